@@ -1,0 +1,1 @@
+"""Run -> answers. Nothing here fits a classifier."""

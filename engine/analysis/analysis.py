@@ -1,0 +1,126 @@
+"""An Analysis: a Run read with a positive class, thresholds and a score that ranks."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+from engine.analysis import comparison
+from engine.analysis.comparison import ALPHA, Difference
+from engine.analysis.evaluation import Evaluation
+from engine.analysis.scored import Scored
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.metrics.catalogue import ACCURACY, AUC, METRICS, Metric
+from engine.validation.plan import Plan
+from engine.validation.run import Result, Run
+
+
+class Analysis:
+    """Answers are worked out when first asked for. What `earlier` already knows is reused."""
+
+    def __init__(self, run: Run, earlier: "Analysis | None" = None) -> None:
+        self.run = run
+        classes, positive = run.problem.classes, run.plan.positive
+        self.positive = classes.index(positive) if positive in classes else None
+        known = earlier.evaluations if earlier and earlier.positive == self.positive else {}
+        thresholds = dict(run.plan.thresholds)
+        self.evaluations: dict[str, Evaluation] = {}
+        for result in run.results:
+            if result.error is None:
+                old, chosen = known.get(result.key), thresholds.get(result.key)
+                if old is None or old.result is not result:
+                    old = Evaluation(Scored(run, result, self.positive), chosen)
+                same = old.chosen == chosen
+                self.evaluations[result.key] = old if same else Evaluation(old.scored, chosen)
+
+    def read_as(self, plan: Plan) -> "Analysis":
+        """Under another plan's positive class and thresholds, if they are about these classes."""
+        own = self.run.plan
+        fits = plan.selection.target == own.selection.target and (
+            plan.positive in self.run.problem.classes if own.positive else plan.positive is None
+        )
+        read = own.read_as(plan) if fits else own
+        return self if read == own else Analysis(replace(self.run, plan=read), self)
+
+    def name(self, each: Evaluation | Result) -> str:
+        return self.run.name(each.result if isinstance(each, Evaluation) else each)
+
+    @property
+    def baseline(self) -> Evaluation:
+        return self.evaluations[BASELINE]
+
+    @property
+    def is_pooled(self) -> bool:
+        fitted = any(result.source == "fitted" for result in self.run.results)
+        return fitted and self.baseline.scored.is_pooled
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The score that ranks: the user's, unless this run cannot give it soundly."""
+        if self.is_pooled:
+            return ACCURACY
+        rivals = [each for each in self.evaluations.values() if not each.is_baseline]
+        for metric in (METRICS[self.run.plan.ranking], AUC):
+            if not rivals or not all(math.isnan(each.value(metric)) for each in rivals):
+                return metric
+        return ACCURACY
+
+    @cached_property
+    def ranked(self) -> list[Evaluation]:
+        """All but the baseline, the best first; equal scores go to the simpler."""
+
+        def merit(each: Evaluation) -> tuple[float, int]:
+            value = self.metric.sign * each.value(self.metric)
+            return math.inf if math.isnan(value) else -round(value, 12), simplicity(each)
+
+        return sorted((e for e in self.evaluations.values() if not e.is_baseline), key=merit)
+
+    @cached_property
+    def pairwise(self) -> list[Difference]:
+        return comparison.pairwise(self.ranked, self.metric)
+
+    @cached_property
+    def against_baseline(self) -> list[Difference]:
+        return comparison.against_baseline(self.ranked, self.baseline, self.metric)
+
+    @cached_property
+    def beating(self) -> list[Evaluation]:
+        return [each.first for each in self.against_baseline if each.p_adjusted < ALPHA]
+
+    @cached_property
+    def has_signal(self) -> bool:
+        """Whether anything beats the baseline on the ranking score or, failing that, on AUC."""
+        if self.beating or self.metric is AUC or self.is_pooled:
+            return bool(self.beating)
+        by_auc = comparison.against_baseline(self.ranked, self.baseline, AUC)
+        return any(each.p_adjusted < ALPHA for each in by_auc)
+
+    @cached_property
+    def tied(self) -> list[Evaluation]:
+        """Those that cannot be told apart from the best."""
+        return [
+            each.second
+            for each in self.pairwise
+            if each.first is self.ranked[0] and not each.p_adjusted < ALPHA
+            if not math.isnan(each.value)
+        ]
+
+    @cached_property
+    def recommended(self) -> Evaluation | None:
+        """The simplest of those level with the best that also beats the baseline."""
+        level = [each for each in (*self.ranked[:1], *self.tied) if each in self.beating]
+        return min(level or self.beating[:1], key=simplicity, default=None)
+
+    @cached_property
+    def expected(self) -> float:
+        return comparison.best_of_many(self.ranked, self.metric) if self.ranked else math.nan
+
+    @property
+    def leader(self) -> Evaluation:
+        """The one to show first."""
+        return self.recommended or (self.ranked or [self.baseline])[0]
+
+
+def simplicity(evaluation: Evaluation) -> int:
+    """An existing score needs no model at all; the rest go by the catalogue's order."""
+    choice = evaluation.result.choice
+    return 100 * list(CLASSIFIERS).index(choice.classifier) + choice.copy if choice else 0

@@ -1,0 +1,70 @@
+"""The dataset described: its columns, its receipt and its rows."""
+
+import numpy as np
+
+from engine.analysis.rows import column_field
+from engine.common import words
+from engine.common.arrays import Array, cross_count, draw_rows, ratio
+from engine.common.table import Field, Table, table_of
+from engine.data.dataset import Column, Dataset
+from engine.data.problem import Problem
+
+_BINS = 12
+
+
+def preview_table(dataset: Dataset) -> Table:
+    rows = np.arange(len(dataset))
+    numbers = Field("Row", dataset.row_numbers, str, "The row's number in the spreadsheet.")
+    return Table(dataset.name, [numbers, *(column_field(each, rows) for each in dataset.columns)])
+
+
+def receipt_table(dataset: Dataset) -> Table:
+    notes = sorted(dataset.notes, key=lambda note: note.quiet)
+    return table_of(
+        "Import receipt",
+        ["What", "Column", "Detail", "All spreadsheet rows"],
+        [(note.topic, note.column, note.message, _spans(note.rows)) for note in notes],
+    )
+
+
+def _spans(rows: tuple[int, ...]) -> str:
+    """2, 3, 4, 9 as '2–4, 9'."""
+    values = np.array(rows, int)
+    first = np.diff(values, prepend=-2) != 1
+    pairs = zip(values[first].tolist(), values[np.roll(first, -1)].tolist(), strict=True)
+    return ", ".join(str(start) if start == end else f"{start}–{end}" for start, end in pairs)
+
+
+def summary(problem: Problem) -> str:
+    return (
+        f"{words.counted(len(problem), 'row')} · {len(problem.inputs):,} of "
+        f"{words.counted(len(problem.columns), 'column')} used"
+    )
+
+
+def class_shares(problem: Problem) -> list[str]:
+    shares = problem.counts / len(problem)
+    return [f"{n} ({words.percent(s)})" for n, s in zip(problem.classes, shares, strict=True)]
+
+
+def distribution(problem: Problem, column: Column) -> tuple[list[str], Array]:
+    """Labels for a column's commonest values or its ranges, and each class's share in each."""
+    sample = draw_rows(len(problem), 50_000)
+    values, truth = column.floats(problem.rows[sample]), problem.truth[sample]
+    known = ~np.isnan(values)
+    distinct, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if column.kind == "text" or not len(distinct):
+        return [], np.zeros((0, len(problem.classes)))
+    if len(distinct) <= _BINS:
+        labels = [column.label(value) for value in distinct]
+    elif column.is_coded:
+        order = np.argsort(-counts, kind="stable")
+        labels = [*(column.label(value) for value in distinct[order[: _BINS - 1]]), "(others)"]
+        codes = np.minimum(np.argsort(order), _BINS - 1)[codes]
+    else:
+        edges = np.linspace(*np.quantile(values[known], [0.005, 0.995]), _BINS + 1)
+        middles = (edges[1:] + edges[:-1]) / 2
+        labels = [column.label(m // 1) if column.kind == "date" else words.brief(float(f"{m:.3g}")) for m in middles]
+        codes = np.searchsorted(edges[1:-1], values[known])
+    table = cross_count(codes, truth[known], (len(labels), len(problem.classes)))
+    return labels, np.nan_to_num(ratio(table, table.sum(axis=0)))

@@ -1,0 +1,168 @@
+"""The scores as Tables."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.caveats import table_notes
+from engine.analysis.comparison import ALPHA, Difference
+from engine.analysis.evaluation import Evaluation
+from engine.common import words
+from engine.common.arrays import defined_mean
+from engine.common.table import Field, Heading, Table, table_of
+from engine.metrics.catalogue import AUC, METRICS, Metric
+from engine.validation.run import Result
+
+RUNTIME = "runtime"
+INTERVAL = "_interval"
+RUNTIME_MEANING = "Time spent fitting and predicting, added up over the folds."
+DEFAULT_SCORES = ("accuracy", "auc", "auc" + INTERVAL, RUNTIME, "sensitivity", "specificity", "f1")
+
+
+def score_names() -> dict[str, str]:
+    """Every column that the results table can show, by key, in order."""
+    names = {}
+    for metric in METRICS.values():
+        names[metric.key] = metric.name
+        if metric.has_interval:
+            names[metric.key + INTERVAL] = f"{metric.name} 95% interval"
+        if metric is AUC:
+            names[RUNTIME] = "Runtime"
+    return names
+
+
+def interval_text(evaluation: Evaluation, metric: Metric) -> str:
+    if interval := evaluation.interval(metric):
+        return " – ".join(map(metric.show, interval))
+    return "too few rows" if evaluation.has_too_few_rows else words.DASH
+
+
+def listed_results(analysis: Analysis) -> list[Result]:
+    """Best first, then the baseline, then any that failed."""
+    failed = [result for result in analysis.run.results if result.error]
+    return [*(each.result for each in analysis.ranked), analysis.baseline.result, *failed]
+
+
+def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> Table:
+    results, names = listed_results(analysis), score_names()
+    rows = [analysis.evaluations.get(result.key) for result in results]
+    fields = [Field("Classifier", [analysis.name(result) for result in results])]
+    for key in keys:
+        if key == RUNTIME:
+            seconds = [result.seconds for result in results]
+            fields.append(Field(names[key], seconds, words.runtime, RUNTIME_MEANING))
+            continue
+        metric = METRICS[key.removesuffix(INTERVAL)]
+        if key.endswith(INTERVAL):
+            texts = [interval_text(each, metric) if each else words.DASH for each in rows]
+            tip = f"The range that the true {words.mid_sentence(metric.name)} is likely to lie in."
+            fields.append(Field(names[key], texts, tip=tip))
+        else:
+            name = metric.name + " (pooled)" * (metric is AUC and analysis.is_pooled)
+            values = [each.value(metric) if each else math.nan for each in rows]
+            fields.append(Field(name, values, metric.show, metric.meaning))
+    failures = [f"{analysis.name(each)} has no result. {each.error}" for each in results if each.error]
+    return Table("Results", fields, " ".join([*table_notes(analysis), *failures]))
+
+
+def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
+    metrics = [METRICS[key] for key in ("precision", "sensitivity", "specificity", "f1")]
+    classes, counts = analysis.run.problem.classes, evaluation.counts
+    scores = np.array(
+        [
+            [*(m.of_counts(replace(counts, positive=code)) for m in metrics if m.of_counts), area]
+            for code, area in enumerate(np.broadcast_to(evaluation.scored.class_aucs, len(classes)))
+        ]
+    )
+    known = ~np.isnan(scores) * counts.actual[:, None]
+    weighted = np.nansum(scores * known, axis=0) / np.where(known.any(axis=0), known.sum(0), np.nan)
+    rows = [(name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)]
+    rows.append(("Average (macro)", counts.total, *defined_mean(scores, 0)))
+    rows.append(("Average (weighted by rows)", counts.total, *weighted))
+    headings: list[Heading] = ["Class", ("Rows (support)", words.tally)]
+    headings += [(metric.name, metric.show) for metric in (*metrics, AUC)]
+    note = "A dash is undefined (no row was predicted as, or tested in, that class) and is left out of the averages."
+    title = f"{analysis.name(evaluation)}, class by class"
+    return table_of(title, headings, rows, note * bool(np.isnan(scores).any()))
+
+
+def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
+    classes, matrix = analysis.run.problem.classes, evaluation.confusion
+    cells = [(a, p) for a, p in np.argwhere(matrix > 0).tolist() if a != p]
+    cells.sort(key=lambda cell: -matrix[cell])
+    return table_of(
+        f"{analysis.name(evaluation)}: classes most often confused",
+        ["Actual", "Predicted", ("Rows", words.tally), ("Share of the actual class", words.percent)],
+        [(classes[a], classes[p], matrix[a, p], matrix[a, p] / matrix[a].sum()) for a, p in cells],
+    )
+
+
+def pairwise_table(analysis: Analysis) -> Table:
+    metric = analysis.metric
+
+    def gap(value: float) -> str:
+        return words.DASH if math.isnan(value) else f"{value:+.{4 if 0 < abs(value) < 0.001 else 3}f}"
+
+    def row(each: Difference, yes: str) -> tuple[object, ...]:
+        reading = yes if each.p_adjusted < ALPHA else "cannot be told apart"
+        if math.isnan(each.p_adjusted):
+            reading = "too few rows"
+        elif each.second.is_baseline and each.p_adjusted >= ALPHA:
+            reading = "does not beat it"
+        names = analysis.name(each.first), analysis.name(each.second)
+        return *names, each.value, *(each.interval or (math.nan,) * 2), each.p_adjusted, reading
+
+    rows = [row(each, "better") for each in analysis.pairwise]
+    rows += [row(each, "beats it") for each in analysis.against_baseline]
+    methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
+    return table_of(
+        f"Differences in {words.mid_sentence(metric.name)}",
+        ["Classifier", "Against", ("Difference", gap), ("95% from", gap), ("95% to", gap),
+         ("Adjusted p", words.p_value), "Reading"],
+        rows,
+        f"Test: {words.listed(sorted(methods)) or 'none possible'}. The p-values are Holm-adjusted, "
+        "and one-sided against the baseline; the intervals are not adjusted.",
+    )  # fmt: skip
+
+
+def fold_table(analysis: Analysis) -> Table:
+    folds, rows = analysis.run.folds, []
+    within = np.arange(len(folds)) - np.searchsorted(folds.repeat, folds.repeat)
+    for each in (*analysis.ranked, analysis.baseline):
+        scores = np.transpose([each.fold_values(metric) for metric in METRICS.values()])
+        name, facts = analysis.name(each), each.result.facts
+        for fold, values in enumerate(scores):
+            seconds = facts[fold].seconds if facts else math.nan
+            place = folds.repeat[fold] + 1, within[fold] + 1, folds.sizes[fold]
+            rows.append((name, *place, *values, seconds))
+    headings: list[Heading] = ["Classifier"]
+    headings += [(name, words.tally) for name in ("Repeat", "Fold", "Test rows")]
+    headings += [(metric.name, metric.show) for metric in METRICS.values()]
+    return table_of("Scores per fold", [*headings, ("Runtime", words.runtime)], rows)
+
+
+def tuned_text(result: Result) -> str:
+    """What tuning chose most often, and in how many folds."""
+    tuned = Counter(fold.tuned for fold in result.facts if fold.tuned)
+    if not tuned or result.classifier is None:
+        return ""
+    choices = [
+        f"{result.classifier.describe(dict(values))} ({count} of {words.counted(len(result.facts), 'fold')})"
+        for values, count in tuned.most_common(3)
+    ]
+    return "; ".join(choices)
+
+
+def settings_table(analysis: Analysis) -> Table:
+    rows = []
+    for result in (each.result for each in analysis.ranked):
+        if result.classifier:
+            tuned = {key for fold in result.facts for key, _ in fold.tuned}
+            fixed = {key: value for key, value in result.settings if key not in tuned}
+            rows.append((analysis.name(result), result.classifier.describe(fixed), tuned_text(result)))
+    table = table_of("Settings used", ["Classifier", "Settings", "Chosen by tuning"], rows)
+    return table if analysis.run.plan.tune else replace(table, fields=table.fields[:2])

@@ -1,0 +1,56 @@
+"""A threshold's consequences in words."""
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.evaluation import Evaluation
+from engine.common import words
+from engine.metrics.catalogue import METRICS
+from engine.metrics.curves import predictive_values
+
+
+def threshold_text(evaluation: Evaluation) -> str:
+    """The value as the user knows it, with its direction where it is an existing score's."""
+    if evaluation.scored.is_probability:
+        cut = evaluation.cut
+        return f"{cut:.2f}" if round(cut, 2) == cut else f"{cut:.3g}" if cut < 0.99 else f"{cut:.6g}"
+    direction = evaluation.scored.direction
+    return f"{'≥' if direction > 0 else '≤'} {words.brief(direction * evaluation.cut)}"
+
+
+def _rates(evaluation: Evaluation) -> tuple[float, float]:
+    return evaluation.value(METRICS["sensitivity"]), evaluation.value(METRICS["specificity"])
+
+
+def _of_hundred(share: float) -> str:
+    return words.percent(share, 1 if 0 < min(share, 1 - share) < 0.05 else 0).removesuffix("%")
+
+
+def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
+    if analysis.positive is None:
+        return ""
+    classes = analysis.run.problem.classes
+    positive, negative = (words.quoted(classes[c]) for c in (analysis.positive, 1 - analysis.positive))
+    sensitivity, specificity = _rates(evaluation)
+    return (
+        f"Of 100 {positive} rows, finds {_of_hundred(sensitivity)}; "
+        f"of 100 {negative} rows, falsely flags {_of_hundred(1 - specificity)}."
+    )
+
+
+def provenance(evaluation: Evaluation) -> str:
+    if evaluation.is_exploratory:
+        return "Set by hand: exploratory."
+    if evaluation.threshold and evaluation.is_by_rule:
+        return f"Chosen for {evaluation.threshold.describe()}, and scored on other rows."
+    return ""
+
+
+def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
+    prevalence = analysis.run.plan.prevalence
+    if prevalence is None or analysis.positive is None:
+        return ""
+    flagged, cleared = predictive_values(*_rates(evaluation), prevalence)
+    return (
+        f"Where {100 * prevalence:g}% of cases are {words.quoted(analysis.run.plan.positive)}, "
+        f"{words.percent(flagged)} of those flagged are (positive predictive value), and "
+        f"{words.percent(cleared)} of those cleared are not (negative predictive value)."
+    )

@@ -1,0 +1,1 @@
+"""Numbers -> matplotlib Figure, and export at a physical size."""

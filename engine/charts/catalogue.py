@@ -1,0 +1,143 @@
+"""Every chart and table of a run. A new one is one entry here: the window lists it under its
+tab, and it is exported with the rest.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from engine.analysis import diagnosis, rows, tables
+from engine.charts import curves, roc, studies
+from engine.charts.focus import Focus
+from engine.charts.shapes import Chart
+from engine.common.table import Table
+from engine.studies.study import StudyKind
+
+Tab = Literal["first", "classes", "more", "fit", "importance", "rows"]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    key: str
+    name: str
+    tab: Tab
+    how_to_read: str
+    build: Callable[[Focus], Chart | Table | None]  # None until its study has been run.
+    applies: Callable[[Focus], bool] = lambda focus: True
+    is_table: bool = False
+    by_class: bool = False  # With many classes, it is drawn for one against the rest.
+    study: StudyKind | None = None
+
+
+def _many_classes(focus: Focus) -> bool:
+    return focus.analysis.positive is None
+
+
+def _any_fitted(focus: Focus) -> bool:
+    return any(each.result.source == "fitted" for each in focus.analysis.ranked)
+
+
+def _any_probability(focus: Focus) -> bool:
+    return any(each.scored.is_probability for each in focus.analysis.ranked)
+
+
+def _has_fold_curves(focus: Focus) -> bool:
+    return len(focus.analysis.run.folds) > 1 and not focus.analysis.is_pooled
+
+
+def _subgroups(focus: Focus) -> Table:
+    column = focus.column or rows.subgroup_columns(focus.analysis.run.problem)[0]
+    return rows.subgroup_table(focus.analysis, focus.chosen, column)
+
+
+# fmt: off
+_ENTRIES = (
+    Exhibit("roc", "ROC curves", "first",
+            "The nearer a curve comes to the top left, the more it finds for few false alarms.",
+            roc.roc),
+    Exhibit("confusion", "Confusion matrix", "first",
+            "Each row is an actual class, split by what was predicted. The diagonal is right.",
+            roc.confusion),
+    Exhibit("per-class", "Scores per class", "classes",
+            "Each class against all the others. Support is how many rows it has.",
+            lambda f: tables.class_table(f.analysis, f.chosen), is_table=True),
+    Exhibit("confused-pairs", "Most confused pairs", "classes",
+            "The commonest mistakes, first to last.",
+            lambda f: tables.confused_pairs(f.analysis, f.chosen), _many_classes, is_table=True),
+    Exhibit("intervals", "Scores with intervals", "more",
+            "The true score is likely to lie along the whisker. Overlap alone does not mean a tie.",
+            curves.intervals),
+    Exhibit("pairwise", "Pairwise comparison", "more",
+            "An adjusted p below 0.05 means that the gap is unlikely to be luck.",
+            lambda f: tables.pairwise_table(f.analysis), is_table=True),
+    Exhibit("precision-recall", "Precision and recall", "more",
+            "Higher is better: how many flags are right, as more of the positive rows are found.",
+            curves.precision_recall, by_class=True),
+    Exhibit("calibration", "Calibration", "more",
+            "On the diagonal, a predicted 70% comes true 70% of the time.",
+            curves.calibration, _any_probability, by_class=True),
+    Exhibit("against-threshold", "Scores against threshold", "more",
+            "A stricter threshold trades rows found for fewer false alarms.",
+            curves.against_threshold, by_class=True),
+    Exhibit("score-distribution", "Scores by actual class", "more",
+            "The less the two shapes overlap, the better the classes are told apart.",
+            curves.score_distribution, by_class=True),
+    Exhibit("gains", "Cumulative gains", "more",
+            "Working down from the highest score, how soon the positive rows are found.",
+            curves.gains, by_class=True),
+    Exhibit("decision-curve", "Decision curve", "more",
+            "A classifier is worth using where its line is above both “all” and “none”.",
+            curves.decision_curve, _any_probability, by_class=True),
+    Exhibit("roc-by-fold", "ROC across folds", "more",
+            "The wider the thin curves spread, the more the score owes to luck.",
+            roc.roc_by_fold, _has_fold_curves, by_class=True),
+    Exhibit("diagnosis", "Fit diagnosis", "fit",
+            "Far better on training rows is over-fitting; poor on both is under-fitting. "
+            "A forest's perfect training score alone is no alarm.",
+            lambda f: diagnosis.diagnosis_table(f.analysis), _any_fitted, is_table=True),
+    Exhibit("complexity", "Complexity curve", "fit",
+            "Training and held-out score as one setting varies. Click a point to adopt its value.",
+            studies.complexity, _any_fitted, study="complexity"),
+    Exhibit("learning", "Learning curve", "fit",
+            "If the held-out score is still rising at the right, more rows should help.",
+            studies.learning, _any_fitted, study="learning"),
+    Exhibit("settings", "Settings used", "fit",
+            "What each classifier ran with, and what tuning chose inside the folds.",
+            lambda f: tables.settings_table(f.analysis), _any_fitted, is_table=True),
+    Exhibit("importance", "Important columns", "importance",
+            "A long bar is a column that the classifier relies on. It shows use, not cause, "
+            "and columns that say the same share the credit.",
+            studies.importance, _any_fitted, study="importance"),
+    Exhibit("mistakes", "Mistakes, or one cell", "rows",
+            "The most confident mistakes come first. Click a confusion cell to list its rows.",
+            lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True),
+    Exhibit("always-wrong", "Labels worth checking", "rows",
+            "No classifier gets these rows right, so their class may have been entered wrongly.",
+            lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
+    Exhibit("subgroups", "Subgroups", "rows",
+            "Scores within each value of a column. A small group has a wide interval.",
+            _subgroups, lambda f: bool(rows.subgroup_columns(f.analysis.run.problem)),
+            is_table=True),
+)
+# fmt: on
+EXHIBITS = {entry.key: entry for entry in _ENTRIES}
+
+
+def all_charts(focus: Focus) -> Iterator[tuple[str, Exhibit, Chart]]:
+    """Every chart that this run has, with a name for its file. Studies come for each classifier."""
+    for exhibit in _ENTRIES:
+        if exhibit.is_table or not exhibit.applies(focus):
+            continue
+        views = {exhibit.key: focus}
+        if exhibit.study:
+            views = {
+                "-".join(filter(None, (exhibit.key, each.choice.key, each.setting))): replace(
+                    focus, key=each.choice.key, setting=each.setting
+                )
+                for each in focus.studies
+                if each.kind == exhibit.study and each.choice.key in focus.analysis.evaluations
+            }
+        for name, view in views.items():
+            chart = exhibit.build(view)
+            if chart is not None and not isinstance(chart, Table):
+                yield name, exhibit, chart

@@ -1,0 +1,175 @@
+"""Draws curves."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from engine.charts.legend import Legend
+from engine.charts.lettering import height_of, shortened, width_of, wrapped
+from engine.charts.page import Page, Room
+from engine.charts.shapes import Lines, Series, Style
+from engine.common.arrays import Array
+
+Range = tuple[float, float]
+_DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.3)), (0, (5, 1.3, 1, 1.3)))
+_SIGNS = ("", "o", "s", "^", "D")
+_ZONE = "#d55e00"
+
+
+def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
+    """The axes, and the marker if the chart has one."""
+    style, room = page.style, replace(page.room)
+    x_range = chart.x_range or _span([each.x for each in chart.series], 0.02)
+    y_range = chart.y_range or _span([y for s in chart.series for y in (s.y, *(s.band or ()))], 0.08)
+    y_ticks, y_names = ticks(y_range, room.height / (3.5 * style.size))
+    beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
+    listed = [each for each in chart.series if each.in_legend]
+    legend = Legend(listed, chart.legend_title, 0.92 * style.size)
+    plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
+    curves = [_unit_points(each, x_range, y_range) for each in chart.series if each.role != "reference"]
+    place = legend.inside(plot, curves or [np.zeros((0, 2))]) if listed else None
+    if listed and place is None:
+        at_side, under = legend.beside(room), legend.below(room)
+        cut_short = at_side.labels != legend.labels and under.labels == legend.labels
+        if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:
+            room.right -= at_side.width + style.size
+            plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
+            place = at_side, plot.right + 1.5 * style.size, plot.top
+        else:
+            place = under, max(room.left, min(plot.left, room.right - under.width)), room.bottom + under.height
+            room.bottom += under.height + 0.6 * style.size
+            plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
+    axes = page.axes(plot)
+    page.label_below(plot, plot.bottom - 2 * style.size - height_of(x_label, style.size), x_label)
+    page.label_beside(plot, plot.left - beside - height_of(y_label, style.size), y_label)
+    handles = [_curve(axes, each, index, chart, style) for index, each in enumerate(chart.series)]
+    axes.set_yticks(*ticks(y_range, plot.height / (3.2 * style.size)))
+    _x_ticks(axes, chart, x_range, plot.width, style.size)
+    # A hair beyond the range, so that a curve along the edge is drawn whole.
+    pad = 0.008 * np.array([-1, 1])
+    axes.set(xlim=x_range + pad * np.ptp(x_range), ylim=y_range + pad * np.ptp(y_range))
+    if not chart.square:
+        axes.grid(axis="y", color=style.grid, linewidth=0.6)
+        axes.set_axisbelow(True)
+    _zones(axes, chart, plot.width / np.ptp(x_range), style)
+    if place:
+        shown = [line for line, each in zip(handles, chart.series, strict=True) if each.in_legend]
+        place[0].draw(page, shown, place[1], place[2])
+    return axes, _marker(axes, chart, style)
+
+
+def _plot_room(room: Room, chart: Lines, beside: float, size: float) -> tuple[Room, str, str]:
+    """The plot's place within the room, and its axis labels wrapped to its sides."""
+    x_label = y_label = " "
+    for _ in range(3):
+        left = room.left + beside + height_of(y_label, size)
+        bottom = room.bottom + 2 * size + height_of(x_label, size)
+        plot = Room(left, bottom, room.right - size, room.top - 0.4 * size)
+        if chart.square:
+            spare = max(plot.width - 1.25 * plot.height, 0), max(plot.height - 1.05 * plot.width, 0)
+            plot = Room(left + spare[0] / 2, bottom + spare[1], plot.right - spare[0] / 2, plot.top)
+        x_label = wrapped(chart.x_label, size, plot.width + size, 3)
+        y_label = wrapped(chart.y_label, size, plot.height + size, 3)
+    return plot, x_label, y_label
+
+
+def _span(parts: list[Array], margin: float) -> Range:
+    values = np.concatenate(parts)
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+    extra = margin * (high - low) or 0.01 * (abs(high) or 1)
+    return float(low - extra), float(high + extra)
+
+
+def ticks(span: Range, room_for: float) -> tuple[list[float], list[str]]:
+    locator = MaxNLocator(int(np.clip(room_for, 2, 6)), steps=[1, 2, 5, 10])
+    values = locator.tick_values(*span)
+    places = int(max(0, -np.floor(np.log10(values[1] - values[0]) + 1e-9)))
+    slack = 1e-9 * (span[1] - span[0])
+    kept = [float(v) + 0.0 for v in values if span[0] - slack <= v <= span[1] + slack] or [span[0]]
+    plain = places <= 6 and max(map(abs, kept)) < 1e9
+    return kept, [f"{round(v, places) + 0.0:,.{places}f}" if plain else f"{v:.3g}" for v in kept]
+
+
+def _x_ticks(axes: Axes, chart: Lines, span: Range, width: float, size: float) -> None:
+    if not chart.x_names:
+        widest = max(width_of(name, size) for name in ticks(span, 6)[1])
+        axes.set_xticks(*ticks(span, width / (widest + 1.5 * size)))
+        return
+    step = width / len(chart.x_names)
+    widest = max(width_of(name, size) for name in chart.x_names)
+    small = float(np.clip(0.92 * size * step / widest, 0.7 * size, 0.92 * size))
+    names = [shortened(name, small, 0.98 * step) for name in chart.x_names]
+    axes.set_xticks(range(len(names)), names, fontsize=small)
+
+
+def _unit_points(series: Series, x_range: Range, y_range: Range) -> Array:
+    """Points close together all along a curve, as shares of the plot's sides."""
+    at = np.arange(len(series.x))
+    along = np.linspace(0, at[-1], 400 + len(at)) if len(at) > 1 and series.role != "dots" else at
+    return np.c_[
+        (np.interp(along, at, series.x) - x_range[0]) / np.ptp(x_range),
+        (np.interp(along, at, series.y) - y_range[0]) / np.ptp(y_range),
+    ] if len(at) else np.zeros((0, 2))
+
+
+def _curve(axes: Axes, series: Series, index: int, chart: Lines, style: Style) -> Line2D:
+    unit = style.size / 9.5
+    look: dict[str, Any] = {"color": style.tint(series.colour), "linewidth": 1.25 * unit, "zorder": 3}
+    if chart.points:
+        look |= {"marker": "o", "markersize": 4 * unit}
+    if style.greyscale and series.role != "faint":
+        look |= {"color": ("#000000", "#555555", "#808080")[index % 3], "linestyle": _DASHES[index % 4]}
+        if sign := _SIGNS[index // 4 % 5]:
+            look |= {"marker": sign, "markersize": 3 * unit, "markevery": 1 if chart.points else 0.15}
+    look |= {
+        "plain": {},
+        "chosen": {"linewidth": 2.3 * unit, "zorder": 4},
+        "reference": {"linewidth": 0.8 * unit, "linestyle": (0, (4, 3)), "marker": "", "zorder": 2},
+        "faint": {"linewidth": 0.7 * unit, "alpha": 0.35, "zorder": 2},
+        "dots": {"linestyle": "", "marker": "o", "markersize": 4.5 * unit, "markeredgewidth": 0},
+    }[series.role]  # type: ignore[arg-type]
+    if style.greyscale and series.role in ("faint", "reference"):
+        look["color"] = "#999999"
+    if series.band is not None:
+        axes.fill_between(series.x, *series.band, color=look["color"], alpha=0.15, linewidth=0)
+    return axes.plot(series.x, series.y, **look)[0]
+
+
+def _zones(axes: Axes, chart: Lines, points_per_unit: float, style: Style) -> None:
+    for start, end, name in chart.zones:
+        axes.axvspan(start, end, color="#777777" if style.greyscale else _ZONE, alpha=0.08, linewidth=0)
+        size = 0.9 * style.size
+        upright = width_of(name, size) > (end - start) * points_per_unit
+        axes.text(
+            (start + end) / 2,
+            0.98,
+            name,
+            transform=axes.get_xaxis_transform(),
+            ha="center",
+            va="top",
+            rotation=90 * upright,
+            fontsize=size,
+            color=style.muted,
+        )
+
+
+def _marker(axes: Axes, chart: Lines, style: Style) -> Line2D | None:
+    if chart.marker is None:
+        return None
+    x, y, colour = chart.marker
+    return axes.plot(
+        [x],
+        [y],
+        "o",
+        markersize=style.size,
+        markerfacecolor=style.paper,
+        markeredgecolor="#000000" if style.greyscale else style.tint(colour),
+        markeredgewidth=style.size / 4.5,
+        clip_on=False,
+        zorder=6,
+    )[0]

@@ -1,0 +1,49 @@
+"""Draws dots or bars with whiskers, one to a line."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from engine.charts.draw_lines import ticks
+from engine.charts.lettering import LINE, height_of, shortened, width_of, wrapped
+from engine.charts.page import Page, Room
+from engine.charts.shapes import Whiskers
+from engine.common import words
+
+
+def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
+    style, room, size = page.style, page.room, page.style.size
+    dots = chart.dots[: max(1, int((room.height - 5 * size) / (0.72 * size * LINE)))]
+    hidden = len(chart.dots) - len(dots)
+    x_label = chart.x_label + (f" (the first {len(dots)} of {len(chart.dots)})" if hidden else "")
+    small = min(size, (room.height - 5 * size) / max(len(dots), 1) / LINE)
+    labels = [shortened(dot.label, small, 0.42 * room.width) for dot in dots]
+    values = [words.decimal(dot.value) for dot in dots]
+    left = room.left + max(width_of(label, small) for label in [*labels, ""]) + size
+    right = room.right - max(width_of(value, small) for value in [*values, ""]) - size
+    x_label = wrapped(x_label, size, right - left + 2 * size, 2)
+    plot = Room(left, room.bottom + 2 * size + height_of(x_label, size), right, room.top)
+    plot.bottom = max(plot.bottom, plot.top - 4 * size * len(dots))
+    axes = page.axes(plot)
+    page.label_below(plot, plot.bottom - 2 * size - height_of(x_label, size), x_label)
+    numbers = np.array([(dot.value, dot.low, dot.high) for dot in dots]).reshape(-1, 3)
+    colours = ["#333333" if style.greyscale else style.tint(dot.colour) for dot in dots]
+    places = np.arange(len(dots))
+    if chart.bars:
+        axes.barh(places, np.nan_to_num(numbers[:, 0]), 0.62, color=colours, alpha=0.75, linewidth=0)
+    else:
+        axes.scatter(numbers[:, 0], places, (0.7 * small) ** 2, colours, zorder=3)
+    whisker = style.ink if chart.bars else colours
+    axes.hlines(places, numbers[:, 1], numbers[:, 2], whisker, linewidth=size / (10 if chart.bars else 6))
+    if chart.reference is not None:
+        axes.axvline(chart.reference, color=style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
+    for place, label, value in zip(places, labels, values, strict=True):
+        y = plot.top - (place + 0.5) * plot.height / len(dots)
+        page.text(left - 0.6 * size, y, label, small, ha="right", va="center")
+        page.text(room.right, y, value, small, ha="right", va="center", color=style.muted)
+    span = axes.get_xlim()
+    axes.set_xticks(*ticks(span, plot.width / (5 * size)))
+    axes.set(xlim=span, ylim=(max(len(dots), 1) - 0.5, -0.5), yticks=[])
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x", color=style.grid, linewidth=0.6)
+    axes.set_axisbelow(True)
+    return axes

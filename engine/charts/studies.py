@@ -1,0 +1,140 @@
+"""Charts of Studies, of a column's distribution, and of the demonstration in Help."""
+
+import numpy as np
+
+from engine.analysis import diagnosis
+from engine.analysis.overview import distribution
+from engine.charts.focus import Focus
+from engine.charts.shapes import GREY, Dot, Lines, Series, Whiskers
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common import words
+from engine.common.arrays import Array, defined_mean
+from engine.data.dataset import Column
+from engine.data.problem import Problem
+from engine.metrics.catalogue import METRICS
+from engine.studies.demonstration import DEGREES, Demonstration
+from engine.studies.study import Scores, Study
+
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31")
+
+
+def _spread(scores: Scores) -> tuple[Array, Array, Array]:
+    """The mean over folds, and one standard deviation either side."""
+    values = np.array(scores, float)
+    mean = defined_mean(values, 1)
+    deviation = np.sqrt(defined_mean((values - mean[:, None]) ** 2, 1))
+    return mean, mean - deviation, mean + deviation
+
+
+def _both_curves(focus: Focus, study: Study, x: Array) -> list[Series]:
+    mean, low, high = _spread(study.held_out)
+    return [
+        Series("Training rows", x, diagnosis.means(study.training), GREY),
+        Series("Held-out rows", x, mean, focus.colour(), "chosen", (low, np.minimum(high, 1))),
+    ]
+
+
+def _caption(focus: Focus, study: Study) -> str:
+    folds = words.counted(len(study.held_out[0]), "fold")
+    return focus.caption(f"Mean and standard deviation over {folds}.")
+
+
+def complexity(focus: Focus) -> Lines | None:
+    if (study := focus.study("complexity")) is None:
+        return None
+    setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
+    first, _, last = diagnosis.sound_stretch(study)
+    series, end = _both_curves(focus, study, np.arange(len(study.points))), len(study.points) - 0.5
+    zones = [(-0.5, first - 0.5, diagnosis.UNDER), (last + 0.5, end, diagnosis.OVER)]
+    values = np.concatenate([series[0].y, *(series[1].band or ())])
+    values = values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([0.0, 1])
+    room = np.ptp(values) or 0.01
+    return Lines(
+        f"{focus.name}: score against {words.mid_sentence(setting.name)}",
+        _caption(focus, study),
+        f"{setting.name} (simple to flexible)",
+        METRICS[study.metric].name,
+        series,
+        x_range=(-0.5, end),
+        y_range=(values.min() - 0.05 * room, values.max() + 0.15 * room),
+        x_names=[setting.show(value) for value in study.points],
+        zones=[zone for zone in zones if zone[1] > zone[0]],
+        points=True,
+        reading=diagnosis.complexity_reading(study),
+    )
+
+
+def learning(focus: Focus) -> Lines | None:
+    if (study := focus.study("learning")) is None:
+        return None
+    return Lines(
+        f"{focus.name}: learning curve",
+        _caption(focus, study),
+        "Training rows",
+        METRICS[study.metric].name,
+        _both_curves(focus, study, np.array(study.points, float)),
+        x_range=None,
+        y_range=None,
+        points=True,
+        reading=diagnosis.learning_reading(study),
+    )
+
+
+def importance(focus: Focus) -> Whiskers | None:
+    if (study := focus.study("importance")) is None:
+        return None
+    mean, low, high = _spread(study.held_out)
+    order = np.argsort(-mean, kind="stable")
+    return Whiskers(
+        f"{focus.name}: important columns",
+        _caption(focus, study),
+        f"Fall in held-out {words.mid_sentence(METRICS[study.metric].name)} when shuffled",
+        [Dot(str(study.points[at]), mean[at], low[at], high[at], focus.colour()) for at in order],
+        0.0,
+        bars=True,
+    )
+
+
+def column_distribution(problem: Problem, column: Column) -> Lines | None:
+    labels, shares = distribution(problem, column)
+    if not labels:
+        return None
+    largest = np.sort(np.argsort(-problem.counts, kind="stable")[: len(_COLOURS)])
+    x = np.repeat(np.arange(len(labels) + 1) - 0.5, 2)[1:-1]
+    heights = [np.repeat(shares[:, code], 2) for code in largest]
+    return Lines(
+        f"{column.name}, by class",
+        "",
+        "",
+        "Share of the class's rows",
+        [
+            Series(problem.classes[code], x, y, colour, band=(0 * y, y) if len(largest) <= 3 else None)
+            for code, y, colour in zip(largest, heights, _COLOURS, strict=False)
+        ],
+        "Largest classes" if len(largest) < len(problem.classes) else "",
+        x_range=(-0.5, len(labels) - 0.5),
+        y_range=(0, min(1.0, 1.1 * shares.max()) or 1.0),
+        x_names=labels,
+    )
+
+
+def demonstration_charts(demo: Demonstration, degree: int) -> tuple[Lines, Lines]:
+    x, degrees = np.linspace(0, 1, 300), np.array(DEGREES)
+    errors = demo.errors(demo.test)
+    fit = [
+        Series("Fitted curve", x, demo.curves[degree](x), _COLOURS[2], "chosen"),
+        Series("Training points", *demo.training, _COLOURS[0], "dots"),
+        Series("New points", *demo.test, "#e8a87c", "dots"),
+    ]
+    both = [
+        Series("Training error", degrees, demo.errors(demo.training), _COLOURS[0]),
+        Series("Test error (new points)", degrees, errors, _COLOURS[1]),
+    ]
+    return (
+        Lines(f"A polynomial of degree {degree}", "", "x", "y", fit, y_range=(-2, 3)),
+        Lines(
+            "Error against degree", "", "Degree", "Typical error", both,
+            x_range=(-0.5, degrees[-1] + 0.5), y_range=(0, 1.25 * errors.max()), points=True,
+            marker=(degree, errors[degree], _COLOURS[1]),
+        ),
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""The catalogue, our own estimators, and the preparation of columns."""

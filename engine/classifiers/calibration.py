@@ -1,0 +1,40 @@
+"""Turns per-class scores into probabilities: one sharpness, and an offset for each class."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from engine.common.arrays import Array
+
+
+def learn_calibration(scores: Array, codes: Array) -> Array:
+    """Fit on scores of rows that the scorer did not see. The sharpness leads the result.
+
+    It stays positive, so that calibration never turns a ranking round. Platt's softened targets
+    keep it finite when the classes separate perfectly.
+    """
+    rows, classes = scores.shape
+    spread = float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1.0
+    unit = scores / spread
+    doubt = 1 / (np.bincount(codes, minlength=classes)[codes] + 2)
+    targets = np.repeat(doubt[:, None] / (classes - 1), classes, axis=1)
+    targets[np.arange(rows), codes] = 1 - doubt
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        logs = log_softmax(weights[0] * unit + weights[1:], axis=1)
+        excess = (np.exp(logs) - targets) / rows
+        return -np.vdot(targets, logs) / rows, np.r_[np.vdot(excess, unit), excess.sum(axis=0)]
+
+    bounds = [(0.01, 100.0), *[(-30.0, 30.0)] * classes]
+    start = np.r_[1.0, np.zeros(classes)]
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+    return np.r_[found[0] / spread, found[1:]]
+
+
+def calibrated(scores: Array, calibration: Array) -> Array:
+    return softmax(calibration[0] * scores + calibration[1:], axis=1)
+
+
+def log_scores(probabilities: Array) -> Array:
+    """Probabilities as scores for calibration, where certainty must stay finite."""
+    return np.log(probabilities + 1e-6)

@@ -1,0 +1,229 @@
+"""The classifiers, simplest first: among tied ones, the earliest is recommended.
+
+A new classifier is one entry here. Forms, help, tuning and tests follow from it.
+"""
+
+from dataclasses import replace
+
+from engine.classifiers import builders
+from engine.classifiers.entry import Classifier, Setting
+from engine.classifiers.settings import (
+    AUTO_REGULARISATION,
+    AUTOMATIC,
+    DEPTH,
+    DEPTHS,
+    LEAF,
+    MOST_ROWS,
+    REGULARISATION,
+    SAMPLE_ROWS,
+    TREE_COUNTS,
+    TREES,
+)
+from engine.common import words
+from engine.common.errors import InputError
+
+BASELINE = "baseline"
+_MORE_FLEXIBLE = "Try a more flexible classifier, such as gradient boosting."
+
+# fmt: off
+_ENTRIES = (
+    Classifier(
+        BASELINE, "Baseline",
+        "Always answers the most frequent class: the score to beat.",
+        builders.baseline, lambda v, s: 0.0, "coded", "#98a2ad",
+    ),
+    Classifier(
+        "logistic", "Logistic regression",
+        "Weighs each column and adds up: quick, steady and easy to explain.",
+        builders.logistic,
+        lambda v, s: 0.01 + 3e-8 * s.rows * s.columns * s.classes,
+        "scaled", "#0072b2", "linear",
+        (replace(REGULARISATION, search=(0.1, 1.0, 10.0, 100.0)),),
+        "regularisation", (1e5, 1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01),
+        too_flexible="Try more regularisation or fewer columns.",
+        too_stiff=_MORE_FLEXIBLE, ticked=True,
+    ),
+    Classifier(
+        "naive-bayes", "Naive Bayes",
+        "Takes each column as separate evidence: bell curves for numbers, counts for categories.",
+        builders.own("naive_bayes.NaiveBayes"),
+        lambda v, s: 0.003 + 4e-8 * s.rows * s.columns,
+        "coded", "#cc79a7", "independent",
+        (
+            Setting("smoothing", "Smoothing", "Made-up rows added to every category's count.",
+                    1.0, 0.001, 1_000_000),
+            Setting("widening", "Widening", "How much wider each bell curve is made, as a share "
+                    "of its column's variance.", 0.001, 0.0001, 1000, search=(0.001, 0.03, 0.3)),
+        ),
+        "widening", (100.0, 10.0, 1.0, 0.1, 0.01, 0.001),
+        too_flexible="Try more widening or fewer columns.",
+        too_stiff=_MORE_FLEXIBLE, ticked=True,
+    ),
+    Classifier(
+        "tree", "Decision tree",
+        "Asks a chain of yes-or-no questions about the columns.",
+        builders.tree,
+        lambda v, s: 0.003 + 4e-7 * s.rows * s.columns,
+        "ranked", "#009e73", "trees",
+        (
+            replace(DEPTH, search=(2, 4, 6, 10, 0)),
+            replace(LEAF, default=1, zero="", search=(1, 10, 50)),
+        ),
+        "depth", DEPTHS,
+        too_flexible="Try less depth, or a forest of many trees.",
+        too_stiff="Try more depth, or a forest of many trees.",
+    ),
+    Classifier(
+        "nearest-neighbours", "Nearest neighbours",
+        "Lets the most similar training rows vote.",
+        builders.neighbours,
+        lambda v, s: 0.01 + 1e-10 * s.rows * (s.rows / 9 + 2000) * (s.columns + 40),
+        "scaled", "#8c6d31", "distance",
+        (
+            Setting("neighbours", "Neighbours", "How many rows vote. More is smoother.",
+                    0, 1, 1000, AUTOMATIC, lambda s: min(25, max(3, round(s.rows**0.5 / s.classes))),
+                    search=(3, 7, 15, 45)),
+            Setting("weighted", "Nearer rows count more", "Weigh each vote by closeness.", False),
+            MOST_ROWS,
+        ),
+        "neighbours", (201, 101, 51, 25, 15, 9, 5, 3, 1),
+        too_flexible="Try more neighbours.", too_stiff="Try fewer neighbours or fewer columns.",
+        keeps_rows=True, memorises=True,
+    ),
+    Classifier(
+        "polynomial", "Polynomial",
+        "Fits a smooth curve through powers and products of the columns.",
+        builders.own("polynomial.Polynomial"),
+        lambda v, s: 0.03 + 5e-8 * (s.rows + 2000) * min(v["max_terms"], s.columns**2),
+        "scaled", "#56b4e9", "linear",
+        (
+            Setting("degree", "Degree", "The highest power. 1 is a straight line.",
+                    2, 1, 10, search=(1, 2, 3)),
+            Setting("cross_terms", "Cross terms", "Also multiply columns with each other.", True),
+            AUTO_REGULARISATION,
+            Setting("max_terms", "Most terms", "Past this many, only the columns most related to "
+                    "the class get powers and products.", 500, 10, 3000),
+            SAMPLE_ROWS,
+        ),
+        "degree", (1, 2, 3, 4, 5, 6),
+        too_flexible="Try a lower degree or more regularisation.",
+        too_stiff="Try a higher degree, or gradient boosting.", ticked=True,
+    ),
+    Classifier(
+        "rbf-network", "RBF network",
+        "Finds typical rows by clustering, and scores a row by its closeness to each.",
+        builders.own("rbf_network.RBFNetwork"),
+        lambda v, s: 0.02 + 7e-8 * (s.rows + 2000) * min(v["centres"], s.rows / 4),
+        "scaled", "#d55e00", "distance",
+        (
+            Setting("centres", "Centres", "How many typical rows to find; at most one for every "
+                    "four training rows.", 250, 1, 3000, search=(30, 250)),
+            Setting("width", "Width", "How far each centre reaches. Wider is smoother.",
+                    1.0, 0.05, 20, search=(0.5, 1.0)),
+            AUTO_REGULARISATION,
+            SAMPLE_ROWS,
+        ),
+        "centres", (2, 5, 10, 20, 50, 100, 250, 500),
+        too_flexible="Try fewer centres or a greater width.",
+        too_stiff="Try more centres, or gradient boosting.", ticked=True,
+    ),
+    Classifier(
+        "svm", "Support vectors (SVM)",
+        "Draws the widest possible border between the classes; slow on many rows.",
+        builders.own("support_vectors.SupportVectors"),
+        lambda v, s: 0.02 + 2e-9 * s.rows**2 * (s.columns + 20) / max(1, s.classes / 2),
+        "scaled", "#882255", "distance",
+        (
+            Setting("cost", "Cost", "The price of a training row on the wrong side. Higher fits "
+                    "more detail.", 1.0, 0.001, 10_000, search=(0.3, 1.0, 10.0)),
+            Setting("kernel", "Kernel", "rbf draws a curved border, linear a straight one.",
+                    "rbf", options=("rbf", "linear")),
+            MOST_ROWS,
+        ),
+        "cost", (0.01, 0.1, 1.0, 10.0, 100.0),
+        too_flexible="Try a lower cost.", too_stiff="Try a higher cost.", keeps_rows=True,
+    ),
+    Classifier(
+        "random-forest", "Random forest",
+        "Averages many decision trees, each grown on its own random draw of rows.",
+        builders.random_forest,
+        lambda v, s: v["trees"] * (0.002 + 6e-7 * v["tree_rows"] * s.columns**0.5),
+        "ranked", "#117733", "trees",
+        (
+            replace(TREES, default=0, zero=AUTOMATIC, auto=lambda s: 100 if s.rows < 5000 else 50),
+            DEPTH,
+            replace(LEAF, auto=lambda s: 1 + min(s.rows // 10_000, 4)),
+            Setting("tree_rows", "Rows per tree", "How many training rows are drawn for each tree.",
+                    0, 10, 5_000_000, AUTOMATIC, lambda s: min(s.rows, max(8000, s.rows // 4))),
+        ),
+        "depth", DEPTHS, (("trees", TREE_COUNTS),),
+        too_flexible="Try less depth or more trees.", too_stiff="Try more depth.", memorises=True,
+    ),
+    Classifier(
+        "rotation-forest", "Rotation forest",
+        "Averages decision trees that each see the columns turned to new angles.",
+        builders.own("rotation_forest.RotationForest"),
+        lambda v, s: v["trees"] * (0.002 + 9e-8 * s.rows * s.columns),
+        "ranked", "#7b52ab", "trees",
+        (
+            TREES,
+            DEPTH,
+            replace(LEAF, auto=lambda s: 1 if s.rows < 100 else 2 + min(s.rows // 10_000, 18)),
+            Setting("random_splits", "Random split points",
+                    "Several times faster than exact ones, and about as accurate.", True),
+            Setting("sample_rows", "Rows per rotation",
+                    "The most training rows drawn to find one tree's angles.", 500, 10, 100_000),
+        ),
+        "depth", DEPTHS, (("trees", TREE_COUNTS),),
+        too_flexible="Try less depth or more trees.", too_stiff="Try more depth or more trees.",
+        ticked=True, memorises=True,
+    ),
+    Classifier(
+        "boosting", "Gradient boosting",
+        "Adds small trees one by one, each mending the mistakes left so far.",
+        builders.boosting,
+        lambda v, s: (0.1 + 1.2e-6 * s.rows * s.columns + 5e-4 * s.columns) * (s.classes - 1) ** 0.9,
+        "ranked", "#e69f00", "boosting",
+        (
+            Setting("leaves", "Leaves per tree", "Larger trees fit more detail.", 0, 2, 1024,
+                    AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))), search=(3, 8, 31)),
+            Setting("rounds", "Most rounds", "The most trees to add, for each class.", 0, 1, 5000,
+                    AUTOMATIC, lambda s: 300 if builders.stops_early(s) else 50),
+            Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
+                    0.0, 0.001, 1, AUTOMATIC,
+                    lambda s: 0.1 if s.rows < 2000 else 0.2 if s.classes == 2 else 0.3),
+            Setting("stop_early", "Stop early", "From 2,000 training rows up, keep a tenth of them "
+                    "aside, and stop when their score stops improving.", True),
+        ),
+        "leaves", (2, 4, 8, 16, 32, 64, 128),
+        too_flexible="Try fewer leaves or rounds.", too_stiff="Try more leaves or rounds.",
+        ticked=True, memorises=True,
+    ),
+    Classifier(
+        "mlp", "Neural net (MLP)",
+        "A multilayer perceptron: learns its own combinations of the columns.",
+        builders.mlp,
+        lambda v, s: 0.08 + 4e-9 * (s.rows + 2000) * (s.columns + 80) * v["units"] * v["layers"],
+        "scaled", "#44aa99", "network",
+        (
+            Setting("units", "Units per layer", "More units can learn more intricate patterns.",
+                    64, 1, 2000),
+            Setting("layers", "Hidden layers", "How many layers of units.", 1, 1, 5),
+            replace(REGULARISATION, search=(0.1, 1.0, 10.0)),
+            Setting("passes", "Most passes", "The most passes through the training rows. It stops "
+                    "sooner when it stops improving.", 200, 1, 5000),
+        ),
+        "units", (1, 2, 4, 8, 16, 32, 64, 128, 256),
+        too_flexible="Try fewer units or more regularisation.",
+        too_stiff="Try more units, or gradient boosting.", ticked=True,
+    ),
+)
+# fmt: on
+CLASSIFIERS = {entry.key: entry for entry in _ENTRIES}
+
+
+def classifier(key: str) -> Classifier:
+    if key not in CLASSIFIERS:
+        known = words.listed(CLASSIFIERS, len(CLASSIFIERS))
+        raise InputError(f"There is no classifier {words.quoted(key)}. There are {known}.")
+    return CLASSIFIERS[key]

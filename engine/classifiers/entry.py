@@ -1,0 +1,114 @@
+"""How a classifier describes itself, and a user's choice of one with settings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.classifiers.preparation import Form
+from engine.common import words
+from engine.common.errors import InputError
+
+Value = bool | int | float | str
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What is known of the training rows when automatic settings are worked out."""
+
+    rows: int
+    columns: int  # After preparation.
+    classes: int
+    categories: int = 0
+    rarest: int = 0  # Rows in the smallest class.
+
+
+@dataclass(frozen=True)
+class Setting:
+    """With `zero`, the value 0 is allowed too and has that meaning; `auto` then gives the value."""
+
+    key: str
+    name: str
+    meaning: str
+    default: Value
+    least: float = 0
+    most: float = 0
+    zero: str = ""
+    auto: Callable[[Shape], Value] | None = None
+    options: tuple[str, ...] = ()
+    search: tuple[Value, ...] = ()  # What tuning tries.
+
+    def show(self, value: Value) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        if isinstance(value, str):
+            return value
+        return self.zero if self.zero and not value else words.brief(value)
+
+    def allows(self, value: Value) -> bool:
+        if isinstance(self.default, str):
+            return value in self.options
+        if isinstance(self.default, bool) or isinstance(value, str):
+            return type(value) is type(self.default)
+        whole = isinstance(self.default, float) or isinstance(value, int)
+        return whole and (self.least <= value <= self.most or bool(self.zero and value == 0))
+
+
+@dataclass(frozen=True)
+class Classifier:
+    key: str
+    name: str
+    description: str
+    build: Callable[[Values, Shape, int], Any]  # Settings, shape, seed -> estimator.
+    seconds: Callable[[Values, Shape], float]  # A rough time for one fold, on one slow core.
+    form: Form
+    colour: str
+    family: str = ""  # Classifiers of one family make alike mistakes.
+    settings: tuple[Setting, ...] = ()
+    complexity: str = ""  # The setting that the complexity curve varies,
+    ladder: tuple[Value, ...] = ()  # and its values, from the simplest model up.
+    more_ladders: tuple[tuple[str, tuple[Value, ...]], ...] = ()
+    too_flexible: str = ""  # The next step when it over-fits,
+    too_stiff: str = ""  # and when it under-fits.
+    ticked: bool = False
+    keeps_rows: bool = False  # Its model holds training rows.
+    memorises: bool = False  # A perfect training score is its nature, and no alarm.
+
+    def setting(self, key: str) -> Setting:
+        return next(setting for setting in self.settings if setting.key == key)
+
+    @property
+    def ladders(self) -> dict[str, tuple[Value, ...]]:
+        return {self.complexity: self.ladder, **dict(self.more_ladders)} if self.ladder else {}
+
+    def values(self, changed: Values, shape: Shape | None = None) -> dict[str, Any]:
+        """Every setting's value. Given a shape, the automatic ones are worked out."""
+        values = {setting.key: setting.default for setting in self.settings}
+        for key, value in changed.items():
+            if key not in values or not self.setting(key).allows(value):
+                raise InputError(f"{self.name} cannot have {key} = {value}.")
+            values[key] = value
+        for setting in self.settings:
+            if shape and setting.auto and not values[setting.key]:
+                values[setting.key] = setting.auto(shape)
+        return values
+
+    def describe(self, values: Values) -> str:
+        return ", ".join(
+            f"{words.mid_sentence(setting.name)} {setting.show(values[setting.key])}"
+            for setting in self.settings
+            if setting.key in values
+        )
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A classifier in a Plan. `settings` holds only what differs from the defaults."""
+
+    classifier: str
+    settings: tuple[tuple[str, Value], ...] = ()
+    copy: int = 1  # The same classifier may be in a Plan more than once.
+
+    @property
+    def key(self) -> str:
+        return self.classifier if self.copy == 1 else f"{self.classifier}-{self.copy}"

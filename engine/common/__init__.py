@@ -1,0 +1,1 @@
+"""What every layer shares: errors, wording, tables and safe file writing."""

@@ -1,0 +1,80 @@
+"""A table of values with their formats, for the window, reports and spreadsheets alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.common.arrays import Array
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column of a Table. Values with a `show` format are numbers; the rest are text."""
+
+    name: str
+    values: Any  # Anything with a length and positions, so a million cells can stay lazy.
+    show: Callable[[Any], str] | None = None
+    tip: str = ""
+
+    def text(self, row: int) -> str:
+        value = self.values[row]
+        return self.show(value) if self.show and not isinstance(value, str) else str(value)
+
+    def order(self, descending: bool) -> Array:
+        """Row positions sorted by this field, with undefined values last either way."""
+        if hasattr(self.values, "sort_keys"):
+            keys = self.values.sort_keys()
+        elif self.show:
+            keys = np.asarray(self.values, float)
+        else:
+            keys = np.unique([str(value).casefold() for value in self.values], False, True)[1]
+        return np.argsort(-keys if descending else keys, kind="stable")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    fields: Sequence[Field]
+    note: str = ""
+
+    def __len__(self) -> int:
+        return len(self.fields[0].values) if self.fields else 0
+
+    def texts(self) -> list[list[str]]:
+        """The header and every row, as shown."""
+        rows = [[field.text(row) for field in self.fields] for row in range(len(self))]
+        return [[field.name for field in self.fields], *rows]
+
+
+Heading = str | tuple[str, Callable[[Any], str]]
+
+
+def table_of(
+    title: str, headings: Sequence[Heading], rows: Iterable[Sequence[Any]], note: str = ""
+) -> Table:
+    """A Table from its rows. A heading is a name, or a name and the format of its numbers."""
+    columns = list(zip(*rows, strict=True)) or [()] * len(headings)
+    fields = [
+        Field(heading, values) if isinstance(heading, str) else Field(heading[0], values, heading[1])
+        for heading, values in zip(headings, columns, strict=True)
+    ]
+    return Table(title, fields, note)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Text values held as positions in a list of names."""
+
+    codes: Array
+    names: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.names[self.codes[row]]
+
+    def sort_keys(self) -> Array:
+        return self.codes.astype(float)

@@ -1,0 +1,88 @@
+"""Numbers and lists as the user reads them, the same in the window, charts and reports."""
+
+import math
+from collections.abc import Iterable
+
+DASH = "–"
+
+
+def quoted(text: object) -> str:
+    return f"“{text}”"
+
+
+def listed(items: Iterable[object], most: int = 6, total: int | None = None) -> str:
+    """'a, b and c', cut short after `most`. `total` counts items that were not passed."""
+    words = [str(item) for item in items]
+    hidden = (total or len(words)) - len(words[:most])
+    if hidden:
+        words = [*words[:most], f"{hidden:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def named(items: Iterable[object], most: int = 6) -> str:
+    return listed(map(quoted, items), most)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def decimal(value: float, places: int = 3) -> str:
+    """A score. One that falls short of perfect is never rounded up to 1."""
+    if math.isnan(value):
+        return DASH
+    if value < 1:
+        value = min(value, 1 - 10**-places)
+    return f"{round(value, places) + 0.0:.{places}f}"
+
+
+def percent(value: float, places: int = 1) -> str:
+    """A share. Only all of the rows reads as 100%, and only none as 0%."""
+    if math.isnan(value):
+        return DASH
+    step = 10 ** -(places + 2)
+    if 0 < value < step / 2:
+        return f"<{step:.{places}%}"
+    return f"{min(value, 1 - step) if value < 1 else value:.{places}%}"
+
+
+def number(value: float) -> str:
+    """A value from the user's data, with no needless digits."""
+    if math.isnan(value):
+        return ""
+    return str(int(value)) if abs(value) < 1e16 and value == int(value) else f"{value:.15g}"
+
+
+def brief(value: float) -> str:
+    """A value to four significant digits, without an exponent where it is merely large."""
+    if math.isnan(value):
+        return DASH
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def tally(value: float) -> str:
+    """A count, which is fractional when it is a mean over repeats."""
+    if math.isnan(value):
+        return DASH
+    return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else decimal(value)
+
+
+def runtime(seconds: float) -> str:
+    return DASH if math.isnan(seconds) else f"{max(seconds, 0.01):,.{2 if seconds < 10 else 1}f} s"
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time, for estimates."""
+    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(1, round(seconds)), "second")
+
+
+def mid_sentence(name: str) -> str:
+    """One of our own names with its first letter lowered, unless it is an abbreviation."""
+    return name if name[:2].isupper() else name[:1].lower() + name[1:]

@@ -1,0 +1,1 @@
+"""Looks for what would make the scores lie."""

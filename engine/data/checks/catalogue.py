@@ -1,0 +1,62 @@
+"""The checks, in the order in which they run. A new one is one entry in CHECKS."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from engine.data.checks import classes, columns, identifiers, leaks
+from engine.data.checks.finding import Finding, Scene
+from engine.data.dataset import Dataset, Note
+from engine.data.problem import Problem
+from engine.jobs.control import Control
+
+_MOST_NOTES_OF_A_TOPIC = 8
+Check = Callable[[Scene], Iterable[Finding]]
+
+# These may leave columns out, and each sees only what those before it have left.
+COLUMN_CHECKS: tuple[Check, ...] = (identifiers.identifiers, columns.constant, leaks.leaks)
+CHECKS: tuple[Check, ...] = (
+    leaks.existing_scores,
+    identifiers.repeated_subjects,
+    identifiers.duplicates,
+    classes.blank_like_class,
+    classes.rare_classes,
+    classes.imbalance,
+    columns.dates,
+    columns.mostly_empty,
+    columns.category_codes,
+    classes.sorted_by_target,
+    classes.rows_set_aside,
+)
+
+
+def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Finding]]:
+    """The problem without the columns that must not be fitted, and the reasons."""
+    problem, findings = problem.leaving_out(()), []
+    for check in COLUMN_CHECKS:
+        control.check()
+        findings += check(Scene(problem))
+        names = (name for each in findings if each.leaves_out for name in each.columns)
+        problem = problem.leaving_out(tuple(names))
+    return problem, findings
+
+
+def check_rest(scene: Scene, control: Control) -> list[Finding]:
+    findings: list[Finding] = []
+    for check in CHECKS:
+        control.check()
+        findings += check(scene)
+    return [*findings, *import_findings(scene.problem.dataset)]
+
+
+def import_findings(dataset: Dataset) -> Iterator[Finding]:
+    topics: dict[str, list[Note]] = defaultdict(list)
+    for note in dataset.notes:
+        if not note.quiet:
+            topics[note.topic].append(note)
+    for notes in topics.values():
+        shown, more = notes[:_MOST_NOTES_OF_A_TOPIC], len(notes) - _MOST_NOTES_OF_A_TOPIC
+        for note in shown:
+            finding = Finding("import", note.message, columns=(note.column,) if note.column else ())
+            last = more > 0 and note is shown[-1]
+            yield replace(finding, why=f"The import receipt has {more:,} more.") if last else finding

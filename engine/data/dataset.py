@@ -1,0 +1,152 @@
+"""A Dataset: typed columns, and the receipt of how they were read."""
+
+import datetime
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data.names import name_key
+
+Kind = Literal["number", "category", "date", "text"]
+KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
+_MOST_LISTED_ROWS = 10_000
+_EPOCH = datetime.datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """The user's say in how a file is read. None leaves the matter to Foldwise."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # As the spreadsheet counts; 0 for no header.
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    day_first: bool | None = None
+    keep_case: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    """One line of the import receipt. A quiet one is too ordinary to raise as a Finding."""
+
+    topic: str
+    message: str
+    column: str = ""
+    rows: tuple[int, ...] = ()
+    quiet: bool = False
+
+
+def rows_note(topic: str, message: str, rows: Any, column: str = "", quiet: bool = False) -> Note:
+    """A Note whose message ends by naming its first spreadsheet rows."""
+    kept = tuple(np.asarray(rows)[:_MOST_LISTED_ROWS].tolist())
+    where = ("row " if len(rows) == 1 else "rows ") + words.listed(kept[:12], 12, len(rows))
+    return Note(topic, f"{message}: {where}.", column, kept, quiet)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers and dates (days since 1970) are floats with NaN for a blank.
+
+    Categories and text are codes with -1 for a blank; only categories have `levels`.
+    `written` keeps the cells as they were in the file, wherever the values would not tell.
+    """
+
+    name: str
+    kind: Kind
+    values: Array
+    levels: tuple[str, ...] = ()
+    written: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through __init__, so that loading thousands of columns lets other threads run.
+        return Column, (self.name, self.kind, self.values, self.levels, self.written)
+
+    @property
+    def is_coded(self) -> bool:
+        return self.kind in ("category", "text")
+
+    @property
+    def blank(self) -> Array:
+        return self.values < 0 if self.is_coded else np.isnan(self.values)
+
+    def floats(self, rows: Any = slice(None)) -> Array:
+        values = self.values[rows]
+        return np.where(values < 0, np.nan, values) if self.is_coded else values
+
+    def label(self, value: float) -> str:
+        """One value of a number, date or category column, in words."""
+        if self.kind == "category":
+            return self.levels[int(value)] if value >= 0 else ""
+        return date_text(value) if self.kind == "date" else words.number(value)
+
+    def text(self, row: int) -> str:
+        """A cell as the file has it."""
+        if self.written is not None:
+            return str(self.written[int(row)].as_py() or "").strip()
+        return self.label(self.values[row])
+
+
+def date_text(days: float) -> str:
+    if math.isnan(days):
+        return ""
+    moment = _EPOCH + datetime.timedelta(seconds=round(days * 86400))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    columns: tuple[Column, ...]
+    row_numbers: Array  # Where each row is in the spreadsheet.
+    notes: tuple[Note, ...] = ()
+    asked: ImportOptions = field(default_factory=ImportOptions)
+    used: ImportOptions = field(default_factory=ImportOptions)
+    sheets: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        loose = {name_key(column.name): column for column in self.columns}
+        return loose | {column.name: column for column in self.columns}
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, whatever its letter case and spacing."""
+        return self._by_name.get(name) or self._by_name.get(name_key(name))
+
+    def column(self, name: str) -> Column:
+        found = self.find(name)
+        if found is None:
+            known = words.named((column.name for column in self.columns), 12)
+            raise InputError(f"There is no column {words.quoted(name)}. The columns are {known}.")
+        return found
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Some rows of a Column as the values of a table Field, looked up only when asked for."""
+
+    column: Column
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, position: int) -> float | str:
+        row = self.rows[position]
+        text = self.column.text(row)
+        if self.column.kind == "number" and not math.isnan(value := self.column.values[row]):
+            is_code = text[:1] == "0" and text[1:2].isdigit() or abs(value) >= 1e15
+            return text if is_code else float(value)
+        return text
+
+    def sort_keys(self) -> Array:
+        return self.column.floats(self.rows)

@@ -1,0 +1,105 @@
+"""Example datasets: three that come with scikit-learn, and four that are downloaded on request."""
+
+import hashlib
+import json
+import urllib.request
+from dataclasses import dataclass, replace
+from http.client import HTTPException
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.common.errors import InputError
+from engine.common.files import replacing
+from engine.data import limits
+from engine.jobs.control import Control, Progress
+
+if TYPE_CHECKING:
+    from engine.data.dataset import Dataset
+
+OPENML = "https://www.openml.org/api/v1/json/data"
+_TIMEOUT = 15
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    credit: str
+    loader: str = ""  # Of a bundled example, in sklearn.datasets.
+    target: str = ""
+    openml_id: int = 0
+
+
+EXAMPLES = (
+    Example(
+        "Breast cancer",
+        "Wisconsin Diagnostic Breast Cancer, by Wolberg, Street and Mangasarian (UCI)",
+        "load_breast_cancer",
+        "diagnosis",
+    ),
+    Example("Wine", "Wine cultivars, by Forina and others (UCI)", "load_wine", "cultivar"),
+    Example("Digits", "Handwritten digits, by Alpaydin and Kaynak (UCI)", "load_digits", "digit"),
+    Example("Congressional votes", "1984 voting records, by Schlimmer (UCI)", openml_id=56),
+    Example("Breast cancer (original)", "Breast Cancer Wisconsin, by Wolberg (UCI)", openml_id=15),
+    Example("Adult income", "Adult census income, by Becker and Kohavi (UCI)", openml_id=1590),
+    Example("Pen digits", "Pen-based digits, by Alpaydin and Alimoglu (UCI)", openml_id=32),
+)
+
+
+def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
+    import pyarrow as pa
+
+    from engine.data.dataset import ImportOptions, Note
+    from engine.data.readers.typed import Declared
+    from engine.data.reading import from_declared, read_file
+
+    if downloaded:
+        dataset = read_file(downloaded)
+    else:
+        from sklearn import datasets
+
+        bunch = getattr(datasets, example.loader)()
+        names = map(str, bunch.feature_names)
+        columns = [Declared(n, pa.array(v)) for n, v in zip(names, bunch.data.T, strict=True)]
+        labels = pa.array([str(bunch.target_names[code]) for code in bunch.target])
+        columns.append(Declared(example.target, labels, "category"))
+        dataset = from_declared(example.name, columns, ImportOptions())
+    source = f", through OpenML (dataset {example.openml_id})" if example.openml_id else ""
+    credit = Note("Source", f"{example.credit}{source}.", quiet=True)
+    return replace(dataset, name=example.name, notes=(credit, *dataset.notes))
+
+
+def download(example: Example, cache: Path, control: Control, server: str = OPENML) -> Path:
+    """The example's file, fetched from OpenML the first time and checked against its checksum."""
+    path = cache / f"openml-{example.openml_id}.arff"
+    if path.is_file():
+        return path
+    try:
+        about = json.loads(_fetch(f"{server}/{example.openml_id}", example, control))
+        about = about["data_set_description"]
+        data = _fetch(about["url"], example, control)
+        intact = hashlib.md5(data, usedforsecurity=False).hexdigest() == about["md5_checksum"]
+    except (OSError, HTTPException, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{example.name} could not be downloaded from OpenML. Check the internet connection, "
+            "or try one of the examples that come with Foldwise."
+        ) from error
+    if not intact:
+        raise InputError(f"{example.name} was damaged on its way from OpenML. Try again.")
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+    return path
+
+
+def _fetch(address: str, example: Example, control: Control) -> bytes:
+    if not address.startswith(("https://", "http://")):
+        raise ValueError(address)
+    data = bytearray()
+    with urllib.request.urlopen(address, timeout=_TIMEOUT) as response:
+        size = int(response.headers.get("Content-Length") or 0)
+        while part := response.read1(1 << 16):
+            control.check()
+            data += part
+            limits.check_bytes(max(size, len(data)))
+            label = f"Downloading {example.name}: {len(data) / 1e6:.1f} MB"
+            control.report(Progress(len(data) / size if size else 0, label))
+    return bytes(data)

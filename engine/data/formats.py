@@ -1,0 +1,6 @@
+"""The file endings that Foldwise offers to open."""
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TYPED_SUFFIXES = (".parquet", ".pq", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+DATA_SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + TYPED_SUFFIXES

@@ -1,0 +1,87 @@
+"""Rows that belong together: the same subject, or copies of one row."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data.cells.columns import cells_of
+from engine.data.dataset import Column
+from engine.data.problem import Problem
+
+
+def _numbered(keys: Array, blank: Array | None = None) -> Array:
+    """Groups numbered from 0. A row with a blank key is a group of its own."""
+    if blank is not None:
+        keys = np.where(blank, -1 - np.arange(len(keys)), np.unique(keys, return_inverse=True)[1])
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def repeated_share(groups: Array) -> float:
+    """The share of rows that are not alone in their group."""
+    return float((np.bincount(groups)[groups] > 1).mean())
+
+
+def row_digests(columns: Iterable[Array], count: int) -> Array:
+    """A 64-bit hash of each row."""
+    digest = np.zeros(count, np.uint64)
+    for values in columns:
+        digest ^= np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
+        digest ^= digest >> np.uint64(31)
+        digest *= np.uint64(0x9E3779B97F4A7C15)
+        digest ^= digest >> np.uint64(29)
+    return digest
+
+
+def same_rows(columns: Iterable[Array], count: int) -> Array:
+    """Groups of rows with equal values throughout."""
+    return _numbered(row_digests(columns, count))
+
+
+def copies(columns: Sequence[Column], rows: Array) -> Array:
+    return same_rows((column.floats(rows) for column in columns), len(rows))
+
+
+def by_value(column: Column, rows: Array) -> Array:
+    return _numbered(column.values[rows], column.blank[rows])
+
+
+def by_prefix(column: Column, rows: Array) -> Array | None:
+    """Subjects coded as in S01_1, S01_2, S02_1: many prefixes, each with a short count after it."""
+    if not column.is_coded:
+        return None
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(cells_of(column).take(rows)))
+    for pattern in (r"^(?P<a>.+)[-_./ #:](?P<b>[^-_./ #:]+)$", r"^(?P<a>.*\d)(?P<b>[a-z]+\d*)$"):
+        if pc.extract_regex(texts[:200], pattern).null_count > 0.2 * min(len(rows), 200):
+            continue
+        found = pc.extract_regex(texts, pattern)
+        prefix, suffix = (pc.dictionary_encode(part) for part in found.flatten())
+        codes = prefix.indices.fill_null(-1).to_numpy()
+        groups = _numbered(codes, codes < 0)
+        sizes = np.bincount(groups)
+        counted = len(suffix.dictionary) <= 3 * sizes.max() or sizes.mean() >= 3
+        if len(sizes) >= 8 and sizes.mean() >= 1.5 and counted and sizes.max() <= len(rows) / 4:
+            return groups
+    return None
+
+
+def groups_for(problem: Problem, by: str | None) -> Array:
+    """The groups that grouped folds keep whole: by a column, its prefix, or identical rows."""
+    if by is None:
+        groups = copies(problem.inputs, problem.rows)
+        if not repeated_share(groups):
+            raise InputError("Grouped folds need a column that names each row's group. Choose one.")
+        return groups
+    column = problem.column(by)
+    groups = by_value(column, problem.rows)
+    if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, problem.rows)) is not None:
+        return prefixed
+    if not repeated_share(groups):
+        raise InputError(
+            f"No two rows share a value of {words.quoted(column.name)}, so it forms no groups. "
+            "Choose another column, or plain k-fold."
+        )
+    return groups

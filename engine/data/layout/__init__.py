@@ -1,0 +1,1 @@
+"""Finds the table in a sheet: its header, and the rows that are data."""

@@ -1,0 +1,120 @@
+"""Tells the rows of data from totals, notes and repeated headers."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.common.arrays import Array
+from engine.data.cells.spellings import flags, matches
+from engine.data.dataset import Note, rows_note
+from engine.data.layout.header import Header
+from engine.data.layout.profile import Profile
+from engine.data.readers.grid import Grid
+
+_TOTAL = r"(grand |sub-?)?totals?|totale|summe|gesamt(summe|ergebnis)?|合計|合计|итого"
+_SUMMARY = rf"{_TOTAL}|sum|mean|average|avg|median|count|min(imum)?|max(imum)?|sd|st\.? ?dev"
+_FOOT = 10
+
+
+def find_body(grid: Grid, profile: Profile, header: Header) -> tuple[Array, list[Note]]:
+    """The rows of data, and a note for each sort of row that was skipped."""
+    rows = profile.rows[profile.rows >= header.first_data_row]
+    above = profile.rows[(profile.rows < header.first_data_row) & (profile.rows != header.row)]
+    skipped = {"Skipped above the data, as titles, group names or units": above}
+    for reason, find in _STRAY_ROWS:
+        if len(rows):
+            stray = find(grid, profile, header, rows)
+            skipped[reason], rows = rows[stray], rows[~stray]
+    notes = [
+        rows_note("Skipped row", reason, found + 1) for reason, found in skipped.items() if len(found)
+    ]
+    if len(rows):
+        blank = np.flatnonzero(profile.filled[: rows[-1]] == 0)
+        if len(blank):
+            notes.append(rows_note("Skipped row", "Skipped as empty", blank + 1, quiet=True))
+        short = rows[grid.lengths[rows] < np.median(grid.lengths[rows])]
+        if len(short):
+            message = "Has fewer cells than other rows, so its last columns count as missing"
+            notes.append(rows_note("Short row", message, short + 1))
+    return rows, notes
+
+
+def _repeated_headers(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    found = np.zeros(len(rows), bool)
+    if header.row is None:
+        return found
+    for head in range(header.group_row or header.row, header.first_data_row):
+        columns = np.flatnonzero(grid.filled[head])[:8]
+        if len(columns) < 2 or profile.evidence(grid, head).values:
+            continue
+        same = np.arange(len(rows))
+        for column, name in zip(columns.tolist(), grid.row(head, columns), strict=True):
+            texts = pc.utf8_lower(pc.utf8_trim(grid.column(column, rows[same]), " \ufeff"))
+            same = same[flags(pc.equal(texts, name.lower()))]
+        found[same] = True
+    return found
+
+
+def _first_cells(grid: Grid, rows: Array) -> tuple[Array, object]:
+    columns = grid.filled[rows].argmax(axis=1)
+    return columns, pc.utf8_trim_whitespace(grid.column(columns, rows))
+
+
+def _totals(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    """'Total' and 'Average' can be categories too, so the row must also be unlike the others."""
+    _, texts = _first_cells(grid, rows)
+    labelled = np.flatnonzero(matches(texts, rf"(?i)^(({_SUMMARY}):?|({_TOTAL})\b.*|.* total:?)$"))
+    found = np.zeros(len(rows), bool)
+    if len(labelled) > max(5, len(rows) / 3):
+        return found
+    is_total = matches(texts, rf"(?i)^(({_TOTAL}):?|.* total:?)$")
+    for index in labelled.tolist():
+        row = int(rows[index])
+        evidence, at_foot = profile.evidence(grid, row), index >= len(rows) - _FOOT
+        uncategorised = not evidence.familiar and profile.filled[row] < profile.usual_fill
+        only_one = at_foot and len(labelled) == 1 and is_total[index] and not evidence.familiar
+        found[index] = uncategorised or (evidence.words > 0 and not evidence.familiar) or only_one
+    return found
+
+
+def _lone_notes(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    """One cell of words, alone in its row."""
+    found = profile.filled[rows] == 1
+    if profile.usual_fill < 2 or not found.any():
+        return np.zeros(len(rows), bool)
+    columns, texts = _first_cells(grid, rows[found])
+    leftmost = grid.filled[rows[~found]].any(axis=0).argmax()
+    wordy = ~matches(texts, r"^[-+\d.,]+$") & (columns <= leftmost)
+    found[found] = wordy & (matches(texts, r"[ :#`*]") | (profile.usual_fill > 2))
+    return found
+
+
+def _footer(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    """A few sparse rows at the end, set off by a blank one or starting with words out of place."""
+    start = len(rows)
+    for index in range(len(rows) - 1, max(len(rows) - _FOOT, len(rows) // 2), -1):
+        row = int(rows[index])
+        evidence = profile.evidence(grid, row)
+        if evidence.familiar or profile.filled[row] > 0.6 * profile.usual_fill:
+            break
+        if not profile.filled[row - 1] or (evidence.words and not evidence.values):
+            start = index
+    return np.arange(len(rows)) >= start
+
+
+def _overlong(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    """An unquoted separator inside a cell pushes the rest of its row into the wrong columns."""
+    width = int(np.median(grid.lengths[rows]))
+    if header.row is not None:
+        width = max(width, int(grid.lengths[header.row]))
+    return grid.filled[rows, width:].any(axis=1)
+
+
+_STRAY_ROWS: tuple[tuple[str, Callable[[Grid, Profile, Header, Array], Array]], ...] = (
+    ("Skipped as a repeat of the header", _repeated_headers),
+    ("Skipped as a total", _totals),
+    ("Skipped as a note", _lone_notes),
+    ("Skipped as a footer", _footer),
+    ("Skipped for having more cells than there are columns (a stray separator?)", _overlong),
+)

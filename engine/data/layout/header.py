@@ -1,0 +1,127 @@
+"""Finds the row of column names among titles, group names and units."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common import words
+from engine.common.errors import InputError
+from engine.data.cells.spellings import BLANK_WORDS
+from engine.data.layout.profile import Evidence, Profile
+from engine.data.names import tidy
+from engine.data.readers.grid import Grid
+
+_SEARCHED_ROWS = 40
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|[%$€£°].?|\S{1,5}/\S{1,5}|[kmcµun]?[gmls]|mmhg|bpm|usd|eur|gbp|min|hz|kw?h?"
+    r"|(year|month|week|day|hour|minute|second|unit|point|count|percent|yr)s?"
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int | None  # None: the table has no header.
+    first_data_row: int
+    group_row: int | None = None
+
+
+def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
+    if asked == 0:
+        return Header(None, int(profile.rows[0]))
+    if asked is not None and not (0 < asked < len(grid) and profile.filled[asked - 1]):
+        raise InputError(f"Row {asked} is empty or the last one, so it cannot be the header.")
+    rows = profile.rows[profile.rows >= (asked or 1) - 1][:_SEARCHED_ROWS].tolist()
+    heads, first_data = _heads(grid, profile, rows, asked is not None)
+    if not heads:
+        return Header(None, first_data)
+    row = asked - 1 if asked else max(heads, key=lambda each: _worth(grid, profile, each))
+    above = row - 1 if row > 0 and profile.filled[row - 1] else None
+    return Header(row, heads[-1] + 1, above)
+
+
+def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[list[int], int]:
+    """The rows that read as headings, and the first that reads as data."""
+    heads = rows[:1] if given else []
+    data: list[int] = []
+    sparse: list[int] = []  # Data, unless a header follows.
+    for row in rows[len(heads) :]:
+        evidence = profile.evidence(grid, row)
+        full = profile.filled[row] >= max(0.7 * profile.usual_fill, min(2, profile.usual_fill))
+        if heads or data:
+            # Taking a row of data for a heading would lose it, so a later one must be beyond doubt.
+            adjacent = not data and row == heads[-1] + 1
+            fresh_start = full and not given and not profile.filled[row - 1] and len(data) < 3
+            heading = _surely_heading(evidence, profile) and (adjacent or fresh_start)
+            heading = heading or (adjacent and _only_units(grid.row(row, profile.columns)))
+        else:
+            heading = full and _likely_heading(evidence, profile)
+        if heading:
+            heads, data = [*heads, row] if heads and row == heads[-1] + 1 else [row], []
+        elif full or heads:
+            data.append(row)
+        elif len(evidence.values) + evidence.familiar > 1:
+            sparse.append(row)
+    return heads, min(sparse + data or rows)
+
+
+def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
+    against = evidence.familiar + (0 if _counts_up(evidence.values) else len(evidence.values))
+    support = 2 * evidence.words + evidence.strangers
+    if not any(profile.numeric):
+        return support >= against
+    return support > against or (not against and _counts_up(evidence.values, evenly=True))
+
+
+def _surely_heading(evidence: Evidence, profile: Profile) -> bool:
+    if evidence.values or evidence.familiar:
+        return False
+    return evidence.words > 0 if any(profile.numeric) else evidence.strangers >= 3
+
+
+def _counts_up(values: list[str], evenly: bool = False) -> bool:
+    """Whether the numbers could be column names: years, wavelengths, or 0, 1, 2."""
+    try:
+        numbers = np.array(values, float)
+    except ValueError:
+        return False
+    steps = np.diff(numbers)
+    if evenly:
+        return len(steps) >= 2 and steps[0] > 0 and np.ptp(steps) <= (len(steps) > 70) * steps[0]
+    years = len(numbers) > 0 and ((numbers >= 1900) & (numbers <= 2100)).all()
+    return bool((len(steps) >= 2 or years) and ((steps > 0).all() or (steps < 0).all()))
+
+
+def _only_units(texts: list[str]) -> bool:
+    present = [text for text in texts if text.casefold() not in BLANK_WORDS]
+    return bool(present) and all(text[0] in "([" for text in present)
+
+
+def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
+    """Names are many and different; group names and units are few and repeat."""
+    texts = {text for text in grid.row(row, profile.columns) if text.casefold() not in BLANK_WORDS}
+    return 2 * len(texts) - sum(bool(_UNIT.fullmatch(text)) for text in texts), row
+
+
+def column_names(grid: Grid, header: Header, columns: np.ndarray) -> list[str]:
+    """The header's cells. The row above lends its group name to a blank or repeated one."""
+    if header.row is None:
+        return [""] * len(columns)
+    names = [tidy(text) for text in grid.row(header.row, columns)]
+    if header.group_row is None or grid.filled[header.group_row].sum() < 2:
+        return names
+    counts, group = Counter(names), ""
+    for index, above in enumerate(map(tidy, grid.row(header.group_row, columns))):
+        group = above or group
+        if not names[index]:
+            names[index] = above
+        elif counts[names[index]] > 1 and not group.isdigit():
+            names[index] = f"{group} {names[index]}".strip()
+    return names
+
+
+def describe(header: Header) -> str:
+    if header.row is None:
+        return f"No row of names was found, so the columns are named {words.quoted('Column 1')} and so on."
+    return f"The column names are taken from row {header.row + 1}."

@@ -1,0 +1,72 @@
+"""What the ordinary rows of a sheet look like, so that other rows stand out."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.data.cells.spellings import BLANK_WORDS
+from engine.data.readers.grid import Grid
+
+_VALUE = re.compile(r"""['(+\-−]*[$€£¥]? ?-?[.,]?\d[\d.,:/' \u00a0\u202f+\-eET]*(\S{0,6})$""")
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 400, 80
+
+
+def is_value(text: str) -> bool:
+    """Whether a cell looks like a number or a date."""
+    return bool(_VALUE.match(text))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How one row's cells compare with their columns."""
+
+    words: int  # Words in columns of numbers.
+    values: list[str]  # Numbers in columns of numbers.
+    strangers: int  # Categories that no other row has.
+    familiar: int  # Categories that other rows have.
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: Array  # All that are not blank.
+    filled: Array  # Per row of the grid, the number of filled cells.
+    usual_fill: float
+    columns: Array  # Those looked at: all, or a spread of a wide table's.
+    numeric: list[bool]
+    seen: list[Counter[str]]
+
+    @classmethod
+    def of(cls, grid: Grid) -> Self:
+        filled = grid.filled.sum(axis=1)
+        rows = np.flatnonzero(filled)
+        tabular = rows[filled[rows] > 1] if (filled > 1).any() else rows
+        spread = np.linspace(0, len(tabular) - 1, _SAMPLE_ROWS).astype(int)
+        sample = np.union1d(tabular[:50], tabular[spread])
+        columns = np.unique(np.linspace(0, grid.width - 1, _SAMPLE_COLUMNS).astype(int))
+        numeric, seen = [], []
+        for column in columns.tolist():
+            texts = [text.strip().casefold() for text in grid.column(column, sample).to_pylist()]
+            later = [text for text in texts[(len(texts) + 1) // 3 :] if text not in BLANK_WORDS]
+            numeric.append(sum(map(is_value, later)) > 0.6 * len(later))
+            seen.append(Counter(texts))
+        return cls(rows, filled, float(np.median(filled[tabular])), columns, numeric, seen)
+
+    def evidence(self, grid: Grid, row: int) -> Evidence:
+        words, values, strangers, familiar = 0, [], 0, 0
+        texts = [text.casefold() for text in grid.row(row, self.columns)]
+        for text, numeric, seen in zip(texts, self.numeric, self.seen, strict=True):
+            if text in BLANK_WORDS:
+                continue
+            if numeric and is_value(text):
+                values.append(text)
+            elif numeric:
+                words += 1
+            elif len(seen) <= 0.7 * seen.total():
+                # A header may be repeated on every page, but is far rarer than a category.
+                rare = seen[text] <= max(1, 0.15 * seen.total() / len(seen))
+                strangers, familiar = strangers + rare, familiar + (not rare)
+        return Evidence(words, values, strangers, familiar)

@@ -1,0 +1,64 @@
+"""When two spellings are the same name, and the order in which names are listed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
+YES_WORDS = frozenset({"yes", "y", "true", "t", "ja", "oui", "si", "sí", "wahr", "vrai"})
+NO_WORDS = frozenset({"no", "n", "false", "f", "nein", "non", "falsch", "faux"})
+
+
+def tidy(text: str) -> str:
+    """Without invisible marks and stray spaces, and with accents in one piece."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def name_key(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def label_key(text: str) -> str:
+    """Like name_key, and 1, 1.0 and +1 are one label. Leading zeros make a code of their own."""
+    key = name_key(text)
+    if _PLAIN_NUMBER.fullmatch(key):
+        key = key.lstrip("+")
+        return key.removesuffix(".0").removesuffix(".00")
+    return key
+
+
+def match_label(label: str, labels: Iterable[str]) -> str | None:
+    """The one of `labels` that is `label`, by exact spelling first."""
+    labels = list(labels)
+    if label in labels:
+        return label
+    return next((each for each in labels if label_key(each) == label_key(label)), None)
+
+
+def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]], str]:
+    """A sort key: numbers by size, then words, with 'stage 2' before 'stage 10'."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return 0, float(text), [], text
+    parts = re.split(r"([0-9]+)", text.casefold())
+    return 1, 0, [(len(part) if i % 2 else 0, part) for i, part in enumerate(parts)], text
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column name: 'customerID' and 'customer_id' both give customer, id."""
+    return re.findall(r"[^\W_\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """The names, with ' (2)' and so on after any that is already taken."""
+    taken: set[str] = set()
+    copies: dict[str, int] = {}
+    result = []
+    for name in names:
+        candidate = name
+        while candidate in taken:
+            copies[name] = copies.get(name, 1) + 1
+            candidate = f"{name} ({copies[name]})"
+        taken.add(candidate)
+        result.append(candidate)
+    return result

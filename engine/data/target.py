@@ -1,0 +1,111 @@
+"""The target: guessing it, turning it into classes, and guessing the positive class."""
+
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data import limits
+from engine.data.cells.columns import as_kind
+from engine.data.dataset import Column, Dataset
+from engine.data.names import YES_WORDS, label_key, name_words
+from engine.data.selection import Selection
+
+_SURE_NAMES = {"class", "target", "label", "outcome", "y"}
+_LIKELY_NAMES = _SURE_NAMES | {
+    *("churn", "churned", "survived", "default", "status", "diagnosis", "result", "response"),
+    *("fraud", "species", "attrition", "exited", "disease", "died", "truth", "actual", "approved"),
+}
+_POSITIVE_WORDS = YES_WORDS | {"1", "positive", "pos", "malignant", "abnormal", "present"}
+
+
+class ContinuousTarget(InputError):
+    """The target is a measure. The window answers this with an offer to cut it into classes."""
+
+
+def guess_target(dataset: Dataset) -> str:
+    """The column that looks most like classes, by its name, its place and its values."""
+    columns = dataset.columns
+    sharing = Counter(column.levels for column in columns if column.levels)
+
+    def merit(place: int) -> tuple[float, int]:
+        column = columns[place]
+        sample = column.floats(slice(None, None, max(1, len(dataset) // 5000)))
+        distinct = len(column.levels) or len(np.unique(sample[~np.isnan(sample)]))
+        parts = name_words(column.name)
+        if column.kind in ("text", "date"):
+            return -9, place
+        if distinct < 2:  # Failing any real classes, say of the likely target that it has only one.
+            return (0 if _LIKELY_NAMES & set(parts) else -1 if column is columns[-1] else -9), place
+        points = 4.0 if len(parts) == 1 and parts[0] in _SURE_NAMES else 0
+        points = points or (3 if _LIKELY_NAMES & set(parts) and len(parts) == 1 else 0)
+        points = points or (1 if _LIKELY_NAMES & set(parts) else 0)
+        points += 2.5 * (place == len(columns) - 1) + 1.25 * (place == 0)
+        points += (column.kind == "category") + 0.5 * (distinct == 2)
+        points -= 1.5 * (column.kind == "number" and distinct > 10) + 6 * (distinct > 100)
+        points -= 6 * (column.kind == "number" and _is_measure(sample[~np.isnan(sample)]))
+        # One of many columns with the same answers is a question of a survey.
+        points -= 2 * (sharing[column.levels] > 0.8 * len(columns) - 1 > 1)
+        return points, place
+
+    places = range(len(columns))
+    return columns[max(places if len(places) < 500 else [*places[:250], *places[-250:]], key=merit)].name
+
+
+def guess_positive(classes: tuple[str, ...], counts: Array) -> str | None:
+    """A word such as yes, else the rarer class. With more than two classes there is none."""
+    if len(classes) != 2:
+        return None
+    keys = [label_key(name) for name in classes]
+    telling = [name for name, key in zip(classes, keys, strict=True) if key in _POSITIVE_WORDS]
+    return telling[0] if len(telling) == 1 else classes[int(counts[1] <= counts[0])]
+
+
+def _is_measure(values: Array) -> bool:
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= 10:
+        return bool(len(distinct) > 5 and counts.mean() < 1.5)
+    if (distinct != np.round(distinct)).any() or counts.mean() < 3:
+        return True
+    numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] < len(distinct)
+    return len(distinct) > 20 and not (numbered and counts.max() < 20 * counts.min())
+
+
+def original_classes(dataset: Dataset, selection: Selection) -> Column:
+    """The target as a category, cut where it is a measure, and before any merging."""
+    column = dataset.column(selection.target)
+    name = words.quoted(column.name)
+    if selection.cuts:
+        return _cut(as_kind(column, "number", dataset), selection.cuts)
+    known = column.values[~column.blank]
+    insisted = dict(selection.kinds).get(column.name) == "category"
+    if column.kind == "number" and not insisted and _is_measure(known):
+        raise ContinuousTarget(
+            f"{name} is a continuous measure ({len(np.unique(known)):,} different numbers), and "
+            "classifiers predict classes. Cut it into classes, or choose another column to predict."
+        )
+    if column.kind != "category" and len(np.unique(known)) > 5 * limits.MOST_CLASSES:
+        raise too_many_classes(column.name, len(np.unique(known)))
+    return as_kind(column, "category", dataset)
+
+
+def too_many_classes(target: str, count: int) -> InputError:
+    return InputError(
+        f"{words.quoted(target)} has {count:,} different values, and the limit is "
+        f"{limits.MOST_CLASSES} classes. Choose another column to predict."
+    )
+
+
+def _cut(column: Column, cuts: tuple[float, ...]) -> Column:
+    edges = [words.number(cut) for cut in sorted(set(cuts))]
+    between = [f"{low} to under {high}" for low, high in pairwise(edges)]
+    levels = (f"Under {edges[0]}", *between, f"{edges[-1]} or more")
+    codes = np.where(column.blank, -1, np.searchsorted(np.unique(cuts), column.values, "right"))
+    return Column(column.name, "category", codes.astype(np.int32), levels)
+
+
+def suggested_cut(column: Column) -> float:
+    return float(f"{np.median(column.values[~column.blank]):.3g}")

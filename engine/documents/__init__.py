@@ -1,0 +1,1 @@
+"""What is saved: project, model, predictions, report, workbook."""

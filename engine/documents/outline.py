@@ -1,0 +1,124 @@
+"""The report's content, from which the PDF and the Word file are both made."""
+
+from dataclasses import dataclass, replace
+
+from engine.analysis import diagnosis, overview, tables, thresholds
+from engine.analysis.verdict import verdict
+from engine.charts.catalogue import all_charts
+from engine.charts.export import Sheet, image_of
+from engine.charts.focus import Focus
+from engine.charts.shapes import Heatmap, Whiskers
+from engine.common import words
+from engine.common.table import Table
+from engine.data.names import tidy
+from engine.documents.methods import methods
+
+_IN_REPORT = ("roc", "confusion", "intervals", "precision-recall", "calibration")
+_SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1", tables.RUNTIME)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1  # 0 is the title.
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    lead: str = ""  # Opening words, in bold.
+    is_note: bool = False
+    is_bullet: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    width: float  # Millimetres.
+    height: float
+    caption: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table as text, with the share of the page's width that each column takes."""
+
+    rows: list[list[str]]
+    is_number: list[bool]
+    shares: list[float]
+
+
+Block = Heading | Paragraph | Picture | Grid
+
+
+def outline(focus: Focus) -> list[Block]:
+    analysis, problem = focus.analysis, focus.analysis.run.problem
+    said = verdict(analysis)
+    blocks: list[Block] = [
+        Heading(f"Predicting {problem.selection.target}", 0),
+        Paragraph(f"A Foldwise report on {problem.dataset.name}", is_note=True),
+        Heading("Verdict"),
+        Paragraph(said.text.removeprefix(said.headline), said.headline),
+        Heading("Results"),
+        *_table(tables.results_table(analysis, _SCORES)),
+    ]
+    if focus.chosen.threshold:
+        sentences = (
+            thresholds.in_counts(analysis, focus.chosen),
+            thresholds.provenance(focus.chosen),
+            thresholds.at_prevalence(analysis, focus.chosen),
+        )
+        lead = f"{focus.name}, at threshold {thresholds.threshold_text(focus.chosen)}. "
+        blocks.append(Paragraph(" ".join(filter(None, sentences)), lead))
+    blocks += [Heading("Dataset and findings"), *_dataset(focus), Heading("Charts"), *_pictures(focus)]
+    per_class = tables.class_table(analysis, focus.chosen)
+    blocks += [Heading(per_class.title), *_table(per_class)]
+    if len(fit := diagnosis.diagnosis_table(analysis)):
+        blocks += [Heading("Over- and under-fitting"), *_table(fit)]
+    return [*blocks, Heading("Methods"), *map(Paragraph, methods(analysis))]
+
+
+def _table(table: Table) -> list[Block]:
+    rows = [[tidy(cell) for cell in row] for row in table.texts()]
+    widths = [
+        2 + min(44, max(*map(len, head.split()), *map(len, cells), 5))
+        for head, *cells in zip(*rows, strict=True)
+    ]
+    numeric = [bool(field.show) or "interval" in field.name for field in table.fields]
+    # Numbers never wrap, so only columns of words give way on a crowded page.
+    fixed = sum(width for width, number in zip(widths, numeric, strict=True) if number)
+    squeeze = min(1.0, max(96 - fixed, 16) / max(sum(widths) - fixed, 1))
+    fitted = [w if number else w * squeeze for w, number in zip(widths, numeric, strict=True)]
+    grid = Grid(rows, numeric, [width / sum(fitted) for width in fitted])
+    return [grid, Paragraph(table.note, is_note=True)] if table.note else [grid]
+
+
+def _dataset(focus: Focus) -> list[Block]:
+    run, problem = focus.analysis.run, focus.analysis.run.problem
+    used = {column.name for column in problem.inputs}
+    unused = [column.name for column in problem.columns if column.name not in used]
+    sources = [note.message for note in problem.dataset.notes if note.topic == "Source"]
+    sentences = [
+        f"{problem.dataset.name}: {overview.summary(problem).replace(' ·', ',')}.",
+        f"The classes are {words.listed(overview.class_shares(problem), 30)}.",
+        f"Not used: {words.named(unused, 20)}." * bool(unused),
+        *(f"Source: {source}" for source in sources),
+    ]
+    bullets = [Paragraph(finding.message, is_bullet=True) for finding in run.findings]
+    return [Paragraph(" ".join(filter(None, sentences))), *(bullets or [Paragraph("The checks found nothing to report.")])]
+
+
+def _pictures(focus: Focus) -> list[Block]:
+    pictures: list[Block] = []
+    for _, exhibit, chart in all_charts(replace(focus, percentages=False)):
+        one_of_many = exhibit.by_class and focus.analysis.positive is None
+        if not exhibit.study and (exhibit.key not in _IN_REPORT or one_of_many):
+            continue
+        sheet = Sheet(150, 100, 220)
+        if isinstance(chart, Heatmap) and len(chart.classes) > 12:
+            sheet = replace(sheet, height=150)
+        elif isinstance(chart, Whiskers) and len(chart.dots) > 20:
+            sheet = replace(sheet, height=120)
+        caption = chart.reading or exhibit.how_to_read
+        pictures.append(Picture(image_of(chart, sheet), sheet.width, sheet.height, caption))
+    return pictures

@@ -1,0 +1,119 @@
+"""The outline as a PDF."""
+
+import io
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
+from xml.sax.saxutils import escape
+
+from reportlab import platypus
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.ttfonts import TTFError, TTFont
+
+from engine.charts.lettering import bundled_font, fonts_with
+from engine.documents.outline import Block, Grid, Heading, Paragraph, Picture
+
+_PLAIN, _BOLD, _MARGIN = "Body", "Body-Bold", 20 * mm
+pdfmetrics.registerFont(TTFont(_PLAIN, bundled_font()))
+pdfmetrics.registerFont(TTFont(_BOLD, bundled_font(bold=True)))
+pdfmetrics.registerFontFamily(_PLAIN, _PLAIN, _BOLD, _PLAIN, _BOLD)
+
+
+def _style(size: float, **look: Any) -> ParagraphStyle:
+    look = {"fontName": _PLAIN, "textColor": "#1c2128", "spaceAfter": 6, **look}
+    return ParagraphStyle("style", fontSize=size, leading=1.4 * size, **look)
+
+
+_BODY, _NOTE = _style(9.5), _style(8, textColor="#5d6672", spaceAfter=10)
+_BULLET = _style(9.5, leftIndent=12, bulletFontName=_PLAIN, spaceAfter=3)
+_HEADINGS = (
+    _style(19, fontName=_BOLD, spaceAfter=2),
+    _style(12.5, fontName=_BOLD, spaceBefore=12, textColor="#0b4f9e", keepWithNext=True),
+)
+
+
+@cache
+def _embedded(path: str) -> str | None:
+    try:
+        font = TTFont(f"Fallback{abs(hash(path))}", path)
+    except TTFError:  # Outlines of a kind that ReportLab cannot embed.
+        return None
+    pdfmetrics.registerFont(font)
+    return str(font.fontName)
+
+
+@cache
+def _font_for(character: str) -> str:
+    """Empty for our own font. Failing any that can be embedded, one that PDF readers supply."""
+    for path in fonts_with(character) if ord(character) > 255 else [bundled_font()]:
+        if path == bundled_font():
+            return ""
+        if name := _embedded(path):
+            return name
+    korean = "\uac00" <= character <= "\ud7af"
+    japanese = character.encode("cp932", "ignore")
+    name = "HYGothic-Medium" if korean else "HeiseiKakuGo-W5" if japanese else "STSong-Light"
+    pdfmetrics.registerFont(UnicodeCIDFont(name))
+    return name
+
+
+def _marked(text: str) -> str:
+    runs = ((font, escape("".join(run))) for font, run in groupby(text, _font_for))
+    return "".join(f'<font name="{font}">{run}</font>' if font else run for font, run in runs)
+
+
+def _grid(grid: Grid) -> Any:
+    def cell(text: str, number: bool, header: bool) -> Any:
+        look = _style(7.5, alignment=2 * number, fontName=_BOLD if header else _PLAIN)
+        return platypus.Paragraph(_marked(text), look)
+
+    rows = [
+        [cell(text, number, not index) for text, number in zip(row, grid.is_number, strict=True)]
+        for index, row in enumerate(grid.rows)
+    ]
+    style = [
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("VALIGN", (0, 0), (-1, 0), "BOTTOM"),
+        ("LEFTPADDING", (0, 0), (-1, -1), 3),
+        ("RIGHTPADDING", (0, 0), (-1, -1), 3),
+        ("LINEBELOW", (0, 0), (-1, 0), 0.7, "#1c2128"),
+        ("LINEBELOW", (0, 1), (-1, -1), 0.3, "#d5dae0"),
+    ]
+    widths = [share * (A4[0] - 2 * _MARGIN - 12) for share in grid.shares]
+    return platypus.Table(rows, widths, style=style, repeatRows=1, spaceAfter=8)
+
+
+def _flowable(block: Block) -> Any:
+    match block:
+        case Heading():
+            return platypus.Paragraph(_marked(block.text), _HEADINGS[block.level])
+        case Paragraph():
+            text = f"<b>{_marked(block.lead)}</b>{_marked(block.text)}"
+            if block.is_bullet:
+                return platypus.Paragraph(text, _BULLET, bulletText="•")
+            return platypus.Paragraph(text, _NOTE if block.is_note else _BODY)
+        case Picture():
+            image = platypus.Image(io.BytesIO(block.png), block.width * mm, block.height * mm)
+            caption = platypus.Paragraph(_marked(block.caption), _NOTE)
+            return platypus.Table([[image], [caption]], [block.width * mm + 12], splitByRow=0)
+        case Grid():
+            return _grid(block)
+
+
+def _page_number(canvas: Any, document: Any) -> None:
+    canvas.setFont(_PLAIN, 8)
+    canvas.drawCentredString(A4[0] / 2, 11 * mm, str(document.page))
+
+
+def pdf_of(blocks: Sequence[Block]) -> bytes:
+    file = io.BytesIO()
+    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
+    title = blocks[0].text if isinstance(blocks[0], Heading) else ""
+    document = platypus.SimpleDocTemplate(file, pagesize=A4, title=title, author="", **margins)
+    document.build([_flowable(block) for block in blocks], _page_number, _page_number)
+    return file.getvalue()

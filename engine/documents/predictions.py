@@ -1,0 +1,139 @@
+"""A saved model applied to rows: their predictions and, where their classes are known, a Run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.analysis.rows import column_field
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.common.table import Coded, Field, Table
+from engine.data.checks.catalogue import import_findings
+from engine.data.checks.finding import Finding, Weight
+from engine.data.dataset import Dataset
+from engine.data.names import match_label, unique_names
+from engine.data.problem import Problem
+from engine.data.selection import Selection
+from engine.documents.matching import guess_classes, matched_values, new_labels
+from engine.documents.model import fingerprint, model_probabilities, open_card
+from engine.documents.model_schema import ModelCard
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.metrics.thresholds import Threshold
+from engine.validation.folds import divide
+from engine.validation.plan import Plan, Scheme
+from engine.validation.run import Result, Run
+from engine.validation.runner import baseline_result
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    card: ModelCard
+    dataset: Dataset
+    rows: Array
+    values: Array
+    probabilities: Array
+    findings: tuple[Finding, ...]
+
+    @property
+    def predicted(self) -> Array:
+        card = self.card
+        if card.threshold is None or card.plan.positive is None:
+            return self.probabilities.argmax(axis=1)
+        positive = card.classes.index(card.plan.positive)
+        return np.where(self.probabilities[:, positive] >= card.threshold, positive, 1 - positive)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.predicted, minlength=len(self.card.classes))
+        return dict(zip(self.card.classes, counts.tolist(), strict=True))
+
+    def table(self) -> Table:
+        """The input's columns, then the prediction, then a probability for each class."""
+        added = [Field("prediction", Coded(self.predicted, self.card.classes))]
+        added += [
+            Field(f"probability_{name}", self.probabilities[:, code], words.decimal)
+            for code, name in enumerate(self.card.classes)
+        ]
+        given = [column_field(column, self.rows) for column in self.dataset.columns]
+        names = unique_names(field.name for field in (*added, *given))[len(added) :]
+        given = [replace(field, name=name) for field, name in zip(given, names, strict=True)]
+        return Table("Predictions", [*given, *added])
+
+
+def predict(
+    path: Path,
+    dataset: Dataset,
+    pool: Pool,
+    control: Control,
+    rows: Array | None = None,
+    renamed: Mapping[str, str] | None = None,
+) -> Predictions:
+    card = open_card(path)
+    notes = list(import_findings(dataset)) if rows is None else []
+    rows = np.arange(len(dataset)) if rows is None else rows
+    values, findings = matched_values(card, dataset, rows, renamed or {})
+    probabilities = model_probabilities(path, values, pool, control)
+    return Predictions(card, dataset, rows, values, probabilities, (*findings, *notes))
+
+
+def validation(
+    predictions: Predictions, mapped: Mapping[str, str | None] | None = None
+) -> tuple[Run | None, list[Finding]]:
+    """The model's results on the rows whose class is known, and how their labels were matched."""
+    card, dataset = predictions.card, predictions.dataset
+    labels = new_labels(card, dataset)
+    if labels is None:
+        return None, []
+    codes, names = labels
+    classes = guess_classes(card, names)
+    for label, name in (mapped or {}).items():
+        own, known = match_label(label, names), name and match_label(name, card.classes)
+        if own is None or (name and not known):
+            raise InputError(
+                f"{words.quoted(label)} cannot be matched to {words.quoted(name)}. The file's classes "
+                f"are {words.named(names)}, and the model's {words.named(card.classes)}."
+            )
+        classes[own] = known
+    table = np.array([*(card.classes.index(c) if c else -1 for c in classes.values()), -1])
+    truth = table[codes[predictions.rows]]
+    scored, findings = truth >= 0, _label_findings(card, classes)
+    if not scored.any():
+        return None, findings
+    if fingerprint(predictions.values[scored]) == card.fingerprint:
+        seen = "These are the very rows that the model learned from, so its scores here are too good."
+        findings.append(Finding("training-rows", seen, weight=Weight.WARNING))
+    target = dataset.column(card.plan.selection.target)
+    others = tuple(column for column in dataset.columns if column is not target)
+    needed = {found.name for c in card.columns if (found := dataset.find(c.name))}
+    selection = Selection(target.name, excluded=tuple(c.name for c in others if c.name not in needed))
+    aside = (("with no class that the model knows", int((~scored).sum())),) * (not scored.all())
+    rows, known_truth = predictions.rows[scored], truth[scored].astype(np.int32)
+    problem = Problem(dataset, selection, others, rows, known_truth, card.classes, rows[:0], aside)
+    choice = replace(card.choice, copy=1)
+    key = "model" if choice.key == "baseline" else choice.key
+    plan = Plan(selection, (choice,), positive=card.plan.positive, ranking=card.plan.ranking)
+    if card.threshold is not None:
+        plan = plan.with_threshold(key, Threshold("fixed", card.threshold))
+    folds = divide(Scheme("all"), problem.truth, 0)
+    result = Result(key, "model", choice, predictions=predictions.probabilities[scored])
+    results = (baseline_result(problem, folds), result)
+    notes = (*predictions.findings, *findings)
+    return Run(plan, problem, Scheme("all"), folds, notes, results, card.versions), findings
+
+
+def _label_findings(card: ModelCard, classes: Mapping[str, str | None]) -> list[Finding]:
+    target, findings = (card.plan.selection.target,), []
+    if pairs := [
+        f"{words.quoted(label)} as {words.quoted(name)}"
+        for label, name in classes.items()
+        if name and label != name
+    ]:
+        findings.append(Finding("class-mapping", f"Took {words.listed(pairs)}.", columns=target))
+    if unknown := [label for label, name in classes.items() if name is None]:
+        seen = f"The model has no class {words.named(unknown)}, so those rows are not in the scores."
+        findings.append(Finding("unknown-class", seen, "Match each to one of its classes.", target, weight=Weight.WARNING))
+    return findings

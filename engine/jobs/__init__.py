@@ -1,0 +1,1 @@
+"""The process pool: submit, progress, kill. It knows nothing of learning."""

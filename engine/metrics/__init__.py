@@ -1,0 +1,1 @@
+"""Truth and scores in; numbers, curves and intervals out."""

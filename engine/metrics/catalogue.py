@@ -1,0 +1,166 @@
+"""The scores. A new one is one entry in METRICS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array, defined_mean, ratio
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each class against the rest, from a confusion matrix (rows actual), or stacked by fold."""
+
+    right: Array
+    actual: Array
+    predicted: Array
+    positive: int | None  # None: average over the classes.
+
+    @classmethod
+    def of(cls, confusion: Array, positive: int | None) -> "Counts":
+        matrix = confusion.astype(float)
+        return cls(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0), positive)
+
+    @property
+    def total(self) -> Array:
+        return self.actual.sum(-1)
+
+    @property
+    def others(self) -> Array:
+        return self.total[..., None] - self.actual
+
+    def pick(self, per_class: Array) -> Any:
+        if self.positive is None:
+            return defined_mean(per_class, -1)
+        return per_class[..., self.positive]
+
+
+def _mcc(counts: Counts) -> Any:
+    square = counts.total**2
+    agreement = counts.right.sum(-1) * counts.total - (counts.actual * counts.predicted).sum(-1)
+    spread = (square - (counts.predicted**2).sum(-1)) * (square - (counts.actual**2).sum(-1))
+    return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
+
+
+def _log_loss(truth: Array, probabilities: Array) -> Array:
+    return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-15))
+
+
+def _brier(truth: Array, probabilities: Array) -> Array:
+    own = probabilities[np.arange(len(truth)), truth]
+    squares = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * own + 1
+    return squares / 2 if probabilities.shape[1] == 2 else squares
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score comes from counts, or is a mean loss per row. AUC alone is neither."""
+
+    key: str
+    name: str
+    meaning: str
+    show: Callable[[float], str] = words.decimal
+    of_counts: Callable[[Counts], Any] | None = None
+    of_rows: Callable[[Array, Array], Array] | None = None
+    trials: Callable[[Counts], Any] | None = None  # For a rate with an interval: out of how many.
+    can_rank: bool = False
+    undefined: str = "The rows tested do not define it."
+
+    @property
+    def sign(self) -> int:
+        """1 where higher is better, -1 for a loss."""
+        return -1 if self.of_rows else 1
+
+    @property
+    def has_interval(self) -> bool:
+        return self.trials is not None or self.key == "auc"
+
+
+_ENTRIES = (
+    Metric(
+        "accuracy",
+        "Accuracy",
+        "The share of rows given the right class. Compare it with the baseline's.",
+        words.percent,
+        lambda c: ratio(c.right.sum(-1), c.total),
+        trials=lambda c: c.total,
+        can_rank=True,
+    ),
+    Metric(
+        "auc",
+        "AUC",
+        "The chance that a positive row scores above a negative one: 0.5 is guessing, 1 is perfect.",
+        can_rank=True,
+        undefined="The rows tested all belong to one class.",
+    ),
+    Metric(
+        "sensitivity",
+        "Sensitivity",
+        "The share of positive rows that are found. Also called recall.",
+        words.percent,
+        lambda c: c.pick(ratio(c.right, c.actual)),
+        trials=lambda c: c.pick(c.actual),
+        undefined="No positive row was tested.",
+    ),
+    Metric(
+        "specificity",
+        "Specificity",
+        "The share of negative rows that are rightly cleared.",
+        words.percent,
+        lambda c: c.pick(ratio(c.others - c.predicted + c.right, c.others)),
+        trials=lambda c: c.pick(c.others),
+        undefined="No negative row was tested.",
+    ),
+    Metric(
+        "precision",
+        "Precision",
+        "The share of flagged rows that really are positive.",
+        words.percent,
+        lambda c: c.pick(ratio(c.right, c.predicted)),
+        undefined="No row was predicted to be in this class.",
+    ),
+    Metric(
+        "f1",
+        "F1",
+        "Sensitivity and precision in one number, from 0 to 1 (their harmonic mean).",
+        of_counts=lambda c: c.pick(ratio(2 * c.right, c.actual + c.predicted)),
+        can_rank=True,
+    ),
+    Metric(
+        "balanced_accuracy",
+        "Balanced accuracy",
+        "Accuracy as if every class were equally common.",
+        words.percent,
+        lambda c: defined_mean(ratio(c.right, c.actual), -1),
+        can_rank=True,
+    ),
+    Metric(
+        "mcc",
+        "MCC",
+        "Matthews' correlation of predicted with actual classes: 0 is guessing, 1 is perfect.",
+        of_counts=_mcc,
+        can_rank=True,
+        undefined="Every row was given the same class.",
+    ),
+    Metric(
+        "log_loss",
+        "Log loss",
+        "How far the probabilities are off, with confident mistakes costing most. Lower is better.",
+        of_rows=_log_loss,
+        can_rank=True,
+        undefined="This score is not a probability.",
+    ),
+    Metric(
+        "brier",
+        "Brier score",
+        "The mean squared error of the probabilities. Lower is better.",
+        of_rows=_brier,
+        can_rank=True,
+        undefined="This score is not a probability.",
+    ),
+)
+METRICS = {metric.key: metric for metric in _ENTRIES}
+AUC, ACCURACY = METRICS["auc"], METRICS["accuracy"]

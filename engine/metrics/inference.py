@@ -1,0 +1,74 @@
+"""95% intervals and tests."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Array
+
+Z = 1.959963984540054
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error: Student's t where `freedom` is given, else normal."""
+
+    value: float
+    error: float
+    freedom: int | None = None
+
+    @property
+    def statistic(self) -> float:
+        if self.error > 1e-12:
+            return self.value / self.error
+        return math.copysign(math.inf, self.value) if abs(self.value) > 1e-12 else 0.0
+
+    @property
+    def interval(self) -> Interval:
+        from scipy.special import stdtrit
+
+        reach = self.error * (float(stdtrit(self.freedom, 0.975)) if self.freedom else Z)
+        return self.value - reach, self.value + reach
+
+    @property
+    def p_above_zero(self) -> float:
+        from scipy.special import ndtr, stdtr
+
+        return float(stdtr(self.freedom, -self.statistic) if self.freedom else ndtr(-self.statistic))
+
+    @property
+    def p_two_sided(self) -> float:
+        return 2 * Estimate(abs(self.value), self.error, self.freedom).p_above_zero
+
+
+def corrected_t(scores: Array, test_to_train: float) -> Estimate | None:
+    """Nadeau and Bengio's estimate from fold scores, which allows for shared training rows."""
+    scores = scores[~np.isnan(scores)]
+    if len(scores) < 2:
+        return None
+    variance = scores.var(ddof=1) * (1 / len(scores) + test_to_train)
+    return Estimate(float(scores.mean()), math.sqrt(variance), len(scores) - 1)
+
+
+def wilson(rate: float, count: float) -> Interval:
+    centre = (rate + Z**2 / (2 * count)) / (1 + Z**2 / count)
+    reach = Z * math.sqrt(rate * (1 - rate) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
+    return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The signed root of McNemar's corrected chi-square, from the rows on which two disagree."""
+    lead = only_first - only_second
+    if not lead:
+        return 0.0
+    return math.copysign((abs(lead) - 1) / math.sqrt(only_first + only_second), lead)
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Holm's step-down adjustment. NaN stands for a test that could not be made, and stays."""
+    values = np.array(p_values, float)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    values[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(values, 1).tolist()

@@ -1,0 +1,93 @@
+"""A Study: the stored outcome of extra fitting, and the way that its folds are run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.classifiers.entry import Choice, Value
+from engine.common.errors import InputError
+from engine.jobs.control import Control
+from engine.jobs.pool import Job, Outcome, Pool
+from engine.validation.batch import run_batch, worker_count
+from engine.validation.folds import Folds, divide
+from engine.validation.forecast import fold_seconds
+from engine.validation.plan import Scheme
+from engine.validation.run import Run
+from engine.validation.runner import workload
+
+MOST_FOLDS = 5
+StudyKind = Literal["complexity", "learning", "importance"]
+Scores = tuple[tuple[float | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Scores by point (a setting's value, a number of rows, or a column) and then by fold."""
+
+    kind: StudyKind
+    choice: Choice
+    metric: Literal["auc", "accuracy"]
+    points: tuple[Value, ...]
+    held_out: Scores  # For importance, the fall in the score.
+    training: Scores = ()
+    setting: str = ""
+
+    @property
+    def subject(self) -> tuple[StudyKind, Choice, str]:
+        return self.kind, self.choice, self.setting
+
+
+def study_metric(run: Run) -> Literal["auc", "accuracy"]:
+    return "accuracy" if run.plan.ranking == "accuracy" else "auc"
+
+
+def study_folds(run: Run) -> tuple[Folds, list[int]]:
+    """A few of the run's own folds. Where those are too small to score, five new ones."""
+    folds = run.folds
+    if folds.sizes.min() < 5 and folds.groups is None and len(folds) > 1:
+        scheme = Scheme(folds=min(MOST_FOLDS, folds.count // 2))
+        folds = divide(scheme, run.problem.truth, run.plan.seed)
+    first = max(0, len(folds) - MOST_FOLDS) if folds.in_time_order else 0
+    return folds, list(range(len(folds)))[first : first + MOST_FOLDS]
+
+
+def gather(
+    run: Run,
+    choice: Choice,
+    function: Callable[..., Any],
+    points: Sequence[Any],
+    label: str,
+    pool: Pool,
+    control: Control,
+) -> list[list[Any]]:
+    """Call `function(work, choice, fold, point)` in the workers; the answers by point and fold."""
+    folds, chosen = study_folds(run)
+    jobs = [[Job(function, (choice, fold, point)) for fold in chosen] for point in points]
+    cost = fold_seconds(run.problem, replace(run.plan, tune=False), folds, choice)
+    answers: dict[Job, Any] = {}
+
+    def deliver(outcome: Outcome) -> None:
+        if outcome.error is not None:
+            raise InputError(f"{label} could not be finished. {outcome.error}")
+        answers[outcome.job] = outcome.value
+
+    costs = {job: cost for by_fold in zip(*jobs, strict=True) for job in by_fold}
+    work, workers = workload(run.problem, run.plan, folds), worker_count(run.problem, pool.size)
+    run_batch(pool, work, costs, {"": label}, deliver, control, workers)
+    return [[answers[job] for job in row] for row in jobs]
+
+
+def stored(scores: Any) -> Scores:
+    """As plain values, with None for undefined."""
+    return tuple(tuple(None if np.isnan(s) else float(s) for s in row) for row in scores)
+
+
+def still_valid(studies: Sequence[Study], old: Run | None, new: Run) -> tuple[Study, ...]:
+    """The studies that also hold for a new run: same rows and folds, same classifier."""
+    if old is None or old.problem.dataset is not new.problem.dataset:
+        return ()
+    if not old.plan.shares_folds_with(new.plan):
+        return ()
+    return tuple(study for study in studies if study.choice in new.plan.classifiers)

@@ -1,0 +1,67 @@
+"""Changes to a Plan that more than one place offers, such as the remedies of Findings."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from engine.data.checks.finding import Remedy
+from engine.data.dataset import Kind
+from engine.data.selection import ScoreColumn, Selection
+from engine.validation.plan import Plan
+from engine.validation.schemes import scheme_of, with_folds
+
+
+def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
+    """The selection with these columns used, or left out, whatever the checks say."""
+    chosen = dict.fromkeys(names)
+    included = tuple(name for name in selection.included if name not in chosen)
+    excluded = tuple(name for name in selection.excluded if name not in chosen)
+    if used:
+        return replace(selection, included=(*included, *chosen), excluded=excluded)
+    return replace(selection, included=included, excluded=(*excluded, *chosen))
+
+
+def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selection:
+    return replace(selection, kinds=tuple((dict(selection.kinds) | dict.fromkeys(names, kind)).items()))
+
+
+def with_target(plan: Plan, target: str) -> Plan:
+    """What was said about the former target's classes goes with it."""
+    old = plan.selection
+    selection = Selection(
+        target,
+        old.included,
+        old.excluded,
+        kinds=tuple(pair for pair in old.kinds if pair[0] != old.target),
+        filters=tuple(rule for rule in old.filters if rule.column not in (target, old.target)),
+    )
+    scheme = scheme_of("k-fold") if plan.scheme.by == target else plan.scheme
+    return replace(plan.with_positive(None), selection=selection, scheme=scheme)
+
+
+def remedied(plan: Plan, remedy: Remedy) -> Plan:
+    selection, names = plan.selection, remedy.names
+    match remedy.action:
+        case "include" | "exclude":
+            selection = using(selection, names, remedy.action == "include")
+        case "as-category":
+            selection = with_kind(selection, names, "category")
+        case "as-scores":
+            selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
+        case "drop-classes":
+            selection = replace(selection, dropped=(*selection.dropped, *_members(selection, names)))
+        case "merge-classes":
+            merged = " or ".join(names) if len(names) <= 3 else f"{len(names)} rare classes"
+            merges = dict(selection.merges) | dict.fromkeys(_members(selection, names), merged)
+            selection = replace(selection, merges=tuple(merges.items()))
+        case "grouped" | "time-ordered":
+            return replace(plan, scheme=scheme_of(remedy.action, names[0] if names else None))
+        case "folds":
+            return replace(plan, scheme=with_folds(plan.scheme, remedy.number))
+        case "rank-by":
+            return replace(plan, ranking=names[0])
+    return replace(plan, selection=selection)
+
+
+def _members(selection: Selection, classes: tuple[str, ...]) -> list[str]:
+    """The original classes behind these, which may themselves be merged ones."""
+    return [*classes, *(old for old, new in selection.merges if new in classes)]

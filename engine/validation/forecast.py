@@ -1,0 +1,108 @@
+"""How long a Plan will take and whether it fits, with a cheaper Plan where it is too much."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Choice, Shape
+from engine.common import words
+from engine.data.problem import Problem
+from engine.validation.batch import free_bytes, prepared_width, worker_bytes, worker_count
+from engine.validation.fitting import INNER_FOLDS, candidates_for
+from engine.validation.folds import Folds
+from engine.validation.plan import Plan, Scheme
+from engine.validation.review import Review, folds_for
+from engine.validation.run import choice_name
+
+LONG_SECONDS = 15 * 60
+_SAMPLE = 5000
+
+
+def shape_of(problem: Problem, choice: Choice, rows: int) -> Shape:
+    width = prepared_width(problem, CLASSIFIERS[choice.classifier].form == "scaled")
+    rarest = int(problem.counts.min() * rows / len(problem))
+    rows = min(rows, int(dict(choice.settings).get("most_rows") or rows))
+    return Shape(rows, width, len(problem.classes), rarest=rarest)
+
+
+def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> float:
+    entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
+    shape = shape_of(problem, choice, int(np.mean(folds.train_sizes)))
+    tried = len(candidates_for(entry, settings)) if plan.tune else 1
+    fits = 1 + (INNER_FOLDS - 1) * tried * (tried > 1 or plan.calibrate)
+    return fits * entry.seconds(entry.values(settings, shape), shape) + 1e-8 * shape.rows * shape.columns
+
+
+@dataclass(frozen=True)
+class Caution:
+    message: str
+    cheaper: Plan | None = None
+    offer: str = ""
+
+
+def caution(review: Review, cores: int) -> Caution | None:
+    """What to say before a run that would take very long or not fit in memory."""
+    problem, plan = review.problem, review.plan
+    if review.folds is None or not plan.fitted_choices:
+        return None
+    stored = 8 * len(review.folds.rows) * len(problem.classes) * len(plan.fitted_choices)
+    needed, workers = worker_bytes(problem) + 3 * stored, worker_count(problem, cores)
+
+    def times(plan: Plan, folds: Folds) -> dict[Choice, float]:
+        return {
+            choice: fold_seconds(problem, plan, folds, choice) * max(1, len(folds) / workers)
+            for choice in plan.fitted_choices
+        }
+
+    seconds = times(plan, review.folds)
+    if needed > free_bytes():
+        message = (
+            f"This run needs about {needed / 1e9:.1f} GB of memory, and {free_bytes() / 1e9:.1f} GB "
+            "is free. Close other programs, or use fewer rows or columns."
+        )
+    elif sum(seconds.values()) > LONG_SECONDS:
+        slowest = choice_name(max(seconds, key=lambda each: seconds[each]), plan.classifiers)
+        message = (
+            f"This run may take about {words.duration(sum(seconds.values()))}. "
+            f"The slowest is {words.mid_sentence(slowest)}."
+        )
+    else:
+        return None
+    cheaper, steps, total = plan, [], sum(seconds.values())
+    for step, changed in _savings(plan):
+        trial = changed(cheaper)
+        if trial != cheaper and (total > LONG_SECONDS or not steps):
+            cheaper, steps = trial, [*steps, step]
+            total = sum(times(cheaper, folds_for(problem, cheaper)).values())
+    if not steps:
+        return Caution(message)
+    return Caution(message, cheaper, f"With {words.listed(steps)}, about {words.duration(total)}.")
+
+
+def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
+    """Ways to save time, from the one that costs least in trust."""
+    scheme = plan.scheme
+    sampled = [
+        choice
+        for choice in plan.classifiers
+        if CLASSIFIERS[choice.classifier].values(dict(choice.settings)).get("most_rows") == 0
+    ]
+
+    def sample(plan: Plan) -> Plan:
+        for choice in sampled:
+            plan = plan.with_setting(choice.key, "most_rows", _SAMPLE)
+        return plan
+
+    names = words.listed(words.mid_sentence(CLASSIFIERS[c.classifier].name) for c in sampled)
+    plain = Scheme() if scheme.key == "leave-one-out" else scheme
+    once = replace(plain, repeats=1) if scheme.key != "subsampling" else plain
+    fewer = replace(once, folds=min(3, once.folds)) if once.key not in ("holdout", "subsampling") else once
+    return [
+        ("10 folds in place of leave-one-out", lambda p: replace(p, scheme=plain)),
+        (f"a sample of {_SAMPLE:,} training rows for {names}", sample),
+        ("no repeats", lambda p: replace(p, scheme=once)),
+        ("no tuning", lambda p: replace(p, tune=False)),
+        ("3 folds", lambda p: replace(p, scheme=fewer)),
+    ]

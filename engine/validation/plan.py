@@ -1,0 +1,84 @@
+"""The Plan: everything that the user has chosen, as one frozen value."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.classifiers.entry import Choice
+from engine.data.selection import Selection
+from engine.metrics.thresholds import Threshold
+
+# "all" tests every row once with no fitting: existing scores alone, or a saved model on new rows.
+SchemeKey = Literal["k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered", "all"]
+DEFAULT_CHOICES = tuple(Choice(key) for key, entry in CLASSIFIERS.items() if entry.ticked)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    key: SchemeKey = "k-fold"
+    folds: int = 10
+    repeats: int = 1
+    test_share: float = 0.1
+    by: str | None = None  # The column of groups or dates. Grouped by None: identical rows.
+
+
+@dataclass(frozen=True)
+class Plan:
+    selection: Selection
+    classifiers: tuple[Choice, ...] = DEFAULT_CHOICES
+    scheme: Scheme = field(default_factory=Scheme)
+    seed: int = 0
+    tune: bool = False
+    calibrate: bool = False
+    # The rest only says how the results are read, so changing it needs no refit.
+    positive: str | None = None
+    ranking: str = "auc"
+    thresholds: tuple[tuple[str, Threshold], ...] = ()
+    prevalence: float | None = None
+
+    @property
+    def fitted_choices(self) -> tuple[Choice, ...]:
+        return tuple(choice for choice in self.classifiers if choice.classifier != BASELINE)
+
+    def read_as(self, other: "Plan") -> "Plan":
+        """This plan's fitting, with the other's way of reading the results."""
+        return replace(
+            self,
+            positive=other.positive,
+            ranking=other.ranking,
+            thresholds=other.thresholds,
+            prevalence=other.prevalence,
+        )
+
+    def fits_like(self, other: "Plan") -> bool:
+        return self.read_as(other) == other
+
+    def shares_folds_with(self, other: "Plan") -> bool:
+        """Whether a classifier with the same settings would give the same predictions in both."""
+        return replace(self, classifiers=other.classifiers).fits_like(other)
+
+    def with_threshold(self, key: str, threshold: Threshold | None) -> "Plan":
+        kept = tuple(pair for pair in self.thresholds if pair[0] != key)
+        return replace(self, thresholds=(*kept, (key, threshold)) if threshold else kept)
+
+    def with_positive(self, positive: str | None) -> "Plan":
+        """Thresholds and prevalence were about the former positive class, so they go with it."""
+        if positive == self.positive:
+            return self
+        return replace(self, positive=positive, thresholds=(), prevalence=None)
+
+    def with_setting(self, key: str, setting: str, value: bool | int | float | str) -> "Plan":
+        def changed(choice: Choice) -> Choice:
+            settings = dict(choice.settings) | {setting: value}
+            return choice_of(choice.classifier, settings, choice.copy)
+
+        return replace(
+            self, classifiers=tuple(changed(c) if c.key == key else c for c in self.classifiers)
+        )
+
+
+def choice_of(classifier: str, settings: dict[str, bool | int | float | str], copy: int = 1) -> Choice:
+    """A Choice in its one canonical form, so that equal choices compare equal."""
+    entry = CLASSIFIERS[classifier]
+    changed = sorted(pair for pair in settings.items() if pair[1] != entry.setting(pair[0]).default)
+    return Choice(classifier, tuple(changed), copy)

@@ -1,0 +1,92 @@
+"""Settles a Plan against a Dataset: its Problem, its folds and the Findings about them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data.checks.catalogue import check_columns, check_rest
+from engine.data.checks.finding import Finding, Scene
+from engine.data.dataset import Dataset
+from engine.data.groups import groups_for
+from engine.data.names import match_label
+from engine.data.problem import Problem, pose
+from engine.data.target import guess_positive
+from engine.jobs.control import Control
+from engine.validation.folds import Folds, divide
+from engine.validation.plan import Plan, Scheme
+from engine.validation.schemes import SCHEMES
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    plan: Plan  # With its columns left out, and its positive class chosen.
+    problem: Problem
+    findings: tuple[Finding, ...]  # The weightiest first.
+    folds: Folds | None
+    obstacle: str = ""  # Why it cannot be run, if so.
+
+
+def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Review:
+    """Raises InputError only where there is no Problem at all. Lesser trouble is an obstacle."""
+    control = control or Control()
+    problem, findings = check_columns(pose(dataset, plan.selection), control)
+    positive = plan.positive and match_label(plan.positive, problem.classes)
+    if not positive or len(problem.classes) > 2:
+        plan = plan.with_positive(positive := guess_positive(problem.classes, problem.counts))
+    plan = replace(plan, selection=problem.selection, positive=positive)
+    folds, obstacle = None, ""
+    try:
+        folds = folds_for(problem, plan)
+    except InputError as error:
+        obstacle = str(error)
+    scheme = plan.scheme
+    scene = Scene(
+        problem,
+        scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
+        folds.groups if folds and scheme.key == "grouped" else None,
+        scheme.key == "time-ordered",
+    )
+    findings += check_rest(scene, control)
+    findings.sort(key=lambda finding: (-finding.weight, finding.code != "leak"))
+    return Review(plan, problem, tuple(findings), folds, obstacle)
+
+
+def scheme_used(plan: Plan) -> Scheme:
+    """Existing scores alone need no folds: every row can test them."""
+    return Scheme("all") if plan.selection.scores and not plan.fitted_choices else plan.scheme
+
+
+def folds_for(problem: Problem, plan: Plan) -> Folds:
+    scheme = scheme_used(plan)
+    if not problem.inputs and scheme.key != "all":
+        raise InputError(
+            "No column is left to learn from: all are IDs, text, constant or left out. "
+            "Tick at least one under “Columns and rows…”."
+        )
+    groups = None
+    if scheme.key == "grouped":
+        groups = groups_for(problem, scheme.by)
+    elif scheme.key == "time-ordered":
+        groups = _moments(problem, scheme.by)
+    return divide(scheme, problem.truth, plan.seed, groups)
+
+
+def _moments(problem: Problem, by: str | None) -> Array:
+    if by is None:
+        raise InputError("Time-ordered validation needs a column of dates or numbers. Choose one.")
+    column = problem.column(by)
+    if column.is_coded:
+        raise InputError(
+            f"{words.quoted(column.name)} holds no dates or numbers, so it cannot put the rows in "
+            "time order. Choose another column."
+        )
+    if blank := int(column.blank[problem.rows].sum()):
+        raise InputError(
+            f"{words.quoted(column.name)} is blank in {words.counted(blank, 'row')}, which cannot "
+            "be put in time order. Fill them in, or filter them out under “Columns and rows…”."
+        )
+    values = column.values[problem.rows]
+    return np.floor(values) if column.kind == "date" else values

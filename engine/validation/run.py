@@ -1,0 +1,101 @@
+"""A Run: the held-out predictions. Every table, chart and sentence follows from it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.classifiers.entry import Choice, Classifier, Value
+from engine.common import words
+from engine.common.arrays import Array
+from engine.data.checks.finding import Finding
+from engine.data.problem import Problem
+from engine.data.selection import ScoreColumn
+from engine.validation.folds import Folds
+from engine.validation.plan import Plan, Scheme
+
+_SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
+
+
+@dataclass(frozen=True)
+class FoldFacts:
+    """What is kept of one fold's model."""
+
+    seconds: float
+    train_accuracy: float | None
+    train_auc: float | None
+    tuned: tuple[tuple[str, Value], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One classifier's, or one existing score's, predictions in the order of the Run's folds."""
+
+    key: str
+    source: Literal["baseline", "fitted", "score", "model"]
+    choice: Choice | None = None
+    score: ScoreColumn | None = None
+    predictions: Array | None = None  # A probability per class; for a score, its one value.
+    facts: tuple[FoldFacts, ...] = ()
+    settings: tuple[tuple[str, Value], ...] = ()  # With the automatic ones worked out.
+    error: str | None = None
+
+    @property
+    def classifier(self) -> Classifier | None:
+        return CLASSIFIERS[self.choice.classifier] if self.choice else None
+
+    @property
+    def seconds(self) -> float:
+        return sum(fold.seconds for fold in self.facts) if self.facts else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    plan: Plan
+    problem: Problem
+    scheme: Scheme  # As used, which for existing scores alone is not the plan's.
+    folds: Folds
+    findings: tuple[Finding, ...]
+    results: tuple[Result, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def truth(self) -> Array:
+        """The class of each held-out prediction."""
+        return self.problem.truth[self.folds.rows]
+
+    @property
+    def unfinished(self) -> tuple[Choice, ...]:
+        done = {result.choice for result in self.results}
+        return tuple(choice for choice in self.plan.fitted_choices if choice not in done)
+
+    def adding(self, result: Result) -> "Run":
+        return replace(self, results=(*self.results, result))
+
+    def name(self, result: Result) -> str:
+        if result.key == BASELINE and result.source == "baseline":
+            largest = self.problem.classes[self.problem.counts.argmax()]
+            return f"Baseline: always {words.quoted(largest)}"
+        if result.choice is None:
+            return result.score.column if result.score else result.key
+        return choice_name(result.choice, self.plan.classifiers)
+
+    def colour(self, result: Result) -> str:
+        if result.choice and result.choice.copy == 1:
+            return CLASSIFIERS[result.choice.classifier].colour
+        spare = [*self.plan.selection.scores, *(c for c in self.plan.classifiers if c.copy > 1)]
+        own = result.choice or result.score
+        return _SPARE_COLOURS[spare.index(own) % len(_SPARE_COLOURS) if own in spare else 0]
+
+
+def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
+    """The classifier's name, with the settings that tell it from its twins."""
+    entry = CLASSIFIERS[choice.classifier]
+    twins = [entry.values(dict(each.settings)) for each in among if each.classifier == entry.key]
+    if len(twins) < 2:
+        return entry.name
+    own = entry.values(dict(choice.settings))
+    telling = {key: value for key, value in own.items() if any(t[key] != value for t in twins)}
+    return f"{entry.name} ({entry.describe(telling) if twins.count(own) == 1 else choice.copy})"

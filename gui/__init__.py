@@ -1,0 +1,1 @@
+"""The window. It gathers settings and shows results; the engine decides."""

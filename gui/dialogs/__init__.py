@@ -1,0 +1,1 @@
+"""Dialogs, each exposing its answer as a property."""

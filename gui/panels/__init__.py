@@ -1,0 +1,1 @@
+"""The left column: dataset, classifiers, cross-validation and Run."""

@@ -1,0 +1,1 @@
+"""The right side: verdict, table and tabs."""

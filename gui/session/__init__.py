@@ -1,0 +1,1 @@
+"""The open work, and the background tasks that change it."""

@@ -1,0 +1,1 @@
+"""Small parts that panels, tabs and dialogs share."""

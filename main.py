@@ -1,0 +1,31 @@
+"""Starts the window or a command. Imports nothing heavy: every worker process loads this file."""
+
+import multiprocessing
+import sys
+from pathlib import Path
+
+# Installed, engine and gui lie beside this file and not at the top of site-packages.
+if (_HERE := str(Path(__file__).resolve().parent)) not in sys.path:
+    sys.path.insert(0, _HERE)
+
+
+def main() -> int:
+    multiprocessing.freeze_support()
+    from engine import __version__
+    from engine.commands.arguments import COMMANDS
+
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(f"Foldwise {__version__}")
+        return 0
+    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-") or arguments[1:]):
+        from engine.commands.dispatch import run_command
+
+        return run_command(arguments)
+    from gui.app import run_window
+
+    return run_window(Path(arguments[0]) if arguments else None)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
