@@ -1,7 +1,6 @@
 """An Analysis: a Run read with a positive class, thresholds and a score that ranks."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 
 from engine.analysis import comparison
@@ -17,8 +16,9 @@ from engine.validation.run import Result, Run
 class Analysis:
     """Answers are worked out when first asked for. What `earlier` already knows is reused."""
 
-    def __init__(self, run: Run, earlier: "Analysis | None" = None) -> None:
-        self.run = run
+    def __init__(self, run: Run, earlier: "Analysis | None" = None, plan: Plan | None = None):
+        """`plan` gives another positive class, thresholds and ranking than the run was made with."""
+        self.run = run = run.read_as(plan) if plan else run
         classes, positive = run.problem.classes, run.plan.positive
         self.positive = classes.index(positive) if positive in classes else None
         known = earlier.evaluations if earlier and earlier.positive == self.positive else {}
@@ -31,15 +31,6 @@ class Analysis:
                     old = Evaluation(Scored(run, result, self.positive), chosen)
                 same = old.chosen == chosen
                 self.evaluations[result.key] = old if same else Evaluation(old.scored, chosen)
-
-    def read_as(self, plan: Plan) -> "Analysis":
-        """Under another plan's positive class and thresholds, if they are about these classes."""
-        own = self.run.plan
-        fits = plan.selection.target == own.selection.target and (
-            plan.positive in self.run.problem.classes if own.positive else plan.positive is None
-        )
-        read = own.read_as(plan) if fits else own
-        return self if read == own else Analysis(replace(self.run, plan=read), self)
 
     def name(self, each: Evaluation | Result) -> str:
         return self.run.name(each.result if isinstance(each, Evaluation) else each)

@@ -35,7 +35,10 @@ def caveat(analysis: Analysis) -> tuple[str, bool]:
     if not analysis.beating:
         return "", False
     if leader.is_exploratory:
-        return "Its threshold was set by hand on these rows, so those scores are exploratory.", False
+        return (
+            "Its threshold was set by hand on these rows, so those scores are exploratory.",
+            False,
+        )
     missed = 1 - leader.value(METRICS["sensitivity"])
     if analysis.positive is not None and missed >= 1 / 3:
         return (
@@ -75,7 +78,13 @@ def table_notes(analysis: Analysis) -> list[str]:
     if by_hand := [analysis.name(each) for each in analysis.ranked if each.is_exploratory]:
         notes.append(f"Exploratory, with a threshold set by hand: {words.listed(by_hand)}.")
     if by_rule := [analysis.name(each) for each in analysis.ranked if each.is_by_rule]:
-        notes.append(f"Threshold chosen on other rows than it is scored on: {words.listed(by_rule)}.")
+        notes.append(
+            f"Threshold chosen on other rows than it is scored on: {words.listed(by_rule)}."
+        )
     if run.plan.selection.scores:
-        notes += [f"{words.counted(count, 'row')} {why}: set aside." for why, count in run.problem.set_aside if why.endswith("score")]
+        notes += [
+            f"{words.counted(count, 'row')} {why}: set aside."
+            for why, count in run.problem.set_aside
+            if why.endswith("score")
+        ]
     return notes

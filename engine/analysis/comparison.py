@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -33,13 +34,19 @@ class Difference:
 
 
 def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference:
-    plain = Difference(first, second, _or_zero(first.value(metric), metric) - _or_zero(second.value(metric), metric))
+    plain = Difference(
+        first,
+        second,
+        _or_zero(first.value(metric), metric) - _or_zero(second.value(metric), metric),
+    )
     if first.has_too_few_rows or second.has_too_few_rows or math.isnan(plain.value):
         return plain
     folds = first.scored.folds
     tested: Estimate | None = None
     if len(folds) > 1 and "fitted" in (first.result.source, second.result.source):
-        steps = _or_zero(first.fold_values(metric), metric) - _or_zero(second.fold_values(metric), metric)
+        steps = _or_zero(first.fold_values(metric), metric) - _or_zero(
+            second.fold_values(metric), metric
+        )
         estimate, method = corrected_t(steps, folds.test_to_train), "corrected t"
     elif metric is AUC:
         shift = first.scored.influence - second.scored.influence
@@ -52,7 +59,8 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
         tested = Estimate(mcnemar(int((lead > 0).sum()), int((lead < 0).sum())), 1.0)
     else:
         draws = [
-            first.weighted_value(metric, weights) - _or_zero(second.weighted_value(metric, weights), metric)
+            first.weighted_value(metric, weights)
+            - _or_zero(second.weighted_value(metric, weights), metric)
             for weights in bootstrap_weights(folds, 20)
         ]
         spread = math.sqrt(defined_mean((np.array(draws) - plain.value) ** 2))
@@ -61,7 +69,9 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
         return plain
     if estimate.error < 1e-9:
         # The same gap in every fold of a tiny table may still be luck: allow what chance gives.
-        estimate = replace(estimate, error=math.sqrt((1 / np.maximum(first.scored.tested, 1)).sum() / 12))
+        estimate = replace(
+            estimate, error=math.sqrt((1 / np.maximum(first.scored.tested, 1)).sum() / 12)
+        )
     tested = tested or estimate
     low, high = estimate.interval
     return replace(
@@ -74,9 +84,9 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
     )
 
 
-def _or_zero(values: float | Array, metric: Metric) -> Array:
+def _or_zero(values: float | Array, metric: Metric) -> Any:
     """Giving every row one class leaves MCC undefined; in a comparison that is no correlation."""
-    return np.nan_to_num(values) if metric.key == "mcc" else np.asarray(values)[()]
+    return np.nan_to_num(values) if metric.key == "mcc" else values
 
 
 def pairwise(ranked: Sequence[Evaluation], metric: Metric) -> list[Difference]:
@@ -93,7 +103,9 @@ def against_baseline(
     differences = [compare(each, baseline, metric) for each in ranked]
     p_values = [each.p_better for each in differences]
     if metric.key == "f1":  # Flagging rows at random beats the baseline's F1 of 0.
-        p_values = np.maximum(p_values, [compare(e, baseline, AUC).p_better for e in ranked]).tolist()
+        p_values = np.maximum(
+            p_values, [compare(e, baseline, AUC).p_better for e in ranked]
+        ).tolist()
     return [replace(d, p_adjusted=p) for d, p in zip(differences, holm(p_values), strict=True)]
 
 
@@ -114,12 +126,16 @@ def best_of_many(ranked: Sequence[Evaluation], metric: Metric) -> float:
     """
     best, shortfalls = ranked[0], []
     ranked_classes = len(best.scored.class_aucs) if metric is AUC else 1
-    for weights in bootstrap_weights(best.scored.folds, len(ranked) * ranked_classes) if ranked[1:] else ():
+    for weights in (
+        bootstrap_weights(best.scored.folds, len(ranked) * ranked_classes) if ranked[1:] else ()
+    ):
         drawn = np.array([metric.sign * each.weighted_value(metric, weights) for each in ranked])
         winner = ranked[int(np.argmax(np.nan_to_num(drawn, nan=-np.inf)))]
         rest = (weights == 0).astype(float)
         shortfalls.append(
-            0.0 if winner is best else best.weighted_value(metric, rest) - winner.weighted_value(metric, rest)
+            0.0
+            if winner is best
+            else best.weighted_value(metric, rest) - winner.weighted_value(metric, rest)
         )
     shortfall = float(np.nan_to_num(defined_mean(np.array(shortfalls))))
     return best.value(metric) - metric.sign * max(metric.sign * shortfall, 0.0)

@@ -48,10 +48,19 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
     if behind > _BEHIND or (at_simplest and own < 0.97 and len(_families(level)) < 2):
         return UNDER, entry.too_stiff
     if len(_families(level)) >= 3:
-        return LIMIT, "Unlike classifiers tie at the top, so new columns would help more than tuning."
+        return (
+            LIMIT,
+            "Unlike classifiers tie at the top, so new columns would help more than tuning.",
+        )
     if len(_families(list(held_out))) < 2:
-        return "No sign of over-fitting", "Run other classifiers too, to see whether more can be had."
-    return "Fits well", "It is at or near the top. The learning curve shows if more rows would help."
+        return (
+            "No sign of over-fitting",
+            "Run other classifiers too, to see whether more can be had.",
+        )
+    return (
+        "Fits well",
+        "It is at or near the top. The learning curve shows if more rows would help.",
+    )
 
 
 def _families(evaluations: list[Evaluation]) -> set[str]:

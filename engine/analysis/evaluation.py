@@ -50,7 +50,9 @@ class Evaluation:
         """The threshold's value for new cases. A rule chooses it from all held-out rows."""
         if self.threshold is None:
             return math.nan
-        return self.threshold.choose(self.scored.sweep()) if self.is_by_rule else self.threshold.value
+        return (
+            self.threshold.choose(self.scored.sweep()) if self.is_by_rule else self.threshold.value
+        )
 
     @cached_property
     def predicted(self) -> Array:
@@ -94,7 +96,9 @@ class Evaluation:
     def _fold_counts(self) -> Counts:
         fold, shape = self._folds.fold_of, (len(self._folds), self.scored.classes)
         right = cross_count(fold, self._truth, shape, self._truth == self.predicted)
-        actual, predicted = (cross_count(fold, each, shape) for each in (self._truth, self.predicted))
+        actual, predicted = (
+            cross_count(fold, each, shape) for each in (self._truth, self.predicted)
+        )
         return Counts(right, actual.astype(float), predicted.astype(float), self.scored.positive)
 
     def value(self, metric: Metric) -> float:
@@ -110,7 +114,9 @@ class Evaluation:
             return metric.of_counts(self._fold_counts)
         if metric is AUC:
             return self.scored.fold_aucs
-        return ratio(np.bincount(self._folds.fold_of, self.scored.losses(metric)), self._folds.sizes)
+        return ratio(
+            np.bincount(self._folds.fold_of, self.scored.losses(metric)), self._folds.sizes
+        )
 
     def weighted_value(self, metric: Metric, weights: Array) -> float:
         if metric.of_counts:
@@ -128,10 +134,17 @@ class Evaluation:
     def interval(self, metric: Metric) -> Interval | None:
         """The 95% interval, where an honest one can be given."""
         value, scored = self.value(metric), self.scored
-        if not metric.has_interval or self.is_baseline or self.has_too_few_rows or math.isnan(value):
+        if (
+            not metric.has_interval
+            or self.is_baseline
+            or self.has_too_few_rows
+            or math.isnan(value)
+        ):
             return None
         single = scored.is_fixed or len(self._folds) == 1
-        estimate = None if single else corrected_t(self.fold_values(metric), self._folds.test_to_train)
+        estimate = (
+            None if single else corrected_t(self.fold_values(metric), self._folds.test_to_train)
+        )
         if metric.trials is None:
             if single:
                 estimate = Estimate(value, scored.delong_error)
@@ -139,7 +152,11 @@ class Evaluation:
                 return None
             # Every fold may score 1.0, which is no proof of perfection.
             flat = estimate.error < 1e-9
-            floor = wilson(value, self.scored.tested[self.scored.tested > 0].min()) if flat else (value, value)
+            floor = (
+                wilson(value, self.scored.tested[self.scored.tested > 0].min())
+                if flat
+                else (value, value)
+            )
         else:
             rows = float(metric.trials(Counts.of(np.diag(self.scored.tested), scored.positive)))
             floor = wilson(value, rows)

@@ -1,21 +1,64 @@
 """The dataset described: its columns, its receipt and its rows."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from engine.analysis.rows import column_field
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows, ratio
 from engine.common.table import Field, Table, table_of
-from engine.data.dataset import Column, Dataset
+from engine.data.checks.finding import Finding
+from engine.data.dataset import Column, Dataset, column_field
 from engine.data.problem import Problem
+from engine.data.selection import Filter
 
 _BINS = 12
+_NOTES = {
+    "identifier": "Looks like an ID",
+    "leak": "Possible leak",
+    "constant": "Never varies",
+    "mostly-empty": "Mostly empty",
+    "category-codes": "Looks like codes",
+    "existing-score": "Looks like a score",
+}
 
 
-def preview_table(dataset: Dataset) -> Table:
-    rows = np.arange(len(dataset))
-    numbers = Field("Row", dataset.row_numbers, str, "The row's number in the spreadsheet.")
+def preview_table(dataset: Dataset, rows: Array | None = None) -> Table:
+    rows = np.arange(len(dataset)) if rows is None else rows
+    numbers = Field("Row", dataset.row_numbers[rows], str, "The row's number in the spreadsheet.")
     return Table(dataset.name, [numbers, *(column_field(each, rows) for each in dataset.columns)])
+
+
+def columns_table(problem: Problem, findings: Iterable[Finding]) -> Table:
+    notes = {
+        name: _NOTES[each.code] for each in findings if each.code in _NOTES for name in each.columns
+    }
+    rows = [
+        (
+            column.name,
+            column.kind.capitalize(),
+            column.blank[problem.rows].mean(),
+            notes.get(column.name, ""),
+        )
+        for column in problem.columns
+    ]
+    return table_of("Columns", ["Use", "Kind", ("Missing", words.percent), "Note"], rows)
+
+
+def value_counts(column: Column) -> dict[str, int] | None:
+    """For ticking values off, with '' for a blank. None where a range suits better."""
+    values = np.where(column.blank, -1, column.values) if column.is_coded else column.values
+    distinct, counts = np.unique(values, return_counts=True)
+    if not column.is_coded and len(distinct) > 15:
+        return None
+    return dict(zip(map(column.label, distinct), counts.tolist(), strict=True))
+
+
+def describe_filter(rule: Filter, column: Column) -> str:
+    if rule.values is not None:
+        return f"{rule.column} is one of {words.named(value or '(blank)' for value in rule.values)}"
+    ends = (np.nan if end is None else end for end in (rule.least, rule.most))
+    return "{} is from {} to {}".format(rule.column, *map(column.label, ends))
 
 
 def receipt_table(dataset: Dataset) -> Table:
@@ -62,9 +105,13 @@ def distribution(problem: Problem, column: Column) -> tuple[list[str], Array]:
         labels = [*(column.label(value) for value in distinct[order[: _BINS - 1]]), "(others)"]
         codes = np.minimum(np.argsort(order), _BINS - 1)[codes]
     else:
-        edges = np.linspace(*np.quantile(values[known], [0.005, 0.995]), _BINS + 1)
+        low, high = np.quantile(values[known], [0.005, 0.995])
+        edges = np.linspace(low, high, _BINS + 1)
         middles = (edges[1:] + edges[:-1]) / 2
-        labels = [column.label(m // 1) if column.kind == "date" else words.brief(float(f"{m:.3g}")) for m in middles]
+        labels = [
+            column.label(m // 1) if column.kind == "date" else words.brief(float(f"{m:.3g}"))
+            for m in middles
+        ]
         codes = np.searchsorted(edges[1:-1], values[known])
     table = cross_count(codes, truth[known], (len(labels), len(problem.classes)))
     return labels, np.nan_to_num(ratio(table, table.sum(axis=0)))

@@ -9,7 +9,7 @@ from engine.analysis.evaluation import FEWEST_TEST_ROWS, Evaluation
 from engine.common import words
 from engine.common.arrays import Array, ratio
 from engine.common.table import Coded, Field, Heading, Table, table_of
-from engine.data.dataset import Cells, Column
+from engine.data.dataset import Column, column_field
 from engine.data.problem import Problem
 from engine.metrics.auc import Ranking, delong_error
 from engine.metrics.catalogue import AUC, METRICS, Counts
@@ -18,11 +18,9 @@ from engine.metrics.inference import Estimate, wilson
 _MOST_SUBGROUPS = 60
 
 
-def column_field(column: Column, rows: Array) -> Field:
-    return Field(column.name, Cells(column, rows), words.number if column.kind == "number" else None)
-
-
-def probability_fields(analysis: Analysis, evaluation: Evaluation, chosen: Array | slice) -> list[Field]:
+def probability_fields(
+    analysis: Analysis, evaluation: Evaluation, chosen: Array | slice
+) -> list[Field]:
     predictions = evaluation.result.predictions
     assert predictions is not None
     if predictions.ndim == 1:
@@ -40,11 +38,15 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
     positions = np.flatnonzero(chosen)
     positions = positions[np.unique(run.folds.rows[positions], return_index=True)[1]]
     if (probabilities := evaluation.scored.probabilities) is not None:
-        positions = positions[np.argsort(probabilities[positions, run.truth[positions]], kind="stable")]
+        positions = positions[
+            np.argsort(probabilities[positions, run.truth[positions]], kind="stable")
+        ]
     rows = problem.rows[run.folds.rows[positions]]
     ids = {name for each in run.findings if each.code == "identifier" for name in each.columns}
     fields = [
-        Field("Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."),
+        Field(
+            "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."
+        ),
         *(column_field(column, rows) for column in problem.columns if column.name in ids),
         Field("Actual", Coded(run.truth[positions], problem.classes)),
         Field("Predicted", Coded(evaluation.predicted[positions], problem.classes)),
@@ -52,7 +54,9 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
         *(column_field(column, rows) for column in problem.columns if column.name not in ids),
     ]
     note = "Rows are tested more than once; each is listed with the first such test."
-    return Table(f"{title} ({words.counted(len(rows), 'row')})", fields, note * (run.folds.repeats > 1))
+    return Table(
+        f"{title} ({words.counted(len(rows), 'row')})", fields, note * (run.folds.repeats > 1)
+    )
 
 
 def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] | None) -> Table:
@@ -62,7 +66,9 @@ def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] 
         return _rows_table(analysis, evaluation, f"{name}: mistakes", truth != evaluation.predicted)
     actual, predicted = (words.quoted(analysis.run.problem.classes[code]) for code in cell)
     chosen = (truth == cell[0]) & (evaluation.predicted == cell[1])
-    return _rows_table(analysis, evaluation, f"{name}: actual {actual}, predicted {predicted}", chosen)
+    return _rows_table(
+        analysis, evaluation, f"{name}: actual {actual}, predicted {predicted}", chosen
+    )
 
 
 def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
@@ -132,5 +138,7 @@ def _subgroup_auc(evaluation: Evaluation, chosen: Array) -> list[object]:
     if fewest < FEWEST_TEST_ROWS or math.isnan(value):
         return [value, "too few rows"]
     error = delong_error(ranking.influence(), is_positive)
-    bounds = np.clip(Estimate(value, error).interval, 0, 1) if error > 1e-9 else wilson(value, fewest)
+    bounds = (
+        np.clip(Estimate(value, error).interval, 0, 1) if error > 1e-9 else wilson(value, fewest)
+    )
     return [value, " – ".join(words.decimal(end, 2) for end in bounds)]

@@ -39,6 +39,14 @@ class Scored:
         return values.ndim == 2 or (self.direction > 0 and 0 <= values.min() <= values.max() <= 1)
 
     @cached_property
+    def score_range(self) -> tuple[float, float]:
+        """As the user knows the scores."""
+        if self.is_probability:
+            return 0.0, 1.0
+        low, high = float(self._predictions.min()), float(self._predictions.max())
+        return low, high + (low == high)
+
+    @cached_property
     def probabilities(self) -> Array | None:
         values = self._predictions
         if values.ndim == 2:
@@ -138,4 +146,6 @@ class Scored:
             pairs = [ranking.pairs(weights[self.folds.once]) for ranking in self._over_rows]
         else:
             pairs = [ranking.pairs(weights) for ranking in self._within_folds]
-        return float(defined_mean(np.array([ratio(good.sum(), both.sum()) for good, both in pairs])))
+        return float(
+            defined_mean(np.array([ratio(good.sum(), both.sum()) for good, both in pairs]))
+        )

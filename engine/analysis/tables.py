@@ -65,7 +65,9 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
             name = metric.name + " (pooled)" * (metric is AUC and analysis.is_pooled)
             values = [each.value(metric) if each else math.nan for each in rows]
             fields.append(Field(name, values, metric.show, metric.meaning))
-    failures = [f"{analysis.name(each)} has no result. {each.error}" for each in results if each.error]
+    failures = [
+        f"{analysis.name(each)} has no result. {each.error}" for each in results if each.error
+    ]
     return Table("Results", fields, " ".join([*table_notes(analysis), *failures]))
 
 
@@ -80,7 +82,9 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     )
     known = ~np.isnan(scores) * counts.actual[:, None]
     weighted = np.nansum(scores * known, axis=0) / np.where(known.any(axis=0), known.sum(0), np.nan)
-    rows = [(name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)]
+    rows = [
+        (name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)
+    ]
     rows.append(("Average (macro)", counts.total, *defined_mean(scores, 0)))
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
     headings: list[Heading] = ["Class", ("Rows (support)", words.tally)]
@@ -96,7 +100,12 @@ def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
     cells.sort(key=lambda cell: -matrix[cell])
     return table_of(
         f"{analysis.name(evaluation)}: classes most often confused",
-        ["Actual", "Predicted", ("Rows", words.tally), ("Share of the actual class", words.percent)],
+        [
+            "Actual",
+            "Predicted",
+            ("Rows", words.tally),
+            ("Share of the actual class", words.percent),
+        ],
         [(classes[a], classes[p], matrix[a, p], matrix[a, p] / matrix[a].sum()) for a, p in cells],
     )
 
@@ -105,7 +114,9 @@ def pairwise_table(analysis: Analysis) -> Table:
     metric = analysis.metric
 
     def gap(value: float) -> str:
-        return words.DASH if math.isnan(value) else f"{value:+.{4 if 0 < abs(value) < 0.001 else 3}f}"
+        return (
+            words.DASH if math.isnan(value) else f"{value:+.{4 if 0 < abs(value) < 0.001 else 3}f}"
+        )
 
     def row(each: Difference, yes: str) -> tuple[object, ...]:
         reading = yes if each.p_adjusted < ALPHA else "cannot be told apart"
@@ -163,6 +174,8 @@ def settings_table(analysis: Analysis) -> Table:
         if result.classifier:
             tuned = {key for fold in result.facts for key, _ in fold.tuned}
             fixed = {key: value for key, value in result.settings if key not in tuned}
-            rows.append((analysis.name(result), result.classifier.describe(fixed), tuned_text(result)))
+            rows.append(
+                (analysis.name(result), result.classifier.describe(fixed), tuned_text(result))
+            )
     table = table_of("Settings used", ["Classifier", "Settings", "Chosen by tuning"], rows)
     return table if analysis.run.plan.tune else replace(table, fields=table.fields[:2])

@@ -11,7 +11,9 @@ def threshold_text(evaluation: Evaluation) -> str:
     """The value as the user knows it, with its direction where it is an existing score's."""
     if evaluation.scored.is_probability:
         cut = evaluation.cut
-        return f"{cut:.2f}" if round(cut, 2) == cut else f"{cut:.3g}" if cut < 0.99 else f"{cut:.6g}"
+        return (
+            f"{cut:.2f}" if round(cut, 2) == cut else f"{cut:.3g}" if cut < 0.99 else f"{cut:.6g}"
+        )
     direction = evaluation.scored.direction
     return f"{'≥' if direction > 0 else '≤'} {words.brief(direction * evaluation.cut)}"
 
@@ -28,7 +30,9 @@ def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
     if analysis.positive is None:
         return ""
     classes = analysis.run.problem.classes
-    positive, negative = (words.quoted(classes[c]) for c in (analysis.positive, 1 - analysis.positive))
+    positive, negative = (
+        words.quoted(classes[c]) for c in (analysis.positive, 1 - analysis.positive)
+    )
     sensitivity, specificity = _rates(evaluation)
     return (
         f"Of 100 {positive} rows, finds {_of_hundred(sensitivity)}; "
@@ -54,3 +58,25 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
         f"{words.percent(flagged)} of those flagged are (positive predictive value), and "
         f"{words.percent(cleared)} of those cleared are not (negative predictive value)."
     )
+
+
+def _shortfall(evaluation: Evaluation) -> str:
+    goal = evaluation.threshold
+    if (
+        goal
+        and goal.rule in ("sensitivity", "specificity")
+        and evaluation.value(METRICS[goal.rule]) < goal.value
+    ):
+        return "On those it fell a little short of the goal, as it may on new cases."
+    return ""
+
+
+def consequences(analysis: Analysis, evaluation: Evaluation, in_full: bool = False) -> str:
+    sentences = [in_counts(analysis, evaluation), provenance(evaluation), _shortfall(evaluation)]
+    if in_full and (positive := analysis.positive) is not None:
+        missed, alarms = (evaluation.confusion[c, 1 - c] for c in (positive, 1 - positive))
+        sentences[0] = (
+            f"Threshold {threshold_text(evaluation)}. {sentences[0]} In the rows tested: "
+            f"{words.tally(missed)} missed and {words.tally(alarms)} falsely flagged."
+        )
+    return " ".join(filter(None, [*sentences, at_prevalence(analysis, evaluation)]))

@@ -46,7 +46,9 @@ def verdict(analysis: Analysis) -> Verdict:
         return Verdict(headline, rest, warning, best.key, advice, False, tied, analysis.expected)
     headline, rest = _choice(analysis, pick, grave)
     rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis)]))
-    return Verdict(headline, rest, warning, best.key, pick.key, True, tied, analysis.expected, grave)
+    return Verdict(
+        headline, rest, warning, best.key, pick.key, True, tied, analysis.expected, grave
+    )
 
 
 def _always(analysis: Analysis) -> str:
@@ -87,7 +89,9 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     if pick is best:
         if not others:
             return "It has the best score, clearly ahead of the others."
-        return f"It has the best score, though {words.listed(others, 3)} cannot be told apart from it."
+        return (
+            f"It has the best score, though {words.listed(others, 3)} cannot be told apart from it."
+        )
     top = f"{_name(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
     if pick not in analysis.tied:
         return f"{top}, but varies too much between folds to be relied on."

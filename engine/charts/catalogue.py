@@ -4,7 +4,9 @@ tab, and it is exported with the rest.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from engine.analysis import diagnosis, rows, tables
 from engine.charts import curves, roc, studies
@@ -17,6 +19,41 @@ Tab = Literal["first", "classes", "more", "fit", "importance", "rows"]
 
 
 @dataclass(frozen=True)
+class Option:
+    """A field of Focus that the viewer may set, and its values with a name for each."""
+
+    field: str
+    name: str
+    values: Callable[[Focus], dict[Any, str]]
+
+
+def _classes(focus: Focus) -> dict[Any, str]:
+    classes = focus.analysis.run.problem.classes if focus.analysis.positive is None else ()
+    return {code: f"{name} against the rest" for code, name in enumerate(classes)}
+
+
+def _settings(focus: Focus) -> dict[Any, str]:
+    entry = focus.chosen.result.classifier
+    return {key: entry.setting(key).name for key in entry.ladders} if entry else {}
+
+
+def _columns(focus: Focus) -> dict[Any, str]:
+    return {name: name for name in rows.subgroup_columns(focus.analysis.run.problem)}
+
+
+def _cells(focus: Focus) -> dict[Any, str]:
+    classes = focus.analysis.run.problem.classes
+    filled = np.argwhere((focus.chosen.confusion > 0) | (len(classes) <= 30)).tolist()
+    return {None: "All mistakes"} | {
+        (actual, predicted): f"Actual {classes[actual]}, predicted {classes[predicted]}"
+        for actual, predicted in filled
+    }
+
+
+ONE_CLASS = Option("one_class", "Class", _classes)
+
+
+@dataclass(frozen=True)
 class Exhibit:
     key: str
     name: str
@@ -25,7 +62,7 @@ class Exhibit:
     build: Callable[[Focus], Chart | Table | None]  # None until its study has been run.
     applies: Callable[[Focus], bool] = lambda focus: True
     is_table: bool = False
-    by_class: bool = False  # With many classes, it is drawn for one against the rest.
+    option: Option | None = None
     study: StudyKind | None = None
 
 
@@ -43,11 +80,6 @@ def _any_probability(focus: Focus) -> bool:
 
 def _has_fold_curves(focus: Focus) -> bool:
     return len(focus.analysis.run.folds) > 1 and not focus.analysis.is_pooled
-
-
-def _subgroups(focus: Focus) -> Table:
-    column = focus.column or rows.subgroup_columns(focus.analysis.run.problem)[0]
-    return rows.subgroup_table(focus.analysis, focus.chosen, column)
 
 
 # fmt: off
@@ -72,32 +104,33 @@ _ENTRIES = (
             lambda f: tables.pairwise_table(f.analysis), is_table=True),
     Exhibit("precision-recall", "Precision and recall", "more",
             "Higher is better: how many flags are right, as more of the positive rows are found.",
-            curves.precision_recall, by_class=True),
+            curves.precision_recall, option=ONE_CLASS),
     Exhibit("calibration", "Calibration", "more",
             "On the diagonal, a predicted 70% comes true 70% of the time.",
-            curves.calibration, _any_probability, by_class=True),
+            curves.calibration, _any_probability, option=ONE_CLASS),
     Exhibit("against-threshold", "Scores against threshold", "more",
             "A stricter threshold trades rows found for fewer false alarms.",
-            curves.against_threshold, by_class=True),
+            curves.against_threshold, option=ONE_CLASS),
     Exhibit("score-distribution", "Scores by actual class", "more",
             "The less the two shapes overlap, the better the classes are told apart.",
-            curves.score_distribution, by_class=True),
+            curves.score_distribution, option=ONE_CLASS),
     Exhibit("gains", "Cumulative gains", "more",
             "Working down from the highest score, how soon the positive rows are found.",
-            curves.gains, by_class=True),
+            curves.gains, option=ONE_CLASS),
     Exhibit("decision-curve", "Decision curve", "more",
             "A classifier is worth using where its line is above both “all” and “none”.",
-            curves.decision_curve, _any_probability, by_class=True),
+            curves.decision_curve, _any_probability, option=ONE_CLASS),
     Exhibit("roc-by-fold", "ROC across folds", "more",
             "The wider the thin curves spread, the more the score owes to luck.",
-            roc.roc_by_fold, _has_fold_curves, by_class=True),
+            roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),
     Exhibit("diagnosis", "Fit diagnosis", "fit",
             "Far better on training rows is over-fitting; poor on both is under-fitting. "
             "A forest's perfect training score alone is no alarm.",
             lambda f: diagnosis.diagnosis_table(f.analysis), _any_fitted, is_table=True),
     Exhibit("complexity", "Complexity curve", "fit",
             "Training and held-out score as one setting varies. Click a point to adopt its value.",
-            studies.complexity, _any_fitted, study="complexity"),
+            studies.complexity, _any_fitted, study="complexity",
+            option=Option("setting", "Setting", _settings)),
     Exhibit("learning", "Learning curve", "fit",
             "If the held-out score is still rising at the right, more rows should help.",
             studies.learning, _any_fitted, study="learning"),
@@ -108,16 +141,17 @@ _ENTRIES = (
             "A long bar is a column that the classifier relies on. It shows use, not cause, "
             "and columns that say the same share the credit.",
             studies.importance, _any_fitted, study="importance"),
-    Exhibit("mistakes", "Mistakes, or one cell", "rows",
+    Exhibit("mistakes", "Mistakes", "rows",
             "The most confident mistakes come first. Click a confusion cell to list its rows.",
-            lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True),
+            lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True,
+            option=Option("cell", "Show", _cells)),
     Exhibit("always-wrong", "Labels worth checking", "rows",
             "No classifier gets these rows right, so their class may have been entered wrongly.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
     Exhibit("subgroups", "Subgroups", "rows",
             "Scores within each value of a column. A small group has a wide interval.",
-            _subgroups, lambda f: bool(rows.subgroup_columns(f.analysis.run.problem)),
-            is_table=True),
+            lambda f: rows.subgroup_table(f.analysis, f.chosen, f.column),
+            lambda f: bool(_columns(f)), is_table=True, option=Option("column", "By", _columns)),
 )
 # fmt: on
 EXHIBITS = {entry.key: entry for entry in _ENTRIES}

@@ -33,7 +33,12 @@ def intervals(focus: Focus) -> Whiskers:
     analysis = focus.analysis
     metric = analysis.metric if analysis.metric.has_interval else AUC
     dots = [
-        Dot(analysis.name(e), e.value(metric), *(e.interval(metric) or (math.nan,) * 2), focus.colour(e))
+        Dot(
+            analysis.name(e),
+            e.value(metric),
+            *(e.interval(metric) or (math.nan,) * 2),
+            focus.colour(e),
+        )
         for e in analysis.ranked
     ]
     null = analysis.baseline.value(metric)
@@ -86,16 +91,8 @@ def calibration(focus: Focus) -> Lines:
     )
 
 
-def _score_range(focus: Focus) -> tuple[float, float]:
-    scored = focus.chosen.scored
-    if scored.is_probability:
-        return 0.0, 1.0
-    values = scored.direction * scored.scores()
-    return float(values.min()), float(values.max()) + (values.min() == values.max())
-
-
 def against_threshold(focus: Focus) -> Lines:
-    scored, span = focus.chosen.scored, _score_range(focus)
+    scored, span = focus.chosen.scored, focus.chosen.scored.score_range
     sweep, cuts = scored.sweep(focus.code), np.linspace(*span, 201)
     steps = sweep.step_at(scored.direction * cuts)
     curves: dict[str, tuple[Array, str]] = {
@@ -104,7 +101,9 @@ def against_threshold(focus: Focus) -> Lines:
         "precision": (sweep.precision, _GREEN),
         "f1": (sweep.f1, _PINK),
     }
-    series = [Series(METRICS[key].name, cuts, y[steps], colour) for key, (y, colour) in curves.items()]
+    series = [
+        Series(METRICS[key].name, cuts, y[steps], colour) for key, (y, colour) in curves.items()
+    ]
     if focus.chosen.threshold:
         now = np.full(2, scored.direction * focus.chosen.cut)
         series.append(Series("Current threshold", now, np.array([0.0, 1]), GREY, "reference"))
@@ -113,7 +112,7 @@ def against_threshold(focus: Focus) -> Lines:
 
 
 def score_distribution(focus: Focus) -> Lines:
-    scored, span = focus.chosen.scored, _score_range(focus)
+    scored, span = focus.chosen.scored, focus.chosen.scored.score_range
     values, positive = scored.direction * scored.scores(focus.code), scored.truth == focus.code
     edges = np.linspace(*span, 26)
     classes = focus.analysis.run.problem.classes

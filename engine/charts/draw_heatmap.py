@@ -23,7 +23,9 @@ class HeatmapDrawing:
 
     def __init__(self, page: Page, chart: Heatmap) -> None:
         self._page, style = page, page.style
-        self._colours = _ON_DARK if style.is_dark else colormaps["Greys" if style.greyscale else "Blues"]
+        self._colours = (
+            _ON_DARK if style.is_dark else colormaps["Greys" if style.greyscale else "Blues"]
+        )
         count = len(chart.classes)
         plot = self._place_labels(chart.classes)
         self._cell = plot.width / count, plot.height / count
@@ -65,7 +67,8 @@ class HeatmapDrawing:
 
     def _write_two(self, chart: Heatmap, shares: Array, shade: Array) -> None:
         size, (width, height) = self._page.style.size, self._cell
-        for (actual, predicted), count in np.ndenumerate(chart.counts):
+        for actual, predicted in ((0, 0), (0, 1), (1, 0), (1, 1)):
+            count = chart.counts[actual, predicted]
             first, second = words.tally(count), words.percent(shares[actual, predicted], 0)
             if chart.percentages:
                 first, second = words.percent(shares[actual, predicted]), first
@@ -112,7 +115,9 @@ class HeatmapDrawing:
         depth = max(height_of(text, small) for text in below)
         if not upright:
             if max(width_of(name, small) for name in classes) > 0.17 * room.height:
-                beside = [wrapped(f"{n} {name}", small, most, lines) for n, name in enumerate(classes, 1)]
+                beside = [
+                    wrapped(f"{n} {name}", small, most, lines) for n, name in enumerate(classes, 1)
+                ]
                 left = room.left + heading + max(width_of(n, small) for n in beside) + 0.4 * size
                 classes = tuple(str(number) for number in range(1, count + 1))
             below = [shortened(name, small, 0.17 * room.height) for name in classes]
@@ -126,9 +131,18 @@ class HeatmapDrawing:
         narrow = small if upright else min(small, every * plot.width / count / LINE)
         for index in range(0, count, every):
             along = (index + 0.5) / count
-            page.text(left - 0.4 * size, plot.top - along * plot.height, beside[index], small, ha="right", va="center")
+            page.text(
+                left - 0.4 * size,
+                plot.top - along * plot.height,
+                beside[index],
+                small,
+                ha="right",
+                va="center",
+            )
             x, y = left + along * plot.width, plot.bottom - 0.4 * size
-            page.text(x, y, below[index], narrow, ha="center", va="top", rotation=0 if upright else 90)
+            page.text(
+                x, y, below[index], narrow, ha="center", va="top", rotation=0 if upright else 90
+            )
         page.label_beside(plot, room.left, "Actual")
         page.label_below(plot, plot.bottom - depth - 0.4 * size - heading, "Predicted")
         return plot

@@ -24,13 +24,17 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     """The axes, and the marker if the chart has one."""
     style, room = page.style, replace(page.room)
     x_range = chart.x_range or _span([each.x for each in chart.series], 0.02)
-    y_range = chart.y_range or _span([y for s in chart.series for y in (s.y, *(s.band or ()))], 0.08)
-    y_ticks, y_names = ticks(y_range, room.height / (3.5 * style.size))
+    y_range = chart.y_range or _span(
+        [y for s in chart.series for y in (s.y, *(s.band or ()))], 0.08
+    )
+    _, y_names = ticks(y_range, room.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
     listed = [each for each in chart.series if each.in_legend]
     legend = Legend(listed, chart.legend_title, 0.92 * style.size)
     plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
-    curves = [_unit_points(each, x_range, y_range) for each in chart.series if each.role != "reference"]
+    curves = [
+        _unit_points(each, x_range, y_range) for each in chart.series if each.role != "reference"
+    ]
     place = legend.inside(plot, curves or [np.zeros((0, 2))]) if listed else None
     if listed and place is None:
         at_side, under = legend.beside(room), legend.below(room)
@@ -40,7 +44,11 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
             plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
             place = at_side, plot.right + 1.5 * style.size, plot.top
         else:
-            place = under, max(room.left, min(plot.left, room.right - under.width)), room.bottom + under.height
+            place = (
+                under,
+                max(room.left, min(plot.left, room.right - under.width)),
+                room.bottom + under.height,
+            )
             room.bottom += under.height + 0.6 * style.size
             plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
     axes = page.axes(plot)
@@ -111,28 +119,44 @@ def _unit_points(series: Series, x_range: Range, y_range: Range) -> Array:
     """Points close together all along a curve, as shares of the plot's sides."""
     at = np.arange(len(series.x))
     along = np.linspace(0, at[-1], 400 + len(at)) if len(at) > 1 and series.role != "dots" else at
-    return np.c_[
-        (np.interp(along, at, series.x) - x_range[0]) / np.ptp(x_range),
-        (np.interp(along, at, series.y) - y_range[0]) / np.ptp(y_range),
-    ] if len(at) else np.zeros((0, 2))
+    return (
+        np.c_[
+            (np.interp(along, at, series.x) - x_range[0]) / np.ptp(x_range),
+            (np.interp(along, at, series.y) - y_range[0]) / np.ptp(y_range),
+        ]
+        if len(at)
+        else np.zeros((0, 2))
+    )
 
 
 def _curve(axes: Axes, series: Series, index: int, chart: Lines, style: Style) -> Line2D:
     unit = style.size / 9.5
-    look: dict[str, Any] = {"color": style.tint(series.colour), "linewidth": 1.25 * unit, "zorder": 3}
+    look: dict[str, Any] = {
+        "color": style.tint(series.colour),
+        "linewidth": 1.25 * unit,
+        "zorder": 3,
+    }
     if chart.points:
         look |= {"marker": "o", "markersize": 4 * unit}
     if style.greyscale and series.role != "faint":
-        look |= {"color": ("#000000", "#555555", "#808080")[index % 3], "linestyle": _DASHES[index % 4]}
+        look |= {
+            "color": ("#000000", "#555555", "#808080")[index % 3],
+            "linestyle": _DASHES[index % 4],
+        }
         if sign := _SIGNS[index // 4 % 5]:
-            look |= {"marker": sign, "markersize": 3 * unit, "markevery": 1 if chart.points else 0.15}
-    look |= {
+            look |= {
+                "marker": sign,
+                "markersize": 3 * unit,
+                "markevery": 1 if chart.points else 0.15,
+            }
+    by_role: dict[str, dict[str, Any]] = {
         "plain": {},
         "chosen": {"linewidth": 2.3 * unit, "zorder": 4},
         "reference": {"linewidth": 0.8 * unit, "linestyle": (0, (4, 3)), "marker": "", "zorder": 2},
         "faint": {"linewidth": 0.7 * unit, "alpha": 0.35, "zorder": 2},
         "dots": {"linestyle": "", "marker": "o", "markersize": 4.5 * unit, "markeredgewidth": 0},
-    }[series.role]  # type: ignore[arg-type]
+    }
+    look |= by_role[series.role]
     if style.greyscale and series.role in ("faint", "reference"):
         look["color"] = "#999999"
     if series.band is not None:
@@ -142,7 +166,9 @@ def _curve(axes: Axes, series: Series, index: int, chart: Lines, style: Style) -
 
 def _zones(axes: Axes, chart: Lines, points_per_unit: float, style: Style) -> None:
     for start, end, name in chart.zones:
-        axes.axvspan(start, end, color="#777777" if style.greyscale else _ZONE, alpha=0.08, linewidth=0)
+        axes.axvspan(
+            start, end, color="#777777" if style.greyscale else _ZONE, alpha=0.08, linewidth=0
+        )
         size = 0.9 * style.size
         upright = width_of(name, size) > (end - start) * points_per_unit
         axes.text(

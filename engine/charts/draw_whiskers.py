@@ -29,11 +29,15 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     colours = ["#333333" if style.greyscale else style.tint(dot.colour) for dot in dots]
     places = np.arange(len(dots))
     if chart.bars:
-        axes.barh(places, np.nan_to_num(numbers[:, 0]), 0.62, color=colours, alpha=0.75, linewidth=0)
+        axes.barh(
+            places, np.nan_to_num(numbers[:, 0]), 0.62, color=colours, alpha=0.75, linewidth=0
+        )
     else:
         axes.scatter(numbers[:, 0], places, (0.7 * small) ** 2, colours, zorder=3)
     whisker = style.ink if chart.bars else colours
-    axes.hlines(places, numbers[:, 1], numbers[:, 2], whisker, linewidth=size / (10 if chart.bars else 6))
+    axes.hlines(
+        places, numbers[:, 1], numbers[:, 2], whisker, linewidth=size / (10 if chart.bars else 6)
+    )
     if chart.reference is not None:
         axes.axvline(chart.reference, color=style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
     for place, label, value in zip(places, labels, values, strict=True):

@@ -49,8 +49,12 @@ def figure_of(chart: Chart, sheet: Sheet) -> Figure:
     return figure
 
 
-def missing_characters(figure: Figure) -> str:
-    return undrawable("".join(text.get_text() for text in figure.findobj(Text)))
+def preview_of(chart: Chart, sheet: Sheet, room: tuple[int, int]) -> tuple[bytes, str]:
+    """A PNG that fits this many pixels, and any characters that no font here can draw."""
+    dpi = int(25.4 * min(room[0] / sheet.width, room[1] / sheet.height))
+    figure, file = figure_of(chart, replace(sheet, dpi=dpi)), io.BytesIO()
+    figure.savefig(file, format="png", dpi=dpi)
+    return file.getvalue(), undrawable("".join(text.get_text() for text in figure.findobj(Text)))
 
 
 def image_of(chart: Chart, sheet: Sheet, kind: str = "png") -> bytes:

@@ -60,5 +60,7 @@ class Focus:
     def study(self, kind: StudyKind) -> Study | None:
         choice = self.chosen.result.choice
         found = [each for each in self.studies if (each.kind, each.choice) == (kind, choice)]
-        wanted = [each for each in found if kind != "complexity" or self.setting in ("", each.setting)]
+        wanted = [
+            each for each in found if kind != "complexity" or self.setting in ("", each.setting)
+        ]
         return wanted[-1] if wanted else None

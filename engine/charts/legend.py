@@ -53,7 +53,9 @@ class Legend:
             low, high = plot.bottom + gap, plot.top - height - gap
             for x, y in ((right, low), (right, high), (left, high), (left, low)):
                 offset = np.abs(points - (x + width / 2, y + height / 2))
-                if not ((offset[:, 0] < width / 2 + gap) & (offset[:, 1] < height / 2 + gap / 2)).any():
+                if not (
+                    (offset[:, 0] < width / 2 + gap) & (offset[:, 1] < height / 2 + gap / 2)
+                ).any():
                     return legend, x, y + height
         return None
 

@@ -102,7 +102,8 @@ def shortened(text: str, size: float, width: float, bold: bool = False) -> str:
 
 def wrapped(text: str, size: float, width: float, most: int = 3, bold: bool = False) -> str:
     """Broken at spaces, or inside a word that is too long by itself."""
-    lines, rest = [], " ".join(text.split())[:1000]
+    lines: list[str] = []
+    rest = " ".join(text.split())[:1000]
     while len(lines) < most - 1 and width_of(rest, size, bold) > width:
         end = 1
         while width_of(rest[: end + 1], size, bold) <= width:

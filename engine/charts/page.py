@@ -41,7 +41,9 @@ class Page:
         self.room = Room(margin, margin, self.width - margin, self.height - margin)
         self._title_size = 1.15 * style.size
         title = self.fit_title(title, 3)
-        self.title = self.text(margin, self.room.top, title, self._title_size, va="top", weight="bold")
+        self.title = self.text(
+            margin, self.room.top, title, self._title_size, va="top", weight="bold"
+        )
         self.room.top -= height_of(title, self._title_size) + 0.6 * style.size
         if caption and style.captioned:
             size = 0.85 * style.size
@@ -61,7 +63,9 @@ class Page:
 
     def axes(self, room: Room) -> Axes:
         style = self.style
-        axes = self.figure.add_axes((*self.at(room.left, room.bottom), *self.at(room.width, room.height)))
+        axes = self.figure.add_axes(
+            (*self.at(room.left, room.bottom), *self.at(room.width, room.height))
+        )
         axes.set_facecolor(style.paper)
         axes.tick_params(
             labelsize=0.92 * style.size,
@@ -83,4 +87,6 @@ class Page:
 
     def label_beside(self, room: Room, x: float, text: str) -> None:
         middle = room.bottom + room.height / 2
-        self.text(x, middle, text, self.style.size, rotation=90, ha="left", va="center", ma="center")
+        self.text(
+            x, middle, text, self.style.size, rotation=90, ha="left", va="center", ma="center"
+        )

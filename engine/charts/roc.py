@@ -35,7 +35,10 @@ def _axis_labels(focus: Focus, macro: bool) -> tuple[str, str]:
         return "False alarms (1 − specificity)", "Rows found (sensitivity)"
     positive, classes = focus.analysis.positive, focus.analysis.run.problem.classes
     others = "other classes" if positive is None else words.quoted(classes[1 - positive])
-    return f"False alarms among {others} (1 − specificity)", f"{focus.class_name} rows found (sensitivity)"
+    return (
+        f"False alarms among {others} (1 − specificity)",
+        f"{focus.class_name} rows found (sensitivity)",
+    )
 
 
 def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
@@ -62,7 +65,10 @@ def threshold_near(focus: Focus, x: float, y: float) -> float:
     """The threshold of the point on the selected curve that is nearest to this one."""
     sweep = focus.chosen.scored.sweep()
     steps = sweep.corners(4000)[1:]
-    gaps = np.hypot(sweep.false_alarms[steps] / max(sweep.negatives, 1) - x, sweep.found[steps] / max(sweep.positives, 1) - y)
+    gaps = np.hypot(
+        sweep.false_alarms[steps] / max(sweep.negatives, 1) - x,
+        sweep.found[steps] / max(sweep.positives, 1) - y,
+    )
     return float(sweep.thresholds[steps[gaps.argmin()]])
 
 
@@ -75,7 +81,9 @@ def roc(focus: Focus) -> Lines:
     marker = roc_marker(focus)
     ring = f"Ring: {focus.name} at threshold {threshold_text(focus.chosen)}." if marker else ""
     return Lines(
-        f"ROC curves: mean over {len(analysis.run.problem.classes)} classes" if macro else f"ROC curves: {focus.detecting}",
+        f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
+        if macro
+        else f"ROC curves: {focus.detecting}",
         focus.caption("Each class against the rest (macro average)." if macro else ring, not macro),
         *_axis_labels(focus, macro),
         [*(_curve(focus, each, macro) for each in analysis.ranked), chance("0.500")],
@@ -88,7 +96,7 @@ def roc(focus: Focus) -> Lines:
 def roc_by_fold(focus: Focus) -> Lines:
     scored, folds = focus.chosen.scored, focus.analysis.run.folds
     scores, positive = scored.scores(focus.code), scored.truth == focus.code
-    curves = []
+    curves: list[Series] = []
     for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
         part = slice(folds.starts[fold], folds.starts[fold + 1])
         sweep = Sweep.of(positive[part], scores[part])

@@ -108,7 +108,9 @@ def column_distribution(problem: Problem, column: Column) -> Lines | None:
         "",
         "Share of the class's rows",
         [
-            Series(problem.classes[code], x, y, colour, band=(0 * y, y) if len(largest) <= 3 else None)
+            Series(
+                problem.classes[code], x, y, colour, band=(0 * y, y) if len(largest) <= 3 else None
+            )
             for code, y, colour in zip(largest, heights, _COLOURS, strict=False)
         ],
         "Largest classes" if len(largest) < len(problem.classes) else "",

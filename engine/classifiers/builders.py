@@ -14,7 +14,9 @@ def own(path: str) -> Callable[[Values, Shape, int], Any]:
         module, name = path.split(".")
         estimator = getattr(importlib.import_module(f"engine.classifiers.{module}"), name)()
         offered = {"random_state": seed, "categories": shape.categories, **values}
-        return estimator.set_params(**{k: offered[k] for k in estimator.get_params() if k in offered})
+        return estimator.set_params(
+            **{k: offered[k] for k in estimator.get_params() if k in offered}
+        )
 
     return build
 

@@ -17,7 +17,9 @@ class NaiveBayes(Estimator):
     The last `categories` columns hold category codes, from 0 up.
     """
 
-    def __init__(self, categories: int = 0, smoothing: float = 1.0, widening: float = 0.001) -> None:
+    def __init__(
+        self, categories: int = 0, smoothing: float = 1.0, widening: float = 0.001
+    ) -> None:
         self.categories = categories
         self.smoothing = smoothing
         self.widening = widening

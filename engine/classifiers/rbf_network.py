@@ -42,7 +42,9 @@ class RBFNetwork(LeastSquares):
         self.column_weights_ = weights / weights.max()
         points = self._points(X)
         count = max(1, min(self.centres, len(X) // 4))
-        clusters = KMeans(count, init="random", n_init=1, max_iter=5, random_state=self.random_state)
+        clusters = KMeans(
+            count, init="random", n_init=1, max_iter=5, random_state=self.random_state
+        )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             clusters.fit(points.astype(np.float32))  # It warns when rows repeat, which is harmless.
         # The centre of a cluster of one would put a training row into the saved model.

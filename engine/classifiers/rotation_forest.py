@@ -47,7 +47,9 @@ class RotationForest(Estimator):
                 max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
                 random_state=int(random.integers(2**31)),
             )
-            self.trees_.append(tree.fit(_rotate(columns, groups, rotations), codes, check_input=False))
+            self.trees_.append(
+                tree.fit(_rotate(columns, groups, rotations), codes, check_input=False)
+            )
             self.groups_.append(groups)
             self.rotations_.append(rotations)
 

@@ -19,6 +19,7 @@ from engine.data.reading import read_file
 from engine.data.selection import Selection
 from engine.data.target import guess_target
 from engine.documents import exports, model, predictions
+from engine.documents.matching import options_for
 from engine.documents.project import is_project, open_project, open_set_up, save_project
 from engine.documents.sheets import require_table_name, write_table
 from engine.documents.work import Work
@@ -77,7 +78,9 @@ def _fitted(work: Work, asked: Namespace, pool: Pool) -> Work:
     def report(news: object) -> None:
         if isinstance(news, Progress) and time.monotonic() - last[0] > 5:
             last[0] = time.monotonic()
-            _say(f"{news.label}: {news.share:.0%}, about {words.duration(news.seconds_left or 0)} left")
+            _say(
+                f"{news.label}: {news.share:.0%}, about {words.duration(news.seconds_left or 0)} left"
+            )
 
     return Work(work.dataset, reviewed.plan, run_plan(reviewed, pool, Control(report), work.run))
 
@@ -87,7 +90,9 @@ def _require_safe(asked: Namespace, *outputs: Path | None) -> None:
     taken = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):
         if path.resolve() in taken:
-            raise InputError(f"Saving to {words.quoted(path)} would replace a file in use. Choose another name.")
+            raise InputError(
+                f"Saving to {words.quoted(path)} would replace a file in use. Choose another name."
+            )
         taken.append(path.resolve())
 
 
@@ -99,7 +104,7 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     if work.run is None or flags.changes_plan(asked):
         work = _fitted(work, asked, pool)
     assert work.run is not None
-    analysis, problem = Analysis(work.run).read_as(work.plan), work.run.problem
+    analysis, problem = Analysis(work.run, plan=work.plan), work.run.problem
     if asked.save:
         save_project(work, asked.save)
     if asked.save_model:
@@ -110,32 +115,34 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
         model.save_model(card, problem, work.run.folds, asked.save_model, pool, Control())
         _say(f"Saved {card.name}. {model.privacy_note(card)}")
     if asked.out:
-        from engine.documents.workbook import save_workbook
-
         focus = Focus(analysis, studies=work.studies)
         exports.save_charts(focus, asked.out)
         exports.save_reports(focus, asked.out / "report.pdf", asked.out / "report.docx")
-        for message in save_workbook(focus, asked.out / "results.xlsx"):
+        for message in exports.save_results(focus, asked.out / "results.xlsx"):
             _say(message)
     if asked.json:
         return output.problem_json(problem, work.run.findings) | output.results_json(analysis), ""
-    return {}, f"{output.problem_text(problem, work.run.findings, False)}\n\n{output.results_text(analysis)}"
+    return (
+        {},
+        f"{output.problem_text(problem, work.run.findings, False)}\n\n{output.results_text(analysis)}",
+    )
 
 
 def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     require_table_name(asked.out)
     _require_safe(asked, asked.out)
     card = model.open_card(asked.model)
-    options = ImportOptions(keep_case=card.import_options.keep_case, day_first=card.import_options.day_first)
-    scored = predictions.predict(asked.model, _read(asked.file, options, asked.sheet, pool), pool, Control())
+    options = options_for(card)
+    scored = predictions.predict(
+        asked.model, _read(asked.file, options, asked.sheet, pool), pool, Control()
+    )
     tested, about_labels = predictions.validation(scored, dict(asked.map_class or ()))
     for message in write_table(scored.table(), asked.out):
         _say(message)
     findings = (*scored.findings, *about_labels)
     answer: Json = {"rows": len(scored.rows), "predictions": scored.counts}
     answer["findings"] = output.findings_json(findings)
-    counts = words.listed((f"{count:,} {words.quoted(name)}" for name, count in scored.counts.items()), 30)
-    parts = [f"{card.name} predicts {counts}.", output.findings_text(findings)]
+    parts = [scored.summary(), output.findings_text(findings)]
     if tested:
         analysis = Analysis(tested)
         answer |= output.results_json(analysis)

@@ -70,4 +70,9 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
     add("--plan", type=Path, metavar="FILE", help="repeat this project's set-up")
     add("--out", type=Path, metavar="FOLDER", help="write charts, reports and a workbook here")
     add("--save", type=Path, metavar="PROJECT", help="save the work as a project")
-    add("--save-model", type=Path, metavar="MODEL", help="save the best classifier, fitted on all rows")
+    add(
+        "--save-model",
+        type=Path,
+        metavar="MODEL",
+        help="save the best classifier, fitted on all rows",
+    )

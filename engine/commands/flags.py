@@ -29,7 +29,9 @@ def changes_plan(asked: Namespace) -> bool:
 
 
 def with_flags(plan: Plan, asked: Namespace, dataset: Dataset) -> Plan:
-    if asked.target is not None and dataset.column(asked.target) is not dataset.find(plan.selection.target):
+    if asked.target is not None and dataset.column(asked.target) is not dataset.find(
+        plan.selection.target
+    ):
         plan = with_target(plan, dataset.column(asked.target).name)
     if asked.command != "run":
         return plan
@@ -84,7 +86,9 @@ def _choices(keys: str, plan: Plan) -> tuple[Choice, ...]:
 
 
 def _scheme(scheme: Scheme, asked: Namespace, dataset: Dataset) -> Scheme:
-    given = {flag: getattr(asked, flag) for flag in _SCHEME_FLAGS if getattr(asked, flag) is not None}
+    given = {
+        flag: getattr(asked, flag) for flag in _SCHEME_FLAGS if getattr(asked, flag) is not None
+    }
     if "by" in given:
         given["by"] = dataset.column(given["by"]).name
     if asked.scheme not in (None, scheme.key):

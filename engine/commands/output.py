@@ -58,15 +58,15 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
         if metric.has_interval:
             interval = each and each.interval(metric)
             numbers[f"{metric.key}_interval"] = interval and [float(end) for end in interval]
-    confusion = each and each.confusion
-    if confusion is not None and (confusion % 1 == 0).all():
+    confusion = each.confusion if each else None
+    if confusion is not None and np.all(confusion % 1 == 0):
         confusion = confusion.astype(int)
-    training = each and each.training_value("accuracy")
+    training = each.training_value("accuracy") if each else math.nan
     if result.source == "baseline":
         training = analysis.run.problem.counts.max() / len(analysis.run.problem)
     return entry | numbers | {
         "seconds": None if result.error else _number(result.seconds) or 0.0,
-        "train_accuracy": None if training is None else _number(training),
+        "train_accuracy": _number(training),
         "confusion": None if confusion is None else confusion.tolist(),
         "threshold": each and _number(each.scored.direction * each.cut),
         "tuned": [dict(fold.tuned) for fold in result.facts if fold.tuned] or None,
@@ -101,9 +101,11 @@ def _wrapped(text: str, indent: str = "") -> str:
 def _table_text(table: Table) -> str:
     rows = table.texts()
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    aligned = [str.rjust if field.show else str.ljust for field in table.fields]
+    aligned = [str.rjust if field.is_numeric else str.ljust for field in table.fields]
     lines = [
-        "  ".join(align(*pair) for align, *pair in zip(aligned, row, widths, strict=True)).rstrip()
+        "  ".join(
+            align(cell, width) for align, cell, width in zip(aligned, row, widths, strict=True)
+        ).rstrip()
         for row in rows
     ]
     return "\n".join([*lines, _wrapped(table.note)]).rstrip()
@@ -124,13 +126,19 @@ def problem_text(problem: Problem, findings: Iterable[Finding], with_columns: bo
             (each["name"], each["kind"], "yes" if each["used"] else "no", each["missing"])
             for each in problem_json(problem, ())["columns"]
         ]
-        parts.append(_table_text(table_of("", ["Column", "Kind", "Used", ("Missing", words.tally)], rows)))
+        parts.append(
+            _table_text(table_of("", ["Column", "Kind", "Used", ("Missing", words.tally)], rows))
+        )
     return "\n\n".join(filter(None, [*parts, findings_text(findings)]))
 
 
 def results_text(analysis: Analysis) -> str:
     run = analysis.run
     positive = f"; positive class {words.quoted(run.plan.positive)}" * bool(run.plan.positive)
-    tuned = [f"Tuning chose for {analysis.name(r)}: {tuned_text(r)}." for r in run.results if tuned_text(r)]
+    tuned = [
+        f"Tuning chose for {analysis.name(r)}: {tuned_text(r)}."
+        for r in run.results
+        if tuned_text(r)
+    ]
     parts = [f"By {describe(run.scheme)}{positive}:\n{_table_text(results_table(analysis))}"]
     return "\n\n".join([*parts, *map(_wrapped, [*tuned, verdict(analysis).text])])

@@ -18,6 +18,11 @@ class Field:
     show: Callable[[Any], str] | None = None
     tip: str = ""
 
+    @property
+    def is_numeric(self) -> bool:
+        """Intervals are text, but line up with the numbers."""
+        return self.show is not None or self.name.endswith("95% interval")
+
     def text(self, row: int) -> str:
         value = self.values[row]
         return self.show(value) if self.show and not isinstance(value, str) else str(value)
@@ -57,7 +62,9 @@ def table_of(
     """A Table from its rows. A heading is a name, or a name and the format of its numbers."""
     columns = list(zip(*rows, strict=True)) or [()] * len(headings)
     fields = [
-        Field(heading, values) if isinstance(heading, str) else Field(heading[0], values, heading[1])
+        Field(heading, values)
+        if isinstance(heading, str)
+        else Field(heading[0], values, heading[1])
         for heading, values in zip(headings, columns, strict=True)
     ]
     return Table(title, fields, note)

@@ -11,6 +11,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.common.table import Field
 from engine.data.names import name_key
 
 Kind = Literal["number", "category", "date", "text"]
@@ -144,9 +145,15 @@ class Cells:
         row = self.rows[position]
         text = self.column.text(row)
         if self.column.kind == "number" and not math.isnan(value := self.column.values[row]):
-            is_code = text[:1] == "0" and text[1:2].isdigit() or abs(value) >= 1e15
+            is_code = (text[:1] == "0" and text[1:2].isdigit()) or abs(value) >= 1e15
             return text if is_code else float(value)
         return text
 
     def sort_keys(self) -> Array:
         return self.column.floats(self.rows)
+
+
+def column_field(column: Column, rows: Array) -> Field:
+    return Field(
+        column.name, Cells(column, rows), words.number if column.kind == "number" else None
+    )

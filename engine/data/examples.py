@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import urllib.request
 from dataclasses import dataclass, replace
-from http.client import HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,6 +68,8 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
 
 def download(example: Example, cache: Path, control: Control, server: str = OPENML) -> Path:
     """The example's file, fetched from OpenML the first time and checked against its checksum."""
+    from http.client import HTTPException
+
     path = cache / f"openml-{example.openml_id}.arff"
     if path.is_file():
         return path
@@ -91,6 +91,8 @@ def download(example: Example, cache: Path, control: Control, server: str = OPEN
 
 
 def _fetch(address: str, example: Example, control: Control) -> bytes:
+    import urllib.request
+
     if not address.startswith(("https://", "http://")):
         raise ValueError(address)
     data = bytearray()

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.cells.columns import cells_of
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 
@@ -53,6 +51,10 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
     """Subjects coded as in S01_1, S01_2, S02_1: many prefixes, each with a short count after it."""
     if not column.is_coded:
         return None
+    import pyarrow.compute as pc
+
+    from engine.data.cells.columns import cells_of
+
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(cells_of(column).take(rows)))
     for pattern in (r"^(?P<a>.+)[-_./ #:](?P<b>[^-_./ #:]+)$", r"^(?P<a>.*\d)(?P<b>[a-z]+\d*)$"):
         if pc.extract_regex(texts[:200], pattern).null_count > 0.2 * min(len(rows), 200):

@@ -1,4 +1,4 @@
-"""When two spellings are the same name, and the order in which names are listed."""
+"""When two spellings are the same name or no value at all, and the order of names."""
 
 import re
 import unicodedata
@@ -8,6 +8,19 @@ _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 YES_WORDS = frozenset({"yes", "y", "true", "t", "ja", "oui", "si", "sí", "wahr", "vrai"})
 NO_WORDS = frozenset({"no", "n", "false", "f", "nein", "non", "falsch", "faux"})
+
+ERROR_CELL = "#ERROR!"
+# No value, in any kind of column.
+NEVER_A_VALUE = (
+    *("", "?", "#n/a", "#nv", "#div/0!", "#value!", "#wert!", "#ref!", "#name?", "#num!"),
+    *("#null!", "#spill!", "#calc!", ERROR_CELL.lower(), "<na>", "\\n"),
+)
+# No value among numbers, dates or yes and no; a category anywhere else (NA is North America).
+_NO_NUMBER = (
+    *("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "unknown"),
+    *("n.d.", "n.d", "nd", "n/d", "k.a.", "-", "--", "–", "—", ".", "..", "...", "*"),
+)
+BLANK_WORDS = frozenset(NEVER_A_VALUE + _NO_NUMBER)
 
 
 def tidy(text: str) -> str:

@@ -9,8 +9,8 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.cells.columns import as_kind
 from engine.data.dataset import Column, Dataset
+from engine.data.kinds import as_kind
 from engine.data.names import label_key
 from engine.data.selection import Filter, Selection
 from engine.data.target import original_classes, too_many_classes
@@ -72,7 +72,9 @@ def pose(dataset: Dataset, selection: Selection) -> Problem:
     reasons["in a class that was set aside"] = codes < 0
     by_name = {column.name: column for column in columns} | {original.name: original}
     for rule in selection.filters:
-        reasons[f"filtered out by {words.quoted(rule.column)}"] = ~passes(by_name[rule.column], rule)
+        reasons[f"filtered out by {words.quoted(rule.column)}"] = ~passes(
+            by_name[rule.column], rule
+        )
     for score in selection.scores:
         reasons[f"with no {words.quoted(score.column)} score"] = by_name[score.column].blank
     kept, set_aside = np.ones(len(dataset), bool), []
@@ -114,7 +116,9 @@ def passes(column: Column, rule: Filter) -> Array:
             "Remove the filter."
         )
     least = -np.inf if rule.least is None else rule.least
-    return (column.values >= least) & (column.values <= (np.inf if rule.most is None else rule.most))
+    return (column.values >= least) & (
+        column.values <= (np.inf if rule.most is None else rule.most)
+    )
 
 
 def _respelled(selection: Selection, dataset: Dataset) -> Selection:

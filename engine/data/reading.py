@@ -24,7 +24,7 @@ from engine.data.names import tidy, unique_names
 from engine.data.readers import typed
 from engine.data.readers.delimited import read_delimited
 from engine.data.readers.grid import Grid
-from engine.data.readers.workbook import read_workbook
+from engine.data.readers.workbook import read_workbook, workbook_sheets
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -33,13 +33,11 @@ def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
     options = options or ImportOptions()
     limits.check_bytes(size_of(path))
     suffix = path.suffix.lower()
-    with path.open("rb") as file:
-        start = file.read(4)
     with refusing(
         f"{words.quoted(path.name)} could not be read: it is damaged, or not the kind of file that "
         "its name says. Open it in the program that made it, and save it again."
     ):
-        if start in _WORKBOOK_STARTS or suffix in set(WORKBOOK_SUFFIXES) - {".xls"}:
+        if _is_workbook(path):
             grid, used, sheets = read_workbook(path, options)
             return replace(_from_grid(path.name, grid, options, used), sheets=tuple(sheets))
         if suffix in (".parquet", ".pq"):
@@ -50,6 +48,18 @@ def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
             return from_declared(path.name, typed.read_arff(path.read_bytes(), options), options)
         grid, used = read_delimited(path.read_bytes(), options)
         return _from_grid(path.name, grid, options, used)
+
+
+def _is_workbook(path: Path) -> bool:
+    """By its content first: much that is named .xls is really text."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    return start in _WORKBOOK_STARTS or path.suffix.lower() in set(WORKBOOK_SUFFIXES) - {".xls"}
+
+
+def sheet_names(path: Path) -> list[str]:
+    with refusing(f"{words.quoted(path.name)} could not be read."):
+        return workbook_sheets(path) if _is_workbook(path) else []
 
 
 def read_pasted(text: str, options: ImportOptions | None = None) -> Dataset:
@@ -66,7 +76,7 @@ def _from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions)
     _require_rows(name, len(rows))
     ordinary = header.row == 0 or asked.header_row is not None
     notes = [*grid.notes, Note("Guess", describe(header), quiet=ordinary), *skipped]
-    present = grid.filled[rows].any(axis=0)
+    present = np.asarray(grid.filled[rows].any(axis=0))
     # R writes no name above its row names, which leaves the header one cell short.
     shift = int(
         header.row is not None and grid.lengths[header.row] + 1 == len(present) and present[-1]
@@ -104,9 +114,7 @@ def from_declared(name: str, declared: list[typed.Declared], options: ImportOpti
 
 def _typed_column(reader: ColumnReader, name: str, declared: typed.Declared) -> Column:
     cells: Any = declared.cells
-    if (
-        pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type)
-    ):
+    if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):
         moments = cells.to_numpy(zero_copy_only=False).astype("datetime64[s]")
         days = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "D")
         return Column(name, "date", drawable(days))

@@ -1,5 +1,6 @@
 """The target: guessing it, turning it into classes, and guessing the positive class."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -9,8 +10,8 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.cells.columns import as_kind
 from engine.data.dataset import Column, Dataset
+from engine.data.kinds import as_kind
 from engine.data.names import YES_WORDS, label_key, name_words
 from engine.data.selection import Selection
 
@@ -52,7 +53,9 @@ def guess_target(dataset: Dataset) -> str:
         return points, place
 
     places = range(len(columns))
-    return columns[max(places if len(places) < 500 else [*places[:250], *places[-250:]], key=merit)].name
+    return columns[
+        max(places if len(places) < 500 else [*places[:250], *places[-250:]], key=merit)
+    ].name
 
 
 def guess_positive(classes: tuple[str, ...], counts: Array) -> str | None:
@@ -109,3 +112,15 @@ def _cut(column: Column, cuts: tuple[float, ...]) -> Column:
 
 def suggested_cut(column: Column) -> float:
     return float(f"{np.median(column.values[~column.blank]):.3g}")
+
+
+def parse_cuts(text: str) -> tuple[float, ...]:
+    """Values as typed: '10; 20', '10, 20' or '2,5'. '1,000' could be either, and is refused."""
+    parts = re.split(r"\s*;\s*|,?\s+", text.strip(" ;,"))
+    try:
+        cuts = sorted({float(part.replace(",", ".")) for part in parts})
+    except ValueError:
+        cuts = []
+    if not cuts or not np.isfinite(cuts).all() or re.search(r"[1-9]\d*,\d{3}\b", text):
+        raise InputError("Type numbers without thousands marks, with a semicolon between them.")
+    return tuple(cuts)

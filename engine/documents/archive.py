@@ -25,7 +25,9 @@ class Format:
     noun: str
     version: int
     # For each older version, what turns its manifest into the next one's.
-    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] = field(default_factory=dict)
+    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] = field(
+        default_factory=dict
+    )
 
     @property
     def name(self) -> str:
@@ -43,7 +45,9 @@ def write_archive(path: Path, kind: Format, manifest: object, parts: Mapping[str
 
 
 @contextmanager
-def open_archive(path: Path, kind: Format, manifest: type[T]) -> Iterator[tuple[T, zipfile.ZipFile]]:
+def open_archive(
+    path: Path, kind: Format, manifest: type[T]
+) -> Iterator[tuple[T, zipfile.ZipFile]]:
     """Whatever goes wrong while the caller reads the parts becomes a plain refusal too."""
     size_of(path)
     name = words.quoted(path.name)
@@ -56,7 +60,9 @@ def open_archive(path: Path, kind: Format, manifest: type[T]) -> Iterator[tuple[
         if content["format"] != kind.name:
             other = str(content["format"]).removeprefix("foldwise-")
             known = other in ("project", "model")
-            raise InputError(f"{name} is a Foldwise {other}, not a {kind.noun}." if known else foreign)
+            raise InputError(
+                f"{name} is a Foldwise {other}, not a {kind.noun}." if known else foreign
+            )
         if content["version"] > kind.version:
             raise InputError(f"{name} was saved by a newer Foldwise. Update Foldwise to open it.")
         for version in range(content["version"], kind.version):

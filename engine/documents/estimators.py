@@ -38,7 +38,9 @@ def from_bytes(data: bytes) -> Any:
 
     data = _renamed(data, OWN_NAMES)
     if set(skops.io.get_untrusted_types(data=data)) - set(ALLOWED):
-        raise InputError("This model holds something that Foldwise never saves, so it is not opened.")
+        raise InputError(
+            "This model holds something that Foldwise never saves, so it is not opened."
+        )
     return skops.io.loads(data, trusted=list(ALLOWED))
 
 

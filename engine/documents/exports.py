@@ -1,12 +1,12 @@
-"""Everything that can be handed over about a run. The window calls these in a worker."""
+"""Everything that can be handed over about a run. The libraries load only when asked for."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.charts.focus import Focus
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import replacing
-from engine.charts.focus import Focus
 
 
 def save_reports(focus: Focus, *paths: Path) -> list[str]:
@@ -24,7 +24,9 @@ def save_reports(focus: Focus, *paths: Path) -> list[str]:
     return []
 
 
-def save_charts(focus: Focus, folder: Path, kinds: Sequence[str] = ("png", "svg", "pdf")) -> list[str]:
+def save_charts(
+    focus: Focus, folder: Path, kinds: Sequence[str] = ("png", "svg", "pdf")
+) -> list[str]:
     from engine.charts.catalogue import all_charts
     from engine.charts.export import Sheet, export_chart
 
@@ -32,3 +34,9 @@ def save_charts(focus: Focus, folder: Path, kinds: Sequence[str] = ("png", "svg"
         for kind in kinds:
             export_chart(chart, Sheet(), folder / f"{name}.{kind}")
     return []
+
+
+def save_results(focus: Focus, path: Path) -> list[str]:
+    from engine.documents.workbook import save_workbook
+
+    return save_workbook(focus, path)

@@ -9,16 +9,21 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.cells.columns import as_kind
-from engine.data.cells.spellings import BLANK_WORDS
 from engine.data.checks.finding import Finding, Weight
-from engine.data.dataset import Column, Dataset
-from engine.data.names import label_key
+from engine.data.dataset import Column, Dataset, ImportOptions
+from engine.data.kinds import as_kind
+from engine.data.names import BLANK_WORDS, label_key
 from engine.data.problem import merged_classes
 from engine.data.target import original_classes
 from engine.documents.model_schema import ModelCard, ModelColumn
 
 _FAR = 0.5  # Of the training range, beyond either end of it.
+
+
+def options_for(card: ModelCard | None) -> ImportOptions:
+    """New data may be saved any way, but its dates and letter case mean what the old data's did."""
+    asked = card.import_options if card else ImportOptions()
+    return ImportOptions(day_first=asked.day_first, keep_case=asked.keep_case)
 
 
 def missing_columns(card: ModelCard, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
@@ -34,7 +39,8 @@ def matched_values(
             f"The model needs {words.named(missing, 12)}, which {words.quoted(dataset.name)} lacks. "
             "Add or rename the column, or match it to another one."
         )
-    values, findings = np.empty((len(rows), len(card.columns))), []
+    values = np.empty((len(rows), len(card.columns)))
+    findings: list[Finding] = []
     for index, wanted in enumerate(card.columns):
         found = dataset.column(renamed.get(wanted.name, wanted.name))
         column = as_kind(found, wanted.kind, dataset)
@@ -61,7 +67,9 @@ def _codes(wanted: ModelColumn, column: Column) -> Array:
     exact = {level: code for code, level in enumerate(wanted.levels)}
     loose = {label_key(level): code for level, code in exact.items()}
     codes = [
-        exact.get(level, loose.get(label_key(level), np.nan if level.casefold() in BLANK_WORDS else -1))
+        exact.get(
+            level, loose.get(label_key(level), np.nan if level.casefold() in BLANK_WORDS else -1)
+        )
         for level in column.levels
     ]
     return np.array([*codes, np.nan])
@@ -77,9 +85,13 @@ def _unseen(wanted: ModelColumn, column: Column, rows: Array, new: Array) -> Ite
         yield _finding("unseen-category", seen, wanted, float(new.mean()))
 
 
-def _unreadable(wanted: ModelColumn, found: Column, column: Column, rows: Array) -> Iterator[Finding]:
+def _unreadable(
+    wanted: ModelColumn, found: Column, column: Column, rows: Array
+) -> Iterator[Finding]:
     lost = rows[column.blank[rows] & ~found.blank[rows]]
-    lost = lost[[found.text(row).casefold() not in BLANK_WORDS for row in lost]] if len(lost) else lost
+    lost = (
+        lost[[found.text(row).casefold() not in BLANK_WORDS for row in lost]] if len(lost) else lost
+    )
     if len(lost):
         seen = (
             f"The model needs a {wanted.kind} in {words.quoted(column.name)}, but "

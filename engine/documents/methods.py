@@ -11,7 +11,12 @@ from engine.validation.schemes import describe
 
 def methods(analysis: Analysis) -> list[str]:
     versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
-    parts = (_design(analysis), _classifiers(analysis), _statistics(analysis), [f"Software: {versions}."])
+    parts = (
+        _design(analysis),
+        _classifiers(analysis),
+        _statistics(analysis),
+        [f"Software: {versions}."],
+    )
     return [" ".join(filter(None, sentences)) for sentences in parts if sentences]
 
 
@@ -56,13 +61,17 @@ def _classifiers(analysis: Analysis) -> list[str]:
         if result.classifier and result.source == "fitted":
             tuned = {key for fold in result.facts for key, _ in fold.tuned}
             fixed = result.classifier.describe({k: v for k, v in result.settings if k not in tuned})
-            settings = "; ".join(filter(None, [fixed, tuned and f"tuned: {tuned_text(result)}"]))
+            settings = "; ".join(
+                filter(None, [fixed, f"tuned: {tuned_text(result)}" * bool(tuned)])
+            )
             described.append(f"{words.mid_sentence(result.classifier.name)} ({settings})")
         if each.threshold and (each.chosen or each.is_by_rule):
             how = "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
             if each.is_by_rule:
                 how = f"chosen for {each.threshold.describe()}, and scored on rows that did not choose it"
-            cuts.append(f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({how}).")
+            cuts.append(
+                f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({how})."
+            )
     rule = "Each row was given its most probable class"
     if analysis.positive is not None:
         rule = "A row was called positive at a probability of 0.5 or more"
@@ -77,8 +86,14 @@ def _classifiers(analysis: Analysis) -> list[str]:
 def _statistics(analysis: Analysis) -> list[str]:
     run, metric = analysis.run, words.mid_sentence(analysis.metric.name)
     in_folds = len(run.folds) > 1 and _is_fitted(analysis)
-    tests = sorted({each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""})
-    auc = "pooled over folds, which biases it downwards" if analysis.is_pooled else "the mean over folds"
+    tests = sorted(
+        {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
+    )
+    auc = (
+        "pooled over folds, which biases it downwards"
+        if analysis.is_pooled
+        else "the mean over folds"
+    )
     return [
         f"AUC is {auc}; other scores come from counts summed over folds." * in_folds,
         "With more than two classes, scores are macro averages of each class against the rest."

@@ -91,27 +91,45 @@ def _columns(problem: Problem) -> tuple[ModelColumn, ...]:
     return tuple(described)
 
 
+def summary(card: ModelCard) -> str:
+    scores = [
+        f"{words.mid_sentence(METRICS[key].name)} {METRICS[key].show(value)}"
+        for key in ("auc", "accuracy")
+        if (value := card.scores.get(key)) is not None
+    ]
+    validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
+    return f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} rows{validated}"
+
+
 def privacy_note(card: ModelCard) -> str:
     if CLASSIFIERS[card.choice.classifier].keeps_rows:
         return (
             "This method needs its training rows, so the file will contain them. "
             "Share it only where you could share the data."
         )
-    return "The file will hold no training rows: only column names, categories and what was learned."
+    return (
+        "The file will hold no training rows: only column names, categories and what was learned."
+    )
 
 
-def save_model(card: ModelCard, problem: Problem, folds: Folds, path: Path, pool: Pool, control: Control) -> None:
+def save_model(
+    card: ModelCard, problem: Problem, folds: Folds, path: Path, pool: Pool, control: Control
+) -> None:
     work = workload(problem, card.plan, folds)
     manifest, estimator = pool.call(_fit_on_all_rows, work, card, control=control)
     write_archive(path, MODEL, manifest, {_ESTIMATOR: estimator})
 
 
-def refit_model(card: ModelCard, dataset: Dataset, path: Path, pool: Pool, control: Control) -> None:
+def refit_model(
+    card: ModelCard, dataset: Dataset, path: Path, pool: Pool, control: Control
+) -> None:
     """Fit the stored plan again, on the user's copy of the training data."""
     needed = tuple(dataset.column(column.name).name for column in card.columns)
     others = tuple(column.name for column in dataset.columns if column.name not in needed)
     kinds = dict(card.plan.selection.kinds) | {c.name: c.kind for c in card.columns}
-    selection = replace(card.plan.selection, included=needed, excluded=others, kinds=tuple(kinds.items()))
+    selection = replace(
+        card.plan.selection, included=needed, excluded=others, kinds=tuple(kinds.items())
+    )
     problem = pose(dataset, selection)
     if problem.classes != card.classes:
         raise InputError(
@@ -173,7 +191,9 @@ def open_card(path: Path) -> ModelCard:
         card = manifest.card
         require(card.choice.classifier in CLASSIFIERS and card.plan.ranking in METRICS)
         require(card.columns and len(card.classes) >= 2)
-        require(card.plan.positive in card.classes if len(card.classes) == 2 else not card.plan.positive)
+        require(
+            card.plan.positive in card.classes if len(card.classes) == 2 else not card.plan.positive
+        )
         return card
 
 
@@ -184,8 +204,8 @@ def model_probabilities(path: Path, values: Array, pool: Pool, control: Control)
         raise StaleModel(
             f"{words.quoted(path.name)} no longer gives the answers that were stored with it, so it "
             f"is not used (it was saved under scikit-learn {made}; this is "
-            f"{library_versions()['scikit-learn']}). Refit it from its training data with "
-            "File > Apply to new data in the window."
+            f"{library_versions()['scikit-learn']}). It can be refitted from its training data, under "
+            "File > Apply to new data."
         )
     return probabilities
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.analysis import diagnosis, overview, tables, thresholds
 from engine.analysis.verdict import verdict
-from engine.charts.catalogue import all_charts
+from engine.charts.catalogue import ONE_CLASS, all_charts
 from engine.charts.export import Sheet, image_of
 from engine.charts.focus import Focus
 from engine.charts.shapes import Heatmap, Whiskers
@@ -14,7 +14,15 @@ from engine.data.names import tidy
 from engine.documents.methods import methods
 
 _IN_REPORT = ("roc", "confusion", "intervals", "precision-recall", "calibration")
-_SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1", tables.RUNTIME)
+_SCORES = (
+    "accuracy",
+    "auc",
+    "auc" + tables.INTERVAL,
+    "sensitivity",
+    "specificity",
+    "f1",
+    tables.RUNTIME,
+)
 
 
 @dataclass(frozen=True)
@@ -63,14 +71,14 @@ def outline(focus: Focus) -> list[Block]:
         *_table(tables.results_table(analysis, _SCORES)),
     ]
     if focus.chosen.threshold:
-        sentences = (
-            thresholds.in_counts(analysis, focus.chosen),
-            thresholds.provenance(focus.chosen),
-            thresholds.at_prevalence(analysis, focus.chosen),
-        )
-        lead = f"{focus.name}, at threshold {thresholds.threshold_text(focus.chosen)}. "
-        blocks.append(Paragraph(" ".join(filter(None, sentences)), lead))
-    blocks += [Heading("Dataset and findings"), *_dataset(focus), Heading("Charts"), *_pictures(focus)]
+        said_in_counts = thresholds.consequences(analysis, focus.chosen, in_full=True)
+        blocks.append(Paragraph(said_in_counts, f"{focus.name}. "))
+    blocks += [
+        Heading("Dataset and findings"),
+        *_dataset(focus),
+        Heading("Charts"),
+        *_pictures(focus),
+    ]
     per_class = tables.class_table(analysis, focus.chosen)
     blocks += [Heading(per_class.title), *_table(per_class)]
     if len(fit := diagnosis.diagnosis_table(analysis)):
@@ -84,7 +92,7 @@ def _table(table: Table) -> list[Block]:
         2 + min(44, max(*map(len, head.split()), *map(len, cells), 5))
         for head, *cells in zip(*rows, strict=True)
     ]
-    numeric = [bool(field.show) or "interval" in field.name for field in table.fields]
+    numeric = [field.is_numeric for field in table.fields]
     # Numbers never wrap, so only columns of words give way on a crowded page.
     fixed = sum(width for width, number in zip(widths, numeric, strict=True) if number)
     squeeze = min(1.0, max(96 - fixed, 16) / max(sum(widths) - fixed, 1))
@@ -105,13 +113,16 @@ def _dataset(focus: Focus) -> list[Block]:
         *(f"Source: {source}" for source in sources),
     ]
     bullets = [Paragraph(finding.message, is_bullet=True) for finding in run.findings]
-    return [Paragraph(" ".join(filter(None, sentences))), *(bullets or [Paragraph("The checks found nothing to report.")])]
+    return [
+        Paragraph(" ".join(filter(None, sentences))),
+        *(bullets or [Paragraph("The checks found nothing to report.")]),
+    ]
 
 
 def _pictures(focus: Focus) -> list[Block]:
     pictures: list[Block] = []
     for _, exhibit, chart in all_charts(replace(focus, percentages=False)):
-        one_of_many = exhibit.by_class and focus.analysis.positive is None
+        one_of_many = exhibit.option is ONE_CLASS and focus.analysis.positive is None
         if not exhibit.study and (exhibit.key not in _IN_REPORT or one_of_many):
             continue
         sheet = Sheet(150, 100, 220)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.analysis.rows import column_field
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.table import Coded, Field, Table
 from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding, Weight
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, column_field
 from engine.data.names import match_label, unique_names
 from engine.data.problem import Problem
 from engine.data.selection import Selection
@@ -50,6 +49,10 @@ class Predictions:
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.predicted, minlength=len(self.card.classes))
         return dict(zip(self.card.classes, counts.tolist(), strict=True))
+
+    def summary(self) -> str:
+        counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
+        return f"{self.card.name} predicts {words.listed(counts, 12)}."
 
     def table(self) -> Table:
         """The input's columns, then the prediction, then a probability for each class."""
@@ -104,12 +107,16 @@ def validation(
     if not scored.any():
         return None, findings
     if fingerprint(predictions.values[scored]) == card.fingerprint:
-        seen = "These are the very rows that the model learned from, so its scores here are too good."
+        seen = (
+            "These are the very rows that the model learned from, so its scores here are too good."
+        )
         findings.append(Finding("training-rows", seen, weight=Weight.WARNING))
     target = dataset.column(card.plan.selection.target)
     others = tuple(column for column in dataset.columns if column is not target)
     needed = {found.name for c in card.columns if (found := dataset.find(c.name))}
-    selection = Selection(target.name, excluded=tuple(c.name for c in others if c.name not in needed))
+    selection = Selection(
+        target.name, excluded=tuple(c.name for c in others if c.name not in needed)
+    )
     aside = (("with no class that the model knows", int((~scored).sum())),) * (not scored.all())
     rows, known_truth = predictions.rows[scored], truth[scored].astype(np.int32)
     problem = Problem(dataset, selection, others, rows, known_truth, card.classes, rows[:0], aside)
@@ -134,6 +141,16 @@ def _label_findings(card: ModelCard, classes: Mapping[str, str | None]) -> list[
     ]:
         findings.append(Finding("class-mapping", f"Took {words.listed(pairs)}.", columns=target))
     if unknown := [label for label, name in classes.items() if name is None]:
-        seen = f"The model has no class {words.named(unknown)}, so those rows are not in the scores."
-        findings.append(Finding("unknown-class", seen, "Match each to one of its classes.", target, weight=Weight.WARNING))
+        seen = (
+            f"The model has no class {words.named(unknown)}, so those rows are not in the scores."
+        )
+        findings.append(
+            Finding(
+                "unknown-class",
+                seen,
+                "Match each to one of its classes.",
+                target,
+                weight=Weight.WARNING,
+            )
+        )
     return findings

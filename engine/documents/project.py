@@ -55,7 +55,7 @@ def save_project(work: Work, path: Path) -> None:
     stored = schema.StoredDataset(
         dataset.name, columns, dataset.notes, dataset.asked, dataset.used, dataset.sheets
     )
-    manifest = schema.Manifest(stored, work.plan, run and _stored_run(run), work.studies)
+    manifest = schema.Manifest(stored, work.plan, _stored_run(run) if run else None, work.studies)
     write_archive(path, schema.PROJECT, manifest, parts)
 
 
@@ -72,7 +72,13 @@ def _stored_run(run: Run) -> schema.StoredRun:
     )
     problem = run.problem
     return schema.StoredRun(
-        run.plan, run.scheme, problem.classes, problem.set_aside, run.findings, results, run.versions
+        run.plan,
+        run.scheme,
+        problem.classes,
+        problem.set_aside,
+        run.findings,
+        results,
+        run.versions,
     )
 
 
@@ -96,7 +102,7 @@ def open_project(path: Path) -> Work:
     with open_archive(path, schema.PROJECT, schema.Manifest) as (manifest, archive):
         dataset = _dataset(manifest.dataset, _table(archive, "data.parquet"))
         _require_known(manifest.plan, dataset)
-        run = manifest.run and _run(manifest.run, dataset, archive)
+        run = _run(manifest.run, dataset, archive) if manifest.run else None
         for study in manifest.studies:
             _require_whole(study)
         return Work(dataset, manifest.plan, run, manifest.studies)
@@ -128,7 +134,9 @@ def _dataset(stored: schema.StoredDataset, data: dict[str, Any]) -> Dataset:
         written, values = data.get(f"written_{index}"), data[f"value_{index}"]
         if each.kind in ("category", "text"):
             require(each.kind == "category" or written is not None)
-            values = _codes(values, -1, len(each.levels) if each.kind == "category" else len(values))
+            values = _codes(
+                values, -1, len(each.levels) if each.kind == "category" else len(values)
+            )
         else:
             values = values.to_numpy().astype(float, copy=False)
             values = drawable(values) if each.kind == "date" else values
@@ -165,7 +173,9 @@ def _run(stored: schema.StoredRun, dataset: Dataset, archive: zipfile.ZipFile) -
     require(len(codes) == len(dataset))
     used, unlabelled = np.flatnonzero(codes >= 0), np.flatnonzero(codes == _UNLABELLED)
     columns, truth = retyped(dataset, selection), codes[used].astype(np.int32)
-    problem = Problem(dataset, selection, columns, used, truth, classes, unlabelled, stored.set_aside)
+    problem = Problem(
+        dataset, selection, columns, used, truth, classes, unlabelled, stored.set_aside
+    )
     tested = _codes(held_out["row"], 0, len(used))
     sizes = np.bincount(_codes(held_out["fold"], 0, len(tested)))
     require(sizes.all())
@@ -177,7 +187,9 @@ def _run(stored: schema.StoredRun, dataset: Dataset, archive: zipfile.ZipFile) -
         for index, each in enumerate(stored.results)
     )
     require((results[0].key, results[0].source, results[0].error) == (BASELINE, "baseline", None))
-    return Run(stored.plan, problem, stored.scheme, folds, stored.findings, results, stored.versions)
+    return Run(
+        stored.plan, problem, stored.scheme, folds, stored.findings, results, stored.versions
+    )
 
 
 def _result(

@@ -46,7 +46,13 @@ def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
 
 def write_csv(table: Table, path: Path) -> None:
     def plain(cell: str | float | None) -> str:
-        return as_text(cell) if isinstance(cell, str) else "" if cell is None else repr(cell).removesuffix(".0")
+        return (
+            as_text(cell)
+            if isinstance(cell, str)
+            else ""
+            if cell is None
+            else repr(cell).removesuffix(".0")
+        )
 
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         # Excel needs the mark to read accents, and other programs are better off without it.
@@ -61,7 +67,9 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
-    names = unique_names(re.sub(r"[\[\]:*?/\\']", " ", t.title)[:26].strip() or "Sheet" for t in tables)
+    names = unique_names(
+        re.sub(r"[\[\]:*?/\\']", " ", t.title)[:26].strip() or "Sheet" for t in tables
+    )
     messages = []
     with replacing(path) as draft, io.BytesIO() as file:
         book = xlsxwriter.Workbook(file, {"constant_memory": True})
@@ -89,7 +97,9 @@ def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> None:
     formats = {show: book.add_format({"num_format": code}) for show, code in shown.items()}
     looks = [formats.get(field.show) for field in table.fields]  # type: ignore[arg-type]
     for column, field in enumerate(table.fields[:500]):
-        widest = max(len(text) for text in [field.name, *map(field.text, range(min(len(table), 50)))])
+        widest = max(
+            len(text) for text in [field.name, *map(field.text, range(min(len(table), 50)))]
+        )
         sheet.set_column(column, column, min(widest + 2, 100 if len(table.fields) < 3 else 45))
     sheet.freeze_panes(1, 0)
     for row, cells in enumerate(_rows(table)):

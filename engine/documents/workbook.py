@@ -29,8 +29,16 @@ def save_workbook(focus: Focus, path: Path) -> list[str]:
         [
             _results(analysis),
             tables.fold_table(analysis),
-            _stacked("Per class", "Classifier", {n: tables.class_table(analysis, v.chosen) for n, v in views.items()}),
-            _stacked("Confusion matrices", "Classifier", {n: roc.confusion(v).table() for n, v in views.items()}),
+            _stacked(
+                "Per class",
+                "Classifier",
+                {n: tables.class_table(analysis, v.chosen) for n, v in views.items()},
+            ),
+            _stacked(
+                "Confusion matrices",
+                "Classifier",
+                {n: roc.confusion(v).table() for n, v in views.items()},
+            ),
             replace(tables.pairwise_table(analysis), title="Comparisons"),
             _curve_points(focus),
             _held_out(analysis),

@@ -107,7 +107,9 @@ class Pool:
         with self._lock:
             self._stop(lambda worker: True)
 
-    def call(self, function: Callable[..., T], *arguments: Any, control: Control | None = None) -> T:
+    def call(
+        self, function: Callable[..., T], *arguments: Any, control: Control | None = None
+    ) -> T:
         """Make one call in a worker. Its failure is raised here as an InputError."""
         outcomes: list[Outcome] = []
         self.run([Job(function, arguments)], outcomes.append, control or Control())

@@ -36,7 +36,9 @@ class Estimate:
     def p_above_zero(self) -> float:
         from scipy.special import ndtr, stdtr
 
-        return float(stdtr(self.freedom, -self.statistic) if self.freedom else ndtr(-self.statistic))
+        return float(
+            stdtr(self.freedom, -self.statistic) if self.freedom else ndtr(-self.statistic)
+        )
 
     @property
     def p_two_sided(self) -> float:

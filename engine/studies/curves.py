@@ -63,7 +63,9 @@ def _at_size(work: Workload, choice: Choice, fold: int, parts: int) -> _Point:
     return _scored(work, choice, dict(choice.settings), fold, work.training(rows[part < parts]))
 
 
-def _scored(work: Workload, choice: Choice, values: Values, fold: int, training: Training) -> _Point:
+def _scored(
+    work: Workload, choice: Choice, values: Values, fold: int, training: Training
+) -> _Point:
     model = fit_model(CLASSIFIERS[choice.classifier], values, training, work.seed_of(fold))
     test = work.folds.test(fold)
     held_out = scores(work.truth[test], model.probabilities(work.inputs.raw[test]))

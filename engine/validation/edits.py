@@ -21,7 +21,27 @@ def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
 
 
 def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selection:
-    return replace(selection, kinds=tuple((dict(selection.kinds) | dict.fromkeys(names, kind)).items()))
+    chosen = dict.fromkeys(names, kind)
+    # Insisting on a text column makes it a category, so calling it text ends the insisting.
+    included = tuple(name for name in selection.included if kind != "text" or name not in chosen)
+    return replace(
+        selection, included=included, kinds=tuple((dict(selection.kinds) | chosen).items())
+    )
+
+
+def _joint_name(classes: tuple[str, ...]) -> str:
+    return " or ".join(classes) if len(classes) <= 3 else f"{classes[0]} or {len(classes) - 1} more"
+
+
+def merging(selection: Selection, classes: tuple[str, ...]) -> Selection:
+    merged = dict.fromkeys(_members(selection, classes), _joint_name(classes))
+    return replace(selection, merges=tuple((dict(selection.merges) | merged).items()))
+
+
+def one_against_rest(plan: Plan, chosen: tuple[str, ...], classes: tuple[str, ...]) -> Plan:
+    name = _joint_name(chosen)
+    merges = tuple((each, name if each in chosen else f"Not {name}") for each in classes)
+    return replace(plan.with_positive(name), selection=replace(plan.selection, merges=merges))
 
 
 def with_target(plan: Plan, target: str) -> Plan:
@@ -48,11 +68,11 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
         case "drop-classes":
-            selection = replace(selection, dropped=(*selection.dropped, *_members(selection, names)))
+            selection = replace(
+                selection, dropped=(*selection.dropped, *_members(selection, names))
+            )
         case "merge-classes":
-            merged = " or ".join(names) if len(names) <= 3 else f"{len(names)} rare classes"
-            merges = dict(selection.merges) | dict.fromkeys(_members(selection, names), merged)
-            selection = replace(selection, merges=tuple(merges.items()))
+            selection = merging(selection, names)
         case "grouped" | "time-ordered":
             return replace(plan, scheme=scheme_of(remedy.action, names[0] if names else None))
         case "folds":

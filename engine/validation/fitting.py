@@ -37,7 +37,9 @@ class Workload:
     _trainings: dict[int, Training] = field(default_factory=dict)
 
     def training(self, rows: Array) -> Training:
-        return Training(self.inputs.raw[rows], self.inputs.is_category, self.truth[rows], self.classes)
+        return Training(
+            self.inputs.raw[rows], self.inputs.is_category, self.truth[rows], self.classes
+        )
 
     def fold_training(self, fold: int) -> Training:
         """A fold's preparation, kept for its other classifiers while there is room."""
@@ -59,11 +61,15 @@ def fit_folds(work: Workload, choice: Choice, folds: range) -> list[tuple[Array,
         training = work.fold_training(fold)
         training.prepared(form)
         start = time.perf_counter()
-        model, tuned = fit_choice(work, choice, work.folds.train(fold), training, work.seed_of(fold))
+        model, tuned = fit_choice(
+            work, choice, work.folds.train(fold), training, work.seed_of(fold)
+        )
         probabilities = model.probabilities(work.inputs.raw[work.folds.test(fold)])
         seconds = time.perf_counter() - start
         accuracy, area = training_scores(model, training)
-        results.append((probabilities, FoldFacts(seconds, accuracy, None if np.isnan(area) else area, tuned)))
+        results.append(
+            (probabilities, FoldFacts(seconds, accuracy, None if np.isnan(area) else area, tuned))
+        )
     return results
 
 

@@ -26,7 +26,9 @@ class Folds:
     rows: Array
     sizes: Array
     repeat: Array  # Of each fold.
-    groups: Array | None = None  # Per row: its group, or its moment where the scheme is in time order.
+    groups: Array | None = (
+        None  # Per row: its group, or its moment where the scheme is in time order.
+    )
     in_time_order: bool = False
 
     def __len__(self) -> int:
@@ -85,7 +87,9 @@ def divide(scheme: Scheme, truth: Array, seed: int, groups: Array | None = None)
     if scheme.key in ("holdout", "subsampling"):
         return _gathered([_held_out(truth, scheme.test_share, random) for _ in repeats])
     if groups is not None:
-        return _gathered([_dealt_groups(truth, groups, scheme.folds, random) for _ in repeats], groups)
+        return _gathered(
+            [_dealt_groups(truth, groups, scheme.folds, random) for _ in repeats], groups
+        )
     return _gathered([dealt(truth, scheme.folds, random) for _ in repeats])
 
 
@@ -110,7 +114,9 @@ def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
             raise InputError(message)
 
 
-def _gathered(parts: list[Array], groups: Array | None = None, in_time_order: bool = False) -> Folds:
+def _gathered(
+    parts: list[Array], groups: Array | None = None, in_time_order: bool = False
+) -> Folds:
     """From each repeat's fold number per row, with -1 for a row that it does not test."""
     rows = [np.argsort(part, kind="stable")[np.count_nonzero(part < 0) :] for part in parts]
     sizes = [np.bincount(part[part >= 0]) for part in parts]

@@ -32,7 +32,10 @@ def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> 
     shape = shape_of(problem, choice, int(np.mean(folds.train_sizes)))
     tried = len(candidates_for(entry, settings)) if plan.tune else 1
     fits = 1 + (INNER_FOLDS - 1) * tried * (tried > 1 or plan.calibrate)
-    return fits * entry.seconds(entry.values(settings, shape), shape) + 1e-8 * shape.rows * shape.columns
+    return (
+        fits * entry.seconds(entry.values(settings, shape), shape)
+        + 1e-8 * shape.rows * shape.columns
+    )
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ def caution(review: Review, cores: int) -> Caution | None:
         )
     else:
         return None
-    cheaper, steps, total = plan, [], sum(seconds.values())
+    cheaper, total = plan, sum(seconds.values())
+    steps: list[str] = []
     for step, changed in _savings(plan):
         trial = changed(cheaper)
         if trial != cheaper and (total > LONG_SECONDS or not steps):
@@ -98,7 +102,11 @@ def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
     names = words.listed(words.mid_sentence(CLASSIFIERS[c.classifier].name) for c in sampled)
     plain = Scheme() if scheme.key == "leave-one-out" else scheme
     once = replace(plain, repeats=1) if scheme.key != "subsampling" else plain
-    fewer = replace(once, folds=min(3, once.folds)) if once.key not in ("holdout", "subsampling") else once
+    fewer = (
+        replace(once, folds=min(3, once.folds))
+        if once.key not in ("holdout", "subsampling")
+        else once
+    )
     return [
         ("10 folds in place of leave-one-out", lambda p: replace(p, scheme=plain)),
         (f"a sample of {_SAMPLE:,} training rows for {names}", sample),

@@ -9,7 +9,9 @@ from engine.data.selection import Selection
 from engine.metrics.thresholds import Threshold
 
 # "all" tests every row once with no fitting: existing scores alone, or a saved model on new rows.
-SchemeKey = Literal["k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered", "all"]
+SchemeKey = Literal[
+    "k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered", "all"
+]
 DEFAULT_CHOICES = tuple(Choice(key) for key, entry in CLASSIFIERS.items() if entry.ticked)
 
 
@@ -77,7 +79,9 @@ class Plan:
         )
 
 
-def choice_of(classifier: str, settings: dict[str, bool | int | float | str], copy: int = 1) -> Choice:
+def choice_of(
+    classifier: str, settings: dict[str, bool | int | float | str], copy: int = 1
+) -> Choice:
     """A Choice in its one canonical form, so that equal choices compare equal."""
     entry = CLASSIFIERS[classifier]
     changed = sorted(pair for pair in settings.items() if pair[1] != entry.setting(pair[0]).default)

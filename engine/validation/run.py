@@ -71,6 +71,15 @@ class Run:
         done = {result.choice for result in self.results}
         return tuple(choice for choice in self.plan.fitted_choices if choice not in done)
 
+    def is_about(self, plan: Plan) -> bool:
+        """Whether that plan's positive class and thresholds speak of this run's classes."""
+        if plan.selection.target != self.plan.selection.target:
+            return False
+        return plan.positive in self.problem.classes if self.plan.positive else not plan.positive
+
+    def read_as(self, plan: Plan) -> "Run":
+        return replace(self, plan=self.plan.read_as(plan)) if self.is_about(plan) else self
+
     def adding(self, result: Result) -> "Run":
         return replace(self, results=(*self.results, result))
 

@@ -4,7 +4,6 @@ import platform
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -30,6 +29,8 @@ _MOST_JOBS_EACH = 200
 
 
 def library_versions() -> dict[str, str]:
+    from importlib.metadata import version
+
     libraries = {name: version(name) for name in ("scikit-learn", "numpy", "scipy")}
     return {"Foldwise": engine.__version__, "Python": platform.python_version(), **libraries}
 

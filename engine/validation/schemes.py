@@ -1,8 +1,15 @@
 """What each scheme is called, which of its fields count, and how to say it in words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from engine.common import words
+from engine.common.arrays import Array
+from engine.data.checks.finding import Finding
+from engine.data.problem import Problem
+from engine.validation.folds import Folds
 from engine.validation.plan import Scheme, SchemeKey
 
 
@@ -62,3 +69,45 @@ def describe(scheme: Scheme) -> str:
         "time-ordered": f"time-ordered validation by {by} in {words.counted(scheme.folds, 'step')}",
         "all": "one test on all rows, with no fitting",
     }[scheme.key]
+
+
+def explain(scheme: Scheme, folds: Folds | None) -> str:
+    """What will happen to these rows."""
+    if scheme.key == "all":
+        return "Existing scores need no folds: every row tests them."
+    meaning = SCHEMES[scheme.key].meaning
+    if folds is None:
+        return f"{meaning}."
+    train, test = (round(float(np.mean(sizes))) for sizes in (folds.train_sizes, folds.sizes))
+    sizes = f"{train:,} training and {words.counted(test, 'test row')}"
+    return f"{meaning}: {f'{len(folds):,} rounds of about ' * (len(folds) > 1)}{sizes}."
+
+
+def strips(folds: Folds, most: int = 10) -> list[Array]:
+    """For a picture of the first folds, as shares of the rows laid side by side: where each
+    fold's test rows start and end, and where its training rows end.
+    """
+    shown = range(min(len(folds), most))
+    sizes = folds.sizes[: len(shown)] / folds.count
+    if folds.in_time_order:
+        starts = folds.train_sizes[: len(shown)] / folds.count
+        return list(np.c_[starts, starts + sizes, starts])
+    starts = (folds.starts[: len(shown)] % folds.count) / folds.count
+    if len(folds) == folds.repeats:  # One random part each time.
+        starts = (1 - sizes) * (1 - np.arange(len(shown)) * 0.618 % 1)
+    return list(np.c_[starts, starts + sizes, np.ones(len(shown))])
+
+
+def columns_for(key: SchemeKey, problem: Problem) -> dict[str | None, str]:
+    """What a grouped or time-ordered scheme can go by, with a name for each."""
+    if key == "grouped":
+        return {None: "(identical rows)"} | {c.name: c.name for c in problem.columns}
+    timed = sorted((c for c in problem.columns if not c.is_coded), key=lambda c: c.kind != "date")
+    return {column.name: column.name for column in timed}
+
+
+def likely_column(key: SchemeKey, problem: Problem, findings: Iterable[Finding]) -> str | None:
+    if key == "time-ordered":
+        return next((column.name for column in problem.columns if column.kind == "date"), None)
+    subjects = (each.columns[0] for each in findings if each.code == "repeated-subjects")
+    return next(subjects, None) if key == "grouped" else None

@@ -13,7 +13,7 @@ from engine.data.cells import dates
 from engine.data.cells.categories import blank_among_categories, read_categories, read_text
 from engine.data.cells.numbers import Numbers, parse_numbers
 from engine.data.cells.spellings import Spellings, flags, matches
-from engine.data.dataset import Column, Dataset, ImportOptions, Kind, Note, rows_note
+from engine.data.dataset import Column, ImportOptions, Kind, Note, rows_note
 from engine.data.names import name_words
 
 _DATE_WORDS = frozenset({"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate"})
@@ -68,7 +68,9 @@ class ColumnReader:
         elif numbers.mark != self.file_mark:
             self._guess(where + "the decimal mark differs from the rest of the file's.", name)
         if numbers.unit:
-            self._guess(where + f"{words.quoted(numbers.unit)} is taken off the numbers.", name, True)
+            self._guess(
+                where + f"{words.quoted(numbers.unit)} is taken off the numbers.", name, True
+            )
         self._note_unread(name, spellings, numbers.values, "a number")
         unread = np.isnan(numbers.values)
         self_evident = (
@@ -94,7 +96,9 @@ class ColumnReader:
         self, name: str, spellings: Spellings, numbers: Numbers | None, kind: Kind | None
     ) -> Column | None:
         texts = spellings.candidates()
-        if kind is None and dates.look_like_dates(texts[:_GLANCE]).sum() * 2 <= len(texts[:_GLANCE]):
+        if kind is None and dates.look_like_dates(texts[:_GLANCE]).sum() * 2 <= len(
+            texts[:_GLANCE]
+        ):
             return None
         days, assumed = dates.parse_dates(texts, self.options.day_first, self.file_mark)
         days = spellings.spread(days)
@@ -131,7 +135,9 @@ class ColumnReader:
         for index in np.flatnonzero(blank).tolist():
             written = spellings.written.dictionary[index].as_py()
             what = "a cell of spaces" if written.isspace() else words.quoted(written.strip())
-            message = f"In {words.quoted(name)}, {what if written else 'an empty cell'} counts as missing"
+            message = (
+                f"In {words.quoted(name)}, {what if written else 'an empty cell'} counts as missing"
+            )
             rows = self.row_numbers[spellings.of_row == index]
             is_error = written.startswith("#")
             quiet = not is_error and (ordinary or not written or len(rows) > _FEW_BLANKS)
@@ -147,7 +153,7 @@ def _mostly_read(spellings: Spellings, values: Array) -> bool:
         return True
     if read.sum() > 20 and failed.sum() <= 3:
         return bad <= good
-    return (read.sum() > 10 or read.sum() > good / 2) and bad <= 0.12 * good
+    return bool(read.sum() > min(10, good / 2)) and bad <= 0.12 * good
 
 
 def _is_free_text(spellings: Spellings, blank: Array) -> bool:
@@ -160,27 +166,12 @@ def cells_of(column: Column) -> Any:
     if column.written is not None:
         return column.written.cast(pa.string())
     distinct, positions = np.unique(column.values, return_inverse=True)
-    return pa.array([column.label(value) for value in distinct.tolist()], pa.string()).take(positions)
-
-
-def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
-    """The column read again, as another kind."""
-    if column.kind == kind:
-        return column
-    if kind == "category" and column.kind == "number" and not _has_own_labels(column):
-        distinct = np.unique(column.values[~column.blank])
-        codes = np.where(column.blank, -1, np.searchsorted(distinct, column.values))
-        levels = tuple(words.number(value) for value in distinct.tolist())
-        return Column(column.name, kind, codes.astype(np.int32), levels, column.written)
-    written = column.written is not None
-    options = dataset.asked if written else ImportOptions()
-    mark = (written and dataset.used.decimal) or "."
-    return ColumnReader(dataset.row_numbers, options, mark, []).read(
-        column.name, cells_of(column), kind
+    return pa.array([column.label(value) for value in distinct.tolist()], pa.string()).take(
+        positions
     )
 
 
-def _has_own_labels(column: Column) -> bool:
+def has_own_labels(column: Column) -> bool:
     """Whether a number column's cells say more than its values: '007', '3+', '36 months'."""
     if column.written is None:
         return False

@@ -8,20 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
+from engine.data.names import BLANK_WORDS, NEVER_A_VALUE
 
-ERROR_CELL = "#ERROR!"
-# No value, in any kind of column.
-_NEVER_A_VALUE = (
-    *("", "?", "#n/a", "#nv", "#div/0!", "#value!", "#wert!", "#ref!", "#name?", "#num!"),
-    *("#null!", "#spill!", "#calc!", ERROR_CELL.lower(), "<na>", "\\n"),
-)
-# No value among numbers, dates or yes and no; a category anywhere else (NA is North America).
-_NO_NUMBER = (
-    *("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "unknown"),
-    *("n.d.", "n.d", "nd", "n/d", "k.a.", "-", "--", "–", "—", ".", "..", "...", "*"),
-)
-BLANK_WORDS = frozenset(_NEVER_A_VALUE + _NO_NUMBER)
-_NEVER_SET, _BLANK_SET = pa.array(_NEVER_A_VALUE), pa.array(sorted(BLANK_WORDS))
+_NEVER_SET, _BLANK_SET = pa.array(NEVER_A_VALUE), pa.array(sorted(BLANK_WORDS))
 
 
 def flags(condition: Any) -> Array:

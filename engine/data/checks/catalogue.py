@@ -32,7 +32,8 @@ CHECKS: tuple[Check, ...] = (
 
 def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Finding]]:
     """The problem without the columns that must not be fitted, and the reasons."""
-    problem, findings = problem.leaving_out(()), []
+    problem = problem.leaving_out(())
+    findings: list[Finding] = []
     for check in COLUMN_CHECKS:
         control.check()
         findings += check(Scene(problem))
@@ -59,4 +60,6 @@ def import_findings(dataset: Dataset) -> Iterator[Finding]:
         for note in shown:
             finding = Finding("import", note.message, columns=(note.column,) if note.column else ())
             last = more > 0 and note is shown[-1]
-            yield replace(finding, why=f"The import receipt has {more:,} more.") if last else finding
+            yield (
+                replace(finding, why=f"The import receipt has {more:,} more.") if last else finding
+            )

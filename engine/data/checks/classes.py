@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.common import words
-from engine.data.cells.spellings import BLANK_WORDS
 from engine.data.checks.finding import Finding, Remedy, Scene, Weight
+from engine.data.names import BLANK_WORDS
 
 
 def rare_classes(scene: Scene) -> Iterator[Finding]:
@@ -23,7 +23,9 @@ def rare_classes(scene: Scene) -> Iterator[Finding]:
         remedies.append(Remedy(f"Merge {words.named(merged, 3)}", "merge-classes", merged))
     if 2 <= fewest < scene.folds:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
-    sizes = (f"{words.quoted(problem.classes[c])} ({words.counted(counts[c], 'row')})" for c in rare)
+    sizes = (
+        f"{words.quoted(problem.classes[c])} ({words.counted(counts[c], 'row')})" for c in rare
+    )
     yield Finding(
         "rare-class",
         f"{words.listed(sizes)} {'is a rare class' if len(rare) == 1 else 'are rare classes'}.",

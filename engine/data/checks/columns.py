@@ -79,7 +79,9 @@ def category_codes(scene: Scene) -> Iterator[Finding]:
 def dates(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     for column in () if scene.time_ordered else problem.inputs:
-        born = not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(name_words(column.name))
+        born = not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(
+            name_words(column.name)
+        )
         if column.kind == "date" and not born and not column.blank[problem.rows].any():
             yield Finding(
                 "date",

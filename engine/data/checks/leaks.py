@@ -80,7 +80,9 @@ def _giveaway(column: Column, rows: Array, truth: Array, sizes: Array) -> tuple[
     if by_blank >= _SUSPECT_FROM:
         return max(by_blank, by_value), True
     # High plain agreement counts too, unless one class is so large that it comes for free.
-    agrees = agreement >= _NAMED_FROM and by_value >= _SUSPECT_FROM and sizes.max() < 0.9 * sizes.sum()
+    agrees = (
+        agreement >= _NAMED_FROM and by_value >= _SUSPECT_FROM and sizes.max() < 0.9 * sizes.sum()
+    )
     return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
 
 
@@ -122,7 +124,10 @@ def existing_scores(scene: Scene) -> Iterator[Finding]:
         column.name
         for column in problem.inputs
         if column.kind == "number" and column.name not in ticked and not scene.insisted(column.name)
-        if any(word.startswith(("pred", "proba", "propensity")) or word == "prob" for word in name_words(column.name))
+        if any(
+            word.startswith(("pred", "proba", "propensity")) or word == "prob"
+            for word in name_words(column.name)
+        )
         if ((column.values > 0) & (column.values < 1)).sum() > 0.8 * (~column.blank).sum()
     )
     if names and len(problem.classes) == 2:

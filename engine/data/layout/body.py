@@ -27,7 +27,9 @@ def find_body(grid: Grid, profile: Profile, header: Header) -> tuple[Array, list
             stray = find(grid, profile, header, rows)
             skipped[reason], rows = rows[stray], rows[~stray]
     notes = [
-        rows_note("Skipped row", reason, found + 1) for reason, found in skipped.items() if len(found)
+        rows_note("Skipped row", reason, found + 1)
+        for reason, found in skipped.items()
+        if len(found)
     ]
     if len(rows):
         blank = np.flatnonzero(profile.filled[: rows[-1]] == 0)
@@ -108,7 +110,7 @@ def _overlong(grid: Grid, profile: Profile, header: Header, rows: Array) -> Arra
     width = int(np.median(grid.lengths[rows]))
     if header.row is not None:
         width = max(width, int(grid.lengths[header.row]))
-    return grid.filled[rows, width:].any(axis=1)
+    return np.asarray(grid.filled[rows, width:].any(axis=1))
 
 
 _STRAY_ROWS: tuple[tuple[str, Callable[[Grid, Profile, Header, Array], Array]], ...] = (

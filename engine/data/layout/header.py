@@ -8,9 +8,8 @@ import numpy as np
 
 from engine.common import words
 from engine.common.errors import InputError
-from engine.data.cells.spellings import BLANK_WORDS
 from engine.data.layout.profile import Evidence, Profile
-from engine.data.names import tidy
+from engine.data.names import BLANK_WORDS, tidy
 from engine.data.readers.grid import Grid
 
 _SEARCHED_ROWS = 40

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.data.cells.spellings import BLANK_WORDS
+from engine.data.names import BLANK_WORDS
 from engine.data.readers.grid import Grid
 
 _VALUE = re.compile(r"""['(+\-−]*[$€£¥]? ?-?[.,]?\d[\d.,:/' \u00a0\u202f+\-eET]*(\S{0,6})$""")

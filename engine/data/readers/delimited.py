@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import chardet
 
@@ -24,7 +25,9 @@ csv.field_size_limit(limits.MOST_BYTES)
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    encoding = encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = (
+        encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    )
     if encoding is None:
         raise InputError("This is not a spreadsheet or a text table. Save it as CSV or Excel.")
     try:
@@ -52,7 +55,11 @@ def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOpt
     usual = data.isascii() or encoding.lower().startswith("utf")
     grid.notes += [
         Note("Guess", f"The text is read as {encoding}.", quiet=usual or bool(options.encoding)),
-        Note("Guess", f"Columns are split at each {SEPARATORS.get(separator, separator)}.", quiet=True),
+        Note(
+            "Guess",
+            f"Columns are split at each {SEPARATORS.get(separator, separator)}.",
+            quiet=True,
+        ),
     ]
     return grid, replace(options, separator=separator, encoding=encoding)
 
@@ -62,7 +69,7 @@ def _lines(data: bytes, separator: str = "") -> Iterator[str]:
     return (line.strip() + "\n" for line in lines) if separator == " " else lines
 
 
-def _reader(lines: Iterator[str], separator: str, padded: bool, strict: bool = False) -> "csv.Reader":
+def _reader(lines: Iterator[str], separator: str, padded: bool, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
 
 
@@ -79,7 +86,7 @@ def _guess_separator(sample: list[str]) -> str:
     return best if agreement[best] else ","
 
 
-def _refuse_open_quote(reader: "csv.Reader") -> None:
+def _refuse_open_quote(reader: Any) -> None:
     """A quotation mark that is never closed would swallow the rows after it without a word."""
     row = 1
     while True:

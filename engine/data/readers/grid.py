@@ -61,4 +61,6 @@ class Grid:
         return self.cells.take(np.where(inside, self._starts[rows] + column, len(self.cells) - 1))
 
     def row(self, row: int, columns: Array) -> list[str]:
-        return [text.strip() for text in self.column(columns, np.full(len(columns), row)).to_pylist()]
+        return [
+            text.strip() for text in self.column(columns, np.full(len(columns), row)).to_pylist()
+        ]

@@ -43,7 +43,9 @@ def read_parquet(path: Path) -> list[Declared]:
         limits.check_bytes(sum(group.total_byte_size for group in groups), "unpacks to")
         table = source.read()
     return [
-        Declared(name, cells.combine_chunks(), "category" if pa.types.is_dictionary(cells.type) else None)
+        Declared(
+            name, cells.combine_chunks(), "category" if pa.types.is_dictionary(cells.type) else None
+        )
         for name, cells in zip(table.column_names, table.columns, strict=True)
         if not name.startswith("__index_level_")
     ]
@@ -63,7 +65,9 @@ def read_statistics(path: Path) -> list[Declared]:
         if path.suffix.lower() == ".sas7bdat" and catalogue.is_file():
             formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
             labels |= {
-                name: formats[key] for name, key in about.variable_to_label.items() if key in formats
+                name: formats[key]
+                for name, key in about.variable_to_label.items()
+                if key in formats
             }
     columns = []
     for name, series in frame.items():

@@ -14,9 +14,8 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.cells.spellings import ERROR_CELL
 from engine.data.dataset import ImportOptions, Note
-from engine.data.names import match_label
+from engine.data.names import ERROR_CELL, match_label
 from engine.data.readers.grid import Grid
 
 
@@ -52,6 +51,12 @@ def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptio
         message = f"The sheet {words.quoted(tables[0])} is read, and not {others}."
         grid.notes.append(Note("Guess", message, quiet=tables == names[:1]))
     return grid, replace(options, sheet=tables[0]), names
+
+
+def workbook_sheets(path: Path) -> list[str]:
+    _survey(path)
+    with path.open("rb") as file, closing(CalamineWorkbook.from_filelike(file)) as book:
+        return list(book.sheet_names)
 
 
 def _table_size(grid: Grid) -> int:

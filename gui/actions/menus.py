@@ -1,0 +1,168 @@
+"""The menu bar: every command, its shortcut, and when it can be used."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from engine.data.examples import EXAMPLES
+from gui.actions.exports import ExportActions
+from gui.actions.files import FileActions
+from gui.actions.models import ModelActions
+from gui.dialogs.findings import FindingsDialog
+from gui.results.stage import Stage
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts, preferences, theme
+
+Key = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        runner: Runner,
+        files: FileActions,
+        stage: Stage,
+    ):
+        super().__init__(window)
+        self._window, self._session, self._runner = window, session, runner
+        self._files, self._stage = files, stage
+        self._conditions: list[tuple[QAction, Callable[[], object]]] = []
+        self.exports, self.models = ExportActions(window, session), ModelActions(window, session)
+        files.model_chosen.connect(self.models.apply)
+        bar = window.menuBar()
+        self._file_menu(bar.addMenu("&File"))
+        self._edit_menu(bar.addMenu("&Edit"))
+        self._view_menu(bar.addMenu("&View"))
+        self._help_menu(bar.addMenu("&Help"))
+        session.changed.connect(self._enable)
+        session.tasks.changed.connect(self._enable)
+        self._enable()
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], object],
+        keys: Key | str = "",
+        when: Callable[[], object] | None = None,
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.triggered.connect(lambda: act())
+        if isinstance(keys, Key):
+            action.setShortcuts(keys)
+        else:
+            action.setShortcut(QKeySequence(keys))
+        if when:
+            self._conditions.append((action, when))
+        return action
+
+    def _enable(self) -> None:
+        for action, when in self._conditions:
+            action.setEnabled(bool(when()))
+
+    def _has_data(self) -> bool:
+        return self._session.dataset is not None
+
+    def _has_results(self) -> bool:
+        return self._session.results.verdict is not None
+
+    def _file_menu(self, menu: QMenu) -> None:
+        files, exports, add = self._files, self.exports, partial(self._add, menu)
+        add("&Open…", files.ask_open, Key.Open)
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        examples = menu.addMenu("Open e&xample")
+        examples.setToolTipsVisible(True)
+        for example in EXAMPLES:
+            name = example.name + " – download from OpenML" * bool(example.openml_id)
+            self._add(examples, name, partial(files.open_example, example)).setToolTip(
+                example.credit
+            )
+        add("&Import options…", files.import_options, "Ctrl+I", lambda: self._session.source)
+        menu.addSeparator()
+        add("&Save project", files.save, Key.Save, self._has_data)
+        add("Save project &as…", partial(files.save, anew=True), "Ctrl+Shift+S", self._has_data)
+        menu.addSeparator()
+        add("Export &PDF report…", partial(exports.report, ".pdf"), "Ctrl+P", self._has_results)
+        add("Export &Word report…", partial(exports.report, ".docx"), when=self._has_results)
+        add("Export &Excel workbook…", exports.workbook, when=self._has_results)
+        add(
+            "Export this &chart…",
+            lambda: self._stage.results.current.export(),
+            "Ctrl+E",
+            self._has_results,
+        )
+        add("Export a&ll charts…", exports.all_charts, when=self._has_results)
+        menu.addSeparator()
+        add("Save &model…", self.models.save, when=self._has_results)
+        add("Apply to &new data…", self.models.apply)
+        menu.addSeparator()
+        add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in preferences.recent_files():
+            self._add(menu, parts.literal(path.name), partial(self._files.open, path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        session, runner, add = self._session, self._runner, partial(self._add, menu)
+        add("&Undo", session.undo, Key.Undo, lambda: session.can_undo)
+        add("Re&do", session.redo, Key.Redo, lambda: session.can_redo)
+        menu.addSeparator()
+        add(
+            "&Copy the results table",
+            lambda: self._stage.results.table.copy(),
+            "Ctrl+Shift+C",
+            self._has_results,
+        )
+        add("&Paste cells as a dataset", self._files.paste, Key.Paste)
+        menu.addSeparator()
+        add("&Run", runner.run, "Ctrl+R", lambda: self._has_data() and not runner.is_busy)
+        add("C&ancel", self._cancel, "Esc", lambda: runner.is_busy or session.tasks.labelled())
+
+    def _cancel(self) -> None:
+        self._runner.cancel()
+        self._session.tasks.drop(*self._session.tasks.labelled())
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window, session, add = self._window, self._session, partial(self._add, menu)
+        add("&Findings…", lambda: FindingsDialog(window, session).open(), when=self._has_data)
+        add(
+            "Import &receipt…",
+            lambda: FindingsDialog(window, session, True).open(),
+            when=self._has_data,
+        )
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        for name, text in theme.THEMES.items():
+            action = self._add(themes, text, partial(theme.choose, name))
+            action.setCheckable(True)
+            action.setChecked(name == preferences.recall("theme", "system"))
+            group.addAction(action)
+
+    def _help_menu(self, menu: QMenu) -> None:
+        from gui.dialogs.about import AboutDialog
+        from gui.widgets.manual import show_manual
+
+        window, add = self._window, partial(self._add, menu)
+        add("&Manual", partial(show_manual, window), "F1")
+        add("&Tutorial", partial(show_manual, window, "tutorial"))
+        add("&Glossary", partial(show_manual, window, "glossary"))
+        add("&Over- and under-fitting", self._demonstrate)
+        menu.addSeparator()
+        add("&About Foldwise", lambda: AboutDialog(window).open()).setMenuRole(
+            QAction.MenuRole.AboutRole
+        )
+
+    def _demonstrate(self) -> None:
+        from gui.dialogs.demonstration import DemonstrationDialog
+
+        DemonstrationDialog(self._window).open()

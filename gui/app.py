@@ -1,0 +1,96 @@
+"""Starts the application: the window first, and the slow libraries behind it."""
+
+import gc
+import importlib
+import logging
+import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from engine.common.files import RESOURCES
+from gui.widgets import preferences, theme
+from gui.widgets.asking import tell
+from gui.window import MainWindow
+from gui.worker import Task
+
+_LOADED_LATER = (
+    "engine.data.reading",
+    "engine.documents.project",
+    "scipy.special",
+    "gui.results.view",
+    "gui.dialogs.data",
+)
+
+
+def set_up(application: QApplication) -> None:
+    application.setApplicationName("Foldwise")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    if (name := preferences.recall("theme", "system")) != "system":
+        theme.choose(name)
+    # A thread that is busy in Python hands the interpreter back to the window this often.
+    sys.setswitchinterval(0.0005)
+
+
+def catch_faults(window: MainWindow) -> logging.Handler:
+    """An unexpected exception gets a calm message and a line in the log, and the work stays open."""
+    path, log = preferences.home() / "foldwise.log", logging.getLogger("foldwise")
+    handler = RotatingFileHandler(
+        path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
+    )
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+    def caught(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        log.error("Unexpected fault", exc_info=(kind, error, trace))
+        if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
+            tell(
+                window,
+                "Something went wrong, and that step was not finished. Your work is still open, and "
+                f"you can save it as usual.\n\nDetails for a bug report are in {path}",
+            )
+
+    sys.excepthook = caught
+    return handler
+
+
+def warm_up(window: MainWindow) -> None:
+    """While the user picks a file, start the workers and load what results will need."""
+    session = window.session
+
+    def load(_: object) -> None:
+        session.clerk.warm_up()
+        session.fitters.warm_up()
+        gc.disable()  # A collection in mid-import would hold up the window for nothing.
+        try:
+            for module in _LOADED_LATER:
+                importlib.import_module(module)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    session.tasks.start("warm-up", Task(load, lambda _: window.stage.results))
+
+
+def run_window(path: Path | None) -> int:
+    application = QApplication(sys.argv[:1])
+    set_up(application)
+    window = MainWindow()
+    catch_faults(window)
+    window.show()
+    QTimer.singleShot(50, lambda: warm_up(window))
+    if path:
+        QTimer.singleShot(60, lambda: window.files.open(path))
+    status = application.exec()
+    window.session.close()
+    return status

@@ -1,0 +1,27 @@
+"""The About box."""
+
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
+
+from engine.validation.runner import library_versions
+from gui.widgets import parts
+from gui.widgets.dialog import Dialog
+
+
+class AboutDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "About Foldwise", "tutorial", (460, 200))
+        icon = QLabel()
+        icon.setPixmap(QApplication.windowIcon().pixmap(72, 72))
+        versions = ", ".join(f"{name} {number}" for name, number in library_versions().items())
+        text = parts.column(
+            parts.label("Foldwise", "title"),
+            parts.label(
+                "How well will a classifier work on new cases, and which one should you use?",
+                wrap=True,
+            ),
+            parts.label(
+                f"{versions}. The window uses Qt for Python, under the LGPL.", "muted", True
+            ),
+            parts.label("Your data never leaves this computer.", "muted"),
+        )
+        self.arrange(parts.row(parts.column(icon, parts.STRETCH), text, spacing=16))

@@ -1,0 +1,76 @@
+"""Every Finding with its remedies, and the import receipt."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
+
+from engine.analysis.overview import receipt_table
+from engine.data.checks.finding import Finding, Remedy, Weight
+from engine.validation.edits import remedied
+from gui.dialogs.saving import export_table
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.dialog import Dialog
+from gui.widgets.tables import TableView
+
+_MOST_SHOWN = 60
+
+
+def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], object]]:
+    def apply(remedy: Remedy) -> None:
+        session.edit(remedied(session.plan, remedy), remedy.label)
+
+    return {
+        remedy.label: partial(apply, remedy)
+        for remedy in finding.remedies
+        if remedied(session.plan, remedy) != session.plan
+    }
+
+
+class FindingsDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, receipt_first: bool = False) -> None:
+        super().__init__(parent, "Findings and import receipt", "data", (820, 520))
+        self._session = session
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.receipt, self.detail = (
+            TableView("Import receipt", session.tasks),
+            parts.label(wrap=True),
+        )
+        if session.dataset:
+            self.receipt.show_table(receipt_table(session.dataset))
+        self.receipt.selectionModel().currentRowChanged.connect(
+            lambda index: self.detail.setText(index.siblingAtColumn(2).data() or "")
+        )
+        export = parts.button(
+            "Export the receipt…", lambda: export_table(self, session, self.receipt.rows.table)
+        )
+        receipt = parts.column(
+            self.receipt, self.detail, parts.row(parts.STRETCH, export), margin=8
+        )
+        tabs = QTabWidget()
+        tabs.addTab(parts.holder(parts.column(self._scroll, margin=6)), "Findings")
+        tabs.addTab(parts.holder(receipt), "Import receipt")
+        tabs.setCurrentIndex(int(receipt_first))
+        self.undo = parts.button("Undo the last change", session.undo)
+        self.arrange(tabs, extra=(self.undo,))
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self._session
+        findings = session.review.findings if session.review else ()
+        notices = [parts.Notice("Finding") for _ in findings[:_MOST_SHOWN]]
+        empty = [parts.label("The checks found nothing to report.", "muted")] * (not notices)
+        page = parts.holder(parts.column(*notices, *empty, parts.STRETCH, margin=4))
+        for notice, finding in zip(notices, findings, strict=False):
+            look = "caution" if finding.weight == Weight.WARNING else "good"
+            lead, rest = (finding.seen, f" {finding.why}") if finding.why else ("", finding.seen)
+            notice.say(rest, look, remedy_links(session, finding), lead)
+        if old := self._scroll.takeWidget():
+            old.deleteLater()  # Later: one of its links may be what called this.
+        self._scroll.setWidget(page)
+        page.setAutoFillBackground(False)
+        self._scroll.viewport().setAutoFillBackground(False)
+        self.undo.setEnabled(session.can_undo)

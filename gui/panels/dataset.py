@@ -1,0 +1,110 @@
+"""Panel 1: the dataset, its target, and the weightiest Finding."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QSizePolicy
+
+from engine.analysis import overview
+from engine.common import words
+from engine.validation.edits import with_target
+from gui.dialogs.findings import FindingsDialog, remedy_links
+from gui.session.state import CHECK, Session
+from gui.widgets import parts
+
+
+class DatasetPanel(parts.Card):
+    def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
+        super().__init__("1  Dataset", "data")
+        self._session = session
+        self.name = parts.label(look="heading")
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary = parts.label(wrap=True)
+        self.target = parts.Picker(
+            "Column to predict",
+            "The target: the column whose class the classifiers learn to tell.",
+            lambda name: session.edit(with_target(session.plan, name)),
+        )
+        self.positive = parts.Picker(
+            "Class to detect",
+            "The positive class: the one that sensitivity, precision and the threshold are about.",
+            lambda name: session.edit(session.plan.with_positive(name)),
+        )
+        self._form = QFormLayout()
+        self._form.setVerticalSpacing(5)
+        self._form.addRow("Column to &predict", self.target)
+        self._form.addRow("Class to &detect", self.positive)
+        self.finding = parts.Notice("Finding")
+        self.columns = parts.button(
+            "&Columns and rows…",
+            self._show_columns,
+            "Leave columns out, filter rows, merge classes.",
+        )
+        for widget in (self.name, self.summary):
+            self.body.addWidget(widget)
+        self.body.addLayout(self._form)
+        self.body.addWidget(self.finding)
+        self.body.addLayout(parts.row(parts.button("&Open…", open_file), self.columns))
+        session.opened.connect(self._list_columns)
+        session.changed.connect(self._refresh)
+        self._names: dict[str, str] = {}
+        self._refresh()
+
+    def _list_columns(self) -> None:
+        dataset = self._session.dataset
+        self._names = {column.name: column.name for column in dataset.columns} if dataset else {}
+
+    def _refresh(self) -> None:
+        session, dataset = self._session, self._session.dataset
+        problem = session.review.problem if session.review else None
+        name = dataset.name if dataset else "No file is open"
+        self.name.setText(
+            self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 280)
+        )
+        self.name.setToolTip(parts.tip(name))
+        summary = (
+            "Open a spreadsheet to begin." if dataset is None else "Choose a column with classes."
+        )
+        if session.tasks.busy(CHECK):
+            summary = "Checking…"
+        elif problem:
+            many = f" · {len(problem.classes)} classes" * (len(problem.classes) > 2)
+            summary = overview.summary(problem) + many
+        self.summary.setText(summary)
+        self.target.offer(self._names, session.plan.selection.target)
+        self.target.setEnabled(dataset is not None)
+        self.columns.setEnabled(problem is not None)
+        two = problem is not None and len(problem.classes) == 2
+        self._form.setRowVisible(self.positive, two)
+        if problem and two:
+            shares = dict(zip(problem.classes, overview.class_shares(problem), strict=True))
+            self.positive.offer(shares, session.plan.positive)
+        self._show_finding()
+
+    def _show_finding(self) -> None:
+        session = self._session
+        findings = session.review.findings if session.review else ()
+        if session.last_remedy:
+            links = {"Undo": session.undo}
+            if findings:
+                links[words.counted(len(findings), "finding")] = self.show_findings
+            self.finding.say(f"Done: {words.mid_sentence(session.last_remedy)}.", "good", links)  # type: ignore[arg-type]
+        elif findings:
+            first, more = findings[0], len(findings) - 1
+            offers = dict(list(remedy_links(session, first).items())[:1])
+            offers[f"{more} more" if more else "Why?" if first.why else "Details"] = (
+                self.show_findings
+            )
+            seen = first.seen if len(first.seen) < 150 else f"{first.seen[:140]}…"
+            self.finding.say(seen, "caution" if first.weight else "good", offers)
+            self.finding.setToolTip(parts.tip(first.why))
+        else:
+            self.finding.say("")
+
+    def show_findings(self) -> None:
+        FindingsDialog(self, self._session).open()
+
+    def _show_columns(self) -> None:
+        from gui.dialogs.data import DataDialog
+
+        DataDialog(self, self._session).open()

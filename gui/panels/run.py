@@ -1,0 +1,73 @@
+"""The Run button, which becomes Cancel, with progress and the time left."""
+
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from engine.common import words
+from engine.jobs.control import Progress
+from engine.validation.forecast import Caution
+from gui.session.running import Runner
+from gui.session.state import FIT, Session
+from gui.widgets import parts
+from gui.widgets.asking import tell
+
+
+class RunPanel(QWidget):
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__()
+        self._session, self._runner, self._group = session, runner, ""
+        self.button = parts.button("Run", self.toggle, look="primary")
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setAccessibleName("Progress")
+        self.status = parts.label(look="muted")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.skip = parts.button(
+            "Skip it",
+            lambda: runner.skip(self._group),
+            "Stop this classifier; the rest go on.",
+            "link",
+        )
+        line = parts.row(self.status, self.skip)
+        line.setStretch(0, 1)
+        self._progress = parts.holder(parts.column(line, self.bar, spacing=2))
+        self.setLayout(parts.column(self._progress, self.button))
+        session.tasks.changed.connect(self._refresh)
+        session.opened.connect(self.button.setFocus)
+        session.tasks.progressed.connect(self._progressed)
+        runner.cautioned.connect(self._caution)
+        self._refresh()
+
+    def toggle(self) -> None:
+        if self._runner.is_busy:
+            self._runner.cancel()
+        else:
+            self._runner.run()
+
+    def _refresh(self) -> None:
+        busy = self._runner.is_busy
+        self.button.setText("Cancel" if busy else "Run")
+        self.button.setToolTip(
+            "Stop, and keep what has finished (Esc)" if busy else "Compare the classifiers (Ctrl+R)"
+        )
+        self.button.setEnabled(self._session.dataset is not None)
+        self._progress.setVisible(busy)
+        if not busy:
+            self.bar.setValue(0)
+            self.status.setText("Starting…")
+            self.skip.hide()
+
+    def _progressed(self, lane: str, progress: Progress) -> None:
+        if lane == FIT:
+            self._group = progress.group
+            self.skip.setVisible(bool(progress.group))
+            self.bar.setValue(max(self.bar.value(), round(1000 * progress.share)))
+            left = words.duration(progress.seconds_left or 0)
+            self.status.setText(f"About {left} left · {progress.label}")
+
+    def _caution(self, caution: Caution) -> None:
+        def run_cheaper() -> None:
+            self._session.edit(caution.cheaper or self._session.plan)
+            self._runner.run(anyway=True)
+
+        answers = {"Run the quicker plan": run_cheaper} if caution.cheaper else {}
+        answers["Run as it is"] = lambda: self._runner.run(anyway=True)
+        tell(self, f"{caution.message}\n\n{caution.offer}".strip(), answers, "Cancel")  # type: ignore[arg-type]

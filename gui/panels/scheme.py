@@ -1,0 +1,125 @@
+"""Panel 3: how the rows are divided, in fields, a picture and a sentence."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from engine.common.arrays import Array
+from engine.validation import schemes
+from engine.validation.folds import MOST_FOLDS, MOST_REPEATS
+from engine.validation.plan import SchemeKey
+from engine.validation.review import scheme_used
+from gui.session.state import CHECK, Session
+from gui.widgets import parts, theme
+
+
+class SchemePicture(QWidget):
+    """A strip for each of the first folds: rows that it learns from, tests on, or leaves."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(30)
+        parts.describe(
+            self,
+            "Picture of the folds",
+            "Each strip is one round. Its test rows are dark blue, and its training rows pale.",
+        )
+        self.strips: list[Array] = []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.colours()
+        with QPainter(self) as painter:
+            height = min(self.height() / max(len(self.strips), 1), 14)
+            for line, (start, end, learned) in enumerate(self.strips):
+                for left, right, colour in (
+                    (0, learned, colours.selected),
+                    (start, end, colours.accent),
+                ):
+                    width = max((right - left) * self.width(), 2)
+                    painter.fillRect(
+                        QRectF(left * self.width(), line * height, width, height - 1),
+                        QColor(colour),
+                    )
+
+
+class SchemePanel(parts.Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__("3  Cross-validation", "validation")
+        self._session = session
+        self.method = parts.Picker(
+            "Method", "How rows are divided for learning and testing.", self._choose
+        )
+        self.by = parts.Picker(
+            "By column",
+            "The column that names each row's group, or gives its date.",
+            lambda name: self._change(by=name),
+        )
+        self.folds = parts.spin(
+            "Folds", "Into how many parts the rows are divided.", (2, MOST_FOLDS),
+            lambda value: self._change(folds=value),
+        )  # fmt: skip
+        self.repeats = parts.spin(
+            "Repeats", "How often it is all done with a new shuffle. More gives steadier scores.",
+            (1, MOST_REPEATS), lambda value: self._change(repeats=value),
+        )  # fmt: skip
+        self.share = parts.spin(
+            "Test rows", "The share of the rows that is kept for testing.", (1, 90),
+            lambda value: self._change(test_share=value / 100), suffix="%",
+        )  # fmt: skip
+        self._size_label, self._repeats_label = parts.label("Folds"), parts.label("Repeats")
+        sizes = parts.row(self.folds, self.share, self._repeats_label, self.repeats)
+        self._repeats_label.setAlignment(
+            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        )
+        self._form, self._sizes = QFormLayout(), parts.holder(sizes)
+        self._form.setVerticalSpacing(5)
+        self._form.addRow("&Method", self.method)
+        self._form.addRow("&By", self.by)
+        self._form.addRow(self._size_label, self._sizes)
+        self.picture, self.sentence = SchemePicture(), parts.label(look="muted", wrap=True)
+        self.body.addLayout(self._form)
+        self.body.addWidget(self.picture)
+        self.body.addWidget(self.sentence)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _choose(self, key: SchemeKey) -> None:
+        reviewed = self._session.review
+        by = schemes.likely_column(key, reviewed.problem, reviewed.findings) if reviewed else None
+        self._session.edit(replace(self._session.plan, scheme=schemes.scheme_of(key, by)))
+
+    def _change(self, **changes: Any) -> None:
+        plan = self._session.plan
+        self._session.edit(replace(plan, scheme=replace(plan.scheme, **changes)))
+
+    def _refresh(self) -> None:
+        scheme, reviewed = self._session.plan.scheme, self._session.review
+        kind = schemes.SCHEMES[scheme.key]
+        self.method.offer({key: each.name for key, each in schemes.SCHEMES.items()}, scheme.key)
+        self._form.setRowVisible(self.by, "by" in kind.fields)
+        self._form.setRowVisible(self._sizes, bool(kind.fields))
+        if "by" in kind.fields:
+            self.by.offer(
+                schemes.columns_for(scheme.key, reviewed.problem) if reviewed else {}, scheme.by
+            )
+        self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
+        self._repeats_label.setVisible("repeats" in kind.fields)
+        for box, field, value in (
+            (self.folds, "folds", scheme.folds),
+            (self.repeats, "repeats", scheme.repeats),
+            (self.share, "test_share", round(100 * scheme.test_share)),
+        ):
+            box.setVisible(field in kind.fields)
+            parts.show_value(box, value)
+        if self._session.tasks.busy(CHECK):
+            return
+        folds = reviewed.folds if reviewed else None
+        obstacle = reviewed.obstacle if reviewed else ""
+        self.sentence.setText(obstacle or schemes.explain(scheme_used(self._session.plan), folds))
+        parts.set_look(self.sentence, "caution" if obstacle else "muted")
+        self.picture.strips = schemes.strips(folds) if folds else []
+        self.picture.setVisible(bool(self.picture.strips))
+        self.picture.update()

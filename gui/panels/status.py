@@ -1,0 +1,40 @@
+"""The status bar: what is being read or saved, with a way to cancel it."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from engine.jobs.control import Progress
+from gui.session.state import Session
+from gui.widgets import parts
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._tasks = session.tasks
+        self.activity, self.bar = parts.label(), QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(140)
+        self.bar.setAccessibleName("Progress")
+        self.cancel = parts.button("Cancel", self.cancel_all, look="link")
+        self._busy = parts.holder(parts.row(self.activity, self.bar, self.cancel))
+        self.addPermanentWidget(self._busy)
+        self.setMinimumHeight(self._busy.sizeHint().height() + 4)
+        self.setSizeGripEnabled(False)
+        session.tasks.changed.connect(self._refresh)
+        session.tasks.progressed.connect(self._progressed)
+        session.noticed.connect(lambda text: self.showMessage(text, 20_000))
+        self._refresh()
+
+    def cancel_all(self) -> None:
+        self._tasks.drop(*self._tasks.labelled())
+
+    def _refresh(self) -> None:
+        labels = list(self._tasks.labelled().values())
+        self._busy.setVisible(bool(labels))
+        self.activity.setText(labels[-1] if labels else "")
+        self.bar.setRange(0, 0)
+
+    def _progressed(self, lane: str, progress: Progress) -> None:
+        if lane in self._tasks.labelled():
+            self.activity.setText(progress.label)
+            self.bar.setRange(0, 100 if progress.share else 0)
+            self.bar.setValue(round(100 * progress.share))

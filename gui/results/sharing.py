@@ -1,0 +1,37 @@
+"""Copying and exporting whichever chart or table is on show."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from engine.charts.export import Sheet, image_of
+from engine.charts.shapes import Chart
+from engine.common.table import Table
+from gui.dialogs.export import ExportDialog, put_on_clipboard
+from gui.dialogs.saving import export_table
+from gui.session.state import Session
+from gui.worker import Task
+
+
+def copy_chart(session: Session, chart: Chart | None) -> None:
+    def done(png: bytes) -> None:
+        put_on_clipboard(png)
+        session.noticed.emit("The chart is on the clipboard.")
+
+    if chart:
+        task = Task(
+            lambda c: session.clerk.call(image_of, chart, Sheet(), control=c),
+            done,
+            label="Copying…",
+        )
+        session.tasks.start("copy", task)
+
+
+def export_charts(parent: QWidget, session: Session, charts: Sequence[Chart | None]) -> None:
+    if offered := [chart for chart in charts if chart]:
+        ExportDialog(parent, session, offered).open()
+
+
+def export_numbers(parent: QWidget, session: Session, shown: Chart | Table | None) -> None:
+    if shown is not None:
+        export_table(parent, session, shown if isinstance(shown, Table) else shown.table())

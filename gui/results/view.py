@@ -1,0 +1,102 @@
+"""The results: verdict, table and tabs. Only the tab on show is kept up to date."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.charts.catalogue import Tab
+from gui.results.exhibit_tab import ExhibitTab
+from gui.results.first_tab import FirstTab
+from gui.results.table import ResultsTable
+from gui.results.verdict import VerdictView
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts
+
+_TABS: dict[Tab, tuple[str, str]] = {
+    "classes": ("Per class", "results"),
+    "more": ("More charts", "results"),
+    "fit": ("Over- and under-fitting", "improving"),
+    "importance": ("Important columns", "improving"),
+    "rows": ("Rows", "improving"),
+}
+
+
+class ResultsView(QWidget):
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__()
+        self.setProperty("help", "results")
+        self._session, self._runner = session, runner
+        self.first = FirstTab(session)
+        self.verdict = VerdictView(session, runner, self._adjust_threshold)
+        self.table, self.notes = ResultsTable(session), parts.label(look="muted", wrap=True)
+        self.notes.setContentsMargins(8, 2, 8, 2)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views of the results")
+        self.tabs.addTab(self.first, "ROC and confusion")
+        self._built: dict[Tab, ExhibitTab] = {}
+        for name, _ in _TABS.values():
+            self.tabs.addTab(parts.holder(parts.column()), name)
+        scores = parts.button(
+            "Scores", lambda: None, "Choose the table's scores and the one that ranks.", "link"
+        )
+        scores.setMenu(self.table.menu)
+        scores.setStyleSheet("padding-right: 18px;")
+        self.tabs.setCornerWidget(scores, Qt.Corner.TopRightCorner)
+        card = parts.holder(parts.column(self.table, self.notes, margin=4, spacing=0), "card")
+        layout = parts.column(self.verdict, card, self.tabs)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.tabs.currentChanged.connect(lambda _: self.current.refresh())
+        self.first.cell_clicked.connect(self._show_cell)
+        session.results.changed.connect(self.refresh)
+        session.results.threshold_moved.connect(self._follow_threshold)
+        session.opened.connect(lambda: self.tabs.setCurrentIndex(0))
+
+    def tab(self, key: Tab) -> ExhibitTab:
+        """Built when first wanted, so that the first results appear sooner."""
+        if key not in self._built:
+            self._built[key] = ExhibitTab(self._session, self._runner, key, _TABS[key][1])
+            self.tabs.widget(1 + list(_TABS).index(key)).layout().addWidget(self._built[key])  # type: ignore[union-attr]
+        return self._built[key]
+
+    @property
+    def current(self) -> FirstTab | ExhibitTab:
+        index = self.tabs.currentIndex()
+        return self.tab(list(_TABS)[index - 1]) if index else self.first
+
+    def refresh(self) -> None:
+        self.verdict.refresh()
+        self.table.refresh()
+        self.notes.setText(self.table.rows.table.note)
+        self.notes.setVisible(bool(self.notes.text()))
+        self._fit_table()
+        self.current.refresh()
+
+    def _fit_table(self) -> None:
+        self.table.setFixedHeight(
+            min(self.table.full_height, max(110, round(0.34 * self.height())))
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_table()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "table"):
+            self._fit_table()
+        super().changeEvent(event)
+
+    def _follow_threshold(self) -> None:
+        self.table.refresh(measure=False)
+        self.first.follow_threshold()
+
+    def _adjust_threshold(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.first.threshold.ask()
+
+    def _show_cell(self, cell: tuple[int, int]) -> None:
+        rows = self.tab("rows")
+        rows.options.chosen["cell"] = cell
+        self.tabs.setCurrentIndex(1 + list(_TABS).index("rows"))
+        rows.turn_to("mistakes")

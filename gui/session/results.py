@@ -1,0 +1,93 @@
+"""The results on show, analysed off the GUI thread."""
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.verdict import Verdict, verdict
+from engine.charts.focus import Focus
+from engine.metrics.thresholds import Threshold
+from engine.studies.study import Study
+from engine.validation.plan import Plan
+from engine.validation.run import Run
+from gui.worker import Task, Tasks
+
+ANALYSE = "analyse"
+
+
+class Results(QObject):
+    changed = Signal()
+    threshold_moved = Signal()  # In mid-drag: only what is quick should follow.
+
+    def __init__(self, parent: QObject, tasks: Tasks) -> None:
+        super().__init__(parent)
+        self._tasks = tasks
+        self.run: Run | None = None
+        self.studies: tuple[Study, ...] = ()
+        self.analysis: Analysis | None = None
+        self.verdict: Verdict | None = None  # None while classifiers are still arriving.
+        self.selected: str | None = None  # None follows the recommended one.
+        self._is_final = True
+        self._asked: tuple[Run, Plan, bool] | None = None
+
+    @property
+    def focus(self) -> Focus | None:
+        if self.analysis is None:
+            return None
+        return Focus(self.analysis, self.selected or self._first(), self.studies)
+
+    def _first(self) -> str | None:
+        """While a run lasts, the top score: the recommendation needs the finished comparisons."""
+        if self.verdict or self.analysis is None:
+            return None
+        return (self.analysis.ranked or [self.analysis.baseline])[0].key
+
+    def clear(self) -> None:
+        self._tasks.drop(ANALYSE)
+        self.run, self.analysis, self.verdict, self.selected = None, None, None, None
+        self.studies, self._asked = (), None
+        self.changed.emit()
+
+    def show(
+        self, run: Run | None, plan: Plan, studies: tuple[Study, ...], final: bool = True
+    ) -> None:
+        self.run, self.studies, self._is_final = run, studies, final
+        self.read_as(plan)
+
+    def read_as(self, plan: Plan) -> None:
+        from engine.analysis.tables import results_table, score_names
+
+        run, earlier, final = self.run, self.analysis, self._is_final
+        if run is None or self._asked == (asked := (run, run.plan.read_as(plan), final)):
+            return
+        self._asked = asked
+
+        def analyse(_: object) -> tuple[Analysis, Verdict | None]:
+            analysis = Analysis(run, earlier, plan)
+            results_table(analysis, list(score_names()))
+            for each in analysis.ranked if analysis.positive is not None else ():
+                each.scored.sweep()
+            return analysis, verdict(analysis) if final else None
+
+        self._tasks.start(ANALYSE, Task(analyse, self._analysed))
+
+    def _analysed(self, answer: tuple[Analysis, Verdict | None]) -> None:
+        self.analysis, self.verdict = answer
+        self.changed.emit()
+
+    def select(self, key: str) -> None:
+        if self.focus and key != self.focus.chosen.key:
+            self.selected = key
+            self.changed.emit()
+
+    def add_study(self, study: Study) -> None:
+        self.studies = (*(each for each in self.studies if each.subject != study.subject), study)
+        self.changed.emit()
+
+    def try_threshold(self, threshold: Threshold) -> None:
+        """Show the selected classifier at this threshold, without changing the plan yet."""
+        if focus := self.focus:
+            self._tasks.drop(ANALYSE)
+            self.selected, self._asked = focus.chosen.key, None
+            plan = focus.analysis.run.plan.with_threshold(self.selected, threshold)
+            self.analysis = Analysis(focus.analysis.run, focus.analysis, plan)
+            self.threshold_moved.emit()

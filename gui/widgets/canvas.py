@@ -1,0 +1,103 @@
+"""A matplotlib canvas that shows one Chart, in the window's colours and at its own size."""
+
+from typing import Any
+
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.charts.drawing import Drawing, draw
+from engine.charts.shapes import Chart, Style
+from gui.widgets import theme
+
+
+class Canvas(FigureCanvasQTAgg):
+    """Laying out and painting take separate turns of the event loop, to keep each pause short."""
+
+    def __init__(self, name: str) -> None:
+        self.chart: Chart | None = None
+        self.drawing: Drawing | None = None
+        super().__init__(Figure(dpi=96))
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._background: Any = None
+        self._due = False
+        self._lay_out_soon = QTimer(self, singleShot=True, interval=15)
+        self._lay_out_soon.timeout.connect(self._lay_out)
+        self._paint_soon = QTimer(self, singleShot=True, interval=5)
+        self._paint_soon.timeout.connect(self._paint)
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 320)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(240, 190)
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._lay_out_soon.isActive() or self._paint_soon.isActive())
+
+    def show_chart(self, chart: Chart | None) -> None:
+        self.chart = chart
+        self.setAccessibleDescription(chart.title if chart else "")
+        self.draw_idle()
+
+    def draw_idle(self) -> None:
+        """matplotlib calls this on a resize too, when the layout must be worked out afresh."""
+        self._background, self._due = None, True
+        if hasattr(self, "_paint_soon") and self.isVisible():
+            self._lay_out_soon.start()
+
+    def follow(self, chart: Chart) -> None:
+        """The same chart at another threshold: only the parts that change are painted again."""
+        self.chart = chart
+        if self.drawing is None or self._background is None:
+            self._due = True
+            if self.isVisible() and not self._lay_out_soon.isActive():
+                self._lay_out_soon.start()
+            return
+        self.drawing.follow(chart)
+        self._paint_changing()
+
+    def _lay_out(self) -> None:
+        colours, self._due = theme.colours(), False
+        if self.chart is None:
+            self.figure.clear()
+            self.figure.set_facecolor(colours.card)
+            self.drawing = None
+        else:
+            size = max(self.font().pointSizeF(), 9) * (1 if self.height() > 330 else 0.92)
+            style = Style(
+                size, colours.ink, colours.muted, colours.card, colours.line, captioned=False
+            )
+            self.drawing = draw(self.chart, self.figure, style)
+        self._paint_soon.start()
+
+    def _paint(self) -> None:
+        changing = self.drawing.changing if self.drawing else []
+        for artist in changing:
+            artist.set_visible(False)
+        self.draw()
+        for artist in changing:
+            artist.set_visible(True)
+        self._background = self.copy_from_bbox(self.figure.bbox)
+        self._paint_changing()
+
+    def _paint_changing(self) -> None:
+        self.restore_region(self._background)
+        for artist in self.drawing.changing if self.drawing else ():
+            self.figure.draw_artist(artist)
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._due:
+            self.draw_idle()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.draw_idle()
+        super().changeEvent(event)

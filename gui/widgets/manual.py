@@ -1,0 +1,103 @@
+"""The manual, read from the same pages that the README links to."""
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QApplication, QListWidget, QTextBrowser, QWidget
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common.files import RESOURCES
+from engine.metrics.catalogue import METRICS
+from gui.widgets import parts, theme
+from gui.widgets.dialog import Dialog
+
+DOCS = RESOURCES / "docs"
+REFERENCE = "reference"
+PAGES = (
+    *("tutorial", "data", "classifiers", "validation", "results", "improving", "sharing"),
+    *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
+)
+_IMAGE_WIDTH = 680
+
+
+def page_text(page: str) -> str:
+    if page != REFERENCE:
+        return (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    lines = ["# Every score and setting", "## Scores"]
+    lines += [f"- **{metric.name}.** {metric.meaning}" for metric in METRICS.values()]
+    for entry in CLASSIFIERS.values():
+        lines += [f"## {entry.name}", entry.description]
+        lines += [
+            f"- **{s.name}** (default: {s.show(s.default)}). {s.meaning}" for s in entry.settings
+        ]
+    return "\n\n".join(lines)
+
+
+class Manual(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Foldwise manual", "", (1000, 680))
+        self.pages = QListWidget()
+        self.pages.setAccessibleName("Pages")
+        self.pages.setFixedWidth(210)
+        self.pages.addItems([page_text(page).split("\n")[0].lstrip("# ") for page in PAGES])
+        self.pages.currentRowChanged.connect(lambda row: self._load(PAGES[row]))
+        self.text = QTextBrowser()
+        self.text.setAccessibleName("Page")
+        self.text.setOpenLinks(False)
+        self.text.anchorClicked.connect(lambda url: self.turn_to(url.path().removesuffix(".md")))
+        self.arrange(parts.holder(parts.row(self.pages, self.text, margin=8), "card"))
+
+    def turn_to(self, page: str) -> None:
+        if page in PAGES:
+            self.pages.setCurrentRow(PAGES.index(page))
+
+    def _load(self, page: str) -> None:
+        document = self.text.document()
+        document.setMarkdown(page_text(page))
+        document.setDocumentMargin(14)
+        for path in DOCS.glob("images/*.png"):
+            if (name := f"images/{path.name}") in page_text(page):
+                document.addResource(
+                    QTextDocument.ResourceType.ImageResource, QUrl(name), self._image(name)
+                )
+        self._space_out(document)
+
+    def _image(self, name: str) -> QImage:
+        image, ratio = QImage(str(DOCS / name)), self.devicePixelRatioF()
+        width = round(min(image.width(), _IMAGE_WIDTH) * ratio)
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return image
+
+    def _space_out(self, document: QTextDocument) -> None:
+        """Qt sets Markdown tight, and its tables without padding."""
+        block = document.begin()
+        while block.isValid():
+            cursor, look = QTextCursor(block), block.blockFormat()
+            if look.headingLevel():
+                look.setTopMargin(16)
+                look.setBottomMargin(6)
+                cursor.setBlockFormat(look)
+            block = block.next()
+        for frame in document.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                grid = frame.format()
+                grid.setCellPadding(5)
+                grid.setBorderCollapse(True)
+                grid.setBorderBrush(
+                    Qt.GlobalColor.gray
+                    if theme.colours() is theme.DARK
+                    else Qt.GlobalColor.lightGray
+                )
+                frame.setFormat(grid)
+
+
+def show_manual(parent: QWidget, page: str = "") -> None:
+    """Without a page: the one for whatever has the keyboard."""
+    widget = QApplication.focusWidget() or parent
+    while not page and widget is not None:
+        page, widget = widget.property("help") or "", widget.parentWidget()  # type: ignore[assignment]
+    window = parent.window()
+    manual = window if isinstance(window, Manual) else window.findChild(Manual) or Manual(window)
+    manual.turn_to(page or PAGES[0])
+    manual.show()
+    manual.raise_()

@@ -1,0 +1,195 @@
+"""Makers of small widgets. Text is plain unless asked otherwise: Qt would guess at markup."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDoubleSpinBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.widgets import theme
+
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+def tip(text: str) -> str:
+    """As markup, so that a tooltip wraps, with the text itself escaped."""
+    return f"<qt>{escape(text)}</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where an ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, meaning: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(meaning))
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.setStyleSheet("/**/" * (not widget.styleSheet()))  # Any change makes Qt restyle it.
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(wrap)
+    made.setProperty("look", look)
+    return made
+
+
+def button(text: str, act: Callable[[], object], meaning: str = "", look: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("look", look)
+    made.setAutoDefault(False)
+    made.setToolTip(tip(meaning))
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def _filled(layout: QBoxLayout, items: Iterable[Item], margin: int, spacing: int) -> Any:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: Item, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, spacing)
+
+
+def holder(layout: QLayout, name: str = "") -> QFrame:
+    made = QFrame()
+    made.setObjectName(name)
+    made.setLayout(layout)
+    return made
+
+
+class Card(QFrame):
+    def __init__(self, title: str, page: str) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setProperty("help", page)
+        self.body = column(label(title, "heading"), margin=10, spacing=5)
+        self.setLayout(self.body)
+
+
+class Notice(QLabel):
+    """A tinted message with bold opening words, and links that act."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("look", "good")
+        self.setWordWrap(True)
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.linkActivated.connect(lambda name: self.links[name]())
+        self.lead, self.message = "", ""
+        self.links: dict[str, Callable[[], object]] = {}
+
+    def say(
+        self,
+        message: str,
+        look: str = "good",
+        links: dict[str, Callable[[], object]] | None = None,
+        lead: str = "",
+    ) -> None:
+        self.lead, self.message, self.links = lead, message, links or {}
+        set_look(self, look)
+        self._write()
+        self.setVisible(bool(lead or message or links))
+
+    def _write(self) -> None:
+        links = " · ".join(
+            f'<a href="{escape(name)}" style="color:{theme.colours().link}">{escape(name)}</a>'
+            for name in self.links
+        )
+        self.setText(f"<b>{escape(self.lead)}</b>{escape(self.message)} {links}")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "links"):
+            self._write()
+        super().changeEvent(event)
+
+
+class Picker(QComboBox):
+    """A combo box of values. Only the user's picks call back, and long texts never widen it."""
+
+    def __init__(self, name: str, meaning: str, picked: Callable[[Any], object], width: int = 10):
+        super().__init__()
+        describe(self, name, meaning)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(width)
+        self.setMaxVisibleItems(20)
+        self.setStyleSheet("combobox-popup: 0;")  # A list that scrolls, however many columns.
+        self.view().setUniformItemSizes(True)  # type: ignore[attr-defined]
+        self._options: dict[Any, str] = {}
+        self.currentIndexChanged.connect(lambda index: index >= 0 and picked(self.value))
+
+    @property
+    def value(self) -> Any:
+        return list(self._options)[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: dict[Any, str], current: Any) -> None:
+        with QSignalBlocker(self):
+            if list(options.items()) != list(self._options.items()):
+                self._options = options
+                self.clear()
+                self.addItems(list(options.values()))
+            self.setCurrentIndex(list(options).index(current) if current in options else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling the panel must not change the column to predict.
+
+
+def spin(
+    name: str,
+    meaning: str,
+    bounds: tuple[float, float],
+    changed: Callable[[Any], object],
+    decimals: int = 0,
+    suffix: str = "",
+) -> Any:
+    made: Any = QDoubleSpinBox() if decimals else QSpinBox()
+    describe(made, name, meaning)
+    if decimals:
+        made.setDecimals(decimals)
+    made.setRange(*(bounds if decimals else map(int, bounds)))
+    made.setSuffix(suffix)
+    made.setKeyboardTracking(False)
+    made.valueChanged.connect(changed)
+    return made
+
+
+def show_value(widget: Any, value: float | bool) -> None:
+    """Set a spin box, slider or check box without it calling back."""
+    with QSignalBlocker(widget):
+        (widget.setChecked if isinstance(value, bool) else widget.setValue)(value)

@@ -1,0 +1,110 @@
+"""The main window. It wires panels to views, and no more."""
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QScrollArea, QSplitter, QWidget
+
+from gui.actions.files import FileActions, source_in
+from gui.actions.menus import Menus
+from gui.panels.classifiers import ClassifierPanel
+from gui.panels.dataset import DatasetPanel
+from gui.panels.run import RunPanel
+from gui.panels.scheme import SchemePanel
+from gui.panels.status import StatusBar
+from gui.results.stage import Stage
+from gui.results.welcome import Preview, Welcome
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts, preferences, theme
+from gui.widgets.asking import tell
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        from gui.dialogs.cut import ask_cuts
+
+        super().__init__()
+        self.session = session = Session(self)
+        self.runner, self.files = Runner(session), FileActions(self, session)
+        self._may_close = False
+        self.dataset = DatasetPanel(session, self.files.ask_open)
+        self.classifiers, self.scheme = ClassifierPanel(session), SchemePanel(session)
+        self.run = RunPanel(session, self.runner)
+        welcome = Welcome(self.files.ask_open, self.files.open, self.files.open_example)
+        self.stage = Stage(
+            session, self.runner, welcome, Preview(session, self.files.import_options)
+        )
+        self.menus = Menus(self, session, self.runner, self.files, self.stage)
+        self.setStatusBar(StatusBar(session))
+        self.setAcceptDrops(True)
+        self._restyle()
+        self._arrange()
+        session.changed.connect(self._retitle)
+        session.tasks.refused.connect(lambda message: tell(self._front(), message))
+        session.needs_classes.connect(lambda plan, why: ask_cuts(self._front(), session, plan, why))
+        self.runner.finished.connect(self.files.recovery.keep)
+        self.files.offer_recovery(welcome.recovery)
+        self._retitle()
+
+    def _arrange(self) -> None:
+        panels = parts.column(self.dataset, self.classifiers, self.scheme, parts.STRETCH)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(parts.holder(panels, "ground"))
+        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setMinimumWidth(self.classifiers.minimumSizeHint().width() + 16)
+        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._splitter.addWidget(parts.holder(parts.column(scroll, self.run)))
+        self._splitter.addWidget(self.stage)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setSizes([scroll.minimumWidth(), 1000])
+        body = parts.column(self._splitter)
+        body.setContentsMargins(8, 8, 8, 0)
+        self.setCentralWidget(parts.holder(body))
+        self.resize(QSize(1366, 840).boundedTo(self.screen().availableSize() - QSize(4, 32)))
+        if geometry := preferences.recall("geometry"):
+            self.restoreGeometry(geometry)
+            self._splitter.restoreState(preferences.recall("splitter", b""))
+
+    def _front(self) -> QWidget:
+        return QApplication.activeModalWidget() or self
+
+    def _retitle(self) -> None:
+        session = self.session
+        name = session.project.name if session.project else session.dataset and session.dataset.name
+        self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
+        self.setWindowModified(session.is_unsaved)
+
+    def _restyle(self) -> None:
+        if (sheet := theme.style_sheet()) != self.styleSheet():
+            self.setStyleSheet(sheet)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ApplicationPaletteChange:
+            self._restyle()
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if source_in(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if source := source_in(event.mimeData()):
+            self.files.open(source)
+
+    def close_now(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.is_unsaved and not self._may_close:
+            event.ignore()
+            self.files.unless_unsaved(self.close_now)
+            return
+        preferences.remember("geometry", self.saveGeometry())
+        preferences.remember("splitter", self._splitter.saveState())
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.session.close()
+        self.files.recovery.close()
