@@ -39,7 +39,7 @@ def set_up(application: QApplication) -> None:
 
 
 def catch_faults(window: MainWindow) -> logging.Handler:
-    """An unexpected exception gets a calm message and a line in the log, and the work stays open."""
+    """An unexpected exception gets a calm message and a log entry, and the work stays open."""
     path, log = preferences.home() / "foldwise.log", logging.getLogger("foldwise")
     handler = RotatingFileHandler(
         path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
@@ -56,7 +56,8 @@ def catch_faults(window: MainWindow) -> logging.Handler:
         if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
             tell(
                 window,
-                "Something went wrong, and that step was not finished. Your work is still open, and "
+                "Something went wrong, and that step was not finished. Your work is "
+                "still open, and "
                 f"you can save it as usual.\n\nDetails for a bug report are in {path}",
             )
 

@@ -17,7 +17,7 @@ class Analysis:
     """Answers are worked out when first asked for. What `earlier` already knows is reused."""
 
     def __init__(self, run: Run, earlier: "Analysis | None" = None, plan: Plan | None = None):
-        """`plan` gives another positive class, thresholds and ranking than the run was made with."""
+        """`plan` gives another positive class, thresholds and ranking than the run's own."""
         self.run = run = run.read_as(plan) if plan else run
         classes, positive = run.problem.classes, run.plan.positive
         self.positive = classes.index(positive) if positive in classes else None

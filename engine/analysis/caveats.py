@@ -52,7 +52,8 @@ _DOUBTS = {
     "leak": "{} is a possible leak: unless new cases will have it, these scores are too good.",
     "identifier": "{} looks like an ID and was used, so these scores may be too good.",
     "existing-score": "Learning from earlier predictions ({}) may make these scores too good.",
-    "repeated-subjects": "Subjects repeat in {}, so these scores may be too good; use grouped folds.",
+    "repeated-subjects": "Subjects repeat in {}, so these scores may be too good; use "
+    "grouped folds.",
     "duplicates": "Many rows are copies, so these scores may be too good; keep copies in one fold.",
 }
 
@@ -69,7 +70,8 @@ def table_notes(analysis: Analysis) -> list[str]:
         notes.append(POOLED)
     elif 0 < counted < len(run.folds):
         notes.append(
-            f"The AUC is the mean of {counted} of {len(run.folds)} folds; the others hold one class."
+            f"The AUC is the mean of {counted} of {len(run.folds)} folds; the others "
+            "hold one class."
         )
     if any(each.has_too_few_rows for each in analysis.ranked):
         notes.append(analysis.ranked[0].why_no_interval())

@@ -127,7 +127,10 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
         headings.append((f"Share {run.plan.positive}", words.percent))
     for metric in metrics if positive is None else (*metrics, AUC):
         headings += [(metric.name, metric.show), "95% interval"]
-    note = "Intervals (Wilson; DeLong for AUC) cover the luck of which rows were tested, not of fitting."
+    note = (
+        "Intervals (Wilson; DeLong for AUC) cover the luck of which rows were tested, "
+        "not of fitting."
+    )
     return table_of(f"{analysis.name(evaluation)} by {name}", headings, rows, note)
 
 

@@ -89,7 +89,10 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
     headings: list[Heading] = ["Class", ("Rows (support)", words.tally)]
     headings += [(metric.name, metric.show) for metric in (*metrics, AUC)]
-    note = "A dash is undefined (no row was predicted as, or tested in, that class) and is left out of the averages."
+    note = (
+        "A dash is undefined (no row was predicted as, or tested in, that class) and is left "
+        "out of the averages."
+    )
     title = f"{analysis.name(evaluation)}, class by class"
     return table_of(title, headings, rows, note * bool(np.isnan(scores).any()))
 
@@ -135,7 +138,8 @@ def pairwise_table(analysis: Analysis) -> Table:
         ["Classifier", "Against", ("Difference", gap), ("95% from", gap), ("95% to", gap),
          ("Adjusted p", words.p_value), "Reading"],
         rows,
-        f"Test: {words.listed(sorted(methods)) or 'none possible'}. The p-values are Holm-adjusted, "
+        f"Test: {words.listed(sorted(methods)) or 'none possible'}. The p-values are "
+        "Holm-adjusted, "
         "and one-sided against the baseline; the intervals are not adjusted.",
     )  # fmt: skip
 
@@ -162,7 +166,8 @@ def tuned_text(result: Result) -> str:
     if not tuned or result.classifier is None:
         return ""
     choices = [
-        f"{result.classifier.describe(dict(values))} ({count} of {words.counted(len(result.facts), 'fold')})"
+        f"{result.classifier.describe(dict(values))} ({count} of "
+        f"{words.counted(len(result.facts), 'fold')})"
         for values, count in tuned.most_common(3)
     ]
     return "; ".join(choices)

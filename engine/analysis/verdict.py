@@ -96,7 +96,10 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     if pick not in analysis.tied:
         return f"{top}, but varies too much between folds to be relied on."
     level = words.listed([_name(analysis, pick), *others], 3)
-    return f"{top}, but {level} cannot be told apart from it, so take the {'simplest' if others else 'simpler'}."
+    return (
+        f"{top}, but {level} cannot be told apart from it, so take the "
+        f"{'simplest' if others else 'simpler'}."
+    )
 
 
 def _expectation(analysis: Analysis) -> str:

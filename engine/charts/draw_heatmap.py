@@ -95,7 +95,7 @@ class HeatmapDrawing:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
 
     def _place_labels(self, classes: tuple[str, ...]) -> Room:
-        """Names go beside the rows. Below the columns go names too, or their numbers if too long."""
+        """Names go beside the rows. Below the columns go names, or numbers if those are long."""
         page, size, count = self._page, self._page.style.size, len(classes)
         room, heading = page.room, (LINE + 0.3) * size
         step = (room.height - heading - 3 * size) / count

@@ -35,6 +35,8 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     curves = [
         _unit_points(each, x_range, y_range) for each in chart.series if each.role != "reference"
     ]
+    if chart.zones:  # Their names stand along the top.
+        curves.append(np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)])
     place = legend.inside(plot, curves or [np.zeros((0, 2))]) if listed else None
     if listed and place is None:
         at_side, under = legend.beside(room), legend.below(room)

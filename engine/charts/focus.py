@@ -55,7 +55,10 @@ class Focus:
         elif one_class:
             about = f"Positive class: {self.class_name}, against the rest."
         scheme = describe(run.scheme)
-        return f"{about} {scheme[0].upper()}{scheme[1:]}; {words.counted(len(run.problem), 'row')}. {extra}".strip()
+        return (
+            f"{about} {scheme[0].upper()}{scheme[1:]}; "
+            f"{words.counted(len(run.problem), 'row')}. {extra}"
+        ).strip()
 
     def study(self, kind: StudyKind) -> Study | None:
         choice = self.chosen.result.choice

@@ -1,5 +1,6 @@
 """Fonts that have the user's characters, and text measured and fitted to a width."""
 
+import logging
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from engine.common.files import RESOURCES
 BUNDLED = "DejaVu Sans"
 LINE = 1.25  # The height of a line, in font sizes.
 
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # Few fallbacks have a bold.
 matplotlib.style.use(RESOURCES / "chart.mplstyle")
 _installed = {font.name for font in font_manager.fontManager.ttflist}
 _preferred = [name for name in ("Arial", "Liberation Sans") if name in _installed]

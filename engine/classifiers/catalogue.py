@@ -81,7 +81,8 @@ _ENTRIES = (
         "scaled", "#8c6d31", "distance",
         (
             Setting("neighbours", "Neighbours", "How many rows vote. More is smoother.",
-                    0, 1, 1000, AUTOMATIC, lambda s: min(25, max(3, round(s.rows**0.5 / s.classes))),
+                    0, 1, 1000, AUTOMATIC,
+                    lambda s: min(25, max(3, round(s.rows**0.5 / s.classes))),
                     search=(3, 7, 15, 45)),
             Setting("weighted", "Nearer rows count more", "Weigh each vote by closeness.", False),
             MOST_ROWS,
@@ -102,7 +103,7 @@ _ENTRIES = (
             Setting("cross_terms", "Cross terms", "Also multiply columns with each other.", True),
             AUTO_REGULARISATION,
             Setting("max_terms", "Most terms", "Past this many, only the columns most related to "
-                    "the class get powers and products.", 500, 10, 3000),
+                    "the class are used.", 500, 10, 3000),
             SAMPLE_ROWS,
         ),
         "degree", (1, 2, 3, 4, 5, 6),
@@ -182,11 +183,12 @@ _ENTRIES = (
         "boosting", "Gradient boosting",
         "Adds small trees one by one, each mending the mistakes left so far.",
         builders.boosting,
-        lambda v, s: (0.1 + 1.2e-6 * s.rows * s.columns + 5e-4 * s.columns) * (s.classes - 1) ** 0.9,
+        lambda v, s: (0.1 + (1.2e-6 * s.rows + 5e-4) * s.columns) * (s.classes - 1) ** 0.9,
         "ranked", "#e69f00", "boosting",
         (
             Setting("leaves", "Leaves per tree", "Larger trees fit more detail.", 0, 2, 1024,
-                    AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))), search=(3, 8, 31)),
+                    AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))),
+                    search=(3, 8, 31)),
             Setting("rounds", "Most rounds", "The most trees to add, for each class.", 0, 1, 5000,
                     AUTOMATIC, lambda s: 300 if builders.stops_early(s) else 50),
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",

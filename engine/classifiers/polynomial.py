@@ -15,7 +15,8 @@ _FARTHEST = 3.0  # Standard deviations. Powers of an outlier would swamp everyth
 class Polynomial(LeastSquares):
     """Regularised least squares on powers of the columns and, optionally, their products.
 
-    Where there would be more than `max_terms`, the columns most related to the class get theirs.
+    Where there would be more than `max_terms`, those of the columns most related to the class
+    are kept.
     """
 
     def __init__(
@@ -35,12 +36,13 @@ class Polynomial(LeastSquares):
         self.random_state = random_state
 
     def _choose_terms(self, X: Array, codes: Array) -> None:
-        self.columns_ = np.argsort(-relevance(X, codes), kind="stable")[: self.max_terms]
+        most = self.max_terms if self.degree == 1 else self.max_terms // 2
+        self.columns_ = np.argsort(-relevance(X, codes), kind="stable")[:most]
         X = X[:, self.columns_].astype(float)
         binary = ((X == 0) | (X == 1)).all(axis=0)
         self.centres_ = np.where(binary, 0, X.mean(axis=0))
         self.scales_ = np.where(binary | (X.std(axis=0) == 0), 1, X.std(axis=0))
-        room = self.max_terms - min(len(binary), self.max_terms // 2)
+        room = self.max_terms - len(binary)
         degrees = range(2, self.degree + 1)
         curved = np.flatnonzero(~binary)[: room // max(len(degrees), 1)]
         terms = {(int(column),) * degree for degree in degrees for column in curved}

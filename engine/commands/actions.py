@@ -79,7 +79,8 @@ def _fitted(work: Work, asked: Namespace, pool: Pool) -> Work:
         if isinstance(news, Progress) and time.monotonic() - last[0] > 5:
             last[0] = time.monotonic()
             _say(
-                f"{news.label}: {news.share:.0%}, about {words.duration(news.seconds_left or 0)} left"
+                f"{news.label}: {news.share:.0%}, about "
+                f"{words.duration(news.seconds_left or 0)} left"
             )
 
     return Work(work.dataset, reviewed.plan, run_plan(reviewed, pool, Control(report), work.run))
@@ -122,10 +123,8 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
             _say(message)
     if asked.json:
         return output.problem_json(problem, work.run.findings) | output.results_json(analysis), ""
-    return (
-        {},
-        f"{output.problem_text(problem, work.run.findings, False)}\n\n{output.results_text(analysis)}",
-    )
+    about = output.problem_text(problem, work.run.findings, with_columns=False)
+    return {}, f"{about}\n\n{output.results_text(analysis)}"
 
 
 def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:

@@ -99,6 +99,7 @@ def _scheme(scheme: Scheme, asked: Namespace, dataset: Dataset) -> Scheme:
         if flag not in SCHEMES[scheme.key].fields:
             takers = " or ".join(key for key, kind in SCHEMES.items() if flag in kind.fields)
             raise InputError(
-                f"--{flag.replace('_', '-')} has no meaning for {scheme.key}. Use it with --scheme {takers}."
+                f"--{flag.replace('_', '-')} has no meaning for {scheme.key}. Use it with "
+                f"--scheme {takers}."
             )
     return replace(scheme, **given)

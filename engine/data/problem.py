@@ -62,7 +62,8 @@ def pose(dataset: Dataset, selection: Selection) -> Problem:
     if len(dataset.columns) < 2:
         raise InputError(
             f"{words.quoted(dataset.name)} has only one column. Foldwise needs one to predict and "
-            "at least one more. If the columns ran together, set the separator in the import options."
+            "at least one more. If the columns ran together, set the separator in the "
+            "import options."
         )
     selection = _respelled(selection, dataset)
     columns = retyped(dataset, selection)

@@ -18,7 +18,7 @@ from engine.data.cells.numbers import file_decimal_mark
 from engine.data.dataset import Column, Dataset, ImportOptions, Note
 from engine.data.formats import WORKBOOK_SUFFIXES
 from engine.data.layout.body import find_body
-from engine.data.layout.header import column_names, describe, find_header
+from engine.data.layout.header import describe, find_columns, find_header
 from engine.data.layout.profile import Profile
 from engine.data.names import tidy, unique_names
 from engine.data.readers import typed
@@ -76,17 +76,7 @@ def _from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions)
     _require_rows(name, len(rows))
     ordinary = header.row == 0 or asked.header_row is not None
     notes = [*grid.notes, Note("Guess", describe(header), quiet=ordinary), *skipped]
-    present = np.asarray(grid.filled[rows].any(axis=0))
-    # R writes no name above its row names, which leaves the header one cell short.
-    shift = int(
-        header.row is not None and grid.lengths[header.row] + 1 == len(present) and present[-1]
-    )
-    if header.row is not None:
-        present |= np.roll(grid.filled[header.row], shift)
-    if shift:
-        notes.append(Note("Guess", "The header is one name short: the first column gets none."))
-    positions = np.flatnonzero(present)
-    names = [""] * shift + column_names(grid, header, positions[shift:] - shift)
+    positions, names = find_columns(grid, header, rows)
     names = _usable_names(names, notes if header.row is not None else [])
     glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
     samples = (grid.column(column, glance) for column in positions[:200].tolist())

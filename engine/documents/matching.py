@@ -36,7 +36,8 @@ def matched_values(
     """The values that the model takes, and whatever about them is unlike its training rows."""
     if missing := missing_columns(card, dataset, renamed):
         raise InputError(
-            f"The model needs {words.named(missing, 12)}, which {words.quoted(dataset.name)} lacks. "
+            f"The model needs {words.named(missing, 12)}, which "
+            f"{words.quoted(dataset.name)} lacks. "
             "Add or rename the column, or match it to another one."
         )
     values = np.empty((len(rows), len(card.columns)))
@@ -79,7 +80,8 @@ def _unseen(wanted: ModelColumn, column: Column, rows: Array, new: Array) -> Ite
     if new.any():
         names = words.named(column.levels[code] for code in np.unique(column.values[rows][new]))
         seen = (
-            f"In {words.counted(int(new.sum()), 'row')}, {words.quoted(column.name)} has a category "
+            f"In {words.counted(int(new.sum()), 'row')}, {words.quoted(column.name)} "
+            "has a category "
             f"that the model never saw: {names}."
         )
         yield _finding("unseen-category", seen, wanted, float(new.mean()))
@@ -111,7 +113,8 @@ def _far_out(wanted: ModelColumn, column: Column, values: Array) -> Iterator[Fin
     if far.any():
         show = column.label if column.kind == "date" else words.brief
         seen = (
-            f"In {words.counted(int(far.sum()), 'row')}, {words.quoted(column.name)} is far outside "
+            f"In {words.counted(int(far.sum()), 'row')}, {words.quoted(column.name)} is "
+            "far outside "
             f"the training range, {show(wanted.least)} to {show(wanted.most)}."
         )
         yield _finding("out-of-range", seen, wanted, float(far.mean()))

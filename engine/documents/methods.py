@@ -37,7 +37,8 @@ def _design(analysis: Analysis) -> list[str]:
     most = level_limit(len(problem), sum(column.is_coded for column in problem.inputs))
     return [
         *sentences,
-        f"Classifiers learned from {words.counted(len(problem.inputs), 'column')} and were assessed "
+        f"Classifiers learned from {words.counted(len(problem.inputs), 'column')} and "
+        "were assessed "
         f"by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds for all.",
         "All preparation was learned from the training rows of each fold: numbers were "
         "standardised, and missing ones replaced by the mean and flagged (naive Bayes skips them); "
@@ -68,7 +69,10 @@ def _classifiers(analysis: Analysis) -> list[str]:
         if each.threshold and (each.chosen or each.is_by_rule):
             how = "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
             if each.is_by_rule:
-                how = f"chosen for {each.threshold.describe()}, and scored on rows that did not choose it"
+                how = (
+                    f"chosen for {each.threshold.describe()}, and scored on rows that did "
+                    "not choose it"
+                )
             cuts.append(
                 f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({how})."
             )
@@ -98,10 +102,11 @@ def _statistics(analysis: Analysis) -> list[str]:
         f"AUC is {auc}; other scores come from counts summed over folds." * in_folds,
         "With more than two classes, scores are macro averages of each class against the rest."
         * (analysis.positive is None),
-        "95% intervals use the corrected resampled t of Nadeau and Bengio (2003), and for rates are "
+        "95% intervals use the corrected resampled t of Nadeau and Bengio (2003), and "
+        "for rates are "
         "never narrower than Wilson's interval." * in_folds,
-        "For a single test set or an existing score, intervals are DeLong's for AUC and Wilson's for rates."
-        * (not in_folds or bool(run.plan.selection.scores)),
+        "For a single test set or an existing score, intervals are DeLong's for AUC and "
+        "Wilson's for rates." * (not in_folds or bool(run.plan.selection.scores)),
         f"Results were ranked by {metric} and compared in pairs ({words.listed(tests)} test), and "
         "one-sided against the baseline, at the 5% level with Holm's adjustment." * bool(tests),
         "The score to expect of the best was estimated by bootstrapping its selection (Tsamardinos "

@@ -98,7 +98,10 @@ def summary(card: ModelCard) -> str:
         if (value := card.scores.get(key)) is not None
     ]
     validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
-    return f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} rows{validated}"
+    return (
+        f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} "
+        f"rows{validated}"
+    )
 
 
 def privacy_note(card: ModelCard) -> str:
@@ -198,13 +201,15 @@ def open_card(path: Path) -> ModelCard:
 
 
 def model_probabilities(path: Path, values: Array, pool: Pool, control: Control) -> Array:
-    probabilities = pool.call(_score, path, values, control=control)
+    probabilities = pool.call(_score, path.absolute(), values, control=control)
     if probabilities is None:
         made = open_card(path).versions.get("scikit-learn", "unknown")
         raise StaleModel(
-            f"{words.quoted(path.name)} no longer gives the answers that were stored with it, so it "
+            f"{words.quoted(path.name)} no longer gives the answers that were stored "
+            "with it, so it "
             f"is not used (it was saved under scikit-learn {made}; this is "
-            f"{library_versions()['scikit-learn']}). It can be refitted from its training data, under "
+            f"{library_versions()['scikit-learn']}). It can be refitted from its training "
+            "data, under "
             "File > Apply to new data."
         )
     return probabilities

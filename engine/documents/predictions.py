@@ -97,7 +97,8 @@ def validation(
         own, known = match_label(label, names), name and match_label(name, card.classes)
         if own is None or (name and not known):
             raise InputError(
-                f"{words.quoted(label)} cannot be matched to {words.quoted(name)}. The file's classes "
+                f"{words.quoted(label)} cannot be matched to {words.quoted(name)}. The "
+                "file's classes "
                 f"are {words.named(names)}, and the model's {words.named(card.classes)}."
             )
         classes[own] = known

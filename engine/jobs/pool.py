@@ -182,7 +182,7 @@ class Pool:
         return outcomes
 
     def _bury(self, worker: _Worker) -> None:
-        """Clear away a dead worker. One that failed of itself while loading would only do so again."""
+        """Clear away a dead worker. One that failed by itself while loading would again."""
         worker.process.join(1)
         broken = not worker.ready and worker.process.exitcode == 1
         self._stop(lambda each: each is worker)

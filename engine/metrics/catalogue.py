@@ -92,7 +92,8 @@ _ENTRIES = (
     Metric(
         "auc",
         "AUC",
-        "The chance that a positive row scores above a negative one: 0.5 is guessing, 1 is perfect.",
+        "The chance that a positive row scores above a negative one: 0.5 is guessing, "
+        "1 is perfect.",
         can_rank=True,
         undefined="The rows tested all belong to one class.",
     ),

@@ -79,7 +79,7 @@ class Sweep:
         return np.interp(false_alarm_rates, self.false_alarm_rate, self.sensitivity)
 
     def net_benefit(self, thresholds: Array) -> Array:
-        """Vickers' net benefit per row: found, less false alarms weighed by the threshold's odds."""
+        """Net benefit per row: found, less false alarms weighed by the threshold's odds."""
         steps = self.step_at(thresholds)
         odds = thresholds / (1 - thresholds)
         return (self.found[steps] - odds * self.false_alarms[steps]) / self.flagged[-1]

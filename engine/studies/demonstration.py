@@ -1,4 +1,4 @@
-"""The numbers behind Help's picture of over- and under-fitting: polynomials through noisy points."""
+"""The numbers behind Help's picture of over- and under-fitting."""
 
 from dataclasses import dataclass
 

@@ -62,7 +62,8 @@ def caution(review: Review, cores: int) -> Caution | None:
     seconds = times(plan, review.folds)
     if needed > free_bytes():
         message = (
-            f"This run needs about {needed / 1e9:.1f} GB of memory, and {free_bytes() / 1e9:.1f} GB "
+            f"This run needs about {needed / 1e9:.1f} GB of memory, and "
+            f"{free_bytes() / 1e9:.1f} GB "
             "is free. Close other programs, or use fewer rows or columns."
         )
     elif sum(seconds.values()) > LONG_SECONDS:

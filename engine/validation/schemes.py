@@ -40,7 +40,8 @@ SCHEMES: dict[SchemeKey, SchemeKind] = {
         "Grouped k-fold", "Rows of one group are always tested together", ("by", "folds", "repeats")
     ),
     "time-ordered": SchemeKind(
-        "Time-ordered", "Each model learns from the past and is tested on what follows", ("by", "folds"),
+        "Time-ordered", "Each model learns from the past and is tested on "
+            "what follows", ("by", "folds"),
         folds=5,
     ),
 }  # fmt: skip

@@ -66,7 +66,8 @@ class FileActions(QObject):
         else:
             tell(
                 self._window,
-                "There is no table to paste. Copy the cells, with their headings, from a spreadsheet.",
+                "There is no table to paste. Copy the cells, with their headings, from a "
+                "spreadsheet.",
             )
 
     def import_options(self) -> None:

@@ -46,8 +46,10 @@ class ModelActions:
             tell(self._window, str(error))
             return
         message = (
-            f"{card.name} will be fitted on all {card.rows:,} rows and saved, with its threshold and "
-            f"validated scores. To save another classifier, select it in the table first.\n\n{model.privacy_note(card)}"
+            f"{card.name} will be fitted on all {card.rows:,} rows and saved, with its "
+            "threshold and "
+            "validated scores. To save another classifier, select it in the table "
+            f"first.\n\n{model.privacy_note(card)}"
         )
         tell(
             self._window,

@@ -51,7 +51,8 @@ class ApplyDialog(Dialog):
         )
         problem = session.review.problem if session.review else None
         self.own_rows = parts.button(
-            f"The {words.counted(len(problem.unlabelled) if problem else 0, 'unlabelled row')} here",
+            "The "
+            f"{words.counted(len(problem.unlabelled) if problem else 0, 'unlabelled row')} here",
             lambda: self.use_rows(problem.dataset, problem.unlabelled) if problem else None,
         )
         form = QFormLayout()
@@ -69,7 +70,8 @@ class ApplyDialog(Dialog):
         self._matches.setFrameShape(QScrollArea.Shape.NoFrame)
         self.export = parts.button("Export predictions…", self._export)
         self.results = parts.button(
-            "Show how well it did…", lambda: self.tested.emit(self._applied[1]) if self._applied else None,
+            "Show how well it did…",
+            lambda: self.tested.emit(self._applied[1]) if self._applied else None,
             "These rows have their real classes, so they are a separate test set.",
         )  # fmt: skip
         card = parts.holder(parts.column(self.table, margin=5), "card")
@@ -141,7 +143,8 @@ class ApplyDialog(Dialog):
         renamed, classes, pool = dict(self._renamed), dict(self._classes), self._session.clerk
         if missing := matching.missing_columns(card, dataset, renamed):
             self._say(
-                f"The model needs {words.named(missing)}, which this data lacks. Say where to find it.",
+                f"The model needs {words.named(missing)}, which this data lacks. Say "
+                "where to find it.",
                 "caution",
             )
             self._offer_matches([])

@@ -28,7 +28,10 @@ class CutDialog(Dialog):
         )
         self.values.textChanged.connect(self._preview)
         self.outcome = parts.label(look="good", wrap=True)
-        span = f"It runs from {words.brief(np.nanmin(column.values))} to {words.brief(np.nanmax(column.values))}."
+        span = (
+            f"It runs from {words.brief(np.nanmin(column.values))} to "
+            f"{words.brief(np.nanmax(column.values))}."
+        )
         as_they_are = parts.button(
             "These numbers are classes", self._keep, "Take each number as a class of its own."
         )

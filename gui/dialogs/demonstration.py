@@ -23,7 +23,10 @@ class DemonstrationDialog(Dialog):
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.slider.valueChanged.connect(self._show)
         self.reading = parts.label(wrap=True)
-        about = "A curve is fitted to a few noisy points, then judged on new ones. Slide to make it more flexible."
+        about = (
+            "A curve is fitted to a few noisy points, then judged on new ones. Slide to make it "
+            "more flexible."
+        )
         self.arrange(
             parts.label(about, wrap=True),
             parts.holder(parts.row(*self.canvases, margin=6), "card"),

@@ -120,7 +120,8 @@ class ImportDialog(Dialog):
         kinds = [column.kind for column in dataset.columns]
         counts = words.listed(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
         self.notice.say(
-            f"{words.counted(len(dataset), 'row')} and {words.counted(len(kinds), 'column')}: {counts}."
+            f"{words.counted(len(dataset), 'row')} and "
+            f"{words.counted(len(kinds), 'column')}: {counts}."
         )
         self.accept_button.setEnabled(True)
 

@@ -38,7 +38,8 @@ class ScoresDialog(Dialog):
         ]
         about = (
             "Tick a column that already scores each row, such as a lab value or another model's "
-            "probability. It is compared with the classifiers as it is, and they no longer learn from it."
+            "probability. It is compared with the classifiers as it is, and they no longer "
+            "learn from it."
         )
         self.arrange(
             parts.label(about, wrap=True),

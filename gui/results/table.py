@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QActionGroup, QColor
+from PySide6.QtGui import QActionGroup, QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QMenu
 
 from engine.analysis import tables
@@ -17,6 +17,14 @@ from engine.validation.run import Result
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView
+
+
+def _swatch(colour: str) -> QIcon:
+    square = QPixmap(11, 11)
+    square.fill(QColor(colour))
+    icon = QIcon(square)
+    icon.addPixmap(square, QIcon.Mode.Selected)  # Or Qt would tint it.
+    return icon
 
 
 class ResultsModel(TableModel):
@@ -30,7 +38,7 @@ class ResultsModel(TableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         result, column = self.result_at(index.row()), index.column()
         if role == Role.DecorationRole and column == 0:
-            return QColor(Style(paper=theme.colours().card).tint(self.analysis.run.colour(result)))
+            return _swatch(Style(paper=theme.colours().card).tint(self.analysis.run.colour(result)))
         if result.error and column == 1:
             if role == Role.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -63,7 +71,6 @@ class ResultsTable(TableView):
         saved = [key for key in preferences.recall_list("scores") if key in tables.score_names()]
         self._keys = saved or list(tables.DEFAULT_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setIconSize(self.iconSize().scaled(11, 11, Qt.AspectRatioMode.IgnoreAspectRatio))
         self.selectionModel().currentRowChanged.connect(self._picked)
         self.rearranged.connect(self._mark_rows)
         self.menu = QMenu(self)

@@ -17,7 +17,10 @@ class ThresholdBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._span, self._direction = session, (0.0, 1.0), 1
-        meaning = "A row is flagged as positive from this score on. Lower finds more, with more false alarms."
+        meaning = (
+            "A row is flagged as positive from this score on. Lower finds more, with more "
+            "false alarms."
+        )
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_STEPS)
         self.slider.setSingleStep(_STEPS // 100)

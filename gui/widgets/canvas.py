@@ -69,7 +69,7 @@ class Canvas(FigureCanvasQTAgg):
             self.figure.set_facecolor(colours.card)
             self.drawing = None
         else:
-            size = max(self.font().pointSizeF(), 9) * (1 if self.height() > 330 else 0.92)
+            size = max(self.font().pointSizeF(), 9) * (1.08 if self.height() > 300 else 0.98)
             style = Style(
                 size, colours.ink, colours.muted, colours.card, colours.line, captioned=False
             )

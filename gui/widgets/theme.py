@@ -91,9 +91,11 @@ def style_sheet() -> str:
     QTabBar::tab:selected {{ color: {c.link}; border-bottom-color: {c.accent}; }}
     QTabBar::tab:selected:focus {{ background: {c.selected}; }}
     QTableView, QListWidget, QTextBrowser {{ background: {c.card}; border: none; }}
-    QTableView, QListWidget {{ selection-background-color: {c.selected}; selection-color: {c.ink}; }}
+    QTableView, QListWidget {{ selection-background-color: {c.selected};
+        selection-color: {c.ink}; }}
     QTableView::item {{ padding: 0 6px; }}
-    QTableView::item:selected, QListWidget::item:selected {{ background: {c.selected}; color: {c.ink}; }}
+    QTableView::item:selected, QListWidget::item:selected {{ background: {c.selected};
+        color: {c.ink}; }}
     QListWidget::item {{ padding: 5px 6px; border-radius: 4px; }}
     QHeaderView {{ background: {c.card}; font-weight: 600; }}
     QHeaderView::section {{ background: {c.card}; border: none; padding: 4px 8px;

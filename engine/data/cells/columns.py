@@ -153,12 +153,12 @@ def _mostly_read(spellings: Spellings, values: Array) -> bool:
         return True
     if read.sum() > 20 and failed.sum() <= 3:
         return bad <= good
-    return bool(read.sum() > min(10, good / 2)) and bad <= 0.12 * good
+    return bool(read.sum() > min(10, good / 2) and bad <= 0.12 * good)
 
 
 def _is_free_text(spellings: Spellings, blank: Array) -> bool:
     distinct, filled = np.count_nonzero(~blank), spellings.cells_in(~blank)
-    return bool(distinct > 30 and distinct > filled / 2) or 10 <= distinct == filled
+    return bool(distinct > max(30, filled / 2) or 10 <= distinct == filled)
 
 
 def cells_of(column: Column) -> Any:

@@ -119,7 +119,8 @@ def repeated_subjects(scene: Scene) -> Iterator[Finding]:
         yield Finding(
             "repeated-subjects",
             f"{where} repeats: {len(problem):,} rows come from {members.max() + 1:,} subjects.",
-            "A subject seen in training is easy to recognise in testing, which flatters the scores.",
+            "A subject seen in training is easy to recognise in testing, which "
+            "flatters the scores.",
             (column.name,),
             (Remedy("Use grouped folds", "grouped", (column.name,)),),
             Weight.WARNING if share >= 0.3 else Weight.ADVICE,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.layout.profile import Evidence, Profile
 from engine.data.names import BLANK_WORDS, tidy
@@ -48,6 +49,8 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
     for row in rows[len(heads) :]:
         evidence = profile.evidence(grid, row)
         full = profile.filled[row] >= max(0.7 * profile.usual_fill, min(2, profile.usual_fill))
+        # R writes no name above its row names, so its header is one cell short.
+        full = full or (row == 0 and 2 <= profile.filled[0] == grid.width - 1)
         if heads or data:
             # Taking a row of data for a heading would lose it, so a later one must be beyond doubt.
             adjacent = not data and row == heads[-1] + 1
@@ -70,7 +73,7 @@ def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
     support = 2 * evidence.words + evidence.strangers
     if not any(profile.numeric):
         return support >= against
-    return support > against or (not against and _counts_up(evidence.values, evenly=True))
+    return support > against or (not against and _counts_up(evidence.values, strictly=True))
 
 
 def _surely_heading(evidence: Evidence, profile: Profile) -> bool:
@@ -79,17 +82,19 @@ def _surely_heading(evidence: Evidence, profile: Profile) -> bool:
     return evidence.words > 0 if any(profile.numeric) else evidence.strangers >= 3
 
 
-def _counts_up(values: list[str], evenly: bool = False) -> bool:
-    """Whether the numbers could be column names: years, wavelengths, or 0, 1, 2."""
+def _counts_up(values: list[str], strictly: bool = False) -> bool:
+    """Whether the numbers could be column names. Strictly: years, or even steps as in 0, 1, 2."""
     try:
         numbers = np.array(values, float)
     except ValueError:
         return False
     steps = np.diff(numbers)
-    if evenly:
-        return len(steps) >= 2 and steps[0] > 0 and np.ptp(steps) <= (len(steps) > 70) * steps[0]
-    years = len(numbers) > 0 and ((numbers >= 1900) & (numbers <= 2100)).all()
-    return bool((len(steps) >= 2 or years) and ((steps > 0).all() or (steps < 0).all()))
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    if len(numbers) > strictly and ((numbers >= 1900) & (numbers <= 2100)).all():
+        return True
+    # Of a wide table only a spread of columns is seen, which makes even steps a little uneven.
+    return len(steps) >= 2 and bool(not strictly or np.ptp(steps) <= (len(steps) > 70) * steps[0])
 
 
 def _only_units(texts: list[str]) -> bool:
@@ -103,11 +108,20 @@ def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
     return 2 * len(texts) - sum(bool(_UNIT.fullmatch(text)) for text in texts), row
 
 
-def column_names(grid: Grid, header: Header, columns: np.ndarray) -> list[str]:
-    """The header's cells. The row above lends its group name to a blank or repeated one."""
+def find_columns(grid: Grid, header: Header, rows: Array) -> tuple[Array, list[str]]:
+    """The columns that have a name or any data, and their names."""
+    present = np.asarray(grid.filled[rows].any(axis=0))
     if header.row is None:
-        return [""] * len(columns)
-    names = [tidy(text) for text in grid.row(header.row, columns)]
+        return np.flatnonzero(present), [""] * int(present.sum())
+    one_short = grid.lengths[header.row] + 1 == len(present) and present[-1] and present[0]
+    shift = int(one_short and len(grid.column(0, rows).unique()) == len(rows))  # R's row names.
+    positions = np.flatnonzero(present | np.roll(grid.filled[header.row], shift))
+    return positions, [""] * shift + _names(grid, header.row, header, positions[shift:] - shift)
+
+
+def _names(grid: Grid, row: int, header: Header, columns: Array) -> list[str]:
+    """The header's cells. The row above lends its group name to a blank or repeated one."""
+    names = [tidy(text) for text in grid.row(row, columns)]
     if header.group_row is None or grid.filled[header.group_row].sum() < 2:
         return names
     counts, group = Counter(names), ""
@@ -122,5 +136,8 @@ def column_names(grid: Grid, header: Header, columns: np.ndarray) -> list[str]:
 
 def describe(header: Header) -> str:
     if header.row is None:
-        return f"No row of names was found, so the columns are named {words.quoted('Column 1')} and so on."
+        return (
+            "No row of names was found, so the columns are named "
+            f"{words.quoted('Column 1')} and so on."
+        )
     return f"The column names are taken from row {header.row + 1}."

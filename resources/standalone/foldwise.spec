@@ -1,0 +1,48 @@
+# The standalone folder, dist/Foldwise. From the checkout's root, with the standalone extra:
+#   pyinstaller --noconfirm resources/standalone/foldwise.spec
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+root = Path(SPECPATH).parents[1]
+sys.path.insert(0, str(root))
+
+# Workers and skops import by name, which the analysis cannot see.
+hidden = [
+    *collect_submodules("engine"),
+    *collect_submodules("gui"),
+    *collect_submodules("pyreadstat"),
+    *collect_submodules("chardet"),
+    *collect_submodules("skops.io", lambda name: ".tests" not in name),
+    *collect_submodules("sklearn", lambda name: ".tests" not in name and "array_api" not in name),
+    *collect_submodules("sklearn.externals.array_api_compat.numpy"),
+    *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
+]
+data = [(root / "resources" / name, "resources") for name in ("icon.svg", "chart.mplstyle")]
+data += [(root / "resources" / "docs", "resources/docs")]
+for library in ("scikit-learn", "numpy", "scipy", "skops"):
+    data += copy_metadata(library)
+
+data += collect_data_files("chardet")
+found = Analysis(
+    [str(root / "main.py")],
+    pathex=[str(root)],
+    datas=[(str(source), target) for source, target in data],
+    hiddenimports=hidden,
+    excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "pyarrow.flight", "PySide6.QtQml"],
+)
+code = PYZ(found.pure)
+
+
+def program(name, console):
+    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=str(root / "resources" / "icon.png"))
+
+
+# On Windows a program has a console or has none, so the commands get one of their own.
+programs = [program("foldwise", sys.platform == "linux")]
+if sys.platform == "win32":
+    programs.append(program("foldwise-cli", True))
+folder = COLLECT(*programs, found.binaries, found.datas, name="Foldwise")
+if sys.platform == "darwin":
+    BUNDLE(folder, name="Foldwise.app", icon=str(root / "resources" / "icon.png"))

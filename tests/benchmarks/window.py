@@ -1,0 +1,83 @@
+"""How the real window responds: its start, its longest pause at each step, a drag, and Cancel.
+
+python tests/benchmarks/window.py FILE [KEY,KEY [FOLDS]]
+"""
+
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from driving import driven_window
+
+START = """
+import os
+from gui import app
+def painted(self, event):
+    print(flush=True)
+    os._exit(0)
+app.MainWindow.paintEvent = painted
+app.run_window(None)
+"""
+
+
+def start_up():
+    start = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", START],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        check=True,
+    )
+    return time.perf_counter() - start
+
+
+def main(path, keys="", folds="10"):
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    print(f"first paint after {sorted(start_up() for _ in range(5))[2]:.2f} s (median of 5)")
+    with driven_window() as (window, wait):
+        session, beats, pulse = window.session, [], QTimer(interval=5)
+        pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+        pulse.start()
+        time.sleep(5)  # The user picks a file.
+
+        def step(name, act, *until):
+            beats[:] = [time.perf_counter()]
+            act()
+            wait(*until)
+            pause = max(later - earlier for earlier, later in pairwise(beats))
+            print(f"{name:24} {beats[-1] - beats[0]:6.2f} s, longest pause {1000 * pause:4.0f} ms")
+
+        def has_row():
+            return session.results.analysis and session.results.analysis.ranked
+
+        step("open", lambda: window.files.open(Path(path)))
+        step("sort the rows", lambda: window.stage.preview.table.sort_by(2))
+        for key, box in window.classifiers.boxes.items() if keys else ():
+            box.setChecked(key in keys.split(","))
+        session.edit(replace(session.plan, scheme=replace(session.plan.scheme, folds=int(folds))))
+        wait()
+        step("run: first row", lambda: window.runner.run(anyway=True), has_row)
+        step("run: the rest", lambda: None, lambda: session.results.verdict)
+        step("run: draw and keep", lambda: None)
+        view = window.stage.results
+        if session.results.analysis.positive is not None:
+            start = time.perf_counter()
+            for position in range(100):
+                view.first.threshold.move_to(0.2 + position / 200)
+                QApplication.processEvents()
+            print(f"threshold: {100 / (time.perf_counter() - start):.0f} updates a second")
+        for index in (1, 2, 3, 4, 5, 0):
+            step(view.tabs.tabText(index), lambda index=index: view.tabs.setCurrentIndex(index))
+        session.edit(replace(session.plan, seed=1, tune=True))
+        window.runner.run(anyway=True)
+        wait(lambda: any(worker.job for worker in session.fitters._workers))
+        step("cancel", window.runner.cancel, lambda: not window.runner.is_busy)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

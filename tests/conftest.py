@@ -1,0 +1,41 @@
+import os
+import threading
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("quick")
+
+from engine.jobs.pool import Pool  # noqa: E402
+from engine.validation import WARM_MODULES  # noqa: E402
+
+
+class KeptPool(Pool):
+    """Outlives the tests that close it: starting workers would be most of the suite's time."""
+
+    def close(self):
+        pass
+
+
+@pytest.fixture(scope="session")
+def pool():
+    kept = KeptPool(2, WARM_MODULES)
+    yield kept
+    Pool.close(kept)
+
+
+@pytest.fixture(scope="session")
+def clerk():
+    kept = KeptPool(1)
+    yield kept
+    Pool.close(kept)
+
+
+@pytest.fixture(autouse=True)
+def own_home_and_no_stray_thread(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLDWISE_HOME", str(tmp_path / "home"))
+    yield
+    threads = [t for t in threading.enumerate() if not isinstance(t, threading._DummyThread)]
+    assert threads == [threading.main_thread()]

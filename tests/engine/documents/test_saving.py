@@ -1,0 +1,212 @@
+import errno
+import json
+import os
+import zipfile
+
+import numpy as np
+import pytest
+import skops.io
+from pytest import approx
+from sklearn.preprocessing import FunctionTransformer
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.overview import preview_table
+from engine.analysis.verdict import verdict
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.commands.output import problem_json, results_json
+from engine.common.errors import InputError
+from engine.documents import archive, model
+from engine.documents.predictions import predict, validation
+from engine.documents.project import open_project, save_project
+from engine.documents.project_schema import Manifest
+from engine.documents.work import Work
+from engine.jobs.control import Control
+from engine.metrics.catalogue import ACCURACY
+from engine.metrics.thresholds import Threshold
+from engine.validation.fitting import fit_choice
+from engine.validation.plan import Scheme
+from engine.validation.runner import workload
+from tests.support import AWKWARD, FIXTURES, analysed, blobs, dataset_of, people, read_shared
+
+PROJECT = FIXTURES / "version-1" / "project.foldwise"
+
+
+def rewritten(source, path, change=lambda manifest: None, **parts):
+    with zipfile.ZipFile(source) as old:
+        content = {name: old.read(name) for name in old.namelist()}
+    manifest = json.loads(content["manifest.json"])
+    change(manifest)
+    content["manifest.json"] = json.dumps(manifest)
+    with zipfile.ZipFile(path, "w") as new:
+        for name, data in content.items():
+            new.writestr(name, parts.get(name.split(".")[0], data))
+    return path
+
+
+def saved(analysis, key, folder, clerk):
+    path, run = folder / f"{key}.foldwise-model", analysis.run
+    model.save_model(model.card_for(analysis, key), run.problem, run.folds, path, clerk, Control())
+    return path
+
+
+@pytest.fixture(scope="module")
+def logistic(pool, clerk, tmp_path_factory):
+    analysis = analysed(
+        pool, people(), thresholds=(("logistic", Threshold("fixed", 0.2)),), positive="Yes"
+    )
+    return saved(analysis, "logistic", tmp_path_factory.mktemp("model"), clerk)
+
+
+@pytest.mark.parametrize(
+    "scheme", [Scheme("subsampling", repeats=3), Scheme("time-ordered", 3, by="x0")]
+)
+def test_a_project_reopens_identical(pool, tmp_path, scheme):
+    frame = blobs(AWKWARD)
+    frame.loc[3, "y"] = None
+    run = analysed(pool, frame, ["logistic", "tree"], scheme=scheme, tune=True).run
+    save_project(Work(run.problem.dataset, run.plan, run), tmp_path / "a.foldwise")
+    work = open_project(tmp_path / "a.foldwise")
+    assert work.plan == run.plan and work.run.problem.unlabelled.tolist() == [3]
+    assert results_json(Analysis(work.run)) == results_json(Analysis(run))
+    assert problem_json(work.run.problem, work.run.findings) == problem_json(
+        run.problem, run.findings
+    )
+    assert preview_table(work.dataset).texts() == preview_table(run.problem.dataset).texts()
+    assert work.run.folds.train(1).tolist() == run.folds.train(1).tolist()
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / "a.foldwise"
+    path.write_bytes(b"earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        save_project(open_project(PROJECT), path)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"earlier"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m.update(version=2), "newer Foldwise"),
+        (lambda m: m.update(format="foldwise-model"), "is a Foldwise model, not a project"),
+        (lambda m: m["run"].update(classes=["only"]), "damaged"),
+        (lambda m: m["dataset"]["columns"].reverse(), "damaged"),
+    ],
+)
+def test_a_newer_foreign_or_damaged_project_is_refused(tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        open_project(rewritten(PROJECT, tmp_path / "a.foldwise", change))
+
+
+def test_an_older_version_goes_through_its_migrations():
+    def migrate(manifest):
+        return manifest | {"plan": manifest["plan"] | {"seed": 77}}
+
+    with archive.open_archive(PROJECT, archive.Format("project", 2, {1: migrate}), Manifest) as (
+        manifest,
+        _,
+    ):
+        assert manifest.plan.seed == 77
+
+
+def test_every_classifier_survives_save_and_load(pool, clerk, tmp_path):
+    frame = blobs(["a", "b", "c"])
+    analysis = analysed(pool, frame, list(CLASSIFIERS)[1:], scheme=Scheme(folds=2))
+    run = analysis.run
+    work, rows = workload(run.problem, run.plan, run.folds), np.arange(len(frame))
+    for key, each in analysis.evaluations.items():
+        path = saved(analysis, key, tmp_path, clerk)
+        fitted = fit_choice(work, each.result.choice, rows, work.training(rows), 0)[0]
+        scored = predict(path, run.problem.dataset, clerk, Control())
+        assert scored.probabilities == approx(fitted.probabilities(work.inputs.raw), abs=1e-4), key
+        with zipfile.ZipFile(path) as outer:
+            stored = outer.read("estimator.skops")
+        prepared = work.training(rows).prepared(fitted.form)
+        holds_rows = any(row.astype(kind).tobytes() in stored for row in prepared for kind in "fd")
+        assert holds_rows == CLASSIFIERS[key].keeps_rows, key
+        assert b"engine.classifiers" not in stored
+
+
+def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
+    new = people(30, 5)
+    other = new[new.columns[::-1]].rename(columns=str.upper).assign(PLAN=new.plan.str.title())
+    plain, changed = (
+        predict(logistic, dataset_of(each), clerk, Control()) for each in (new, other)
+    )
+    assert changed.probabilities.tolist() == plain.probabilities.tolist()
+    assert (plain.predicted == (plain.probabilities[:, 1] >= 0.2)).all()
+    assert plain.table().texts()[0] == [
+        *new.columns,
+        "prediction",
+        "probability_No",
+        "probability_Yes",
+    ]
+    single = predict(logistic, dataset_of(new[3:4]), clerk, Control())
+    assert single.probabilities[0] == approx(plain.probabilities[3], abs=1e-6)
+
+
+def test_a_missing_column_stops_it_until_it_is_matched(logistic, clerk):
+    dataset = dataset_of(people(30).rename(columns={"age": "years"}))
+    with pytest.raises(InputError, match="needs “age”"):
+        predict(logistic, dataset, clerk, Control())
+    assert len(predict(logistic, dataset, clerk, Control(), renamed={"age": "years"}).rows) == 30
+    with pytest.raises(InputError, match="needs a number"):
+        predict(logistic, dataset, clerk, Control(), renamed={"age": "plan"})
+
+
+def test_unseen_categories_and_far_values_are_counted(logistic, clerk):
+    new = people(30, 5)
+    new.loc[:2, "plan"], new.loc[:1, "age"] = "gold", 400
+    messages = [each.seen for each in predict(logistic, dataset_of(new), clerk, Control()).findings]
+    assert (
+        messages[0].startswith("In 2 rows, “age” is far outside")
+        and "In 3 rows, “plan”" in messages[1]
+    )
+
+
+def test_a_test_set_with_other_labels(logistic, clerk):
+    new = people(100, 5).replace({"Yes": "gone", "No": "No."})
+    scored = predict(logistic, dataset_of(new), clerk, Control())
+    assert [each.code for each in validation(scored)[1]] == ["class-mapping", "unknown-class"]
+    run, _ = validation(scored, {"gone": "Yes"})
+    assert Analysis(run).ranked[0].value(ACCURACY) == np.mean(
+        scored.predicted == (new.left == "gone")
+    )
+
+
+def test_a_test_on_the_training_rows_says_so(logistic, clerk):
+    run, _ = validation(predict(logistic, dataset_of(people()[::-1]), clerk, Control()))
+    assert "very rows that the model learned from" in verdict(Analysis(run)).caveat
+
+
+def test_a_model_that_fails_its_check_is_not_used_and_can_be_refitted(logistic, clerk, tmp_path):
+    path = rewritten(
+        logistic, tmp_path / "old.foldwise-model", lambda m: m["check_outputs"].reverse()
+    )
+    new = dataset_of(people(30, 5))
+    with pytest.raises(model.StaleModel, match="no longer gives the answers"):
+        predict(path, new, clerk, Control())
+    model.refit_model(model.open_card(path), dataset_of(people()), path, clerk, Control())
+    assert predict(path, new, clerk, Control()).probabilities == approx(
+        predict(logistic, new, clerk, Control()).probabilities
+    )
+    assert model.open_card(path) == model.open_card(logistic)
+
+
+def test_a_model_never_brings_its_own_code(logistic, clerk, tmp_path):
+    foreign = skops.io.dumps(FunctionTransformer(os.getcwd))
+    path = rewritten(logistic, tmp_path / "a.foldwise-model", estimator=foreign)
+    with pytest.raises(InputError, match="never saves"):
+        predict(path, dataset_of(people(30)), clerk, Control())
+
+
+def test_boosting_from_adult_holds_on_its_test_file(pool, clerk, tmp_path):
+    analysis = analysed(
+        pool, read_shared("benchmark/adult.csv"), ["boosting"], scheme=Scheme("holdout")
+    )
+    path = saved(analysis, "boosting", tmp_path, clerk)
+    run, _ = validation(predict(path, read_shared("benchmark/adult-test.csv"), clerk, Control()))
+    assert len(run.problem) == 16281 and Analysis(run).ranked[0].value(ACCURACY) >= 0.865

@@ -1,0 +1,166 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from engine.commands import dispatch
+from tests.support import ROOT, blobs, noise, people
+
+
+@pytest.fixture
+def foldwise(pool, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(dispatch, "Pool", lambda *_: pool)
+    monkeypatch.chdir(tmp_path)
+    people().to_csv("a.csv", index=False)
+
+    def command(line, status=0):
+        assert dispatch.run_command(line.split()) == status, capsys.readouterr().err
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in line else out
+
+    return command
+
+
+def test_inspect(foldwise):
+    answer, frame = foldwise("inspect a.csv --json"), people()
+    assert list(answer) == ["rows", "target", "classes", "columns", "findings"]
+    assert (answer["rows"], answer["target"], answer["classes"]) == (
+        240,
+        "left",
+        dict(frame.left.value_counts()),
+    )
+    assert answer["columns"] == [
+        {"name": "id", "kind": "text", "used": False, "missing": 0},
+        {
+            "name": "age",
+            "kind": "number",
+            "used": True,
+            "missing": 0,
+            "mean": pytest.approx(frame.age.mean()),
+        },
+        {"name": "plan", "kind": "category", "used": True, "missing": 0, "levels": 3},
+        {
+            "name": "spend",
+            "kind": "number",
+            "used": True,
+            "missing": frame.spend.isna().sum(),
+            "mean": pytest.approx(frame.spend.mean()),
+        },
+    ]
+    assert [(each["code"], each["columns"]) for each in answer["findings"]] == [
+        ("identifier", ["id"])
+    ]
+
+
+def test_run_gives_the_promised_json(foldwise):
+    answer = foldwise("run a.csv --classifiers tree,logistic --positive no --exclude SPEND --json")
+    assert [each["classifier"] for each in answer["results"]] == ["baseline", "tree", "logistic"]
+    assert set(answer["results"][2]) >= {
+        *(
+            "accuracy",
+            "auc",
+            "seconds",
+            "accuracy_interval",
+            "auc_interval",
+            "sensitivity",
+            "specificity",
+        ),
+        *("precision", "f1", "train_accuracy", "confusion", "error"),
+    }
+    (cleared, flagged), _ = answer["results"][2]["confusion"]
+    assert answer["results"][2]["sensitivity"] == cleared / (cleared + flagged)
+    assert (answer["positive"], answer["columns"][3]["used"], answer["verdict"]["best"]) == (
+        "No",
+        False,
+        "logistic",
+    )
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "holdout --test-share 0.3",
+        "subsampling --repeats 3",
+        "leave-one-out",
+        "grouped --by plan --folds 3",
+        "time-ordered --by age",
+    ],
+)
+def test_every_scheme_runs(foldwise, flags):
+    assert "Naive Bayes" in foldwise(f"run a.csv --classifiers naive-bayes --scheme {flags}")
+
+
+def test_scores_alone_train_nothing(foldwise):
+    assert [
+        each["classifier"] for each in foldwise("run a.csv --scores age --json")["results"]
+    ] == ["baseline", "age"]
+
+
+def test_save_reopen_repeat_and_predict(foldwise, tmp_path):
+    first = foldwise(
+        "run a.csv --classifiers logistic --folds 4 --save p.foldwise --save-model "
+        "m.foldwise-model --out o --json"
+    )
+    assert {path.name for path in (tmp_path / "o").iterdir()} > {
+        "roc.png",
+        "roc.svg",
+        "roc.pdf",
+        "confusion.png",
+        "report.pdf",
+        "report.docx",
+        "results.xlsx",
+    }
+    people(60, 3).to_csv("b.csv", index=False, sep=";")
+    (tmp_path / "a.csv").unlink()
+    assert foldwise("run p.foldwise --json") == first
+    assert "By stratified 4-fold" in foldwise("run b.csv --plan p.foldwise")
+    answer = foldwise("predict m.foldwise-model b.csv --out c.csv --json")
+    written = pd.read_csv("c.csv")
+    assert list(written)[-4:] == ["left", "prediction", "probability_No", "probability_Yes"]
+    assert answer["results"][1]["accuracy"] == (written.left == written.prediction).mean()
+    assert "would replace" in foldwise("predict m.foldwise-model b.csv --out b.csv", 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run missing.csv", "was not found"),
+        ("run a.csv --target nope", "There is no column “nope”"),
+        ("run a.csv --target age", "continuous"),
+        ("run a.csv --positive maybe", "has no class “maybe”"),
+        ("run a.csv --classifiers magic", "no classifier “magic”"),
+        ("run a.csv --folds 1", "Folds must be"),
+        ("run a.csv --folds 900", "too few for 900 folds"),
+        ("run a.csv --scheme holdout --folds 5", "no meaning for holdout"),
+        ("run a.csv --scores plan", "cannot be an existing score"),
+        ("run a.csv --frobnicate", "Unrecognized"),
+        ("run one.csv", "only one class"),
+        ("run three.csv --scores x0", "tells two classes apart"),
+        ("predict a.csv a.csv --out b.csv", "not a Foldwise model"),
+    ],
+)
+def test_bad_input_is_one_plain_message(foldwise, line, message):
+    noise(labels=["a"]).to_csv("one.csv", index=False)
+    blobs(list("abc")).to_csv("three.csv", index=False)
+    error = foldwise(line, 2)
+    assert message in error and error.count("\n") == 1
+
+
+def test_the_real_program_runs_from_any_folder_without_qt(tmp_path):
+    people().to_csv(tmp_path / "a.csv", index=False)
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        ROOT / "main.py",
+        "run",
+        "a.csv",
+        "--scores",
+        "age",
+        "--json",
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["rows"] == 240
+    assert "engine.commands" in done.stderr and "PySide6" not in done.stderr

@@ -1,0 +1,55 @@
+"""Files saved by every released format must open, whole, and give their stored answers."""
+
+import json
+
+import pytest
+from pytest import approx
+
+from engine.analysis.analysis import Analysis
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.commands.output import results_json
+from engine.data.reading import read_file
+from engine.documents.predictions import predict
+from engine.documents.project import open_project
+from engine.jobs.control import Control
+from tests.support import FIXTURES
+
+FOLDERS = sorted(FIXTURES.glob("version-*"))
+MODELS = sorted(FIXTURES.glob("version-*/*.foldwise-model"))
+
+
+def answers(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+def test_every_classifier_has_a_stored_model():
+    assert {path.stem for path in MODELS} >= set(CLASSIFIERS)
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_stored_project(folder):
+    work = open_project(folder / "project.foldwise")
+    results = results_json(Analysis(work.run, plan=work.plan))["results"]
+    for found, stored in zip(results, answers(folder)["project"], strict=True):
+        assert (found["classifier"], found["confusion"]) == (
+            stored["classifier"],
+            stored["confusion"],
+        )
+        assert all(
+            found[key] == approx(stored[key])
+            for key in ("auc", "auc_interval", "seconds", "threshold")
+        )
+    assert [study.kind for study in work.studies] == ["complexity", "learning", "importance"]
+    assert (work.plan.prevalence, len(work.dataset), work.dataset.column("id").kind) == (
+        0.05,
+        90,
+        "text",
+    )
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model(clerk, path):
+    scored = predict(path, read_file(path.parent / "new.csv"), clerk, Control())
+    probabilities, predicted = answers(path.parent)["models"][path.stem]
+    assert scored.probabilities[:, 1] == approx(probabilities, abs=1e-4)
+    assert scored.predicted.tolist() == predicted

@@ -1,0 +1,109 @@
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QMessageBox
+
+from gui import app
+from gui.widgets.canvas import Canvas
+from gui.window import MainWindow
+from tests.support import people
+
+
+class Driver:
+    """Works the real window as a user would. Only the system's file pickers are stood in for."""
+
+    def __init__(self, window, qtbot, folder, monkeypatch):
+        self.window, self.session, self.qtbot, self.folder = window, window.session, qtbot, folder
+        self._monkeypatch = monkeypatch
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+
+    def settle(self):
+        QApplication.processEvents()
+        canvases = lambda: all(each.is_settled for each in self.window.findChildren(Canvas))  # noqa: E731
+        self.wait(lambda: not self.session.tasks.busy() and canvases())
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def pick(self, name):
+        """The file that the next picker answers with."""
+        path = self.folder / name
+        for method in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, method, lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+        return path
+
+    def open(self, frame=None, name="a.csv"):
+        (people() if frame is None else frame).to_csv(self.pick(name), index=False)
+        self.click("Open…")
+
+    def only(self, *keys):
+        for key, box in self.window.classifiers.boxes.items():
+            box.setChecked(key in keys)
+
+    def run(self, frame=None, keys=("logistic", "naive-bayes")):
+        self.open(frame)
+        self.only(*keys)
+        self.click("Run")
+        return self.results
+
+    @property
+    def results(self):
+        return self.window.stage.results
+
+    @property
+    def dialog(self):
+        return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
+
+    @property
+    def message(self):
+        assert isinstance(self.dialog, QMessageBox)
+        return self.dialog.text()
+
+    def click(self, text, settle=True):
+        buttons = self.window.findChildren(QAbstractButton)
+        button = [
+            b for b in buttons if b.isVisible() and b.text().replace("&", "").startswith(text)
+        ][-1]
+        assert button.isEnabled()
+        self.qtbot.mouseClick(
+            button, Qt.MouseButton.LeftButton, pos=QPoint(8, button.height() // 2)
+        )
+        if settle:
+            self.settle()
+
+    def menu(self, text):
+        actions = self.window.menuBar().findChildren(QAction)
+        (action,) = [each for each in actions if each.text().replace("&", "") == text]
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
+    def choose(self, picker, text):
+        picker.setCurrentIndex(picker.findText(text, Qt.MatchFlag.MatchStartsWith))
+        self.settle()
+
+    def follow(self, notice, link):
+        notice.linkActivated.emit(link)
+        self.settle()
+
+    def cells(self, view):
+        model = view.model()
+        return [
+            [model.index(r, c).data() for c in range(model.columnCount())]
+            for r in range(model.rowCount())
+        ]
+
+
+@pytest.fixture
+def user(qapp, qtbot, pool, clerk, tmp_path, monkeypatch):
+    app.set_up(qapp)
+    window = MainWindow()
+    window.session.fitters, window.session.clerk = pool, clerk
+    window.resize(1280, 690)
+    window.show()
+    yield Driver(window, qtbot, tmp_path, monkeypatch)
+    window.close_now()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert [each for each in qapp.topLevelWidgets() if each.isVisible()] == []

@@ -1,0 +1,203 @@
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QScrollBar,
+)
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from gui.widgets import manual, theme
+from tests.support import ROOT, blobs, people
+
+
+def tick(user, view, row, ticked):
+    state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+    view.model().setData(view.model().index(row, 0), state, Qt.ItemDataRole.CheckStateRole)
+    user.settle()
+
+
+def test_a_remedy_takes_one_click_and_can_be_undone(user):
+    user.open(people().rename(columns={"id": "<i>id"}))
+    panel = user.window.dataset
+    assert "&lt;i&gt;id" in panel.finding.text() and "3 of 4" in panel.summary.text()
+    user.follow(panel.finding, "Use it anyway")
+    assert "4 of 4" in panel.summary.text()
+    user.follow(panel.finding, "Undo")
+    assert "3 of 4" in panel.summary.text()
+
+
+def test_the_receipt_and_import_options(user):
+    user.pick("a.csv").write_text("Title\nx;y\n1,200;a\n3,450;b\n2,100;a\n5,000;b\n")
+    user.click("Open…")
+    user.menu("Import receipt…")
+    assert ["Skipped row", "1"] in [[row[0], row[3]] for row in user.cells(user.dialog.receipt)]
+    user.click("Close")
+    user.menu("Import options…")
+    assert user.cells(user.dialog.table)[0] == ["3", "1.2", "a"]
+    user.choose(user.dialog.pickers["decimal"], "Point")
+    assert user.cells(user.dialog.table)[0] == ["3", "1200", "a"]
+    user.click("Open")
+    assert user.session.dataset.column("x").values[0] == 1200
+
+
+def test_columns_rows_and_classes(user):
+    user.open(blobs(list("abc")).assign(site=[1, 2] * 30)[["site", "x0", "x1", "y"]])
+    user.click("Columns and rows…")
+    dialog = user.dialog
+    user.choose(dialog.columns.kind, "Category")
+    tick(user, dialog.columns.table, 1, False)
+    assert [(c.name, c.kind) for c in user.session.review.problem.inputs] == [
+        ("site", "category"),
+        ("x1", "number"),
+    ]
+    assert dialog.columns.canvas.chart.title == "site, by class"
+    dialog.tabs.setCurrentIndex(1)
+    user.click("Filter rows…")
+    tick(user, user.dialog.table, 0, False)
+    user.click("Filter")
+    assert {row[1] for row in user.cells(dialog.rows.table)} == {"2"}
+    dialog.tabs.setCurrentIndex(2)
+    dialog.classes.table.selectRow(1)
+    user.click("Selected against the rest")
+    assert user.window.dataset.positive.currentText() == "b (33.3%)"
+
+
+def test_a_continuous_target_is_offered_a_cut(user):
+    user.open()
+    user.choose(user.window.dataset.target, "age")
+    assert user.window.dataset.target.currentText() == "left"
+    user.dialog.values.setText("55")
+    user.click("Cut")
+    assert user.session.review.problem.classes == ("Under 55", "55 or more")
+
+
+def test_the_same_classifier_twice_and_an_existing_score(user):
+    user.open()
+    user.only("tree")
+    user.click("Settings…")
+    user.click("Add it a second time")
+    user.dialog.editors["depth"].setValue(2)
+    user.click("OK")
+    user.click("Existing scores…")
+    user.dialog.table.item(0, 0).setCheckState(Qt.CheckState.Checked)
+    user.click("OK")
+    user.click("Run")
+    names = {row[0] for row in user.cells(user.results.table)}
+    assert names > {"age", "Decision tree (depth 2)", "Decision tree (depth unlimited)"}
+
+
+def test_every_setting_has_a_form_that_explains_it(user):
+    user.only(*CLASSIFIERS)
+    user.click("Settings…")
+    for row, choice in enumerate(user.session.plan.classifiers):
+        user.dialog.list.setCurrentRow(row)
+        assert list(user.dialog.editors) == [s.key for s in CLASSIFIERS[choice.classifier].settings]
+        assert all(editor.toolTip() for editor in user.dialog.editors.values())
+
+
+def test_a_project_is_saved_after_a_prompt_and_reopens(user):
+    view = user.run()
+    view.first.threshold.value.setValue(0.3)
+    user.settle()
+    before = user.cells(view.table)
+    user.open(blobs(list("abc")), "b.csv")
+    assert "Save this work" in user.message
+    path = user.pick("p.foldwise")
+    user.click("Save…")
+    assert user.session.dataset.name == "b.csv" and user.window.stage.currentWidget() is not view
+    (user.folder / "a.csv").unlink()
+    user.window.files.open(path)
+    user.settle()
+    assert (
+        user.cells(view.table) == before
+        and not user.session.is_unsaved
+        and not user.session.is_stale
+    )
+
+
+def test_a_model_is_saved_matched_applied_and_tested(user):
+    user.run(keys=["nearest-neighbours"])
+    user.menu("Save model…")
+    assert "will contain them" in user.message
+    user.pick("m.foldwise-model")
+    user.click("Save model…")
+    people(80, 4).rename(columns={"age": "years"}).replace("Yes", "gone").to_csv(
+        user.pick("new.csv"), index=False
+    )
+    user.menu("Apply to new data…")
+    dialog = user.dialog
+    user.click("Choose a file…")
+    assert "needs “age”" in dialog.notice.message
+    user.choose(dialog.pickers["age"], "years")
+    user.choose(dialog.pickers["gone"], "Yes")
+    path = user.pick("out.csv")
+    user.click("Export predictions…")
+    assert len(path.read_text().splitlines()) == 81
+    user.click("Show how well it did…")
+    tested = user.dialog
+    user.wait(lambda: tested.view.first.heatmap.chart)
+    assert tested.view.first.heatmap.chart.counts.sum() == 80
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("Export PDF report…", "r.pdf"), ("Export Excel workbook…", "r.xlsx")]
+)
+def test_exports_from_the_menu(user, command, name):
+    user.run()
+    path = user.pick(name)
+    user.menu(command)
+    assert path.stat().st_size > 10_000
+
+
+def test_charts_follow_the_theme(user):
+    canvas = user.run().first.roc
+    user.menu("Dark")
+    dark = canvas.figure.get_facecolor()[0]
+    user.menu("Follow the system")
+    assert dark < 0.2 and canvas.figure.get_facecolor()[0] == 1 and theme.colours() is theme.LIGHT
+
+
+def test_every_control_has_an_accessible_name(user):
+    view = user.run()
+    for index in range(view.tabs.count()):
+        view.tabs.setCurrentIndex(index)
+    user.click("Columns and rows…")
+    kinds = (QComboBox, QAbstractSpinBox, QAbstractSlider, QAbstractItemView)
+    controls = [each for kind in kinds for each in user.window.findChildren(kind)]
+    own = [
+        c
+        for c in controls
+        if not isinstance(c, QHeaderView | QScrollBar)
+        and c.window().windowType() != Qt.WindowType.Popup
+    ]
+    assert len(own) > 20 and [each for each in own if not each.accessibleName()] == []
+
+
+def test_f1_opens_the_page_for_what_has_the_keyboard(user):
+    user.window.activateWindow()
+    user.window.scheme.method.setFocus()
+    user.wait(user.window.scheme.method.hasFocus)
+    user.menu("Manual")
+    assert user.dialog.pages.currentItem().text() == "Cross-validation"
+
+
+def test_the_manual_lists_every_page_and_its_links_lead_somewhere():
+    assert {path.stem for path in manual.DOCS.glob("*.md")} == set(manual.PAGES) - {
+        manual.REFERENCE
+    }
+    for path in (ROOT / "README.md", *manual.DOCS.glob("*.md")):
+        links = re.findall(r"]\((?!http)([^)#]+)", path.read_text(encoding="utf-8"))
+        assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_the_demonstration_follows_its_slider(user):
+    user.menu("Over- and under-fitting")
+    assert user.dialog.reading.text().startswith("Under-fitting")
+    user.dialog.slider.setValue(12)
+    assert user.dialog.reading.text().startswith("Over-fitting")

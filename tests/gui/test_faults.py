@@ -1,0 +1,140 @@
+import logging
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from engine.jobs.pool import CRASHED, Pool
+from engine.validation import WARM_MODULES
+from gui import app
+from gui.session.recovery import Recovery
+from gui.widgets import preferences
+from tests.support import ROOT, noise, people
+
+
+def start_slow_run(user):
+    """Naive Bayes finishes; the forest would take minutes."""
+    user.open()
+    user.only("naive-bayes", "random-forest")
+    user.session.edit(user.session.plan.with_setting("random-forest", "trees", 2000))
+    user.click("Run", settle=False)
+    user.wait(
+        lambda: (
+            len(user.cells(user.results.table)) == 2 and "forest" in user.window.run.status.text()
+        )
+    )
+
+
+def workers():
+    return {
+        each for each in psutil.Process().children(True) if "spawn_main" in " ".join(each.cmdline())
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "is empty"), ("x,y\n1.5,a\n2.5,a\n", "only one class"), ("x\na\nb\n", "only one column")],
+)
+def test_a_bad_file_leaves_the_open_work_intact(user, text, message):
+    before = user.cells(user.run().table)
+    user.pick("bad.csv").write_text(text)
+    user.click("Open…")
+    user.click("Don't save")
+    assert message in user.message
+    assert user.cells(user.results.table) == before and user.session.dataset.name == "a.csv"
+
+
+def test_too_few_rows_for_the_folds(user):
+    user.open(noise(8))
+    assert "8 rows are too few for 10 folds" in user.window.scheme.sentence.text()
+    user.click("Run")
+    assert "too few" in user.message
+
+
+def test_cancel_keeps_what_finished_and_a_changed_plan_is_never_current(user):
+    start_slow_run(user)
+    user.window.scheme.folds.setValue(5)
+    user.click("Cancel")
+    assert [row[0] for row in user.cells(user.results.table)] == [
+        "Naive Bayes",
+        "Baseline: always “No”",
+    ]
+    assert user.results.verdict.lead == "These results are out of date."
+
+
+def test_skipping_or_losing_a_worker_costs_one_row(user, pool):
+    start_slow_run(user)
+    user.click("Skip it")
+    assert user.cells(user.results.table)[-1][:2] == [
+        "Random forest",
+        "No result. Skipped at your request.",
+    ]
+    user.click("Run", settle=False)
+    user.wait(lambda: any(worker.job for worker in pool._workers))
+    next(worker for worker in pool._workers if worker.job).process.kill()
+    user.settle()
+    assert user.cells(user.results.table)[-1][1] == f"No result. {CRASHED}"
+    assert user.results.verdict.lead == "Naive Bayes beats the baseline"
+
+
+def test_opening_another_file_in_mid_run_shows_no_old_results(user):
+    start_slow_run(user)
+    user.pick("b.csv").write_text(noise().to_csv(index=False))
+    user.click("Open…", settle=False)
+    user.click("Don't save")
+    assert (
+        user.session.results.run is None
+        and user.window.stage.currentWidget() is user.window.stage.preview
+    )
+
+
+def test_fifty_rounds_of_run_and_cancel_then_closing_leave_nothing(user):
+    user.open(people(2000))
+    others, me, held = workers(), psutil.Process(), []
+    user.session.fitters = Pool(2, WARM_MODULES)
+    for _ in range(50):
+        user.click("Run", settle=False)
+        user.wait(lambda: user.session.results.run and workers() - others)
+        user.click("Cancel")
+        assert workers() == others
+        held.append((me.num_threads(), me.memory_info().rss))
+    assert held[-1][0] <= held[9][0] + 2 and held[-1][1] < held[9][1] + 60e6
+    user.click("Run", settle=False)
+    user.wait(lambda: workers() - others)
+    user.window.close_now()
+    assert workers() == others and not list((preferences.home() / "recovery").iterdir())
+
+
+def test_the_last_run_is_recovered_after_a_crash_and_not_from_a_live_window(user):
+    before = user.cells(user.run().table)
+    assert Recovery(user.session).abandoned() is None
+    user.window.files.recovery._lock.unlock()  # As the death of its process would.
+    user.window.files.recovery = Recovery(user.session)
+    user.session.results.clear()
+    notice = user.window.stage.welcome.recovery
+    user.window.files.offer_recovery(notice)
+    user.follow(notice, "Recover it")
+    assert user.cells(user.results.table) == before and user.session.is_unsaved
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_exception_is_calm_and_logged(user, monkeypatch):
+    before = user.cells(user.run().table)
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    handler = app.catch_faults(user.window)
+    user.session.tasks.start("faulty", app.Task(lambda _: 1 / 0))
+    user.settle()
+    logging.getLogger("foldwise").removeHandler(handler)
+    handler.close()
+    assert "Your work is still open" in user.message and user.cells(user.results.table) == before
+    assert "ZeroDivisionError" in (preferences.home() / "foldwise.log").read_text()
+
+
+def test_the_window_opens_before_the_slow_libraries_load():
+    program = (
+        "import sys; from gui.app import *; application = QApplication(); MainWindow().show()\n"
+        "print([name for name in ('sklearn', 'pandas', 'matplotlib', 'scipy', 'pyarrow') if "
+        "name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "[]\n"

@@ -1,0 +1,94 @@
+"""Generated tables, and short ways to put them through the real engine."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.analysis.analysis import Analysis
+from engine.classifiers.entry import Choice
+from engine.data.dataset import ImportOptions
+from engine.data.reading import read_file, read_pasted
+from engine.data.selection import Selection
+from engine.jobs.control import Control
+from engine.validation.plan import Plan
+from engine.validation.review import review
+from engine.validation.run import FoldFacts, Result, Run
+from engine.validation.runner import baseline_result, run_plan
+
+ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+AWKWARD = ["≥ 5 µg", "$10_$20", "_other", "<b>x</b>", "東京", "=1+1"]
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("the public datasets are not beside the checkout")
+    return path
+
+
+def read_shared(name, sheet=None):
+    return read_file(shared(name), ImportOptions(sheet=sheet))
+
+
+def people(rows=240, seed=0):
+    """Two classes that follow `age` and `plan`, with an ID, blanks and one idle column."""
+    random = np.random.default_rng(seed)
+    age, plan = random.normal(50, 10, rows).round(1), random.choice(["basic", "plus", "pro"], rows)
+    risk = (age - 50) / 6 + 1.5 * (plan == "basic") - 1.2 + random.logistic(size=rows)
+    spend = np.where(random.random(rows) < 0.1, np.nan, random.gamma(2, 30, rows).round(2))
+    ids = [f"C{number:05}" for number in random.permutation(rows)]
+    columns = {"id": ids, "age": age, "plan": plan, "spend": spend}
+    return pd.DataFrame(columns | {"left": np.where(risk > 0, "Yes", "No")})
+
+
+def noise(rows=200, columns=5, seed=0, labels=("a", "b")):
+    values = np.random.default_rng(seed).normal(size=(rows, columns)).round(4)
+    return pd.DataFrame(values).add_prefix("x").assign(y=np.resize(labels, rows))
+
+
+def blobs(labels, rows_each=20, seed=0):
+    frame = noise(rows_each * len(labels), 4, seed, labels)
+    centres = 2 * np.random.default_rng(seed).normal(size=(len(labels), 4))
+    frame.iloc[:, :4] += np.resize(centres, (len(frame), 4))
+    return frame
+
+
+def dataset_of(table):
+    if isinstance(table, pd.DataFrame):
+        return read_pasted(table.to_csv(index=False))
+    return read_pasted(table) if isinstance(table, str) else table
+
+
+def reviewed(table, keys=("logistic",), target=None, selection=None, **plan):
+    dataset = dataset_of(table)
+    chosen = Selection(target or dataset.columns[-1].name, **(selection or {}))
+    choices = tuple(Choice(key) if isinstance(key, str) else key for key in keys)
+    return review(dataset, Plan(chosen, choices, **plan))
+
+
+def analysed(pool, table, keys=("logistic",), **plan):
+    return Analysis(run_plan(reviewed(table, keys, **plan), pool, Control()))
+
+
+def with_predictions(truth, probabilities, **plan):
+    """An analysis of given held-out probabilities, one row of them for each row of `truth`."""
+    frame = pd.DataFrame({"x": np.arange(len(truth)) % 3 + 0.5, "y": truth})
+    checked = reviewed(frame, selection={"included": ("x",)}, **plan)
+    folds, problem = checked.folds, checked.problem
+    facts = (FoldFacts(0.1, 1.0, 1.0),) * len(folds)
+    predictions = np.asarray(probabilities, float)[folds.rows]
+    result = Result("logistic", "fitted", Choice("logistic"), None, predictions, facts)
+    results = (baseline_result(problem, folds), result)
+    return Analysis(Run(checked.plan, problem, checked.plan.scheme, folds, (), results))
+
+
+def rethought(analysis, **changes):
+    return Analysis(analysis.run, analysis, replace(analysis.run.plan, **changes))
+
+
+def codes(checked):
+    return {finding.code: finding for finding in checked.findings}
