@@ -44,13 +44,13 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
     settings = dict(evaluation.result.settings)
     at_simplest = settings.get(entry.complexity) == entry.ladder[0] and entry.family == "trees"
     if behind > _BEHIND and training > top - behind / 2:
-        return "A little behind", f"Neither too stiff nor too flexible. {entry.too_flexible}"
+        return "A little behind", "Tuning may help a little."
     if behind > _BEHIND or (at_simplest and own < 0.97 and len(_families(level)) < 2):
         return UNDER, entry.too_stiff
     if len(_families(level)) >= 3:
         return (
             LIMIT,
-            "Unlike classifiers tie at the top, so new columns would help more than tuning.",
+            "Unlike classifiers tie. Look for new columns.",
         )
     if len(_families(list(held_out))) < 2:
         return (
@@ -59,7 +59,7 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
         )
     return (
         "Fits well",
-        "It is at or near the top. The learning curve shows if more rows would help.",
+        "See the learning curve: more rows may help.",
     )
 
 

@@ -112,6 +112,7 @@ def distribution(problem: Problem, column: Column) -> tuple[list[str], Array]:
             column.label(m // 1) if column.kind == "date" else words.brief(float(f"{m:.3g}"))
             for m in middles
         ]
+        labels = [label * (place % 3 == 1) for place, label in enumerate(labels)]
         codes = np.searchsorted(edges[1:-1], values[known])
     table = cross_count(codes, truth[known], (len(labels), len(problem.classes)))
     return labels, np.nan_to_num(ratio(table, table.sum(axis=0)))

@@ -81,9 +81,12 @@ def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
 
 
 def subgroup_columns(problem: Problem) -> list[str]:
-    """Categories first: they are what one usually wants to compare."""
-    usable = [column for column in problem.columns if column.kind != "text"]
-    return [column.name for column in sorted(usable, key=lambda column: not column.is_coded)]
+    """Categories that are in use first: they are what one usually wants to compare."""
+    usable, used = (
+        [column for column in problem.columns if column.kind != "text"],
+        set(problem.inputs),
+    )
+    return [column.name for column in sorted(usable, key=lambda c: (c not in used, not c.is_coded))]
 
 
 def _subgroups(column: Column, rows: Array) -> list[tuple[str, Array]]:
@@ -124,7 +127,7 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
         rows.append(row if positive is None else row + _subgroup_auc(evaluation, once[inside]))
     headings: list[Heading] = [name, ("Rows", words.tally)]
     if positive is not None:
-        headings.append((f"Share {run.plan.positive}", words.percent))
+        headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
     for metric in metrics if positive is None else (*metrics, AUC):
         headings += [(metric.name, metric.show), "95% interval"]
     note = (

@@ -117,9 +117,7 @@ def pairwise_table(analysis: Analysis) -> Table:
     metric = analysis.metric
 
     def gap(value: float) -> str:
-        return (
-            words.DASH if math.isnan(value) else f"{value:+.{4 if 0 < abs(value) < 0.001 else 3}f}"
-        )
+        return words.DASH if math.isnan(value) else f"{value:+.4f}"
 
     def row(each: Difference, yes: str) -> tuple[object, ...]:
         reading = yes if each.p_adjusted < ALPHA else "cannot be told apart"

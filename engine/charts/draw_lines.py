@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from engine.charts.legend import Legend
-from engine.charts.lettering import height_of, shortened, width_of, wrapped
+from engine.charts.lettering import height_of, width_of, wrapped
 from engine.charts.page import Page, Room
 from engine.charts.shapes import Lines, Series, Style
 from engine.common.arrays import Array
@@ -29,30 +29,8 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     )
     _, y_names = ticks(y_range, room.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
-    listed = [each for each in chart.series if each.in_legend]
-    legend = Legend(listed, chart.legend_title, 0.92 * style.size)
+    place = _legend_place(chart, room, beside, style.size, (x_range, y_range))
     plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
-    curves = [
-        _unit_points(each, x_range, y_range) for each in chart.series if each.role != "reference"
-    ]
-    if chart.zones:  # Their names stand along the top.
-        curves.append(np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)])
-    place = legend.inside(plot, curves or [np.zeros((0, 2))]) if listed else None
-    if listed and place is None:
-        at_side, under = legend.beside(room), legend.below(room)
-        cut_short = at_side.labels != legend.labels and under.labels == legend.labels
-        if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:
-            room.right -= at_side.width + style.size
-            plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
-            place = at_side, plot.right + 1.5 * style.size, plot.top
-        else:
-            place = (
-                under,
-                max(room.left, min(plot.left, room.right - under.width)),
-                room.bottom + under.height,
-            )
-            room.bottom += under.height + 0.6 * style.size
-            plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * style.size - height_of(x_label, style.size), x_label)
     page.label_beside(plot, plot.left - beside - height_of(y_label, style.size), y_label)
@@ -72,6 +50,39 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     return axes, _marker(axes, chart, style)
 
 
+def _legend_place(
+    chart: Lines, room: Room, beside: float, size: float, ranges: tuple[Range, Range]
+) -> tuple[Legend, float, float] | None:
+    """The legend and its top left corner. Outside the plot, it takes its space from `room`."""
+    legend = Legend(
+        [each for each in chart.series if each.in_legend], chart.legend_title, 0.92 * size
+    )
+    if not legend.series:
+        return None
+    plot = _plot_room(room, chart, beside, size)[0]
+    points = {each: _unit_points(each, *ranges) for each in chart.series}
+    zone_names = np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)]
+    fixed = [zone_names if chart.zones else zone_names[:0]]
+    if place := legend.inside(plot, [*fixed, *points.values()]):
+        return place
+    at_side, under = legend.beside(room), legend.below(room)
+    side_is_free = (
+        room.width - at_side.width > 1.2 * room.height and at_side.labels == legend.labels
+    )
+    curves = [each for series, each in points.items() if series.role != "reference"]
+    # Covering part of a dashed guide is better than shrinking the plot.
+    if not side_is_free and (place := legend.inside(plot, [*fixed, *curves])):
+        return place
+    cut_short = at_side.labels != legend.labels and under.labels == legend.labels
+    if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:
+        room.right -= at_side.width + size
+        plot = _plot_room(room, chart, beside, size)[0]
+        return at_side, plot.right + 1.5 * size, plot.top
+    top = room.bottom + under.height
+    room.bottom = top + 0.6 * size
+    return under, max(room.left, min(plot.left, room.right - under.width)), top
+
+
 def _plot_room(room: Room, chart: Lines, beside: float, size: float) -> tuple[Room, str, str]:
     """The plot's place within the room, and its axis labels wrapped to its sides."""
     x_label = y_label = " "
@@ -82,7 +93,7 @@ def _plot_room(room: Room, chart: Lines, beside: float, size: float) -> tuple[Ro
         if chart.square:
             spare = max(plot.width - 1.25 * plot.height, 0), max(plot.height - 1.05 * plot.width, 0)
             plot = Room(left + spare[0] / 2, bottom + spare[1], plot.right - spare[0] / 2, plot.top)
-        x_label = wrapped(chart.x_label, size, plot.width + size, 3)
+        x_label = wrapped(chart.x_label, size, plot.width + size, 3) or " "
         y_label = wrapped(chart.y_label, size, plot.height + size, 3)
     return plot, x_label, y_label
 
@@ -110,11 +121,13 @@ def _x_ticks(axes: Axes, chart: Lines, span: Range, width: float, size: float) -
         widest = max(width_of(name, size) for name in ticks(span, 6)[1])
         axes.set_xticks(*ticks(span, width / (widest + 1.5 * size)))
         return
-    step = width / len(chart.x_names)
-    widest = max(width_of(name, size) for name in chart.x_names)
-    small = float(np.clip(0.92 * size * step / widest, 0.7 * size, 0.92 * size))
-    names = [shortened(name, small, 0.98 * step) for name in chart.x_names]
-    axes.set_xticks(range(len(names)), names, fontsize=small)
+    named = {at: name for at, name in enumerate(chart.x_names) if name}
+    step = width / len(chart.x_names) * min(np.diff(list(named)), default=1)
+    widest = max((width_of(name, size) for name in named.values()), default=1)
+    small = float(np.clip(0.85 * size * step / widest, 0.72 * size, 0.92 * size))
+    lines = 1 if chart.x_label.strip() else 2
+    names = [wrapped(name, small, 0.94 * step, lines) for name in named.values()]
+    axes.set_xticks(list(named), names, fontsize=small)
 
 
 def _unit_points(series: Series, x_range: Range, y_range: Range) -> Array:

@@ -44,7 +44,7 @@ class Legend:
     def inside(self, plot: Room, curves: list[Array]) -> tuple["Legend", float, float] | None:
         """A corner of the plot that no curve crosses. Curves are points in the unit square."""
         points = np.concatenate(curves) * (plot.width, plot.height) + (plot.left, plot.bottom)
-        for scale in (1, 0.92, 0.84):
+        for scale in (1, 0.93, 0.86, 0.8):
             legend = replace(self, size=scale * self.size)
             width, height, gap = legend.width, legend.height, 0.4 * legend.size
             if width + 2 * gap > plot.width or height + 2 * gap > plot.height:
@@ -85,6 +85,10 @@ class Legend:
             fontsize=self.size,
             title_fontsize=self.size,
             labelcolor=page.style.ink,
+            frameon=True,
+            facecolor=page.style.paper,
+            edgecolor="none",
+            framealpha=1,
             alignment="left",
             labelspacing=0.35,
             handlelength=2.1,

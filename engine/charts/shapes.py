@@ -129,5 +129,5 @@ class Style:
         """A classifier's colour, lightened where it would sink into a dark ground."""
         parts = [int(colour[start : start + 2], 16) for start in (1, 3, 5)]
         light = 0.3 * parts[0] + 0.59 * parts[1] + 0.11 * parts[2]
-        lift = max(0.0, (140 - light) / (255 - light + 1e-9)) if self.is_dark else 0.0
+        lift = max(0.0, (120 - light) / (255 - light + 1e-9)) if self.is_dark else 0.0
         return "#" + "".join(f"{round(part + (255 - part) * lift):02x}" for part in parts)

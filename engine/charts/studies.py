@@ -115,7 +115,7 @@ def column_distribution(problem: Problem, column: Column) -> Lines | None:
         ],
         "Largest classes" if len(largest) < len(problem.classes) else "",
         x_range=(-0.5, len(labels) - 0.5),
-        y_range=(0, min(1.0, 1.1 * shares.max()) or 1.0),
+        y_range=(0, min(1.0, 1.3 * shares.max()) or 1.0),
         x_names=labels,
     )
 

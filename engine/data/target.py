@@ -41,7 +41,9 @@ def guess_target(dataset: Dataset) -> str:
             return -9, place
         likely = not _LIKELY_NAMES.isdisjoint(parts)
         if distinct < 2:  # Failing any real classes, say of the likely target that it has only one.
-            return (2.9 if likely and len(parts) == 1 else -1 if column is columns[-1] else -9), place
+            return (
+                2.9 if likely and len(parts) == 1 else -1 if column is columns[-1] else -9
+            ), place
         points = 1.0 * likely if len(parts) != 1 else 3.0 * likely + (parts[0] in _SURE_NAMES)
         points += 2.5 * (place == len(columns) - 1) + 1.25 * (place == 0)
         points += (column.kind == "category") + 0.5 * (distinct == 2)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from engine.analysis.overview import value_counts
+from engine.analysis.rows import subgroup_columns
 from engine.common import words
 from engine.common.table import table_of
 from engine.data.dataset import Column
@@ -25,7 +26,7 @@ class FilterDialog(Dialog):
         super().__init__(parent, "Filter rows", "data", (480, 460))
         self._problem = problem
         self._values: dict[str, int] | None = None
-        usable = [column.name for column in problem.columns if column.kind != "text"]
+        usable = subgroup_columns(problem)
         self.picker = parts.Picker("Column", "The column to filter by.", self._show)
         self.model = TickModel(lambda row, ticked: None)
         self.table = TableView("Values to keep", tasks, self.model)
@@ -44,6 +45,7 @@ class FilterDialog(Dialog):
             parts.label("to"),
             self.numbers[1],
             self.dates[1],
+            parts.STRETCH,
         )
         self._range = parts.holder(parts.column(ends, parts.STRETCH))
         ticks = parts.row(

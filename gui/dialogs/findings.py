@@ -30,25 +30,18 @@ def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], o
 
 class FindingsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, receipt_first: bool = False) -> None:
-        super().__init__(parent, "Findings and import receipt", "data", (820, 520))
+        super().__init__(parent, "Findings and import receipt", "data", (980, 520))
         self._session = session
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.receipt, self.detail = (
-            TableView("Import receipt", session.tasks),
-            parts.label(wrap=True),
-        )
+        self.receipt = TableView("Import receipt", session.tasks)
         if session.dataset:
             self.receipt.show_table(receipt_table(session.dataset))
-        self.receipt.selectionModel().currentRowChanged.connect(
-            lambda index: self.detail.setText(index.siblingAtColumn(2).data() or "")
-        )
+
         export = parts.button(
             "Export the receipt…", lambda: export_table(self, session, self.receipt.rows.table)
         )
-        receipt = parts.column(
-            self.receipt, self.detail, parts.row(parts.STRETCH, export), margin=8
-        )
+        receipt = parts.column(self.receipt, parts.row(parts.STRETCH, export), margin=8)
         tabs = QTabWidget()
         tabs.addTab(parts.holder(parts.column(self._scroll, margin=6)), "Findings")
         tabs.addTab(parts.holder(receipt), "Import receipt")

@@ -23,6 +23,7 @@ from gui.widgets.tables import TableView
 from gui.worker import Task
 
 _LANE = "import-preview"
+_HOLDS = {"number": "numbers", "category": "categories", "date": "dates", "text": "text"}
 _ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
     "utf-16": "Unicode (UTF-16)",
@@ -118,7 +119,9 @@ class ImportDialog(Dialog):
         self._offer(dataset.used)
         self.table.show_table(preview_table(dataset))
         kinds = [column.kind for column in dataset.columns]
-        counts = words.listed(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
+        counts = words.listed(
+            f"{kinds.count(kind):,} of {_HOLDS[kind]}" for kind in dict.fromkeys(kinds)
+        )
         self.notice.say(
             f"{words.counted(len(dataset), 'row')} and "
             f"{words.counted(len(kinds), 'column')}: {counts}."

@@ -31,9 +31,7 @@ class ExhibitTab(QWidget):
         self._focus: Focus | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Views")
-        self.list.setFixedWidth(
-            self.fontMetrics().horizontalAdvance("Scores against threshold") + 44
-        )
+
         self.list.currentRowChanged.connect(self.refresh)
         self.options = ExhibitOptions(self.refresh)
         self.canvas, self.table = Canvas("Chart"), TableView("Table", session.tasks)
@@ -72,6 +70,7 @@ class ExhibitTab(QWidget):
                 self._listed = listed
                 self.list.clear()
                 self.list.addItems([each.name for each in listed])
+                self.list.setFixedWidth(max(0, self.list.sizeHintForColumn(0)) + 22)
             self.list.setCurrentRow(listed.index(wanted) if wanted in listed else 0)
         self.list.setVisible(len(listed) > 1)
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from engine.charts.catalogue import Tab
 from gui.results.exhibit_tab import ExhibitTab
@@ -11,7 +11,7 @@ from gui.results.table import ResultsTable
 from gui.results.verdict import VerdictView
 from gui.session.running import Runner
 from gui.session.state import Session
-from gui.widgets import parts
+from gui.widgets import parts, preferences
 
 _TABS: dict[Tab, tuple[str, str]] = {
     "classes": ("Per class", "results"),
@@ -43,9 +43,18 @@ class ResultsView(QWidget):
         scores.setMenu(self.table.menu)
         scores.setStyleSheet("padding-right: 18px;")
         self.tabs.setCornerWidget(scores, Qt.Corner.TopRightCorner)
-        card = parts.holder(parts.column(self.table, self.notes, margin=4, spacing=0), "card")
-        layout = parts.column(self.verdict, card, self.tabs)
-        layout.setStretch(2, 1)
+        self._card = parts.holder(parts.column(self.table, self.notes, margin=4, spacing=0), "card")
+        self._splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6
+        )
+        self._splitter.addWidget(self._card)
+        self._splitter.addWidget(self.tabs)
+        self._splitter.setStretchFactor(1, 1)
+        self.table.setMinimumHeight(45)
+        self._splitter.splitterMoved.connect(self._keep_split)
+        self._table_share = float(preferences.recall("table-share", 0.4))
+        layout = parts.column(self.verdict, self._splitter)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(lambda _: self.current.refresh())
         self.first.cell_clicked.connect(self._show_cell)
@@ -74,9 +83,17 @@ class ResultsView(QWidget):
         self.current.refresh()
 
     def _fit_table(self) -> None:
-        self.table.setFixedHeight(
-            min(self.table.full_height, max(110, round(0.34 * self.height())))
-        )
+        """As tall as its rows, up to the share of the height that the user last dragged it to."""
+        notes = self.notes.heightForWidth(self.width() - 10) if self.notes.text() else 0
+        whole, room = self.table.full_height + notes + 10, self.height()
+        self._card.setMaximumHeight(whole)
+        height = min(whole, round(self._table_share * room))
+        self._splitter.setSizes([height, max(1, self._splitter.height() - 6 - height)])
+
+    def _keep_split(self, position: int) -> None:
+        full = position >= self._card.maximumHeight()
+        self._table_share = max(0.4 * full, position / self.height())
+        preferences.remember("table-share", self._table_share)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

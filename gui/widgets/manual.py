@@ -60,6 +60,7 @@ class Manual(Dialog):
                     QTextDocument.ResourceType.ImageResource, QUrl(name), self._image(name)
                 )
         self._space_out(document)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _image(self, name: str) -> QImage:
         image, ratio = QImage(str(DOCS / name)), self.devicePixelRatioF()

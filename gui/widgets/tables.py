@@ -19,6 +19,7 @@ TOP = QModelIndex()
 _SORTED_AT_ONCE = 20_000
 _MOST_COPIED = 100_000
 _MEASURED_COLUMNS = 120
+_WRAPPED_ROWS = 40
 
 
 class TableModel(QAbstractTableModel):
@@ -118,7 +119,7 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
@@ -127,6 +128,7 @@ class TableView(QTableView):
 
     def show_table(self, table: Table, keep_order: bool = False) -> None:
         self._tasks.drop(self._lane)
+        self.setWordWrap(len(table) <= _WRAPPED_ROWS and len(table.fields) <= 6)
         keep = keep_order and len(table) == len(self.rows.table)
         self._put(table, *((self.rows.order, self.rows.sorted_by) if keep else (None, None)))
         self.measure()
@@ -135,6 +137,8 @@ class TableView(QTableView):
         self.rows.put(table, order, sorted_by)
         self.viewport().update()
         self.horizontalHeader().viewport().update()
+        if self.wordWrap():
+            self._share_width()
         self.rearranged.emit()
 
     def sort_by(self, column: int) -> None:
@@ -155,30 +159,43 @@ class TableView(QTableView):
         """From a few rows, since asking the model about every cell is slow."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         sample = sorted({*range(min(len(table), 14)), *range(max(0, len(table) - 2), len(table))})
-        self._widths = [
-            min(
-                max(
-                    [
-                        round(1.08 * advance(field.name)) + 14,
-                        *(advance(field.text(row)[:90]) for row in sample),
-                    ]
-                )
-                + 22,
-                460,
-            )
-            for field in table.fields[:_MEASURED_COLUMNS]
-        ]
-        if self._widths:  # Room for a check box or a colour.
+        self._widths = []
+        for field in table.fields[:_MEASURED_COLUMNS]:
+            texts = (advance(field.text(row)[:90]) for row in sample)
+            self._widths.append(min(max([round(1.16 * advance(field.name)) + 6, *texts]) + 22, 460))
+        if self._widths and (
+            type(self.rows) is not TableModel
+        ):  # Room for a check box or a colour.
             self._widths[0] += 22
         self._share_width()
 
     def _share_width(self) -> None:
+        """Spare width is shared out. Short of it, a long text gives way, and wraps if it may."""
         spare = self.viewport().width() - sum(self._widths)
         widths = [width + max(0, spare) // max(1, len(self._widths)) for width in self._widths]
-        if spare < 0 and widths and max(widths) + spare >= 170:
-            widths[widths.index(max(widths))] += spare  # Rather shorten one text than scroll.
+        if spare < 0 and widths and max(widths) + spare >= 150:
+            widths[widths.index(max(widths))] += spare
+        widths = widths[: self.rows.columnCount()]
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
+        if self.wordWrap() and len(self.rows.table) <= _WRAPPED_ROWS:
+            wide = [
+                column
+                for column, width in enumerate(widths)
+                if width < self._widths[column] or width >= 460
+            ]
+            for row in range(len(self.rows.table)):
+                self.setRowHeight(row, self._height_for(row, wide))
+
+    def _height_for(self, row: int, columns: list[int]) -> int:
+        metrics, wrap = self.fontMetrics(), Qt.TextFlag.TextWordWrap
+        boxes = (
+            metrics.boundingRect(
+                0, 0, self.columnWidth(c) - 22, 0, wrap, self.rows.index(row, c).data()
+            )
+            for c in columns
+        )
+        return max([metrics.height(), *(box.height() for box in boxes)]) + 7
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -68,7 +68,15 @@ def _palette(c: Colours) -> QPalette:
 
 def style_sheet() -> str:
     c = colours()
-    return f"""
+    # Fusion draws an empty box darker than its ground, which in the dark is invisible.
+    boxes = f"""
+    QCheckBox::indicator:unchecked, QTableView::indicator:unchecked,
+    QRadioButton::indicator:unchecked {{
+        border: 1px solid {c.muted}; border-radius: 2px; width: 12px; height: 12px; }}
+    QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+    """
+    return f"""{boxes if c is DARK else ""}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QMainWindow, QDialog, #ground {{ background: {c.window}; }}
     #card {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 8px; }}
     QLabel[look="heading"] {{ font-weight: 600; }}
