@@ -103,7 +103,9 @@ class Analysis:
 
     @cached_property
     def expected(self) -> float:
-        return comparison.best_of_many(self.ranked, self.metric) if self.ranked else math.nan
+        if not self.ranked or self.ranked[0].has_too_few_rows:
+            return math.nan
+        return comparison.best_of_many(self.ranked, self.metric)
 
     @property
     def leader(self) -> Evaluation:

@@ -67,11 +67,15 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
         estimate, method = Estimate(plain.value, spread), "paired bootstrap"
     if estimate is None or math.isnan(estimate.error):
         return plain
+    chance = math.sqrt((1 / np.maximum(first.scored.tested, 1)).sum() / 12)
     if estimate.error < 1e-9:
         # The same gap in every fold of a tiny table may still be luck: allow what chance gives.
-        estimate = replace(
-            estimate, error=math.sqrt((1 / np.maximum(first.scored.tested, 1)).sum() / 12)
-        )
+        estimate = replace(estimate, error=chance)
+    elif metric is AUC and second.is_baseline and folds.repeats > 1 and first.scored.classes == 2:
+        # Repeats reuse the same rows. On noise a cross-validated AUC keeps twice the variance of a
+        # fixed score's, however many there are.
+        least = chance * math.sqrt(2 * max(0, 1 - 4 * estimate.value**2))
+        estimate = replace(estimate, error=max(estimate.error, least * (not first.scored.is_fixed)))
     tested = tested or estimate
     low, high = estimate.interval
     return replace(

@@ -9,11 +9,12 @@ from engine.analysis.scored import Scored
 from engine.common.arrays import Array, cross_count, ratio
 from engine.metrics.catalogue import AUC, Counts, Metric
 from engine.metrics.curves import Sweep
-from engine.metrics.inference import Estimate, Interval, corrected_t, wilson
+from engine.metrics.inference import Estimate, Interval, corrected_t, newcombe, wilson
 from engine.metrics.thresholds import Threshold
 from engine.validation.folds import dealt
 
 FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
+_FEW_FOR_AUC = 100
 _THRESHOLD_PARTS = 10
 
 
@@ -150,13 +151,13 @@ class Evaluation:
                 estimate = Estimate(value, scored.delong_error)
             if estimate is None:
                 return None
-            # Every fold may score 1.0, which is no proof of perfection.
-            flat = estimate.error < 1e-9
-            floor = (
-                wilson(value, self.scored.tested[self.scored.tested > 0].min())
-                if flat
-                else (value, value)
-            )
+            # With few rows the spread of scores is itself luck, and every fold may score 1.0.
+            fewest = int(scored.tested[scored.tested > 0].min())
+            shaky = estimate.error < 1e-9 or (fewest < _FEW_FOR_AUC and not scored.is_fixed)
+            floor = (value, value)
+            if shaky:
+                each = fewest if scored.positive is not None else int(scored.tested.sum()) // 2
+                floor = newcombe(value, each, int(scored.tested.sum()) - each)
         else:
             rows = float(metric.trials(Counts.of(np.diag(self.scored.tested), scored.positive)))
             floor = wilson(value, rows)

@@ -29,12 +29,17 @@ def tidy(text: str) -> str:
 
 
 def name_key(text: str) -> str:
-    return tidy(text).casefold()
+    """For column names: 'Monthly charges' and 'monthly_charges' are one."""
+    return label_key(text).replace("_", " ")
 
 
 def label_key(text: str) -> str:
-    """Like name_key, and 1, 1.0 and +1 are one label. Leading zeros make a code of their own."""
-    key = name_key(text)
+    """Whatever the letter case, spacing or closing full stop, and with 1, 1.0 and +1 as one.
+
+    Leading zeros make a code of their own.
+    """
+    key = tidy(unicodedata.normalize("NFKC", text)).casefold()
+    key = key.removesuffix(".") or key
     if _PLAIN_NUMBER.fullmatch(key):
         key = key.lstrip("+")
         return key.removesuffix(".0").removesuffix(".00")

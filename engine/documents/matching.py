@@ -1,6 +1,5 @@
 """Matches new data's columns, categories and class labels to a model's."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Weight
 from engine.data.dataset import Column, Dataset, ImportOptions
 from engine.data.kinds import as_kind
-from engine.data.names import BLANK_WORDS, label_key
+from engine.data.names import BLANK_WORDS, label_key, match_label
 from engine.data.problem import merged_classes
 from engine.data.target import original_classes
 from engine.documents.model_schema import ModelCard, ModelColumn
@@ -27,7 +26,14 @@ def options_for(card: ModelCard | None) -> ImportOptions:
 
 
 def missing_columns(card: ModelCard, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
-    return [c.name for c in card.columns if dataset.find(renamed.get(c.name, c.name)) is None]
+    """Also a column whose only match is another of the model's own, as with 'b' and 'B'."""
+    own = {column.name for column in card.columns}
+    found = {name: dataset.find(renamed.get(name, name)) for name in (c.name for c in card.columns)}
+    return [
+        name
+        for name, column in found.items()
+        if column is None or (name not in renamed and column.name != name and column.name in own)
+    ]
 
 
 def matched_values(
@@ -130,10 +136,4 @@ def new_labels(card: ModelCard, dataset: Dataset) -> tuple[Array, list[str]] | N
 
 
 def guess_classes(card: ModelCard, labels: list[str]) -> dict[str, str | None]:
-    """Each label's class in the model: the same, or the same but for punctuation at its end."""
-
-    def bare(label: str) -> str:
-        return re.sub(r"[.,;:!'\"\s]+$", "", label_key(label))
-
-    known = {bare(name): name for name in card.classes} | {name: name for name in card.classes}
-    return {label: known.get(label, known.get(bare(label))) for label in labels}
+    return {label: match_label(label, card.classes) for label in labels}

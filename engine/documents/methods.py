@@ -107,6 +107,9 @@ def _statistics(analysis: Analysis) -> list[str]:
         "never narrower than Wilson's interval." * in_folds,
         "For a single test set or an existing score, intervals are DeLong's for AUC and "
         "Wilson's for rates." * (not in_folds or bool(run.plan.selection.scores)),
+        "Where a class had fewer than 100 rows tested, a classifier's AUC interval was widened to "
+        "at least Newcombe's (2006)."
+        * (_is_fitted(analysis) and int(analysis.baseline.scored.tested.min()) < 100),
         f"Results were ranked by {metric} and compared in pairs ({words.listed(tests)} test), and "
         "one-sided against the baseline, at the 5% level with Holm's adjustment." * bool(tests),
         "The score to expect of the best was estimated by bootstrapping its selection (Tsamardinos "

@@ -60,6 +60,16 @@ def wilson(rate: float, count: float) -> Interval:
     return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
 
 
+def newcombe(area: float, positives: int, negatives: int) -> Interval:
+    """Newcombe's score interval for an AUC (2006), which holds near 1 and for few rows."""
+    true, size = np.linspace(0, 1, 10_001), (positives + negatives) / 2 - 1
+    shape = 1 + size * ((1 - true) / (2 - true) + true / (1 + true))
+    plausible = true[
+        (true - area) ** 2 <= Z**2 * true * (1 - true) * shape / (positives * negatives)
+    ]
+    return float(plausible.min(initial=area)), float(plausible.max(initial=area))
+
+
 def mcnemar(only_first: int, only_second: int) -> float:
     """The signed root of McNemar's corrected chi-square, from the rows on which two disagree."""
     lead = only_first - only_second

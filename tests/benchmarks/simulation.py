@@ -108,7 +108,7 @@ if __name__ == "__main__":
         if outcome.error:
             sys.exit(outcome.error)
         for setting, what, value in outcome.value:
-            tallies[setting, what].append(value)
+            tallies[setting, what] += [] if np.isnan(value) else [value]
 
     with Pool(warm=WARM_MODULES) as pool:
         jobs = [Job(one_dataset, (*setting, seed)) for setting in settings for seed in range(count)]

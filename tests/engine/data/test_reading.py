@@ -79,7 +79,7 @@ def test_one_odd_cell_leaves_a_number_column_and_is_listed_by_row(odd):
         (["APAC", "EUR", "NA", "NA"], ("APAC", "EUR", "NA"), 0),
         (["None", "Mild", "None"], ("Mild", "None"), 0),
         (["True", "", "False", "True"], ("False", "True"), 1),
-        (["yes", "Yes ", "YES", "yes", "no"], ("no", "yes"), 0),
+        (["yes", "Yes ", "YES", "yes", "yes.", "ｙｅｓ", "no"], ("no", "yes"), 0),
         (["0", "1", "2", "3+", "3+", "1", "0", "2"], ("0", "1", "2", "3+"), 0),
         (["70 kg", "80 kg", "150 lb", "160 lb"], ("70 kg", "80 kg", "150 lb", "160 lb"), 0),
     ],
