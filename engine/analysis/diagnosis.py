@@ -38,8 +38,9 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
         if gap > _WIDE_GAP:
             return OVER, "It learns noise by heart. Only better columns or more rows can help."
         return "Nothing to fit", "No classifier finds a pattern. Try other columns, or more rows."
+    above_best = training > top + min(_BEHIND, (1 - top) / 2)
     # A forest knows its training rows by heart, so its gap only counts when it also falls behind.
-    if (gap > _WIDE_GAP and not entry.memorises) or (behind > _BEHIND and training > top + _BEHIND):
+    if (gap > _WIDE_GAP and not entry.memorises) or (behind > _BEHIND and above_best):
         return OVER, entry.too_flexible
     settings = dict(evaluation.result.settings)
     at_simplest = settings.get(entry.complexity) == entry.ladder[0] and entry.family == "trees"

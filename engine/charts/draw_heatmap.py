@@ -90,7 +90,7 @@ class HeatmapDrawing:
             for actual, predicted in np.argwhere((chart.counts > 0) | (not crowded)).tolist()
         } if len(shares) <= 40 else {}  # fmt: skip
         for cell, text in cells.items():
-            fitting = min(1.1 * size, height / 1.35, 0.9 * width / width_of(text, 1))
+            fitting = min(1.1 * size, height / 1.35, 0.9 * width / width_of(text.zfill(2), 1))
             if fitting >= _SMALLEST * size:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
 

@@ -117,11 +117,15 @@ def roc_by_fold(focus: Focus) -> Lines:
 
 def confusion(focus: Focus) -> Heatmap:
     chosen, run = focus.chosen, focus.analysis.run
-    at = f" at threshold {threshold_text(chosen)}" if chosen.threshold else ""
+    at = (
+        f" at threshold {threshold_text(chosen)}"
+        if chosen.threshold
+        else f": actual and predicted {run.problem.selection.target}"
+    )
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
-        "Shade and percentages: share of the actual class.",
+        "Shaded by share of the actual class.",
         provenance(chosen),
     ]
     return Heatmap(

@@ -235,9 +235,10 @@ def _score(path: Path, values: Array) -> Array | None:
         model = Model(preparation, manifest.form, estimator, len(card.classes), calibration)
         if not np.allclose(model.probabilities(check), manifest.check_outputs, rtol=0, atol=1e-4):
             return None
-    except InputError:
-        raise
-    except Exception:  # Another scikit-learn may fail in any way on objects that it did not make.
+    except Exception as error:  # Another scikit-learn's objects may fail in any way.
+        ours = card.versions.get("scikit-learn") == library_versions()["scikit-learn"]
+        if ours and isinstance(error, InputError):
+            raise
         return None
     blocks = np.array_split(values, 1 + len(values) // _BLOCK)
     return np.vstack([model.probabilities(_raw(card.columns, block)) for block in blocks])

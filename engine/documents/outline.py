@@ -89,7 +89,7 @@ def outline(focus: Focus) -> list[Block]:
 def _table(table: Table) -> list[Block]:
     rows = [[tidy(cell) for cell in row] for row in table.texts()]
     widths = [
-        2 + min(44, max(*map(len, head.split()), *map(len, cells), 5))
+        2 + min(44, max(*(len(word) + 1 for word in head.split()), *map(len, cells), 5))
         for head, *cells in zip(*rows, strict=True)
     ]
     numeric = [field.is_numeric for field in table.fields]
@@ -128,8 +128,8 @@ def _pictures(focus: Focus) -> list[Block]:
         sheet = Sheet(150, 100, 220)
         if isinstance(chart, Heatmap) and len(chart.classes) > 12:
             sheet = replace(sheet, height=150)
-        elif isinstance(chart, Whiskers) and len(chart.dots) > 20:
-            sheet = replace(sheet, height=120)
+        elif isinstance(chart, Whiskers):
+            sheet = replace(sheet, height=min(120, max(80, 40 + 5 * len(chart.dots))))
         caption = chart.reading or exhibit.how_to_read
         pictures.append(Picture(image_of(chart, sheet), sheet.width, sheet.height, caption))
     return pictures

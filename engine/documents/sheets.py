@@ -72,7 +72,9 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
     )
     messages = []
     with replacing(path) as draft, io.BytesIO() as file:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True})
+        # Streaming spares memory but uses temporary files, so it is only for large tables.
+        large = sum(len(table) * len(table.fields) for table in tables) > 2_000_000
+        book = xlsxwriter.Workbook(file, {"constant_memory": large, "in_memory": not large})
         for table, name in zip(tables, names, strict=True):
             if len(table) + 3 > EXCEL_ROWS or len(table.fields) > EXCEL_COLUMNS:
                 aside = path.with_name(f"{path.stem} - {name}.csv")

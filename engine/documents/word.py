@@ -21,7 +21,7 @@ def _note(document: Any, text: str) -> None:
 
 
 def _grid(document: Any, grid: Grid) -> None:
-    table = document.add_table(len(grid.rows), len(grid.shares), "Light List Accent 1")
+    table = document.add_table(len(grid.rows), len(grid.shares), "Table Grid")
     table.autofit, widths = False, [Mm(share * _TEXT_WIDTH) for share in grid.shares]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
@@ -32,6 +32,7 @@ def _grid(document: Any, grid: Grid) -> None:
             run = paragraph.add_run(text)
             run.font.size, run.bold = Pt(8), not index
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if number else WD_ALIGN_PARAGRAPH.LEFT
+            paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
             paragraph.paragraph_format.keep_with_next = len(grid.rows) < 20
     document.add_paragraph().paragraph_format.space_after = Pt(0)
 
@@ -45,7 +46,7 @@ def word_of(blocks: Sequence[Block]) -> bytes:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
     body = document.styles["Normal"]
-    body.font.name, body.font.size, body.paragraph_format.space_after = "Calibri", Pt(10.5), Pt(6)
+    body.font.name, body.font.size, body.paragraph_format.space_after = "Arial", Pt(10), Pt(6)
     for block in blocks:
         match block:
             case Heading():

@@ -113,7 +113,7 @@ class ExhibitTab(QWidget):
         ):
             label.setText(text)
             label.setVisible(bool(text))
-        self.numbers.setText("Export &table…" if is_table else "Export &numbers…")
+        self.numbers.setText("Export tab&le…" if is_table else "Export &numbers…")
         for button in (self.copy, self.numbers):
             button.setVisible(shown is not None)
         self.chart_export.setVisible(shown is not None and not is_table)

@@ -31,7 +31,7 @@ class ThresholdBar(QWidget):
         self.slider.sliderReleased.connect(self.commit)
         self.value = parts.spin("Threshold value", meaning, (0, 1), self._typed, decimals=3)
         self.choose = parts.button(
-            "C&hoose for me…", self.ask, "Find the threshold that meets a goal, or costs least."
+            "Choose fo&r me…", self.ask, "Find the threshold that meets a goal, or costs least."
         )
         self.sentence = parts.label(wrap=True)
         layout = parts.row(parts.label("Threshold"), self.slider, self.value, self.choose)

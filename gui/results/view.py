@@ -1,7 +1,7 @@
 """The results: verdict, table and tabs. Only the tab on show is kept up to date."""
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from engine.charts.catalogue import Tab
@@ -57,6 +57,7 @@ class ResultsView(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(lambda _: self.current.refresh())
+        QShortcut(QKeySequence.StandardKey.NextChild, self, self._next_tab)
         self.first.cell_clicked.connect(self._show_cell)
         session.results.changed.connect(self.refresh)
         session.results.threshold_moved.connect(self._follow_threshold)
@@ -103,6 +104,9 @@ class ResultsView(QWidget):
         if event.type() == QEvent.Type.StyleChange and hasattr(self, "table"):
             self._fit_table()
         super().changeEvent(event)
+
+    def _next_tab(self) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
 
     def _follow_threshold(self) -> None:
         self.table.refresh(measure=False)

@@ -201,6 +201,9 @@ def test_a_model_never_brings_its_own_code(logistic, clerk, tmp_path):
     path = rewritten(logistic, tmp_path / "a.foldwise-model", estimator=foreign)
     with pytest.raises(InputError, match="never saves"):
         predict(path, dataset_of(people(30)), clerk, Control())
+    rewritten(path, path, lambda m: m["card"]["versions"].update({"scikit-learn": "1.0"}))
+    with pytest.raises(model.StaleModel, match="can be refitted"):
+        predict(path, dataset_of(people(30)), clerk, Control())
 
 
 def test_boosting_from_adult_holds_on_its_test_file(pool, clerk, tmp_path):
