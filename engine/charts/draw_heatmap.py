@@ -1,19 +1,17 @@
 """Draws a confusion matrix, from two classes to two hundred."""
 
-import math
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.colors import LinearSegmentedColormap
 
-from engine.charts.lettering import LINE, height_of, shortened, width_of, wrapped
-from engine.charts.page import Page, Room
+from engine.charts.heatmap_labels import SMALLEST, place_labels
+from engine.charts.lettering import width_of
+from engine.charts.page import Page
 from engine.charts.shapes import Heatmap
 from engine.common import words
 from engine.common.arrays import Array, ratio
 
-_SMALLEST = 0.42  # Of the ordinary text size.
 _CELL_NAMES = (("Rightly cleared", "False alarms"), ("Missed", "Found"))
 _ON_DARK = LinearSegmentedColormap.from_list("on-dark", ["#2a3038", "#1f5fa8", "#9ccbff"])
 
@@ -27,7 +25,7 @@ class HeatmapDrawing:
             _ON_DARK if style.is_dark else colormaps["Greys" if style.greyscale else "Blues"]
         )
         count = len(chart.classes)
-        plot = self._place_labels(chart.classes)
+        plot = place_labels(page, chart.classes)
         self._cell = plot.width / count, plot.height / count
         self.axes = page.axes(plot)
         self.axes.set_axis_off()
@@ -91,58 +89,5 @@ class HeatmapDrawing:
         } if len(shares) <= 40 else {}  # fmt: skip
         for cell, text in cells.items():
             fitting = min(1.1 * size, height / 1.35, 0.9 * width / width_of(text.zfill(2), 1))
-            if fitting >= _SMALLEST * size:
+            if fitting >= SMALLEST * size:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
-
-    def _place_labels(self, classes: tuple[str, ...]) -> Room:
-        """Names go beside the rows. Below the columns go names, or numbers if those are long."""
-        page, size, count = self._page, self._page.style.size, len(classes)
-        room, heading = page.room, (LINE + 0.3) * size
-        step = (room.height - heading - 3 * size) / count
-        small = float(np.clip(step / LINE, _SMALLEST * size, 0.95 * size))
-        every = math.ceil(small * LINE / step - 1e-9)
-        lines = int(np.clip(step // (small * LINE), 1, 4))
-        most = (0.24 if lines > 2 else 0.45) * room.width
-        if lines == 1:
-            longest = max(width_of(f"{count} {name}", 1) for name in classes)
-            small = min(small, max(most / longest, _SMALLEST * size))
-        beside = [wrapped(name, small, most, lines) for name in classes]
-        left = room.left + heading + max(width_of(name, small) for name in beside) + 0.4 * size
-        across = 0.92 * every * (room.right - left) / count
-        below = [wrapped(name, small, across, 3) for name in classes]
-        upright = [text.split() for text in below] == [name.split() for name in classes]
-        upright = upright or (count <= 3 and not any("…" in text for text in below))
-        depth = max(height_of(text, small) for text in below)
-        if not upright:
-            if max(width_of(name, small) for name in classes) > 0.17 * room.height:
-                beside = [
-                    wrapped(f"{n} {name}", small, most, lines) for n, name in enumerate(classes, 1)
-                ]
-                left = room.left + heading + max(width_of(n, small) for n in beside) + 0.4 * size
-                classes = tuple(str(number) for number in range(1, count + 1))
-            below = [shortened(name, small, 0.17 * room.height) for name in classes]
-            depth = max(width_of(text, small) for text in below)
-            upright = depth < 0.9 * every * (room.right - left) / count
-            depth = small * LINE if upright else depth
-        plot = Room(left, room.bottom + heading + depth + 0.4 * size, room.right, room.top)
-        plot.bottom += max(0.0, plot.height - 1.15 * plot.width) * (count <= 4)
-        plot.right -= max(0.0, plot.width - 1.6 * plot.height) * upright * (count <= 4)
-        small = min(small, every * plot.height / count / (LINE * lines) * 1.05)
-        narrow = small if upright else min(small, every * plot.width / count / LINE)
-        for index in range(0, count, every):
-            along = (index + 0.5) / count
-            page.text(
-                left - 0.4 * size,
-                plot.top - along * plot.height,
-                beside[index],
-                small,
-                ha="right",
-                va="center",
-            )
-            x, y = left + along * plot.width, plot.bottom - 0.4 * size
-            page.text(
-                x, y, below[index], narrow, ha="center", va="top", rotation=0 if upright else 90
-            )
-        page.label_beside(plot, room.left, "Actual")
-        page.label_below(plot, plot.bottom - depth - 0.4 * size - heading, "Predicted")
-        return plot
