@@ -1,5 +1,6 @@
 # The standalone folder, dist/Foldwise. From the checkout's root, with the standalone extra:
 #   pyinstaller --noconfirm resources/standalone/foldwise.spec
+import re
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ hidden = [
     *collect_submodules("pyreadstat"),
     *collect_submodules("chardet"),
     *collect_submodules("skops.io", lambda name: ".tests" not in name),
+    *collect_submodules("skops.io.old"),  # It has no __init__.py, so the line above misses it.
     *collect_submodules("sklearn", lambda name: ".tests" not in name and "array_api" not in name),
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
@@ -32,6 +34,9 @@ found = Analysis(
     hiddenimports=hidden,
     excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "pyarrow.flight", "PySide6.QtQml"],
 )
+# pyarrow does without its network parts and C headers, which are half of its size.
+unused = re.compile(r"pyarrow.*(flight|s3|gcs|azure|[/\\]include[/\\])")
+binaries, datas = ([each for each in part if not unused.match(each[0])] for part in (found.binaries, found.datas))
 code = PYZ(found.pure)
 
 
@@ -43,6 +48,6 @@ def program(name, console):
 programs = [program("foldwise", sys.platform == "linux")]
 if sys.platform == "win32":
     programs.append(program("foldwise-cli", True))
-folder = COLLECT(*programs, found.binaries, found.datas, name="Foldwise")
+folder = COLLECT(*programs, binaries, datas, name="Foldwise")
 if sys.platform == "darwin":
     BUNDLE(folder, name="Foldwise.app", icon=str(root / "resources" / "icon.png"))
