@@ -3,9 +3,10 @@
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import ALPHA, compare
 from engine.common import words
 from engine.data.checks.finding import Finding, Weight
-from engine.metrics.catalogue import METRICS
+from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 
 _FEW_ROWS = 30
 POOLED = (
@@ -23,6 +24,8 @@ def caveat(analysis: Analysis) -> tuple[str, bool]:
         return _doubt(warning), True
     if warnings and any(result.source == "model" for result in run.results):
         return warnings[-1].seen, True
+    if changed := next((each for each in warnings if each.code == "plan-columns"), None):
+        return changed.seen, True
     if analysis.is_pooled:
         return POOLED, False
     if run.unfinished:
@@ -45,15 +48,28 @@ def caveat(analysis: Analysis) -> tuple[str, bool]:
             f"At the current threshold it misses {words.percent(missed, 0)} of the "
             f"{words.quoted(run.plan.positive)} rows."
         ), False
-    return "", False
+    return _more_accurate(analysis), False
+
+
+def _more_accurate(analysis: Analysis) -> str:
+    """With many classes, AUCs crowd near 1 while the shares of rows right still differ."""
+    leader, top = analysis.leader, max(analysis.ranked, key=lambda each: each.value(ACCURACY))
+    if analysis.positive is not None or analysis.metric is not AUC or top is leader:
+        return ""
+    if not compare(top, leader, ACCURACY).p_value * len(analysis.pairwise) < ALPHA:
+        return ""
+    return (
+        f"{analysis.name(top)} gets clearly more rows right "
+        f"({words.percent(top.value(ACCURACY))}); if that is what counts, rank by accuracy."
+    )
 
 
 _DOUBTS = {
     "leak": "{} is a possible leak: unless new cases will have it, these scores are too good.",
     "identifier": "{} looks like an ID and was used, so these scores may be too good.",
     "existing-score": "Learning from earlier predictions ({}) may make these scores too good.",
-    "repeated-subjects": "Subjects repeat in {}, so these scores may be too good; use "
-    "grouped folds.",
+    "repeated-subjects": "Rows share a subject or group in {}, so these scores may be too good; "
+    "group the folds by it.",
     "duplicates": "Many rows are copies, so these scores may be too good; keep copies in one fold.",
 }
 
@@ -81,7 +97,7 @@ def table_notes(analysis: Analysis) -> list[str]:
         notes.append(f"Exploratory, with a threshold set by hand: {words.listed(by_hand)}.")
     if by_rule := [analysis.name(each) for each in analysis.ranked if each.is_by_rule]:
         notes.append(
-            f"Threshold chosen on other rows than it is scored on: {words.listed(by_rule)}."
+            f"{words.listed(by_rule)}: each fold has its own threshold, chosen on the other folds."
         )
     if run.plan.selection.scores:
         notes += [

@@ -71,11 +71,12 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
     if estimate.error < 1e-9:
         # The same gap in every fold of a tiny table may still be luck: allow what chance gives.
         estimate = replace(estimate, error=chance)
-    elif metric is AUC and second.is_baseline and folds.repeats > 1 and first.scored.classes == 2:
-        # Repeats reuse the same rows. On noise a cross-validated AUC keeps twice the variance of a
-        # fixed score's, however many there are.
-        least = chance * math.sqrt(2 * max(0, 1 - 4 * estimate.value**2))
-        estimate = replace(estimate, error=max(estimate.error, least * (not first.scored.is_fixed)))
+    elif metric is AUC and second.is_baseline and first.scored.classes == 2:
+        # Few rows may agree by luck, and repeats only reuse them. On noise, a cross-validated AUC
+        # has twice the variance of a fixed score's, however many folds there are.
+        times = 2 if method == "corrected t" else 1
+        least = chance * math.sqrt(times * max(0, 1 - 4 * estimate.value**2))
+        estimate = replace(estimate, error=max(estimate.error, least))
     tested = tested or estimate
     low, high = estimate.interval
     return replace(

@@ -49,10 +49,7 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
     if behind > _BEHIND or (at_simplest and own < 0.97 and len(_families(level)) < 2):
         return UNDER, entry.too_stiff
     if len(_families(level)) >= 3:
-        return (
-            LIMIT,
-            "Unlike classifiers tie. Look for new columns.",
-        )
+        return LIMIT, "Very different classifiers tie. New columns may help."
     if len(_families(list(held_out))) < 2:
         return (
             "No sign of over-fitting",
@@ -99,10 +96,11 @@ def complexity_reading(study: Study) -> str:
     setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
     best = sound_stretch(study)[1]
     score = METRICS[study.metric].show(means(study.held_out)[best])
+    folds = f"{len(study.held_out[best])} of the folds"
     return (
         f"The held-out score peaks at {words.mid_sentence(setting.name)} "
-        f"{setting.show(study.points[best])} ({score}). A value picked here flatters the score, "
-        "since the same rows chose it; automatic tuning does not."
+        f"{setting.show(study.points[best])} ({score} over {folds}). A value picked here flatters "
+        "the score, since the same rows chose it; automatic tuning does not."
     )
 
 

@@ -1,6 +1,7 @@
 """The dataset described: its columns, its receipt and its rows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +28,18 @@ def preview_table(dataset: Dataset, rows: Array | None = None) -> Table:
     rows = np.arange(len(dataset)) if rows is None else rows
     numbers = Field("Row", dataset.row_numbers[rows], str, "The row's number in the spreadsheet.")
     return Table(dataset.name, [numbers, *(column_field(each, rows) for each in dataset.columns)])
+
+
+def marked_preview(dataset: Dataset, target: str, unused: Collection[str]) -> Table:
+    """The rows, with the target brought to the front and the columns that are not used marked."""
+    numbers, *fields = preview_table(dataset).fields
+    first = [replace(each, name=f"{target} (to predict)") for each in fields if each.name == target]
+    rest = [
+        replace(each, name=f"{each.name} (left out)") if each.name in unused else each
+        for each in fields
+        if each.name != target
+    ]
+    return Table(dataset.name, [numbers, *first, *rest])
 
 
 def columns_table(problem: Problem, findings: Iterable[Finding]) -> Table:
@@ -98,12 +111,14 @@ def distribution(problem: Problem, column: Column) -> tuple[list[str], Array]:
     distinct, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
     if column.kind == "text" or not len(distinct):
         return [], np.zeros((0, len(problem.classes)))
-    if len(distinct) <= _BINS:
+    wordy = column.is_coded and max(len(column.label(value)) for value in distinct[:50]) > 6
+    most = _BINS // 2 if wordy else _BINS
+    if len(distinct) <= most:
         labels = [column.label(value) for value in distinct]
     elif column.is_coded:
         order = np.argsort(-counts, kind="stable")
-        labels = [*(column.label(value) for value in distinct[order[: _BINS - 1]]), "(others)"]
-        codes = np.minimum(np.argsort(order), _BINS - 1)[codes]
+        labels = [*(column.label(value) for value in distinct[order[: most - 1]]), "(others)"]
+        codes = np.minimum(np.argsort(order), most - 1)[codes]
     else:
         low, high = np.quantile(values[known], [0.005, 0.995])
         edges = np.linspace(low, high, _BINS + 1)

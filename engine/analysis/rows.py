@@ -122,7 +122,7 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
         for metric in metrics:
             assert metric.of_counts and metric.trials
             value, trials = float(metric.of_counts(counts)), float(metric.trials(counts))
-            bounds = (words.percent(end, 0) for end in wilson(value, trials)) if trials else ()
+            bounds = map(words.percent, wilson(value, trials) if trials else ())
             row += [value, " – ".join(bounds) or words.DASH]
         rows.append(row if positive is None else row + _subgroup_auc(evaluation, once[inside]))
     headings: list[Heading] = [name, ("Rows", words.tally)]
@@ -147,4 +147,4 @@ def _subgroup_auc(evaluation: Evaluation, chosen: Array) -> list[object]:
     bounds = (
         np.clip(Estimate(value, error).interval, 0, 1) if error > 1e-9 else wilson(value, fewest)
     )
-    return [value, " – ".join(words.decimal(end, 2) for end in bounds)]
+    return [value, " – ".join(words.decimal(end) for end in bounds)]

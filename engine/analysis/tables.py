@@ -126,19 +126,19 @@ def pairwise_table(analysis: Analysis) -> Table:
         elif each.second.is_baseline and each.p_adjusted >= ALPHA:
             reading = "does not beat it"
         names = analysis.name(each.first), analysis.name(each.second)
-        return *names, each.value, *(each.interval or (math.nan,) * 2), each.p_adjusted, reading
+        interval = " to ".join(map(gap, each.interval or ())) or words.DASH
+        return *names, each.value, interval, each.p_adjusted, reading
 
     rows = [row(each, "better") for each in analysis.pairwise]
     rows += [row(each, "beats it") for each in analysis.against_baseline]
     methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
     return table_of(
         f"Differences in {words.mid_sentence(metric.name)}",
-        ["Classifier", "Against", ("Difference", gap), ("95% from", gap), ("95% to", gap),
+        ["Classifier", "Against", ("Difference", gap), "95% interval",
          ("Adjusted p", words.p_value), "Reading"],
         rows,
-        f"Test: {words.listed(sorted(methods)) or 'none possible'}. The p-values are "
-        "Holm-adjusted, "
-        "and one-sided against the baseline; the intervals are not adjusted.",
+        f"Test: {words.listed(sorted(methods)) or 'none possible'}. Go by p, which allows for "
+        "the number of comparisons (Holm; one-sided against the baseline). The intervals do not.",
     )  # fmt: skip
 
 

@@ -23,7 +23,7 @@ def _rates(evaluation: Evaluation) -> tuple[float, float]:
 
 
 def _of_hundred(share: float) -> str:
-    return words.percent(share, 1 if 0 < min(share, 1 - share) < 0.05 else 0).removesuffix("%")
+    return words.share(share).removesuffix("%")
 
 
 def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
@@ -44,7 +44,7 @@ def provenance(evaluation: Evaluation) -> str:
     if evaluation.is_exploratory:
         return "Set by hand: exploratory."
     if evaluation.threshold and evaluation.is_by_rule:
-        return f"Chosen for {evaluation.threshold.describe()}, and scored on other rows."
+        return f"Chosen for {evaluation.threshold.describe()}; tested on rows not used for that."
     return ""
 
 
@@ -55,8 +55,8 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
     flagged, cleared = predictive_values(*_rates(evaluation), prevalence)
     return (
         f"Where {100 * prevalence:g}% of cases are {words.quoted(analysis.run.plan.positive)}, "
-        f"{words.percent(flagged)} of those flagged are (positive predictive value), and "
-        f"{words.percent(cleared)} of those cleared are not (negative predictive value)."
+        f"{words.percent(flagged)} of flags are right (positive predictive value), and "
+        f"{words.percent(cleared)} of all-clears (negative predictive value)."
     )
 
 
@@ -67,7 +67,7 @@ def _shortfall(evaluation: Evaluation) -> str:
         and goal.rule in ("sensitivity", "specificity")
         and evaluation.value(METRICS[goal.rule]) < goal.value
     ):
-        return "On those it fell a little short of the goal, as it may on new cases."
+        return "It fell a little short there, so ask for more if you need a margin."
     return ""
 
 

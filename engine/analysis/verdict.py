@@ -9,6 +9,7 @@ from engine.analysis.evaluation import FEWEST_TEST_ROWS, Evaluation
 from engine.classifiers.catalogue import BASELINE
 from engine.common import words
 from engine.metrics.catalogue import ACCURACY, AUC
+from engine.metrics.inference import newcombe
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def verdict(analysis: Analysis) -> Verdict:
         advice = None if untested else BASELINE
         return Verdict(headline, rest, warning, best.key, advice, False, tied, analysis.expected)
     headline, rest = _choice(analysis, pick, grave)
-    rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis)]))
+    rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis, pick)]))
     return Verdict(
         headline, rest, warning, best.key, pick.key, True, tied, analysis.expected, grave
     )
@@ -75,9 +76,7 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
     if len(analysis.ranked) == 1:
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"
-    praise = "comes out ahead" if grave else "is a sound choice"
-    if grave and pick is not analysis.ranked[0]:
-        praise = "is the one to pick"
+    praise = "looks good, but with a doubt" if grave else "is a sound choice"
     return f"{_name(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
 
 
@@ -102,16 +101,22 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     )
 
 
-def _expectation(analysis: Analysis) -> str:
+def _expectation(analysis: Analysis, pick: Evaluation) -> str:
     best, metric = analysis.ranked[0], analysis.metric
     if len(analysis.ranked) > 1:
+        # The simpler pick may have scored a little under what the winner can expect.
+        expected = min(analysis.expected, pick.value(metric), key=lambda each: metric.sign * each)
         return (
             f"Allowing for picking the best of {len(analysis.ranked)}, expect about "
-            f"{_score(analysis, analysis.expected)} on new cases."
+            f"{_score(analysis, expected)} on new cases."
         )
     if interval := best.interval(metric):
         low, high = map(metric.show, interval)
-        return f"On new cases, expect {words.mid_sentence(metric.name)} between {low} and {high}."
+        unseen = "If it did not learn from these rows" if best.result.source == "model" else ""
+        return (
+            f"{unseen or 'On new cases'}, expect {words.mid_sentence(metric.name)} between {low} "
+            f"and {high}{' on others like them' * bool(unseen)}."
+        )
     return f"On new cases, expect about {_score(analysis, best.value(metric))}."
 
 
@@ -132,6 +137,12 @@ def _untested(analysis: Analysis) -> tuple[str, str]:
     )
 
 
+def _pooled_auc_shows_signal(each: Evaluation) -> bool:
+    """Pooling reads low, so what clears chance in spite of it is worth a second look."""
+    fewest, rows = int(each.scored.tested.min()), int(each.scored.tested.sum())
+    return fewest > 0 and newcombe(each.value(AUC), fewest, rows - fewest)[0] > 0.55
+
+
 def _nothing_wins(analysis: Analysis) -> tuple[str, str]:
     metric, best = analysis.metric, analysis.ranked[0]
     if analysis.has_signal:
@@ -139,6 +150,11 @@ def _nothing_wins(analysis: Analysis) -> tuple[str, str]:
             f"Nothing beats the baseline on {words.mid_sentence(metric.name)}",
             f", where the best is {_top(analysis)}. The AUC does show signal, so rank by AUC and "
             "adjust the threshold.",
+        )
+    if analysis.is_pooled and any(map(_pooled_auc_shows_signal, analysis.ranked)):
+        return (
+            "Nothing beats the baseline on accuracy",
+            f", where the best is {_top(analysis)}. The AUC does point to some signal.",
         )
     reach = best.interval(AUC)
     if best.result.source == "score" and reach and reach[1] < 0.5:

@@ -67,9 +67,10 @@ class HeatmapDrawing:
         size, (width, height) = self._page.style.size, self._cell
         for actual, predicted in ((0, 0), (0, 1), (1, 0), (1, 1)):
             count = chart.counts[actual, predicted]
-            first, second = words.tally(count), words.percent(shares[actual, predicted], 0)
+            share = shares[actual, predicted]
+            first, second = words.tally(count), words.share(share)
             if chart.percentages:
-                first, second = words.percent(shares[actual, predicted]), first
+                first, second = words.percent(share), first
             name = _CELL_NAMES[actual == chart.positive][predicted == chart.positive]
             small = min(0.95 * size, height / 6, 0.92 * width / width_of(name, 1))
             joint = " · " if width_of(f"{name} · {second}", small) < 0.94 * width else "\n"

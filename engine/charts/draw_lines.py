@@ -30,7 +30,9 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     _, y_names = ticks(y_range, room.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
     place = _legend_place(chart, room, beside, style.size, (x_range, y_range))
-    plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
+    plot, x_label, y_label = _plot_room(
+        room, chart, beside, style.size, page.room.right - room.right
+    )
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * style.size - height_of(x_label, style.size), x_label)
     page.label_beside(plot, plot.left - beside - height_of(y_label, style.size), y_label)
@@ -63,12 +65,11 @@ def _legend_place(
     points = {each: _unit_points(each, *ranges) for each in chart.series}
     zone_names = np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)]
     fixed = [zone_names if chart.zones else zone_names[:0]]
-    if place := legend.inside(plot, [*fixed, *points.values()]):
-        return place
     at_side, under = legend.beside(room), legend.below(room)
-    side_is_free = (
-        room.width - at_side.width > 1.2 * room.height and at_side.labels == legend.labels
-    )
+    side_is_free = room.width - at_side.width > room.height and at_side.labels == legend.labels
+    swamps = side_is_free and chart.square and legend.height > 0.6 * plot.height
+    if not swamps and (place := legend.inside(plot, [*fixed, *points.values()])):
+        return place
     curves = [each for series, each in points.items() if series.role != "reference"]
     # Covering part of a dashed guide is better than shrinking the plot.
     if not side_is_free and (place := legend.inside(plot, [*fixed, *curves])):
@@ -76,15 +77,17 @@ def _legend_place(
     cut_short = at_side.labels != legend.labels and under.labels == legend.labels
     if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:
         room.right -= at_side.width + size
-        plot = _plot_room(room, chart, beside, size)[0]
+        plot = _plot_room(room, chart, beside, size, at_side.width + size)[0]
         return at_side, plot.right + 1.5 * size, plot.top
     top = room.bottom + under.height
     room.bottom = top + 0.6 * size
     return under, max(room.left, min(plot.left, room.right - under.width)), top
 
 
-def _plot_room(room: Room, chart: Lines, beside: float, size: float) -> tuple[Room, str, str]:
-    """The plot's place within the room, and its axis labels wrapped to its sides."""
+def _plot_room(
+    room: Room, chart: Lines, beside: float, size: float, reach: float = 0
+) -> tuple[Room, str, str]:
+    """The plot's place, and its wrapped axis labels. The lower one may `reach` past the room."""
     x_label = y_label = " "
     for _ in range(3):
         left = room.left + beside + height_of(y_label, size)
@@ -93,7 +96,8 @@ def _plot_room(room: Room, chart: Lines, beside: float, size: float) -> tuple[Ro
         if chart.square:
             spare = max(plot.width - 1.25 * plot.height, 0), max(plot.height - 1.05 * plot.width, 0)
             plot = Room(left + spare[0] / 2, bottom + spare[1], plot.right - spare[0] / 2, plot.top)
-        x_label = wrapped(chart.x_label, size, plot.width + size, 3) or " "
+        overhang = min(plot.left - room.left, room.right + reach - plot.right)
+        x_label = wrapped(chart.x_label, size, plot.width + 2 * overhang, 3) or " "
         y_label = wrapped(chart.y_label, size, plot.height + size, 3)
     return plot, x_label, y_label
 

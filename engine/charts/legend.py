@@ -60,8 +60,10 @@ class Legend:
         return None
 
     def beside(self, room: Room) -> "Legend":
-        legend = replace(self, most_width=0.42 * room.width)
-        return replace(legend, size=self.size * min(1, room.height / legend.height))
+        legend = replace(self, most_width=0.45 * room.width)
+        return replace(
+            legend, size=self.size * min(1, (room.height - 4 * self.size) / legend.height)
+        )
 
     def below(self, room: Room) -> "Legend":
         """In as many columns as fit, and never taller than two fifths of the room."""

@@ -118,13 +118,15 @@ def roc_by_fold(focus: Focus) -> Lines:
 def confusion(focus: Focus) -> Heatmap:
     chosen, run = focus.chosen, focus.analysis.run
     at = (
-        f" at threshold {threshold_text(chosen)}"
+        f" at threshold {'≈ ' * (chosen.is_by_rule and chosen.scored.is_probability)}"
+        + threshold_text(chosen)
         if chosen.threshold
         else f": actual and predicted {run.problem.selection.target}"
     )
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
+        f"{words.percent(chosen.value(METRICS['accuracy']))} of rows are right.",
         "Shaded by share of the actual class.",
         provenance(chosen),
     ]

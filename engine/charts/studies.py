@@ -113,7 +113,7 @@ def column_distribution(problem: Problem, column: Column) -> Lines | None:
             )
             for code, y, colour in zip(largest, heights, _COLOURS, strict=False)
         ],
-        "Largest classes" if len(largest) < len(problem.classes) else "",
+        "Largest classes" if len(largest) < len(problem.classes) else problem.selection.target,
         x_range=(-0.5, len(labels) - 0.5),
         y_range=(0, min(1.0, 1.3 * shares.max()) or 1.0),
         x_names=labels,

@@ -21,6 +21,7 @@ from engine.data.target import guess_target
 from engine.documents import exports, model, predictions
 from engine.documents.matching import options_for
 from engine.documents.project import is_project, open_project, open_set_up, save_project
+from engine.documents.set_up import SetUp
 from engine.documents.sheets import require_table_name, write_table
 from engine.documents.work import Work
 from engine.jobs.control import Control, Progress
@@ -49,28 +50,35 @@ def _read(path: Path, options: ImportOptions, sheet: str | None, pool: Pool) -> 
     return dataset
 
 
-def _open(asked: Namespace, pool: Pool) -> Work:
+def _open(asked: Namespace, pool: Pool) -> tuple[Work, SetUp | None]:
     stored = open_set_up(asked.plan) if getattr(asked, "plan", None) else None
     if is_project(asked.file) and not stored:
-        return open_project(asked.file)
-    dataset = _read(asked.file, stored[0] if stored else ImportOptions(), asked.sheet, pool)
-    target = asked.target or (stored[1].selection.target if stored else guess_target(dataset))
-    return Work(dataset, stored[1] if stored else Plan(Selection(dataset.column(target).name)))
+        return open_project(asked.file), None
+    dataset = _read(asked.file, stored.options if stored else ImportOptions(), asked.sheet, pool)
+    if stored:
+        return Work(dataset, stored.plan_for(dataset)), stored
+    target = dataset.column(asked.target or guess_target(dataset))
+    return Work(dataset, Plan(Selection(target.name))), None
 
 
-def _reviewed(work: Work, asked: Namespace) -> Review:
-    reviewed = review(work.dataset, flags.with_flags(work.plan, asked, work.dataset))
-    return replace(reviewed, plan=flags.with_positive(reviewed.plan, asked, reviewed.problem))
+def _reviewed(work: Work, stored: SetUp | None, asked: Namespace) -> Review:
+    plan = flags.with_flags(work.plan, asked, work.dataset)
+    reviewed = review(work.dataset, plan)
+    if stored:
+        reviewed = replace(reviewed, findings=(*stored.differences(reviewed), *reviewed.findings))
+    return replace(reviewed, plan=flags.with_positive(reviewed, plan.positive, asked))
 
 
 def inspect(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    reviewed = _reviewed(_open(asked, pool), asked)
+    reviewed = _reviewed(*_open(asked, pool), asked)
     problem, findings = reviewed.problem, reviewed.findings
     return output.problem_json(problem, findings), output.problem_text(problem, findings, True)
 
 
-def _fitted(work: Work, asked: Namespace, pool: Pool) -> Work:
-    reviewed = _reviewed(work, asked)
+def _fitted(work: Work, stored: SetUp | None, asked: Namespace, pool: Pool) -> Work:
+    reviewed = _reviewed(work, stored, asked)
+    if notice := flags.idle_flags(reviewed.plan, asked):
+        _say(notice)
     if warning := caution(reviewed, pool.size):
         _say(f"{warning.message} {warning.offer}")
     last = [time.monotonic()]
@@ -101,9 +109,9 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     _require_safe(asked, asked.save, asked.save_model, asked.out and asked.out / "results.xlsx")
     if asked.save_model and asked.save_model.resolve() == asked.file.resolve():
         raise InputError("--save-model would replace the project. Choose another name.")
-    work = _open(asked, pool)
+    work, stored = _open(asked, pool)
     if work.run is None or flags.changes_plan(asked):
-        work = _fitted(work, asked, pool)
+        work = _fitted(work, stored, asked, pool)
     assert work.run is not None
     analysis, problem = Analysis(work.run, plan=work.plan), work.run.problem
     if asked.save:

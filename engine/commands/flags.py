@@ -1,4 +1,4 @@
-"""Flags -> Plan. A flag that would have no effect is an error, never passed over."""
+"""Flags -> Plan. A flag that would have no effect is never passed over in silence."""
 
 from argparse import Namespace
 from collections import Counter
@@ -10,10 +10,10 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.names import match_label
-from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
 from engine.validation.edits import using, with_target
 from engine.validation.plan import Plan, Scheme
+from engine.validation.review import Review, scheme_used
 from engine.validation.schemes import SCHEMES, scheme_of
 
 _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
@@ -41,6 +41,9 @@ def with_flags(plan: Plan, asked: Namespace, dataset: Dataset) -> Plan:
     )
     if both := sorted(set(include) & set(exclude) | set(higher) & set(lower)):
         raise InputError(f"{words.named(both)} is given to two flags that contradict each other.")
+    target = dataset.column(plan.selection.target).name
+    if target in (*include, *exclude):
+        raise InputError(f"{words.quoted(target)} is the column to predict, and never an input.")
     selection = using(using(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
@@ -55,8 +58,23 @@ def with_flags(plan: Plan, asked: Namespace, dataset: Dataset) -> Plan:
     )
 
 
-def with_positive(plan: Plan, asked: Namespace, problem: Problem) -> Plan:
+def idle_flags(plan: Plan, asked: Namespace) -> str:
+    """A notice for flags that are about fitting, where nothing is fitted."""
+    given = [flag for flag in ("scheme", "tune", *_SCHEME_FLAGS) if getattr(asked, flag)]
+    if not given or scheme_used(plan).key != "all":
+        return ""
+    names = words.listed(f"--{flag.replace('_', '-')}" for flag in given)
+    return f"Scores alone are tested once on all rows, taken as independent. Not used: {names}."
+
+
+def with_positive(reviewed: Review, stored: str | None, asked: Namespace) -> Plan:
+    plan, problem = reviewed.plan, reviewed.problem
     if getattr(asked, "positive", None) is None:
+        if stored and len(problem.classes) == 2 and not match_label(stored, problem.classes):
+            raise InputError(
+                f"The plan's positive class is {words.quoted(stored)}, and this file's classes are "
+                f"{words.named(problem.classes)}. Choose one with --positive."
+            )
         return plan
     positive = match_label(asked.positive, problem.classes)
     if positive is None:

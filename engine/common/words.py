@@ -46,6 +46,11 @@ def percent(value: float, places: int = 1) -> str:
     return f"{min(value, 1 - step) if value < 1 else value:.{places}%}"
 
 
+def share(value: float) -> str:
+    """In whole percent, but with a decimal near none or all, where 98.8 is not 99."""
+    return percent(value, 1 if 0 < min(value, 1 - value) < 0.05 else 0)
+
+
 def number(value: float) -> str:
     """A value from the user's data, with no needless digits."""
     if math.isnan(value):

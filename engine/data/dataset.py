@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -17,6 +18,8 @@ from engine.data.names import name_key
 Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
 _MOST_LISTED_ROWS = 10_000
+# Anything more, as in 007, +49, 12E3, 101A or 90%, would be lost in writing the value alone.
+_BARE_NUMBER = re.compile(r"[-−]?(?!0\d)[\d.,'\s]+([eE][-+]\d+)?")
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
@@ -51,6 +54,15 @@ def rows_note(topic: str, message: str, rows: Any, column: str = "", quiet: bool
     return Note(topic, f"{message}: {where}.", column, kept, quiet)
 
 
+@dataclass(frozen=True)
+class Notation:
+    """How a column's numbers or dates were written. None where the file could not tell."""
+
+    unit: str = ""
+    decimal: str | None = None
+    day_first: bool | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Numbers and dates (days since 1970) are floats with NaN for a blank.
@@ -64,10 +76,11 @@ class Column:
     values: Array
     levels: tuple[str, ...] = ()
     written: Any = None
+    notation: Notation = Notation()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through __init__, so that loading thousands of columns lets other threads run.
-        return Column, (self.name, self.kind, self.values, self.levels, self.written)
+        return Column, (self.name, self.kind, self.values, self.levels, self.written, self.notation)
 
     @property
     def is_coded(self) -> bool:
@@ -145,8 +158,7 @@ class Cells:
         row = self.rows[position]
         text = self.column.text(row)
         if self.column.kind == "number" and not math.isnan(value := self.column.values[row]):
-            is_code = (text[:1] == "0" and text[1:2].isdigit()) or abs(value) >= 1e15
-            return text if is_code else float(value)
+            return float(value) if _BARE_NUMBER.fullmatch(text) and abs(value) < 1e15 else text
         return text
 
     def sort_keys(self) -> Array:

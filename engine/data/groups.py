@@ -39,6 +39,12 @@ def same_rows(columns: Iterable[Array], count: int) -> Array:
     return _numbered(row_digests(columns, count))
 
 
+def compared(problem: Problem) -> list[Column]:
+    """The inputs that tell whether rows are copies. A copy may well have its own time stamp."""
+    undated = [column for column in problem.inputs if column.kind != "date"]
+    return undated if len(undated) > 1 else list(problem.inputs)
+
+
 def copies(columns: Sequence[Column], rows: Array) -> Array:
     return same_rows((column.floats(rows) for column in columns), len(rows))
 
@@ -54,8 +60,11 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
     import pyarrow.compute as pc
 
     from engine.data.cells.columns import cells_of
+    from engine.data.cells.spellings import matches
 
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(cells_of(column).take(rows)))
+    if matches(texts[:200], r"^\d+[:/]\d+(:\d+)?$").mean() > 0.5:  # Times, and readings as 120/80.
+        return None
     for pattern in (r"^(?P<a>.+)[-_./ #:](?P<b>[^-_./ #:]+)$", r"^(?P<a>.*\d)(?P<b>[a-z]+\d*)$"):
         if pc.extract_regex(texts[:200], pattern).null_count > 0.2 * min(len(rows), 200):
             continue
@@ -73,7 +82,7 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
 def groups_for(problem: Problem, by: str | None) -> Array:
     """The groups that grouped folds keep whole: by a column, its prefix, or identical rows."""
     if by is None:
-        groups = copies(problem.inputs, problem.rows)
+        groups = copies(compared(problem), problem.rows)
         if not repeated_share(groups):
             raise InputError("Grouped folds need a column that names each row's group. Choose one.")
         return groups

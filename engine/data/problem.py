@@ -44,6 +44,11 @@ class Problem:
         return tuple([column for column in usable if column.name not in scores] or usable)
 
     @cached_property
+    def unused(self) -> tuple[str, ...]:
+        used = set(self.inputs)
+        return tuple(column.name for column in self.columns if column not in used)
+
+    @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 

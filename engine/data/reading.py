@@ -14,7 +14,7 @@ from engine.common.files import size_of
 from engine.data import limits
 from engine.data.cells.columns import ColumnReader
 from engine.data.cells.dates import drawable
-from engine.data.cells.numbers import file_decimal_mark
+from engine.data.cells.numbers import Mark, file_decimal_mark
 from engine.data.dataset import Column, Dataset, ImportOptions, Note
 from engine.data.formats import WORKBOOK_SUFFIXES
 from engine.data.layout.body import find_body
@@ -80,15 +80,16 @@ def _from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions)
     names = _usable_names(names, notes if header.row is not None else [])
     glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
     samples = (grid.column(column, glance) for column in positions[:200].tolist())
-    mark = asked.decimal or file_decimal_mark(samples, used.separator)
-    if mark == ",":
+    mark = Mark(asked.decimal, "asked") if asked.decimal else None
+    mark = mark or file_decimal_mark(samples, used.separator)
+    if mark.sign == ",":
         notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
     reader = ColumnReader(rows + 1, asked, mark, notes)
     columns = tuple(
         reader.read(name, grid.column(position, rows))
         for name, position in zip(names, positions.tolist(), strict=True)
     )
-    used = replace(used, header_row=0 if header.row is None else header.row + 1, decimal=mark)
+    used = replace(used, header_row=0 if header.row is None else header.row + 1, decimal=mark.sign)
     return Dataset(name, columns, rows + 1, tuple(notes), asked, used)
 
 
@@ -96,7 +97,8 @@ def from_declared(name: str, declared: list[typed.Declared], options: ImportOpti
     count = len(declared[0].cells) if declared else 0
     _require_rows(name, count)
     limits.check_shape(count, len(declared))
-    reader = ColumnReader(np.arange(1, count + 1), options, options.decimal or ".", [])
+    mark = Mark(options.decimal, "asked") if options.decimal else Mark()
+    reader = ColumnReader(np.arange(1, count + 1), options, mark, [])
     names = _usable_names([tidy(each.name) for each in declared], reader.notes)
     columns = tuple(_typed_column(reader, *pair) for pair in zip(names, declared, strict=True))
     return Dataset(name, columns, reader.row_numbers, tuple(reader.notes), options, options)

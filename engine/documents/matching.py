@@ -1,17 +1,21 @@
 """Matches new data's columns, categories and class labels to a model's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.data.cells.columns import cells_of
+from engine.data.cells.spellings import Spellings
+from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding, Weight
-from engine.data.dataset import Column, Dataset, ImportOptions
-from engine.data.kinds import as_kind
-from engine.data.names import BLANK_WORDS, label_key, match_label
+from engine.data.dataset import Column, Dataset, ImportOptions, Notation, Note
+from engine.data.kinds import as_kind, read_again
+from engine.data.names import BLANK_WORDS, label_key, match_label, tidy
 from engine.data.problem import merged_classes
 from engine.data.target import original_classes
 from engine.documents.model_schema import ModelCard, ModelColumn
@@ -48,20 +52,71 @@ def matched_values(
         )
     values = np.empty((len(rows), len(card.columns)))
     findings: list[Finding] = []
+    notes: dict[str, list[Note]] = {}
     for index, wanted in enumerate(card.columns):
         found = dataset.column(renamed.get(wanted.name, wanted.name))
-        column = as_kind(found, wanted.kind, dataset)
         if wanted.kind == "category":
-            values[:, index] = _codes(wanted, column)[column.values[rows]]
-            findings += _unseen(wanted, column, rows, values[:, index] == -1)
+            values[:, index] = _categories(wanted, found, dataset)[rows]
+            findings += _unseen(wanted, found, rows[values[:, index] == -1], len(rows))
+            if found.kind != "category":
+                notes[found.name] = []
         else:
-            values[:, index] = column.values[rows]
-            findings += _unreadable(wanted, found, column, rows)
+            column = as_kind(found, wanted.kind, dataset)
+            if like := _unsettled(wanted.notation, column):
+                again, its_notes = read_again(found, wanted.kind, dataset, like)
+                if column.kind == "date" or _within(wanted, again) >= _within(wanted, column):
+                    column, notes[found.name] = again, its_notes
+            values[:, index], about_unit = _in_unit(wanted, column, rows)
+            findings += [*about_unit, *_unreadable(wanted, found, column, rows)]
             findings += _far_out(wanted, column, values[:, index])
         if np.isnan(values[:, index]).all() and len(rows) > 1:
-            seen = f"{words.quoted(column.name)} is blank in every row."
+            seen = f"{words.quoted(found.name)} is blank in every row."
             findings.append(_finding("blank-column", seen, wanted, 1.0))
+    if len(rows) == len(dataset):
+        kept = [note for note in dataset.notes if note.column not in notes]
+        findings += import_findings([*kept, *chain(*notes.values())])
     return values, findings
+
+
+def _unsettled(trained: Notation, column: Column) -> Notation | None:
+    """What the training file showed, and this one is too short to: is 3.500 or 01/02 turned?"""
+    own = column.notation
+    like = Notation(
+        decimal=trained.decimal if own.decimal is None else None,
+        day_first=trained.day_first if own.day_first is None else None,
+    )
+    return like if like != Notation() and column.written is not None else None
+
+
+def _within(wanted: ModelColumn, column: Column) -> int:
+    return int(
+        ((column.values >= (wanted.least or 0)) & (column.values <= (wanted.most or 0))).sum()
+    )
+
+
+def _in_unit(wanted: ModelColumn, column: Column, rows: Array) -> tuple[Array, list[Finding]]:
+    """A workbook holds 90% as 0.9, and a text file as 90. Other units cannot be converted."""
+    values, theirs, ours = column.values[rows], column.notation.unit, wanted.notation.unit
+    name, known = words.quoted(column.name), values[~np.isnan(values)]
+    reach = max(abs(wanted.least or 0), abs(wanted.most or 0))
+    largest = np.abs(known).max(initial=0)
+    if (theirs, ours) == ("", "%") and 0 < largest <= max(reach / 40, reach > 5):
+        seen = (
+            f"The model learned {name} in percent, so {largest:g} is taken as {100 * largest:g}%."
+        )
+        return values * 100, [_finding("unit", seen, wanted, 0.0)]
+    if (theirs, ours) == ("%", "") and reach <= max(2, largest / 20):
+        seen = (
+            f"The model learned {name} as fractions, so {largest:g}% is taken as {largest / 100:g}."
+        )
+        return values / 100, [_finding("unit", seen, wanted, 0.0)]
+    if theirs and ours and theirs.casefold() != ours.casefold():
+        seen = (
+            f"The model learned {name} in {words.quoted(ours)}, and here it is in "
+            f"{words.quoted(theirs)}. The numbers are not converted."
+        )
+        return values, [_finding("unit", seen, wanted, 1.0)]
+    return values, []
 
 
 def _finding(code: str, seen: str, column: ModelColumn, share: float) -> Finding:
@@ -69,28 +124,43 @@ def _finding(code: str, seen: str, column: ModelColumn, share: float) -> Finding
     return Finding(code, seen, "Those predictions are less sure.", (column.name,), weight=weight)
 
 
-def _codes(wanted: ModelColumn, column: Column) -> Array:
-    """For each level the model's code, or -1 if it is new; and last, what a blank is."""
+def _categories(wanted: ModelColumn, found: Column, dataset: Dataset) -> Array:
+    """The model's code for each row, -1 for a new category, and NaN for a blank.
+
+    The cells as written come first, since whether 'N/A' or '01' is a category of its own
+    must not depend on the other rows of the file.
+    """
+    column = as_kind(found, "category", dataset)
+    codes = np.append(_codes(wanted, column.levels), np.nan)[column.values]
+    if found.written is None:
+        return codes
+    spellings = Spellings.of(cells_of(found))
+    written = _codes(wanted, list(map(tidy, spellings.texts.to_pylist())))[spellings.of_row]
+    return np.where(written >= 0, written, codes)
+
+
+def _codes(wanted: ModelColumn, labels: Sequence[str]) -> Array:
     exact = {level: code for code, level in enumerate(wanted.levels)}
     loose = {label_key(level): code for level, code in exact.items()}
-    codes = [
-        exact.get(
-            level, loose.get(label_key(level), np.nan if level.casefold() in BLANK_WORDS else -1)
-        )
-        for level in column.levels
-    ]
-    return np.array([*codes, np.nan])
+    unknown = (np.nan if label.casefold() in BLANK_WORDS else -1 for label in labels)
+    return np.array(
+        [
+            exact.get(label, loose.get(label_key(label), other))
+            for label, other in zip(labels, unknown, strict=True)
+        ],
+        float,
+    )
 
 
-def _unseen(wanted: ModelColumn, column: Column, rows: Array, new: Array) -> Iterator[Finding]:
-    if new.any():
-        names = words.named(column.levels[code] for code in np.unique(column.values[rows][new]))
+def _unseen(wanted: ModelColumn, found: Column, rows: Array, total: int) -> Iterator[Finding]:
+    if len(rows):
+        firsts = rows[np.unique(found.values[rows], return_index=True)[1]]
+        names = words.listed((words.quoted(found.text(row)) for row in firsts[:6]), 6, len(firsts))
         seen = (
-            f"In {words.counted(int(new.sum()), 'row')}, {words.quoted(column.name)} "
-            "has a category "
+            f"In {words.counted(len(rows), 'row')}, {words.quoted(found.name)} has a category "
             f"that the model never saw: {names}."
         )
-        yield _finding("unseen-category", seen, wanted, float(new.mean()))
+        yield _finding("unseen-category", seen, wanted, len(rows) / total)
 
 
 def _unreadable(

@@ -87,7 +87,7 @@ def _columns(problem: Problem) -> tuple[ModelColumn, ...]:
             continue
         step = 10.0 ** (math.floor(math.log10(np.ptp(known) or 1)) - 1)
         least, most = math.floor(known.min() / step) * step, math.ceil(known.max() / step) * step
-        described.append(ModelColumn(column.name, column.kind, (), least, most))
+        described.append(ModelColumn(column.name, column.kind, (), least, most, column.notation))
     return tuple(described)
 
 
@@ -97,10 +97,11 @@ def summary(card: ModelCard) -> str:
         for key in ("auc", "accuracy")
         if (value := card.scores.get(key)) is not None
     ]
+    cut = "" if card.threshold is None else f", at threshold {card.threshold:.3g}"
     validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
     return (
         f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} "
-        f"rows{validated}"
+        f"rows{cut}{validated}"
     )
 
 

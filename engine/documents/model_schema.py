@@ -1,10 +1,10 @@
 """The manifest of a model file. As with projects, its fields are the stored format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.classifiers.entry import Choice
 from engine.classifiers.preparation import Form
-from engine.data.dataset import ImportOptions, Kind
+from engine.data.dataset import ImportOptions, Kind, Notation
 from engine.documents.archive import Format
 from engine.validation.plan import Plan
 
@@ -18,6 +18,7 @@ class ModelColumn:
     levels: tuple[str, ...] = ()
     least: float | None = None  # Of the training rows, rounded outwards.
     most: float | None = None
+    notation: Notation = field(default_factory=Notation)
 
 
 @dataclass(frozen=True)

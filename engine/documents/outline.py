@@ -1,6 +1,7 @@
 """The report's content, from which the PDF and the Word file are both made."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 from engine.analysis import diagnosis, overview, tables, thresholds
 from engine.analysis.verdict import verdict
@@ -12,6 +13,7 @@ from engine.common import words
 from engine.common.table import Table
 from engine.data.names import tidy
 from engine.documents.methods import methods
+from engine.metrics.catalogue import METRICS
 
 _IN_REPORT = ("roc", "confusion", "intervals", "precision-recall", "calibration")
 _SCORES = (
@@ -64,7 +66,7 @@ def outline(focus: Focus) -> list[Block]:
     said = verdict(analysis)
     blocks: list[Block] = [
         Heading(f"Predicting {problem.selection.target}", 0),
-        Paragraph(f"A Foldwise report on {problem.dataset.name}", is_note=True),
+        Paragraph(f"A Foldwise report on {problem.dataset.name}, {date.today()}", is_note=True),
         Heading("Verdict"),
         Paragraph(said.text.removeprefix(said.headline), said.headline),
         Heading("Results"),
@@ -83,13 +85,16 @@ def outline(focus: Focus) -> list[Block]:
     blocks += [Heading(per_class.title), *_table(per_class)]
     if len(fit := diagnosis.diagnosis_table(analysis)):
         blocks += [Heading("Over- and under-fitting"), *_table(fit)]
-    return [*blocks, Heading("Methods"), *map(Paragraph, methods(analysis))]
+    blocks += [Heading("Methods"), *map(Paragraph, methods(analysis))]
+    shown = [METRICS[key] for key in (*_SCORES, "precision") if key in METRICS]
+    meanings = (Paragraph(each.meaning, f"{each.name}. ", is_bullet=True) for each in shown)
+    return [*blocks, Heading("What the scores mean"), *meanings]
 
 
 def _table(table: Table) -> list[Block]:
     rows = [[tidy(cell) for cell in row] for row in table.texts()]
     widths = [
-        2 + min(44, max(*(len(word) + 1 for word in head.split()), *map(len, cells), 5))
+        2 + min(44, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
         for head, *cells in zip(*rows, strict=True)
     ]
     numeric = [field.is_numeric for field in table.fields]
@@ -103,13 +108,11 @@ def _table(table: Table) -> list[Block]:
 
 def _dataset(focus: Focus) -> list[Block]:
     run, problem = focus.analysis.run, focus.analysis.run.problem
-    used = {column.name for column in problem.inputs}
-    unused = [column.name for column in problem.columns if column.name not in used]
     sources = [note.message for note in problem.dataset.notes if note.topic == "Source"]
     sentences = [
         f"{problem.dataset.name}: {overview.summary(problem).replace(' ·', ',')}.",
         f"The classes are {words.listed(overview.class_shares(problem), 30)}.",
-        f"Not used: {words.named(unused, 20)}." * bool(unused),
+        f"Not used: {words.named(problem.unused, 20)}." * bool(problem.unused),
         *(f"Source: {source}" for source in sources),
     ]
     bullets = [Paragraph(finding.message, is_bullet=True) for finding in run.findings]
@@ -129,7 +132,7 @@ def _pictures(focus: Focus) -> list[Block]:
         if isinstance(chart, Heatmap) and len(chart.classes) > 12:
             sheet = replace(sheet, height=150)
         elif isinstance(chart, Whiskers):
-            sheet = replace(sheet, height=min(120, max(80, 40 + 5 * len(chart.dots))))
+            sheet = replace(sheet, height=min(120, max(100, 40 + 5 * len(chart.dots))))
         caption = chart.reading or exhibit.how_to_read
         pictures.append(Picture(image_of(chart, sheet), sheet.width, sheet.height, caption))
     return pictures

@@ -10,7 +10,6 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.table import Coded, Field, Table
-from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding, Weight
 from engine.data.dataset import Dataset, column_field
 from engine.data.names import match_label, unique_names
@@ -76,11 +75,10 @@ def predict(
     renamed: Mapping[str, str] | None = None,
 ) -> Predictions:
     card = open_card(path)
-    notes = list(import_findings(dataset)) if rows is None else []
     rows = np.arange(len(dataset)) if rows is None else rows
     values, findings = matched_values(card, dataset, rows, renamed or {})
     probabilities = model_probabilities(path, values, pool, control)
-    return Predictions(card, dataset, rows, values, probabilities, (*findings, *notes))
+    return Predictions(card, dataset, rows, values, probabilities, tuple(findings))
 
 
 def validation(

@@ -15,10 +15,11 @@ from engine.common.arrays import Array
 from engine.common.files import PROJECT_SUFFIX
 from engine.data import limits
 from engine.data.cells.dates import drawable
-from engine.data.dataset import Column, Dataset, ImportOptions
+from engine.data.dataset import Column, Dataset
 from engine.data.problem import Problem, retyped
 from engine.documents import project_schema as schema
 from engine.documents.archive import MANIFEST, open_archive, require, write_archive
+from engine.documents.set_up import SetUp
 from engine.documents.work import Work
 from engine.metrics.catalogue import METRICS
 from engine.studies.study import Study
@@ -51,7 +52,9 @@ def save_project(work: Work, path: Path) -> None:
         if column.written is not None:
             data[f"written_{index}"] = column.written
     parts = {"data.parquet": _parquet(data), **(_run_parts(run) if run else {})}
-    columns = tuple(schema.StoredColumn(c.name, c.kind, c.levels) for c in dataset.columns)
+    columns = tuple(
+        schema.StoredColumn(c.name, c.kind, c.levels, c.notation) for c in dataset.columns
+    )
     stored = schema.StoredDataset(
         dataset.name, columns, dataset.notes, dataset.asked, dataset.used, dataset.sheets
     )
@@ -108,11 +111,11 @@ def open_project(path: Path) -> Work:
         return Work(dataset, manifest.plan, run, manifest.studies)
 
 
-def open_set_up(path: Path) -> tuple[ImportOptions, Plan]:
-    """A project's import choices and plan, without its data."""
+def open_set_up(path: Path) -> SetUp:
     with open_archive(path, schema.PROJECT, schema.Manifest) as (manifest, _):
         _require_known(manifest.plan)
-        return manifest.dataset.asked, manifest.plan
+        names = tuple(column.name for column in manifest.dataset.columns)
+        return SetUp(manifest.dataset.asked, manifest.plan, names)
 
 
 def _table(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
@@ -141,7 +144,7 @@ def _dataset(stored: schema.StoredDataset, data: dict[str, Any]) -> Dataset:
             values = values.to_numpy().astype(float, copy=False)
             values = drawable(values) if each.kind == "date" else values
         written = None if written is None else written.combine_chunks()
-        columns.append(Column(each.name, each.kind, values, each.levels, written))
+        columns.append(Column(each.name, each.kind, values, each.levels, written, each.notation))
     numbers = data["row"].to_numpy()
     return Dataset(
         stored.name, tuple(columns), numbers, stored.notes, stored.asked, stored.used, stored.sheets

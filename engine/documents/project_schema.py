@@ -9,7 +9,7 @@ from typing import Literal
 
 from engine.classifiers.entry import Choice, Value
 from engine.data.checks.finding import Finding
-from engine.data.dataset import ImportOptions, Kind, Note
+from engine.data.dataset import ImportOptions, Kind, Notation, Note
 from engine.data.selection import ScoreColumn
 from engine.documents.archive import Format
 from engine.studies.study import Study
@@ -24,6 +24,7 @@ class StoredColumn:
     name: str
     kind: Kind
     levels: tuple[str, ...]
+    notation: Notation
 
 
 @dataclass(frozen=True)

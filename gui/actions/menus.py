@@ -89,6 +89,7 @@ class Menus(QObject):
         add("&Save project", files.save, Key.Save, self._has_data)
         add("Save project &as…", partial(files.save, anew=True), "Ctrl+Shift+S", self._has_data)
         menu.addSeparator()
+        first_export = len(menu.actions())
         add("Export &PDF report…", partial(exports.report, ".pdf"), "Ctrl+P", self._has_results)
         add("Export &Word report…", partial(exports.report, ".docx"), when=self._has_results)
         add("Export &Excel workbook…", exports.workbook, when=self._has_results)
@@ -102,6 +103,7 @@ class Menus(QObject):
         menu.addSeparator()
         add("Save &model…", self.models.save, when=self._has_results)
         add("Apply to &new data…", self.models.apply)
+        self._stage.reports.addActions(menu.actions()[first_export:])
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -141,6 +143,10 @@ class Menus(QObject):
             when=self._has_data,
         )
         menu.addSeparator()
+        enlarge = add("&Enlarge the charts", lambda: None, "Ctrl+L", lambda: session.results.run)
+        enlarge.setCheckable(True)
+        enlarge.toggled.connect(lambda on: self._stage.results.enlarge_charts(on))
+        session.opened.connect(lambda: enlarge.setChecked(False))
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in theme.THEMES.items():
             action = self._add(themes, text, partial(theme.choose, name))

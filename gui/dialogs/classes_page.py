@@ -25,7 +25,7 @@ class ClassesPage(QWidget):
         self.table = TableView("Classes", session.tasks, self.model)
         self.table.selectionModel().selectionChanged.connect(self._enable)
         self.against = parts.button(
-            "Selected against the rest",
+            "Merge all but the selected",
             self._against_rest,
             "Two classes: these, and all the others.",
         )
@@ -34,9 +34,9 @@ class ClassesPage(QWidget):
             "Undo all merges", lambda: session.select(replace(session.plan.selection, merges=()))
         )
         self.cut = parts.button(
-            "Cut at values…",
+            "Make classes from ranges…",
             lambda: ask_cuts(self, session, session.plan),
-            "Make classes from ranges of the numbers.",
+            "Cut the numbers at values that you pick.",
         )
         hint = parts.label(
             "Untick a class to set its rows aside. Select several with Ctrl or Shift.", "muted"

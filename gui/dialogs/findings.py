@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from engine.analysis.overview import receipt_table
+from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Weight
 from engine.validation.edits import remedied
 from gui.dialogs.saving import export_table
@@ -15,11 +16,14 @@ from gui.widgets.dialog import Dialog
 from gui.widgets.tables import TableView
 
 _MOST_SHOWN = 60
+_ABOUT_COLUMNS = ("include", "exclude", "as-category", "as-scores", "grouped", "time-ordered")
 
 
 def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], object]]:
     def apply(remedy: Remedy) -> None:
-        session.edit(remedied(session.plan, remedy), remedy.label)
+        names = f" ({words.named(remedy.names, 2)})" * (remedy.action in _ABOUT_COLUMNS)
+        done = words.mid_sentence(remedy.label) + names * bool(remedy.names)
+        session.edit(remedied(session.plan, remedy), done)
 
     return {
         remedy.label: partial(apply, remedy)

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from engine.common import words
+from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.documents.sheets import write_table
 from engine.jobs.control import Control
@@ -24,6 +25,8 @@ def save_in_background(
 
     def done(messages: list[str] | None) -> None:
         session.noticed.emit(f"Saved {path}")
+        if path.suffix not in (PROJECT_SUFFIX, MODEL_SUFFIX):
+            session.exported.emit(path)
         if messages:
             session.tasks.refused.emit(" ".join(messages))
         then()

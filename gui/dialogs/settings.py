@@ -16,19 +16,19 @@ from gui.widgets.dialog import Dialog
 
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, plan: Plan) -> None:
-        super().__init__(parent, "Settings", "classifiers", (780, 440))
+        super().__init__(parent, "Settings", "classifiers", (980, 500))
         self._plan = plan
         self.editors: dict[str, QWidget] = {}
         self.list = QListWidget()
         self.list.setAccessibleName("Classifiers")
-        self.list.setFixedWidth(270)
+        self.list.setFixedWidth(250)
         self.list.currentRowChanged.connect(self._show)
         self.description, self._form = (
             parts.label("Tick a classifier first.", wrap=True),
             QFormLayout(),
         )
         self.twin = parts.button(
-            "Add it a second time", self._add_twin, "Compare two settings side by side."
+            "Add a copy to compare", self._add_twin, "Compare two settings side by side."
         )
         self.remove = parts.button("Remove this copy", self._remove)
         self.reset = parts.button(
@@ -41,10 +41,10 @@ class SettingsDialog(Dialog):
             parts.row(self.twin, self.remove, parts.STRETCH, self.reset),
             spacing=12,
         )
-        self.calibrate = QCheckBox("Calibrate probabilities inside the folds")
-        self.calibrate.setToolTip(
-            "Makes a predicted 70% come true about 70% of the time. It takes longer."
+        self.calibrate = QCheckBox(
+            "Calibrate, so that a predicted 70% comes true about 70% of the time"
         )
+        self.calibrate.setToolTip("Learned inside each fold. It takes longer.")
         self.calibrate.setChecked(plan.calibrate)
         self.seed = parts.spin(
             "Seed",
@@ -89,9 +89,10 @@ class SettingsDialog(Dialog):
         values = entry.values(dict(self._choice.settings))
         self.editors = {each.key: self._editor(each, values[each.key]) for each in entry.settings}
         for setting in entry.settings:
-            name = parts.label(setting.name)
-            name.setToolTip(parts.tip(setting.meaning))
-            self._form.addRow(name, self.editors[setting.key])
+            self.editors[setting.key].setFixedWidth(110)
+            meaning = parts.label(setting.meaning, "muted", wrap=True)
+            line = parts.row(self.editors[setting.key], meaning, spacing=10)
+            self._form.addRow(parts.label(setting.name), line)
 
     def _editor(self, setting: Setting, value: Value) -> QWidget:
         changed = partial(self._set, setting)

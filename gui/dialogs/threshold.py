@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 from engine.analysis import thresholds
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
+from engine.metrics.catalogue import METRICS
 from engine.metrics.thresholds import Rule, Threshold
 from engine.validation.plan import Plan
 from gui.widgets import parts
@@ -54,6 +55,12 @@ class ThresholdDialog(Dialog):
             "fixed": ("Back to the default", ()),
         }
         self.rules = {rule: QRadioButton(text) for rule, (text, _) in lines.items()}
+        for button in self.rules.values():
+            button.setMinimumHeight(self.miss.sizeHint().height())
+        self.rules["youden"].setToolTip(
+            "Youden's rule: the highest sum of sensitivity and specificity."
+        )
+        self.rules["f1"].setToolTip(parts.tip(METRICS["f1"].meaning))
         self._rule_of = {widget: rule for rule, (_, rest) in lines.items() for widget in rest}
         self.uses_prevalence = QCheckBox(f"In real use, the share of {name} cases is")
         self.uses_prevalence.setChecked(prevalence is not None)
@@ -74,8 +81,8 @@ class ThresholdDialog(Dialog):
         self.rules["youden" if now.rule == "fixed" else now.rule].setChecked(True)
         for widget in self._rule_of:
             widget.installEventFilter(self)
-        for button in (*self.rules.values(), self.uses_prevalence):
-            button.toggled.connect(self._preview)
+        for choice in (*self.rules.values(), self.uses_prevalence):
+            choice.toggled.connect(self._preview)
         for rule, box in (
             ("sensitivity", self.sensitivity),
             ("specificity", self.specificity),

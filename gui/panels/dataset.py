@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy
 
 from engine.analysis import overview
 from engine.common import words
+from engine.data.checks.finding import Weight
 from engine.validation.edits import with_target
 from gui.dialogs.findings import FindingsDialog, remedy_links
 from gui.session.state import CHECK, Session
@@ -84,19 +85,20 @@ class DatasetPanel(parts.Card):
     def _show_finding(self) -> None:
         session = self._session
         findings = session.review.findings if session.review else ()
-        if session.last_remedy:
-            links = {"Undo": session.undo}
-            if findings:
-                links[words.counted(len(findings), "finding")] = self.show_findings
-            self.finding.say(f"Done: {words.mid_sentence(session.last_remedy)}.", "good", links)  # type: ignore[arg-type]
+        undo: dict[str, Callable[[], object]] = (
+            {"Undo": session.undo} if session.last_remedy else {}
+        )
+        if undo and not (findings and findings[0].weight == Weight.WARNING):
+            rest = {words.counted(len(findings), "finding"): self.show_findings} if findings else {}
+            self.finding.say(f"Done: {session.last_remedy}.", "good", undo | rest)
         elif findings:
             first, more = findings[0], len(findings) - 1
             offers = dict(list(remedy_links(session, first).items())[:1])
-            offers[f"{more} more" if more else "Why?" if first.why else "Details"] = (
-                self.show_findings
-            )
+            details = f"{more} more" if more else "Why?" if first.why else "Details"
             seen = first.seen if len(first.seen) < 150 else f"{first.seen[:140]}…"
-            self.finding.say(seen, "caution" if first.weight else "good", offers)
+            look = "caution" if first.weight and not first.leaves_out else "good"
+            links = offers | {details: self.show_findings} | undo
+            self.finding.say(seen, look, links, "Done. Next: " * bool(undo))
             self.finding.setToolTip(parts.tip(first.why))
         else:
             self.finding.say("")

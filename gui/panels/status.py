@@ -1,5 +1,9 @@
 """The status bar: what is being read or saved, with a way to cancel it."""
 
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from engine.jobs.control import Progress
@@ -16,7 +20,15 @@ class StatusBar(QStatusBar):
         self.bar.setAccessibleName("Progress")
         self.cancel = parts.button("Cancel", self.cancel_all, look="link")
         self._busy = parts.holder(parts.row(self.activity, self.bar, self.cancel))
+        self._exported = QUrl()
+        self.open = parts.button(
+            "Open it", lambda: QDesktopServices.openUrl(self._exported), look="link"
+        )
         self.addPermanentWidget(self._busy)
+        self.addPermanentWidget(self.open)
+        self.open.hide()
+        self.messageChanged.connect(lambda _: self.open.hide())
+        session.exported.connect(self._offer_to_open)
         self.setMinimumHeight(self._busy.sizeHint().height() + 4)
         self.setSizeGripEnabled(False)
         session.tasks.changed.connect(self._refresh)
@@ -26,6 +38,10 @@ class StatusBar(QStatusBar):
 
     def cancel_all(self) -> None:
         self._tasks.drop(*self._tasks.labelled())
+
+    def _offer_to_open(self, path: Path) -> None:
+        self._exported = QUrl.fromLocalFile(path)
+        self.open.show()
 
     def _refresh(self) -> None:
         labels = list(self._tasks.labelled().values())

@@ -44,10 +44,10 @@ class FirstTab(QWidget):
         self.percentages = QCheckBox("Percenta&ges")
         self.percentages.setToolTip("Show the confusion matrix as shares of each actual class.")
         self.percentages.toggled.connect(self.refresh)
-        self.copy, menu = parts.button("Copy chart", lambda: None), QMenu(self)
+        menu = QMenu(self)
+        self.copy = parts.menu_button("Copy chart", menu)
         menu.addAction("ROC curves", lambda: sharing.copy_chart(session, self.roc.chart))
         menu.addAction("Confusion matrix", lambda: sharing.copy_chart(session, self.heatmap.chart))
-        self.copy.setMenu(menu)
         foot = parts.row(
             self.threshold,
             self._class_row,
@@ -77,7 +77,9 @@ class FirstTab(QWidget):
     def refresh(self) -> None:
         if analysis := self._session.results.analysis:
             many = analysis.positive is None
-            self._class_row.setVisible(many)
+            # Hide one before showing the other, or the window would widen to hold both.
+            (self.threshold if many else self._class_row).hide()
+            (self._class_row if many else self.threshold).show()
             options = {None: "All classes (macro average)"} | {
                 code: f"{name} against the rest"
                 for code, name in enumerate(analysis.run.problem.classes)

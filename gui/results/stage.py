@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from gui.results.welcome import Preview, Welcome
 from gui.session.running import Runner
@@ -20,6 +20,7 @@ class Stage(QStackedWidget):
         self._session, self._runner = session, runner
         self.welcome, self.preview = welcome, preview
         self._results: ResultsView | None = None
+        self.reports = QMenu(self)  # The menu bar lends it its actions.
         self.addWidget(welcome)
         self.addWidget(preview)
         session.changed.connect(self._refresh)
@@ -30,7 +31,7 @@ class Stage(QStackedWidget):
         if self._results is None:
             from gui.results.view import ResultsView
 
-            self._results = ResultsView(self._session, self._runner)
+            self._results = ResultsView(self._session, self._runner, self.reports)
             self.addWidget(self._results)
             self._results.refresh()
         return self._results

@@ -40,7 +40,6 @@ class ThresholdBar(QWidget):
 
     def show_focus(self, focus: Focus) -> None:
         chosen, analysis = focus.chosen, focus.analysis
-        self.setVisible(analysis.positive is not None)
         self.setEnabled(chosen.threshold is not None and analysis.run.is_about(self._session.plan))
         self.sentence.setText(thresholds.consequences(analysis, chosen))
         self.sentence.setVisible(analysis.positive is not None)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
 from engine.charts.catalogue import Tab
 from gui.results.exhibit_tab import ExhibitTab
@@ -22,8 +22,12 @@ _TABS: dict[Tab, tuple[str, str]] = {
 }
 
 
+def _place(key: Tab) -> int:
+    return 1 + list(_TABS).index(key)
+
+
 class ResultsView(QWidget):
-    def __init__(self, session: Session, runner: Runner) -> None:
+    def __init__(self, session: Session, runner: Runner, reports: QMenu | None = None) -> None:
         super().__init__()
         self.setProperty("help", "results")
         self._session, self._runner = session, runner
@@ -37,12 +41,11 @@ class ResultsView(QWidget):
         self._built: dict[Tab, ExhibitTab] = {}
         for name, _ in _TABS.values():
             self.tabs.addTab(parts.holder(parts.column()), name)
-        scores = parts.button(
-            "Scores", lambda: None, "Choose the table's scores and the one that ranks.", "link"
-        )
-        scores.setMenu(self.table.menu)
-        scores.setStyleSheet("padding-right: 18px;")
-        self.tabs.setCornerWidget(scores, Qt.Corner.TopRightCorner)
+        about = "Choose the table's scores and the one that ranks."
+        menus = [parts.menu_button("Table scores", self.table.menu, about)]
+        if reports:
+            menus.append(parts.menu_button("Report", reports, "Export all of these results."))
+        self.tabs.setCornerWidget(parts.holder(parts.row(*menus)), Qt.Corner.TopRightCorner)
         self._card = parts.holder(parts.column(self.table, self.notes, margin=4, spacing=0), "card")
         self._splitter = QSplitter(
             Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6
@@ -53,7 +56,8 @@ class ResultsView(QWidget):
         self.table.setMinimumHeight(45)
         self._splitter.splitterMoved.connect(self._keep_split)
         self._table_share = float(preferences.recall("table-share", 0.4))
-        layout = parts.column(self.verdict, self._splitter)
+        self._above = parts.holder(parts.column(self.verdict))
+        layout = parts.column(self._above, self._splitter)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(lambda _: self.current.refresh())
@@ -67,7 +71,7 @@ class ResultsView(QWidget):
         """Built when first wanted, so that the first results appear sooner."""
         if key not in self._built:
             self._built[key] = ExhibitTab(self._session, self._runner, key, _TABS[key][1])
-            self.tabs.widget(1 + list(_TABS).index(key)).layout().addWidget(self._built[key])  # type: ignore[union-attr]
+            self.tabs.widget(_place(key)).layout().addWidget(self._built[key])  # type: ignore[union-attr]
         return self._built[key]
 
     @property
@@ -80,8 +84,18 @@ class ResultsView(QWidget):
         self.table.refresh()
         self.notes.setText(self.table.rows.table.note)
         self.notes.setVisible(bool(self.notes.text()))
+        if run := self._session.results.run:
+            for key in (
+                "fit",
+                "importance",
+            ):  # Existing scores and saved models are not fitted here.
+                self.tabs.setTabVisible(_place(key), run.scheme.key != "all")
         self._fit_table()
         self.current.refresh()
+
+    def enlarge_charts(self, enlarged: bool) -> None:
+        self._above.setVisible(not enlarged)
+        self._card.setVisible(not enlarged)
 
     def _fit_table(self) -> None:
         """As tall as its rows, up to the share of the height that the user last dragged it to."""
@@ -106,7 +120,8 @@ class ResultsView(QWidget):
         super().changeEvent(event)
 
     def _next_tab(self) -> None:
-        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
+        later = range(self.tabs.currentIndex() + 1, self.tabs.count())
+        self.tabs.setCurrentIndex(next(filter(self.tabs.isTabVisible, later), 0))
 
     def _follow_threshold(self) -> None:
         self.table.refresh(measure=False)
@@ -119,5 +134,5 @@ class ResultsView(QWidget):
     def _show_cell(self, cell: tuple[int, int]) -> None:
         rows = self.tab("rows")
         rows.options.chosen["cell"] = cell
-        self.tabs.setCurrentIndex(1 + list(_TABS).index("rows"))
+        self.tabs.setCurrentIndex(_place("rows"))
         rows.turn_to("mistakes")

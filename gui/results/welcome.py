@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from engine.analysis.overview import preview_table
+from engine.analysis.overview import marked_preview
 from engine.common.files import RESOURCES
 from engine.data.examples import EXAMPLES, Example
 from gui.session.state import Session
@@ -76,11 +76,16 @@ class Preview(QWidget):
         self.setLayout(
             parts.column(self.notice, parts.holder(parts.column(self.table, margin=5), "card"))
         )
-        session.opened.connect(self._refresh)
+        self._shown: object = None
+        session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        if dataset := self._session.dataset:
-            self.table.show_table(preview_table(dataset))
+        session = self._session
+        dataset, target = session.dataset, session.plan.selection.target
+        unused = session.review.problem.unused if session.review else ()
+        if dataset and self._shown != (dataset, target, unused) and not session.results.run:
+            self._shown = dataset, target, unused
+            self.table.show_table(marked_preview(dataset, target, set(unused)))
             links = (
                 {"Not read as you expected?": self._import_options} if self._session.source else {}
             )

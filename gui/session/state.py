@@ -26,6 +26,7 @@ class Session(QObject):
     changed = Signal()  # The plan, or what is known about it.
     needs_classes = Signal(object, str)  # A plan whose target is continuous, and the explanation.
     noticed = Signal(str)
+    exported = Signal(object)  # The path of a file or folder that other programs open.
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

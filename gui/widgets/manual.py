@@ -1,8 +1,8 @@
 """The manual, read from the same pages that the README links to."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QApplication, QListWidget, QTextBrowser, QWidget
+from PySide6.QtGui import QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common.files import RESOURCES
@@ -44,7 +44,24 @@ class Manual(Dialog):
         self.text.setAccessibleName("Page")
         self.text.setOpenLinks(False)
         self.text.anchorClicked.connect(lambda url: self.turn_to(url.path().removesuffix(".md")))
-        self.arrange(parts.holder(parts.row(self.pages, self.text, margin=8), "card"))
+        self.search = QLineEdit(placeholderText="Search, then press Enter", maximumWidth=210)
+        self.search.setAccessibleName("Search the manual")
+        self.search.returnPressed.connect(self._find_next)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        side = parts.column(self.search, self.pages)
+        self.arrange(parts.holder(parts.row(side, self.text, margin=8), "card"))
+
+    def _find_next(self) -> None:
+        """Further down this page, or else on the next page that has it."""
+        wanted, after = self.search.text().strip(), self.pages.currentRow() + 1
+        if not wanted or self.text.find(wanted):
+            return
+        for page in (*PAGES[after:], *PAGES[:after]):
+            if wanted.casefold() in page_text(page).casefold():
+                self.turn_to(page)
+                self.text.moveCursor(QTextCursor.MoveOperation.Start)
+                if self.text.find(wanted):
+                    return
 
     def turn_to(self, page: str) -> None:
         if page in PAGES:

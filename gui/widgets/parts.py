@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSpinBox,
     QVBoxLayout,
@@ -61,6 +62,12 @@ def button(text: str, act: Callable[[], object], meaning: str = "", look: str = 
     made.setAutoDefault(False)
     made.setToolTip(tip(meaning))
     made.clicked.connect(lambda: act())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, meaning: str = "") -> QPushButton:
+    made = button(text, lambda: None, meaning)
+    made.setMenu(menu)
     return made
 
 
@@ -129,7 +136,8 @@ class Notice(QLabel):
 
     def _write(self) -> None:
         links = " · ".join(
-            f'<a href="{escape(name)}" style="color:{theme.colours().link}">{escape(name)}</a>'
+            f'<a href="{escape(name)}" style="color:{theme.colours().link}; white-space:'
+            f'{"nowrap" if len(name) < 26 else "normal"}">{escape(name)}</a>'
             for name in self.links
         )
         self.setText(f"<b>{escape(self.lead)}</b>{escape(self.message)} {links}")

@@ -19,7 +19,8 @@ TOP = QModelIndex()
 _SORTED_AT_ONCE = 20_000
 _MOST_COPIED = 100_000
 _MEASURED_COLUMNS = 120
-_WRAPPED_ROWS = 40
+_WRAPPED_ROWS, _MOST_LINES = 80, 4
+_NARROWEST = 110
 
 
 class TableModel(QAbstractTableModel):
@@ -173,8 +174,17 @@ class TableView(QTableView):
         """Spare width is shared out. Short of it, a long text gives way, and wraps if it may."""
         spare = self.viewport().width() - sum(self._widths)
         widths = [width + max(0, spare) // max(1, len(self._widths)) for width in self._widths]
-        if spare < 0 and widths and max(widths) + spare >= 150:
-            widths[widths.index(max(widths))] += spare
+        fields = self.rows.table.fields
+        slack = [
+            0 if field.is_numeric else max(0, width - _NARROWEST)
+            for field, width in zip(fields, widths, strict=False)
+        ]
+        if not self.wordWrap():
+            slack = [each * (each == max(slack)) for each in slack]
+        if 0 < -spare <= sum(slack):
+            widths = [
+                w + spare * each // sum(slack) for w, each in zip(widths, slack, strict=False)
+            ]
         widths = widths[: self.rows.columnCount()]
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
@@ -191,11 +201,12 @@ class TableView(QTableView):
         metrics, wrap = self.fontMetrics(), Qt.TextFlag.TextWordWrap
         boxes = (
             metrics.boundingRect(
-                0, 0, self.columnWidth(c) - 22, 0, wrap, self.rows.index(row, c).data()
+                0, 0, self.columnWidth(c) - 22, 0, wrap, self.rows.index(row, c).data()[:600]
             )
             for c in columns
         )
-        return max([metrics.height(), *(box.height() for box in boxes)]) + 7
+        tallest = max([metrics.height(), *(box.height() for box in boxes)])
+        return min(tallest, _MOST_LINES * metrics.lineSpacing()) + 7
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

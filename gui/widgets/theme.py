@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from engine.common.files import RESOURCES
 from gui.widgets import preferences
 
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
@@ -73,6 +74,9 @@ def style_sheet() -> str:
     QCheckBox::indicator:unchecked, QTableView::indicator:unchecked,
     QRadioButton::indicator:unchecked {{
         border: 1px solid {c.muted}; border-radius: 2px; width: 12px; height: 12px; }}
+    QCheckBox::indicator:checked, QTableView::indicator:checked {{
+        border: 1px solid {c.accent}; border-radius: 2px; width: 12px; height: 12px;
+        background: {c.accent}; image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
     QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
     """
     return f"""{boxes if c is DARK else ""}

@@ -21,7 +21,7 @@ hidden = [
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
 ]
-data = [(root / "resources" / name, "resources") for name in ("icon.svg", "chart.mplstyle")]
+data = [(root / "resources" / name, "resources") for name in ("icon.svg", "tick.svg", "chart.mplstyle")]
 data += [(root / "resources" / "docs", "resources/docs")]
 for library in ("scikit-learn", "numpy", "scipy", "skops"):
     data += copy_metadata(library)

@@ -41,10 +41,11 @@ def read_categories(
     for code, group in enumerate(ordered):
         codes[group] = code
         if len(group) > 1 and len(notes) < _MOST_MERGE_NOTES:
-            others = words.named(spellings.written.dictionary[index] for index in group[1:])
-            message = (
-                f"In {words.quoted(name)}, merged {others} into {words.quoted(texts[group[0]])}"
-            )
+            others = [spellings.written.dictionary[index].as_py() for index in group[1:]]
+            kept = words.quoted(texts[group[0]])
+            message = f"In {words.quoted(name)}, merged {words.named(others)} into {kept}"
+            if all(texts[index] == texts[group[0]] for index in group):
+                message += " (only spaces or hidden marks differ)"
             rows = row_numbers[np.isin(spellings.of_row, group[1:])]
             notes.append(rows_note("Merged spelling", message, rows, name))
     levels = tuple(texts[group[0]] for group in ordered)

@@ -11,9 +11,9 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.cells import dates
 from engine.data.cells.categories import blank_among_categories, read_categories, read_text
-from engine.data.cells.numbers import Numbers, parse_numbers
+from engine.data.cells.numbers import Mark, Numbers, parse_numbers
 from engine.data.cells.spellings import Spellings, flags, matches
-from engine.data.dataset import Column, ImportOptions, Kind, Note, rows_note
+from engine.data.dataset import Column, ImportOptions, Kind, Notation, Note, rows_note
 from engine.data.names import name_words
 
 _DATE_WORDS = frozenset({"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate"})
@@ -27,7 +27,7 @@ class ColumnReader:
 
     row_numbers: Array
     options: ImportOptions
-    file_mark: str
+    file_mark: Mark
     notes: list[Note]
 
     def read(self, name: str, cells: Any, kind: Kind | None = None) -> Column:
@@ -43,6 +43,8 @@ class ColumnReader:
         if kind in ("date", None) and (dated := self._date_column(name, spellings, numbers, kind)):
             return dated
         blank = spellings.no_number if numeric else blank_among_categories(spellings)
+        if kind is None and numbers:
+            self._note_mixture(name, spellings, numbers.values)
         if kind is None and _is_free_text(spellings, blank):
             return read_text(name, spellings)
         self._note_blanks(name, spellings, blank & (spellings.counts > 0), ordinary=True)
@@ -57,29 +59,31 @@ class ColumnReader:
             return None
         if kind is None and not len(texts) and not spellings.never_a_value.all():
             return None
-        counts, forced = spellings.counts[~spellings.no_number], self.options.decimal is not None
-        numbers = parse_numbers(texts, counts, self.file_mark, forced)
+        numbers = parse_numbers(texts, spellings.counts[~spellings.no_number], self.file_mark)
         return replace(numbers, values=spellings.spread(numbers.values))
 
     def _number_column(self, name: str, spellings: Spellings, numbers: Numbers) -> Column:
         where = f"In {words.quoted(name)}, "
         if numbers.assumed:
             self._guess(where + numbers.assumed + ". If not, change the import options.", name)
-        elif numbers.mark != self.file_mark:
+        elif numbers.mark not in (None, self.file_mark.sign):
             self._guess(where + "the decimal mark differs from the rest of the file's.", name)
         if numbers.unit:
-            self._guess(
-                where + f"{words.quoted(numbers.unit)} is taken off the numbers.", name, True
-            )
+            message = f"{where}{words.quoted(numbers.unit)} is taken off the numbers."
+            if numbers.unitless:
+                rows = words.counted(numbers.unitless, "row")
+                message += f" The {rows} without it must be on the same scale, or be mended."
+            self._guess(message, name, not numbers.unitless)
         self._note_unread(name, spellings, numbers.values, "a number")
         unread = np.isnan(numbers.values)
         self_evident = (
             numbers.plain
             and not (unread & flags(pc.not_equal(spellings.texts, ""))).any()
-            and not matches(spellings.texts, r"^0\d|^\d{16}").any()
+            and not matches(spellings.texts, r"^0\d|^\d{16}|^\+|[eE]\d").any()
         )
         written = None if self_evident else spellings.written
-        return Column(name, "number", numbers.values[spellings.of_row], (), written)
+        notation = Notation(numbers.unit, numbers.mark)
+        return Column(name, "number", numbers.values[spellings.of_row], (), written, notation)
 
     def _as_date_if_named_so(self, column: Column) -> Column:
         if _DATE_WORDS.isdisjoint(name_words(column.name)[-1:]) and (
@@ -100,23 +104,36 @@ class ColumnReader:
             texts[:_GLANCE]
         ):
             return None
-        days, assumed = dates.parse_dates(texts, self.options.day_first, self.file_mark)
-        days = spellings.spread(days)
+        read = dates.parse_dates(texts, self.options.day_first, self.file_mark.sign)
+        days = spellings.spread(read.days)
         if kind and numbers and (counted := dates.dates_from_numbers(numbers.values)) is not None:
             days = np.where(np.isnan(days), counted, days)
         if kind is None and not _mostly_read(spellings, days):
             return None
-        if assumed:
-            self._guess(
-                f"The dates in {words.quoted(name)} could be read two ways, and are taken as "
-                f"{assumed}. If not, change the import options.",
-                name,
-            )
+        for assumed in read.assumed:
+            self._guess(f"The dates in {words.quoted(name)} {assumed}", name)
         self._note_unread(name, spellings, days, "a date")
-        return Column(name, "date", days[spellings.of_row], (), spellings.written)
+        notation = Notation(day_first=read.day_first)
+        return Column(name, "date", days[spellings.of_row], (), spellings.written, notation)
 
     def _guess(self, message: str, column: str, quiet: bool = False) -> None:
         self.notes.append(Note("Guess", message, column, quiet=quiet))
+
+    def _note_mixture(self, name: str, spellings: Spellings, values: Array) -> None:
+        """A measure with many cells that are no number would otherwise vanish as text."""
+        read = ~np.isnan(values)
+        failed = ~read & ~spellings.no_number
+        wordy = spellings.cells_in(failed & ~matches(spellings.texts, r"^\W?\d"))
+        if (
+            read.sum() > 10
+            and 3 * spellings.cells_in(read) > spellings.cells_in(failed) > 5 * wordy
+        ):
+            one, other = (spellings.texts[int(np.argmax(each))] for each in (read, failed))
+            self._guess(
+                f"{words.quoted(name)} is not read as numbers, since it mixes cells such as "
+                f"{words.quoted(one)} and {words.quoted(other)}.",
+                name,
+            )
 
     def _note_unread(self, name: str, spellings: Spellings, values: Array, wanted: str) -> None:
         unread = np.isnan(values) & ~spellings.no_number

@@ -1,5 +1,6 @@
 """Dates in their usual spellings, as days since 1970."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ _NAMED = (
 )
 _SHAPES = (_YEAR_FIRST + _TIME, _YEAR_LAST + _TIME, _NAMED, r"^(19|20)\d\d-(0[1-9]|1[0-2])$")
 _ANY_SHAPE = "|".join(f"(?:{shape})" for shape in _SHAPES)
+_SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.]|\d\d?[-/ ]?\pL+\.?,?[-/ ]?)({})($|[ T,])"
+_TWO_WAYS = "could be read two ways, and are taken as {}. If not, change the import options."
 _SPREADSHEET_DAY_OF_1970 = 25569
 
 
@@ -27,32 +30,57 @@ def look_like_dates(texts: Any) -> Array:
     return matches(texts, _ANY_SHAPE)
 
 
-def parse_dates(texts: Any, day_first: bool | None, mark: str) -> tuple[Array, str]:
-    """The days, NaN where a text is no date, and what was assumed about day and month."""
-    import pandas as pd
+@dataclass(frozen=True)
+class Dates:
+    days: Array  # NaN where a text is no date.
+    day_first: bool | None  # None where it does not matter, or had to be guessed.
+    assumed: list[str]  # Each ends a sentence that starts "The dates in this column".
 
+
+def parse_dates(texts: Any, day_first: bool | None, mark: str) -> Dates:
     texts = pc.if_else(pa.array(look_like_dates(texts)), texts, "")
     found = pc.extract_regex(texts, _YEAR_LAST + r"(?:\D|$)").drop_null()
-    assumed = ""
+    known, assumed = day_first, []
     if len(found) and day_first is None:
-        first, second = (pc.cast(found.field(p), pa.int8()).to_numpy() for p in ("first", "second"))
-        day_first = bool((first > 12).sum() > (second > 12).sum())
-        if max(first.max(), second.max()) <= 12:
-            day_first = mark == "," or found.field("mark")[0].as_py() != "/"
-            assumed = "day, month, year" if day_first else "month, day, year"
-    order = r"\3-\1" if day_first else r"\1-\3"
-    spelled = pc.replace_substring_regex(texts, _YEAR_FIRST, r"\1-\2-\3")
-    for year, century in ((r"\d{4}", ""), (r"[0-4]\d", "20"), (r"[5-9]\d", "19")):
-        pattern = rf"^(\d{{1,2}})([-/.])(\d{{1,2}})[-/.]({year})(\D|$)"
-        spelled = pc.replace_substring_regex(spelled, pattern, rf"{century}\4-{order}\5")
-    series = pd.Series(spelled.to_pylist(), dtype=object)
-    moments = pd.to_datetime(series, format="ISO8601", errors="coerce", utc=True)
-    days = ((moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(float, copy=True)
-    worded = np.isnan(days) & matches(spelled, "[A-Za-z]")
-    if worded.any():
-        moments = pd.to_datetime(series[worded], format="mixed", errors="coerce", utc=True)
-        days[worded] = (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    return drawable(days), assumed
+        first, second, last = (
+            pc.cast(found.field(part), pa.int16()).to_numpy()
+            for part in ("first", "second", "year")
+        )
+        day_first = known = bool((first > 12).sum() > (second > 12).sum())
+        if _starts_with_year(first, second, last):
+            texts, known = pc.replace_substring_regex(texts, r"^(\d\d[-/.])", r"20\1"), None
+            assumed.append(_TWO_WAYS.format("year, month, day"))
+        elif max(first.max(), second.max()) <= 12:
+            day_first, known = mark == "," or found.field("mark")[0].as_py() != "/", None
+            assumed.append(_TWO_WAYS.format(f"{'day, month' if day_first else 'month, day'}, year"))
+    if matches(texts, _SHORT_YEAR.format(r"[34]\d")).any():
+        assumed.append("have two-digit years, which are taken as 1930 to 2029.")
+    for year, century in ((r"[0-2]\d", "20"), (r"[3-9]\d", "19")):
+        # A digit after \1 is safe: these patterns know no group above 9.
+        texts = pc.replace_substring_regex(texts, _SHORT_YEAR.format(year), rf"\1{century}\2\3")
+    order = r"\2-\1" if day_first else r"\1-\2"
+    texts = pc.replace_substring_regex(texts, _YEAR_FIRST, r"\1-\2-\3")
+    texts = pc.replace_substring_regex(
+        texts, r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})", rf"\3-{order}"
+    )
+    return Dates(drawable(_days(texts)), known, assumed)
+
+
+def _starts_with_year(first: Array, second: Array, last: Array) -> bool:
+    """As in 24-11-30: the first part hardly varies, and the last runs through a month."""
+    is_day = last.min() >= 1 and last.max() <= 31 and len(np.unique(last)) > 12
+    return bool(is_day and second.max() <= 12 and first.min() > 12 and np.ptp(first) < 10)
+
+
+def _days(texts: Any) -> Array:
+    import pandas as pd
+
+    series, days = pd.Series(texts.to_pylist(), dtype=object), np.full(len(texts), np.nan)
+    for form, chosen in (("ISO8601", True), ("mixed", matches(texts, "[A-Za-z]"))):
+        unread = np.isnan(days) & chosen
+        moments = pd.to_datetime(series[unread], format=form, errors="coerce", utc=True)
+        days[unread] = (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    return days
 
 
 def drawable(days: Array) -> Array:

@@ -1,8 +1,9 @@
 """Numbers as people write them: decimal commas, thousands marks, currency signs and units."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -31,54 +32,72 @@ _LARGEST = 1e100
 
 
 @dataclass(frozen=True)
+class Mark:
+    """A file's decimal mark, and how it is known."""
+
+    sign: str = "."
+    source: Literal["asked", "seen", "guessed"] = "seen"
+
+
+@dataclass(frozen=True)
 class Numbers:
     values: Array  # NaN where a text is no number.
     plain: bool = False  # Written just as a program would write them.
-    mark: str = "."
+    mark: str | None = None  # None where no number needs one, or it had to be guessed.
     unit: str = ""
+    unitless: int = 0  # Cells that lack a unit that the others have.
     assumed: str = ""  # What was decided where the column itself could be read in two ways.
 
 
-def parse_numbers(texts: Any, counts: Array, file_mark: str, forced: bool = False) -> Numbers:
+def parse_numbers(texts: Any, counts: Array, file_mark: Mark) -> Numbers:
     """Read distinct spellings with one decimal mark: the column's own, else the file's."""
-    if file_mark == "." or not pc.any(pc.match_substring(texts, ".")).as_py():
-        try:
-            return Numbers(_bounded(pc.cast(texts, pa.float64())), plain=True)
-        except pa.ArrowInvalid:
-            pass
+    pointed = pc.any(pc.match_substring(texts, ".")).as_py()
+    if not pointed or (file_mark.sign == "." and file_mark.source != "guessed"):
+        with suppress(pa.ArrowInvalid):
+            return Numbers(_bounded(pc.cast(texts, pa.float64())), True, "." if pointed else None)
     parts = _parts(texts)
     fits = _fits(parts["digits"])
-    own = None if forced else _clear_mark(fits, counts)
-    mark = own or file_mark
-    usable = fits[mark]
-    unit = ""
-    for part in ("currency", "unit"):
-        usual, same = _usual(parts[part], counts * usable)
-        unit, usable = unit or usual, usable & same
+    own = file_mark.sign if file_mark.source == "asked" else _clear_mark(fits, counts)
+    mark = own or file_mark.sign
+    currency, in_currency = _usual(parts["currency"], counts * fits[mark])
+    unit, in_unit = _usual(parts["unit"], counts * (fits[mark] & in_currency))
+    usable = fits[mark] & in_currency & in_unit
     digits = pc.replace_substring_regex(parts["digits"], _GROUPS[mark], "")
     digits = pc.if_else(pa.array(usable), pc.replace_substring(digits, ",", "."), None)
     values = _bounded(pc.cast(digits, pa.float64()))
     signs = pc.binary_join_element_wise(parts["sign"], parts["inner"], parts["last"], "")
     values = np.where(matches(signs, r"^(-|\(\))$"), -values, values)
     values[~matches(signs, r"^([-+]?|\(\))$")] = np.nan
-    unsure = usable & matches(parts["digits"], "[.,]") if not (own or forced) else usable[:0]
-    assumed = ""
-    if unsure.any():
-        first = int(np.argmax(unsure))
+    marked, assumed = usable & matches(parts["digits"], "[.,]"), ""
+    if marked.any() and not own:
+        first = int(np.argmax(marked))
         assumed = f"“{texts[first]}” is read as {values[first]:g}, with a decimal {_NAMES[mark]}"
-    return Numbers(values, False, mark, unit, assumed)
+    is_known = marked.any() and (own or file_mark.source == "seen")
+    unitless = counts[usable & flags(pc.equal(parts["unit"], "")) & (values != 0)].sum()
+    return Numbers(
+        values, False, mark if is_known else None, currency or unit, unitless * bool(unit), assumed
+    )
 
 
-def file_decimal_mark(samples: Iterable[Any], separator: str | None) -> str:
+def file_decimal_mark(samples: Iterable[Any], separator: str | None) -> Mark:
     """The mark that the file's unambiguous numbers use. Without any, the separator decides."""
     samples = list(samples)
-    if samples:
-        digits = _parts(pc.utf8_trim_whitespace(pa.concat_arrays(samples)))["digits"]
-        if mark := _clear_mark(_fits(digits), np.ones(len(digits))):
-            return mark
-        if separator == ";" and (matches(digits, ",") & _fits(digits)[","]).any():
-            return ","
-    return "."
+    if not samples:
+        return Mark()
+    digits = _parts(pc.utf8_trim_whitespace(pa.concat_arrays(samples)))["digits"]
+    fits = _fits(digits)
+    if sign := _clear_mark(fits, np.ones(len(digits))):
+        return Mark(sign)
+    comma, point = (matches(digits, f"[{sign}]") & fits[sign] for sign in ",.")
+    if separator == ",":
+        return Mark(".", "guessed" if comma.any() else "seen")
+    # 950 beside 1.200: a program that pads decimals with zeros would have padded both.
+    padded, whole = (
+        (matches(digits, pattern) & fits["."]).reshape(len(samples), -1).any(axis=1)
+        for pattern in (r"\.\d\d0$", r"^\d{2,3}$")
+    )
+    is_comma = (separator == ";" and comma.any()) or (point.any() and (padded & whole).any())
+    return Mark("," if is_comma else ".", "guessed")
 
 
 def _parts(texts: Any) -> dict[str, Any]:
@@ -111,8 +130,9 @@ def _usual(affixes: Any, counts: Array) -> tuple[str, Array]:
         return "", bare
     same = codes == totals.argmax()
     unit = affixes[int(np.argmax(same))].as_py()
-    # A letter on a few cells changes their meaning (12k, 3b), where a currency sign does not.
-    if unit[0].isalpha() and totals.max() < 0.5 * counts.sum():
+    # A letter on only some cells changes their meaning (12k, 3b), where a currency sign does not.
+    needed = 0.5 if len(unit) > 1 or unit in "gls" else 0.95
+    if unit[0].isalpha() and totals.max() < needed * counts.sum():
         return "", bare
     return unit, bare | same
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from engine.data.checks import classes, columns, identifiers, leaks
+from engine.data.checks import classes, columns, identifiers, leaks, repeats
 from engine.data.checks.finding import Finding, Scene
-from engine.data.dataset import Dataset, Note
+from engine.data.dataset import Note
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 
@@ -17,8 +17,8 @@ Check = Callable[[Scene], Iterable[Finding]]
 COLUMN_CHECKS: tuple[Check, ...] = (identifiers.identifiers, columns.constant, leaks.leaks)
 CHECKS: tuple[Check, ...] = (
     leaks.existing_scores,
-    identifiers.repeated_subjects,
-    identifiers.duplicates,
+    repeats.repeated_subjects,
+    repeats.duplicates,
     classes.blank_like_class,
     classes.rare_classes,
     classes.imbalance,
@@ -47,12 +47,12 @@ def check_rest(scene: Scene, control: Control) -> list[Finding]:
     for check in CHECKS:
         control.check()
         findings += check(scene)
-    return [*findings, *import_findings(scene.problem.dataset)]
+    return [*findings, *import_findings(scene.problem.dataset.notes)]
 
 
-def import_findings(dataset: Dataset) -> Iterator[Finding]:
+def import_findings(receipt: Iterable[Note]) -> Iterator[Finding]:
     topics: dict[str, list[Note]] = defaultdict(list)
-    for note in dataset.notes:
+    for note in receipt:
         if not note.quiet:
             topics[note.topic].append(note)
     for notes in topics.values():

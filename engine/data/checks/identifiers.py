@@ -1,4 +1,4 @@
-"""Columns that name rows, and rows that repeat a subject or each other."""
+"""Columns that name rows."""
 
 import re
 from collections.abc import Iterator
@@ -6,57 +6,84 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array, draw_rows
-from engine.data import groups
-from engine.data.checks.finding import Finding, Remedy, Scene, Weight, leave_out, use_anyway
+from engine.common.arrays import Array
+from engine.data.checks.finding import Finding, Scene, Weight, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
 
-_ID_WORDS = {"id", "uuid", "guid", "mrn", "identifier", "pid", "rowid", "userid", "customerid"}
-_SUBJECT_WORDS = {
-    *("patient", "subject", "participant", "customer", "client", "user", "person", "student"),
-    *("respondent", "member", "case", "record", "row", "sample", "account", "household", "name"),
+_ID_WORDS = {"id", "uuid", "guid", "mrn", "identifier", "pid", "eid", "seqn", "email"}
+_STUDIED_WORDS = {
+    *("patient", "pat", "pt", "subject", "subj", "usubj", "participant", "respondent"),
+    *("volunteer", "donor", "speaker", "animal", "mouse", "rat"),
+}
+_SUBJECT_WORDS = _STUDIED_WORDS | {
+    *("customer", "cust", "client", "user", "person", "student", "employee", "emp", "member"),
+    *("case", "record", "row", "sample", "account", "household", "name"),
 }
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "key", "index", "ref", "serial"}
+
+
+def _words(name: str) -> list[str]:
+    """With SUBJID as two."""
+    parts = name_words(name)
+    joined = parts and parts[-1].endswith("id") and parts[-1][:-2] in _SUBJECT_WORDS
+    return [*parts[:-1], parts[-1][:-2], "id"] if joined else parts or [""]
+
+
+def is_named_as_id(name: str) -> bool:
+    return not (_ID_WORDS | _SUBJECT_WORDS).isdisjoint(_words(name))
+
+
+def is_whole(column: Column, problem: Problem) -> bool:
+    """Whether it holds codes or whole numbers. A glance settles most columns."""
+    return not any(
+        (column.values[rows] % 1 > 0).any() for rows in (problem.rows[:50], problem.rows)
+    )
 
 
 def is_identifier(column: Column, problem: Problem) -> bool:
     if column.kind in ("text", "date"):
         return column.kind == "text"
-    values = column.values[problem.rows]
-    if column.kind == "number" and (values[:50] % 1 > 0).any():
+    if not is_whole(column, problem):
         return False
-    values = values[~column.blank[problem.rows]]
-    if len(values) < 4 or (values % 1 > 0).any():
+    values = column.values[problem.rows][~column.blank[problem.rows]]
+    if len(values) < 4:
         return False
-    distinct, parts = len(np.unique(values)), name_words(column.name)
+    distinct, parts = len(np.unique(values)), _words(column.name)
     share = distinct / len(values)
-    sure = bool(parts) and not _ID_WORDS.isdisjoint((parts[0], parts[-1]))
-    subject = bool(parts) and parts[0] in _SUBJECT_WORDS and set(parts[1:]) <= _NUMBER_WORDS
+    sure = not _ID_WORDS.isdisjoint((parts[0], parts[-1]))
+    subject = parts[0] in _SUBJECT_WORDS and set(parts[1:]) <= _NUMBER_WORDS | _ID_WORDS
     if (sure or subject) and (share >= 0.5 or distinct > 15):
         return True
-    if parts and parts[-1] in _NUMBER_WORDS and share >= 0.8 and distinct >= 10:
+    # A small study has few subjects, but a school subject or a kind of animal has no number.
+    numbered = all(any(map(str.isdigit, level)) for level in column.levels[:20])
+    if subject and (sure or parts[0] in _STUDIED_WORDS) and distinct > 3 and numbered:
         return True
     if column.kind == "category":
-        return distinct > 15 and share >= 0.02 and _are_serial_codes(column.levels)
-    return _is_serial_number(values, distinct, column is problem.dataset.columns[0], problem.truth)
+        serial = distinct > 15 and share >= 0.02 and _are_serial_codes(column.levels)
+        return serial or (parts[-1] in _NUMBER_WORDS and share >= 0.8 and distinct >= 10)
+    if len(values) < 8 or share < 0.95:
+        return False
+    return _is_serial_number(values, column is problem.dataset.columns[0], parts[-1])
 
 
 def _are_serial_codes(levels: tuple[str, ...]) -> bool:
-    """P001, P002, P003: one word, with a padded count after it."""
+    """P001, P002, P003: one word, with a padded count after it. Not diagnoses such as C15."""
     shapes = {re.sub(r"\d", "0", level) for level in levels[:500]}
-    return len(shapes) == 1 and bool(re.fullmatch(r"[^\W\d]+[-_ ]?0{2,}", shapes.pop()))
+    counted = re.search(r"\D0|\d{3}$", levels[0])
+    return len(shapes) == 1 and bool(counted and re.fullmatch(r"[^\W\d]+[-_ ]?0{2,}", min(shapes)))
 
 
-def _is_serial_number(values: Array, distinct: int, first: bool, truth: Array) -> bool:
-    if len(values) < 8 or distinct < 0.95 * len(values):
-        return False
-    steps = np.diff(values)
+def _is_serial_number(values: Array, first: bool, last_word: str) -> bool:
+    steps, named = np.diff(values), last_word in _NUMBER_WORDS
     in_order = (steps > 0).all() or (steps < 0).all()
     dense = np.ptp(values) < (1.5 if len(values) >= 30 else 1) * len(values)
     counts_on = (np.abs(steps) == 1).mean() > 0.8
-    return bool(dense or counts_on or (in_order and first) or np.abs(values).min() >= 1e9)
+    # Account and telephone numbers are long and of one length. Amounts are spread wider.
+    lengths = np.floor(np.log10(np.abs(values) + 0.5)) + 1
+    long = lengths.min() >= (4 if named else 10) and (named or np.ptp(lengths) == 0)
+    return bool(dense or counts_on or (in_order and (first or named)) or long)
 
 
 def identifiers(scene: Scene) -> Iterator[Finding]:
@@ -78,8 +105,8 @@ def identifiers(scene: Scene) -> Iterator[Finding]:
                 Weight.WARNING,
             )
             continue
-        unique = groups.repeated_share(groups.by_value(column, problem.rows)) < 0.2
-        what = "an ID" if unique or column.kind != "text" else "an ID or free text"
+        sure = column.kind != "text" or is_named_as_id(name)
+        what = "an ID" if sure else "an ID or free text"
         yield Finding(
             "identifier",
             f"{words.quoted(name)} looks like {what}, so it is left out.",
@@ -88,67 +115,3 @@ def identifiers(scene: Scene) -> Iterator[Finding]:
             (use_anyway(name),),
             leaves_out=True,
         )
-
-
-def _kept_together(scene: Scene, members: Array) -> bool:
-    if scene.groups is None:
-        return False
-    some_row = np.zeros(members.max() + 1, int)
-    some_row[members] = np.arange(len(members))
-    return bool((scene.groups == scene.groups[some_row[members]]).mean() > 0.99)
-
-
-def repeated_subjects(scene: Scene) -> Iterator[Finding]:
-    """Only the likeliest column is named: several would be the same warning again."""
-    problem, candidates = scene.problem, []
-    for column in problem.columns:
-        if column.blank.mean() > 0.2 or not is_identifier(column, problem):
-            continue
-        members: Array | None = groups.by_value(column, problem.rows)
-        prefixed = members is not None and groups.repeated_share(members) < 0.05
-        if prefixed:
-            members = groups.by_prefix(column, problem.rows)
-        if members is not None:
-            named = not (_ID_WORDS | _SUBJECT_WORDS).isdisjoint(name_words(column.name))
-            candidates.append((named, groups.repeated_share(members), prefixed, column, members))
-    if not candidates:
-        return
-    _, share, prefixed, column, members = max(candidates, key=lambda each: each[:2])
-    if not _kept_together(scene, members):
-        where = f"{'The start of ' * prefixed}{words.quoted(column.name)}"
-        yield Finding(
-            "repeated-subjects",
-            f"{where} repeats: {len(problem):,} rows come from {members.max() + 1:,} subjects.",
-            "A subject seen in training is easy to recognise in testing, which "
-            "flatters the scores.",
-            (column.name,),
-            (Remedy("Use grouped folds", "grouped", (column.name,)),),
-            Weight.WARNING if share >= 0.3 else Weight.ADVICE,
-        )
-
-
-def duplicates(scene: Scene) -> Iterator[Finding]:
-    problem = scene.problem
-    if not problem.inputs:
-        return
-    members = groups.copies(problem.inputs, problem.rows)
-    extra = len(problem) - int(members.max()) - 1
-    if extra < max(2, 0.02 * len(problem)) or _kept_together(scene, members):
-        return
-    # A few columns with few values must repeat. They would do so if shuffled apart, too.
-    shuffle = np.random.default_rng(0).permutation
-    rows = problem.rows[draw_rows(len(problem), 200_000)]
-    apart = groups.same_rows((c.floats(shuffle(rows)) for c in problem.inputs), len(rows))
-    together = groups.copies(problem.inputs, rows)
-    if together.max() + 1 > 0.75 * (apart.max() + 1) and len(rows) - apart.max() > (
-        0.5 * (len(rows) - together.max())
-    ):
-        return
-    yield Finding(
-        "duplicates",
-        f"{extra:,} rows ({words.percent(extra / len(problem), 0)}) are copies of another row.",
-        "Unless they are separate cases that happen to agree, testing on a copy of a training "
-        "row flatters the scores.",
-        remedies=(Remedy("Keep copies in one fold", "grouped"),),
-        weight=Weight.WARNING if extra >= 0.1 * len(problem) else Weight.ADVICE,
-    )

@@ -1,6 +1,8 @@
 """Columns that give the target away."""
 
+import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -9,16 +11,18 @@ from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data.checks.finding import Finding, Remedy, Scene, Weight, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.names import name_words
+from engine.data.problem import Problem
 
 LEFT_OUT_FROM = 0.995
 _NAMED_FROM, _SUSPECT_FROM = 0.97, 0.9
 _ROWS_PER_CLASS, _FEWEST_PER_CLASS = 3000, 8
+_AFTERWARDS = "If it is only known after the outcome, new cases will not have it."
 _PARTS, _BINS, _MOST_NAMED = 10, 32, 8
 
 
 def leaks(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
-    classes = np.flatnonzero(problem.counts >= _FEWEST_PER_CLASS)
+    classes = _testable_classes(problem)
     if len(classes) < 2:
         return
     shuffle = np.random.default_rng(0).permutation
@@ -41,6 +45,40 @@ def leaks(scene: Scene) -> Iterator[Finding]:
         leaves_out = column.name in certain and others_remain and not scene.insisted(column.name)
         if leaves_out or place < _MOST_NAMED:
             yield _finding(column, problem.selection.target, score, by_blank, leaves_out)
+    others = inputs - {column.name for column, _, _ in suspects}
+    lesser = (_telling_blanks(each, problem) for each in problem.inputs if each.name in others)
+    yield from islice(filter(None, lesser), _MOST_NAMED)
+
+
+def _testable_classes(problem: Problem) -> Array:
+    """Those with enough rows that no column is likely to single them out by chance."""
+    rows = min(len(problem), _ROWS_PER_CLASS)
+    for fewest in range(_FEWEST_PER_CLASS, 1, -1):
+        classes = np.flatnonzero(problem.counts >= fewest)
+        if len(classes) > 1:
+            chance = rows * len(problem.inputs) / math.comb(rows, fewest)
+            return classes if fewest == _FEWEST_PER_CLASS or chance < 0.002 else classes[:0]
+    return classes
+
+
+def _telling_blanks(column: Column, problem: Problem) -> Finding | None:
+    """A column that is filled in, or is blank, for one class only, as a cause of death is."""
+    blank = column.blank[problem.rows]
+    for state, rows in (("filled in", ~blank), ("blank", blank)) if blank.any() else ():
+        counts = np.bincount(problem.truth[rows], minlength=len(problem.classes))
+        code, total = int(counts.argmax()), int(counts.sum())
+        by_chance = (problem.counts[code] / len(problem)) ** total
+        if counts[code] == total >= 0.05 * problem.counts[code] and by_chance < 1e-7:
+            return Finding(
+                "leak",
+                f"{words.quoted(column.name)} is only ever {state} for "
+                f"{words.quoted(problem.classes[code])} ({total:,} rows): a possible leak.",
+                _AFTERWARDS,
+                (column.name,),
+                (leave_out(column.name),),
+                Weight.WARNING,
+            )
+    return None
 
 
 def _is_unfitted_text(column: Column, scene: Scene) -> bool:
@@ -49,13 +87,12 @@ def _is_unfitted_text(column: Column, scene: Scene) -> bool:
 
 def _finding(column: Column, target: str, score: float, blank: bool, leaves_out: bool) -> Finding:
     name, unused = column.name, leaves_out or column.kind == "text"
-    how = f"Whether {words.quoted(name)} is blank" if blank else words.quoted(name)
+    how = ", just by being blank or not" * blank
     return Finding(
         "leak",
-        f"{how} nearly gives {words.quoted(target)} away: a possible leak"
+        f"{words.quoted(name)} nearly gives {words.quoted(target)} away{how}: a possible leak"
         f"{', so it is left out' * unused}.",
-        f"Alone it reaches {words.percent(score)} balanced accuracy. If it is only known after "
-        "the outcome, new cases will not have it.",
+        f"Alone it reaches {words.percent(score)} balanced accuracy. {_AFTERWARDS}",
         (name,),
         (use_anyway(name) if unused else leave_out(name),),
         Weight.ADVICE if unused else Weight.WARNING,

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.cells.spellings import flags, matches
+from engine.data.cells.numbers import Mark, parse_numbers
+from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Note, rows_note
 from engine.data.layout.header import Header
 from engine.data.layout.profile import Profile
@@ -80,6 +81,26 @@ def _totals(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
     return found
 
 
+def _bare_sum(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+    """A last row with no label, most of whose numbers are the sums of their columns."""
+    found, last = np.zeros(len(rows), bool), int(rows[-1])
+    if len(rows) < 6 or profile.evidence(grid, last).familiar:
+        return found
+    columns = profile.columns[profile.numeric]
+    columns = columns[grid.filled[last, columns]][:5].tolist()
+    misses = 0
+    for column in columns:
+        spellings = Spellings.of(grid.column(column, rows))
+        values = parse_numbers(spellings.texts, spellings.counts, Mark()).values[spellings.of_row]
+        above = np.nan_to_num(values[:-1])
+        is_sum = np.isclose(above.sum(), values[-1], rtol=1e-3, atol=0) and values[-1] != 0
+        misses += not (is_sum and np.count_nonzero(above) >= 5 and (above != values[-1]).all())
+        if 2 * misses >= len(columns):
+            return found
+    found[-1] = bool(columns)
+    return found
+
+
 def _lone_notes(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
     """One cell of words, alone in its row."""
     found = profile.filled[rows] == 1
@@ -118,5 +139,6 @@ _STRAY_ROWS: tuple[tuple[str, Callable[[Grid, Profile, Header, Array], Array]], 
     ("Skipped as a total", _totals),
     ("Skipped as a note", _lone_notes),
     ("Skipped as a footer", _footer),
+    ("Skipped as the sum of the rows above", _bare_sum),
     ("Skipped for having more cells than there are columns (a stray separator?)", _overlong),
 )

@@ -55,7 +55,7 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
             # Taking a row of data for a heading would lose it, so a later one must be beyond doubt.
             adjacent = not data and row == heads[-1] + 1
             fresh_start = full and not given and not profile.filled[row - 1] and len(data) < 3
-            heading = _surely_heading(evidence, profile) and (adjacent or fresh_start)
+            heading = _surely_heading(evidence, profile, row) and (adjacent or fresh_start)
             heading = heading or (adjacent and _only_units(grid.row(row, profile.columns)))
         else:
             heading = full and _likely_heading(evidence, profile)
@@ -76,10 +76,13 @@ def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
     return support > against or (not against and _counts_up(evidence.values, strictly=True))
 
 
-def _surely_heading(evidence: Evidence, profile: Profile) -> bool:
+def _surely_heading(evidence: Evidence, profile: Profile, row: int) -> bool:
     if evidence.values or evidence.familiar:
         return False
-    return evidence.words > 0 if any(profile.numeric) else evidence.strangers >= 3
+    if not any(profile.numeric):
+        return evidence.strangers >= 3
+    # In a very short table, one odd cell is all that a row of data has to stand out by.
+    return evidence.words > (len(profile.rows) < 8 and profile.filled[row] > 1)
 
 
 def _counts_up(values: list[str], strictly: bool = False) -> bool:

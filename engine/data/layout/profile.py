@@ -37,6 +37,7 @@ class Profile:
     usual_fill: float
     columns: Array  # Those looked at: all, or a spread of a wide table's.
     numeric: list[bool]
+    bare: list[bool]  # Numbers with no unit, among which 24h or 400nm is a name.
     seen: list[Counter[str]]
 
     @classmethod
@@ -47,21 +48,23 @@ class Profile:
         spread = np.linspace(0, len(tabular) - 1, _SAMPLE_ROWS).astype(int)
         sample = np.union1d(tabular[:50], tabular[spread])
         columns = np.unique(np.linspace(0, grid.width - 1, _SAMPLE_COLUMNS).astype(int))
-        numeric, seen = [], []
+        numeric, bare, seen = [], [], []
         for column in columns.tolist():
             texts = [text.strip().casefold() for text in grid.column(column, sample).to_pylist()]
             later = [text for text in texts[(len(texts) + 1) // 3 :] if text not in BLANK_WORDS]
             numeric.append(sum(map(is_value, later)) > 0.6 * len(later))
+            bare.append(sum(text[-1].isalpha() for text in later) < 0.1 * len(later))
             seen.append(Counter(texts))
-        return cls(rows, filled, float(np.median(filled[tabular])), columns, numeric, seen)
+        return cls(rows, filled, float(np.median(filled[tabular])), columns, numeric, bare, seen)
 
     def evidence(self, grid: Grid, row: int) -> Evidence:
         words, values, strangers, familiar = 0, [], 0, 0
         texts = [text.casefold() for text in grid.row(row, self.columns)]
-        for text, numeric, seen in zip(texts, self.numeric, self.seen, strict=True):
+        columns = zip(texts, self.numeric, self.bare, self.seen, strict=True)
+        for text, numeric, bare, seen in columns:
             if text in BLANK_WORDS:
                 continue
-            if numeric and is_value(text):
+            if numeric and is_value(text) and not (bare and text[-1].isalpha()):
                 values.append(text)
             elif numeric:
                 words += 1

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -20,14 +21,19 @@ from engine.data.readers.grid import Grid
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 _SAMPLE_LINES = 200
+# Given few letters to go by, chardet takes € for a DOS code page, and £ for Thai.
+_detect = partial(
+    chardet.detect,
+    encoding_era=chardet.EncodingEra.MODERN_WEB,
+    exclude_encodings=("cp874", "tis-620"),
+    prefer_superset=True,
+)
 csv.field_size_limit(limits.MOST_BYTES)
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    encoding = (
-        encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    )
+    encoding = encoding or _detect(data, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise InputError("This is not a spreadsheet or a text table. Save it as CSV or Excel.")
     try:
@@ -42,8 +48,10 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOptions]:
     text, encoding = decode(data, options.encoding)
     limits.check_shape(text.count("\n") - text.count('"'), 0)
+    odd = None if text.isascii() else re.search(r"[^\0-\x7f][^\s,;|\"]{0,12}", text)
+    glimpse = odd and re.split(r"[\n\r\t,;|\"]", text[max(0, odd.start() - 12) : odd.end()])[-1]
     data = text.encode(errors="replace")  # StringIO would take four bytes a character.
-    del text
+    del text, odd
     sample = list(islice(_lines(data), _SAMPLE_LINES))
     declared = re.match(r'"?sep=(.)', sample[0]) if sample else None
     separator = options.separator or (declared[1] if declared else _guess_separator(sample))
@@ -52,9 +60,11 @@ def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOpt
     grid = Grid.of(reader)
     if reader.line_num > len(grid):
         _refuse_open_quote(_reader(_lines(data, separator), separator, padded, strict=True))
-    usual = data.isascii() or encoding.lower().startswith("utf")
+    read_as = f"The text is read as {encoding}."
+    if doubtful := bool(glimpse and not (options.encoding or encoding.lower().startswith("utf"))):
+        read_as += f" If {words.quoted(glimpse)} looks wrong, change the import options."
     grid.notes += [
-        Note("Guess", f"The text is read as {encoding}.", quiet=usual or bool(options.encoding)),
+        Note("Guess", read_as, quiet=not doubtful),
         Note(
             "Guess",
             f"Columns are split at each {SEPARATORS.get(separator, separator)}.",
@@ -79,9 +89,12 @@ def _guess_separator(sample: list[str]) -> str:
     for separator in SEPARATORS:
         lines = (line.strip(" \n") + "\n" for line in sample if line.strip())
         counts = Counter(len(row) for row in _reader(lines, separator, True) if len(row) > 1)
-        agreement[separator] = max(counts.values(), default=0) + counts.total() / 2
+        cells, agreeing = (counts.most_common(1) or [(0, 0)])[0]
+        agreement[separator] = agreeing + counts.total() / 2 + min(cells, 9) / 100
     agreement[" "] /= 3
-    agreement[","] *= 0.9
+    text = "".join(sample)
+    if len(re.findall(r"(?<=\d),(?=\d)|, ", text)) > 0.8 * text.count(","):
+        agreement[","] *= 0.9  # They could be decimal marks, or those of prose.
     best = max(agreement, key=lambda separator: agreement[separator])
     return best if agreement[best] else ","
 

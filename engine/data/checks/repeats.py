@@ -1,0 +1,116 @@
+"""Rows that repeat a subject, or each other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array, cross_count, draw_rows
+from engine.data import groups
+from engine.data.checks.finding import Finding, Remedy, Scene, Weight
+from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
+from engine.data.dataset import Column
+from engine.data.problem import Problem
+
+
+def _kept_together(scene: Scene, members: Array) -> bool:
+    if scene.groups is None:
+        return False
+    some_row = np.zeros(members.max() + 1, int)
+    some_row[members] = np.arange(len(members))
+    return bool((scene.groups == scene.groups[some_row[members]]).mean() > 0.99)
+
+
+def _one_class_each(column: Column, problem: Problem) -> bool:
+    """Whatever its name: many small groups, each of one class, as subjects seen often are."""
+    if column.kind == "date" or not is_whole(column, problem):
+        return False
+    members = groups.by_value(column, problem.rows)
+    count = int(members.max()) + 1
+    if not 8 <= count <= len(problem) / 2:
+        return False
+    classes = cross_count(members, problem.truth, (count, len(problem.classes)))
+    strays = len(problem) - classes.max(axis=1).sum()
+    if strays > 0.03 * (len(problem) - problem.counts.max()):
+        return False
+    in_blocks = np.count_nonzero(np.diff(members)) < count
+    # Where the class changes only once or twice along the values, it is a measure that leaks.
+    scattered = np.count_nonzero(np.diff(classes.argmax(axis=1))) >= 8
+    return bool(in_blocks or (count >= 20 and scattered))
+
+
+def _subjects(column: Column, problem: Problem) -> tuple[Array, bool] | None:
+    """The subject of each row, if this column tells it, and whether by the start of its cells."""
+    if not is_identifier(column, problem):
+        found = _one_class_each(column, problem)
+        return (groups.by_value(column, problem.rows), False) if found else None
+    members = groups.by_value(column, problem.rows)
+    share = groups.repeated_share(members)
+    if share < 0.05:
+        prefixes = groups.by_prefix(column, problem.rows)
+        return None if prefixes is None else (prefixes, True)
+    # Free text repeats a little by chance.
+    return (members, False) if share >= 0.4 or is_named_as_id(column.name) else None
+
+
+def repeated_subjects(scene: Scene) -> Iterator[Finding]:
+    """Only the likeliest column is named: several would be the same warning again."""
+    problem = scene.problem
+    candidates = [
+        (is_named_as_id(column.name), groups.repeated_share(found[0]), column, *found)
+        for column in problem.columns
+        if column.blank.mean() <= 0.2 and (found := _subjects(column, problem))
+    ]
+    if not candidates:
+        return
+    named, share, column, members, prefixed = max(candidates, key=lambda each: each[:2])
+    if not _kept_together(scene, members):
+        where = f"{'The start of ' * prefixed}{words.quoted(column.name)}"
+        yield Finding(
+            "repeated-subjects",
+            f"{where} repeats: {len(problem):,} rows come from {members.max() + 1:,} "
+            f"{'subjects' if named else 'subjects or groups'}.",
+            "One seen in training is easy to recognise in testing, which flatters the scores.",
+            (column.name,),
+            (Remedy("Use grouped folds", "grouped", (column.name,)),),
+            Weight.WARNING if share >= 0.3 else Weight.ADVICE,
+        )
+
+
+def _repeat_by_nature(problem: Problem) -> bool:
+    """A few columns with few values must repeat. They would do so if shuffled apart, too."""
+    shuffle, columns = np.random.default_rng(0).permutation, groups.compared(problem)
+    rows = problem.rows[draw_rows(len(problem), 200_000)]
+    apart = groups.same_rows((c.floats(shuffle(rows)) for c in columns), len(rows)).max() + 1
+    together = groups.copies(columns, rows).max() + 1
+    return bool(
+        together > 0.75 * apart and len(rows) - apart + 1 > 0.5 * (len(rows) - together + 1)
+    )
+
+
+def duplicates(scene: Scene) -> Iterator[Finding]:
+    problem, columns = scene.problem, groups.compared(scene.problem)
+    if not columns:
+        return
+    members = groups.copies(columns, problem.rows)
+    extra = len(problem) - int(members.max()) - 1
+    share = extra / len(problem)
+    if extra < 2 or share < 0.02 or _kept_together(scene, members) or _repeat_by_nature(problem):
+        return
+    seen = (
+        f"{extra:,} rows ({words.percent(share, 0)}) are copies of another row in the columns "
+        f"used{', dates aside' * (len(columns) < len(problem.inputs))}."
+    )
+    if scene.groups is not None and share < 0.4:
+        # Grouping by copies would undo the grouping by subject, which matters more.
+        why = "Those in different groups are taken as separate cases that happen to agree."
+        yield Finding("duplicates", seen, why, weight=Weight.NOTE)
+        return
+    yield Finding(
+        "duplicates",
+        seen,
+        "Unless they are separate cases that happen to agree, testing on a copy of a training "
+        "row flatters the scores.",
+        remedies=(Remedy("Keep copies in one fold", "grouped"),),
+        weight=Weight.WARNING if share >= 0.1 else Weight.ADVICE,
+    )
