@@ -36,7 +36,9 @@ class Scored:
     @cached_property
     def is_probability(self) -> bool:
         values = self._predictions
-        return values.ndim == 2 or (self.direction > 0 and 0 <= values.min() <= values.max() <= 1)
+        if values.ndim == 2:
+            return True
+        return bool(self.direction > 0 and 0 <= values.min() <= values.max() <= 1)
 
     @cached_property
     def score_range(self) -> tuple[float, float]:

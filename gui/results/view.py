@@ -85,10 +85,8 @@ class ResultsView(QWidget):
         self.notes.setText(self.table.rows.table.note)
         self.notes.setVisible(bool(self.notes.text()))
         if run := self._session.results.run:
-            for key in (
-                "fit",
-                "importance",
-            ):  # Existing scores and saved models are not fitted here.
+            # Existing scores and saved models are not fitted here.
+            for key in ("fit", "importance"):
                 self.tabs.setTabVisible(_place(key), run.scheme.key != "all")
         self._fit_table()
         self.current.refresh()

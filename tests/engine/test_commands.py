@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -164,3 +165,59 @@ def test_the_real_program_runs_from_any_folder_without_qt(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)["rows"] == 240
     assert "engine.commands" in done.stderr and "PySide6" not in done.stderr
+
+
+def test_a_repeated_plan_names_the_columns_that_differ(foldwise):
+    foldwise("run a.csv --classifiers logistic --save p.foldwise")
+    people().rename(columns={"age": "years"}).to_csv("b.csv", index=False)
+    answer = foldwise("run b.csv --plan p.foldwise --json")
+    differing = [each["columns"] for each in answer["findings"] if each["code"] == "plan-columns"]
+    assert differing == [["age"], ["years"]]
+    assert [each["name"] for each in answer["columns"] if each["used"]] == ["plan", "spend"]
+
+
+@pytest.fixture
+def predicted(foldwise):
+    """Fits `table`, and gives the probabilities of the new rows in `text`, and the findings."""
+
+    def predict(table, text):
+        table.to_csv("old.csv", index=False, sep=";")
+        foldwise("run old.csv --classifiers logistic --folds 2 --save-model m.foldwise-model")
+        Path("new.csv").write_text(text, "utf-8")
+        answer = foldwise("predict m.foldwise-model new.csv --out p.csv --json")
+        return list(pd.read_csv("p.csv").iloc[:, -1]), [f["code"] for f in answer["findings"]]
+
+    return predict
+
+
+def with_column(cells):
+    return pd.DataFrame({"x": cells, "z": noise(240).x0, "left": people().left})
+
+
+@pytest.mark.parametrize(
+    ("cells", "clear", "short"),
+    [
+        (people().age.map("{:.0f}%".format), ["40%", "65%"], ["0.4", "0.65"]),
+        (
+            (pd.Timestamp("2020-01-01") + pd.to_timedelta(people().age * 9, "D")).dt.strftime(
+                "%d/%m/%Y"
+            ),
+            ["2021-02-01", "2021-06-03"],
+            ["01/02/2021", "03/06/2021"],
+        ),
+        (people().plan.replace({"basic": "01", "plus": "02"}), ["01", "02", "pro"], ["01", "02"]),
+        (people().plan.replace({"basic": "NA"}), ["NA", "NA", "pro"], ["NA", "NA"]),
+    ],
+)
+def test_a_short_file_is_read_as_the_training_file_was(predicted, cells, clear, short):
+    clear, short = (
+        predicted(with_column(cells), "x,z\n" + "".join(f"{cell},0.5\n" for cell in new))[0][:2]
+        for new in (clear, short)
+    )
+    assert short == pytest.approx(clear)
+
+
+def test_new_data_in_another_unit_is_warned_of(predicted):
+    table = with_column(people().age.map("{} kg".format))
+    assert "unit" in predicted(table, "x,z\n60 lb,0.5\n45 lb,0.1\n")[1]
+    assert "unit" not in predicted(table, "x,z\n60 kg,0.5\n45 kg,0.1\n")[1]

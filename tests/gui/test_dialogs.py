@@ -64,7 +64,7 @@ def test_columns_rows_and_classes(user):
     assert {row[1] for row in user.cells(dialog.rows.table)} == {"2"}
     dialog.tabs.setCurrentIndex(2)
     dialog.classes.table.selectRow(1)
-    user.click("Selected against the rest")
+    user.click("Merge all but the selected")
     assert user.window.dataset.positive.currentText() == "b (33.3%)"
 
 
@@ -81,7 +81,7 @@ def test_the_same_classifier_twice_and_an_existing_score(user):
     user.open()
     user.only("tree")
     user.click("Settings…")
-    user.click("Add it a second time")
+    user.click("Add a copy to compare")
     user.dialog.editors["depth"].setValue(2)
     user.click("OK")
     user.click("Existing scores…")

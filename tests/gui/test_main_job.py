@@ -24,7 +24,7 @@ def spot(canvas, x, y):
 
 def test_open_and_run_give_table_curves_and_heatmap(user):
     user.open()
-    assert user.cells(user.window.stage.preview.table)[0][:2] == ["2", people().id[0]]
+    assert user.cells(user.window.stage.preview.table)[0][:3] == ["2", "No", people().id[0]]
     assert (user.window.dataset.target.currentText(), user.window.dataset.positive.value) == (
         "left",
         "Yes",
@@ -190,3 +190,13 @@ def test_drop_paste_and_example(user):
     assert user.window.dataset.summary.text().startswith("30 rows")
     user.menu("Wine")
     assert user.window.dataset.summary.text() == "178 rows · 13 of 13 columns used · 3 classes"
+
+
+def test_many_classes_after_two_leave_the_window_as_wide_as_it_was(user):
+    user.run()
+    width = user.window.width()
+    blobs(list("abcdefghij")).to_csv(user.pick("b.csv"), index=False)
+    user.click("Open…")
+    user.click("Don't save")
+    user.click("Run")
+    assert user.results.first.one_class.isVisible() and user.window.width() == width

@@ -4,6 +4,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from engine.common.errors import InputError
+from engine.data.checks.finding import Weight
 from engine.data.selection import Filter
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.metrics.catalogue import AUC
@@ -194,3 +195,34 @@ def test_published_files(name, target, counts, finding):
     assert checked.problem.counts.tolist() == counts and not checked.obstacle
     assert finding in found if finding else not found
     assert "physician-fee-freeze" not in checked.plan.selection.left_out
+
+
+def test_subjects_are_found_whatever_their_column_is_called():
+    frame = noise(60).loc[np.repeat(np.arange(60), 4)].reset_index(drop=True)
+    frame.iloc[:, :5] += np.random.default_rng(1).normal(0, 0.05, (240, 5))
+    checked = reviewed(frame.assign(mouse=np.repeat(np.arange(60), 4)), target="y")
+    assert codes(checked)["repeated-subjects"].columns == ("mouse",)
+    assert "repeated-subjects" not in codes(after_remedy(checked, "repeated-subjects"))
+
+
+def test_a_column_filled_in_for_one_class_only_is_a_possible_leak():
+    frame = people(400)
+    frame.insert(1, "reason", np.where((frame.left == "Yes") & (frame.index % 3 == 0), "price", ""))
+    finding = codes(reviewed(frame))["leak"]
+    assert finding.columns == ("reason",) and "only ever filled in for “Yes”" in finding.seen
+
+
+def test_copies_that_differ_only_in_their_date_are_duplicates():
+    frame = pd.concat([noise(100)] * 2)
+    frame.insert(0, "sent", pd.date_range("2024-01-01", periods=200))
+    assert "100 rows" in codes(reviewed(frame))["duplicates"].seen
+
+
+def test_following_every_remedy_comes_to_an_end():
+    frame = pd.concat([people(120)] * 2).assign(day=pd.date_range("2024-01-01", periods=240))
+    checked, plans = reviewed(frame, target="left"), []
+    while warnings := [each for each in checked.findings if each.weight == Weight.WARNING]:
+        assert checked.plan not in plans
+        plans.append(checked.plan)
+        checked = after_remedy(checked, warnings[0].code)
+    assert plans

@@ -292,3 +292,32 @@ def test_limits_refuse_before_unpacking(tmp_path, monkeypatch):
         archive.writestr("xl/sharedStrings.xml", " " * 2_000_000)
     with pytest.raises(InputError, match="unpacks to"):
         read_file(tmp_path / "packed.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("cells", "first", "said"),
+    [
+        (["03/14/45", "07/01/29"], "1945-03-14", "1930 to 2029"),
+        ([f"24-11-{day:02}" for day in range(1, 29)], "2024-11-01", "year, month, day"),
+    ],
+)
+def test_two_digit_years_are_placed_and_said(cells, first, said):
+    _, dataset = one_column(*cells)
+    assert content(dataset)["x"][0] == first and said in raised(dataset)
+
+
+def test_a_padded_number_beside_a_whole_one_has_a_thousands_mark():
+    column, dataset = one_column("950", "1.200", "2.350", separator="\t")
+    assert list(column.values) == [950, 1200, 2350] and "“1.200”" in raised(dataset)
+
+
+def test_column_names_that_look_like_measures_are_a_header():
+    dataset = read_pasted("400nm,410nm,420nm,type\n0.1,0.2,0.3,a\n0.4,0.5,0.7,b\n0.2,0.1,0.9,a\n")
+    assert list(content(dataset)) == ["400nm", "410nm", "420nm", "type"] and len(dataset) == 3
+
+
+def test_a_sum_row_without_a_label_is_skipped():
+    frame = people(30).drop(columns="id")
+    sums = f"{frame.age.sum():.1f},,{frame.spend.sum():.2f},\n"
+    dataset = read_pasted(frame.to_csv(index=False) + sums)
+    assert len(dataset) == 30 and "32" in " ".join(note.message for note in dataset.notes)
