@@ -30,7 +30,7 @@ def bundled_font(bold: bool = False) -> str:
 
 
 @cache
-def _font_files() -> list[str]:
+def _system_fonts() -> list[str]:
     """Plain sans-serif faces first."""
 
     def oddness(path: str) -> tuple[int, str]:
@@ -38,7 +38,7 @@ def _font_files() -> list[str]:
         marks = ("bold", "italic", "oblique", "light", "thin", "black", "serif", "mono", "emoji")
         return sum(mark in name for mark in marks) + ("sans" not in name), name
 
-    return [bundled_font(), *sorted(font_manager.findSystemFonts(), key=oddness)]
+    return sorted(font_manager.findSystemFonts(), key=oddness)
 
 
 @cache
@@ -51,7 +51,10 @@ def _characters(path: str) -> frozenset[int]:
 
 
 def fonts_with(character: str) -> Iterator[str]:
-    return (path for path in _font_files() if ord(character) in _characters(path))
+    """The bundled font comes first, so most text never waits for the system's to be listed."""
+    if ord(character) in _characters(bundled_font()):
+        yield bundled_font()
+    yield from (path for path in _system_fonts() if ord(character) in _characters(path))
 
 
 @cache

@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, Self, TypeVar
 
@@ -44,10 +45,10 @@ def core_count() -> int:
 
 
 class _Worker:
-    def __init__(self, warm: Sequence[str]) -> None:
+    def __init__(self, warm: Sequence[str], gives_way: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, far_end = context.Pipe()
-        self.process = context.Process(target=serve, args=(far_end, warm), daemon=True)
+        self.process = context.Process(target=serve, args=(far_end, warm, gives_way), daemon=True)
         self.process.start()
         far_end.close()
         self.ready = False
@@ -84,9 +85,12 @@ class _Worker:
 class Pool:
     """Runs one batch of jobs at a time. Workers stay warm between batches."""
 
-    def __init__(self, size: int | None = None, warm: Sequence[str] = ()) -> None:
+    def __init__(
+        self, size: int | None = None, warm: Sequence[str] = (), gives_way: bool = False
+    ) -> None:
+        """Workers that give way run at a lower priority, so that a window stays quick."""
         self.size = size or core_count()
-        self._warm = tuple(warm)
+        self._start_worker = partial(_Worker, tuple(warm), gives_way)
         self._workers: list[_Worker] = []
         self._lock = threading.RLock()
 
@@ -101,7 +105,7 @@ class Pool:
         with self._lock:
             self._stop(_Worker.has_died)
             while len(self._workers) < min(count, self.size):
-                self._workers.append(_Worker(self._warm))
+                self._workers.append(self._start_worker())
 
     def close(self) -> None:
         with self._lock:
@@ -157,7 +161,7 @@ class Pool:
 
     def _hand_out(self, waiting: deque[Job], shared: tuple[Any, ...], limit: int) -> None:
         while len(self._workers) < min(self.size, limit, len(waiting) + len(self._busy())):
-            self._workers.append(_Worker(self._warm))
+            self._workers.append(self._start_worker())
         for worker in self._workers[:limit]:
             if waiting and worker.ready and not worker.job:
                 worker.give(waiting.popleft(), shared)

@@ -9,6 +9,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from engine.common.errors import InputError
@@ -23,11 +24,13 @@ _THREAD_SETTINGS = (
 )
 
 
-def serve(connection: Any, warm: Sequence[str]) -> None:
+def serve(connection: Any, warm: Sequence[str], gives_way: bool) -> None:
     """Load the `warm` modules, say so, then answer jobs until the other end closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
+    if gives_way:
+        _lower_priority()
     for module in warm:
         importlib.import_module(module)
     # The settings above come too late where the parent's main script has loaded NumPy.
@@ -59,6 +62,13 @@ def _attempt(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, str | None
     except Exception as error:  # One job's fault must not cost the others.
         reason = (str(error).splitlines() or [type(error).__name__])[0]
         return None, f"It stopped unexpectedly: {reason}", traceback.format_exc(), 0.0
+
+
+def _lower_priority() -> None:
+    import psutil
+
+    with suppress(psutil.AccessDenied):  # It is lower than this already.
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
 
 
 def _exit_with_parent() -> None:

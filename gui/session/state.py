@@ -31,9 +31,9 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.tasks = Tasks(self)
-        self.fitters = Pool(warm=WARM_MODULES)
+        self.fitters = Pool(warm=WARM_MODULES, gives_way=True)
         # Reads files and writes reports, so that neither waits for a run or holds up the window.
-        self.clerk = Pool(1, ("engine.data.reading", "pandas"))
+        self.clerk = Pool(1, ("engine.data.reading", "pandas"), gives_way=True)
         self.results = Results(self, self.tasks)
         self.dataset: Dataset | None = None
         self.source: Path | str | None = None  # The file or pasted text, for reading it again.

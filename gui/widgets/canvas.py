@@ -1,5 +1,7 @@
 """A matplotlib canvas that shows one Chart, in the window's colours and at its own size."""
 
+import time
+from collections.abc import Callable
 from typing import Any
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
@@ -16,6 +18,8 @@ from gui.widgets import theme
 class Canvas(FigureCanvasQTAgg):
     """Laying out and painting take separate turns of the event loop, to keep each pause short."""
 
+    _last_worked = 0.0  # Shared, so that two canvases never work in the same turn.
+
     def __init__(self, name: str) -> None:
         self.chart: Chart | None = None
         self.drawing: Drawing | None = None
@@ -25,10 +29,20 @@ class Canvas(FigureCanvasQTAgg):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._background: Any = None
         self._due = False
-        self._lay_out_soon = QTimer(self, singleShot=True, interval=15)
-        self._lay_out_soon.timeout.connect(self._lay_out)
-        self._paint_soon = QTimer(self, singleShot=True, interval=5)
-        self._paint_soon.timeout.connect(self._paint)
+        self._lay_out_soon = self._later(self._lay_out, 15)
+        self._paint_soon = self._later(self._paint, 8)
+
+    def _later(self, step: Callable[[], None], milliseconds: int) -> QTimer:
+        def take_turn() -> None:
+            if time.monotonic() - Canvas._last_worked < 0.006:
+                timer.start()
+            else:
+                step()
+                Canvas._last_worked = time.monotonic()
+
+        timer = QTimer(self, singleShot=True, interval=milliseconds)
+        timer.timeout.connect(take_turn)
+        return timer
 
     def sizeHint(self) -> QSize:
         return QSize(420, 320)
@@ -49,6 +63,7 @@ class Canvas(FigureCanvasQTAgg):
         """matplotlib calls this on a resize too, when the layout must be worked out afresh."""
         self._background, self._due = None, True
         if hasattr(self, "_paint_soon") and self.isVisible():
+            self._paint_soon.stop()
             self._lay_out_soon.start()
 
     def follow(self, chart: Chart) -> None:
