@@ -79,6 +79,9 @@ def warm_up(window: MainWindow) -> None:
         finally:
             gc.freeze()
             gc.enable()
+        from engine.charts.lettering import measure_common_letters
+
+        measure_common_letters()
 
     session.tasks.start("warm-up", Task(load, lambda _: window.stage.results))
 

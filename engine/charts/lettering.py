@@ -1,6 +1,7 @@
 """Fonts that have the user's characters, and text measured and fitted to a width."""
 
 import logging
+import string
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -89,6 +90,12 @@ def _advance(character: str, bold: bool) -> float:
 def width_of(text: str, size: float, bold: bool = False) -> float:
     """In points, of the widest line, with a little to spare for rounding to pixels."""
     return 1.03 * size * max(sum(_advance(c, bold) for c in line) for line in text.split("\n"))
+
+
+def measure_common_letters() -> None:
+    """Done ahead, this spares the first chart a tenth of a second."""
+    for bold in (False, True):
+        width_of(string.ascii_letters + string.digits + " .,:%()", 1, bold)
 
 
 def height_of(text: str, size: float) -> float:

@@ -55,7 +55,7 @@ class ColumnReader:
 
     def _numbers(self, spellings: Spellings, kind: Kind | None) -> Numbers | None:
         texts = spellings.candidates()
-        if kind != "number" and len(texts) and not matches(texts[:_GLANCE], r"\pN").any():
+        if kind != "number" and len(texts) and not matches(texts[:_GLANCE], "[0-9０-９]").any():
             return None
         if kind is None and not len(texts) and not spellings.never_a_value.all():
             return None
