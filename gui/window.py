@@ -1,8 +1,8 @@
 """The main window. It wires panels to views, and no more."""
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
 
 from gui.actions.files import FileActions, source_in
 from gui.actions.menus import Menus
@@ -17,6 +17,7 @@ from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.asking import tell
+from gui.widgets.scroller import Scroller
 
 
 class MainWindow(QMainWindow):
@@ -48,11 +49,7 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         panels = parts.column(self.dataset, self.classifiers, self.scheme, parts.STRETCH)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(parts.holder(panels, "ground"))
-        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll = Scroller(parts.holder(panels, "ground"))
         scroll.setMinimumWidth(self.classifiers.minimumSizeHint().width() + 16)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         self._splitter.addWidget(parts.holder(parts.column(scroll, self.run)))

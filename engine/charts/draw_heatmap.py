@@ -65,6 +65,10 @@ class HeatmapDrawing:
 
     def _write_two(self, chart: Heatmap, shares: Array, shade: Array) -> None:
         size, (width, height) = self._page.style.size, self._cell
+        longest = _CELL_NAMES[0][0]
+        small = min(0.95 * size, height / 6, 0.92 * width / width_of(longest, 1))
+        widest = words.tally(chart.counts.max()) if chart.percentages else "00.0%"
+        joint = " · " if width_of(f"{longest} · {widest}", small) < 0.94 * width else "\n"
         for actual, predicted in ((0, 0), (0, 1), (1, 0), (1, 1)):
             count = chart.counts[actual, predicted]
             share = shares[actual, predicted]
@@ -72,8 +76,6 @@ class HeatmapDrawing:
             if chart.percentages:
                 first, second = words.percent(share), first
             name = _CELL_NAMES[actual == chart.positive][predicted == chart.positive]
-            small = min(0.95 * size, height / 6, 0.92 * width / width_of(name, 1))
-            joint = " · " if width_of(f"{name} · {second}", small) < 0.94 * width else "\n"
             large = min(2 * size, height / 3.5, 0.85 * width / width_of(first, 1))
             tone = shade[actual, predicted] + 0.05
             self._write(predicted, actual, first, large, tone, va="bottom")

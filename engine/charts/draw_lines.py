@@ -65,6 +65,7 @@ def _legend_place(
     points = {each: _unit_points(each, *ranges) for each in chart.series}
     zone_names = np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)]
     fixed = [zone_names if chart.zones else zone_names[:0]]
+    fixed += [_unit_points(replace(s, y=y), *ranges) for s in chart.series for y in _filled(s)]
     at_side, under = legend.beside(room), legend.below(room)
     side_is_free = room.width - at_side.width > room.height and at_side.labels == legend.labels
     swamps = side_is_free and chart.square and legend.height > 0.6 * plot.height
@@ -132,6 +133,11 @@ def _x_ticks(axes: Axes, chart: Lines, span: Range, width: float, size: float) -
     lines = 1 if chart.x_label.strip() else 2
     names = [wrapped(name, small, 0.94 * step, lines) for name in named.values()]
     axes.set_xticks(list(named), names, fontsize=small)
+
+
+def _filled(series: Series) -> Array | tuple[()]:
+    """Curves across a series' band, which a legend should not cover either."""
+    return () if series.band is None else np.linspace(*series.band, 12)
 
 
 def _unit_points(series: Series, x_range: Range, y_range: Range) -> Array:

@@ -68,7 +68,7 @@ def _lower_priority() -> None:
     import psutil
 
     with suppress(psutil.AccessDenied):  # It is lower than this already.
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
 
 
 def _exit_with_parent() -> None:
