@@ -72,7 +72,8 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     metric, baseline = analysis.metric, analysis.baseline
     right, null = (words.percent(each.value(ACCURACY)) for each in (pick, baseline))
     lead = "" if metric is ACCURACY else f"{_score(analysis, pick.value(metric))} and "
-    took = "" if math.isnan(pick.result.seconds) else f", in {words.runtime(pick.result.seconds)}"
+    runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
+    took = "" if math.isnan(pick.result.seconds) else f", in {runtime}"
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
     if len(analysis.ranked) == 1:
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"

@@ -169,7 +169,7 @@ _ENTRIES = (
         (
             TREES,
             DEPTH,
-            replace(LEAF, auto=lambda s: 1 if s.rows < 100 else 2 + min(s.rows // 10_000, 18)),
+            replace(LEAF, auto=builders.rotation_leaf),
             Setting("random_splits", "Random split points",
                     "Several times faster than exact ones, and about as accurate.", True),
             Setting("sample_rows", "Rows per rotation",

@@ -18,7 +18,7 @@ class Dialog(QDialog):
         if size:
             room = self.screen().availableSize()
             self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 70))
-        self.buttons = QDialogButtonBox()
+        self.buttons = QDialogButtonBox(self)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         QShortcut(QKeySequence("F1"), self, self._help)
