@@ -1,7 +1,5 @@
 """Starts the application: the window first, and the slow libraries behind it."""
 
-import gc
-import importlib
 import logging
 import sys
 from contextlib import suppress
@@ -14,6 +12,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.common.files import RESOURCES
+from engine.common.loading import preload
 from gui.widgets import preferences, theme
 from gui.widgets.asking import tell
 from gui.window import MainWindow
@@ -72,13 +71,7 @@ def warm_up(window: MainWindow) -> None:
     def load(_: object) -> None:
         session.clerk.warm_up()
         session.fitters.warm_up()
-        gc.disable()  # A collection in mid-import would hold up the window for nothing.
-        try:
-            for module in _LOADED_LATER:
-                importlib.import_module(module)
-        finally:
-            gc.freeze()
-            gc.enable()
+        preload(_LOADED_LATER)
         from engine.charts.lettering import measure_common_letters
 
         measure_common_letters()

@@ -16,7 +16,7 @@ from engine.metrics.inference import Estimate, Interval, corrected_t, holm, mcne
 from engine.validation.folds import Folds
 
 ALPHA = 0.05
-_BOOTSTRAP_BUDGET = 60_000_000  # Predictions looked at; sets the number of draws on large data.
+_BOOTSTRAP_BUDGET = 20_000_000  # Predictions looked at; sets the number of draws on large data.
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
         draws = [
             first.weighted_value(metric, weights)
             - _or_zero(second.weighted_value(metric, weights), metric)
-            for weights in bootstrap_weights(folds, 20)
+            for weights in bootstrap_weights(folds, 2)
         ]
         spread = math.sqrt(defined_mean((np.array(draws) - plain.value) ** 2))
         estimate, method = Estimate(plain.value, spread), "paired bootstrap"

@@ -1,7 +1,5 @@
 """Imported by a worker at its start, so that loading libraries is in no classifier's runtime."""
 
-import gc
-
 import sklearn.dummy
 import sklearn.ensemble
 import sklearn.linear_model
@@ -15,5 +13,3 @@ from engine.classifiers import (  # noqa: F401
     rotation_forest,
     support_vectors,
 )
-
-gc.freeze()  # The libraries' own objects never become garbage; stop scanning them.

@@ -58,13 +58,13 @@ class _Worker:
     def has_died(self) -> bool:
         return self.ready and not self.process.is_alive()
 
-    def give(self, job: Job, shared: tuple[Any, ...]) -> None:
+    def give(self, job: Job, shared: tuple[Any, ...], control: Control) -> None:
         self.job = job
         try:
             if shared and not self.has_shared:
-                wire.send(self.connection, (None, shared))
+                wire.send(self.connection, (None, shared), control.check)
                 self.has_shared = True
-            wire.send(self.connection, (job.function, job.arguments))
+            wire.send(self.connection, (job.function, job.arguments), control.check)
         except OSError:
             self.process.kill()  # The next read finds it dead and reports the job.
 
@@ -142,7 +142,7 @@ class Pool:
             while waiting or self._busy():
                 control.check()
                 self._drop(control.skipped, waiting, deliver)
-                self._hand_out(waiting, shared, limit)
+                self._hand_out(waiting, shared, limit, control)
                 for outcome in self._collect():
                     deliver(outcome)
                     if outcome.error is not None:
@@ -159,12 +159,14 @@ class Pool:
     def _busy(self) -> list[Job]:
         return [worker.job for worker in self._workers if worker.job]
 
-    def _hand_out(self, waiting: deque[Job], shared: tuple[Any, ...], limit: int) -> None:
+    def _hand_out(
+        self, waiting: deque[Job], shared: tuple[Any, ...], limit: int, control: Control
+    ) -> None:
         while len(self._workers) < min(self.size, limit, len(waiting) + len(self._busy())):
             self._workers.append(self._start_worker())
         for worker in self._workers[:limit]:
             if waiting and worker.ready and not worker.job:
-                worker.give(waiting.popleft(), shared)
+                worker.give(waiting.popleft(), shared, control)
 
     def _collect(self) -> list[Outcome]:
         """Wait briefly, then read from every worker that has spoken or died."""

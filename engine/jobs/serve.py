@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from engine.common.errors import InputError
+from engine.common.loading import preload
 from engine.jobs import wire
 
 OUT_OF_MEMORY = "The computer ran out of memory. Try fewer columns or rows."
@@ -31,8 +32,7 @@ def serve(connection: Any, warm: Sequence[str], gives_way: bool) -> None:
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
     if gives_way:
         _lower_priority()
-    for module in warm:
-        importlib.import_module(module)
+    preload(warm)
     # The settings above come too late where the parent's main script has loaded NumPy.
     importlib.import_module("threadpoolctl").threadpool_limits(1)
     warnings.simplefilter("ignore")

@@ -4,12 +4,14 @@ One huge pickle would hold the interpreter lock, and so freeze the window, while
 """
 
 import pickle
+from collections.abc import Callable
 from typing import Any
 
-_LARGE = 1 << 16
+_LARGE, _PIECE = 1 << 16, 1 << 18
 
 
-def send(connection: Any, message: object) -> None:
+def send(connection: Any, message: object, check: Callable[[], object] = lambda: None) -> None:
+    """`check` is called between pieces. If it raises, the connection is of no more use."""
     large: list[memoryview] = []
 
     def stays_inside(buffer: pickle.PickleBuffer) -> bool:
@@ -19,12 +21,21 @@ def send(connection: Any, message: object) -> None:
         return view.nbytes < _LARGE
 
     body = pickle.dumps(message, protocol=5, buffer_callback=stays_inside)
-    connection.send(len(large))
-    for part in (body, *large):
-        connection.send_bytes(part)
+    parts = (memoryview(body), *large)
+    connection.send([len(part) for part in parts])
+    for part in parts:
+        for start in range(0, len(part), _PIECE):
+            check()
+            connection.send_bytes(part[start : start + _PIECE])
 
 
 def receive(connection: Any) -> Any:
-    count = connection.recv()
-    body = connection.recv_bytes()
-    return pickle.loads(body, buffers=[bytearray(connection.recv_bytes()) for _ in range(count)])
+    body, *large = (_received(connection, size) for size in connection.recv())
+    return pickle.loads(body, buffers=large)
+
+
+def _received(connection: Any, size: int) -> bytearray:
+    part = bytearray()
+    while len(part) < size:
+        part += connection.recv_bytes()
+    return part

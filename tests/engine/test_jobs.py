@@ -1,13 +1,17 @@
+import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
 import pytest
 
 from engine.common.errors import Cancelled, InputError
+from engine.jobs import wire
 from engine.jobs.control import Control
 from engine.jobs.pool import CRASHED, SKIPPED, Job, Pool
 from engine.jobs.serve import OUT_OF_MEMORY
@@ -87,3 +91,22 @@ def test_killing_the_application_leaves_no_worker():
     assert children
     alive = psutil.wait_procs(children, timeout=20)[1]
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_cancel_interrupts_the_sending_of_large_data():
+    near, far = multiprocessing.Pipe()
+    control = Control()
+
+    def read_a_little():
+        far.recv(), far.recv_bytes()
+        control.cancel()
+        with suppress(EOFError):
+            while True:
+                far.recv_bytes()
+
+    reader = threading.Thread(target=read_a_little)
+    reader.start()
+    with near, pytest.raises(Cancelled):
+        wire.send(near, np.zeros(5_000_000), control.check)
+    reader.join()
+    far.close()

@@ -1,0 +1,16 @@
+"""Loads slow libraries ahead of their use."""
+
+import gc
+import importlib
+from collections.abc import Iterable
+
+
+def preload(modules: Iterable[str]) -> None:
+    """Their objects never become garbage, so the collector is kept off them, now and later."""
+    gc.disable()
+    try:
+        for module in modules:
+            importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
