@@ -27,13 +27,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def decimal(value: float, places: int = 3) -> str:
+def decimal(value: float) -> str:
     """A score. One that falls short of perfect is never rounded up to 1."""
     if math.isnan(value):
         return DASH
-    if value < 1:
-        value = min(value, 1 - 10**-places)
-    return f"{round(value, places) + 0.0:.{places}f}"
+    if 0.9995 <= value < 1:
+        return f"{min(value, 0.9999):.4f}"
+    return f"{round(value, 3) + 0.0:.3f}"
 
 
 def percent(value: float, places: int = 1) -> str:

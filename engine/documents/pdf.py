@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -84,6 +84,8 @@ def _grid(grid: Grid) -> Any:
         ("LINEBELOW", (0, 0), (-1, 0), 0.7, "#1c2128"),
         ("LINEBELOW", (0, 1), (-1, -1), 0.3, "#d5dae0"),
     ]
+    after_number = (at for at, pair in enumerate(pairwise(grid.is_number), 1) if pair == (1, 0))
+    style += [("LEFTPADDING", (at, 0), (at, -1), 9) for at in after_number]
     widths = [share * (A4[0] - 2 * _MARGIN - 12) for share in grid.shares]
     return platypus.Table(rows, widths, style=style, repeatRows=1, spaceAfter=8)
 

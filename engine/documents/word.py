@@ -47,10 +47,12 @@ def word_of(blocks: Sequence[Block]) -> bytes:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
     body = document.styles["Normal"]
     body.font.name, body.font.size, body.paragraph_format.space_after = "Arial", Pt(10), Pt(6)
-    for block in blocks:
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         match block:
             case Heading():
-                document.add_heading(block.text, block.level)
+                heading = document.add_heading(block.text, block.level)
+                # LibreOffice would leave it behind on the page before its picture.
+                heading.paragraph_format.page_break_before = isinstance(following, Picture)
             case Paragraph(is_note=True):
                 _note(document, block.text)
             case Paragraph():

@@ -50,8 +50,9 @@ def on_its_own(folder):
             print(
                 f"  {key:16} {each['accuracy']:.4f}  AUC {each['auc']:.4f}  {each['seconds']:.1f} s"
             )
-    one, two = (foldwise(folder / "adult.csv", "--workers", count).seconds for count in (1, 2))
-    print(f"adult.csv, defaults: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
+    for name in ("adult.csv", "rain.csv"):
+        one, two = (foldwise(folder / name, "--workers", count).seconds for count in (1, 2))
+        print(f"{name}, defaults: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
 
 
 if __name__ == "__main__":

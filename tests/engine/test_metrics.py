@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import stats
 from sklearn import metrics as sk
 
+from engine.common import words
 from engine.metrics.auc import Ranking, auc
 from engine.metrics.catalogue import METRICS, Counts
 from engine.metrics.curves import Sweep, predictive_values
@@ -147,3 +148,8 @@ def test_each_rule_finds_what_a_search_of_all_thresholds_finds(seed):
         )
     assert counts(Threshold("sensitivity", 0.9).choose(sweep))[0] >= 0.9 * positive.sum()
     assert counts(Threshold("specificity", 0.9).choose(sweep))[1] <= 0.1 * (~positive).sum()
+
+
+def test_only_a_perfect_score_is_written_as_one():
+    written = [words.decimal(value) for value in (0.9994, 0.99972, 0.999999, 1.0, -1e-9)]
+    assert written == ["0.999", "0.9997", "0.9999", "1.000", "0.000"]

@@ -16,7 +16,9 @@ from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Column, ImportOptions, Kind, Notation, Note, rows_note
 from engine.data.names import name_words
 
-_DATE_WORDS = frozenset({"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate"})
+_DATE_WORDS = frozenset(
+    {"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate", "joined", "born"}
+)
 _FEW_BLANKS = 20  # More than this is a habit of the file, and no surprise to its owner.
 _GLANCE = 300
 
