@@ -78,8 +78,9 @@ class Evaluation:
         order = np.argsort(-scores)
         positive, scores = (self._truth == self.scored.positive)[order], scores[order]
         others = (part[order] != index for index in range(part.max() + 1))
-        cuts = [threshold.choose(Sweep.of_sorted(positive[kept], scores[kept])) for kept in others]
-        return np.array(cuts)[part]
+        sweeps = (Sweep.of_sorted(positive[kept], scores[kept]) for kept in others)
+        whole = self.scored.sweep()
+        return np.array([threshold.choose(sweep, whole) for sweep in sweeps])[part]
 
     @cached_property
     def confusion(self) -> Array:

@@ -52,6 +52,12 @@ def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
     return rival_series(focus, each, x, y, words.decimal(area), sweep.thresholds[steps])
 
 
+def _at_threshold(chosen: Evaluation) -> str:
+    """Marked as rough where each fold was scored at a value of its own."""
+    rough = chosen.is_by_rule and chosen.scored.is_probability
+    return f" at threshold {'≈ ' * rough}{threshold_text(chosen)}"
+
+
 def roc_marker(focus: Focus) -> tuple[float, float, str] | None:
     """Where the confusion matrix lies, so that the two always agree."""
     chosen = focus.chosen
@@ -79,7 +85,7 @@ def roc(focus: Focus) -> Lines:
     fitted = any(each.result.source == "fitted" for each in analysis.ranked)
     how = f", mean of {counted} folds" if counted > 1 and fitted else ""
     marker = roc_marker(focus)
-    ring = f"Ring: {focus.name} at threshold {threshold_text(focus.chosen)}." if marker else ""
+    ring = f"Ring: {focus.name}{_at_threshold(focus.chosen)}." if marker else ""
     return Lines(
         f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
         if macro
@@ -118,8 +124,7 @@ def roc_by_fold(focus: Focus) -> Lines:
 def confusion(focus: Focus) -> Heatmap:
     chosen, run = focus.chosen, focus.analysis.run
     at = (
-        f" at threshold {'≈ ' * (chosen.is_by_rule and chosen.scored.is_probability)}"
-        + threshold_text(chosen)
+        _at_threshold(chosen)
         if chosen.threshold
         else f": actual and predicted {run.problem.selection.target}"
     )

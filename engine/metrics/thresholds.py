@@ -32,11 +32,14 @@ class Threshold:
             "cost": f"the lowest cost (miss to false alarm, {costs})",
         }[self.rule]
 
-    def choose(self, sweep: Sweep) -> float:
-        """The value that meets the rule on these rows, midway between two of their scores."""
+    def choose(self, sweep: Sweep, whole: Sweep | None = None) -> float:
+        """The value that meets the rule on these rows, midway between two of their scores.
+
+        Rows that are part of a `whole` are held to the same strictness as it is.
+        """
         if self.rule == "fixed":
             return self.value
-        step, values = self._step(sweep), sweep.thresholds
+        step, values = self._step(sweep, whole or sweep), sweep.thresholds
         if step == len(values) - 1:
             return float(values[step]) if step else 0.5
         if step == 0:
@@ -44,14 +47,19 @@ class Threshold:
         middle = (values[step] + values[step + 1]) / 2
         return float(middle if middle > values[step + 1] else values[step])
 
-    def _step(self, sweep: Sweep) -> int:
+    def _errors_allowed(self, rows: int, all_rows: int) -> int:
         # "At least" counts one more row than was seen, so that it holds on average for new rows.
+        rank = int((1 - self.value) * (all_rows + 1) + 1e-9)
+        # Rounding down afresh on fewer rows would test a far stricter threshold than the one used.
+        return max(round(rank * (rows + 1) / (all_rows + 1)) - 1, 0)
+
+    def _step(self, sweep: Sweep, whole: Sweep) -> int:
         if self.rule == "sensitivity":
-            needed = min(self.value * (sweep.positives + 1), sweep.positives)
-            return int(np.argmax(sweep.found >= needed - 1e-9))
+            allowed = self._errors_allowed(sweep.positives, whole.positives)
+            return int(np.argmax(sweep.found >= sweep.positives - allowed))
         if self.rule == "specificity":
-            allowed = max(sweep.negatives - self.value * (sweep.negatives + 1), 0)
-            most_found = sweep.found[sweep.false_alarms <= allowed + 1e-9][-1]
+            allowed = self._errors_allowed(sweep.negatives, whole.negatives)
+            most_found = sweep.found[sweep.false_alarms <= allowed][-1]
             return int(np.argmax(sweep.found == most_found))
         if self.rule == "cost":
             gain = self.miss_cost * sweep.found - self.false_alarm_cost * sweep.false_alarms

@@ -173,6 +173,19 @@ def test_a_chosen_threshold_is_scored_on_rows_that_did_not_choose_it():
     assert abs(np.mean([gain(seed, True) for seed in range(25)])) < 0.025
 
 
+@pytest.mark.parametrize("rule", ["sensitivity", "specificity"])
+@pytest.mark.parametrize(("rows", "goal"), [(212, 0.99), (41, 0.95)])
+def test_the_counts_of_a_goal_describe_the_threshold_that_is_named(rule, rows, goal):
+    # All rows of a class can spare one error here, and nine tenths of them cannot.
+    scores = np.r_[np.linspace(0.1, 0.6, rows), 0.01, np.linspace(0.55, 0.9, rows - 1)]
+    if rule == "specificity":
+        scores = 1 - scores[::-1]
+    plain = with_predictions(["a"] * rows + ["b"] * rows, np.c_[1 - scores, scores], positive="b")
+    by_goal = rethought(plain, thresholds=(("logistic", Threshold(rule, goal)),)).ranked[0]
+    named = rethought(plain, thresholds=(("logistic", Threshold("fixed", by_goal.cut)),)).ranked[0]
+    assert by_goal.value(ACCURACY) == approx(named.value(ACCURACY), abs=0.02)
+
+
 def test_a_new_positive_class_needs_no_refit(pool):
     analysis = analysed(pool, people())
     turned = rethought(analysis, positive="No").ranked[0]
