@@ -102,6 +102,8 @@ class Manual(Dialog):
                 grid = frame.format()
                 grid.setCellPadding(5)
                 grid.setBorderCollapse(True)
+                grid.setBorder(1)
+                grid.setBorderStyle(grid.BorderStyle.BorderStyle_Solid)
                 grid.setBorderBrush(
                     Qt.GlobalColor.gray
                     if theme.colours() is theme.DARK
