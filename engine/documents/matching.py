@@ -202,7 +202,13 @@ def new_labels(card: ModelCard, dataset: Dataset) -> tuple[Array, list[str]] | N
     if target is None or target.blank.all():
         return None
     selection = replace(card.plan.selection, target=target.name, kinds=((target.name, "category"),))
-    return merged_classes(original_classes(dataset, selection), selection)
+    original = original_classes(dataset, selection)
+    if target.kind == "number" and target.written is not None and not selection.cuts:
+        written = set(Spellings.of(cells_of(target)).texts.to_pylist())
+        # The model's class '1.10' is not 1.1, even in a file that holds only one of the two.
+        if written.intersection(card.classes).difference(original.levels):
+            original = read_again(target, "category", dataset, Notation())[0]
+    return merged_classes(original, selection)
 
 
 def guess_classes(card: ModelCard, labels: list[str]) -> dict[str, str | None]:

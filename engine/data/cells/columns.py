@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.data import limits
 from engine.data.cells import dates
 from engine.data.cells.categories import blank_among_categories, read_categories, read_text
 from engine.data.cells.numbers import Mark, Numbers, parse_numbers
@@ -21,6 +22,7 @@ _DATE_WORDS = frozenset(
 )
 _FEW_BLANKS = 20  # More than this is a habit of the file, and no surprise to its owner.
 _GLANCE = 300
+_TENTH_CODE = r"[.,][1-9]0$"  # Among numbered codes, 1.10 is not 1.1.
 
 
 @dataclass
@@ -82,6 +84,7 @@ class ColumnReader:
             numbers.plain
             and not (unread & flags(pc.not_equal(spellings.texts, ""))).any()
             and not matches(spellings.texts, r"^0\d|^\d{16}|^\+|[eE]\d").any()
+            and not _tenth_codes(spellings.texts)
         )
         written = None if self_evident else spellings.written
         notation = Notation(numbers.unit, numbers.mark)
@@ -190,9 +193,17 @@ def cells_of(column: Column) -> Any:
     )
 
 
+def _tenth_codes(texts: Any) -> list[str]:
+    if len(texts) > limits.MOST_CLASSES:
+        return []
+    return texts.filter(pc.match_substring_regex(texts, _TENTH_CODE)).to_pylist()
+
+
 def has_own_labels(column: Column) -> bool:
     """Whether a number column's cells say more than its values: '007', '3+', '36 months'."""
     if column.written is None:
         return False
     texts = Spellings.of(cells_of(column)).candidates()
+    if any(texts.index(code[:-1]).as_py() >= 0 for code in _tenth_codes(texts)):
+        return True
     return bool(matches(texts, r"^0\d|^\d{16}|[^-+\d.,]|\d[-+]").any())

@@ -14,6 +14,7 @@ from pytest import approx
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions
+from engine.data.kinds import as_kind
 from engine.data.reading import read_file, read_pasted
 from tests.support import people
 
@@ -87,6 +88,19 @@ def test_one_odd_cell_leaves_a_number_column_and_is_listed_by_row(odd):
 def test_categories(cells, levels, missing):
     column, _ = one_column(*cells)
     assert (column.kind, column.levels, column.blank.sum()) == ("category", levels, missing)
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (["1.1", "1.10", "1.2"], {"1.1", "1.10", "1.2"}),
+        (["1", "1.0", "2.50"], {"1", "2.5"}),
+    ],
+)
+def test_numbered_codes_stay_apart_as_categories(cells, levels):
+    column, dataset = one_column(*cells * 2)
+    assert column.values.tolist() == [float(cell) for cell in cells * 2]
+    assert set(as_kind(column, "category", dataset).levels) == levels
 
 
 def test_a_merge_is_reported_and_can_be_declined():

@@ -177,6 +177,13 @@ def test_a_test_set_with_other_labels(logistic, clerk):
     )
 
 
+def test_a_test_set_with_one_of_two_codes_that_are_the_same_number(pool, clerk, tmp_path):
+    frame = people().replace({"Yes": "1.10", "No": "1.1"})
+    path = saved(analysed(pool, frame), "logistic", tmp_path, clerk)
+    run, _ = validation(predict(path, dataset_of(frame[frame.left == "1.10"]), clerk, Control()))
+    assert {run.problem.classes[code] for code in run.problem.truth} == {"1.10"}
+
+
 def test_a_test_on_the_training_rows_says_so(logistic, clerk):
     run, _ = validation(predict(logistic, dataset_of(people()[::-1]), clerk, Control()))
     assert "very rows that the model learned from" in verdict(Analysis(run)).caveat
