@@ -80,11 +80,13 @@ class ColumnReader:
             self._guess(message, name, not numbers.unitless)
         self._note_unread(name, spellings, numbers.values, "a number")
         unread = np.isnan(numbers.values)
+        telling = r"^0\d|^\d{16}|^\+|[eE]\d"
+        if len(spellings.texts) <= limits.MOST_CLASSES:
+            telling += f"|{_TENTH_CODE}"
         self_evident = (
             numbers.plain
             and not (unread & flags(pc.not_equal(spellings.texts, ""))).any()
-            and not matches(spellings.texts, r"^0\d|^\d{16}|^\+|[eE]\d").any()
-            and not _tenth_codes(spellings.texts)
+            and not matches(spellings.texts, telling).any()
         )
         written = None if self_evident else spellings.written
         notation = Notation(numbers.unit, numbers.mark)
@@ -193,17 +195,12 @@ def cells_of(column: Column) -> Any:
     )
 
 
-def _tenth_codes(texts: Any) -> list[str]:
-    if len(texts) > limits.MOST_CLASSES:
-        return []
-    return texts.filter(pc.match_substring_regex(texts, _TENTH_CODE)).to_pylist()
-
-
 def has_own_labels(column: Column) -> bool:
     """Whether a number column's cells say more than its values: '007', '3+', '36 months'."""
     if column.written is None:
         return False
     texts = Spellings.of(cells_of(column)).candidates()
-    if any(texts.index(code[:-1]).as_py() >= 0 for code in _tenth_codes(texts)):
+    tenths = texts.filter(pa.array(matches(texts, _TENTH_CODE)))
+    if flags(pc.is_in(pc.utf8_rtrim(tenths, "0"), texts)).any():
         return True
     return bool(matches(texts, r"^0\d|^\d{16}|[^-+\d.,]|\d[-+]").any())
