@@ -5,7 +5,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import ALPHA, compare
 from engine.common import words
-from engine.data.checks.finding import Finding, Weight
+from engine.data.checks.finding import Finding, Severity
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 
 _FEW_ROWS = 30
@@ -19,7 +19,7 @@ def caveat(analysis: Analysis) -> tuple[str, bool]:
     """One sentence, and whether it puts the scores themselves in doubt."""
     run, leader = analysis.run, analysis.leader
     fitted = any(result.source == "fitted" for result in run.results)
-    warnings = [each for each in run.findings if each.weight == Weight.WARNING]
+    warnings = [each for each in run.findings if each.severity == Severity.WARNING]
     if warning := next((each for each in warnings if fitted and each.code in _DOUBTS), None):
         return _doubt(warning), True
     if warnings and any(result.source == "model" for result in run.results):
@@ -101,8 +101,8 @@ def table_notes(analysis: Analysis) -> list[str]:
         )
     if run.plan.selection.scores:
         notes += [
-            f"{words.counted(count, 'row')} {why}: set aside."
-            for why, count in run.problem.set_aside
-            if why.endswith("score")
+            f"{rows.describe()}: set aside."
+            for rows in run.problem.set_aside
+            if rows.reason == "no-score"
         ]
     return notes

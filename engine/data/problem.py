@@ -13,6 +13,7 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.names import label_key
 from engine.data.selection import Filter, Selection
+from engine.data.set_aside import Reason, SetAside
 from engine.data.target import original_classes, too_many_classes
 
 
@@ -25,7 +26,7 @@ class Problem:
     truth: Array  # The class of each of those.
     classes: tuple[str, ...]
     unlabelled: Array  # Positions of the rows with no target.
-    set_aside: tuple[tuple[str, int], ...] = ()  # A reason, and how many rows it removed.
+    set_aside: tuple[SetAside, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -74,19 +75,19 @@ def pose(dataset: Dataset, selection: Selection) -> Problem:
     columns = retyped(dataset, selection)
     original = original_classes(dataset, selection)
     codes, names = merged_classes(original, selection)
-    reasons = {f"with no {words.quoted(selection.target)}": original.blank}
-    reasons["in a class that was set aside"] = codes < 0
+    reasons: dict[tuple[Reason, tuple[str, ...]], Array] = {
+        ("no-target", (selection.target,)): original.blank,
+        ("class", ()): codes < 0,
+    }
     by_name = {column.name: column for column in columns} | {original.name: original}
     for rule in selection.filters:
-        reasons[f"filtered out by {words.quoted(rule.column)}"] = ~passes(
-            by_name[rule.column], rule
-        )
+        reasons["filter", (rule.column,)] = ~passes(by_name[rule.column], rule)
     for score in selection.scores:
-        reasons[f"with no {words.quoted(score.column)} score"] = by_name[score.column].blank
+        reasons["no-score", (score.column,)] = by_name[score.column].blank
     kept, set_aside = np.ones(len(dataset), bool), []
-    for reason, removed in reasons.items():
+    for (reason, about), removed in reasons.items():
         if count := int((kept & removed).sum()):
-            set_aside.append((reason, count))
+            set_aside.append(SetAside(reason, count, about))
         kept &= ~removed
     present = np.flatnonzero(np.bincount(codes[kept], minlength=1))
     classes = tuple(names[code] for code in present)

@@ -11,8 +11,9 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.cells.columns import cells_of
 from engine.data.cells.spellings import Spellings
+from engine.data.checks import new_data
 from engine.data.checks.catalogue import import_findings
-from engine.data.checks.finding import Finding, Weight
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset, ImportOptions, Notation, Note
 from engine.data.kinds import as_kind, read_again
 from engine.data.names import BLANK_WORDS, label_key, match_label, tidy
@@ -70,8 +71,7 @@ def matched_values(
             findings += [*about_unit, *_unreadable(wanted, found, column, rows)]
             findings += _far_out(wanted, column, values[:, index])
         if np.isnan(values[:, index]).all() and len(rows) > 1:
-            seen = f"{words.quoted(found.name)} is blank in every row."
-            findings.append(_finding("blank-column", seen, wanted, 1.0))
+            findings.append(_about(wanted, new_data.BlankColumn(found.name), 1.0))
     if len(rows) == len(dataset):
         kept = [note for note in dataset.notes if note.column not in notes]
         findings += import_findings([*kept, *chain(*notes.values())])
@@ -97,31 +97,20 @@ def _within(wanted: ModelColumn, column: Column) -> int:
 def _in_unit(wanted: ModelColumn, column: Column, rows: Array) -> tuple[Array, list[Finding]]:
     """A workbook holds 90% as 0.9, and a text file as 90. Other units cannot be converted."""
     values, theirs, ours = column.values[rows], column.notation.unit, wanted.notation.unit
-    name, known = words.quoted(column.name), values[~np.isnan(values)]
+    name, known = column.name, values[~np.isnan(values)]
     reach = max(abs(wanted.least or 0), abs(wanted.most or 0))
-    largest = np.abs(known).max(initial=0)
+    largest = float(np.abs(known).max(initial=0))
     if (theirs, ours) == ("", "%") and 0 < largest <= max(reach / 40, reach > 5):
-        seen = (
-            f"The model learned {name} in percent, so {largest:g} is taken as {100 * largest:g}%."
-        )
-        return values * 100, [_finding("unit", seen, wanted, 0.0)]
+        return values * 100, [_about(wanted, new_data.TakenAsPercent(name, largest), 0.0)]
     if (theirs, ours) == ("%", "") and reach <= max(2, largest / 20):
-        seen = (
-            f"The model learned {name} as fractions, so {largest:g}% is taken as {largest / 100:g}."
-        )
-        return values / 100, [_finding("unit", seen, wanted, 0.0)]
+        return values / 100, [_about(wanted, new_data.TakenAsFraction(name, largest), 0.0)]
     if theirs and ours and theirs.casefold() != ours.casefold():
-        seen = (
-            f"The model learned {name} in {words.quoted(ours)}, and here it is in "
-            f"{words.quoted(theirs)}. The numbers are not converted."
-        )
-        return values, [_finding("unit", seen, wanted, 1.0)]
+        return values, [_about(wanted, new_data.OtherUnit(name, ours, theirs), 1.0)]
     return values, []
 
 
-def _finding(code: str, seen: str, column: ModelColumn, share: float) -> Finding:
-    weight = Weight.WARNING if share >= 0.2 else Weight.ADVICE
-    return Finding(code, seen, "Those predictions are less sure.", (column.name,), weight=weight)
+def _about(column: ModelColumn, finding: Finding, share: float) -> Finding:
+    return replace(finding, columns=(column.name,), severity=new_data.severity_for(share))
 
 
 def _categories(wanted: ModelColumn, found: Column, dataset: Dataset) -> Array:
@@ -155,12 +144,9 @@ def _codes(wanted: ModelColumn, labels: Sequence[str]) -> Array:
 def _unseen(wanted: ModelColumn, found: Column, rows: Array, total: int) -> Iterator[Finding]:
     if len(rows):
         firsts = rows[np.unique(found.values[rows], return_index=True)[1]]
-        names = words.listed((words.quoted(found.text(row)) for row in firsts[:6]), 6, len(firsts))
-        seen = (
-            f"In {words.counted(len(rows), 'row')}, {words.quoted(found.name)} has a category "
-            f"that the model never saw: {names}."
-        )
-        yield _finding("unseen-category", seen, wanted, len(rows) / total)
+        examples = tuple(found.text(row) for row in firsts[:6])
+        finding = new_data.UnseenCategory(found.name, len(rows), examples, len(firsts))
+        yield _about(wanted, finding, len(rows) / total)
 
 
 def _unreadable(
@@ -171,14 +157,10 @@ def _unreadable(
         lost[[found.text(row).casefold() not in BLANK_WORDS for row in lost]] if len(lost) else lost
     )
     if len(lost):
-        seen = (
-            f"The model needs a {wanted.kind} in {words.quoted(column.name)}, but "
-            f"{words.counted(len(lost), 'row has', 'rows have')} something else, such as "
-            f"{words.quoted(found.text(lost[0]))}."
-        )
+        finding = new_data.Unreadable(column.name, wanted.kind, len(lost), found.text(lost[0]))
         if len(lost) > max(1, len(rows) / 2):
-            raise InputError(f"{seen} Check that it is the right column.")
-        yield _finding("unreadable", seen, wanted, len(lost) / len(rows))
+            raise InputError(f"{finding.seen} Check that it is the right column.")
+        yield _about(wanted, finding, len(lost) / len(rows))
 
 
 def _far_out(wanted: ModelColumn, column: Column, values: Array) -> Iterator[Finding]:
@@ -187,13 +169,10 @@ def _far_out(wanted: ModelColumn, column: Column, values: Array) -> Iterator[Fin
     reach = _FAR * (wanted.most - wanted.least)
     far = (values < wanted.least - reach) | (values > wanted.most + reach)
     if far.any():
-        show = column.label if column.kind == "date" else words.brief
-        seen = (
-            f"In {words.counted(int(far.sum()), 'row')}, {words.quoted(column.name)} is "
-            "far outside "
-            f"the training range, {show(wanted.least)} to {show(wanted.most)}."
+        finding = new_data.OutOfRange(
+            column.name, int(far.sum()), wanted.least, wanted.most, column.kind == "date"
         )
-        yield _finding("out-of-range", seen, wanted, float(far.mean()))
+        yield _about(wanted, finding, float(far.mean()))
 
 
 def new_labels(card: ModelCard, dataset: Dataset) -> tuple[Array, list[str]] | None:

@@ -30,7 +30,7 @@ def _design(analysis: Analysis) -> list[str]:
     sentences = [
         f"We predicted {words.quoted(problem.selection.target)} ({len(problem.classes)} classes"
         f"{positive * (analysis.positive is not None)}) in {words.counted(len(problem), 'row')}.",
-        *(f"We set aside {words.counted(count, 'row')} {why}." for why, count in problem.set_aside),
+        *(f"We set aside {rows.describe()}." for rows in problem.set_aside),
     ]
     if not _is_fitted(analysis):
         return [*sentences, "Scores were evaluated as given, with no fitting on these rows."]

@@ -23,7 +23,14 @@ from engine.data.inputs import Inputs
 from engine.data.problem import Problem, pose
 from engine.documents import estimators
 from engine.documents.archive import open_archive, require, write_archive
-from engine.documents.model_schema import MODEL, Manifest, ModelCard, ModelColumn, StoredPreparation
+from engine.documents.model_schema import (
+    MODEL,
+    Manifest,
+    ModelCard,
+    ModelColumn,
+    StoredCard,
+    StoredPreparation,
+)
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
@@ -157,7 +164,7 @@ def _fit_on_all_rows(work: Workload, card: ModelCard) -> tuple[Manifest, bytes]:
     }
     made_up = _made_up_rows(card.columns)
     manifest = Manifest(
-        card,
+        StoredCard.of(card),
         model.form,
         StoredPreparation(**plain),
         None if model.calibration is None else model.calibration.tolist(),
@@ -192,7 +199,7 @@ def _raw(columns: Sequence[ModelColumn], values: Array) -> Array:
 
 def open_card(path: Path) -> ModelCard:
     with open_archive(path, MODEL, Manifest) as (manifest, _):
-        card = manifest.card
+        card = manifest.card.restored()
         require(card.choice.classifier in CLASSIFIERS and card.plan.ranking in METRICS)
         require(card.columns and len(card.classes) >= 2)
         require(
@@ -219,7 +226,11 @@ def model_probabilities(path: Path, values: Array, pool: Pool, control: Control)
 def _score(path: Path, values: Array) -> Array | None:
     """None where the model fails its own check."""
     with open_archive(path, MODEL, Manifest) as (manifest, archive):
-        data, card, stored = archive.read(_ESTIMATOR), manifest.card, manifest.preparation
+        data, card, stored = (
+            archive.read(_ESTIMATOR),
+            manifest.card.restored(),
+            manifest.preparation,
+        )
         check = _raw(card.columns, np.array(manifest.check_inputs, float))
         preparation = Preparation(
             np.array(stored.numbers, int),

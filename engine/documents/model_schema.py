@@ -1,11 +1,16 @@
-"""The manifest of a model file. As with projects, its fields are the stored format."""
+"""A model's card, and the manifest of a model file, whose fields are the stored format."""
 
 from dataclasses import dataclass, field
+from typing import Self
+
+from msgspec import Struct
 
 from engine.classifiers.entry import Choice
 from engine.classifiers.preparation import Form
 from engine.data.dataset import ImportOptions, Kind, Notation
 from engine.documents.archive import Format
+from engine.documents.schemas.dataset import StoredNotation, StoredOptions
+from engine.documents.schemas.plan import StoredChoice, StoredPlan
 from engine.validation.plan import Plan
 
 MODEL = Format("model", 1)
@@ -40,6 +45,75 @@ class ModelCard:
     fingerprint: str  # One hash of all the training rows, to notice a test on those very rows.
 
 
+class StoredModelColumn(Struct, frozen=True):
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    least: float | None
+    most: float | None
+    notation: StoredNotation
+
+    @classmethod
+    def of(cls, column: ModelColumn) -> Self:
+        notation = StoredNotation.of(column.notation)
+        return cls(column.name, column.kind, column.levels, column.least, column.most, notation)
+
+    def restored(self) -> ModelColumn:
+        notation = self.notation.restored()
+        return ModelColumn(self.name, self.kind, self.levels, self.least, self.most, notation)
+
+
+class StoredCard(Struct, frozen=True):
+    name: str
+    choice: StoredChoice
+    plan: StoredPlan
+    import_options: StoredOptions
+    dataset: str
+    rows: int
+    columns: tuple[StoredModelColumn, ...]
+    classes: tuple[str, ...]
+    threshold: float | None
+    scheme: str
+    scores: dict[str, float | None]
+    versions: dict[str, str]
+    fingerprint: str
+
+    @classmethod
+    def of(cls, card: ModelCard) -> Self:
+        return cls(
+            name=card.name,
+            choice=StoredChoice.of(card.choice),
+            plan=StoredPlan.of(card.plan),
+            import_options=StoredOptions.of(card.import_options),
+            dataset=card.dataset,
+            rows=card.rows,
+            columns=tuple(map(StoredModelColumn.of, card.columns)),
+            classes=card.classes,
+            threshold=card.threshold,
+            scheme=card.scheme,
+            scores=card.scores,
+            versions=card.versions,
+            fingerprint=card.fingerprint,
+        )
+
+    def restored(self) -> ModelCard:
+        return ModelCard(
+            name=self.name,
+            choice=self.choice.restored(),
+            plan=self.plan.restored(),
+            import_options=self.import_options.restored(),
+            dataset=self.dataset,
+            rows=self.rows,
+            columns=tuple(column.restored() for column in self.columns),
+            classes=self.classes,
+            threshold=self.threshold,
+            scheme=self.scheme,
+            scores=self.scores,
+            versions=self.versions,
+            fingerprint=self.fingerprint,
+        )
+
+
 @dataclass(frozen=True)
 class StoredPreparation:
     numbers: list[int]
@@ -53,7 +127,7 @@ class StoredPreparation:
 
 @dataclass(frozen=True)
 class Manifest:
-    card: ModelCard
+    card: StoredCard
     form: Form
     preparation: StoredPreparation
     calibration: list[float] | None

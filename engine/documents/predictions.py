@@ -10,11 +10,13 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.table import Coded, Field, Table
-from engine.data.checks.finding import Finding, Weight
+from engine.data.checks.finding import Finding, Severity
+from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
 from engine.data.dataset import Dataset, column_field
 from engine.data.names import match_label, unique_names
 from engine.data.problem import Problem
 from engine.data.selection import Selection
+from engine.data.set_aside import SetAside
 from engine.documents.matching import guess_classes, matched_values, new_labels
 from engine.documents.model import fingerprint, model_probabilities, open_card
 from engine.documents.model_schema import ModelCard
@@ -106,17 +108,14 @@ def validation(
     if not scored.any():
         return None, findings
     if fingerprint(predictions.values[scored]) == card.fingerprint:
-        seen = (
-            "These are the very rows that the model learned from, so its scores here are too good."
-        )
-        findings.append(Finding("training-rows", seen, weight=Weight.WARNING))
+        findings.append(TrainingRows(severity=Severity.WARNING))
     target = dataset.column(card.plan.selection.target)
     others = tuple(column for column in dataset.columns if column is not target)
     needed = {found.name for c in card.columns if (found := dataset.find(c.name))}
     selection = Selection(
         target.name, excluded=tuple(c.name for c in others if c.name not in needed)
     )
-    aside = (("with no class that the model knows", int((~scored).sum())),) * (not scored.all())
+    aside = () if scored.all() else (SetAside("unknown-class", int((~scored).sum())),)
     rows, known_truth = predictions.rows[scored], truth[scored].astype(np.int32)
     problem = Problem(dataset, selection, others, rows, known_truth, card.classes, rows[:0], aside)
     choice = replace(card.choice, copy=1)
@@ -132,24 +131,10 @@ def validation(
 
 
 def _label_findings(card: ModelCard, classes: Mapping[str, str | None]) -> list[Finding]:
-    target, findings = (card.plan.selection.target,), []
-    if pairs := [
-        f"{words.quoted(label)} as {words.quoted(name)}"
-        for label, name in classes.items()
-        if name and label != name
-    ]:
-        findings.append(Finding("class-mapping", f"Took {words.listed(pairs)}.", columns=target))
-    if unknown := [label for label, name in classes.items() if name is None]:
-        seen = (
-            f"The model has no class {words.named(unknown)}, so those rows are not in the scores."
-        )
-        findings.append(
-            Finding(
-                "unknown-class",
-                seen,
-                "Match each to one of its classes.",
-                target,
-                weight=Weight.WARNING,
-            )
-        )
+    target = (card.plan.selection.target,)
+    findings: list[Finding] = []
+    if pairs := tuple((label, name) for label, name in classes.items() if name and label != name):
+        findings.append(ClassMapping(pairs, columns=target))
+    if unknown := tuple(label for label, name in classes.items() if name is None):
+        findings.append(UnknownClass(unknown, columns=target, severity=Severity.WARNING))
     return findings

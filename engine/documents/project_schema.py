@@ -1,67 +1,20 @@
-"""The manifest of a project file.
+"""The manifest of a project file. Its parts are in `schemas`."""
 
-These fields, and those of the values inside them, are the stored format. Adding one with a default
-is safe; any other change needs a new version and a migration.
-"""
+from msgspec import Struct
 
-from dataclasses import dataclass
-from typing import Literal
-
-from engine.classifiers.entry import Choice, Value
-from engine.data.checks.finding import Finding
-from engine.data.dataset import ImportOptions, Kind, Notation, Note
-from engine.data.selection import ScoreColumn
 from engine.documents.archive import Format
-from engine.studies.study import Study
-from engine.validation.plan import Plan, Scheme
-from engine.validation.run import FoldFacts
+from engine.documents.schemas.dataset import StoredDataset
+from engine.documents.schemas.format_1 import migrated_project
+from engine.documents.schemas.plan import StoredPlan
+from engine.documents.schemas.run import StoredRun, StoredStudy
 
-PROJECT = Format("project", 1)
-
-
-@dataclass(frozen=True)
-class StoredColumn:
-    name: str
-    kind: Kind
-    levels: tuple[str, ...]
-    notation: Notation
+PROJECT = Format("project", 2, {1: migrated_project})
 
 
-@dataclass(frozen=True)
-class StoredDataset:
-    name: str
-    columns: tuple[StoredColumn, ...]
-    notes: tuple[Note, ...]
-    asked: ImportOptions
-    used: ImportOptions
-    sheets: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class StoredResult:
-    key: str
-    source: Literal["baseline", "fitted", "score", "model"]
-    choice: Choice | None
-    score: ScoreColumn | None
-    facts: tuple[FoldFacts, ...]
-    settings: tuple[tuple[str, Value], ...]
-    error: str | None
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    plan: Plan
-    scheme: Scheme
-    classes: tuple[str, ...]
-    set_aside: tuple[tuple[str, int], ...]
-    findings: tuple[Finding, ...]
-    results: tuple[StoredResult, ...]
-    versions: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(Struct, frozen=True):
     dataset: StoredDataset
-    plan: Plan
+    plan: StoredPlan
     run: StoredRun | None
-    studies: tuple[Study, ...]
+    studies: tuple[StoredStudy, ...]
+    selected: str | None = None
+    source: str | None = None

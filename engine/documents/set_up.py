@@ -4,12 +4,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Weight
+from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
 from engine.validation.edits import using
 from engine.validation.plan import Plan
 from engine.validation.review import Review
+
+
+@dataclass(frozen=True)
+class LackingColumns(Finding, code="plan-columns", variant="lacking"):
+    @property
+    def seen(self) -> str:
+        return f"The plan used {words.named(self.columns)}, which this file lacks."
+
+    @property
+    def why(self) -> str:
+        return "These scores are of another analysis than the saved one."
+
+
+@dataclass(frozen=True)
+class NewColumns(Finding, code="plan-columns", variant="new"):
+    @property
+    def seen(self) -> str:
+        return f"Not in the plan, and so left out: {words.named(self.columns)}."
+
+    @property
+    def why(self) -> str:
+        return "Use --include to learn from one."
 
 
 @dataclass(frozen=True)
@@ -30,10 +52,7 @@ class SetUp:
         dataset, then = reviewed.problem.dataset, self.plan.selection
         unused = {then.target, *then.excluded, *set(then.left_out).difference(then.included)}
         if gone := tuple(n for n in self.columns if n not in unused and not dataset.find(n)):
-            seen = f"The plan used {words.named(gone)}, which this file lacks."
-            why = "These scores are of another analysis than the saved one."
-            yield Finding("plan-columns", seen, why, gone, weight=Weight.WARNING)
+            yield LackingColumns(columns=gone, severity=Severity.WARNING)
         now = reviewed.plan.selection
         if new := tuple(n for n in self._new(dataset) if n in now.excluded and n != now.target):
-            seen = f"Not in the plan, and so left out: {words.named(new)}."
-            yield Finding("plan-columns", seen, "Use --include to learn from one.", new)
+            yield NewColumns(columns=new)

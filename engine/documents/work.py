@@ -14,3 +14,5 @@ class Work:
     plan: Plan  # As it stands now. The run keeps the one that it was made with.
     run: Run | None = None
     studies: tuple[Study, ...] = ()
+    selected: str | None = None  # The key of the selected classifier.
+    source: str | None = None  # The absolute path of the data file.

@@ -24,7 +24,7 @@ from engine.validation.schemes import SCHEMES
 class Review:
     plan: Plan  # With its columns left out, and its positive class chosen.
     problem: Problem
-    findings: tuple[Finding, ...]  # The weightiest first.
+    findings: tuple[Finding, ...]  # The most severe first.
     folds: Folds | None
     obstacle: str = ""  # Why it cannot be run, if so.
 
@@ -50,7 +50,7 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
         scheme.key == "time-ordered",
     )
     findings += check_rest(scene, control)
-    findings.sort(key=lambda finding: (-finding.weight, finding.code != "leak"))
+    findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
     return Review(plan, problem, tuple(findings), folds, obstacle)
 
 

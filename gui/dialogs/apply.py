@@ -12,7 +12,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.common.table import Table
-from engine.data.checks.finding import Finding, Weight
+from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset
 from engine.documents import matching, model
 from engine.documents.model_schema import ModelCard
@@ -161,7 +161,7 @@ class ApplyDialog(Dialog):
     def _show(self, applied: _Applied) -> None:
         scored, run, about_labels, labels = self._applied = applied
         findings = [*about_labels, *scored.findings]
-        grave = any(each.weight == Weight.WARNING for each in findings)
+        grave = any(each.severity == Severity.WARNING for each in findings)
         text = " ".join(each.seen for each in findings[:5]) + f" And {len(findings) - 5} more." * (
             len(findings) > 5
         )

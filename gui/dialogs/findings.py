@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from engine.analysis.overview import receipt_table
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Weight
+from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.validation.edits import remedied
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
@@ -62,7 +62,7 @@ class FindingsDialog(Dialog):
         empty = [parts.label("The checks found nothing to report.", "muted")] * (not notices)
         page = parts.holder(parts.column(*notices, *empty, parts.STRETCH, margin=4))
         for notice, finding in zip(notices, findings, strict=False):
-            look = "caution" if finding.weight == Weight.WARNING else "good"
+            look = "caution" if finding.severity == Severity.WARNING else "good"
             lead, rest = (finding.seen, f" {finding.why}") if finding.why else ("", finding.seen)
             notice.say(rest, look, remedy_links(session, finding), lead)
         if old := self._scroll.takeWidget():

@@ -1,4 +1,4 @@
-"""Panel 1: the dataset, its target, and the weightiest Finding."""
+"""Panel 1: the dataset, its target, and the most severe Finding."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy
 
 from engine.analysis import overview
 from engine.common import words
-from engine.data.checks.finding import Weight
+from engine.data.checks.finding import Severity
 from engine.validation.edits import with_target
 from gui.dialogs.findings import FindingsDialog, remedy_links
 from gui.session.state import CHECK, Session
@@ -88,7 +88,7 @@ class DatasetPanel(parts.Card):
         undo: dict[str, Callable[[], object]] = (
             {"Undo": session.undo} if session.last_remedy else {}
         )
-        if undo and not (findings and findings[0].weight == Weight.WARNING):
+        if undo and not (findings and findings[0].severity == Severity.WARNING):
             rest = {words.counted(len(findings), "finding"): self.show_findings} if findings else {}
             self.finding.say(f"Done: {session.last_remedy}.", "good", undo | rest)
         elif findings:
@@ -96,7 +96,7 @@ class DatasetPanel(parts.Card):
             offers = dict(list(remedy_links(session, first).items())[:1])
             details = f"{more} more" if more else "Why?" if first.why else "Details"
             seen = first.seen if len(first.seen) < 150 else f"{first.seen[:140]}…"
-            look = "caution" if first.weight and not first.leaves_out else "good"
+            look = "caution" if first.severity and not first.leaves_out else "good"
             links = offers | {details: self.show_findings} | undo
             self.finding.say(seen, look, links, "Done. Next: " * bool(undo))
             self.finding.setToolTip(parts.tip(first.why))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
-from engine.data.checks import classes, columns, identifiers, leaks, repeats
+from engine.data.checks import classes, columns, identifiers, leaks, repeats, scores
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
 from engine.data.problem import Problem
@@ -16,7 +16,7 @@ Check = Callable[[Scene], Iterable[Finding]]
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (identifiers.identifiers, columns.constant, leaks.leaks)
 CHECKS: tuple[Check, ...] = (
-    leaks.existing_scores,
+    scores.existing_scores,
     repeats.repeated_subjects,
     repeats.duplicates,
     classes.blank_like_class,
@@ -50,6 +50,20 @@ def check_rest(scene: Scene, control: Control) -> list[Finding]:
     return [*findings, *import_findings(scene.problem.dataset.notes)]
 
 
+@dataclass(frozen=True)
+class FromReceipt(Finding, code="import"):
+    line: str
+    more: int  # Lines of the same topic that are not raised.
+
+    @property
+    def seen(self) -> str:
+        return self.line
+
+    @property
+    def why(self) -> str:
+        return f"The import receipt has {self.more:,} more." if self.more else ""
+
+
 def import_findings(receipt: Iterable[Note]) -> Iterator[Finding]:
     topics: dict[str, list[Note]] = defaultdict(list)
     for note in receipt:
@@ -58,8 +72,5 @@ def import_findings(receipt: Iterable[Note]) -> Iterator[Finding]:
     for notes in topics.values():
         shown, more = notes[:_MOST_NOTES_OF_A_TOPIC], len(notes) - _MOST_NOTES_OF_A_TOPIC
         for note in shown:
-            finding = Finding("import", note.message, columns=(note.column,) if note.column else ())
-            last = more > 0 and note is shown[-1]
-            yield (
-                replace(finding, why=f"The import receipt has {more:,} more.") if last else finding
-            )
+            unshown = max(more, 0) if note is shown[-1] else 0
+            yield FromReceipt(note.message, unshown, columns=(note.column,) if note.column else ())

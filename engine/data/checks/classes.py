@@ -1,12 +1,32 @@
 """Trouble with the classes themselves."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Weight
+from engine.data.checks.finding import Finding, Remedy, Scene, Severity
 from engine.data.names import BLANK_WORDS
+from engine.data.set_aside import Reason, SetAside
+
+
+@dataclass(frozen=True)
+class RareClasses(Finding, code="rare-class"):
+    classes: tuple[str, ...]
+    counts: tuple[int, ...]
+
+    @property
+    def seen(self) -> str:
+        sizes = words.listed(
+            f"{words.quoted(name)} ({words.counted(count, 'row')})"
+            for name, count in zip(self.classes, self.counts, strict=True)
+        )
+        return f"{sizes} {'is a rare class' if len(self.classes) == 1 else 'are rare classes'}."
+
+    @property
+    def why(self) -> str:
+        return "So few rows can hardly be learned, and their scores are mostly luck."
 
 
 def rare_classes(scene: Scene) -> Iterator[Finding]:
@@ -23,31 +43,52 @@ def rare_classes(scene: Scene) -> Iterator[Finding]:
         remedies.append(Remedy(f"Merge {words.named(merged, 3)}", "merge-classes", merged))
     if 2 <= fewest < scene.folds:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
-    sizes = (
-        f"{words.quoted(problem.classes[c])} ({words.counted(counts[c], 'row')})" for c in rare
-    )
-    yield Finding(
-        "rare-class",
-        f"{words.listed(sizes)} {'is a rare class' if len(rare) == 1 else 'are rare classes'}.",
-        "So few rows can hardly be learned, and their scores are mostly luck.",
-        (problem.selection.target,),
-        tuple(remedies),
-    )
+    sizes = tuple(counts[rare].tolist())
+    yield RareClasses(names, sizes, columns=(problem.selection.target,), remedies=tuple(remedies))
+
+
+@dataclass(frozen=True)
+class Imbalance(Finding, code="imbalance"):
+    largest: str
+    share: float
+    class_count: int
+
+    @property
+    def seen(self) -> str:
+        return f"{words.percent(self.share)} of the rows are {words.quoted(self.largest)}."
+
+    @property
+    def why(self) -> str:
+        advice = "judge by AUC and sensitivity"
+        if self.class_count == 2:
+            advice += ", and adjust the threshold"
+        return f"Always answering {words.quoted(self.largest)} is that accurate too, so {advice}."
 
 
 def imbalance(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     share = problem.counts.max() / len(problem)
     if share >= 0.9 or (len(problem.classes) > 2 and share >= 0.75):
-        largest = words.quoted(problem.classes[problem.counts.argmax()])
-        yield Finding(
-            "imbalance",
-            f"{words.percent(share)} of the rows are {largest}.",
-            f"Always answering {largest} is that accurate too, so judge by AUC and sensitivity"
-            f"{', and adjust the threshold' * (len(problem.classes) == 2)}.",
-            (problem.selection.target,),
-            (Remedy("Rank by balanced accuracy", "rank-by", ("balanced_accuracy",)),),
+        yield Imbalance(
+            problem.classes[problem.counts.argmax()],
+            float(share),
+            len(problem.classes),
+            columns=(problem.selection.target,),
+            remedies=(Remedy("Rank by balanced accuracy", "rank-by", ("balanced_accuracy",)),),
         )
+
+
+@dataclass(frozen=True)
+class BlankLikeClass(Finding, code="blank-like-class"):
+    classes: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.classes)} is taken as a class of its own."
+
+    @property
+    def why(self) -> str:
+        return "If it means that the answer is not known, these rows should be set aside."
 
 
 def blank_like_class(scene: Scene) -> Iterator[Finding]:
@@ -56,12 +97,21 @@ def blank_like_class(scene: Scene) -> Iterator[Finding]:
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
     )
     if names and len(problem.classes) - len(names) >= 2:
-        yield Finding(
-            "blank-like-class",
-            f"{words.named(names)} is taken as a class of its own.",
-            "If it means that the answer is not known, these rows should be set aside.",
-            (problem.selection.target,),
-            (Remedy("Set these rows aside", "drop-classes", names),),
+        remedy = Remedy("Set these rows aside", "drop-classes", names)
+        yield BlankLikeClass(names, columns=(problem.selection.target,), remedies=(remedy,))
+
+
+@dataclass(frozen=True)
+class SortedByTarget(Finding, code="sorted-by-target"):
+    @property
+    def seen(self) -> str:
+        return f"The rows are sorted by {words.named(self.columns)}."
+
+    @property
+    def why(self) -> str:
+        return (
+            "The folds are shuffled, so that is safe, but any column that counts rows would give "
+            "the class away."
         )
 
 
@@ -69,18 +119,21 @@ def sorted_by_target(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     in_blocks = np.count_nonzero(np.diff(problem.truth)) < len(problem.classes)
     if in_blocks and len(problem) - problem.counts.max() >= 5:
-        yield Finding(
-            "sorted-by-target",
-            f"The rows are sorted by {words.quoted(problem.selection.target)}.",
-            "The folds are shuffled, so that is safe, but any column that counts rows would give "
-            "the class away.",
-            (problem.selection.target,),
-            weight=Weight.NOTE,
-        )
+        yield SortedByTarget(columns=(problem.selection.target,), severity=Severity.NOTE)
+
+
+@dataclass(frozen=True)
+class RowsSetAside(Finding, code="set-aside"):
+    reason: Reason
+    count: int
+    by_columns: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        rows = SetAside(self.reason, self.count, self.by_columns).describe()
+        return f"{rows} {'is' if self.count == 1 else 'are'} set aside."
 
 
 def rows_set_aside(scene: Scene) -> Iterator[Finding]:
-    for reason, count in scene.problem.set_aside:
-        verb = "is" if count == 1 else "are"
-        seen = f"{words.counted(count, 'row')} {reason} {verb} set aside."
-        yield Finding("set-aside", seen, weight=Weight.NOTE)
+    for rows in scene.problem.set_aside:
+        yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)

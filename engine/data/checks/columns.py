@@ -1,11 +1,12 @@
 """Columns that add nothing, or mean something other than they seem to."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Weight, leave_out, use_anyway
+from engine.data.checks.finding import Finding, Remedy, Scene, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.names import name_words
 
@@ -15,6 +16,20 @@ _CODE_WORDS = {
 }
 
 
+@dataclass(frozen=True)
+class Constant(Finding, code="constant"):
+    @property
+    def seen(self) -> str:
+        names = words.named(self.columns)
+        if len(self.columns) == 1:
+            return f"{names} has the same value, or none, in every row, so it is left out."
+        return f"{names} have the same value, or none, in every row, so they are left out."
+
+    @property
+    def why(self) -> str:
+        return "Nothing can be learned from a column that never varies."
+
+
 def constant(scene: Scene) -> Iterator[Finding]:
     names = []
     for column in scene.problem.inputs:
@@ -22,15 +37,26 @@ def constant(scene: Scene) -> Iterator[Finding]:
         if (values == values[0]).all() or np.isnan(values).all():
             names.append(column.name)
     if names := [name for name in names if not scene.insisted(name)]:
-        has, it = ("has", "it is") if len(names) == 1 else ("have", "they are")
-        yield Finding(
-            "constant",
-            f"{words.named(names)} {has} the same value, or none, in every row, so {it} left out.",
-            "Nothing can be learned from a column that never varies.",
-            tuple(names),
-            (use_anyway(*names),),
-            Weight.NOTE,
+        yield Constant(
+            columns=tuple(names),
+            remedies=(use_anyway(*names),),
+            severity=Severity.NOTE,
             leaves_out=True,
+        )
+
+
+@dataclass(frozen=True)
+class MostlyEmpty(Finding, code="mostly-empty"):
+    @property
+    def seen(self) -> str:
+        verb = "is" if len(self.columns) == 1 else "are"
+        return f"{words.named(self.columns)} {verb} mostly empty."
+
+    @property
+    def why(self) -> str:
+        return (
+            "Being blank counts as information too, which holds only if new cases are blank for "
+            "the same reasons."
         )
 
 
@@ -38,14 +64,7 @@ def mostly_empty(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     names = tuple(c.name for c in problem.inputs if c.blank[problem.rows].mean() >= 0.7)
     if names:
-        yield Finding(
-            "mostly-empty",
-            f"{words.named(names)} {'is' if len(names) == 1 else 'are'} mostly empty.",
-            "Being blank counts as information too, which holds only if new cases are blank for "
-            "the same reasons.",
-            names,
-            (leave_out(*names),),
-        )
+        yield MostlyEmpty(columns=names, remedies=(leave_out(*names),))
 
 
 def _looks_coded(column: Column) -> bool:
@@ -63,17 +82,34 @@ def _looks_coded(column: Column) -> bool:
     return len(distinct) <= 12 and same_length and scattered and not years
 
 
+@dataclass(frozen=True)
+class CategoryCodes(Finding, code="category-codes"):
+    @property
+    def seen(self) -> str:
+        return f"The whole numbers in {words.named(self.columns)} look like codes for categories."
+
+    @property
+    def why(self) -> str:
+        return "As numbers, code 4 counts as twice code 2."
+
+
 def category_codes(scene: Scene) -> Iterator[Finding]:
     decided = dict(scene.problem.selection.kinds)
     names = tuple(c.name for c in scene.problem.inputs if c.name not in decided and _looks_coded(c))
     if names:
-        yield Finding(
-            "category-codes",
-            f"The whole numbers in {words.named(names)} look like codes for categories.",
-            "As numbers, code 4 counts as twice code 2.",
-            names,
-            (Remedy("Treat as categories", "as-category", names),),
-        )
+        remedy = Remedy("Treat as categories", "as-category", names)
+        yield CategoryCodes(columns=names, remedies=(remedy,))
+
+
+@dataclass(frozen=True)
+class TimeOrder(Finding, code="date"):
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} puts the rows in time order."
+
+    @property
+    def why(self) -> str:
+        return "Shuffled folds learn from the future. To predict later cases, test on later rows."
 
 
 def dates(scene: Scene) -> Iterator[Finding]:
@@ -83,11 +119,6 @@ def dates(scene: Scene) -> Iterator[Finding]:
             name_words(column.name)
         )
         if column.kind == "date" and not born and not column.blank[problem.rows].any():
-            yield Finding(
-                "date",
-                f"{words.quoted(column.name)} puts the rows in time order.",
-                "Shuffled folds learn from the future. To predict later cases, test on later rows.",
-                (column.name,),
-                (Remedy("Validate in time order", "time-ordered", (column.name,)),),
-            )
+            remedy = Remedy("Validate in time order", "time-ordered", (column.name,))
+            yield TimeOrder(columns=(column.name,), remedies=(remedy,))
             return

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
+from typing import ClassVar, Literal
 
 from engine.common.arrays import Array
 from engine.data.problem import Problem
@@ -13,7 +13,7 @@ Action = Literal[
 ]  # fmt: skip
 
 
-class Weight(IntEnum):
+class Severity(IntEnum):
     """How much a Finding matters. A warning means that the scores may be too good."""
 
     NOTE = 0
@@ -29,19 +29,70 @@ class Remedy:
     number: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
-    code: str
-    seen: str
-    why: str = ""
+    """Each kind is a frozen subclass beside its check, whose own fields are its figures.
+
+    Figures are plain values: numbers, text, and tuples of those. Kinds that share a code each
+    name a variant, as in `class TellingBlanks(Finding, code="leak", variant="blanks")`.
+    """
+
+    kinds: ClassVar[dict[tuple[str, str], type["Finding"]]] = {}
+    _code: ClassVar[str] = ""
+    variant: ClassVar[str] = ""
+
     columns: tuple[str, ...] = ()
     remedies: tuple[Remedy, ...] = ()
-    weight: Weight = Weight.ADVICE
+    severity: Severity = Severity.ADVICE
     leaves_out: bool = False  # Its columns are not fitted unless the user insists.
+
+    def __init_subclass__(cls, code: str = "", variant: str = "") -> None:
+        if not code:
+            return
+        if (code, variant) in Finding.kinds:
+            raise TypeError(f"{cls.__name__} needs a variant: another finding has the code {code}.")
+        cls._code = code
+        cls.variant = variant
+        Finding.kinds[code, variant] = cls
+
+    @property
+    def code(self) -> str:
+        return self._code
+
+    @property
+    def seen(self) -> str:
+        """What was found."""
+        raise NotImplementedError
+
+    @property
+    def why(self) -> str:
+        """Why that matters, where it is not plain."""
+        return ""
 
     @property
     def message(self) -> str:
         return f"{self.seen} {self.why}".strip()
+
+
+@dataclass(frozen=True)
+class WordedFinding(Finding):
+    """One from a file that holds no figures for it, such as a project of format 1."""
+
+    stored_code: str
+    stored_seen: str
+    stored_why: str
+
+    @property
+    def code(self) -> str:
+        return self.stored_code
+
+    @property
+    def seen(self) -> str:
+        return self.stored_seen
+
+    @property
+    def why(self) -> str:
+        return self.stored_why
 
 
 @dataclass(frozen=True)

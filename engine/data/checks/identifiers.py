@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import Finding, Scene, Weight, leave_out, use_anyway
+from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
@@ -86,6 +87,31 @@ def _is_serial_number(values: Array, first: bool, last_word: str) -> bool:
     return bool(dense or counts_on or (in_order and (first or named)) or long)
 
 
+@dataclass(frozen=True)
+class Identifier(Finding, code="identifier"):
+    may_be_text: bool
+
+    @property
+    def seen(self) -> str:
+        what = "an ID or free text" if self.may_be_text else "an ID"
+        return f"{words.named(self.columns)} looks like {what}, so it is left out."
+
+    @property
+    def why(self) -> str:
+        return "It says nothing about new cases, and is kept for looking rows up."
+
+
+@dataclass(frozen=True)
+class UsedIdentifier(Finding, code="identifier", variant="used"):
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} looks like an ID, and is used at your request."
+
+    @property
+    def why(self) -> str:
+        return "If IDs follow the order of the classes, the scores will be too good."
+
+
 def identifiers(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     chosen = problem.selection
@@ -96,22 +122,11 @@ def identifiers(scene: Scene) -> Iterator[Finding]:
         if name in settled or not is_identifier(problem.dataset.column(name), problem):
             continue
         if scene.insisted(name):
-            yield Finding(
-                "identifier",
-                f"{words.quoted(name)} looks like an ID, and is used at your request.",
-                "If IDs follow the order of the classes, the scores will be too good.",
-                (name,),
-                (leave_out(name),),
-                Weight.WARNING,
+            yield UsedIdentifier(
+                columns=(name,), remedies=(leave_out(name),), severity=Severity.WARNING
             )
             continue
-        sure = column.kind != "text" or is_named_as_id(name)
-        what = "an ID" if sure else "an ID or free text"
-        yield Finding(
-            "identifier",
-            f"{words.quoted(name)} looks like {what}, so it is left out.",
-            "It says nothing about new cases, and is kept for looking rows up.",
-            (name,),
-            (use_anyway(name),),
-            leaves_out=True,
+        may_be_text = column.kind == "text" and not is_named_as_id(name)
+        yield Identifier(
+            may_be_text, columns=(name,), remedies=(use_anyway(name),), leaves_out=True
         )

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
-from engine.data.checks.finding import Finding, Remedy, Scene, Weight, leave_out, use_anyway
+from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
-from engine.data.names import name_words
 from engine.data.problem import Problem
 
 LEFT_OUT_FROM = 0.995
@@ -18,6 +18,47 @@ _NAMED_FROM, _SUSPECT_FROM = 0.97, 0.9
 _ROWS_PER_CLASS, _FEWEST_PER_CLASS = 3000, 8
 _AFTERWARDS = "If it is only known after the outcome, new cases will not have it."
 _PARTS, _BINS, _MOST_NAMED = 10, 32, 8
+
+
+@dataclass(frozen=True)
+class Leak(Finding, code="leak"):
+    target: str
+    balanced_accuracy: float
+    by_blanks: bool
+    is_unused: bool
+
+    @property
+    def seen(self) -> str:
+        how = ", just by being blank or not" if self.by_blanks else ""
+        outcome = ", so it is left out" if self.is_unused else ""
+        return (
+            f"{words.named(self.columns)} nearly gives {words.quoted(self.target)} away{how}: "
+            f"a possible leak{outcome}."
+        )
+
+    @property
+    def why(self) -> str:
+        score = words.percent(self.balanced_accuracy)
+        return f"Alone it reaches {score} balanced accuracy. {_AFTERWARDS}"
+
+
+@dataclass(frozen=True)
+class TellingBlanks(Finding, code="leak", variant="blanks"):
+    is_blank: bool
+    class_name: str
+    rows: int
+
+    @property
+    def seen(self) -> str:
+        state = "blank" if self.is_blank else "filled in"
+        return (
+            f"{words.named(self.columns)} is only ever {state} for "
+            f"{words.quoted(self.class_name)} ({self.rows:,} rows): a possible leak."
+        )
+
+    @property
+    def why(self) -> str:
+        return _AFTERWARDS
 
 
 def leaks(scene: Scene) -> Iterator[Finding]:
@@ -64,19 +105,18 @@ def _testable_classes(problem: Problem) -> Array:
 def _telling_blanks(column: Column, problem: Problem) -> Finding | None:
     """A column that is filled in, or is blank, for one class only, as a cause of death is."""
     blank = column.blank[problem.rows]
-    for state, rows in (("filled in", ~blank), ("blank", blank)) if blank.any() else ():
+    for is_blank, rows in ((False, ~blank), (True, blank)) if blank.any() else ():
         counts = np.bincount(problem.truth[rows], minlength=len(problem.classes))
         code, total = int(counts.argmax()), int(counts.sum())
         by_chance = (problem.counts[code] / len(problem)) ** total
         if counts[code] == total >= 0.05 * problem.counts[code] and by_chance < 1e-7:
-            return Finding(
-                "leak",
-                f"{words.quoted(column.name)} is only ever {state} for "
-                f"{words.quoted(problem.classes[code])} ({total:,} rows): a possible leak.",
-                _AFTERWARDS,
-                (column.name,),
-                (leave_out(column.name),),
-                Weight.WARNING,
+            return TellingBlanks(
+                is_blank,
+                problem.classes[code],
+                total,
+                columns=(column.name,),
+                remedies=(leave_out(column.name),),
+                severity=Severity.WARNING,
             )
     return None
 
@@ -87,16 +127,15 @@ def _is_unfitted_text(column: Column, scene: Scene) -> bool:
 
 def _finding(column: Column, target: str, score: float, blank: bool, leaves_out: bool) -> Finding:
     name, unused = column.name, leaves_out or column.kind == "text"
-    how = ", just by being blank or not" * blank
-    return Finding(
-        "leak",
-        f"{words.quoted(name)} nearly gives {words.quoted(target)} away{how}: a possible leak"
-        f"{', so it is left out' * unused}.",
-        f"Alone it reaches {words.percent(score)} balanced accuracy. {_AFTERWARDS}",
-        (name,),
-        (use_anyway(name) if unused else leave_out(name),),
-        Weight.ADVICE if unused else Weight.WARNING,
-        leaves_out,
+    return Leak(
+        target,
+        float(score),
+        blank,
+        unused,
+        columns=(name,),
+        remedies=(use_anyway(name) if unused else leave_out(name),),
+        severity=Severity.ADVICE if unused else Severity.WARNING,
+        leaves_out=leaves_out,
     )
 
 
@@ -152,27 +191,3 @@ def _by_neighbour(values: Array, truth: Array) -> Array:
         nearest = np.searchsorted((values[known][1:] + values[known][:-1]) / 2, values[held])
         right[held] = truth[known][nearest] == truth[held]
     return _found(right, truth)
-
-
-def existing_scores(scene: Scene) -> Iterator[Finding]:
-    problem = scene.problem
-    ticked = {score.column for score in problem.selection.scores}
-    names = tuple(
-        column.name
-        for column in problem.inputs
-        if column.kind == "number" and column.name not in ticked and not scene.insisted(column.name)
-        if any(
-            word.startswith(("pred", "proba", "propensity")) or word == "prob"
-            for word in name_words(column.name)
-        )
-        if ((column.values > 0) & (column.values < 1)).sum() > 0.8 * (~column.blank).sum()
-    )
-    if names and len(problem.classes) == 2:
-        yield Finding(
-            "existing-score",
-            f"{words.named(names)} may be an earlier model's predictions.",
-            "If that model was made from these rows, learning from it flatters the scores.",
-            names,
-            (Remedy("Compare as existing scores", "as-scores", names), leave_out(*names)),
-            Weight.WARNING,
-        )

@@ -1,13 +1,14 @@
 """Rows that repeat a subject, or each other."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data import groups
-from engine.data.checks.finding import Finding, Remedy, Scene, Weight
+from engine.data.checks.finding import Finding, Remedy, Scene, Severity
 from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -53,6 +54,26 @@ def _subjects(column: Column, problem: Problem) -> tuple[Array, bool] | None:
     return (members, False) if share >= 0.4 or is_named_as_id(column.name) else None
 
 
+@dataclass(frozen=True)
+class RepeatedSubjects(Finding, code="repeated-subjects"):
+    rows: int
+    subjects: int
+    by_prefix: bool
+    is_named_as_id: bool
+
+    @property
+    def seen(self) -> str:
+        where = words.named(self.columns)
+        if self.by_prefix:
+            where = f"The start of {where}"
+        what = "subjects" if self.is_named_as_id else "subjects or groups"
+        return f"{where} repeats: {self.rows:,} rows come from {self.subjects:,} {what}."
+
+    @property
+    def why(self) -> str:
+        return "One seen in training is easy to recognise in testing, which flatters the scores."
+
+
 def repeated_subjects(scene: Scene) -> Iterator[Finding]:
     """Only the likeliest column is named: several would be the same warning again."""
     problem = scene.problem
@@ -65,15 +86,14 @@ def repeated_subjects(scene: Scene) -> Iterator[Finding]:
         return
     named, share, column, members, prefixed = max(candidates, key=lambda each: each[:2])
     if not _kept_together(scene, members):
-        where = f"{'The start of ' * prefixed}{words.quoted(column.name)}"
-        yield Finding(
-            "repeated-subjects",
-            f"{where} repeats: {len(problem):,} rows come from {members.max() + 1:,} "
-            f"{'subjects' if named else 'subjects or groups'}.",
-            "One seen in training is easy to recognise in testing, which flatters the scores.",
-            (column.name,),
-            (Remedy("Use grouped folds", "grouped", (column.name,)),),
-            Weight.WARNING if share >= 0.3 else Weight.ADVICE,
+        yield RepeatedSubjects(
+            len(problem),
+            int(members.max()) + 1,
+            prefixed,
+            named,
+            columns=(column.name,),
+            remedies=(Remedy("Use grouped folds", "grouped", (column.name,)),),
+            severity=Severity.WARNING if share >= 0.3 else Severity.ADVICE,
         )
 
 
@@ -88,6 +108,29 @@ def _repeat_by_nature(problem: Problem) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class Duplicates(Finding, code="duplicates"):
+    copies: int
+    share: float
+    dates_aside: bool
+    across_groups: bool
+
+    @property
+    def seen(self) -> str:
+        where = "the columns used, dates aside" if self.dates_aside else "the columns used"
+        share = words.percent(self.share, 0)
+        return f"{self.copies:,} rows ({share}) are copies of another row in {where}."
+
+    @property
+    def why(self) -> str:
+        if self.across_groups:
+            return "Those in different groups are taken as separate cases that happen to agree."
+        return (
+            "Unless they are separate cases that happen to agree, testing on a copy of a training "
+            "row flatters the scores."
+        )
+
+
 def duplicates(scene: Scene) -> Iterator[Finding]:
     problem, columns = scene.problem, groups.compared(scene.problem)
     if not columns:
@@ -97,20 +140,16 @@ def duplicates(scene: Scene) -> Iterator[Finding]:
     share = extra / len(problem)
     if extra < 2 or share < 0.02 or _kept_together(scene, members) or _repeat_by_nature(problem):
         return
-    seen = (
-        f"{extra:,} rows ({words.percent(share, 0)}) are copies of another row in the columns "
-        f"used{', dates aside' * (len(columns) < len(problem.inputs))}."
-    )
+    dates_aside = len(columns) < len(problem.inputs)
     if scene.groups is not None and share < 0.4:
         # Grouping by copies would undo the grouping by subject, which matters more.
-        why = "Those in different groups are taken as separate cases that happen to agree."
-        yield Finding("duplicates", seen, why, weight=Weight.NOTE)
+        yield Duplicates(extra, share, dates_aside, across_groups=True, severity=Severity.NOTE)
         return
-    yield Finding(
-        "duplicates",
-        seen,
-        "Unless they are separate cases that happen to agree, testing on a copy of a training "
-        "row flatters the scores.",
+    yield Duplicates(
+        extra,
+        share,
+        dates_aside,
+        across_groups=False,
         remedies=(Remedy("Keep copies in one fold", "grouped"),),
-        weight=Weight.WARNING if share >= 0.1 else Weight.ADVICE,
+        severity=Severity.WARNING if share >= 0.1 else Severity.ADVICE,
     )

@@ -4,7 +4,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from engine.common.errors import InputError
-from engine.data.checks.finding import Weight
+from engine.data.checks.finding import Severity
 from engine.data.selection import Filter
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.metrics.catalogue import AUC
@@ -221,7 +221,7 @@ def test_copies_that_differ_only_in_their_date_are_duplicates():
 def test_following_every_remedy_comes_to_an_end():
     frame = pd.concat([people(120)] * 2).assign(day=pd.date_range("2024-01-01", periods=240))
     checked, plans = reviewed(frame, target="left"), []
-    while warnings := [each for each in checked.findings if each.weight == Weight.WARNING]:
+    while warnings := [each for each in checked.findings if each.severity == Severity.WARNING]:
         assert checked.plan not in plans
         plans.append(checked.plan)
         checked = after_remedy(checked, warnings[0].code)

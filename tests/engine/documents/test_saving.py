@@ -15,10 +15,9 @@ from engine.analysis.verdict import verdict
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.commands.output import problem_json, results_json
 from engine.common.errors import InputError
-from engine.documents import archive, model
+from engine.documents import archive, model, project_schema
 from engine.documents.predictions import predict, validation
 from engine.documents.project import open_project, save_project
-from engine.documents.project_schema import Manifest
 from engine.documents.work import Work
 from engine.jobs.control import Control
 from engine.metrics.catalogue import ACCURACY
@@ -90,7 +89,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(version=2), "newer Foldwise"),
+        (lambda m: m.update(version=3), "newer Foldwise"),
         (lambda m: m.update(format="foldwise-model"), "is a Foldwise model, not a project"),
         (lambda m: m["run"].update(classes=["only"]), "damaged"),
         (lambda m: m["dataset"]["columns"].reverse(), "damaged"),
@@ -101,14 +100,12 @@ def test_a_newer_foreign_or_damaged_project_is_refused(tmp_path, change, message
         open_project(rewritten(PROJECT, tmp_path / "a.foldwise", change))
 
 
-def test_an_older_version_goes_through_its_migrations():
+def test_an_older_version_goes_through_each_of_its_migrations():
     def migrate(manifest):
         return manifest | {"plan": manifest["plan"] | {"seed": 77}}
 
-    with archive.open_archive(PROJECT, archive.Format("project", 2, {1: migrate}), Manifest) as (
-        manifest,
-        _,
-    ):
+    later = archive.Format("project", 3, {**project_schema.PROJECT.migrations, 2: migrate})
+    with archive.open_archive(PROJECT, later, project_schema.Manifest) as (manifest, _):
         assert manifest.plan.seed == 77
 
 

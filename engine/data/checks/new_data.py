@@ -1,0 +1,146 @@
+"""What can be found about the rows that a model is applied to."""
+
+from dataclasses import dataclass
+
+from engine.common import words
+from engine.data.checks.finding import Finding, Severity
+from engine.data.dataset import date_text
+
+
+def severity_for(share: float) -> Severity:
+    """Of a finding that touches this share of the rows."""
+    return Severity.WARNING if share >= 0.2 else Severity.ADVICE
+
+
+@dataclass(frozen=True)
+class Mismatch(Finding):
+    """A column that is unlike the model's training rows."""
+
+    name: str  # In the new data. `columns` has the model's name for it.
+
+    @property
+    def why(self) -> str:
+        return "Those predictions are less sure."
+
+
+@dataclass(frozen=True)
+class BlankColumn(Mismatch, code="blank-column"):
+    @property
+    def seen(self) -> str:
+        return f"{words.quoted(self.name)} is blank in every row."
+
+
+@dataclass(frozen=True)
+class TakenAsPercent(Mismatch, code="unit", variant="percent"):
+    largest: float
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} in percent, so {self.largest:g} is "
+            f"taken as {100 * self.largest:g}%."
+        )
+
+
+@dataclass(frozen=True)
+class TakenAsFraction(Mismatch, code="unit", variant="fraction"):
+    largest: float
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} as fractions, so {self.largest:g}% is "
+            f"taken as {self.largest / 100:g}."
+        )
+
+
+@dataclass(frozen=True)
+class OtherUnit(Mismatch, code="unit"):
+    trained: str
+    found: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} in {words.quoted(self.trained)}, and "
+            f"here it is in {words.quoted(self.found)}. The numbers are not converted."
+        )
+
+
+@dataclass(frozen=True)
+class UnseenCategory(Mismatch, code="unseen-category"):
+    rows: int
+    examples: tuple[str, ...]
+    distinct: int
+
+    @property
+    def seen(self) -> str:
+        names = words.listed(map(words.quoted, self.examples), 6, self.distinct)
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} has a category "
+            f"that the model never saw: {names}."
+        )
+
+
+@dataclass(frozen=True)
+class Unreadable(Mismatch, code="unreadable"):
+    kind: str
+    rows: int
+    example: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model needs a {self.kind} in {words.quoted(self.name)}, but "
+            f"{words.counted(self.rows, 'row has', 'rows have')} something else, such as "
+            f"{words.quoted(self.example)}."
+        )
+
+
+@dataclass(frozen=True)
+class OutOfRange(Mismatch, code="out-of-range"):
+    rows: int
+    least: float
+    most: float
+    is_date: bool
+
+    @property
+    def seen(self) -> str:
+        show = date_text if self.is_date else words.brief
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} is far outside "
+            f"the training range, {show(self.least)} to {show(self.most)}."
+        )
+
+
+@dataclass(frozen=True)
+class TrainingRows(Finding, code="training-rows"):
+    @property
+    def seen(self) -> str:
+        return (
+            "These are the very rows that the model learned from, so its scores here are too good."
+        )
+
+
+@dataclass(frozen=True)
+class ClassMapping(Finding, code="class-mapping"):
+    pairs: tuple[tuple[str, str], ...]  # The file's label, and the model's class.
+
+    @property
+    def seen(self) -> str:
+        pairs = (f"{words.quoted(label)} as {words.quoted(name)}" for label, name in self.pairs)
+        return f"Took {words.listed(pairs)}."
+
+
+@dataclass(frozen=True)
+class UnknownClass(Finding, code="unknown-class"):
+    labels: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        labels = words.named(self.labels)
+        return f"The model has no class {labels}, so those rows are not in the scores."
+
+    @property
+    def why(self) -> str:
+        return "Match each to one of its classes."

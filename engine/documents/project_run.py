@@ -1,0 +1,92 @@
+"""A Run's rows, folds and predictions as the tables of a project, and back."""
+
+import zipfile
+
+import numpy as np
+
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.data.dataset import Dataset
+from engine.data.problem import Problem, retyped
+from engine.data.selection import Selection
+from engine.documents.archive import require
+from engine.documents.parquet import Columns, checked_codes, from_parquet, to_parquet
+from engine.documents.schemas.run import StoredResult, StoredRun
+from engine.validation.folds import Folds
+from engine.validation.plan import Plan
+from engine.validation.run import Result, Run
+
+_NOT_USED = -1
+_UNLABELLED = -2
+
+
+def run_parts(run: Run) -> dict[str, bytes]:
+    problem, folds = run.problem, run.folds
+    rows = {"class": np.full(len(problem.dataset), _NOT_USED)}
+    rows["class"][problem.unlabelled] = _UNLABELLED
+    rows["class"][problem.rows] = problem.truth
+    if folds.groups is not None:
+        rows["group"] = np.zeros(len(problem.dataset), folds.groups.dtype)
+        rows["group"][problem.rows] = folds.groups
+    held_out = {"row": folds.rows, "fold": folds.fold_of, "repeat": folds.repeat[folds.fold_of]}
+    for index, result in enumerate(run.results):
+        if result.predictions is not None:
+            for code, values in enumerate(result.predictions.reshape(len(folds.rows), -1).T):
+                held_out[f"result_{index}_{code}"] = np.ascontiguousarray(values)
+    return {"rows.parquet": to_parquet(rows), "held-out.parquet": to_parquet(held_out)}
+
+
+def open_run(stored: StoredRun, plan: Plan, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
+    """The rows, classes and folds are the stored ones, whatever today's rules would make."""
+    rows = from_parquet(archive, "rows.parquet")
+    held_out = from_parquet(archive, "held-out.parquet")
+    classes = stored.classes
+    require(plan.positive in classes if len(classes) == 2 else not plan.positive)
+    problem = _problem(stored, plan.selection, dataset, rows)
+    folds = _folds(stored, problem, rows, held_out)
+    results = tuple(
+        _result(each, index, held_out, len(classes), len(folds))
+        for index, each in enumerate(stored.results)
+    )
+    require((results[0].key, results[0].source, results[0].error) == (BASELINE, "baseline", None))
+    findings = tuple(each.restored() for each in stored.findings)
+    return Run(plan, problem, stored.scheme.restored(), folds, findings, results, stored.versions)
+
+
+def _problem(stored: StoredRun, selection: Selection, dataset: Dataset, rows: Columns) -> Problem:
+    codes = checked_codes(rows["class"], _UNLABELLED, len(stored.classes))
+    require(len(codes) == len(dataset))
+    used = np.flatnonzero(codes >= 0)
+    return Problem(
+        dataset=dataset,
+        selection=selection,
+        columns=retyped(dataset, selection),
+        rows=used,
+        truth=codes[used].astype(np.int32),
+        classes=stored.classes,
+        unlabelled=np.flatnonzero(codes == _UNLABELLED),
+        set_aside=tuple(each.restored() for each in stored.set_aside),
+    )
+
+
+def _folds(stored: StoredRun, problem: Problem, rows: Columns, held_out: Columns) -> Folds:
+    tested = checked_codes(held_out["row"], 0, len(problem))
+    sizes = np.bincount(checked_codes(held_out["fold"], 0, len(tested)))
+    require(sizes.all())
+    repeat = checked_codes(held_out["repeat"], 0, len(sizes))[np.cumsum(sizes) - 1]
+    groups = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
+    return Folds(len(problem), tested, sizes, repeat, groups, stored.scheme.key == "time-ordered")
+
+
+def _result(
+    stored: StoredResult, index: int, held_out: Columns, classes: int, folds: int
+) -> Result:
+    is_score = stored.source == "score"
+    require(stored.score and classes == 2 if is_score else stored.choice)
+    require(not stored.choice or stored.choice.classifier in CLASSIFIERS)
+    if stored.error is not None:
+        return stored.restored(None)
+    parts = [held_out[f"result_{index}_{code}"] for code in range(1 if is_score else classes)]
+    predictions = np.column_stack([part.to_numpy() for part in parts])
+    require(np.isfinite(predictions).all())
+    require(len(stored.facts) == (folds if stored.source == "fitted" else 0))
+    return stored.restored(predictions[:, 0] if is_score else predictions)

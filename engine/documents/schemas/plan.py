@@ -1,0 +1,174 @@
+"""A Plan as projects and models store it."""
+
+from typing import Self
+
+from msgspec import Struct
+
+from engine.classifiers.entry import Choice, Value
+from engine.data.dataset import Kind
+from engine.data.selection import Filter, ScoreColumn, Selection
+from engine.metrics.thresholds import Rule, Threshold
+from engine.validation.plan import Plan, Scheme, SchemeKey
+
+
+class StoredChoice(Struct, frozen=True):
+    classifier: str
+    settings: tuple[tuple[str, Value], ...]
+    copy: int
+
+    @classmethod
+    def of(cls, choice: Choice) -> Self:
+        return cls(choice.classifier, choice.settings, choice.copy)
+
+    def restored(self) -> Choice:
+        return Choice(classifier=self.classifier, settings=self.settings, copy=self.copy)
+
+
+class StoredScheme(Struct, frozen=True):
+    key: SchemeKey
+    folds: int
+    repeats: int
+    test_share: float
+    by: str | None
+
+    @classmethod
+    def of(cls, scheme: Scheme) -> Self:
+        return cls(scheme.key, scheme.folds, scheme.repeats, scheme.test_share, scheme.by)
+
+    def restored(self) -> Scheme:
+        return Scheme(
+            key=self.key,
+            folds=self.folds,
+            repeats=self.repeats,
+            test_share=self.test_share,
+            by=self.by,
+        )
+
+
+class StoredThreshold(Struct, frozen=True):
+    rule: Rule
+    value: float
+    miss_cost: float
+    false_alarm_cost: float
+
+    @classmethod
+    def of(cls, threshold: Threshold) -> Self:
+        return cls(threshold.rule, threshold.value, threshold.miss_cost, threshold.false_alarm_cost)
+
+    def restored(self) -> Threshold:
+        return Threshold(
+            rule=self.rule,
+            value=self.value,
+            miss_cost=self.miss_cost,
+            false_alarm_cost=self.false_alarm_cost,
+        )
+
+
+class StoredScore(Struct, frozen=True):
+    column: str
+    lower_is_positive: bool
+
+    @classmethod
+    def of(cls, score: ScoreColumn) -> Self:
+        return cls(score.column, score.lower_is_positive)
+
+    def restored(self) -> ScoreColumn:
+        return ScoreColumn(column=self.column, lower_is_positive=self.lower_is_positive)
+
+
+class StoredFilter(Struct, frozen=True):
+    column: str
+    values: tuple[str, ...] | None
+    least: float | None
+    most: float | None
+
+    @classmethod
+    def of(cls, rule: Filter) -> Self:
+        return cls(rule.column, rule.values, rule.least, rule.most)
+
+    def restored(self) -> Filter:
+        return Filter(column=self.column, values=self.values, least=self.least, most=self.most)
+
+
+class StoredSelection(Struct, frozen=True):
+    target: str
+    included: tuple[str, ...]
+    excluded: tuple[str, ...]
+    left_out: tuple[str, ...]
+    kinds: tuple[tuple[str, Kind], ...]
+    cuts: tuple[float, ...]
+    merges: tuple[tuple[str, str], ...]
+    dropped: tuple[str, ...]
+    filters: tuple[StoredFilter, ...]
+    scores: tuple[StoredScore, ...]
+
+    @classmethod
+    def of(cls, selection: Selection) -> Self:
+        return cls(
+            target=selection.target,
+            included=selection.included,
+            excluded=selection.excluded,
+            left_out=selection.left_out,
+            kinds=selection.kinds,
+            cuts=selection.cuts,
+            merges=selection.merges,
+            dropped=selection.dropped,
+            filters=tuple(map(StoredFilter.of, selection.filters)),
+            scores=tuple(map(StoredScore.of, selection.scores)),
+        )
+
+    def restored(self) -> Selection:
+        return Selection(
+            target=self.target,
+            included=self.included,
+            excluded=self.excluded,
+            left_out=self.left_out,
+            kinds=self.kinds,
+            cuts=self.cuts,
+            merges=self.merges,
+            dropped=self.dropped,
+            filters=tuple(rule.restored() for rule in self.filters),
+            scores=tuple(score.restored() for score in self.scores),
+        )
+
+
+class StoredPlan(Struct, frozen=True):
+    selection: StoredSelection
+    classifiers: tuple[StoredChoice, ...]
+    scheme: StoredScheme
+    seed: int
+    tune: bool
+    calibrate: bool
+    positive: str | None
+    ranking: str
+    thresholds: tuple[tuple[str, StoredThreshold], ...]
+    prevalence: float | None
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        return cls(
+            selection=StoredSelection.of(plan.selection),
+            classifiers=tuple(map(StoredChoice.of, plan.classifiers)),
+            scheme=StoredScheme.of(plan.scheme),
+            seed=plan.seed,
+            tune=plan.tune,
+            calibrate=plan.calibrate,
+            positive=plan.positive,
+            ranking=plan.ranking,
+            thresholds=tuple((key, StoredThreshold.of(each)) for key, each in plan.thresholds),
+            prevalence=plan.prevalence,
+        )
+
+    def restored(self) -> Plan:
+        return Plan(
+            selection=self.selection.restored(),
+            classifiers=tuple(choice.restored() for choice in self.classifiers),
+            scheme=self.scheme.restored(),
+            seed=self.seed,
+            tune=self.tune,
+            calibrate=self.calibrate,
+            positive=self.positive,
+            ranking=self.ranking,
+            thresholds=tuple((key, each.restored()) for key, each in self.thresholds),
+            prevalence=self.prevalence,
+        )
