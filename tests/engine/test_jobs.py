@@ -5,6 +5,8 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import psutil
@@ -110,3 +112,31 @@ def test_cancel_interrupts_the_sending_of_large_data():
         wire.send(near, np.zeros(5_000_000), control.check)
     reader.join()
     far.close()
+
+
+@dataclass(frozen=True)
+class Lazy:
+    first: object
+    second: int = 2
+
+    @cached_property
+    def doubled(self):
+        return 2 * self.second
+
+
+class Meddler:
+    """Does, in the midst of being pickled, what another thread could."""
+
+    def __reduce__(self):
+        return int, (self.owner.doubled,)
+
+
+def test_a_cached_property_may_be_added_while_its_owner_is_sent():
+    owner = Lazy(Meddler())
+    owner.first.owner = owner
+    near, far = multiprocessing.Pipe()
+    with near, far:
+        for _ in range(2):
+            wire.send(near, owner)
+            arrived = wire.receive(far)
+            assert vars(arrived) == {"first": 4, "second": 2} and arrived.doubled == 4
