@@ -2,9 +2,12 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.common.errors import InputError
 from engine.common.words import quoted
@@ -14,24 +17,117 @@ PROJECT_SUFFIX = ".foldwise"
 MODEL_SUFFIX = ".foldwise-model"
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which takes the place of `path` only once it is whole on disk."""
-    draft = path.parent / f".{secrets.token_hex(4)}.part"
+class Stamp(NamedTuple):
+    """Enough to tell that a file has been written since."""
+
+    modified: int
+    size: int
+
+
+def stamp_of(path: Path) -> Stamp | None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
+        status = path.stat()
+    except OSError:
+        return None
+    return Stamp(status.st_mtime_ns, status.st_size)
+
+
+def same_file(first: Path, second: Path) -> bool:
+    """However each is spelled or linked, and whether or not it exists yet."""
+    try:
+        return first.samefile(second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
+@dataclass(frozen=True)
+class Guard:
+    """The files that the work was made from, which nothing that it writes may replace."""
+
+    inputs: tuple[Path, ...] = ()
+    names: tuple[str, ...] = ()  # Of inputs whose folder is not known.
+
+    def adding(self, *paths: Path | None) -> "Guard":
+        return Guard((*self.inputs, *filter(None, paths)), self.names)
+
+    def require_safe(self, *outputs: Path) -> None:
+        """Each can be written, and is neither an input nor another of the outputs."""
+        for place, path in enumerate(outputs):
+            _require_writable(path)
+            is_namesake = path.exists() and path.resolve().name in self.names
+            if is_namesake or any(same_file(path, each) for each in self.inputs):
+                raise InputError(
+                    f"Saving to {quoted(path.name)} would replace a file that this work was made "
+                    "from. Choose another name."
+                )
+            if any(same_file(path, each) for each in outputs[:place]):
+                raise InputError(
+                    f"Two things would be saved as {quoted(path.name)}, and one would replace the "
+                    "other. Choose another name."
+                )
+
+
+def _require_writable(path: Path) -> None:
+    with _saving(path):
+        real = Path(os.path.realpath(path))
+        folder = next((each for each in real.parents if each.exists()), real)
+        if real.exists() and not real.is_file():
+            reason = "it is a folder or device, not a file"
+        elif not folder.is_dir():
+            reason = f"{quoted(folder.name)} is a file, not a folder"
+        elif real.exists() and not os.access(real, os.W_OK):
+            reason = "it is read-only"
+        elif not os.access(folder, os.W_OK):
+            reason = "you may not write in its folder"
+        else:
+            return
+    raise InputError(f"{quoted(path)} could not be saved: {reason}. Choose another name or place.")
+
+
+@contextmanager
+def _saving(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"{quoted(path.name)} could not be saved: {error.strerror or error}. "
             "Close it if another program has it open, or choose another place."
         ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which takes the place of `path` only once it is whole on disk.
+
+    A link is followed, and a file that is replaced hands on its permissions.
+    """
+    _require_writable(path)
+    real = Path(os.path.realpath(path))
+    draft = real.parent / f".{secrets.token_hex(4)}.part"
+    try:
+        with _saving(path):
+            real.parent.mkdir(parents=True, exist_ok=True)
+            if real.exists():
+                _start_like(draft, real.stat())
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(real)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _start_like(draft: Path, old: os.stat_result) -> None:
+    """Before anything is written, so that a private file's content is never open to others."""
+    draft.touch(0o600)
+    # Not every disk has owners and permissions, and not every user may set them.
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    with suppress(OSError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
 
 
 def size_of(path: Path) -> int:
