@@ -11,7 +11,7 @@ import numpy as np
 from engine.analysis import diagnosis, rows, tables
 from engine.charts import curves, roc, studies
 from engine.charts.focus import Focus
-from engine.charts.shapes import Chart
+from engine.charts.shapes import Chart, marked_out_of_date
 from engine.common.table import Table
 from engine.studies.study import StudyKind
 
@@ -174,4 +174,4 @@ def all_charts(focus: Focus) -> Iterator[tuple[str, Exhibit, Chart]]:
         for name, view in views.items():
             chart = exhibit.build(view)
             if chart is not None and not isinstance(chart, Table):
-                yield name, exhibit, chart
+                yield name, exhibit, marked_out_of_date(chart) if focus.out_of_date else chart

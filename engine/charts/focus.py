@@ -19,6 +19,7 @@ class Focus:
     setting: str = ""  # For the complexity curve.
     column: str = ""  # For subgroups.
     cell: tuple[int, int] | None = None  # Of the confusion matrix, for its rows.
+    out_of_date: bool = False  # Whatever is exported then says so.
 
     @property
     def chosen(self) -> Evaluation:

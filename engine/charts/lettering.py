@@ -14,6 +14,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
 from engine.common.files import RESOURCES
+from engine.common.words import printable
 
 BUNDLED = "DejaVu Sans"
 LINE = 1.25  # The height of a line, in font sizes.
@@ -104,7 +105,8 @@ def height_of(text: str, size: float) -> float:
 
 def shortened(text: str, size: float, width: float, bold: bool = False) -> str:
     """Cut in the middle, since long names often differ only at their ends."""
-    text, kept = text[:150] + text[150:][-150:], len(text[:300])
+    text = printable(text[:150] + text[150:][-150:])
+    kept = len(text)
     short = text
     while kept > 1 and width_of(short, size, bold) > width:
         kept -= 1
@@ -115,7 +117,7 @@ def shortened(text: str, size: float, width: float, bold: bool = False) -> str:
 def wrapped(text: str, size: float, width: float, most: int = 3, bold: bool = False) -> str:
     """Broken at spaces, or inside a word that is too long by itself."""
     lines: list[str] = []
-    rest = " ".join(text.split())[:1000]
+    rest = " ".join(printable(text).split())[:1000]
     while len(lines) < most - 1 and width_of(rest, size, bold) > width:
         end = 1
         while width_of(rest[: end + 1], size, bold) <= width:

@@ -1,6 +1,6 @@
 """A chart as plain numbers and words, ready to be drawn at any size or handed over as a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -109,6 +109,10 @@ class Whiskers:
 
 
 Chart = Lines | Heatmap | Whiskers
+
+
+def marked_out_of_date(chart: Chart) -> Chart:
+    return replace(chart, caption=f"{words.OUT_OF_DATE} {chart.caption}")
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Table:
     title: str
     fields: Sequence[Field]
     note: str = ""
+    warning: str = ""  # Unlike the note, this goes wherever the cells go.
 
     def __len__(self) -> int:
         return len(self.fields[0].values) if self.fields else 0

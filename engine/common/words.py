@@ -1,9 +1,24 @@
 """Numbers and lists as the user reads them, the same in the window, charts and reports."""
 
 import math
+import re
 from collections.abc import Iterable
 
 DASH = "–"
+OUT_OF_DATE = "Out of date: the set-up has changed since these results were made."
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """With a space for each character that no font has, and that XML may not hold."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def clipped(text: str, most: int) -> str:
+    """Cut in the middle, since long names often differ only at their ends."""
+    if len(text) <= most:
+        return text
+    return f"{text[: most - most // 4 - 1]}…{text[-(most // 4) :]}"
 
 
 def quoted(text: object) -> str:

@@ -1,12 +1,15 @@
 """Everything that can be handed over about a run. The libraries load only when asked for."""
 
-from collections.abc import Sequence
+import re
 from pathlib import Path
 
 from engine.charts.focus import Focus
+from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import replacing
+
+_CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def save_reports(focus: Focus, *paths: Path) -> list[str]:
@@ -24,16 +27,37 @@ def save_reports(focus: Focus, *paths: Path) -> list[str]:
     return []
 
 
-def save_charts(
-    focus: Focus, folder: Path, kinds: Sequence[str] = ("png", "svg", "pdf")
-) -> list[str]:
+def save_charts(focus: Focus, folder: Path) -> list[str]:
+    """Returns word of any charts that an earlier export left there."""
     from engine.charts.catalogue import all_charts
     from engine.charts.export import Sheet, export_chart
 
+    written = []
     for name, _, chart in all_charts(focus):
-        for kind in kinds:
-            export_chart(chart, Sheet(), folder / f"{name}.{kind}")
+        for suffix in _CHART_SUFFIXES:
+            written.append(folder / f"{name}{suffix}")
+            export_chart(chart, Sheet(), written[-1])
+    if older := [path.name for path in charts_in(folder) if path not in written]:
+        return [f"These charts in the folder are from an earlier export: {words.named(older)}."]
     return []
+
+
+def charts_in(folder: Path) -> list[Path]:
+    """The files there that bear a name which `save_charts` gives, for this run or any other."""
+    from engine.charts.catalogue import EXHIBITS
+
+    settings = {key for entry in CLASSIFIERS.values() for key in entry.ladders}
+    of_study = rf"-({'|'.join(CLASSIFIERS)})(-\d+)?(-({'|'.join(settings)}))?"
+    names = "|".join(
+        each.key + of_study if each.study else each.key
+        for each in EXHIBITS.values()
+        if not each.is_table
+    )
+    return sorted(
+        path
+        for path in folder.glob("*")
+        if path.suffix in _CHART_SUFFIXES and re.fullmatch(names, path.stem)
+    )
 
 
 def save_results(focus: Focus, path: Path) -> list[str]:

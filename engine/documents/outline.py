@@ -15,6 +15,8 @@ from engine.data.names import tidy
 from engine.documents.methods import methods
 from engine.metrics.catalogue import METRICS
 
+_LONGEST_CELL = 160
+_LONGEST_CAPTION = 800
 _IN_REPORT = ("roc", "confusion", "intervals", "precision-recall", "calibration")
 _SCORES = (
     "accuracy",
@@ -67,6 +69,10 @@ def outline(focus: Focus) -> list[Block]:
     blocks: list[Block] = [
         Heading(f"Predicting {problem.selection.target}", 0),
         Paragraph(f"A Foldwise report on {problem.dataset.name}, {date.today()}", is_note=True),
+    ]
+    if focus.out_of_date:
+        blocks.append(Paragraph("", words.OUT_OF_DATE))
+    blocks += [
         Heading("Verdict"),
         Paragraph(said.text.removeprefix(said.headline), said.headline),
         Heading("Results"),
@@ -88,11 +94,27 @@ def outline(focus: Focus) -> list[Block]:
     blocks += [Heading("Methods"), *map(Paragraph, methods(analysis))]
     shown = [METRICS[key] for key in (*_SCORES, "precision") if key in METRICS]
     meanings = (Paragraph(each.meaning, f"{each.name}. ", is_bullet=True) for each in shown)
-    return [*blocks, Heading("What the scores mean"), *meanings]
+    return [_printable(each) for each in (*blocks, Heading("What the scores mean"), *meanings)]
+
+
+def _printable(block: Block) -> Block:
+    """A user's text may hold anything, at any length. A cell or caption must fit on one page."""
+    match block:
+        case Heading():
+            return replace(block, text=words.printable(words.clipped(block.text, _LONGEST_CELL)))
+        case Paragraph():
+            return replace(
+                block, text=words.printable(block.text), lead=words.printable(block.lead)
+            )
+        case Picture():
+            caption = words.clipped(block.caption, _LONGEST_CAPTION)
+            return replace(block, caption=words.printable(caption))
+        case Grid():
+            return replace(block, rows=[list(map(words.printable, row)) for row in block.rows])
 
 
 def _table(table: Table) -> list[Block]:
-    rows = [[tidy(cell) for cell in row] for row in table.texts()]
+    rows = [[words.clipped(tidy(cell), _LONGEST_CELL) for cell in row] for row in table.texts()]
     widths = [
         2 + min(44, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
         for head, *cells in zip(*rows, strict=True)

@@ -16,6 +16,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from engine.charts.lettering import bundled_font, fonts_with
+from engine.documents import bidirectional
 from engine.documents.outline import Block, Grid, Heading, Paragraph, Picture
 
 _PLAIN, _BOLD, _MARGIN = "Body", "Body-Bold", 20 * mm
@@ -63,6 +64,7 @@ def _font_for(character: str) -> str:
 
 
 def _marked(text: str) -> str:
+    text = bidirectional.joined(text)
     runs = ((font, escape("".join(run))) for font, run in groupby(text, _font_for))
     return "".join(f'<font name="{font}">{run}</font>' if font else run for font, run in runs)
 
@@ -70,7 +72,7 @@ def _marked(text: str) -> str:
 def _grid(grid: Grid) -> Any:
     def cell(text: str, number: bool, header: bool) -> Any:
         look = _style(7.5, alignment=2 * number, fontName=_BOLD if header else _PLAIN)
-        return platypus.Paragraph(_marked(text), look)
+        return bidirectional.Paragraph(_marked(text), look)
 
     rows = [
         [cell(text, number, not index) for text, number in zip(row, grid.is_number, strict=True)]
@@ -93,15 +95,15 @@ def _grid(grid: Grid) -> Any:
 def _flowable(block: Block) -> Any:
     match block:
         case Heading():
-            return platypus.Paragraph(_marked(block.text), _HEADINGS[block.level])
+            return bidirectional.Paragraph(_marked(block.text), _HEADINGS[block.level])
         case Paragraph():
             text = f"<b>{_marked(block.lead)}</b>{_marked(block.text)}"
             if block.is_bullet:
-                return platypus.Paragraph(text, _BULLET, bulletText="•")
-            return platypus.Paragraph(text, _NOTE if block.is_note else _BODY)
+                return bidirectional.Paragraph(text, _BULLET, bulletText="•")
+            return bidirectional.Paragraph(text, _NOTE if block.is_note else _BODY)
         case Picture():
             image = platypus.Image(io.BytesIO(block.png), block.width * mm, block.height * mm)
-            caption = platypus.Paragraph(_marked(block.caption), _NOTE)
+            caption = bidirectional.Paragraph(_marked(block.caption), _NOTE)
             return platypus.Table([[image], [caption]], [block.width * mm + 12], splitByRow=0)
         case Grid():
             return _grid(block)

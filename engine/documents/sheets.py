@@ -1,20 +1,28 @@
 """Tables as Excel, CSV or clipboard text, in which a user's text never becomes a formula."""
 
 import csv
+import datetime
 import io
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import replacing
 from engine.common.table import Field, Table
+from engine.data.dataset import Cells
 from engine.data.names import unique_names
 
-EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+EXCEL_CHARACTERS = 32_767
+_EPOCH = datetime.datetime(1970, 1, 1)
+_FIRST_DAY = -25_508  # 1 March 1900. Spreadsheet programs disagree about the days before it.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[-+]?[\d.,]*%?([eE][-+]?\d+)?")
 
@@ -44,26 +52,32 @@ def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
     return text.getvalue()
 
 
-def write_csv(table: Table, path: Path) -> None:
-    def plain(cell: str | float | None) -> str:
-        return (
-            as_text(cell)
-            if isinstance(cell, str)
-            else ""
-            if cell is None
-            else repr(cell).removesuffix(".0")
-        )
+def _csv_cell(cell: str | float | None) -> str:
+    if cell is None:
+        return ""
+    return as_text(cell) if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        # Excel needs the mark to read accents, and other programs are better off without it.
-        rows = ([plain(cell) for cell in row] for row in _rows(table))
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        file.write("\ufeff" * (not text.getvalue().isascii()) + text.getvalue())
+
+def write_csv(table: Table, path: Path) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerows(map(_csv_cell, row) for row in _rows(table))
+    if table.warning:
+        writer.writerow([table.warning])
+    content = text.getvalue()
+    # Excel needs the mark to read accents, and other programs are better off without it.
+    with replacing(path) as draft:
+        draft.write_text(content, "utf-8" if content.isascii() else "utf-8-sig", newline="")
+
+
+def _unused(path: Path) -> Path:
+    """Nobody was asked about this name, so it may replace nothing."""
+    candidates = (path.with_stem(f"{path.stem} ({copy})") for copy in count(2))
+    return next(each for each in chain([path], candidates) if not each.exists())
 
 
 def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> list[str]:
-    """A sheet for each table. One too large for Excel goes to a CSV file; returns word of those."""
+    """A sheet for each table. Returns word of whatever was too large for Excel."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
@@ -77,14 +91,14 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
         book = xlsxwriter.Workbook(file, {"constant_memory": large, "in_memory": not large})
         for table, name in zip(tables, names, strict=True):
             if len(table) + 3 > EXCEL_ROWS or len(table.fields) > EXCEL_COLUMNS:
-                aside = path.with_name(f"{path.stem} - {name}.csv")
+                aside = _unused(path.with_name(f"{path.stem} - {name}.csv"))
                 write_csv(table, aside)
                 messages.append(
                     f"{words.quoted(name)} is larger than an Excel sheet can be "
                     f"({words.counted(len(table), 'row')}), so it is in {words.quoted(aside.name)}."
                 )
                 table = Table(name, [Field("Note", messages[-1:])])
-            _write_sheet(book, name, table, notes)
+            messages += _write_sheet(book, name, table, notes)
         try:
             book.close()
         except FileCreateError as error:
@@ -93,25 +107,63 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
     return messages
 
 
-def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> None:
-    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
-    shown = {words.percent: "0.0%", words.decimal: "0.000", words.runtime: "0.00"}
-    formats = {show: book.add_format({"num_format": code}) for show, code in shown.items()}
-    looks = [formats.get(field.show) for field in table.fields]  # type: ignore[arg-type]
+def _days(field: Field) -> Array | None:
+    """Of a column of dates, each cell's days since 1970."""
+    cells = field.values
+    if isinstance(cells, Cells) and cells.column.kind == "date":
+        return cells.column.values[cells.rows]
+    return None
+
+
+def _number_format(field: Field, days: Array | None) -> str:
+    if days is not None:
+        return "yyyy-mm-dd hh:mm:ss" if (days % 1 > 0).any() else "yyyy-mm-dd"
+    shown: dict[object, str] = {
+        words.percent: "0.0%",
+        words.decimal: "0.000",
+        words.runtime: "0.00",
+    }
+    return shown.get(field.show, "General")
+
+
+def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> list[str]:
+    sheet = book.add_worksheet(name)
+    bold = book.add_format({"bold": True})
+    dates = [_days(field) for field in table.fields]
+    codes = list(map(_number_format, table.fields, dates))
+    looks = {code: book.add_format({"num_format": code}) for code in set(codes)}
     for column, field in enumerate(table.fields[:500]):
-        widest = max(
-            len(text) for text in [field.name, *map(field.text, range(min(len(table), 50)))]
-        )
+        texts = [field.name, codes[column], *map(field.text, range(min(len(table), 50)))]
+        widest = max(map(len, texts))
         sheet.set_column(column, column, min(widest + 2, 100 if len(table.fields) < 3 else 45))
     sheet.freeze_panes(1, 0)
+    cut: dict[str, list[int]] = {}
     for row, cells in enumerate(_rows(table)):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, float):
-                sheet.write_number(row, column, cell, looks[column])
+        for column, (cell, days) in enumerate(zip(cells, dates, strict=True)):
+            if row and days is not None and days[row - 1] >= _FIRST_DAY:
+                moment = _EPOCH + datetime.timedelta(seconds=round(days[row - 1] * 86400))
+                sheet.write_datetime(row, column, moment, looks[codes[column]])
+            elif isinstance(cell, float):
+                sheet.write_number(row, column, cell, looks[codes[column]])
             elif cell:
-                sheet.write_string(row, column, cell, None if row else bold)
-    if notes and table.note:
-        sheet.write_string(len(table) + 2, 0, table.note)
+                if (fitting := _fitting(cell)) != cell:
+                    cut.setdefault(table.fields[column].name, []).append(row + 1)
+                sheet.write_string(row, column, fitting, None if row else bold)
+    if foot := " ".join(filter(None, [table.warning, table.note if notes else ""])):
+        sheet.write_string(len(table) + 2, 0, _fitting(foot))
+    return [
+        f"An Excel cell holds at most {EXCEL_CHARACTERS:,} characters, so "
+        f"{words.quoted(words.clipped(column, 80))} is cut short in "
+        f"{'row' if len(rows) == 1 else 'rows'} {words.listed(rows)}. A CSV file keeps it whole."
+        for column, rows in cut.items()
+    ]
+
+
+def _fitting(text: str) -> str:
+    """Excel counts in UTF-16, where an emoji is two."""
+    if 2 * len(text) <= EXCEL_CHARACTERS:
+        return text
+    return text.encode("utf-16-le")[: 2 * EXCEL_CHARACTERS].decode("utf-16-le", "ignore")
 
 
 def require_table_name(path: Path) -> None:

@@ -25,9 +25,13 @@ def save_workbook(focus: Focus, path: Path) -> list[str]:
     about = [("Dataset", analysis.run.problem.dataset.name), ("Verdict", verdict(analysis).text)]
     about += [("Methods", paragraph) for paragraph in methods(analysis)]
     about += [("Finding", finding.message) for finding in analysis.run.findings]
+    results = _results(analysis)
+    if focus.out_of_date:
+        results = replace(results, warning=words.OUT_OF_DATE)
+        about.insert(0, ("Warning", words.OUT_OF_DATE))
     return write_workbook(
         [
-            _results(analysis),
+            results,
             tables.fold_table(analysis),
             _stacked(
                 "Per class",

@@ -111,6 +111,7 @@ def test_many_classes_and_long_names_are_tidy(pool, labels):
     assert_tidy(roc.roc(replace(focus, one_class=1)), COLUMN)
 
 
+@pytest.mark.filterwarnings("error:Glyph .* missing from font")
 def test_awkward_labels_are_shown_as_typed(pool):
     if undrawable("東京"):
         pytest.skip("no font here has Japanese")
