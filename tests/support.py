@@ -10,13 +10,16 @@ import pytest
 from engine.analysis.analysis import Analysis
 from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
+from engine.data.inputs import Inputs
 from engine.data.reading import read_file, read_pasted
 from engine.data.selection import Selection
 from engine.jobs.control import Control
+from engine.jobs.pool import Outcome
+from engine.validation.fitting import fit_choice
 from engine.validation.plan import Plan
 from engine.validation.review import review
 from engine.validation.run import FoldFacts, Result, Run
-from engine.validation.runner import baseline_result, run_plan
+from engine.validation.runner import baseline_result, run_plan, workload
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -57,6 +60,28 @@ def blobs(labels, rows_each=20, seed=0):
     return frame
 
 
+def patients(count, rows_each, within=0.2, seed=0):
+    """Each patient has one class, by turns, and columns that only tell who it is."""
+    random = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(count), rows_each)
+    values = random.normal(size=(count, 5))[patient]
+    values += within * random.normal(size=values.shape)
+    frame = pd.DataFrame(values.round(3)).add_prefix("x")
+    frame.insert(0, "patient", [f"P{number:03}" for number in patient])
+    return frame.assign(y=np.where(patient % 2, "yes", "no"))
+
+
+def sites(count, rows_each, seed=0):
+    """The class follows the site's altitude, and nothing within a site."""
+    random = np.random.default_rng(seed)
+    site = np.repeat(np.arange(count), rows_each)
+    altitude = np.linspace(-3, 3, count).round(2)[site]
+    positive = altitude + random.logistic(size=len(site)) > 0
+    columns = {"site": [f"S{number}" for number in site], "altitude": altitude}
+    columns["x"] = random.normal(size=len(site)).round(3)
+    return pd.DataFrame(columns).assign(y=np.where(positive, "yes", "no"))
+
+
 def dataset_of(table):
     if isinstance(table, pd.DataFrame):
         return read_pasted(table.to_csv(index=False))
@@ -72,6 +97,26 @@ def reviewed(table, keys=("logistic",), target=None, selection=None, **plan):
 
 def analysed(pool, table, keys=("logistic",), **plan):
     return Analysis(run_plan(reviewed(table, keys, **plan), pool, Control()))
+
+
+class InProcess:
+    """Stands in for a Pool inside a worker, which cannot have workers of its own."""
+
+    size = 1
+
+    def run(self, jobs, deliver, control, shared=(), most_workers=None):
+        for job in jobs:
+            deliver(Outcome(job, job.function(*shared, *job.arguments)))
+
+    def call(self, function, *arguments, control=None):
+        return function(*arguments)
+
+
+def fitted_on(run, choice, rows, columns):
+    """The probabilities of other `columns`, by a model of these rows of the run."""
+    work = workload(run.problem, run.plan, run.folds)
+    model, _ = fit_choice(work, choice, rows, work.training(rows), 0)
+    return model.probabilities(Inputs.of(columns, np.arange(len(columns[0].values))).raw)
 
 
 def with_predictions(truth, probabilities, **plan):

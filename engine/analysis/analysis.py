@@ -4,13 +4,17 @@ import math
 from functools import cached_property
 
 from engine.analysis import comparison
-from engine.analysis.comparison import ALPHA, Difference
+from engine.analysis.comparison import Difference
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.scored import Scored
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS, Metric
 from engine.validation.plan import Plan
 from engine.validation.run import Result, Run
+from engine.validation.testing import Testing
+
+# How far behind the best a simpler classifier may be, and still be recommended.
+MARGIN = 0.01
 
 
 class Analysis:
@@ -23,12 +27,14 @@ class Analysis:
         self.positive = classes.index(positive) if positive in classes else None
         known = earlier.evaluations if earlier and earlier.positive == self.positive else {}
         thresholds = dict(run.plan.thresholds)
+        is_same_test = earlier is not None and earlier.run.folds is run.folds
+        self.testing: Testing = earlier.testing if earlier and is_same_test else run.testing
         self.evaluations: dict[str, Evaluation] = {}
         for result in run.results:
             if result.error is None:
                 old, chosen = known.get(result.key), thresholds.get(result.key)
                 if old is None or old.result is not result:
-                    old = Evaluation(Scored(run, result, self.positive), chosen)
+                    old = Evaluation(Scored(self.testing, result, self.positive), chosen)
                 same = old.chosen == chosen
                 self.evaluations[result.key] = old if same else Evaluation(old.scored, chosen)
 
@@ -40,9 +46,13 @@ class Analysis:
         return self.evaluations[BASELINE]
 
     @property
+    def is_fitted(self) -> bool:
+        return any(each.result.source == "fitted" for each in self.evaluations.values())
+
+    @property
     def is_pooled(self) -> bool:
-        fitted = any(result.source == "fitted" for result in self.run.results)
-        return fitted and self.baseline.scored.is_pooled
+        """Whether the AUC is pooled over folds of one class each, which makes it read low."""
+        return self.is_fitted and self.testing.has_only_pure_folds
 
     @cached_property
     def metric(self) -> Metric:
@@ -75,7 +85,7 @@ class Analysis:
 
     @cached_property
     def beating(self) -> list[Evaluation]:
-        return [each.first for each in self.against_baseline if each.p_adjusted < ALPHA]
+        return [each.first for each in self.against_baseline if each.is_clear]
 
     @cached_property
     def has_signal(self) -> bool:
@@ -83,27 +93,40 @@ class Analysis:
         if self.beating or self.metric is AUC or self.is_pooled:
             return bool(self.beating)
         by_auc = comparison.against_baseline(self.ranked, self.baseline, AUC)
-        return any(each.p_adjusted < ALPHA for each in by_auc)
+        return any(each.is_clear for each in by_auc)
 
     @cached_property
     def tied(self) -> list[Evaluation]:
-        """Those that cannot be told apart from the best."""
+        """Those that were tested against the best, and cannot be told apart from it."""
         return [
             each.second
             for each in self.pairwise
-            if each.first is self.ranked[0] and not each.p_adjusted < ALPHA
-            if not math.isnan(each.value)
+            if each.first is self.ranked[0] and each.is_tested and not each.is_clear
         ]
+
+    @property
+    def is_testable(self) -> bool:
+        """Whether there are rows and groups enough to test the best against the baseline."""
+        return bool(self.ranked) and self.against_baseline[0].is_tested
+
+    def is_near_best(self, each: Evaluation) -> bool:
+        gap = self.ranked[0].value(self.metric) - each.value(self.metric)
+        return abs(gap) <= MARGIN
 
     @cached_property
     def recommended(self) -> Evaluation | None:
-        """The simplest of those level with the best that also beats the baseline."""
-        level = [each for each in (*self.ranked[:1], *self.tied) if each in self.beating]
-        return min(level or self.beating[:1], key=simplicity, default=None)
+        """The simplest that is within the margin of the best, and otherwise the best."""
+        if not self.is_testable or not self.beating:
+            return None
+        best = self.ranked[0]
+        level = [each for each in (best, *self.tied) if each in self.beating]
+        near = [each for each in level if self.is_near_best(each)]
+        # With none level, the best is clearly ahead of something that beats the baseline.
+        return min(near, key=simplicity) if near else (level or [best])[0]
 
     @cached_property
     def expected(self) -> float:
-        if not self.ranked or self.ranked[0].has_too_few_rows:
+        if not self.is_testable:
             return math.nan
         return comparison.best_of_many(self.ranked, self.metric)
 

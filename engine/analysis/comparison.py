@@ -1,22 +1,22 @@
-"""Whether one result really differs from another."""
+"""Whether one result really differs from another. A difference is always the table's."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from engine.analysis.evaluation import Evaluation
+from engine.analysis.intervals import SHARED_TRAINING
+from engine.analysis.scored import Scored
 from engine.common.arrays import Array, defined_mean
 from engine.metrics.auc import delong_error
 from engine.metrics.catalogue import ACCURACY, AUC, Metric
 from engine.metrics.inference import Estimate, Interval, corrected_t, holm, mcnemar
-from engine.validation.folds import Folds
+from engine.metrics.units import jackknife_error
 
 ALPHA = 0.05
-_BOOTSTRAP_BUDGET = 20_000_000  # Predictions looked at; sets the number of draws on large data.
 
 
 @dataclass(frozen=True)
@@ -32,66 +32,109 @@ class Difference:
     p_adjusted: float = math.nan
     method: str = ""
 
+    @property
+    def is_tested(self) -> bool:
+        return not math.isnan(self.p_adjusted)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_adjusted < ALPHA
+
+
+@dataclass(frozen=True)
+class _Test:
+    method: str
+    estimate: Estimate
+    statistic: Estimate | None = None  # Where the p-value is not the estimate's own.
+
 
 def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference:
-    plain = Difference(
-        first,
-        second,
-        _or_zero(first.value(metric), metric) - _or_zero(second.value(metric), metric),
-    )
-    if first.has_too_few_rows or second.has_too_few_rows or math.isnan(plain.value):
-        return plain
-    folds = first.scored.folds
-    tested: Estimate | None = None
-    if len(folds) > 1 and "fitted" in (first.result.source, second.result.source):
-        steps = _or_zero(first.fold_values(metric), metric) - _or_zero(
-            second.fold_values(metric), metric
-        )
-        estimate, method = corrected_t(steps, folds.test_to_train), "corrected t"
-    elif metric is AUC:
-        shift = first.scored.influence - second.scored.influence
-        error = delong_error(shift, first.scored.truth[folds.once])
-        estimate, method = Estimate(plain.value, error), "DeLong"
-    elif metric is ACCURACY:
-        right = [(each.predicted == each.scored.truth)[folds.once] for each in (first, second)]
-        lead = right[0].astype(int) - right[1]
-        estimate, method = Estimate(plain.value, lead.std() / math.sqrt(len(lead))), "McNemar"
-        tested = Estimate(mcnemar(int((lead > 0).sum()), int((lead < 0).sum())), 1.0)
-    else:
-        draws = [
-            first.weighted_value(metric, weights)
-            - _or_zero(second.weighted_value(metric, weights), metric)
-            for weights in bootstrap_weights(folds, 2)
-        ]
-        spread = math.sqrt(defined_mean((np.array(draws) - plain.value) ** 2))
-        estimate, method = Estimate(plain.value, spread), "paired bootstrap"
-    if estimate is None or math.isnan(estimate.error):
-        return plain
-    chance = math.sqrt((1 / np.maximum(first.scored.tested, 1)).sum() / 12)
-    if estimate.error < 1e-9:
+    gap = float(_defined(first.value(metric), metric) - _defined(second.value(metric), metric))
+    untested = Difference(first, second, gap)
+    too_few = first.has_too_few_rows or second.has_too_few_rows
+    if too_few or first.scored.testing.has_few_groups or math.isnan(gap):
+        return untested
+    test = _test(first, second, metric, gap)
+    if test is None or math.isnan(test.estimate.standard_error):
+        return untested
+    estimate = test.estimate
+    if estimate.standard_error < 1e-9:
         # The same gap in every fold of a tiny table may still be luck: allow what chance gives.
-        estimate = replace(estimate, error=chance)
-    elif metric is AUC and second.is_baseline and first.scored.classes == 2:
-        # Few rows may agree by luck, and repeats only reuse them. On noise, a cross-validated AUC
-        # has twice the variance of a fixed score's, however many folds there are.
-        times = 2 if method == "corrected t" else 1
-        least = chance * math.sqrt(times * max(0, 1 - 4 * estimate.value**2))
-        estimate = replace(estimate, error=max(estimate.error, least))
-    tested = tested or estimate
-    low, high = estimate.interval
+        estimate = replace(estimate, standard_error=_chance_error(first.scored))
+    views = [estimate]
+    if second.is_baseline and metric is AUC and first.scored.classes == 2:
+        views.append(_against_chance(first.scored, estimate))
+    low = min(view.interval[0] for view in views)
+    high = max(view.interval[1] for view in views)
+    if test.statistic:
+        views = [test.statistic]
     return replace(
-        plain,
-        value=estimate.value,
+        untested,
         interval=(low, high) if metric.of_rows else (max(low, -1.0), min(high, 1.0)),
-        p_better=replace(tested, value=metric.sign * tested.value).p_above_zero,
-        p_value=tested.p_two_sided,
-        method=method,
+        p_better=max(view.around(metric.sign * view.value).p_above_zero for view in views),
+        p_value=max(view.p_two_sided for view in views),
+        method=test.method,
     )
 
 
-def _or_zero(values: float | Array, metric: Metric) -> Any:
+def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> _Test | None:
+    scored = first.scored
+    is_fitted = "fitted" in (first.result.source, second.result.source)
+    if not scored.units.are_rows:
+        gaps = _gaps(first.left_out_values(metric), second.left_out_values(metric), metric)
+        error = jackknife_error(gaps) * (SHARED_TRAINING if is_fitted else 1)
+        return _Test("jackknife by group", Estimate(gap, error, scored.units.degrees_of_freedom))
+    if len(scored.folds) > 1 and (is_fitted or scored.folds.in_time_order):
+        gaps = _gaps(first.spread_over_folds(metric), second.spread_over_folds(metric), metric)
+        spread = corrected_t(gaps, scored.folds.test_to_train)
+        if spread is None:
+            return None
+        # An existing score's AUC is over all rows, and a ratio of summed counts is no fold mean.
+        # What that adds to the gap is luck which the pairing of folds has not cancelled.
+        error = math.hypot(spread.standard_error, gap - spread.value)
+        return _Test("corrected t", Estimate(gap, error, spread.degrees_of_freedom))
+    once = scored.folds.once
+    if metric is AUC:
+        shift = scored.influence - (0 if second.is_baseline else second.scored.influence)
+        return _Test("DeLong", Estimate(gap, delong_error(shift, scored.truth[once])))
+    if metric is ACCURACY:
+        right = [(each.predicted == scored.truth)[once] for each in (first, second)]
+        lead = right[0].astype(int) - right[1]
+        root = mcnemar(int((lead > 0).sum()), int((lead < 0).sum()))
+        return _Test("McNemar", Estimate(gap, lead.std() / math.sqrt(len(lead))), Estimate(root, 1))
+    draws = [
+        _gaps(first.weighted_value(metric, weights), second.weighted_value(metric, weights), metric)
+        for weights in scored.units.bootstrap(2)
+    ]
+    error = math.sqrt(defined_mean((np.array(draws) - gap) ** 2))
+    return _Test("paired bootstrap", Estimate(gap, error))
+
+
+def _defined(values: float | Array, metric: Metric) -> Array:
     """Giving every row one class leaves MCC undefined; in a comparison that is no correlation."""
-    return np.nan_to_num(values) if metric.key == "mcc" else values
+    return np.nan_to_num(values) if metric.key == "mcc" else np.asarray(values)
+
+
+def _gaps(first: float | Array, second: float | Array, metric: Metric) -> Array:
+    return _defined(first, metric) - _defined(second, metric)
+
+
+def _chance_error(scored: Scored) -> float:
+    """The standard error of the AUC of a score that is pure noise."""
+    return math.sqrt((1 / np.maximum(scored.units.effective, 1)).sum() / 12)
+
+
+def _against_chance(scored: Scored, estimate: Estimate) -> Estimate:
+    """Few units may agree by luck, and repeats only reuse them, so chance sets a least error.
+
+    On noise, a cross-validated AUC has twice the variance of a fixed score's.
+    """
+    error = _chance_error(scored)
+    if len(scored.folds) > 1 and not scored.is_fixed:
+        error *= SHARED_TRAINING * math.sqrt(max(0, 1 - 4 * estimate.value**2))
+    if scored.units.are_rows:
+        return replace(estimate, standard_error=error)
+    return Estimate(estimate.value, error)
 
 
 def pairwise(ranked: Sequence[Evaluation], metric: Metric) -> list[Difference]:
@@ -106,41 +149,40 @@ def against_baseline(
 ) -> list[Difference]:
     """One-sided, and adjusted over the classifiers."""
     differences = [compare(each, baseline, metric) for each in ranked]
-    p_values = [each.p_better for each in differences]
-    if metric.key == "f1":  # Flagging rows at random beats the baseline's F1 of 0.
-        p_values = np.maximum(
-            p_values, [compare(e, baseline, AUC).p_better for e in ranked]
-        ).tolist()
+    p_values = []
+    for difference in differences:
+        each, p_value = difference.first, difference.p_better
+        # Flagging at random beats the baseline's F1 of 0, and so may a threshold picked to suit
+        # these very rows. Neither can fake the AUC.
+        is_picked = metric.of_counts is not None and (each.is_by_rule or each.is_exploratory)
+        if metric.key == "f1" or is_picked:
+            p_value = float(np.maximum(p_value, compare(each, baseline, AUC).p_better))
+        p_values.append(p_value)
     return [replace(d, p_adjusted=p) for d, p in zip(differences, holm(p_values), strict=True)]
-
-
-def bootstrap_weights(folds: Folds, looks: int) -> Iterator[Array]:
-    """How often each held-out prediction's row, or whole group, is drawn. `looks` per draw."""
-    units = folds.rows if folds.groups is None else folds.groups[folds.rows]
-    units = np.unique(units, return_inverse=True)[1]
-    count, random = int(units.max()) + 1, np.random.default_rng(0)
-    for _ in range(int(np.clip(_BOOTSTRAP_BUDGET // (len(units) * looks), 10, 200))):
-        yield np.bincount(random.integers(count, size=count), minlength=count)[units].astype(float)
 
 
 def best_of_many(ranked: Sequence[Evaluation], metric: Metric) -> float:
     """The score to expect of a winner picked this way (Tsamardinos and others, 2018).
 
-    Each draw picks a winner, and scores it on the rows not drawn. It is measured against the
-    actual winner on those same rows, which cancels most of the draws' noise.
+    Each draw picks a winner, and scores it on the units not drawn. It is measured against the
+    actual winner on those same units, which cancels most of the draws' noise.
     """
-    best, shortfalls = ranked[0], []
-    ranked_classes = len(best.scored.class_aucs) if metric is AUC else 1
-    for weights in (
-        bootstrap_weights(best.scored.folds, len(ranked) * ranked_classes) if ranked[1:] else ()
-    ):
+    best = ranked[0]
+    looks = len(ranked) * (len(best.scored.class_aucs) if metric is AUC else 1)
+    shortfalls = []
+    for weights in best.scored.units.bootstrap(looks) if ranked[1:] else ():
         drawn = np.array([metric.sign * each.weighted_value(metric, weights) for each in ranked])
         winner = ranked[int(np.argmax(np.nan_to_num(drawn, nan=-np.inf)))]
+        if winner is best:
+            shortfalls.append(0.0)
+            continue
         rest = (weights == 0).astype(float)
-        shortfalls.append(
-            0.0
-            if winner is best
-            else best.weighted_value(metric, rest) - winner.weighted_value(metric, rest)
-        )
+        shortfalls.append(best.weighted_value(metric, rest) - winner.weighted_value(metric, rest))
     shortfall = float(np.nan_to_num(defined_mean(np.array(shortfalls))))
-    return best.value(metric) - metric.sign * max(metric.sign * shortfall, 0.0)
+    return fair_value(best, metric) - metric.sign * max(metric.sign * shortfall, 0.0)
+
+
+def fair_value(each: Evaluation, metric: Metric) -> float:
+    """Its score, less whatever is owed to a threshold chosen on the same rows."""
+    values = (each.value(metric), each.cross_checked.value(metric))
+    return min(values, key=lambda value: metric.sign * value)

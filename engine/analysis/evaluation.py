@@ -1,40 +1,38 @@
-"""One result's scores and intervals at its threshold."""
+"""One result at its threshold: the counts there, and what choosing it on these rows is worth."""
 
 import math
 from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.counted import Counted
+from engine.analysis.intervals import FEWEST_TEST_ROWS, Bounds, bounds_of, has_too_few_rows
 from engine.analysis.scored import Scored
-from engine.common.arrays import Array, cross_count, ratio
-from engine.metrics.catalogue import AUC, Counts, Metric
+from engine.common.arrays import Array
+from engine.metrics.catalogue import Metric
 from engine.metrics.curves import Sweep
-from engine.metrics.inference import Estimate, Interval, corrected_t, newcombe, wilson
+from engine.metrics.inference import Interval
 from engine.metrics.thresholds import Threshold
-from engine.validation.folds import dealt
 
-FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
-_FEW_FOR_AUC = 100
 _THRESHOLD_PARTS = 10
 
 
-class Evaluation:
+class Evaluation(Counted):
     def __init__(self, scored: Scored, chosen: Threshold | None) -> None:
-        self.scored, self.chosen = scored, chosen
-        self.result, self.key = scored.result, scored.result.key
-        self._truth, self._folds = scored.truth, scored.folds
-
-    @property
-    def is_baseline(self) -> bool:
-        return self.result.source == "baseline"
-
-    @property
-    def threshold(self) -> Threshold | None:
-        """None where the likeliest class is simply taken: the baseline, and many classes."""
-        if self.scored.positive is None or self.is_baseline:
-            return None
-        # A lab value has no natural 0.5.
-        return self.chosen or (Threshold() if self.scored.is_probability else Threshold("youden"))
+        self.chosen = chosen
+        self.result = scored.result
+        self.key = scored.result.key
+        self.is_baseline = scored.result.source == "baseline"
+        # None where the likeliest class is simply taken: the baseline, and many classes.
+        self.threshold: Threshold | None = None
+        self.cut = math.nan  # The threshold's value, which a rule chooses from all held-out rows.
+        if scored.positive is not None and not self.is_baseline:
+            # A lab value has no natural 0.5.
+            self.threshold = chosen or Threshold("fixed" if scored.is_probability else "youden")
+            by_rule = self.threshold.rule != "fixed"
+            self.cut = self.threshold.choose(scored.sweep()) if by_rule else self.threshold.value
+        super().__init__(scored, self.cut if self.threshold else None)
+        self._bounds: dict[str, Bounds | None] = {}
 
     @property
     def is_exploratory(self) -> bool:
@@ -46,134 +44,79 @@ class Evaluation:
     def is_by_rule(self) -> bool:
         return self.threshold is not None and self.threshold.rule != "fixed"
 
-    @cached_property
-    def cut(self) -> float:
-        """The threshold's value for new cases. A rule chooses it from all held-out rows."""
-        if self.threshold is None:
-            return math.nan
-        return (
-            self.threshold.choose(self.scored.sweep()) if self.is_by_rule else self.threshold.value
-        )
-
-    @cached_property
-    def predicted(self) -> Array:
-        scored = self.scored
-        if self.threshold is None or scored.positive is None:
-            assert scored.probabilities is not None
-            return scored.probabilities.argmax(axis=1)
-        cuts = self._cuts_from_other_rows(self.threshold) if self.is_by_rule else self.cut
-        flagged = scored.scores() >= cuts
-        return (flagged if scored.positive else ~flagged).astype(np.int8)
-
-    def _cuts_from_other_rows(self, threshold: Threshold) -> Array:
-        """For each prediction, the value that the rule picks without seeing its fold."""
-        folds, once = self._folds, self._folds.once
-        part_of_row = np.zeros(folds.count, int)
-        if len(folds) > folds.repeats:
-            part_of_row[folds.rows[once]] = folds.fold_of[once] % (2 * _THRESHOLD_PARTS)
-        else:
-            random = np.random.default_rng(0)
-            part_of_row[folds.rows[once]] = dealt(self._truth[once], _THRESHOLD_PARTS, random)
-        part, scores = part_of_row[folds.rows], self.scored.scores()
-        order = np.argsort(-scores)
-        positive, scores = (self._truth == self.scored.positive)[order], scores[order]
-        others = (part[order] != index for index in range(part.max() + 1))
-        sweeps = (Sweep.of_sorted(positive[kept], scores[kept]) for kept in others)
-        whole = self.scored.sweep()
-        return np.array([threshold.choose(sweep, whole) for sweep in sweeps])[part]
-
-    @cached_property
-    def confusion(self) -> Array:
-        """Rows are actual classes. With repeats, the mean per repeat."""
-        return self.weighted_confusion(None) / self._folds.repeats
-
-    def weighted_confusion(self, weights: Array | None) -> Array:
-        return cross_count(self._truth, self.predicted, (self.scored.classes,) * 2, weights)
-
     @property
-    def counts(self) -> Counts:
-        return Counts.of(self.confusion, self.scored.positive)
+    def flagged_share(self) -> float:
+        return float(self.counts.pick(self.counts.predicted) / self.counts.total)
 
     @cached_property
-    def _fold_counts(self) -> Counts:
-        fold, shape = self._folds.fold_of, (len(self._folds), self.scored.classes)
-        right = cross_count(fold, self._truth, shape, self._truth == self.predicted)
-        actual, predicted = (
-            cross_count(fold, each, shape) for each in (self._truth, self.predicted)
-        )
-        return Counts(right, actual.astype(float), predicted.astype(float), self.scored.positive)
+    def cross_checked(self) -> Counted:
+        """With each part of the rows cut where the rule would cut without seeing it."""
+        if self.threshold is None or not self.is_by_rule:
+            return self
+        scored = self.scored
+        part = self._parts()
+        order = np.argsort(-scored.scores())
+        positive = (scored.truth == scored.positive)[order]
+        scores = scored.scores()[order]
+        cuts = []
+        for index in range(part.max() + 1):
+            others = part[order] != index
+            sweep = Sweep.of_sorted(positive[others], scores[others])
+            cuts.append(self.threshold.choose(sweep, scored.sweep()))
+        return Counted(scored, np.array(cuts)[part])
 
-    def value(self, metric: Metric) -> float:
-        """NaN where the score is undefined."""
-        if metric.of_counts:
-            return float(metric.of_counts(self.counts))
-        if metric is AUC:
-            return self.scored.auc
-        return float(self.scored.losses(metric).mean())
-
-    def fold_values(self, metric: Metric) -> Array:
-        if metric.of_counts:
-            return metric.of_counts(self._fold_counts)
-        if metric is AUC:
-            return self.scored.fold_aucs
-        return ratio(
-            np.bincount(self._folds.fold_of, self.scored.losses(metric)), self._folds.sizes
-        )
-
-    def weighted_value(self, metric: Metric, weights: Array) -> float:
-        if metric.of_counts:
-            counts = Counts.of(self.weighted_confusion(weights), self.scored.positive)
-            return float(metric.of_counts(counts))
-        if metric is AUC:
-            return self.scored.weighted_auc(weights)
-        return float(ratio(self.scored.losses(metric) @ weights, weights.sum()))
+    def _parts(self) -> Array:
+        """Whole folds, else whole groups, else rows dealt in a way that their order cannot sway."""
+        scored, folds = self.scored, self.scored.folds
+        once = folds.once
+        if len(folds) > folds.repeats:
+            parts = folds.fold_of[once] % (2 * _THRESHOLD_PARTS)
+        elif not scored.units.are_rows:
+            parts = scored.units.of_test[once] % _THRESHOLD_PARTS
+        else:
+            shuffled = np.random.default_rng(0).permutation(len(once))
+            order = np.lexsort((scored.truth[once], scored.scores()[once]))[shuffled]
+            order = order[np.argsort(scored.truth[once][order], kind="stable")]
+            parts = np.argsort(order) % _THRESHOLD_PARTS
+        part_of_row = np.zeros(folds.count, int)
+        part_of_row[folds.rows[once]] = parts
+        return part_of_row[folds.rows]
 
     @property
     def has_too_few_rows(self) -> bool:
-        single = len(self._folds) == 1 and self.result.source == "fitted"
-        return single and self.scored.tested.min() < FEWEST_TEST_ROWS
+        return has_too_few_rows(self.scored)
+
+    @cached_property
+    def _evened(self) -> Counted | None:
+        if self.result.source != "fitted" or self.scored.folds.groups is None:
+            return None
+        return Counted(self.scored.evened, self.cut if self.threshold else None)
+
+    def bounds(self, metric: Metric) -> Bounds | None:
+        """Wide enough also for a threshold chosen on other rows, and for evened folds."""
+        if metric.key not in self._bounds:
+            bounds = None if self.is_baseline else bounds_of(self, metric)
+            if bounds and metric.of_counts and self.is_by_rule:
+                bounds = bounds.spanning(bounds_of(self.cross_checked, metric))
+            if bounds and self._evened:
+                bounds = bounds.spanning(bounds_of(self._evened, metric))
+            self._bounds[metric.key] = bounds
+        return self._bounds[metric.key]
 
     def interval(self, metric: Metric) -> Interval | None:
         """The 95% interval, where an honest one can be given."""
-        value, scored = self.value(metric), self.scored
-        if (
-            not metric.has_interval
-            or self.is_baseline
-            or self.has_too_few_rows
-            or math.isnan(value)
-        ):
-            return None
-        single = scored.is_fixed or len(self._folds) == 1
-        estimate = (
-            None if single else corrected_t(self.fold_values(metric), self._folds.test_to_train)
-        )
-        if metric.trials is None:
-            if single:
-                estimate = Estimate(value, scored.delong_error)
-            if estimate is None:
-                return None
-            # With few rows the spread of scores is itself luck, and every fold may score 1.0.
-            fewest = int(scored.tested[scored.tested > 0].min())
-            shaky = estimate.error < 1e-9 or (fewest < _FEW_FOR_AUC and not scored.is_fixed)
-            floor = (value, value)
-            if shaky:
-                each = fewest if scored.positive is not None else int(scored.tested.sum()) // 2
-                floor = newcombe(value, each, int(scored.tested.sum()) - each)
-        else:
-            rows = float(metric.trials(Counts.of(np.diag(self.scored.tested), scored.positive)))
-            floor = wilson(value, rows)
-            if estimate is None:
-                return floor if single else None
-        low, high = Estimate(value, estimate.error, estimate.freedom).interval
-        return max(0.0, min(low, floor[0])), min(1.0, max(high, floor[1]))
+        bounds = self.bounds(metric)
+        return None if bounds is None else (bounds.low, bounds.high)
 
     def why_no_interval(self) -> str:
         if self.is_baseline:
             return "The baseline is a fixed mark, and needs no interval."
         if self.has_too_few_rows:
             return f"Too few rows: one hold-out needs {FEWEST_TEST_ROWS} test rows of each class."
-        if self.scored.is_pooled:
+        if self.scored.testing.has_only_pure_folds:
             return "A pooled AUC has no honest interval. Use repeated k-fold."
+        if self.scored.folds.groups is not None:
+            return "Too few groups define this score."
         return "Too few folds define this score."
 
     def plain_value(self, metric: Metric) -> float:

@@ -1,21 +1,13 @@
-"""Individual rows with their predictions, and scores within subgroups of rows."""
-
-import math
+"""Individual rows with their predictions."""
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.evaluation import FEWEST_TEST_ROWS, Evaluation
+from engine.analysis.evaluation import Evaluation
 from engine.common import words
-from engine.common.arrays import Array, ratio
-from engine.common.table import Coded, Field, Heading, Table, table_of
-from engine.data.dataset import Column, column_field
-from engine.data.problem import Problem
-from engine.metrics.auc import Ranking, delong_error
-from engine.metrics.catalogue import AUC, METRICS, Counts
-from engine.metrics.inference import Estimate, wilson
-
-_MOST_SUBGROUPS = 60
+from engine.common.arrays import Array
+from engine.common.table import Coded, Field, Table
+from engine.data.dataset import column_field
 
 
 def probability_fields(
@@ -78,73 +70,3 @@ def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
         ever_right[run.folds.rows[each.predicted == run.truth]] = True
     title = "Rows that every classifier gets wrong"
     return _rows_table(analysis, evaluation, title, ~ever_right[run.folds.rows])
-
-
-def subgroup_columns(problem: Problem) -> list[str]:
-    """Categories that are in use first: they are what one usually wants to compare."""
-    usable, used = (
-        [column for column in problem.columns if column.kind != "text"],
-        set(problem.inputs),
-    )
-    return [column.name for column in sorted(usable, key=lambda c: (c not in used, not c.is_coded))]
-
-
-def _subgroups(column: Column, rows: Array) -> list[tuple[str, Array]]:
-    values = column.floats(rows)
-    blank = np.isnan(values)
-    distinct, counts = np.unique(values[~blank], return_counts=True)
-    if column.is_coded or len(distinct) <= 10:
-        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_SUBGROUPS]])
-        groups = [(column.label(value), values == value) for value in kept]
-        groups.append(("(all others)", ~blank & ~np.isin(values, kept)))
-    else:
-        part = np.searchsorted(np.unique(np.quantile(values[~blank], [0.25, 0.5, 0.75])), values)
-        members = [(part == index) & ~blank for index in np.unique(part[~blank])]
-        groups = [
-            (f"{column.label(values[each].min())} to {column.label(values[each].max())}", each)
-            for each in members
-        ]
-    return [(name, each) for name, each in (*groups, ("(blank)", blank)) if each.any()]
-
-
-def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Table:
-    run, once, positive = analysis.run, analysis.run.folds.once, analysis.positive
-    column = run.problem.column(name)
-    keys = ("accuracy",) if positive is None else ("accuracy", "sensitivity", "specificity")
-    metrics, rows = [METRICS[key] for key in keys], []
-    for label, inside in _subgroups(column, run.problem.rows[run.folds.rows[once]]):
-        weights = np.zeros(len(run.truth))
-        weights[once[inside]] = 1
-        counts = Counts.of(evaluation.weighted_confusion(weights), positive)
-        row: list[object] = [label, counts.total]
-        if positive is not None:
-            row.append(ratio(counts.actual[positive], counts.total))
-        for metric in metrics:
-            assert metric.of_counts and metric.trials
-            value, trials = float(metric.of_counts(counts)), float(metric.trials(counts))
-            bounds = map(words.percent, wilson(value, trials) if trials else ())
-            row += [value, " – ".join(bounds) or words.DASH]
-        rows.append(row if positive is None else row + _subgroup_auc(evaluation, once[inside]))
-    headings: list[Heading] = [name, ("Rows", words.tally)]
-    if positive is not None:
-        headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
-    for metric in metrics if positive is None else (*metrics, AUC):
-        headings += [(metric.name, metric.show), "95% interval"]
-    note = (
-        "Intervals (Wilson; DeLong for AUC) cover the luck of which rows were tested, "
-        "not of fitting."
-    )
-    return table_of(f"{analysis.name(evaluation)} by {name}", headings, rows, note)
-
-
-def _subgroup_auc(evaluation: Evaluation, chosen: Array) -> list[object]:
-    is_positive = evaluation.scored.truth[chosen] == evaluation.scored.positive
-    ranking = Ranking(is_positive, evaluation.scored.scores()[chosen])
-    value, fewest = float(ranking.per_fold()[0]), int(min(is_positive.sum(), (~is_positive).sum()))
-    if fewest < FEWEST_TEST_ROWS or math.isnan(value):
-        return [value, "too few rows"]
-    error = delong_error(ranking.influence(), is_positive)
-    bounds = (
-        np.clip(Estimate(value, error).interval, 0, 1) if error > 1e-9 else wilson(value, fewest)
-    )
-    return [value, " – ".join(words.decimal(end) for end in bounds)]

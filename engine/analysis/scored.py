@@ -1,32 +1,82 @@
 """What follows from one result's scores alone, whatever the threshold."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.common.arrays import Array, defined_mean, ratio
-from engine.metrics.auc import Ranking, delong_error
+from engine.common.arrays import Array, cross_count, defined_mean, ratio
+from engine.metrics.auc import Ranking, delong_error, left_out_aucs
 from engine.metrics.catalogue import Metric
 from engine.metrics.curves import Sweep
-from engine.validation.run import Result, Run
+from engine.metrics.units import Units
+from engine.validation.run import Result
+from engine.validation.testing import Testing
 
 
 class Scored:
     """Sorting is the costly step, so it is done once here and kept."""
 
-    def __init__(self, run: Run, result: Result, positive: int | None) -> None:
+    def __init__(self, testing: Testing, result: Result, positive: int | None) -> None:
         assert result.predictions is not None
-        self.result, self.positive = result, positive
-        self.truth, self.folds = run.truth, run.folds
-        self.classes = len(run.problem.classes)
+        self.testing = testing
+        self.result = result
+        self.positive = positive
+        self.truth = testing.truth
+        self.folds = testing.folds
+        self.classes = testing.classes
         self._predictions = result.predictions
         self._sweep: tuple[int, Sweep] | None = None
         self._losses: dict[str, Array] = {}
 
+    def within(self, chosen: Array) -> "Scored":
+        """Some of the predictions, as one test of scores that are taken as given."""
+        source = "score" if self.result.source == "score" else "model"
+        result = replace(self.result, source=source, predictions=self._predictions[chosen])  # type: ignore[arg-type]
+        return Scored(self.testing.within(chosen), result, self.positive)
+
+    @cached_property
+    def evened(self) -> "Scored":
+        """As if every fold had learned from the same class shares.
+
+        Where groups keep folds from being stratified, a fold rich in one class is scored by a
+        model that saw less of it, which pulls pooled scores down. This shows by how much.
+        """
+        tested = cross_count(self.folds.fold_of, self.truth, (len(self.folds), self.classes))
+        shift = (self.tested + 0.5) / (np.maximum(self.tested - tested, 0) + 0.5)
+        moved = self._predictions * shift[self.folds.fold_of]
+        moved /= moved.sum(axis=1, keepdims=True)
+        return Scored(self.testing, replace(self.result, predictions=moved), self.positive)
+
+    @property
+    def units(self) -> Units:
+        return self.testing.units
+
+    @property
+    def tested(self) -> Array:
+        """How many different rows of each class were tested."""
+        return self.units.rows_per_class
+
     @property
     def is_fixed(self) -> bool:
-        """Nothing was learned from these rows, so DeLong's and Wilson's methods hold."""
+        """Nothing was learned from these rows."""
         return self.result.source in ("score", "model")
+
+    @property
+    def goes_by_folds(self) -> bool:
+        """Whether its intervals come from the spread between folds.
+
+        An existing score needs no folds, but in time order it is judged period by period, as
+        the classifiers are.
+        """
+        if len(self.folds) == 1 or not self.units.are_rows:
+            return False
+        return not self.is_fixed or self.folds.in_time_order
+
+    @property
+    def is_fold_mean(self) -> bool:
+        """Whether its AUC is a mean over folds, and not that of all predictions together."""
+        return self.goes_by_folds and not self.testing.has_only_pure_folds
 
     @property
     def direction(self) -> int:
@@ -46,7 +96,7 @@ class Scored:
         if self.is_probability:
             return 0.0, 1.0
         low, high = float(self._predictions.min()), float(self._predictions.max())
-        return low, high + (low == high)
+        return low, high if high > low else low + 1
 
     @cached_property
     def probabilities(self) -> Array | None:
@@ -67,7 +117,9 @@ class Scored:
         code = (self.positive or 0) if code is None else code
         kept = self._sweep  # Only the latest: a hundred classes' sweeps would fill the memory.
         if kept is None or kept[0] != code:
-            kept = self._sweep = code, Sweep.of(self.truth == code, self.scores(code))
+            counted = self.folds.once if self.is_fixed else slice(None)
+            sweep = Sweep.of(self.truth[counted] == code, self.scores(code)[counted])
+            kept = self._sweep = code, sweep
         return kept[1]
 
     @cached_property
@@ -85,33 +137,25 @@ class Scored:
             self._losses[metric.key] = metric.of_rows(self.truth, self.probabilities)
         return self._losses[metric.key]
 
-    @cached_property
-    def tested(self) -> Array:
-        """How many different rows of each class were tested."""
-        return np.bincount(self.truth[self.folds.once], minlength=self.classes)
-
     @property
-    def _ranked_classes(self) -> list[int]:
+    def ranked_classes(self) -> list[int]:
         return list(range(self.classes)) if self.positive is None else [self.positive]
-
-    @cached_property
-    def is_pooled(self) -> bool:
-        """No fold holds two classes, as under leave-one-out, so no fold has an AUC of its own."""
-        starts = self.folds.starts[:-1]
-        mixed = np.minimum.reduceat(self.truth, starts) < np.maximum.reduceat(self.truth, starts)
-        return len(self.folds) > 1 and not mixed.any()
 
     @cached_property
     def _within_folds(self) -> list[Ranking]:
         fold = self.folds.fold_of
-        return [Ranking(self.truth == c, self.scores(c), fold) for c in self._ranked_classes]
+        return [Ranking(self.truth == c, self.scores(c), fold) for c in self.ranked_classes]
+
+    @property
+    def _pooled_tests(self) -> Array | slice:
+        """Repeats under groups all count, as they do in the curve. Otherwise each row does once."""
+        return self.folds.once if self.units.are_rows and len(self.folds) > 1 else slice(None)
 
     @cached_property
-    def _over_rows(self) -> list[Ranking]:
-        if len(self.folds) == 1:
-            return self._within_folds
-        once = self.folds.once
-        return [Ranking(self.truth[once] == c, self.scores(c)[once]) for c in self._ranked_classes]
+    def _pooled(self) -> list[Ranking]:
+        chosen = self._pooled_tests
+        truth = self.truth[chosen]
+        return [Ranking(truth == c, self.scores(c)[chosen]) for c in self.ranked_classes]
 
     @cached_property
     def _class_fold_aucs(self) -> Array:
@@ -122,32 +166,51 @@ class Scored:
         return defined_mean(self._class_fold_aucs, 0)
 
     @cached_property
+    def balanced_fold_aucs(self) -> Array:
+        """Fold scores whose mean is the mean over classes, though a rare class misses folds."""
+        aucs = self._class_fold_aucs[:, ~np.isnan(self.fold_aucs)]
+        means = defined_mean(aucs, 1)[:, None]
+        stretch = ratio(aucs.shape[1], (~np.isnan(aucs)).sum(axis=1))[:, None]
+        return defined_mean(means + np.nan_to_num(aucs - means) * stretch, 0)
+
+    @cached_property
     def class_aucs(self) -> Array:
         """One per class against the rest; with two classes, just the positive one's."""
-        if self.is_fixed or self.is_pooled:
-            return np.array([ranking.per_fold()[0] for ranking in self._over_rows])
-        return defined_mean(self._class_fold_aucs, 1)
+        if self.is_fold_mean:
+            return defined_mean(self._class_fold_aucs, 1)
+        return np.array([ranking.per_fold()[0] for ranking in self._pooled])
 
     @cached_property
     def auc(self) -> float:
-        per_fold = not (self.is_fixed or self.is_pooled)
-        return float(defined_mean(self.fold_aucs if per_fold else self.class_aucs))
+        return float(defined_mean(self.class_aucs))
+
+    @cached_property
+    def left_out_aucs(self) -> Array:
+        """With each block of groups left out in turn."""
+        block = self.units.block_of_test
+        each = np.array(
+            [
+                left_out_aucs(ranking, self.truth == code, self.scores(code), block)
+                for code, ranking in zip(self.ranked_classes, self._pooled, strict=True)
+            ]
+        )
+        if self.positive is not None:
+            return each[0]
+        return defined_mean(np.where(np.isnan(each), self.class_aucs[:, None], each), 0)
 
     @cached_property
     def influence(self) -> Array:
         """For DeLong's variance, over each tested row once."""
-        return defined_mean(np.array([ranking.influence() for ranking in self._over_rows]), 0)
+        return defined_mean(np.array([ranking.influence() for ranking in self._pooled]), 0)
 
     @cached_property
     def delong_error(self) -> float:
-        return delong_error(self.influence, self.truth[self.folds.once])
+        return delong_error(self.influence, self.truth[self._pooled_tests])
 
     def weighted_auc(self, weights: Array) -> float:
-        """Pairs are formed within folds only, since pooling folds biases the AUC."""
-        if self.is_pooled:
-            pairs = [ranking.pairs(weights[self.folds.once]) for ranking in self._over_rows]
-        else:
+        if self.is_fold_mean:
             pairs = [ranking.pairs(weights) for ranking in self._within_folds]
-        return float(
-            defined_mean(np.array([ratio(good.sum(), both.sum()) for good, both in pairs]))
-        )
+        else:
+            pairs = [ranking.pairs(weights[self._pooled_tests]) for ranking in self._pooled]
+        each = [ratio(good.sum(), both.sum()) for good, both in pairs]
+        return float(defined_mean(np.array(each)))

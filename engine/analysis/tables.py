@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.caveats import table_notes
-from engine.analysis.comparison import ALPHA, Difference
+from engine.analysis.comparison import Difference
 from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import defined_mean
@@ -80,21 +80,25 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
             for code, area in enumerate(np.broadcast_to(evaluation.scored.class_aucs, len(classes)))
         ]
     )
-    known = ~np.isnan(scores) * counts.actual[:, None]
-    weighted = np.nansum(scores * known, axis=0) / np.where(known.any(axis=0), known.sum(0), np.nan)
+    averaged = scores.copy()
+    averaged[np.isnan(scores[:, 0]) & (counts.actual > 0), 0] = 0  # Its precision.
+    known = ~np.isnan(averaged) * counts.actual[:, None]
+    weighted = np.nansum(averaged * known, axis=0) / np.where(
+        known.any(axis=0), known.sum(0), np.nan
+    )
     rows = [
         (name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)
     ]
-    rows.append(("Average (macro)", counts.total, *defined_mean(scores, 0)))
+    rows.append(("Average (macro)", counts.total, *defined_mean(averaged, 0)))
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
     headings: list[Heading] = ["Class", ("Rows (support)", words.tally)]
     headings += [(metric.name, metric.show) for metric in (*metrics, AUC)]
     note = (
-        "A dash is undefined (no row was predicted as, or tested in, that class) and is left "
-        "out of the averages."
+        "A dash is undefined. In the averages, a class that is never predicted has a precision "
+        "of 0, and one that is never tested is left out."
     )
     title = f"{analysis.name(evaluation)}, class by class"
-    return table_of(title, headings, rows, note * bool(np.isnan(scores).any()))
+    return table_of(title, headings, rows, note if np.isnan(scores).any() else "")
 
 
 def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
@@ -120,10 +124,10 @@ def pairwise_table(analysis: Analysis) -> Table:
         return words.DASH if math.isnan(value) else f"{value:+.4f}"
 
     def row(each: Difference, yes: str) -> tuple[object, ...]:
-        reading = yes if each.p_adjusted < ALPHA else "cannot be told apart"
-        if math.isnan(each.p_adjusted):
-            reading = "too few rows"
-        elif each.second.is_baseline and each.p_adjusted >= ALPHA:
+        reading = yes if each.is_clear else "cannot be told apart"
+        if not each.is_tested:
+            reading = "too few groups" if analysis.testing.has_few_groups else "too few rows"
+        elif each.second.is_baseline and not each.is_clear:
             reading = "does not beat it"
         names = analysis.name(each.first), analysis.name(each.second)
         interval = " to ".join(map(gap, each.interval or ())) or words.DASH

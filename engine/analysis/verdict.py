@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.caveats import caveat
-from engine.analysis.evaluation import FEWEST_TEST_ROWS, Evaluation
+from engine.analysis.comparison import fair_value
+from engine.analysis.evaluation import Evaluation
+from engine.analysis.findings import reversed_scores
+from engine.analysis.intervals import FEWEST_TEST_ROWS
 from engine.classifiers.catalogue import BASELINE
 from engine.common import words
+from engine.data.checks.finding import Remedy
 from engine.metrics.catalogue import ACCURACY, AUC
 from engine.metrics.inference import newcombe
+from engine.metrics.units import FEWEST_GROUPS
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Verdict:
     tied: tuple[str, ...] = ()
     expected: float = math.nan
     is_doubtful: bool = True
+    suggests_threshold: bool = False
+    remedy: Remedy | None = None
 
     @property
     def text(self) -> str:
@@ -37,24 +44,37 @@ def verdict(analysis: Analysis) -> Verdict:
             ", so there is nothing to compare. "
             f"The baseline, {_always(analysis)}, is right for {score} of rows.",
         )
-    best, pick = analysis.ranked[0], analysis.recommended
-    tied = tuple(each.key for each in analysis.tied)
-    warning, grave = caveat(analysis)
-    if pick is None:
-        untested = all(math.isnan(each.p_adjusted) for each in analysis.against_baseline)
-        headline, rest = _untested(analysis) if untested else _nothing_wins(analysis)
-        advice = None if untested else BASELINE
-        return Verdict(headline, rest, warning, best.key, advice, False, tied, analysis.expected)
-    headline, rest = _choice(analysis, pick, grave)
-    rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis, pick)]))
+    pick = analysis.recommended
+    warning = caveat(analysis)
+    if pick:
+        headline, rest = _choice(analysis, pick, warning.is_grave)
+        rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis, pick)]))
+        recommended: str | None = pick.key
+    elif analysis.is_testable:
+        headline, rest = _nothing_wins(analysis)
+        recommended = BASELINE
+    else:
+        headline, rest = _untested(analysis)
+        recommended = None
+    only_by_auc = recommended == BASELINE and analysis.has_signal
     return Verdict(
-        headline, rest, warning, best.key, pick.key, True, tied, analysis.expected, grave
+        headline,
+        rest,
+        caveat=warning.text,
+        best=analysis.ranked[0].key,
+        recommended=recommended,
+        beats_baseline=pick is not None,
+        tied=tuple(each.key for each in analysis.tied),
+        expected=analysis.expected,
+        is_doubtful=pick is None or warning.is_grave,
+        suggests_threshold=analysis.positive is not None
+        and (warning.is_about_threshold or only_by_auc),
+        remedy=warning.remedy,
     )
 
 
 def _always(analysis: Analysis) -> str:
-    problem = analysis.run.problem
-    return f"always answering {words.quoted(problem.classes[problem.counts.argmax()])}"
+    return f"always answering {words.quoted(analysis.run.commonest_class)}"
 
 
 def _name(analysis: Analysis, each: Evaluation, opening: bool = False) -> str:
@@ -75,7 +95,7 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
     took = "" if math.isnan(pick.result.seconds) else f", in {runtime}"
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
-    if len(analysis.ranked) == 1:
+    if len(analysis.ranked) == 1 or not analysis.is_near_best(pick):
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"
     praise = "looks good, but with a doubt" if grave else "is a sound choice"
     return f"{_name(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
@@ -85,28 +105,26 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     best, metric = analysis.ranked[0], analysis.metric
     if len(analysis.ranked) == 1:
         return ""
-    others = [_name(analysis, each) for each in analysis.tied if each is not pick]
     if pick is best:
+        others = [_name(analysis, each) for each in analysis.tied]
+        if not all(each.is_tested for each in analysis.pairwise if each.first is best):
+            return "It has the best score, but the rows are too few to test it against all others."
         if not others:
             return "It has the best score, clearly ahead of the others."
         return (
             f"It has the best score, though {words.listed(others, 3)} cannot be told apart from it."
         )
     top = f"{_name(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
-    if pick not in analysis.tied:
+    if not analysis.is_near_best(pick):
         return f"{top}, but varies too much between folds to be relied on."
-    level = words.listed([_name(analysis, pick), *others], 3)
-    return (
-        f"{top}, but {level} cannot be told apart from it, so take the "
-        f"{'simplest' if others else 'simpler'}."
-    )
+    return f"{top}, but {_name(analysis, pick)} is simpler and nearly as good."
 
 
 def _expectation(analysis: Analysis, pick: Evaluation) -> str:
     best, metric = analysis.ranked[0], analysis.metric
     if len(analysis.ranked) > 1:
         # The simpler pick may have scored a little under what the winner can expect.
-        expected = min(analysis.expected, pick.value(metric), key=lambda each: metric.sign * each)
+        expected = min(analysis.expected, fair_value(pick, metric), key=lambda v: metric.sign * v)
         return (
             f"Allowing for picking the best of {len(analysis.ranked)}, expect about "
             f"{_score(analysis, expected)} on new cases."
@@ -126,7 +144,21 @@ def _top(analysis: Analysis) -> str:
     return f"{_name(analysis, best)} ({_score(analysis, best.value(analysis.metric))})"
 
 
+def _too_few_groups(analysis: Analysis) -> tuple[str, str]:
+    units = analysis.testing.units
+    code = min(units.scarce_classes, key=lambda each: units.per_class[each])
+    groups = words.counted(int(units.per_class[code]), "group")
+    return (
+        "There are too few groups to tell",
+        f" whether anything beats the baseline: {words.quoted(analysis.run.problem.classes[code])} "
+        f"comes from {groups}, and each class needs {FEWEST_GROUPS}. The best score, that of "
+        f"{_top(analysis)}, could well be luck. More rows of the same groups would not help.",
+    )
+
+
 def _untested(analysis: Analysis) -> tuple[str, str]:
+    if analysis.testing.has_few_groups:
+        return _too_few_groups(analysis)
     fewest = words.counted(int(analysis.baseline.scored.tested.min()), "row")
     need = f"one hold-out needs {FEWEST_TEST_ROWS} of each class, so use k-fold"
     if len(analysis.run.folds) > 1:
@@ -145,7 +177,7 @@ def _pooled_auc_shows_signal(each: Evaluation) -> bool:
 
 
 def _nothing_wins(analysis: Analysis) -> tuple[str, str]:
-    metric, best = analysis.metric, analysis.ranked[0]
+    metric = analysis.metric
     if analysis.has_signal:
         return (
             f"Nothing beats the baseline on {words.mid_sentence(metric.name)}",
@@ -157,13 +189,8 @@ def _nothing_wins(analysis: Analysis) -> tuple[str, str]:
             "Nothing beats the baseline on accuracy",
             f", where the best is {_top(analysis)}. The AUC does point to some signal.",
         )
-    reach = best.interval(AUC)
-    if best.result.source == "score" and reach and reach[1] < 0.5:
-        return (
-            f"{_name(analysis, best)} does not beat the baseline",
-            f" as it stands (AUC {words.decimal(best.value(AUC))}). It runs the other way: lower "
-            "values go with the positive class, so set “lower means positive” for it.",
-        )
+    if any(reversed_scores(analysis)):
+        return "Nothing beats the baseline as it stands", f", where the best is {_top(analysis)}."
     luck = ""
     if len(analysis.ranked) > 1:
         luck = f"; allowing for picking the best, expect about {metric.show(analysis.expected)}"

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.analysis import diagnosis, rows, tables
+from engine.analysis import diagnosis, rows, subgroups, tables
 from engine.charts import curves, roc, studies
 from engine.charts.focus import Focus
 from engine.charts.shapes import Chart, marked_out_of_date
@@ -38,7 +38,7 @@ def _settings(focus: Focus) -> dict[Any, str]:
 
 
 def _columns(focus: Focus) -> dict[Any, str]:
-    return {name: name for name in rows.subgroup_columns(focus.analysis.run.problem)}
+    return {name: name for name in subgroups.subgroup_columns(focus.analysis.run.problem)}
 
 
 def _cells(focus: Focus) -> dict[Any, str]:
@@ -79,7 +79,7 @@ def _any_probability(focus: Focus) -> bool:
 
 
 def _has_fold_curves(focus: Focus) -> bool:
-    return len(focus.analysis.run.folds) > 1 and not focus.analysis.is_pooled
+    return len(focus.analysis.run.folds) > 1 and not focus.analysis.testing.pure_folds.all()
 
 
 # fmt: off
@@ -150,7 +150,7 @@ _ENTRIES = (
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
     Exhibit("subgroups", "Subgroups", "rows",
             "Scores within each value of a column. A small group has a wide interval.",
-            lambda f: rows.subgroup_table(f.analysis, f.chosen, f.column),
+            lambda f: subgroups.subgroup_table(f.analysis, f.chosen, f.column),
             lambda f: bool(_columns(f)), is_table=True, option=Option("column", "By", _columns)),
 )
 # fmt: on

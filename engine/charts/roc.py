@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
-from engine.analysis.thresholds import provenance, threshold_text
+from engine.analysis.scored import Scored
+from engine.analysis.thresholds import cross_check, provenance, threshold_text
 from engine.charts.focus import Focus
 from engine.charts.shapes import GREY, Heatmap, Lines, Series
 from engine.common import words
@@ -11,6 +13,7 @@ from engine.metrics.catalogue import METRICS
 from engine.metrics.curves import Sweep
 
 _MOST_FOLD_CURVES = 30
+_NOTICEABLE = 0.02  # A gap between an AUC and the area under its curve.
 
 
 def chance(note: str = "") -> Series:
@@ -41,21 +44,51 @@ def _axis_labels(focus: Focus, macro: bool) -> tuple[str, str]:
     )
 
 
+def _area(scored: Scored, code: int | None) -> float:
+    """The AUC as the tables give it: of one class among many, or else the whole."""
+    return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
+
+
 def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
     scored = each.scored
+    thresholds = None
     if macro:
-        return rival_series(focus, each, *scored.macro_roc, words.decimal(scored.auc))
-    sweep = scored.sweep(focus.code)
-    area = scored.class_aucs[focus.code] if scored.positive is None else scored.auc
-    steps = sweep.corners()
-    x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
-    return rival_series(focus, each, x, y, words.decimal(area), sweep.thresholds[steps])
+        x, y = scored.macro_roc
+    else:
+        sweep = scored.sweep(focus.code)
+        steps = sweep.corners()
+        x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
+        thresholds = sweep.thresholds[steps]
+    area = _area(scored, None if macro else focus.code)
+    enclosed = float(np.trapezoid(y, x))
+    note = words.decimal(area)
+    if abs(area - enclosed) > _NOTICEABLE:
+        note += f" (curve {words.decimal(enclosed)})"
+    return rival_series(focus, each, x, y, note, thresholds)
+
+
+def _why_curves_differ(focus: Focus, curves: list[Series], macro: bool) -> str:
+    """Empty unless a curve encloses noticeably more or less than its AUC."""
+    for each, curve in zip(focus.analysis.ranked, curves, strict=False):
+        area = _area(each.scored, None if macro else focus.code)
+        if abs(area - np.trapezoid(curve.y, curve.x)) > _NOTICEABLE:
+            return (
+                "The AUC is the mean over folds. A curve pools the folds, whose scales differ, "
+                "so it may enclose another area, given in brackets."
+            )
+    return ""
+
+
+def _legend_title(analysis: Analysis) -> str:
+    if analysis.is_pooled:
+        return "AUC, pooled (reads low)"
+    if any(each.scored.is_fold_mean for each in analysis.ranked):
+        return f"AUC, mean of {np.count_nonzero(~analysis.testing.pure_folds)} folds"
+    return "AUC"
 
 
 def _at_threshold(chosen: Evaluation) -> str:
-    """Marked as rough where each fold was scored at a value of its own."""
-    rough = chosen.is_by_rule and chosen.scored.is_probability
-    return f" at threshold {'≈ ' * rough}{threshold_text(chosen)}"
+    return f" at threshold {threshold_text(chosen)}"
 
 
 def roc_marker(focus: Focus) -> tuple[float, float, str] | None:
@@ -81,21 +114,26 @@ def threshold_near(focus: Focus, x: float, y: float) -> float:
 def roc(focus: Focus) -> Lines:
     analysis = focus.analysis
     macro = analysis.positive is None and focus.one_class is None
-    counted = int(np.count_nonzero(~np.isnan(analysis.baseline.scored.fold_aucs)))
-    fitted = any(each.result.source == "fitted" for each in analysis.ranked)
-    how = f", mean of {counted} folds" if counted > 1 and fitted else ""
     marker = roc_marker(focus)
-    ring = f"Ring: {focus.name}{_at_threshold(focus.chosen)}." if marker else ""
+    curves = [_curve(focus, each, macro) for each in analysis.ranked]
+    differing = _why_curves_differ(focus, curves, macro)
+    notes = [differing]
+    if macro:
+        title = f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
+        notes.insert(0, "Each class against the rest (macro average).")
+    else:
+        title = f"ROC curves: {focus.detecting}"
+    if marker:
+        notes.insert(0, f"Ring: {focus.name}{_at_threshold(focus.chosen)}.")
     return Lines(
-        f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
-        if macro
-        else f"ROC curves: {focus.detecting}",
-        focus.caption("Each class against the rest (macro average)." if macro else ring, not macro),
+        title,
+        focus.caption(" ".join(notes), not macro),
         *_axis_labels(focus, macro),
-        [*(_curve(focus, each, macro) for each in analysis.ranked), chance("0.500")],
-        "AUC, pooled (reads low)" if analysis.is_pooled else f"AUC{how}",
+        [*curves, chance("0.500")],
+        _legend_title(analysis),
         square=True,
         marker=marker,
+        reading=differing,
     )
 
 
@@ -134,9 +172,10 @@ def confusion(focus: Focus) -> Heatmap:
         f"{words.percent(chosen.value(METRICS['accuracy']))} of rows are right.",
         "Shaded by share of the actual class.",
         provenance(chosen),
+        cross_check(chosen),
     ]
     return Heatmap(
-        focus.name + at + ", mean per repeat" * (repeats > 1),
+        f"{focus.name}{at}, mean per repeat" if repeats > 1 else focus.name + at,
         focus.caption(" ".join(filter(None, notes))),
         run.problem.classes,
         chosen.confusion,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.findings import findings_of
 from engine.charts.focus import Focus
 from engine.commands import flags, output
 from engine.commands.output import Json
@@ -130,8 +131,10 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
         for message in exports.save_results(focus, asked.out / "results.xlsx"):
             _say(message)
     if asked.json:
-        return output.problem_json(problem, work.run.findings) | output.results_json(analysis), ""
-    about = output.problem_text(problem, work.run.findings, with_columns=False)
+        return output.problem_json(problem, findings_of(analysis)) | output.results_json(
+            analysis
+        ), ""
+    about = output.problem_text(problem, findings_of(analysis), with_columns=False)
     return {}, f"{about}\n\n{output.results_text(analysis)}"
 
 

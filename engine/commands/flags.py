@@ -60,11 +60,13 @@ def with_flags(plan: Plan, asked: Namespace, dataset: Dataset) -> Plan:
 
 def idle_flags(plan: Plan, asked: Namespace) -> str:
     """A notice for flags that are about fitting, where nothing is fitted."""
-    given = [flag for flag in ("scheme", "tune", *_SCHEME_FLAGS) if getattr(asked, flag)]
-    if not given or scheme_used(plan).key != "all":
+    scheme = scheme_used(plan)
+    heeded = ("scheme", "by") if scheme.by else ()
+    given = [f for f in ("scheme", "tune", *_SCHEME_FLAGS) if getattr(asked, f) and f not in heeded]
+    if not given or scheme.key != "all":
         return ""
     names = words.listed(f"--{flag.replace('_', '-')}" for flag in given)
-    return f"Scores alone are tested once on all rows, taken as independent. Not used: {names}."
+    return f"Scores alone are tested once on all rows. Not used: {names}."
 
 
 def with_positive(reviewed: Review, stored: str | None, asked: Namespace) -> Plan:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.analysis import overview
 from engine.analysis.analysis import Analysis
+from engine.analysis.evaluation import Evaluation
 from engine.analysis.tables import results_table, tuned_text
 from engine.analysis.verdict import verdict
 from engine.common import words
@@ -50,6 +51,14 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
     }
 
 
+def _cross_checked_json(each: Evaluation) -> Json:
+    """The counts that allow for the threshold having been chosen on the rows tested."""
+    checked = each.cross_checked
+    keys = ("accuracy", "sensitivity", "specificity")
+    scores = {key: _number(checked.value(METRICS[key])) for key in keys}
+    return scores | {"confusion": checked.confusion.tolist()}
+
+
 def _result_json(analysis: Analysis, result: Result) -> Json:
     each, entry = analysis.evaluations.get(result.key), {"classifier": result.key}
     numbers: Json = {}
@@ -69,6 +78,7 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
         "train_accuracy": _number(training),
         "confusion": None if confusion is None else confusion.tolist(),
         "threshold": each and _number(each.scored.direction * each.cut),
+        "cross_checked": _cross_checked_json(each) if each and each.is_by_rule else None,
         "tuned": [dict(fold.tuned) for fold in result.facts if fold.tuned] or None,
         "error": result.error,
     }  # fmt: skip

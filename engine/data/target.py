@@ -21,6 +21,8 @@ _LIKELY_NAMES = _SURE_NAMES | {
     *("fraud", "species", "attrition", "exited", "disease", "died", "truth", "actual", "approved"),
 }
 _POSITIVE_WORDS = YES_WORDS | {"1", "positive", "pos", "malignant", "abnormal", "present"}
+_NEGATED = "(not|no|non|never|without|didnot|didnt|kein|keine|nicht|sans|sin){}|{}(free|negative)"
+_DESIRABLE = {"healthy", "normal", "ok", "okay", "good", "well", "paid", "compliant", "safe"}
 
 
 class ContinuousTarget(InputError):
@@ -60,12 +62,21 @@ def guess_target(dataset: Dataset) -> str:
 
 
 def guess_positive(classes: tuple[str, ...], counts: Array) -> str | None:
-    """A word such as yes, else the rarer class. With more than two classes there is none."""
+    """A word such as yes, or one that the other class negates, else the rarer class.
+
+    With more than two classes there is none."""
     if len(classes) != 2:
         return None
     keys = [label_key(name) for name in classes]
     telling = [name for name, key in zip(classes, keys, strict=True) if key in _POSITIVE_WORDS]
-    return telling[0] if len(telling) == 1 else classes[int(counts[1] <= counts[0])]
+    if len(telling) == 1:
+        return telling[0]
+    bare = [re.sub(r"[\W_]", "", key) for key in keys]
+    for code in (0, 1):
+        if bare[code] and re.fullmatch(_NEGATED.format(bare[code], bare[code]), bare[1 - code]):
+            # What is unhealthy, abnormal or not paid is still the thing to detect.
+            return classes[1 - code if bare[code] in _DESIRABLE else code]
+    return classes[int(counts[1] <= counts[0])]
 
 
 def _is_measure(values: Array) -> bool:

@@ -1,117 +1,156 @@
-"""The methods, in paragraphs fit for a paper, and true of this very run."""
+"""The methods, in paragraphs fit for a paper. Each sentence is there only if its method ran."""
 
-from engine.analysis.analysis import Analysis
+from collections.abc import Iterator
+
+from engine.analysis.analysis import MARGIN, Analysis
+from engine.analysis.evaluation import Evaluation
+from engine.analysis.intervals import Method
 from engine.analysis.tables import tuned_text
 from engine.analysis.thresholds import threshold_text
-from engine.classifiers.preparation import level_limit
 from engine.common import words
+from engine.documents.methods_data import data_sentences, preparation_sentences
+from engine.metrics.catalogue import METRICS
 from engine.validation.fitting import INNER_FOLDS
+from engine.validation.run import Result
 from engine.validation.schemes import describe
+
+_INTERVALS: dict[Method, str] = {
+    "corrected t": "the corrected resampled t of Nadeau and Bengio (2003)",
+    "jackknife": "a jackknife that leaves out whole groups",
+    "DeLong": "DeLong's method for AUC",
+    "Wilson": "Wilson's method for rates",
+    "combined Wilson": "the classes' Wilson intervals, combined, for mean rates",
+    "Newcombe": "Newcombe's method (2006) for an AUC with few cases",
+}
 
 
 def methods(analysis: Analysis) -> list[str]:
     versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
-    parts = (
-        _design(analysis),
-        _classifiers(analysis),
-        _statistics(analysis),
+    paragraphs = (
+        [*data_sentences(analysis), *_design(analysis)],
+        [*_classifiers(analysis), *_thresholds(analysis)],
+        [*_scores(analysis), *_intervals(analysis), *_tests(analysis)],
         [f"Software: {versions}."],
     )
-    return [" ".join(filter(None, sentences)) for sentences in parts if sentences]
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
-def _is_fitted(analysis: Analysis) -> bool:
-    return any(each.result.source == "fitted" for each in analysis.ranked)
+def _fitted(analysis: Analysis) -> list[Result]:
+    return [each.result for each in analysis.ranked if each.result.source == "fitted"]
 
 
-def _design(analysis: Analysis) -> list[str]:
-    run, problem = analysis.run, analysis.run.problem
-    positive = f", with {words.quoted(run.plan.positive)} as the positive class"
-    sentences = [
-        f"We predicted {words.quoted(problem.selection.target)} ({len(problem.classes)} classes"
-        f"{positive * (analysis.positive is not None)}) in {words.counted(len(problem), 'row')}.",
-        *(f"We set aside {rows.describe()}." for rows in problem.set_aside),
-    ]
-    if not _is_fitted(analysis):
-        return [*sentences, "Scores were evaluated as given, with no fitting on these rows."]
-    most = level_limit(len(problem), sum(column.is_coded for column in problem.inputs))
-    return [
-        *sentences,
-        f"Classifiers learned from {words.counted(len(problem.inputs), 'column')} and "
-        "were assessed "
-        f"by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds for all.",
-        "All preparation was learned from the training rows of each fold: numbers were "
-        "standardised, and missing ones replaced by the mean and flagged (naive Bayes skips them); "
-        "categories were one-hot encoded, ordered by their class shares for tree methods, or "
-        "counted for naive Bayes, with a blank as a category of its own.",
-        f"Only a column's {most} commonest categories were kept apart."
-        * any(len(column.levels) > most for column in problem.inputs),
-        "Dates were expanded into day, season, hour and weekday."
-        * any(column.kind == "date" for column in problem.inputs),
-        f"Settings were tuned for AUC by a grid search with {INNER_FOLDS} inner folds within each "
-        "fold's training rows." * run.plan.tune,
-        f"Probabilities were calibrated by logistic scaling on {INNER_FOLDS} inner folds."
-        * run.plan.calibrate,
-    ]
-
-
-def _classifiers(analysis: Analysis) -> list[str]:
-    described, cuts = [], []
-    for each in analysis.ranked:
-        result = each.result
-        if result.classifier and result.source == "fitted":
-            tuned = {key for fold in result.facts for key, _ in fold.tuned}
-            fixed = result.classifier.describe({k: v for k, v in result.settings if k not in tuned})
-            settings = "; ".join(
-                filter(None, [fixed, f"tuned: {tuned_text(result)}" * bool(tuned)])
-            )
-            described.append(f"{words.mid_sentence(result.classifier.name)} ({settings})")
-        if each.threshold and (each.chosen or each.is_by_rule):
-            how = "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
-            if each.is_by_rule:
-                how = (
-                    f"chosen for {each.threshold.describe()}, and scored on rows that did "
-                    "not choose it"
-                )
-            cuts.append(
-                f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({how})."
-            )
-    rule = "Each row was given its most probable class"
-    if analysis.positive is not None:
-        rule = "A row was called positive at a probability of 0.5 or more"
-    return [
-        f"The classifiers were {words.listed(described, len(described))}." * bool(described),
-        "The baseline always answers the most frequent class.",
-        f"{rule}{', except as follows' * bool(cuts)}.",
-        *cuts,
-    ]
-
-
-def _statistics(analysis: Analysis) -> list[str]:
-    run, metric = analysis.run, words.mid_sentence(analysis.metric.name)
-    in_folds = len(run.folds) > 1 and _is_fitted(analysis)
-    tests = sorted(
-        {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
+def _design(analysis: Analysis) -> Iterator[str]:
+    run, fitted = analysis.run, _fitted(analysis)
+    if not fitted:
+        yield "Scores were evaluated as given; nothing was fitted in this analysis."
+        return
+    yield (
+        f"Classifiers learned from {words.counted(len(run.problem.inputs), 'column')} and were "
+        f"assessed by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds "
+        "for all."
     )
-    auc = (
-        "pooled over folds, which biases it downwards"
-        if analysis.is_pooled
-        else "the mean over folds"
-    )
-    return [
-        f"AUC is {auc}; other scores come from counts summed over folds." * in_folds,
-        "With more than two classes, scores are macro averages of each class against the rest."
-        * (analysis.positive is None),
-        "95% intervals use the corrected resampled t of Nadeau and Bengio (2003), and "
-        "for rates are "
-        "never narrower than Wilson's interval." * in_folds,
-        "For a single test set or an existing score, intervals are DeLong's for AUC and "
-        "Wilson's for rates." * (not in_folds or bool(run.plan.selection.scores)),
-        "Where a class had fewer than 100 rows tested, a classifier's AUC interval was widened to "
-        "at least Newcombe's (2006)."
-        * (_is_fitted(analysis) and int(analysis.baseline.scored.tested.min()) < 100),
-        f"Results were ranked by {metric} and compared in pairs ({words.listed(tests)} test), and "
-        "one-sided against the baseline, at the 5% level with Holm's adjustment." * bool(tests),
-        "The score to expect of the best was estimated by bootstrapping its selection (Tsamardinos "
-        "et al., 2018)." * (len(analysis.ranked) > 1),
-    ]
+    yield from preparation_sentences(run.problem, fitted)
+    inner = f"{INNER_FOLDS} inner folds of the training rows"
+    if run.folds.groups is not None:
+        inner += " that kept groups whole"
+    elif run.folds.in_time_order:
+        inner += " in time order"
+    if tuned := [analysis.name(each) for each in fitted if tuned_text(each)]:
+        names = words.listed(map(words.mid_sentence, tuned), len(tuned))
+        yield f"Settings of {names} were tuned for AUC by a grid search on {inner}."
+    if run.plan.calibrate:
+        yield f"Probabilities were calibrated by logistic scaling on {inner}."
+
+
+def _classifiers(analysis: Analysis) -> Iterator[str]:
+    described = []
+    for result in _fitted(analysis):
+        assert result.classifier
+        tuned = {key for fold in result.facts for key, _ in fold.tuned}
+        parts = [result.classifier.describe({k: v for k, v in result.settings if k not in tuned})]
+        if tuned:
+            parts.append(f"tuned: {tuned_text(result)}")
+        name = words.mid_sentence(result.classifier.name)
+        settings = "; ".join(filter(None, parts))
+        described.append(f"{name} ({settings})" if settings else name)
+    if described:
+        opening = "classifier was" if len(described) == 1 else "classifiers were"
+        yield f"The {opening} {words.listed(described, len(described))}."
+    among = " among the rows tested" if analysis.run.folds.in_time_order else ""
+    yield f"The baseline always answers the most frequent class{among}."
+
+
+def _thresholds(analysis: Analysis) -> Iterator[str]:
+    if analysis.positive is None:
+        yield "Each row was given its most probable class."
+        return
+    own = [each for each in analysis.ranked if each.is_by_rule or each.cut != 0.5]
+    if len(own) < len(analysis.ranked):
+        exception = ", except as follows" if own else ""
+        yield f"A row was called positive at a probability of 0.5 or more{exception}."
+    for each in own:
+        yield f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({_how(each)})."
+    if any(each.is_by_rule for each in own):
+        yield (
+            "Counts are those at the stated threshold. A cross-checked estimate classes each part "
+            "of the rows by a threshold chosen on the other parts, and intervals span both."
+        )
+
+
+def _how(each: Evaluation) -> str:
+    if each.threshold and each.is_by_rule:
+        return f"chosen on these rows for {each.threshold.describe()}"
+    return "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
+
+
+def _scores(analysis: Analysis) -> Iterator[str]:
+    if len(analysis.run.folds) > 1 and analysis.ranked:
+        if analysis.is_pooled:
+            auc = "AUC is pooled over folds, which biases it downwards"
+        elif all(each.scored.is_fold_mean for each in analysis.ranked):
+            auc = "AUC is the mean over folds"
+        elif any(each.scored.is_fold_mean for each in analysis.ranked):
+            auc = "AUC is the mean over folds (for an existing score, that of all rows tested)"
+        else:
+            auc = "AUC is that of all held-out predictions, pooled"
+        yield f"{auc}; other scores come from counts summed over folds."
+    if analysis.positive is None:
+        yield "With more than two classes, scores are macro averages of each against the rest."
+
+
+def _intervals(analysis: Analysis) -> Iterator[str]:
+    bounds = (each.bounds(metric) for each in analysis.ranked for metric in METRICS.values())
+    used = {method for each in bounds if each for method in each.methods}
+    if not used:
+        yield "The rows tested were too few for intervals."
+        return
+    named = words.listed((text for method, text in _INTERVALS.items() if method in used), 9)
+    widest = ", taking the wider where two apply" if len(used) > 1 and analysis.is_fitted else ""
+    yield f"95% intervals use {named}{widest}."
+    if analysis.testing.units.are_rows:
+        return
+    unit = "period" if analysis.run.folds.in_time_order else "group"
+    yield f"The independent units were the {words.counted(analysis.testing.units.count, unit)}."
+    if analysis.is_fitted:
+        yield "A classifier's jackknife variance was doubled, since folds share training rows."
+
+
+def _tests(analysis: Analysis) -> Iterator[str]:
+    metric = words.mid_sentence(analysis.metric.name)
+    pairs = sorted({each.method for each in analysis.pairwise if each.is_tested})
+    against = sorted({each.method for each in analysis.against_baseline if each.is_tested})
+    if pairs:
+        yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)} test)."
+    if against:
+        adjusted = ", with Holm's adjustment" if len(analysis.ranked) > 1 else ""
+        yield (
+            f"Tests against the baseline on {metric} ({words.listed(against)}) were one-sided. "
+            f"The level was 5%{adjusted}."
+        )
+    if len(analysis.ranked) > 1 and analysis.is_testable:
+        yield (
+            "The score to expect of the best was estimated by bootstrapping its selection "
+            "(Tsamardinos et al., 2018)."
+        )
+    if len(analysis.ranked) > 1 and analysis.recommended:
+        yield f"The simplest within {MARGIN} of the best, and not clearly worse, was preferred."

@@ -14,6 +14,7 @@ from engine.documents.schemas.run import StoredResult, StoredRun
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan
 from engine.validation.run import Result, Run
+from engine.validation.runner import baseline_result
 
 _NOT_USED = -1
 _UNLABELLED = -2
@@ -24,9 +25,10 @@ def run_parts(run: Run) -> dict[str, bytes]:
     rows = {"class": np.full(len(problem.dataset), _NOT_USED)}
     rows["class"][problem.unlabelled] = _UNLABELLED
     rows["class"][problem.rows] = problem.truth
-    if folds.groups is not None:
-        rows["group"] = np.zeros(len(problem.dataset), folds.groups.dtype)
-        rows["group"][problem.rows] = folds.groups
+    keys = folds.moments if folds.in_time_order else folds.groups
+    if keys is not None:
+        rows["group"] = np.zeros(len(problem.dataset), keys.dtype)
+        rows["group"][problem.rows] = keys
     held_out = {"row": folds.rows, "fold": folds.fold_of, "repeat": folds.repeat[folds.fold_of]}
     for index, result in enumerate(run.results):
         if result.predictions is not None:
@@ -48,6 +50,8 @@ def open_run(stored: StoredRun, plan: Plan, dataset: Dataset, archive: zipfile.Z
         for index, each in enumerate(stored.results)
     )
     require((results[0].key, results[0].source, results[0].error) == (BASELINE, "baseline", None))
+    if folds.in_time_order:  # Format 1 took its class from rows that were never tested.
+        results = (baseline_result(problem, folds), *results[1:])
     findings = tuple(each.restored() for each in stored.findings)
     return Run(plan, problem, stored.scheme.restored(), folds, findings, results, stored.versions)
 
@@ -73,8 +77,11 @@ def _folds(stored: StoredRun, problem: Problem, rows: Columns, held_out: Columns
     sizes = np.bincount(checked_codes(held_out["fold"], 0, len(tested)))
     require(sizes.all())
     repeat = checked_codes(held_out["repeat"], 0, len(sizes))[np.cumsum(sizes) - 1]
-    groups = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
-    return Folds(len(problem), tested, sizes, repeat, groups, stored.scheme.key == "time-ordered")
+    keys = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
+    if stored.scheme.key == "time-ordered":
+        return Folds(len(problem), tested, sizes, repeat, moments=keys)
+    groups = None if keys is None else np.unique(keys, return_inverse=True)[1]
+    return Folds(len(problem), tested, sizes, repeat, groups)
 
 
 def _result(

@@ -54,6 +54,18 @@ def auc(truth: Array, probabilities: Array) -> float:
     return float(defined_mean(np.array(each)))
 
 
+def left_out_aucs(pooled: Ranking, positive: Array, scores: Array, block: Array) -> Array:
+    """The pooled AUC with each block of rows left out in turn."""
+    positives = np.bincount(block, positive)
+    negatives = np.bincount(block) - positives
+    good, pairs = pooled.pairs()
+    # A pair within a block is counted once from each of its rows.
+    lost = (
+        np.bincount(block, pooled.influence()) * pairs - Ranking(positive, scores, block).pairs()[0]
+    )
+    return ratio(good - lost, (positives.sum() - positives) * (negatives.sum() - negatives))
+
+
 def delong_error(influence: Array, truth: Array) -> float:
     """The standard error of an AUC, or of a difference of two, from its rows' influence."""
     parts = [influence[truth == code] for code in np.unique(truth)]

@@ -14,7 +14,7 @@ from engine.common.arrays import Array, defined_mean, ratio
 class Counts:
     """Each class against the rest, from a confusion matrix (rows actual), or stacked by fold."""
 
-    right: Array
+    true_positives: Array
     actual: Array
     predicted: Array
     positive: int | None  # None: average over the classes.
@@ -32,15 +32,32 @@ class Counts:
     def others(self) -> Array:
         return self.total[..., None] - self.actual
 
+    @property
+    def true_negatives(self) -> Array:
+        return self.others - self.predicted + self.true_positives
+
+    def of_positive(self, per_class: Array) -> Array:
+        """With many classes, all of them."""
+        return per_class if self.positive is None else per_class[..., self.positive]
+
     def pick(self, per_class: Array) -> Any:
         if self.positive is None:
             return defined_mean(per_class, -1)
         return per_class[..., self.positive]
 
 
+def _precision(counts: Counts) -> Any:
+    each = ratio(counts.true_positives, counts.predicted)
+    if counts.positive is None:  # Or never predicting a hard class would raise the mean.
+        each = np.where(np.isnan(each) & (counts.actual > 0), 0, each)
+    return counts.pick(each)
+
+
 def _mcc(counts: Counts) -> Any:
     square = counts.total**2
-    agreement = counts.right.sum(-1) * counts.total - (counts.actual * counts.predicted).sum(-1)
+    agreement = counts.true_positives.sum(-1) * counts.total - (
+        counts.actual * counts.predicted
+    ).sum(-1)
     spread = (square - (counts.predicted**2).sum(-1)) * (square - (counts.actual**2).sum(-1))
     return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
 
@@ -65,7 +82,8 @@ class Metric:
     show: Callable[[float], str] = words.decimal
     of_counts: Callable[[Counts], Any] | None = None
     of_rows: Callable[[Array, Array], Array] | None = None
-    trials: Callable[[Counts], Any] | None = None  # For a rate with an interval: out of how many.
+    # For a rate with an interval: its successes and its trials, by class if it is their mean.
+    rate: Callable[[Counts], tuple[Array, Array]] | None = None
     can_rank: bool = False
     undefined: str = "The rows tested do not define it."
 
@@ -76,7 +94,7 @@ class Metric:
 
     @property
     def has_interval(self) -> bool:
-        return self.trials is not None or self.key == "auc"
+        return self.rate is not None or self.key == "auc"
 
 
 _ENTRIES = (
@@ -85,8 +103,8 @@ _ENTRIES = (
         "Accuracy",
         "The share of rows given the right class. Compare it with the baseline's.",
         words.percent,
-        lambda c: ratio(c.right.sum(-1), c.total),
-        trials=lambda c: c.total,
+        lambda c: ratio(c.true_positives.sum(-1), c.total),
+        rate=lambda c: (c.true_positives.sum(-1), c.total),
         can_rank=True,
     ),
     Metric(
@@ -102,8 +120,8 @@ _ENTRIES = (
         "Sensitivity",
         "The share of positive rows that are found. Also called recall.",
         words.percent,
-        lambda c: c.pick(ratio(c.right, c.actual)),
-        trials=lambda c: c.pick(c.actual),
+        lambda c: c.pick(ratio(c.true_positives, c.actual)),
+        rate=lambda c: (c.of_positive(c.true_positives), c.of_positive(c.actual)),
         undefined="No positive row was tested.",
     ),
     Metric(
@@ -111,8 +129,8 @@ _ENTRIES = (
         "Specificity",
         "The share of negative rows that are rightly cleared.",
         words.percent,
-        lambda c: c.pick(ratio(c.others - c.predicted + c.right, c.others)),
-        trials=lambda c: c.pick(c.others),
+        lambda c: c.pick(ratio(c.true_negatives, c.others)),
+        rate=lambda c: (c.of_positive(c.true_negatives), c.of_positive(c.others)),
         undefined="No negative row was tested.",
     ),
     Metric(
@@ -120,14 +138,14 @@ _ENTRIES = (
         "Precision",
         "The share of flagged rows that really are positive.",
         words.percent,
-        lambda c: c.pick(ratio(c.right, c.predicted)),
+        _precision,
         undefined="No row was predicted to be in this class.",
     ),
     Metric(
         "f1",
         "F1",
         "Sensitivity and precision in one number, from 0 to 1 (their harmonic mean).",
-        of_counts=lambda c: c.pick(ratio(2 * c.right, c.actual + c.predicted)),
+        of_counts=lambda c: c.pick(ratio(2 * c.true_positives, c.actual + c.predicted)),
         can_rank=True,
     ),
     Metric(
@@ -135,7 +153,7 @@ _ENTRIES = (
         "Balanced accuracy",
         "Accuracy as if every class were equally common.",
         words.percent,
-        lambda c: defined_mean(ratio(c.right, c.actual), -1),
+        lambda c: defined_mean(ratio(c.true_positives, c.actual), -1),
         can_rank=True,
     ),
     Metric(

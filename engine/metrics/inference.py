@@ -1,7 +1,7 @@
 """95% intervals and tests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,36 +13,40 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its standard error: Student's t where `freedom` is given, else normal."""
+    """A value with its standard error: Student's t where it has degrees of freedom, else normal."""
 
     value: float
-    error: float
-    freedom: int | None = None
+    standard_error: float
+    degrees_of_freedom: float | None = None
+
+    def around(self, value: float) -> "Estimate":
+        return replace(self, value=value)
 
     @property
     def statistic(self) -> float:
-        if self.error > 1e-12:
-            return self.value / self.error
+        if self.standard_error > 1e-12:
+            return self.value / self.standard_error
         return math.copysign(math.inf, self.value) if abs(self.value) > 1e-12 else 0.0
 
     @property
     def interval(self) -> Interval:
         from scipy.special import stdtrit
 
-        reach = self.error * (float(stdtrit(self.freedom, 0.975)) if self.freedom else Z)
+        quantile = float(stdtrit(self.degrees_of_freedom, 0.975)) if self.degrees_of_freedom else Z
+        reach = quantile * self.standard_error
         return self.value - reach, self.value + reach
 
     @property
     def p_above_zero(self) -> float:
         from scipy.special import ndtr, stdtr
 
-        return float(
-            stdtr(self.freedom, -self.statistic) if self.freedom else ndtr(-self.statistic)
-        )
+        if self.degrees_of_freedom:
+            return float(stdtr(self.degrees_of_freedom, -self.statistic))
+        return float(ndtr(-self.statistic))
 
     @property
     def p_two_sided(self) -> float:
-        return 2 * Estimate(abs(self.value), self.error, self.freedom).p_above_zero
+        return 2 * self.around(abs(self.value)).p_above_zero
 
 
 def corrected_t(scores: Array, test_to_train: float) -> Estimate | None:
@@ -60,14 +64,21 @@ def wilson(rate: float, count: float) -> Interval:
     return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
 
 
-def newcombe(area: float, positives: int, negatives: int) -> Interval:
+def newcombe(area: float, positives: float, negatives: float) -> Interval:
     """Newcombe's score interval for an AUC (2006), which holds near 1 and for few rows."""
-    true, size = np.linspace(0, 1, 10_001), (positives + negatives) / 2 - 1
+    true, size = np.linspace(0, 1, 10_001), max((positives + negatives) / 2 - 1, 0)
     shape = 1 + size * ((1 - true) / (2 - true) + true / (1 + true))
     plausible = true[
         (true - area) ** 2 <= Z**2 * true * (1 - true) * shape / (positives * negatives)
     ]
     return float(plausible.min(initial=area)), float(plausible.max(initial=area))
+
+
+def mean_interval(values: list[float], intervals: list[Interval]) -> Interval:
+    """For the mean of independent values, from an interval of each (Zou and Donner's MOVER)."""
+    reaches = np.array(intervals) - np.array(values)[:, None]
+    below, above = np.sqrt((reaches**2).sum(axis=0)) / len(values)
+    return float(np.mean(values) - below), float(np.mean(values) + above)
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

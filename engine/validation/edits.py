@@ -67,6 +67,16 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
             selection = with_kind(selection, names, "category")
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
+        case "reverse-score":
+            scores = (
+                replace(each, lower_is_positive=not each.lower_is_positive)
+                if each.column in names
+                else each
+                for each in selection.scores
+            )
+            selection = replace(selection, scores=tuple(scores))
+            for name in names:
+                plan = plan.with_threshold(name, None)
         case "drop-classes":
             selection = replace(
                 selection, dropped=(*selection.dropped, *_members(selection, names))

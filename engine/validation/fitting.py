@@ -120,10 +120,10 @@ def _inner_folds(work: Workload, rows: Array, seed: int) -> Folds | None:
     """Folds within the training rows, honouring the same groups or time order. None if too few."""
     outer = work.folds
     groups = None if outer.groups is None else outer.groups[rows]
+    moments = None if outer.moments is None else outer.moments[rows]
     for count in (INNER_FOLDS, 2):
-        scheme = Scheme("time-ordered" if outer.in_time_order else "k-fold", count)
         try:
-            return divide(scheme, work.truth[rows], seed, groups)
+            return divide(Scheme(folds=count), work.truth[rows], seed, groups, moments)
         except InputError:
             continue
     return None

@@ -26,10 +26,12 @@ class Folds:
     rows: Array
     sizes: Array
     repeat: Array  # Of each fold.
-    groups: Array | None = (
-        None  # Per row: its group, or its moment where the scheme is in time order.
-    )
-    in_time_order: bool = False
+    groups: Array | None = None  # Per row, numbered from 0. Rows of a group are not independent.
+    moments: Array | None = None  # Per row, where the folds are in time order.
+
+    @property
+    def in_time_order(self) -> bool:
+        return self.moments is not None
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -56,8 +58,8 @@ class Folds:
         return self.rows[self.starts[fold] : self.starts[fold + 1]]
 
     def train(self, fold: int) -> Array:
-        if self.in_time_order and self.groups is not None:
-            return np.flatnonzero(self.groups < self.groups[self.test(fold)].min())
+        if self.moments is not None:
+            return np.flatnonzero(self.moments < self.moments[self.test(fold)].min())
         outside = np.ones(self.count, bool)
         outside[self.test(fold)] = False
         return np.flatnonzero(outside)
@@ -73,16 +75,26 @@ class Folds:
         return float(np.mean(self.sizes / np.maximum(self.train_sizes, 1)))
 
 
-def divide(scheme: Scheme, truth: Array, seed: int, groups: Array | None = None) -> Folds:
-    """`groups` gives each row's group or moment, for the schemes that need one."""
+def one_test(rows: int, groups: Array | None = None) -> Folds:
+    """Every row is tested once, and none is learned from."""
+    return _gathered([np.zeros(rows, int)], groups)
+
+
+def divide(
+    scheme: Scheme,
+    truth: Array,
+    seed: int,
+    groups: Array | None = None,
+    moments: Array | None = None,
+) -> Folds:
     _require_sense(scheme, len(truth), seed)
     random, count = np.random.default_rng(seed), len(truth)
     if scheme.key == "all":
-        return _gathered([np.zeros(count, int)])
+        return one_test(count, groups)
     if scheme.key == "leave-one-out":
         return _gathered([np.arange(count)])
-    if scheme.key == "time-ordered" and groups is not None:
-        return _gathered([_time_steps(groups, scheme.folds) - 1], groups, True)
+    if moments is not None:
+        return _gathered([_time_steps(moments, scheme.folds) - 1], moments=moments)
     repeats = range(1 if scheme.key == "holdout" else scheme.repeats)
     if scheme.key in ("holdout", "subsampling"):
         return _gathered([_held_out(truth, scheme.test_share, random) for _ in repeats])
@@ -115,14 +127,14 @@ def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
 
 
 def _gathered(
-    parts: list[Array], groups: Array | None = None, in_time_order: bool = False
+    parts: list[Array], groups: Array | None = None, moments: Array | None = None
 ) -> Folds:
     """From each repeat's fold number per row, with -1 for a row that it does not test."""
     rows = [np.argsort(part, kind="stable")[np.count_nonzero(part < 0) :] for part in parts]
     sizes = [np.bincount(part[part >= 0]) for part in parts]
     repeat = np.repeat(np.arange(len(parts)), [len(each) for each in sizes])
     return Folds(
-        len(parts[0]), np.concatenate(rows), np.concatenate(sizes), repeat, groups, in_time_order
+        len(parts[0]), np.concatenate(rows), np.concatenate(sizes), repeat, groups, moments
     )
 
 

@@ -46,7 +46,7 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
     scene = Scene(
         problem,
         scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
-        folds.groups if folds and scheme.key == "grouped" else None,
+        folds.groups if folds else None,
         scheme.key == "time-ordered",
     )
     findings += check_rest(scene, control)
@@ -56,7 +56,9 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
 
 def scheme_used(plan: Plan) -> Scheme:
     """Existing scores alone need no folds: every row can test them."""
-    return Scheme("all") if plan.selection.scores and not plan.fitted_choices else plan.scheme
+    if plan.fitted_choices or not plan.selection.scores:
+        return plan.scheme
+    return Scheme("all", by=plan.scheme.by if plan.scheme.key == "grouped" else None)
 
 
 def folds_for(problem: Problem, plan: Plan) -> Folds:
@@ -66,12 +68,11 @@ def folds_for(problem: Problem, plan: Plan) -> Folds:
             "No column is left to learn from: all are IDs, text, constant or left out. "
             "Tick at least one under “Columns and rows…”."
         )
-    groups = None
-    if scheme.key == "grouped":
-        groups = groups_for(problem, scheme.by)
-    elif scheme.key == "time-ordered":
-        groups = _moments(problem, scheme.by)
-    return divide(scheme, problem.truth, plan.seed, groups)
+    if scheme.key == "grouped" or (scheme.key == "all" and scheme.by):
+        return divide(scheme, problem.truth, plan.seed, groups_for(problem, scheme.by))
+    if scheme.key == "time-ordered":
+        return divide(scheme, problem.truth, plan.seed, moments=_moments(problem, scheme.by))
+    return divide(scheme, problem.truth, plan.seed)
 
 
 def _moments(problem: Problem, by: str | None) -> Array:

@@ -15,6 +15,7 @@ from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
+from engine.validation.testing import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
 
@@ -66,6 +67,17 @@ class Run:
         """The class of each held-out prediction."""
         return self.problem.truth[self.folds.rows]
 
+    @cached_property
+    def testing(self) -> Testing:
+        return Testing(self.truth, len(self.problem.classes), self.folds)
+
+    @property
+    def commonest_class(self) -> str:
+        """The one that the baseline answers."""
+        shares = self.results[0].predictions
+        assert shares is not None
+        return self.problem.classes[shares[0].argmax()]
+
     @property
     def unfinished(self) -> tuple[Choice, ...]:
         done = {result.choice for result in self.results}
@@ -85,8 +97,7 @@ class Run:
 
     def name(self, result: Result) -> str:
         if result.key == BASELINE and result.source == "baseline":
-            largest = self.problem.classes[self.problem.counts.argmax()]
-            return f"Baseline: always {words.quoted(largest)}"
+            return f"Baseline: always {words.quoted(self.commonest_class)}"
         if result.choice is None:
             return result.score.column if result.score else result.key
         return choice_name(result.choice, self.plan.classifiers)

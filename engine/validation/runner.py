@@ -42,12 +42,13 @@ def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
 
 
 def baseline_result(problem: Problem, folds: Folds) -> Result:
-    """The null accuracy, from all rows.
+    """The null accuracy, from all rows or, in time order, from those that are tested.
 
     Learned per fold, the most frequent class of balanced data is always the one that the test
     rows have fewest of (0% under leave-one-out), and noise would seem to beat it.
     """
-    shares = problem.counts / len(problem)
+    truth = problem.truth[folds.rows] if folds.in_time_order else problem.truth
+    shares = np.bincount(truth, minlength=len(problem.classes)) / len(truth)
     predictions = np.broadcast_to(shares, (len(folds.rows), len(shares)))
     return Result(BASELINE, "baseline", Choice(BASELINE), predictions=predictions)
 

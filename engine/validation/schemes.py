@@ -61,6 +61,7 @@ def describe(scheme: Scheme) -> str:
     folds = f"{scheme.folds}-fold cross-validation"
     again = f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
     by = words.quoted(scheme.by) if scheme.by else "identical rows"
+    grouped = f", grouped by {by}" if scheme.by else ""
     return {
         "k-fold": f"stratified {folds}{again}",
         "holdout": f"a stratified {share} hold-out",
@@ -68,7 +69,7 @@ def describe(scheme: Scheme) -> str:
         "leave-one-out": "leave-one-out cross-validation",
         "grouped": f"{folds} grouped by {by}{again}",
         "time-ordered": f"time-ordered validation by {by} in {words.counted(scheme.folds, 'step')}",
-        "all": "one test on all rows, with no fitting",
+        "all": f"one test on all rows{grouped}, with no fitting",
     }[scheme.key]
 
 

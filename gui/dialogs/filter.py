@@ -5,7 +5,7 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from engine.analysis.overview import value_counts
-from engine.analysis.rows import subgroup_columns
+from engine.analysis.subgroups import subgroup_columns
 from engine.common import words
 from engine.common.table import table_of
 from engine.data.dataset import Column

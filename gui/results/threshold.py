@@ -48,7 +48,8 @@ class ThresholdBar(QWidget):
         self._span, self._direction = chosen.scored.score_range, chosen.scored.direction
         (low, high), cut = self._span, self._direction * chosen.cut
         self.value.blockSignals(True)
-        self.value.setDecimals(3 if high - low > 0.5 else 6)
+        places = thresholds.threshold_places(chosen)
+        self.value.setDecimals(max(places, 3 if high - low > 0.5 else 6))
         self.value.setRange(min(low, cut), max(high, cut))
         self.value.setSingleStep((high - low) / 100)
         self.value.blockSignals(False)

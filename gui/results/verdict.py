@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from engine.data.checks.finding import Remedy
+from engine.validation.edits import remedied
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -12,6 +14,10 @@ class VerdictView(parts.Notice):
         super().__init__("Verdict")
         self._session, self._runner, self._adjust = session, runner, adjust
         session.changed.connect(self.refresh)
+
+    def _mend(self, remedy: Remedy) -> None:
+        self._session.edit(remedied(self._session.plan, remedy))
+        self._runner.run()
 
     def refresh(self) -> None:
         session, results = self._session, self._session.results
@@ -27,6 +33,8 @@ class VerdictView(parts.Notice):
                 " Each classifier appears as it finishes, the quick ones first.", lead="Running."
             )
         else:
-            links = {"Adjust the threshold": self._adjust} if "threshold" in said.text else {}
+            links = {"Adjust the threshold": self._adjust} if said.suggests_threshold else {}
+            if remedy := said.remedy:
+                links[remedy.label] = lambda: self._mend(remedy)
             look = "caution" if said.is_doubtful else "good"
             self.say(said.text.removeprefix(said.headline), look, links, said.headline)

@@ -31,10 +31,10 @@ def test_a_stored_project(folder):
     work = open_project(folder / "project.foldwise")
     results = results_json(Analysis(work.run, plan=work.plan))["results"]
     for found, stored in zip(results, answers(folder)["project"], strict=True):
-        assert (found["classifier"], found["confusion"]) == (
-            stored["classifier"],
-            stored["confusion"],
-        )
+        # Version 1 gave the cross-checked counts as those of a goal's threshold.
+        counts = (found["cross_checked"] if "cross_checked" not in stored else None) or found
+        assert found["classifier"] == stored["classifier"]
+        assert counts["confusion"] == stored["confusion"]
         assert all(
             found[key] == approx(stored[key])
             for key in ("auc", "auc_interval", "seconds", "threshold")

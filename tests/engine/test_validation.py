@@ -39,9 +39,8 @@ def test_k_fold_tests_every_row_once_a_repeat_in_stratified_folds(seed, count):
 @given(seeds)
 def test_groups_and_dates_are_never_split(seed):
     truth, groups = drawn(seed)
-    grouped, timed = (
-        divide(Scheme(key, 5), truth, seed, groups) for key in ("grouped", "time-ordered")
-    )
+    grouped = divide(Scheme("grouped", 5), truth, seed, groups)
+    timed = divide(Scheme("time-ordered", 5), truth, seed, moments=groups)
     assert sorted(grouped.rows) == list(range(83))
     for fold in range(5):
         assert not set(groups[grouped.test(fold)]) & set(groups[grouped.train(fold)])

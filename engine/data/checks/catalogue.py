@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.data.checks import classes, columns, identifiers, leaks, repeats, scores
+from engine.data.checks import classes, columns, evidence, identifiers, leaks, repeats, scores
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
 from engine.data.problem import Problem
@@ -17,12 +17,14 @@ Check = Callable[[Scene], Iterable[Finding]]
 COLUMN_CHECKS: tuple[Check, ...] = (identifiers.identifiers, columns.constant, leaks.leaks)
 CHECKS: tuple[Check, ...] = (
     scores.existing_scores,
+    evidence.few_groups,
     repeats.repeated_subjects,
     repeats.duplicates,
     classes.blank_like_class,
     classes.rare_classes,
     classes.imbalance,
     columns.dates,
+    evidence.extreme_values,
     columns.mostly_empty,
     columns.category_codes,
     classes.sorted_by_target,

@@ -9,7 +9,7 @@ from engine.data.problem import Problem
 
 Action = Literal[
     "include", "exclude", "as-category", "as-scores", "grouped", "time-ordered", "folds",
-    "drop-classes", "merge-classes", "rank-by",
+    "drop-classes", "merge-classes", "rank-by", "reverse-score",
 ]  # fmt: skip
 
 

@@ -47,13 +47,17 @@ class TellingBlanks(Finding, code="leak", variant="blanks"):
     is_blank: bool
     class_name: str
     rows: int
+    other_rows: int = 0
 
     @property
     def seen(self) -> str:
         state = "blank" if self.is_blank else "filled in"
+        how, rows = "only ever", f"{self.rows:,}"
+        if self.other_rows:
+            how, rows = "mostly", f"{self.rows:,} of {self.rows + self.other_rows:,} such"
         return (
-            f"{words.named(self.columns)} is only ever {state} for "
-            f"{words.quoted(self.class_name)} ({self.rows:,} rows): a possible leak."
+            f"{words.named(self.columns)} is {how} {state} for "
+            f"{words.quoted(self.class_name)} ({rows} rows): a possible leak."
         )
 
     @property
@@ -103,22 +107,32 @@ def _testable_classes(problem: Problem) -> Array:
 
 
 def _telling_blanks(column: Column, problem: Problem) -> Finding | None:
-    """A column that is filled in, or is blank, for one class only, as a cause of death is."""
+    """A column that is filled in, or is blank, almost only for one class, as a cause of death."""
     blank = column.blank[problem.rows]
     for is_blank, rows in ((False, ~blank), (True, blank)) if blank.any() else ():
         counts = np.bincount(problem.truth[rows], minlength=len(problem.classes))
         code, total = int(counts.argmax()), int(counts.sum())
-        by_chance = (problem.counts[code] / len(problem)) ** total
-        if counts[code] == total >= 0.05 * problem.counts[code] and by_chance < 1e-7:
+        inside = counts[code] / problem.counts[code]
+        outside = (total - counts[code]) / (len(problem) - problem.counts[code])
+        is_lopsided = inside >= 0.05 and inside >= 20 * outside
+        is_lopsided = is_lopsided or (inside >= 0.3 and inside >= 6 * outside)
+        if is_lopsided and _beyond_chance(counts[code], total, problem.counts[code] / len(problem)):
             return TellingBlanks(
                 is_blank,
                 problem.classes[code],
-                total,
+                int(counts[code]),
+                total - int(counts[code]),
                 columns=(column.name,),
                 remedies=(leave_out(column.name),),
                 severity=Severity.WARNING,
             )
     return None
+
+
+def _beyond_chance(count: int, total: int, share: float) -> bool:
+    from scipy.special import bdtrc
+
+    return bool(bdtrc(count - 1, total, share) < 1e-7)
 
 
 def _is_unfitted_text(column: Column, scene: Scene) -> bool:

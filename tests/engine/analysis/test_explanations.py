@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from engine.analysis import diagnosis, rows, tables
+from engine.analysis import diagnosis, rows, subgroups, tables
 from engine.classifiers.entry import Choice
 from engine.jobs.control import Control
 from engine.studies.curves import complexity_curve, learning_curve
@@ -93,11 +93,11 @@ def test_subgroups_count_each_row_once(pool):
     frame = people()
     analysis = analysed(pool, frame, scheme=Scheme(repeats=2))
     own, once = analysis.ranked[0], analysis.run.folds.once
-    table = rows.subgroup_table(analysis, own, "plan")
+    table = subgroups.subgroup_table(analysis, own, "plan")
     right = frame.assign(right=(own.predicted == analysis.run.truth)[once]).groupby("plan").right
     assert list(table.fields[1].values) == list(right.size())
     assert list(table.fields[3].values) == approx(list(right.mean()))
-    assert columns(rows.subgroup_table(analysis, own, "spend"))["spend"][-1] == "(blank)"
+    assert columns(subgroups.subgroup_table(analysis, own, "spend"))["spend"][-1] == "(blank)"
 
 
 def test_the_demonstration_moves_from_under_to_over():

@@ -47,9 +47,7 @@ def test_leave_one_out_flags_its_auc_and_ranks_by_accuracy(pool):
 
 
 def test_the_auc_says_how_many_folds_counted(pool):
-    frame = noise(60).assign(site=np.arange(60) // 12)
-    frame.loc[:11, "y"] = "a"
-    analysis = analysed(pool, frame, target="y", scheme=Scheme("grouped", 5, by="site"))
+    analysis = analysed(pool, noise(60, labels=["a"] * 14 + ["b"]), scheme=Scheme(folds=5))
     assert "mean of 4 of 5 folds" in tables.results_table(analysis).note
 
 
@@ -129,7 +127,7 @@ def test_an_existing_score_beside_a_classifier_is_not_learned_from(pool):
         roc_auc_score(people().left, people().age)
     )
     assert analysis.pairwise[0].method == "corrected t"
-    assert "runs the other way" in verdict(scored(pool, people(), "-age")).text
+    assert "probably reversed" in verdict(scored(pool, people(), "-age")).text
 
 
 def test_the_verdict_recommends_the_simplest_of_the_tied(pool):
@@ -167,7 +165,7 @@ def test_a_chosen_threshold_is_scored_on_rows_that_did_not_choose_it():
                 0
             ]
         assert own.is_exploratory is not by_rule
-        return own.value(ACCURACY) - 0.5
+        return own.cross_checked.value(ACCURACY) - 0.5
 
     assert np.mean([gain(seed, False) for seed in range(25)]) > 0.045
     assert abs(np.mean([gain(seed, True) for seed in range(25)])) < 0.025
@@ -183,7 +181,8 @@ def test_the_counts_of_a_goal_describe_the_threshold_that_is_named(rule, rows, g
     plain = with_predictions(["a"] * rows + ["b"] * rows, np.c_[1 - scores, scores], positive="b")
     by_goal = rethought(plain, thresholds=(("logistic", Threshold(rule, goal)),)).ranked[0]
     named = rethought(plain, thresholds=(("logistic", Threshold("fixed", by_goal.cut)),)).ranked[0]
-    assert by_goal.value(ACCURACY) == approx(named.value(ACCURACY), abs=0.02)
+    assert by_goal.confusion.tolist() == named.confusion.tolist()
+    assert by_goal.cross_checked.value(ACCURACY) == approx(named.value(ACCURACY), abs=0.02)
 
 
 def test_a_new_positive_class_needs_no_refit(pool):
