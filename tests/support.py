@@ -10,12 +10,12 @@ import pytest
 from engine.analysis.analysis import Analysis
 from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
-from engine.data.inputs import Inputs
 from engine.data.reading import read_file, read_pasted
 from engine.data.selection import Selection
+from engine.documents import model
 from engine.jobs.control import Control
 from engine.jobs.pool import Outcome
-from engine.validation.fitting import fit_choice
+from engine.validation.fitting import fit_all_rows, fit_choice
 from engine.validation.plan import Plan
 from engine.validation.review import review
 from engine.validation.run import FoldFacts, Result, Run
@@ -112,11 +112,21 @@ class InProcess:
         return function(*arguments)
 
 
+def final_model(run, choice):
+    return fit_all_rows(workload(run.problem, run.plan, run.folds), choice)
+
+
+def saved_model(pool, analysis, key, folder):
+    path, run = folder / f"{key}.foldwise-model", analysis.run
+    model.save_model(model.card_for(analysis, key), run.problem, run.folds, path, pool, Control())
+    return path
+
+
 def fitted_on(run, choice, rows, columns):
     """The probabilities of other `columns`, by a model of these rows of the run."""
     work = workload(run.problem, run.plan, run.folds)
-    model, _ = fit_choice(work, choice, rows, work.training(rows), 0)
-    return model.probabilities(Inputs.of(columns, np.arange(len(columns[0].values))).raw)
+    fitted = fit_choice(work, choice, rows, work.training(rows), 0)
+    return fitted.model.probabilities(columns, np.arange(len(columns[0].values)))
 
 
 def with_predictions(truth, probabilities, **plan):

@@ -1,1 +1,1 @@
-"""The catalogue, our own estimators, and the preparation of columns."""
+"""The catalogue of classifiers, and how each is fitted."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from engine.common.arrays import Array
 
 
-def learn_calibration(scores: Array, codes: Array) -> Array:
+def fit_calibration(scores: Array, codes: Array) -> Array:
     """Fit on scores of rows that the scorer did not see. The sharpness leads the result.
 
     It stays positive, so that calibration never turns a ranking round. Platt's softened targets
@@ -29,12 +29,3 @@ def learn_calibration(scores: Array, codes: Array) -> Array:
     start = np.r_[1.0, np.zeros(classes)]
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     return np.r_[found[0] / spread, found[1:]]
-
-
-def calibrated(scores: Array, calibration: Array) -> Array:
-    return softmax(calibration[0] * scores + calibration[1:], axis=1)
-
-
-def log_scores(probabilities: Array) -> Array:
-    """Probabilities as scores for calibration, where certainty must stay finite."""
-    return np.log(probabilities + 1e-6)

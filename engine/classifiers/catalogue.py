@@ -5,7 +5,6 @@ A new classifier is one entry here. Forms, help, tuning and tests follow from it
 
 from dataclasses import replace
 
-from engine.classifiers import builders
 from engine.classifiers.entry import Classifier, Setting
 from engine.classifiers.settings import (
     AUTO_REGULARISATION,
@@ -15,9 +14,12 @@ from engine.classifiers.settings import (
     LEAF,
     MOST_ROWS,
     REGULARISATION,
+    ROUNDS_WITHOUT_STOPPING,
     SAMPLE_ROWS,
     TREE_COUNTS,
     TREES,
+    rotation_leaf,
+    stops_early,
 )
 from engine.common import words
 from engine.common.errors import InputError
@@ -30,12 +32,12 @@ _ENTRIES = (
     Classifier(
         BASELINE, "Baseline",
         "Always answers the most frequent class: the score to beat.",
-        builders.baseline, lambda v, s: 0.0, "coded", "#98a2ad",
+        "logistic.fit_baseline", lambda v, s: 0.0, "coded", "#98a2ad",
     ),
     Classifier(
         "logistic", "Logistic regression",
         "Weighs each column and adds up: quick, steady and easy to explain.",
-        builders.logistic,
+        "logistic.fit_logistic",
         lambda v, s: 0.01 + 3e-8 * s.rows * s.columns * s.classes,
         "scaled", "#0072b2", "linear",
         (replace(REGULARISATION, search=(0.1, 1.0, 10.0, 100.0)),),
@@ -46,7 +48,7 @@ _ENTRIES = (
     Classifier(
         "naive-bayes", "Naive Bayes",
         "Takes each column as separate evidence: bell curves for numbers, counts for categories.",
-        builders.own("naive_bayes.NaiveBayes"),
+        "naive_bayes.fit_naive_bayes",
         lambda v, s: 0.003 + 4e-8 * s.rows * s.columns,
         "coded", "#cc79a7", "independent",
         (
@@ -62,7 +64,7 @@ _ENTRIES = (
     Classifier(
         "tree", "Decision tree",
         "Asks a chain of yes-or-no questions about the columns.",
-        builders.tree,
+        "trees.fit_tree",
         lambda v, s: 0.003 + 4e-7 * s.rows * s.columns,
         "ranked", "#009e73", "trees",
         (
@@ -76,7 +78,7 @@ _ENTRIES = (
     Classifier(
         "nearest-neighbours", "Nearest neighbours",
         "Lets the most similar training rows vote.",
-        builders.neighbours,
+        "distances.fit_neighbours",
         lambda v, s: 0.01 + 1e-10 * s.rows * (s.rows / 9 + 2000) * (s.columns + 40),
         "scaled", "#8c6d31", "distance",
         (
@@ -94,7 +96,7 @@ _ENTRIES = (
     Classifier(
         "polynomial", "Polynomial",
         "Fits a smooth curve through powers and products of the columns.",
-        builders.own("polynomial.Polynomial"),
+        "polynomial.fit_polynomial",
         lambda v, s: 0.03 + 5e-8 * (s.rows + 2000) * min(v["max_terms"], s.columns**2),
         "scaled", "#56b4e9", "linear",
         (
@@ -113,7 +115,7 @@ _ENTRIES = (
     Classifier(
         "rbf-network", "RBF network",
         "Finds typical rows by clustering, and scores a row by its closeness to each.",
-        builders.own("rbf_network.RBFNetwork"),
+        "rbf_network.fit_rbf_network",
         lambda v, s: 0.02 + 7e-8 * (s.rows + 2000) * min(v["centres"], s.rows / 4),
         "scaled", "#d55e00", "distance",
         (
@@ -131,7 +133,7 @@ _ENTRIES = (
     Classifier(
         "svm", "Support vectors (SVM)",
         "Draws the widest possible border between the classes; slow on many rows.",
-        builders.own("support_vectors.SupportVectors"),
+        "distances.fit_support_vectors",
         lambda v, s: 0.02 + 2e-9 * s.rows**2 * (s.columns + 20) / max(1, s.classes / 2),
         "scaled", "#882255", "distance",
         (
@@ -147,7 +149,7 @@ _ENTRIES = (
     Classifier(
         "random-forest", "Random forest",
         "Averages many decision trees, each grown on its own random draw of rows.",
-        builders.random_forest,
+        "trees.fit_forest",
         lambda v, s: v["trees"] * (0.002 + 6e-7 * v["tree_rows"] * s.columns**0.5),
         "ranked", "#117733", "trees",
         (
@@ -163,13 +165,13 @@ _ENTRIES = (
     Classifier(
         "rotation-forest", "Rotation forest",
         "Averages decision trees that each see the columns turned to new angles.",
-        builders.own("rotation_forest.RotationForest"),
+        "rotation_forest.fit_rotation_forest",
         lambda v, s: v["trees"] * (0.002 + 9e-8 * s.rows * s.columns),
         "ranked", "#7b52ab", "trees",
         (
             TREES,
             DEPTH,
-            replace(LEAF, auto=builders.rotation_leaf),
+            replace(LEAF, auto=rotation_leaf),
             Setting("random_splits", "Random split points",
                     "Several times faster than exact ones, and about as accurate.", True),
             Setting("sample_rows", "Rows per rotation",
@@ -182,7 +184,7 @@ _ENTRIES = (
     Classifier(
         "boosting", "Gradient boosting",
         "Adds small trees one by one, each mending the mistakes left so far.",
-        builders.boosting,
+        "trees.fit_boosting",
         lambda v, s: (0.1 + (1.2e-6 * s.rows + 5e-4) * s.columns) * (s.classes - 1) ** 0.9,
         "ranked", "#e69f00", "boosting",
         (
@@ -190,7 +192,7 @@ _ENTRIES = (
                     AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))),
                     search=(3, 8, 31)),
             Setting("rounds", "Most rounds", "The most trees to add, for each class.", 0, 1, 5000,
-                    AUTOMATIC, lambda s: 300 if builders.stops_early(s) else 50),
+                    AUTOMATIC, lambda s: 300 if stops_early(s) else ROUNDS_WITHOUT_STOPPING),
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
                     0.0, 0.001, 1, AUTOMATIC,
                     lambda s: 0.1 if s.rows < 2000 else 0.2 if s.classes == 2 else 0.3),
@@ -204,7 +206,7 @@ _ENTRIES = (
     Classifier(
         "mlp", "Neural net (MLP)",
         "A multilayer perceptron: learns its own combinations of the columns.",
-        builders.mlp,
+        "network.fit_network",
         lambda v, s: 0.08 + 4e-9 * (s.rows + 2000) * (s.columns + 80) * v["units"] * v["layers"],
         "scaled", "#44aa99", "network",
         (

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
-from engine.classifiers.preparation import Form
 from engine.common import words
+from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.metrics.splits import Labels
+from engine.model.parts import Predictor
+from engine.model.preparation import Form
 
 Value = bool | int | float | str
 Values = Mapping[str, Any]
@@ -19,8 +23,22 @@ class Shape:
     rows: int
     columns: int  # After preparation.
     classes: int
-    categories: int = 0
+    numbers: int = 0  # The first so many columns.
     rarest: int = 0  # Rows in the smallest class.
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What a classifier is fitted on. Its classes are numbered without gaps."""
+
+    X: Array
+    labels: Labels
+    shape: Shape
+    seed: int
+
+    @property
+    def truth(self) -> Array:
+        return self.labels.truth
 
 
 @dataclass(frozen=True)
@@ -59,7 +77,7 @@ class Classifier:
     key: str
     name: str
     description: str
-    build: Callable[[Values, Shape, int], Any]  # Settings, shape, seed -> estimator.
+    fitter: str  # Its module and function, loaded only in a worker: the window has no use for it.
     seconds: Callable[[Values, Shape], float]  # A rough time for one fold, on one slow core.
     form: Form
     colour: str
@@ -73,6 +91,10 @@ class Classifier:
     ticked: bool = False
     keeps_rows: bool = False  # Its model holds training rows.
     memorises: bool = False  # A perfect training score is its nature, and no alarm.
+
+    def fit(self, task: Task, values: Values) -> Predictor:
+        module, name = self.fitter.split(".")
+        return getattr(import_module(f"engine.classifiers.{module}"), name)(task, values)
 
     def setting(self, key: str) -> Setting:
         return next(setting for setting in self.settings if setting.key == key)

@@ -1,82 +1,123 @@
-"""A linear output layer over derived terms, shared by the polynomial and the RBF network."""
+"""A linear output layer over derived terms, shared by the polynomial and the RBF network.
 
-from collections.abc import Iterator
+It is ridge regression on class indicators. Its penalty and its probabilities come from held-out
+scores: exact leave-one-out ones for independent rows, and otherwise those of inner folds.
+The sums are in double precision: overlapping Gaussian units are too alike for single.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 
-from engine.classifiers.base import Estimator
-from engine.classifiers.calibration import calibrated, learn_calibration
+from engine.classifiers.calibration import fit_calibration
+from engine.classifiers.entry import Task, Values
 from engine.common.arrays import Array, draw_rows
+from engine.model.parts import Expanded, Terms
+from engine.model.predictors.linear import Linear
 
 _BLOCK = 4096
+_INNER_FOLDS = 4
 _PENALTIES = 10.0 ** np.arange(-7.0, 2.5, 0.5)
 
 
-class LeastSquares(Estimator):
-    """Ridge regression on class indicators, calibrated on its exact leave-one-out scores.
+@dataclass(frozen=True)
+class _Sums:
+    rows: int
+    terms: Array
+    targets: Array
+    squares: Array
+    products: Array
 
-    Terms are made a block of rows at a time, so memory does not grow with the rows. The sums are
-    in double precision: overlapping Gaussian units are too alike for single.
-    """
+    @classmethod
+    def of(cls, terms: Array, targets: Array) -> "_Sums":
+        return cls(len(terms), terms.sum(0), targets.sum(0), terms.T @ terms, terms.T @ targets)
 
-    regularisation: float  # 0: the one with the least leave-one-out error.
-    sample_rows: int
-    random_state: int | None
-
-    def _choose_terms(self, X: Array, codes: Array) -> None:
-        raise NotImplementedError
-
-    def _terms(self, X: Array) -> Array:
-        raise NotImplementedError
-
-    def _blocks(self, X: Array) -> Iterator[tuple[slice, Array]]:
-        for start in range(0, len(X), _BLOCK):
-            part = slice(start, start + _BLOCK)
-            yield part, self._terms(X[part])
-
-    def _fit(self, X: Array, codes: Array) -> None:
-        rows = len(X)
-        sample = draw_rows(rows, self.sample_rows or rows, self.random_state or 0)
-        self._choose_terms(X[sample], codes[sample])
-        members = np.eye(len(self.classes_))
-        shares = np.bincount(codes) / rows
-        gram, moments, sums = np.zeros(1), np.zeros(1), np.zeros(1)
-        for part, terms in self._blocks(X):
-            gram = gram + terms.T @ terms
-            moments = moments + terms.T @ (members[codes[part]] - shares)
-            sums = sums + terms.sum(axis=0)
-        means = sums / rows
-        sizes, axes = np.linalg.eigh(gram - rows * np.outer(means, means))
-        sizes, moments = np.maximum(sizes, 0), axes.T @ moments
-        unit = sizes.mean() or 1.0
-        penalties = [self.regularisation] if self.regularisation else _PENALTIES * unit
-        turned = np.vstack([(terms - means) @ axes for _, terms in self._blocks(X[sample])])
-        targets = members[codes[sample]] - shares
-        penalty, scores = _best_penalty(turned, targets, sizes, moments, penalties, rows)
-        self.weights_ = axes @ (moments / (sizes + penalty)[:, None])
-        self.offsets_ = -means @ self.weights_
-        self.calibration_ = learn_calibration(scores, codes[sample])
-
-    def _probabilities(self, X: Array) -> Array:
-        scores = np.vstack([terms @ self.weights_ for _, terms in self._blocks(X)])
-        return calibrated(scores + self.offsets_, self.calibration_)
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.rows + other.rows,
+            self.terms + other.terms,
+            self.targets + other.targets,
+            self.squares + other.squares,
+            self.products + other.products,
+        )
 
 
-def _best_penalty(
-    turned: Array,
-    targets: Array,
-    sizes: Array,
-    moments: Array,
-    penalties: Array | list[float],
-    rows: int,
-) -> tuple[float, Array]:
-    """The penalty with the least leave-one-out error, and the leave-one-out scores under it."""
-    shrink = 1 / (sizes[:, None] + np.asarray(penalties))
-    leverage = np.minimum(turned**2 @ shrink + 1 / rows, 1 - 1e-9)
-    best = (np.inf, 0.0, targets)
-    for index, penalty in enumerate(penalties):
-        misses = (targets - turned @ (moments * shrink[:, [index]])) / (1 - leverage[:, [index]])
-        error = float(np.vdot(misses, misses))
-        if error < best[0]:
-            best = (error, float(penalty), targets - misses)
-    return best[1], best[2]
+class _Ridge:
+    """The fits for all penalties, from one eigendecomposition."""
+
+    def __init__(self, sums: _Sums) -> None:
+        self.rows = sums.rows
+        self.means = sums.terms / sums.rows
+        sizes, self.axes = np.linalg.eigh(sums.squares - np.outer(sums.terms, self.means))
+        self.sizes = np.maximum(sizes, 0)
+        self.moments = self.axes.T @ (sums.products - np.outer(self.means, sums.targets))
+
+    def weights(self, penalty: float) -> Array:
+        return self.axes @ (self.moments / (self.sizes + penalty)[:, None])
+
+    def scores(self, terms: Array, penalties: Array) -> Iterator[Array]:
+        centred = terms - self.means
+        return (centred @ self.weights(penalty) for penalty in penalties)
+
+    def left_out_scores(self, terms: Array, targets: Array, penalties: Array) -> Iterator[Array]:
+        turned = (terms - self.means) @ self.axes
+        shrink = 1 / (self.sizes[:, None] + penalties)
+        leverages = np.minimum(turned**2 @ shrink + 1 / self.rows, 1 - 1e-9)
+        for factors, leverage in zip(shrink.T, leverages.T, strict=True):
+            misses = targets - turned @ (self.moments * factors[:, None])
+            yield targets - misses / (1 - leverage[:, None])
+
+
+def fit_least_squares(
+    task: Task, values: Values, choose_terms: Callable[[Array, Array], Terms]
+) -> Expanded:
+    X, truth = task.X, task.truth
+    sample = draw_rows(len(X), values["sample_rows"], task.seed)
+    terms = choose_terms(X[sample], truth[sample])
+    targets = np.eye(task.shape.classes) - np.bincount(truth) / len(truth)
+    part = np.zeros(len(X), int)
+    if not task.labels.are_independent:
+        part = task.labels.parts(_INNER_FOLDS, task.seed)
+    sums = [
+        _sums(terms, X, np.flatnonzero(part == index), targets, truth)
+        for index in range(part.max() + 1)
+    ]
+    ridge = _Ridge(reduce(add, sums))
+    penalties = _PENALTIES * (ridge.sizes.mean() or 1.0)
+    if values["regularisation"]:
+        penalties = np.array([values["regularisation"]])
+    in_order = task.labels.moments is not None
+    tested = sample[np.argsort(part[sample], kind="stable")]
+    tested = tested[part[tested] > 0] if in_order else tested
+    if len(sums) > 1 and len(tested):
+        tries = _inner_scores(sums, terms.transform(X[tested]), part[tested], in_order, penalties)
+    else:
+        tested = sample
+        tries = ridge.left_out_scores(terms.transform(X[sample]), targets[truth[sample]], penalties)
+    wanted = targets[truth[tested]]
+    penalty, scores = min(
+        zip(penalties, tries, strict=True), key=lambda each: np.square(wanted - each[1]).sum()
+    )
+    weights = ridge.weights(penalty)
+    linear = Linear(weights, -ridge.means @ weights)
+    return Expanded(terms, linear.calibrated(fit_calibration(scores, truth[tested])))
+
+
+def _sums(terms: Terms, X: Array, rows: Array, targets: Array, truth: Array) -> _Sums:
+    """A block of rows at a time, so that memory does not grow with the rows."""
+    blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
+    return reduce(add, (_Sums.of(terms.transform(X[at]), targets[truth[at]]) for at in blocks))
+
+
+def _inner_scores(
+    sums: list[_Sums], terms: Array, part: Array, in_order: bool, penalties: Array
+) -> Iterator[Array]:
+    """Each part's rows are scored by a fit on the other parts or, in time order, the earlier."""
+    each = []
+    for index in np.unique(part):
+        others = sums[:index] if in_order else [*sums[:index], *sums[index + 1 :]]
+        each.append(_Ridge(reduce(add, others)).scores(terms[part == index], penalties))
+    return map(np.vstack, zip(*each, strict=True))

@@ -1,65 +1,42 @@
-"""The polynomial classifier."""
+"""The polynomial classifier: regularised least squares on powers and products of the columns."""
 
 import math
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
 
-from engine.classifiers.base import relevance
-from engine.classifiers.least_squares import LeastSquares
+from engine.classifiers.entry import Task, Values
+from engine.classifiers.least_squares import fit_least_squares
+from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array
+from engine.model.parts import Expanded
+from engine.model.terms import Powers
 
-_FARTHEST = 3.0  # Standard deviations. Powers of an outlier would swamp everything else.
+
+def fit_polynomial(task: Task, values: Values) -> Expanded:
+    return fit_least_squares(task, values, partial(_powers, values))
 
 
-class Polynomial(LeastSquares):
-    """Regularised least squares on powers of the columns and, optionally, their products.
-
-    Where there would be more than `max_terms`, those of the columns most related to the class
-    are kept.
-    """
-
-    def __init__(
-        self,
-        degree: int = 2,
-        cross_terms: bool = True,
-        regularisation: float = 0.0,
-        max_terms: int = 500,
-        sample_rows: int = 4000,
-        random_state: int | None = None,
-    ) -> None:
-        self.degree = degree
-        self.cross_terms = cross_terms
-        self.regularisation = regularisation
-        self.max_terms = max_terms
-        self.sample_rows = sample_rows
-        self.random_state = random_state
-
-    def _choose_terms(self, X: Array, codes: Array) -> None:
-        most = self.max_terms if self.degree == 1 else self.max_terms // 2
-        self.columns_ = np.argsort(-relevance(X, codes), kind="stable")[:most]
-        X = X[:, self.columns_].astype(float)
-        binary = ((X == 0) | (X == 1)).all(axis=0)
-        self.centres_ = np.where(binary, 0, X.mean(axis=0))
-        self.scales_ = np.where(binary | (X.std(axis=0) == 0), 1, X.std(axis=0))
-        room = self.max_terms - len(binary)
-        degrees = range(2, self.degree + 1)
-        curved = np.flatnonzero(~binary)[: room // max(len(degrees), 1)]
-        terms = {(int(column),) * degree for degree in degrees for column in curved}
-        if self.cross_terms and degrees:
-            terms |= _products(binary, self.degree, room - len(terms))
-        # Each term lists its factors, padded with the position of a column of ones.
-        padded = [term + (len(binary),) * (self.degree - len(term)) for term in sorted(terms)]
-        self.factors_ = np.array(padded, np.intp).reshape(-1, self.degree)
-
-    def _terms(self, X: Array) -> Array:
-        base = np.ones((len(self.columns_) + 1, len(X)))
-        scaled = (X[:, self.columns_] - self.centres_) / self.scales_
-        base[:-1] = _FARTHEST * np.tanh(scaled.T / _FARTHEST)
-        products = base[self.factors_[:, 0]]
-        for factor in self.factors_.T[1:]:
-            products *= base[factor] / 2  # Halved, so that high powers do not outweigh low ones.
-        return np.vstack([base[:-1], products]).T
+def _powers(values: Values, X: Array, truth: Array) -> Powers:
+    """Where there would be too many terms, those of the most relevant columns are kept."""
+    degree, most = values["degree"], values["max_terms"]
+    columns = np.argsort(-relevance(X, truth), kind="stable")[: most if degree == 1 else most // 2]
+    X = X[:, columns].astype(float)
+    binary = ((X == 0) | (X == 1)).all(axis=0)
+    room = most - len(binary)
+    degrees = range(2, degree + 1)
+    curved = np.flatnonzero(~binary)[: room // max(len(degrees), 1)]
+    terms = {(int(column),) * power for power in degrees for column in curved}
+    if values["cross_terms"] and degrees:
+        terms |= _products(binary, degree, room - len(terms))
+    padded = [term + (len(binary),) * (degree - len(term)) for term in sorted(terms)]
+    return Powers(
+        columns=columns,
+        centres=np.where(binary, 0, X.mean(axis=0)),
+        scales=np.where(binary | (X.std(axis=0) == 0), 1, X.std(axis=0)),
+        factors=np.array(padded, np.intp).reshape(-1, degree),
+    )
 
 
 def _products(binary: Array, degree: int, room: int) -> set[tuple[int, ...]]:

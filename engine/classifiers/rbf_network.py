@@ -1,64 +1,54 @@
-"""The radial basis function network."""
+"""The radial basis function network: Gaussian units around k-means centres."""
 
 import warnings
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from engine.classifiers.base import relevance
-from engine.classifiers.least_squares import LeastSquares
+from engine.classifiers.entry import Task, Values
+from engine.classifiers.least_squares import fit_least_squares
+from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array
+from engine.model.parts import Expanded
+from engine.model.terms import RadialUnits
 
 _MOST_COLUMNS = 500
-_FARTHEST = 3.0
+_NEIGHBOURS = 4
+_PULL = 0.3
 
 
-class RBFNetwork(LeastSquares):
-    """Gaussian units around k-means centres, with a linear output layer.
+def fit_rbf_network(task: Task, values: Values) -> Expanded:
+    return fit_least_squares(task, values, partial(_units, values, task.seed))
 
-    Distances weigh each column by its relation to the class, or idle columns would drown the rest.
-    """
 
-    def __init__(
-        self,
-        centres: int = 200,
-        width: float = 1.0,
-        regularisation: float = 0.0,
-        sample_rows: int = 4000,
-        random_state: int | None = None,
-    ) -> None:
-        self.centres = centres
-        self.width = width
-        self.regularisation = regularisation
-        self.sample_rows = sample_rows
-        self.random_state = random_state
+def _units(values: Values, seed: int, X: Array, truth: Array) -> RadialUnits:
+    """Distances weigh each column by its relevance, or idle columns would drown the rest."""
+    related = relevance(X, truth).astype(float)
+    columns = np.argsort(-related, kind="stable")[:_MOST_COLUMNS]
+    weights = (related[columns] + 1 / len(X)) ** 0.25
+    means = X[:, columns].mean(axis=0, dtype=float)
+    units = RadialUnits(columns, means, weights / weights.max(), np.zeros(0), 0.0)
+    points = units.points(X)
+    count = max(1, min(values["centres"], len(X) // 4))
+    clusters = KMeans(count, init="random", n_init=1, max_iter=5, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        clusters.fit(points.astype(np.float32))  # It warns when rows repeat, which is harmless.
+    shared = np.bincount(clusters.labels_, minlength=count) > 1
+    centres = _off_the_rows(clusters.cluster_centers_[shared].astype(float), points)
+    gamma = 1 / (2 * values["width"] ** 2 * (points.var(axis=0).sum() or 1.0))
+    return replace(units, centres=centres, gamma=float(gamma))
 
-    def _choose_terms(self, X: Array, codes: Array) -> None:
-        related = relevance(X, codes).astype(float)
-        self.columns_ = np.argsort(-related, kind="stable")[:_MOST_COLUMNS]
-        self.means_ = X[:, self.columns_].mean(axis=0, dtype=float)
-        weights = (related[self.columns_] + 1 / len(X)) ** 0.25
-        self.column_weights_ = weights / weights.max()
-        points = self._points(X)
-        count = max(1, min(self.centres, len(X) // 4))
-        clusters = KMeans(
-            count, init="random", n_init=1, max_iter=5, random_state=self.random_state
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            clusters.fit(points.astype(np.float32))  # It warns when rows repeat, which is harmless.
-        # The centre of a cluster of one would put a training row into the saved model.
-        shared = np.bincount(clusters.labels_, minlength=count) > 1
-        self.centres_ = clusters.cluster_centers_[shared].astype(float)
-        self.gamma_ = 1 / (2 * self.width**2 * (points.var(axis=0).sum() or 1.0))
 
-    def _points(self, X: Array) -> Array:
-        centred = X[:, self.columns_] - self.means_
-        return _FARTHEST * np.tanh(centred / _FARTHEST) * self.column_weights_
-
-    def _terms(self, X: Array) -> Array:
-        points = self._points(X)
-        units = points @ (2 * self.gamma_ * self.centres_.T)
-        units -= self.gamma_ * (points**2).sum(axis=1, keepdims=True)
-        units -= self.gamma_ * (self.centres_**2).sum(axis=1)
-        return np.exp(units, out=units)
+def _off_the_rows(centres: Array, points: Array) -> Array:
+    """The centre of a cluster of copies is a training row, which no saved model may hold."""
+    squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
+    is_same = squares < 1e-8
+    for index in np.flatnonzero(is_same.any(axis=1)):
+        others = np.flatnonzero(~is_same[index])
+        nearest = others[np.argsort(squares[index, others], kind="stable")[:_NEIGHBOURS]]
+        if len(nearest):
+            centres[index] += _PULL * (points[nearest].mean(axis=0) - centres[index])
+    return centres

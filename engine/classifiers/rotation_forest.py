@@ -1,87 +1,66 @@
-"""Rotation forest (Rodriguez, Kuncheva and Alonso, 2006)."""
+"""Rotation forest (Rodriguez, Kuncheva and Alonso, 2006).
+
+Each tree sees all rows, turned by a PCA of each of its own random groups of columns. As in the
+paper, a PCA is learned on a bootstrap from a random subset of the classes. Unlike it, split points
+are random by default: many such trees beat a few exact ones in less time.
+"""
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from engine.classifiers.base import Estimator
+from engine.classifiers.compiled import Compiled
+from engine.classifiers.entry import Task, Values
 from engine.common.arrays import Array
+from engine.model.conversion import from_rotated_trees
+from engine.model.terms import padded_columns
+
+_GROUP_SIZE = 3
 
 
-class RotationForest(Estimator):
-    """Each tree sees all rows, turned by a PCA of each of its own random groups of columns.
+def fit_rotation_forest(task: Task, values: Values) -> Compiled:
+    random = np.random.default_rng(task.seed)
+    columns, width = padded_columns(task.X), task.shape.columns
+    trees, all_groups, all_angles = [], [], []
+    for _ in range(values["trees"]):
+        spare = np.full(-width % _GROUP_SIZE, width)
+        groups = np.r_[random.permutation(width), spare].reshape(-1, _GROUP_SIZE)
+        angles = _principal_axes(columns, task, groups, values["sample_rows"], random)
+        tree = DecisionTreeClassifier(
+            splitter="random" if values["random_splits"] else "best",
+            max_depth=values["depth"] or None,
+            min_samples_leaf=values["leaf"],
+            max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
+            random_state=int(random.integers(2**31)),
+        )
+        trees.append(tree.fit(_rotated(columns, groups, angles), task.truth, check_input=False))
+        all_groups.append(groups)
+        all_angles.append(angles)
 
-    As in the paper, a PCA is learned on a bootstrap from a random subset of the classes. Unlike
-    it, split points are random by default: many such trees beat a few exact ones in less time.
-    """
+    def predict(X: Array) -> Array:
+        columns = padded_columns(X)
+        total = np.zeros((len(X), task.shape.classes))
+        for tree, groups, angles in zip(trees, all_groups, all_angles, strict=True):
+            total += tree.predict_proba(_rotated(columns, groups, angles), check_input=False)
+        return total / len(trees)
 
-    def __init__(
-        self,
-        trees: int = 30,
-        depth: int = 0,
-        leaf: int = 2,
-        group_size: int = 3,
-        random_splits: bool = True,
-        sample_rows: int = 500,
-        random_state: int | None = None,
-    ) -> None:
-        self.trees = trees
-        self.depth = depth
-        self.leaf = leaf
-        self.group_size = group_size
-        self.random_splits = random_splits
-        self.sample_rows = sample_rows
-        self.random_state = random_state
-
-    def _fit(self, X: Array, codes: Array) -> None:
-        random = np.random.default_rng(self.random_state)
-        columns = _padded_columns(X)
-        self.groups_, self.rotations_, self.trees_ = [], [], []
-        for _ in range(self.trees):
-            spare = np.full(-X.shape[1] % self.group_size, X.shape[1])
-            groups = np.r_[random.permutation(X.shape[1]), spare].reshape(-1, self.group_size)
-            rotations = self._principal_axes(columns, codes, groups, random)
-            tree = DecisionTreeClassifier(
-                splitter="random" if self.random_splits else "best",
-                max_depth=self.depth or None,
-                min_samples_leaf=self.leaf,
-                max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
-                random_state=int(random.integers(2**31)),
-            )
-            self.trees_.append(
-                tree.fit(_rotate(columns, groups, rotations), codes, check_input=False)
-            )
-            self.groups_.append(groups)
-            self.rotations_.append(rotations)
-
-    def _principal_axes(
-        self, columns: Array, codes: Array, groups: Array, random: np.random.Generator
-    ) -> Array:
-        size = max(2, min(int(0.75 * len(codes)), self.sample_rows or len(codes)))
-        rows = random.integers(len(codes), size=size)
-        kept = random.random((len(groups), len(self.classes_))) < 0.5
-        weights = kept[:, codes[rows]]
-        weights[weights.sum(axis=1) < 2] = True
-        weights = weights[:, None, :].astype(np.float32)
-        values = columns[:, rows][groups]
-        means = (values * weights).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True)
-        centred = (values - means) * weights
-        axes = np.linalg.eigh((centred @ centred.transpose(0, 2, 1)).astype(float))[1]
-        return np.ascontiguousarray(axes.transpose(0, 2, 1), np.float32)
-
-    def _probabilities(self, X: Array) -> Array:
-        columns = _padded_columns(X)
-        total = np.zeros((len(X), len(self.classes_)))
-        for tree, groups, rotations in zip(self.trees_, self.groups_, self.rotations_, strict=True):
-            total += tree.predict_proba(_rotate(columns, groups, rotations), check_input=False)
-        return total / len(self.trees_)
+    return Compiled(predict, lambda: from_rotated_trees(trees, all_groups, all_angles))
 
 
-def _padded_columns(X: Array) -> Array:
-    """One row per column of X, and a last row of zeros that fills up a short group."""
-    columns = np.zeros((X.shape[1] + 1, len(X)), np.float32)
-    columns[:-1] = X.T
-    return columns
+def _principal_axes(
+    columns: Array, task: Task, groups: Array, most_rows: int, random: np.random.Generator
+) -> Array:
+    count = task.shape.rows
+    rows = random.integers(count, size=max(2, min(int(0.75 * count), most_rows)))
+    kept = random.random((len(groups), task.shape.classes)) < 0.5
+    weights = kept[:, task.truth[rows]]
+    weights[weights.sum(axis=1) < 2] = True
+    weights = weights[:, None, :].astype(np.float32)
+    values = columns[:, rows][groups]
+    means = (values * weights).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True)
+    centred = (values - means) * weights
+    axes = np.linalg.eigh((centred @ centred.transpose(0, 2, 1)).astype(float))[1]
+    return np.ascontiguousarray(axes.transpose(0, 2, 1), np.float32)
 
 
-def _rotate(columns: Array, groups: Array, rotations: Array) -> Array:
-    return (rotations @ columns[groups]).reshape(groups.size, -1).T
+def _rotated(columns: Array, groups: Array, angles: Array) -> Array:
+    return (angles @ columns[groups]).reshape(groups.size, -1).T

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from engine.classifiers.entry import Setting
+from engine.classifiers.entry import Setting, Shape
 
 AUTOMATIC = "automatic"
+ROUNDS_WITHOUT_STOPPING = 50
 DEPTH = Setting(
     "depth",
     "Depth",
@@ -54,3 +55,16 @@ MOST_ROWS = Setting(
     5_000_000,
     zero="all",
 )
+
+
+def rotation_leaf(shape: Shape) -> int:
+    """Two classes often overlap, and then larger leaves give steadier probabilities."""
+    if shape.rows < 100:
+        return 1
+    least = 8 if shape.classes == 2 and shape.rows >= 500 else 2
+    return max(least, 2 + min(shape.rows // 10_000, 18))
+
+
+def stops_early(shape: Shape) -> bool:
+    """Whether a tenth of the rows is enough to tell when boosting has stopped improving."""
+    return shape.rows >= 2000 and shape.rarest >= 20

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.analysis.analysis import Analysis
-from engine.classifiers.preparation import level_limit
 from engine.common import words
 from engine.data.problem import Problem
+from engine.model.preparation import level_limit
 from engine.validation.run import Result
 
 

@@ -1,48 +1,32 @@
-"""Fits a classifier on all rows and stores it; opens it again, verified, to score rows.
-
-Estimators are only ever loaded in a worker, since a crafted tree can crash its process.
-"""
+"""Describes a run's classifier on a card, and fits it on all rows."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.model import Model
-from engine.classifiers.preparation import Preparation
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import row_digests
-from engine.data.inputs import Inputs
 from engine.data.problem import Problem, pose
-from engine.documents import estimators
-from engine.documents.archive import open_archive, require, write_archive
+from engine.documents.model_file import SavedModel, open_model, write_model
 from engine.documents.model_schema import (
-    MODEL,
-    Manifest,
     ModelCard,
     ModelColumn,
-    StoredCard,
-    StoredPreparation,
 )
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
-from engine.validation.fitting import Workload, fit_choice
+from engine.validation.fitting import fit_all_rows
 from engine.validation.folds import Folds
 from engine.validation.review import folds_for
 from engine.validation.runner import library_versions, workload
 from engine.validation.schemes import describe
-
-_ESTIMATOR = "estimator.skops"
-_CHECK_ROWS = 24
-_BLOCK = 50_000
 
 
 class StaleModel(InputError):
@@ -127,8 +111,8 @@ def save_model(
     card: ModelCard, problem: Problem, folds: Folds, path: Path, pool: Pool, control: Control
 ) -> None:
     work = workload(problem, card.plan, folds)
-    manifest, estimator = pool.call(_fit_on_all_rows, work, card, control=control)
-    write_archive(path, MODEL, manifest, {_ESTIMATOR: estimator})
+    model = pool.call(fit_all_rows, work, card.choice, control=control)
+    write_model(SavedModel(card, card.applied_to(model)), path)
 
 
 def refit_model(
@@ -154,103 +138,20 @@ def refit_model(
     save_model(card, problem, folds_for(problem, card.plan), path, pool, control)
 
 
-def _fit_on_all_rows(work: Workload, card: ModelCard) -> tuple[Manifest, bytes]:
-    rows = np.arange(len(work.truth))
-    model, _ = fit_choice(work, card.choice, rows, work.training(rows), work.seed)
-    learned = {f.name: getattr(model.preparation, f.name) for f in fields(StoredPreparation)}
-    plain = {
-        name: [part.tolist() for part in value] if isinstance(value, list) else value.tolist()
-        for name, value in learned.items()
-    }
-    made_up = _made_up_rows(card.columns)
-    manifest = Manifest(
-        StoredCard.of(card),
-        model.form,
-        StoredPreparation(**plain),
-        None if model.calibration is None else model.calibration.tolist(),
-        [[None if math.isnan(value) else value for value in row] for row in made_up.tolist()],
-        model.probabilities(_raw(card.columns, made_up)).tolist(),
-    )
-    return manifest, estimators.to_bytes(model.estimator)
-
-
-def _made_up_rows(columns: Sequence[ModelColumn]) -> Array:
-    random = np.random.default_rng(0)
-    values = np.column_stack(
-        [
-            random.integers(-1, len(column.levels), _CHECK_ROWS).astype(float)
-            if column.kind == "category"
-            else random.uniform(column.least or 0, column.most or 0, _CHECK_ROWS)
-            for column in columns
-        ]
-    )
-    values[random.random(values.shape) < 0.05] = np.nan
-    return values
-
-
-def _raw(columns: Sequence[ModelColumn], values: Array) -> Array:
-    """`values` has a column for each: numbers, days, or category codes with -1 for a new one."""
-    plain = [
-        Column(column.name, "date" if column.kind == "date" else "number", part)
-        for column, part in zip(columns, values.T, strict=True)
-    ]
-    return Inputs.of(plain, np.arange(len(values))).raw
-
-
 def open_card(path: Path) -> ModelCard:
-    with open_archive(path, MODEL, Manifest) as (manifest, _):
-        card = manifest.card.restored()
-        require(card.choice.classifier in CLASSIFIERS and card.plan.ranking in METRICS)
-        require(card.columns and len(card.classes) >= 2)
-        require(
-            card.plan.positive in card.classes if len(card.classes) == 2 else not card.plan.positive
-        )
-        return card
+    return open_model(path).card
 
 
 def model_probabilities(path: Path, values: Array, pool: Pool, control: Control) -> Array:
-    probabilities = pool.call(_score, path.absolute(), values, control=control)
-    if probabilities is None:
-        made = open_card(path).versions.get("scikit-learn", "unknown")
-        raise StaleModel(
-            f"{words.quoted(path.name)} no longer gives the answers that were stored "
-            "with it, so it "
-            f"is not used (it was saved under scikit-learn {made}; this is "
-            f"{library_versions()['scikit-learn']}). It can be refitted from its training "
-            "data, under "
-            "File > Apply to new data."
-        )
-    return probabilities
+    return pool.call(_score, path.absolute(), values, control=control)
 
 
-def _score(path: Path, values: Array) -> Array | None:
-    """None where the model fails its own check."""
-    with open_archive(path, MODEL, Manifest) as (manifest, archive):
-        data, card, stored = (
-            archive.read(_ESTIMATOR),
-            manifest.card.restored(),
-            manifest.preparation,
-        )
-        check = _raw(card.columns, np.array(manifest.check_inputs, float))
-        preparation = Preparation(
-            np.array(stored.numbers, int),
-            np.array(stored.centres),
-            np.array(stored.scales),
-            np.array(stored.flagged, int),
-            np.array(stored.categories, int),
-            [np.array(each, int) for each in stored.slots],
-            [np.array(each) for each in stored.ranks],
-        )
-    calibration = None if manifest.calibration is None else np.array(manifest.calibration)
-    try:
-        estimator = estimators.from_bytes(data)
-        model = Model(preparation, manifest.form, estimator, len(card.classes), calibration)
-        if not np.allclose(model.probabilities(check), manifest.check_outputs, rtol=0, atol=1e-4):
-            return None
-    except Exception as error:  # Another scikit-learn's objects may fail in any way.
-        ours = card.versions.get("scikit-learn") == library_versions()["scikit-learn"]
-        if ours and isinstance(error, InputError):
-            raise
-        return None
-    blocks = np.array_split(values, 1 + len(values) // _BLOCK)
-    return np.vstack([model.probabilities(_raw(card.columns, block)) for block in blocks])
+def _score(path: Path, values: Array) -> Array:
+    saved = open_model(path)
+    columns = [
+        Column(c.name, "category", np.nan_to_num(np.where(v < 0, len(c.levels), v), nan=-1))
+        if c.kind == "category"
+        else Column(c.name, c.kind, v)
+        for c, v in zip(saved.card.columns, values.T, strict=True)
+    ]
+    return saved.model.probabilities(columns, np.arange(len(values)))

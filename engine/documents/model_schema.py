@@ -1,19 +1,20 @@
 """A model's card, and the manifest of a model file, whose fields are the stored format."""
 
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from msgspec import Struct
 
 from engine.classifiers.entry import Choice
-from engine.classifiers.preparation import Form
 from engine.data.dataset import ImportOptions, Kind, Notation
 from engine.documents.archive import Format
 from engine.documents.schemas.dataset import StoredNotation, StoredOptions
+from engine.documents.schemas.model_format_1 import OldParts, migrated
 from engine.documents.schemas.plan import StoredChoice, StoredPlan
+from engine.model.model import Model
 from engine.validation.plan import Plan
 
-MODEL = Format("model", 1)
+MODEL = Format("model", 2, {1: migrated})
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class ModelCard:
     scores: dict[str, float | None]
     versions: dict[str, str]
     fingerprint: str  # One hash of all the training rows, to notice a test on those very rows.
+
+    def applied_to(self, model: Model) -> Model:
+        """The model with this positive class and threshold."""
+        positive = self.plan.positive
+        code = None if positive is None else self.classes.index(positive)
+        return replace(model, positive=code, threshold=self.threshold)
 
 
 class StoredModelColumn(Struct, frozen=True):
@@ -114,22 +121,10 @@ class StoredCard(Struct, frozen=True):
         )
 
 
-@dataclass(frozen=True)
-class StoredPreparation:
-    numbers: list[int]
-    centres: list[float]
-    scales: list[float]
-    flagged: list[int]
-    categories: list[int]
-    slots: list[list[int]]
-    ranks: list[list[float]]
-
-
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(Struct, frozen=True):
     card: StoredCard
-    form: Form
-    preparation: StoredPreparation
-    calibration: list[float] | None
-    check_inputs: list[list[float | None]]  # Made-up rows: a value for each column, null for blank.
+    check_inputs: list[list[float | str | None]]  # Made-up rows, with null for a blank.
     check_outputs: list[list[float]]
+    encoding: Any = None  # As in schemas/model_parts.py.
+    members: Any = None
+    format_1: OldParts | None = None

@@ -1,20 +1,28 @@
 """Training and held-out scores as one setting, or the number of training rows, varies."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice, Value, Values
-from engine.classifiers.model import Training, fit_model
+from engine.classifiers.training import fit_model
+from engine.common.arrays import Array
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
+from engine.metrics.splits import dealt
 from engine.studies.study import Study, StudyKind, gather, stored, study_folds, study_metric
-from engine.validation.fitting import Workload, scores, training_scores
-from engine.validation.folds import dealt
+from engine.validation.fitting import Fold, Scores, Workload, training_scores
 from engine.validation.run import Run
 
 _PARTS = 20
 _PARTS_USED = (1, 2, 4, 7, 10, 15, 20)
-_Point = tuple[tuple[float, float], tuple[float, float], int]
+
+
+class _Point(NamedTuple):
+    training: Scores
+    held_out: Scores
+    rows: int
 
 
 def complexity_curve(run: Run, choice: Choice, setting: str, pool: Pool, control: Control) -> Study:
@@ -29,7 +37,7 @@ def learning_curve(run: Run, choice: Choice, pool: Pool, control: Control) -> St
     least = max(10, 2 * len(run.problem.classes))
     used = [parts for parts in _PARTS_USED if rows * parts / _PARTS >= least or parts > 10]
     answers = gather(run, choice, _at_size, used, "The learning curve", pool, control)
-    sizes = tuple(round(float(np.mean([fold[2] for fold in point]))) for point in answers)
+    sizes = tuple(round(float(np.mean([fold.rows for fold in point]))) for point in answers)
     return _study("learning", run, choice, sizes, answers)
 
 
@@ -42,31 +50,34 @@ def _study(
     setting: str = "",
 ) -> Study:
     metric = study_metric(run)
-    which = int(metric == "auc")
-    training = stored([[fold[0][which] for fold in point] for point in answers])
-    held_out = stored([[fold[1][which] for fold in point] for point in answers])
+    training = stored([[getattr(fold.training, metric) for fold in point] for point in answers])
+    held_out = stored([[getattr(fold.held_out, metric) for fold in point] for point in answers])
     return Study(kind, choice, metric, points, held_out, training, setting)
 
 
 def _at_setting(work: Workload, choice: Choice, fold: int, point: tuple[str, Value]) -> _Point:
-    return _scored(work, choice, dict([*choice.settings, point]), fold, work.fold_training(fold))
+    return _scored(work, choice, dict([*choice.settings, point]), fold, work.fold(fold))
 
 
-def _at_size(work: Workload, choice: Choice, fold: int, parts: int) -> _Point:
+def learning_rows(work: Workload, fold: int, parts: int) -> Array:
+    """So many twentieths of a fold's training rows."""
     rows = work.folds.train(fold)
     random = np.random.default_rng(work.seed_of(fold))
-    if work.folds.groups is None or work.folds.in_time_order:
+    if work.folds.groups is None:
         part = dealt(work.truth[rows], _PARTS, random)
     else:  # More data means more subjects, so whole groups are added.
         groups = np.unique(work.folds.groups[rows], return_inverse=True)[1]
         part = random.permutation(groups.max() + 1)[groups] % _PARTS
-    return _scored(work, choice, dict(choice.settings), fold, work.training(rows[part < parts]))
+    return rows[part < parts]
 
 
-def _scored(
-    work: Workload, choice: Choice, values: Values, fold: int, training: Training
-) -> _Point:
+def _at_size(work: Workload, choice: Choice, fold: int, parts: int) -> _Point:
+    encoded = work.encode(learning_rows(work, fold, parts), work.folds.test(fold))
+    return _scored(work, choice, dict(choice.settings), fold, encoded)
+
+
+def _scored(work: Workload, choice: Choice, values: Values, fold: int, encoded: Fold) -> _Point:
+    training = encoded.training
     model = fit_model(CLASSIFIERS[choice.classifier], values, training, work.seed_of(fold))
-    test = work.folds.test(fold)
-    held_out = scores(work.truth[test], model.probabilities(work.inputs.raw[test]))
-    return training_scores(model, training), held_out, len(training.truth)
+    held_out = Scores.of(work.truth[work.folds.test(fold)], model.of_features(encoded.test))
+    return _Point(training_scores(model, training), held_out, len(training.labels))

@@ -7,8 +7,9 @@ from engine.common.arrays import Array, draw_rows
 from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
+from engine.model.encoding import Features
 from engine.studies.study import Study, gather, stored, study_metric
-from engine.validation.fitting import Workload, fit_choice, scores
+from engine.validation.fitting import Scores, Workload, fit_choice
 from engine.validation.run import Run
 
 MOST_COLUMNS = 1000
@@ -24,22 +25,30 @@ def importance(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:
             "used. Leave some out under “Columns and rows…”."
         )
     metric = study_metric(run)
-    falls = gather(run, choice, _falls, [metric == "auc"], "Important columns", pool, control)[0]
+    falls = gather(run, choice, _falls, [metric], "Important columns", pool, control)[0]
     return Study("importance", choice, metric, names, stored(np.transpose(falls)))
 
 
-def _falls(work: Workload, choice: Choice, fold: int, by_auc: bool) -> Array:
-    seed, test = work.seed_of(fold), work.folds.test(fold)
-    model, _ = fit_choice(work, choice, work.folds.train(fold), work.fold_training(fold), seed)
-    test = test[draw_rows(len(test), MOST_TEST_ROWS, seed)]
-    raw, truth = work.inputs.raw[test], work.truth[test]
-    intact = scores(truth, model.probabilities(raw))[by_auc]
-    random, owner = np.random.default_rng(seed), work.inputs.owner
-    falls = np.empty(owner.max() + 1)
+def _falls(work: Workload, choice: Choice, fold: int, metric: str) -> Array:
+    seed = work.seed_of(fold)
+    training, test = work.fold(fold)
+    model = fit_choice(work, choice, work.folds.train(fold), training, seed).model
+    chosen = draw_rows(len(test), MOST_TEST_ROWS, seed)
+    raw, truth = test.raw[chosen], work.truth[work.folds.test(fold)[chosen]]
+    # Under groups a fold holds few values of a column that is the same throughout a group.
+    donors = raw if work.folds.groups is None else np.vstack([raw, training.features.raw])
+    random = np.random.default_rng(seed)
+
+    def score(probabilities: Array) -> float:
+        return getattr(Scores.of(truth, probabilities), metric)
+
+    intact = score(model.of_features(test.take(chosen)))
+    falls = np.empty(len(work.columns))
     for column in range(len(falls)):
-        shuffled, own = np.tile(raw, (_SHUFFLES, 1)), owner == column
-        order = np.concatenate([random.permutation(len(raw)) for _ in range(_SHUFFLES)])
-        shuffled[:, own] = raw[:, own][order]
-        parts = np.split(model.probabilities(shuffled), _SHUFFLES)
-        falls[column] = intact - np.mean([scores(truth, part)[by_auc] for part in parts])
+        own = np.flatnonzero(model.encoding.owners == column)
+        drawn = [random.choice(len(donors), len(raw), replace=False) for _ in range(_SHUFFLES)]
+        shuffled = np.tile(raw, (_SHUFFLES, 1))
+        shuffled[:, own] = donors[np.ix_(np.concatenate(drawn), own)]
+        probabilities = model.of_features(Features(test.preparation, shuffled))
+        falls[column] = intact - np.mean(list(map(score, np.split(probabilities, _SHUFFLES))))
     return falls

@@ -18,6 +18,7 @@ from engine.validation.run import Run
 from engine.validation.runner import workload
 
 MOST_FOLDS = 5
+_GROUPS_IN_FOLD = 3
 StudyKind = Literal["complexity", "learning", "importance"]
 Scores = tuple[tuple[float | None, ...], ...]
 
@@ -46,7 +47,14 @@ def study_metric(run: Run) -> Literal["auc", "accuracy"]:
 def study_folds(run: Run) -> tuple[Folds, list[int]]:
     """A few of the run's own folds. Where those are too small to score, five new ones."""
     folds = run.folds
-    if folds.sizes.min() < 5 and folds.groups is None and len(folds) > 1:
+    if folds.groups is not None:
+        # Each fold needs several groups of a class, or it would miss what differs between them.
+        units = run.testing.units
+        count = int(np.clip(units.per_class.min() // _GROUPS_IN_FOLD, 2, MOST_FOLDS))
+        scheme = Scheme("grouped", count, repeats=1 + (count < 4))
+        folds = divide(scheme, run.problem.truth, run.plan.seed, folds.groups)
+        return folds, list(range(len(folds)))
+    if folds.sizes.min() < 5 and not folds.in_time_order and len(folds) > 1:
         scheme = Scheme(folds=min(MOST_FOLDS, folds.count // 2))
         folds = divide(scheme, run.problem.truth, run.plan.seed)
     first = max(0, len(folds) - MOST_FOLDS) if folds.in_time_order else 0

@@ -3,52 +3,87 @@
 import time
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice, Classifier, Value
-from engine.classifiers.model import Model, Training, fit_model
+from engine.classifiers.training import Training, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
-from engine.common.errors import InputError
-from engine.data.inputs import Inputs
+from engine.data.dataset import Column
 from engine.metrics.auc import auc
-from engine.validation.folds import Folds, divide
-from engine.validation.plan import Scheme
+from engine.metrics.splits import Labels
+from engine.model.encoding import Features
+from engine.model.model import Model
+from engine.model.parts import log_scores
+from engine.validation.folds import Folds
 from engine.validation.run import FoldFacts
 
 INNER_FOLDS = 3
 TRAINING_SCORE_ROWS = 2000
 _CACHE_BYTES = 300_000_000
+_MOST_CACHED = 50
 Tuned = tuple[tuple[str, Value], ...]
+
+
+class Scores(NamedTuple):
+    accuracy: float
+    auc: float
+
+    @classmethod
+    def of(cls, truth: Array, probabilities: Array) -> "Scores":
+        return cls(float(np.mean(probabilities.argmax(axis=1) == truth)), auc(truth, probabilities))
+
+
+class Fold(NamedTuple):
+    """One fold's encoded rows."""
+
+    training: Training
+    test: Features
+
+    @property
+    def nbytes(self) -> int:
+        return self.training.features.nbytes + self.test.nbytes
+
+
+class Fitted(NamedTuple):
+    model: Model
+    tuned: Tuned = ()
 
 
 @dataclass(eq=False)
 class Workload:
     """What every job of a run needs. It goes to each worker once."""
 
-    inputs: Inputs
-    truth: Array
-    classes: int
+    columns: tuple[Column, ...]  # The inputs, with only the problem's rows.
+    labels: Labels
+    classes: tuple[str, ...]
     folds: Folds
     seed: int
     tune: bool = False
     calibrate: bool = False
-    _trainings: dict[int, Training] = field(default_factory=dict)
+    _encoded: dict[int, Fold] = field(default_factory=dict)
+
+    @property
+    def truth(self) -> Array:
+        return self.labels.truth
 
     def training(self, rows: Array) -> Training:
-        return Training(
-            self.inputs.raw[rows], self.inputs.is_category, self.truth[rows], self.classes
-        )
+        return Training.of(self.columns, rows, self.labels.take(rows), self.classes)
 
-    def fold_training(self, fold: int) -> Training:
-        """A fold's preparation, kept for its other classifiers while there is room."""
-        if fold not in self._trainings:
-            held = self._trainings
-            while held and (len(held) > 50 or sum(t.nbytes for t in held.values()) > _CACHE_BYTES):
+    def encode(self, train: Array, test: Array) -> Fold:
+        training = self.training(train)
+        return Fold(training, training.encoding.transform(self.columns, test))
+
+    def fold(self, index: int) -> Fold:
+        """Kept for the fold's other classifiers while there is room."""
+        held = self._encoded
+        if index not in held:
+            while len(held) > _MOST_CACHED or sum(f.nbytes for f in held.values()) > _CACHE_BYTES:
                 held.popitem()  # The newest: folds come round in order, so the oldest is next.
-            held[fold] = self.training(self.folds.train(fold))
-        return self._trainings[fold]
+            held[index] = self.encode(self.folds.train(index), self.folds.test(index))
+        return held[index]
 
     def seed_of(self, fold: int) -> int:
         return (self.seed + 7919 * fold) % 2**31
@@ -56,74 +91,70 @@ class Workload:
 
 def fit_folds(work: Workload, choice: Choice, folds: range) -> list[tuple[Array, FoldFacts]]:
     results = []
-    form = CLASSIFIERS[choice.classifier].form
-    for fold in folds:
-        training = work.fold_training(fold)
-        training.prepared(form)
+    for index in folds:
+        training, test = work.fold(index)
+        training.features.matrix(CLASSIFIERS[choice.classifier].form)
         start = time.perf_counter()
-        model, tuned = fit_choice(
-            work, choice, work.folds.train(fold), training, work.seed_of(fold)
-        )
-        probabilities = model.probabilities(work.inputs.raw[work.folds.test(fold)])
+        rows = work.folds.train(index)
+        model, tuned = fit_choice(work, choice, rows, training, work.seed_of(index))
+        probabilities = model.of_features(test)
         seconds = time.perf_counter() - start
         accuracy, area = training_scores(model, training)
-        results.append(
-            (probabilities, FoldFacts(seconds, accuracy, None if np.isnan(area) else area, tuned))
-        )
+        facts = FoldFacts(seconds, accuracy, None if np.isnan(area) else area, tuned)
+        results.append((probabilities, facts))
     return results
 
 
-def training_scores(model: Model, training: Training) -> tuple[float, float]:
-    rows = draw_rows(len(training.truth), TRAINING_SCORE_ROWS)
-    return scores(training.truth[rows], model.of_prepared(training.prepared(model.form)[rows]))
+def training_scores(model: Model, training: Training) -> Scores:
+    rows = draw_rows(len(training.labels), TRAINING_SCORE_ROWS)
+    return Scores.of(training.labels.truth[rows], model.of_features(training.features.take(rows)))
 
 
-def scores(truth: Array, probabilities: Array) -> tuple[float, float]:
-    """Accuracy and AUC."""
-    return float(np.mean(probabilities.argmax(axis=1) == truth)), auc(truth, probabilities)
+def fit_all_rows(work: Workload, choice: Choice) -> Model:
+    rows = np.arange(len(work.labels))
+    return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
 
 
 def fit_choice(
     work: Workload, choice: Choice, rows: Array, training: Training, seed: int
-) -> tuple[Model, Tuned]:
+) -> Fitted:
     """The model of these training rows, and the settings that tuning chose for it."""
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
     candidates = candidates_for(entry, settings) if work.tune else [()]
-    inner = _inner_folds(work, rows, seed) if len(candidates) > 1 or work.calibrate else None
-    if inner is None:
-        return fit_model(entry, settings, training, seed), ()
-    merits, held_out = np.zeros((len(candidates), len(inner))), [[] for _ in candidates]  # type: ignore[var-annotated]
-    for fold in range(len(inner)):
-        part, test = work.training(rows[inner.train(fold)]), rows[inner.test(fold)]
-        for index, tuned in enumerate(candidates):
-            model = fit_model(entry, settings | dict(tuned), part, seed)
-            probabilities = model.probabilities(work.inputs.raw[test])
-            merits[index, fold] = auc(work.truth[test], probabilities)
-            held_out[index] += [probabilities] if work.calibrate else []
-    best = int(np.argmax(np.nan_to_num(defined_mean(merits, 1))))
+    needs_splits = len(candidates) > 1 or work.calibrate
+    splits = training.labels.splits(INNER_FOLDS, seed) if needs_splits else []
+    if not splits:
+        return Fitted(fit_model(entry, settings, training, seed))
+    held_out: list[list[Array]] = [[] for _ in candidates]
+    for train, test in splits:
+        inner = work.encode(rows[train], rows[test])
+        for tuned, own in zip(candidates, held_out, strict=True):
+            model = fit_model(entry, settings | dict(tuned), inner.training, seed)
+            own.append(model.of_features(inner.test))
+    truths = [training.labels.truth[test] for _, test in splits]
+    is_grouped = training.labels.groups is not None
+    best = int(np.argmax([_merit(truths, each, is_grouped) for each in held_out]))
     model = fit_model(entry, settings | dict(candidates[best]), training, seed)
     if work.calibrate:
-        from engine.classifiers.calibration import learn_calibration, log_scores
+        model = _calibrated(model, np.concatenate(truths), np.vstack(held_out[best]))
+    return Fitted(model, candidates[best])
 
-        logs = log_scores(np.vstack(held_out[best]))
-        model = replace(model, calibration=learn_calibration(logs, work.truth[rows[inner.rows]]))
-    return model, candidates[best]
+
+def _merit(truths: list[Array], probabilities: list[Array], is_grouped: bool) -> float:
+    """The AUC as the run takes it: pooled under groups, and otherwise the mean over folds."""
+    if is_grouped:
+        truths, probabilities = [np.concatenate(truths)], [np.vstack(probabilities)]
+    return float(np.nan_to_num(defined_mean(np.array(list(map(auc, truths, probabilities))))))
+
+
+def _calibrated(model: Model, truth: Array, held_out: Array) -> Model:
+    from engine.classifiers.calibration import fit_calibration
+
+    calibration = fit_calibration(log_scores(held_out), truth)
+    return replace(model, members=(replace(model.members[0], calibration=calibration),))
 
 
 def candidates_for(entry: Classifier, fixed: dict[str, Value]) -> list[Tuned]:
     """Every combination that tuning tries. A setting that the user changed stays as it is."""
     free = [setting for setting in entry.settings if setting.search and setting.key not in fixed]
     return list(product(*([(setting.key, value) for value in setting.search] for setting in free)))
-
-
-def _inner_folds(work: Workload, rows: Array, seed: int) -> Folds | None:
-    """Folds within the training rows, honouring the same groups or time order. None if too few."""
-    outer = work.folds
-    groups = None if outer.groups is None else outer.groups[rows]
-    moments = None if outer.moments is None else outer.moments[rows]
-    for count in (INNER_FOLDS, 2):
-        try:
-            return divide(Scheme(folds=count), work.truth[rows], seed, groups, moments)
-        except InputError:
-            continue
-    return None

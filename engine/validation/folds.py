@@ -1,8 +1,4 @@
-"""Divides rows into folds.
-
-These are our own, and not scikit-learn's, because a class may have fewer rows than there are
-folds, groups may number a million, and one date must never be split.
-"""
+"""Divides rows into folds."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array, cross_count
+from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.metrics.splits import dealt, dealt_groups, shuffled_by_class, time_blocks
 from engine.validation.plan import Scheme
 
 MOST_FOLDS, MOST_REPEATS = 1000, 1000
@@ -94,13 +91,15 @@ def divide(
     if scheme.key == "leave-one-out":
         return _gathered([np.arange(count)])
     if moments is not None:
-        return _gathered([_time_steps(moments, scheme.folds) - 1], moments=moments)
+        _require_dates(moments, scheme.folds)
+        return _gathered([time_blocks(moments, scheme.folds + 1) - 1], moments=moments)
     repeats = range(1 if scheme.key == "holdout" else scheme.repeats)
     if scheme.key in ("holdout", "subsampling"):
         return _gathered([_held_out(truth, scheme.test_share, random) for _ in repeats])
     if groups is not None:
+        _require_groups(groups, scheme.folds)
         return _gathered(
-            [_dealt_groups(truth, groups, scheme.folds, random) for _ in repeats], groups
+            [dealt_groups(truth, groups, scheme.folds, random) for _ in repeats], groups
         )
     return _gathered([dealt(truth, scheme.folds, random) for _ in repeats])
 
@@ -138,18 +137,6 @@ def _gathered(
     )
 
 
-def _shuffled_by_class(truth: Array, random: np.random.Generator) -> Array:
-    order = random.permutation(len(truth))
-    return order[np.argsort(truth[order], kind="stable")]
-
-
-def dealt(truth: Array, folds: int, random: np.random.Generator) -> Array:
-    """Shuffle each class, and deal its rows round the folds like cards."""
-    part = np.empty(len(truth), np.int32)
-    part[_shuffled_by_class(truth, random)] = np.arange(len(truth)) % folds
-    return part
-
-
 def _held_out(truth: Array, share: float, random: np.random.Generator) -> Array:
     """Each class gives its share, and at least one row to each side if it has two."""
     counts = np.bincount(truth)
@@ -161,46 +148,22 @@ def _held_out(truth: Array, share: float, random: np.random.Generator) -> Array:
         raise InputError("Every class has only one row, so none can be kept for testing.")
     place = np.arange(len(truth)) - np.repeat(np.cumsum(counts) - counts, counts)
     part = np.empty(len(truth), np.int32)
-    part[_shuffled_by_class(truth, random)] = np.where(place < np.repeat(taken, counts), 0, -1)
+    part[shuffled_by_class(truth, random)] = np.where(place < np.repeat(taken, counts), 0, -1)
     return part
 
 
-def _dealt_groups(truth: Array, groups: Array, folds: int, random: np.random.Generator) -> Array:
-    """The largest groups go, one by one, where their classes are scarcest. The rest are dealt."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    count = int(groups.max()) + 1
-    if count < folds:
+def _require_groups(groups: Array, folds: int) -> None:
+    if (count := len(np.unique(groups))) < folds:
         raise InputError(
             f"There {'is' if count == 1 else 'are'} only {words.counted(count, 'group')}, too few "
             f"for {folds} folds. Use fewer folds, or group by another column."
         )
-    order = random.permutation(count)
-    order = order[np.argsort(-np.bincount(groups)[order], kind="stable")]
-    large, small = order[:2000], order[2000:]
-    rank = np.argsort(order)[groups]
-    inside, class_sizes = rank < len(large), np.maximum(np.bincount(truth), 1)
-    shares = cross_count(rank[inside], truth[inside], (len(large), len(class_sizes))) / class_sizes
-    load, part = np.zeros((folds, len(class_sizes))), np.empty(count, np.int32)
-    for place, (group, share) in enumerate(zip(large, shares, strict=True)):
-        part[group] = place if place < folds else np.argmin(load @ share + 1e-9 * load.sum(axis=1))
-        load[part[group]] += share
-    some_class = np.empty(count, int)
-    some_class[groups] = truth
-    part[small] = dealt(some_class[small], folds, random)
-    return part[groups]
 
 
-def _time_steps(moments: Array, folds: int) -> Array:
-    """Cut time into one block more than there are folds, of about equal rows, between dates."""
-    _, position, counts = np.unique(moments, return_inverse=True, return_counts=True)
-    if len(counts) <= folds:
+def _require_dates(moments: Array, folds: int) -> None:
+    if (count := len(np.unique(moments))) <= folds:
         raise InputError(
-            f"There {'is' if len(counts) == 1 else 'are'} only "
-            f"{words.counted(len(counts), 'different date')}, too few for {folds} steps in time. "
+            f"There {'is' if count == 1 else 'are'} only "
+            f"{words.counted(count, 'different date')}, too few for {folds} steps in time. "
             "Use fewer folds, or another scheme."
         )
-    before, cuts = np.cumsum(counts) - counts, [0]
-    for step in range(1, folds + 1):
-        nearest = int(np.argmin(np.abs(before - step * len(moments) / (folds + 1))))
-        cuts.append(min(max(nearest, cuts[-1] + 1), len(counts) - 1 - folds + step))
-    return np.searchsorted(cuts, position, "right") - 1

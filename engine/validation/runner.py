@@ -12,14 +12,16 @@ import engine
 from engine.classifiers.catalogue import BASELINE, classifier
 from engine.classifiers.entry import Choice
 from engine.common.errors import Cancelled, InputError
-from engine.data.inputs import Inputs
+from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
+from engine.metrics.splits import Labels
 from engine.validation.batch import run_batch, worker_count
 from engine.validation.fitting import Workload, fit_folds
 from engine.validation.folds import Folds
 from engine.validation.forecast import fold_seconds, shape_of
+from engine.validation.giveaways import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
 from engine.validation.review import Review, scheme_used
 from engine.validation.run import Result, Run, choice_name
@@ -36,9 +38,10 @@ def library_versions() -> dict[str, str]:
 
 
 def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
-    inputs = Inputs.of(problem.inputs, problem.rows)
-    classes = len(problem.classes)
-    return Workload(inputs, problem.truth, classes, folds, plan.seed, plan.tune, plan.calibrate)
+    rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
+    columns = tuple(Column(each.name, each.kind, each.values[rows]) for each in problem.inputs)
+    labels = Labels(problem.truth, folds.groups, folds.moments)
+    return Workload(columns, labels, problem.classes, folds, plan.seed, plan.tune, plan.calibrate)
 
 
 def baseline_result(problem: Problem, folds: Folds) -> Result:
@@ -62,8 +65,27 @@ def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None =
     for result in (baseline_result(problem, folds), *_scores(run), *_unchanged(run, earlier)):
         run = run.adding(result)
     control.report(run)
-    if not run.unfinished:
-        return run
+    work = workload(problem, plan, folds)
+    if run.unfinished:
+        run = _fitted(run, work, pool, control)
+    with suppress(Cancelled, InputError):  # The results stand without it.
+        run = _with_giveaways(run, work, pool, control)
+    return run
+
+
+def _with_giveaways(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
+    findings = [
+        score_finding(each)
+        if each.result.score
+        else pool.call(columns_finding, work, each.auc, control=control)
+        for each in near_perfect(run)
+    ]
+    ordered = sorted([*run.findings, *findings], key=lambda finding: -finding.severity)
+    return replace(run, findings=tuple(ordered))
+
+
+def _fitted(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
+    plan, problem, folds = run.plan, run.problem, run.folds
     choices = {choice.key: choice for choice in run.unfinished}
     workers = worker_count(problem, pool.size)
     costs = _jobs(run, workers)
@@ -83,7 +105,7 @@ def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None =
 
     names = {key: choice_name(choice, plan.classifiers) for key, choice in choices.items()}
     with suppress(Cancelled):
-        run_batch(pool, workload(problem, plan, folds), costs, names, deliver, control, workers)
+        run_batch(pool, work, costs, names, deliver, control, workers)
     return run
 
 

@@ -9,21 +9,19 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 root = Path(SPECPATH).parents[1]
 sys.path.insert(0, str(root))
 
-# Workers and skops import by name, which the analysis cannot see.
+# Workers import by name, which the analysis cannot see.
 hidden = [
     *collect_submodules("engine"),
     *collect_submodules("gui"),
     *collect_submodules("pyreadstat"),
     *collect_submodules("chardet"),
-    *collect_submodules("skops.io", lambda name: ".tests" not in name),
-    *collect_submodules("skops.io.old"),  # It has no __init__.py, so the line above misses it.
     *collect_submodules("sklearn", lambda name: ".tests" not in name and "array_api" not in name),
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
 ]
 data = [(root / "resources" / name, "resources") for name in ("icon.svg", "tick.svg", "chart.mplstyle")]
 data += [(root / "resources" / "docs", "resources/docs")]
-for library in ("scikit-learn", "numpy", "scipy", "skops"):
+for library in ("scikit-learn", "numpy", "scipy"):
     data += copy_metadata(library)
 
 data += collect_data_files("chardet")

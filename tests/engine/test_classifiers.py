@@ -3,34 +3,14 @@ import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.datasets import make_circles
-from sklearn.naive_bayes import CategoricalNB
-from sklearn.utils.estimator_checks import check_estimator
 
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.naive_bayes import NaiveBayes
-from engine.classifiers.polynomial import Polynomial
-from engine.classifiers.preparation import MOST_LEVELS, Preparation
-from engine.classifiers.rbf_network import RBFNetwork
-from engine.classifiers.rotation_forest import RotationForest
-from engine.classifiers.support_vectors import SupportVectors
+from engine.classifiers.entry import Choice
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 from engine.validation.plan import DEFAULT_CHOICES, Scheme
-from tests.support import analysed, blobs, noise, people, read_shared
+from tests.support import analysed, blobs, final_model, noise, patients, people, read_shared
 
 FITTED = [key for key in CLASSIFIERS if key != "baseline"]
-
-
-@pytest.mark.parametrize(
-    "estimator",
-    [NaiveBayes(), Polynomial(), RBFNetwork(), RotationForest(8), SupportVectors()],
-    ids=repr,
-)
-def test_our_estimators_pass_scikit_learns_checks(estimator):
-    outcomes = check_estimator(estimator, on_skip=None, on_fail=None)
-    assert len(outcomes) > 30
-    assert {
-        each["check_name"]: each["exception"] for each in outcomes if each["status"] == "failed"
-    } == {}
 
 
 @pytest.mark.parametrize("key", FITTED)
@@ -79,32 +59,28 @@ def test_curved_classifiers_see_what_a_line_cannot(pool):
     assert min(analysis.evaluations[key].value(ACCURACY) for key in curved) > 0.95
 
 
-def test_naive_bayes_counts_categories_as_scikit_learn_does():
-    random = np.random.default_rng(0)
-    X, y = random.integers(3, size=(3000, 2)), random.integers(2, size=3000)
-    X[:, 0] = np.maximum(X[:, 0], y)
-    assert NaiveBayes(2).fit(X, y).predict_proba(X) == approx(
-        CategoricalNB().fit(X, y).predict_proba(X), abs=1e-3
-    )
+def test_the_polynomial_is_bounded_and_humble_on_wide_noise(pool):
+    cubic = Choice("polynomial", (("degree", 3),))
+    analysis = analysed(pool, noise(80, 1500), [cubic], scheme=Scheme(folds=4))
+    assert analysis.ranked[0].value(METRICS["log_loss"]) < 1
+    assert final_model(analysis.run, cubic).members[0].predictor.terms.width <= 500
 
 
-def test_the_polynomial_is_bounded_and_humble_on_wide_noise():
-    frame = noise(80, 1500)
-    X, y = frame.iloc[:, :-1].to_numpy(), frame.y.to_numpy()
-    model = Polynomial(degree=3).fit(X[:60], y[:60])
-    assert len(model.weights_) <= model.max_terms
-    assert METRICS["log_loss"].of_rows((y[60:] == "b") * 1, model.predict_proba(X[60:])).mean() < 1
+def test_a_few_huge_cells_blind_no_classifier(pool):
+    frame = noise(300, 2)
+    frame["x0"] += 2.5 * (frame.y == "b")
+    frame.loc[:2, "x0"] = 999999999
+    analysis = analysed(pool, frame, FITTED, scheme=Scheme(folds=3))
+    assert {each.key for each in analysis.ranked if each.value(AUC) < 0.8} == set()
+    (finding,) = [each for each in analysis.run.findings if each.code == "extreme-values"]
+    assert (finding.columns, finding.rows) == (("x0",), (2, 3, 4))
 
 
-def test_preparation_is_learned_from_training_rows_and_bounds_its_levels():
-    training = np.c_[np.resize([1.0, 3.0], 5000), np.arange(5000)]
-    preparation = Preparation.learn(training, np.array([False, True]), np.arange(5000) % 2)
-    prepared = preparation.apply(np.array([[102.0, 0], [np.nan, -1], [2, 9999]]), "scaled")
-    assert prepared.shape == (3, 1 + MOST_LEVELS)
-    assert (prepared[:, 0].tolist(), prepared[:, 1:].sum(axis=1).tolist()) == (
-        [100, 0, 0],
-        [1, 0, 0],
-    )
+@pytest.mark.parametrize("key", ["rbf-network", "polynomial", "svm", "boosting"])
+def test_knowing_the_patients_by_heart_makes_no_classifier_sure_of_new_ones(pool, key):
+    frame = patients(80, 32 if key == "boosting" else 10)
+    analysis = analysed(pool, frame, [key], scheme=Scheme("grouped", 5, by="patient"))
+    assert np.mean(analysis.ranked[0].result.predictions.max(axis=1) > 0.95) < 0.02
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from engine.classifiers.entry import Choice
 from engine.jobs.control import Control, Progress
 from engine.metrics.catalogue import AUC, METRICS
 from engine.validation import batch, forecast
-from engine.validation.fitting import _inner_folds
 from engine.validation.folds import divide
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
@@ -134,9 +133,10 @@ def test_inner_folds_honour_groups_and_time(key):
     frame.insert(0, "unit", np.arange(120) // 4)
     checked = reviewed(frame, scheme=Scheme(key, 3, by="unit"))
     rows = checked.folds.train(2)
-    inner = _inner_folds(workload(checked.problem, checked.plan, checked.folds), rows, 0)
-    for fold in range(len(inner)):
-        train, test = rows[inner.train(fold)] // 4, rows[inner.test(fold)] // 4
+    splits = workload(checked.problem, checked.plan, checked.folds).labels.take(rows).splits(3, 0)
+    assert len(splits) == 3
+    for split in splits:
+        train, test = rows[split.train] // 4, rows[split.test] // 4
         assert train.max() < test.min() if key == "time-ordered" else not set(train) & set(test)
 
 

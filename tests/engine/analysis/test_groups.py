@@ -10,10 +10,15 @@ from engine.analysis import subgroups, tables
 from engine.analysis.verdict import verdict
 from engine.charts import roc
 from engine.charts.focus import Focus
+from engine.classifiers.entry import Choice
 from engine.data.selection import ScoreColumn
+from engine.jobs.control import Control
 from engine.metrics.catalogue import ACCURACY, AUC
 from engine.metrics.units import Units
+from engine.studies.curves import learning_rows
+from engine.studies.importance import importance
 from engine.validation.plan import Scheme
+from engine.validation.runner import workload
 from tests.support import analysed, codes, patients, reviewed, sites
 
 GROUPED = Scheme("grouped", by="patient")
@@ -108,3 +113,18 @@ def test_subgroup_intervals_count_groups(pool):
     assert high - low > 0.4
     alone = subgroups.subgroup_table(analysis, analysis.ranked[0], "patient").texts()
     assert alone[1][4] == "too few groups"
+
+
+def test_a_column_that_is_constant_within_groups_has_its_importance(pool):
+    run = analysed(pool, sites(10, 40), scheme=BY_SITE, selection={"excluded": ("site",)}).run
+    study = importance(run, Choice("logistic"), pool, Control())
+    altitude, other = np.mean(study.held_out, axis=1)
+    assert altitude > 0.2 and abs(other) < 0.03
+
+
+def test_the_learning_curve_adds_whole_groups(pool):
+    frame = patients(50, 10).assign(x0=lambda f: f.x0 + 2 * (f.y == "yes"))
+    run = analysed(pool, frame, scheme=GROUPED).run
+    work = workload(run.problem, run.plan, run.folds)
+    assert {len(learning_rows(work, 0, parts)) % 10 for parts in (1, 2, 7)} == {0}
+    assert set(np.bincount(run.folds.groups[learning_rows(work, 0, 2)])) == {0, 10}

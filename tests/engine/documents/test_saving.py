@@ -5,14 +5,11 @@ import zipfile
 
 import numpy as np
 import pytest
-import skops.io
 from pytest import approx
-from sklearn.preprocessing import FunctionTransformer
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.overview import preview_table
 from engine.analysis.verdict import verdict
-from engine.classifiers.catalogue import CLASSIFIERS
 from engine.commands.output import problem_json, results_json
 from engine.common.errors import InputError
 from engine.documents import archive, model, project_schema
@@ -22,9 +19,7 @@ from engine.documents.work import Work
 from engine.jobs.control import Control
 from engine.metrics.catalogue import ACCURACY
 from engine.metrics.thresholds import Threshold
-from engine.validation.fitting import fit_choice
 from engine.validation.plan import Scheme
-from engine.validation.runner import workload
 from tests.support import AWKWARD, FIXTURES, analysed, blobs, dataset_of, people, read_shared
 
 PROJECT = FIXTURES / "version-1" / "project.foldwise"
@@ -109,24 +104,6 @@ def test_an_older_version_goes_through_each_of_its_migrations():
         assert manifest.plan.seed == 77
 
 
-def test_every_classifier_survives_save_and_load(pool, clerk, tmp_path):
-    frame = blobs(["a", "b", "c"])
-    analysis = analysed(pool, frame, list(CLASSIFIERS)[1:], scheme=Scheme(folds=2))
-    run = analysis.run
-    work, rows = workload(run.problem, run.plan, run.folds), np.arange(len(frame))
-    for key, each in analysis.evaluations.items():
-        path = saved(analysis, key, tmp_path, clerk)
-        fitted = fit_choice(work, each.result.choice, rows, work.training(rows), 0)[0]
-        scored = predict(path, run.problem.dataset, clerk, Control())
-        assert scored.probabilities == approx(fitted.probabilities(work.inputs.raw), abs=1e-4), key
-        with zipfile.ZipFile(path) as outer:
-            stored = outer.read("estimator.skops")
-        prepared = work.training(rows).prepared(fitted.form)
-        holds_rows = any(row.astype(kind).tobytes() in stored for row in prepared for kind in "fd")
-        assert holds_rows == CLASSIFIERS[key].keeps_rows, key
-        assert b"engine.classifiers" not in stored
-
-
 def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
     new = people(30, 5)
     other = new[new.columns[::-1]].rename(columns=str.upper).assign(PLAN=new.plan.str.title())
@@ -184,30 +161,6 @@ def test_a_test_set_with_one_of_two_codes_that_are_the_same_number(pool, clerk, 
 def test_a_test_on_the_training_rows_says_so(logistic, clerk):
     run, _ = validation(predict(logistic, dataset_of(people()[::-1]), clerk, Control()))
     assert "very rows that the model learned from" in verdict(Analysis(run)).caveat
-
-
-def test_a_model_that_fails_its_check_is_not_used_and_can_be_refitted(logistic, clerk, tmp_path):
-    path = rewritten(
-        logistic, tmp_path / "old.foldwise-model", lambda m: m["check_outputs"].reverse()
-    )
-    new = dataset_of(people(30, 5))
-    with pytest.raises(model.StaleModel, match="no longer gives the answers"):
-        predict(path, new, clerk, Control())
-    model.refit_model(model.open_card(path), dataset_of(people()), path, clerk, Control())
-    assert predict(path, new, clerk, Control()).probabilities == approx(
-        predict(logistic, new, clerk, Control()).probabilities
-    )
-    assert model.open_card(path) == model.open_card(logistic)
-
-
-def test_a_model_never_brings_its_own_code(logistic, clerk, tmp_path):
-    foreign = skops.io.dumps(FunctionTransformer(os.getcwd))
-    path = rewritten(logistic, tmp_path / "a.foldwise-model", estimator=foreign)
-    with pytest.raises(InputError, match="never saves"):
-        predict(path, dataset_of(people(30)), clerk, Control())
-    rewritten(path, path, lambda m: m["card"]["versions"].update({"scikit-learn": "1.0"}))
-    with pytest.raises(model.StaleModel, match="can be refitted"):
-        predict(path, dataset_of(people(30)), clerk, Control())
 
 
 def test_boosting_from_adult_holds_on_its_test_file(pool, clerk, tmp_path):

@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from engine.common.arrays import Array, cross_count, defined_mean
+from engine.common.arrays import Array, cross_count
+from engine.data.extremes import ordinary_bounds
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
 # their class mix, which trees split well and fast. coded: category numbers, blanks left as NaN.
@@ -18,41 +19,69 @@ _FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing sing
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """Raw inputs are numbers and category codes, with NaN for a blank and -1 for a new category."""
+    """Raw inputs are numbers and category codes, with NaN for a blank."""
 
     numbers: Array  # Positions of the number inputs.
     centres: Array
-    scales: Array
+    scales: Array  # Infinite for what never varied, which therefore has no effect.
     flagged: Array  # Among the numbers, those whose blanks get a 0/1 column.
     categories: Array  # Positions of the category inputs.
-    slots: list[Array]  # Per category, the slot of [new, blank, code 0, code 1, ...]; 0 is "other".
-    ranks: list[Array]  # Per category, the value of each slot in the ranked form.
+    slots: tuple[Array, ...]  # Per category, the slot of [new, blank, code 0, ...]; 0 is "other".
+    ranks: tuple[Array, ...]  # Per category, the value of each slot in the ranked form.
+    bounded: Array  # Among the numbers, those with extreme cells,
+    bounds: Array  # and the least and the most that each is taken as.
 
     @classmethod
-    def learn(cls, raw: Array, is_category: Array, truth: Array) -> Self:
+    def fit(cls, raw: Array, is_category: Array, truth: Array) -> Self:
         numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
-        values = raw[:, numbers]
-        blank = np.isnan(values).any(axis=0)
-        centres = np.nan_to_num(defined_mean(values, 0) if blank.any() else values.mean(axis=0))
+        values = raw.T[numbers].T
+        bounds = np.column_stack(ordinary_bounds(values))
+        bounded = np.flatnonzero(np.isfinite(bounds).any(axis=1))
+        values[:, bounded] = np.clip(values[:, bounded], *bounds[bounded].T)
+        blank = np.isnan(values)
+        filled = len(values) - blank.sum(axis=0)
+        values[blank] = 0
+        centres = values.sum(axis=0) / np.maximum(filled, 1)
         values -= centres
-        values **= 2
-        scales = np.sqrt(defined_mean(values, 0) if blank.any() else values.mean(axis=0))
-        scales[~(scales > 1e-13 * np.abs(centres))] = 1.0
+        values[blank] = 0
+        scales = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum(filled, 1))
+        scales[~(scales > 1e-13 * np.abs(centres))] = np.inf
+        flagged = np.flatnonzero((filled > 0) & (filled < len(values)))
         most = level_limit(len(raw), len(categories))
         slots = [_learn_slots(raw[:, position], most) for position in categories]
         ranks = [
             _learn_ranks(_slot_of(raw[:, position], table), truth, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
         ]
-        return cls(numbers, centres, scales, np.flatnonzero(blank), categories, slots, ranks)
+        return cls(
+            numbers=numbers,
+            centres=centres,
+            scales=scales,
+            flagged=flagged,
+            categories=categories,
+            slots=tuple(slots),
+            ranks=tuple(ranks),
+            bounded=bounded,
+            bounds=bounds[bounded],
+        )
 
-    def apply(self, raw: Array, form: Form) -> Array:
+    def _widths(self, form: Form) -> list[int]:
+        return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
+
+    def sources(self, form: Form) -> Array:
+        """For each prepared column, the position of the raw input that it comes from."""
+        flags = self.numbers[self.flagged[: 0 if form == "coded" else None]]
+        every = np.r_[self.numbers, flags, np.repeat(self.categories, self._widths(form))]
+        return every if len(every) else np.zeros(1, int)
+
+    def transform(self, raw: Array, form: Form) -> Array:
         """Numbers come first, then the flags for their blanks, then the categories."""
         count = len(self.numbers)
         flags = 0 if form == "coded" else len(self.flagged)
-        widths = [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
+        widths = self._widths(form)
         out = np.zeros((len(raw), max(1, count + flags + sum(widths))), np.float32)
-        values = raw[:, self.numbers]
+        values = raw.T[self.numbers].T
+        values[:, self.bounded] = np.clip(values[:, self.bounded], *self.bounds.T)
         values -= self.centres
         values /= self.scales
         np.clip(values, -_FARTHEST, _FARTHEST, out=values)
@@ -86,7 +115,8 @@ def _learn_slots(codes: Array, most: int) -> Array:
     counts = np.bincount(_shifted(codes), minlength=2)
     kept = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     slots = np.zeros(len(counts), np.int32)
-    slots[kept] = np.arange(1, len(kept) + 1)
+    if len(kept) > 1:  # A category that every row shares has no effect.
+        slots[kept] = np.arange(1, len(kept) + 1)
     return slots
 
 

@@ -1,0 +1,1 @@
+"""A Model: the whole way from a table to probabilities, in plain arrays."""

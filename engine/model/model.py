@@ -1,0 +1,67 @@
+"""The Model, which folds, studies, saved files and new data all use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data.dataset import Column
+from engine.model.encoding import Encoding, Features
+from engine.model.parts import Predictor, calibrated, log_scores
+from engine.model.preparation import Form
+
+_BLOCK_CELLS = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One fitted classifier."""
+
+    form: Form
+    predictor: Predictor
+    learned: Array  # The classes that its training rows held.
+    calibration: Array | None = None
+
+    def probabilities(self, features: Features, classes: int) -> Array:
+        """A column for every class, with zero for one that the training rows lacked."""
+        result = np.zeros((len(features), classes))
+        result[:, self.learned] = self.predictor.probabilities(features.matrix(self.form))
+        if not np.isfinite(result).all():
+            raise InputError("Its arithmetic broke down on these rows. Try more regularisation.")
+        if self.calibration is not None:
+            result = calibrated(log_scores(result), self.calibration)
+        return result / result.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    classes: tuple[str, ...]
+    encoding: Encoding
+    members: tuple[Member, ...]  # One or, in a blend, several whose mean is taken.
+    positive: int | None = None
+    threshold: float | None = None  # None takes the likeliest class.
+
+    def probabilities(self, columns: Sequence[Column], rows: Array) -> Array:
+        """For these rows of its input columns."""
+        step = max(1, _BLOCK_CELLS // (len(self.encoding.owners) + len(self.classes)))
+        blocks = (rows[start : start + step] for start in range(0, len(rows), step))
+        each = [self.of_features(self.encoding.transform(columns, block)) for block in blocks]
+        return np.vstack([np.zeros((0, len(self.classes))), *each])
+
+    def of_features(self, features: Features) -> Array:
+        each = [member.probabilities(features, len(self.classes)) for member in self.members]
+        return np.mean(each, axis=0)
+
+    def decide(self, probabilities: Array) -> Array:
+        """The class of each row."""
+        if self.threshold is None or self.positive is None:
+            return probabilities.argmax(axis=1)
+        is_positive = probabilities[:, self.positive] >= self.threshold
+        return np.where(is_positive, self.positive, 1 - self.positive)
+
+    def plain(self) -> "Model":
+        """With nothing of scikit-learn left in it."""
+        members = (replace(each, predictor=each.predictor.plain()) for each in self.members)
+        return replace(self, members=tuple(members))

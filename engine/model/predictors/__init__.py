@@ -1,0 +1,1 @@
+"""What fitting ends in: a few small predictors that need only NumPy."""

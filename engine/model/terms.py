@@ -1,0 +1,92 @@
+"""Terms that are derived from prepared columns, in front of a linear predictor or trees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.model.parts import Terms
+
+_FARTHEST = 3.0  # Standard deviations. Powers of an outlier would swamp everything else.
+
+
+def softened(standardised: Array) -> Array:
+    return _FARTHEST * np.tanh(standardised / _FARTHEST)
+
+
+@dataclass(frozen=True, eq=False)
+class Powers(Terms):
+    """Some columns, and then products of them."""
+
+    columns: Array
+    centres: Array
+    scales: Array
+    factors: Array  # Of each product, padded with the position of a column of ones.
+
+    @property
+    def width(self) -> int:
+        return len(self.columns) + len(self.factors)
+
+    def transform(self, X: Array) -> Array:
+        base = np.ones((len(self.columns) + 1, len(X)))
+        base[:-1] = softened((X[:, self.columns] - self.centres) / self.scales).T
+        products = base[self.factors[:, 0]]
+        halves = base / 2  # So that high powers do not outweigh low ones.
+        for factor in self.factors.T[1:]:
+            products *= halves[factor]
+        return np.vstack([base[:-1], products]).T
+
+
+@dataclass(frozen=True, eq=False)
+class RadialUnits(Terms):
+    """A Gaussian around each centre."""
+
+    columns: Array
+    means: Array
+    weights: Array
+    centres: Array
+    gamma: float
+
+    @property
+    def width(self) -> int:
+        return len(self.centres)
+
+    def points(self, X: Array) -> Array:
+        return softened(X[:, self.columns] - self.means) * self.weights
+
+    def transform(self, X: Array) -> Array:
+        return gaussians(self.points(X), self.centres, self.gamma)
+
+
+def gaussians(points: Array, centres: Array, gamma: float) -> Array:
+    units = points @ (2 * gamma * centres.T)
+    units -= gamma * (points**2).sum(axis=1, keepdims=True)
+    units -= gamma * (centres**2).sum(axis=1)
+    return np.exp(units, out=units)
+
+
+@dataclass(frozen=True, eq=False)
+class Rotations(Terms):
+    """Small groups of columns, each turned to new angles."""
+
+    groups: Array  # A short group is filled up with the position after the last column.
+    angles: Array  # A square matrix for each group.
+
+    @property
+    def width(self) -> int:
+        return self.groups.size
+
+    def transform(self, X: Array) -> Array:
+        grouped = padded_columns(X)[self.groups]
+        # Term by term: a matrix product would round by how many rows there are.
+        turned = self.angles[:, :, :1] * grouped[:, :1]
+        for place in range(1, self.groups.shape[1]):
+            turned += self.angles[:, :, place, None] * grouped[:, place, None]
+        return turned.reshape(self.width, -1).T
+
+
+def padded_columns(X: Array) -> Array:
+    """One row per column of X, and a last row of zeros."""
+    columns = np.zeros((X.shape[1] + 1, len(X)), np.float32)
+    columns[:-1] = X.T
+    return columns
