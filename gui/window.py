@@ -26,7 +26,9 @@ class MainWindow(QMainWindow):
 
         super().__init__()
         self.session = session = Session(self)
-        self.runner, self.files = Runner(session), FileActions(self, session)
+        self.runner = Runner(session)
+        self.files = FileActions(self, session, self.runner)
+        self.recovery = parts.Notice("Recovery")
         self._may_close = False
         self.dataset = DatasetPanel(session, self.files.ask_open)
         self.classifiers, self.scheme = ClassifierPanel(session), SchemePanel(session)
@@ -43,8 +45,7 @@ class MainWindow(QMainWindow):
         session.changed.connect(self._retitle)
         session.tasks.refused.connect(lambda message: tell(self._front(), message))
         session.needs_classes.connect(lambda plan, why: ask_cuts(self._front(), session, plan, why))
-        self.runner.finished.connect(self.files.recovery.keep)
-        self.files.offer_recovery(welcome.recovery)
+        self.files.offer_recovery(self.recovery)
         self._retitle()
 
     def _arrange(self) -> None:
@@ -53,7 +54,7 @@ class MainWindow(QMainWindow):
         scroll.setMinimumWidth(self.classifiers.minimumSizeHint().width() + 16)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         self._splitter.addWidget(parts.holder(parts.column(scroll, self.run)))
-        self._splitter.addWidget(self.stage)
+        self._splitter.addWidget(parts.holder(parts.column(self.recovery, self.stage)))
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([scroll.minimumWidth(), 1000])
         body = parts.column(self._splitter)
@@ -69,7 +70,8 @@ class MainWindow(QMainWindow):
 
     def _retitle(self) -> None:
         session = self.session
-        name = session.project.name if session.project else session.dataset and session.dataset.name
+        project = session.origin.project
+        name = project.name if project else session.dataset and session.dataset.name
         self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
         self.setWindowModified(session.is_unsaved)
 
@@ -95,7 +97,13 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.is_unsaved and not self._may_close:
+        may_close, self._may_close = self._may_close, False
+        if self.session.tasks.is_writing:
+            event.ignore()
+            self.session.noticed.emit("Foldwise will close once the file is saved.")
+            self.session.tasks.after_writing(self.close_now if may_close else self.close)
+            return
+        if self.session.is_unsaved and not may_close:
             event.ignore()
             self.files.unless_unsaved(self.close_now)
             return

@@ -18,6 +18,8 @@ class Task:
     news: Callable[[Any], object] = lambda news: None
     failed: Callable[[InputError], object] | None = None  # None: show the message.
     label: str = ""  # Shown in the status bar, with a way to cancel.
+    stopped: Callable[[], object] = lambda: None  # First, if it is cancelled or fails in any way.
+    writes: bool = False  # A file that the user asked for: only its own Cancel may stop it.
 
 
 class Worker(QThread):
@@ -54,6 +56,9 @@ class Tasks(QObject):
         super().__init__(parent)
         self._current: dict[str, Worker] = {}
         self._alive: list[Worker] = []
+        self._waiting: list[tuple[Callable[[], bool], Callable[[], object]]] = []
+        self._failed_writes = 0
+        self.changed.connect(self._wake)
 
     def start(self, lane: str, task: Task) -> None:
         self.cancel(lane)
@@ -69,6 +74,35 @@ class Tasks(QObject):
 
     def labelled(self) -> dict[str, str]:
         return {lane: each.task.label for lane, each in self._current.items() if each.task.label}
+
+    @property
+    def is_writing(self) -> bool:
+        return any(each.task.writes for each in self._current.values())
+
+    def when(self, condition: Callable[[], bool], then: Callable[[], object]) -> None:
+        """At once if the condition holds, or else when the start or end of a task makes it so."""
+        self._waiting.append((condition, then))
+        self._wake()
+
+    def after(self, lane: str, then: Callable[[], object]) -> None:
+        self.when(lambda: not self.busy(lane), then)
+
+    def after_writing(self, then: Callable[[], object]) -> None:
+        """Once every file on its way is written, and never if one is not."""
+        failed = self._failed_writes
+        self.when(lambda: not self.is_writing, lambda: failed == self._failed_writes and then())
+
+    def _wake(self) -> None:
+        while due := next((each for each in self._waiting if each[0]()), None):
+            self._waiting.remove(due)
+            due[1]()
+
+    def stop_labelled(self, writes_too: bool) -> None:
+        for lane in self.labelled():
+            if not self._current[lane].task.writes:
+                self.drop(lane)
+            elif writes_too:
+                self.cancel(lane)
 
     def cancel(self, lane: str) -> None:
         """Ask the task to stop. What it still returns is delivered."""
@@ -94,6 +128,7 @@ class Tasks(QObject):
     def close(self) -> None:
         """Destroying a running QThread would abort the process, so wait for each."""
         self._current.clear()
+        self._waiting.clear()
         for worker in self._alive:
             worker.control.cancel()
         while self._alive:
@@ -119,7 +154,11 @@ class Tasks(QObject):
         try:
             if error is None:
                 worker.task.done(worker.value)
-            elif isinstance(error, InputError):
+                return
+            if worker.task.writes:
+                self._failed_writes += 1
+            worker.task.stopped()
+            if isinstance(error, InputError):
                 (worker.task.failed or (lambda each: self.refused.emit(str(each))))(error)
             elif not isinstance(error, Cancelled):
                 raise error

@@ -28,7 +28,7 @@ def pool():
 
 @pytest.fixture(scope="session")
 def clerk():
-    kept = KeptPool(1)
+    kept = KeptPool(1, gives_way=True)
     yield kept
     Pool.close(kept)
 

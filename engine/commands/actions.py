@@ -3,68 +3,60 @@
 import sys
 import time
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from engine import door
 from engine.analysis.analysis import Analysis
-from engine.analysis.findings import findings_of
 from engine.charts.focus import Focus
 from engine.commands import flags, output
 from engine.commands.output import Json
 from engine.common import words
 from engine.common.errors import InputError
-from engine.common.files import MODEL_SUFFIX
+from engine.common.files import Guard
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.formats import TEXT_SUFFIXES
-from engine.data.reading import read_file
-from engine.data.selection import Selection
-from engine.data.target import guess_target
-from engine.documents import exports, model, predictions
-from engine.documents.matching import options_for
-from engine.documents.project import is_project, open_project, open_set_up, save_project
-from engine.documents.set_up import SetUp
-from engine.documents.sheets import require_table_name, write_table
-from engine.documents.work import Work
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Pool
-from engine.validation.forecast import caution
-from engine.validation.plan import Plan
-from engine.validation.review import Review, review
-from engine.validation.runner import run_plan
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+@dataclass(frozen=True)
+class ExportLimit(Finding, code="export-limit"):
+    notice: str
+
+    @property
+    def seen(self) -> str:
+        return self.notice
 
 
-def _read(path: Path, options: ImportOptions, sheet: str | None, pool: Pool) -> Dataset:
-    if is_project(path):
-        return open_project(path).dataset
-    if path.suffix == MODEL_SUFFIX:
-        raise InputError(f"{words.quoted(path.name)} is a model. Use it with “foldwise predict”.")
-    options = options if sheet is None else replace(options, sheet=sheet)
-    # A damaged binary file can abort its reader's whole process, so that is a worker's risk.
-    is_text = path.suffix.lower() in TEXT_SUFFIXES
-    dataset = read_file(path, options) if is_text else pool.call(read_file, path, options)
-    if sheet is not None and not dataset.sheets:
-        raise InputError(f"{words.quoted(path.name)} is not a workbook, so it has no sheets.")
-    return dataset
+def _say(*texts: str) -> None:
+    for text in texts:
+        print(text, file=sys.stderr, flush=True)
 
 
-def _open(asked: Namespace, pool: Pool) -> tuple[Work, SetUp | None]:
-    stored = open_set_up(asked.plan) if getattr(asked, "plan", None) else None
-    if is_project(asked.file) and not stored:
-        return open_project(asked.file), None
-    dataset = _read(asked.file, stored.options if stored else ImportOptions(), asked.sheet, pool)
+def _with_sheet(options: ImportOptions, asked: Namespace) -> ImportOptions:
+    return options if asked.sheet is None else replace(options, sheet=asked.sheet)
+
+
+def _require_sheets(dataset: Dataset, asked: Namespace) -> None:
+    if asked.sheet is not None and not dataset.sheets:
+        name = words.quoted(asked.file.name)
+        raise InputError(f"{name} is not a workbook, so it has no sheets.")
+
+
+def _open(asked: Namespace, pool: Pool) -> tuple[door.Work, door.SetUp | None]:
+    stored = door.open_set_up(asked.plan) if getattr(asked, "plan", None) else None
+    options = _with_sheet(stored.options if stored else ImportOptions(), asked)
+    work = door.open_work(asked.file, options, pool, Control())
+    _require_sheets(work.dataset, asked)
     if stored:
-        return Work(dataset, stored.plan_for(dataset)), stored
-    target = dataset.column(asked.target or guess_target(dataset))
-    return Work(dataset, Plan(Selection(target.name))), None
+        return door.Work(work.dataset, stored.plan_for(work.dataset), source=work.source), stored
+    return work, None
 
 
-def _reviewed(work: Work, stored: SetUp | None, asked: Namespace) -> Review:
+def _reviewed(work: door.Work, stored: door.SetUp | None, asked: Namespace) -> door.Review:
     plan = flags.with_flags(work.plan, asked, work.dataset)
-    reviewed = review(work.dataset, plan)
+    reviewed = door.review(work.dataset, plan)
     if stored:
         reviewed = replace(reviewed, findings=(*stored.differences(reviewed), *reviewed.findings))
     return replace(reviewed, plan=flags.with_positive(reviewed, plan.positive, asked))
@@ -76,85 +68,90 @@ def inspect(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     return output.problem_json(problem, findings), output.problem_text(problem, findings, True)
 
 
-def _fitted(work: Work, stored: SetUp | None, asked: Namespace, pool: Pool) -> Work:
+def _fitted(work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: Pool) -> door.Work:
     reviewed = _reviewed(work, stored, asked)
     if notice := flags.idle_flags(reviewed.plan, asked):
         _say(notice)
-    if warning := caution(reviewed, pool.size):
+    if warning := door.caution(reviewed, pool.size):
         _say(f"{warning.message} {warning.offer}")
-    last = [time.monotonic()]
+    last = time.monotonic()
 
     def report(news: object) -> None:
-        if isinstance(news, Progress) and time.monotonic() - last[0] > 5:
-            last[0] = time.monotonic()
-            _say(
-                f"{news.label}: {news.share:.0%}, about "
-                f"{words.duration(news.seconds_left or 0)} left"
-            )
+        nonlocal last
+        if isinstance(news, Progress) and time.monotonic() - last > 5:
+            last = time.monotonic()
+            left = words.duration(news.seconds_left or 0)
+            _say(f"{news.label}: {news.share:.0%}, about {left} left")
 
-    return Work(work.dataset, reviewed.plan, run_plan(reviewed, pool, Control(report), work.run))
+    return door.run(work, reviewed, pool, Control(report))
 
 
-def _require_safe(asked: Namespace, *outputs: Path | None) -> None:
-    inputs = [getattr(asked, "model", None), None if is_project(asked.file) else asked.file]
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(
-                f"Saving to {words.quoted(path)} would replace a file in use. Choose another name."
-            )
-        taken.append(path.resolve())
+def _guard(work: door.Work, asked: Namespace) -> Guard:
+    """Refuses any unsafe output before the fitting. Only --save may replace the open project."""
+    guard = door.guard_of(work).adding(asked.plan)
+    others: list[Path] = door.folder_outputs(asked.out) if asked.out else []
+    if asked.save_model:
+        others.append(asked.save_model)
+    guard.adding(asked.file).require_safe(*others)
+    if asked.save:
+        guard.require_safe(asked.save, *others)
+    return guard
+
+
+def _save_model(analysis: Analysis, path: Path, guard: Guard, pool: Pool) -> None:
+    fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
+    if not fitted and analysis.run.results[1:]:
+        raise InputError("No classifier was fitted, so there is no model to save.")
+    key = (fitted or [analysis.baseline])[0].key
+    door.fit(analysis, key, path, guard, pool, Control())
+    saved = door.describe_model(analysis, key)
+    _say(f"Saved {saved.name}. {saved.privacy}")
 
 
 def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    _require_safe(asked, asked.save, asked.save_model, asked.out and asked.out / "results.xlsx")
-    if asked.save_model and asked.save_model.resolve() == asked.file.resolve():
-        raise InputError("--save-model would replace the project. Choose another name.")
     work, stored = _open(asked, pool)
+    guard = _guard(work, asked)
     if work.run is None or flags.changes_plan(asked):
         work = _fitted(work, stored, asked, pool)
+    else:
+        work = door.reopened(work, Control()).work
     assert work.run is not None
-    analysis, problem = Analysis(work.run, plan=work.plan), work.run.problem
+    analysis = Analysis(work.run, plan=work.plan)
+    warning = ""
+    if work.is_stale:
+        warning = f"{words.OUT_OF_DATE} To run it as it now stands, add --plan {asked.file}"
+        _say(warning)
     if asked.save:
-        save_project(work, asked.save)
+        door.save(work, asked.save, guard)
     if asked.save_model:
-        fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
-        if not fitted and analysis.run.results[1:]:
-            raise InputError("No classifier was fitted, so there is no model to save.")
-        card = model.card_for(analysis, (fitted or [analysis.baseline])[0].key)
-        model.save_model(card, problem, work.run.folds, asked.save_model, pool, Control())
-        _say(f"Saved {card.name}. {model.privacy_note(card)}")
+        _save_model(analysis, asked.save_model, guard, pool)
     if asked.out:
-        focus = Focus(analysis, studies=work.studies)
-        exports.save_charts(focus, asked.out)
-        exports.save_reports(focus, asked.out / "report.pdf", asked.out / "report.docx")
-        for message in exports.save_results(focus, asked.out / "results.xlsx"):
-            _say(message)
+        focus = Focus(analysis, work.selected, work.studies, out_of_date=work.is_stale)
+        _say(*door.export_folder(focus, asked.out, guard))
+    problem = work.run.problem
     if asked.json:
-        return output.problem_json(problem, findings_of(analysis)) | output.results_json(
-            analysis
-        ), ""
-    about = output.problem_text(problem, findings_of(analysis), with_columns=False)
-    return {}, f"{about}\n\n{output.results_text(analysis)}"
+        answer = output.problem_json(problem, work.run.findings) | output.results_json(analysis)
+        return answer | {"out_of_date": work.is_stale}, ""
+    about = output.problem_text(problem, work.run.findings, with_columns=False)
+    return {}, "\n\n".join(filter(None, [warning, about, output.results_text(analysis)]))
 
 
 def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    require_table_name(asked.out)
-    _require_safe(asked, asked.out)
-    card = model.open_card(asked.model)
-    options = options_for(card)
-    scored = predictions.predict(
-        asked.model, _read(asked.file, options, asked.sheet, pool), pool, Control()
-    )
-    tested, about_labels = predictions.validation(scored, dict(asked.map_class or ()))
-    for message in write_table(scored.table(), asked.out):
-        _say(message)
-    findings = (*scored.findings, *about_labels)
+    guard = Guard((asked.model, asked.file))
+    door.require_table_name(asked.out)
+    guard.require_safe(asked.out)
+    saved = door.open_model(asked.model)
+    new = door.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
+    _require_sheets(new.dataset, asked)
+    applied = door.predict(saved, new.dataset, pool, Control(), classes=dict(asked.map_class or ()))
+    scored = applied.predictions
+    notices = door.export(scored.table(), asked.out, guard.adding(*door.guard_of(new).inputs))
+    findings = (*applied.findings, *map(ExportLimit, notices))
     answer: Json = {"rows": len(scored.rows), "predictions": scored.counts}
     answer["findings"] = output.findings_json(findings)
     parts = [scored.summary(), output.findings_text(findings)]
-    if tested:
-        analysis = Analysis(tested)
+    if applied.tested:
+        analysis = Analysis(applied.tested)
         answer |= output.results_json(analysis)
         parts.append(output.results_text(analysis))
     return answer, "\n\n".join(filter(None, parts))

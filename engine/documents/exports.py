@@ -1,6 +1,7 @@
 """Everything that can be handed over about a run. The libraries load only when asked for."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from engine.charts.focus import Focus
@@ -27,8 +28,8 @@ def save_reports(focus: Focus, *paths: Path) -> list[str]:
     return []
 
 
-def save_charts(focus: Focus, folder: Path) -> list[str]:
-    """Returns word of any charts that an earlier export left there."""
+def save_charts(focus: Focus, folder: Path, tidy: bool = False) -> list[str]:
+    """Returns word of any charts that an earlier export left there, unless `tidy` removes them."""
     from engine.charts.catalogue import all_charts
     from engine.charts.export import Sheet, export_chart
 
@@ -37,8 +38,12 @@ def save_charts(focus: Focus, folder: Path) -> list[str]:
         for suffix in _CHART_SUFFIXES:
             written.append(folder / f"{name}{suffix}")
             export_chart(chart, Sheet(), written[-1])
-    if older := [path.name for path in charts_in(folder) if path not in written]:
-        return [f"These charts in the folder are from an earlier export: {words.named(older)}."]
+    older = [path for path in charts_in(folder) if path not in written]
+    for path in older if tidy else ():
+        with suppress(OSError):
+            path.unlink()
+    if left := [path.name for path in older if path.exists()]:
+        return [f"These charts in the folder are from an earlier export: {words.named(left)}."]
     return []
 
 

@@ -1,6 +1,7 @@
 """Saves and opens a project: JSON and Parquet in a zip, with nothing that runs."""
 
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common.files import PROJECT_SUFFIX
 from engine.data.dataset import Dataset
+from engine.data.target import guess_positive
 from engine.documents.archive import MANIFEST, open_archive, require, write_archive
 from engine.documents.parquet import from_parquet, to_parquet
 from engine.documents.project_run import open_run, run_parts
@@ -20,6 +22,7 @@ from engine.documents.work import Work
 from engine.metrics.catalogue import METRICS
 from engine.studies.study import Study
 from engine.validation.plan import Plan
+from engine.validation.run import Run
 from engine.validation.schemes import SCHEMES
 
 
@@ -57,9 +60,20 @@ def open_project(path: Path) -> Work:
         plan = _known_plan(manifest.plan, dataset)
         run = None
         if manifest.run:
-            run = open_run(manifest.run, _known_plan(manifest.run.plan, dataset), dataset, archive)
+            run = _run(manifest.run, dataset, archive)
         studies = tuple(map(_whole_study, manifest.studies))
         return Work(dataset, plan, run, studies, manifest.selected, manifest.source)
+
+
+def _run(stored: StoredRun, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
+    plan = _known_plan(stored.plan, dataset)
+    two_classes = len(stored.classes) == 2
+    if two_classes and plan.positive in stored.classes:
+        return open_run(stored, plan, dataset, archive)
+    # Release 1.0 could run a plan whose positive class had not been settled.
+    plan = plan.with_positive(stored.classes[0] if two_classes else None)
+    run = open_run(stored, plan, dataset, archive)
+    return replace(run, plan=plan.with_positive(guess_positive(stored.classes, run.problem.counts)))
 
 
 def open_set_up(path: Path) -> SetUp:

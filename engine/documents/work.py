@@ -1,11 +1,13 @@
 """The open work: what a project file holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from engine.common import words
 from engine.data.dataset import Dataset
-from engine.studies.study import Study
+from engine.studies.study import Study, still_valid
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from engine.validation.schemes import describe
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,3 +18,32 @@ class Work:
     studies: tuple[Study, ...] = ()
     selected: str | None = None  # The key of the selected classifier.
     source: str | None = None  # The absolute path of the data file.
+
+    @property
+    def is_stale(self) -> bool:
+        return self.run is not None and not self.run.plan.fits_like(self.plan)
+
+    @property
+    def has_results(self) -> bool:
+        """Of anything but the baseline."""
+        return self.run is not None and any(not each.error for each in self.run.results[1:])
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether its run reached the end, and not by every classifier failing."""
+        if self.run is None or self.run.unfinished:
+            return False
+        fitted = [each for each in self.run.results if each.source == "fitted"]
+        return not fitted or any(not each.error for each in fitted)
+
+    def with_run(self, run: Run) -> "Work":
+        return replace(self, run=run, studies=still_valid(self.studies, self.run, run))
+
+    @property
+    def title(self) -> str:
+        """Enough to tell one run of a dataset from another."""
+        if self.run is None:
+            return self.plan.selection.target
+        count = words.counted(len(self.run.results) - 1, "result")
+        title = f"{self.run.plan.selection.target}: {count} by {describe(self.run.scheme)}"
+        return title if self.is_finished else f"{title} (unfinished)"

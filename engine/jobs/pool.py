@@ -90,6 +90,7 @@ class Pool:
     ) -> None:
         """Workers that give way run at a lower priority, so that a window stays quick."""
         self.size = size or core_count()
+        self.gives_way = gives_way
         self._start_worker = partial(_Worker, tuple(warm), gives_way)
         self._workers: list[_Worker] = []
         self._lock = threading.RLock()

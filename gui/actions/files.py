@@ -1,4 +1,4 @@
-"""Opening and saving the work, never losing any without asking."""
+"""Opening files, reading them again, and recovering work after a crash."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,16 +6,19 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.data.dataset import ImportOptions
 from engine.data.examples import Example
 from engine.data.formats import DATA_SUFFIXES, TYPED_SUFFIXES
-from gui.dialogs.saving import save_in_background
-from gui.session.opening import Opener, Source
+from engine.door import Source
+from gui.actions.projects import ProjectActions
+from gui.session.opening import Opener
 from gui.session.recovery import Recovery
+from gui.session.running import Runner
 from gui.session.state import Session
-from gui.widgets import parts, preferences
-from gui.widgets.asking import ask_open, ask_save, file_filter, tell
+from gui.widgets import parts
+from gui.widgets.asking import ask_open, file_filter, tell
 
 
 def source_in(data: QMimeData) -> Source | None:
@@ -27,23 +30,18 @@ def source_in(data: QMimeData) -> Source | None:
 class FileActions(QObject):
     model_chosen = Signal(object)
 
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, runner: Runner) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
-        self.opener, self.recovery = Opener(session), Recovery(session)
+        self._window = window
+        self._session = session
+        self._runner = runner
+        self.projects = ProjectActions(window, session)
+        self.unless_unsaved = self.projects.unless_unsaved
+        self.opener = Opener(session, self.unless_unsaved)
+        self.recovery = Recovery(session)
         self.opener.unusable.connect(self._unusable)
-
-    def unless_unsaved(self, proceed: Callable[[], object]) -> None:
-        if not self._session.is_unsaved:
-            proceed()
-            return
-        answers = {"Save…": lambda: self.save(then=proceed), "Don't save": proceed}
-        tell(
-            self._window,
-            "Save this work as a project first? Otherwise its results will be lost.",
-            answers,
-            "Cancel",
-        )
+        runner.source_changed.connect(self._offer_to_read_again)
+        runner.finished.connect(self.recovery.keep)
 
     def ask_open(self) -> None:
         kinds = file_filter("Data files and projects", (*DATA_SUFFIXES, PROJECT_SUFFIX))
@@ -72,21 +70,35 @@ class FileActions(QObject):
 
     def import_options(self) -> None:
         session = self._session
-        if session.source and session.dataset:
-            self._ask_options(session.source, session.dataset.asked, self.unless_unsaved)
+        if session.origin.source and session.dataset:
+            self._ask_options(session.origin.source, session.dataset.asked, self.opener.read_again)
 
     def _ask_options(
-        self, source: Source, options: ImportOptions, guard: Callable[..., object]
+        self, source: Source, options: ImportOptions, use: Callable[[ImportOptions], object]
     ) -> None:
         from gui.dialogs.importing import ImportDialog
 
         dialog = ImportDialog(self._window, self._session, source, options)
+        dialog.ask(lambda: use(dialog.options))
 
-        def accepted() -> None:
-            chosen = dialog.options
-            guard(lambda: self.opener.open(source, chosen))
+    def _offer_to_read_again(self) -> None:
+        session, dataset = self._session, self._session.dataset
+        if dataset is None:
+            return
 
-        dialog.ask(accepted)
+        def run_as_read() -> None:
+            session.origin = session.origin.ignoring_change()
+            self._runner.run()
+
+        tell(
+            self._window,
+            f"{words.quoted(dataset.name)} has changed since it was read.",
+            {
+                "Read it again": lambda: self.opener.read_again(dataset.asked, self._runner.run),
+                "Run on the old rows": run_as_read,
+            },
+            "Cancel",
+        )
 
     def _unusable(self, source: Source | None, message: str) -> None:
         mendable = isinstance(source, str) or (
@@ -98,28 +110,9 @@ class FileActions(QObject):
         answers: dict[str, Callable[[], object]] = {}
         if source and mendable:
             answers["Import options…"] = lambda: self._ask_options(
-                source, ImportOptions(), lambda go: go()
+                source, ImportOptions(), lambda options: self.opener.open(source, options)
             )
         tell(self._window, message, answers, "Close")
-
-    def save(self, anew: bool = False, then: Callable[[], object] = lambda: None) -> None:
-        from engine.documents.project import save_project
-
-        session, work = self._session, self._session.work
-        if work is None:
-            return
-        path = None if anew else session.project
-        stem = Path(work.dataset.name).stem
-        if path := path or ask_save(
-            self._window, "Save project", stem, {PROJECT_SUFFIX: "Foldwise project"}
-        ):
-
-            def saved() -> None:
-                session.mark_saved(work, path)
-                preferences.add_recent(path)
-                then()
-
-            save_in_background(session, path, lambda _: save_project(work, path), saved)
 
     def offer_recovery(self, notice: parts.Notice) -> None:
         path = self.recovery.abandoned()
@@ -131,15 +124,16 @@ class FileActions(QObject):
             self.recovery.discard(path)
             self.offer_recovery(notice)
 
-        links: dict[str, Callable[[], object]] = {
-            "Recover it": lambda: self.opener.open_project(
-                path, lambda: self.recovery.take_over(path)
-            ),
-            "Discard it": discard,
-        }
+        def recovered() -> None:
+            self.recovery.take_over(path)
+            self.offer_recovery(notice)
+
+        def recover() -> None:
+            self.unless_unsaved(lambda: self.opener.open_project(path, recovered))
+
         notice.say(
-            " Its last finished run was kept.",
+            " Your unsaved work was kept.",
             "caution",
-            links,
+            {"Recover it": recover, "Discard it": discard},
             "Foldwise was not closed properly.",
         )

@@ -84,10 +84,15 @@ class Menus(QObject):
             self._add(examples, name, partial(files.open_example, example)).setToolTip(
                 example.credit
             )
-        add("&Import options…", files.import_options, "Ctrl+I", lambda: self._session.source)
+        add("&Import options…", files.import_options, "Ctrl+I", lambda: self._session.origin.source)
         menu.addSeparator()
-        add("&Save project", files.save, Key.Save, self._has_data)
-        add("Save project &as…", partial(files.save, anew=True), "Ctrl+Shift+S", self._has_data)
+        add("&Save project", files.projects.save, Key.Save, self._has_data)
+        add(
+            "Save project &as…",
+            partial(files.projects.save, anew=True),
+            "Ctrl+Shift+S",
+            self._has_data,
+        )
         menu.addSeparator()
         first_export = len(menu.actions())
         add("Export &PDF report…", partial(exports.report, ".pdf"), "Ctrl+P", self._has_results)
@@ -118,6 +123,11 @@ class Menus(QObject):
         session, runner, add = self._session, self._runner, partial(self._add, menu)
         add("&Undo", session.undo, Key.Undo, lambda: session.can_undo)
         add("Re&do", session.redo, Key.Redo, lambda: session.can_redo)
+        earlier = menu.addMenu("&Earlier runs")
+        earlier.aboutToShow.connect(partial(self._list_earlier, earlier))
+        self._conditions.append(
+            (earlier.menuAction(), lambda: session.earlier and not runner.is_busy)
+        )
         menu.addSeparator()
         add(
             "&Copy the results table",
@@ -130,9 +140,14 @@ class Menus(QObject):
         add("&Run", runner.run, "Ctrl+R", lambda: self._has_data() and not runner.is_busy)
         add("C&ancel", self._cancel, "Esc", lambda: runner.is_busy or session.tasks.labelled())
 
+    def _list_earlier(self, menu: QMenu) -> None:
+        menu.clear()
+        for work in reversed(self._session.earlier):
+            self._add(menu, parts.literal(work.title), partial(self._session.bring_back, work))
+
     def _cancel(self) -> None:
         self._runner.cancel()
-        self._session.tasks.drop(*self._session.tasks.labelled())
+        self._session.tasks.stop_labelled(writes_too=False)
 
     def _view_menu(self, menu: QMenu) -> None:
         window, session, add = self._window, self._session, partial(self._add, menu)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from engine.validation.runner import library_versions
+from engine.door import library_versions
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 

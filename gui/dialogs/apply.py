@@ -7,20 +7,17 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
+from engine import door
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.common.table import Table
-from engine.data.checks.finding import Finding, Severity
-from engine.data.dataset import Dataset
-from engine.documents import matching, model
-from engine.documents.model_schema import ModelCard
-from engine.documents.predictions import Predictions, predict, validation
+from engine.data.checks.finding import Severity
+from engine.data.dataset import Dataset, ImportOptions
+from engine.documents.model import StaleModel
 from engine.jobs.control import Control
-from engine.validation.run import Run
 from gui.dialogs.saving import export_table
-from gui.session.opening import read
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import DATA_FILES, ask_open, file_filter
@@ -29,19 +26,18 @@ from gui.widgets.tables import TableView
 from gui.worker import Task
 
 _LANE = "apply"
-_Applied = tuple[Predictions, Run | None, list[Finding], list[str]]
 
 
 class ApplyDialog(Dialog):
     tested = Signal(object)  # The Run of the model on rows whose classes are known.
-    stale = Signal(object, object, str)  # The model's path and card, and why it must be refitted.
+    stale = Signal(object, str)  # The model, and why it must be refitted.
 
     def __init__(self, parent: QWidget, session: Session, path: Path | None) -> None:
         super().__init__(parent, "Apply a model to new data", "sharing", (1000, 620))
         self._session = session
-        self._model: tuple[Path, ModelCard] | None = None
+        self._model: door.SavedModel | None = None
         self._data: tuple[Dataset, Array | None] | None = None
-        self._applied: _Applied | None = None
+        self._applied: door.Applied | None = None
         self._renamed: dict[str, str] = {}
         self._classes: dict[str, str | None] = {}
         self.pickers: dict[str, parts.Picker] = {}
@@ -71,7 +67,7 @@ class ApplyDialog(Dialog):
         self.export = parts.button("Export predictions…", self._export)
         self.results = parts.button(
             "Show how well it did…",
-            lambda: self.tested.emit(self._applied[1]) if self._applied else None,
+            lambda: self.tested.emit(self._applied.tested) if self._applied else None,
             "These rows have their real classes, so they are a separate test set.",
         )  # fmt: skip
         card = parts.holder(parts.column(self.table, margin=5), "card")
@@ -99,21 +95,22 @@ class ApplyDialog(Dialog):
 
     def _failed(self, error: InputError) -> None:
         self._say(str(error), "caution")
-        if isinstance(error, model.StaleModel) and self._model:
-            self.stale.emit(*self._model, str(error))
+        if isinstance(error, StaleModel) and self._model:
+            self.stale.emit(self._model, str(error))
 
     def _ask_model(self) -> None:
         if path := ask_open(self, "Choose a model", file_filter("Foldwise models", [MODEL_SUFFIX])):
             self.use_model(path)
 
     def use_model(self, path: Path) -> None:
-        def done(card: ModelCard) -> None:
-            self._model, self._renamed, self._classes = (path, card), {}, {}
-            self.about_model.setText(f"{path.name}: {model.summary(card)}")
+        def done(saved: door.SavedModel) -> None:
+            self._model, self._renamed, self._classes = saved, {}, {}
+            self._session.applying["model"] = path
+            self.about_model.setText(f"{path.name}: {saved.summary}")
             self._apply()
 
         self._session.tasks.start(
-            "apply-model", Task(lambda _: model.open_card(path), done, failed=self._failed)
+            "apply-model", Task(lambda _: door.open_model(path), done, failed=self._failed)
         )
 
     def _ask_data(self) -> None:
@@ -121,10 +118,13 @@ class ApplyDialog(Dialog):
             self.use_file(path)
 
     def use_file(self, path: Path) -> None:
-        options = matching.options_for(self._model[1] if self._model else None)
+        options = self._model.options if self._model else ImportOptions()
+        self._session.applying["data"] = path
         self._say(f"Reading {words.quoted(path.name)}…")
         task = Task(
-            partial(read, path, options, self._session.clerk), self.use_rows, failed=self._failed
+            partial(door.read, path, options, self._session.clerk),
+            self.use_rows,
+            failed=self._failed,
         )
         self._session.tasks.start(_LANE, task)
 
@@ -139,28 +139,26 @@ class ApplyDialog(Dialog):
         if not (self._model and self._data):
             self._say("Now choose the rows to predict." if self._model else "Now choose a model.")
             return
-        (path, card), (dataset, rows) = self._model, self._data
+        saved, (dataset, rows) = self._model, self._data
         renamed, classes, pool = dict(self._renamed), dict(self._classes), self._session.clerk
-        if missing := matching.missing_columns(card, dataset, renamed):
+        if missing := saved.missing_columns(dataset, renamed):
             self._say(
                 f"The model needs {words.named(missing)}, which this data lacks. Say "
                 "where to find it.",
                 "caution",
             )
-            self._offer_matches([])
+            self._offer_matches({})
             return
 
-        def work(control: Control) -> _Applied:
-            scored = predict(path, dataset, pool, control, rows, renamed)
-            labels = matching.new_labels(card, dataset) if rows is None else None
-            return scored, *validation(scored, classes), labels[1] if labels else []
+        def work(control: Control) -> door.Applied:
+            return door.predict(saved, dataset, pool, control, rows, renamed, classes)
 
         self._say("Predicting…")
         self._session.tasks.start(_LANE, Task(work, self._show, failed=self._failed))
 
-    def _show(self, applied: _Applied) -> None:
-        scored, run, about_labels, labels = self._applied = applied
-        findings = [*about_labels, *scored.findings]
+    def _show(self, applied: door.Applied) -> None:
+        self._applied = applied
+        scored, run, findings = applied.predictions, applied.tested, applied.findings
         grave = any(each.severity == Severity.WARNING for each in findings)
         text = " ".join(each.seen for each in findings[:5]) + f" And {len(findings) - 5} more." * (
             len(findings) > 5
@@ -171,11 +169,11 @@ class ApplyDialog(Dialog):
         self.table.show_table(Table(table.title, [*table.fields[-added:], *table.fields[:-added]]))
         self.export.setEnabled(True)
         self.results.setVisible(run is not None)
-        self._offer_matches([label for label in labels if label not in scored.card.classes])
+        self._offer_matches(applied.labels)
 
-    def _offer_matches(self, labels: list[str]) -> None:
+    def _offer_matches(self, guesses: dict[str, str | None]) -> None:
         assert self._model and self._data
-        card, dataset, form = self._model[1], self._data[0], QFormLayout()
+        card, dataset, form = self._model.card, self._data[0], QFormLayout()
         self.pickers = {}
 
         def add(
@@ -191,7 +189,7 @@ class ApplyDialog(Dialog):
             form.addRow(parts.label(text), parts.row(self.pickers[name], parts.STRETCH))
 
         columns: dict[str | None, str] = {column.name: column.name for column in dataset.columns}
-        for name in matching.missing_columns(card, dataset, {})[:50]:
+        for name in self._model.missing_columns(dataset, {})[:50]:
             add(
                 name,
                 f"The model's {words.quoted(name)} is",
@@ -199,11 +197,10 @@ class ApplyDialog(Dialog):
                 self._renamed.get(name),
                 partial(self._renamed.__setitem__, name),
             )
-        guesses = matching.guess_classes(card, labels) | self._classes
         classes: dict[str | None, str] = {None: "(not scored)"} | {
             name: name for name in card.classes
         }
-        for label in labels[:50]:
+        for label in list(guesses)[:50]:
             add(
                 label,
                 f"The label {words.quoted(label)} means",
@@ -219,4 +216,4 @@ class ApplyDialog(Dialog):
 
     def _export(self) -> None:
         if self._applied:
-            export_table(self, self._session, self._applied[0].table())
+            export_table(self, self._session, self._applied.predictions.table())

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QLabel, QLineEdit, QWidget
 
-from engine.charts.export import FORMATS, PRESETS, Sheet, export_chart, image_of, preview_of
-from engine.charts.shapes import Chart, Heatmap
-from gui.dialogs.saving import export_table, save_in_background
+from engine import door
+from engine.charts.export import FORMATS, PRESETS, Sheet, image_of, preview_of
+from engine.charts.shapes import Chart, Heatmap, marked_out_of_date
+from engine.common import words
+from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import ask_save
@@ -27,9 +29,13 @@ def put_on_clipboard(png: bytes) -> None:
 class ExportDialog(Dialog):
     """Drawing happens in a worker, since matplotlib is slow and not safe across threads."""
 
-    def __init__(self, parent: QWidget, session: Session, charts: Sequence[Chart]) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, charts: Sequence[Chart], stale: bool = False
+    ) -> None:
         super().__init__(parent, "Export chart", "sharing")
-        self._session, self._charts = session, charts
+        self._session = session
+        self._charts = list(map(marked_out_of_date, charts)) if stale else charts
+        self._warning = words.OUT_OF_DATE if stale else ""
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
         self.which = parts.Picker("Chart", "Which chart to export.", self._choose_chart, 22)
@@ -80,7 +86,8 @@ class ExportDialog(Dialog):
         form.addRow("", self.greyscale)
         form.addRow("", self.note)
         numbers = parts.button(
-            "Export numbers…", lambda: export_table(self, session, self.chart.table())
+            "Export numbers…",
+            lambda: export_table(self, session, replace(self.chart.table(), warning=self._warning)),
         )
         self.arrange(
             parts.row(form, self.preview, spacing=16),
@@ -158,9 +165,5 @@ class ExportDialog(Dialog):
         if path := ask_save(self, "Export chart", self.which.currentText(), kinds):
             preferences.remember("chart-format", kind)
             preferences.remember("chart-preset", self.preset.value)
-            save_in_background(
-                session,
-                path,
-                lambda c: session.clerk.call(export_chart, chart, sheet, path, control=c),
-            )
+            export_in_worker(session, door.Picture(chart, sheet), path)
             super().accept()

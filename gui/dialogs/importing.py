@@ -7,15 +7,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from engine import door
 from engine.analysis.overview import preview_table
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.readers.delimited import SEPARATORS
-from engine.data.reading import sheet_names
 from engine.jobs.control import Control
-from gui.session.opening import Source, read
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
@@ -65,7 +64,9 @@ _FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, source: Source, options: ImportOptions):
+    def __init__(
+        self, parent: QWidget, session: Session, source: door.Source, options: ImportOptions
+    ):
         super().__init__(parent, "Import options", "data", (900, 580))
         self._session, self._source, self.options = session, source, options
         self._sheets: list[str] = []
@@ -108,8 +109,8 @@ class ImportDialog(Dialog):
 
         def work(control: Control) -> Dataset:
             if isinstance(source, Path) and not self._sheets:
-                control.report(session.clerk.call(sheet_names, source, control=control))
-            return read(source, options, session.clerk, control)
+                control.report(door.sheet_names(source, session.clerk, control))
+            return door.read(source, options, session.clerk, control)
 
         self.notice.say("Reading…")
         self.accept_button.setEnabled(False)

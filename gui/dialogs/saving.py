@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from engine import door
+from engine.charts.focus import Focus
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
-from engine.documents.sheets import write_table
 from engine.jobs.control import Control
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
@@ -21,26 +22,35 @@ def save_in_background(
     write: Callable[[Control], list[str] | None],
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    """`write` may return things that the user should be told."""
+    """`write` may return things that the user should be told. It outlives any dialog."""
+    main, name, lane = session.main, words.quoted(path.name), f"save {path}"
 
     def done(messages: list[str] | None) -> None:
-        session.noticed.emit(f"Saved {path}")
+        main.noticed.emit(f"Saved {path}")
         if path.suffix not in (PROJECT_SUFFIX, MODEL_SUFFIX):
-            session.exported.emit(path)
+            main.exported.emit(path)
         if messages:
-            session.tasks.refused.emit(" ".join(messages))
+            main.tasks.refused.emit(" ".join(messages))
         then()
 
-    if path == session.source:
-        session.tasks.refused.emit(
-            f"{words.quoted(path.name)} is your data file. Choose another name."
-        )
-    else:
-        session.tasks.start(
-            f"save {path}", Task(write, done, label=f"Saving {words.quoted(path.name)}…")
-        )
+    task = Task(
+        write,
+        done,
+        label=f"Saving {name}…",
+        stopped=lambda: main.noticed.emit(f"{name} was not saved."),
+        writes=True,
+    )
+    main.tasks.after(lane, lambda: main.tasks.start(lane, task))
+
+
+def export_in_worker(session: Session, subject: Focus | door.Picture, path: Path) -> None:
+    guard = session.main.guard()
+    save_in_background(
+        session, path, lambda c: session.clerk.call(door.export, subject, path, guard, control=c)
+    )
 
 
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
     if path := ask_save(parent, "Export", table.title, {".xlsx": "Excel workbook", ".csv": "CSV"}):
-        save_in_background(session, path, lambda _: write_table(table, path))
+        guard = session.main.guard()
+        save_in_background(session, path, lambda _: door.export(table, path, guard))

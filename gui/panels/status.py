@@ -37,7 +37,7 @@ class StatusBar(QStatusBar):
         self._refresh()
 
     def cancel_all(self) -> None:
-        self._tasks.drop(*self._tasks.labelled())
+        self._tasks.stop_labelled(writes_too=True)
 
     def _offer_to_open(self, path: Path) -> None:
         self._exported = QUrl.fromLocalFile(path)

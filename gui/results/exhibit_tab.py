@@ -35,6 +35,7 @@ class ExhibitTab(QWidget):
         self.list.currentRowChanged.connect(self.refresh)
         self.options = ExhibitOptions(self.refresh)
         self.canvas, self.table = Canvas("Chart"), TableView("Table", session.tasks)
+        self.table.warning = lambda: sharing.warning(session)
         self.prompt = StudyPrompt(session, runner)
         self._stack = QStackedWidget()
         for widget in (self.prompt, self.canvas, self.table):

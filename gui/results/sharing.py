@@ -1,16 +1,23 @@
 """Copying and exporting whichever chart or table is on show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.export import Sheet, image_of
-from engine.charts.shapes import Chart
+from engine.charts.shapes import Chart, marked_out_of_date
+from engine.common import words
 from engine.common.table import Table
 from gui.dialogs.export import ExportDialog, put_on_clipboard
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
 from gui.worker import Task
+
+
+def warning(session: Session) -> str:
+    """What must go along with any of the results that leave the window."""
+    return words.OUT_OF_DATE if session.is_stale else ""
 
 
 def copy_chart(session: Session, chart: Chart | None) -> None:
@@ -19,6 +26,7 @@ def copy_chart(session: Session, chart: Chart | None) -> None:
         session.noticed.emit("The chart is on the clipboard.")
 
     if chart:
+        chart = marked_out_of_date(chart) if session.is_stale else chart
         task = Task(
             lambda c: session.clerk.call(image_of, chart, Sheet(), control=c),
             done,
@@ -29,9 +37,10 @@ def copy_chart(session: Session, chart: Chart | None) -> None:
 
 def export_charts(parent: QWidget, session: Session, charts: Sequence[Chart | None]) -> None:
     if offered := [chart for chart in charts if chart]:
-        ExportDialog(parent, session, offered).open()
+        ExportDialog(parent, session, offered, session.is_stale).open()
 
 
 def export_numbers(parent: QWidget, session: Session, shown: Chart | Table | None) -> None:
     if shown is not None:
-        export_table(parent, session, shown if isinstance(shown, Table) else shown.table())
+        table = shown if isinstance(shown, Table) else shown.table()
+        export_table(parent, session, replace(table, warning=warning(session)))

@@ -14,6 +14,7 @@ from engine.analysis.analysis import Analysis
 from engine.charts.shapes import Style
 from engine.metrics.catalogue import METRICS
 from engine.validation.run import Result
+from gui.results import sharing
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView
@@ -68,6 +69,7 @@ class ResultsTable(TableView):
         self._model = ResultsModel()
         super().__init__("Results", session.tasks, self._model)
         self._session = session
+        self.warning = partial(sharing.warning, session)
         saved = [key for key in preferences.recall_list("scores") if key in tables.score_names()]
         self._keys = saved or list(tables.DEFAULT_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)

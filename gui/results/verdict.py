@@ -20,21 +20,23 @@ class VerdictView(parts.Notice):
         self._runner.run()
 
     def refresh(self) -> None:
-        session, results = self._session, self._session.results
-        if results.analysis is None:
+        session, said = self._session, self._session.results.verdict
+        if session.results.analysis is None:
             return
-        said = results.verdict
-        if not results.analysis.run.plan.fits_like(session.plan) and (said or session.is_stale):
-            links: dict[str, Callable[[], object]] = {"Run again": self._runner.run}
+        links: dict[str, Callable[[], object]] = {}
+        if (fuller := session.fuller_work) and not self._runner.is_busy:
+            links["Bring back the earlier results"] = lambda: session.bring_back(fuller)
+        if not session.results.analysis.run.plan.fits_like(session.plan) and (
+            said or session.is_stale
+        ):
             text = " The set-up has changed since they were made."
+            links = {"Run again": self._runner.run} | links
             self.say(text, "caution", links, "These results are out of date.")
         elif said is None:
-            self.say(
-                " Each classifier appears as it finishes, the quick ones first.", lead="Running."
-            )
+            text = " Each classifier appears as it finishes, the quick ones first."
+            self.say(text, lead="Running.")
         else:
-            links = {"Adjust the threshold": self._adjust} if said.suggests_threshold else {}
-            if remedy := said.remedy:
-                links[remedy.label] = lambda: self._mend(remedy)
-            look = "caution" if said.is_doubtful else "good"
+            if "threshold" in said.text:
+                links["Adjust the threshold"] = self._adjust
+            look = "caution" if said.is_doubtful or fuller else "good"
             self.say(said.text.removeprefix(said.headline), look, links, said.headline)

@@ -64,6 +64,7 @@ class ResultsView(QWidget):
         QShortcut(QKeySequence.StandardKey.NextChild, self, self._next_tab)
         self.first.cell_clicked.connect(self._show_cell)
         session.results.changed.connect(self.refresh)
+        session.changed.connect(self._show_verdict)
         session.results.threshold_moved.connect(self._follow_threshold)
         session.opened.connect(lambda: self.tabs.setCurrentIndex(0))
 
@@ -92,8 +93,12 @@ class ResultsView(QWidget):
         self.current.refresh()
 
     def enlarge_charts(self, enlarged: bool) -> None:
-        self._above.setVisible(not enlarged)
         self._card.setVisible(not enlarged)
+        self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        """Enlarged charts take its room, but never hide that they are out of date."""
+        self._above.setVisible(not self._card.isHidden() or self._session.is_stale)
 
     def _fit_table(self) -> None:
         """As tall as its rows, up to the share of the height that the user last dragged it to."""

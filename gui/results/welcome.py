@@ -27,8 +27,6 @@ class Welcome(QFrame):
         self.setObjectName("card")
         icon = QLabel()
         icon.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(72, 72))
-        self.recovery = parts.Notice("Recovery")
-        self.recovery.hide()
         lists = [
             self._list(
                 "Try an example",
@@ -51,9 +49,7 @@ class Welcome(QFrame):
             parts.label("You can also paste cells copied from a spreadsheet.", "muted"),
             parts.holder(parts.row(*lists, margin=16, spacing=50)),
         ]
-        layout = parts.column(
-            self.recovery, parts.STRETCH, *centred, parts.STRETCH, margin=12, spacing=12
-        )
+        layout = parts.column(parts.STRETCH, *centred, parts.STRETCH, margin=12, spacing=12)
         for widget in centred:
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
@@ -87,7 +83,7 @@ class Preview(QWidget):
             self._shown = dataset, target, unused
             self.table.show_table(marked_preview(dataset, target, set(unused)))
             links = (
-                {"Not read as you expected?": self._import_options} if self._session.source else {}
+                {"Not read as you expected?": self._import_options} if session.origin.source else {}
             )
             text = " Check the column to predict on the left, then press Run."
             self.notice.say(text, "good", links, "These are your rows.")

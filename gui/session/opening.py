@@ -7,127 +7,176 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from engine import door
 from engine.common import words
 from engine.common.errors import InputError
+from engine.common.files import stamp_of
 from engine.data import examples
-from engine.data.dataset import Dataset, ImportOptions
-from engine.data.selection import Selection
-from engine.data.target import ContinuousTarget, guess_target
-from engine.documents.work import Work
+from engine.data.dataset import ImportOptions
+from engine.data.target import ContinuousTarget
+from engine.door import Reviewed, Source, Work
 from engine.jobs.control import Control
-from engine.jobs.pool import Pool
 from engine.validation.plan import DEFAULT_CHOICES, Plan
-from engine.validation.review import Review, review
+from gui.session.origin import Origin
 from gui.session.state import Session
 from gui.widgets import preferences
 from gui.worker import Task
 
 OPEN = "open"
-Source = Path | str
-_Opened = tuple[Work, Review | None]
+T = TypeVar("T")
+Action = Callable[[], object]
 
 
-def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Dataset:
-    from engine.data.reading import read_file, read_pasted
+def _with_method(plan: Plan, other: Plan) -> Plan:
+    """With all that can be chosen in the other before any file is open."""
+    return replace(other.read_as(plan), selection=plan.selection)
 
-    if isinstance(source, Path):
-        return pool.call(read_file, source, options, control=control)
-    return pool.call(read_pasted, source, options, control=control)
+
+def _reviewed(work: Work, control: Control) -> Reviewed:
+    try:
+        reviewed = door.review(work.dataset, work.plan, control)
+    except ContinuousTarget:
+        return Reviewed(work, None)
+    return Reviewed(replace(work, plan=reviewed.plan), reviewed)
+
+
+def _name(source: Source) -> str:
+    return source.name if isinstance(source, Path) else "the pasted cells"
 
 
 class Opener(QObject):
     unusable = Signal(object, str)  # A source that other import options might mend, and why.
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, unless_unsaved: Callable[[Action], object]) -> None:
         super().__init__(session)
         self._session = session
+        self._unless_unsaved = unless_unsaved
 
     def open(self, source: Source, options: ImportOptions | None = None) -> None:
-        from engine.documents.project import is_project
-
-        if isinstance(source, Path) and is_project(source):
+        if isinstance(source, Path) and door.is_project(source):
             self.open_project(source)
             return
-        session = self._session
-        again = session.plan if options and source == session.source else None
-
-        def load(control: Control) -> Dataset:
-            return read(source, options or ImportOptions(), session.clerk, control)
-
-        self._start(
-            source.name if isinstance(source, Path) else "the pasted cells", load, source, again
+        chosen, clerk = options or ImportOptions(), self._session.clerk
+        self._open_data(
+            _name(source),
+            lambda control: door.open_work(source, chosen, clerk, control),
+            Origin.of_source(source),
         )
 
     def open_example(self, example: examples.Example, server: str = examples.OPENML) -> None:
         cache, clerk = preferences.home() / "examples", self._session.clerk
+        self._open_data(
+            example.name,
+            lambda control: door.open_example(example, cache, clerk, control, server),
+            Origin(),
+        )
 
-        def load(control: Control) -> Dataset:
-            path = examples.download(example, cache, control, server) if example.openml_id else None
-            return clerk.call(examples.load_example, example, path, control=control)
+    def _open_data(self, name: str, load: Callable[[Control], Work], origin: Origin) -> None:
+        session = self._session
+        former, is_first, revision = session.plan, session.dataset is None, session.revision
 
-        self._start(example.name, load, None)
+        def work(control: Control) -> Reviewed:
+            new = load(control)
+            plain = tuple(replace(c, settings=()) for c in former.classifiers if c.copy == 1)
+            plan = replace(new.plan, classifiers=plain or DEFAULT_CHOICES)
+            if is_first and former.classifiers:
+                plan = _with_method(plan, former)
+            return _reviewed(replace(new, plan=plan), control)
+
+        def done(opened: Reviewed) -> None:
+            if isinstance(origin.source, Path):
+                preferences.add_recent(origin.source)
+            has_options = opened.work.dataset.asked != ImportOptions()
+            self._keeping_edits(revision, lambda: self._adopt(opened, origin, has_options))
+
+        self._start(name, work, done, origin.source)
+
+    def read_again(self, options: ImportOptions, then: Action = lambda: None) -> None:
+        """The same source under the same plan. Whatever cannot be kept is asked about."""
+        session = self._session
+        source, plan, revision = session.origin.source, session.plan, session.revision
+        if source is None:
+            return
+        origin = Origin.of_source(source)
+
+        def work(control: Control) -> tuple[Reviewed, bool]:
+            new = door.open_work(source, options, session.clerk, control)
+            with suppress(InputError):  # Read another way, the plan may no longer fit.
+                return _reviewed(replace(new, plan=plan), control), True
+            method = replace(plan, scheme=new.plan.scheme) if plan.scheme.by else plan
+            return _reviewed(replace(new, plan=_with_method(new.plan, method)), control), False
+
+        def done(answer: tuple[Reviewed, bool]) -> None:
+            opened, plan_is_kept = answer
+
+            def adopt() -> None:
+                self._adopt(opened, origin, is_unsaved=True)
+                if plan_is_kept:
+                    then()
+                else:
+                    session.noticed.emit("The set-up did not fit these rows, so it starts afresh.")
+
+            if plan_is_kept and session.revision == revision and not session.results.run:
+                adopt()
+            else:
+                self._unless_unsaved(adopt)
+
+        self._start(_name(source), work, done, source)
+
+    def open_project(self, path: Path, recovered: Action | None = None) -> None:
+        session = self._session
+        stamp, revision = stamp_of(path), session.revision
+
+        def work(control: Control) -> Reviewed:
+            stored = door.open_work(path, ImportOptions(), session.clerk, control)
+            return door.reopened(stored, control)
+
+        def adopt(opened: Reviewed) -> None:
+            origin = Origin.of_project(path, stamp, opened.work)
+            if recovered:
+                session.adopt(opened, replace(origin, project=None), is_unsaved=True)
+                recovered()
+            else:
+                preferences.add_recent(path)
+                session.adopt(opened, origin)
+
+        self._start(
+            path.name, work, lambda opened: self._keeping_edits(revision, lambda: adopt(opened))
+        )
 
     def _start(
         self,
         name: str,
-        load: Callable[[Control], Dataset],
-        source: Source | None,
-        again: Plan | None = None,
+        work: Callable[[Control], T],
+        done: Callable[[T], object],
+        source: Source | None = None,
     ) -> None:
-        session, classifiers = self._session, self._session.plan.classifiers
-
-        def work(control: Control) -> _Opened:
-            dataset, reviewed = load(control), None
-            with suppress(InputError):  # Read another way, the former plan may no longer fit.
-                reviewed = review(dataset, again, control) if again else None
-            if reviewed is None:
-                plain = tuple(replace(each, settings=()) for each in classifiers if each.copy == 1)
-                plan = Plan(Selection(guess_target(dataset)), plain or DEFAULT_CHOICES)
-                try:
-                    reviewed = review(dataset, plan, control)
-                except ContinuousTarget:
-                    return Work(dataset, plan), None
-            return Work(dataset, reviewed.plan), reviewed
-
-        def done(opened: _Opened) -> None:
-            if isinstance(source, Path):
-                preferences.add_recent(source)
-            session.adopt(*opened, source, None)
-            if opened[1] is None:
-                session.check_again()
-            for note in opened[0].dataset.notes[:1]:
-                session.noticed.emit(f"Source: {note.message}" if note.topic == "Source" else "")
-
         def failed(error: InputError) -> None:
             self.unusable.emit(source, str(error))
 
-        session.tasks.start(
-            OPEN, Task(work, done, failed=failed, label=f"Opening {words.quoted(name)}…")
-        )
+        label = f"Opening {words.quoted(name)}…"
+        self._session.tasks.start(OPEN, Task(work, done, failed=failed, label=label))
 
-    def open_project(self, path: Path, recovered: Callable[[], object] | None = None) -> None:
-        from engine.documents.project import open_project
-
+    def _keeping_edits(self, revision: int, adopt: Action) -> None:
+        """What was changed while the file loaded is carried over, or else asked about."""
         session = self._session
+        if session.revision == revision:
+            adopt()
+        elif session.dataset is None:
+            chosen = session.plan
+            adopt()
+            session.edit(_with_method(session.plan, chosen))
+        else:
+            self._unless_unsaved(adopt)
 
-        def work(control: Control) -> _Opened:
-            stored = session.clerk.call(open_project, path, control=control)
-            try:
-                reviewed = review(stored.dataset, stored.plan, control)
-            except InputError:
-                return stored, None
-            # It reopens as it was saved, whatever today's checks would leave out.
-            problem = reviewed.problem.leaving_out(stored.plan.selection.left_out)
-            return stored, replace(reviewed, plan=stored.plan, problem=problem)
-
-        def done(opened: _Opened) -> None:
-            if not recovered:
-                preferences.add_recent(path)
-            session.adopt(*opened, None, None if recovered else path)
-            if recovered:
-                recovered()
-
-        session.tasks.start(OPEN, Task(work, done, label=f"Opening {words.quoted(path.name)}…"))
+    def _adopt(self, opened: Reviewed, origin: Origin, is_unsaved: bool) -> None:
+        session = self._session
+        session.adopt(opened, origin, is_unsaved)
+        if opened.review is None:
+            session.check_again()
+        for note in opened.work.dataset.notes[:1]:
+            session.noticed.emit(f"Source: {note.message}" if note.topic == "Source" else "")

@@ -1,16 +1,20 @@
-"""Keeps a copy of the last finished run, which outlives a crash and nothing else."""
+"""Keeps a copy of the unsaved work, which outlives a crash and nothing else."""
 
 import secrets
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject
+from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from engine.common.files import PROJECT_SUFFIX
-from gui.session.state import Session
+from engine import door
+from engine.common.files import PROJECT_SUFFIX, Guard
+from gui.session.state import CHECK, Session
 from gui.widgets import preferences
 from gui.worker import Task
 
+_LANE = "recovery"
+_LEAST_WAIT = 0.3  # Seconds.
 _NAME = f"last run{PROJECT_SUFFIX}"
 
 
@@ -36,23 +40,56 @@ class Recovery(QObject):
         self._root = preferences.home() / "recovery"
         self._folder = self._root / secrets.token_hex(6)
         self._lock = _lock(self._folder)
+        self._recovered: list[Path] = []  # Left by a crash, and kept until this copy is written.
+        self._wait = _LEAST_WAIT
+        self._is_closed = False
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.keep)
+        session.changed.connect(self._keep_soon)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._soon.isActive() or self._session.tasks.busy(_LANE))
+
+    def _keep_soon(self) -> None:
+        if not (self._is_closed or self._soon.isActive()):
+            self._soon.start(round(1000 * self._wait))
 
     def keep(self) -> None:
-        from engine.documents.project import save_project
-
-        work, path = self._session.work, self._folder / _NAME
+        session, path = self._session, self._folder / _NAME
+        self._soon.stop()
+        if session.tasks.busy(_LANE) or session.tasks.busy(CHECK):
+            self._keep_soon()
+            return
+        work = session.work
+        if work is None or not session.is_unsaved:
+            _remove(self._folder)
+            return
+        if fuller := session.fuller_work:
+            work = fuller
         with suppress(OSError):
             self._root.mkdir(parents=True, exist_ok=True)
-        if work and (self._lock.isLocked() or self._lock.tryLock(0)):
-            task = Task(lambda _: save_project(work, path), failed=lambda _: None)
-            self._session.tasks.start("recovery", task)
+        if self._lock.isLocked() or self._lock.tryLock(0):
+            start, recovered = time.monotonic(), list(self._recovered)
+            task = Task(
+                lambda _: door.save(work, path, Guard()),
+                done=lambda _: self._kept(time.monotonic() - start, recovered),
+                failed=lambda _: None,
+            )
+            session.tasks.start(_LANE, task)
+
+    def _kept(self, seconds: float, recovered: list[Path]) -> None:
+        self._wait = max(_LEAST_WAIT, 10 * seconds)  # Large data is copied less often.
+        for path in recovered:
+            self.discard(path)
 
     def abandoned(self) -> Path | None:
         """The newest copy left by a crash. Half-written ones are cleared away."""
         found = []
         for folder in (each for each in self._root.glob("*") if each.is_dir()):
             lock = _lock(folder)
-            if folder != self._folder and lock.tryLock(0):
+            is_ours = folder == self._folder or folder / _NAME in self._recovered
+            if not is_ours and lock.tryLock(0):
                 if (folder / _NAME).is_file():
                     found.append(folder / _NAME)
                 else:
@@ -61,12 +98,15 @@ class Recovery(QObject):
         return max(found, key=lambda path: path.stat().st_mtime, default=None)
 
     def take_over(self, path: Path) -> None:
-        self._folder, self._lock = path.parent, _lock(path.parent)
-        self._lock.tryLock(0)
+        self._recovered.append(path)
+        self.keep()
 
     def discard(self, path: Path) -> None:
         _remove(path.parent)
 
     def close(self) -> None:
-        _remove(self._folder)
+        self._is_closed = True
+        self._soon.stop()
+        for folder in (self._folder, *(path.parent for path in self._recovered)):
+            _remove(folder)
         self._lock.unlock()

@@ -26,7 +26,7 @@ class Results(QObject):
         self.analysis: Analysis | None = None
         self.verdict: Verdict | None = None  # None while classifiers are still arriving.
         self.selected: str | None = None  # None follows the recommended one.
-        self._is_final = True
+        self.is_final = True
         self._asked: tuple[Run, Plan, bool] | None = None
 
     @property
@@ -50,13 +50,15 @@ class Results(QObject):
     def show(
         self, run: Run | None, plan: Plan, studies: tuple[Study, ...], final: bool = True
     ) -> None:
-        self.run, self.studies, self._is_final = run, studies, final
+        self.run = run
+        self.studies = studies
+        self.is_final = final
         self.read_as(plan)
 
     def read_as(self, plan: Plan) -> None:
         from engine.analysis.tables import results_table, score_names
 
-        run, earlier, final = self.run, self.analysis, self._is_final
+        run, earlier, final = self.run, self.analysis, self.is_final
         if run is None or self._asked == (asked := (run, run.plan.read_as(plan), final)):
             return
         self._asked = asked
@@ -68,9 +70,14 @@ class Results(QObject):
                 each.scored.sweep()
             return analysis, verdict(analysis) if final else None
 
-        self._tasks.start(ANALYSE, Task(analyse, self._analysed))
+        self._tasks.start(ANALYSE, Task(analyse, self._analysed, stopped=self._not_analysed))
 
-    def _analysed(self, answer: tuple[Analysis, Verdict | None]) -> None:
+    def _not_analysed(self) -> None:
+        """The former analysis must not pass for this run's."""
+        self._asked = None
+        self._analysed((None, None))
+
+    def _analysed(self, answer: tuple[Analysis | None, Verdict | None]) -> None:
         self.analysis, self.verdict = answer
         self.changed.emit()
 

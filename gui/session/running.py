@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from engine import door
 from engine.charts.focus import Focus
-from engine.jobs.control import Control
-from engine.studies.study import Study, StudyKind, still_valid
+from engine.door import Work
+from engine.studies.study import Study, StudyKind
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from gui.session.state import CHECK, FIT, Session
@@ -13,6 +14,8 @@ from gui.worker import Task
 
 class Runner(QObject):
     cautioned = Signal(object)
+    source_changed = Signal()  # Instead of running.
+    started = Signal()
     finished = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -31,6 +34,9 @@ class Runner(QObject):
         session = self._session
         if session.dataset is None or self.is_busy:
             return
+        if session.origin.source_has_changed:
+            self.source_changed.emit()
+            return
         if session.review is None and not session.tasks.busy(CHECK):
             session.check_again()
         self._awaited = session.plan, anyway
@@ -45,52 +51,79 @@ class Runner(QObject):
         self._session.tasks.skip(FIT, group)
 
     def _start_if_checked(self) -> None:
-        from engine.validation.forecast import caution
-        from engine.validation.runner import run_plan
-
         session = self._session
         if self._awaited is None or session.tasks.busy(CHECK):
             return
-        (asked, anyway), self._awaited, reviewed = self._awaited, None, session.review
-        if reviewed is None or reviewed.plan.selection.target != asked.selection.target:
+        asked, anyway = self._awaited
+        self._awaited = None
+        reviewed, work = session.review, session.work
+        if not (reviewed and work) or reviewed.plan.selection.target != asked.selection.target:
             return  # The checks refused it, and have said why.
         if reviewed.obstacle:
             session.tasks.refused.emit(reviewed.obstacle)
         elif not (reviewed.plan.fitted_choices or reviewed.plan.selection.scores):
             session.tasks.refused.emit("Tick at least one classifier, or an existing score.")
-        elif not anyway and (warning := caution(reviewed, session.fitters.size)):
+        elif not anyway and (warning := door.caution(reviewed, session.fitters.size)):
             self.cautioned.emit(warning)
         else:
-            earlier = session.results.run
-            task = Task(
-                lambda c: run_plan(reviewed, session.fitters, c, earlier), self._done, self._show
-            )
-            session.tasks.start(FIT, task)
+            self._start(work, reviewed)
 
-    def _show(self, run: Run, final: bool = False) -> None:
-        results = self._session.results
-        results.show(run, self._session.plan, still_valid(results.studies, results.run, run), final)
+    def _start(self, work: Work, reviewed: door.Review) -> None:
+        session = self._session
+        session.revision += 1
+        before = session.set_aside()
+        latest = work
 
-    def _done(self, run: Run) -> None:
-        self._show(run, True)
+        def grown(run: Run) -> None:
+            nonlocal latest
+            latest = work.with_run(run)
+            session.results.show(run, session.plan, latest.studies, final=False)
+
+        task = Task(
+            lambda control: door.run(work, reviewed, session.fitters, control),
+            done=lambda made: self._end(made, before),
+            news=grown,
+            stopped=lambda: self._end(latest, before),
+        )
+        session.tasks.start(FIT, task)
+        self.started.emit()
+
+    def _end(self, made: Work, before: Work | None) -> None:
+        """Earlier results are let go only for a finished run, or for one that holds them all."""
+        session = self._session
+        if before and made.run is before.run:
+            session.earlier.remove(before)
+        elif made.is_finished:
+            session.earlier.clear()
+        elif before and _holds_all_of(before, made):
+            session.earlier.remove(before)
+            session.noticed.emit("Nothing new had finished, so the earlier results are back.")
+            made = before
+        elif before and _continues(made, before):
+            session.earlier.remove(before)
+        session.results.show(made.run, session.plan, made.studies)
         self.finished.emit()
 
     def study(self, kind: StudyKind, focus: Focus) -> None:
-        from engine.studies import curves
-        from engine.studies.importance import importance
-
-        session, run, choice = self._session, focus.analysis.run, focus.chosen.result.choice
-        if choice is None or self.is_busy:
+        session = self._session
+        if self.is_busy:
             return
-
-        def work(control: Control) -> Study:
-            if kind == "complexity":
-                return curves.complexity_curve(run, choice, focus.setting, session.fitters, control)
-            fit = curves.learning_curve if kind == "learning" else importance
-            return fit(run, choice, session.fitters, control)
 
         def done(study: Study) -> None:
             session.results.add_study(study)
             self.finished.emit()
 
-        session.tasks.start(FIT, Task(work, done))
+        session.revision += 1
+        session.tasks.start(FIT, Task(lambda c: door.study(kind, focus, session.fitters, c), done))
+
+
+def _holds_all_of(work: Work, other: Work) -> bool:
+    """Whether all that the other fitted was taken from this work, or went into it."""
+    held = [each.predictions for each in work.run.results if not each.error] if work.run else []
+    fitted = [each for each in other.run.results if each.source == "fitted"] if other.run else []
+    return all(any(each.predictions is own for own in held) for each in fitted)
+
+
+def _continues(made: Work, before: Work) -> bool:
+    same_folds = made.run is not None and made.run.plan.shares_folds_with(before.plan)
+    return same_folds and _holds_all_of(made, before) and made.studies == before.studies

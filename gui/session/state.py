@@ -5,20 +5,23 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from engine import door
 from engine.common.errors import InputError
+from engine.common.files import Guard
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.data.target import ContinuousTarget
-from engine.documents.work import Work
+from engine.door import Review, Work
 from engine.jobs.pool import Pool
 from engine.validation import WARM_MODULES
 from engine.validation.plan import Plan
-from engine.validation.review import Review, review, scheme_used
+from gui.session.origin import Origin
 from gui.session.results import Results
 from gui.worker import Task, Tasks
 
 CHECK, FIT = "check", "fit"
 _MOST_UNDONE = 200
+_CLERKS_MODULES = ("engine.data.reading", "pandas")
 
 
 class Session(QObject):
@@ -28,19 +31,24 @@ class Session(QObject):
     noticed = Signal(str)
     exported = Signal(object)  # The path of a file or folder that other programs open.
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, main: "Session | None" = None) -> None:
+        """One with a `main` session borrows its workers, and has it write any files."""
         super().__init__(parent)
+        self.main: Session = main or self
         self.tasks = Tasks(self)
-        self.fitters = Pool(warm=WARM_MODULES, gives_way=True)
+        self.fitters: Pool = main.fitters if main else Pool(warm=WARM_MODULES, gives_way=True)
         # Reads files and writes reports, so that neither waits for a run or holds up the window.
-        self.clerk = Pool(1, ("engine.data.reading", "pandas"), gives_way=True)
+        self.clerk: Pool = main.clerk if main else Pool(1, _CLERKS_MODULES, gives_way=True)
         self.results = Results(self, self.tasks)
         self.dataset: Dataset | None = None
-        self.source: Path | str | None = None  # The file or pasted text, for reading it again.
-        self.project: Path | None = None
+        self.origin = Origin()
         self.plan = Plan(Selection(""))
         self.review: Review | None = None
+        self.earlier: list[Work] = []  # Results that gave way to a run which has not finished.
+        self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
+        self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
+        self._source: str | None = None
         self._undo: list[Plan] = []
         self._redo: list[Plan] = []
         self._saved: Work | None = None
@@ -48,39 +56,80 @@ class Session(QObject):
 
     @property
     def work(self) -> Work | None:
+        if self.dataset is None:
+            return None
         results = self.results
-        return Work(self.dataset, self.plan, results.run, results.studies) if self.dataset else None
+        return Work(
+            self.dataset, self.plan, results.run, results.studies, results.selected, self._source
+        )
+
+    @property
+    def fuller_work(self) -> Work | None:
+        """Earlier results that are more worth keeping than the unfinished ones on show."""
+        work = self.work
+        if work is None or work.is_finished:
+            return None
+        return max(self.earlier, key=lambda each: each.is_finished, default=None)
 
     @property
     def is_stale(self) -> bool:
-        return self.results.run is not None and not self.results.run.plan.fits_like(self.plan)
+        return (work := self.work) is not None and work.is_stale
 
     @property
     def is_unsaved(self) -> bool:
-        """Whether closing would lose results, or choices that took the user some work."""
+        """Whether closing would lose results, or any change to the set-up."""
         now, saved = self.work, self._saved
-        if now is None:
-            return False
-        if saved is None:
-            return now.run is not None or len(self._undo) > 3
+        if now is None or saved is None:
+            return now is not None
         return now.plan != saved.plan or now.run is not saved.run or now.studies != saved.studies
 
-    def mark_saved(self, work: Work, path: Path) -> None:
+    def guard(self, but: Path | None = None) -> Guard:
+        """Every file in use. A project or model may be saved over its own earlier self, `but`."""
+        guard = door.guard_of(work) if (work := self.work) else Guard()
+        others = (self.origin.project, *self.applying.values())
+        return guard.adding(*(path for path in others if path != but))
+
+    def mark_saved(self, work: Work, origin: Origin) -> None:
         if work.dataset is self.dataset:
-            self._saved, self.project = work, path
+            self._saved = work
+            self.origin = origin
             self.changed.emit()
 
-    def adopt(
-        self, work: Work, reviewed: Review | None, source: Path | str | None, project: Path | None
-    ) -> None:
-        self.tasks.drop(FIT, CHECK)
-        self.dataset, self.plan, self.review = work.dataset, work.plan, reviewed
-        self.source, self.project, self._saved = source, project, work if project else None
-        self._undo, self._redo, self.last_remedy = [], [], ""
+    def adopt(self, opened: door.Reviewed, origin: Origin, is_unsaved: bool = False) -> None:
+        work = opened.work
+        self.dataset = work.dataset
+        self.plan = work.plan
+        self.review = opened.review
+        self.origin = origin
+        self.earlier = []
+        self.last_remedy = ""
+        self._source = work.source
+        self._saved = None if is_unsaved else work
+        self._undo = []
+        self._redo = []
+        self.tasks.forget(FIT, CHECK)
         self.results.clear()
+        self.results.selected = work.selected
         self.results.show(work.run, work.plan, work.studies)
         self.opened.emit()
         self.changed.emit()
+
+    def set_aside(self) -> Work | None:
+        """Keep the results on show, with the plan that they were made by."""
+        work = self.work
+        if work is None or work.run is None or not work.has_results:
+            return None
+        self.earlier.append(replace(work, plan=work.run.read_as(self.plan).plan))
+        return self.earlier[-1]
+
+    def bring_back(self, work: Work) -> None:
+        if work in self.earlier and not self.tasks.busy(FIT):
+            self.set_aside()
+            self.earlier.remove(work)
+            self.results.selected = work.selected
+            self.results.show(work.run, work.plan, work.studies)
+            self.edit(work.plan)
+            self.changed.emit()
 
     def edit(self, plan: Plan, remedy: str = "") -> None:
         if plan != self.plan:
@@ -110,6 +159,7 @@ class Session(QObject):
 
     def _take(self, plan: Plan, remedy: str = "") -> None:
         self.plan, self.last_remedy = plan, remedy
+        self.revision += 1
         dataset, known = self.dataset, self.review
         if known and _checked(known.plan) == _checked(plan):
             self.tasks.drop(CHECK)
@@ -117,7 +167,9 @@ class Session(QObject):
             self.results.read_as(plan)
         elif dataset:
             task = Task(
-                lambda control: review(dataset, plan, control), self._reviewed, failed=self._refused
+                lambda control: door.review(dataset, plan, control),
+                self._reviewed,
+                failed=self._refused,
             )
             self.tasks.start(CHECK, task)
         self.changed.emit()
@@ -128,11 +180,10 @@ class Session(QObject):
         self.changed.emit()
 
     def _refused(self, error: InputError) -> None:
-        """Back to the last plan that worked, so that nothing is lost."""
+        """Back by that one edit, so that those before it are not lost."""
         refused = self.plan
         if self.review:
-            self.plan, self.last_remedy = self.review.plan, ""
-            self._undo = self._undo[:-1]
+            self._take(self._undo.pop() if self._undo else self.review.plan)
         self.changed.emit()
         if isinstance(error, ContinuousTarget):
             self.needs_classes.emit(refused, str(error))
@@ -145,10 +196,11 @@ class Session(QObject):
 
     def close(self) -> None:
         self.tasks.close()
-        self.fitters.close()
-        self.clerk.close()
+        if self.main is self:
+            self.fitters.close()
+            self.clerk.close()
 
 
 def _checked(plan: Plan) -> object:
     """The parts of a plan that a review depends on."""
-    return plan.selection, scheme_used(plan), plan.seed, plan.positive is None
+    return plan.selection, door.scheme_used(plan), plan.seed, plan.positive is None

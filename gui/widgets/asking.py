@@ -48,7 +48,7 @@ def _folder() -> Path:
 def _chosen(name: str) -> Path | None:
     if name:
         preferences.remember("folder", str(Path(name).parent))
-    return Path(name) if name else None
+    return Path(name).absolute() if name else None
 
 
 def ask_open(parent: QWidget, title: str, *filters: str) -> Path | None:

@@ -110,6 +110,7 @@ class TableView(QTableView):
         super().__init__()
         self.rows, self._tasks, self._lane = model or TableModel(), tasks, f"sort-{id(self)}"
         self._widths: list[int] = []
+        self.warning: Callable[[], str] = lambda: ""  # A last line for whatever is copied.
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -238,4 +239,6 @@ class TableView(QTableView):
             )
             return
         texts = [[field.text(self.rows.source_row(row)) for field in fields] for row in rows]
+        if warning := self.warning():
+            texts.append([warning])
         QApplication.clipboard().setText(clipboard_text([[f.name for f in fields], *texts]))

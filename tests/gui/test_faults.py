@@ -112,7 +112,7 @@ def test_the_last_run_is_recovered_after_a_crash_and_not_from_a_live_window(user
     user.window.files.recovery._lock.unlock()  # As the death of its process would.
     user.window.files.recovery = Recovery(user.session)
     user.session.results.clear()
-    notice = user.window.stage.welcome.recovery
+    notice = user.window.recovery
     user.window.files.offer_recovery(notice)
     user.follow(notice, "Recover it")
     assert user.cells(user.results.table) == before and user.session.is_unsaved

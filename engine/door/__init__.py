@@ -1,0 +1,69 @@
+"""The front door: all that the window and the commands may ask the engine to do.
+
+It is private to this project. Importing it is quick, since each function loads its own libraries.
+"""
+
+from engine.documents.set_up import SetUp
+from engine.documents.work import Work
+from engine.door.exporting import (
+    Picture,
+    charts_in,
+    export,
+    export_charts,
+    export_folder,
+    folder_outputs,
+    guard_of,
+    require_table_name,
+    save,
+)
+from engine.door.models import Applied, SavedModel, describe_model, fit, open_model, predict, refit
+from engine.door.opening import (
+    Source,
+    is_project,
+    open_example,
+    open_set_up,
+    open_work,
+    read,
+    sheet_names,
+)
+from engine.door.reviewing import Reviewed, reopened
+from engine.door.running import Caution, caution, library_versions, run, study
+from engine.validation.review import Review, review, scheme_used
+
+__all__ = [
+    "Applied",
+    "Caution",
+    "Picture",
+    "Review",
+    "Reviewed",
+    "SavedModel",
+    "SetUp",
+    "Source",
+    "Work",
+    "caution",
+    "charts_in",
+    "describe_model",
+    "export",
+    "export_charts",
+    "export_folder",
+    "fit",
+    "folder_outputs",
+    "guard_of",
+    "is_project",
+    "library_versions",
+    "open_example",
+    "open_model",
+    "open_set_up",
+    "open_work",
+    "predict",
+    "read",
+    "refit",
+    "reopened",
+    "require_table_name",
+    "review",
+    "run",
+    "save",
+    "scheme_used",
+    "sheet_names",
+    "study",
+]

@@ -1,0 +1,77 @@
+"""Writing projects and exports. Each passes the one guard, and returns what to tell the user."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.charts.focus import Focus
+from engine.charts.shapes import Chart
+from engine.common.files import Guard
+from engine.common.table import Table
+from engine.documents import exports
+from engine.documents.exports import charts_in
+from engine.documents.sheets import require_table_name, write_table
+from engine.documents.work import Work
+
+if TYPE_CHECKING:
+    from engine.charts.export import Sheet
+
+__all__ = ["charts_in", "require_table_name"]
+_REPORTS = ("report.pdf", "report.docx")
+_WORKBOOK = "results.xlsx"
+
+
+@dataclass(frozen=True)
+class Picture:
+    chart: Chart
+    sheet: "Sheet"
+
+
+def guard_of(work: Work) -> Guard:
+    """Where a project does not say where its data file is now, the file's name must do."""
+    if work.source and Path(work.source).exists():
+        return Guard((Path(work.source),))
+    return Guard(names=(work.dataset.name,))
+
+
+def save(work: Work, path: Path, guard: Guard) -> None:
+    from engine.documents.project import save_project
+
+    guard.require_safe(path)
+    save_project(work, path)
+
+
+def export(subject: Focus | Table | Picture, path: Path, guard: Guard) -> list[str]:
+    """The name's ending chooses the format. A Focus makes a report or a workbook."""
+    guard.require_safe(path)
+    if isinstance(subject, Table):
+        return write_table(subject, path)
+    if isinstance(subject, Picture):
+        from engine.charts.export import export_chart
+
+        export_chart(subject.chart, subject.sheet, path)
+        return []
+    if path.suffix.lower() == ".xlsx":
+        return exports.save_results(subject, path)
+    return exports.save_reports(subject, path)
+
+
+def export_charts(focus: Focus, folder: Path, guard: Guard, tidy: bool = False) -> list[str]:
+    """Every chart. With `tidy`, those of an earlier export are removed."""
+    guard.require_safe(*charts_in(folder))
+    return exports.save_charts(focus, folder, tidy)
+
+
+def folder_outputs(folder: Path) -> list[Path]:
+    """The files that `export_folder` may replace."""
+    return [*(folder / name for name in (*_REPORTS, _WORKBOOK)), *charts_in(folder)]
+
+
+def export_folder(focus: Focus, folder: Path, guard: Guard) -> list[str]:
+    """Every chart, both reports and the workbook."""
+    guard.require_safe(*folder_outputs(folder))
+    return [
+        *exports.save_charts(focus, folder),
+        *exports.save_reports(focus, *(folder / name for name in _REPORTS)),
+        *exports.save_results(focus, folder / _WORKBOOK),
+    ]

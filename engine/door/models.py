@@ -1,0 +1,105 @@
+"""Fitting a model on all rows, and predicting new ones with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.analysis.analysis import Analysis
+from engine.common.arrays import Array
+from engine.common.files import Guard
+from engine.data.checks.finding import Finding
+from engine.data.dataset import Dataset, ImportOptions
+from engine.door.opening import read
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.validation.run import Run
+
+if TYPE_CHECKING:
+    from engine.documents.model_schema import ModelCard
+    from engine.documents.predictions import Predictions
+
+
+class ModelDescription(NamedTuple):
+    name: str
+    rows: int
+    privacy: str  # What its file would tell of the data.
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    path: Path
+    card: "ModelCard"
+    summary: str
+    options: ImportOptions  # For reading new data.
+
+    def missing_columns(self, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
+        from engine.documents.matching import missing_columns
+
+        return missing_columns(self.card, dataset, renamed)
+
+
+@dataclass(frozen=True)
+class Applied:
+    predictions: "Predictions"
+    findings: tuple[Finding, ...]
+    tested: Run | None  # Its results on the rows whose class is known.
+    # Each label of the new data that is no class of the model, and the class that it is taken for.
+    labels: dict[str, str | None] = field(default_factory=dict)
+
+
+def describe_model(analysis: Analysis, key: str) -> ModelDescription:
+    """Of the model that `fit` would make. Raises InputError where there could be none."""
+    from engine.documents import model
+
+    card = model.card_for(analysis, key)
+    return ModelDescription(card.name, card.rows, model.privacy_note(card))
+
+
+def fit(
+    analysis: Analysis, key: str, path: Path, guard: Guard, pool: Pool, control: Control
+) -> None:
+    """Fit one classifier on all rows, and save it."""
+    from engine.documents import model
+
+    guard.require_safe(path)
+    card = model.card_for(analysis, key)
+    model.save_model(card, analysis.run.problem, analysis.run.folds, path, pool, control)
+
+
+def refit(
+    old: SavedModel, data: Path, path: Path, guard: Guard, pool: Pool, control: Control
+) -> None:
+    from engine.documents import model
+
+    guard.adding(old.path, data).require_safe(path)
+    dataset = read(data, old.card.import_options, pool, control)
+    model.refit_model(old.card, dataset, path, pool, control)
+
+
+def open_model(path: Path) -> SavedModel:
+    from engine.documents import matching, model
+
+    card = model.open_card(path)
+    return SavedModel(path, card, model.summary(card), matching.options_for(card))
+
+
+def predict(
+    saved: SavedModel,
+    dataset: Dataset,
+    pool: Pool,
+    control: Control,
+    rows: Array | None = None,
+    renamed: Mapping[str, str] | None = None,
+    classes: Mapping[str, str | None] | None = None,
+) -> Applied:
+    """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
+    from engine.documents import matching, predictions
+
+    card = saved.card
+    scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed)
+    tested, about_labels = predictions.validation(scored, classes)
+    labelled = matching.new_labels(card, dataset) if rows is None else None
+    strange = [label for label in labelled[1] if label not in card.classes] if labelled else []
+    labels = matching.guess_classes(card, strange) | dict(classes or {})
+    return Applied(scored, (*scored.findings, *about_labels), tested, labels)
