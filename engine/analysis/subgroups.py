@@ -9,7 +9,7 @@ from engine.analysis.evaluation import Evaluation
 from engine.analysis.intervals import FEWEST_TEST_ROWS
 from engine.common import words
 from engine.common.arrays import Array, ratio
-from engine.common.table import Heading, Table, table_of
+from engine.common.table import INTERVALS, Heading, Table, table_of
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.metrics.catalogue import AUC, METRICS, Metric
@@ -66,7 +66,7 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
     if positive is not None:
         headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
     for metric in metrics:
-        headings += [(metric.name, metric.show), "95% interval"]
+        headings += [(metric.name, metric.show), INTERVALS]
     unit = "rows" if run.folds.groups is None else "groups"
     note = f"Intervals cover the luck of which {unit} were tested, not of fitting."
     return table_of(f"{analysis.name(evaluation)} by {name}", headings, rows, note)

@@ -13,7 +13,7 @@ from engine.analysis.comparison import Difference
 from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import defined_mean
-from engine.common.table import Field, Heading, Table, table_of
+from engine.common.table import INTERVALS, Field, Heading, Table, table_of
 from engine.metrics.catalogue import AUC, METRICS, Metric
 from engine.validation.run import Result
 
@@ -60,7 +60,7 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
         if key.endswith(INTERVAL):
             texts = [interval_text(each, metric) if each else words.DASH for each in rows]
             tip = f"The range that the true {words.mid_sentence(metric.name)} is likely to lie in."
-            fields.append(Field(names[key], texts, tip=tip))
+            fields.append(Field(names[key], texts, tip=tip, holds_figures=True))
         else:
             name = metric.name + " (pooled)" * (metric is AUC and analysis.is_pooled)
             values = [each.value(metric) if each else math.nan for each in rows]
@@ -138,7 +138,7 @@ def pairwise_table(analysis: Analysis) -> Table:
     methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
     return table_of(
         f"Differences in {words.mid_sentence(metric.name)}",
-        ["Classifier", "Against", ("Difference", gap), "95% interval",
+        ["Classifier", "Against", ("Difference", gap), INTERVALS,
          ("Adjusted p", words.p_value), "Reading"],
         rows,
         f"Test: {words.listed(sorted(methods)) or 'none possible'}. Go by p, which allows for "

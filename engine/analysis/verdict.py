@@ -32,8 +32,12 @@ class Verdict:
     remedy: Remedy | None = None
 
     @property
+    def after_headline(self) -> str:
+        return f"{self.rest} {self.caveat}".rstrip()
+
+    @property
     def text(self) -> str:
-        return f"{self.headline}{self.rest} {self.caveat}".strip()
+        return self.headline + self.after_headline
 
 
 def verdict(analysis: Analysis) -> Verdict:

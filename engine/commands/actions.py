@@ -13,7 +13,7 @@ from engine.commands import flags, output
 from engine.commands.output import Json
 from engine.common import words
 from engine.common.errors import InputError
-from engine.common.files import Guard
+from engine.common.files import Guard, same_file
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.jobs.control import Control, Progress
@@ -88,7 +88,9 @@ def _fitted(work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: 
 
 def _guard(work: door.Work, asked: Namespace) -> Guard:
     """Refuses any unsafe output before the fitting. Only --save may replace the open project."""
-    guard = door.guard_of(work).adding(asked.plan)
+    guard = door.guard_of(work)
+    if asked.plan and not same_file(asked.plan, asked.file):
+        guard = guard.adding(asked.plan)
     others: list[Path] = door.folder_outputs(asked.out) if asked.out else []
     if asked.save_model:
         others.append(asked.save_model)

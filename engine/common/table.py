@@ -17,11 +17,11 @@ class Field:
     values: Any  # Anything with a length and positions, so a million cells can stay lazy.
     show: Callable[[Any], str] | None = None
     tip: str = ""
+    holds_figures: bool = False  # Text, such as intervals, that lines up with the numbers.
 
     @property
     def is_numeric(self) -> bool:
-        """Intervals are text, but line up with the numbers."""
-        return self.show is not None or self.name.endswith("95% interval")
+        return self.show is not None or self.holds_figures
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -54,7 +54,24 @@ class Table:
         return [[field.name for field in self.fields], *rows]
 
 
-Heading = str | tuple[str, Callable[[Any], str]]
+@dataclass(frozen=True)
+class Figures:
+    """The heading of text that lines up with numbers."""
+
+    name: str
+
+
+INTERVALS = Figures("95% interval")
+Heading = str | Figures | tuple[str, Callable[[Any], str]]
+
+
+def _field(heading: Heading, values: Sequence[Any]) -> Field:
+    if isinstance(heading, str):
+        return Field(heading, values)
+    if isinstance(heading, Figures):
+        return Field(heading.name, values, holds_figures=True)
+    name, show = heading
+    return Field(name, values, show)
 
 
 def table_of(
@@ -62,13 +79,7 @@ def table_of(
 ) -> Table:
     """A Table from its rows. A heading is a name, or a name and the format of its numbers."""
     columns = list(zip(*rows, strict=True)) or [()] * len(headings)
-    fields = [
-        Field(heading, values)
-        if isinstance(heading, str)
-        else Field(heading[0], values, heading[1])
-        for heading, values in zip(headings, columns, strict=True)
-    ]
-    return Table(title, fields, note)
+    return Table(title, [_field(*pair) for pair in zip(headings, columns, strict=True)], note)
 
 
 @dataclass(frozen=True)

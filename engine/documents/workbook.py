@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analysis import tables
 from engine.analysis.analysis import Analysis
+from engine.analysis.findings import findings_of
 from engine.analysis.rows import probability_fields
 from engine.analysis.verdict import verdict
 from engine.charts import roc
@@ -24,7 +25,7 @@ def save_workbook(focus: Focus, path: Path) -> list[str]:
     views = {analysis.name(each): replace(focus, key=each.key) for each in everyone}
     about = [("Dataset", analysis.run.problem.dataset.name), ("Verdict", verdict(analysis).text)]
     about += [("Methods", paragraph) for paragraph in methods(analysis)]
-    about += [("Finding", finding.message) for finding in analysis.run.findings]
+    about += [("Finding", finding.message) for finding in findings_of(analysis)]
     results = _results(analysis)
     if focus.out_of_date:
         results = replace(results, warning=words.OUT_OF_DATE)

@@ -20,11 +20,14 @@ class Demonstration:
         x, y = points
         return np.array([np.sqrt(np.mean((curve(x) - y) ** 2)) for curve in self.curves])
 
-    def reading(self, degree: int) -> str:
+    def is_sound(self, degree: int) -> bool:
         errors = self.errors(self.test)
-        if errors[degree] <= 1.15 * errors.min():
+        return bool(errors[degree] <= 1.15 * errors.min())
+
+    def reading(self, degree: int) -> str:
+        if self.is_sound(degree):
             return "About right: the curve follows the pattern and ignores the noise."
-        if degree < errors.argmin():
+        if degree < self.errors(self.test).argmin():
             return "Under-fitting: too stiff for the pattern, so both errors are high."
         return "Over-fitting: it chases the noise, so training error falls while test error rises."
 

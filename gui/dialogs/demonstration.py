@@ -40,6 +40,5 @@ class DemonstrationDialog(Dialog):
             self.canvases, demonstration_charts(self._demo, degree), strict=True
         ):
             canvas.show_chart(chart)
-        reading = self._demo.reading(degree)
-        self.reading.setText(reading)
-        parts.set_look(self.reading, "good" if reading.startswith("About") else "caution")
+        self.reading.setText(self._demo.reading(degree))
+        parts.set_look(self.reading, "good" if self._demo.is_sound(degree) else "caution")

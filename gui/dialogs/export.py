@@ -1,6 +1,5 @@
 """Exports a chart, with a preview of exactly what the file will hold."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QLabel, QLin
 
 from engine import door
 from engine.charts.export import FORMATS, PRESETS, Sheet, image_of, preview_of
-from engine.charts.shapes import Chart, Heatmap, marked_out_of_date
+from engine.charts.shapes import Chart, marked_out_of_date
 from engine.common import words
 from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.state import Session
@@ -30,19 +29,16 @@ class ExportDialog(Dialog):
     """Drawing happens in a worker, since matplotlib is slow and not safe across threads."""
 
     def __init__(
-        self, parent: QWidget, session: Session, charts: Sequence[Chart], stale: bool = False
+        self, parent: QWidget, session: Session, charts: dict[str, Chart], stale: bool = False
     ) -> None:
         super().__init__(parent, "Export chart", "sharing")
         self._session = session
-        self._charts = list(map(marked_out_of_date, charts)) if stale else charts
+        self._charts = [marked_out_of_date(each) if stale else each for each in charts.values()]
         self._warning = words.OUT_OF_DATE if stale else ""
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
         self.which = parts.Picker("Chart", "Which chart to export.", self._choose_chart, 22)
-        names = [
-            "Confusion matrix" if isinstance(c, Heatmap) else c.title.split(":")[0] for c in charts
-        ]
-        self.which.offer(dict(enumerate(names)), 0)
+        self.which.offer(dict(enumerate(charts)), 0)
         self.preset = parts.Picker("Made for", "A size, with text to suit it.", self._choose_preset)
         self.format = parts.Picker(
             "Format",
@@ -59,7 +55,7 @@ class ExportDialog(Dialog):
             self._changed,
             suffix=" dpi",
         )
-        self.title, self.greyscale = QLineEdit(charts[0].title), QCheckBox("Safe in greyscale")
+        self.title, self.greyscale = QLineEdit(self.chart.title), QCheckBox("Safe in greyscale")
         parts.describe(self.title, "Title", "Leave it empty for no title.")
         self.title.setCursorPosition(0)
         self.title.textChanged.connect(self._changed)

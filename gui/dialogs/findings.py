@@ -57,7 +57,7 @@ class FindingsDialog(Dialog):
 
     def _refresh(self) -> None:
         session = self._session
-        findings = session.review.findings if session.review else ()
+        findings = session.findings
         notices = [parts.Notice("Finding") for _ in findings[:_MOST_SHOWN]]
         empty = [parts.label("The checks found nothing to report.", "muted")] * (not notices)
         page = parts.holder(parts.column(*notices, *empty, parts.STRETCH, margin=4))

@@ -84,7 +84,7 @@ class DatasetPanel(parts.Card):
 
     def _show_finding(self) -> None:
         session = self._session
-        findings = session.review.findings if session.review else ()
+        findings = session.findings
         undo: dict[str, Callable[[], object]] = (
             {"Undo": session.undo} if session.last_remedy else {}
         )

@@ -122,8 +122,8 @@ class ExhibitTab(QWidget):
     def export(self) -> None:
         if isinstance(self.shown, Table):
             sharing.export_numbers(self, self._session, self.shown)
-        else:
-            sharing.export_charts(self, self._session, [self.shown])
+        elif self.exhibit:
+            sharing.export_charts(self, self._session, {self.exhibit.name: self.shown})
 
     def _copy(self) -> None:
         if isinstance(self.shown, Table):

@@ -30,6 +30,8 @@ class FirstTab(QWidget):
             parts.tip(f"{EXHIBITS['confusion'].how_to_read} Click a cell to see its rows.")
         )
         self.heatmap.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.reading = parts.label(look="muted", wrap=True)
+        self.reading.hide()
         self.threshold = ThresholdBar(session)
         self.one_class = parts.Picker(
             "ROC curves for",
@@ -59,7 +61,12 @@ class FirstTab(QWidget):
         foot.setStretch(0, 1)
         foot.setStretch(1, 1)
         layout = parts.column(
-            parts.row(self.roc, self.heatmap), self.threshold.sentence, foot, margin=8, spacing=4
+            parts.row(self.roc, self.heatmap),
+            self.reading,
+            self.threshold.sentence,
+            foot,
+            margin=8,
+            spacing=4,
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -99,6 +106,8 @@ class FirstTab(QWidget):
             self.heatmap.show_chart(None)
 
     def _show(self, charts: tuple[Lines, Heatmap]) -> None:
+        self.reading.setText(charts[0].reading)
+        self.reading.setVisible(bool(charts[0].reading))
         self.roc.show_chart(charts[0])
         self.heatmap.show_chart(charts[1])
 
@@ -110,7 +119,8 @@ class FirstTab(QWidget):
             self.heatmap.follow(roc.confusion(focus))
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session, [self.roc.chart, self.heatmap.chart])
+        charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
+        sharing.export_charts(self, self._session, charts)
 
     def _pressed(self, event: Any) -> None:
         movable = self.threshold.isVisible() and self.threshold.isEnabled()

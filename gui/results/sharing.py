@@ -1,6 +1,5 @@
 """Copying and exporting whichever chart or table is on show."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
@@ -35,8 +34,9 @@ def copy_chart(session: Session, chart: Chart | None) -> None:
         session.tasks.start("copy", task)
 
 
-def export_charts(parent: QWidget, session: Session, charts: Sequence[Chart | None]) -> None:
-    if offered := [chart for chart in charts if chart]:
+def export_charts(parent: QWidget, session: Session, charts: dict[str, Chart | None]) -> None:
+    """Each under the name that the dialog offers it by."""
+    if offered := {name: chart for name, chart in charts.items() if chart}:
         ExportDialog(parent, session, offered, session.is_stale).open()
 
 

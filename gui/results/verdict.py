@@ -36,7 +36,14 @@ class VerdictView(parts.Notice):
             text = " Each classifier appears as it finishes, the quick ones first."
             self.say(text, lead="Running.")
         else:
-            if "threshold" in said.text:
+            if remedy := said.remedy:
+                links[remedy.label] = lambda: self._mend(remedy)
+            if said.suggests_threshold:
                 links["Adjust the threshold"] = self._adjust
             look = "caution" if said.is_doubtful or fuller else "good"
-            self.say(said.text.removeprefix(said.headline), look, links, said.headline)
+            self.say(said.after_headline, look, links, said.headline)
+
+    def _mend(self, remedy: Remedy) -> None:
+        self._session.edit(remedied(self._session.plan, remedy))
+        if self._session.is_stale:
+            self._runner.run()

@@ -1,10 +1,14 @@
 """The results on show, analysed off the GUI thread."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, Signal
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.findings import findings_of
 from engine.analysis.verdict import Verdict, verdict
 from engine.charts.focus import Focus
+from engine.data.checks.finding import Finding
 from engine.metrics.thresholds import Threshold
 from engine.studies.study import Study
 from engine.validation.plan import Plan
@@ -12,6 +16,12 @@ from engine.validation.run import Run
 from gui.worker import Task, Tasks
 
 ANALYSE = "analyse"
+
+
+class _Analysed(NamedTuple):
+    analysis: Analysis | None = None
+    verdict: Verdict | None = None
+    findings: tuple[Finding, ...] = ()
 
 
 class Results(QObject):
@@ -25,6 +35,7 @@ class Results(QObject):
         self.studies: tuple[Study, ...] = ()
         self.analysis: Analysis | None = None
         self.verdict: Verdict | None = None  # None while classifiers are still arriving.
+        self.findings: tuple[Finding, ...] = ()  # The run's, with those that its scores reveal.
         self.selected: str | None = None  # None follows the recommended one.
         self.is_final = True
         self._asked: tuple[Run, Plan, bool] | None = None
@@ -63,22 +74,24 @@ class Results(QObject):
             return
         self._asked = asked
 
-        def analyse(_: object) -> tuple[Analysis, Verdict | None]:
+        def analyse(_: object) -> _Analysed:
             analysis = Analysis(run, earlier, plan)
             results_table(analysis, list(score_names()))
             for each in analysis.ranked if analysis.positive is not None else ():
                 each.scored.sweep()
-            return analysis, verdict(analysis) if final else None
+            if not final:
+                return _Analysed(analysis)
+            return _Analysed(analysis, verdict(analysis), findings_of(analysis))
 
         self._tasks.start(ANALYSE, Task(analyse, self._analysed, stopped=self._not_analysed))
 
     def _not_analysed(self) -> None:
         """The former analysis must not pass for this run's."""
         self._asked = None
-        self._analysed((None, None))
+        self._analysed(_Analysed())
 
-    def _analysed(self, answer: tuple[Analysis | None, Verdict | None]) -> None:
-        self.analysis, self.verdict = answer
+    def _analysed(self, answer: _Analysed) -> None:
+        self.analysis, self.verdict, self.findings = answer
         self.changed.emit()
 
     def select(self, key: str) -> None:

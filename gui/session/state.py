@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from engine import door
 from engine.common.errors import InputError
 from engine.common.files import Guard
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.data.target import ContinuousTarget
@@ -74,6 +75,16 @@ class Session(QObject):
     @property
     def is_stale(self) -> bool:
         return (work := self.work) is not None and work.is_stale
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The checks', with any that the current results add."""
+        found = self.review.findings if self.review else ()
+        if self.results.verdict is None or self.is_stale:
+            return found
+        known = {(each.code, each.columns) for each in found}
+        added = [each for each in self.results.findings if (each.code, each.columns) not in known]
+        return tuple(sorted((*added, *found), key=lambda each: -each.severity))
 
     @property
     def is_unsaved(self) -> bool:

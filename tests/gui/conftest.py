@@ -1,3 +1,6 @@
+import threading
+from contextlib import contextmanager
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
@@ -24,6 +27,48 @@ class Driver:
         canvases = lambda: all(each.is_settled for each in self.window.findChildren(Canvas))  # noqa: E731
         self.wait(lambda: not self.session.tasks.busy() and canvases())
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def save(self, name="p.foldwise"):
+        path = self.pick(name)
+        self.menu("Save project as…")
+        return path
+
+    def reopen(self, path):
+        self.window.files.open(path)
+        self.settle()
+
+    def start_slow_run(self):
+        """Naive Bayes finishes; the forest would take minutes."""
+        self.only("naive-bayes", "random-forest")
+        self.session.edit(self.session.plan.with_setting("random-forest", "trees", 2000))
+        self.click("Run", settle=False)
+        self.wait(lambda: "forest" in self.window.run.status.text())
+        self.wait(lambda: self.names == ["Naive Bayes", "Baseline: always “No”"])
+
+    @contextmanager
+    def held(self, module, name):
+        """Calls of this function, from a task's thread, wait until the block ends."""
+        gate, original = threading.Event(), getattr(module, name)
+
+        def waiting(*arguments):
+            assert gate.wait(90)
+            return original(*arguments)
+
+        with self._monkeypatch.context() as patch:
+            patch.setattr(module, name, waiting)
+            try:
+                yield
+            finally:
+                gate.set()
+                self.settle()
+
+    @property
+    def names(self):
+        return [row[0] for row in self.cells(self.results.table)]
+
+    @property
+    def is_asked(self):
+        return any(each.isVisible() for each in self.window.findChildren(QMessageBox))
 
     def pick(self, name):
         """The file that the next picker answers with."""
@@ -72,12 +117,13 @@ class Driver:
         if settle:
             self.settle()
 
-    def menu(self, text):
+    def menu(self, text, settle=True):
         actions = self.window.menuBar().findChildren(QAction)
         (action,) = [each for each in actions if each.text().replace("&", "") == text]
         assert action.isEnabled()
         action.trigger()
-        self.settle()
+        if settle:
+            self.settle()
 
     def choose(self, picker, text):
         picker.setCurrentIndex(picker.findText(text, Qt.MatchFlag.MatchStartsWith))
@@ -103,6 +149,7 @@ def user(qapp, qtbot, pool, clerk, tmp_path, monkeypatch):
     window.resize(1280, 690)
     window.show()
     yield Driver(window, qtbot, tmp_path, monkeypatch)
+    qtbot.waitUntil(lambda: not window.session.tasks.is_writing, timeout=90_000)
     window.close_now()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -14,16 +14,8 @@ from tests.support import ROOT, noise, people
 
 
 def start_slow_run(user):
-    """Naive Bayes finishes; the forest would take minutes."""
     user.open()
-    user.only("naive-bayes", "random-forest")
-    user.session.edit(user.session.plan.with_setting("random-forest", "trees", 2000))
-    user.click("Run", settle=False)
-    user.wait(
-        lambda: (
-            len(user.cells(user.results.table)) == 2 and "forest" in user.window.run.status.text()
-        )
-    )
+    user.start_slow_run()
 
 
 def workers():

@@ -1,0 +1,20 @@
+import json
+
+import pytest
+
+from engine.commands import dispatch
+from tests.support import people
+
+
+@pytest.fixture
+def foldwise(pool, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(dispatch, "Pool", lambda *_: pool)
+    monkeypatch.chdir(tmp_path)
+    people().to_csv("a.csv", index=False)
+
+    def command(line, status=0):
+        assert dispatch.run_command(line.split()) == status, capsys.readouterr().err
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in line else out
+
+    return command
