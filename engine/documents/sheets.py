@@ -1,4 +1,4 @@
-"""Tables as Excel, CSV or clipboard text, in which a user's text never becomes a formula."""
+"""Tables as Excel or CSV, in which a user's text never becomes a formula."""
 
 import csv
 import datetime
@@ -14,6 +14,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.common.pasting import as_text
 from engine.common.table import Field, Table
 from engine.data.dataset import Cells
 from engine.data.names import unique_names
@@ -23,13 +24,6 @@ EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
 _EPOCH = datetime.datetime(1970, 1, 1)
 _FIRST_DAY = -25_508  # 1 March 1900. Spreadsheet programs disagree about the days before it.
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_HARMLESS = re.compile(r"[-+]?[\d.,]*%?([eE][-+]?\d+)?")
-
-
-def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell such as =1+1."""
-    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def _cell(field: Field, row: int) -> str | float | None:
@@ -43,13 +37,6 @@ def _rows(table: Table) -> Iterator[list[Any]]:
     yield [field.name for field in table.fields]
     for row in range(len(table)):
         yield [_cell(field, row) for field in table.fields]
-
-
-def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerows([as_text("" if cell == words.DASH else cell) for cell in row] for row in rows)
-    return text.getvalue()
 
 
 def _csv_cell(cell: str | float | None) -> str:

@@ -16,7 +16,16 @@ from engine.door.exporting import (
     require_table_name,
     save,
 )
-from engine.door.models import Applied, SavedModel, describe_model, fit, open_model, predict, refit
+from engine.door.models import (
+    Applied,
+    NeedsRefit,
+    SavedModel,
+    describe_model,
+    fit,
+    open_model,
+    predict,
+    refit,
+)
 from engine.door.opening import (
     Source,
     is_project,
@@ -33,6 +42,7 @@ from engine.validation.review import Review, review, scheme_used
 __all__ = [
     "Applied",
     "Caution",
+    "NeedsRefit",
     "Picture",
     "Review",
     "Reviewed",

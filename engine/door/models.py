@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.analysis.analysis import Analysis
 from engine.common.arrays import Array
+from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
@@ -18,6 +19,10 @@ from engine.validation.run import Run
 if TYPE_CHECKING:
     from engine.documents.model_schema import ModelCard
     from engine.documents.predictions import Predictions
+
+
+class NeedsRefit(InputError):
+    """The model no longer gives the answers that were stored with it."""
 
 
 class ModelDescription(NamedTuple):
@@ -94,10 +99,13 @@ def predict(
     classes: Mapping[str, str | None] | None = None,
 ) -> Applied:
     """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
-    from engine.documents import matching, predictions
+    from engine.documents import matching, model, predictions
 
     card = saved.card
-    scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed)
+    try:
+        scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed)
+    except model.StaleModel as error:
+        raise NeedsRefit(str(error)) from error
     tested, about_labels = predictions.validation(scored, classes)
     labelled = matching.new_labels(card, dataset) if rows is None else None
     strange = [label for label in labelled[1] if label not in card.classes] if labelled else []

@@ -15,7 +15,6 @@ from engine.common.files import MODEL_SUFFIX
 from engine.common.table import Table
 from engine.data.checks.finding import Severity
 from engine.data.dataset import Dataset, ImportOptions
-from engine.documents.model import StaleModel
 from engine.jobs.control import Control
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
@@ -95,7 +94,7 @@ class ApplyDialog(Dialog):
 
     def _failed(self, error: InputError) -> None:
         self._say(str(error), "caution")
-        if isinstance(error, StaleModel) and self._model:
+        if isinstance(error, door.NeedsRefit) and self._model:
             self.stale.emit(self._model, str(error))
 
     def _ask_model(self) -> None:

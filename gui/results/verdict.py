@@ -42,8 +42,3 @@ class VerdictView(parts.Notice):
                 links["Adjust the threshold"] = self._adjust
             look = "caution" if said.is_doubtful or fuller else "good"
             self.say(said.after_headline, look, links, said.headline)
-
-    def _mend(self, remedy: Remedy) -> None:
-        self._session.edit(remedied(self._session.plan, remedy))
-        if self._session.is_stale:
-            self._runner.run()

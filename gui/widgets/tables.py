@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
 from engine.common.arrays import Array
+from engine.common.pasting import clipboard_text
 from engine.common.table import Table
-from engine.documents.sheets import clipboard_text
 from gui.widgets import parts
 from gui.worker import Task, Tasks
 
