@@ -2,10 +2,9 @@
 
 import datetime
 import math
-import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -15,11 +14,12 @@ from engine.common.errors import InputError
 from engine.common.table import Field
 from engine.data.names import name_key
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
 _MOST_LISTED_ROWS = 10_000
-# Anything more, as in 007, +49, 12E3, 101A or 90%, would be lost in writing the value alone.
-_BARE_NUMBER = re.compile(r"[-−]?(?!0\d)[\d.,'\s]+([eE][-+]\d+)?")
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
@@ -34,6 +34,8 @@ class ImportOptions:
     encoding: str | None = None
     day_first: bool | None = None
     keep_case: bool = False
+    # Given for a model's new rows: these columns are left for it to read, and every row is kept.
+    model_columns: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,16 @@ def rows_note(topic: str, message: str, rows: Any, column: str = "", quiet: bool
 
 @dataclass(frozen=True)
 class Notation:
-    """How a column's numbers or dates were written. None where the file could not tell."""
+    """How a column's cells were written. None where no cell could tell."""
 
     unit: str = ""
     decimal: str | None = None
     day_first: bool | None = None
+    year_first: bool = False  # As in 24-11-30.
+    date_mark: str = ""  # Between the parts of a date whose order is not plain.
+    labels: tuple[tuple[float, str], ...] = ()  # Codes and their names, from SPSS, Stata or SAS.
+    infinities: tuple[float, float] | None = None  # The numbers that stand in for -Inf and Inf.
+    choice: tuple[str, str] | None = None  # Of a yes or no: the column of lists, and its choice.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +76,29 @@ class Column:
 
     Categories and text are codes with -1 for a blank; only categories have `levels`.
     `written` keeps the cells as they were in the file, wherever the values would not tell.
+    Where the file held numbers behind those texts, `typed` has them, with NaN for the other cells.
     """
 
     name: str
     kind: Kind
     values: Array
     levels: tuple[str, ...] = ()
-    written: Any = None
+    written: "pa.Array | None" = None
     notation: Notation = Notation()
+    typed: Array | None = None
+    description: str = ""  # A variable's label, or a survey's question.
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through __init__, so that loading thousands of columns lets other threads run.
-        return Column, (self.name, self.kind, self.values, self.levels, self.written, self.notation)
+        return Column, tuple(getattr(self, each.name) for each in fields(self))
+
+    def take(self, rows: Array) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            written=None if self.written is None else self.written.take(rows),
+            typed=None if self.typed is None else self.typed[rows],
+        )
 
     @property
     def is_coded(self) -> bool:
@@ -110,8 +128,9 @@ class Column:
 def date_text(days: float) -> str:
     if math.isnan(days):
         return ""
-    moment = _EPOCH + datetime.timedelta(seconds=round(days * 86400))
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
+    moment = _EPOCH + datetime.timedelta(milliseconds=round(days * 86_400_000))
+    text = moment.isoformat(" ", "milliseconds")
+    return text.removesuffix(".000").removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +145,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    def take(self, rows: Array) -> Self:
+        """These rows alone, without the receipt, which speaks of all of them."""
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows], notes=())
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -155,11 +179,18 @@ class Cells:
         return len(self.rows)
 
     def __getitem__(self, position: int) -> float | str:
+        """The cell as it came: its text, or the number if that is all there is to it."""
+        column = self.column
         row = self.rows[position]
-        text = self.column.text(row)
-        if self.column.kind == "number" and not math.isnan(value := self.column.values[row]):
-            return float(value) if _BARE_NUMBER.fullmatch(text) and abs(value) < 1e15 else text
-        return text
+        if column.kind == "number" and column.written is None and abs(column.values[row]) < 1e15:
+            return float(column.values[row])
+        return column.text(row)
+
+    def numbers(self) -> Array:
+        """For a workbook: the value of each cell that is a bare number, with NaN for the others."""
+        from engine.data.cells.given import bare_numbers
+
+        return bare_numbers(self.column)[self.rows]
 
     def sort_keys(self) -> Array:
         return self.column.floats(self.rows)

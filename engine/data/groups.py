@@ -59,7 +59,7 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
         return None
     import pyarrow.compute as pc
 
-    from engine.data.cells.columns import cells_of
+    from engine.data.cells.given import cells_of
     from engine.data.cells.spellings import matches
 
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(cells_of(column).take(rows)))

@@ -5,36 +5,43 @@ from dataclasses import replace
 import numpy as np
 
 from engine.common import words
-from engine.data.dataset import Column, Dataset, ImportOptions, Kind, Notation, Note
+from engine.data.dataset import Column, Dataset, Kind
 
 
 def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
-    """The column read again, as another kind."""
+    """The column as another kind."""
     if column.kind == kind:
         return column
-    from engine.data.cells.columns import has_own_labels
+    from engine.data.cells.given import has_own_labels
 
     if kind == "category" and column.kind == "number" and not has_own_labels(column):
         distinct = np.unique(column.values[~column.blank])
         codes = np.where(column.blank, -1, np.searchsorted(distinct, column.values))
-        levels = tuple(words.number(value) for value in distinct.tolist())
-        return Column(column.name, kind, codes.astype(np.int32), levels, column.written)
-    return read_again(column, kind, dataset, Notation())[0]
+        labels = dict(column.notation.labels)
+        levels = tuple(labels.get(value) or words.number(value) for value in distinct.tolist())
+        return replace(column, kind=kind, values=codes.astype(np.int32), levels=levels)
+    return read_again(column, kind, dataset)
 
 
-def read_again(
-    column: Column, kind: Kind, dataset: Dataset, like: Notation
-) -> tuple[Column, list[Note]]:
-    """With its notes for the receipt. `like` settles whatever the user has not."""
-    from engine.data.cells.columns import ColumnReader, cells_of
+def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
+    """The column's cells as this kind, or as the kind that they look like."""
+    from engine.data.cells.columns import ColumnReader
+    from engine.data.cells.given import spellings_of
     from engine.data.cells.numbers import Mark
+    from engine.data.cells.receipt import Receipt
 
-    options, mark = ImportOptions(), Mark()  # Cells that were not kept come back in our spelling.
-    if column.written is not None:
-        asked = dataset.asked
-        day_first = like.day_first if asked.day_first is None else asked.day_first
-        options = replace(asked, day_first=day_first)
-        sign = asked.decimal or like.decimal or dataset.used.decimal or "."
-        mark = Mark(sign, "asked" if asked.decimal else "seen")
-    reader = ColumnReader(dataset.row_numbers, options, mark, [])
-    return reader.read(column.name, cells_of(column), kind), reader.notes
+    asked = dataset.asked
+    sign = asked.decimal or column.notation.decimal or dataset.used.decimal or "."
+    mark = Mark(sign, "asked" if asked.decimal else "seen")
+    reader = ColumnReader(asked, mark, Receipt(dataset.row_numbers))
+    spellings = spellings_of(column)
+    read = reader.read_spellings(column.name, spellings, kind)
+    typed = None if spellings.typed is None else spellings.typed[spellings.of_row]
+    return replace(
+        read,
+        notation=replace(
+            read.notation, labels=column.notation.labels, choice=column.notation.choice
+        ),
+        typed=None if read.written is None else typed,
+        description=column.description,
+    )

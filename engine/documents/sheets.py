@@ -102,6 +102,11 @@ def _days(field: Field) -> Array | None:
     return None
 
 
+def _numbers(field: Field) -> Array | None:
+    """Of a column from a user's file, each cell's number, with NaN where it must stay text."""
+    return field.values.numbers() if isinstance(field.values, Cells) else None
+
+
 def _number_format(field: Field, days: Array | None) -> str:
     if days is not None:
         return "yyyy-mm-dd hh:mm:ss" if (days % 1 > 0).any() else "yyyy-mm-dd"
@@ -117,6 +122,7 @@ def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> list[str]:
     sheet = book.add_worksheet(name)
     bold = book.add_format({"bold": True})
     dates = [_days(field) for field in table.fields]
+    numbers = [_numbers(field) for field in table.fields]
     codes = list(map(_number_format, table.fields, dates))
     looks = {code: book.add_format({"num_format": code}) for code in set(codes)}
     for column, field in enumerate(table.fields[:500]):
@@ -126,10 +132,12 @@ def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> list[str]:
     sheet.freeze_panes(1, 0)
     cut: dict[str, list[int]] = {}
     for row, cells in enumerate(_rows(table)):
-        for column, (cell, days) in enumerate(zip(cells, dates, strict=True)):
+        for column, (cell, days, values) in enumerate(zip(cells, dates, numbers, strict=True)):
             if row and days is not None and days[row - 1] >= _FIRST_DAY:
                 moment = _EPOCH + datetime.timedelta(seconds=round(days[row - 1] * 86400))
                 sheet.write_datetime(row, column, moment, looks[codes[column]])
+            elif row and values is not None and not math.isnan(values[row - 1]):
+                sheet.write_number(row, column, values[row - 1], looks[codes[column]])
             elif isinstance(cell, float):
                 sheet.write_number(row, column, cell, looks[codes[column]])
             elif cell:

@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.data.cells.receipt import Receipt
 from engine.data.cells.spellings import Spellings
-from engine.data.dataset import Column, Note, rows_note
+from engine.data.dataset import Column
 from engine.data.names import NO_WORDS, YES_WORDS, label_key, natural_order, tidy
 
 _MOST_MERGE_NOTES = 200
@@ -27,29 +28,34 @@ def blank_among_categories(spellings: Spellings) -> Array:
 
 
 def read_categories(
-    name: str, spellings: Spellings, blank: Array, row_numbers: Array, keep_case: bool
-) -> tuple[Column, list[Note]]:
-    """The commonest spelling of each category names it."""
+    name: str,
+    spellings: Spellings,
+    blank: Array,
+    keep_case: bool,
+    receipt: Receipt,
+    order: tuple[str, ...] = (),
+) -> Column:
+    """The commonest spelling of each category names it. `order` is one that the file declares."""
     texts = [tidy(text) for text in spellings.texts.to_pylist()]
     groups: dict[str, list[int]] = defaultdict(list)
     for index in np.argsort(-spellings.counts, kind="stable").tolist():
-        if not blank[index] and texts[index]:
+        if not blank[index] and texts[index] and spellings.counts[index]:
             groups[texts[index] if keep_case else label_key(texts[index])].append(index)
+    places = {tidy(level): place for place, level in enumerate(order)}
     ordered = sorted(groups.values(), key=lambda group: natural_order(texts[group[0]]))
+    ordered.sort(key=lambda group: places.get(texts[group[0]], len(places)))
     codes = np.full(len(texts), -1, np.int32)
-    notes: list[Note] = []
     for code, group in enumerate(ordered):
         codes[group] = code
-        if len(group) > 1 and len(notes) < _MOST_MERGE_NOTES:
-            others = [spellings.written.dictionary[index].as_py() for index in group[1:]]
-            kept = words.quoted(texts[group[0]])
-            message = f"In {words.quoted(name)}, merged {words.named(others)} into {kept}"
-            if all(texts[index] == texts[group[0]] for index in group):
-                message += " (only spaces or hidden marks differ)"
-            rows = row_numbers[np.isin(spellings.of_row, group[1:])]
-            notes.append(rows_note("Merged spelling", message, rows, name))
+    for group in [group for group in ordered if len(group) > 1][:_MOST_MERGE_NOTES]:
+        others = [spellings.written.dictionary[index].as_py() for index in group[1:]]
+        message = f"merged {words.named(others)} into {words.quoted(texts[group[0]])}"
+        if all(texts[index] == texts[group[0]] for index in group):
+            message += " (only spaces or hidden marks differ)"
+        rows = np.isin(spellings.of_row, group[1:])
+        receipt.about_cells("Merged spelling", message, name, rows, False)
     levels = tuple(texts[group[0]] for group in ordered)
-    return Column(name, "category", codes[spellings.of_row], levels, spellings.written), notes
+    return Column(name, "category", codes[spellings.of_row], levels, spellings.written)
 
 
 def read_text(name: str, spellings: Spellings) -> Column:

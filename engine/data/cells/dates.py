@@ -1,69 +1,67 @@
-"""Dates in their usual spellings, as days since 1970."""
+"""A column of dates about which nothing is known: the order of its parts is worked out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.cells.spellings import matches
+from engine.data.cells.date_cells import MILLISECONDS_A_DAY, DateCells, Order, days_from_parts
+from engine.data.dataset import Notation
 
-_TIME = r"([ T,]+\d{1,2}:\d\d.{0,22})?$"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
-_YEAR_FIRST = r"^([12]\d{3})[-/.年](\d{1,2})[-/.月](\d{1,2})日?"
-_YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?P<year>\d{4}|\d\d)"
-_NAMED = (
-    rf"(?i)^([a-z]{{3,9}},? )?({_DAY}[- /]?{_MONTH},?[- /]?(\d{{4}}|\d\d)"
-    rf"|{_MONTH}[- ]{_DAY},?[- ]\d{{4}}|{_MONTH}[- ]\d{{4}}){_TIME}"
-)
-_SHAPES = (_YEAR_FIRST + _TIME, _YEAR_LAST + _TIME, _NAMED, r"^(19|20)\d\d-(0[1-9]|1[0-2])$")
-_ANY_SHAPE = "|".join(f"(?:{shape})" for shape in _SHAPES)
-_SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.]|\d\d?[-/ ]?\pL+\.?,?[-/ ]?)({})($|[ T,])"
+ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+SPREADSHEET_DAY_OF_1970 = 25569
 _TWO_WAYS = "could be read two ways, and are taken as {}. If not, change the import options."
-_SPREADSHEET_DAY_OF_1970 = 25569
-
-
-def look_like_dates(texts: Any) -> Array:
-    return matches(texts, _ANY_SHAPE)
 
 
 @dataclass(frozen=True)
 class Dates:
-    days: Array  # NaN where a text is no date.
-    day_first: bool | None  # None where it does not matter, or had to be guessed.
+    days: Array  # Since 1970. NaN where a text is no date.
+    notation: Notation
     assumed: list[str]  # Each ends a sentence that starts "The dates in this column".
 
 
-def parse_dates(texts: Any, day_first: bool | None, mark: str) -> Dates:
-    texts = pc.if_else(pa.array(look_like_dates(texts)), texts, "")
-    found = pc.extract_regex(texts, _YEAR_LAST + r"(?:\D|$)").drop_null()
-    known, assumed = day_first, []
-    if len(found) and day_first is None:
-        first, second, last = (
-            pc.cast(found.field(part), pa.int16()).to_numpy()
-            for part in ("first", "second", "year")
+def look_like_dates(texts: pa.Array) -> Array:
+    cells = DateCells.of(texts)
+    return ~(np.isnan(cells.days("dmy")) & np.isnan(cells.days("mdy")))
+
+
+def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> Dates:
+    cells = DateCells.of(texts)
+    assumed = []
+    if not cells.turnable.any():
+        order: Order = "dmy"
+        notation = Notation(day_first=day_first)
+    else:
+        shown = shown_order(cells) if day_first is None else order_of(day_first)
+        order = shown or usual_order(cells.mark, decimal_mark)
+        if shown in (None, "ymd"):
+            assumed.append(_TWO_WAYS.format(ORDER_NAMES[order]))
+        notation = Notation(
+            day_first=order == "dmy", year_first=order == "ymd", date_mark=cells.mark
         )
-        day_first = known = bool((first > 12).sum() > (second > 12).sum())
-        if _starts_with_year(first, second, last):
-            texts, known = pc.replace_substring_regex(texts, r"^(\d\d[-/.])", r"20\1"), None
-            assumed.append(_TWO_WAYS.format("year, month, day"))
-        elif max(first.max(), second.max()) <= 12:
-            day_first, known = mark == "," or found.field("mark")[0].as_py() != "/", None
-            assumed.append(_TWO_WAYS.format(f"{'day, month' if day_first else 'month, day'}, year"))
-    if matches(texts, _SHORT_YEAR.format(r"[34]\d")).any():
+    if order != "ymd" and (cells.short_year & (cells.year >= 30) & (cells.year < 50)).any():
         assumed.append("have two-digit years, which are taken as 1930 to 2029.")
-    for year, century in ((r"[0-2]\d", "20"), (r"[3-9]\d", "19")):
-        # A digit after \1 is safe: these patterns know no group above 9.
-        texts = pc.replace_substring_regex(texts, _SHORT_YEAR.format(year), rf"\1{century}\2\3")
-    order = r"\2-\1" if day_first else r"\1-\2"
-    texts = pc.replace_substring_regex(texts, _YEAR_FIRST, r"\1-\2-\3")
-    texts = pc.replace_substring_regex(
-        texts, r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})", rf"\3-{order}"
-    )
-    return Dates(drawable(_days(texts)), known, assumed)
+    return Dates(cells.days(order), notation, assumed)
+
+
+def order_of(day_first: bool) -> Order:
+    return "dmy" if day_first else "mdy"
+
+
+def usual_order(date_mark: str, decimal_mark: str) -> Order:
+    """Only those who write slashes and decimal points put the month first."""
+    return order_of(decimal_mark == "," or date_mark != "/")
+
+
+def shown_order(cells: DateCells) -> Order | None:
+    """The order that the texts themselves prove."""
+    first, second, last = (part[cells.turnable] for part in (cells.month, cells.day, cells.year))
+    if _starts_with_year(first, second, last):
+        return "ymd"
+    if max(first.max(), second.max()) <= 12:
+        return None
+    return order_of((first > 12).sum() > (second > 12).sum())
 
 
 def _starts_with_year(first: Array, second: Array, last: Array) -> bool:
@@ -72,33 +70,26 @@ def _starts_with_year(first: Array, second: Array, last: Array) -> bool:
     return bool(is_day and second.max() <= 12 and first.min() > 12 and np.ptp(first) < 10)
 
 
-def _days(texts: Any) -> Array:
-    import pandas as pd
-
-    series, days = pd.Series(texts.to_pylist(), dtype=object), np.full(len(texts), np.nan)
-    for form, chosen in (("ISO8601", True), ("mixed", matches(texts, "[A-Za-z]"))):
-        unread = np.isnan(days) & chosen
-        moments = pd.to_datetime(series[unread], format=form, errors="coerce", utc=True)
-        days[unread] = (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    return days
-
-
 def drawable(days: Array) -> Array:
     """The days, with NaN for any outside the years 1000 to 9000, which stand for 'no date'."""
     return np.where((days > -354_000) & (days < 2_567_000), days, np.nan)
 
 
-def dates_from_numbers(values: Array) -> Array | None:
-    """Spreadsheet day numbers (45306) or 20240115 as days, if all the values are such."""
-    known = values[~np.isnan(values)]
-    if not len(known):
-        return None
-    if known.min() >= 10_000 and known.max() <= 73_000:
-        return values - _SPREADSHEET_DAY_OF_1970
-    if known.min() >= 19000101 and known.max() <= 21001231:
-        import pandas as pd
+def days_from_numbers(values: Array) -> Array:
+    """Spreadsheet day numbers (45306) and 20240115 as days. NaN for any other number."""
+    days = np.full(len(values), np.nan)
+    serial = (values >= 10_000) & (values <= 73_000)
+    moments = np.round((values[serial] - SPREADSHEET_DAY_OF_1970) * MILLISECONDS_A_DAY)
+    days[serial] = moments / MILLISECONDS_A_DAY
+    packed = (values >= 19000101) & (values <= 21001231) & (values == np.floor(values))
+    if packed.any():
+        digits = values[packed].astype(np.int64)
+        days[packed] = days_from_parts(digits // 10_000, digits // 100 % 100, digits % 100)
+    return days
 
-        moments = pd.to_datetime(pd.Series(values), format="%Y%m%d", errors="coerce")
-        days = ((moments - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float)
-        return days if np.count_nonzero(~np.isnan(days)) == len(known) else None
-    return None
+
+def dates_from_numbers(values: Array) -> Array | None:
+    """The numbers as days, if all of them can be."""
+    days = days_from_numbers(values)
+    blank = np.isnan(values)
+    return days if not blank.all() and (np.isnan(days) == blank).all() else None

@@ -1,34 +1,21 @@
-"""Numbers as people write them: decimal commas, thousands marks, currency signs and units."""
+"""A column of numbers about which nothing is known: its decimal mark and unit are worked out."""
 
+from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
+from engine.data.cells.number_cells import NumberCells, plain_numbers
+from engine.data.cells.number_forms import is_currency, unit_key
 from engine.data.cells.spellings import flags, matches
 
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|kr\.?|Rs\.?)"
-_PARTS = (
-    rf"^(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>[-(]?)"
-    r"(?P<digits>(?:\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?:[eE][-+]?\d+)?)"
-    r" ?(?P<unit>(?:[%‰°\p{Sc}\pL][%°\pL/.23]{0,11})?)(?P<last>[-)]?)$"
-)
-
-
-def _written_with(mark: str, group: str) -> str:
-    whole = rf"(\d*|[1-9]\d{{0,2}}(([{group}]\d\d)*[{group}]\d{{3}})+)"
-    return rf"^{whole}([{mark}]\d*)?([eE][-+]?\d+)?$"
-
-
-_WRITTEN = {".": _written_with(".", ",' "), ",": _written_with(",", ".' ")}
-_GROUPS = {".": "[,' ]", ",": "[.' ]"}
 _NAMES = {".": "point", ",": "comma"}
-_LARGEST = 1e100
+_FEWEST_BESIDE_LIMITS = 5  # With fewer plain numbers, '<18' and '>65' are names of bands.
 
 
 @dataclass(frozen=True)
@@ -43,100 +30,128 @@ class Mark:
 class Numbers:
     values: Array  # NaN where a text is no number.
     plain: bool = False  # Written just as a program would write them.
-    mark: str | None = None  # None where no number needs one, or it had to be guessed.
+    mark: str | None = None  # None where no number needs one.
     unit: str = ""
     unitless: int = 0  # Cells that lack a unit that the others have.
     assumed: str = ""  # What was decided where the column itself could be read in two ways.
+    limits: Array | None = None  # Which texts are such as '<0.5'.
+    multiplied: Array | None = None  # Which are such as '$180k'.
 
 
-def parse_numbers(texts: Any, counts: Array, file_mark: Mark) -> Numbers:
+def parse_numbers(
+    texts: pa.Array,
+    counts: Array,
+    file_mark: Mark,
+    typed: Array | None = None,
+    insisted: bool = False,
+) -> Numbers:
     """Read distinct spellings with one decimal mark: the column's own, else the file's."""
-    pointed = pc.any(pc.match_substring(texts, ".")).as_py()
-    if not pointed or (file_mark.sign == "." and file_mark.source != "guessed"):
-        with suppress(pa.ArrowInvalid):
-            return Numbers(_bounded(pc.cast(texts, pa.float64())), True, "." if pointed else None)
-    parts = _parts(texts)
-    fits = _fits(parts["digits"])
-    own = file_mark.sign if file_mark.source == "asked" else _clear_mark(fits, counts)
-    mark = own or file_mark.sign
-    currency, in_currency = _usual(parts["currency"], counts * fits[mark])
-    unit, in_unit = _usual(parts["unit"], counts * (fits[mark] & in_currency))
-    usable = fits[mark] & in_currency & in_unit
-    digits = pc.replace_substring_regex(parts["digits"], _GROUPS[mark], "")
-    digits = pc.if_else(pa.array(usable), pc.replace_substring(digits, ",", "."), None)
-    values = _bounded(pc.cast(digits, pa.float64()))
-    signs = pc.binary_join_element_wise(parts["sign"], parts["inner"], parts["last"], "")
-    values = np.where(matches(signs, r"^(-|\(\))$"), -values, values)
-    values[~matches(signs, r"^([-+]?|\(\))$")] = np.nan
-    marked, assumed = usable & matches(parts["digits"], "[.,]"), ""
-    if marked.any() and not own:
-        first = int(np.argmax(marked))
+    if numbers := _plain(texts, file_mark, typed):
+        return numbers
+    cells = NumberCells.of(texts, typed, durations=insisted)
+    own = file_mark.sign if file_mark.source == "asked" else clear_mark(cells, counts)
+    mark = own or _mark_of_currency(cells) or file_mark.sign
+    values = cells.values(mark).copy()
+    limits = cells.where([bool(form.bound) for form in cells.forms])
+    if not insisted and np.count_nonzero(~limits & ~np.isnan(values)) < _FEWEST_BESIDE_LIMITS:
+        values[limits] = np.nan
+    unit, fitting = _usual_unit(cells, counts * ~np.isnan(values))
+    values[~fitting] = np.nan
+    read = ~np.isnan(values)
+    doubtful = read & cells.two_ways
+    assumed = ""
+    if doubtful.any() and not own:
+        first = int(np.argmax(doubtful))
         assumed = f"“{texts[first]}” is read as {values[first]:g}, with a decimal {_NAMES[mark]}"
-    is_known = marked.any() and (own or file_mark.source == "seen")
-    unitless = counts[usable & flags(pc.equal(parts["unit"], "")) & (values != 0)].sum()
+    bare = read & cells.where([not each for each in cells.units]) & (values != 0)
     return Numbers(
-        values, False, mark if is_known else None, currency or unit, unitless * bool(unit), assumed
+        values,
+        mark=mark if (doubtful | (read & cells.only_with(mark))).any() else None,
+        unit=unit,
+        # A sum with no currency sign is still a sum, where 0.4 beside 40% may be anything.
+        unitless=int(counts[bare].sum()) if unit and not is_currency(unit) else 0,
+        assumed=assumed,
+        limits=limits & read,
+        multiplied=read & cells.where([bool(form.power) for form in cells.forms]),
     )
 
 
-def file_decimal_mark(samples: Iterable[Any], separator: str | None) -> Mark:
+def _plain(texts: pa.Array, file_mark: Mark, typed: Array | None) -> Numbers | None:
+    pointed = flags(pc.match_substring(texts, "."))
+    if typed is not None:
+        pointed = pointed & np.isnan(typed)
+    if pointed.any() and (file_mark.sign != "." or file_mark.source == "guessed"):
+        return None
+    values = plain_numbers(texts)
+    if values is None:
+        return None
+    if typed is not None:
+        values = np.where(np.isnan(typed), values, typed)
+    return Numbers(values, True, "." if pointed.any() else None)
+
+
+def _mark_of_currency(cells: NumberCells) -> str | None:
+    """$2,000 is two thousand, whatever the rest of the file does."""
+    doubtful = cells.two_ways & (cells.with_point > cells.with_comma)
+    in_dollars = cells.where([unit_key(unit) in ("$", "£", "₹") for unit in cells.units])
+    return "." if (doubtful & in_dollars).any() else None
+
+
+def clear_mark(cells: NumberCells, counts: Array) -> str | None:
+    point = counts[cells.only_with(".")].sum()
+    comma = counts[cells.only_with(",")].sum()
+    if point == comma == 0:
+        return None
+    return "." if point >= comma else ","
+
+
+def file_decimal_mark(samples: Iterable[pa.Array], separator: str | None) -> Mark:
     """The mark that the file's unambiguous numbers use. Without any, the separator decides."""
     samples = list(samples)
     if not samples:
         return Mark()
-    digits = _parts(pc.utf8_trim_whitespace(pa.concat_arrays(samples)))["digits"]
-    fits = _fits(digits)
-    if sign := _clear_mark(fits, np.ones(len(digits))):
+    texts = pc.utf8_trim_whitespace(pa.concat_arrays(samples))
+    cells = NumberCells.of(texts)
+    if sign := clear_mark(cells, np.ones(len(texts))):
         return Mark(sign)
-    comma, point = (matches(digits, f"[{sign}]") & fits[sign] for sign in ",.")
+    comma = cells.two_ways & matches(texts, ",")
+    point = cells.two_ways & ~comma
     if separator == ",":
         return Mark(".", "guessed" if comma.any() else "seen")
     # 950 beside 1.200: a program that pads decimals with zeros would have padded both.
     padded, whole = (
-        (matches(digits, pattern) & fits["."]).reshape(len(samples), -1).any(axis=1)
-        for pattern in (r"\.\d\d0$", r"^\d{2,3}$")
+        (matches(texts, pattern) & ~np.isnan(cells.with_point)).reshape(len(samples), -1).any(1)
+        for pattern in (r"\.\d\d0\D*$", r"^\D*\d{2,3}\D*$")
     )
     is_comma = (separator == ";" and comma.any()) or (point.any() and (padded & whole).any())
     return Mark("," if is_comma else ".", "guessed")
 
 
-def _parts(texts: Any) -> dict[str, Any]:
-    if not pc.all(pc.string_is_ascii(texts)).as_py():
-        texts = pc.utf8_normalize(texts, "NFKC")
-        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
-    found = pc.extract_regex(texts, _PARTS)
-    return {
-        field.name: part.fill_null("")
-        for field, part in zip(found.type, found.flatten(), strict=True)
-    }
-
-
-def _fits(digits: Any) -> dict[str, Array]:
-    present = flags(pc.not_equal(digits, ""))
-    return {mark: matches(digits, pattern) & present for mark, pattern in _WRITTEN.items()}
-
-
-def _clear_mark(fits: dict[str, Array], counts: Array) -> str | None:
-    point, comma = (counts[fits[a] & ~fits[b]].sum() for a, b in (".,", ",."))
-    return None if point == comma == 0 else "." if point >= comma else ","
-
-
-def _usual(affixes: Any, counts: Array) -> tuple[str, Array]:
+def _usual_unit(cells: NumberCells, counts: Array) -> tuple[str, Array]:
     """The commonest unit, and which texts have it or none. Pounds among kilos are not numbers."""
-    encoded = pc.dictionary_encode(pc.utf8_lower(affixes))
-    codes, bare = encoded.indices.to_numpy(), flags(pc.equal(affixes, ""))
-    totals = np.bincount(codes, counts * ~bare, 1)
-    if not totals.any():
+    totals: Counter[str] = Counter()
+    spelling: dict[str, str] = {}
+    of_shapes = np.bincount(cells.shape, counts, len(cells.units))
+    for shape in np.argsort(-of_shapes, kind="stable").tolist():
+        if (unit := cells.units[shape]) and of_shapes[shape]:
+            totals[unit_key(unit)] += int(of_shapes[shape])
+            spelling.setdefault(unit_key(unit), unit)
+    bare = cells.where([not unit for unit in cells.units])
+    if not totals:
         return "", bare
-    same = codes == totals.argmax()
-    unit = affixes[int(np.argmax(same))].as_py()
+    key, total = totals.most_common(1)[0]
+    unit = spelling[key]
     # A letter on only some cells changes their meaning (12k, 3b), where a currency sign does not.
-    needed = 0.5 if len(unit) > 1 or unit in "gls" else 0.95
-    if unit[0].isalpha() and totals.max() < needed * counts.sum():
+    needed = 0.5 if len(unit) > 1 or unit in "ghls" else 0.95
+    if key[0].isalpha() and total < needed * counts.sum():
         return "", bare
-    return unit, bare | same
+    return unit, bare | cells.where([bool(each) and unit_key(each) == key for each in cells.units])
 
 
-def _bounded(numbers: Any) -> Array:
-    values = numbers.to_numpy(zero_copy_only=False)
-    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+def stand_ins(values: Array) -> tuple[float, float]:
+    """For minus and plus infinity: a tenth of the range beyond the ends of the other values."""
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return -1.0, 1.0
+    gap = (np.ptp(finite) or abs(finite[0]) or 1.0) / 10
+    return float(finite.min() - gap), float(finite.max() + gap)

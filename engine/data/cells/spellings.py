@@ -1,7 +1,7 @@
 """A column's distinct spellings. Reading works on these, and so is quick on long columns."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,52 +10,77 @@ import pyarrow.compute as pc
 from engine.common.arrays import Array
 from engine.data.names import BLANK_WORDS, NEVER_A_VALUE
 
-_NEVER_SET, _BLANK_SET = pa.array(NEVER_A_VALUE), pa.array(sorted(BLANK_WORDS))
+_NEVER_SET = pa.array(NEVER_A_VALUE)
+_BLANK_SET = pa.array(sorted(BLANK_WORDS))
+_HIDDEN = "\x00\u200b\ufeff"
+_FEW = 32  # For so few, Python is done before Arrow has started.
 
 
-def flags(condition: Any) -> Array:
+def flags(condition: pa.Array) -> Array:
     return condition.to_numpy(zero_copy_only=False)
 
 
-def matches(texts: Any, pattern: str) -> Array:
+def matches(texts: pa.Array, pattern: str) -> Array:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
 @dataclass(frozen=True)
 class Spellings:
-    written: Any  # The cells, as a dictionary array.
-    texts: Any  # Each distinct spelling, without spaces and quotes around it.
+    written: pa.DictionaryArray  # The cells.
+    texts: pa.Array  # Each distinct spelling, without spaces and quotes around it.
     of_row: Array
     counts: Array
     never_a_value: Array
     no_number: Array
+    typed: Array | None  # The number that the file held behind each spelling, or else NaN.
 
     @classmethod
-    def of(cls, cells: Any) -> Self:
-        written = pc.dictionary_encode(cells)
-        texts = pc.utf8_trim(pc.utf8_trim_whitespace(written.dictionary), "\x00\u200b\ufeff")
-        if pc.any(pc.starts_with(texts, "'")).as_py():
-            texts = pc.replace_substring_regex(texts, r"^'(.*)'$|^'([-+0-9][^']*)$", r"\1\2")
+    def of(cls, cells: pa.Array, typed: Array | None = None) -> Self:
+        """`typed` is by row, as in a Column."""
+        written = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
         of_row = written.indices.to_numpy()
-        lower = pc.utf8_lower(texts)
+        texts, never_a_value, no_number = _sorted_out(written.dictionary)
+        counts = np.bincount(of_row, minlength=len(texts))
+        if typed is None:
+            return cls(written, texts, of_row, counts, never_a_value, no_number, None)
+        held = np.full(len(texts), np.nan)
+        rows = np.flatnonzero(~np.isnan(typed))
+        held[of_row[rows]] = typed[rows]
+        as_text = np.isnan(held)
         return cls(
-            written,
-            texts,
-            of_row,
-            np.bincount(of_row, minlength=len(texts)),
-            flags(pc.is_in(lower, _NEVER_SET)),
-            flags(pc.is_in(lower, _BLANK_SET)),
+            written, texts, of_row, counts, never_a_value & as_text, no_number & as_text, held
         )
 
     def cells_in(self, chosen: Array) -> int:
         return int(self.counts[chosen].sum())
 
-    def candidates(self) -> Any:
+    def candidates(self) -> pa.Array:
         """The spellings that might be numbers or dates."""
-        return self.texts.filter(pa.array(~self.no_number))
+        return self.texts.filter(pa.array(~self.no_number)) if self.no_number.any() else self.texts
+
+    def typed_candidates(self) -> Array | None:
+        return None if self.typed is None else self.typed[~self.no_number]
 
     def spread(self, values: Array) -> Array:
-        """Values of the candidates, laid out over all spellings."""
-        full = np.full(len(self.texts), np.nan)
+        """Values of the candidates, laid out over all spellings, with NaN or False for the rest."""
+        full = np.full(len(self.texts), False if values.dtype == bool else np.nan)
         full[~self.no_number] = values
         return full
+
+
+def _sorted_out(spellings: pa.Array) -> tuple[pa.Array, Array, Array]:
+    """Their bare texts, those that are never a value, and those that are no number."""
+    if len(spellings) <= _FEW:
+        written = spellings.to_pylist()
+        bare = [text.strip().strip(_HIDDEN) for text in written]
+        if not any(text.startswith("'") for text in bare):
+            return (
+                spellings if bare == written else pa.array(bare, pa.string()),
+                np.array([text.lower() in NEVER_A_VALUE for text in bare], bool),
+                np.array([text.lower() in BLANK_WORDS for text in bare], bool),
+            )
+    texts = pc.utf8_trim(pc.utf8_trim_whitespace(spellings), _HIDDEN)
+    if pc.any(pc.starts_with(texts, "'")).as_py():
+        texts = pc.replace_substring_regex(texts, r"^'(.*)'$|^'([-+0-9][^']*)$", r"\1\2")
+    lower = pc.utf8_lower(texts)
+    return texts, flags(pc.is_in(lower, _NEVER_SET)), flags(pc.is_in(lower, _BLANK_SET))

@@ -58,12 +58,136 @@ class TakenAsFraction(Mismatch, code="unit", variant="fraction"):
 class OtherUnit(Mismatch, code="unit"):
     trained: str
     found: str
+    rows: int
 
     @property
     def seen(self) -> str:
         return (
-            f"The model learned {words.quoted(self.name)} in {words.quoted(self.trained)}, and "
-            f"here it is in {words.quoted(self.found)}. The numbers are not converted."
+            f"The model learned {words.quoted(self.name)} in {words.quoted(self.trained)}, and in "
+            f"{words.counted(self.rows, 'row')} it is in {words.quoted(self.found)}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "Those cells count as blank until you convert them."
+
+
+@dataclass(frozen=True)
+class NewUnit(Mismatch, code="unit", variant="new"):
+    found: str
+    rows: int
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} with no unit, and in "
+            f"{words.counted(self.rows, 'row')} it has {words.quoted(self.found)}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "The numbers are taken as they stand, so check that they are on the same scale."
+
+
+@dataclass(frozen=True)
+class UnitGone(Mismatch, code="unit", variant="gone"):
+    trained: str
+    rows: int
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} in {words.quoted(self.trained)}, and in "
+            f"{words.counted(self.rows, 'row')} it has no unit."
+        )
+
+    @property
+    def why(self) -> str:
+        return "The same unit is assumed."
+
+
+@dataclass(frozen=True)
+class Multiplied(Mismatch, code="unit", variant="multiplied"):
+    found: str
+    rows: int
+    factor: int
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')}, the {words.quoted(self.found)} in "
+            f"{words.quoted(self.name)} is taken as times {self.factor:,}."
+        )
+
+    @property
+    def why(self) -> str:
+        return ""
+
+
+@dataclass(frozen=True)
+class TooSmall(Mismatch, code="out-of-range", variant="small"):
+    rows: int
+    smallest: float
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} is far below the "
+            f"smallest training value, about {words.brief(self.smallest)}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "Check that it is in the same unit."
+
+
+@dataclass(frozen=True)
+class TwoWayNumber(Mismatch, code="ambiguous", variant="number"):
+    rows: int
+    example: str
+    value: float
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} could be read two "
+            f"ways: {words.quoted(self.example)} is taken as {words.number(self.value)}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "If that is wrong, write the numbers as the training file did."
+
+
+@dataclass(frozen=True)
+class TwoWayDate(Mismatch, code="ambiguous", variant="date"):
+    rows: int
+    example: str
+    order: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} could be read two "
+            f"ways: {words.quoted(self.example)} is taken as {self.order}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "If that is wrong, write the dates with the year first, as in 2024-01-31."
+
+
+@dataclass(frozen=True)
+class StandIn(Mismatch, code="stand-in"):
+    rows: int
+    example: str
+    value: float
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} has no exact value: "
+            f"{words.quoted(self.example)} counts as {words.brief(self.value)}."
         )
 
 

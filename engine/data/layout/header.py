@@ -11,9 +11,8 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.layout.profile import Evidence, Profile
 from engine.data.names import BLANK_WORDS, tidy
-from engine.data.readers.grid import Grid
+from engine.data.readers.grid import SEARCHED_ROWS, Grid
 
-_SEARCHED_ROWS = 40
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|[%$€£°].?|\S{1,5}/\S{1,5}|[kmcµun]?[gmls]|mmhg|bpm|usd|eur|gbp|min|hz|kw?h?"
     r"|(year|month|week|day|hour|minute|second|unit|point|count|percent|yr)s?"
@@ -25,6 +24,14 @@ class Header:
     row: int | None  # None: the table has no header.
     first_data_row: int
     group_row: int | None = None
+    captions: int | None = None  # A row below it that says more of each column.
+
+
+@dataclass(frozen=True)
+class Heading:
+    position: int
+    name: str
+    description: str = ""
 
 
 def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
@@ -32,7 +39,7 @@ def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
         return Header(None, int(profile.rows[0]))
     if asked is not None and not (0 < asked < len(grid) and profile.filled[asked - 1]):
         raise InputError(f"Row {asked} is empty or the last one, so it cannot be the header.")
-    rows = profile.rows[profile.rows >= (asked or 1) - 1][:_SEARCHED_ROWS].tolist()
+    rows = profile.rows[profile.rows >= (asked or 1) - 1][:SEARCHED_ROWS].tolist()
     heads, first_data = _heads(grid, profile, rows, asked is not None)
     if not heads:
         return Header(None, first_data)
@@ -56,7 +63,7 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
             adjacent = not data and row == heads[-1] + 1
             fresh_start = full and not given and not profile.filled[row - 1] and len(data) < 3
             heading = _surely_heading(evidence, profile, row) and (adjacent or fresh_start)
-            heading = heading or (adjacent and _only_units(grid.row(row, profile.columns)))
+            heading = heading or (adjacent and only_units(grid.row(row, profile.columns)))
         else:
             heading = full and _likely_heading(evidence, profile)
         if heading:
@@ -100,9 +107,11 @@ def _counts_up(values: list[str], strictly: bool = False) -> bool:
     return len(steps) >= 2 and bool(not strictly or np.ptp(steps) <= (len(steps) > 70) * steps[0])
 
 
-def _only_units(texts: list[str]) -> bool:
+def only_units(texts: list[str], bracketed: bool = True) -> bool:
     present = [text for text in texts if text.casefold() not in BLANK_WORDS]
-    return bool(present) and all(text[0] in "([" for text in present)
+    return bool(present) and all(
+        text[0] in "([" or (not bracketed and _UNIT.fullmatch(text)) for text in present
+    )
 
 
 def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
@@ -111,15 +120,16 @@ def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
     return 2 * len(texts) - sum(bool(_UNIT.fullmatch(text)) for text in texts), row
 
 
-def find_columns(grid: Grid, header: Header, rows: Array) -> tuple[Array, list[str]]:
-    """The columns that have a name or any data, and their names."""
+def find_columns(grid: Grid, header: Header, rows: Array) -> list[Heading]:
+    """The columns that have a name or any data."""
     present = np.asarray(grid.filled[rows].any(axis=0))
     if header.row is None:
-        return np.flatnonzero(present), [""] * int(present.sum())
+        return [Heading(position, "") for position in np.flatnonzero(present).tolist()]
     one_short = grid.lengths[header.row] + 1 == len(present) and present[-1] and present[0]
     shift = int(one_short and len(grid.column(0, rows).unique()) == len(rows))  # R's row names.
     positions = np.flatnonzero(present | np.roll(grid.filled[header.row], shift))
-    return positions, [""] * shift + _names(grid, header.row, header, positions[shift:] - shift)
+    names = [""] * shift + _names(grid, header.row, header, positions[shift:] - shift)
+    return list(map(Heading, positions.tolist(), names))
 
 
 def _names(grid: Grid, row: int, header: Header, columns: Array) -> list[str]:

@@ -16,7 +16,8 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions, Note
-from engine.data.readers.grid import Grid
+from engine.data.names import name_key
+from engine.data.readers.grid import SEARCHED_ROWS, Grid
 
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
@@ -54,7 +55,8 @@ def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOpt
     del text, odd
     sample = list(islice(_lines(data), _SAMPLE_LINES))
     declared = re.match(r'"?sep=(.)', sample[0]) if sample else None
-    separator = options.separator or (declared[1] if declared else _guess_separator(sample))
+    separator = options.separator or (declared and declared[1])
+    separator = separator or _separator_for(sample, options.model_columns or ())
     padded = separator == " " or any(f'{separator} "' in line for line in sample)
     reader = _reader(_lines(data, separator), separator, padded)
     grid = Grid.of(reader)
@@ -81,6 +83,22 @@ def _lines(data: bytes, separator: str = "") -> Iterator[str]:
 
 def _reader(lines: Iterator[str], separator: str, padded: bool, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
+
+
+def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
+    """A model's names tell it even in a file of one row, or of one column."""
+    guessed = _guess_separator(sample)
+    if not needed:
+        return guessed
+
+    def names_found(separator: str) -> int:
+        lines = (line.strip(" \n") + "\n" for line in sample[:SEARCHED_ROWS])
+        return max(Grid.of(_reader(lines, separator, True)).names_by_row(needed))
+
+    first_line = sample[0] if sample else ""
+    if len(needed) == 1 and name_key(first_line.strip().strip('"')) == name_key(needed[0]):
+        return "\t"  # One column, whose commas and spaces belong to its cells.
+    return max([guessed, *SEPARATORS], key=names_found)
 
 
 def _guess_separator(sample: list[str]) -> str:

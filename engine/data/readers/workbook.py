@@ -1,9 +1,12 @@
 """Excel and OpenDocument workbooks."""
 
+import datetime
+import math
 import re
 import zipfile
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -14,9 +17,12 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.cells.given import duration_text
 from engine.data.dataset import ImportOptions, Note
 from engine.data.names import ERROR_CELL, match_label
 from engine.data.readers.grid import Grid
+
+_HOUR = datetime.timedelta(hours=1)
 
 
 def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptions, list[str]]:
@@ -45,6 +51,11 @@ def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptio
         }
     sizes = {name: _table_size(grid) for name, grid in grids.items()}
     tables = [name for name, size in sizes.items() if size >= max(sizes.values()) / 4]
+    if options.model_columns:
+        shared = {
+            name: max(grid.names_by_row(options.model_columns)) for name, grid in grids.items()
+        }
+        tables = [name for name in grids if shared[name] == max(shared.values()) > 0] or tables
     grid = grids[tables[0]]
     if len(grids) > 1:
         others = words.named(name for name in grids if name != tables[0])
@@ -78,15 +89,23 @@ def _grid(sheet: Any, errors: list[tuple[int, int]]) -> Grid:
         if left == right < width:  # A cell merged downwards speaks for each of its rows.
             for row in range(top + 1, min(bottom + 1, height)):
                 rows[row][left] = rows[top][left]
-    return Grid.of([_cell_text(cell) for cell in row] for row in rows)
+    grid = Grid.of([_cell_text(cell) for cell in row] for row in rows)
+    grid.typed = np.fromiter(map(_cell_number, chain(*rows, [""])), float, len(grid.cells))
+    return grid
 
 
-def _cell_text(cell: Any) -> str:
-    if not isinstance(cell, float):
-        return str(cell).removesuffix(" 00:00:00") if not isinstance(cell, str) else cell
-    text = repr(cell).removesuffix(".0")
-    # A real 1.234 gains a zero, so that nothing can take its point for a thousands mark.
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, datetime.timedelta):
+        return duration_text(_cell_number(cell))
+    return str(cell).removesuffix(".0" if isinstance(cell, float) else " 00:00:00")
+
+
+def _cell_number(cell: object) -> float:
+    if isinstance(cell, float) or type(cell) is int:
+        return cell
+    return cell / _HOUR if isinstance(cell, datetime.timedelta) else math.nan
 
 
 def _survey(path: Path) -> dict[str, list[tuple[int, int]]]:

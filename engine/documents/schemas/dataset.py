@@ -9,6 +9,7 @@ from msgspec import Struct
 from engine.common.arrays import Array
 from engine.data.cells.dates import drawable
 from engine.data.dataset import Column, Dataset, ImportOptions, Kind, Notation, Note
+from engine.data.known.column import KnownColumn
 from engine.documents.archive import require
 from engine.documents.parquet import checked_codes
 
@@ -21,6 +22,7 @@ class StoredOptions(Struct, frozen=True):
     encoding: str | None
     day_first: bool | None
     keep_case: bool
+    model_columns: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, options: ImportOptions) -> Self:
@@ -32,6 +34,7 @@ class StoredOptions(Struct, frozen=True):
             encoding=options.encoding,
             day_first=options.day_first,
             keep_case=options.keep_case,
+            model_columns=options.model_columns,
         )
 
     def restored(self) -> ImportOptions:
@@ -43,6 +46,7 @@ class StoredOptions(Struct, frozen=True):
             encoding=self.encoding,
             day_first=self.day_first,
             keep_case=self.keep_case,
+            model_columns=self.model_columns,
         )
 
 
@@ -50,13 +54,75 @@ class StoredNotation(Struct, frozen=True):
     unit: str = ""
     decimal: str | None = None
     day_first: bool | None = None
+    year_first: bool = False
+    date_mark: str = ""
+    labels: tuple[tuple[float, str], ...] = ()
+    infinities: tuple[float, float] | None = None
+    choice: tuple[str, str] | None = None
 
     @classmethod
     def of(cls, notation: Notation) -> Self:
-        return cls(notation.unit, notation.decimal, notation.day_first)
+        return cls(
+            unit=notation.unit,
+            decimal=notation.decimal,
+            day_first=notation.day_first,
+            year_first=notation.year_first,
+            date_mark=notation.date_mark,
+            labels=notation.labels,
+            infinities=notation.infinities,
+            choice=notation.choice,
+        )
 
     def restored(self) -> Notation:
-        return Notation(unit=self.unit, decimal=self.decimal, day_first=self.day_first)
+        return Notation(
+            unit=self.unit,
+            decimal=self.decimal,
+            day_first=self.day_first,
+            year_first=self.year_first,
+            date_mark=self.date_mark,
+            labels=self.labels,
+            infinities=self.infinities,
+            choice=self.choice,
+        )
+
+
+class StoredKnownColumn(Struct, frozen=True):
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    least: float | None
+    most: float | None
+    notation: StoredNotation
+    smallest: float | None = None
+    places: int | None = None
+    description: str = ""
+
+    @classmethod
+    def of(cls, column: KnownColumn) -> Self:
+        return cls(
+            name=column.name,
+            kind=column.kind,
+            levels=column.levels,
+            least=column.least,
+            most=column.most,
+            notation=StoredNotation.of(column.notation),
+            smallest=column.smallest,
+            places=column.places,
+            description=column.description,
+        )
+
+    def restored(self) -> KnownColumn:
+        return KnownColumn(
+            name=self.name,
+            kind=self.kind,
+            levels=self.levels,
+            least=self.least,
+            most=self.most,
+            notation=self.notation.restored(),
+            smallest=self.smallest,
+            places=self.places,
+            description=self.description,
+        )
 
 
 class StoredNote(Struct, frozen=True):
@@ -85,12 +151,19 @@ class StoredColumn(Struct, frozen=True):
     kind: Kind
     levels: tuple[str, ...]
     notation: StoredNotation
+    description: str = ""
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        return cls(column.name, column.kind, column.levels, StoredNotation.of(column.notation))
+        notation = StoredNotation.of(column.notation)
+        return cls(column.name, column.kind, column.levels, notation, column.description)
 
-    def restored(self, values: pa.ChunkedArray, written: pa.ChunkedArray | None) -> Column:
+    def restored(
+        self,
+        values: pa.ChunkedArray,
+        written: pa.ChunkedArray | None,
+        typed: pa.ChunkedArray | None,
+    ) -> Column:
         require(self.kind != "text" or written is not None)
         return Column(
             name=self.name,
@@ -99,6 +172,8 @@ class StoredColumn(Struct, frozen=True):
             levels=self.levels,
             written=None if written is None else written.combine_chunks(),
             notation=self.notation.restored(),
+            typed=None if typed is None else typed.to_numpy().astype(float, copy=False),
+            description=self.description,
         )
 
     def _checked(self, values: pa.ChunkedArray) -> Array:
@@ -131,7 +206,9 @@ class StoredDataset(Struct, frozen=True):
 
     def restored(self, cells: Mapping[str, pa.ChunkedArray]) -> Dataset:
         columns = tuple(
-            column.restored(cells[f"value_{index}"], cells.get(f"written_{index}"))
+            column.restored(
+                cells[f"value_{index}"], cells.get(f"written_{index}"), cells.get(f"typed_{index}")
+            )
             for index, column in enumerate(self.columns)
         )
         return Dataset(
@@ -151,4 +228,6 @@ def stored_cells(dataset: Dataset) -> dict[str, Array | pa.Array]:
         cells[f"value_{index}"] = column.values
         if column.written is not None:
             cells[f"written_{index}"] = column.written
+        if column.typed is not None:
+            cells[f"typed_{index}"] = column.typed
     return cells

@@ -66,7 +66,7 @@ def test_an_ambiguous_mark_follows_the_file_and_is_said():
     ]
 
 
-@pytest.mark.parametrize("odd", ["n/a", "#DIV/0!", "n.d.", " ", "NA", "about 5", "inf", "12k"])
+@pytest.mark.parametrize("odd", ["n/a", "#DIV/0!", "n.d.", " ", "NA", "about 5", "<", "12k"])
 def test_one_odd_cell_leaves_a_number_column_and_is_listed_by_row(odd):
     column, dataset = one_column("1.5", "2", odd, "4", "5")
     assert column.kind == "number"

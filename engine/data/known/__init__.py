@@ -1,0 +1,1 @@
+"""Reads new data by what a model knows of each column."""

@@ -1,0 +1,112 @@
+"""A reader's cells -> Dataset: finds the table, names its columns, and has them read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data import limits
+from engine.data.cells.columns import ColumnReader
+from engine.data.cells.given import Given, unread_column
+from engine.data.cells.numbers import Mark, file_decimal_mark
+from engine.data.cells.receipt import Receipt
+from engine.data.dataset import Column, Dataset, ImportOptions, Note
+from engine.data.layout.body import find_body
+from engine.data.layout.header import describe, find_columns, find_header
+from engine.data.layout.new_rows import find_cases, header_for
+from engine.data.layout.profile import Profile
+from engine.data.names import name_key, tidy, unique_names
+from engine.data.readers.declared import Declared
+from engine.data.readers.grid import Grid
+
+
+def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) -> Dataset:
+    _require_rows(name, int(grid.filled.any()))
+    profile = Profile.of(grid)
+    if asked.model_columns is None:
+        header = find_header(grid, profile, asked.header_row)
+        rows, skipped = find_body(grid, profile, header)
+    else:
+        header = header_for(grid, profile, asked.header_row, asked.model_columns)
+        rows, skipped = find_cases(grid, profile, header)
+    _require_rows(name, len(rows))
+    ordinary = header.row == 0 or asked.header_row is not None
+    notes = [*grid.notes, Note("Guess", describe(header), quiet=ordinary), *skipped]
+    headings = find_columns(grid, header, rows)
+    names = _usable_names([each.name for each in headings], [] if header.row is None else notes)
+    mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)
+    if mark.sign == ",":
+        notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
+    cells = (
+        replace(grid.given(each.position, rows), description=each.description) for each in headings
+    )
+    columns = _columns(ColumnReader(asked, mark, Receipt(rows + 1, notes)), names, cells)
+    # A model settles for itself what the file leaves open.
+    left_open = asked.model_columns is not None and mark.source == "guessed"
+    used = replace(
+        used,
+        header_row=0 if header.row is None else header.row + 1,
+        decimal=None if left_open else mark.sign,
+    )
+    return Dataset(name, columns, rows + 1, tuple(notes), asked, used)
+
+
+def from_declared(
+    name: str, declared: Sequence[Declared], options: ImportOptions, notes: Sequence[Note] = ()
+) -> Dataset:
+    count = len(declared[0].cells) if declared else 0
+    _require_rows(name, count)
+    limits.check_shape(count, len(declared))
+    mark = Mark(options.decimal, "asked") if options.decimal else Mark()
+    receipt = Receipt(np.arange(1, count + 1), list(notes))
+    names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
+    cells = (each.given() for each in declared)
+    columns = _columns(ColumnReader(options, mark, receipt), names, cells)
+    return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
+
+
+def from_case(cells: Mapping[str, str]) -> Dataset:
+    """One row, typed in by column name, for a model to read."""
+    columns = (unread_column(name, Given(pa.array([text]))) for name, text in cells.items())
+    options = ImportOptions(model_columns=tuple(cells))
+    return Dataset("The case", tuple(columns), np.ones(1, int), (), options, options)
+
+
+def _columns(reader: ColumnReader, names: list[str], cells: Iterable[Given]) -> tuple[Column, ...]:
+    left = set(map(name_key, reader.options.model_columns or ()))
+    return tuple(
+        unread_column(name, given) if left and name_key(name) in left else reader.read(name, given)
+        for name, given in zip(names, cells, strict=True)
+    )
+
+
+def _decimal_mark(
+    grid: Grid, rows: Array, positions: list[int], asked: ImportOptions, used: ImportOptions
+) -> Mark:
+    if asked.decimal:
+        return Mark(asked.decimal, "asked")
+    glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
+    return file_decimal_mark(
+        (grid.untyped(each, glance) for each in positions[:200]), used.separator
+    )
+
+
+def _usable_names(names: list[str], notes: list[Note]) -> list[str]:
+    usable = unique_names(name or f"Column {place}" for place, name in enumerate(names, 1))
+    for old, new in zip(names, usable, strict=True):
+        if old != new:
+            which = f"A second column named {words.quoted(old)}" if old else "A column with no name"
+            notes.append(Note("Column name", f"{which} is called {words.quoted(new)}.", new))
+    return usable
+
+
+def _require_rows(name: str, count: int) -> None:
+    if not count:
+        raise InputError(
+            f"{words.quoted(name)} has no rows of data. Foldwise needs a table with one row for "
+            "each case, and one column for each thing known about it."
+        )
