@@ -1,5 +1,6 @@
 """Generated tables, and short ways to put them through the real engine."""
 
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,6 +81,25 @@ def sites(count, rows_each, seed=0):
     columns = {"site": [f"S{number}" for number in site], "altitude": altitude}
     columns["x"] = random.normal(size=len(site)).round(3)
     return pd.DataFrame(columns).assign(y=np.where(positive, "yes", "no"))
+
+
+def write_ods(path, rows):
+    def cell(value):
+        kind = (
+            'office:value-type="string"'
+            if isinstance(value, str)
+            else f'office:value-type="float" office:value="{value}"'
+        )
+        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:body><table:table table:name="S">{body}</table:table></office:body>',
+        )
 
 
 def dataset_of(table):

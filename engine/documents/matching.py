@@ -1,25 +1,17 @@
-"""Matches new data's columns, categories and class labels to a model's."""
+"""How new data is read for a model, and how its class labels are matched to the model's."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
-
-import numpy as np
+from dataclasses import replace
 
 from engine.common.arrays import Array
 from engine.data.cells.given import spellings_of
-from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.kinds import read_again
 from engine.data.known import reading
-from engine.data.known.column import KnownColumn
 from engine.data.names import match_label
 from engine.data.problem import merged_classes
 from engine.data.target import original_classes
 from engine.documents.model_schema import ModelCard
-
-
-def _known(card: ModelCard) -> list[KnownColumn]:
-    return [KnownColumn(*(getattr(each, f.name) for f in fields(each))) for each in card.columns]
 
 
 def options_for(card: ModelCard | None) -> ImportOptions:
@@ -27,25 +19,12 @@ def options_for(card: ModelCard | None) -> ImportOptions:
     if card is None:
         return ImportOptions(model_columns=())
     asked = card.import_options
-    names = tuple(dict.fromkeys(column.source for column in _known(card)))
+    names = tuple(dict.fromkeys(column.source for column in card.columns))
     return ImportOptions(day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names)
 
 
 def missing_columns(card: ModelCard, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
-    return reading.missing_columns(_known(card), dataset, renamed)
-
-
-def matched_values(
-    card: ModelCard, dataset: Dataset, rows: Array, renamed: Mapping[str, str]
-) -> tuple[Array, list[Finding]]:
-    """The values that the model takes, and whatever about them is unlike its training rows."""
-    chosen = dataset if len(rows) == len(dataset) else dataset.take(rows)
-    read = reading.read_known(_known(card), chosen, renamed)
-    values = np.column_stack([column.floats() for column in read.columns])
-    for index, known in enumerate(card.columns):
-        if known.kind == "category":
-            values[values[:, index] >= len(known.levels), index] = -1
-    return values, list(read.findings)
+    return reading.missing_columns(card.columns, dataset, renamed)
 
 
 def new_labels(card: ModelCard, dataset: Dataset) -> tuple[Array, list[str]] | None:

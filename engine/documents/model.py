@@ -11,14 +11,12 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.dataset import Column, Dataset
+from engine.data.dataset import Dataset
 from engine.data.groups import row_digests
+from engine.data.known.column import KnownColumn
 from engine.data.problem import Problem, pose
 from engine.documents.model_file import SavedModel, open_model, write_model
-from engine.documents.model_schema import (
-    ModelCard,
-    ModelColumn,
-)
+from engine.documents.model_schema import ModelCard
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
@@ -69,17 +67,8 @@ def _training_fingerprint(problem: Problem) -> str:
     return fingerprint(np.column_stack([column.floats(problem.rows) for column in problem.inputs]))
 
 
-def _columns(problem: Problem) -> tuple[ModelColumn, ...]:
-    described = []
-    for column in problem.inputs:
-        known = column.values[problem.rows][~column.blank[problem.rows]]
-        if column.is_coded or not len(known):
-            described.append(ModelColumn(column.name, column.kind, column.levels))
-            continue
-        step = 10.0 ** (math.floor(math.log10(np.ptp(known) or 1)) - 1)
-        least, most = math.floor(known.min() / step) * step, math.ceil(known.max() / step) * step
-        described.append(ModelColumn(column.name, column.kind, (), least, most, column.notation))
-    return tuple(described)
+def _columns(problem: Problem) -> tuple[KnownColumn, ...]:
+    return tuple(KnownColumn.of(column, problem.rows) for column in problem.inputs)
 
 
 def summary(card: ModelCard) -> str:
@@ -140,18 +129,3 @@ def refit_model(
 
 def open_card(path: Path) -> ModelCard:
     return open_model(path).card
-
-
-def model_probabilities(path: Path, values: Array, pool: Pool, control: Control) -> Array:
-    return pool.call(_score, path.absolute(), values, control=control)
-
-
-def _score(path: Path, values: Array) -> Array:
-    saved = open_model(path)
-    columns = [
-        Column(c.name, "category", np.nan_to_num(np.where(v < 0, len(c.levels), v), nan=-1))
-        if c.kind == "category"
-        else Column(c.name, c.kind, v)
-        for c, v in zip(saved.card.columns, values.T, strict=True)
-    ]
-    return saved.model.probabilities(columns, np.arange(len(values)))

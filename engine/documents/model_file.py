@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.data.dataset import Column
+from engine.data.known.column import KnownColumn
 from engine.documents.archive import open_archive, require, write_archive
-from engine.documents.model_schema import MODEL, Manifest, ModelCard, ModelColumn, StoredCard
+from engine.documents.model_schema import MODEL, Manifest, ModelCard, StoredCard
 from engine.documents.schemas import model_format_1
 from engine.documents.schemas.model_parts import PartWriter, read_part
 from engine.metrics.catalogue import METRICS
@@ -67,7 +68,7 @@ def _require_sound(card: ModelCard) -> None:
     require(positive in card.classes if len(card.classes) == 2 else not positive)
 
 
-def _made_up_rows(columns: Sequence[ModelColumn]) -> Rows:
+def _made_up_rows(columns: Sequence[KnownColumn]) -> Rows:
     """With blanks, and with categories that the model never saw."""
     random = np.random.default_rng(0)
     values = np.column_stack(

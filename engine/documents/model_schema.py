@@ -1,30 +1,21 @@
 """A model's card, and the manifest of a model file, whose fields are the stored format."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from msgspec import Struct
 
 from engine.classifiers.entry import Choice
-from engine.data.dataset import ImportOptions, Kind, Notation
+from engine.data.dataset import ImportOptions
+from engine.data.known.column import KnownColumn
 from engine.documents.archive import Format
-from engine.documents.schemas.dataset import StoredNotation, StoredOptions
+from engine.documents.schemas.dataset import StoredKnownColumn, StoredOptions
 from engine.documents.schemas.model_format_1 import OldParts, migrated
 from engine.documents.schemas.plan import StoredChoice, StoredPlan
 from engine.model.model import Model
 from engine.validation.plan import Plan
 
 MODEL = Format("model", 2, {1: migrated})
-
-
-@dataclass(frozen=True)
-class ModelColumn:
-    name: str
-    kind: Kind
-    levels: tuple[str, ...] = ()
-    least: float | None = None  # Of the training rows, rounded outwards.
-    most: float | None = None
-    notation: Notation = field(default_factory=Notation)
 
 
 @dataclass(frozen=True)
@@ -37,7 +28,7 @@ class ModelCard:
     import_options: ImportOptions
     dataset: str
     rows: int
-    columns: tuple[ModelColumn, ...]
+    columns: tuple[KnownColumn, ...]
     classes: tuple[str, ...]
     threshold: float | None
     scheme: str
@@ -52,24 +43,6 @@ class ModelCard:
         return replace(model, positive=code, threshold=self.threshold)
 
 
-class StoredModelColumn(Struct, frozen=True):
-    name: str
-    kind: Kind
-    levels: tuple[str, ...]
-    least: float | None
-    most: float | None
-    notation: StoredNotation
-
-    @classmethod
-    def of(cls, column: ModelColumn) -> Self:
-        notation = StoredNotation.of(column.notation)
-        return cls(column.name, column.kind, column.levels, column.least, column.most, notation)
-
-    def restored(self) -> ModelColumn:
-        notation = self.notation.restored()
-        return ModelColumn(self.name, self.kind, self.levels, self.least, self.most, notation)
-
-
 class StoredCard(Struct, frozen=True):
     name: str
     choice: StoredChoice
@@ -77,7 +50,7 @@ class StoredCard(Struct, frozen=True):
     import_options: StoredOptions
     dataset: str
     rows: int
-    columns: tuple[StoredModelColumn, ...]
+    columns: tuple[StoredKnownColumn, ...]
     classes: tuple[str, ...]
     threshold: float | None
     scheme: str
@@ -94,7 +67,7 @@ class StoredCard(Struct, frozen=True):
             import_options=StoredOptions.of(card.import_options),
             dataset=card.dataset,
             rows=card.rows,
-            columns=tuple(map(StoredModelColumn.of, card.columns)),
+            columns=tuple(map(StoredKnownColumn.of, card.columns)),
             classes=card.classes,
             threshold=card.threshold,
             scheme=card.scheme,

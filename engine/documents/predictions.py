@@ -12,17 +12,20 @@ from engine.common.errors import InputError
 from engine.common.table import Coded, Field, Table
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
-from engine.data.dataset import Dataset, column_field
+from engine.data.dataset import Column, Dataset, column_field
+from engine.data.known.reading import read_known
 from engine.data.names import match_label, unique_names
 from engine.data.problem import Problem
 from engine.data.selection import Selection
 from engine.data.set_aside import SetAside
-from engine.documents.matching import guess_classes, matched_values, new_labels
-from engine.documents.model import fingerprint, model_probabilities, open_card
+from engine.documents.matching import guess_classes, new_labels
+from engine.documents.model import fingerprint
+from engine.documents.model_file import open_model
 from engine.documents.model_schema import ModelCard
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.thresholds import Threshold
+from engine.model.model import Model
 from engine.validation.folds import divide
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import Result, Run
@@ -34,7 +37,7 @@ class Predictions:
     card: ModelCard
     dataset: Dataset
     rows: Array
-    values: Array
+    inputs: tuple[Column, ...]  # Of those rows, as the model read them.
     probabilities: Array
     findings: tuple[Finding, ...]
 
@@ -76,11 +79,20 @@ def predict(
     rows: Array | None = None,
     renamed: Mapping[str, str] | None = None,
 ) -> Predictions:
-    card = open_card(path)
-    rows = np.arange(len(dataset)) if rows is None else rows
-    values, findings = matched_values(card, dataset, rows, renamed or {})
-    probabilities = model_probabilities(path, values, pool, control)
-    return Predictions(card, dataset, rows, values, probabilities, tuple(findings))
+    saved = open_model(path)
+    if rows is None:
+        reading = read_known(saved.card.columns, dataset, renamed)
+        rows = np.arange(len(dataset))
+        dataset = reading.dataset
+    else:
+        reading = read_known(saved.card.columns, dataset.take(rows), renamed)
+    columns = [replace(column, written=None, typed=None) for column in reading.columns]
+    probabilities = pool.call(_score, saved.model, columns, control=control)
+    return Predictions(saved.card, dataset, rows, reading.columns, probabilities, reading.findings)
+
+
+def _score(model: Model, columns: list[Column]) -> Array:
+    return model.probabilities(columns, np.arange(len(columns[0].values)))
 
 
 def validation(
@@ -107,11 +119,12 @@ def validation(
     scored, findings = truth >= 0, _label_findings(card, classes)
     if not scored.any():
         return None, findings
-    if fingerprint(predictions.values[scored]) == card.fingerprint:
+    values = np.column_stack([column.floats(scored) for column in predictions.inputs])
+    if fingerprint(values) == card.fingerprint:
         findings.append(TrainingRows(severity=Severity.WARNING))
     target = dataset.column(card.plan.selection.target)
     others = tuple(column for column in dataset.columns if column is not target)
-    needed = {found.name for c in card.columns if (found := dataset.find(c.name))}
+    needed = {found.name for c in card.columns if (found := dataset.find(c.source))}
     selection = Selection(
         target.name, excluded=tuple(c.name for c in others if c.name not in needed)
     )

@@ -72,7 +72,7 @@ class _Levels:
             return self.coded[value]
         if amount in self.amounts and not (self.spelling_matters and math.isnan(typed)):
             return self.amounts[amount]
-        return None if unit or labelled else self.answers.get(words.number(value))
+        return None if unit else self.answers.get(key if labelled else words.number(value))
 
     @cached_property
     def exact(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -43,7 +44,7 @@ _TIME_FORMATS: tuple[tuple[tuple[str, ...], str, int, str | None], ...] = (
     ),
 )
 _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
-_Labels = Mapping[float | str, str]
+_Labels = Mapping[Any, str]  # By code: a number, or a letter.
 
 
 def read_statistics(path: Path, options: ImportOptions) -> list[Declared]:

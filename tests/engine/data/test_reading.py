@@ -16,7 +16,7 @@ from engine.data import limits
 from engine.data.dataset import ImportOptions
 from engine.data.kinds import as_kind
 from engine.data.reading import read_file, read_pasted
-from tests.support import people
+from tests.support import people, write_ods
 
 
 def content(dataset):
@@ -259,25 +259,6 @@ def test_other_formats(tmp_path, suffix):
     assert content(read_file(path)) == {"x": ["1.5", "", "3"], "y": ["No", "Yes", "No"]}
 
 
-def write_ods(path, rows):
-    def cell(value):
-        kind = (
-            'office:value-type="string"'
-            if isinstance(value, str)
-            else f'office:value-type="float" office:value="{value}"'
-        )
-        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
-
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml",
-            f'<office:body><table:table table:name="S">{body}</table:table></office:body>',
-        )
-
-
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
@@ -297,7 +278,7 @@ def test_limits_refuse_before_unpacking(tmp_path, monkeypatch):
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write(0, 0, 1), sheet.write(1_000_000, 16_000, 1)
-    with pytest.raises(InputError, match="100,000,000 cells"):
+    with pytest.raises(InputError, match="as far as WQK1000001"):
         read_file(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match="50,000 columns"):
         read_pasted("x," * 60_000 + "\n1,2\n")
