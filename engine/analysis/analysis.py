@@ -14,7 +14,7 @@ from engine.validation.run import Result, Run
 from engine.validation.testing import Testing
 
 # How far behind the best a simpler classifier may be, and still be recommended.
-MARGIN = 0.01
+MARGIN = 0.005
 
 
 class Analysis:

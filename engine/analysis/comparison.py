@@ -31,6 +31,7 @@ class Difference:
     p_value: float = math.nan
     p_adjusted: float = math.nan
     method: str = ""
+    is_by_null_variance: bool = False
 
     @property
     def is_tested(self) -> bool:
@@ -137,6 +138,21 @@ def _against_chance(scored: Scored, estimate: Estimate) -> Estimate:
     return Estimate(estimate.value, error)
 
 
+def _p_of_shuffled_labels(scored: Scored) -> float:
+    """How often noise gives so high an AUC. With few folds this has far more power than the t.
+
+    It needs rows that are alike but for their class, two classes, and every row tested once.
+    """
+    folds = scored.folds
+    if scored.classes > 2 or folds.in_time_order or len(folds.rows) != folds.count * folds.repeats:
+        return 1.0
+    if scored.testing.pure_folds.any():
+        return 1.0
+    # Pairs are formed within folds, and small folds have few of them.
+    within = math.sqrt(1 + len(folds) / len(folds.rows))
+    return Estimate(scored.auc - 0.5, SHARED_TRAINING * within * _chance_error(scored)).p_above_zero
+
+
 def pairwise(ranked: Sequence[Evaluation], metric: Metric) -> list[Difference]:
     """All pairs are one family for Holm, since the best was itself picked from the data."""
     differences = [compare(first, second, metric) for first, second in combinations(ranked, 2)]
@@ -148,17 +164,24 @@ def against_baseline(
     ranked: Sequence[Evaluation], baseline: Evaluation, metric: Metric
 ) -> list[Difference]:
     """One-sided, and adjusted over the classifiers."""
-    differences = [compare(each, baseline, metric) for each in ranked]
-    p_values = []
-    for difference in differences:
-        each, p_value = difference.first, difference.p_better
-        # Flagging at random beats the baseline's F1 of 0, and so may a threshold picked to suit
-        # these very rows. Neither can fake the AUC.
-        is_picked = metric.of_counts is not None and (each.is_by_rule or each.is_exploratory)
-        if metric.key == "f1" or is_picked:
-            p_value = float(np.maximum(p_value, compare(each, baseline, AUC).p_better))
-        p_values.append(p_value)
-    return [replace(d, p_adjusted=p) for d, p in zip(differences, holm(p_values), strict=True)]
+    differences = [_against_baseline(each, baseline, metric) for each in ranked]
+    adjusted = holm([each.p_better for each in differences])
+    return [replace(each, p_adjusted=p) for each, p in zip(differences, adjusted, strict=True)]
+
+
+def _against_baseline(each: Evaluation, baseline: Evaluation, metric: Metric) -> Difference:
+    difference = compare(each, baseline, metric)
+    if metric is AUC and difference.method == "corrected t":
+        if (p_value := _p_of_shuffled_labels(each.scored)) < difference.p_better:
+            return replace(difference, p_better=p_value, is_by_null_variance=True)
+        return difference
+    # Flagging at random beats the baseline's F1 of 0, and so may a threshold picked to suit these
+    # very rows. Neither can fake the AUC.
+    is_picked = metric.of_counts is not None and (each.is_by_rule or each.is_exploratory)
+    if metric.key == "f1" or is_picked:
+        by_auc = _against_baseline(each, baseline, AUC).p_better
+        return replace(difference, p_better=float(np.maximum(difference.p_better, by_auc)))
+    return difference
 
 
 def best_of_many(ranked: Sequence[Evaluation], metric: Metric) -> float:

@@ -43,7 +43,7 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
     if (gap > _WIDE_GAP and not entry.memorises) or (behind > _BEHIND and above_best):
         return OVER, entry.too_flexible
     settings = dict(evaluation.result.settings)
-    at_simplest = settings.get(entry.complexity) == entry.ladder[0] and entry.family == "trees"
+    at_simplest = entry.family == "trees" and settings.get(entry.complexity) == entry.ladder[0]
     if behind > _BEHIND and training > top - behind / 2:
         return "A little behind", "Tuning may help a little."
     if behind > _BEHIND or (at_simplest and own < 0.97 and len(_families(level)) < 2):
@@ -62,7 +62,9 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
 
 
 def _families(evaluations: list[Evaluation]) -> set[str]:
-    return {each.result.classifier.family for each in evaluations if each.result.classifier}
+    return {each.result.classifier.family for each in evaluations if each.result.classifier} - {
+        "blend"
+    }
 
 
 def diagnosis_table(analysis: Analysis) -> Table:

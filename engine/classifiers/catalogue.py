@@ -5,19 +5,21 @@ A new classifier is one entry here. Forms, help, tuning and tests follow from it
 
 from dataclasses import replace
 
-from engine.classifiers.entry import Classifier, Setting
+from engine.classifiers.entry import Choice, Classifier, Setting
 from engine.classifiers.settings import (
     AUTO_REGULARISATION,
     AUTOMATIC,
     DEPTH,
     DEPTHS,
     LEAF,
+    MOST_COLUMNS,
     MOST_ROWS,
     REGULARISATION,
     ROUNDS_WITHOUT_STOPPING,
     SAMPLE_ROWS,
     TREE_COUNTS,
     TREES,
+    forest_leaf,
     rotation_leaf,
     stops_early,
 )
@@ -35,12 +37,21 @@ _ENTRIES = (
         "logistic.fit_baseline", lambda v, s: 0.0, "coded", "#98a2ad",
     ),
     Classifier(
+        "plain-logistic", "Plain logistic regression",
+        "Logistic regression with no penalty: the one that papers report.",
+        "logistic.fit_plain_logistic",
+        lambda v, s: 0.01 + 1e-7 * s.rows * s.columns * s.classes,
+        "scaled", "#3b3b98", "linear",
+        too_flexible="Try logistic regression, which holds itself back, or fewer columns.",
+        too_stiff=_MORE_FLEXIBLE,
+    ),
+    Classifier(
         "logistic", "Logistic regression",
-        "Weighs each column and adds up: quick, steady and easy to explain.",
+        "Weighs each column and adds up, with a penalty against noise that it chooses itself.",
         "logistic.fit_logistic",
-        lambda v, s: 0.01 + 3e-8 * s.rows * s.columns * s.classes,
+        lambda v, s: 0.05 + 3e-8 * s.rows * s.columns * s.classes,
         "scaled", "#0072b2", "linear",
-        (replace(REGULARISATION, search=(0.1, 1.0, 10.0, 100.0)),),
+        (replace(AUTO_REGULARISATION, search=(0.1, 1.0, 10.0, 100.0, 1000.0)),),
         "regularisation", (1e5, 1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01),
         too_flexible="Try more regularisation or fewer columns.",
         too_stiff=_MORE_FLEXIBLE, ticked=True,
@@ -60,6 +71,22 @@ _ENTRIES = (
         "widening", (100.0, 10.0, 1.0, 0.1, 0.01, 0.001),
         too_flexible="Try more widening or fewer columns.",
         too_stiff=_MORE_FLEXIBLE, ticked=True,
+    ),
+    Classifier(
+        "additive", "Additive model",
+        "Fits a smooth curve to each column and adds them up: flexible, yet easy to read.",
+        "additive.fit_additive",
+        lambda v, s: 0.08 + 6e-8 * s.rows * s.columns * s.classes,
+        "scaled", "#aa3377", "additive",
+        (
+            Setting("knots", "Bends", "At how many points along a column its curve may bend.",
+                    5, 2, 50, search=(3, 5, 9)),
+            AUTO_REGULARISATION,
+            MOST_COLUMNS,
+        ),
+        "regularisation", (1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01), (("knots", (2, 3, 5, 9, 15)),),
+        too_flexible="Try fewer bends or more regularisation.",
+        too_stiff="Columns may matter in combination: try gradient boosting.", ticked=True,
     ),
     Classifier(
         "tree", "Decision tree",
@@ -110,14 +137,14 @@ _ENTRIES = (
         ),
         "degree", (1, 2, 3, 4, 5, 6),
         too_flexible="Try a lower degree or more regularisation.",
-        too_stiff="Try a higher degree, or gradient boosting.", ticked=True,
+        too_stiff="Try a higher degree, or gradient boosting.",
     ),
     Classifier(
         "rbf-network", "RBF network",
         "Finds typical rows by clustering, and scores a row by its closeness to each.",
         "rbf_network.fit_rbf_network",
         lambda v, s: 0.02 + 7e-8 * (s.rows + 2000) * min(v["centres"], s.rows / 4),
-        "scaled", "#d55e00", "distance",
+        "scaled", "#bb5566", "distance",
         (
             Setting("centres", "Centres", "How many typical rows to find; at most one for every "
                     "four training rows.", 250, 1, 3000, search=(30, 250)),
@@ -128,7 +155,7 @@ _ENTRIES = (
         ),
         "centres", (2, 5, 10, 20, 50, 100, 250, 500),
         too_flexible="Try fewer centres or a greater width.",
-        too_stiff="Try more centres, or gradient boosting.", ticked=True,
+        too_stiff="Try more centres, or gradient boosting.",
     ),
     Classifier(
         "svm", "Support vectors (SVM)",
@@ -150,17 +177,19 @@ _ENTRIES = (
         "random-forest", "Random forest",
         "Averages many decision trees, each grown on its own random draw of rows.",
         "trees.fit_forest",
-        lambda v, s: v["trees"] * (0.002 + 6e-7 * v["tree_rows"] * s.columns**0.5),
+        lambda v, s: v["trees"] * (0.0007 + 5e-7 * v["tree_rows"] * s.columns**0.5),
         "ranked", "#117733", "trees",
         (
-            replace(TREES, default=0, zero=AUTOMATIC, auto=lambda s: 100 if s.rows < 5000 else 50),
+            replace(TREES, default=0, zero=AUTOMATIC, auto=lambda s: 100 if s.rows < 5000 else 40),
             DEPTH,
-            replace(LEAF, auto=lambda s: 1 + min(s.rows // 10_000, 4)),
+            replace(LEAF, auto=forest_leaf),
             Setting("tree_rows", "Rows per tree", "How many training rows are drawn for each tree.",
-                    0, 10, 5_000_000, AUTOMATIC, lambda s: min(s.rows, max(8000, s.rows // 4))),
+                    0, 10, 5_000_000, AUTOMATIC, lambda s: min(s.rows, max(5000, s.rows // 8))),
+            MOST_COLUMNS,
         ),
         "depth", DEPTHS, (("trees", TREE_COUNTS),),
-        too_flexible="Try less depth or more trees.", too_stiff="Try more depth.", memorises=True,
+        too_flexible="Try less depth or more trees.", too_stiff="Try more depth.",
+        ticked=True, memorises=True,
     ),
     Classifier(
         "rotation-forest", "Rotation forest",
@@ -176,10 +205,11 @@ _ENTRIES = (
                     "Several times faster than exact ones, and about as accurate.", True),
             Setting("sample_rows", "Rows per rotation",
                     "The most training rows drawn to find one tree's angles.", 500, 10, 100_000),
+            MOST_COLUMNS,
         ),
         "depth", DEPTHS, (("trees", TREE_COUNTS),),
         too_flexible="Try less depth or more trees.", too_stiff="Try more depth or more trees.",
-        ticked=True, memorises=True,
+        memorises=True,
     ),
     Classifier(
         "boosting", "Gradient boosting",
@@ -195,9 +225,10 @@ _ENTRIES = (
                     AUTOMATIC, lambda s: 300 if stops_early(s) else ROUNDS_WITHOUT_STOPPING),
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
                     0.0, 0.001, 1, AUTOMATIC,
-                    lambda s: 0.1 if s.rows < 2000 else 0.2 if s.classes == 2 else 0.3),
+                    lambda s: 0.1 if s.rows < 2000 else 0.2 if s.classes == 2 else 0.35),
             Setting("stop_early", "Stop early", "From 2,000 training rows up, keep a tenth of them "
                     "aside, and stop when their score stops improving.", True),
+            MOST_COLUMNS,
         ),
         "leaves", (2, 4, 8, 16, 32, 64, 128),
         too_flexible="Try fewer leaves or rounds.", too_stiff="Try more leaves or rounds.",
@@ -216,10 +247,19 @@ _ENTRIES = (
             replace(REGULARISATION, search=(0.1, 1.0, 10.0)),
             Setting("passes", "Most passes", "The most passes through the training rows. It stops "
                     "sooner when it stops improving.", 200, 1, 5000),
+            MOST_COLUMNS,
         ),
         "units", (1, 2, 4, 8, 16, 32, 64, 128, 256),
         too_flexible="Try fewer units or more regularisation.",
         too_stiff="Try more units, or gradient boosting.", ticked=True,
+    ),
+    Classifier(
+        "blend", "Blend",
+        "The mean of the additive model, the random forest and gradient boosting, whose mistakes "
+        "differ.",
+        "", lambda v, s: 0.0, "ranked", "#d55e00", "blend",
+        too_flexible="Take the best of its members.", too_stiff="Take the best of its members.",
+        members=("additive", "random-forest", "boosting"), ticked=True, memorises=True,
     ),
 )
 # fmt: on
@@ -231,3 +271,8 @@ def classifier(key: str) -> Classifier:
         known = words.listed(CLASSIFIERS, len(CLASSIFIERS))
         raise InputError(f"There is no classifier {words.quoted(key)}. There are {known}.")
     return CLASSIFIERS[key]
+
+
+def members_of(choice: Choice) -> tuple[Choice, ...]:
+    """What has to be fitted for it: itself or, for a blend, its members at their defaults."""
+    return tuple(map(Choice, CLASSIFIERS[choice.classifier].members)) or (choice.bare,)

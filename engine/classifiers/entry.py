@@ -88,13 +88,19 @@ class Classifier:
     more_ladders: tuple[tuple[str, tuple[Value, ...]], ...] = ()
     too_flexible: str = ""  # The next step when it over-fits,
     too_stiff: str = ""  # and when it under-fits.
+    members: tuple[str, ...] = ()  # A blend has these in place of a fitter.
     ticked: bool = False
     keeps_rows: bool = False  # Its model holds training rows.
     memorises: bool = False  # A perfect training score is its nature, and no alarm.
 
     def fit(self, task: Task, values: Values) -> Predictor:
         module, name = self.fitter.split(".")
-        return getattr(import_module(f"engine.classifiers.{module}"), name)(task, values)
+        fitter = getattr(import_module(f"engine.classifiers.{module}"), name)
+        # The inputs are finite and the settings are checked, and small fits are many.
+        with import_module("sklearn").config_context(
+            assume_finite=True, skip_parameter_validation=True
+        ):
+            return fitter(task, values)
 
     def setting(self, key: str) -> Setting:
         return next(setting for setting in self.settings if setting.key == key)
@@ -130,6 +136,11 @@ class Choice:
     classifier: str
     settings: tuple[tuple[str, Value], ...] = ()
     copy: int = 1  # The same classifier may be in a Plan more than once.
+
+    @property
+    def bare(self) -> "Choice":
+        """Copies with the same settings are fitted alike."""
+        return Choice(self.classifier, self.settings)
 
     @property
     def key(self) -> str:

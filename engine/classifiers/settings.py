@@ -55,6 +55,16 @@ MOST_ROWS = Setting(
     5_000_000,
     zero="all",
 )
+MOST_COLUMNS = Setting(
+    "most_columns",
+    "Most columns",
+    "On a very wide table, use only this many: those that differ most between the classes in "
+    "each fold's training rows.",
+    500,
+    1,
+    100_000,
+    zero="all",
+)
 
 
 def rotation_leaf(shape: Shape) -> int:
@@ -68,3 +78,9 @@ def rotation_leaf(shape: Shape) -> int:
 def stops_early(shape: Shape) -> bool:
     """Whether a tenth of the rows is enough to tell when boosting has stopped improving."""
     return shape.rows >= 2000 and shape.rarest >= 20
+
+
+def forest_leaf(shape: Shape) -> int:
+    """As for the rotation forest, two classes gain from steadier probabilities."""
+    least = 3 if shape.classes == 2 and shape.rows >= 100 else 1
+    return max(least, 1 + min(shape.rows // 10_000, 4))

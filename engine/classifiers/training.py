@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.classifiers.entry import Classifier, Shape, Task, Values
+from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.metrics.splits import Labels
 from engine.model.encoding import Encoding, Features
 from engine.model.model import Member, Model
+from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.linear import Constant
+from engine.model.terms import Chosen
+
+_RELEVANCE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +48,27 @@ def fit_model(entry: Classifier, changed: Values, training: Training, seed: int)
         numbers=len(training.encoding.preparation.numbers),
         rarest=int(counts[learned].min()),
     )
-    if len(learned) == 1:
-        member = Member(entry.form, Constant(np.ones(1)), learned)
-    else:
-        task = Task(X, labels, shape, seed)
-        member = Member(entry.form, entry.fit(task, entry.values(changed, shape)), learned)
-    return Model(training.classes, training.encoding, (member,))
+    predictor: Predictor = Constant(np.ones(1))
+    if len(learned) > 1:
+        predictor = _fit(entry, entry.values(changed, shape), Task(X, labels, shape, seed))
+    return Model(training.classes, training.encoding, (Member(entry.form, predictor, learned),))
+
+
+def _fit(entry: Classifier, values: Values, task: Task) -> Predictor:
+    """On a very wide table, with only the columns that say most of the class in these rows."""
+    most = values.get("most_columns", 0)
+    if not 0 < most < task.shape.columns:
+        return entry.fit(task, values)
+    sample = draw_rows(task.shape.rows, _RELEVANCE_ROWS, task.seed)
+    related = relevance(task.X[sample], task.truth[sample])
+    chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
+    numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
+    shape = replace(task.shape, columns=most, numbers=numbers)
+    return Expanded(
+        chosen, entry.fit(replace(task, X=chosen.transform(task.X), shape=shape), values)
+    )
+
+
+def blended(models: Sequence[Model]) -> Model:
+    """The mean of models that share their encoding."""
+    return replace(models[0], members=tuple(each for model in models for each in model.members))

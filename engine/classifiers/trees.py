@@ -1,16 +1,21 @@
 """A decision tree, a random forest, and gradient boosting."""
 
+from functools import reduce
+from operator import add
+
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from engine.classifiers.compiled import Compiled
 from engine.classifiers.entry import Task, Values
 from engine.classifiers.settings import ROUNDS_WITHOUT_STOPPING, stops_early
+from engine.common.arrays import Array
 from engine.metrics.splits import Split
 from engine.model.conversion import from_boosting, from_trees
 
 _PARTS = 10
+_MANY_CLASSES = 6
 
 
 def fit_tree(task: Task, values: Values) -> Compiled:
@@ -22,15 +27,31 @@ def fit_tree(task: Task, values: Values) -> Compiled:
 
 
 def fit_forest(task: Task, values: Values) -> Compiled:
-    forest = RandomForestClassifier(
-        values["trees"],
-        max_depth=values["depth"] or None,
-        min_samples_leaf=values["leaf"],
-        max_samples=values["tree_rows"] if values["tree_rows"] < task.shape.rows else None,
-        random_state=task.seed,
-    )
-    forest.fit(task.X, task.truth)
-    return Compiled(forest.predict_proba, lambda: from_trees(forest.estimators_))
+    """Each tree gets a copy of just its own rows, which it then finds in the processor's cache."""
+    random = np.random.default_rng(task.seed)
+    firsts = np.unique(task.truth, return_index=True)[1]
+    trees = []
+    for _ in range(values["trees"]):
+        draws = random.integers(task.shape.rows, size=min(values["tree_rows"], task.shape.rows))
+        # A row of each class that is missed, with no weight, keeps the trees' classes aligned.
+        rows, weights = np.unique(np.r_[draws, firsts], return_counts=True)
+        weights[np.searchsorted(rows, firsts)] -= 1
+        tree = DecisionTreeClassifier(
+            criterion="entropy",
+            max_depth=values["depth"] or None,
+            min_samples_leaf=values["leaf"],
+            max_features="sqrt",
+            random_state=int(random.integers(2**31)),
+        )
+        X = np.asfortranarray(task.X[rows])
+        trees.append(tree.fit(X, task.truth[rows], weights.astype(float), check_input=False))
+
+    def predict(X: Array) -> Array:
+        return reduce(add, (tree.predict_proba(X, check_input=False) for tree in trees)) / len(
+            trees
+        )
+
+    return Compiled(predict, lambda: from_trees(trees))
 
 
 def fit_boosting(task: Task, values: Values) -> Compiled:
@@ -38,6 +59,7 @@ def fit_boosting(task: Task, values: Values) -> Compiled:
     if values["stop_early"] and stops_early(shape):
         split = _stopping_split(task)
         rounds = rounds if split else min(rounds, ROUNDS_WITHOUT_STOPPING)
+    is_many = shape.classes >= _MANY_CLASSES
     boosting = HistGradientBoostingClassifier(
         learning_rate=values["rate"],
         max_iter=rounds,
@@ -46,7 +68,9 @@ def fit_boosting(task: Task, values: Values) -> Compiled:
         l2_regularization=1.0,
         max_features=0.5 if shape.columns > 4 else 1.0,
         early_stopping=split is not None,
-        n_iter_no_change=5,
+        # Each round grows a tree for every class, so many classes are worth coarser steps.
+        max_bins=63 if is_many else 255,
+        n_iter_no_change=3 if is_many else 5,
         tol=2e-4 * (shape.classes - 1),
         random_state=task.seed,
     )

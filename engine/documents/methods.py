@@ -7,6 +7,7 @@ from engine.analysis.evaluation import Evaluation
 from engine.analysis.intervals import Method
 from engine.analysis.tables import tuned_text
 from engine.analysis.thresholds import threshold_text
+from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.documents.methods_data import data_sentences, preparation_sentences
 from engine.metrics.catalogue import METRICS
@@ -68,6 +69,9 @@ def _classifiers(analysis: Analysis) -> Iterator[str]:
         assert result.classifier
         tuned = {key for fold in result.facts for key, _ in fold.tuned}
         parts = [result.classifier.describe({k: v for k, v in result.settings if k not in tuned})]
+        if members := result.classifier.members:
+            names = words.listed(words.mid_sentence(CLASSIFIERS[key].name) for key in members)
+            parts.append(f"the unweighted mean of {names}, each with its default settings")
         if tuned:
             parts.append(f"tuned: {tuned_text(result)}")
         name = words.mid_sentence(result.classifier.name)
@@ -76,6 +80,13 @@ def _classifiers(analysis: Analysis) -> Iterator[str]:
     if described:
         opening = "classifier was" if len(described) == 1 else "classifiers were"
         yield f"The {opening} {words.listed(described, len(described))}."
+    is_chosen = (
+        dict(each.settings).get("regularisation") == 0
+        and "regularisation" not in {key for fold in each.facts for key, _ in fold.tuned}
+        for each in _fitted(analysis)
+    )
+    if any(is_chosen):
+        yield "An automatic regularisation was chosen by cross-validation within the training rows."
     among = " among the rows tested" if analysis.run.folds.in_time_order else ""
     yield f"The baseline always answers the most frequent class{among}."
 
@@ -143,8 +154,11 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)} test)."
     if against:
         adjusted = ", with Holm's adjustment" if len(analysis.ranked) > 1 else ""
+        tests = words.listed(against)
+        if any(each.is_by_null_variance for each in analysis.against_baseline):
+            tests += ", or a normal test with twice the Mann–Whitney variance"
         yield (
-            f"Tests against the baseline on {metric} ({words.listed(against)}) were one-sided. "
+            f"Tests against the baseline on {metric} ({tests}) were one-sided. "
             f"The level was 5%{adjusted}."
         )
     if len(analysis.ranked) > 1 and analysis.is_testable:

@@ -66,6 +66,9 @@ class Expanded(Predictor):
 
         return in_blocks(of_block, X, self.terms.width)
 
+    def plain(self) -> "Expanded":
+        return Expanded(self.terms, self.predictor.plain())
+
 
 def in_blocks(function: Callable[[Array], Array], X: Array, cells_per_row: int) -> Array:
     """So that memory does not grow with the rows."""

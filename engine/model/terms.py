@@ -8,10 +8,51 @@ from engine.common.arrays import Array
 from engine.model.parts import Terms
 
 _FARTHEST = 3.0  # Standard deviations. Powers of an outlier would swamp everything else.
+_CACHED_ROWS = 1024
 
 
 def softened(standardised: Array) -> Array:
     return _FARTHEST * np.tanh(standardised / _FARTHEST)
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen(Terms):
+    """Only some of the columns."""
+
+    columns: Array
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def transform(self, X: Array) -> Array:
+        return X[:, self.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps(Terms):
+    """All the columns, and then smooth steps from 0 to 1, whose sums are quadratic splines."""
+
+    plain: int  # How many columns there are.
+    columns: Array  # Of each step.
+    knots: Array  # Where each starts, is steepest, and ends.
+
+    @property
+    def width(self) -> int:
+        return self.plain + len(self.columns)
+
+    def transform(self, X: Array) -> Array:
+        start, middle, end = self.knots.T
+        before, after = middle - start, end - middle
+        terms = np.empty((len(X), self.width), np.float32)
+        terms[:, : self.plain] = X
+        for first in range(0, len(X), _CACHED_ROWS):
+            rows = slice(first, first + _CACHED_ROWS)
+            values = X[rows, self.columns]
+            rising = np.clip(values - start, 0, before) ** 2 / np.maximum(before, 1e-9)
+            easing = after - np.clip(end - values, 0, after) ** 2 / np.maximum(after, 1e-9)
+            terms[rows, self.plain :] = (rising + easing) / (end - start)
+        return terms
 
 
 @dataclass(frozen=True, eq=False)

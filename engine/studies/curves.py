@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.entry import Choice, Value, Values
-from engine.classifiers.training import fit_model
+from engine.classifiers.catalogue import CLASSIFIERS, members_of
+from engine.classifiers.entry import Choice, Value
+from engine.classifiers.training import blended, fit_model
 from engine.common.arrays import Array
+from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.splits import dealt
 from engine.studies.study import Study, StudyKind, gather, stored, study_folds, study_metric
-from engine.validation.fitting import Fold, Scores, Workload, training_scores
+from engine.validation.fitting import Fold, Scores, Workload, on_training_rows
 from engine.validation.run import Run
 
 _PARTS = 20
@@ -26,7 +27,10 @@ class _Point(NamedTuple):
 
 
 def complexity_curve(run: Run, choice: Choice, setting: str, pool: Pool, control: Control) -> Study:
-    ladder = CLASSIFIERS[choice.classifier].ladders[setting]
+    entry = CLASSIFIERS[choice.classifier]
+    if not entry.ladders:
+        raise InputError(f"{entry.name} has no setting to vary. Select another classifier.")
+    ladder = entry.ladders[setting]
     points = [(setting, value) for value in ladder]
     answers = gather(run, choice, _at_setting, points, "The complexity curve", pool, control)
     return _study("complexity", run, choice, ladder, answers, setting)
@@ -56,7 +60,8 @@ def _study(
 
 
 def _at_setting(work: Workload, choice: Choice, fold: int, point: tuple[str, Value]) -> _Point:
-    return _scored(work, choice, dict([*choice.settings, point]), fold, work.fold(fold))
+    varied = Choice(choice.classifier, (*choice.settings, point))
+    return _scored(work, varied, fold, work.fold(fold))
 
 
 def learning_rows(work: Workload, fold: int, parts: int) -> Array:
@@ -73,11 +78,16 @@ def learning_rows(work: Workload, fold: int, parts: int) -> Array:
 
 def _at_size(work: Workload, choice: Choice, fold: int, parts: int) -> _Point:
     encoded = work.encode(learning_rows(work, fold, parts), work.folds.test(fold))
-    return _scored(work, choice, dict(choice.settings), fold, encoded)
+    return _scored(work, choice, fold, encoded)
 
 
-def _scored(work: Workload, choice: Choice, values: Values, fold: int, encoded: Fold) -> _Point:
-    training = encoded.training
-    model = fit_model(CLASSIFIERS[choice.classifier], values, training, work.seed_of(fold))
+def _scored(work: Workload, choice: Choice, fold: int, encoded: Fold) -> _Point:
+    """Untuned and uncalibrated, so that a curve shows one thing varying."""
+    training, seed = encoded.training, work.seed_of(fold)
+    fitted = [
+        fit_model(CLASSIFIERS[each.classifier], dict(each.settings), training, seed)
+        for each in members_of(choice)
+    ]
+    model = blended(fitted)
     held_out = Scores.of(work.truth[work.folds.test(fold)], model.of_features(encoded.test))
-    return _Point(training_scores(model, training), held_out, len(training.labels))
+    return _Point(Scores.of(*on_training_rows(model, training)), held_out, len(training.labels))

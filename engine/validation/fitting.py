@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Classifier, Value
-from engine.classifiers.training import Training, fit_model
+from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
 from engine.metrics.auc import auc
@@ -18,7 +18,6 @@ from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import log_scores
 from engine.validation.folds import Folds
-from engine.validation.run import FoldFacts
 
 INNER_FOLDS = 3
 TRAINING_SCORE_ROWS = 2000
@@ -89,7 +88,15 @@ class Workload:
         return (self.seed + 7919 * fold) % 2**31
 
 
-def fit_folds(work: Workload, choice: Choice, folds: range) -> list[tuple[Array, FoldFacts]]:
+class FoldResult(NamedTuple):
+    held_out: Array
+    on_training: Array  # The probabilities of some of the training rows,
+    training_truth: Array  # and their classes.
+    seconds: float
+    tuned: Tuned = ()
+
+
+def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
     results = []
     for index in folds:
         training, test = work.fold(index)
@@ -97,17 +104,18 @@ def fit_folds(work: Workload, choice: Choice, folds: range) -> list[tuple[Array,
         start = time.perf_counter()
         rows = work.folds.train(index)
         model, tuned = fit_choice(work, choice, rows, training, work.seed_of(index))
-        probabilities = model.of_features(test)
+        held_out = model.of_features(test)
         seconds = time.perf_counter() - start
-        accuracy, area = training_scores(model, training)
-        facts = FoldFacts(seconds, accuracy, None if np.isnan(area) else area, tuned)
-        results.append((probabilities, facts))
+        truth, probabilities = on_training_rows(model, training, len(work.folds))
+        results.append(FoldResult(held_out, probabilities, truth, seconds, tuned))
     return results
 
 
-def training_scores(model: Model, training: Training) -> Scores:
-    rows = draw_rows(len(training.labels), TRAINING_SCORE_ROWS)
-    return Scores.of(training.labels.truth[rows], model.of_features(training.features.take(rows)))
+def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[Array, Array]:
+    """The classes and probabilities of a sample of them, which is smaller among many folds."""
+    most = min(TRAINING_SCORE_ROWS, max(100, 20 * TRAINING_SCORE_ROWS // folds))
+    rows = draw_rows(len(training.labels), most)
+    return training.labels.truth[rows], model.of_features(training.features.take(rows))
 
 
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
@@ -120,6 +128,9 @@ def fit_choice(
 ) -> Fitted:
     """The model of these training rows, and the settings that tuning chose for it."""
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
+    if entry.members:
+        each = (fit_choice(work, member, rows, training, seed) for member in members_of(choice))
+        return Fitted(blended([fitted.model for fitted in each]))
     candidates = candidates_for(entry, settings) if work.tune else [()]
     needs_splits = len(candidates) > 1 or work.calibrate
     splits = training.labels.splits(INNER_FOLDS, seed) if needs_splits else []

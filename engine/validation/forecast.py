@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Shape
 from engine.common import words
 from engine.data.problem import Problem
@@ -29,11 +29,14 @@ def shape_of(problem: Problem, choice: Choice, rows: int) -> Shape:
 
 def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> float:
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
+    if entry.members:
+        return sum(fold_seconds(problem, plan, folds, each) for each in members_of(choice))
     shape = shape_of(problem, choice, int(np.mean(folds.train_sizes)))
+    columns = min(shape.columns, entry.values(settings).get("most_columns") or shape.columns)
     tried = len(candidates_for(entry, settings)) if plan.tune else 1
     fits = 1 + (INNER_FOLDS - 1) * tried * (tried > 1 or plan.calibrate)
     return (
-        fits * entry.seconds(entry.values(settings, shape), shape)
+        fits * entry.seconds(entry.values(settings, shape), replace(shape, columns=columns))
         + 1e-8 * shape.rows * shape.columns
     )
 
@@ -56,7 +59,8 @@ def caution(review: Review, cores: int) -> Caution | None:
     def times(plan: Plan, folds: Folds) -> dict[Choice, float]:
         return {
             choice: fold_seconds(problem, plan, folds, choice) * max(1, len(folds) / workers)
-            for choice in plan.fitted_choices
+            for each in plan.fitted_choices
+            for choice in members_of(each)
         }
 
     seconds = times(plan, review.folds)

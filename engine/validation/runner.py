@@ -1,33 +1,27 @@
-"""Review -> Run: hands the folds to the pool, and gathers each classifier as it finishes."""
+"""Review -> Run: the baseline, existing scores, what is known from before, and the rest fitted."""
 
 import platform
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 import engine
-from engine.classifiers.catalogue import BASELINE, classifier
+from engine.classifiers.catalogue import BASELINE
 from engine.classifiers.entry import Choice
 from engine.common.errors import Cancelled, InputError
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.jobs.control import Control
-from engine.jobs.pool import Job, Outcome, Pool
+from engine.jobs.pool import Pool
 from engine.metrics.splits import Labels
-from engine.validation.batch import run_batch, worker_count
-from engine.validation.fitting import Workload, fit_folds
+from engine.validation.fitting import Workload
 from engine.validation.folds import Folds
-from engine.validation.forecast import fold_seconds, shape_of
+from engine.validation.gathering import fit_unfinished
 from engine.validation.giveaways import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
 from engine.validation.review import Review, scheme_used
-from engine.validation.run import Result, Run, choice_name
-
-_LEAST_JOB_SECONDS = 0.03  # Tiny fits travel together.
-_MOST_JOBS_EACH = 200
+from engine.validation.run import Result, Run
 
 
 def library_versions() -> dict[str, str]:
@@ -67,7 +61,7 @@ def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None =
     control.report(run)
     work = workload(problem, plan, folds)
     if run.unfinished:
-        run = _fitted(run, work, pool, control)
+        run = fit_unfinished(run, work, pool, control)
     with suppress(Cancelled, InputError):  # The results stand without it.
         run = _with_giveaways(run, work, pool, control)
     return run
@@ -84,37 +78,12 @@ def _with_giveaways(run: Run, work: Workload, pool: Pool, control: Control) -> R
     return replace(run, findings=tuple(ordered))
 
 
-def _fitted(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
-    plan, problem, folds = run.plan, run.problem, run.folds
-    choices = {choice.key: choice for choice in run.unfinished}
-    workers = worker_count(problem, pool.size)
-    costs = _jobs(run, workers)
-    pieces: dict[str, dict[int, Any]] = defaultdict(dict)
-
-    def deliver(outcome: Outcome) -> None:
-        nonlocal run
-        key = outcome.job.group
-        if key not in choices:
-            return
-        if outcome.error is None:
-            pieces[key].update(zip(outcome.job.arguments[1], outcome.value, strict=True))
-            if len(pieces[key]) < len(folds):
-                return
-        run = run.adding(_result(run, choices.pop(key), pieces.pop(key, {}), outcome.error))
-        control.report(run)
-
-    names = {key: choice_name(choice, plan.classifiers) for key, choice in choices.items()}
-    with suppress(Cancelled):
-        run_batch(pool, work, costs, names, deliver, control, workers)
-    return run
-
-
 def _scores(run: Run) -> list[Result]:
     rows = run.problem.rows[run.folds.rows]
     taken = {BASELINE, *(choice.key for choice in run.plan.classifiers)}
     return [
         Result(
-            score.column + " (column)" * (score.column in taken),
+            f"{score.column} (column)" if score.column in taken else score.column,
             "score",
             score=score,
             predictions=run.problem.column(score.column).values[rows],
@@ -130,37 +99,12 @@ def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
     if earlier.versions != run.versions:
         return []
     done = {
-        replace(result.choice, copy=1): result
+        result.choice.bare: result
         for result in earlier.results
         if result.source == "fitted" and result.choice and result.error is None
     }
     return [
-        replace(done[replace(choice, copy=1)], key=choice.key, choice=choice)
+        replace(done[choice.bare], key=choice.key, choice=choice)
         for choice in run.unfinished
-        if replace(choice, copy=1) in done
+        if choice.bare in done
     ]
-
-
-def _jobs(run: Run, workers: int) -> dict[Job, float]:
-    """Quick classifiers first, so rows appear early; jobs are small, so cores end together."""
-    count = len(run.folds)
-    each = {c: fold_seconds(run.problem, run.plan, run.folds, c) for c in run.unfinished}
-    jobs = {}
-    for choice in sorted(each, key=lambda choice: each[choice]):
-        size = max(int(_LEAST_JOB_SECONDS / each[choice]), count // _MOST_JOBS_EACH)
-        size = max(1, min(size, count // workers))
-        for start in range(0, count, size):
-            folds = range(start, min(start + size, count))
-            jobs[Job(fit_folds, (choice, folds), choice.key)] = each[choice] * len(folds)
-    return jobs
-
-
-def _result(run: Run, choice: Choice, pieces: dict[int, Any], error: str | None) -> Result:
-    if error is not None:
-        return Result(choice.key, "fitted", choice, error=error)
-    probabilities, facts = zip(*(pieces[fold] for fold in sorted(pieces)), strict=True)
-    shape = shape_of(run.problem, choice, int(np.median(run.folds.train_sizes)))
-    settings = classifier(choice.classifier).values(dict(choice.settings), shape)
-    return Result(
-        choice.key, "fitted", choice, None, np.vstack(probabilities), facts, tuple(settings.items())
-    )

@@ -16,9 +16,8 @@ FITTED = [key for key in CLASSIFIERS if key != "baseline"]
 @pytest.mark.parametrize("key", FITTED)
 def test_every_entry_describes_itself(key):
     entry = CLASSIFIERS[key]
-    assert (
-        entry.description.endswith(".") and entry.too_flexible and entry.too_stiff and entry.ladders
-    )
+    assert entry.description.endswith(".") and entry.too_flexible and entry.too_stiff
+    assert bool(entry.ladders) == bool(entry.settings)
     for setting in entry.settings:
         values = (setting.default, *setting.search, *entry.ladders.get(setting.key, ()))
         assert setting.meaning and all(setting.allows(value) for value in values)

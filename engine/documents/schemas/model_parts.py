@@ -31,6 +31,8 @@ PARTS: dict[str, tuple[type, str]] = {
     ),
     "member": (Member, "form predictor learned calibration"),
     "expanded": (Expanded, "terms predictor"),
+    "chosen": (terms.Chosen, "columns"),
+    "ramps": (terms.Ramps, "plain columns knots"),
     "powers": (terms.Powers, "columns centres scales factors"),
     "radial-units": (terms.RadialUnits, "columns means weights centres gamma"),
     "rotations": (terms.Rotations, "groups angles"),
