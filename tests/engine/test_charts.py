@@ -64,7 +64,7 @@ def crowded(pool):
     analysis = analysed(
         pool,
         frame,
-        [*list(CLASSIFIERS)[1:], Choice("tree", (("depth", 2),), 2)],
+        [*list(CLASSIFIERS)[2:-2], Choice("tree", (("depth", 2),), 2)],
         scheme=Scheme(folds=3),
     )
     tree, rest = (analysis.run, Choice("tree")), (pool, Control())

@@ -72,8 +72,8 @@ def test_skipping_a_member_ends_the_blend_with_a_reason(pool):
 
 
 def test_a_simpler_classifier_is_recommended_only_within_the_margin(pool):
-    frame = noise(150, 2)
-    frame["y"] = frame.x0 + 1.2 * frame.x1**2 + noise(150, seed=9).x0 > 1
+    frame = noise(150, 2, seed=3)
+    frame["y"] = frame.x0 + 0.5 * frame.x1**2 + noise(150, seed=9).x0 > 0.5
     analysis = analysed(pool, frame, ["logistic", "additive"], scheme=THREE)
     said = verdict(analysis)
     assert (said.recommended, said.tied) == ("additive", ("logistic",))

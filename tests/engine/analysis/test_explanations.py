@@ -44,7 +44,7 @@ def test_pendigits_naive_bayes_under_fits_and_confuses_the_fives(pool):
 
 
 def test_a_forests_perfect_training_score_is_no_alarm(pool):
-    keys = ["random-forest", "logistic", "naive-bayes", "svm"]
+    keys = [Choice("random-forest", (("leaf", 1),)), "logistic", "naive-bayes", "svm"]
     analysis = analysed(pool, blobs(["a", "b"], 100, seed=1), keys, scheme=Scheme(folds=3))
     assert analysis.evaluations["random-forest"].training_value("accuracy") == 1
     assert set(readings(analysis).values()) == {diagnosis.LIMIT}
