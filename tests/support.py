@@ -102,6 +102,10 @@ def write_ods(path, rows):
         )
 
 
+def raised(dataset):
+    return " ".join(note.message for note in dataset.notes if not note.quiet)
+
+
 def dataset_of(table):
     if isinstance(table, pd.DataFrame):
         return read_pasted(table.to_csv(index=False))

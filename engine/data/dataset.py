@@ -68,6 +68,7 @@ class Notation:
     labels: tuple[tuple[float, str], ...] = ()  # Codes and their names, from SPSS, Stata or SAS.
     infinities: tuple[float, float] | None = None  # The numbers that stand in for -Inf and Inf.
     choice: tuple[str, str] | None = None  # Of a yes or no: the column of lists, and its choice.
+    choices: tuple[str, ...] = ()  # All that the lists offer. Their own column has these too.
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,9 +39,7 @@ def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
     typed = None if spellings.typed is None else spellings.typed[spellings.of_row]
     return replace(
         read,
-        notation=replace(
-            read.notation, labels=column.notation.labels, choice=column.notation.choice
-        ),
+        notation=replace(read.notation, labels=column.notation.labels),
         typed=None if read.written is None else typed,
         description=column.description,
     )

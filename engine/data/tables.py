@@ -4,19 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.cells.choices import with_choices
 from engine.data.cells.columns import ColumnReader
-from engine.data.cells.given import Given, unread_column
+from engine.data.cells.given import Given, lone_cell, unread_column
 from engine.data.cells.numbers import Mark, file_decimal_mark
 from engine.data.cells.receipt import Receipt
 from engine.data.dataset import Column, Dataset, ImportOptions, Note
 from engine.data.layout.body import find_body
-from engine.data.layout.header import describe, find_columns, find_header
+from engine.data.layout.header import describe, find_header
+from engine.data.layout.naming import find_columns
 from engine.data.layout.new_rows import find_cases, header_for
 from engine.data.layout.profile import Profile
 from engine.data.names import name_key, tidy, unique_names
@@ -42,7 +43,8 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
     if mark.sign == ",":
         notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
     cells = (
-        replace(grid.given(each.position, rows), description=each.description) for each in headings
+        replace(grid.given(each.position, rows), kind=each.kind, description=each.description)
+        for each in headings
     )
     columns = _columns(ColumnReader(asked, mark, Receipt(rows + 1, notes)), names, cells)
     # A model settles for itself what the file leaves open.
@@ -71,16 +73,27 @@ def from_declared(
 
 def from_case(cells: Mapping[str, str]) -> Dataset:
     """One row, typed in by column name, for a model to read."""
-    columns = (unread_column(name, Given(pa.array([text]))) for name, text in cells.items())
+    columns = (lone_cell(name, text) for name, text in cells.items())
     options = ImportOptions(model_columns=tuple(cells))
     return Dataset("The case", tuple(columns), np.ones(1, int), (), options, options)
 
 
 def _columns(reader: ColumnReader, names: list[str], cells: Iterable[Given]) -> tuple[Column, ...]:
-    left = set(map(name_key, reader.options.model_columns or ()))
+    named = zip(names, cells, strict=True)
+    if reader.options.model_columns is not None:
+        left = set(map(name_key, reader.options.model_columns))
+        return tuple(
+            unread_column(name, given) if name_key(name) in left else reader.read(name, given)
+            for name, given in named
+        )
+    read = (reader.read(name, given) for name, given in named)
+    columns = [part for column in read for part in with_choices(column, reader.receipt)]
+    if len(columns) == len(names):
+        return tuple(columns)
+    made = [column.name for column in columns if column.notation.choice]
+    free = iter(unique_names([*names, *made])[len(names) :])
     return tuple(
-        unread_column(name, given) if left and name_key(name) in left else reader.read(name, given)
-        for name, given in zip(names, cells, strict=True)
+        replace(each, name=next(free)) if each.notation.choice else each for each in columns
     )
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.data.cells.choices import answer_codes, ticked_in
 from engine.data.cells.number_cells import NumberCells
 from engine.data.cells.number_forms import unit_key
 from engine.data.checks import new_data
@@ -49,6 +50,36 @@ def written_categories(found: Found) -> tuple[Array, tuple[str, ...]]:
         examples = tuple(names[len(known.levels) :][:_MOST_EXAMPLES])
         found.remark(new_data.UnseenCategory(found.name, rows, examples, len(unseen)), rows)
     return codes, tuple(names)
+
+
+def ticked_choices(found: Found) -> Array:
+    """Each spelling's code, for one choice of a column of lists."""
+    notation = found.known.notation
+    assert notation.choice is not None
+    spellings = found.spellings
+    ticked, unseen = _lists(tuple(spellings.texts.to_pylist()), notation.choices)
+    strange = [
+        index for index in unseen if spellings.counts[index] and not spellings.no_number[index]
+    ]
+    if strange:
+        names = tuple(dict.fromkeys(name for index in strange for name in unseen[index]))
+        rows = int(spellings.counts[strange].sum())
+        found.remark(
+            new_data.UnseenCategory(found.name, rows, names[:_MOST_EXAMPLES], len(names)), rows
+        )
+    return answer_codes(notation.choice[1], ticked, spellings)
+
+
+@lru_cache(maxsize=1)  # Each of a list's choices asks in turn.
+def _lists(
+    texts: tuple[str, ...], choices: tuple[str, ...]
+) -> tuple[list[set[str]], dict[int, list[str]]]:
+    """The keys that each text ticks, and by its position any answers that are not choices."""
+    keys = set(map(label_key, choices))
+    lists = [ticked_in(text, keys) for text in texts]
+    others = ([name for name in names if label_key(name) not in keys] for names in lists)
+    unseen = {index: names for index, names in enumerate(others) if names}
+    return [set(map(label_key, names)) for names in lists], unseen
 
 
 @dataclass(frozen=True)

@@ -55,11 +55,22 @@ class KnownColumn:
         """The name of the column that a file must have for it."""
         return self.notation.choice[0] if self.notation.choice else self.name
 
-    def far_out(self, values: Array) -> Array:
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Beyond these, a value is far outside the training range."""
         if self.least is None or self.most is None:
-            return np.zeros(len(values), bool)
+            return -math.inf, math.inf
         reach = _FAR * (self.most - self.least)
-        return (values < self.least - reach) | (values > self.most + reach)
+        return self.least - reach, self.most + reach
+
+    def is_ordinary(self, value: float) -> bool:
+        """For one value, which may be a blank."""
+        low, high = self.bounds
+        return not (value < low or value > high or 0 < value < _TINY * (self.smallest or 0))
+
+    def far_out(self, values: Array) -> Array:
+        low, high = self.bounds
+        return (values < low) | (values > high)
 
     def tiny(self, values: Array) -> Array:
         """As 180 is beside incomes of 20,000 or more, though it is not far outside their range."""

@@ -30,4 +30,4 @@ class Found:
         """Unless told, it is the graver the more rows it touches."""
         if severity is None:
             severity = severity_for(rows / len(self.dataset))
-        self.findings.append(replace(finding, columns=(self.known.name,), severity=severity))
+        self.findings.append(replace(finding, columns=(self.known.source,), severity=severity))

@@ -14,10 +14,11 @@ from engine.data.checks import new_data
 from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset
-from engine.data.known.categories import written_categories
+from engine.data.known.categories import ticked_choices, written_categories
 from engine.data.known.column import KnownColumn
 from engine.data.known.dates import written_dates
 from engine.data.known.found import Found
+from engine.data.known.lone import lone_number
 from engine.data.known.numbers import typed_numbers, written_numbers
 
 
@@ -58,7 +59,8 @@ def read_known(
     # What was guessed about single columns has no bearing on the model.
     findings += import_findings(note for note in dataset.notes if not note.column)
     table = tuple(shown.get(column.name, column) for column in dataset.columns)
-    return Reading(tuple(columns), tuple(findings), replace(dataset, columns=table))
+    unique = tuple(dict.fromkeys(findings))  # The choices of one list have the same findings.
+    return Reading(tuple(columns), unique, replace(dataset, columns=table))
 
 
 def missing_columns(
@@ -83,14 +85,22 @@ def _read(found: Found) -> Column:
         column = read_text(known.name, found.spellings)
         values = column.values
         written = column.written
+    elif known.notation.choice:
+        values = ticked_choices(found)[found.spellings.of_row]
+        levels = known.levels
+        written = None
     elif known.kind == "category":
         codes, levels = written_categories(found)
         values = codes[found.spellings.of_row]
+    elif known.kind == "number" and (lone := lone_number(found)) is not None:
+        values = np.array([lone])
+        _check_range(found, values)
     else:
         values = _measures(found)
         _check_range(found, values)
+    typed = None if written is None else given.typed
     column = Column(
-        known.name, known.kind, values, levels, written, known.notation, given.typed,
+        known.name, known.kind, values, levels, written, known.notation, typed,
         known.description,
     )  # fmt: skip
     if len(values) > 1 and given.blank.all():
@@ -133,6 +143,8 @@ def _check_read(found: Found, unread: Array, errors: Array | bool = False) -> No
 def _check_range(found: Found, values: Array) -> None:
     known = found.known
     if known.least is None or known.most is None:
+        return
+    if len(values) == 1 and known.is_ordinary(float(values[0])):
         return
     if rows := int(np.count_nonzero(known.far_out(values))):
         is_date = known.kind == "date"

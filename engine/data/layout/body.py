@@ -11,7 +11,7 @@ from engine.common.arrays import Array
 from engine.data.cells.numbers import Mark, parse_numbers
 from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Note, rows_note
-from engine.data.layout.header import Header
+from engine.data.layout.heading import Header
 from engine.data.layout.profile import Profile
 from engine.data.readers.grid import Grid
 

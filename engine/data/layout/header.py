@@ -2,36 +2,23 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.layout.profile import Evidence, Profile
-from engine.data.names import BLANK_WORDS, tidy
+from engine.data.layout.exports import exported_header
+from engine.data.layout.heading import Header
+from engine.data.layout.profile import Evidence, Profile, is_value
+from engine.data.names import BLANK_WORDS
 from engine.data.readers.grid import SEARCHED_ROWS, Grid
 
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|[%$€£°].?|\S{1,5}/\S{1,5}|[kmcµun]?[gmls]|mmhg|bpm|usd|eur|gbp|min|hz|kw?h?"
     r"|(year|month|week|day|hour|minute|second|unit|point|count|percent|yr)s?"
 )
-
-
-@dataclass(frozen=True)
-class Header:
-    row: int | None  # None: the table has no header.
-    first_data_row: int
-    group_row: int | None = None
-    captions: int | None = None  # A row below it that says more of each column.
-
-
-@dataclass(frozen=True)
-class Heading:
-    position: int
-    name: str
-    description: str = ""
+_TYPES = ("numeric", "number", "integer", "int", "float", "double", "real", "continuous")
 
 
 def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
@@ -40,12 +27,55 @@ def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
     if asked is not None and not (0 < asked < len(grid) and profile.filled[asked - 1]):
         raise InputError(f"Row {asked} is empty or the last one, so it cannot be the header.")
     rows = profile.rows[profile.rows >= (asked or 1) - 1][:SEARCHED_ROWS].tolist()
+    if exported := exported_header(grid, profile, rows[:1] if asked else rows):
+        return exported
     heads, first_data = _heads(grid, profile, rows, asked is not None)
+    if not heads and _has_gaps(grid, profile, first_data - 1):
+        return Header(first_data - 1, first_data)
     if not heads:
         return Header(None, first_data)
+    for names, captions in pairwise(heads):
+        if asked in (None, names + 1) and _describes(grid, profile, captions, names):
+            return Header(names, heads[-1] + 1, captions=captions)
     row = asked - 1 if asked else max(heads, key=lambda each: _worth(grid, profile, each))
     above = row - 1 if row > 0 and profile.filled[row - 1] else None
-    return Header(row, heads[-1] + 1, above)
+    described = above is not None and _describes(grid, profile, above, row)
+    return Header(row, heads[-1] + 1, above, above if described else None)
+
+
+def _has_gaps(grid: Grid, profile: Profile, row: int) -> bool:
+    """Whether a row that is too sparse for a header is one after all. A title is one cell."""
+    if row < 0 or profile.filled[row] < max(2, 0.25 * profile.usual_fill):
+        return False
+    evidence = profile.evidence(grid, row)
+    texts = grid.row(row, profile.columns)
+    is_plain = not any(is_value(text) or text.endswith(":") for text in texts)
+    return is_plain and not evidence.familiar and evidence.words + evidence.strangers > 0
+
+
+def _describes(grid: Grid, profile: Profile, captions: int, names: int) -> bool:
+    """Whether one row has short names, and the other a phrase for each, such as its question."""
+    short, long = (list(filter(None, grid.row(row, profile.columns))) for row in (names, captions))
+    if len(set(short)) < max(len(short), len(long)) or len(set(long)) < 0.7 * len(short):
+        return False
+    phrases = sum(" " in text for text in long)
+    return phrases >= 0.4 * len(long) > 2 * sum(" " in text for text in short) and (
+        sum(map(len, long)) > 1.3 * sum(map(len, short))
+    )
+
+
+def _is_variable(grid: Grid, profile: Profile, row: int) -> bool:
+    """With the cases in columns, their classes are a named row of a few words that repeat."""
+    above = grid.row(row - 1, profile.columns[1:])
+    name, *texts = grid.row(row, profile.columns)
+    counts = Counter(texts)
+    return (
+        bool(name)
+        and not profile.numeric[0]
+        and len(set(above)) == len(above) >= 4
+        and 2 <= len(counts) <= len(texts) / 2
+        and not any(_UNIT.fullmatch(text) or text.casefold() in _TYPES for text in counts)
+    )
 
 
 def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[list[int], int]:
@@ -63,6 +93,7 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
             adjacent = not data and row == heads[-1] + 1
             fresh_start = full and not given and not profile.filled[row - 1] and len(data) < 3
             heading = _surely_heading(evidence, profile, row) and (adjacent or fresh_start)
+            heading = heading and not (adjacent and _is_variable(grid, profile, row))
             heading = heading or (adjacent and only_units(grid.row(row, profile.columns)))
         else:
             heading = full and _likely_heading(evidence, profile)
@@ -78,6 +109,10 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
 def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
     against = evidence.familiar + (0 if _counts_up(evidence.values) else len(evidence.values))
     support = 2 * evidence.words + evidence.strangers
+    # Columns may be named by numbers in any order, which are then unlike the numbers below.
+    unlike = evidence.outliers >= max(2, 0.8 * len(evidence.values))
+    if not evidence.familiar and evidence.outsiders + unlike + min(evidence.words, unlike) >= 2:
+        return True
     if not any(profile.numeric):
         return support >= against
     return support > against or (not against and _counts_up(evidence.values, strictly=True))
@@ -118,33 +153,6 @@ def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
     """Names are many and different; group names and units are few and repeat."""
     texts = {text for text in grid.row(row, profile.columns) if text.casefold() not in BLANK_WORDS}
     return 2 * len(texts) - sum(bool(_UNIT.fullmatch(text)) for text in texts), row
-
-
-def find_columns(grid: Grid, header: Header, rows: Array) -> list[Heading]:
-    """The columns that have a name or any data."""
-    present = np.asarray(grid.filled[rows].any(axis=0))
-    if header.row is None:
-        return [Heading(position, "") for position in np.flatnonzero(present).tolist()]
-    one_short = grid.lengths[header.row] + 1 == len(present) and present[-1] and present[0]
-    shift = int(one_short and len(grid.column(0, rows).unique()) == len(rows))  # R's row names.
-    positions = np.flatnonzero(present | np.roll(grid.filled[header.row], shift))
-    names = [""] * shift + _names(grid, header.row, header, positions[shift:] - shift)
-    return list(map(Heading, positions.tolist(), names))
-
-
-def _names(grid: Grid, row: int, header: Header, columns: Array) -> list[str]:
-    """The header's cells. The row above lends its group name to a blank or repeated one."""
-    names = [tidy(text) for text in grid.row(row, columns)]
-    if header.group_row is None or grid.filled[header.group_row].sum() < 2:
-        return names
-    counts, group = Counter(names), ""
-    for index, above in enumerate(map(tidy, grid.row(header.group_row, columns))):
-        group = above or group
-        if not names[index]:
-            names[index] = above
-        elif counts[names[index]] > 1 and not group.isdigit():
-            names[index] = f"{group} {names[index]}".strip()
-    return names
 
 
 def describe(header: Header) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.dataset import Note, rows_note
 from engine.data.layout import body
-from engine.data.layout.header import Header, find_header, only_units
+from engine.data.layout.header import find_header, only_units
+from engine.data.layout.heading import Header
 from engine.data.layout.profile import Profile
 from engine.data.readers.grid import Grid
 
@@ -23,7 +24,11 @@ def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[st
     if 2 * max(shared) <= len(needed):
         guessed = find_header(grid, profile, None)
         unnamed = all(map(_UNNAMED.fullmatch, needed))
-        if unnamed and not (guessed.row is not None and profile.evidence(grid, guessed.row).words):
+        if (
+            unnamed
+            and not guessed.is_exported
+            and not (guessed.row is not None and profile.evidence(grid, guessed.row).words)
+        ):
             return Header(None, guessed.first_data_row if guessed.row is None else guessed.row)
         return guessed
     row = int(np.argmax(shared))
@@ -31,7 +36,7 @@ def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[st
         return Header(row, row + 1)
     header = find_header(grid, profile, row + 1)
     later = range(row + 1, header.first_data_row)
-    if header.captions or all(_is_heading(grid, profile, each) for each in later):
+    if header.is_exported or all(_is_heading(grid, profile, each) for each in later):
         return header
     return Header(row, row + 1, header.group_row)
 

@@ -8,20 +8,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import chardet
 
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.dataset import ImportOptions, Note
+from engine.data.dataset import ImportOptions, Note, rows_note
 from engine.data.names import name_key
 from engine.data.readers.grid import SEARCHED_ROWS, Grid
+from engine.data.readers.quotes import Splitter, mend_quotes
 
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 _SAMPLE_LINES = 200
+_WEB_PAGE = re.compile(
+    r"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|meta|body|style|div|table)[\s>]"
+    r"|mime-version:",
+    re.DOTALL,
+)
 # Given few letters to go by, chardet takes € for a DOS code page, and £ for Thai.
 _detect = partial(
     chardet.detect,
@@ -48,41 +53,60 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOptions]:
     text, encoding = decode(data, options.encoding)
+    _refuse_markup(text)
     limits.check_shape(text.count("\n") - text.count('"'), 0)
-    odd = None if text.isascii() else re.search(r"[^\0-\x7f][^\s,;|\"]{0,12}", text)
-    glimpse = odd and re.split(r"[\n\r\t,;|\"]", text[max(0, odd.start() - 12) : odd.end()])[-1]
+    about_encoding = _encoding_note(text, encoding, bool(options.encoding))
     data = text.encode(errors="replace")  # StringIO would take four bytes a character.
-    del text, odd
+    del text
     sample = list(islice(_lines(data), _SAMPLE_LINES))
     declared = re.match(r'"?sep=(.)', sample[0]) if sample else None
     separator = options.separator or (declared and declared[1])
     separator = separator or _separator_for(sample, options.model_columns or ())
     padded = separator == " " or any(f'{separator} "' in line for line in sample)
-    reader = _reader(_lines(data, separator), separator, padded)
-    grid = Grid.of(reader)
-    if reader.line_num > len(grid):
-        _refuse_open_quote(_reader(_lines(data, separator), separator, padded, strict=True))
-    read_as = f"The text is read as {encoding}."
-    if doubtful := bool(glimpse and not (options.encoding or encoding.lower().startswith("utf"))):
-        read_as += f" If {words.quoted(glimpse)} looks wrong, change the import options."
-    grid.notes += [
-        Note("Guess", read_as, quiet=not doubtful),
-        Note(
-            "Guess",
-            f"Columns are split at each {SEPARATORS.get(separator, separator)}.",
-            quiet=True,
-        ),
-    ]
+    grid = _grid(data, Splitter(separator, padded))
+    split = f"Columns are split at each {SEPARATORS.get(separator, separator)}."
+    grid.notes += [about_encoding, Note("Guess", split, quiet=True)]
     return grid, replace(options, separator=separator, encoding=encoding)
+
+
+def _refuse_markup(text: str) -> None:
+    """Web applications often give a page the name of a spreadsheet."""
+    start = text[:4000].lstrip().lower()
+    if start.startswith("<?xml") and "urn:schemas-microsoft-com:office:spreadsheet" in start:
+        what = "an XML spreadsheet of Excel 2003"
+    elif _WEB_PAGE.match(start):
+        what = "a web page (HTML), whatever its name says"
+    else:
+        return
+    raise InputError(f"This file is {what}. Open it in Excel, and save it as a workbook or as CSV.")
+
+
+def _encoding_note(text: str, encoding: str, asked: bool) -> Note:
+    message = f"The text is read as {encoding}."
+    is_sure = asked or encoding.lower().startswith("utf") or text.isascii()
+    odd = None if is_sure else re.search(r"[^\0-\x7f][^\s,;|\"]{0,12}", text)
+    if odd:
+        glimpse = re.split(r"[\n\r\t,;|\"]", text[max(0, odd.start() - 12) : odd.end()])[-1]
+        message += f" If {words.quoted(glimpse)} looks wrong, change the import options."
+    return Note("Guess", message, quiet=not odd)
+
+
+def _grid(data: bytes, splitter: Splitter) -> Grid:
+    reader = splitter.rows(_lines(data, splitter.separator))
+    grid = Grid.of(reader)
+    if reader.line_num == len(grid):
+        return grid
+    lines = list(_lines(data, splitter.separator))
+    if mended := mend_quotes(lines, splitter):
+        grid = Grid.of(splitter.rows(iter(lines)))
+        message = "A quotation mark that its row does not close is read as a plain character"
+        grid.notes.append(rows_note("Guess", message, mended))
+    return grid
 
 
 def _lines(data: bytes, separator: str = "") -> Iterator[str]:
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8")
     return (line.strip() + "\n" for line in lines) if separator == " " else lines
-
-
-def _reader(lines: Iterator[str], separator: str, padded: bool, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
 
 
 def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
@@ -93,7 +117,7 @@ def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
 
     def names_found(separator: str) -> int:
         lines = (line.strip(" \n") + "\n" for line in sample[:SEARCHED_ROWS])
-        return max(Grid.of(_reader(lines, separator, True)).names_by_row(needed))
+        return max(Grid.of(Splitter(separator, True).rows(lines)).names_by_row(needed))
 
     first_line = sample[0] if sample else ""
     if len(needed) == 1 and name_key(first_line.strip().strip('"')) == name_key(needed[0]):
@@ -106,7 +130,7 @@ def _guess_separator(sample: list[str]) -> str:
     agreement = {}
     for separator in SEPARATORS:
         lines = (line.strip(" \n") + "\n" for line in sample if line.strip())
-        counts = Counter(len(row) for row in _reader(lines, separator, True) if len(row) > 1)
+        counts = Counter(len(row) for row in Splitter(separator, True).rows(lines) if len(row) > 1)
         cells, agreeing = (counts.most_common(1) or [(0, 0)])[0]
         agreement[separator] = agreeing + counts.total() / 2 + min(cells, 9) / 100
     agreement[" "] /= 3
@@ -115,21 +139,3 @@ def _guess_separator(sample: list[str]) -> str:
         agreement[","] *= 0.9  # They could be decimal marks, or those of prose.
     best = max(agreement, key=lambda separator: agreement[separator])
     return best if agreement[best] else ","
-
-
-def _refuse_open_quote(reader: Any) -> None:
-    """A quotation mark that is never closed would swallow the rows after it without a word."""
-    row = 1
-    while True:
-        line = reader.line_num
-        try:
-            next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            if reader.line_num > line + 1:
-                raise InputError(
-                    f"A quotation mark ({words.quoted(chr(34))}) opens in row {row} and is not "
-                    "closed, so the rows after it run together. Remove it or close it."
-                ) from None
-        row += 1

@@ -50,7 +50,7 @@ def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptio
         message = f"The sheet {words.quoted(chosen)} is read, and not {others}."
         grid.notes.append(Note("Guess", message, quiet=_tables(grids) == names[:1] == [chosen]))
     grid.notes += [
-        Note("Sheet", f"{words.quoted(name)} cannot be read. {refusal}")
+        Note("Sheet", f"{words.quoted(name)} is passed over. {refusal}")
         for name, refusal in refusals.items()
     ]
     return grid, replace(options, sheet=chosen), names

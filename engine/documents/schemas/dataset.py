@@ -59,6 +59,7 @@ class StoredNotation(Struct, frozen=True):
     labels: tuple[tuple[float, str], ...] = ()
     infinities: tuple[float, float] | None = None
     choice: tuple[str, str] | None = None
+    choices: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, notation: Notation) -> Self:
@@ -71,6 +72,7 @@ class StoredNotation(Struct, frozen=True):
             labels=notation.labels,
             infinities=notation.infinities,
             choice=notation.choice,
+            choices=notation.choices,
         )
 
     def restored(self) -> Notation:
@@ -83,6 +85,7 @@ class StoredNotation(Struct, frozen=True):
             labels=self.labels,
             infinities=self.infinities,
             choice=self.choice,
+            choices=self.choices,
         )
 
 

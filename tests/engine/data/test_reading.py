@@ -16,7 +16,7 @@ from engine.data import limits
 from engine.data.dataset import ImportOptions
 from engine.data.kinds import as_kind
 from engine.data.reading import read_file, read_pasted
-from tests.support import people, write_ods
+from tests.support import people, raised, write_ods
 
 
 def content(dataset):
@@ -27,10 +27,6 @@ def content(dataset):
         ]
         for column in dataset.columns
     }
-
-
-def raised(dataset):
-    return " ".join(note.message for note in dataset.notes if not note.quiet)
 
 
 def one_column(*cells, separator=";"):
@@ -210,7 +206,7 @@ def test_a_stray_separator_or_quote_never_passes_in_silence():
         read_pasted("a,b,y\n1,2,p\n1,5,2,q\n3,4,q\n5,6,p\n")
     )
     with pytest.raises(InputError, match="opens in row 3"):
-        read_pasted('a,b,y\n1,2,p\n"3,4,q\n5,6,p\n7,8,q\n')
+        read_pasted('a,b,y\n1,2,p\n3,"four\nor so,q\n5,6,p\n7,8,q\n')
     assert len(read_pasted('a,b,y\n1,"two\nlines",p\n3,x,q\n')) == 2
 
 
