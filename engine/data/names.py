@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
@@ -52,6 +53,14 @@ def match_label(label: str, labels: Iterable[str]) -> str | None:
     if label in labels:
         return label
     return next((each for each in labels if label_key(each) == label_key(label)), None)
+
+
+def nearest_name(name: str, names: Iterable[str]) -> str | None:
+    """The one that a mistyped name most likely stands for."""
+    by_key = {name_key(each): each for each in names}
+    key = name_key(name[:200])
+    close = get_close_matches(key, by_key, 1) or [each for each in by_key if key and key in each]
+    return by_key[close[0]] if close else None
 
 
 def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]], str]:

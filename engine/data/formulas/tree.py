@@ -1,0 +1,66 @@
+"""A parsed formula: a plain value, which knows nothing of how it is worked out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from engine.common.errors import InputError
+
+
+@dataclass(frozen=True)
+class Node:
+    # Where it is in the formula's text. For an operator, that is its sign.
+    start: int = field(default=0, compare=False, kw_only=True)
+    end: int = field(default=0, compare=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Constant(Node):
+    value: bool | float | str
+
+
+@dataclass(frozen=True)
+class Reference(Node):
+    column: str
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """A function by its name in capitals, or an operator by its sign. A lone minus is NEGATE."""
+
+    function: str
+    arguments: tuple[Node, ...]
+
+
+class FormulaError(InputError):
+    def __init__(self, trouble: str, position: int = 0) -> None:
+        super().__init__(trouble, position)
+        self.trouble = trouble
+        self.position = position
+
+    def __str__(self) -> str:
+        return f"At character {self.position + 1}: {self.trouble}"
+
+
+def walk(tree: Node) -> Iterator[tuple[Node, int]]:
+    """Every node from left to right, with its depth."""
+    waiting = [(tree, 1)]
+    while waiting:
+        node, depth = waiting.pop()
+        yield node, depth
+        if isinstance(node, Call):
+            waiting += [(argument, depth + 1) for argument in reversed(node.arguments)]
+
+
+def references(tree: Node) -> list[Reference]:
+    return [node for node, _ in walk(tree) if isinstance(node, Reference)]
+
+
+def column_text(name: str) -> str:
+    """A column's name as a formula spells it."""
+    return "[" + name.replace("]", "]]") + "]"
+
+
+def constant_text(value: float | str) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    return repr(float(value)).removesuffix(".0")
