@@ -22,7 +22,7 @@ from gui.widgets.scroller import Scroller
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        from gui.dialogs.cut import ask_cuts
+        from gui.steps.asking import ask_cuts
 
         super().__init__()
         self.session = session = Session(self)

@@ -11,7 +11,7 @@ from engine.common.table import Field, Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset, column_field
 from engine.data.problem import Problem
-from engine.data.selection import Filter
+from engine.data.steps.kinds import Keep
 
 _BINS = 12
 _NOTES = {
@@ -67,13 +67,6 @@ def value_counts(column: Column) -> dict[str, int] | None:
     return dict(zip(map(column.label, distinct), counts.tolist(), strict=True))
 
 
-def describe_filter(rule: Filter, column: Column) -> str:
-    if rule.values is not None:
-        return f"{rule.column} is one of {words.named(value or '(blank)' for value in rule.values)}"
-    ends = (np.nan if end is None else end for end in (rule.least, rule.most))
-    return "{} is from {} to {}".format(rule.column, *map(column.label, ends))
-
-
 def receipt_table(dataset: Dataset) -> Table:
     notes = sorted(dataset.notes, key=lambda note: note.quiet)
     return table_of(
@@ -92,10 +85,19 @@ def _spans(rows: tuple[int, ...]) -> str:
 
 
 def summary(problem: Problem) -> str:
-    return (
-        f"{words.counted(len(problem), 'row')} · {len(problem.inputs):,} of "
-        f"{words.counted(len(problem.columns), 'column')} used"
-    )
+    rows = words.counted(len(problem), "row")
+    if any(isinstance(each.step, Keep) and each.changed for each in problem.outcomes):
+        rows = f"{len(problem):,} of {words.counted(len(problem.dataset), 'row')} (filtered)"
+    columns = words.counted(len(problem.columns), "column")
+    return f"{rows} · {len(problem.inputs):,} of {columns} used"
+
+
+def steps_in_words(problem: Problem) -> list[str]:
+    if not problem.outcomes:
+        return []
+    from engine.data.steps.catalogue import in_words
+
+    return [f"{number}. {in_words(each)}." for number, each in enumerate(problem.outcomes, 1)]
 
 
 def class_shares(problem: Problem) -> list[str]:

@@ -10,14 +10,18 @@ from engine import door
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
 from engine.commands import flags, output
+from engine.commands.new_tables import with_joins
 from engine.commands.output import Json
+from engine.commands.step_flags import files_of
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import Guard, same_file
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.kinds import Attachment
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Pool
+from engine.validation.edits import with_target
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,18 @@ def _open(asked: Namespace, pool: Pool) -> tuple[door.Work, door.SetUp | None]:
     _require_sheets(work.dataset, asked)
     if stored:
         return door.Work(work.dataset, stored.plan_for(work.dataset), source=work.source), stored
+    if asked.steps and not door.is_project(asked.file):  # The target is guessed after the steps.
+        work = replace(work, plan=with_target(work.plan, ""))
     return work, None
 
 
-def _reviewed(work: door.Work, stored: door.SetUp | None, asked: Namespace) -> door.Review:
-    plan = flags.with_flags(work.plan, asked, work.dataset)
+def _reviewed(
+    work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: Pool
+) -> door.Review:
+    def read(path: Path) -> Attachment:
+        return door.attach(path, ImportOptions(), pool, Control())
+
+    plan = flags.with_flags(work.plan, asked, work.dataset, read)
     reviewed = door.review(work.dataset, plan)
     if stored:
         reviewed = replace(reviewed, findings=(*stored.differences(reviewed), *reviewed.findings))
@@ -63,13 +74,13 @@ def _reviewed(work: door.Work, stored: door.SetUp | None, asked: Namespace) -> d
 
 
 def inspect(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    reviewed = _reviewed(*_open(asked, pool), asked)
+    reviewed = _reviewed(*_open(asked, pool), asked, pool)
     problem, findings = reviewed.problem, reviewed.findings
     return output.problem_json(problem, findings), output.problem_text(problem, findings, True)
 
 
 def _fitted(work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: Pool) -> door.Work:
-    reviewed = _reviewed(work, stored, asked)
+    reviewed = _reviewed(work, stored, asked, pool)
     if notice := flags.idle_flags(reviewed.plan, asked):
         _say(notice)
     if warning := door.caution(reviewed, pool.size):
@@ -88,7 +99,7 @@ def _fitted(work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: 
 
 def _guard(work: door.Work, asked: Namespace) -> Guard:
     """Refuses any unsafe output before the fitting. Only --save may replace the open project."""
-    guard = door.guard_of(work)
+    guard = door.guard_of(work).adding(*files_of(asked.steps))
     if asked.plan and not same_file(asked.plan, asked.file):
         guard = guard.adding(asked.plan)
     others: list[Path] = door.folder_outputs(asked.out) if asked.out else []
@@ -139,16 +150,20 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    guard = Guard((asked.model, asked.file))
+    guard = Guard((asked.model, asked.file, *(Path(file) for file, _ in asked.join)))
     door.require_table_name(asked.out)
     guard.require_safe(asked.out)
     saved = door.open_model(asked.model)
     new = door.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
     _require_sheets(new.dataset, asked)
-    applied = door.predict(saved, new.dataset, pool, Control(), classes=dict(asked.map_class or ()))
+    joined = with_joins(saved, new.dataset, asked, pool)
+    classes = dict(asked.map_class or ())
+    applied = door.predict(
+        saved, joined.dataset, pool, Control(), classes=classes, tables=joined.tables
+    )
     scored = applied.predictions
     notices = door.export(scored.table(), asked.out, guard.adding(*door.guard_of(new).inputs))
-    findings = (*applied.findings, *map(ExportLimit, notices))
+    findings = (*joined.findings, *applied.findings, *map(ExportLimit, notices))
     answer: Json = {"rows": len(scored.rows), "predictions": scored.counts}
     answer["findings"] = output.findings_json(findings)
     parts = [scored.summary(), output.findings_text(findings)]

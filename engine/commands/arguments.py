@@ -1,16 +1,54 @@
 """The commands and their flags. Light to import, so that workers can start at once."""
 
 import argparse
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from engine.common.errors import InputError
 
 COMMANDS = ("inspect", "run", "predict")
 _SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 
+_STEP_FLAGS = (
+    ("transpose", (), "the cases are in columns"),
+    ("append", ("FILE",), "add this file's rows"),
+    ("join", ("FILE", "KEY"), "add this file's columns, looked up by KEY"),
+    ("rename", ("OLD", "NEW"), "rename a column; other flags use the new name"),
+    ("blank", ("COLUMN", "VALUE"), "this value means “not known”"),
+    ("recode", ("COLUMN", "OLD", "NEW"), "merge or label a value"),
+    ("cut", ("COLUMN", "VALUES"), "cut numbers into bands, at such values as “40; 65”"),
+    ("formula", ("NAME", "EXPRESSION"), "add a column, such as “[weight] / [height] ^ 2”"),
+    ("where", ("EXPRESSION",), "keep rows, such as “AND([age] >= 30, [age] <= 60)”"),
+)
+
+
+class StepFlag(NamedTuple):
+    name: str
+    values: tuple[str, ...]
+
+
+class _AddStep(argparse.Action):
+    """All such flags share one list, which keeps the order in which they were typed."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: str | Sequence[str] | None,
+        option_string: str | None = None,
+    ) -> None:
+        namespace.steps = [*namespace.steps, StepFlag(self.const, tuple(values or ()))]
+
 
 class _Parser(argparse.ArgumentParser):
+    def _parse_optional(self, arg_string: str):  # type: ignore[no-untyped-def]
+        # Values such as -1e9 and formulas such as -[x] are not flags.
+        if re.match(r"-(?!-|h$)", arg_string):
+            return None
+        return super()._parse_optional(arg_string)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See “{self.prog} --help”.")
 
@@ -36,8 +74,17 @@ def parser() -> argparse.ArgumentParser:
         each.add_argument("--json", action="store_true", help="print one JSON object")
     for each in (inspect, run):
         each.add_argument("--target", metavar="COLUMN", help="the column to predict")
+        _add_step_flags(each)
     _add_run_flags(run)
     predict.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
+    predict.add_argument(
+        "--join",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FILE", "KEY"),
+        help="look columns up in this file by KEY, as in training",
+    )
     predict.add_argument(
         "--map-class",
         nargs=2,
@@ -46,6 +93,21 @@ def parser() -> argparse.ArgumentParser:
         help="score this label of the file as that class of the model",
     )
     return top
+
+
+def _add_step_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("steps", "They apply in the order typed.")
+    for name, values, purpose in _STEP_FLAGS:
+        group.add_argument(
+            f"--{name}",
+            action=_AddStep,
+            dest="steps",
+            default=[],
+            const=name,
+            nargs=len(values),
+            metavar=values or None,
+            help=purpose,
+        )
 
 
 def _add_run_flags(run: argparse.ArgumentParser) -> None:

@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from engine.classifiers.catalogue import BASELINE, classifier
 from engine.classifiers.entry import Choice
+from engine.commands.step_flags import Reader, with_steps
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.names import match_label
+from engine.data.problem import likely_target
 from engine.data.selection import ScoreColumn
+from engine.data.steps.sequence import apply_steps
 from engine.validation.edits import using, with_target
 from engine.validation.plan import Plan, Scheme
 from engine.validation.review import Review, scheme_used
@@ -19,7 +22,7 @@ from engine.validation.schemes import SCHEMES, scheme_of
 _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
 _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
-    *("classifiers", "tune", "scheme", "seed", "plan", *_SCHEME_FLAGS),
+    *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
 )
 
 
@@ -28,11 +31,17 @@ def changes_plan(asked: Namespace) -> bool:
     return any(value is not None and value is not False and value != [] for value in values)
 
 
-def with_flags(plan: Plan, asked: Namespace, dataset: Dataset) -> Plan:
-    if asked.target is not None and dataset.column(asked.target) is not dataset.find(
-        plan.selection.target
-    ):
-        plan = with_target(plan, dataset.column(asked.target).name)
+def with_flags(plan: Plan, asked: Namespace, source: Dataset, read: Reader) -> Plan:
+    """`read` opens the files that steps append or join."""
+    plan = with_steps(plan, asked.steps, source, read)
+    stage = apply_steps(source, plan.selection.steps, plan.selection.kinds)
+    dataset = stage.dataset
+    if asked.target is not None:
+        wanted = stage.column(asked.target)
+        if wanted is not dataset.find(plan.selection.target):
+            plan = with_target(plan, wanted.name)
+    elif not plan.selection.target:
+        plan = with_target(plan, likely_target(stage))
     if asked.command != "run":
         return plan
     include, exclude, higher, lower = (

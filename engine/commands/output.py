@@ -16,6 +16,7 @@ from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
+from engine.data.steps.catalogue import STEPS
 from engine.metrics.catalogue import METRICS
 from engine.validation.run import Result
 from engine.validation.schemes import describe
@@ -48,7 +49,15 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         "classes": dict(zip(problem.classes, problem.counts.tolist(), strict=True)),
         "columns": columns,
         "findings": findings_json(findings),
-    }
+    } | _steps_json(problem)
+
+
+def _steps_json(problem: Problem) -> Json:
+    steps = [
+        {"step": STEPS[type(each.step)].key, "text": each.step.describe(), "changed": each.changed}
+        for each in problem.outcomes
+    ]
+    return {"steps": steps} if steps else {}
 
 
 def _cross_checked_json(each: Evaluation) -> Json:
@@ -131,6 +140,7 @@ def problem_text(problem: Problem, findings: Iterable[Finding], with_columns: bo
         f"{problem.dataset.name}: {overview.summary(problem)}\n"
         + _wrapped(f"Predicting {problem.selection.target}: {classes}")
     ]
+    parts.append("\n".join(_wrapped(step, "   ") for step in overview.steps_in_words(problem)))
     if with_columns:
         rows = [
             (each["name"], each["kind"], "yes" if each["used"] else "no", each["missing"])

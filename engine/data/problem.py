@@ -1,5 +1,6 @@
 """A Problem: a Dataset seen through a Selection, with its rows, classes and inputs settled."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,15 +12,18 @@ from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
-from engine.data.names import label_key
-from engine.data.selection import Filter, Selection
+from engine.data.selection import Selection
 from engine.data.set_aside import Reason, SetAside
-from engine.data.target import original_classes, too_many_classes
+from engine.data.steps.kinds import Keep
+from engine.data.steps.lineage import final_names, parents
+from engine.data.steps.sequence import apply_steps
+from engine.data.steps.stage import Outcome, Stage
+from engine.data.target import guess_target, target_classes, too_many_classes
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    dataset: Dataset
+    dataset: Dataset  # As the steps leave it, but with the rows that a filter sets aside.
     selection: Selection
     columns: tuple[Column, ...]  # All but the target, in their chosen kinds, with every row.
     rows: Array  # Positions in the dataset of the rows that are used.
@@ -27,6 +31,13 @@ class Problem:
     classes: tuple[str, ...]
     unlabelled: Array  # Positions of the rows with no target.
     set_aside: tuple[SetAside, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()  # What each step did.
+    before_steps: Dataset | None = None
+
+    @property
+    def source(self) -> Dataset:
+        """The file as it was read."""
+        return self.dataset if self.before_steps is None else self.before_steps
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,69 +74,64 @@ class Problem:
         return replace(self, selection=replace(self.selection, left_out=names))
 
 
-def pose(dataset: Dataset, selection: Selection) -> Problem:
-    """Raises InputError where the selection leaves nothing to learn."""
+def pose(source: Dataset, selection: Selection) -> Problem:
+    """Raises InputError where a step cannot be done, or the selection leaves nothing to learn."""
+    stage = apply_steps(source, selection.steps, selection.kinds)
+    dataset = stage.dataset
     if len(dataset.columns) < 2:
         raise InputError(
             f"{words.quoted(dataset.name)} has only one column. Foldwise needs one to predict and "
             "at least one more. If the columns ran together, set the separator in the "
             "import options."
         )
+    selection = replace(selection, target=selection.target or likely_target(stage))
     selection = _respelled(selection, dataset)
     columns = retyped(dataset, selection)
-    original = original_classes(dataset, selection)
-    codes, names = merged_classes(original, selection)
-    reasons: dict[tuple[Reason, tuple[str, ...]], Array] = {
-        ("no-target", (selection.target,)): original.blank,
-        ("class", ()): codes < 0,
-    }
-    by_name = {column.name: column for column in columns} | {original.name: original}
-    for rule in selection.filters:
-        reasons["filter", (rule.column,)] = ~passes(by_name[rule.column], rule)
-    for score in selection.scores:
-        reasons["no-score", (score.column,)] = by_name[score.column].blank
-    kept, set_aside = np.ones(len(dataset), bool), []
-    for (reason, about), removed in reasons.items():
+    target = target_classes(dataset, selection)
+    kept = np.ones(len(dataset), bool)
+    set_aside = []
+    for reason, about, removed in _removals(stage, target, columns, selection):
         if count := int((kept & removed).sum()):
             set_aside.append(SetAside(reason, count, about))
         kept &= ~removed
-    present = np.flatnonzero(np.bincount(codes[kept], minlength=1))
-    classes = tuple(names[code] for code in present)
+    present = np.flatnonzero(np.bincount(target.values[kept], minlength=1))
+    classes = tuple(target.levels[code] for code in present)
     _require_classes(selection, classes, bool(set_aside))
-    truth = np.searchsorted(present, codes[kept]).astype(np.int32)
-    rows, unlabelled = np.flatnonzero(kept), np.flatnonzero(original.blank)
-    return Problem(dataset, selection, columns, rows, truth, classes, unlabelled, tuple(set_aside))
-
-
-def merged_classes(original: Column, selection: Selection) -> tuple[Array, list[str]]:
-    """Each row's class after merging and dropping, with -1 for none, and the classes' names."""
-    merges = {label_key(old): new for old, new in selection.merges} | dict(selection.merges)
-    dropped = {label_key(name) for name in selection.dropped}
-    renamed = [merges.get(name, merges.get(label_key(name), name)) for name in original.levels]
-    names = list(dict.fromkeys(renamed))
-    position = {name: code for code, name in enumerate(names)}
-    table = [
-        -1 if label_key(old) in dropped else position[new]
-        for old, new in zip(original.levels, renamed, strict=True)
-    ]
-    return np.array([*table, -1])[original.values], names
-
-
-def passes(column: Column, rule: Filter) -> Array:
-    if rule.values is not None:
-        wanted = {label_key(value) for value in rule.values}
-        distinct, first, inverse = np.unique(column.values, True, True)
-        texts = map(column.text, first) if column.kind == "text" else map(column.label, distinct)
-        return np.array([label_key(text) in wanted for text in texts])[inverse]
-    if column.is_coded:
-        raise InputError(
-            f"{words.quoted(column.name)} is filtered by size, but holds no numbers or dates. "
-            "Remove the filter."
-        )
-    least = -np.inf if rule.least is None else rule.least
-    return (column.values >= least) & (
-        column.values <= (np.inf if rule.most is None else rule.most)
+    return Problem(
+        dataset=dataset,
+        selection=selection,
+        columns=columns,
+        rows=np.flatnonzero(kept),
+        truth=np.searchsorted(present, target.values[kept]).astype(np.int32),
+        classes=classes,
+        unlabelled=np.flatnonzero(target.blank),
+        set_aside=tuple(set_aside),
+        outcomes=stage.outcomes,
+        before_steps=source,
     )
+
+
+def likely_target(stage: Stage) -> str:
+    """A column that a step added is last in the table for that reason alone."""
+    made = parents(stage.outcomes)
+    own = tuple(column for column in stage.dataset.columns if column.name not in made)
+    return guess_target(replace(stage.dataset, columns=own))
+
+
+def _removals(
+    stage: Stage, target: Column, columns: tuple[Column, ...], selection: Selection
+) -> Iterator[tuple[Reason, tuple[str, ...], Array]]:
+    yield "no-target", (target.name,), target.blank
+    for position, outcome in enumerate(stage.outcomes):
+        if isinstance(outcome.step, Keep):
+            about = final_names(outcome.reads, stage.outcomes[position:])
+            if about == (target.name,):
+                yield "class", (), stage.removed_by == position
+            else:
+                yield "filter", about, stage.removed_by == position
+    by_name = {column.name: column for column in columns}
+    for score in selection.scores:
+        yield "no-score", (score.column,), by_name[score.column].blank
 
 
 def _respelled(selection: Selection, dataset: Dataset) -> Selection:
@@ -144,7 +150,6 @@ def _respelled(selection: Selection, dataset: Dataset) -> Selection:
         excluded=present(selection.excluded),
         left_out=present(selection.left_out),
         kinds=tuple((name(each), kind) for each, kind in selection.kinds if dataset.find(each)),
-        filters=tuple(replace(each, column=name(each.column)) for each in selection.filters),
         scores=tuple(replace(each, column=name(each.column)) for each in selection.scores),
     )
 
@@ -157,6 +162,8 @@ def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
         kind = kinds.get(column.name, column.kind)
         if kind == "text" and column.name in included:
             kind = "category"
+        if column.name in scores and column.notation.labels:  # Its codes are the score.
+            kind = "number"
         if column.name in scores and (kind != "number" or column.name == selection.target):
             raise InputError(
                 f"{words.quoted(column.name)} cannot be an existing score. A score is a column of "

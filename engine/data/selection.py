@@ -1,18 +1,9 @@
-"""Which columns, rows and classes of a dataset are used."""
+"""The steps that mend a dataset, and which of its columns are then used."""
 
 from dataclasses import dataclass
 
 from engine.data.dataset import Kind
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Keeps rows with one of these values ('' for a blank), or else within these bounds."""
-
-    column: str
-    values: tuple[str, ...] | None = None
-    least: float | None = None
-    most: float | None = None
+from engine.data.steps.kinds import Step
 
 
 @dataclass(frozen=True)
@@ -25,13 +16,12 @@ class ScoreColumn:
 
 @dataclass(frozen=True)
 class Selection:
-    target: str
+    """Columns are named as the steps leave them."""
+
+    target: str  # Empty where it is still to be guessed.
     included: tuple[str, ...] = ()  # Used whatever the checks say.
     excluded: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # By the checks, and not by the user.
     kinds: tuple[tuple[str, Kind], ...] = ()
-    cuts: tuple[float, ...] = ()  # Turn a number target into classes.
-    merges: tuple[tuple[str, str], ...] = ()  # A class, and the name that it takes.
-    dropped: tuple[str, ...] = ()  # Classes, as named before merging, whose rows are set aside.
-    filters: tuple[Filter, ...] = ()
     scores: tuple[ScoreColumn, ...] = ()
+    steps: tuple[Step, ...] = ()

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -89,12 +88,10 @@ def _is_measure(values: Array) -> bool:
     return len(distinct) > 20 and not (numbered and counts.max() < 20 * counts.min())
 
 
-def original_classes(dataset: Dataset, selection: Selection) -> Column:
-    """The target as a category, cut where it is a measure, and before any merging."""
+def target_classes(dataset: Dataset, selection: Selection) -> Column:
+    """The target as a category."""
     column = dataset.column(selection.target)
     name = words.quoted(column.name)
-    if selection.cuts:
-        return _cut(as_kind(column, "number", dataset), selection.cuts)
     known = column.values[~column.blank]
     insisted = dict(selection.kinds).get(column.name) == "category"
     if column.kind == "number" and not insisted and _is_measure(known):
@@ -112,14 +109,6 @@ def too_many_classes(target: str, count: int) -> InputError:
         f"{words.quoted(target)} has {count:,} different values, and the limit is "
         f"{limits.MOST_CLASSES} classes. Choose another column to predict."
     )
-
-
-def _cut(column: Column, cuts: tuple[float, ...]) -> Column:
-    edges = [words.number(cut) for cut in sorted(set(cuts))]
-    between = [f"{low} to under {high}" for low, high in pairwise(edges)]
-    levels = (f"Under {edges[0]}", *between, f"{edges[-1]} or more")
-    codes = np.where(column.blank, -1, np.searchsorted(np.unique(cuts), column.values, "right"))
-    return Column(column.name, "category", codes.astype(np.int32), levels)
 
 
 def suggested_cut(column: Column) -> float:

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from engine.common.arrays import Array
 from engine.data.cells.given import spellings_of
-from engine.data.dataset import Dataset, ImportOptions
+from engine.data.dataset import Column, Dataset, ImportOptions
 from engine.data.kinds import read_again
-from engine.data.known import reading
 from engine.data.names import match_label
-from engine.data.problem import merged_classes
-from engine.data.target import original_classes
+from engine.data.selection import Selection
+from engine.data.steps.kinds import Join
+from engine.data.target import target_classes
 from engine.documents.model_schema import ModelCard
+from engine.model.needs import file_columns
+from engine.model.repeating import needs_of
 
 
 def options_for(card: ModelCard | None) -> ImportOptions:
@@ -19,27 +20,40 @@ def options_for(card: ModelCard | None) -> ImportOptions:
     if card is None:
         return ImportOptions(model_columns=())
     asked = card.import_options
-    names = tuple(dict.fromkeys(column.source for column in card.columns))
+    names = None if card.recipe.is_turned else file_columns(card.recipe, card.columns)
     return ImportOptions(day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names)
 
 
-def missing_columns(card: ModelCard, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
-    return reading.missing_columns(card.columns, dataset, renamed)
+def table_options(card: ModelCard, join: Join) -> ImportOptions:
+    """For the table of one of the model's joins."""
+    names = (join.key, *(there for there, _ in join.brought))
+    return replace(options_for(card), model_columns=names)
 
 
-def new_labels(card: ModelCard, dataset: Dataset) -> tuple[Array, list[str]] | None:
-    """The new data's own classes, cut and merged as the model's were; None if it has none."""
-    target = dataset.find(card.plan.selection.target)
+def missing_columns(
+    card: ModelCard, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
+) -> list[str]:
+    needs = needs_of(card.recipe, card.columns, dataset, renamed, tables)
+    return needs.lacking(needs.of_inputs)
+
+
+def missing_tables(card: ModelCard, dataset: Dataset, tables: Mapping[str, Dataset]) -> list[Join]:
+    needs = needs_of(card.recipe, card.columns, dataset, {}, tables)
+    return needs.lacking_joins(needs.of_inputs)
+
+
+def new_labels(card: ModelCard, target: Column | None, dataset: Dataset) -> Column | None:
+    """The new data's own classes, from its target as the steps left it."""
     if target is None or target.blank.all():
         return None
-    selection = replace(card.plan.selection, target=target.name, kinds=((target.name, "category"),))
-    original = original_classes(dataset, selection)
-    if target.kind == "number" and target.written is not None and not selection.cuts:
+    selection = Selection(target.name, kinds=((target.name, "category"),))
+    labels = target_classes(replace(dataset, columns=(target,)), selection)
+    if target.kind == "number" and target.written is not None:
         written = set(spellings_of(target).texts.to_pylist())
         # The model's class '1.10' is not 1.1, even in a file that holds only one of the two.
-        if written.intersection(card.classes).difference(original.levels):
-            original = read_again(target, "category", dataset)
-    return merged_classes(original, selection)
+        if written.intersection(card.classes).difference(labels.levels):
+            return read_again(target, "category", dataset)
+    return labels
 
 
 def guess_classes(card: ModelCard, labels: list[str]) -> dict[str, str | None]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from engine.analysis.analysis import Analysis
 from engine.common import words
 from engine.data.problem import Problem
+from engine.data.steps.catalogue import in_words
 from engine.model.preparation import level_limit
 from engine.validation.run import Result
 
@@ -18,6 +19,13 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
         f"{words.counted(len(problem), 'row')}."
     )
+    if problem.outcomes:
+        steps = "; ".join(
+            f"({number}) {words.mid_sentence(in_words(outcome))}"
+            for number, outcome in enumerate(problem.outcomes, 1)
+        )
+        count = words.counted(len(problem.outcomes), "step")
+        yield f"The table was first prepared in {count}: {steps}."
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."
 

@@ -20,6 +20,7 @@ from engine.documents.model_schema import ModelCard
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
+from engine.model.recipe import Recipe
 from engine.validation.fitting import fit_all_rows
 from engine.validation.folds import Folds
 from engine.validation.review import folds_for
@@ -55,6 +56,7 @@ def card_for(analysis: Analysis, key: str) -> ModelCard:
         {name: None if math.isnan(value) else value for name, value in scores.items()},
         library_versions(),
         _training_fingerprint(run.problem),
+        Recipe.of(run.problem),
     )
 
 

@@ -12,7 +12,9 @@ from engine.documents.archive import Format
 from engine.documents.schemas.dataset import StoredKnownColumn, StoredOptions
 from engine.documents.schemas.model_format_1 import OldParts, migrated
 from engine.documents.schemas.plan import StoredChoice, StoredPlan
+from engine.documents.schemas.recipe import StoredRecipe
 from engine.model.model import Model
+from engine.model.recipe import Recipe
 from engine.validation.plan import Plan
 
 MODEL = Format("model", 2, {1: migrated})
@@ -35,6 +37,7 @@ class ModelCard:
     scores: dict[str, float | None]
     versions: dict[str, str]
     fingerprint: str  # One hash of all the training rows, to notice a test on those very rows.
+    recipe: Recipe
 
     def applied_to(self, model: Model) -> Model:
         """The model with this positive class and threshold."""
@@ -57,6 +60,7 @@ class StoredCard(Struct, frozen=True):
     scores: dict[str, float | None]
     versions: dict[str, str]
     fingerprint: str
+    recipe: StoredRecipe | None = None  # Format 1 had none.
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
@@ -74,13 +78,15 @@ class StoredCard(Struct, frozen=True):
             scores=card.scores,
             versions=card.versions,
             fingerprint=card.fingerprint,
+            recipe=StoredRecipe.of(card.recipe),
         )
 
     def restored(self) -> ModelCard:
+        plan = self.plan.restored()
         return ModelCard(
             name=self.name,
             choice=self.choice.restored(),
-            plan=self.plan.restored(),
+            plan=plan,
             import_options=self.import_options.restored(),
             dataset=self.dataset,
             rows=self.rows,
@@ -91,6 +97,7 @@ class StoredCard(Struct, frozen=True):
             scores=self.scores,
             versions=self.versions,
             fingerprint=self.fingerprint,
+            recipe=self.recipe.restored() if self.recipe else Recipe.unseen(plan.selection),
         )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from engine.analysis import diagnosis, overview, tables, thresholds
+from engine.analysis.findings import findings_of
 from engine.analysis.verdict import verdict
 from engine.charts.catalogue import ONE_CLASS, all_charts
 from engine.charts.export import Sheet, image_of
@@ -74,7 +75,7 @@ def outline(focus: Focus) -> list[Block]:
         blocks.append(Paragraph("", words.OUT_OF_DATE))
     blocks += [
         Heading("Verdict"),
-        Paragraph(said.text.removeprefix(said.headline), said.headline),
+        Paragraph(said.after_headline, said.headline),
         Heading("Results"),
         *_table(tables.results_table(analysis, _SCORES)),
     ]
@@ -129,7 +130,7 @@ def _table(table: Table) -> list[Block]:
 
 
 def _dataset(focus: Focus) -> list[Block]:
-    run, problem = focus.analysis.run, focus.analysis.run.problem
+    problem = focus.analysis.run.problem
     sources = [note.message for note in problem.dataset.notes if note.topic == "Source"]
     sentences = [
         f"{problem.dataset.name}: {overview.summary(problem).replace(' ·', ',')}.",
@@ -137,11 +138,19 @@ def _dataset(focus: Focus) -> list[Block]:
         f"Not used: {words.named(problem.unused, 20)}." * bool(problem.unused),
         *(f"Source: {source}" for source in sources),
     ]
-    bullets = [Paragraph(finding.message, is_bullet=True) for finding in run.findings]
+    bullets = [
+        Paragraph(finding.message, is_bullet=True) for finding in findings_of(focus.analysis)
+    ]
     return [
         Paragraph(" ".join(filter(None, sentences))),
         *(bullets or [Paragraph("The checks found nothing to report.")]),
+        *_steps(focus),
     ]
+
+
+def _steps(focus: Focus) -> list[Block]:
+    steps = overview.steps_in_words(focus.analysis.run.problem)
+    return [Heading("Steps taken on the table"), *map(Paragraph, steps)] if steps else []
 
 
 def _pictures(focus: Focus) -> list[Block]:

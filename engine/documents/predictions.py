@@ -13,7 +13,6 @@ from engine.common.table import Coded, Field, Table
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
 from engine.data.dataset import Column, Dataset, column_field
-from engine.data.known.reading import read_known
 from engine.data.names import match_label, unique_names
 from engine.data.problem import Problem
 from engine.data.selection import Selection
@@ -26,6 +25,7 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.thresholds import Threshold
 from engine.model.model import Model
+from engine.model.repeating import needs_of, repeat
 from engine.validation.folds import divide
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import Result, Run
@@ -40,6 +40,9 @@ class Predictions:
     inputs: tuple[Column, ...]  # Of those rows, as the model read them.
     probabilities: Array
     findings: tuple[Finding, ...]
+    labels: Column | None  # Of those rows, where the data has its own classes.
+    outside: Array  # For each of them, whether the model's filters would have set it aside.
+    used: tuple[str, ...]  # The data's columns that the inputs were made from.
 
     @property
     def predicted(self) -> Array:
@@ -53,6 +56,14 @@ class Predictions:
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.predicted, minlength=len(self.card.classes))
         return dict(zip(self.card.classes, counts.tolist(), strict=True))
+
+    @property
+    def label_names(self) -> list[str]:
+        """The data's own classes, among the rows that can be scored."""
+        if self.labels is None:
+            return []
+        present = np.unique(self.labels.values[~self.outside & ~self.labels.blank])
+        return [self.labels.levels[code] for code in present]
 
     def summary(self) -> str:
         counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
@@ -78,17 +89,25 @@ def predict(
     control: Control,
     rows: Array | None = None,
     renamed: Mapping[str, str] | None = None,
+    tables: Mapping[str, Dataset] | None = None,
 ) -> Predictions:
+    """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
     saved = open_model(path)
-    if rows is None:
-        reading = read_known(saved.card.columns, dataset, renamed)
-        rows = np.arange(len(dataset))
-        dataset = reading.dataset
-    else:
-        reading = read_known(saved.card.columns, dataset.take(rows), renamed)
-    columns = [replace(column, written=None, typed=None) for column in reading.columns]
-    probabilities = pool.call(_score, saved.model, columns, control=control)
-    return Predictions(saved.card, dataset, rows, reading.columns, probabilities, reading.findings)
+    card = saved.card
+    chosen = dataset if rows is None else dataset.take(rows)
+    made = repeat(needs_of(card.recipe, card.columns, chosen, renamed or {}, tables or {}))
+    columns = [replace(column, written=None, typed=None) for column in made.inputs]
+    return Predictions(
+        card=card,
+        dataset=made.dataset,
+        rows=np.arange(len(made.dataset)),
+        inputs=made.inputs,
+        probabilities=pool.call(_score, saved.model, columns, control=control),
+        findings=made.findings,
+        labels=new_labels(card, made.target, made.dataset),
+        outside=made.outside,
+        used=made.used,
+    )
 
 
 def _score(model: Model, columns: list[Column]) -> Array:
@@ -99,11 +118,12 @@ def validation(
     predictions: Predictions, mapped: Mapping[str, str | None] | None = None
 ) -> tuple[Run | None, list[Finding]]:
     """The model's results on the rows whose class is known, and how their labels were matched."""
-    card, dataset = predictions.card, predictions.dataset
-    labels = new_labels(card, dataset)
-    if labels is None:
+    card = predictions.card
+    target = predictions.labels
+    if target is None:
         return None, []
-    codes, names = labels
+    codes = np.where(predictions.outside, -1, target.values)
+    names = predictions.label_names
     classes = guess_classes(card, names)
     for label, name in (mapped or {}).items():
         own, known = match_label(label, names), name and match_label(name, card.classes)
@@ -114,23 +134,16 @@ def validation(
                 f"are {words.named(names)}, and the model's {words.named(card.classes)}."
             )
         classes[own] = known
-    table = np.array([*(card.classes.index(c) if c else -1 for c in classes.values()), -1])
-    truth = table[codes[predictions.rows]]
+    meant = (classes.get(label) for label in target.levels)
+    truth = np.array([*(card.classes.index(each) if each else -1 for each in meant), -1])[codes]
     scored, findings = truth >= 0, _label_findings(card, classes)
     if not scored.any():
         return None, findings
     values = np.column_stack([column.floats(scored) for column in predictions.inputs])
     if fingerprint(values) == card.fingerprint:
         findings.append(TrainingRows(severity=Severity.WARNING))
-    target = dataset.column(card.plan.selection.target)
-    others = tuple(column for column in dataset.columns if column is not target)
-    needed = {found.name for c in card.columns if (found := dataset.find(c.source))}
-    selection = Selection(
-        target.name, excluded=tuple(c.name for c in others if c.name not in needed)
-    )
-    aside = () if scored.all() else (SetAside("unknown-class", int((~scored).sum())),)
-    rows, known_truth = predictions.rows[scored], truth[scored].astype(np.int32)
-    problem = Problem(dataset, selection, others, rows, known_truth, card.classes, rows[:0], aside)
+    problem = _scored_problem(predictions, target, truth)
+    selection = problem.selection
     choice = replace(card.choice, copy=1)
     key = "model" if choice.key == "baseline" else choice.key
     plan = Plan(selection, (choice,), positive=card.plan.positive, ranking=card.plan.ranking)
@@ -141,6 +154,30 @@ def validation(
     results = (baseline_result(problem, folds), result)
     notes = (*predictions.findings, *findings)
     return Run(plan, problem, Scheme("all"), folds, notes, results, card.versions), findings
+
+
+def _scored_problem(predictions: Predictions, target: Column, truth: Array) -> Problem:
+    dataset = predictions.dataset
+    sources = predictions.card.recipe.trace([target.name]).sources
+    replaced = {dataset.find(name) for name in (target.name, *sources)}
+    others = tuple(c for c in dataset.columns if c not in replaced or c.name in predictions.used)
+    unused = tuple(column.name for column in others if column.name not in predictions.used)
+    outside = int(predictions.outside.sum())
+    aside = (
+        SetAside("filter", outside),
+        SetAside("unknown-class", int((truth < 0).sum()) - outside),
+    )
+    rows = np.flatnonzero(truth >= 0)
+    return Problem(
+        dataset=replace(dataset, columns=(*others, target)),
+        selection=Selection(target.name, excluded=unused),
+        columns=others,
+        rows=rows,
+        truth=truth[rows].astype(np.int32),
+        classes=predictions.card.classes,
+        unlabelled=rows[:0],
+        set_aside=tuple(each for each in aside if each.count),
+    )
 
 
 def _label_findings(card: ModelCard, classes: Mapping[str, str | None]) -> list[Finding]:

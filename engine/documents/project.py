@@ -9,14 +9,17 @@ import numpy as np
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common.files import PROJECT_SUFFIX
 from engine.data.dataset import Dataset
+from engine.data.steps.attachments import table_of
+from engine.data.steps.kinds import Attachment
 from engine.data.target import guess_positive
 from engine.documents.archive import MANIFEST, open_archive, require, write_archive
 from engine.documents.parquet import from_parquet, to_parquet
 from engine.documents.project_run import open_run, run_parts
-from engine.documents.project_schema import PROJECT, Manifest
+from engine.documents.project_schema import PROJECT, Manifest, StoredTable
 from engine.documents.schemas.dataset import StoredDataset, stored_cells
 from engine.documents.schemas.plan import StoredPlan
 from engine.documents.schemas.run import StoredRun, StoredStudy
+from engine.documents.schemas.steps import Tables
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
 from engine.metrics.catalogue import METRICS
@@ -43,6 +46,8 @@ def save_project(work: Work, path: Path) -> None:
     parts = {"data.parquet": to_parquet(stored_cells(work.dataset))}
     if work.run:
         parts |= run_parts(work.run)
+    for table in work.attachments:
+        parts[_table_part(table.digest)] = to_parquet(stored_cells(table_of(table)))
     manifest = Manifest(
         dataset=StoredDataset.of(work.dataset),
         plan=StoredPlan.of(work.plan),
@@ -50,23 +55,42 @@ def save_project(work: Work, path: Path) -> None:
         studies=tuple(map(StoredStudy.of, work.studies)),
         selected=work.selected,
         source=work.source,
+        tables={
+            each.digest: StoredTable(StoredDataset.of(table_of(each)), each.path)
+            for each in work.attachments
+        },
     )
     write_archive(path, PROJECT, manifest, parts)
+
+
+def _table_part(digest: str) -> str:
+    return f"table-{digest}.parquet"
+
+
+def _tables(manifest: Manifest, archive: zipfile.ZipFile) -> Tables:
+    tables = {}
+    for digest, stored in manifest.tables.items():
+        dataset = stored.dataset.restored(from_parquet(archive, _table_part(digest)))
+        tables[digest] = Attachment(dataset.name, digest, dataset, stored.source)
+    return tables
 
 
 def open_project(path: Path) -> Work:
     with open_archive(path, PROJECT, Manifest) as (manifest, archive):
         dataset = manifest.dataset.restored(from_parquet(archive, "data.parquet"))
-        plan = _known_plan(manifest.plan, dataset)
+        tables = _tables(manifest, archive)
+        plan = _known_plan(manifest.plan, tables)
+        chosen = plan.selection
+        require(chosen.steps or not chosen.target or dataset.find(chosen.target))
         run = None
         if manifest.run:
-            run = _run(manifest.run, dataset, archive)
+            run = _run(manifest.run, tables, dataset, archive)
         studies = tuple(map(_whole_study, manifest.studies))
         return Work(dataset, plan, run, studies, manifest.selected, manifest.source)
 
 
-def _run(stored: StoredRun, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
-    plan = _known_plan(stored.plan, dataset)
+def _run(stored: StoredRun, tables: Tables, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
+    plan = _known_plan(stored.plan, tables)
     two_classes = len(stored.classes) == 2
     if two_classes and plan.positive in stored.classes:
         return open_run(stored, plan, dataset, archive)
@@ -77,15 +101,18 @@ def _run(stored: StoredRun, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
 
 
 def open_set_up(path: Path) -> SetUp:
-    with open_archive(path, PROJECT, Manifest) as (manifest, _):
+    with open_archive(path, PROJECT, Manifest) as (manifest, archive):
         names = tuple(column.name for column in manifest.dataset.columns)
-        return SetUp(manifest.dataset.asked.restored(), _known_plan(manifest.plan), names)
+        return SetUp(
+            manifest.dataset.asked.restored(),
+            _known_plan(manifest.plan, _tables(manifest, archive)),
+            names,
+        )
 
 
-def _known_plan(stored: StoredPlan, dataset: Dataset | None = None) -> Plan:
-    plan = stored.restored()
+def _known_plan(stored: StoredPlan, tables: Tables) -> Plan:
+    plan = stored.restored(tables)
     require(METRICS[plan.ranking].can_rank and plan.scheme.key in SCHEMES)
-    require(dataset is None or dataset.find(plan.selection.target))
     for choice in plan.classifiers:
         CLASSIFIERS[choice.classifier].values(dict(choice.settings))
     return plan

@@ -8,6 +8,7 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem, retyped
 from engine.data.selection import Selection
+from engine.data.steps.sequence import apply_steps
 from engine.documents.archive import require
 from engine.documents.parquet import Columns, checked_codes, from_parquet, to_parquet
 from engine.documents.schemas.run import StoredResult, StoredRun
@@ -56,7 +57,10 @@ def open_run(stored: StoredRun, plan: Plan, dataset: Dataset, archive: zipfile.Z
     return Run(plan, problem, stored.scheme.restored(), folds, findings, results, stored.versions)
 
 
-def _problem(stored: StoredRun, selection: Selection, dataset: Dataset, rows: Columns) -> Problem:
+def _problem(stored: StoredRun, selection: Selection, source: Dataset, rows: Columns) -> Problem:
+    stage = apply_steps(source, selection.steps, selection.kinds)
+    dataset = stage.dataset
+    require(dataset.find(selection.target))
     codes = checked_codes(rows["class"], _UNLABELLED, len(stored.classes))
     require(len(codes) == len(dataset))
     used = np.flatnonzero(codes >= 0)
@@ -69,6 +73,8 @@ def _problem(stored: StoredRun, selection: Selection, dataset: Dataset, rows: Co
         classes=stored.classes,
         unlabelled=np.flatnonzero(codes == _UNLABELLED),
         set_aside=tuple(each.restored() for each in stored.set_aside),
+        outcomes=stage.outcomes,
+        before_steps=source,
     )
 
 

@@ -11,6 +11,11 @@ from engine.documents.schemas.run import StoredRun, StoredStudy
 PROJECT = Format("project", 2, {1: migrated_project})
 
 
+class StoredTable(Struct, frozen=True):
+    dataset: StoredDataset
+    source: str | None
+
+
 class Manifest(Struct, frozen=True):
     dataset: StoredDataset
     plan: StoredPlan
@@ -18,3 +23,4 @@ class Manifest(Struct, frozen=True):
     studies: tuple[StoredStudy, ...]
     selected: str | None = None
     source: str | None = None
+    tables: dict[str, StoredTable] = {}  # Those that steps append or join, by their digests.

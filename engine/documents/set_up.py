@@ -7,6 +7,7 @@ from engine.common import words
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
+from engine.data.steps.kinds import Transpose
 from engine.validation.edits import using
 from engine.validation.plan import Plan
 from engine.validation.review import Review
@@ -40,19 +41,26 @@ class SetUp:
     plan: Plan
     columns: tuple[str, ...]
 
-    def _new(self, dataset: Dataset) -> list[str]:
+    def _new(self, source: Dataset) -> list[str]:
         known = set(map(name_key, self.columns))
-        return [column.name for column in dataset.columns if name_key(column.name) not in known]
+        new = [column.name for column in source.columns if name_key(column.name) not in known]
+        return [] if self._is_turned else new
 
-    def plan_for(self, dataset: Dataset) -> Plan:
+    @property
+    def _is_turned(self) -> bool:
+        """Then the file's columns are cases, which are expected to differ."""
+        return Transpose() in self.plan.selection.steps
+
+    def plan_for(self, source: Dataset) -> Plan:
         """A new column is left out: it may be one that was left out before, under another name."""
-        return replace(self.plan, selection=using(self.plan.selection, self._new(dataset), False))
+        return replace(self.plan, selection=using(self.plan.selection, self._new(source), False))
 
     def differences(self, reviewed: Review) -> Iterator[Finding]:
-        dataset, then = reviewed.problem.dataset, self.plan.selection
+        source, then = reviewed.problem.source, self.plan.selection
         unused = {then.target, *then.excluded, *set(then.left_out).difference(then.included)}
-        if gone := tuple(n for n in self.columns if n not in unused and not dataset.find(n)):
+        gone = tuple(name for name in self.columns if name not in unused and not source.find(name))
+        if gone and not self._is_turned:
             yield LackingColumns(columns=gone, severity=Severity.WARNING)
         now = reviewed.plan.selection
-        if new := tuple(n for n in self._new(dataset) if n in now.excluded and n != now.target):
+        if new := tuple(n for n in self._new(source) if n in now.excluded and n != now.target):
             yield NewColumns(columns=new)

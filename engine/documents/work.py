@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.common import words
 from engine.data.dataset import Dataset
+from engine.data.steps.kinds import Append, Attachment, Join
 from engine.studies.study import Study, still_valid
 from engine.validation.plan import Plan
 from engine.validation.run import Run
@@ -18,6 +19,12 @@ class Work:
     studies: tuple[Study, ...] = ()
     selected: str | None = None  # The key of the selected classifier.
     source: str | None = None  # The absolute path of the data file.
+
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        """The other files' tables, which the steps append or join."""
+        steps = self.plan.selection.steps + (self.run.plan.selection.steps if self.run else ())
+        return tuple(dict.fromkeys(step.table for step in steps if isinstance(step, Append | Join)))
 
     @property
     def is_stale(self) -> bool:

@@ -29,9 +29,11 @@ class Picture:
 
 def guard_of(work: Work) -> Guard:
     """Where a project does not say where its data file is now, the file's name must do."""
-    if work.source and Path(work.source).exists():
-        return Guard((Path(work.source),))
-    return Guard(names=(work.dataset.name,))
+    files = [(work.source, work.dataset.name)]
+    files += [(each.path, each.dataset.name) for each in work.attachments if each.dataset]
+    found = {path for path, _ in files if path and Path(path).exists()}
+    names = tuple(name for path, name in files if path not in found)
+    return Guard(tuple(map(Path, sorted(found))), names)
 
 
 def save(work: Work, path: Path, guard: Guard) -> None:

@@ -11,6 +11,9 @@ from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
+from engine.data.problem import Problem
+from engine.data.steps.kinds import Append, Join, Transpose
+from engine.data.steps.sequence import apply_steps
 from engine.door.opening import read
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -19,6 +22,9 @@ from engine.validation.run import Run
 if TYPE_CHECKING:
     from engine.documents.model_schema import ModelCard
     from engine.documents.predictions import Predictions
+
+# For a model's joins, each by the digest of the table that it had in training.
+Tables = Mapping[str, Dataset]
 
 
 class NeedsRefit(InputError):
@@ -38,10 +44,27 @@ class SavedModel:
     summary: str
     options: ImportOptions  # For reading new data.
 
-    def missing_columns(self, dataset: Dataset, renamed: Mapping[str, str]) -> list[str]:
+    def missing_columns(
+        self, dataset: Dataset, renamed: Mapping[str, str], tables: Tables | None = None
+    ) -> list[str]:
         from engine.documents.matching import missing_columns
 
-        return missing_columns(self.card, dataset, renamed)
+        return missing_columns(self.card, dataset, renamed, tables or {})
+
+    def missing_tables(self, dataset: Dataset, tables: Tables | None = None) -> list[Join]:
+        """The joins that can be done neither with `tables` nor by the data's own columns."""
+        from engine.documents.matching import missing_tables
+
+        return missing_tables(self.card, dataset, tables or {})
+
+    @property
+    def joins(self) -> list[Join]:
+        return [step for step in self.card.plan.selection.steps if isinstance(step, Join)]
+
+    def table_options(self, join: Join) -> ImportOptions:
+        from engine.documents.matching import table_options
+
+        return table_options(self.card, join)
 
 
 @dataclass(frozen=True)
@@ -89,6 +112,18 @@ def open_model(path: Path) -> SavedModel:
     return SavedModel(path, card, model.summary(card), matching.options_for(card))
 
 
+def raw_rows(problem: Problem) -> Dataset:
+    """The problem's rows before any step changed a cell, for a model that repeats the steps."""
+    steps = [each for each in problem.selection.steps if isinstance(each, Transpose | Append)]
+    return apply_steps(problem.source, steps).dataset
+
+
+def joined_tables(problem: Problem) -> Tables:
+    """Those that the problem's own steps look columns up in."""
+    tables = (step.table for step in problem.selection.steps if isinstance(step, Join))
+    return {table.digest: table.dataset for table in tables if table.dataset is not None}
+
+
 def predict(
     saved: SavedModel,
     dataset: Dataset,
@@ -97,17 +132,17 @@ def predict(
     rows: Array | None = None,
     renamed: Mapping[str, str] | None = None,
     classes: Mapping[str, str | None] | None = None,
+    tables: Tables | None = None,
 ) -> Applied:
     """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
     from engine.documents import matching, model, predictions
 
     card = saved.card
     try:
-        scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed)
+        scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed, tables)
     except model.StaleModel as error:
         raise NeedsRefit(str(error)) from error
     tested, about_labels = predictions.validation(scored, classes)
-    labelled = matching.new_labels(card, dataset) if rows is None else None
-    strange = [label for label in labelled[1] if label not in card.classes] if labelled else []
+    strange = [label for label in scored.label_names if label not in card.classes]
     labels = matching.guess_classes(card, strange) | dict(classes or {})
     return Applied(scored, (*scored.findings, *about_labels), tested, labels)

@@ -9,6 +9,7 @@ from engine.data import examples
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.formats import TEXT_SUFFIXES
 from engine.data.selection import Selection
+from engine.data.steps.kinds import Attachment
 from engine.data.target import guess_target
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
@@ -71,6 +72,13 @@ def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -
     if source.suffix.lower() in TEXT_SUFFIXES and not pool.gives_way:
         return read_file(source, options)
     return pool.call(read_file, source.absolute(), options, control=control)
+
+
+def attach(path: Path, options: ImportOptions, pool: Pool, control: Control) -> Attachment:
+    """Another file's table, for a step to append or join."""
+    from engine.data.steps.attachments import attached
+
+    return attached(read(path, options, pool, control), path)
 
 
 def sheet_names(path: Path, pool: Pool, control: Control) -> list[str]:

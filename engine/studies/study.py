@@ -94,7 +94,7 @@ def stored(scores: Any) -> Scores:
 
 def still_valid(studies: Sequence[Study], old: Run | None, new: Run) -> tuple[Study, ...]:
     """The studies that also hold for a new run: same rows and folds, same classifier."""
-    if old is None or old.problem.dataset is not new.problem.dataset:
+    if old is None or old.problem.source is not new.problem.source:
         return ()
     if not old.plan.shares_folds_with(new.plan):
         return ()

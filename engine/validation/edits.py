@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 
 from engine.data.checks.finding import Remedy
 from engine.data.dataset import Kind
 from engine.data.selection import ScoreColumn, Selection
 from engine.validation.plan import Plan
 from engine.validation.schemes import scheme_of, with_folds
+from engine.validation.step_edits import adding
 
 
 def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
@@ -29,30 +31,15 @@ def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selecti
     )
 
 
-def _joint_name(classes: tuple[str, ...]) -> str:
-    return " or ".join(classes) if len(classes) <= 3 else f"{classes[0]} or {len(classes) - 1} more"
-
-
-def merging(selection: Selection, classes: tuple[str, ...]) -> Selection:
-    merged = dict.fromkeys(_members(selection, classes), _joint_name(classes))
-    return replace(selection, merges=tuple((dict(selection.merges) | merged).items()))
-
-
-def one_against_rest(plan: Plan, chosen: tuple[str, ...], classes: tuple[str, ...]) -> Plan:
-    name = _joint_name(chosen)
-    merges = tuple((each, name if each in chosen else f"Not {name}") for each in classes)
-    return replace(plan.with_positive(name), selection=replace(plan.selection, merges=merges))
-
-
 def with_target(plan: Plan, target: str) -> Plan:
-    """What was said about the former target's classes goes with it."""
+    """The steps stay: they are about the table, whichever column is predicted."""
     old = plan.selection
     selection = Selection(
         target,
         old.included,
         old.excluded,
         kinds=tuple(pair for pair in old.kinds if pair[0] != old.target),
-        filters=tuple(rule for rule in old.filters if rule.column not in (target, old.target)),
+        steps=old.steps,
     )
     scheme = scheme_of("k-fold") if plan.scheme.by == target else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme)
@@ -77,12 +64,9 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
             selection = replace(selection, scores=tuple(scores))
             for name in names:
                 plan = plan.with_threshold(name, None)
-        case "drop-classes":
-            selection = replace(
-                selection, dropped=(*selection.dropped, *_members(selection, names))
-            )
-        case "merge-classes":
-            selection = merging(selection, names)
+        case "add-steps":
+            new = [step for step in remedy.steps if step not in selection.steps]
+            return reduce(adding, new, plan)
         case "grouped" | "time-ordered":
             return replace(plan, scheme=scheme_of(remedy.action, names[0] if names else None))
         case "folds":
@@ -90,8 +74,3 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
         case "rank-by":
             return replace(plan, ranking=names[0])
     return replace(plan, selection=selection)
-
-
-def _members(selection: Selection, classes: tuple[str, ...]) -> list[str]:
-    """The original classes behind these, which may themselves be merged ones."""
-    return [*classes, *(old for old, new in selection.merges if new in classes)]

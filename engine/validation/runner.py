@@ -93,7 +93,7 @@ def _scores(run: Run) -> list[Result]:
 
 
 def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
-    same_data = earlier is not None and earlier.problem.dataset is run.problem.dataset
+    same_data = earlier is not None and earlier.problem.source is run.problem.source
     if earlier is None or not same_data or not earlier.plan.shares_folds_with(run.plan):
         return []
     if earlier.versions != run.versions:

@@ -48,7 +48,7 @@ class ApplyDialog(Dialog):
         self.own_rows = parts.button(
             "The "
             f"{words.counted(len(problem.unlabelled) if problem else 0, 'unlabelled row')} here",
-            lambda: self.use_rows(problem.dataset, problem.unlabelled) if problem else None,
+            lambda: self.use_rows(door.raw_rows(problem), problem.unlabelled) if problem else None,
         )
         form = QFormLayout()
         form.addRow(
@@ -140,7 +140,9 @@ class ApplyDialog(Dialog):
             return
         saved, (dataset, rows) = self._model, self._data
         renamed, classes, pool = dict(self._renamed), dict(self._classes), self._session.clerk
-        if missing := saved.missing_columns(dataset, renamed):
+        reviewed = self._session.review
+        tables = door.joined_tables(reviewed.problem) if reviewed else {}
+        if missing := saved.missing_columns(dataset, renamed, tables):
             self._say(
                 f"The model needs {words.named(missing)}, which this data lacks. Say "
                 "where to find it.",
@@ -150,7 +152,7 @@ class ApplyDialog(Dialog):
             return
 
         def work(control: Control) -> door.Applied:
-            return door.predict(saved, dataset, pool, control, rows, renamed, classes)
+            return door.predict(saved, dataset, pool, control, rows, renamed, classes, tables)
 
         self._say("Predicting…")
         self._session.tasks.start(_LANE, Task(work, self._show, failed=self._failed))

@@ -13,7 +13,7 @@ from gui.widgets.dialog import Dialog
 DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
-    *("tutorial", "data", "classifiers", "validation", "results", "improving", "sharing"),
+    *("tutorial", "data", "steps", "classifiers", "validation", "results", "improving", "sharing"),
     *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
 )
 _IMAGE_WIDTH = 680

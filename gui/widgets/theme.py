@@ -83,6 +83,8 @@ def style_sheet() -> str:
     QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QMainWindow, QDialog, #ground {{ background: {c.window}; }}
     #card {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 8px; }}
+    #step {{ background: {c.button}; border: 1px solid {c.line}; border-radius: 6px; }}
+    #step:hover, #step:focus {{ border-color: {c.accent}; }}
     QLabel[look="heading"] {{ font-weight: 600; }}
     QLabel[look="title"] {{ font-size: 20pt; font-weight: 600; }}
     QLabel[look="muted"] {{ color: {c.muted}; }}

@@ -57,24 +57,6 @@ def test_columns_rows_and_classes(user):
         ("x1", "number"),
     ]
     assert dialog.columns.canvas.chart.title == "site, by class"
-    dialog.tabs.setCurrentIndex(1)
-    user.click("Filter rows…")
-    tick(user, user.dialog.table, 0, False)
-    user.click("Filter")
-    assert {row[1] for row in user.cells(dialog.rows.table)} == {"2"}
-    dialog.tabs.setCurrentIndex(2)
-    dialog.classes.table.selectRow(1)
-    user.click("Merge all but the selected")
-    assert user.window.dataset.positive.currentText() == "b (33.3%)"
-
-
-def test_a_continuous_target_is_offered_a_cut(user):
-    user.open()
-    user.choose(user.window.dataset.target, "age")
-    assert user.window.dataset.target.currentText() == "left"
-    user.dialog.values.setText("55")
-    user.click("Cut")
-    assert user.session.review.problem.classes == ("Under 55", "55 or more")
 
 
 def test_the_same_classifier_twice_and_an_existing_score(user):

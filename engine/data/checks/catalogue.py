@@ -4,7 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.data.checks import classes, columns, evidence, identifiers, leaks, repeats, scores
+from engine.data.checks import (
+    classes,
+    columns,
+    evidence,
+    identifiers,
+    leaks,
+    repeats,
+    scores,
+    steps,
+)
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
 from engine.data.problem import Problem
@@ -14,8 +23,14 @@ _MOST_NOTES_OF_A_TOPIC = 8
 Check = Callable[[Scene], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
-COLUMN_CHECKS: tuple[Check, ...] = (identifiers.identifiers, columns.constant, leaks.leaks)
+COLUMN_CHECKS: tuple[Check, ...] = (
+    steps.derived_leaks,
+    identifiers.identifiers,
+    columns.constant,
+    leaks.leaks,
+)
 CHECKS: tuple[Check, ...] = (
+    steps.step_troubles,
     scores.existing_scores,
     evidence.few_groups,
     repeats.repeated_subjects,

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity
+from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps
 from engine.data.names import BLANK_WORDS
 from engine.data.set_aside import Reason, SetAside
+from engine.data.steps.classes import dropping, merging
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,13 @@ def rare_classes(scene: Scene) -> Iterator[Finding]:
     names, fewest = tuple(problem.classes[code] for code in rare), int(counts.min())
     remedies = []
     if len(problem.classes) - len(rare) >= 2:
-        remedies.append(Remedy("Set these rows aside", "drop-classes", names))
+        remedies.append(
+            add_steps("Set these rows aside", dropping(problem.selection.target, names))
+        )
     if len(problem.classes) > 2 and len(rare) < len(problem.classes) - (len(rare) == 1):
         merged = names if len(rare) > 1 else (*names, problem.classes[np.argsort(counts)[1]])
-        remedies.append(Remedy(f"Merge {words.named(merged, 3)}", "merge-classes", merged))
+        step = merging(problem.selection.target, merged)
+        remedies.append(add_steps(f"Merge {words.named(merged, 3)}", step))
     if 2 <= fewest < scene.folds:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
     sizes = tuple(counts[rare].tolist())
@@ -97,7 +101,7 @@ def blank_like_class(scene: Scene) -> Iterator[Finding]:
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
     )
     if names and len(problem.classes) - len(names) >= 2:
-        remedy = Remedy("Set these rows aside", "drop-classes", names)
+        remedy = add_steps("Set these rows aside", dropping(problem.selection.target, names))
         yield BlankLikeClass(names, columns=(problem.selection.target,), remedies=(remedy,))
 
 

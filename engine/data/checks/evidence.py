@@ -7,8 +7,10 @@ from itertools import islice
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene, Severity, leave_out
+from engine.common.arrays import Array
+from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps, leave_out
 from engine.data.extremes import ordinary_bounds
+from engine.data.steps.kinds import Blank
 from engine.metrics.units import FEWEST_GROUPS, Units
 
 _MOST_NAMED = 8
@@ -74,6 +76,12 @@ class ExtremeValues(Finding, code="extreme-values"):
         )
 
 
+def _blanking(column: str, far: Array) -> Iterator[Remedy]:
+    values = np.unique(far).tolist()
+    if len(values) <= _MOST_NAMED:
+        yield add_steps("Mark as blank", Blank(column, tuple(map(words.number, values))))
+
+
 def extreme_values(scene: Scene) -> Iterator[Finding]:
     yield from islice(_extreme_columns(scene), _MOST_NAMED)
 
@@ -97,5 +105,5 @@ def _extreme_columns(scene: Scene) -> Iterator[Finding]:
                 float(np.nanmin(rest)),
                 float(np.nanmax(rest)),
                 columns=(columns[index].name,),
-                remedies=(leave_out(columns[index].name),),
+                remedies=(*_blanking(columns[index].name, far), leave_out(columns[index].name)),
             )

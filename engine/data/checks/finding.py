@@ -6,10 +6,11 @@ from typing import ClassVar, Literal
 
 from engine.common.arrays import Array
 from engine.data.problem import Problem
+from engine.data.steps.kinds import Step
 
 Action = Literal[
     "include", "exclude", "as-category", "as-scores", "grouped", "time-ordered", "folds",
-    "drop-classes", "merge-classes", "rank-by", "reverse-score",
+    "add-steps", "rank-by", "reverse-score",
 ]  # fmt: skip
 
 
@@ -27,6 +28,7 @@ class Remedy:
     action: Action
     names: tuple[str, ...] = ()
     number: int = 0
+    steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +108,10 @@ class Scene:
 
     def insisted(self, column: str) -> bool:
         return column in self.problem.selection.included
+
+
+def add_steps(label: str, *steps: Step) -> Remedy:
+    return Remedy(label, "add-steps", steps=steps)
 
 
 def use_anyway(*columns: str) -> Remedy:

@@ -10,6 +10,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.steps import derived_leaks
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 
@@ -77,7 +78,8 @@ def leaks(scene: Scene) -> Iterator[Finding]:
     rows = problem.rows[np.concatenate(members)]
     truth = np.repeat(np.arange(len(classes)), [len(each) for each in members])
     scores = {score.column for score in problem.selection.scores}
-    inputs = {column.name for column in problem.inputs} - scores
+    named = set(filter(scene.insisted, (each.columns[0] for each in derived_leaks(scene))))
+    inputs = {column.name for column in problem.inputs} - scores - named
     suspects = [
         (column, *found)
         for column in problem.columns

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from engine.data.checks import catalogue, new_data, outcomes  # noqa: F401  (loading makes their kinds known)
 from engine.data.checks.finding import Action, Finding, Remedy, Severity, WordedFinding
+from engine.documents.schemas.steps import StoredStep, restored_step, stored_step
 
 SeverityName = Literal["note", "advice", "warning"]
 SEVERITIES: dict[SeverityName, Severity] = {
@@ -29,13 +30,21 @@ class StoredRemedy(Struct, frozen=True):
     action: Action
     names: tuple[str, ...]
     number: int
+    steps: tuple[StoredStep, ...] = ()
 
     @classmethod
     def of(cls, remedy: Remedy) -> Self:
-        return cls(remedy.label, remedy.action, remedy.names, remedy.number)
+        steps = tuple(map(stored_step, remedy.steps))
+        return cls(remedy.label, remedy.action, remedy.names, remedy.number, steps)
 
     def restored(self) -> Remedy:
-        return Remedy(label=self.label, action=self.action, names=self.names, number=self.number)
+        return Remedy(
+            label=self.label,
+            action=self.action,
+            names=self.names,
+            number=self.number,
+            steps=tuple(map(restored_step, self.steps)),
+        )
 
 
 class StoredFinding(Struct, frozen=True):

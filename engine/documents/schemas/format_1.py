@@ -1,6 +1,15 @@
 """Turns the manifests of format 1 into those of format 2."""
 
+from collections.abc import Iterator
 from typing import Any
+
+import msgspec
+
+from engine.data.dataset import date_text
+from engine.data.formulas.conditions import Condition, Conditions
+from engine.data.steps.classes import dropping, merging
+from engine.data.steps.kinds import Cut, Keep, Recode, Step
+from engine.documents.schemas.steps import stored_step
 
 Json = dict[str, Any]
 
@@ -15,19 +24,67 @@ _REASONS = (
 
 
 def migrated_project(manifest: Json) -> Json:
+    manifest = manifest | {"plan": migrated_plan(manifest["plan"])}
     run = manifest["run"]
     if run is None:
         return manifest
     changed = {
+        "plan": migrated_plan(run["plan"]),
         "findings": [_finding(each) for each in run["findings"]],
         "set_aside": [_set_aside(phrase, count) for phrase, count in run["set_aside"]],
     }
     return manifest | {"run": run | changed}
 
 
+def migrated_plan(plan: Json) -> Json:
+    """Its cuts, dropped classes, filters and merges become steps, in the order that they worked."""
+    selection = plan["selection"]
+    return plan | {"selection": selection | {"steps": list(map(_json, _steps(selection)))}}
+
+
+def _json(step: Step) -> Json:
+    return dict(msgspec.to_builtins(stored_step(step)))
+
+
+def _steps(selection: Json) -> Iterator[Step]:
+    target = selection["target"]
+    if selection["cuts"]:
+        yield Cut(target, tuple(selection["cuts"]))
+    if selection["dropped"]:
+        yield dropping(target, selection["dropped"])
+    for rule in selection["filters"]:
+        yield Keep(_conditions(rule).expression())
+    if selection["merges"]:
+        yield Recode(target, tuple((old, new) for old, new in selection["merges"]))
+
+
+def _conditions(rule: Json) -> Conditions:
+    column, least, most = rule["column"], rule["least"], rule["most"]
+    if rule["values"] is not None:
+        return Conditions((Condition(column, "one-of", tuple(rule["values"])),))
+    # A range of dates, in days since 1970, ended a moment before midnight. Numbers had 4 decimals.
+    if most is not None and abs(most % 1 - 0.99999) < 1e-7:
+        least, most = date_text(least), date_text(most // 1)
+    bounds = []
+    if least is not None:
+        bounds.append(Condition(column, ">=", (least,)))
+    if most is not None:
+        bounds.append(Condition(column, "<=", (most,)))
+    return Conditions(tuple(bounds) or (Condition(column, "filled"),))
+
+
 def _finding(old: Json) -> Json:
     severity = ("note", "advice", "warning")[old["weight"]]
-    return old | {"variant": "", "figures": None, "severity": severity}
+    remedies = [_remedy(remedy, old["columns"]) for remedy in old["remedies"]]
+    return old | {"variant": "", "figures": None, "severity": severity, "remedies": remedies}
+
+
+def _remedy(old: Json, columns: list[str]) -> Json:
+    step_for = {"drop-classes": dropping, "merge-classes": merging}.get(old["action"])
+    if step_for is None:
+        return old
+    step = _json(step_for(columns[0], old["names"]))
+    return old | {"action": "add-steps", "names": [], "steps": [step]}
 
 
 def _set_aside(phrase: str, count: int) -> Json:

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from engine.data.dataset import Kind
 from engine.documents.archive import require
+from engine.documents.schemas.format_1 import migrated_plan
 from engine.model import conversion
 from engine.model.encoders import ENCODERS, DateEncoder
 from engine.model.encoding import Encoding
@@ -53,7 +54,7 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
         return len(column["levels"]) if is_unseen else value
 
     return {
-        "card": manifest["card"],
+        "card": manifest["card"] | {"plan": migrated_plan(manifest["card"]["plan"])},
         "format_1": {key: manifest[key] for key in ("form", "preparation", "calibration")},
         "check_inputs": [list(map(cell, row, columns)) for row in manifest["check_inputs"]],
         "check_outputs": manifest["check_outputs"],

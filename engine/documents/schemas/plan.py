@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from engine.classifiers.entry import Choice, Value
 from engine.data.dataset import Kind
-from engine.data.selection import Filter, ScoreColumn, Selection
+from engine.data.selection import ScoreColumn, Selection
+from engine.documents.schemas.steps import NO_TABLES, StoredStep, Tables, restored_step, stored_step
 from engine.metrics.thresholds import Rule, Threshold
 from engine.validation.plan import Plan, Scheme, SchemeKey
 
@@ -76,31 +77,14 @@ class StoredScore(Struct, frozen=True):
         return ScoreColumn(column=self.column, lower_is_positive=self.lower_is_positive)
 
 
-class StoredFilter(Struct, frozen=True):
-    column: str
-    values: tuple[str, ...] | None
-    least: float | None
-    most: float | None
-
-    @classmethod
-    def of(cls, rule: Filter) -> Self:
-        return cls(rule.column, rule.values, rule.least, rule.most)
-
-    def restored(self) -> Filter:
-        return Filter(column=self.column, values=self.values, least=self.least, most=self.most)
-
-
 class StoredSelection(Struct, frozen=True):
     target: str
     included: tuple[str, ...]
     excluded: tuple[str, ...]
     left_out: tuple[str, ...]
     kinds: tuple[tuple[str, Kind], ...]
-    cuts: tuple[float, ...]
-    merges: tuple[tuple[str, str], ...]
-    dropped: tuple[str, ...]
-    filters: tuple[StoredFilter, ...]
     scores: tuple[StoredScore, ...]
+    steps: tuple[StoredStep, ...]
 
     @classmethod
     def of(cls, selection: Selection) -> Self:
@@ -110,24 +94,18 @@ class StoredSelection(Struct, frozen=True):
             excluded=selection.excluded,
             left_out=selection.left_out,
             kinds=selection.kinds,
-            cuts=selection.cuts,
-            merges=selection.merges,
-            dropped=selection.dropped,
-            filters=tuple(map(StoredFilter.of, selection.filters)),
+            steps=tuple(map(stored_step, selection.steps)),
             scores=tuple(map(StoredScore.of, selection.scores)),
         )
 
-    def restored(self) -> Selection:
+    def restored(self, tables: Tables = NO_TABLES) -> Selection:
         return Selection(
             target=self.target,
             included=self.included,
             excluded=self.excluded,
             left_out=self.left_out,
             kinds=self.kinds,
-            cuts=self.cuts,
-            merges=self.merges,
-            dropped=self.dropped,
-            filters=tuple(rule.restored() for rule in self.filters),
+            steps=tuple(restored_step(step, tables) for step in self.steps),
             scores=tuple(score.restored() for score in self.scores),
         )
 
@@ -159,9 +137,9 @@ class StoredPlan(Struct, frozen=True):
             prevalence=plan.prevalence,
         )
 
-    def restored(self) -> Plan:
+    def restored(self, tables: Tables = NO_TABLES) -> Plan:
         return Plan(
-            selection=self.selection.restored(),
+            selection=self.selection.restored(tables),
             classifiers=tuple(choice.restored() for choice in self.classifiers),
             scheme=self.scheme.restored(),
             seed=self.seed,

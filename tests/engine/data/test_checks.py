@@ -5,11 +5,13 @@ from sklearn.datasets import load_iris
 
 from engine.common.errors import InputError
 from engine.data.checks.finding import Severity
-from engine.data.selection import Filter
+from engine.data.steps.classes import against_rest
+from engine.data.steps.kinds import Cut, Keep
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.metrics.catalogue import AUC
-from engine.validation.edits import one_against_rest, remedied
+from engine.validation.edits import remedied
 from engine.validation.review import review
+from engine.validation.step_edits import adding
 from tests.support import analysed, blobs, codes, dataset_of, noise, people, read_shared, reviewed
 
 
@@ -133,7 +135,9 @@ def test_idle_and_coded_columns_and_imbalance():
 def test_a_continuous_target_is_explained_and_can_be_cut():
     with pytest.raises(ContinuousTarget, match="Cut it into classes"):
         reviewed(people(), target="age")
-    problem = reviewed(people(), target="age", selection={"cuts": parse_cuts("60; 40,5")}).problem
+    problem = reviewed(
+        people(), target="age", selection={"steps": (Cut("age", parse_cuts("60; 40,5")),)}
+    ).problem
     assert problem.classes == ("Under 40.5", "40.5 to under 60", "60 or more")
     assert problem.counts[2] == (people().age >= 60).sum()
     with pytest.raises(InputError):
@@ -143,8 +147,8 @@ def test_a_continuous_target_is_explained_and_can_be_cut():
 def test_filters_merges_and_unlabelled_rows():
     frame = people()
     frame.loc[:4, "left"] = None
-    rules = (Filter("PLAN", ("Basic", "pro")), Filter("age", None, 45, None))
-    checked = reviewed(frame, selection={"filters": rules})
+    rules = (Keep('ONEOF([PLAN], "Basic", "pro")'), Keep("[age] >= 45"))
+    checked = reviewed(frame, selection={"steps": rules})
     assert (
         len(checked.problem)
         == (frame.left.notna() & (frame.plan != "plus") & (frame.age >= 45)).sum()
@@ -152,7 +156,8 @@ def test_filters_merges_and_unlabelled_rows():
     assert "5 rows with no “left” are set aside." in [each.message for each in checked.findings]
     three = reviewed(blobs([1, 2, 3]))
     assert three.problem.classes == ("1", "2", "3") and three.plan.positive is None
-    two = review(three.problem.dataset, one_against_rest(three.plan, ("2",), three.problem.classes))
+    step = against_rest("y", ("2",), three.problem.classes)
+    two = review(three.problem.source, adding(three.plan, step))
     assert (two.problem.classes, two.plan.positive) == (("Not 2", "2"), "2")
 
 

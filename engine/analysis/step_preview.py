@@ -1,0 +1,128 @@
+"""What a step's form shows: the values to choose from, and what the step would do."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.table import Field, Table, table_of
+from engine.data.checks.finding import Scene
+from engine.data.checks.steps import derived_leaks, troubles
+from engine.data.dataset import Column, Dataset, column_field
+from engine.data.problem import pose
+from engine.data.steps.catalogue import effect
+from engine.data.steps.kinds import Append, Cut, Keep, Rename, Transpose
+from engine.data.steps.sequence import stage_before
+from engine.data.steps.stage import Outcome, Stage
+from engine.data.target import ContinuousTarget
+from engine.data.texts import texts_of
+from engine.validation.plan import Plan
+
+MOST_VALUES = 1000
+_MOST_ROWS = 200
+_MOST_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Preview:
+    effect: str
+    warnings: tuple[str, ...]
+    table: Table
+
+
+def value_counts(column: Column, rows: Array) -> dict[str, int]:
+    """In the column's order, with "" for a blank. Of very many, the commonest and the extremes."""
+    part = replace(column, values=column.values[rows])
+    distinct, first, counts = np.unique(part.values[~part.blank], True, False, True)
+    shown = np.arange(len(distinct))
+    if len(distinct) > MOST_VALUES:
+        ends = np.r_[shown[:10], shown[-10:]]
+        shown = np.union1d(ends, np.argsort(-counts, kind="stable")[: MOST_VALUES - len(ends)])
+    if column.kind == "text":
+        names = [column.text(row) for row in rows[~part.blank][first[shown]]]
+    else:
+        names = [column.label(value) for value in distinct[shown].tolist()]
+    found = dict(zip(names, counts[shown].tolist(), strict=True))
+    if blanks := int(part.blank.sum()):
+        found[""] = blanks
+    return found
+
+
+def preview(source: Dataset, plan: Plan, start: int, count: int) -> Preview:
+    """Of `count` steps from `start` on. Raises InputError if the plan could not be used."""
+    chosen = plan.selection
+    before = stage_before(source, chosen.steps, start, chosen.kinds)
+    after = stage_before(source, chosen.steps, start + count, chosen.kinds)
+    outcomes = after.outcomes[start:]
+    warnings = [finding.message for outcome in outcomes for finding in troubles(outcome)]
+    try:
+        problem = pose(source, chosen)
+    except ContinuousTarget:  # The window asks about that next.
+        pass
+    else:
+        made = {name for outcome in outcomes for name in outcome.step.makes}
+        leaks = derived_leaks(Scene(problem.leaving_out(())))
+        warnings += [each.message for each in leaks if made.intersection(each.columns)]
+    return Preview(_effect(outcomes), tuple(warnings), _table(before, after, outcomes))
+
+
+def _effect(outcomes: tuple[Outcome, ...]) -> str:
+    if isinstance(outcomes[0].step, Rename):
+        return f"{words.counted(len(outcomes), 'column')} renamed."
+    if len(outcomes) == 1:
+        return f"{effect(outcomes[0])}."
+    each = (f"{outcome.changed:,} in {words.quoted(outcome.reads[0])}" for outcome in outcomes)
+    return f"Rows changed: {words.listed(each, 8)}."
+
+
+def _table(before: Stage, after: Stage, outcomes: tuple[Outcome, ...]) -> Table:
+    step, dataset = outcomes[0].step, after.dataset
+    rows = np.flatnonzero(after.kept)
+    if isinstance(step, Cut):
+        counts = value_counts(after.column(step.name or step.column), rows)
+        bands = [(band, counts.get(band, 0)) for band in step.bands]
+        return table_of("", ["Band", ("Rows", words.tally)], bands)
+    if isinstance(step, Append):
+        return _rows(dataset, rows[rows >= len(before.dataset)], list(dataset.columns))
+    if isinstance(step, Rename | Transpose):
+        return _rows(dataset, rows, list(dataset.columns))
+    read = [after.column(name) for outcome in outcomes for name in outcome.reads]
+    if isinstance(step, Keep):
+        return _rows(dataset, rows, list(dict.fromkeys([*read, *dataset.columns])))
+    if step.makes:
+        return _rows(dataset, rows, [*read[:4], *map(after.column, step.makes)])
+    return _changes(before, read, rows)
+
+
+def _numbers(dataset: Dataset, rows: Array) -> Field:
+    return Field("Row", dataset.row_numbers[rows], str)
+
+
+def _rows(dataset: Dataset, rows: Array, columns: list[Column]) -> Table:
+    rows = rows[:_MOST_ROWS]
+    fields = [column_field(column, rows) for column in columns[:_MOST_COLUMNS]]
+    return Table("", [_numbers(dataset, rows), *fields])
+
+
+def _changes(before: Stage, columns: list[Column], rows: Array) -> Table:
+    """The first cells that are no longer what they were."""
+    lines = []
+    for new in columns:
+        old = before.column(new.name)
+        for row in rows[_differs(old, new)[rows]][:_MOST_ROWS].tolist():
+            was, now = old.text(row) or "(blank)", _shown(new, row) or "(blank)"
+            lines.append((before.dataset.row_numbers[row], new.name, was, now))
+    return table_of("", [("Row", str), "Column", "Was", "Becomes"], sorted(lines)[:_MOST_ROWS])
+
+
+def _shown(column: Column, row: int) -> str:
+    return column.text(row) if column.kind == "text" else column.label(column.values[row])
+
+
+def _differs(old: Column, new: Column) -> Array:
+    if not old.is_coded and not new.is_coded:
+        return (old.values != new.values) & ~(old.blank & new.blank)
+    differs = pc.not_equal(texts_of(old).cells(), texts_of(new).cells())
+    return differs.to_numpy(zero_copy_only=False)

@@ -1,0 +1,205 @@
+"""What the steps did that the user may not expect."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.common import words
+from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.steps.kinds import Append, Blank, Formula, Join, Keep, Recode
+from engine.data.steps.lineage import ancestors, final_names
+from engine.data.steps.stage import Outcome
+
+
+@dataclass(frozen=True)
+class MadeFromTarget(Finding, code="leak", variant="made-from-target"):
+    target: str
+
+    @property
+    def seen(self) -> str:
+        outcome = ", so it is left out" if self.leaves_out else ""
+        return (
+            f"{words.named(self.columns)} is worked out from {words.quoted(self.target)}, the "
+            f"column to predict: a leak{outcome}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "New cases have no known class, so it could not be worked out for them."
+
+
+@dataclass(frozen=True)
+class BehindTarget(Finding, code="leak", variant="behind-target"):
+    target: str
+
+    @property
+    def seen(self) -> str:
+        outcome = ", so it is left out" if self.leaves_out else ""
+        return (
+            f"{words.named(self.columns)} holds what {words.quoted(self.target)} is worked out "
+            f"from: a possible leak{outcome}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "A classifier would only rediscover the step that made the classes."
+
+
+def derived_leaks(scene: Scene) -> Iterator[Finding]:
+    problem = scene.problem
+    target, made_from = problem.selection.target, ancestors(problem.outcomes)
+    behind = made_from.get(target, set())
+    # Of several columns behind a target, such as a weight before and after, some may be fair.
+    has_one_source = len(behind - set(made_from)) == 1
+    scores = {score.column for score in problem.selection.scores}
+    for name in dict.fromkeys([*(column.name for column in problem.inputs), *sorted(scores)]):
+        sources = made_from.get(name, set())
+        if target not in sources and behind.isdisjoint({name, *sources}):
+            continue
+        kind = MadeFromTarget if target in sources else BehindTarget
+        is_certain = target in sources or has_one_source
+        if is_certain and not scene.insisted(name) and name not in scores:
+            yield kind(target, columns=(name,), remedies=(use_anyway(name),), leaves_out=True)
+        else:
+            remedies = (leave_out(name),)
+            yield kind(target, columns=(name,), remedies=remedies, severity=Severity.WARNING)
+
+
+@dataclass(frozen=True)
+class Unmatched(Finding, code="join"):
+    table: str
+    unmatched: int
+    rows: int
+    examples: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        verb = "has" if self.unmatched == 1 else "have"
+        examples = f", such as {words.named(self.examples)}" if self.examples else ""
+        return (
+            f"{self.unmatched:,} of {words.counted(self.rows, 'row')} {verb} no match in "
+            f"{words.quoted(self.table)} by {words.named(self.columns)}{examples}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "They are kept, and are blank in the columns that were looked up."
+
+
+@dataclass(frozen=True)
+class UnsharedColumns(Finding, code="append"):
+    table: str
+
+    @property
+    def seen(self) -> str:
+        verb = "is" if len(self.columns) == 1 else "are"
+        table = words.quoted(self.table)
+        return f"{words.named(self.columns)} {verb} in only one of this table and {table}."
+
+    @property
+    def why(self) -> str:
+        return "The other one's rows are blank there, which tells which file a row came from."
+
+
+@dataclass(frozen=True)
+class UnreadAppended(Finding, code="append", variant="unread"):
+    table: str
+    rows: int
+    examples: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"In {words.counted(self.rows, 'row')} of {words.quoted(self.table)}, a cell does not "
+            f"suit its column and counts as missing, such as {words.named(self.examples)}."
+        )
+
+
+@dataclass(frozen=True)
+class Unanswered(Finding, code="formula"):
+    rows: int
+    examples: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        rows = words.listed(self.examples, 6, self.rows)
+        return (
+            f"{words.named(self.columns)} cannot be worked out in "
+            f"{words.counted(self.rows, 'row')} ({rows}), and is blank there."
+        )
+
+    @property
+    def why(self) -> str:
+        return "The usual cause is a division by zero, a logarithm of zero, or a word for a number."
+
+
+@dataclass(frozen=True)
+class IdleStep(Finding, code="idle-step"):
+    number: int
+    values: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"Step {self.number} changes nothing: no row has {words.named(self.values)} in "
+            f"{words.named(self.columns)}."
+        )
+
+
+@dataclass(frozen=True)
+class OutsideFilter(Finding, code="outside-filter"):
+    expression: str
+    rows: int
+    examples: tuple[int, ...]
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned only from rows where {Keep(self.expression).condition_text}, and "
+            f"{words.counted(self.rows, 'row is', 'rows are')} outside that "
+            f"({words.listed(self.examples, 6, self.rows)})."
+        )
+
+    @property
+    def why(self) -> str:
+        return "They are predicted all the same, but less surely, and are left out of any scores."
+
+
+@dataclass(frozen=True)
+class UncheckedFilter(Finding, code="unchecked-filter"):
+    expression: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model learned only from rows where {Keep(self.expression).condition_text}. "
+            "This file lacks the columns to check that."
+        )
+
+
+def step_troubles(scene: Scene) -> Iterator[Finding]:
+    outcomes = scene.problem.outcomes
+    for position, outcome in enumerate(outcomes):
+        yield from troubles(outcome, outcomes[position + 1 :])
+        step = outcome.step
+        if isinstance(step, Blank | Recode) and not outcome.changed:
+            values = step.values if isinstance(step, Blank) else [old for old, _ in step.pairs]
+            columns = final_names(outcome.reads, outcomes[position + 1 :])
+            yield IdleStep(position + 1, tuple(values), columns=columns)
+
+
+def troubles(outcome: Outcome, later: tuple[Outcome, ...] = ()) -> Iterator[Finding]:
+    step = outcome.step
+    if isinstance(step, Join) and outcome.failed:
+        yield Unmatched(
+            step.table.name,
+            outcome.failed,
+            outcome.rows,
+            outcome.examples,
+            columns=final_names(outcome.reads, later),
+        )
+    if isinstance(step, Formula) and outcome.failed:
+        yield Unanswered(outcome.failed, outcome.examples, columns=final_names(step.makes, later))
+    if isinstance(step, Append) and outcome.unshared:
+        yield UnsharedColumns(step.table.name, columns=final_names(outcome.unshared, later))
+    if isinstance(step, Append) and outcome.failed:
+        yield UnreadAppended(step.table.name, outcome.failed, outcome.examples)

@@ -1,0 +1,136 @@
+"""The steps between a file's columns and a model's inputs, and what is known of those columns."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from engine.data.dataset import Kind
+from engine.data.known.column import KnownColumn
+from engine.data.problem import Problem
+from engine.data.selection import Selection
+from engine.data.steps.kinds import Append, ColumnStep, Join, Keep, Rename, Step, Transpose
+from engine.data.steps.sequence import stage_before
+from engine.data.steps.stage import Outcome, Stage
+
+
+@dataclass(frozen=True)
+class Link:
+    """A step as it worked in training."""
+
+    step: Step
+    reads: tuple[str, ...]  # Spelled just as the table spelled them.
+    kind: Kind | None = None  # Of the column that it changed or made. A few rows may not show it.
+    brought: tuple[KnownColumn, ...] = ()  # By a join.
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What it takes to make some columns."""
+
+    positions: frozenset[int]  # Of the steps.
+    sources: tuple[str, ...]  # Columns of the file.
+    brought: frozenset[tuple[int, str]]  # Each join's position, and a column that it must bring.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    target: str
+    links: tuple[Link, ...] = ()
+    # Those of the file's columns that a step alters or reads. Any other is known as an input.
+    sources: tuple[KnownColumn, ...] = ()
+    kinds: tuple[tuple[str, Kind], ...] = ()
+
+    @classmethod
+    def unseen(cls, selection: Selection) -> Self:
+        """For steps that nobody watched at work, as those that format 1's settings became."""
+        links = tuple(Link(step, step.reads) for step in selection.steps)
+        return cls(selection.target, links, (), selection.kinds)
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        chosen = problem.selection
+        stages = [
+            stage_before(problem.source, chosen.steps, position, chosen.kinds)
+            for position in range(len(chosen.steps) + 1)
+        ]
+        links = tuple(map(_link, problem.outcomes, stages[1:]))
+        recipe = cls(chosen.target, links, (), chosen.kinds)
+        return replace(recipe, sources=recipe._known_sources(problem, stages))
+
+    @property
+    def is_turned(self) -> bool:
+        return any(isinstance(link.step, Transpose) for link in self.links)
+
+    def positions_of(self, kind: type[Step]) -> list[int]:
+        return [place for place, link in enumerate(self.links) if isinstance(link.step, kind)]
+
+    def trace(
+        self, names: Iterable[str], end: int | None = None, given: Collection[int] = ()
+    ) -> Trace:
+        """Of columns as they are before step `end`. The `given` joins need no key."""
+        needed = dict.fromkeys(names)
+        positions = set()
+        brought = set()
+        for position in reversed(range(len(self.links) if end is None else end)):
+            link = self.links[position]
+            step = link.step
+            alters = link.reads if isinstance(step, ColumnStep) and not step.makes else ()
+            made = [name for name in (*step.makes, *alters) if name in needed]
+            if not made:
+                continue
+            positions.add(position)
+            if isinstance(step, Join):
+                brought |= {(position, name) for name in made}
+            for name in made:
+                del needed[name]
+            if position not in given:
+                needed |= dict.fromkeys(link.reads)
+        return Trace(frozenset(positions), tuple(needed), frozenset(brought))
+
+    def plain_source(self, name: str) -> str | None:
+        """The file's name for a column that the steps at most rename."""
+        trace = self.trace([name])
+        if all(isinstance(self.links[place].step, Rename) for place in trace.positions):
+            return trace.sources[0]
+        return None
+
+    def later_names(self, source: str) -> list[str]:
+        names = [source]
+        for link in self.links:
+            if isinstance(link.step, Rename) and link.reads[0] == names[-1]:
+                names.append(link.step.name)
+        return names[1:]
+
+    def _known_sources(self, problem: Problem, stages: list[Stage]) -> tuple[KnownColumn, ...]:
+        """Not a join's key, whose values may be people's IDs, nor what only the target needs."""
+        if not self.links:
+            return ()
+        joins = self.positions_of(Join)
+        inputs = [column.name for column in problem.inputs]
+        names = list(self.trace(inputs, given=joins).sources)
+        of_target = self.trace([self.target]).sources
+        for position in self.positions_of(Keep):
+            read = self.trace(self.links[position].reads, position, joins).sources
+            names += [name for name in read if name not in of_target]
+        plain = set(map(self.plain_source, inputs))
+        first = 0
+        while first < len(self.links) and isinstance(self.links[first].step, Transpose | Append):
+            first += 1
+        known = []
+        for name in dict.fromkeys(names):
+            if name not in plain:
+                stage = next(each for each in stages[first:] if name in each.names)
+                known.append(KnownColumn.of(stage.column(name)))
+        return tuple(known)
+
+
+def _link(outcome: Outcome, after: Stage) -> Link:
+    step = outcome.step
+    if isinstance(step, Join | Append):
+        step = replace(step, table=replace(step.table, dataset=None, path=None))
+    if isinstance(step, Join):
+        brought = tuple(KnownColumn.of(after.column(name)) for name in step.makes)
+        return Link(step, outcome.reads, None, brought)
+    if isinstance(step, Keep | Append | Transpose | Rename):
+        return Link(step, outcome.reads)
+    return Link(step, outcome.reads, after.column((*step.makes, *outcome.reads)[0]).kind)

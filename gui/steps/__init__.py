@@ -1,0 +1,1 @@
+"""The list of steps, and a form for each kind."""
