@@ -7,10 +7,9 @@ import pyarrow as pa
 
 from engine.common.arrays import Array
 from engine.data.cells.date_cells import MILLISECONDS_A_DAY, DateCells, Order, days_from_parts
-from engine.data.dataset import Notation
+from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Notation
 
 ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
-SPREADSHEET_DAY_OF_1970 = 25569
 _TWO_WAYS = "could be read two ways, and are taken as {}. If not, change the import options."
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array
 from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.serial_numbers import is_serial
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
@@ -22,14 +22,28 @@ _SUBJECT_WORDS = _STUDIED_WORDS | {
     *("customer", "cust", "client", "user", "person", "student", "employee", "emp", "member"),
     *("case", "record", "row", "sample", "account", "household", "name"),
 }
-_NUMBER_WORDS = {"no", "nr", "num", "number", "code", "key", "index", "ref", "serial"}
+_NUMBER_WORDS = {"no", "nr", "num", "nbr", "number", "code", "key", "index", "ref", "serial"}
+_MEASURE_WORDS = {
+    *("income", "salary", "wage", "wages", "pay", "earnings", "price", "cost", "amount", "value"),
+    *("revenue", "sales", "turnover", "profit", "balance", "loan", "debt", "assets", "budget"),
+    *("spend", "total", "population", "pop", "area", "size", "bytes", "views", "volume", "gdp"),
+    *("mileage", "miles", "km", "distance", "age", "weight", "height", "score", "count", "worth"),
+    *("duration", "usd", "eur", "gbp", "rent", "limit", "premium", "followers", "steps"),
+}
+_JOINED = re.compile(r"(.+?)(id|no|nr|num|nbr|number|key)")
+_NUMBERED_THINGS = _SUBJECT_WORDS | {"acct", "order", "invoice", "policy", "ticket", "serial"}
 
 
 def _words(name: str) -> list[str]:
-    """With SUBJID as two."""
-    parts = name_words(name)
-    joined = parts and parts[-1].endswith("id") and parts[-1][:-2] in _SUBJECT_WORDS
-    return [*parts[:-1], parts[-1][:-2], "id"] if joined else parts or [""]
+    """With SUBJID and CLIENTNUM as two."""
+    parts = name_words(name) or [""]
+    joined = _JOINED.fullmatch(parts[-1])
+    return [*parts[:-1], *joined.groups()] if joined and joined[1] in _NUMBERED_THINGS else parts
+
+
+def is_named_as_measure(name: str) -> bool:
+    parts = _words(name)
+    return not _MEASURE_WORDS.isdisjoint(parts) and parts[-1] not in _NUMBER_WORDS | _ID_WORDS
 
 
 def is_named_as_id(name: str) -> bool:
@@ -45,7 +59,7 @@ def is_whole(column: Column, problem: Problem) -> bool:
 
 def is_identifier(column: Column, problem: Problem) -> bool:
     if column.kind in ("text", "date"):
-        return column.kind == "text"
+        return column.kind == "text" and not column.notation.choices
     if not is_whole(column, problem):
         return False
     values = column.values[problem.rows][~column.blank[problem.rows]]
@@ -66,7 +80,13 @@ def is_identifier(column: Column, problem: Problem) -> bool:
         return serial or (parts[-1] in _NUMBER_WORDS and share >= 0.8 and distinct >= 10)
     if len(values) < 8 or share < 0.95:
         return False
-    return _is_serial_number(values, column is problem.dataset.columns[0], parts[-1])
+    if sum(bool(re.match(r"0\d", column.text(row))) for row in problem.rows[:100]) > 1:
+        return True  # Only codes are padded with zeros.
+    if 2 * len(values) < len(problem) and parts[-1] not in _NUMBER_WORDS:
+        return False  # It names too few rows. Whether its blanks leak is the better question.
+    is_measure = bool(column.notation.unit) or is_named_as_measure(column.name)
+    first = column is problem.dataset.columns[0]
+    return is_serial(values, first, parts[-1] in _NUMBER_WORDS, is_measure)
 
 
 def _are_serial_codes(levels: tuple[str, ...]) -> bool:
@@ -74,17 +94,6 @@ def _are_serial_codes(levels: tuple[str, ...]) -> bool:
     shapes = {re.sub(r"\d", "0", level) for level in levels[:500]}
     counted = re.search(r"\D0|\d{3}$", levels[0])
     return len(shapes) == 1 and bool(counted and re.fullmatch(r"[^\W\d]+[-_ ]?0{2,}", min(shapes)))
-
-
-def _is_serial_number(values: Array, first: bool, last_word: str) -> bool:
-    steps, named = np.diff(values), last_word in _NUMBER_WORDS
-    in_order = (steps > 0).all() or (steps < 0).all()
-    dense = np.ptp(values) < (1.5 if len(values) >= 30 else 1) * len(values)
-    counts_on = (np.abs(steps) == 1).mean() > 0.8
-    # Account and telephone numbers are long and of one length. Amounts are spread wider.
-    lengths = np.floor(np.log10(np.abs(values) + 0.5)) + 1
-    long = lengths.min() >= (4 if named else 10) and (named or np.ptp(lengths) == 0)
-    return bool(dense or counts_on or (in_order and (first or named)) or long)
 
 
 @dataclass(frozen=True)

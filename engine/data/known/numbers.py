@@ -4,12 +4,12 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.cells.date_cells import DateCells
-from engine.data.cells.dates import SPREADSHEET_DAY_OF_1970
 from engine.data.cells.number_cells import NumberCells, other_mark, plain_numbers
 from engine.data.cells.number_forms import HOURS
 from engine.data.cells.numbers import clear_mark
 from engine.data.checks import new_data
 from engine.data.checks.finding import Severity
+from engine.data.dataset import SPREADSHEET_DAY_OF_1970
 from engine.data.known.found import Found
 from engine.data.known.units import in_known_unit, without_unit
 from engine.data.names import NO_WORDS, YES_WORDS, label_key
