@@ -66,7 +66,7 @@ def folds_for(problem: Problem, plan: Plan) -> Folds:
     if not problem.inputs and scheme.key != "all":
         raise InputError(
             "No column is left to learn from: all are IDs, text, constant or left out. "
-            "Tick at least one under “Columns and rows…”."
+            "Tick at least one on the Data page."
         )
     if scheme.key == "grouped" or (scheme.key == "all" and scheme.by):
         return divide(scheme, problem.truth, plan.seed, groups_for(problem, scheme.by))
@@ -87,7 +87,7 @@ def _moments(problem: Problem, by: str | None) -> Array:
     if blank := int(column.blank[problem.rows].sum()):
         raise InputError(
             f"{words.quoted(column.name)} is blank in {words.counted(blank, 'row')}, which cannot "
-            "be put in time order. Fill them in, or filter them out under “Columns and rows…”."
+            "be put in time order. Fill them in, or add the step “Keep rows” on the Data page."
         )
     values = column.values[problem.rows]
     return np.floor(values) if column.kind == "date" else values

@@ -5,11 +5,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.cells.dates import drawable
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Kind
 from engine.data.formulas.functions import FUNCTIONS, OPERATORS, Apply
 from engine.data.formulas.tree import Call, Constant, FormulaError, Node, Reference, column_text
 from engine.data.formulas.values import LARGEST, Context, Misuse, Value, constant, of_column
@@ -45,10 +46,10 @@ class Evaluation:
             values = np.broadcast_to(value.data, rows) + 0.0
             return Column(name, "date" if value.type == "date" else "number", values)
         texts = Texts(np.broadcast_to(value.data.codes, rows).copy(), value.data.distinct)
-        filled = texts.codes[texts.codes >= 0]
-        is_free = np.count_nonzero(np.bincount(filled)) > max(_FEW_CATEGORIES, len(filled) / 2)
-        kind = "text" if is_free else "category"
-        return read_cells(name, texts.cells(), kind, self._context.dataset)  # type: ignore[arg-type]
+        cells = pc.dictionary_encode(texts.cells())
+        most = max(_FEW_CATEGORIES, np.count_nonzero(texts.codes >= 0) / 2)
+        kind: Kind = "text" if len(cells.dictionary) > most else "category"
+        return read_cells(name, cells, kind, self._context.dataset)
 
     def condition(self, tree: Node) -> Array:
         """1 where it holds, 0 where it does not, and NaN where that is not known."""

@@ -12,6 +12,7 @@ from engine.data.texts import Texts, strings
 
 MOST_CHARACTERS = 32_767
 _MOST_IN_ALL = 500_000_000
+_BLOCK = 10_000
 _TOO_LONG = f"this makes too much text. A cell holds at most {MOST_CHARACTERS:,} characters."
 
 
@@ -23,19 +24,37 @@ def by_distinct(
     def apply(*values: Value) -> Value:
         arguments = [_coded(value, kind) for value, kind in zip(values, takes, strict=False)]
         of_row, combinations = _combinations([each.codes for each in arguments])
+        results = _results(function, arguments, combinations, gives)
+        if gives != "text":
+            numbers = results.to_numpy(zero_copy_only=False)
+            return values[0].like(gives, np.append(numbers, np.nan)[of_row])
+        is_blank = np.append(results.is_null().to_numpy(zero_copy_only=False), True)[of_row]
+        return values[0].like("text", Texts(np.where(is_blank, -1, of_row), results.fill_null("")))
+
+    return apply
+
+
+def _results(
+    function: Callable[..., str | float | None],
+    arguments: list[Texts],
+    combinations: list[Array],
+    gives: Type,
+) -> pa.Array:
+    """In blocks, between which the window's thread can run."""
+    blocks = []
+    size = 0
+    for start in range(0, max(len(combinations[0]), 1), _BLOCK):
         columns = [
-            each.distinct.take(codes).to_numpy(zero_copy_only=False).tolist()
+            each.distinct.take(codes[start : start + _BLOCK])
             for each, codes in zip(arguments, combinations, strict=True)
         ]
         if function is substitute:
-            _require_room([_substituted_length(*each) for each in zip(*columns, strict=True)])
-        results = list(map(function, *columns))
-        if gives != "text":
-            return values[0].like(gives, np.append(np.array(results, float), np.nan)[of_row])
-        made = Texts.of(strings(results))  # type: ignore[arg-type]
-        return values[0].like("text", Texts(np.append(made.codes, -1)[of_row], made.distinct))
-
-    return apply
+            size += _require_room_to_substitute(*columns)
+        if size > _MOST_IN_ALL:
+            raise Misuse(_TOO_LONG)
+        results = list(map(function, *(c.to_numpy(zero_copy_only=False).tolist() for c in columns)))
+        blocks.append(strings(results) if gives == "text" else pa.array(np.array(results, float)))  # type: ignore[arg-type]
+    return pa.concat_arrays(blocks)
 
 
 def _coded(value: Value, kind: Type) -> Texts:
@@ -47,10 +66,11 @@ def _coded(value: Value, kind: Type) -> Texts:
 
 def _combinations(arguments: list[Array]) -> tuple[Array, list[Array]]:
     """Which combination each row has (-1 with any blank), and each argument's code in them."""
+    varying = [codes for codes in arguments if len(codes) > 1]
     arguments = list(np.broadcast_arrays(*arguments))
     known = np.flatnonzero(np.min(arguments, axis=0) >= 0)
     combined = np.zeros(len(known), np.int64)
-    for codes in arguments:
+    for codes in varying:
         pairs = pa.array(combined * (int(codes.max()) + 1) + codes[known])
         combined = pc.dictionary_encode(pairs).indices.to_numpy().astype(np.int64)
     some_row = np.zeros(combined.max(initial=-1) + 1, int)
@@ -60,7 +80,7 @@ def _combinations(arguments: list[Array]) -> tuple[Array, list[Array]]:
     return of_row, [codes[some_row] for codes in arguments]
 
 
-def _require_room(lengths: Sequence[int] | Array) -> None:
+def _require_room(lengths: Array) -> None:
     if np.max(lengths, initial=0) > MOST_CHARACTERS or np.sum(lengths) > _MOST_IN_ALL:
         raise Misuse(_TOO_LONG)
 
@@ -95,8 +115,17 @@ def substitute(text: str, old: str, new: str) -> str:
     return text.replace(old, new) if old else text
 
 
-def _substituted_length(text: str, old: str, new: str) -> int:
-    return len(text) + text.count(old) * (len(new) - len(old)) if old else len(text)
+def _require_room_to_substitute(texts: pa.Array, olds: pa.Array, news: pa.Array) -> int:
+    """Before any is made. Gives the number of characters that there will be, or a few more."""
+    lengths, old, new = (
+        pc.utf8_length(each).to_numpy().astype(int) for each in (texts, olds, news)
+    )
+    if (new > old).any():
+        pairs = zip(texts.to_pylist(), olds.to_pylist(), strict=True)
+        counts = np.array([text.count(part) if part else 0 for text, part in pairs])
+        lengths = lengths + counts * (new - old)
+        _require_room(lengths)
+    return int(lengths.sum())
 
 
 def find(part: str, text: str) -> int | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
@@ -48,7 +49,7 @@ class Value:
     @property
     def blank(self) -> Array:
         if isinstance(self.data, Texts):
-            empty = np.array(self.data.distinct.to_numpy(zero_copy_only=False) == "", bool)
+            empty = pc.equal(self.data.distinct, "").to_numpy(zero_copy_only=False)
             return self.data.spread(empty, True)
         return np.isnan(self.data)
 

@@ -18,7 +18,7 @@ from engine.data.steps.attachments import notes_from, table_of
 from engine.data.steps.kinds import Append, Rename, Transpose
 from engine.data.steps.stage import KEPT, Outcome, Setting, Stage
 from engine.data.tables import from_declared
-from engine.data.texts import file_cells, read_cells, written_texts
+from engine.data.texts import file_cells, read_cells
 
 
 def transpose(stage: Stage, step: Transpose, setting: Setting) -> Stage:
@@ -125,7 +125,7 @@ def _stacked(ours: Column, dataset: Dataset, theirs: Column, other: Dataset) -> 
     theirs = as_kind(theirs, ours.kind, other)
     both = _with_cells(ours, dataset, theirs)
     if ours.kind == "text":
-        read = read_cells(ours.name, written_texts(both).cells(), "text", dataset)
+        read = read_cells(ours.name, both.written, "text", dataset)
         return replace(both, values=read.values)
     if ours.kind != "category":
         return replace(both, values=np.r_[ours.values, theirs.values])
@@ -143,10 +143,14 @@ def _with_cells(ours: Column, dataset: Dataset, theirs: Column) -> Column:
     """Numbers are kept behind the cells, since the two files may write them differently."""
     if ours.written is None and theirs.written is None:
         return ours
-    cells = pa.concat_arrays([file_cells(ours, dataset), file_cells(theirs, dataset)])
     typed = np.r_[_typed(ours), _typed(theirs)]
-    written = pc.dictionary_encode(cells)
+    written = pa.concat_arrays([_encoded(ours, dataset), _encoded(theirs, dataset)])
     return replace(ours, written=written, typed=None if np.isnan(typed).all() else typed)
+
+
+def _encoded(column: Column, dataset: Dataset) -> pa.Array:
+    cells = file_cells(column, dataset) if column.written is None else column.written
+    return pc.dictionary_encode(cells).cast(pa.dictionary(pa.int32(), pa.string()))
 
 
 def _typed(column: Column) -> Array:

@@ -26,6 +26,7 @@ from engine.data.texts import (
     written_texts,
 )
 
+_GLANCE = 100
 _MOST_LABELLED = 5 * limits.MOST_CLASSES
 
 
@@ -83,7 +84,7 @@ def _changed(
         column = _with_levels(as_kind(original, "category", dataset), pair_of_row, news, dataset)
     alters = np.array([old != new for old, new in pairs] + [False])[pair_of_row]
     changed = stage.count(alters & ~(original.blank & column.blank))
-    if original.is_coded and changed:
+    if original.is_coded and changed and _is_number(texts_of(column), dataset, _GLANCE).all():
         column = _as_numbers_if_mended(original, column, dataset)
     return stage.replacing(original, column, Outcome(step, stage.count(), changed, (column.name,)))
 
@@ -100,14 +101,23 @@ def matched(column: Column, wanted: list[str], dataset: Dataset) -> Array:
         # A cell's own spelling counts first: '<5' apart from 5, or a 'refused' that was not read.
         written = written_texts(column)
         as_written = written.spread(positions_in(written.distinct, strings(wanted)), -1)
-        if column.kind == "number" and has_own_labels(column):  # As codes, 1.10 is not 1.1.
-            found[np.isin(found, as_written)] = -1
+        if column.kind == "number":
+            found[_other_codes(column, written, found, as_written)] = -1
         found = np.where(as_written >= 0, as_written, found)
     if column.notation.labels:
         found = np.where(found >= 0, found, _by_label_or_code(column, wanted, found))
     if "" in wanted:
         found = np.where(column.blank & (found < 0), wanted.index(""), found)
     return found
+
+
+def _other_codes(column: Column, written: Texts, found: Array, as_written: Array) -> Array:
+    """The rows that match only by value, where 1.10 is not 1.1, nor 007 the same as 7."""
+    rows = np.flatnonzero((as_written < 0) & np.isin(found, as_written[as_written >= 0]))
+    cells = Texts(written.codes[rows], written.distinct).cells()
+    rows = rows[pc.match_substring_regex(cells, r"^[\d.,]+$").to_numpy(zero_copy_only=False)]
+    is_code = len(rows) > 0 and not column.notation.unit and has_own_labels(column)
+    return rows if is_code else rows[:0]
 
 
 def _by_label_or_code(column: Column, wanted: list[str], found: Array) -> Array:
@@ -180,8 +190,9 @@ def _with_numbers(column: Column, pair_of_row: Array, news: list[str], new: list
 
 def _with_texts(column: Column, pair_of_row: Array, news: list[str], dataset: Dataset) -> Column:
     column = _rewritten(column, pair_of_row, news)
-    read = read_cells(column.name, written_texts(column).cells(), "text", dataset)
-    return replace(column, values=read.values)
+    if not any(news):
+        return replace(column, values=np.where(pair_of_row >= 0, -1, column.values))
+    return replace(column, values=read_cells(column.name, column.written, "text", dataset).values)
 
 
 def _with_levels(column: Column, pair_of_row: Array, news: list[str], dataset: Dataset) -> Column:
@@ -212,9 +223,9 @@ def _as_numbers_if_mended(before: Column, after: Column, dataset: Dataset) -> Co
     return as_kind(after, "number", dataset)
 
 
-def _is_number(texts: Texts, dataset: Dataset) -> Array:
+def _is_number(texts: Texts, dataset: Dataset, most: int | None = None) -> Array:
     """Of each distinct text that some row has. A code such as 007 is none."""
-    present = texts.distinct.take(np.flatnonzero(np.bincount(texts.codes[texts.codes >= 0])))
+    present = texts.distinct.take(np.flatnonzero(np.bincount(texts.codes[texts.codes >= 0]))[:most])
     mark = "," if dataset.used.decimal == "," else r"\."
     pattern = rf"^[-+]?(0|[1-9]\d*)({mark}\d+)?$"
     return pc.match_substring_regex(present, pattern).to_numpy(zero_copy_only=False)

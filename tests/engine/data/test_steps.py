@@ -5,11 +5,13 @@ import weakref
 from dataclasses import replace
 
 import numpy as np
+import pyreadstat
 import pytest
 
 from engine.common.errors import InputError
 from engine.data.checks.finding import Severity
 from engine.data.kinds import as_kind
+from engine.data.reading import read_file
 from engine.data.selection import ScoreColumn, Selection
 from engine.data.steps.attachments import attached, joining
 from engine.data.steps.catalogue import effect
@@ -47,6 +49,21 @@ def test_a_blanked_value_stays_blank_in_any_kind_and_the_source_is_untouched():
     assert effect(stage.outcomes[0]) == "2 rows changed"
     assert as_kind(stage.dataset.column("age"), "category", source).blank.tolist()[::2] == [1, 1]
     assert source.column("age").values[0] == 999
+
+
+def test_a_value_is_blanked_however_it_is_written():
+    stage = stepped("fee,y\n$0.00,a\n0,b\n0.0,a\n$5.50,b\n$7.25,b\n", Blank("fee", ("0",)))
+    assert shown(stage, "fee") == ["", "", "", "5.5", "7.25"]
+
+
+def test_a_labelled_value_is_found_by_its_label_or_its_code(tmp_path):
+    frame = pd.DataFrame({"age": [*range(20, 30), 999.0], "sex": [1.0, 2.0] * 5 + [9.0]})
+    labels = {"age": {999: "Refused"}, "sex": {1: "F", 2: "M", 9: "Unsaid"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    source = read_file(tmp_path / "a.sav")
+    stage = apply_steps(source, [Blank("age", ("refused",)), Blank("sex", ("9",))])
+    assert [shown(stage, name)[-2:] for name in ("age", "sex")] == [["29", ""], ["M", ""]]
+    assert np.nanmax(as_kind(stage.column("sex"), "number", source).values) == 2
 
 
 def test_blanking_a_category_a_date_and_a_decimal_comma():

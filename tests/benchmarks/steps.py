@@ -1,0 +1,77 @@
+"""Times each kind of step on a generated table.
+
+python tests/benchmarks/steps.py [ROWS]
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+import numpy as np
+import pandas as pd
+
+from engine.data.reading import read_file
+from engine.data.steps import catalogue  # noqa: F401  (loaded before the clock starts)
+from engine.data.steps.attachments import attached, joining
+from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, Rename
+from engine.data.steps.sequence import apply_steps
+
+
+def table(rows):
+    random = np.random.default_rng(0)
+    days = pd.to_timedelta(random.integers(0, 20_000, rows), "D")
+    columns = {
+        "id": [f"C{number:07}" for number in random.permutation(rows)],
+        "age": random.integers(18, 99, rows),
+        "weight": random.normal(75, 12, rows).round(4),
+        "income": [f"${value:,.2f}" for value in random.gamma(2, 20_000, rows)],
+        "region": random.choice(["North", "South", "East", "Nrth"], rows),
+        "born": pd.Timestamp("1950-01-01") + days,
+        "left": random.choice(["Yes", "No"], rows),
+    }
+    return pd.DataFrame(columns)
+
+
+def read(frame, folder, name):
+    frame.to_csv(Path(folder, name), index=False)
+    return read_file(Path(folder, name))
+
+
+def steps_for(source, lookup):
+    formulas = (
+        "LN([weight]) / ([age] / 100) ^ 2",
+        'IF(AND([age] >= 65, [region] = "north"), "old", "young")',
+        'DATEDIF([born], "2024-01-31", "Y")',
+        "LEFT([id], 4)",
+        'SUBSTITUTE([id], "C", "D")',
+        '[region] & "-" & [weight]',
+    )
+    return [
+        Rename("age", "years"),
+        Blank("age", ("98",)),
+        Blank("income", ("0",)),
+        Blank("id", ("C0000001",)),
+        Recode("region", (("Nrth", "North"),)),
+        Cut("weight", (60, 90)),
+        *(Formula(each, name="new") for each in formulas),
+        Keep("AND([age] >= 30, [age] <= 60)"),
+        Keep('[id] <> "C0000001"'),
+        joining(source, "id", attached(lookup)),
+        Append(attached(source)),
+    ]
+
+
+if __name__ == "__main__":
+    frame = table(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    with tempfile.TemporaryDirectory() as folder:
+        source = read(frame, folder, "people.csv")
+        other = frame[["id", "weight", "region"]][::-1].set_axis(["id", "score", "team"], axis=1)
+        lookup = read(other, folder, "lookup.csv")
+    for step in steps_for(source, lookup):
+        start, processor = time.perf_counter(), time.process_time()
+        apply_steps(source, [step])
+        seconds, busy = time.perf_counter() - start, time.process_time() - processor
+        print(f"{seconds:5.2f} s ({busy:.2f} s of processor)  {step.describe()}")
