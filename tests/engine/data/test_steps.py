@@ -5,6 +5,7 @@ import weakref
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyreadstat
 import pytest
 
