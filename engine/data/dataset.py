@@ -102,6 +102,18 @@ class Column:
             typed=None if self.typed is None else self.typed[rows],
         )
 
+    def bare(self, rows: Array | slice = slice(None)) -> "Column":
+        """Only what a model needs of it, to send to a worker."""
+        written = self.written if self.kind == "text" else None
+        if written is not None and not isinstance(rows, slice):
+            written = written.take(rows)
+        return Column(self.name, self.kind, self.values[rows], written=written)
+
+    @property
+    def is_list(self) -> bool:
+        """Of ticked choices, each of which has a column of its own."""
+        return self.kind == "text" and bool(self.notation.choices)
+
     @property
     def is_coded(self) -> bool:
         return self.kind in ("category", "text")

@@ -12,6 +12,7 @@ from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
+from engine.data.prose import is_prose
 from engine.data.selection import Selection
 from engine.data.set_aside import Reason, SetAside
 from engine.data.steps.kinds import Keep
@@ -51,7 +52,7 @@ class Problem:
         """The columns that classifiers learn from."""
         chosen = self.selection
         unused = set(chosen.left_out).difference(chosen.included).union(chosen.excluded)
-        usable = [c for c in self.columns if c.name not in unused and c.kind != "text"]
+        usable = [c for c in self.columns if c.name not in unused and not c.is_list]
         scores = {score.column for score in chosen.scores}.difference(chosen.included)
         return tuple([column for column in usable if column.name not in scores] or usable)
 
@@ -160,7 +161,8 @@ def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
     columns = []
     for column in dataset.columns:
         kind = kinds.get(column.name, column.kind)
-        if kind == "text" and column.name in included:
+        is_insisted = kind == "text" and column.name in included and column.name not in kinds
+        if is_insisted and not is_prose(column):  # An ID has no words to learn from.
             kind = "category"
         if column.name in scores and column.notation.labels:  # Its codes are the score.
             kind = "number"

@@ -55,3 +55,9 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
         yield f"Only a column's {most} commonest categories were kept apart."
     if any(column.kind == "date" for column in numbers):
         yield "Dates were expanded into day, season, hour and weekday."
+    if texts := [column.name for column in problem.inputs if column.kind == "text"]:
+        yield (
+            f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
+            "regression on the TF-IDF of its words and word pairs, cross-fitted within the "
+            "training rows."
+        )

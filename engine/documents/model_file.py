@@ -16,6 +16,7 @@ from engine.documents.schemas import model_format_1
 from engine.documents.schemas.model_parts import PartWriter, read_part
 from engine.metrics.catalogue import METRICS
 from engine.model.model import Model
+from engine.model.words import WordEncoder
 
 _ARRAYS = "arrays.bin"
 _CHECK_ROWS = 24
@@ -31,7 +32,7 @@ class SavedModel:
 
 def write_model(saved: SavedModel, path: Path) -> None:
     card, model = saved.card, saved.model
-    writer, made_up = PartWriter(), _made_up_rows(card.columns)
+    writer, made_up = PartWriter(), _made_up_rows(saved)
     manifest = Manifest(
         card=StoredCard.of(card),
         check_inputs=made_up,
@@ -68,26 +69,36 @@ def _require_sound(card: ModelCard) -> None:
     require(positive in card.classes if len(card.classes) == 2 else not positive)
 
 
-def _made_up_rows(columns: Sequence[KnownColumn]) -> Rows:
+def _made_up_rows(saved: SavedModel) -> Rows:
     """With blanks, and with categories that the model never saw."""
     random = np.random.default_rng(0)
-    values = np.column_stack(
-        [
-            random.integers(len(column.levels) + 1, size=_CHECK_ROWS).astype(float)
-            if column.kind == "category"
-            else random.uniform(column.least or 0, column.most or 0, _CHECK_ROWS)
-            for column in columns
-        ]
-    )
-    values[random.random(values.shape) < 0.05] = np.nan
-    return [[None if math.isnan(value) else value for value in row] for row in values.tolist()]
+    columns = []
+    for known, encoder in zip(saved.card.columns, saved.model.encoding.encoders, strict=True):
+        if isinstance(encoder, WordEncoder):
+            terms = [*encoder.terms[:1000], "other"]
+            cells = [" ".join(random.choice(terms, 8)) for _ in range(_CHECK_ROWS)]
+        elif known.kind == "category":
+            cells = random.integers(len(known.levels) + 1, size=_CHECK_ROWS).tolist()
+        else:
+            cells = random.uniform(known.least or 0, known.most or 0, _CHECK_ROWS).tolist()
+        is_blank = random.random(_CHECK_ROWS) < 0.05
+        columns.append([None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)])
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def _answers(saved: SavedModel, rows: Rows) -> list[list[float]]:
-    columns = [
-        Column(known.name, known.kind, np.nan_to_num(cells, nan=-1).astype(np.int32))
-        if known.kind == "category"
-        else Column(known.name, known.kind, cells)
-        for known, cells in zip(saved.card.columns, np.array(rows, float).T, strict=True)
-    ]
+    pairs = zip(saved.card.columns, zip(*rows, strict=True), strict=True)
+    columns = [_column(known, cells) for known, cells in pairs]
     return saved.model.probabilities(columns, np.arange(len(rows))).tolist()
+
+
+def _column(known: KnownColumn, cells: Sequence[float | str | None]) -> Column:
+    if known.kind == "text":
+        import pyarrow as pa
+
+        codes = np.array([-1 if cell is None else 0 for cell in cells])
+        return Column(known.name, known.kind, codes, written=pa.array(cells, pa.string()))
+    values = np.array(cells, float)
+    if known.kind == "category":
+        values = np.nan_to_num(values, nan=-1).astype(np.int32)
+    return Column(known.name, known.kind, values)

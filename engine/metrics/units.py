@@ -14,7 +14,7 @@ from engine.common.arrays import Array, ratio
 
 FEWEST_GROUPS = 8  # That hold a class, before anything is recommended.
 _MOST_BLOCKS = 1000
-_BOOTSTRAP_BUDGET = 20_000_000  # Predictions looked at; sets the number of draws on large data.
+_BOOTSTRAP_BUDGET = 6_000_000  # Predictions looked at; sets the number of draws on large data.
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Kind
 from engine.model.parts import Encoder
+from engine.model.words import WordEncoder
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,5 @@ ENCODERS: dict[Kind, type[Encoder]] = {
     "number": NumberEncoder,
     "category": CategoryEncoder,
     "date": DateEncoder,
+    "text": WordEncoder,
 }

@@ -16,12 +16,10 @@ _WORKER_BYTES = 500_000_000  # Libraries, and the folds' preparation that a work
 
 
 def prepared_width(problem: Problem, one_hot: bool) -> int:
-    categories = sum(column.is_coded for column in problem.inputs)
-    most = level_limit(len(problem), categories) if one_hot else 1
-    return sum(
-        min(len(column.levels), most) if column.is_coded else 1 + 6 * (column.kind == "date")
-        for column in problem.inputs
-    )
+    categories = [column for column in problem.inputs if column.kind == "category"]
+    most = level_limit(len(problem), len(categories)) if one_hot else 1
+    widths = {"number": 1, "date": 7, "text": len(problem.classes) + 1}
+    return sum(widths.get(each.kind) or min(len(each.levels), most) for each in problem.inputs)
 
 
 def worker_bytes(problem: Problem) -> int:

@@ -23,12 +23,8 @@ def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
 
 
 def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selection:
-    chosen = dict.fromkeys(names, kind)
-    # Insisting on a text column makes it a category, so calling it text ends the insisting.
-    included = tuple(name for name in selection.included if kind != "text" or name not in chosen)
-    return replace(
-        selection, included=included, kinds=tuple((dict(selection.kinds) | chosen).items())
-    )
+    kinds = dict(selection.kinds) | dict.fromkeys(names, kind)
+    return replace(selection, kinds=tuple(kinds.items()))
 
 
 def with_target(plan: Plan, target: str) -> Plan:
@@ -52,6 +48,8 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
             selection = using(selection, names, remedy.action == "include")
         case "as-category":
             selection = with_kind(selection, names, "category")
+        case "as-words":
+            selection = with_kind(selection, names, "text")
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
         case "reverse-score":

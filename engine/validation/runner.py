@@ -10,7 +10,6 @@ import engine
 from engine.classifiers.catalogue import BASELINE
 from engine.classifiers.entry import Choice
 from engine.common.errors import Cancelled, InputError
-from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -33,7 +32,7 @@ def library_versions() -> dict[str, str]:
 
 def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
-    columns = tuple(Column(each.name, each.kind, each.values[rows]) for each in problem.inputs)
+    columns = tuple(each.bare(rows) for each in problem.inputs)
     labels = Labels(problem.truth, folds.groups, folds.moments)
     return Workload(columns, labels, problem.classes, folds, plan.seed, plan.tune, plan.calibrate)
 

@@ -14,6 +14,7 @@ from engine.data.cells.numbers import Mark, Numbers, parse_numbers, stand_ins
 from engine.data.cells.receipt import Receipt
 from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Column, ImportOptions, Kind, Notation
+from engine.data.prose import is_prose
 from engine.data.names import name_words
 
 _DATE_WORDS = frozenset(
@@ -21,6 +22,7 @@ _DATE_WORDS = frozenset(
 )
 _GLANCE = 300
 _MOST_CODES = 20_000  # More different numbers than this are measures, whose last zeros are idle.
+_MOST_SET_PHRASES = 100  # More different sentences than this are free text.
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class ColumnReader:
             self.receipt.mixture(name, spellings, numbers.values)
         if kind is None and _is_free_text(spellings, blank):
             return read_text(name, spellings)
+        is_varied = kind is None and len(spellings.texts) > _MOST_SET_PHRASES
+        if is_varied and is_prose(column := read_text(name, spellings)):
+            return column
         self.receipt.blanks(name, spellings, blank, ordinary=True)
         return read_categories(name, spellings, blank, self.options.keep_case, self.receipt, order)
 

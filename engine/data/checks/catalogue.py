@@ -14,6 +14,7 @@ from engine.data.checks import (
     scores,
     steps,
 )
+from engine.data.checks import text
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
 from engine.data.problem import Problem
@@ -39,6 +40,7 @@ CHECKS: tuple[Check, ...] = (
     classes.rare_classes,
     classes.imbalance,
     columns.dates,
+    text.free_text,
     evidence.extreme_values,
     columns.mostly_empty,
     columns.category_codes,

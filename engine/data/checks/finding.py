@@ -10,7 +10,7 @@ from engine.data.steps.kinds import Step
 
 Action = Literal[
     "include", "exclude", "as-category", "as-scores", "grouped", "time-ordered", "folds",
-    "add-steps", "rank-by", "reverse-score",
+    "add-steps", "rank-by", "reverse-score", "as-words",
 ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from engine.data.checks.serial_numbers import is_serial
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
+from engine.data.prose import is_prose
 
 _ID_WORDS = {"id", "uuid", "guid", "mrn", "identifier", "pid", "eid", "seqn", "email"}
 _STUDIED_WORDS = {
@@ -59,7 +60,7 @@ def is_whole(column: Column, problem: Problem) -> bool:
 
 def is_identifier(column: Column, problem: Problem) -> bool:
     if column.kind in ("text", "date"):
-        return column.kind == "text" and not column.notation.choices
+        return column.kind == "text" and not column.is_list and not is_prose(column)
     if not is_whole(column, problem):
         return False
     values = column.values[problem.rows][~column.blank[problem.rows]]
@@ -102,7 +103,7 @@ class Identifier(Finding, code="identifier"):
 
     @property
     def seen(self) -> str:
-        what = "an ID or free text" if self.may_be_text else "an ID"
+        what = "an ID or a name" if self.may_be_text else "an ID"
         return f"{words.named(self.columns)} looks like {what}, so it is left out."
 
     @property
@@ -125,7 +126,7 @@ def identifiers(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     chosen = problem.selection
     settled = {*chosen.excluded, *(score.column for score in chosen.scores)}
-    settled |= {name for name, kind in chosen.kinds if kind != "text"}
+    settled |= {name for name, _ in chosen.kinds}
     for column in problem.columns:
         name = column.name
         if name in settled or not is_identifier(problem.dataset.column(name), problem):

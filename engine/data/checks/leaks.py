@@ -91,7 +91,7 @@ def leaks(scene: Scene) -> Iterator[Finding]:
     for place, (column, score, by_blank) in enumerate(sorted(suspects, key=lambda each: -each[1])):
         leaves_out = column.name in certain and others_remain and not scene.insisted(column.name)
         if leaves_out or place < _MOST_NAMED:
-            yield _finding(column, problem.selection.target, score, by_blank, leaves_out)
+            yield _finding(column, problem, score, by_blank, leaves_out)
     others = inputs - {column.name for column, _, _ in suspects}
     lesser = (_telling_blanks(each, problem) for each in problem.inputs if each.name in others)
     yield from islice(filter(None, lesser), _MOST_NAMED)
@@ -141,10 +141,12 @@ def _is_unfitted_text(column: Column, scene: Scene) -> bool:
     return column.kind == "text" and column.name not in scene.problem.selection.excluded
 
 
-def _finding(column: Column, target: str, score: float, blank: bool, leaves_out: bool) -> Finding:
-    name, unused = column.name, leaves_out or column.kind == "text"
+def _finding(
+    column: Column, problem: Problem, score: float, blank: bool, leaves_out: bool
+) -> Finding:
+    name, unused = column.name, leaves_out or column not in problem.inputs
     return Leak(
-        target,
+        problem.selection.target,
         float(score),
         blank,
         unused,

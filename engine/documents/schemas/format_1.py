@@ -24,12 +24,13 @@ _REASONS = (
 
 
 def migrated_project(manifest: Json) -> Json:
-    manifest = manifest | {"plan": migrated_plan(manifest["plan"])}
+    texts = {each["name"] for each in manifest["dataset"]["columns"] if each["kind"] == "text"}
+    manifest = manifest | {"plan": _without_words(migrated_plan(manifest["plan"]), texts)}
     run = manifest["run"]
     if run is None:
         return manifest
     changed = {
-        "plan": migrated_plan(run["plan"]),
+        "plan": _without_words(migrated_plan(run["plan"]), texts),
         "findings": [_finding(each) for each in run["findings"]],
         "set_aside": [_set_aside(phrase, count) for phrase, count in run["set_aside"]],
     }
@@ -40,6 +41,21 @@ def migrated_plan(plan: Json) -> Json:
     """Its cuts, dropped classes, filters and merges become steps, in the order that they worked."""
     selection = plan["selection"]
     return plan | {"selection": selection | {"steps": list(map(_json, _steps(selection)))}}
+
+
+def _without_words(plan: Json, texts: set[str]) -> Json:
+    """Format 1 never learned from words: text was left out or, if insisted on, a category."""
+    selection = plan["selection"]
+    kinds = dict.fromkeys(texts, "text") | dict(selection["kinds"])
+    texts = {name for name, kind in kinds.items() if kind == "text"}
+    insisted = sorted(texts.intersection(selection["included"]))
+    unused = texts.difference(insisted, selection["excluded"], [selection["target"]])
+    unused = unused.difference(selection["left_out"]) | unused.intersection(dict(selection["kinds"]))
+    changed = {
+        "kinds": list((dict(selection["kinds"]) | dict.fromkeys(insisted, "category")).items()),
+        "excluded": [*selection["excluded"], *sorted(unused)],
+    }
+    return plan | {"selection": selection | changed}
 
 
 def _json(step: Step) -> Json:

@@ -17,6 +17,7 @@ from engine.model.predictors.linear import Constant, Linear, Network
 from engine.model.predictors.neighbours import Neighbours
 from engine.model.predictors.trees import Trees
 from engine.model.preparation import Preparation
+from engine.model.words import WordEncoder
 
 # This table is the stored format: each part's name, its class, and its fields in the order that
 # the class takes them. Classes may move and be renamed; these names may not.
@@ -25,6 +26,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "number": (encoders.NumberEncoder, ""),
     "category": (encoders.CategoryEncoder, ""),
     "date": (encoders.DateEncoder, "whole_days"),
+    "words": (WordEncoder, "terms rarity weights"),
     "preparation": (
         Preparation,
         "numbers centres scales flagged categories slots ranks bounded bounds",

@@ -1,0 +1,132 @@
+"""The encoder of free text: a score for each class, from weights on words and word pairs.
+
+Classifiers then take the scores as they take any number, beside the other columns. A training
+row's score comes from weights that were learned without it, or they would trust it too much.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.data.dataset import Column
+from engine.data.prose import words_of
+from engine.metrics.splits import Labels
+from engine.model.parts import Encoder
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_INNER_FOLDS = 4
+_FEWEST_ROWS = 2  # That hold a term. One row's own words stay out of a saved model.
+_MOST_TERMS = 50_000
+_MOST_WEIGHTS = 1_000_000
+_STEPS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class _Terms:
+    """Which terms each row holds. Nothing in it is learned, so all folds share it."""
+
+    names: Sequence[str]
+    held: "csr_array"
+    lengths: Array  # The logarithm of each row's count of words; NaN for a blank.
+
+
+_KNOWN: "WeakKeyDictionary[Column, _Terms]" = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class WordEncoder(Encoder):
+    terms: tuple[str, ...]
+    rarity: Array  # Inverse document frequency.
+    weights: Array  # Terms by classes; with two classes, only the second's.
+
+    @classmethod
+    def fit_transform(cls, column: Column, rows: Array, labels: Labels) -> tuple[Self, Array]:
+        if column not in _KNOWN:
+            _KNOWN[column] = _all_terms(column)
+        known = _KNOWN[column]
+        held = known.held[rows]
+        targets = np.eye(labels.truth.max() + 1, dtype=np.float32)[labels.truth]
+        targets = targets[:, 1:] if targets.shape[1] == 2 else targets
+        counts = np.bincount(held.indices, minlength=held.shape[1])
+        most = min(_MOST_TERMS, _MOST_WEIGHTS // targets.shape[1])
+        kept = np.argsort(-counts, kind="stable")[:most]
+        kept = np.sort(kept[counts[kept] >= _FEWEST_ROWS])
+        rarity = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
+        X = _weighted(held[:, kept], rarity)
+        encoder = cls(tuple(known.names[at] for at in kept), rarity, _ridge(X, targets))
+        scores = np.zeros(targets.shape)  # Rows that have no earlier ones lean neither way.
+        for train, test in labels.splits(_INNER_FOLDS, 0):
+            scores[test] = X[test] @ _ridge(X[train], targets[train])
+        return encoder, np.vstack([scores.T, known.lengths[rows]])
+
+    @property
+    def are_categories(self) -> tuple[bool, ...]:
+        return (False,) * (self.weights.shape[1] + 1)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.terms)}
+
+    def transform(self, column: Column, rows: Array) -> Array:
+        held, lengths = _held(_texts(column, rows), self._places.get, lambda: len(self.terms))
+        return np.vstack([(_weighted(held, self.rarity) @ self.weights).T, lengths])
+
+
+def _texts(column: Column, rows: Array) -> Iterable[str]:
+    assert column.written is not None
+    pairs = zip(column.written.take(rows).to_pylist(), column.values[rows].tolist(), strict=True)
+    return (text if text and code >= 0 else "" for text, code in pairs)
+
+
+def _all_terms(column: Column) -> _Terms:
+    places: dict[str, int] = {}
+
+    def place_of(term: str) -> int:
+        return places.setdefault(term, len(places))
+
+    held, lengths = _held(_texts(column, np.arange(len(column.values))), place_of, places.__len__)
+    shared = np.flatnonzero(np.bincount(held.indices, minlength=len(places)) >= _FEWEST_ROWS)
+    names = list(places)
+    return _Terms([names[at] for at in shared], held[:, shared], lengths)
+
+
+def _held(
+    texts: Iterable[str], place_of: Callable[[str], int | None], count: Callable[[], int]
+) -> tuple["csr_array", Array]:
+    from scipy.sparse import csr_array
+
+    places: list[int] = []
+    starts, lengths = [0], []
+    for text in texts:
+        words = words_of(text)
+        terms = dict.fromkeys([*words, *map(" ".join, pairwise(words))])
+        places += [place for place in map(place_of, terms) if place is not None]
+        starts.append(len(places))
+        lengths.append(len(words) if text else np.nan)
+    parts = np.ones(len(places), np.float32), np.array(places, np.int32), np.array(starts, np.int32)
+    return csr_array(parts, shape=(len(lengths), count())), np.log1p(lengths)
+
+
+def _weighted(held: "csr_array", rarity: Array) -> "csr_array":
+    """TF-IDF, with each row of length 1."""
+    X = held.copy()
+    X.data = rarity[X.indices]
+    X.data /= np.repeat(np.sqrt(held @ rarity**2), np.diff(X.indptr))
+    return X
+
+
+def _ridge(X: "csr_array", targets: Array) -> Array:
+    from scipy.sparse.linalg import lsqr
+
+    weights = np.zeros((X.shape[1], targets.shape[1]), np.float32)
+    for code, wanted in enumerate((targets - targets.mean(axis=0)).T if X.nnz else ()):
+        weights[:, code] = lsqr(X, wanted, damp=1.0, iter_lim=_STEPS)[0]
+    return weights
