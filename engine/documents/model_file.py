@@ -1,6 +1,5 @@
 """Writes a Model with its card, and opens one again, checked against its own stored answers."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,7 +81,9 @@ def _made_up_rows(saved: SavedModel) -> Rows:
         else:
             cells = random.uniform(known.least or 0, known.most or 0, _CHECK_ROWS).tolist()
         is_blank = random.random(_CHECK_ROWS) < 0.05
-        columns.append([None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)])
+        columns.append(
+            [None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
+        )
     return [list(row) for row in zip(*columns, strict=True)]
 
 

@@ -67,7 +67,10 @@ def columns_finding(work: Workload, area: float) -> Finding:
     if fewest is None:
         return TooGood(area, False, columns=names, severity=Severity.NOTE)
     remedies = (leave_out(*names),) if len(names) < len(work.columns) else ()
-    return TooGood(area, True, columns=names, remedies=remedies, severity=Severity.WARNING)
+    # One text holds thousands of words, and may well say all that there is to know.
+    is_text = any(work.columns[index].kind == "text" for index in chosen)
+    severity = Severity.ADVICE if is_text else Severity.WARNING
+    return TooGood(area, True, columns=names, remedies=remedies, severity=severity)
 
 
 def _sample(work: Workload) -> Array:

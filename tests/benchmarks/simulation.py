@@ -32,7 +32,11 @@ from engine.validation.review import Review, folds_for
 from engine.validation.runner import run_plan
 from tests.support import InProcess, fitted_on
 
-QUICK = (Choice("logistic", (("regularisation", 1.0),)), Choice("naive-bayes"), Choice("tree", (("depth", 4), ("leaf", 5))))
+QUICK = (
+    Choice("logistic", (("regularisation", 1.0),)),
+    Choice("naive-bayes"),
+    Choice("tree", (("depth", 4), ("leaf", 5))),
+)
 DIRECTION = np.sqrt([0.5, 0.3, 0.2, 0, 0])
 APART = np.sqrt(2) * ndtri(0.75)  # Standard deviations, for a best possible AUC of 0.75.
 GROUPED, IN_TIME = Scheme("grouped", by="unit"), Scheme("time-ordered", 5, by="unit")

@@ -7,8 +7,10 @@ from pytest import approx
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
+from engine.data.known.reading import read_known
 from engine.data.prose import words_of
 from engine.documents.methods import methods
+from engine.documents.model_file import open_model
 from engine.metrics.catalogue import AUC
 from engine.validation.edits import remedied
 from engine.validation.plan import Scheme
@@ -16,16 +18,16 @@ from engine.validation.review import review
 from tests.support import (
     analysed,
     codes,
+    dataset_of,
     final_model,
     noise,
-    predicted,
     read_shared,
     reviewed,
     saved_model,
 )
 
 THREE = Scheme(folds=3)
-FILLER = "the a my it was is again today please still very order item box we they after".split()
+FILLER = words_of("the a my it was is again today please still very order item box we they after")
 TELLING = {"angry": ["refund", "broken", "late"], "glad": ["thanks", "great", "love"]}
 
 
@@ -75,8 +77,10 @@ def test_a_saved_model_reads_new_text_and_keeps_no_word_of_a_single_row(pool, tm
     assert "refund" in model.encoding.encoders[0].terms
     assert "zanzibar" not in model.encoding.encoders[0].terms
     new = pd.DataFrame({"id": [1, 2, 3], "note": ["REFUND, it is broken", "thanks, love it", None]})
-    scored = predicted(pool, saved_model(pool, analysis, "blend", tmp_path), new)
-    assert scored.predicted[:2].tolist() == [0, 1] and len(scored.predicted) == 3
+    saved = open_model(saved_model(pool, analysis, "blend", tmp_path))
+    columns = read_known(saved.card.columns, dataset_of(new)).columns
+    angry, glad, _ = saved.model.probabilities(columns, np.arange(3))[:, 1]
+    assert angry < 0.3 and glad > 0.7
 
 
 @pytest.mark.parametrize("name", ["who", "customer name"])

@@ -14,8 +14,8 @@ from engine.data.cells.numbers import Mark, Numbers, parse_numbers, stand_ins
 from engine.data.cells.receipt import Receipt
 from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Column, ImportOptions, Kind, Notation
-from engine.data.prose import is_prose
 from engine.data.names import name_words
+from engine.data.prose import is_prose
 
 _DATE_WORDS = frozenset(
     {"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate", "joined", "born"}

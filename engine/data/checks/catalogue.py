@@ -13,8 +13,8 @@ from engine.data.checks import (
     repeats,
     scores,
     steps,
+    text,
 )
-from engine.data.checks import text
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
 from engine.data.problem import Problem

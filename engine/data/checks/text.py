@@ -32,7 +32,9 @@ def free_text(scene: Scene) -> Iterator[Finding]:
             continue
         names = (column.name,)
         if column in problem.inputs:
-            yield FreeText(True, columns=names, remedies=(leave_out(*names),), severity=Severity.NOTE)
+            yield FreeText(
+                True, columns=names, remedies=(leave_out(*names),), severity=Severity.NOTE
+            )
         elif has_several_words(column):
             remedy = Remedy("Learn from its words", "as-words", names)
             yield FreeText(False, columns=names, remedies=(remedy,), severity=Severity.NOTE)

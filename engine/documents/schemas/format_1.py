@@ -50,7 +50,9 @@ def _without_words(plan: Json, texts: set[str]) -> Json:
     texts = {name for name, kind in kinds.items() if kind == "text"}
     insisted = sorted(texts.intersection(selection["included"]))
     unused = texts.difference(insisted, selection["excluded"], [selection["target"]])
-    unused = unused.difference(selection["left_out"]) | unused.intersection(dict(selection["kinds"]))
+    unused = unused.difference(selection["left_out"]) | unused.intersection(
+        dict(selection["kinds"])
+    )
     changed = {
         "kinds": list((dict(selection["kinds"]) | dict.fromkeys(insisted, "category")).items()),
         "excluded": [*selection["excluded"], *sorted(unused)],
