@@ -23,7 +23,9 @@ _LOADED_LATER = (
     "engine.documents.project",
     "scipy.special",
     "gui.results.view",
-    "gui.dialogs.data",
+    "gui.pages.data.page",
+    "gui.pages.explain",
+    "gui.pages.predict.page",
 )
 
 
@@ -76,7 +78,11 @@ def warm_up(window: MainWindow) -> None:
 
         measure_common_letters()
 
-    session.tasks.start("warm-up", Task(load, lambda _: window.stage.results))
+    def build_pages(_: object) -> None:
+        QTimer.singleShot(0, window, lambda: window.stage.data)
+        QTimer.singleShot(50, window, lambda: window.stage.compare)
+
+    session.tasks.start("warm-up", Task(load, build_pages))
 
 
 def run_window(path: Path | None) -> int:

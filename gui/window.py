@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWi
 
 from gui.actions.files import FileActions, source_in
 from gui.actions.menus import Menus
+from gui.pages.stage import Stage
+from gui.pages.welcome import Welcome
 from gui.panels.classifiers import ClassifierPanel
 from gui.panels.dataset import DatasetPanel
 from gui.panels.run import RunPanel
 from gui.panels.scheme import SchemePanel
 from gui.panels.status import StatusBar
-from gui.results.stage import Stage
-from gui.results.welcome import Preview, Welcome
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
@@ -34,9 +34,7 @@ class MainWindow(QMainWindow):
         self.classifiers, self.scheme = ClassifierPanel(session), SchemePanel(session)
         self.run = RunPanel(session, self.runner)
         welcome = Welcome(self.files.ask_open, self.files.open, self.files.open_example)
-        self.stage = Stage(
-            session, self.runner, welcome, Preview(session, self.files.import_options)
-        )
+        self.stage = Stage(session, self.runner, welcome, self.files.import_options)
         self.menus = Menus(self, session, self.runner, self.files, self.stage)
         self.setStatusBar(StatusBar(session))
         self.setAcceptDrops(True)

@@ -14,6 +14,7 @@ from engine.data.dataset import ImportOptions
 from engine.data.reading import read_file, read_pasted
 from engine.data.selection import Selection
 from engine.documents import model
+from engine.documents.model_file import write_model
 from engine.jobs.control import Control
 from engine.jobs.pool import Outcome
 from engine.validation.fitting import fit_all_rows, fit_choice
@@ -142,7 +143,10 @@ def final_model(run, choice):
 
 def saved_model(pool, analysis, key, folder):
     path, run = folder / f"{key}.foldwise-model", analysis.run
-    model.save_model(model.card_for(analysis, key), run.problem, run.folds, path, pool, Control())
+    write_model(
+        model.fit_model(model.card_for(analysis, key), run.problem, run.folds, pool, Control()),
+        path,
+    )
     return path
 
 

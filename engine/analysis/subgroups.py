@@ -7,6 +7,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.intervals import FEWEST_TEST_ROWS
+from engine.analysis.labels import column_title
 from engine.common import words
 from engine.common.arrays import Array, ratio
 from engine.common.table import INTERVALS, Heading, Table, table_of
@@ -62,14 +63,15 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
         for metric in metrics:
             row += [own.value(metric), _interval_text(own, metric)]
         rows.append(row)
-    headings: list[Heading] = [name, ("Rows", words.tally)]
+    title = column_title(run.problem, run.plan, name)
+    headings: list[Heading] = [title, ("Rows", words.tally)]
     if positive is not None:
         headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
     for metric in metrics:
         headings += [(metric.name, metric.show), INTERVALS]
     unit = "rows" if run.folds.groups is None else "groups"
     note = f"Intervals cover the luck of which {unit} were tested, not of fitting."
-    return table_of(f"{analysis.name(evaluation)} by {name}", headings, rows, note)
+    return table_of(f"{analysis.name(evaluation)} by {title}", headings, rows, note)
 
 
 def _interval_text(own: Evaluation, metric: Metric) -> str:

@@ -15,7 +15,7 @@ from engine.charts.shapes import Chart, marked_out_of_date
 from engine.common.table import Table
 from engine.studies.study import StudyKind
 
-Tab = Literal["first", "classes", "more", "fit", "importance", "rows"]
+Tab = Literal["first", "classes", "more", "fit", "importance", "rows", "subgroups"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ def _settings(focus: Focus) -> dict[Any, str]:
 
 
 def _columns(focus: Focus) -> dict[Any, str]:
-    return {name: name for name in subgroups.subgroup_columns(focus.analysis.run.problem)}
+    return {
+        name: focus.title(name) for name in subgroups.subgroup_columns(focus.analysis.run.problem)
+    }
 
 
 def _cells(focus: Focus) -> dict[Any, str]:
@@ -148,7 +150,7 @@ _ENTRIES = (
     Exhibit("always-wrong", "Labels worth checking", "rows",
             "No classifier gets these rows right, so their class may have been entered wrongly.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
-    Exhibit("subgroups", "Subgroups", "rows",
+    Exhibit("subgroups", "Subgroups", "subgroups",
             "Scores within each value of a column. A small group has a wide interval.",
             lambda f: subgroups.subgroup_table(f.analysis, f.chosen, f.column),
             lambda f: bool(_columns(f)), is_table=True, option=Option("column", "By", _columns)),

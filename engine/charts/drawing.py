@@ -10,9 +10,10 @@ from matplotlib.lines import Line2D
 
 from engine.charts.draw_heatmap import HeatmapDrawing
 from engine.charts.draw_lines import draw_lines
+from engine.charts.draw_profile import draw_profile
 from engine.charts.draw_whiskers import draw_whiskers
 from engine.charts.page import Page
-from engine.charts.shapes import Chart, Heatmap, Lines, Style
+from engine.charts.shapes import Chart, Heatmap, Lines, Profile, Style
 
 # The export dialog names such characters; a warning for each would only fill the terminal.
 warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -44,4 +45,6 @@ def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:
         return Drawing(heatmap.axes, heatmap=heatmap)
     if isinstance(chart, Lines):
         return Drawing(*draw_lines(page, chart))
+    if isinstance(chart, Profile):
+        return Drawing(draw_profile(page, chart))
     return Drawing(draw_whiskers(page, chart))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
+from engine.analysis.labels import column_title
 from engine.common import words
 from engine.studies.study import Study, StudyKind
 from engine.validation.schemes import describe
@@ -39,10 +40,17 @@ class Focus:
     def class_name(self) -> str:
         return words.quoted(self.analysis.run.problem.classes[self.code])
 
+    def title(self, column: str) -> str:
+        return column_title(self.analysis.run.problem, self.analysis.run.plan, column)
+
+    @property
+    def target(self) -> str:
+        return self.title(self.analysis.run.problem.selection.target)
+
     @property
     def detecting(self) -> str:
         problem = self.analysis.run.problem
-        return f"detecting {problem.selection.target} = {problem.classes[self.code]}"
+        return f"detecting {self.target} = {problem.classes[self.code]}"
 
     def colour(self, evaluation: Evaluation | None = None) -> str:
         return self.analysis.run.colour((evaluation or self.chosen).result)
@@ -50,7 +58,7 @@ class Focus:
     def caption(self, extra: str = "", one_class: bool = False) -> str:
         """What lets an exported chart stand alone: positive class, scheme and rows."""
         run = self.analysis.run
-        about = f"{len(run.problem.classes)} classes of {run.problem.selection.target}."
+        about = f"{len(run.problem.classes)} classes of {self.target}."
         if self.analysis.positive is not None:
             about = f"Positive class: {self.class_name}."
         elif one_class:

@@ -10,6 +10,7 @@ from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
 
 GREY = "#8a939e"
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,48 @@ class Whiskers:
         )
 
 
-Chart = Lines | Heatmap | Whiskers
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """One height for each bin of a Profile, as shares from 0 to 1."""
+
+    label: str
+    heights: Array
+    colour: str
+    bounds: tuple[Array, Array] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    heading: str
+    bars: list[Bars]
+    reference: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Panels of bars, one above another, over the same bins of one column."""
+
+    title: str
+    caption: str
+    names: tuple[str, ...]
+    counts: Array
+    panels: list[Panel]
+    ticks: tuple[tuple[float, str], ...] = ()  # Of a scale. Without them, each bin is named.
+    last_is_apart: bool = False  # The blanks, which have no place on a scale.
+    reading: str = ""
+
+    def table(self) -> Table:
+        fields = [Field("Value", self.names), Field("Rows", self.counts, words.tally)]
+        for panel in self.panels:
+            for bars in panel.bars:
+                name = ": ".join(filter(None, (panel.heading, bars.label)))
+                fields.append(Field(name, bars.heights, words.percent))
+                for end, values in zip(("From", "To"), bars.bounds or (), strict=False):
+                    fields.append(Field(end, values, words.percent))
+        return Table(self.title, fields, self.caption)
+
+
+Chart = Lines | Heatmap | Whiskers | Profile
 
 
 def marked_out_of_date(chart: Chart) -> Chart:

@@ -1,21 +1,16 @@
-"""Charts of Studies, of a column's distribution, and of the demonstration in Help."""
+"""Charts of Studies, and of the demonstration in Help."""
 
 import numpy as np
 
 from engine.analysis import diagnosis
-from engine.analysis.overview import distribution
 from engine.charts.focus import Focus
-from engine.charts.shapes import GREY, Dot, Lines, Series, Whiskers
+from engine.charts.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.arrays import Array, defined_mean
-from engine.data.dataset import Column
-from engine.data.problem import Problem
 from engine.metrics.catalogue import METRICS
 from engine.studies.demonstration import DEGREES, Demonstration
 from engine.studies.study import Scores, Study
-
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31")
 
 
 def _spread(scores: Scores) -> tuple[Array, Array, Array]:
@@ -89,34 +84,12 @@ def importance(focus: Focus) -> Whiskers | None:
         f"{focus.name}: important columns",
         _caption(focus, study),
         f"Fall in held-out {words.mid_sentence(METRICS[study.metric].name)} when shuffled",
-        [Dot(str(study.points[at]), mean[at], low[at], high[at], focus.colour()) for at in order],
+        [
+            Dot(focus.title(str(study.points[at])), mean[at], low[at], high[at], focus.colour())
+            for at in order
+        ],
         0.0,
         bars=True,
-    )
-
-
-def column_distribution(problem: Problem, column: Column) -> Lines | None:
-    labels, shares = distribution(problem, column)
-    if not labels:
-        return None
-    largest = np.sort(np.argsort(-problem.counts, kind="stable")[: len(_COLOURS)])
-    x = np.repeat(np.arange(len(labels) + 1) - 0.5, 2)[1:-1]
-    heights = [np.repeat(shares[:, code], 2) for code in largest]
-    return Lines(
-        f"{column.name}, by class",
-        "",
-        "",
-        "Share of the class's rows",
-        [
-            Series(
-                problem.classes[code], x, y, colour, band=(0 * y, y) if len(largest) <= 3 else None
-            )
-            for code, y, colour in zip(largest, heights, _COLOURS, strict=False)
-        ],
-        "Largest classes" if len(largest) < len(problem.classes) else problem.selection.target,
-        x_range=(-0.5, len(labels) - 0.5),
-        y_range=(0, min(1.0, 1.3 * shares.max()) or 1.0),
-        x_names=labels,
     )
 
 
@@ -124,19 +97,19 @@ def demonstration_charts(demo: Demonstration, degree: int) -> tuple[Lines, Lines
     x, degrees = np.linspace(0, 1, 300), np.array(DEGREES)
     errors = demo.errors(demo.test)
     fit = [
-        Series("Fitted curve", x, demo.curves[degree](x), _COLOURS[2], "chosen"),
-        Series("Training points", *demo.training, _COLOURS[0], "dots"),
+        Series("Fitted curve", x, demo.curves[degree](x), COLOURS[2], "chosen"),
+        Series("Training points", *demo.training, COLOURS[0], "dots"),
         Series("New points", *demo.test, "#e8a87c", "dots"),
     ]
     both = [
-        Series("Training error", degrees, demo.errors(demo.training), _COLOURS[0]),
-        Series("Test error (new points)", degrees, errors, _COLOURS[1]),
+        Series("Training error", degrees, demo.errors(demo.training), COLOURS[0]),
+        Series("Test error (new points)", degrees, errors, COLOURS[1]),
     ]
     return (
         Lines(f"A polynomial of degree {degree}", "", "x", "y", fit, y_range=(-2, 3)),
         Lines(
             "Error against degree", "", "Degree", "Typical error", both,
             x_range=(-0.5, degrees[-1] + 0.5), y_range=(0, 1.25 * errors.max()), points=True,
-            marker=(degree, errors[degree], _COLOURS[1]),
+            marker=(degree, errors[degree], COLOURS[1]),
         ),
     )  # fmt: skip

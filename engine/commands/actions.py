@@ -116,7 +116,7 @@ def _save_model(analysis: Analysis, path: Path, guard: Guard, pool: Pool) -> Non
     if not fitted and analysis.run.results[1:]:
         raise InputError("No classifier was fitted, so there is no model to save.")
     key = (fitted or [analysis.baseline])[0].key
-    door.fit(analysis, key, path, guard, pool, Control())
+    door.save_model(door.fit(analysis, key, pool, Control()), path, guard)
     saved = door.describe_model(analysis, key)
     _say(f"Saved {saved.name}. {saved.privacy}")
 

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from html import escape
 
 from engine.common import words
+from engine.common.table import Table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[-+]?[\d.,]*%?([eE][-+]?\d+)?")
@@ -21,3 +23,28 @@ def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows([as_text("" if cell == words.DASH else cell) for cell in row] for row in rows)
     return text.getvalue()
+
+
+def clipboard_html(table: Table) -> str:
+    """What a word processor pastes as a real table, ruled as journals have it."""
+    heading, *body = table.texts()
+    sides = ["right" if field.is_numeric else "left" for field in table.fields]
+
+    def line(cells: Sequence[str], tag: str, rules: str) -> str:
+        # The format and sdnum tell Excel and LibreOffice that a cell is text.
+        return "<tr>{}</tr>".format(
+            "".join(
+                f'<{tag} align="{side}" sdnum="1033;0;@" style="mso-number-format:\'\\@\';'
+                f'padding:1pt 6pt;{rules}">{escape(words.printable(cell))}</{tag}>'
+                for cell, side in zip(cells, sides, strict=True)
+            )
+        )
+
+    above, below = "border-top:1pt solid black;", "border-bottom:1pt solid black;"
+    rows = [line(row, "td", below if row is body[-1] else "") for row in body]
+    page = (
+        '<html><head><meta charset="utf-8"></head><body><table style="border-collapse:collapse">'
+        f"<thead>{line(heading, 'th', above + below)}</thead><tbody>{''.join(rows)}</tbody></table>"
+        f"<p>{escape(table.note)}</p></body></html>"
+    )
+    return page.encode("ascii", "xmlcharrefreplace").decode()

@@ -1,8 +1,6 @@
 """Describes a run's classifier on a card, and fits it on all rows."""
 
 import math
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -11,11 +9,10 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.dataset import Dataset
 from engine.data.groups import row_digests
 from engine.data.known.column import KnownColumn
-from engine.data.problem import Problem, pose
-from engine.documents.model_file import SavedModel, open_model, write_model
+from engine.data.problem import Problem
+from engine.documents.model_file import SavedModel
 from engine.documents.model_schema import ModelCard
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -23,13 +20,8 @@ from engine.metrics.catalogue import METRICS
 from engine.model.recipe import Recipe
 from engine.validation.fitting import fit_all_rows
 from engine.validation.folds import Folds
-from engine.validation.review import folds_for
 from engine.validation.runner import library_versions, workload
 from engine.validation.schemes import describe
-
-
-class StaleModel(InputError):
-    """The model no longer gives its stored answers. The window answers with an offer to refit."""
 
 
 def card_for(analysis: Analysis, key: str) -> ModelCard:
@@ -98,36 +90,9 @@ def privacy_note(card: ModelCard) -> str:
     )
 
 
-def save_model(
-    card: ModelCard, problem: Problem, folds: Folds, path: Path, pool: Pool, control: Control
-) -> None:
+def fit_model(
+    card: ModelCard, problem: Problem, folds: Folds, pool: Pool, control: Control
+) -> SavedModel:
     work = workload(problem, card.plan, folds)
     model = pool.call(fit_all_rows, work, card.choice, control=control)
-    write_model(SavedModel(card, card.applied_to(model)), path)
-
-
-def refit_model(
-    card: ModelCard, dataset: Dataset, path: Path, pool: Pool, control: Control
-) -> None:
-    """Fit the stored plan again, on the user's copy of the training data."""
-    needed = tuple(dataset.column(column.name).name for column in card.columns)
-    others = tuple(column.name for column in dataset.columns if column.name not in needed)
-    kinds = dict(card.plan.selection.kinds) | {c.name: c.kind for c in card.columns}
-    selection = replace(
-        card.plan.selection, included=needed, excluded=others, kinds=tuple(kinds.items())
-    )
-    problem = pose(dataset, selection)
-    if problem.classes != card.classes:
-        raise InputError(
-            f"The model's classes are {words.named(card.classes)}, and this file's are "
-            f"{words.named(problem.classes)}. Choose the file that it was made from."
-        )
-    if _training_fingerprint(problem) != card.fingerprint:
-        card = replace(card, scores={})  # They were validated on other rows than these.
-    card = replace(card, dataset=dataset.name, rows=len(problem), columns=_columns(problem))
-    card = replace(card, versions=library_versions(), fingerprint=_training_fingerprint(problem))
-    save_model(card, problem, folds_for(problem, card.plan), path, pool, control)
-
-
-def open_card(path: Path) -> ModelCard:
-    return open_model(path).card
+    return SavedModel(card, card.applied_to(model))

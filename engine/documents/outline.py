@@ -68,7 +68,7 @@ def outline(focus: Focus) -> list[Block]:
     analysis, problem = focus.analysis, focus.analysis.run.problem
     said = verdict(analysis)
     blocks: list[Block] = [
-        Heading(f"Predicting {problem.selection.target}", 0),
+        Heading(f"Predicting {focus.target}", 0),
         Paragraph(f"A Foldwise report on {problem.dataset.name}, {date.today()}", is_note=True),
     ]
     if focus.out_of_date:
@@ -135,7 +135,7 @@ def _dataset(focus: Focus) -> list[Block]:
     sentences = [
         f"{problem.dataset.name}: {overview.summary(problem).replace(' ·', ',')}.",
         f"The classes are {words.listed(overview.class_shares(problem), 30)}.",
-        f"Not used: {words.named(problem.unused, 20)}." * bool(problem.unused),
+        f"Not used: {words.named(map(focus.title, problem.unused), 20)}." * bool(problem.unused),
         *(f"Source: {source}" for source in sources),
     ]
     bullets = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from engine.data.selection import Selection
 from engine.data.set_aside import SetAside
 from engine.documents.matching import guess_classes, new_labels
 from engine.documents.model import fingerprint
-from engine.documents.model_file import open_model
+from engine.documents.model_file import SavedModel
 from engine.documents.model_schema import ModelCard
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -83,7 +82,7 @@ class Predictions:
 
 
 def predict(
-    path: Path,
+    saved: SavedModel,
     dataset: Dataset,
     pool: Pool,
     control: Control,
@@ -92,7 +91,6 @@ def predict(
     tables: Mapping[str, Dataset] | None = None,
 ) -> Predictions:
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
-    saved = open_model(path)
     card = saved.card
     chosen = dataset if rows is None else dataset.take(rows)
     made = repeat(needs_of(card.recipe, card.columns, chosen, renamed or {}, tables or {}))

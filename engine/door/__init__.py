@@ -18,7 +18,6 @@ from engine.door.exporting import (
 )
 from engine.door.models import (
     Applied,
-    NeedsRefit,
     SavedModel,
     describe_model,
     fit,
@@ -26,7 +25,7 @@ from engine.door.models import (
     open_model,
     predict,
     raw_rows,
-    refit,
+    save_model,
 )
 from engine.door.opening import (
     Source,
@@ -45,7 +44,6 @@ from engine.validation.review import Review, review, scheme_used
 __all__ = [
     "Applied",
     "Caution",
-    "NeedsRefit",
     "Picture",
     "Review",
     "Reviewed",
@@ -73,12 +71,12 @@ __all__ = [
     "predict",
     "raw_rows",
     "read",
-    "refit",
     "reopened",
     "require_table_name",
     "review",
     "run",
     "save",
+    "save_model",
     "scheme_used",
     "sheet_names",
     "study",

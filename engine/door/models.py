@@ -7,28 +7,23 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.analysis.analysis import Analysis
 from engine.common.arrays import Array
-from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Append, Join, Transpose
 from engine.data.steps.sequence import apply_steps
-from engine.door.opening import read
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.validation.run import Run
 
 if TYPE_CHECKING:
+    from engine.documents import model_file
     from engine.documents.model_schema import ModelCard
     from engine.documents.predictions import Predictions
 
 # For a model's joins, each by the digest of the table that it had in training.
 Tables = Mapping[str, Dataset]
-
-
-class NeedsRefit(InputError):
-    """The model no longer gives the answers that were stored with it."""
 
 
 class ModelDescription(NamedTuple):
@@ -39,10 +34,15 @@ class ModelDescription(NamedTuple):
 
 @dataclass(frozen=True)
 class SavedModel:
-    path: Path
-    card: "ModelCard"
+    """A model that is ready to predict, whether from a file or just fitted."""
+
+    content: "model_file.SavedModel"
     summary: str
     options: ImportOptions  # For reading new data.
+
+    @property
+    def card(self) -> "ModelCard":
+        return self.content.card
 
     def missing_columns(
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Tables | None = None
@@ -84,32 +84,31 @@ def describe_model(analysis: Analysis, key: str) -> ModelDescription:
     return ModelDescription(card.name, card.rows, model.privacy_note(card))
 
 
-def fit(
-    analysis: Analysis, key: str, path: Path, guard: Guard, pool: Pool, control: Control
-) -> None:
-    """Fit one classifier on all rows, and save it."""
+def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> SavedModel:
+    """One classifier, fitted on all rows."""
     from engine.documents import model
+
+    card = model.card_for(analysis, key)
+    return _ready(model.fit_model(card, analysis.run.problem, analysis.run.folds, pool, control))
+
+
+def save_model(saved: SavedModel, path: Path, guard: Guard) -> None:
+    from engine.documents.model_file import write_model
 
     guard.require_safe(path)
-    card = model.card_for(analysis, key)
-    model.save_model(card, analysis.run.problem, analysis.run.folds, path, pool, control)
-
-
-def refit(
-    old: SavedModel, data: Path, path: Path, guard: Guard, pool: Pool, control: Control
-) -> None:
-    from engine.documents import model
-
-    guard.adding(old.path, data).require_safe(path)
-    dataset = read(data, old.card.import_options, pool, control)
-    model.refit_model(old.card, dataset, path, pool, control)
+    write_model(saved.content, path)
 
 
 def open_model(path: Path) -> SavedModel:
+    from engine.documents import model_file
+
+    return _ready(model_file.open_model(path))
+
+
+def _ready(content: "model_file.SavedModel") -> SavedModel:
     from engine.documents import matching, model
 
-    card = model.open_card(path)
-    return SavedModel(path, card, model.summary(card), matching.options_for(card))
+    return SavedModel(content, model.summary(content.card), matching.options_for(content.card))
 
 
 def raw_rows(problem: Problem) -> Dataset:
@@ -135,13 +134,10 @@ def predict(
     tables: Tables | None = None,
 ) -> Applied:
     """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
-    from engine.documents import matching, model, predictions
+    from engine.documents import matching, predictions
 
     card = saved.card
-    try:
-        scored = predictions.predict(saved.path, dataset, pool, control, rows, renamed, tables)
-    except model.StaleModel as error:
-        raise NeedsRefit(str(error)) from error
+    scored = predictions.predict(saved.content, dataset, pool, control, rows, renamed, tables)
     tested, about_labels = predictions.validation(scored, classes)
     strange = [label for label in scored.label_names if label not in card.classes]
     labels = matching.guess_classes(card, strange) | dict(classes or {})

@@ -22,7 +22,7 @@ def importance(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:
     if len(names) > MOST_COLUMNS:
         raise InputError(
             f"Importance is measured for up to {MOST_COLUMNS:,} columns, and {len(names):,} are "
-            "used. Leave some out under “Columns and rows…”."
+            "used. Leave some out on the Data page."
         )
     metric = study_metric(run)
     falls = gather(run, choice, _falls, [metric], "Important columns", pool, control)[0]

@@ -37,6 +37,7 @@ class Plan:
     ranking: str = "auc"
     thresholds: tuple[tuple[str, Threshold], ...] = ()
     prevalence: float | None = None
+    use_labels: bool = False  # Charts and reports call a column by its variable label.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
@@ -50,6 +51,7 @@ class Plan:
             ranking=other.ranking,
             thresholds=other.thresholds,
             prevalence=other.prevalence,
+            use_labels=other.use_labels,
         )
 
     def fits_like(self, other: "Plan") -> bool:

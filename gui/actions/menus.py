@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.data.examples import EXAMPLES
-from gui.actions.exports import ExportActions
 from gui.actions.files import FileActions
-from gui.actions.models import ModelActions
 from gui.dialogs.findings import FindingsDialog
-from gui.results.stage import Stage
+from gui.pages.stage import QUESTIONS, Stage
+from gui.results.exporting import ExportActions
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
@@ -33,8 +33,10 @@ class Menus(QObject):
         self._window, self._session, self._runner = window, session, runner
         self._files, self._stage = files, stage
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
-        self.exports, self.models = ExportActions(window, session), ModelActions(window, session)
-        files.model_chosen.connect(self.models.apply)
+        self.exports = ExportActions(window, session)
+        files.model_chosen.connect(self._use_model)
+        stage.earlier.aboutToShow.connect(partial(self._list_earlier, stage.earlier))
+        stage.turned.connect(self._enable)
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
         self._edit_menu(bar.addMenu("&Edit"))
@@ -80,7 +82,7 @@ class Menus(QObject):
         examples = menu.addMenu("Open e&xample")
         examples.setToolTipsVisible(True)
         for example in EXAMPLES:
-            name = example.name + " – download from OpenML" * bool(example.openml_id)
+            name = f"{example.name} – download from OpenML" if example.openml_id else example.name
             self._add(examples, name, partial(files.open_example, example)).setToolTip(
                 example.credit
             )
@@ -98,19 +100,34 @@ class Menus(QObject):
         add("Export &PDF report…", partial(exports.report, ".pdf"), "Ctrl+P", self._has_results)
         add("Export &Word report…", partial(exports.report, ".docx"), when=self._has_results)
         add("Export &Excel workbook…", exports.workbook, when=self._has_results)
-        add(
-            "Export this &chart…",
-            lambda: self._stage.results.current.export(),
-            "Ctrl+E",
-            self._has_results,
-        )
         add("Export a&ll charts…", exports.all_charts, when=self._has_results)
-        menu.addSeparator()
-        add("Save &model…", self.models.save, when=self._has_results)
-        add("Apply to &new data…", self.models.apply)
         self._stage.reports.addActions(menu.actions()[first_export:])
+        add("Export this &chart or table…", self._export_view, "Ctrl+E", lambda: self._stage.page)
+        menu.addSeparator()
+        add("Save &model…", self._save_model, when=self._has_results)
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _export_view(self) -> None:
+        if page := self._stage.page:
+            page.export()
+
+    def _save_model(self) -> None:
+        from gui.pages.predict.saving import save_model
+
+        save_model(self._window, self._session)
+
+    def _use_model(self, path: Path) -> None:
+        self._stage.predictor.use_model(path)
+        self._stage.turn_to("predict")
+
+    def _copy_results(self) -> None:
+        self._stage.compare.table.refresh()
+        self._stage.compare.table.copy()
+
+    def _next_tab(self) -> None:
+        if page := self._stage.page:
+            page.tabs.turn_on()
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -123,15 +140,10 @@ class Menus(QObject):
         session, runner, add = self._session, self._runner, partial(self._add, menu)
         add("&Undo", session.undo, Key.Undo, lambda: session.can_undo)
         add("Re&do", session.redo, Key.Redo, lambda: session.can_redo)
-        earlier = menu.addMenu("&Earlier runs")
-        earlier.aboutToShow.connect(partial(self._list_earlier, earlier))
-        self._conditions.append(
-            (earlier.menuAction(), lambda: session.earlier and not runner.is_busy)
-        )
         menu.addSeparator()
         add(
             "&Copy the results table",
-            lambda: self._stage.results.table.copy(),
+            self._copy_results,
             "Ctrl+Shift+C",
             self._has_results,
         )
@@ -151,6 +163,10 @@ class Menus(QObject):
 
     def _view_menu(self, menu: QMenu) -> None:
         window, session, add = self._window, self._session, partial(self._add, menu)
+        for number, key in enumerate(QUESTIONS, 1):
+            add(f"&{key.capitalize()}", partial(self._stage.turn_to, key), f"Ctrl+{number}")
+        add("&Next tab", self._next_tab, Key.NextChild)
+        menu.addSeparator()
         add("&Findings…", lambda: FindingsDialog(window, session).open(), when=self._has_data)
         add(
             "Import &receipt…",
@@ -158,9 +174,9 @@ class Menus(QObject):
             when=self._has_data,
         )
         menu.addSeparator()
-        enlarge = add("&Enlarge the charts", lambda: None, "Ctrl+L", lambda: session.results.run)
+        enlarge = add("En&large the charts", lambda: None, "Ctrl+L", lambda: session.results.run)
         enlarge.setCheckable(True)
-        enlarge.toggled.connect(lambda on: self._stage.results.enlarge_charts(on))
+        enlarge.toggled.connect(lambda on: self._stage.compare.enlarge_charts(on))
         session.opened.connect(lambda: enlarge.setChecked(False))
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in theme.THEMES.items():

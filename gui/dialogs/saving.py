@@ -15,6 +15,8 @@ from gui.session.state import Session
 from gui.widgets.asking import ask_save
 from gui.worker import Task
 
+_TABLES = {".xlsx": "Excel workbook", ".csv": "CSV"}
+
 
 def save_in_background(
     session: Session,
@@ -43,7 +45,7 @@ def save_in_background(
     main.tasks.after(lane, lambda: main.tasks.start(lane, task))
 
 
-def export_in_worker(session: Session, subject: Focus | door.Picture, path: Path) -> None:
+def export_in_worker(session: Session, subject: Focus | Table | door.Picture, path: Path) -> None:
     guard = session.main.guard()
     save_in_background(
         session, path, lambda c: session.clerk.call(door.export, subject, path, guard, control=c)
@@ -51,6 +53,12 @@ def export_in_worker(session: Session, subject: Focus | door.Picture, path: Path
 
 
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
-    if path := ask_save(parent, "Export", table.title, {".xlsx": "Excel workbook", ".csv": "CSV"}):
+    if path := ask_save(parent, "Export", table.title, _TABLES):
         guard = session.main.guard()
         save_in_background(session, path, lambda _: door.export(table, path, guard))
+
+
+def export_rows(parent: QWidget, session: Session, table: Table) -> None:
+    """There may be millions, so a worker writes them, which Cancel can stop."""
+    if path := ask_save(parent, "Export", table.title, _TABLES):
+        export_in_worker(session, table, path)

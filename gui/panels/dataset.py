@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy
 from engine.analysis import overview
 from engine.common import words
 from engine.data.checks.finding import Severity
+from engine.data.dataset import Dataset
 from engine.validation.edits import with_target
 from gui.dialogs.findings import FindingsDialog, remedy_links
 from gui.session.state import CHECK, Session
@@ -36,31 +37,28 @@ class DatasetPanel(parts.Card):
         self._form.addRow("Column to &predict", self.target)
         self._form.addRow("Class to &detect", self.positive)
         self.finding = parts.Notice("Finding")
-        self.columns = parts.button(
-            "&Columns and rows…",
-            self._show_columns,
-            "Leave columns out, filter rows, merge classes.",
-        )
-        for widget in (self.name, self.summary):
-            self.body.addWidget(widget)
+        top = parts.row(self.name, parts.button("&Open…", open_file))
+        top.setStretch(0, 1)
+        self.body.addLayout(top)
+        self.body.addWidget(self.summary)
         self.body.addLayout(self._form)
         self.body.addWidget(self.finding)
-        self.body.addLayout(parts.row(parts.button("&Open…", open_file), self.columns))
-        session.opened.connect(self._list_columns)
         session.changed.connect(self._refresh)
+        self._listed: Dataset | None = None
         self._names: dict[str, str] = {}
         self._refresh()
 
-    def _list_columns(self) -> None:
-        dataset = self._session.dataset
-        self._names = {column.name: column.name for column in dataset.columns} if dataset else {}
+    def _list_columns(self, dataset: Dataset | None) -> None:
+        if dataset is not self._listed:
+            self._listed = dataset
+            self._names = {each.name: each.name for each in dataset.columns} if dataset else {}
 
     def _refresh(self) -> None:
         session, dataset = self._session, self._session.dataset
         problem = session.review.problem if session.review else None
         name = dataset.name if dataset else "No file is open"
         self.name.setText(
-            self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 280)
+            self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 220)
         )
         self.name.setToolTip(parts.tip(name))
         summary = (
@@ -69,12 +67,13 @@ class DatasetPanel(parts.Card):
         if session.tasks.busy(CHECK):
             summary = "Checking…"
         elif problem:
-            many = f" · {len(problem.classes)} classes" * (len(problem.classes) > 2)
-            summary = overview.summary(problem) + many
+            summary = overview.summary(problem)
+            if len(problem.classes) > 2:
+                summary += f" · {len(problem.classes)} classes"
         self.summary.setText(summary)
+        self._list_columns(problem.dataset if problem else dataset)
         self.target.offer(self._names, session.plan.selection.target)
         self.target.setEnabled(dataset is not None)
-        self.columns.setEnabled(problem is not None)
         two = problem is not None and len(problem.classes) == 2
         self._form.setRowVisible(self.positive, two)
         if problem and two:
@@ -98,15 +97,10 @@ class DatasetPanel(parts.Card):
             seen = first.seen if len(first.seen) < 150 else f"{first.seen[:140]}…"
             look = "caution" if first.severity and not first.leaves_out else "good"
             links = offers | {details: self.show_findings} | undo
-            self.finding.say(seen, look, links, "Done. Next: " * bool(undo))
+            self.finding.say(seen, look, links, "Done. Next: " if undo else "")
             self.finding.setToolTip(parts.tip(first.why))
         else:
             self.finding.say("")
 
     def show_findings(self) -> None:
         FindingsDialog(self, self._session).open()
-
-    def _show_columns(self) -> None:
-        from gui.dialogs.data import DataDialog
-
-        DataDialog(self, self._session).open()

@@ -1,1 +1,1 @@
-"""The right side: verdict, table and tabs."""
+"""Views of a run, which the pages share: verdict, table, charts and their exports."""

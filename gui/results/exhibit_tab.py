@@ -1,9 +1,10 @@
 """A tab that lists some of the catalogue's charts and tables, and shows the one picked."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QStackedWidget
 
 from engine.charts.catalogue import EXHIBITS, Exhibit, Tab
 from engine.charts.focus import Focus
@@ -18,14 +19,38 @@ from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
+from gui.widgets.tabs import Tabs, View
 from gui.worker import Task
 
+_NAMES: dict[Tab, str] = {
+    "classes": "Per class",
+    "more": "More charts",
+    "importance": "Drivers",
+    "rows": "Mistakes",
+    "subgroups": "Subgroups",
+    "fit": "Over- and under-fitting",
+}
 
-class ExhibitTab(QWidget):
-    def __init__(self, session: Session, runner: Runner, tab: Tab, page: str) -> None:
+
+def add_exhibit_tabs(tabs: Tabs, session: Session, runner: Runner, *keys: Tab) -> None:
+    for key in keys:
+        tabs.add(key, _NAMES[key], partial(ExhibitTab, session, runner, key))
+
+
+def show_cell(tabs: Tabs, cell: tuple[int, int]) -> None:
+    """The rows behind one cell of the confusion matrix."""
+    rows = tabs.view("rows")
+    assert isinstance(rows, ExhibitTab)
+    rows.options.chosen["cell"] = cell
+    tabs.turn_to("rows")
+    rows.turn_to("mistakes")
+
+
+class ExhibitTab(View):
+    def __init__(self, session: Session, runner: Runner, tab: Tab) -> None:
         super().__init__()
-        self.setProperty("help", page)
         self._session, self._tab = session, tab
+        self._asked: tuple[Exhibit, Focus] | None = None
         self._listed: list[Exhibit] = []
         self.shown: Chart | Table | None = None
         self._focus: Focus | None = None
@@ -40,6 +65,9 @@ class ExhibitTab(QWidget):
         self._stack = QStackedWidget()
         for widget in (self.prompt, self.canvas, self.table):
             self._stack.addWidget(widget)
+        policy = self._stack.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._stack.setSizePolicy(policy)
         self.heading, self.hint = (
             parts.label(look="heading", wrap=True),
             parts.label(look="muted", wrap=True),
@@ -80,11 +108,18 @@ class ExhibitTab(QWidget):
         self._list(focus, self.exhibit)
         exhibit = self.exhibit
         if focus is None or exhibit is None:
+            self._asked = None
             self._session.tasks.drop(self._tab)
             self.options.hide()
             self._show(None, None, None)
             return
         narrowed = self.options.narrow(focus, exhibit)
+        if self._asked == (exhibit, narrowed):
+            return
+        self._asked = exhibit, narrowed
+        if self._focus and self._focus.analysis.run.problem is not focus.analysis.run.problem:
+            self._stack.hide()  # Another run's, which must not pass for this one's meanwhile.
+            self.shown = None
         task = Task(
             lambda _: exhibit.build(narrowed), lambda shown: self._show(exhibit, narrowed, shown)
         )
@@ -94,6 +129,7 @@ class ExhibitTab(QWidget):
         self, exhibit: Exhibit | None, focus: Focus | None, shown: Chart | Table | None
     ) -> None:
         self.shown, self._focus = shown, focus
+        self._stack.show()
         is_table = isinstance(shown, Table)
         if isinstance(shown, Table):
             self.table.show_table(shown)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from engine.charts import roc
 from engine.charts.catalogue import EXHIBITS
@@ -15,15 +15,17 @@ from gui.results.threshold import ThresholdBar
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
+from gui.widgets.tabs import View
 from gui.worker import Task
 
 
-class FirstTab(QWidget):
+class FirstTab(View):
     cell_clicked = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._dragging, self._moved = session, False, False
+        self._asked: Focus | None = None
         self.roc, self.heatmap = Canvas("ROC curves"), Canvas("Confusion matrix")
         self.roc.setToolTip(parts.tip(EXHIBITS["roc"].how_to_read))
         self.heatmap.setToolTip(
@@ -58,6 +60,7 @@ class FirstTab(QWidget):
             parts.button("Export ch&art…", self.export),
             spacing=8,
         )
+        self._foot = foot
         foot.setStretch(0, 1)
         foot.setStretch(1, 1)
         layout = parts.column(
@@ -65,8 +68,8 @@ class FirstTab(QWidget):
             self.reading,
             self.threshold.sentence,
             foot,
-            margin=8,
-            spacing=4,
+            margin=6,
+            spacing=3,
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -74,6 +77,11 @@ class FirstTab(QWidget):
         self.roc.mpl_connect("motion_notify_event", self._dragged)
         self.roc.mpl_connect("button_release_event", self._released)
         self.heatmap.mpl_connect("button_press_event", self._clicked)
+
+    def height_around_charts(self, width: int) -> int:
+        lines = [each for each in (self.reading, self.threshold.sentence) if not each.isHidden()]
+        texts = sum(each.heightForWidth(width - 16) + 3 for each in lines)
+        return texts + self._foot.sizeHint().height() + 15
 
     def _focus(self) -> Focus | None:
         focus = self._session.results.focus
@@ -97,13 +105,22 @@ class FirstTab(QWidget):
             )
         if focus := self._focus():
             self.threshold.show_focus(focus)
+            former, self._asked = self._asked, focus
+            if former == focus:
+                return
+            if former and former.analysis.run.problem is not focus.analysis.run.problem:
+                self._clear()  # Another run's, which must not pass for this one's meanwhile.
             self._session.tasks.start(
                 "first-tab", Task(lambda _: (roc.roc(focus), roc.confusion(focus)), self._show)
             )
         else:
+            self._asked = None
             self._session.tasks.drop("first-tab")
-            self.roc.show_chart(None)
-            self.heatmap.show_chart(None)
+            self._clear()
+
+    def _clear(self) -> None:
+        self.roc.show_chart(None)
+        self.heatmap.show_chart(None)
 
     def _show(self, charts: tuple[Lines, Heatmap]) -> None:
         self.reading.setText(charts[0].reading)

@@ -19,13 +19,13 @@ def warning(session: Session) -> str:
     return words.OUT_OF_DATE if session.is_stale else ""
 
 
-def copy_chart(session: Session, chart: Chart | None) -> None:
+def copy_chart(session: Session, chart: Chart | None, of_results: bool = True) -> None:
     def done(png: bytes) -> None:
         put_on_clipboard(png)
         session.noticed.emit("The chart is on the clipboard.")
 
     if chart:
-        chart = marked_out_of_date(chart) if session.is_stale else chart
+        chart = marked_out_of_date(chart) if of_results and session.is_stale else chart
         task = Task(
             lambda c: session.clerk.call(image_of, chart, Sheet(), control=c),
             done,

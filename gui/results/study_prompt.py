@@ -33,13 +33,17 @@ class StudyPrompt(QWidget):
         if exhibit is None or focus is None:
             self.text.setText("This needs a classifier that was fitted here.")
         elif focus.chosen.result.source != "fitted":
-            self.text.setText("Select a classifier in the table above.")
+            self.text.setText("This needs a classifier that was fitted here. Select one above.")
         else:
             self._wanted = exhibit, focus
             self.text.setText(
                 f"{exhibit.how_to_read}\n\nThis takes more fitting, so it is done on request."
             )
-            self.button.setText(parts.literal(f"Work it out for {words.mid_sentence(focus.name)}"))
+            self.button.setText(
+                parts.literal(
+                    f"Work it out for {words.clipped(words.mid_sentence(focus.name), 60)}"
+                )
+            )
         self.button.setVisible(self._wanted is not None)
 
     def _start(self) -> None:

@@ -74,6 +74,7 @@ class ResultsTable(TableView):
         self._keys = saved or list(tables.DEFAULT_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.selectionModel().currentRowChanged.connect(self._picked)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.rearranged.connect(self._mark_rows)
         self.menu = QMenu(self)
         self.menu.setToolTipsVisible(True)
@@ -113,6 +114,12 @@ class ResultsTable(TableView):
         return (
             self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + bar + 1
         )
+
+    def height_within(self, room: int, fewest: int) -> int:
+        """For as many whole rows as fit, but no fewer than these."""
+        row = self.verticalHeader().defaultSectionSize()
+        rest = self.full_height - self.verticalHeader().length()
+        return rest + row * max(fewest, (room - rest) // row)
 
     def _mark_rows(self) -> None:
         focus = self._session.results.focus

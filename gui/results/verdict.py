@@ -1,4 +1,4 @@
-"""The sentences above the table, or why there are none just now."""
+"""The sentences above the results, or why they cannot be relied on just now."""
 
 from collections.abc import Callable
 
@@ -8,37 +8,52 @@ from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
 
+Links = dict[str, Callable[[], object]]
 
-class VerdictView(parts.Notice):
+
+class ResultsNotice(parts.Notice):
+    def __init__(self, name: str, session: Session, runner: Runner) -> None:
+        super().__init__(name)
+        self._session = session
+        self._runner = runner
+
+    def _way_back(self) -> Links:
+        session = self._session
+        if (fuller := session.fuller_work) and not self._runner.is_busy:
+            return {"Bring back the earlier results": lambda: session.bring_back(fuller)}
+        return {}
+
+    def warn_if_stale(self) -> bool:
+        if self._session.is_stale:
+            links: Links = {"Run again": self._runner.run, **self._way_back()}
+            text = " The set-up has changed since they were made."
+            self.say(text, "caution", links, "These results are out of date.")
+        return self._session.is_stale
+
+
+class VerdictView(ResultsNotice):
     def __init__(self, session: Session, runner: Runner, adjust: Callable[[], object]) -> None:
-        super().__init__("Verdict")
-        self._session, self._runner, self._adjust = session, runner, adjust
-        session.changed.connect(self.refresh)
+        super().__init__("Verdict", session, runner)
+        self._adjust = adjust
+
+    def refresh(self) -> None:
+        results = self._session.results
+        if results.analysis is None or self.warn_if_stale():
+            return
+        said = results.verdict
+        # The verdict of the run before stays until this one has been analysed.
+        if said is None or not results.analysis.run.plan.fits_like(self._session.plan):
+            text = " Each classifier appears as it finishes, the quick ones first."
+            self.say(text, lead="Running.")
+            return
+        links = self._way_back()
+        look = "caution" if said.is_doubtful or links else "good"
+        if remedy := said.remedy:
+            links[remedy.label] = lambda: self._mend(remedy)
+        if said.suggests_threshold:
+            links["Adjust the threshold"] = self._adjust
+        self.say(said.after_headline, look, links, said.headline)
 
     def _mend(self, remedy: Remedy) -> None:
         self._session.edit(remedied(self._session.plan, remedy))
         self._runner.run()
-
-    def refresh(self) -> None:
-        session, said = self._session, self._session.results.verdict
-        if session.results.analysis is None:
-            return
-        links: dict[str, Callable[[], object]] = {}
-        if (fuller := session.fuller_work) and not self._runner.is_busy:
-            links["Bring back the earlier results"] = lambda: session.bring_back(fuller)
-        if not session.results.analysis.run.plan.fits_like(session.plan) and (
-            said or session.is_stale
-        ):
-            text = " The set-up has changed since they were made."
-            links = {"Run again": self._runner.run} | links
-            self.say(text, "caution", links, "These results are out of date.")
-        elif said is None:
-            text = " Each classifier appears as it finishes, the quick ones first."
-            self.say(text, lead="Running.")
-        else:
-            if remedy := said.remedy:
-                links[remedy.label] = lambda: self._mend(remedy)
-            if said.suggests_threshold:
-                links["Adjust the threshold"] = self._adjust
-            look = "caution" if said.is_doubtful or fuller else "good"
-            self.say(said.after_headline, look, links, said.headline)

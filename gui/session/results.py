@@ -46,6 +46,13 @@ class Results(QObject):
             return None
         return Focus(self.analysis, self.selected or self._first(), self.studies)
 
+    def names(self) -> dict[str, str]:
+        """Of everything that can be selected, by its key, in the table's order."""
+        analysis = self.analysis
+        if analysis is None:
+            return {}
+        return {each.key: analysis.name(each) for each in (*analysis.ranked, analysis.baseline)}
+
     def _first(self) -> str | None:
         """While a run lasts, the top score: the recommendation needs the finished comparisons."""
         if self.verdict or self.analysis is None:

@@ -27,6 +27,7 @@ _CLERKS_MODULES = ("engine.data.reading", "pandas")
 
 class Session(QObject):
     opened = Signal()
+    closing = Signal()
     changed = Signal()  # The plan, or what is known about it.
     needs_classes = Signal(object, str)  # A plan whose target is continuous, and the explanation.
     noticed = Signal(str)
@@ -54,6 +55,10 @@ class Session(QObject):
         self._redo: list[Plan] = []
         self._saved: Work | None = None
         self.results.changed.connect(self.changed)
+        if main:
+            self.noticed.connect(main.noticed)
+            self.tasks.refused.connect(main.tasks.refused)
+            main.closing.connect(self.close)
 
     @property
     def work(self) -> Work | None:
@@ -206,6 +211,7 @@ class Session(QObject):
         self._take(self.plan)
 
     def close(self) -> None:
+        self.closing.emit()
         self.tasks.close()
         if self.main is self:
             self.fitters.close()

@@ -1,10 +1,11 @@
 """Makers of small widgets. Text is plain unless asked otherwise: Qt would guess at markup."""
 
+import re
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSpinBox,
@@ -21,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.common import words
 from gui.widgets import theme
 
 STRETCH = None
@@ -45,12 +48,30 @@ def describe(widget: QWidget, name: str, meaning: str = "") -> None:
 def set_look(widget: QWidget, look: str) -> None:
     if widget.property("look") != look:
         widget.setProperty("look", look)
-        widget.setStyleSheet("/**/" * (not widget.styleSheet()))  # Any change makes Qt restyle it.
+        widget.setStyleSheet("" if widget.styleSheet() else "/**/")  # Any change restyles it.
+
+
+def readable(text: str) -> str:
+    """With any huge name cut short, so that the sentence around it stays in view."""
+    text = re.sub(r"“[^”]{90,}”", lambda name: words.clipped(name[0], 90), text)
+    return re.sub(r"\S{48,}", lambda word: words.clipped(word[0], 48), text)
+
+
+class Label(QLabel):
+    """No word of its text can widen the panel that holds it."""
+
+    def setText(self, text: str) -> None:
+        super().setText(text if self.textFormat() == Qt.TextFormat.RichText else readable(text))
+
+    def minimumSizeHint(self) -> QSize:
+        size = super().minimumSizeHint()
+        return QSize(min(size.width(), 120 if self.wordWrap() else 420), size.height())
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel(text)
+    made = Label()
     made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
     made.setWordWrap(wrap)
     made.setProperty("look", look)
     return made
@@ -68,6 +89,13 @@ def button(text: str, act: Callable[[], object], meaning: str = "", look: str = 
 def menu_button(text: str, menu: QMenu, meaning: str = "") -> QPushButton:
     made = button(text, lambda: None, meaning)
     made.setMenu(menu)
+    return made
+
+
+def search_box(name: str, changed: Callable[[], object]) -> QLineEdit:
+    made = QLineEdit(placeholderText=name, clearButtonEnabled=True)
+    made.setAccessibleName(name)
+    made.textChanged.connect(lambda _: changed())
     return made
 
 
@@ -108,7 +136,7 @@ class Card(QFrame):
         self.setLayout(self.body)
 
 
-class Notice(QLabel):
+class Notice(Label):
     """A tinted message with bold opening words, and links that act."""
 
     def __init__(self, name: str) -> None:
@@ -140,7 +168,8 @@ class Notice(QLabel):
             f'{"nowrap" if len(name) < 26 else "normal"}">{escape(name)}</a>'
             for name in self.links
         )
-        self.setText(f"<b>{escape(self.lead)}</b>{escape(self.message)} {links}")
+        lead, message = (escape(readable(text)) for text in (self.lead, self.message))
+        self.setText(f"<b>{lead}</b>{message} {links}")
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and hasattr(self, "links"):

@@ -106,8 +106,11 @@ class TableView(QTableView):
 
     rearranged = Signal()
 
-    def __init__(self, name: str, tasks: Tasks, model: TableModel | None = None) -> None:
+    def __init__(
+        self, name: str, tasks: Tasks, model: TableModel | None = None, wraps: bool = True
+    ) -> None:
         super().__init__()
+        self._wraps = wraps  # Whether a small table's long texts may take several lines.
         self.rows, self._tasks, self._lane = model or TableModel(), tasks, f"sort-{id(self)}"
         self._widths: list[int] = []
         self.warning: Callable[[], str] = lambda: ""  # A last line for whatever is copied.
@@ -128,12 +131,16 @@ class TableView(QTableView):
         header.sectionClicked.connect(self.sort_by)
         self.destroyed.connect(lambda _=None, lane=self._lane: tasks.forget(lane))
 
-    def show_table(self, table: Table, keep_order: bool = False) -> None:
+    def show_table(self, table: Table, keep_sorting: bool = False) -> None:
         self._tasks.drop(self._lane)
-        self.setWordWrap(len(table) <= _WRAPPED_ROWS and len(table.fields) <= 6)
-        keep = keep_order and len(table) == len(self.rows.table)
-        self._put(table, *((self.rows.order, self.rows.sorted_by) if keep else (None, None)))
+        self.setWordWrap(self._wraps and len(table) <= _WRAPPED_ROWS and len(table.fields) <= 6)
+        sorting = self.rows.sorted_by if keep_sorting else None
+        names = [field.name for field in table.fields]
+        name = self.rows.table.fields[sorting[0]].name if sorting else None
+        self._put(table, None, None)
         self.measure()
+        if sorting and name in names:
+            self._sort(names.index(name), sorting[1])
 
     def _put(self, table: Table, order: Array | None, sorted_by: tuple[int, bool] | None) -> None:
         self.rows.put(table, order, sorted_by)
@@ -145,9 +152,13 @@ class TableView(QTableView):
 
     def sort_by(self, column: int) -> None:
         """Scores start with the highest, and text with A; a second click turns it round."""
+        last, was_descending = self.rows.sorted_by or (-1, False)
+        is_number = self.rows.table.fields[column].show is not None
+        self._sort(column, not was_descending if last == column else is_number)
+
+    def _sort(self, column: int, descending: bool) -> None:
         table = self.rows.table
-        field, (last, was_descending) = table.fields[column], self.rows.sorted_by or (-1, False)
-        descending = not was_descending if last == column else field.show is not None
+        field = table.fields[column]
 
         def done(order: Array) -> None:
             self._put(table, order, (column, descending))

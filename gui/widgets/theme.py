@@ -100,8 +100,14 @@ def style_sheet() -> str:
     QPushButton[look="link"] {{ color: {c.link}; border: 1px solid transparent; padding: 3px 6px;
         text-align: left; border-radius: 4px; }}
     QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ background: {c.selected}; }}
+    QPushButton[look="page"] {{ background: {c.card}; border: 1px solid {c.line};
+        border-radius: 6px; padding: 4px 0; min-width: 96px; font-weight: 600; }}
+    QPushButton[look="page"]:hover {{ background: {c.selected}; }}
+    QPushButton[look="page"]:checked {{ background: {c.accent}; border-color: {c.accent};
+        color: white; }}
+    QPushButton[look="page"]:focus {{ border-color: {c.ink}; }}
     QTabWidget::pane {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 8px; }}
-    QTabBar::tab {{ padding: 6px 12px; color: {c.muted}; border-bottom: 2px solid transparent; }}
+    QTabBar::tab {{ padding: 5px 12px; color: {c.muted}; border-bottom: 2px solid transparent; }}
     QTabBar::tab:selected {{ color: {c.link}; border-bottom-color: {c.accent}; }}
     QTabBar::tab:selected:focus {{ background: {c.selected}; }}
     QTableView, QListWidget, QTextBrowser {{ background: {c.card}; border: none; }}

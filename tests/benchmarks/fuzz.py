@@ -32,6 +32,7 @@ from engine.data.reading import read_file
 from engine.data.selection import Selection
 from engine.data.target import guess_target
 from engine.documents import model
+from engine.documents.model_file import open_model
 from engine.documents.predictions import predict, validation
 from engine.documents.project import open_project
 from engine.documents.sheets import write_table
@@ -67,8 +68,10 @@ def try_file(path):
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
     try:
         if path.suffix == ".foldwise-model":
-            model.summary(model.open_card(path))
-            scored = predict(path, read_file(STORED / "new.csv"), HereAndNow(), Control())
+            model.summary(open_model(path).card)
+            scored = predict(
+                open_model(path), read_file(STORED / "new.csv"), HereAndNow(), Control()
+            )
             scored.table().texts()
             if run := validation(scored)[0]:
                 results_json(Analysis(run))

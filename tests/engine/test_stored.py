@@ -9,6 +9,7 @@ from engine.analysis.analysis import Analysis
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.commands.output import results_json
 from engine.data.reading import read_file
+from engine.documents.model_file import open_model
 from engine.documents.predictions import predict
 from engine.documents.project import open_project
 from engine.jobs.control import Control
@@ -49,7 +50,7 @@ def test_a_stored_project(folder):
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_stored_model(clerk, path):
-    scored = predict(path, read_file(path.parent / "new.csv"), clerk, Control())
+    scored = predict(open_model(path), read_file(path.parent / "new.csv"), clerk, Control())
     probabilities, predicted = answers(path.parent)["models"][path.stem]
     assert scored.probabilities[:, 1] == approx(probabilities, abs=1e-4)
     assert scored.predicted.tolist() == predicted

@@ -94,7 +94,16 @@ class Driver:
 
     @property
     def results(self):
-        return self.window.stage.results
+        return self.window.stage.compare
+
+    def turn_to(self, page, tab=None):
+        """The page, or else its tab."""
+        stage = self.window.stage
+        self.qtbot.mouseClick(stage.buttons[page], Qt.MouseButton.LeftButton)
+        if tab:
+            stage.page.tabs.turn_to(tab)
+        self.settle()
+        return stage.page.tabs.current if tab else stage.page
 
     @property
     def dialog(self):
@@ -146,7 +155,7 @@ def user(qapp, qtbot, pool, clerk, tmp_path, monkeypatch):
     app.set_up(qapp)
     window = MainWindow()
     window.session.fitters, window.session.clerk = pool, clerk
-    window.resize(1280, 690)
+    window.resize(1362, 736)  # As on a screen of 1366 by 768.
     window.show()
     yield Driver(window, qtbot, tmp_path, monkeypatch)
     qtbot.waitUntil(lambda: not window.session.tasks.is_writing, timeout=90_000)

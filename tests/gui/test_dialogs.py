@@ -16,12 +16,6 @@ from gui.widgets import manual, theme
 from tests.support import ROOT, blobs, people
 
 
-def tick(user, view, row, ticked):
-    state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-    view.model().setData(view.model().index(row, 0), state, Qt.ItemDataRole.CheckStateRole)
-    user.settle()
-
-
 def test_a_remedy_takes_one_click_and_can_be_undone(user):
     user.open(people().rename(columns={"id": "<i>id"}))
     panel = user.window.dataset
@@ -44,19 +38,6 @@ def test_the_receipt_and_import_options(user):
     assert user.cells(user.dialog.table)[0] == ["3", "1200", "a"]
     user.click("Open")
     assert user.session.dataset.column("x").values[0] == 1200
-
-
-def test_columns_rows_and_classes(user):
-    user.open(blobs(list("abc")).assign(site=[1, 2] * 30)[["site", "x0", "x1", "y"]])
-    user.click("Columns and rows…")
-    dialog = user.dialog
-    user.choose(dialog.columns.kind, "Category")
-    tick(user, dialog.columns.table, 1, False)
-    assert [(c.name, c.kind) for c in user.session.review.problem.inputs] == [
-        ("site", "category"),
-        ("x1", "number"),
-    ]
-    assert dialog.columns.canvas.chart.title == "site, by class"
 
 
 def test_the_same_classifier_twice_and_an_existing_score(user):
@@ -92,7 +73,7 @@ def test_a_project_is_saved_after_a_prompt_and_reopens(user):
     assert "Save this work" in user.message
     path = user.pick("p.foldwise")
     user.click("Save…")
-    assert user.session.dataset.name == "b.csv" and user.window.stage.currentWidget() is not view
+    assert user.session.dataset.name == "b.csv" and user.window.stage.page is not view
     (user.folder / "a.csv").unlink()
     user.window.files.open(path)
     user.settle()
@@ -101,30 +82,6 @@ def test_a_project_is_saved_after_a_prompt_and_reopens(user):
         and not user.session.is_unsaved
         and not user.session.is_stale
     )
-
-
-def test_a_model_is_saved_matched_applied_and_tested(user):
-    user.run(keys=["nearest-neighbours"])
-    user.menu("Save model…")
-    assert "will contain them" in user.message
-    user.pick("m.foldwise-model")
-    user.click("Save model…")
-    people(80, 4).rename(columns={"age": "years"}).replace("Yes", "gone").to_csv(
-        user.pick("new.csv"), index=False
-    )
-    user.menu("Apply to new data…")
-    dialog = user.dialog
-    user.click("Choose a file…")
-    assert "needs “age”" in dialog.notice.message
-    user.choose(dialog.pickers["age"], "years")
-    user.choose(dialog.pickers["gone"], "Yes")
-    path = user.pick("out.csv")
-    user.click("Export predictions…")
-    assert len(path.read_text().splitlines()) == 81
-    user.click("Show how well it did…")
-    tested = user.dialog
-    user.wait(lambda: tested.view.first.heatmap.chart)
-    assert tested.view.first.heatmap.chart.counts.sum() == 80
 
 
 @pytest.mark.parametrize(
@@ -146,10 +103,10 @@ def test_charts_follow_the_theme(user):
 
 
 def test_every_control_has_an_accessible_name(user):
-    view = user.run()
-    for index in range(view.tabs.count()):
-        view.tabs.setCurrentIndex(index)
-    user.click("Columns and rows…")
+    user.run()
+    for page in user.window.stage.buttons:
+        for _ in range(user.turn_to(page).tabs.count()):
+            user.menu("Next tab")
     kinds = (QComboBox, QAbstractSpinBox, QAbstractSlider, QAbstractItemView)
     controls = [each for kind in kinds for each in user.window.findChildren(kind)]
     own = [

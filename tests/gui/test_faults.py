@@ -75,10 +75,7 @@ def test_opening_another_file_in_mid_run_shows_no_old_results(user):
     user.pick("b.csv").write_text(noise().to_csv(index=False))
     user.click("Open…", settle=False)
     user.click("Don't save")
-    assert (
-        user.session.results.run is None
-        and user.window.stage.currentWidget() is user.window.stage.preview
-    )
+    assert user.session.results.run is None and user.window.stage.page is user.window.stage.data
 
 
 def test_fifty_rounds_of_run_and_cancel_then_closing_leave_nothing(user):

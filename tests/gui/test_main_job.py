@@ -24,7 +24,6 @@ def spot(canvas, x, y):
 
 def test_open_and_run_give_table_curves_and_heatmap(user):
     user.open()
-    assert user.cells(user.window.stage.preview.table)[0][:3] == ["2", "No", people().id[0]]
     assert (user.window.dataset.target.currentText(), user.window.dataset.positive.value) == (
         "left",
         "Yes",
@@ -37,7 +36,8 @@ def test_open_and_run_give_table_curves_and_heatmap(user):
     ]
     assert sum(int(text) for text in heatmap_texts(user.results)[::2]) == 240
     assert user.results.verdict.lead == "Logistic regression is a sound choice"
-    assert user.window.minimumSizeHint().width() <= 1280 and user.window.height() == 690
+    assert user.window.minimumSizeHint().width() <= 1280 and user.window.height() == 736
+    assert user.window.stage.key == "compare" and user.results.first.roc.height() >= 300
 
 
 def test_the_table_sorts_by_number_selects_and_copies(user):
@@ -124,10 +124,13 @@ def test_a_changed_plan_marks_results_out_of_date(user):
     "frame", [people(), blobs(AWKWARD)], ids=["two classes", "awkward classes"]
 )
 def test_every_view_shows_something(user, frame):
-    view, seen = user.run(frame, ["logistic"]), set()
-    for index in range(1, view.tabs.count()):
-        view.tabs.setCurrentIndex(index)
-        tab = view.current
+    user.run(frame, ["logistic"])
+    seen = set()
+    for page, key in [
+        *(("compare", key) for key in ("classes", "more")),
+        *(("explain", key) for key in ("importance", "rows", "subgroups", "fit")),
+    ]:
+        tab = user.turn_to(page, key)
         for row in range(tab.list.count()):
             tab.list.setCurrentRow(row)
             user.settle()
@@ -155,16 +158,18 @@ def test_a_click_on_a_cell_lists_its_rows(user):
         view.first.heatmap, Qt.MouseButton.LeftButton, pos=spot(view.first.heatmap, 0, 1)
     )
     user.settle()
-    assert [row[2:4] for row in user.cells(view.current.table)] == [["Yes", "No"]] * missed
+    assert user.window.stage.key == "explain"
+    table = user.window.stage.page.tabs.current.table
+    assert [row[2:4] for row in user.cells(table)] == [["Yes", "No"]] * missed
 
 
 def test_a_click_on_the_complexity_curve_adopts_its_value(user):
-    view = user.run(keys=["tree"])
-    view.tabs.setCurrentIndex(3)
-    view.current.turn_to("complexity")
+    user.run(keys=["tree"])
+    tab = user.turn_to("explain", "fit")
+    tab.turn_to("complexity")
     user.settle()
     user.click("Work it out")
-    canvas = view.current.canvas
+    canvas = tab.canvas
     user.qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=spot(canvas, 2, 0.9))
     assert user.session.plan.classifiers[0].settings == (("depth", 3),)
     assert "flatters" in user.window.statusBar().currentMessage()

@@ -121,6 +121,7 @@ class StoredPlan(Struct, frozen=True):
     ranking: str
     thresholds: tuple[tuple[str, StoredThreshold], ...]
     prevalence: float | None
+    use_labels: bool = False
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
@@ -135,6 +136,7 @@ class StoredPlan(Struct, frozen=True):
             ranking=plan.ranking,
             thresholds=tuple((key, StoredThreshold.of(each)) for key, each in plan.thresholds),
             prevalence=plan.prevalence,
+            use_labels=plan.use_labels,
         )
 
     def restored(self, tables: Tables = NO_TABLES) -> Plan:
@@ -149,4 +151,5 @@ class StoredPlan(Struct, frozen=True):
             ranking=self.ranking,
             thresholds=tuple((key, each.restored()) for key, each in self.thresholds),
             prevalence=self.prevalence,
+            use_labels=self.use_labels,
         )

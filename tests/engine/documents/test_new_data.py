@@ -15,7 +15,7 @@ from engine.data.known.reading import read_known
 from engine.data.reading import read_file
 from engine.documents import model
 from engine.documents.matching import options_for
-from engine.documents.model_file import open_model
+from engine.documents.model_file import open_model, write_model
 from engine.jobs.control import Control
 from tests.support import analysed, write_ods
 
@@ -135,7 +135,10 @@ def saved_from(text, key, pool, folder):
     analysis = analysed(pool, text, [key])
     run = analysis.run
     path = folder / "a.foldwise-model"
-    model.save_model(model.card_for(analysis, key), run.problem, run.folds, path, pool, Control())
+    write_model(
+        model.fit_model(model.card_for(analysis, key), run.problem, run.folds, pool, Control()),
+        path,
+    )
     saved = open_model(path)
     return saved, saved.model.probabilities(run.problem.inputs, run.problem.rows)
 

@@ -13,6 +13,7 @@ from engine.analysis.verdict import verdict
 from engine.commands.output import problem_json, results_json
 from engine.common.errors import InputError
 from engine.documents import archive, model, project_schema
+from engine.documents.model_file import open_model, write_model
 from engine.documents.predictions import predict, validation
 from engine.documents.project import open_project, save_project
 from engine.documents.work import Work
@@ -39,7 +40,10 @@ def rewritten(source, path, change=lambda manifest: None, **parts):
 
 def saved(analysis, key, folder, clerk):
     path, run = folder / f"{key}.foldwise-model", analysis.run
-    model.save_model(model.card_for(analysis, key), run.problem, run.folds, path, clerk, Control())
+    write_model(
+        model.fit_model(model.card_for(analysis, key), run.problem, run.folds, clerk, Control()),
+        path,
+    )
     return path
 
 
@@ -108,7 +112,7 @@ def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
     new = people(30, 5)
     other = new[new.columns[::-1]].rename(columns=str.upper).assign(PLAN=new.plan.str.title())
     plain, changed = (
-        predict(logistic, dataset_of(each), clerk, Control()) for each in (new, other)
+        predict(open_model(logistic), dataset_of(each), clerk, Control()) for each in (new, other)
     )
     assert changed.probabilities.tolist() == plain.probabilities.tolist()
     assert (plain.predicted == (plain.probabilities[:, 1] >= 0.2)).all()
@@ -118,23 +122,29 @@ def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
         "probability_No",
         "probability_Yes",
     ]
-    single = predict(logistic, dataset_of(new[3:4]), clerk, Control())
+    single = predict(open_model(logistic), dataset_of(new[3:4]), clerk, Control())
     assert single.probabilities[0] == approx(plain.probabilities[3], abs=1e-6)
 
 
 def test_a_missing_column_stops_it_until_it_is_matched(logistic, clerk):
     dataset = dataset_of(people(30).rename(columns={"age": "years"}))
     with pytest.raises(InputError, match="needs “age”"):
-        predict(logistic, dataset, clerk, Control())
-    assert len(predict(logistic, dataset, clerk, Control(), renamed={"age": "years"}).rows) == 30
+        predict(open_model(logistic), dataset, clerk, Control())
+    assert (
+        len(predict(open_model(logistic), dataset, clerk, Control(), renamed={"age": "years"}).rows)
+        == 30
+    )
     with pytest.raises(InputError, match="needs a number"):
-        predict(logistic, dataset, clerk, Control(), renamed={"age": "plan"})
+        predict(open_model(logistic), dataset, clerk, Control(), renamed={"age": "plan"})
 
 
 def test_unseen_categories_and_far_values_are_counted(logistic, clerk):
     new = people(30, 5)
     new.loc[:2, "plan"], new.loc[:1, "age"] = "gold", 400
-    messages = [each.seen for each in predict(logistic, dataset_of(new), clerk, Control()).findings]
+    messages = [
+        each.seen
+        for each in predict(open_model(logistic), dataset_of(new), clerk, Control()).findings
+    ]
     assert (
         messages[0].startswith("In 2 rows, “age” is far outside")
         and "In 3 rows, “plan”" in messages[1]
@@ -143,7 +153,7 @@ def test_unseen_categories_and_far_values_are_counted(logistic, clerk):
 
 def test_a_test_set_with_other_labels(logistic, clerk):
     new = people(100, 5).replace({"Yes": "gone", "No": "No."})
-    scored = predict(logistic, dataset_of(new), clerk, Control())
+    scored = predict(open_model(logistic), dataset_of(new), clerk, Control())
     assert [each.code for each in validation(scored)[1]] == ["class-mapping", "unknown-class"]
     run, _ = validation(scored, {"gone": "Yes"})
     assert Analysis(run).ranked[0].value(ACCURACY) == np.mean(
@@ -154,12 +164,14 @@ def test_a_test_set_with_other_labels(logistic, clerk):
 def test_a_test_set_with_one_of_two_codes_that_are_the_same_number(pool, clerk, tmp_path):
     frame = people().replace({"Yes": "1.10", "No": "1.1"})
     path = saved(analysed(pool, frame), "logistic", tmp_path, clerk)
-    run, _ = validation(predict(path, dataset_of(frame[frame.left == "1.10"]), clerk, Control()))
+    run, _ = validation(
+        predict(open_model(path), dataset_of(frame[frame.left == "1.10"]), clerk, Control())
+    )
     assert {run.problem.classes[code] for code in run.problem.truth} == {"1.10"}
 
 
 def test_a_test_on_the_training_rows_says_so(logistic, clerk):
-    run, _ = validation(predict(logistic, dataset_of(people()[::-1]), clerk, Control()))
+    run, _ = validation(predict(open_model(logistic), dataset_of(people()[::-1]), clerk, Control()))
     assert "very rows that the model learned from" in verdict(Analysis(run)).caveat
 
 
@@ -168,5 +180,7 @@ def test_boosting_from_adult_holds_on_its_test_file(pool, clerk, tmp_path):
         pool, read_shared("benchmark/adult.csv"), ["boosting"], scheme=Scheme("holdout")
     )
     path = saved(analysis, "boosting", tmp_path, clerk)
-    run, _ = validation(predict(path, read_shared("benchmark/adult-test.csv"), clerk, Control()))
+    run, _ = validation(
+        predict(open_model(path), read_shared("benchmark/adult-test.csv"), clerk, Control())
+    )
     assert len(run.problem) == 16281 and Analysis(run).ranked[0].value(ACCURACY) >= 0.865

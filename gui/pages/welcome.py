@@ -1,4 +1,4 @@
-"""What the right side shows before there are results: an invitation, then the rows."""
+"""What the right side shows before a file is open."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,12 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from engine.analysis.overview import marked_preview
 from engine.common.files import RESOURCES
 from engine.data.examples import EXAMPLES, Example
-from gui.session.state import Session
 from gui.widgets import parts, preferences
-from gui.widgets.tables import TableView
 
 
 class Welcome(QFrame):
@@ -63,27 +60,22 @@ class Welcome(QFrame):
         return parts.holder(parts.column(heading, *links, parts.STRETCH, spacing=2))
 
 
-class Preview(QWidget):
-    def __init__(self, session: Session, import_options: Callable[[], object]) -> None:
-        super().__init__()
-        self.setProperty("help", "data")
-        self._session, self._import_options = session, import_options
-        self.notice, self.table = parts.Notice("Next step"), TableView("Rows", session.tasks)
-        self.setLayout(
-            parts.column(self.notice, parts.holder(parts.column(self.table, margin=5), "card"))
-        )
-        self._shown: object = None
-        session.changed.connect(self._refresh)
+class Invitation(QFrame):
+    """Stands in for a page that needs results."""
 
-    def _refresh(self) -> None:
-        session = self._session
-        dataset, target = session.dataset, session.plan.selection.target
-        unused = session.review.problem.unused if session.review else ()
-        if dataset and self._shown != (dataset, target, unused) and not session.results.run:
-            self._shown = dataset, target, unused
-            self.table.show_table(marked_preview(dataset, target, set(unused)))
-            links = (
-                {"Not read as you expected?": self._import_options} if session.origin.source else {}
-            )
-            text = " Check the column to predict on the left, then press Run."
-            self.notice.say(text, "good", links, "These are your rows.")
+    def __init__(self, run: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.question = parts.label(look="title")
+        self.text = parts.label(look="muted")
+        self.button = parts.button("Compare the classifiers", run, look="primary")
+        centred = (self.question, self.text, self.button)
+        layout = parts.column(parts.STRETCH, *centred, parts.STRETCH, spacing=14)
+        for widget in centred:
+            layout.setAlignment(widget, Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(layout)
+
+    def offer(self, question: str, is_running: bool) -> None:
+        self.question.setText(question)
+        self.text.setText("Starting…" if is_running else "The answer comes from a run.")
+        self.button.setEnabled(not is_running)

@@ -1,0 +1,1 @@
+"""The right side: Data, Compare, Explain and Predict, one page for each question."""

@@ -1,0 +1,1 @@
+"""The Data page: what is in my file, and is it right?"""

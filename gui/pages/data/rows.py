@@ -1,0 +1,76 @@
+"""The Rows tab: the table as the steps leave it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.analysis.overview import preview_table, rows_after_steps, rows_table
+from engine.analysis.search import rows_with
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.table import Table
+from engine.data.dataset import Dataset
+from engine.jobs.control import Control
+from gui.dialogs.saving import export_rows
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.tables import TableView
+from gui.widgets.tabs import View
+from gui.worker import Task
+
+_LANE = "rows"
+
+
+class RowsTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._asked: object = None
+        self._shown: tuple[Dataset, Array] | None = None
+        self.search = parts.search_box("Find in any column", self.refresh)
+        self.search.setMaximumWidth(260)
+        self.count = parts.label(look="muted")
+        self.table = TableView("Rows", session.tasks, wraps=False)
+        export = parts.button("Export the rows…", self.export, "As listed, to Excel or CSV.")
+        top = parts.row(self.search, self.count, parts.STRETCH, export)
+        self.setLayout(parts.column(top, self.table, margin=8))
+        session.opened.connect(self._clear)
+
+    def _clear(self) -> None:
+        self._asked = self._shown = None
+        self.search.clear()
+        self.table.show_table(Table("", ()))
+
+    def refresh(self) -> None:
+        source, search = self._session.dataset, self.search.text()
+        problem = self._session.review.problem if self._session.review else None
+        if source is None or self._asked == (source, problem, search):
+            return
+        self._asked = source, problem, search
+        dataset = problem.dataset if problem else source
+
+        def work(control: Control) -> tuple[Array, int]:
+            rows = rows_after_steps(problem) if problem else np.arange(len(dataset))
+            return rows_with(dataset, rows, search, control), len(rows)
+
+        def done(found: tuple[Array, int]) -> None:
+            rows, total = found
+            self._shown = dataset, rows
+            table = rows_table(problem, rows) if problem else preview_table(dataset, rows)
+            self.table.show_table(table, keep_sorting=True)
+            count = words.counted(total, "row")
+            self.count.setText(f"{len(rows):,} of {count}" if search.strip() else count)
+
+        if search.strip():
+            self.count.setText("Searching…")
+        self._session.tasks.start(_LANE, Task(work, done))
+
+    def export(self) -> None:
+        if self._shown:
+            dataset, rows = self._shown
+            order = self.table.rows.order
+            table = preview_table(dataset, rows if order is None else rows[order])
+            export_rows(
+                self, self._session, replace(table, title=f"{Path(dataset.name).stem} rows")
+            )

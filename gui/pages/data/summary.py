@@ -1,0 +1,77 @@
+"""The Summary table tab: a paper's "Table 1"."""
+
+from functools import partial
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication
+
+from engine.analysis.summary_table import summary_table
+from engine.common.pasting import clipboard_html, clipboard_text
+from engine.common.table import Table
+from gui.dialogs.saving import export_table
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.tables import TableView
+from gui.widgets.tabs import View
+from gui.worker import Task
+
+_LANE = "summary-table"
+_AVERAGES = {
+    "automatic": "Mean, or median if skewed",
+    "mean": "Mean (SD)",
+    "median": "Median (quartiles)",
+}
+
+
+class _Table(TableView):
+    def sort_by(self, column: int) -> None:
+        """Its rows belong under their headings."""
+
+    def copy(self) -> None:
+        table, data = self.rows.table, QMimeData()
+        data.setHtml(clipboard_html(table))
+        data.setText(clipboard_text(table.texts()))
+        QApplication.clipboard().setMimeData(data)
+
+
+class SummaryTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._asked: object = None
+        self.table = _Table("Summary table", session.tasks, wraps=False)
+        self.note = parts.label(look="muted", wrap=True)
+        self.average = parts.Picker(
+            "Numbers as", "How a number is summed up.", lambda _: self.refresh(), 20
+        )
+        self.average.offer(_AVERAGES, "automatic")
+        self._buttons = (
+            parts.button("Copy", self._copy, "It pastes into Word as a table."),
+            parts.button("Export tab&le…", self.export),
+        )
+        foot = parts.row(parts.label("Numbers as"), self.average, parts.STRETCH, *self._buttons)
+        self.setLayout(parts.column(self.table, self.note, foot, margin=8))
+
+    def refresh(self) -> None:
+        reviewed, average = self._session.review, self.average.value
+        if reviewed is None:
+            return
+        if self._asked != (asked := (reviewed.problem, reviewed.plan.use_labels, average)):
+            self._asked = asked
+            self._show(Table("", (), "Working it out…"))
+            work = partial(summary_table, reviewed.problem, reviewed.plan, average)
+            self._session.tasks.start(_LANE, Task(work, self._show))
+
+    def _show(self, table: Table) -> None:
+        self.table.show_table(table)
+        self.note.setText(table.note)
+        for button in self._buttons:
+            button.setEnabled(bool(table.fields))
+
+    def _copy(self) -> None:
+        self.table.copy()
+        self._session.noticed.emit("The table is on the clipboard.")
+
+    def export(self) -> None:
+        if self.table.rows.table.fields:
+            export_table(self, self._session, self.table.rows.table)

@@ -1,0 +1,1 @@
+"""The Predict page: what do I do with it?"""

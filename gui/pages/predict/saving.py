@@ -1,0 +1,49 @@
+"""Saving the selected classifier as a model."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine import door
+from engine.charts.focus import Focus
+from engine.common.errors import InputError
+from engine.common.files import MODEL_SUFFIX
+from engine.jobs.control import Control
+from gui.dialogs.saving import save_in_background
+from gui.results.exporting import with_results
+from gui.session.state import Session
+from gui.widgets import preferences
+from gui.widgets.asking import ask_save, tell
+
+
+def save_model(parent: QWidget, session: Session) -> None:
+    with_results(parent, session, lambda focus: _explain(parent, session, focus))
+
+
+def _explain(parent: QWidget, session: Session, focus: Focus) -> None:
+    try:
+        model = door.describe_model(focus.analysis, focus.chosen.key)
+    except InputError as error:
+        tell(parent, str(error))
+        return
+    message = (
+        f"{model.name} will be fitted on all {model.rows:,} rows and saved, with its threshold "
+        f"and validated scores. To save another classifier, select it first.\n\n{model.privacy}"
+    )
+    tell(parent, message, {"Save model…": lambda: _save(parent, session, focus)}, "Cancel")
+
+
+def _save(parent: QWidget, session: Session, focus: Focus) -> None:
+    stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {focus.name}"
+    path = ask_save(parent, "Save model", stem, {MODEL_SUFFIX: "Foldwise model"})
+    if path is None:
+        return
+    guard = session.guard(but=session.applying.get("model"))
+
+    def write(control: Control) -> None:
+        guard.require_safe(path)  # Before the fitting, too.
+        door.save_model(
+            door.fit(focus.analysis, focus.chosen.key, session.clerk, control), path, guard
+        )
+
+    save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))

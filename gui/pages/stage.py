@@ -1,0 +1,151 @@
+"""The right side of the window: a button for each page, and the page on show."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
+
+from gui.pages.welcome import Invitation, Welcome
+from gui.session.predicting import Predictor
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.tabs import Page
+
+if TYPE_CHECKING:
+    from gui.pages.data.page import DataPage
+    from gui.pages.explain import ExplainPage
+    from gui.pages.predict.page import PredictPage
+    from gui.results.view import ResultsView
+
+PageKey = Literal["data", "compare", "explain", "predict"]
+QUESTIONS: dict[PageKey, str] = {
+    "data": "What is in my file, and is it right?",
+    "compare": "Which classifier, and how good is it?",
+    "explain": "What does it go by?",
+    "predict": "What do I do with it?",
+}
+
+
+class Stage(QWidget):
+    """Pages are built on first use: they need matplotlib, which the window must not wait for."""
+
+    turned = Signal()
+
+    def __init__(
+        self,
+        session: Session,
+        runner: Runner,
+        welcome: Welcome,
+        import_options: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._runner = runner
+        self._import_options = import_options
+        self.predictor = Predictor(session)
+        self.key: PageKey = "data"
+        self.welcome = welcome
+        self.invitation = Invitation(runner.run)
+        self.shown: QWidget = welcome
+        self.reports = QMenu(self)  # The menu bar lends these two their actions.
+        self.earlier = QMenu(self)
+        self._earlier = parts.menu_button(
+            "Earlier runs", self.earlier, "Results that gave way to a run which did not finish."
+        )
+        self._report = parts.menu_button("Report", self.reports, "Export all of the results.")
+        self.buttons = {key: self._page_button(key) for key in QUESTIONS}
+        group = QButtonGroup(self)
+        for button in self.buttons.values():
+            group.addButton(button)
+        bar = parts.row(*self.buttons.values(), parts.STRETCH, self._earlier, self._report)
+        self._body = parts.column(bar, spacing=5)
+        self._body.addWidget(welcome, 1)
+        self.setLayout(self._body)
+        session.opened.connect(lambda: self.turn_to("compare" if session.results.run else "data"))
+        session.changed.connect(self._refresh)
+        session.tasks.changed.connect(self._follow_tasks)
+        runner.started.connect(lambda: self.turn_to("compare"))
+        self._refresh()
+
+    def _page_button(self, key: PageKey) -> QPushButton:
+        button = parts.button(key.capitalize(), partial(self.turn_to, key), QUESTIONS[key], "page")
+        button.setCheckable(True)
+        return button
+
+    def _added(self, page: QWidget) -> None:
+        page.hide()
+        self._body.addWidget(page, 1)
+
+    @cached_property
+    def data(self) -> "DataPage":
+        from gui.pages.data.page import DataPage
+
+        self._added(page := DataPage(self._session, self._import_options))
+        return page
+
+    @cached_property
+    def compare(self) -> "ResultsView":
+        from gui.results.view import ResultsView
+
+        self._added(page := ResultsView(self._session, self._runner))
+        page.first.cell_clicked.connect(self._show_cell)
+        return page
+
+    @cached_property
+    def explain(self) -> "ExplainPage":
+        from gui.pages.explain import ExplainPage
+
+        self._added(page := ExplainPage(self._session, self._runner))
+        return page
+
+    @cached_property
+    def predict(self) -> "PredictPage":
+        from gui.pages.predict.page import PredictPage
+
+        self._added(page := PredictPage(self._session, self._runner, self.predictor))
+        return page
+
+    @property
+    def page(self) -> Page | None:
+        return self.shown if isinstance(self.shown, Page) else None
+
+    def turn_to(self, key: PageKey) -> None:
+        self.key = key
+        self._refresh()
+        self.turned.emit()
+
+    def _wanted(self) -> QWidget:
+        if self.key == "predict":
+            return self.predict
+        if self._session.dataset is None:
+            return self.welcome
+        if self.key == "data":
+            return self.data
+        if self._session.results.analysis is None:
+            return self.invitation
+        return self.compare if self.key == "compare" else self.explain
+
+    def _refresh(self) -> None:
+        self.buttons[self.key].setChecked(True)
+        if (wanted := self._wanted()) is not self.shown:
+            self.shown.hide()
+            if wanted.parent() is None:
+                self._added(wanted)
+            self.shown = wanted
+            wanted.show()
+        if self.page:
+            self.page.refresh()
+        self._follow_tasks()
+
+    def _follow_tasks(self) -> None:
+        session = self._session
+        self._earlier.setVisible(bool(session.earlier) and not self._runner.is_busy)
+        self._report.setEnabled(session.results.verdict is not None)
+        self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
+
+    def _show_cell(self, cell: tuple[int, int]) -> None:
+        self.turn_to("explain")
+        self.explain.show_cell(cell)

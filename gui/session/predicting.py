@@ -1,0 +1,206 @@
+"""Which model is applied to which rows, and what came of it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from engine import door
+from engine.analysis.analysis import Analysis
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.common.files import Stamp, stamp_of
+from engine.data.dataset import Dataset
+from engine.data.problem import Problem
+from engine.data.steps.kinds import Join
+from engine.jobs.control import Control
+from engine.validation.plan import Plan
+from engine.validation.run import Result
+from gui.session.state import Session
+from gui.worker import Task
+
+_LANE = "predict"
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    stamp: Stamp | None  # So that choosing it again, after a change, reads it again.
+
+
+@dataclass(frozen=True)
+class Selected:
+    """A classifier of the results on show, which is yet to be fitted on all rows."""
+
+    result: Result
+    plan: Plan
+    analysis: Analysis = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    model: File | Selected | None = None
+    rows: File | Problem | None = None  # Of a Problem, the rows with no class.
+    renamed: dict[str, str] = field(default_factory=dict)
+    classes: dict[str, str | None] = field(default_factory=dict)
+    # For the model's joins, by the digest of the table that each had: a file, or the open work's.
+    tables: dict[str, File | Dataset] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: Request = field(default_factory=Request)
+    model: door.SavedModel | None = None
+    dataset: Dataset | None = None
+    missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
+    unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
+    applied: door.Applied | None = None
+    error: str = ""
+
+
+class Predictor(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.saved: File | None = None  # None uses the selected classifier.
+        self.answer = Answer()
+        self._wanted = Request()
+        self._asked: Request | None = Request()
+        session.opened.connect(self._forget)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._session.tasks.busy(_LANE)
+
+    @property
+    def request(self) -> Request:
+        results, review = self._session.results, self._session.review
+        model: File | Selected | None = self.saved
+        problem = review.problem if review else None
+        if model is None and (focus := results.focus) and results.verdict:
+            model = Selected(focus.chosen.result, focus.analysis.run.plan, focus.analysis)
+            problem = focus.analysis.run.problem
+        tables = {**(door.joined_tables(problem) if problem else {}), **self._wanted.tables}
+        return replace(self._wanted, model=model, tables=tables)
+
+    @property
+    def is_answered(self) -> bool:
+        return self.answer.request == self.request
+
+    def use_model(self, path: Path | None) -> None:
+        self.saved = File(path, stamp_of(path)) if path else None
+        self._note("model", path)
+        self._want(replace(self._wanted, renamed={}, classes={}))
+
+    def use_rows(self, rows: Path | Problem) -> None:
+        self._note("data", rows if isinstance(rows, Path) else None)
+        chosen = File(rows, stamp_of(rows)) if isinstance(rows, Path) else rows
+        self._want(Request(rows=chosen, tables=self._wanted.tables))
+
+    def use_table(self, join: Join, path: Path) -> None:
+        digest = join.table.digest
+        self._note(digest, path)
+        tables = self._wanted.tables | {digest: File(path, stamp_of(path))}
+        self._want(replace(self._wanted, tables=tables))
+
+    def match_column(self, name: str, found: str) -> None:
+        self._want(replace(self._wanted, renamed=self._wanted.renamed | {name: found}))
+
+    def match_class(self, label: str, name: str | None) -> None:
+        self._want(replace(self._wanted, classes=self._wanted.classes | {label: name}))
+
+    def try_again(self) -> None:
+        self._want(self._wanted)
+
+    def _note(self, role: str, path: Path | None) -> None:
+        self._session.applying.pop(role, None)
+        if path:
+            self._session.applying[role] = path
+
+    def _want(self, request: Request) -> None:
+        self._wanted = request
+        self._asked = None
+        self.update()
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._session.tasks.drop(_LANE)
+        self._session.applying.clear()
+        self.saved = None
+        self.answer = Answer()
+        self._wanted = self._asked = Request()
+
+    def update(self) -> None:
+        """Fit, read and predict, as far as what was done last time does not serve."""
+        request, earlier = self.request, self.answer
+        if request == self._asked:
+            return
+        self._asked = request
+        if request.model is None or (isinstance(request.model, Selected) and not request.rows):
+            self._session.tasks.drop(_LANE)
+            self.answer = Answer(request)
+            return
+        task = Task(
+            lambda control: self._answer(request, earlier, control),
+            self._answered,
+            label="Predicting…",
+        )
+        self._session.tasks.start(_LANE, task)
+
+    def _answered(self, answer: Answer) -> None:
+        self.answer = answer
+        self.changed.emit()
+
+    def _answer(self, request: Request, earlier: Answer, control: Control) -> Answer:
+        answer, pool = Answer(request), self._session.clerk
+        try:
+            model = earlier.model if earlier.request.model == request.model else None
+            model = model or self._model(request.model, control)
+            answer = replace(answer, model=model)
+            if request.rows is None:
+                return answer
+            dataset, rows = self._rows(request.rows, model, earlier, control)
+            tables = self._tables(request, model, control)
+            unjoined = tuple(model.missing_tables(dataset, tables))
+            missing = tuple(model.missing_columns(dataset, request.renamed, tables))
+            answer = replace(answer, dataset=dataset, missing=missing, unjoined=unjoined)
+            if missing or unjoined:
+                return answer
+            matches = request.renamed, request.classes, tables
+            return replace(
+                answer, applied=door.predict(model, dataset, pool, control, rows, *matches)
+            )
+        except InputError as error:
+            return replace(answer, error=str(error))
+
+    def _model(self, model: File | Selected | None, control: Control) -> door.SavedModel:
+        if isinstance(model, File):
+            return door.open_model(model.path)
+        assert model is not None
+        return door.fit(model.analysis, model.result.key, self._session.clerk, control)
+
+    def _rows(
+        self, rows: File | Problem, model: door.SavedModel, earlier: Answer, control: Control
+    ) -> tuple[Dataset, Array | None]:
+        if isinstance(rows, Problem):
+            return door.raw_rows(rows), rows.unlabelled
+        is_read = earlier.model and earlier.model.options == model.options
+        if is_read and earlier.request.rows == rows and earlier.dataset:
+            return earlier.dataset, None
+        return door.read(rows.path, model.options, self._session.clerk, control), None
+
+    def _tables(
+        self, request: Request, model: door.SavedModel, control: Control
+    ) -> dict[str, Dataset]:
+        tables = {}
+        for join in model.joins:
+            table = request.tables.get(join.table.digest)
+            if isinstance(table, File):
+                table = door.read(
+                    table.path, model.table_options(join), self._session.clerk, control
+                )
+            if table is not None:
+                tables[join.table.digest] = table
+        return tables
