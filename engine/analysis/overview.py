@@ -22,6 +22,12 @@ def preview_table(dataset: Dataset, rows: Array | None = None) -> Table:
     return Table(dataset.name, [numbers, *fields])
 
 
+def as_read_table(dataset: Dataset) -> Table:
+    """With numbers and dates as they were understood, and not as they were written."""
+    columns = (each if each.is_coded else replace(each, written=None) for each in dataset.columns)
+    return preview_table(replace(dataset, columns=tuple(columns)))
+
+
 def rows_after_steps(problem: Problem) -> Array:
     """Those that no filter sets aside, whether or not they have a class."""
     chosen = problem.selection

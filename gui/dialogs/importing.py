@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from engine import door
-from engine.analysis.overview import preview_table
+from engine.analysis.overview import as_read_table
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
@@ -118,7 +118,7 @@ class ImportDialog(Dialog):
 
     def _show(self, dataset: Dataset) -> None:
         self._offer(dataset.used)
-        self.table.show_table(preview_table(dataset))
+        self.table.show_table(as_read_table(dataset))
         kinds = [column.kind for column in dataset.columns]
         counts = words.listed(
             f"{kinds.count(kind):,} of {_HOLDS[kind]}" for kind in dict.fromkeys(kinds)
