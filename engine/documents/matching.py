@@ -26,7 +26,7 @@ def options_for(card: ModelCard | None) -> ImportOptions:
 
 def table_options(card: ModelCard, join: Join) -> ImportOptions:
     """For the table of one of the model's joins."""
-    names = (join.key, *(there for there, _ in join.brought))
+    names = tuple(there for there, _ in join.brought)
     return replace(options_for(card), model_columns=names)
 
 

@@ -102,7 +102,10 @@ class Recipe:
         return names[1:]
 
     def _known_sources(self, problem: Problem, stages: list[Stage]) -> tuple[KnownColumn, ...]:
-        """Not a join's key, whose values may be people's IDs, nor what only the target needs."""
+        """Not what only the target needs, nor a join's key, which may list people's IDs.
+
+        A key of dates is known, since a few of them do not show which part is the month.
+        """
         if not self.links:
             return ()
         joins = self.positions_of(Join)
@@ -112,15 +115,17 @@ class Recipe:
         for position in self.positions_of(Keep):
             read = self.trace(self.links[position].reads, position, joins).sources
             names += [name for name in read if name not in of_target]
+        wanted = set(names)
         plain = set(map(self.plain_source, inputs))
         first = 0
         while first < len(self.links) and isinstance(self.links[first].step, Transpose | Append):
             first += 1
         known = []
-        for name in dict.fromkeys(names):
+        for name in dict.fromkeys([*names, *self.trace(inputs).sources]):
             if name not in plain:
-                stage = next(each for each in stages[first:] if name in each.names)
-                known.append(KnownColumn.of(stage.column(name)))
+                column = next(s for s in stages[first:] if name in s.names).column(name)
+                if name in wanted or column.kind == "date":
+                    known.append(KnownColumn.of(column))
         return tuple(known)
 
 

@@ -194,7 +194,7 @@ def _conformed(needs: Needs, stage: Stage, findings: list[Finding]) -> tuple[Col
 
 def _for_reading(known: KnownColumn, column: Column) -> tuple[KnownColumn, Column]:
     """Cells that have been read as the right kind are not read again: only their values go on."""
-    if column.kind != known.kind:
+    if column.kind != known.kind or known.kind == "text":
         return replace(known, notation=replace(known.notation, choice=None)), column
     bare = replace(column, written=None, typed=None, notation=Notation())
     return replace(known, notation=Notation(), smallest=None), bare

@@ -117,6 +117,19 @@ def test_a_model_needs_only_what_its_inputs_are_made_from(foldwise):
     assert "unchecked-filter" in found(answer) and "outside-filter" not in found(answer)
 
 
+def test_words_that_a_formula_joins_are_learned_from_and_repeated(foldwise):
+    frame = people()
+    mood = np.where(frame.left == "Yes", "slow and rude", "quick and kind")
+    mood[::5] = "much as usual"
+    frame.insert(1, "title", [f"the help was {each} on visit {n}" for n, each in enumerate(mood)])
+    steps = ("--formula", "story", '[title] & " with " & [plan]', "--exclude", "title")
+    answer = foldwise("run", written("a.csv", frame), *steps, *QUICK, "--save-model", "m")
+    assert answer["columns"][-1] == {"name": "story", "kind": "text", "used": True, "missing": 0}
+    whole = predicted(foldwise, "m", "a.csv")[1]
+    one = predicted(foldwise, "m", written("b.csv", frame[1:2]))[1]
+    assert one.probability_Yes[0] == approx(whole.probability_Yes[1], abs=1e-6)
+
+
 def test_a_cut_target_with_a_class_set_aside_is_repeated(foldwise):
     steps = ("--cut", "age", "45; 55", "--where", '[age] <> "45 to under 55"')
     foldwise(

@@ -140,8 +140,8 @@ class IdleStep(Finding, code="idle-step"):
     @property
     def seen(self) -> str:
         return (
-            f"Step {self.number} changes nothing: no row has {words.named(self.values)} in "
-            f"{words.named(self.columns)}."
+            f"Step {self.number} changes nothing: no row in use has "
+            f"{words.named(self.values)} in {words.named(self.columns)}."
         )
 
 

@@ -17,6 +17,7 @@ from engine.data.steps.stage import Outcome, Setting, Stage
 from engine.data.texts import Texts, keys, positions_in, texts_of, written_texts
 
 _EXACT_BELOW = 1e15
+_PADDED = r"^0+(\d+)$"
 
 
 def join(stage: Stage, step: Join, setting: Setting) -> Stage:
@@ -60,8 +61,9 @@ def _lookup(column: Column, dataset: Dataset, key: Column, other: Dataset) -> tu
     if _is_plain(column) and _is_plain(key):
         ours, theirs = (pa.array(each.values + 0.0, mask=each.blank) for each in (column, key))
     else:
-        unpadded = "number" in (column.kind, key.kind)  # A spreadsheet turns 007 into 7.
-        ours, theirs = (_key_texts(each, unpadded) for each in (column, key))
+        ours, theirs = _key_texts(column), _key_texts(key)
+        if _is_padded(ours) != _is_padded(theirs):  # A spreadsheet turns 007 into 7.
+            ours, theirs = (pc.replace_substring_regex(e, _PADDED, r"\1") for e in (ours, theirs))
     both = pa.concat_arrays([ours, theirs])
     found = np.where(both.is_null().to_numpy(zero_copy_only=False), -1, positions_in(both, theirs))
     return found[: len(ours)], found[len(ours) :]
@@ -76,11 +78,13 @@ def _is_plain(column: Column) -> bool:
     return not pc.any(pc.match_substring_regex(written_texts(column).distinct, r"\pL")).as_py()
 
 
-def _key_texts(column: Column, unpadded: bool) -> pa.Array:
+def _is_padded(texts: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, _PADDED)).as_py())
+
+
+def _key_texts(column: Column) -> pa.Array:
     texts = written_texts(column) if column.kind == "number" else texts_of(column)
     distinct = keys(texts.distinct)
-    if unpadded:
-        distinct = pc.replace_substring_regex(distinct, r"^0+(\d+)$", r"\1")
     missing = texts.codes < 0
     if column.kind == "number":
         missing |= texts.spread(~_has_digit(distinct), True)

@@ -162,6 +162,7 @@ def test_a_join_keeps_every_row_once_and_counts_the_unmatched():
         (["12345678901234567", "12345678901234568"], ["12345678901234567", "5"]),
         (["2020-01-31", "2020-02-01"], ["31/01/2020", "30/01/2020"]),
         (["1.0", "2.5"], ["1", "3"]),
+        (["007", "7"], ["007", "A1"]),
     ],
 )
 def test_keys_match_however_each_file_spells_them(ours, theirs):
@@ -243,7 +244,7 @@ def test_an_idle_step_and_an_unanswered_formula_are_findings():
     frame = people()
     frame.loc[:1, "age"] = 0
     found = codes(with_steps(frame, Blank("age", ("999",)), Formula("1 / [age]", name="r")))
-    assert found["idle-step"].seen == "Step 1 changes nothing: no row has “999” in “age”."
+    assert found["idle-step"].seen == "Step 1 changes nothing: no row in use has “999” in “age”."
     assert found["formula"].seen.startswith("“r” cannot be worked out in 2 rows (2 and 3)")
 
 
