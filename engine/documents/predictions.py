@@ -94,7 +94,7 @@ def predict(
     card = saved.card
     chosen = dataset if rows is None else dataset.take(rows)
     made = repeat(needs_of(card.recipe, card.columns, chosen, renamed or {}, tables or {}))
-    columns = [replace(column, written=None, typed=None) for column in made.inputs]
+    columns = [c if c.kind == "text" else replace(c, written=None, typed=None) for c in made.inputs]
     return Predictions(
         card=card,
         dataset=made.dataset,
