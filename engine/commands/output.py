@@ -38,6 +38,8 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         known = column.values[problem.rows][~column.blank[problem.rows]]
         entry: Json = {"name": column.name, "kind": column.kind, "used": column.name in used}
         entry["missing"] = len(problem) - len(known)
+        if column.description:
+            entry["description"] = column.description
         if column.kind == "number":
             entry["mean"] = _number(known.mean()) if len(known) else None
         elif column.kind == "category":

@@ -50,6 +50,8 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
             selection = with_kind(selection, names, "category")
         case "as-words":
             selection = with_kind(selection, names, "text")
+        case "as-date":
+            selection = with_kind(selection, names, "date")
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
         case "reverse-score":

@@ -9,11 +9,13 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.catalogue import check_columns, check_rest
 from engine.data.checks.finding import Finding, Scene
-from engine.data.dataset import Dataset
+from engine.data.checks.transposed import cases_in_columns
+from engine.data.dataset import Column, Dataset
 from engine.data.groups import groups_for
 from engine.data.names import match_label
 from engine.data.problem import Problem, pose
-from engine.data.target import guess_positive
+from engine.data.steps.kinds import Cut
+from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
 from engine.validation.folds import Folds, divide
 from engine.validation.plan import Plan, Scheme
@@ -32,7 +34,13 @@ class Review:
 def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Review:
     """Raises InputError only where there is no Problem at all. Lesser trouble is an obstacle."""
     control = control or Control()
-    problem, findings = check_columns(pose(dataset, plan.selection), control)
+    try:
+        posed = pose(dataset, plan.selection)
+    except ContinuousTarget:
+        if not plan.selection.steps and (turned := cases_in_columns(dataset)):
+            return _on_its_side(dataset, plan, turned)
+        raise
+    problem, findings = check_columns(posed, control)
     positive = plan.positive and match_label(plan.positive, problem.classes)
     if not positive or len(problem.classes) > 2:
         plan = plan.with_positive(positive := guess_positive(problem.classes, problem.counts))
@@ -52,6 +60,21 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
     findings += check_rest(scene, control)
     findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
     return Review(plan, problem, tuple(findings), folds, obstacle)
+
+
+def _on_its_side(dataset: Dataset, plan: Plan, finding: Finding) -> Review:
+    """No column holds classes until the table is turned, so the target's halves stand in."""
+    target = dataset.column(plan.selection.target or guess_target(dataset))
+    halves = Cut(target.name, (_middle(target),))
+    problem = pose(dataset, replace(plan.selection, target=target.name, steps=(halves,)))
+    selection = replace(problem.selection, steps=())
+    obstacle = f"{finding.message} Turn the table first."
+    return Review(replace(plan, selection=selection), problem, (finding,), None, obstacle)
+
+
+def _middle(column: Column) -> float:
+    distinct = np.unique(column.values[~column.blank])
+    return float(distinct[len(distinct) // 2])
 
 
 def scheme_used(plan: Plan) -> Scheme:

@@ -16,7 +16,15 @@ from gui.widgets.dialog import Dialog
 from gui.widgets.tables import TableView
 
 _MOST_SHOWN = 60
-_ABOUT_COLUMNS = ("include", "exclude", "as-category", "as-scores", "grouped", "time-ordered")
+_ABOUT_COLUMNS = (
+    "include",
+    "exclude",
+    "as-category",
+    "as-date",
+    "as-scores",
+    "grouped",
+    "time-ordered",
+)
 
 
 def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], object]]:

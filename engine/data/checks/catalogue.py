@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from engine.data.checks import (
+    choices,
     classes,
     columns,
     evidence,
     identifiers,
     leaks,
+    missing_codes,
     repeats,
     scores,
+    serial_dates,
     steps,
     text,
+    transposed,
 )
 from engine.data.checks.finding import Finding, Scene
 from engine.data.dataset import Note
@@ -26,11 +30,13 @@ Check = Callable[[Scene], Iterable[Finding]]
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
     steps.derived_leaks,
+    choices.parts_of_target,
     identifiers.identifiers,
     columns.constant,
     leaks.leaks,
 )
 CHECKS: tuple[Check, ...] = (
+    transposed.transposed,
     steps.step_troubles,
     scores.existing_scores,
     evidence.few_groups,
@@ -41,6 +47,8 @@ CHECKS: tuple[Check, ...] = (
     classes.imbalance,
     columns.dates,
     text.free_text,
+    missing_codes.missing_codes,
+    serial_dates.serial_dates,
     evidence.extreme_values,
     columns.mostly_empty,
     columns.category_codes,

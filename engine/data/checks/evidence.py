@@ -9,6 +9,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps, leave_out
+from engine.data.checks.missing_codes import codes_in
 from engine.data.extremes import ordinary_bounds
 from engine.data.steps.kinds import Blank
 from engine.metrics.units import FEWEST_GROUPS, Units
@@ -98,6 +99,8 @@ def _extreme_columns(scene: Scene) -> Iterator[Finding]:
             own = values[:, index]
             is_far = (own < low[index]) | (own > high[index])
             far, rest = own[is_far], own[~is_far]
+            if np.isin(far, codes_in(columns[index], own[~np.isnan(own)])).all():
+                continue  # Those have a finding of their own.
             yield ExtremeValues(
                 len(far),
                 tuple(problem.dataset.row_numbers[problem.rows[is_far]][:5].tolist()),

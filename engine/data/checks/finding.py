@@ -9,8 +9,8 @@ from engine.data.problem import Problem
 from engine.data.steps.kinds import Step
 
 Action = Literal[
-    "include", "exclude", "as-category", "as-scores", "grouped", "time-ordered", "folds",
-    "add-steps", "rank-by", "reverse-score", "as-words",
+    "include", "exclude", "as-category", "as-date", "as-scores", "grouped", "time-ordered",
+    "folds", "add-steps", "rank-by", "reverse-score", "as-words",
 ]  # fmt: skip
 
 
