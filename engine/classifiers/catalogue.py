@@ -27,6 +27,7 @@ from engine.common import words
 from engine.common.errors import InputError
 
 BASELINE = "baseline"
+PLAIN_LOGISTIC = "plain-logistic"
 _MORE_FLEXIBLE = "Try a more flexible classifier, such as gradient boosting."
 
 # fmt: off
@@ -37,7 +38,7 @@ _ENTRIES = (
         "logistic.fit_baseline", lambda v, s: 0.0, "coded", "#98a2ad",
     ),
     Classifier(
-        "plain-logistic", "Plain logistic regression",
+        PLAIN_LOGISTIC, "Plain logistic regression",
         "Logistic regression with no penalty: the one that papers report.",
         "logistic.fit_plain_logistic",
         lambda v, s: 0.01 + 1e-7 * s.rows * s.columns * s.classes,

@@ -18,7 +18,7 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
 from engine.model.recipe import Recipe
-from engine.validation.fitting import fit_all_rows
+from engine.validation.fitting import fit_with_insight
 from engine.validation.folds import Folds
 from engine.validation.runner import library_versions, workload
 from engine.validation.schemes import describe
@@ -94,5 +94,5 @@ def fit_model(
     card: ModelCard, problem: Problem, folds: Folds, pool: Pool, control: Control
 ) -> SavedModel:
     work = workload(problem, card.plan, folds)
-    model = pool.call(fit_all_rows, work, card.choice, control=control)
-    return SavedModel(card, card.applied_to(model))
+    model, insight = pool.call(fit_with_insight, work, card.choice, control=control)
+    return SavedModel(card, card.applied_to(model), insight)

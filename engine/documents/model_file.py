@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from engine.documents.archive import open_archive, require, write_archive
 from engine.documents.model_schema import MODEL, Manifest, ModelCard, StoredCard
 from engine.documents.schemas import model_format_1
 from engine.documents.schemas.model_parts import PartWriter, read_part
+from engine.explaining.explainer import Explainer
+from engine.explaining.insight import Insight
 from engine.metrics.catalogue import METRICS
 from engine.model.model import Model
 from engine.model.words import WordEncoder
@@ -27,6 +30,11 @@ Rows = list[list[float | str | None]]
 class SavedModel:
     card: ModelCard
     model: Model
+    insight: Insight | None = None  # A file of format 1 has none.
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.model, self.card.columns, self.insight)
 
 
 def write_model(saved: SavedModel, path: Path) -> None:
@@ -38,6 +46,7 @@ def write_model(saved: SavedModel, path: Path) -> None:
         check_outputs=_answers(saved, made_up),
         encoding=writer.write(model.encoding),
         members=writer.write(model.members),
+        insight=writer.write(saved.insight),
     )
     write_archive(path, MODEL, manifest, {_ARRAYS: bytes(writer.arrays)})
 
@@ -46,6 +55,7 @@ def open_model(path: Path) -> SavedModel:
     with open_archive(path, MODEL, Manifest) as (manifest, archive), np.errstate(all="ignore"):
         card = manifest.card.restored()
         _require_sound(card)
+        insight = None
         if old := manifest.format_1:
             kinds = [column.kind for column in card.columns]
             encoding = model_format_1.old_encoding(old.preparation, kinds)
@@ -54,7 +64,9 @@ def open_model(path: Path) -> SavedModel:
             arrays = archive.read(_ARRAYS)
             encoding = read_part(manifest.encoding, arrays)
             members = read_part(manifest.members, arrays)
-        saved = SavedModel(card, card.applied_to(Model(card.classes, encoding, members)))
+            insight = read_part(manifest.insight, arrays)
+            require(insight is None or insight.fits(card.columns, len(card.classes)))
+        saved = SavedModel(card, card.applied_to(Model(card.classes, encoding, members)), insight)
         answers = _answers(saved, manifest.check_inputs)
         agree = np.isclose(answers, manifest.check_outputs, rtol=0, atol=1e-4).all(axis=1)
         require(len(answers) == _CHECK_ROWS and np.count_nonzero(~agree) <= _MOST_DIFFERING)

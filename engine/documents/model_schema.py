@@ -107,4 +107,5 @@ class Manifest(Struct, frozen=True):
     check_outputs: list[list[float]]
     encoding: Any = None  # As in schemas/model_parts.py.
     members: Any = None
+    insight: Any = None
     format_1: OldParts | None = None

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS, members_of
+from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC, members_of
 from engine.classifiers.entry import Choice, Classifier, Value
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
+from engine.explaining.insight import Insight, insight_into
 from engine.metrics.auc import auc
 from engine.metrics.splits import Labels
 from engine.model.encoding import Features
@@ -121,6 +122,12 @@ def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
     rows = np.arange(len(work.labels))
     return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
+
+
+def fit_with_insight(work: Workload, choice: Choice) -> tuple[Model, Insight]:
+    model = fit_all_rows(work, choice)
+    is_unpenalised = choice.classifier == PLAIN_LOGISTIC
+    return model, insight_into(model, work.columns, work.labels, is_unpenalised)
 
 
 def fit_choice(

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from engine.documents.archive import require
+from engine.explaining.inference import Inference
+from engine.explaining.insight import Importance, Insight
 from engine.model import encoders, terms
 from engine.model.encoding import Encoding
 from engine.model.model import Member
@@ -17,6 +19,7 @@ from engine.model.predictors.linear import Constant, Linear, Network
 from engine.model.predictors.neighbours import Neighbours
 from engine.model.predictors.trees import Trees
 from engine.model.preparation import Preparation
+from engine.model.summaries import Summary
 from engine.model.words import WordEncoder
 
 # This table is the stored format: each part's name, its class, and its fields in the order that
@@ -45,6 +48,10 @@ PARTS: dict[str, tuple[type, str]] = {
     "trees": (Trees, "roots features thresholds children rows values base"),
     "kernel": (Kernel, "vectors counts weights intercepts gamma calibration"),
     "neighbours": (Neighbours, "rows truth count is_weighted"),
+    "insight": (Insight, "summaries average inference importance"),
+    "summary": (Summary, "blank quantiles at_most shares inputs"),
+    "inference": (Inference, "covariance redundant separated groups"),
+    "importance": (Importance, "metric falls"),
 }
 _NAMES = {kind: name for name, (kind, _) in PARTS.items()}
 _TYPES = ("<f8", "<f4", "<i8", "<i4")

@@ -1,0 +1,73 @@
+"""How each input column's training values were spread. A summary holds no row."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Array, draw_rows
+from engine.data.dataset import Column
+from engine.model.parts import Encoder
+
+QUANTILES = 100
+_MOST_TEXTS = 5000
+_NONE = np.zeros(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Shares are of the cells that are filled in. What a kind has no use for is empty."""
+
+    blank: float  # The share of all rows.
+    quantiles: Array  # Of a number or date, rounded: at 0.5%, 1.5% and so on.
+    at_most: Array  # The exact share at or below each of those.
+    shares: Array  # Of a category, by level.
+    inputs: Array  # Of a text: a row of quantiles for each of its encoder's inputs.
+
+    @classmethod
+    def of(cls, column: Column, encoder: Encoder) -> "Summary":
+        """From all the rows of this column."""
+        filled = np.flatnonzero(~column.blank)
+        blank = 1 - len(filled) / len(column.values)
+        if not len(filled):
+            return cls(blank, _NONE, _NONE, _NONE, _NONE)
+        if column.kind == "category":
+            return cls(blank, _NONE, _NONE, np.bincount(column.values[filled]) / len(filled), _NONE)
+        if column.kind == "text":
+            inputs = encoder.transform(column, filled[draw_rows(len(filled), _MOST_TEXTS)])
+            return cls(blank, _NONE, _NONE, _NONE, _quantiles(np.sort(inputs)).round(4))
+        values = np.sort(column.values[filled])
+        quantiles = _rounded(_quantiles(values))
+        at_most = np.searchsorted(values, quantiles, "right") / len(values)
+        return cls(blank, quantiles, at_most, _NONE, _NONE)
+
+    @classmethod
+    def of_quantiles(cls, quantiles: Array) -> "Summary":
+        at_most = np.searchsorted(quantiles, quantiles, "right") / len(quantiles)
+        return cls(0.0, quantiles, at_most, _NONE, _NONE)
+
+    @classmethod
+    def of_shares(cls, shares: Array) -> "Summary":
+        return cls(0.0, _NONE, _NONE, shares, _NONE)
+
+    @property
+    def typical(self) -> float:
+        """The median, or the commonest level's code. NaN where most are blank, and for a text."""
+        if self.blank > 0.5:
+            return math.nan
+        if len(self.shares):
+            return float(self.shares.argmax())
+        return float(self.quantiles[QUANTILES // 2]) if len(self.quantiles) else math.nan
+
+
+def _quantiles(ordered: Array) -> Array:
+    places = (np.arange(QUANTILES) + 0.5) / QUANTILES * ordered.shape[-1]
+    return ordered[..., places.astype(int)]
+
+
+def _rounded(quantiles: Array) -> Array:
+    """To about a hundredth of their spread, so that no one's exact value is kept."""
+    spread = (quantiles[75] - quantiles[25]) or np.ptp(quantiles)
+    if not 1e-200 < spread < 1e200:
+        return quantiles
+    return quantiles.round(2 - math.ceil(math.log10(spread)) + (spread <= 1))
