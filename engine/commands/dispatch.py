@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from engine.commands.arguments import parser
 from engine.common.errors import InputError
 from engine.common.files import PROJECT_SUFFIX
+from engine.common.loading import start_arrow_without_pandas
 from engine.jobs.pool import Pool, core_count
 from engine.jobs.serve import OUT_OF_MEMORY
 from engine.validation import WARM_MODULES
@@ -26,6 +27,7 @@ def run_command(argv: Sequence[str]) -> int:
         with Pool(size, WARM_MODULES if asked.command == "run" else ()) as pool:
             if asked.command == "run" and asked.file.suffix != PROJECT_SUFFIX:
                 pool.warm_up()  # They load their libraries while this process reads the file.
+            start_arrow_without_pandas()
             from engine.commands import actions
 
             answer, text = getattr(actions, asked.command)(asked, pool)

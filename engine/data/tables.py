@@ -1,26 +1,28 @@
 """A reader's cells -> Dataset: finds the table, names its columns, and has them read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data import limits
+from engine.data import limits, plain_columns
 from engine.data.cells.choices import with_choices
 from engine.data.cells.columns import ColumnReader
-from engine.data.cells.given import Given, lone_cell, unread_column
+from engine.data.cells.given import lone_cell
 from engine.data.cells.numbers import Mark, file_decimal_mark
 from engine.data.cells.receipt import Receipt
 from engine.data.dataset import Column, Dataset, ImportOptions, Note
 from engine.data.layout.body import find_body
 from engine.data.layout.header import describe, find_header
+from engine.data.layout.heading import Heading
 from engine.data.layout.naming import find_columns
 from engine.data.layout.new_rows import find_cases, header_for
 from engine.data.layout.profile import Profile
-from engine.data.names import name_key, tidy, unique_names
+from engine.data.names import tidy, unique_names
 from engine.data.readers.declared import Declared
 from engine.data.readers.grid import Grid
 
@@ -42,11 +44,8 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
     mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)
     if mark.sign == ",":
         notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
-    cells = (
-        replace(grid.given(each.position, rows), kind=each.kind, description=each.description)
-        for each in headings
-    )
-    columns = _columns(ColumnReader(asked, mark, Receipt(rows + 1, notes)), names, cells)
+    reader = ColumnReader(asked, mark, Receipt(rows + 1, notes))
+    columns = _with_choices(reader, names, _grid_columns(reader, grid, rows, headings, names))
     # A model settles for itself what the file leaves open.
     left_open = asked.model_columns is not None and mark.source == "guessed"
     used = replace(
@@ -66,8 +65,9 @@ def from_declared(
     mark = Mark(options.decimal, "asked") if options.decimal else Mark()
     receipt = Receipt(np.arange(1, count + 1), list(notes))
     names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
-    cells = (each.given() for each in declared)
-    columns = _columns(ColumnReader(options, mark, receipt), names, cells)
+    reader = ColumnReader(options, mark, receipt)
+    read = map(reader.read, names, (each.given() for each in declared))
+    columns = _with_choices(reader, names, read)
     return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
 
 
@@ -78,15 +78,27 @@ def from_case(cells: Mapping[str, str]) -> Dataset:
     return Dataset("The case", tuple(columns), np.ones(1, int), (), options, options)
 
 
-def _columns(reader: ColumnReader, names: list[str], cells: Iterable[Given]) -> tuple[Column, ...]:
-    named = zip(names, cells, strict=True)
+def _grid_columns(
+    reader: ColumnReader, grid: Grid, rows: Array, headings: list[Heading], names: list[str]
+) -> Iterator[Column]:
+    plain: Iterator[plain_columns.PlainCells | None] = repeat(None)
+    if grid.typed is None and plain_columns.is_worth_it(len(rows), len(headings)):
+        plain = plain_columns.plain_cells(grid, [each.position for each in headings], rows)
+    for name, heading, cells in zip(names, headings, plain, strict=False):
+        column = cells.column(name, reader) if cells and not heading.kind else None
+        if column is None:
+            column = reader.read(
+                name, replace(grid.given(heading.position, rows), kind=heading.kind)
+            )
+        yield replace(column, description=heading.description) if heading.description else column
+
+
+def _with_choices(
+    reader: ColumnReader, names: list[str], read: Iterable[Column]
+) -> tuple[Column, ...]:
+    """A model finds the choices in its new rows by itself."""
     if reader.options.model_columns is not None:
-        left = set(map(name_key, reader.options.model_columns))
-        return tuple(
-            unread_column(name, given) if name_key(name) in left else reader.read(name, given)
-            for name, given in named
-        )
-    read = (reader.read(name, given) for name, given in named)
+        return tuple(read)
     columns = [part for column in read for part in with_choices(column, reader.receipt)]
     if len(columns) == len(names):
         return tuple(columns)

@@ -206,3 +206,11 @@ def test_new_data_in_another_unit_is_warned_of(predicted):
     table = with_column(people().age.map("{} kg".format))
     assert "unit" in predicted(table, "x,z\n60 lb,0.5\n45 lb,0.1\n")[1]
     assert "unit" not in predicted(table, "x,z\n60 kg,0.5\n45 kg,0.1\n")[1]
+
+
+def test_a_command_on_a_text_file_never_loads_pandas(tmp_path):
+    (tmp_path / "a.csv").write_text("x,seen,y\n1.5,2024-01-31,a\n2.5,2024-02-01,b\n")
+    script = "import sys; from engine.commands.dispatch import run_command as run; "
+    script += "sys.exit(run(sys.argv[1:]) or 'pandas' in sys.modules)"
+    command = [sys.executable, "-c", script, "inspect", tmp_path / "a.csv"]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True).returncode == 0

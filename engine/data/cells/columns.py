@@ -1,6 +1,7 @@
 """Decides a column's kind, and reads its cells."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,13 +9,13 @@ import pyarrow.compute as pc
 from engine.common.arrays import Array
 from engine.data.cells import dates
 from engine.data.cells.categories import blank_among_categories, read_categories, read_text
-from engine.data.cells.given import Given
+from engine.data.cells.given import Given, unread_column
 from engine.data.cells.number_cells import NumberCells, bounded
 from engine.data.cells.numbers import Mark, Numbers, parse_numbers, stand_ins
 from engine.data.cells.receipt import Receipt
 from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Column, ImportOptions, Kind, Notation
-from engine.data.names import name_words
+from engine.data.names import name_key, name_words
 from engine.data.prose import is_prose
 
 _DATE_WORDS = frozenset(
@@ -35,6 +36,8 @@ class ColumnReader:
 
     def read(self, name: str, given: Given) -> Column:
         """The cells as their declared kind, or else as the kind that they look like."""
+        if self._left_for_model and name_key(name) in self._left_for_model:
+            return unread_column(name, given)
         if given.texts is None:
             assert given.typed is not None
             column = self._typed_column(name, given.typed, given.kind)
@@ -47,6 +50,10 @@ class ColumnReader:
             typed=None if column.written is None else given.typed,
             description=given.description,
         )
+
+    @cached_property
+    def _left_for_model(self) -> set[str]:
+        return set(map(name_key, self.options.model_columns or ()))
 
     def read_spellings(
         self, name: str, spellings: Spellings, kind: Kind | None, order: tuple[str, ...] = ()
@@ -109,9 +116,7 @@ class ColumnReader:
         return Column(name, "number", values[spellings.of_row], (), written, notation)
 
     def _as_date_if_named_so(self, column: Column, spellings: Spellings) -> Column:
-        parts = name_words(column.name)
-        named = not _DATE_WORDS.isdisjoint(parts[-1:]) or parts[:1] == ["date"]
-        if not named or "to" in parts or "per" in parts:
+        if not is_named_as_date(column.name):
             return column
         days = dates.dates_from_numbers(column.values)
         if days is None:
@@ -134,6 +139,12 @@ class ColumnReader:
             return None
         self.receipt.dates(name, spellings, days, read.assumed)
         return Column(name, "date", days[spellings.of_row], (), spellings.written, read.notation)
+
+
+def is_named_as_date(name: str) -> bool:
+    parts = name_words(name)
+    named = not _DATE_WORDS.isdisjoint(parts[-1:]) or parts[:1] == ["date"]
+    return named and "to" not in parts and "per" not in parts
 
 
 def _has_numbers(spellings: Spellings) -> bool:

@@ -86,11 +86,13 @@ class Receipt:
     def blanks(self, name: str, spellings: Spellings, blank: Array, ordinary: bool = False) -> None:
         for index in np.flatnonzero(blank & (spellings.counts > 0)).tolist():
             written = spellings.written.dictionary[index].as_py()
-            if written.strip():
-                what = words.quoted(written.strip())
-            else:
-                what = "a cell of spaces" if written else "an empty cell"
-            habit = ordinary or not written or spellings.counts[index] > _FEW_BLANKS
-            quiet = bool(habit and not written.startswith("#"))
-            rows = spellings.of_row == index
-            self.about_cells("Missing value", f"{what} counts as missing", name, rows, quiet)
+            self.blank(name, written, spellings.of_row == index, ordinary)
+
+    def blank(self, name: str, written: str, rows: Array, ordinary: bool = False) -> None:
+        if written.strip():
+            what = words.quoted(written.strip())
+        else:
+            what = "a cell of spaces" if written else "an empty cell"
+        habit = ordinary or not written or np.count_nonzero(rows) > _FEW_BLANKS
+        quiet = bool(habit and not written.startswith("#"))
+        self.about_cells("Missing value", f"{what} counts as missing", name, rows, quiet)

@@ -33,8 +33,10 @@ class Constant(Finding, code="constant"):
 def constant(scene: Scene) -> Iterator[Finding]:
     names = []
     for column in scene.problem.inputs:
-        values = column.floats(scene.problem.rows)
-        if (values == values[0]).all() or np.isnan(values).all():
+        outline = scene.outlines[column]
+        if outline.blanks == len(scene.problem) or (
+            not outline.blanks and outline.least == outline.most
+        ):
             names.append(column.name)
     if names := [name for name in names if not scene.insisted(name)]:
         yield Constant(
@@ -62,13 +64,15 @@ class MostlyEmpty(Finding, code="mostly-empty"):
 
 def mostly_empty(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
-    names = tuple(c.name for c in problem.inputs if c.blank[problem.rows].mean() >= 0.7)
+    names = tuple(c.name for c in problem.inputs if scene.outlines[c].blanks / len(problem) >= 0.7)
     if names:
         yield MostlyEmpty(columns=names, remedies=(leave_out(*names),))
 
 
 def _looks_coded(column: Column) -> bool:
-    if column.kind != "number" or (column.values[:50] % 1 > 0).any():
+    if column.kind != "number" or float(column.values[0]) % 1 > 0:
+        return False
+    if (column.values[:50] % 1 > 0).any():
         return False
     distinct = np.unique(column.values[~column.blank])
     if not 3 <= len(distinct) <= min(200, len(column.values) / 5) or (distinct % 1 > 0).any():

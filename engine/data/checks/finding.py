@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import ClassVar, Literal
 
 from engine.common.arrays import Array
+from engine.data.checks.outlines import Outline, outlines_of
+from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Step
 
@@ -105,6 +108,10 @@ class Scene:
     folds: int = 10
     groups: Array | None = None
     time_ordered: bool = False
+
+    @cached_property
+    def outlines(self) -> dict[Column, Outline]:
+        return outlines_of(self.problem)
 
     def insisted(self, column: str) -> bool:
         return column in self.problem.selection.included

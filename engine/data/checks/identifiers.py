@@ -53,6 +53,8 @@ def is_named_as_id(name: str) -> bool:
 
 def is_whole(column: Column, problem: Problem) -> bool:
     """Whether it holds codes or whole numbers. A glance settles most columns."""
+    if float(column.values[problem.rows[0]]) % 1 > 0:
+        return False
     return not any(
         (column.values[rows] % 1 > 0).any() for rows in (problem.rows[:50], problem.rows)
     )

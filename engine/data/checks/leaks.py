@@ -10,6 +10,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.outlines import blocks
 from engine.data.checks.steps import derived_leaks
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -80,10 +81,10 @@ def leaks(scene: Scene) -> Iterator[Finding]:
     scores = {score.column for score in problem.selection.scores}
     named = set(filter(scene.insisted, (each.columns[0] for each in derived_leaks(scene))))
     inputs = {column.name for column in problem.inputs} - scores - named
+    columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, scene)]
     suspects = [
         (column, *found)
-        for column in problem.columns
-        if column.name in inputs or _is_unfitted_text(column, scene)
+        for column in _worth_testing(columns, rows, truth)
         if (found := _giveaway(column, rows, truth, problem.counts[classes]))
     ]
     certain = {column.name for column, score, _ in suspects if score >= LEFT_OUT_FROM}
@@ -163,7 +164,7 @@ def _giveaway(column: Column, rows: Array, truth: Array, sizes: Array) -> tuple[
     blank = np.isnan(values)
     by_blank = _by_lookup(blank.astype(int), truth).mean() if blank.any() else 0.0
     by_value, agreement = 0.0, 0.0
-    if column.kind != "text" and _worth_testing(values, truth, column.is_coded):
+    if column.kind != "text" and (column.is_coded or _seldom_changes(values[None], truth)[0]):
         codes = np.unique(values, return_inverse=True)[1]
         tries = [_by_lookup(codes, truth), _by_lookup(codes, truth, sizes)]
         if not column.is_coded:
@@ -180,10 +181,17 @@ def _giveaway(column: Column, rows: Array, truth: Array, sizes: Array) -> tuple[
     return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
 
 
-def _worth_testing(values: Array, truth: Array, coded: bool) -> bool:
-    """A quick look, for wide tables: along a telling number, the class seldom changes."""
-    order = np.lexsort((truth, values))
-    return coded or np.count_nonzero(np.diff(truth[order])) < 0.1 * len(truth) + truth.max() + 2
+def _worth_testing(columns: list[Column], rows: Array, truth: Array) -> Iterator[Column]:
+    """A quick look, for wide tables."""
+    for some, values in blocks(columns, rows):
+        telling = np.isnan(values).any(axis=1) | _seldom_changes(values, truth)
+        yield from (c for c, tells in zip(some, telling, strict=True) if tells or c.is_coded)
+
+
+def _seldom_changes(values: Array, truth: Array) -> Array:
+    """For columns by rows, in class order: along a telling number, the class seldom changes."""
+    along = truth[np.argsort(values, axis=1, kind="stable")]
+    return np.count_nonzero(np.diff(along), axis=1) < 0.1 * len(truth) + truth.max() + 2
 
 
 def _found(right: Array, truth: Array) -> Array:

@@ -79,8 +79,10 @@ def missing_codes(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     used = {*(each.name for each in problem.inputs), *(s.column for s in problem.selection.scores)}
     columns = [each for each in problem.columns if each.kind == "number" and each.name in used]
-    yield from islice(filter(None, (_coded(column, problem) for column in columns)), _MOST_NAMED)
-    zeros = _impossible_zeros(columns, problem)
+    outlines = scene.outlines
+    suspects = (c for c in columns if _may_have_codes(c, outlines[c].least, outlines[c].most))
+    yield from islice(filter(None, (_coded(column, problem) for column in suspects)), _MOST_NAMED)
+    zeros = _impossible_zeros([each for each in columns if outlines[each].least == 0], problem)
     # In a table of thousands of measures, zeros are what the instrument gives for too little.
     if 0 < len(zeros) <= _MOST_NAMED:
         steps = (Blank(name, ("0",)) for name in zeros)
@@ -114,7 +116,7 @@ def _coded(column: Column, problem: Problem) -> Finding | None:
 def codes_in(column: Column, values: Array) -> tuple[float, ...]:
     """Among these values of the column, none of them NaN, those that seem to mean a blank."""
     labelled = [code for code, label in column.notation.labels if _NO_ANSWER.search(label)]
-    if len(values) < 8 or not (labelled or _is_code(values.max()) or _is_code(values.min())):
+    if len(values) < 8 or not _may_have_codes(column, values.min(), values.max()):
         return ()
     distinct, counts = np.unique(values, return_counts=True)
     is_code = np.isin(distinct, labelled)
@@ -123,6 +125,10 @@ def codes_in(column: Column, values: Array) -> tuple[float, ...]:
         size = _codes_at_end(side * distinct[places], counts[places], side)
         is_code[places[len(places) - size :]] = True
     return () if is_code.all() else tuple(distinct[is_code].tolist())
+
+
+def _may_have_codes(column: Column, least: float, most: float) -> bool:
+    return bool(column.notation.labels) or _is_code(least) or _is_code(most)
 
 
 def _is_code(value: float) -> bool:
@@ -167,7 +173,7 @@ def _impossible_zeros(columns: list[Column], problem: Problem) -> dict[str, int]
     for column in columns:
         values = _known(column, problem)
         name = set(name_words(column.name))
-        if len(values) < 20 or values.min() != 0 or name & _OFTEN_ZERO:
+        if len(values) < 20 or name & _OFTEN_ZERO:
             continue
         rest = values[values > 0]
         if len(rest) < len(values) / 2 or len(np.unique(rest[:5000])) < 12:
@@ -178,7 +184,7 @@ def _impossible_zeros(columns: list[Column], problem: Problem) -> dict[str, int]
         is_bell = nearest >= 0.2 and rest.mean() > 2.5 * rest.std()
         # One low value among many is only the end of a tail.
         apart = rest.min() > 1.5 * (np.quantile(rest, 0.02) - rest.min())
-        by_shape = is_bell and apart and len(rest) > 0.65 * len(values)
+        by_shape = is_bell and apart and rest.min() > 2 and len(rest) > 0.65 * len(values)
         if by_shape or (nearest >= 0.1 and name & _NEVER_ZERO):
             sure.append(column.name)
         if nearest >= 0.1:

@@ -80,7 +80,8 @@ def repeated_subjects(scene: Scene) -> Iterator[Finding]:
     candidates = [
         (is_named_as_id(column.name), groups.repeated_share(found[0]), column, *found)
         for column in problem.columns
-        if column.blank.mean() <= 0.2 and (found := _subjects(column, problem))
+        if scene.outlines[column].blanks <= 0.2 * len(problem)
+        and (found := _subjects(column, problem))
     ]
     if not candidates:
         return

@@ -18,8 +18,8 @@ from engine.data.known.categories import ticked_choices, written_categories
 from engine.data.known.column import KnownColumn
 from engine.data.known.dates import written_dates
 from engine.data.known.found import Found
-from engine.data.known.lone import lone_number
 from engine.data.known.numbers import typed_numbers, written_numbers
+from engine.data.known.quick import obvious_numbers
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def _read(found: Found) -> Column:
     elif known.kind == "category":
         codes, levels = written_categories(found)
         values = codes[found.spellings.of_row]
-    elif known.kind == "number" and (lone := lone_number(found)) is not None:
-        values = np.array([lone])
+    elif known.kind == "number" and (obvious := obvious_numbers(found)) is not None:
+        values = obvious
         _check_range(found, values)
     else:
         values = _measures(found)

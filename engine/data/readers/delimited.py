@@ -22,6 +22,7 @@ from engine.data.readers.quotes import Splitter, mend_quotes
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 _SAMPLE_LINES = 200
+_SAMPLE_SIZE = 500_000
 _WEB_PAGE = re.compile(
     r"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|meta|body|style|div|table)[\s>]"
     r"|mime-version:",
@@ -58,7 +59,7 @@ def read_delimited(data: bytes, options: ImportOptions) -> tuple[Grid, ImportOpt
     about_encoding = _encoding_note(text, encoding, bool(options.encoding))
     data = text.encode(errors="replace")  # StringIO would take four bytes a character.
     del text
-    sample = list(islice(_lines(data), _SAMPLE_LINES))
+    sample = _sample(data)
     declared = re.match(r'"?sep=(.)', sample[0]) if sample else None
     separator = options.separator or (declared and declared[1])
     separator = separator or _separator_for(sample, options.model_columns or ())
@@ -102,6 +103,18 @@ def _grid(data: bytes, splitter: Splitter) -> Grid:
         message = "A quotation mark that its row does not close is read as a plain character"
         grid.notes.append(rows_note("Guess", message, mended))
     return grid
+
+
+def _sample(data: bytes) -> list[str]:
+    """The first lines. Of a very wide table, a few are enough."""
+    lines = []
+    size = 0
+    for line in islice(_lines(data), _SAMPLE_LINES):
+        lines.append(line)
+        size += len(line)
+        if size > _SAMPLE_SIZE and len(lines) > 4:
+            break
+    return lines
 
 
 def _lines(data: bytes, separator: str = "") -> Iterator[str]:

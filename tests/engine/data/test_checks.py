@@ -182,7 +182,7 @@ def test_the_positive_class(labels, positive):
         ("benchmark/cancer.csv", "class", [458, 241], ("identifier", "sample_code_number")),
         ("benchmark/rain.csv", "RainTomorrow", [110316, 31877], ("leak", "RISK_MM")),
         ("published/Telco-Customer-Churn.csv", "Churn", [5174, 1869], ("identifier", "customerID")),
-        ("published/bank-additional.csv", "y", [3668, 451], None),
+        ("published/bank-additional.csv", "y", [3668, 451], ("missing-code", "pdays")),
         ("published/winequality-red.csv", "quality", [10, 53, 681, 638, 199, 18], ("duplicates",)),
         ("published/titanic3.xls", "survived", [809, 500], ("leak", "boat")),
         ("published/pima-indians-diabetes.csv", "Column 9", [500, 268], ("import",)),

@@ -1,10 +1,13 @@
 """Text files whose header, quotation marks or cells are not the plain ones."""
 
+import random
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from engine.common.errors import InputError
+from engine.data import plain_columns
 from engine.data.dataset import ImportOptions
 from engine.data.known.column import KnownColumn
 from engine.data.known.reading import read_known
@@ -187,3 +190,23 @@ def test_a_page_with_the_name_of_a_workbook_is_called_what_it_is(tmp_path, text,
     (tmp_path / "a.xls").write_text(text, "utf-8")
     with pytest.raises(InputError, match=cause):
         read_file(tmp_path / "a.xls")
+
+
+@pytest.mark.parametrize("needed", [None, ()])
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_columns_read_in_bulk_are_just_as_when_read_alone(monkeypatch, separator, needed):
+    plain = ["1.5", "-2", "0", "3.0", "4.125", "1e-05", "45000"]
+    odd = ["", "NA", "?", "nan", "2.50", "007", "+1", "1E5", "1 ", "x", "inf", "1" * 16, "0.5e-10"]
+    chance = random.Random(0)
+    pools = [chance.sample(plain, chance.randint(1, 3)) for _ in range(300)]
+    pools = [pool * 3 + chance.sample(odd, chance.randint(0, 2)) for pool in pools]
+    head = ["date", *(f"c{place}" for place in range(len(pools)))]
+    rows = [["45000", *map(chance.choice, pools)] for _ in range(12)]
+    text = "\n".join(map(separator.join, [head, *rows]))
+    bulk = read_pasted(text, ImportOptions(model_columns=needed))
+    monkeypatch.setattr(plain_columns, "is_worth_it", lambda rows, columns: False)
+    alone = read_pasted(text, ImportOptions(model_columns=needed))
+    assert bulk.notes == alone.notes
+    for one, other in zip(bulk.columns, alone.columns, strict=True):
+        assert (one.kind, one.notation, one.written) == (other.kind, other.notation, other.written)
+        np.testing.assert_array_equal(one.values, other.values)

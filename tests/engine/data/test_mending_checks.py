@@ -59,6 +59,7 @@ def test_a_code_for_a_blank_is_found_and_one_click_marks_it(values, first):
         ("v", SKEWED, [0] * 20),
         ("v", SCALE - 1, [-1] * 9),
         ("v", SCALE, [8] * 4),
+        ("v", PRESSURES / 300, [0] * 6),
         ("v", SKEWED * 50, [99_999] * 3),
         ("height", AGES - 20, [0] * 9),
         ("v", AGES - 20, [0] * 9),

@@ -1,0 +1,38 @@
+"""The figures that several checks ask of every column, worked out for many at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.data.dataset import Column
+from engine.data.problem import Problem
+
+_CELLS_AT_ONCE = 500_000
+
+
+class Outline(NamedTuple):
+    """Of a column's values in the rows that are used. The ends are NaN where all are blank."""
+
+    blanks: int
+    least: float
+    most: float
+
+
+def outlines_of(problem: Problem) -> dict[Column, Outline]:
+    outlines: dict[Column, Outline] = {}
+    for columns, values in blocks(problem.columns, problem.rows):
+        blanks = np.count_nonzero(np.isnan(values), axis=1).tolist()
+        least = np.fmin.reduce(values, axis=1).tolist()
+        most = np.fmax.reduce(values, axis=1).tolist()
+        outlines.update(zip(columns, map(Outline, blanks, least, most), strict=True))
+    return outlines
+
+
+def blocks(columns: Sequence[Column], rows: Array) -> Iterator[tuple[Sequence[Column], Array]]:
+    """Some columns at a time, with their values as columns by rows."""
+    step = max(1, _CELLS_AT_ONCE // len(rows))
+    for start in range(0, len(columns), step):
+        some = columns[start : start + step]
+        yield some, np.array([column.floats(rows) for column in some])
