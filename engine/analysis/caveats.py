@@ -10,6 +10,7 @@ from engine.analysis.evaluation import Evaluation
 from engine.analysis.findings import reversed_scores
 from engine.analysis.thresholds import useless_goal
 from engine.common import words
+from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 
@@ -70,8 +71,15 @@ def _doubt(analysis: Analysis) -> str:
     for warning in warnings:
         if warning.code in _DOUBTS and (analysis.is_fitted or warning.code == "too-good"):
             return _DOUBTS[warning.code].format(words.named(warning.columns, 4))
-    if warnings and any(result.source == "model" for result in run.results):
-        return warnings[-1].seen
+    if any(result.source == "model" for result in run.results):
+        # The leader's own fall is the verdict's headline.
+        others = [
+            each
+            for each in warnings
+            if not (isinstance(each, WorseThanValidated) and each.key == analysis.leader.key)
+        ]
+        if others:
+            return min(reversed(others), key=lambda each: isinstance(each, WorseThanValidated)).seen
     return next((each.seen for each in warnings if each.code == "plan-columns"), "")
 
 

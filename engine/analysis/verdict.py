@@ -11,6 +11,7 @@ from engine.analysis.findings import reversed_scores
 from engine.analysis.intervals import FEWEST_TEST_ROWS
 from engine.classifiers.catalogue import BASELINE
 from engine.common import words
+from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Remedy
 from engine.metrics.catalogue import ACCURACY, AUC
 from engine.metrics.inference import newcombe
@@ -60,6 +61,10 @@ def verdict(analysis: Analysis) -> Verdict:
     else:
         headline, rest = _untested(analysis)
         recommended = None
+    if fall := _fall(analysis):
+        headline, rest = fall.headline, fall.fall
+        if analysis.is_testable:
+            rest += " It still beats the baseline." if pick else " It does not beat the baseline."
     only_by_auc = recommended == BASELINE and analysis.has_signal
     return Verdict(
         headline,
@@ -70,11 +75,17 @@ def verdict(analysis: Analysis) -> Verdict:
         beats_baseline=pick is not None,
         tied=tuple(each.key for each in analysis.tied),
         expected=analysis.expected,
-        is_doubtful=pick is None or warning.is_grave,
+        is_doubtful=pick is None or warning.is_grave or fall is not None,
         suggests_threshold=analysis.positive is not None
         and (warning.is_about_threshold or only_by_auc),
         remedy=warning.remedy,
     )
+
+
+def _fall(analysis: Analysis) -> WorseThanValidated | None:
+    """On a separate test, that of the model which would otherwise be put forward."""
+    falls = (each for each in analysis.run.findings if isinstance(each, WorseThanValidated))
+    return next((each for each in falls if each.key == analysis.leader.key), None)
 
 
 def _always(analysis: Analysis) -> str:

@@ -18,15 +18,20 @@ from engine.documents.project_run import open_run, run_parts
 from engine.documents.project_schema import PROJECT, Manifest, StoredTable
 from engine.documents.schemas.dataset import StoredDataset, stored_cells
 from engine.documents.schemas.plan import StoredPlan
+from engine.documents.schemas.predicting import StoredStakes, StoredTest
 from engine.documents.schemas.run import StoredRun, StoredStudy
 from engine.documents.schemas.steps import Tables
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
 from engine.metrics.catalogue import METRICS
+from engine.predicting.separate_test import SeparateTest
+from engine.predicting.stakes import Stakes
 from engine.studies.study import Study
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.schemes import SCHEMES
+
+_TEST = "test-"  # Begins the names of a separate test's parts.
 
 
 def is_project(path: Path) -> bool:
@@ -46,6 +51,9 @@ def save_project(work: Work, path: Path) -> None:
     parts = {"data.parquet": to_parquet(stored_cells(work.dataset))}
     if work.run:
         parts |= run_parts(work.run)
+    if work.test:
+        parts |= run_parts(work.test.run, _TEST)
+        parts[f"{_TEST}data.parquet"] = to_parquet(stored_cells(work.test.run.problem.dataset))
     for table in work.attachments:
         parts[_table_part(table.digest)] = to_parquet(stored_cells(table_of(table)))
     manifest = Manifest(
@@ -59,6 +67,8 @@ def save_project(work: Work, path: Path) -> None:
             each.digest: StoredTable(StoredDataset.of(table_of(each)), each.path)
             for each in work.attachments
         },
+        test=StoredTest.of(work.test) if work.test else None,
+        stakes=StoredStakes.of(work.stakes),
     )
     write_archive(path, PROJECT, manifest, parts)
 
@@ -86,7 +96,17 @@ def open_project(path: Path) -> Work:
         if manifest.run:
             run = _run(manifest.run, tables, dataset, archive)
         studies = tuple(map(_whole_study, manifest.studies))
-        return Work(dataset, plan, run, studies, manifest.selected, manifest.source)
+        test = _test(manifest.test, run, archive) if manifest.test and run else None
+        stakes = manifest.stakes.restored() if manifest.stakes else Stakes()
+        return Work(dataset, plan, run, studies, manifest.selected, manifest.source, test, stakes)
+
+
+def _test(stored: StoredTest, run: Run, archive: zipfile.ZipFile) -> SeparateTest:
+    dataset = stored.dataset.restored(from_parquet(archive, f"{_TEST}data.parquet"))
+    tested = open_run(stored.run, _known_plan(stored.run.plan, {}), dataset, archive, _TEST)
+    validated = {each.key: stored.validated[each.key].restored() for each in tested.results[1:]}
+    require(validated and not any(each.error for each in tested.results))
+    return SeparateTest(tested, validated, run.plan, stored.source)
 
 
 def _run(stored: StoredRun, tables: Tables, dataset: Dataset, archive: zipfile.ZipFile) -> Run:

@@ -21,7 +21,7 @@ _NOT_USED = -1
 _UNLABELLED = -2
 
 
-def run_parts(run: Run) -> dict[str, bytes]:
+def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
     problem, folds = run.problem, run.folds
     rows = {"class": np.full(len(problem.dataset), _NOT_USED)}
     rows["class"][problem.unlabelled] = _UNLABELLED
@@ -35,13 +35,18 @@ def run_parts(run: Run) -> dict[str, bytes]:
         if result.predictions is not None:
             for code, values in enumerate(result.predictions.reshape(len(folds.rows), -1).T):
                 held_out[f"result_{index}_{code}"] = np.ascontiguousarray(values)
-    return {"rows.parquet": to_parquet(rows), "held-out.parquet": to_parquet(held_out)}
+    return {
+        f"{prefix}rows.parquet": to_parquet(rows),
+        f"{prefix}held-out.parquet": to_parquet(held_out),
+    }
 
 
-def open_run(stored: StoredRun, plan: Plan, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
+def open_run(
+    stored: StoredRun, plan: Plan, dataset: Dataset, archive: zipfile.ZipFile, prefix: str = ""
+) -> Run:
     """The rows, classes and folds are the stored ones, whatever today's rules would make."""
-    rows = from_parquet(archive, "rows.parquet")
-    held_out = from_parquet(archive, "held-out.parquet")
+    rows = from_parquet(archive, f"{prefix}rows.parquet")
+    held_out = from_parquet(archive, f"{prefix}held-out.parquet")
     classes = stored.classes
     require(plan.positive in classes if len(classes) == 2 else not plan.positive)
     problem = _problem(stored, plan.selection, dataset, rows)

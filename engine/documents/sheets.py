@@ -1,6 +1,5 @@
 """Tables as Excel or CSV, in which a user's text never becomes a formula."""
 
-import csv
 import datetime
 import io
 import math
@@ -14,7 +13,6 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import replacing
-from engine.common.pasting import as_text
 from engine.common.table import Field, Table
 from engine.data.dataset import Cells
 from engine.data.names import unique_names
@@ -39,24 +37,6 @@ def _rows(table: Table) -> Iterator[list[Any]]:
         yield [_cell(field, row) for field in table.fields]
 
 
-def _csv_cell(cell: str | float | None) -> str:
-    if cell is None:
-        return ""
-    return as_text(cell) if isinstance(cell, str) else repr(cell).removesuffix(".0")
-
-
-def write_csv(table: Table, path: Path) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerows(map(_csv_cell, row) for row in _rows(table))
-    if table.warning:
-        writer.writerow([table.warning])
-    content = text.getvalue()
-    # Excel needs the mark to read accents, and other programs are better off without it.
-    with replacing(path) as draft:
-        draft.write_text(content, "utf-8" if content.isascii() else "utf-8-sig", newline="")
-
-
 def _unused(path: Path) -> Path:
     """Nobody was asked about this name, so it may replace nothing."""
     candidates = (path.with_stem(f"{path.stem} ({copy})") for copy in count(2))
@@ -67,6 +47,8 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
     """A sheet for each table. Returns word of whatever was too large for Excel."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
+
+    from engine.documents.csv_file import write_csv
 
     names = unique_names(
         re.sub(r"[\[\]:*?/\\']", " ", t.title)[:26].strip() or "Sheet" for t in tables
@@ -166,9 +148,12 @@ def require_table_name(path: Path) -> None:
         raise InputError(f"{words.quoted(path.name)} must end in .xlsx or .csv.")
 
 
-def write_table(table: Table, path: Path) -> list[str]:
+def write_table(table: Table, path: Path, more: Sequence[Table] = ()) -> list[str]:
+    """A workbook has room for `more`, on later sheets."""
+    from engine.documents.csv_file import write_csv
+
     require_table_name(path)
     if path.suffix.lower() == ".xlsx":
-        return write_workbook([table], path, notes=False)
+        return write_workbook([table, *more], path, notes=False)
     write_csv(table, path)
     return []

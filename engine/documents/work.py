@@ -1,10 +1,12 @@
 """The open work: what a project file holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from engine.common import words
 from engine.data.dataset import Dataset
 from engine.data.steps.kinds import Append, Attachment, Join
+from engine.predicting.separate_test import SeparateTest
+from engine.predicting.stakes import Stakes
 from engine.studies.study import Study, still_valid
 from engine.validation.plan import Plan
 from engine.validation.run import Run
@@ -19,6 +21,8 @@ class Work:
     studies: tuple[Study, ...] = ()
     selected: str | None = None  # The key of the selected classifier.
     source: str | None = None  # The absolute path of the data file.
+    test: SeparateTest | None = None  # Of the run's classifiers, on other rows.
+    stakes: Stakes = field(default_factory=Stakes)
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
@@ -44,7 +48,8 @@ class Work:
         return not fitted or any(not each.error for each in fitted)
 
     def with_run(self, run: Run) -> "Work":
-        return replace(self, run=run, studies=still_valid(self.studies, self.run, run))
+        test = self.test if self.test and self.test.is_about(run) else None
+        return replace(self, run=run, studies=still_valid(self.studies, self.run, run), test=test)
 
     @property
     def title(self) -> str:

@@ -14,10 +14,13 @@ from engine.data.selection import Selection
 from engine.data.target import ContinuousTarget
 from engine.door import Review, Work
 from engine.jobs.pool import Pool
+from engine.predicting.separate_test import SeparateTest
+from engine.predicting.stakes import Stakes
 from engine.validation import WARM_MODULES
 from engine.validation.plan import Plan
 from gui.session.origin import Origin
 from gui.session.results import Results
+from gui.widgets.money import local_money
 from gui.worker import Task, Tasks
 
 CHECK, FIT = "check", "fit"
@@ -50,6 +53,8 @@ class Session(QObject):
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
+        self.stakes = Stakes(money=local_money())
+        self._test: SeparateTest | None = None
         self._source: str | None = None
         self._undo: list[Plan] = []
         self._redo: list[Plan] = []
@@ -66,8 +71,29 @@ class Session(QObject):
             return None
         results = self.results
         return Work(
-            self.dataset, self.plan, results.run, results.studies, results.selected, self._source
+            dataset=self.dataset,
+            plan=self.plan,
+            run=results.run,
+            studies=results.studies,
+            selected=results.selected,
+            source=self._source,
+            test=self.test,
+            stakes=self.stakes,
         )
+
+    @property
+    def test(self) -> SeparateTest | None:
+        """The latest separate test, while its models are those of the results on show."""
+        return self._test if self._test and self._test.is_about(self.results.run) else None
+
+    def keep_test(self, test: SeparateTest) -> None:
+        self._test = test
+        self.changed.emit()
+
+    def set_stakes(self, stakes: Stakes) -> None:
+        if stakes != self.stakes:
+            self.stakes = stakes
+            self.changed.emit()
 
     @property
     def fuller_work(self) -> Work | None:
@@ -97,6 +123,8 @@ class Session(QObject):
         now, saved = self.work, self._saved
         if now is None or saved is None:
             return now is not None
+        if now.test is not saved.test or now.stakes != saved.stakes:
+            return True
         return now.plan != saved.plan or now.run is not saved.run or now.studies != saved.studies
 
     def guard(self, but: Path | None = None) -> Guard:
@@ -119,6 +147,8 @@ class Session(QObject):
         self.origin = origin
         self.earlier = []
         self.last_remedy = ""
+        self.stakes = replace(work.stakes, money=local_money())
+        self._test = work.test
         self._source = work.source
         self._saved = None if is_unsaved else work
         self._undo = []

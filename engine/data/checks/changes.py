@@ -1,0 +1,81 @@
+"""What can be found by setting new rows against a model's training and validation."""
+
+from dataclasses import dataclass
+
+from engine.common import words
+from engine.data.checks.finding import Finding
+from engine.metrics.catalogue import METRICS
+
+
+@dataclass(frozen=True)
+class Drift(Finding, code="drift"):
+    # Where the predicted chances moved: the class, and its mean chance before and now.
+    chances: tuple[str, float, float] | None
+
+    @property
+    def seen(self) -> str:
+        sentences = []
+        if self.columns:
+            has = "has" if len(self.columns) == 1 else "have"
+            sentences.append(f"{words.named(self.columns, 4)} {has} shifted since training.")
+        if self.chances:
+            name, before, now = self.chances
+            sentences.append(
+                f"The mean chance of {words.quoted(name)} is {words.share(now)}, against "
+                f"{words.share(before)} in validation."
+            )
+        return " ".join(sentences)
+
+    @property
+    def why(self) -> str:
+        return (
+            "The validated scores may not hold for such rows. Check that the columns still mean "
+            "the same, and test the model once the outcomes are known."
+        )
+
+
+@dataclass(frozen=True)
+class WorseThanValidated(Finding, code="worse-than-validated"):
+    key: str
+    name: str
+    metric: str
+    validated: float
+    tested: float
+
+    @property
+    def headline(self) -> str:
+        return f"{self.name} does worse here than when it was validated"
+
+    @property
+    def fall(self) -> str:
+        metric = METRICS[self.metric]
+        return (
+            f": {words.mid_sentence(metric.name)} {metric.show(self.tested)}, down from "
+            f"{metric.show(self.validated)}, which is more than chance explains."
+        )
+
+    @property
+    def seen(self) -> str:
+        return self.headline + self.fall
+
+    @property
+    def why(self) -> str:
+        return "If new cases will be like these, add these rows to the data and run again."
+
+
+@dataclass(frozen=True)
+class SomeTrainingRows(Finding, code="training-rows", variant="some"):
+    learned: int
+    rows: int
+
+    @property
+    def seen(self) -> str:
+        which = "All" if self.learned == self.rows else f"About {self.learned:,}"
+        return (
+            f"{which} of these {self.rows:,} rows were among those that the model learned from, "
+            "so its scores here are too good."
+        )
+
+    @property
+    def why(self) -> str:
+        return "Test it on rows that it has not seen."
