@@ -134,7 +134,7 @@ def _median_text(values: Array, show: Callable[[float], str]) -> str:
     if not len(values):
         return words.DASH
     low, median, high = map(show, np.quantile(values, [0.25, 0.5, 0.75]))
-    return f"{median} ({low} to {high})"
+    return f"{median} ({low}, {high})"
 
 
 def _mean_of_pairs(classes: Sequence[T], difference: Callable[[T, T], float]) -> str:

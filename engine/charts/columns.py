@@ -25,7 +25,7 @@ def column_profile(reviewed: Review, name: str, code: int) -> Profile:
     groups = reviewed.folds.groups if reviewed.folds else None
     target = column_title(problem, reviewed.plan, problem.selection.target)
     rate = Panel(
-        f"Rate of {target} = {problem.classes[code]}",
+        f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
         [_rates(bins, problem.truth == code, groups)],
         problem.counts[code] / len(problem),
     )

@@ -35,7 +35,7 @@ def clipboard_html(table: Table) -> str:
         return "<tr>{}</tr>".format(
             "".join(
                 f'<{tag} align="{side}" sdnum="1033;0;@" style="mso-number-format:\'\\@\';'
-                f'padding:1pt 6pt;{rules}">{escape(words.printable(cell))}</{tag}>'
+                f'font-size:9pt;padding:1pt 4pt;{rules}">{escape(words.printable(cell))}</{tag}>'
                 for cell, side in zip(cells, sides, strict=True)
             )
         )
@@ -45,6 +45,6 @@ def clipboard_html(table: Table) -> str:
     page = (
         '<html><head><meta charset="utf-8"></head><body><table style="border-collapse:collapse">'
         f"<thead>{line(heading, 'th', above + below)}</thead><tbody>{''.join(rows)}</tbody></table>"
-        f"<p>{escape(table.note)}</p></body></html>"
+        f'<p style="font-size:9pt">{escape(table.note)}</p></body></html>'
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()

@@ -44,7 +44,9 @@ class FileActions(QObject):
         runner.finished.connect(self.recovery.keep)
 
     def ask_open(self) -> None:
-        kinds = file_filter("Data files and projects", (*DATA_SUFFIXES, PROJECT_SUFFIX))
+        kinds = file_filter(
+            "Data, projects and models", (*DATA_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX)
+        )
         if path := ask_open(self._window, "Open", kinds):
             self.open(path)
 

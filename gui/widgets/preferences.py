@@ -38,3 +38,4 @@ def recent_files() -> list[Path]:
 def add_recent(path: Path) -> None:
     names = dict.fromkeys([str(path.resolve()), *recall_list("recent")])
     remember("recent", list(names)[:_MOST_RECENT])
+    remember("folder", str(path.absolute().parent))

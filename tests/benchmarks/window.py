@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -34,6 +35,28 @@ def start_up():
     return time.perf_counter() - start
 
 
+def time_the_data_page(window, step):
+    from engine.data.steps import kinds
+    from engine.validation.step_edits import adding
+
+    session, page = window.session, window.stage.data
+    number = next(each.name for each in session.review.problem.inputs if each.kind == "number")
+    steps = (
+        kinds.Blank(number, ("0",)),
+        kinds.Formula(f"LN(ABS([{number}]) + 1)", name="derived"),
+        kinds.Keep("[derived] > 0.01"),
+        kinds.Rename("derived", "renamed"),
+    )
+    step("draw a column", partial(page.columns.list.table.selectRow, 2))
+    for each in steps:
+        step(f"step: {type(each).__name__}", partial(session.edit, adding(session.plan, each)))
+    step("the rows", partial(page.tabs.turn_to, "rows"))
+    rows = page.tabs.current
+    step("sort the rows", partial(rows.table.sort_by, 2))
+    step("search the rows", partial(rows.search.setText, "12"))
+    step("summary table", partial(page.tabs.turn_to, "summary"))
+
+
 def main(path, keys="", folds="10"):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
@@ -50,13 +73,13 @@ def main(path, keys="", folds="10"):
             act()
             wait(*until)
             pause = max(later - earlier for earlier, later in pairwise(beats))
-            print(f"{name:24} {beats[-1] - beats[0]:6.2f} s, longest pause {1000 * pause:4.0f} ms")
+            print(f"{name:28} {beats[-1] - beats[0]:6.2f} s, longest pause {1000 * pause:4.0f} ms")
 
         def has_row():
             return session.results.analysis and session.results.analysis.ranked
 
         step("open", lambda: window.files.open(Path(path)))
-        step("sort the rows", lambda: window.stage.preview.table.sort_by(2))
+        time_the_data_page(window, step)
         for key, box in window.classifiers.boxes.items() if keys else ():
             box.setChecked(key in keys.split(","))
         session.edit(replace(session.plan, scheme=replace(session.plan.scheme, folds=int(folds))))
@@ -64,15 +87,21 @@ def main(path, keys="", folds="10"):
         step("run: first row", lambda: window.runner.run(anyway=True), has_row)
         step("run: the rest", lambda: None, lambda: session.results.verdict)
         step("run: draw and keep", lambda: None)
-        view = window.stage.results
+        view = window.stage.compare
         if session.results.analysis.positive is not None:
             start = time.perf_counter()
             for position in range(100):
                 view.first.threshold.move_to(0.2 + position / 200)
                 QApplication.processEvents()
             print(f"threshold: {100 / (time.perf_counter() - start):.0f} updates a second")
-        for index in (1, 2, 3, 4, 5, 0):
-            step(view.tabs.tabText(index), lambda index=index: view.tabs.setCurrentIndex(index))
+        for page in ("compare", "explain"):
+            step(page, partial(window.stage.turn_to, page))
+            tabs = window.stage.page.tabs
+            for index in range(1, tabs.count()):
+                step(tabs.tabText(index), partial(tabs.setCurrentIndex, index))
+        step("predict", partial(window.stage.turn_to, "predict"))
+        step("predict the file", partial(window.stage.predictor.use_rows, Path(path)))
+        step("how well it did", partial(window.stage.predict.tabs.turn_to, "tested"))
         session.edit(replace(session.plan, seed=1, tune=True))
         window.runner.run(anyway=True)
         wait(lambda: any(worker.job for worker in session.fitters._workers))

@@ -60,7 +60,7 @@ def test_columns_are_found_ticked_and_changed_together(user):
     user.settle()
     assert [c.name for c in user.session.review.problem.inputs] == ["x0"] and model.rowCount() == 1
     user.choose(tab.one_class, "c")
-    assert tab.canvas.chart.panels[1].heading == "Rate of y = c"
+    assert tab.canvas.chart.panels[1].heading == "Rate of y = c, with 95% intervals"
 
 
 def test_a_sorted_list_keeps_its_selection_and_a_button_opens_its_step(user):

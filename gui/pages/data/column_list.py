@@ -42,7 +42,7 @@ class _Table(TableView):
         if self.rows.columnCount():
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for column, width in enumerate(self._widths[1 : self.rows.columnCount()], 1):
-            self.setColumnWidth(column, width - 6)
+            self.setColumnWidth(column, width)
 
 
 class ColumnList(QWidget):

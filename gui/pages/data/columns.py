@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSplitter
+from PySide6.QtWidgets import QLayout, QMenu, QSplitter
 
 from engine.analysis.columns import ColumnFacts
 from engine.charts.columns import column_profile
+from engine.charts.shapes import Profile
 from engine.common import words
 from engine.data.checks.finding import Severity
 from engine.data.dataset import KINDS, Kind
@@ -46,16 +47,18 @@ class ColumnsTab(View):
             parts.row(parts.label("Rate of the class"), self.one_class, parts.STRETCH)
         )
         self._class_row.hide()
-        side = parts.column(self.finding, self._class_row, self.canvas, self._buttons(), spacing=4)
+        side = parts.column(self.finding, self._class_row, self.canvas, spacing=4)
         side.setStretch(2, 1)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(self.list)
         splitter.addWidget(parts.holder(side))
-        splitter.setSizes([500, 500])
-        self.setLayout(parts.column(splitter, margin=8))
+        splitter.setSizes([480, 520])
+        layout = parts.column(splitter, self._buttons(), margin=8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.list.picked.connect(self.refresh)
 
-    def _buttons(self) -> QGridLayout:
+    def _buttons(self) -> QLayout:
         self.steps = {
             key: parts.button(text, partial(self._ask_step, key), meaning)
             for key, (text, meaning) in _STEPS.items()
@@ -67,20 +70,13 @@ class ColumnsTab(View):
             for kind in KINDS
         }
         self.kind = parts.menu_button(
-            "Kind", kinds, "Numbers have sizes, categories are names, and text is not learned from."
+            "Kind", kinds, "Numbers have sizes, categories are names, and text is made of words."
         )
         chart.addAction("Copy", lambda: sharing.copy_chart(self._session, self.canvas.chart, False))
         chart.addAction("Export…", self.export)
         self.chart_menu = parts.menu_button("Chart", chart, "Copy or export this chart.")
-        buttons: list[QPushButton] = [*self.steps.values(), self.use]
-        grid = QGridLayout()
-        grid.setSpacing(4)
-        for place, button in enumerate(buttons):
-            grid.addWidget(button, *divmod(place, 3))
-        grid.addLayout(parts.row(self.kind, self.chart_menu, spacing=4), 1, 2)
-        for button in (self.kind, self.chart_menu):
-            button.setMinimumWidth(58)
-        return grid
+        buttons = (*self.steps.values(), self.use, self.kind)
+        return parts.row(*buttons, parts.STRETCH, self.chart_menu, spacing=4)
 
     def clear(self) -> None:
         self.list.search.clear()
@@ -137,8 +133,12 @@ class ColumnsTab(View):
         if self._drawn != (drawn := (facts, chosen, plan.use_labels)):
             self._drawn = drawn
             name, code = facts.column.name, classes.index(chosen)
-            task = Task(lambda _: column_profile(reviewed, name, code), self.canvas.show_chart)
+            task = Task(lambda _: column_profile(reviewed, name, code), self._show_chart)
             self._session.tasks.start(_LANE, task)
+
+    def _show_chart(self, chart: Profile) -> None:
+        self.canvas.show_chart(chart)
+        self.canvas.setToolTip(parts.tip(chart.caption))
 
     def _ask_step(self, key: str) -> None:
         ask_step(self, self._session, key, self.selected_names)

@@ -29,7 +29,7 @@ class RowsTab(View):
         self._asked: object = None
         self._shown: tuple[Dataset, Array] | None = None
         self.search = parts.search_box("Find in any column", self.refresh)
-        self.search.setMaximumWidth(260)
+        self.search.setFixedWidth(240)
         self.count = parts.label(look="muted")
         self.table = TableView("Rows", session.tasks, wraps=False)
         export = parts.button("Export the rows…", self.export, "As listed, to Excel or CSV.")

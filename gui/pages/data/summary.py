@@ -39,7 +39,7 @@ class SummaryTab(View):
         super().__init__()
         self._session = session
         self._asked: object = None
-        self.table = _Table("Summary table", session.tasks, wraps=False)
+        self.table = _Table("Summary table", session.tasks)
         self.note = parts.label(look="muted", wrap=True)
         self.average = parts.Picker(
             "Numbers as", "How a number is summed up.", lambda _: self.refresh(), 20

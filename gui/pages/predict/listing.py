@@ -36,7 +36,7 @@ class ListTab(View):
         self._matches.setFrameShape(QScrollArea.Shape.NoFrame)
         self.about = parts.label(look="muted", wrap=True)
         self.save = parts.button(
-            "Save the &model…", lambda: save_model(self, session), "To use it another day."
+            "Save the model…", lambda: save_model(self, session), "To use it another day."
         )
         self.export_list = parts.button("Export the &list…", self.export)
         foot = parts.row(self.about, self.save, self.export_list)

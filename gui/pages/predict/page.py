@@ -46,7 +46,6 @@ class PredictPage(Page):
         self.tabs.set_corner(self.rows, self.model)
         self.tabs.view("list")
         self.setLayout(parts.column(self.staleness, self.sentence, self.tabs, spacing=5))
-        self.tabs.currentChanged.connect(self._show)
         predictor.changed.connect(self._show)
         session.tasks.changed.connect(self._follow_tasks)
         self._was_busy = False
@@ -67,7 +66,6 @@ class PredictPage(Page):
         self._offer_choices(request)
         self.tabs.offer("tested", bool(answer and answer.applied and answer.applied.tested))
         self._say(request, answer)
-        self.sentence.setVisible(self.tabs.key == "list")  # The other tab opens with a verdict.
         self.tabs.current.refresh()
 
     def _offer_choices(self, request: Request) -> None:

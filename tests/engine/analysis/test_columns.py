@@ -77,7 +77,7 @@ def test_a_summary_of_awkward_columns():
     assert table[INDENT + "1"][:3] == ["2 (33.3%)", "2 (66.7%)", "0 (0.0%)"]
     assert table["flag, n (%)"][-1] == "2.00" and table["tells, n (%)"][-1] == "∞"
     assert table["once, mean (SD)"] == ["−2.50 (–)", "−2.50 (–)", "–", "–"]
-    assert table["day, median (quartiles)"][1] == "2024-01-03 (2024-01-02 to 2024-01-04)"
+    assert table["day, median (quartiles)"][1] == "2024-01-03 (2024-01-02, 2024-01-04)"
 
 
 def test_the_summary_is_pasted_as_a_table_of_plain_text():
