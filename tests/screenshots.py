@@ -11,7 +11,7 @@ if __name__ == "__main__":
     from engine.common.files import RESOURCES
     from engine.data.examples import EXAMPLES
 
-    with driven_window((1280, 780)) as (window, wait):
+    with driven_window((1366, 768)) as (window, wait):
 
         def keep(widget, name):
             wait()
@@ -22,7 +22,7 @@ if __name__ == "__main__":
 
         QApplication.windowIcon().pixmap(256, 256).save(str(RESOURCES / "icon.png"))
         window.files.open_example(EXAMPLES[0])
-        keep(window, "rows")
+        keep(window, "data")
         window.statusBar().clearMessage()
         window.runner.run()
         keep(window, "window")

@@ -57,8 +57,8 @@ def _two_places(value: float) -> str:
 
 
 def columns_table(facts: Sequence[ColumnFacts]) -> Table:
-    names = [" · ".join(filter(None, (f.column.name, f.column.description))) for f in facts]
-    kinds = ["to predict" if each.is_target else each.column.kind for each in facts]
+    names = [each.column.name for each in facts]
+    kinds = ["target" if each.is_target else each.column.kind for each in facts]
     return Table(
         "Columns",
         [

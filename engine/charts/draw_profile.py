@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from engine.charts.draw_lines import ticks
-from engine.charts.lettering import LINE, shortened, width_of
+from engine.charts.lettering import LINE, height_of, shortened, width_of, wrapped
 from engine.charts.page import Page, Room
 from engine.charts.shapes import Bars, Panel, Profile
 from engine.common.arrays import Array
@@ -46,10 +46,10 @@ def draw_profile(page: Page, chart: Profile) -> Axes:
 def _heading(page: Page, panel: Panel, room: Room) -> float:
     """With a key to the colours under it. Returns the height that they take."""
     size = page.style.size
-    heading = shortened(panel.heading, size, room.width)
+    heading = wrapped(panel.heading, size, room.width, 2 if len(panel.bars) == 1 else 1)
     page.text(room.left, room.top, heading, size, va="top", color=page.style.muted)
     if len(panel.bars) == 1:
-        return (LINE + 0.8) * size
+        return height_of(heading, size) + 0.8 * size
     x, y = room.left, room.top - 1.15 * LINE * size
     for index, bars in enumerate(panel.bars):
         label = shortened(bars.label, size, room.width / len(panel.bars) - 2.4 * size)
@@ -65,11 +65,14 @@ def _colour(page: Page, panel: Panel, index: int) -> str:
 
 def _sideways_axes(page: Page, chart: Profile, room: Room) -> Axes:
     size = min(0.92 * page.style.size, room.height / len(chart.names) / LINE)
-    counts = [f" ({count:,})" for count in chart.counts]
-    names = [
-        shortened(name, size, 0.5 * room.width - width_of(count, size)) + count
-        for name, count in zip(chart.names, counts, strict=True)
-    ]
+    has_two_lines = room.height / len(chart.names) > 2.2 * size * LINE
+    names = []
+    for name, rows in zip(chart.names, chart.counts, strict=True):
+        count, width = f" ({rows:,})", 0.5 * room.width
+        if has_two_lines:
+            names.append(wrapped(name + count, size, width, 2))
+        else:
+            names.append(shortened(name, size, width - width_of(count, size)) + count)
     room.left += max(width_of(name, size) for name in names) + 0.7 * page.style.size
     axes = page.axes(room)
     axes.set_yticks(range(len(names)), names, fontsize=size)

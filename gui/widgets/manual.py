@@ -13,7 +13,8 @@ from gui.widgets.dialog import Dialog
 DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
-    *("tutorial", "data", "steps", "classifiers", "validation", "results", "improving", "sharing"),
+    *("tutorial", "data", "exploring", "steps", "classifiers", "validation", "results"),
+    *("improving", "sharing"),
     *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
 )
 _IMAGE_WIDTH = 680

@@ -31,7 +31,7 @@ def test_it_opens_on_the_column_that_separates_best(user):
     assert page.sentence.lead == "240 rows, 41.7% of them left = Yes."
     assert page.sentence.message == " “age” and “plan” differ most between the classes."
     assert [row[:3] for row in user.cells(page.columns.list.table)] == [
-        ["left", "to predict", "0%"],
+        ["left", "target", "0%"],
         ["id", "text", "0%"],
         ["age", "number", "0%"],
         ["plan", "category", "0%"],
@@ -116,7 +116,10 @@ def test_variable_labels_show_and_can_stand_for_names(user):
     pyreadstat.write_sav(people(), user.pick("a.sav"), column_labels=labels)
     user.click("Open…")
     tab = user.window.stage.data.columns
-    assert user.cells(tab.list.table)[2][0] == "age · Age in years"
+    assert (
+        tab.list.table.model().index(2, 0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+        == "Age in years"
+    )
     user.only("logistic")
     user.click("Run")
     user.turn_to("data")

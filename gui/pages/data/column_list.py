@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.analysis.columns import ColumnFacts, columns_table
@@ -15,6 +15,7 @@ from gui.widgets.tables import Index, Role, TableView, TickModel
 
 class _Model(TickModel):
     listed: list[ColumnFacts]
+    has_labels = False
 
     def facts_at(self, row: int) -> ColumnFacts:
         return self.listed[self.source_row(row)]
@@ -31,18 +32,46 @@ class _Model(TickModel):
             return None
         if role == Role.ForegroundRole and not facts.is_used:
             return QColor(theme.colours().muted)
-        if role == Role.ToolTipRole and index.column() == 0:
-            return parts.tip(self.data(index))
+        if role == Role.AccessibleDescriptionRole:
+            return facts.column.description
+        if role == Role.ToolTipRole:
+            return parts.tip(": ".join(filter(None, (facts.column.name, facts.column.description))))
+        if role == Role.TextAlignmentRole and self.has_labels:
+            side = self._alignment(index.column()) & Qt.AlignmentFlag.AlignHorizontal_Mask
+            return side | Qt.AlignmentFlag.AlignTop
         return super().data(index, role)
 
 
 class _Table(TableView):
-    def _share_width(self) -> None:
+    """Where columns have labels, each has its own on a second line, across the whole list."""
+
+    rows: _Model
+
+    def measure(self) -> None:
         """The names take whatever the figures leave."""
-        if self.rows.columnCount():
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for column, width in enumerate(self._widths[1 : self.rows.columnCount()], 1):
-            self.setColumnWidth(column, width)
+        metrics, header = self.fontMetrics(), self.horizontalHeader()
+        lines = 2 if self.rows.has_labels else 1
+        self.verticalHeader().setDefaultSectionSize(lines * metrics.height() + 7)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column, widest in enumerate(("category", "<0.1%", "Separates ▼"), 1):
+            self.setColumnWidth(column, metrics.horizontalAdvance(widest) + 20)
+
+    def _share_width(self) -> None:
+        pass
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.has_labels:
+            return
+        metrics, view = self.fontMetrics(), self.viewport()
+        last = self.rowAt(view.height())
+        with QPainter(view) as painter:
+            painter.setPen(QColor(theme.colours().muted))
+            for row in range(max(0, self.rowAt(0)), last + 1 or self.rows.rowCount()):
+                label = " ".join(self.rows.facts_at(row).column.description.split())
+                text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, view.width() - 36)
+                bottom = self.rowViewportPosition(row) + self.rowHeight(row)
+                painter.drawText(30, bottom - 4 - metrics.descent(), text)
 
 
 class ColumnList(QWidget):
@@ -70,6 +99,7 @@ class ColumnList(QWidget):
         usable = [each for each in facts if each.is_used and each.separation >= 0]
         best = sorted(usable, key=lambda each: -each.separation)[:1]
         self._facts = facts
+        self._model.has_labels = any(each.column.description for each in facts)
         self.selected = added if known and len(added) == 1 else kept or best or facts[:1]
         self._list()
 

@@ -52,7 +52,7 @@ class ColumnsTab(View):
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(self.list)
         splitter.addWidget(parts.holder(side))
-        splitter.setSizes([480, 520])
+        splitter.setSizes([540, 460])
         layout = parts.column(splitter, self._buttons(), margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
