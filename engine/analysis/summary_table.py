@@ -27,12 +27,12 @@ _MOST_LEVELS = 20
 
 
 def summary_table(problem: Problem, plan: Plan, average: Average, control: Control) -> Table:
-    """Of the rows and columns that are used, and any existing scores."""
+    """Of the rows and columns that are used, but for free text, and of any existing scores."""
     shown = np.sort(np.argsort(-problem.counts, kind="stable")[:_MOST_CLASSES])
     # The positions, among the rows that are used, of all of them and then of each class.
     sets = [np.arange(len(problem)), *(np.flatnonzero(problem.truth == code) for code in shown)]
     wanted = {*problem.inputs, *(problem.column(s.column) for s in problem.selection.scores)}
-    columns = [column for column in problem.columns if column in wanted]
+    columns = [column for column in problem.columns if column in wanted and column.kind != "text"]
     rows = [["Rows, n", *(f"{len(each):,}" for each in sets), ""]]
     for column in columns[:_MOST_COLUMNS]:
         control.check()

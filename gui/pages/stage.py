@@ -63,6 +63,7 @@ class Stage(QWidget):
         bar = parts.row(*self.buttons.values(), parts.STRETCH, self._earlier, self._report)
         self._body = parts.column(bar, spacing=5)
         self._body.addWidget(welcome, 1)
+        self._added(self.invitation)
         self.setLayout(self._body)
         session.opened.connect(lambda: self.turn_to("compare" if session.results.run else "data"))
         session.changed.connect(self._refresh)
@@ -132,8 +133,6 @@ class Stage(QWidget):
         self.buttons[self.key].setChecked(True)
         if (wanted := self._wanted()) is not self.shown:
             self.shown.hide()
-            if wanted.parent() is None:
-                self._added(wanted)
             self.shown = wanted
             wanted.show()
         if self.page:

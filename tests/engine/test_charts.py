@@ -4,12 +4,14 @@ from html import escape
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.text import Text
 from PIL import Image
 
 from engine.charts import roc
 from engine.charts.catalogue import EXHIBITS, all_charts
+from engine.charts.columns import column_profile
 from engine.charts.export import PRESETS, Sheet, export_chart, figure_of, image_of
 from engine.charts.focus import Focus
 from engine.charts.lettering import undrawable
@@ -20,7 +22,7 @@ from engine.metrics.catalogue import AUC
 from engine.studies.curves import complexity_curve, learning_curve
 from engine.studies.importance import importance
 from engine.validation.plan import Scheme
-from tests.support import AWKWARD, analysed, blobs, people
+from tests.support import AWKWARD, analysed, blobs, people, reviewed
 
 COLUMN = PRESETS["Journal column"]
 LONG = [
@@ -85,6 +87,16 @@ def test_every_chart_of_twelve_classifiers_is_tidy_and_has_numbers(crowded, pres
     for _, _, chart in charts:
         assert_tidy(chart, PRESETS[preset])
         assert len(chart.table().texts()) > 2
+
+
+@pytest.mark.parametrize("name", ["age", "plan", "spend", "day", "kind", "left"])
+def test_a_columns_chart_is_tidy_and_has_numbers(name):
+    days = pd.date_range("2020-01-01", periods=240, freq="3D")
+    frame = people().assign(day=days, kind=np.resize(LONG, 240)).replace({"Yes": LONG[0]})
+    chart = column_profile(reviewed(frame, target="left"), name, 0)
+    for sheet in PRESETS.values():
+        assert_tidy(chart, sheet)
+    assert sum(chart.table().fields[1].values) == 240
 
 
 def test_an_exported_roc_explains_itself(crowded):
