@@ -1,4 +1,4 @@
-"""The three commands. Each returns its JSON and its readable text."""
+"""The commands. Each returns its JSON and its readable text."""
 
 import sys
 import time
@@ -10,6 +10,7 @@ from engine import door
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
 from engine.commands import flags, output
+from engine.commands.exporting import export as export
 from engine.commands.new_tables import with_joins
 from engine.commands.output import Json
 from engine.commands.step_flags import files_of

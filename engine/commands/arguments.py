@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from engine.common.errors import InputError
 
-COMMANDS = ("inspect", "run", "predict")
+COMMANDS = ("inspect", "run", "predict", "export")
 _SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 
 _STEP_FLAGS = (
@@ -92,7 +92,15 @@ def parser() -> argparse.ArgumentParser:
         metavar=("LABEL", "CLASS"),
         help="score this label of the file as that class of the model",
     )
+    _add_export_flags(command("export", "Write a saved model for use without Foldwise."))
     return top
+
+
+def _add_export_flags(export: argparse.ArgumentParser) -> None:
+    add = export.add_argument
+    add("model", type=Path, metavar="MODEL")
+    add("--out", type=Path, required=True, metavar="FILE", help=".xlsx, .html or .sql")
+    add("--json", action="store_true", help="print one JSON object")
 
 
 def _add_step_flags(command: argparse.ArgumentParser) -> None:

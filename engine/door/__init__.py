@@ -39,6 +39,7 @@ from engine.door.opening import (
 )
 from engine.door.reviewing import Reviewed, reopened
 from engine.door.running import Caution, caution, library_versions, run, study
+from engine.door.sharing import WayToShare, share, ways_to_share
 from engine.validation.review import Review, review, scheme_used
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "SavedModel",
     "SetUp",
     "Source",
+    "WayToShare",
     "Work",
     "attach",
     "caution",
@@ -78,6 +80,8 @@ __all__ = [
     "save",
     "save_model",
     "scheme_used",
+    "share",
     "sheet_names",
     "study",
+    "ways_to_share",
 ]

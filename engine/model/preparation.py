@@ -14,7 +14,7 @@ Form = Literal["scaled", "ranked", "coded"]
 
 MOST_LEVELS = 100
 _MOST_CELLS = 100_000_000  # Of 0/1 columns in one fold: 400 MB.
-_FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing single precision.
+FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing single precision.
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class Preparation:
         values[:, self.bounded] = np.clip(values[:, self.bounded], *self.bounds.T)
         values -= self.centres
         values /= self.scales
-        np.clip(values, -_FARTHEST, _FARTHEST, out=values)
+        np.clip(values, -FARTHEST, FARTHEST, out=values)
         if form != "coded":
             blank = np.isnan(values)
             values[blank] = 0

@@ -20,7 +20,7 @@ hidden = [
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
 ]
 data = [(root / "resources" / name, "resources") for name in ("icon.svg", "tick.svg", "chart.mplstyle")]
-data += [(root / "resources" / "docs", "resources/docs")]
+data += [(root / "resources" / name, f"resources/{name}") for name in ("docs", "page")]
 for library in ("scikit-learn", "numpy", "scipy"):
     data += copy_metadata(library)
 

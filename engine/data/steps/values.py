@@ -95,7 +95,7 @@ def matched(column: Column, wanted: list[str], dataset: Dataset) -> Array:
         found = _among(texts_of(column), wanted, dataset)
     else:
         found = np.full(len(column.values), -1)
-        for place, value in reversed(list(enumerate(_read_typed(column, wanted, dataset)))):
+        for place, value in reversed(list(enumerate(read_typed(column, wanted, dataset)))):
             found[np.isclose(column.values, value, rtol=5e-15, atol=0)] = place
     if column.written is not None and (column.kind == "number" or (found < 0).all()):
         # A cell's own spelling counts first: '<5' apart from 5, or a 'refused' that was not read.
@@ -136,7 +136,7 @@ def _among(texts: Texts, wanted: list[str], dataset: Dataset) -> Array:
     return exact if dataset.asked.keep_case else np.where(exact >= 0, exact, texts.among(wanted))
 
 
-def _read_typed(column: Column, typed: list[str], dataset: Dataset) -> list[float]:
+def read_typed(column: Column, typed: list[str], dataset: Dataset) -> list[float]:
     """Values as the user typed them, with NaN for any that is no plain number, or no date."""
     if column.kind == "date":
         return [read_cells("", strings([text]), "date", dataset).values[0] for text in typed]
@@ -158,7 +158,7 @@ def _typed_values(column: Column, news: list[str], dataset: Dataset) -> list[flo
     """None unless the column holds numbers or dates, and will still."""
     if column.is_coded:
         return None
-    values = _read_typed(column, news, dataset)
+    values = read_typed(column, news, dataset)
     is_label = any(new and np.isnan(value) for new, value in zip(news, values, strict=True))
     return None if is_label else values
 

@@ -1,0 +1,35 @@
+"""Writing a model for people who lack Foldwise."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.common.files import Guard
+from engine.door.models import SavedModel
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+
+
+class WayToShare(NamedTuple):
+    suffix: str
+    name: str
+    purpose: str
+    refusal: str  # Why it does not suit the model, and what does. Empty if it suits.
+
+
+def ways_to_share(saved: SavedModel) -> list[WayToShare]:
+    from engine.sharing.formats import FORMATS
+    from engine.sharing.subject import Subject
+
+    subject = Subject(saved.card, saved.content.model)
+    return [WayToShare(e.suffix, e.name, e.purpose, e.refusal(subject)) for e in FORMATS]
+
+
+def share(saved: SavedModel, path: Path, guard: Guard, pool: Pool, control: Control) -> str:
+    """The name's ending chooses the format. Returns what was made, as in "a web page"."""
+    from engine.sharing.formats import format_for, write_shared
+    from engine.sharing.subject import Subject
+
+    chosen = format_for(path)
+    guard.require_safe(path)
+    pool.call(write_shared, Subject(saved.card, saved.content.model), path, control=control)
+    return chosen.noun
