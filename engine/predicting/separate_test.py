@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
@@ -17,6 +18,7 @@ from engine.validation.run import Run
 
 LEAST_FALL = 0.02
 _ONE_SIDED = 1.6448536269514722 / Z  # From the reach of a 95% interval to that of a 5% test.
+_JUDGED: tuple[Literal["auc", "accuracy"], ...] = ("auc", "accuracy")
 _COMPARED = ("auc", "accuracy", "sensitivity", "specificity", "precision", "brier")
 
 
@@ -52,10 +54,10 @@ def falls(analysis: Analysis, validated: Mapping[str, Validated]) -> Iterator[Wo
     for each in analysis.ranked:
         before = validated[each.key]
         by_accuracy = analysis.positive is None or analysis.run.plan.ranking == ACCURACY.key
-        for metric in (AUC, ACCURACY) if by_accuracy else (AUC,):
-            score = before.scores.get(metric.key)
+        for key in _JUDGED if by_accuracy else _JUDGED[:1]:
+            metric, score = METRICS[key], before.scores.get(key)
             if score is not None and _has_fallen(each, metric, score, before):
-                figures = each.key, analysis.name(each), metric.key, score, each.value(metric)
+                figures = each.key, analysis.name(each), key, score, each.value(metric)
                 yield WorseThanValidated(*figures, severity=Severity.WARNING)
                 break
 

@@ -1,6 +1,7 @@
 """What can be found by setting new rows against a model's training and validation."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.common import words
 from engine.data.checks.finding import Finding
@@ -38,7 +39,7 @@ class Drift(Finding, code="drift"):
 class WorseThanValidated(Finding, code="worse-than-validated"):
     key: str
     name: str
-    metric: str
+    metric: Literal["auc", "accuracy"]
     validated: float
     tested: float
 
