@@ -62,6 +62,7 @@ def repeat(needs: Needs) -> Repeated:
     stage, outside = _run_steps(needs, stage, findings)
     inputs = _conformed(needs, stage, findings)
     findings += _unchecked(needs)
+    findings.sort(key=lambda each: not isinstance(each, OutsideFilter))  # It explains the others.
     target = stage.column(needs.recipe.target) if needs.has_target else None
     used = tuple(column.name for column in map(needs.find, needs.of_inputs.sources) if column)
     return Repeated(dataset, inputs, target, outside, used, tuple(findings))

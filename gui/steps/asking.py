@@ -115,7 +115,7 @@ def _prepare(
         return
 
     def work(_: object) -> "Subject":
-        import engine.data.steps.catalogue  # noqa: F401  (slow to load, so not on the GUI thread)
+        import gui.steps.catalogue  # noqa: F401  (slow to load, so not on the GUI thread)
         from gui.steps.form import Subject
 
         stage = stage_before(source, chosen.steps, position, chosen.kinds)

@@ -6,9 +6,10 @@ from engine.common import words
 from engine.data.names import natural_order, tidy
 from engine.data.steps.kinds import Blank, Cut, Rename, Step
 from engine.data.target import parse_cuts, suggested_cut
-from gui.steps.form import Form, Subject, Unfinished, count_values, labelled
+from gui.steps.form import Form, Subject, Unfinished, in_background, labelled
 from gui.steps.lists import NamingTable, TickList, counted_value
 from gui.widgets import parts
+from gui.worker import Task
 
 _MOST_LISTED = 2000  # Of a wider table's columns, only those that are selected.
 _FEW_VALUES = 15
@@ -81,7 +82,9 @@ class BlankForm(Form):
             self._counts = dict(zip(names, counts, strict=True))
             self._show_values()
 
-        count_values(self, self.subject, list(map(self.subject.stage.column, names)), show)
+        columns = list(map(self.subject.stage.column, names))
+        task = Task(lambda _: list(map(self.subject.counts, columns)), show)
+        in_background(self, self.subject, task)
 
     def _show_values(self) -> None:
         ticked = [*self._first, *self.values.ticked()]

@@ -12,9 +12,10 @@ from engine.data.dataset import Column, Kind
 from engine.data.formulas.conditions import TESTS, Condition, Test
 from engine.data.names import match_label
 from engine.data.target import parse_cuts
-from gui.steps.form import Subject, Unfinished, count_values
+from gui.steps.form import Subject, Unfinished, in_background
 from gui.steps.lists import BLANK, TickList, counted_value
 from gui.widgets import parts
+from gui.worker import Task
 
 _BLANKS: tuple[Test, ...] = ("blank", "filled")
 _SIZES: tuple[Test, ...] = ("between", ">=", ">", "<=", "<", "=", "<>", *_BLANKS)
@@ -79,7 +80,8 @@ class ConditionRow(QWidget):
         ticked = given if is_among else []
         self.values.offer({value: value for value in ticked}, ticked)
         if any(test in _AMONG for test in tests):
-            count_values(self, self._subject, [column], lambda found: self._offer(found[0]))
+            task = Task(lambda _: self._subject.counts(column), self._offer)
+            in_background(self, self._subject, task)
         self._show_ticked()
         self._show_test()
 

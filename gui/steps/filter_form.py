@@ -120,6 +120,13 @@ class FilterForm(Form):
             raise Unfinished("Add a condition.")
         return Conditions(tuple(row.condition() for row in self.rows), self.joiner.value)
 
+    def start(self) -> None:
+        if self._is_written:
+            self.formula.setFocus()
+        elif self.rows and self.rows[0].low.isVisible():
+            self.rows[0].low.setFocus()
+            self.rows[0].low.selectAll()
+
     def point_at(self, position: int | None) -> None:
         self.formula.point_at(position if self._is_written else None)
 

@@ -32,6 +32,10 @@ class Subject:
     def column(self, name: str) -> Column:
         return self.columns[self.stage.names.index(self.stage.column(name).name)]
 
+    def counts(self, column: Column) -> dict[str, int]:
+        """Call it in the background, since a column may have a million rows."""
+        return value_counts(column, np.flatnonzero(self.stage.kept))
+
     def names(self, *kinds: Kind) -> list[str]:
         return [column.name for column in self.columns if not kinds or column.kind in kinds]
 
@@ -70,22 +74,13 @@ class Form(QWidget):
         return made
 
 
-def count_values(
-    owner: QWidget,
-    subject: Subject,
-    columns: list[Column],
-    then: Callable[[list[dict[str, int]]], object],
-) -> None:
-    """In the background, since a column may have a million rows."""
-    tasks, lane, stage = subject.session.tasks, f"values-{id(owner)}", subject.stage
-    if not owner.property("counts"):
-        owner.setProperty("counts", True)
+def in_background(owner: QWidget, subject: Subject, task: Task) -> None:
+    """A newer task of the same widget supersedes this one, and none outlives the widget."""
+    tasks, lane = subject.session.tasks, f"values-{id(owner)}"
+    if not owner.property("has lane"):
+        owner.setProperty("has lane", True)
         owner.destroyed.connect(lambda _=None: tasks.forget(lane))
-
-    def work(_: object) -> list[dict[str, int]]:
-        return [value_counts(column, np.flatnonzero(stage.kept)) for column in columns]
-
-    tasks.start(lane, Task(work, then))
+    tasks.start(lane, task)
 
 
 def labelled(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:

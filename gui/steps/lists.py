@@ -8,14 +8,19 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QHeaderView,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
+    QWidget,
 )
 
 from engine.common import words
 from engine.data.names import tidy
+from gui.widgets.tables import Index
 
 _VALUE = Qt.ItemDataRole.UserRole
 BLANK = "(blank)"
@@ -63,6 +68,19 @@ def _state(ticked: bool) -> Qt.CheckState:
     return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
 
 
+class _LiveTyping(QStyledItemDelegate):
+    """Hands over each letter, so that the preview and the dialog's button keep up."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QLineEdit(parent)
+        editor.textEdited.connect(lambda _: self.commitData.emit(editor))
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if isinstance(editor, QLineEdit) and editor.text() != index.data():
+            editor.setText(index.data())
+
+
 class NamingTable(QTableWidget):
     """Fixed columns, and a last one to type in. Enter moves down, and a pasted list fills down."""
 
@@ -85,6 +103,7 @@ class NamingTable(QTableWidget):
             | QAbstractItemView.EditTrigger.DoubleClicked
         )
         self.cellClicked.connect(self._clicked)
+        self.setItemDelegate(_LiveTyping(self))
         self._last = len(headings) - 1
 
     def fill(self, rows: Sequence[Sequence[str]]) -> None:
@@ -114,6 +133,11 @@ class NamingTable(QTableWidget):
     def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
+    def closeEditor(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache:
+            self.go_to(min(self.currentRow() + 1, self.rowCount() - 1))
+
     def _clicked(self, row: int, column: int) -> None:
         if column == self._last and len(self.selected_rows()) == 1:
             self.editItem(self._typed_item(row))
@@ -126,8 +150,7 @@ class NamingTable(QTableWidget):
             for place, name in zip(range(row, self.rowCount()), names, strict=False):
                 self.type_in(place, name)
         elif is_enter and self.state() == QAbstractItemView.State.EditingState:
-            self.go_to(min(row + 1, self.rowCount() - 1))
-            self.setFocus()
+            event.accept()  # It ends the typing, and must not reach the dialog's button too.
         elif event.key() == Qt.Key.Key_Delete:
             for place in self.selected_rows():
                 self.type_in(place, "")

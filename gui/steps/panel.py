@@ -102,7 +102,7 @@ class StepsPanel(parts.Card):
         session = self._session
         steps = session.plan.selection.steps
         self.add.setEnabled(session.dataset is not None)
-        self._note.setText("A model repeats them on new data." if steps else _EMPTY)
+        self._note.setText("Repeated on new data" if steps else _EMPTY)
         if steps != self._steps:
             self._rebuild(steps)
         if steps and session.review and session.review.plan.selection.steps == steps:

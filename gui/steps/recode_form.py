@@ -5,9 +5,10 @@ from engine.data.names import match_label
 from engine.data.steps.classes import against_rest, merging
 from engine.data.steps.kinds import Recode, Step
 from engine.data.steps.spellings import suggested_merges
-from gui.steps.form import Form, Subject, Unfinished, count_values
+from gui.steps.form import Form, Subject, Unfinished, in_background
 from gui.steps.lists import BLANK, NamingTable
 from gui.widgets import parts
+from gui.worker import Task
 
 
 class RecodeForm(Form):
@@ -40,9 +41,14 @@ class RecodeForm(Form):
 
     def _count(self) -> None:
         column = self.subject.stage.column(self.picker.value)
-        count_values(self, self.subject, [column], lambda found: self._show(column.name, found[0]))
 
-    def _show(self, name: str, counts: dict[str, int]) -> None:
+        def work(_: object) -> tuple[dict[str, int], dict[str, str]]:
+            counts = self.subject.counts(column)
+            return counts, suggested_merges(counts) if column.is_coded else {}
+
+        in_background(self, self.subject, Task(work, lambda found: self._show(column.name, *found)))
+
+    def _show(self, name: str, counts: dict[str, int], merges: dict[str, str]) -> None:
         typed = {match_label(old, counts) or old: new or BLANK for old, new in self._first.items()}
         self._first = {}
         self._column = name
@@ -53,7 +59,6 @@ class RecodeForm(Form):
                 for each in self._values
             ]
         )
-        merges = suggested_merges(counts) if self.subject.stage.column(name).is_coded else {}
         self._suggest({old: new for old, new in merges.items() if old not in typed})
         self._enable()
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""Times each kind of step on a generated table.
+"""Times each kind of step on a generated table, and the window's longest pause in each form.
 
 python tests/benchmarks/steps.py [ROWS]
 """
@@ -6,12 +6,14 @@ python tests/benchmarks/steps.py [ROWS]
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import numpy as np
 import pandas as pd
+from driving import driven_window
 
 from engine.data.reading import read_file
 from engine.data.steps import catalogue  # noqa: F401  (loaded before the clock starts)
@@ -64,14 +66,53 @@ def steps_for(source, lookup):
     ]
 
 
-if __name__ == "__main__":
-    frame = table(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
-    with tempfile.TemporaryDirectory() as folder:
-        source = read(frame, folder, "people.csv")
-        other = frame[["id", "weight", "region"]][::-1].set_axis(["id", "score", "team"], axis=1)
-        lookup = read(other, folder, "lookup.csv")
+def time_steps(source, lookup):
     for step in steps_for(source, lookup):
         start, processor = time.perf_counter(), time.process_time()
         apply_steps(source, [step])
         seconds, busy = time.perf_counter() - start, time.process_time() - processor
         print(f"{seconds:5.2f} s ({busy:.2f} s of processor)  {step.describe()}")
+
+
+FORMS = (
+    ("rename", "id", lambda form: form.table.type_in(0, "key")),
+    ("blank", "weight", lambda form: form.others.setText("75")),
+    ("recode", "region", lambda form: form.suggestion.linkActivated.emit("Merge them")),
+    ("cut", "weight", lambda form: form.name.setText("band")),
+    ("formula", "age", lambda form: form.formula.setPlainText("[weight] / [age]")),
+    ("formula", "key", lambda form: form.formula.setPlainText("LEFT([key], 4)")),
+    ("where", "age", lambda form: form.rows[0].low.setText("30")),
+)
+
+
+def time_forms(path):
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from gui.steps.asking import ask_step
+
+    with driven_window() as (window, wait):
+        window.files.open(path)
+        wait()
+        beats, pulse = [], QTimer(interval=5)
+        pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+        pulse.start()
+        for key, column, fill in FORMS:
+            beats[:] = [time.perf_counter()]
+            ask_step(window, window.session, key, [column])
+            wait()
+            fill(QApplication.activeModalWidget().form)
+            QApplication.activeModalWidget().accept()
+            wait(lambda: QApplication.activeModalWidget() is None)
+            wait()
+            pause = max(later - earlier for earlier, later in pairwise(beats))
+            print(f"{key:8} form to checked table: longest pause {1000 * pause:4.0f} ms")
+
+
+if __name__ == "__main__":
+    frame = table(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    other = frame[["id", "weight", "region"]][::-1].set_axis(["id", "score", "team"], axis=1)
+    with tempfile.TemporaryDirectory() as folder:
+        time_steps(read(frame, folder, "people.csv"), read(other, folder, "lookup.csv"))
+        del frame, other
+        time_forms(Path(folder, "people.csv"))

@@ -85,6 +85,19 @@ def test_a_pasted_list_renames_columns_and_the_target_follows(mender):
     assert len(mender.panel.rows) == 2
 
 
+def test_names_are_typed_one_below_the_other(mender):
+    mender.open()
+    table = mender.ask("rename").table
+    for name in ("key", "years"):
+        mender.qtbot.keyClick(table, name[0])
+        editor = table.indexWidget(table.currentIndex())
+        mender.qtbot.keyClicks(editor, name[1:])
+        assert name in table.typed() and mender.said.endswith("renamed.")
+        mender.qtbot.keyClick(editor, Qt.Key.Key_Return)
+        mender.settle()
+    assert mender.accept() == (Rename("id", "key"), Rename("age", "years"))
+
+
 def test_zeros_are_marked_in_several_columns(mender):
     frame = people()
     frame.loc[:2, "age"] = 0

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 _MOST_COMPARED = 400
 _SHORTEST = 4
+_RARER = 3
 _ALIKE = 0.8
 _OPPOSING = ("un", "in", "im", "ir", "il", "non", "not", "no", "ab", "a", "dis", "anti", "fe", "wo")
 
@@ -20,10 +21,21 @@ def suggested_merges(counts: Mapping[str, int]) -> dict[str, str]:
         bare = _bare(name)
         meant = standing.get(bare)
         if meant is None and len(commonest) <= _MOST_COMPARED:
-            # A slip is rarer than its word. Two common names, as Iran and Iraq are, stay two.
-            likely = (k for k, other in standing.items() if counts[other] >= 3 * counts[name])
-            meant = next((standing[other] for other in likely if _is_slip(bare, other)), None)
+            likely = (
+                other
+                for key, other in standing.items()
+                # Two common names that differ in a letter, as Gambia and Zambia do, stay two.
+                if (len(key) != len(bare) or counts[other] >= _RARER * counts[name])
+                and _is_slip(bare, key)
+            )
+            meant = next(likely, None)
         if meant is None:
+            standing[bare] = name
+        elif len(bare) > len(_bare(meant)) and counts[meant] < _RARER * counts[name]:
+            # Of two that are about as common, a letter is likelier to have been dropped.
+            merges = {old: name if new == meant else new for old, new in merges.items()}
+            merges[meant] = name
+            standing = {key: name if each == meant else each for key, each in standing.items()}
             standing[bare] = name
         else:
             merges[name] = meant

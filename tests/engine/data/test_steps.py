@@ -308,6 +308,11 @@ def test_slips_are_suggested_and_real_differences_are_not():
     assert suggested_merges(counts | dict.fromkeys([*slips, *rare], 2)) == slips
 
 
+def test_of_two_common_spellings_the_fuller_one_is_suggested():
+    counts = {"Nrth": 52, "North": 50, "Gambia": 50, "Zambia": 40}
+    assert suggested_merges(counts) == {"Nrth": "North"}
+
+
 def test_a_target_with_many_classes_merged_to_two():
     frame = blobs([1, 2, 3])
     step = Recode("y", (("1", "other"), ("3", "other")))
