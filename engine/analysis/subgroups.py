@@ -10,7 +10,7 @@ from engine.analysis.intervals import FEWEST_TEST_ROWS
 from engine.analysis.labels import column_title
 from engine.common import words
 from engine.common.arrays import Array, ratio
-from engine.common.table import INTERVALS, Heading, Table, table_of
+from engine.common.table import INTERVALS, Heading, Table, span, table_of
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.metrics.catalogue import AUC, METRICS, Metric
@@ -78,5 +78,5 @@ def _interval_text(own: Evaluation, metric: Metric) -> str:
     if metric is AUC and own.scored.tested.min() < FEWEST_TEST_ROWS:
         return "too few rows"
     if interval := own.interval(metric):
-        return " – ".join(map(metric.show, interval))
+        return span(interval, metric.show)
     return words.DASH if math.isnan(own.value(metric)) else "too few groups"

@@ -13,7 +13,7 @@ from engine.analysis.comparison import Difference
 from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import defined_mean
-from engine.common.table import INTERVALS, Field, Heading, Table, table_of
+from engine.common.table import INTERVALS, Field, Heading, Table, span, table_of
 from engine.metrics.catalogue import AUC, METRICS, Metric
 from engine.validation.run import Result
 
@@ -37,7 +37,7 @@ def score_names() -> dict[str, str]:
 
 def interval_text(evaluation: Evaluation, metric: Metric) -> str:
     if interval := evaluation.interval(metric):
-        return " – ".join(map(metric.show, interval))
+        return span(interval, metric.show)
     return "too few rows" if evaluation.has_too_few_rows else words.DASH
 
 
@@ -130,7 +130,7 @@ def pairwise_table(analysis: Analysis) -> Table:
         elif each.second.is_baseline and not each.is_clear:
             reading = "does not beat it"
         names = analysis.name(each.first), analysis.name(each.second)
-        interval = " to ".join(map(gap, each.interval or ())) or words.DASH
+        interval = span(each.interval, gap, " to ") if each.interval else words.DASH
         return *names, each.value, interval, each.p_adjusted, reading
 
     rows = [row(each, "better") for each in analysis.pairwise]

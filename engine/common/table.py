@@ -1,11 +1,12 @@
 """A table of values with their formats, for the window, reports and spreadsheets alike."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from engine.common import words
 from engine.common.arrays import Array
 
 
@@ -52,6 +53,39 @@ class Table:
         """The header and every row, as shown."""
         rows = [[field.text(row) for field in self.fields] for row in range(len(self))]
         return [[field.name for field in self.fields], *rows]
+
+
+class Span(str):
+    """An interval as it is read, which keeps its ends for a workbook."""
+
+    ends: tuple[float, float]
+    show: Callable[[float], str]
+
+
+def span(ends: Sequence[float], show: Callable[[float], str], joint: str = " – ") -> Span:
+    made = Span(joint.join(map(show, ends)))
+    made.ends = (float(ends[0]), float(ends[1]))
+    made.show = show
+    return made
+
+
+def with_ends_apart(table: Table) -> Table:
+    """With each column of intervals as two of numbers."""
+    fields: list[Field] = []
+    for field in table.fields:
+        spans = (
+            [each for each in field.values if isinstance(each, Span)] if field.holds_figures else []
+        )
+        if not spans:
+            fields.append(field)
+            continue
+        name = field.name.removesuffix(" interval")
+        shows = {each.show for each in spans}
+        show = shows.pop() if len(shows) == 1 else words.brief
+        for side, word in enumerate(("from", "to")):
+            ends = [each.ends[side] if isinstance(each, Span) else np.nan for each in field.values]
+            fields.append(Field(f"{name} {word}", ends, show))
+    return replace(table, fields=fields)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import replacing
-from engine.common.table import Field, Table
+from engine.common.table import Field, Table, with_ends_apart
 from engine.data.dataset import Cells
 from engine.data.names import unique_names
 
@@ -58,7 +58,7 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
         # Streaming spares memory but uses temporary files, so it is only for large tables.
         large = sum(len(table) * len(table.fields) for table in tables) > 2_000_000
         book = xlsxwriter.Workbook(file, {"constant_memory": large, "in_memory": not large})
-        for table, name in zip(tables, names, strict=True):
+        for table, name in zip(map(with_ends_apart, tables), names, strict=True):
             if len(table) + 3 > EXCEL_ROWS or len(table.fields) > EXCEL_COLUMNS:
                 aside = _unused(path.with_name(f"{path.stem} - {name}.csv"))
                 write_csv(table, aside)

@@ -8,7 +8,7 @@ from typing import Literal
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
 from engine.common import words
-from engine.common.table import INTERVALS, Figures, Heading, Table, table_of
+from engine.common.table import INTERVALS, Figures, Heading, Table, span, table_of
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Severity
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS, Metric
@@ -109,7 +109,7 @@ def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
 
 
 def _ends(metric: Metric, interval: Interval | None) -> str:
-    return " – ".join(map(metric.show, interval)) if interval else words.DASH
+    return span(interval, metric.show) if interval else words.DASH
 
 
 def _difference(metric: Metric, change: float) -> str:
