@@ -160,6 +160,22 @@ _ENTRIES = (
 EXHIBITS = {entry.key: entry for entry in _ENTRIES}
 
 
+def chart_names(focus: Focus) -> dict[str, str]:
+    """Of the charts that can be drawn with no more fitting, by key."""
+    return {
+        each.key: each.name
+        for each in _ENTRIES
+        if not each.is_table and each.applies(focus) and (not each.study or focus.study(each.study))
+    }
+
+
+def chart_of(key: str, focus: Focus) -> Chart:
+    """One of `chart_names`."""
+    chart = EXHIBITS[key].build(focus)
+    assert chart is not None and not isinstance(chart, Table)
+    return chart
+
+
 def all_charts(focus: Focus) -> Iterator[tuple[str, Exhibit, Chart]]:
     """Every chart that this run has, with a name for its file. Studies come for each classifier."""
     for exhibit in _ENTRIES:

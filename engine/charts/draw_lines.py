@@ -66,14 +66,13 @@ def _legend_place(
     zone_names = np.c_[np.tile(np.linspace(0, 1, 60), 2), np.repeat([0.95, 0.85], 60)]
     fixed = [zone_names if chart.zones else zone_names[:0]]
     fixed += [_unit_points(replace(s, y=y), *ranges) for s in chart.series for y in _filled(s)]
+    if chart.marker:
+        x, y = np.array([chart.marker[0]]), np.array([chart.marker[1]])
+        fixed.append(_unit_points(Series("", x, y, ""), *ranges))
     at_side, under = legend.beside(room), legend.below(room)
     side_is_free = room.width - at_side.width > room.height and at_side.labels == legend.labels
     swamps = side_is_free and chart.square and legend.height > 0.6 * plot.height
     if not swamps and (place := legend.inside(plot, [*fixed, *points.values()])):
-        return place
-    curves = [each for series, each in points.items() if series.role != "reference"]
-    # Covering part of a dashed guide is better than shrinking the plot.
-    if not side_is_free and (place := legend.inside(plot, [*fixed, *curves])):
         return place
     cut_short = at_side.labels != legend.labels and under.labels == legend.labels
     if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:

@@ -36,7 +36,8 @@ class Page:
         figure.clear()
         figure.set_facecolor(style.paper)
         self.figure, self.style = figure, style
-        self.width, self.height = figure.get_size_inches() * 72
+        self.width = figure.bbox.width * 72 / figure.dpi  # A panel has no size in inches.
+        self.height = figure.bbox.height * 72 / figure.dpi
         margin = 0.7 * style.size
         self.room = Room(margin, margin, self.width - margin, self.height - margin)
         self._title_size = 1.15 * style.size

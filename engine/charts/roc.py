@@ -1,5 +1,7 @@
 """The first two charts: ROC curves and the confusion matrix."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.analysis.analysis import Analysis
@@ -64,7 +66,10 @@ def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
     note = words.decimal(area)
     if abs(area - enclosed) > _NOTICEABLE:
         note += f" (curve {words.decimal(enclosed)})"
-    return rival_series(focus, each, x, y, note, thresholds)
+    series = rival_series(focus, each, x, y, note, thresholds)
+    is_whole = macro or scored.positive is not None  # One class among many has no interval.
+    ends = each.interval(METRICS["auc"]) if is_whole else None
+    return replace(series, interval="–".join(map(words.decimal, ends or ())))
 
 
 def _why_curves_differ(focus: Focus, curves: list[Series], macro: bool) -> str:
@@ -123,17 +128,17 @@ def roc(focus: Focus) -> Lines:
         notes.insert(0, "Each class against the rest (macro average).")
     else:
         title = f"ROC curves: {focus.detecting}"
-    if marker:
-        notes.insert(0, f"Ring: {focus.name}{_at_threshold(focus.chosen)}.")
+    ring = f"Ring: {focus.name}{_at_threshold(focus.chosen)}." if marker else ""
     return Lines(
         title,
-        focus.caption(" ".join(notes), not macro),
+        focus.caption(" ".join(filter(None, [ring, *notes])), not macro),
         *_axis_labels(focus, macro),
         [*curves, chance("0.500")],
         _legend_title(analysis),
         square=True,
         marker=marker,
         reading=differing,
+        marker_caption=ring,
     )
 
 

@@ -24,6 +24,7 @@ class Series:
     note: str = ""  # Follows the label in the legend, and is never cut short.
     thresholds: Array | None = None
     in_legend: bool = True
+    interval: str = ""  # Of the score in the note, for a legend that is to show it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Lines:
     zones: list[tuple[float, float, str]] = field(default_factory=list)
     points: bool = False
     reading: str = ""
+    marker_caption: str = ""  # The part of the caption that goes if the marker does.
 
     def table(self) -> Table:
         def joined(parts: list[Array]) -> Array:

@@ -19,6 +19,7 @@ from engine.documents.project_schema import PROJECT, Manifest, StoredTable
 from engine.documents.schemas.dataset import StoredDataset, stored_cells
 from engine.documents.schemas.plan import StoredPlan
 from engine.documents.schemas.predicting import StoredStakes, StoredTest
+from engine.documents.schemas.publishing import StoredPublishing
 from engine.documents.schemas.run import StoredRun, StoredStudy
 from engine.documents.schemas.steps import Tables
 from engine.documents.set_up import SetUp
@@ -69,6 +70,7 @@ def save_project(work: Work, path: Path) -> None:
         },
         test=StoredTest.of(work.test) if work.test else None,
         stakes=StoredStakes.of(work.stakes),
+        publishing=StoredPublishing.of(work.publishing),
     )
     write_archive(path, PROJECT, manifest, parts)
 
@@ -98,7 +100,10 @@ def open_project(path: Path) -> Work:
         studies = tuple(map(_whole_study, manifest.studies))
         test = _test(manifest.test, run, archive) if manifest.test and run else None
         stakes = manifest.stakes.restored() if manifest.stakes else Stakes()
-        return Work(dataset, plan, run, studies, manifest.selected, manifest.source, test, stakes)
+        work = Work(dataset, plan, run, studies, manifest.selected, manifest.source, test, stakes)
+        if manifest.publishing:
+            work = replace(work, publishing=manifest.publishing.restored())
+        return work
 
 
 def _test(stored: StoredTest, run: Run, archive: zipfile.ZipFile) -> SeparateTest:

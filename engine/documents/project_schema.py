@@ -7,6 +7,7 @@ from engine.documents.schemas.dataset import StoredDataset
 from engine.documents.schemas.format_1 import migrated_project
 from engine.documents.schemas.plan import StoredPlan
 from engine.documents.schemas.predicting import StoredStakes, StoredTest
+from engine.documents.schemas.publishing import StoredPublishing
 from engine.documents.schemas.run import StoredRun, StoredStudy
 
 PROJECT = Format("project", 2, {1: migrated_project})
@@ -27,3 +28,4 @@ class Manifest(Struct, frozen=True):
     tables: dict[str, StoredTable] = {}  # Those that steps append or join, by their digests.
     test: StoredTest | None = None
     stakes: StoredStakes | None = None
+    publishing: StoredPublishing | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from engine.common import words
 from engine.data.dataset import Dataset
 from engine.data.steps.kinds import Append, Attachment, Join
+from engine.documents.contents import Publishing
 from engine.predicting.separate_test import SeparateTest
 from engine.predicting.stakes import Stakes
 from engine.studies.study import Study, still_valid
@@ -23,6 +24,7 @@ class Work:
     source: str | None = None  # The absolute path of the data file.
     test: SeparateTest | None = None  # Of the run's classifiers, on other rows.
     stakes: Stakes = field(default_factory=Stakes)
+    publishing: Publishing = field(default_factory=Publishing)
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:

@@ -3,6 +3,7 @@
 It is private to this project. Importing it is quick, since each function loads its own libraries.
 """
 
+from engine.documents.contents import SECTIONS, Publishing
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
 from engine.door.exporting import (
@@ -43,9 +44,11 @@ from engine.door.sharing import WayToShare, share, ways_to_share
 from engine.validation.review import Review, review, scheme_used
 
 __all__ = [
+    "SECTIONS",
     "Applied",
     "Caution",
     "Picture",
+    "Publishing",
     "Review",
     "Reviewed",
     "SavedModel",

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from engine.charts.figures import Plate, Sheet
 from engine.charts.focus import Focus
 from engine.charts.shapes import Chart
 from engine.common.files import Guard
@@ -13,9 +13,6 @@ from engine.documents.exports import charts_in
 from engine.documents.sheets import require_table_name, write_table
 from engine.documents.work import Work
 
-if TYPE_CHECKING:
-    from engine.charts.export import Sheet
-
 __all__ = ["charts_in", "require_table_name"]
 _REPORTS = ("report.pdf", "report.docx")
 _WORKBOOK = "results.xlsx"
@@ -23,8 +20,8 @@ _WORKBOOK = "results.xlsx"
 
 @dataclass(frozen=True)
 class Picture:
-    chart: Chart
-    sheet: "Sheet"
+    chart: Chart | Plate
+    sheet: Sheet
 
 
 def guard_of(work: Work) -> Guard:

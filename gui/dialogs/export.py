@@ -1,24 +1,30 @@
-"""Exports a chart, with a preview of exactly what the file will hold."""
+"""Exports a figure of one chart or several, with a preview of exactly what the file will hold."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 
 from engine import door
-from engine.charts.export import FORMATS, PRESETS, Sheet, image_of, preview_of
-from engine.charts.shapes import Chart, marked_out_of_date
+from engine.charts.catalogue import EXHIBITS, chart_names, chart_of
+from engine.charts.export import FORMATS, image_of, preview_of
+from engine.charts.figures import LETTERS, Layout, Plate
+from engine.charts.shapes import Chart
 from engine.common import words
+from gui.dialogs.figure_sheet import FigureSheet
+from gui.dialogs.figure_words import FigureWords
 from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.state import Session
-from gui.widgets import parts, preferences
+from gui.widgets import parts
 from gui.widgets.asking import ask_save
 from gui.widgets.dialog import Dialog
 from gui.worker import Task
 
 _LANE = "export-preview"
-_PREVIEW = (600, 470)
+_BUILD = "export-panels"
+_PREVIEW = (680, 450)
 
 
 def put_on_clipboard(png: bytes) -> None:
@@ -31,107 +37,121 @@ class ExportDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, charts: dict[str, Chart], stale: bool = False
     ) -> None:
-        super().__init__(parent, "Export chart", "sharing")
+        """It opens on the first of `charts`. Any chart of the results can be set beside it."""
+        super().__init__(parent, "Export chart", "publishing")
         self._session = session
-        self._charts = [marked_out_of_date(each) if stale else each for each in charts.values()]
-        self._warning = words.OUT_OF_DATE if stale else ""
+        self._focus = session.results.focus if session.results.verdict else None
+        keys = {each.name: key for key, each in EXHIBITS.items()}
+        self._charts = {keys.get(name, name): chart for name, chart in charts.items()}
+        self._of_results = chart_names(self._focus) if self._focus else {}
+        self._names = {keys.get(name, name): name for name in charts} | self._of_results
+        self._is_stale = stale
+        self._panels = list(self._charts)[:1]
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
-        self.which = parts.Picker("Chart", "Which chart to export.", self._choose_chart, 22)
-        self.which.offer(dict(enumerate(charts)), 0)
-        self.preset = parts.Picker("Made for", "A size, with text to suit it.", self._choose_preset)
-        self.format = parts.Picker(
-            "Format",
-            "SVG and PDF stay sharp at any size, and their text can be edited.",
-            self._changed,
-        )
-        self.format.offer(dict(FORMATS), preferences.recall("chart-format", "png"))
-        self.width_mm = parts.spin("Width", "On paper.", (50, 1000), self._changed, suffix=" mm")
-        self.height_mm = parts.spin("Height", "On paper.", (45, 1000), self._changed, suffix=" mm")
-        self.dpi = parts.spin(
-            "Resolution",
-            "Dots per inch. Journals ask for 300 or more.",
-            (72, 1200),
-            self._changed,
-            suffix=" dpi",
-        )
-        self.title, self.greyscale = QLineEdit(self.chart.title), QCheckBox("Safe in greyscale")
-        parts.describe(self.title, "Title", "Leave it empty for no title.")
-        self.title.setCursorPosition(0)
-        self.title.textChanged.connect(self._changed)
-        self.greyscale.setToolTip(
-            "Tells curves apart by dashes and markers, for print without colour."
-        )
-        self.greyscale.toggled.connect(self._changed)
-        self.note, self.preview = parts.label(look="muted", wrap=True), QLabel("Drawing…")
+        self.words = FigureWords(session.main.publishing.figures, self._soon.start)
+        self.paper = FigureSheet(self._soon.start)
+        self._make_panel_controls()
+        self._arrange()
+        self.finished.connect(lambda _: session.tasks.drop(_LANE))
+        self.finished.connect(lambda _: session.tasks.drop(_BUILD))
+        self._show_panels(self._panels, 0)
+        self._restore()
+
+    def _make_panel_controls(self) -> None:
+        self.letters = QTabBar(expanding=False, drawBase=False)
+        self.letters.setAccessibleName("Panels")
+        self.letters.currentChanged.connect(lambda _: self._show_words())
+        self.which = parts.Picker("Chart", "Which chart this panel shows.", self._swap, 16)
+        menu = QMenu(self)
+        for key, name in self._names.items():
+            menu.addAction(parts.literal(words.clipped(name, 60)), partial(self.add_panel, key))
+        self.add = parts.menu_button("Add a panel", menu, "Several charts make one figure.")
+        self.remove = parts.button("Remove", self._remove, "Take this panel out of the figure.")
+
+    def _arrange(self) -> None:
+        self.note = parts.label(look="muted", wrap=True)
+        self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
         self.preview.setFixedSize(*_PREVIEW)
-        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        form = QFormLayout()
-        for widget in (
-            self.which,
-            self.preset,
-            self.title,
-            self.width_mm,
-            self.height_mm,
-            self.dpi,
-            self.format,
-        ):
-            form.addRow(widget.accessibleName(), widget)
-        form.setRowVisible(self.which, len(charts) > 1)
-        form.addRow("", self.greyscale)
-        form.addRow("", self.note)
-        numbers = parts.button(
-            "Export numbers…",
-            lambda: export_table(self, session, replace(self.chart.table(), warning=self._warning)),
-        )
-        self.arrange(
-            parts.row(form, self.preview, spacing=16),
-            accept="Save…",
-            extra=(parts.button("Copy to clipboard", self._copy), numbers),
-        )
-        self.finished.connect(lambda _: session.tasks.drop(_LANE))
-        remembered = preferences.recall("chart-preset")
-        self._choose_preset(remembered if remembered in PRESETS else next(iter(PRESETS)))
+        choice = parts.row(self.which, self.remove, self.add)
+        choice.setStretch(0, 1)
+        left = parts.holder(parts.column(self.letters, choice, self.words))
+        left.setFixedWidth(390)
+        right = parts.column(self.preview, self.paper, self.note)
+        copy = parts.button("Copy to clipboard", self._copy)
+        numbers = parts.button("Export numbers…", self._export_numbers)
+        self.arrange(parts.row(left, right, spacing=16), accept="Save…", extra=(copy, numbers))
 
-    @property
-    def chart(self) -> Chart:
-        return self._charts[self.which.value]
+    def _restore(self) -> None:
+        """The figure that was last made from this chart, with the panels that it can still have."""
+        figures = self.words.figures
+        if layout := figures.layout_of(self._panels[0]):
+            self.paper.show_sheet(layout.sheet, len(layout.panels))
+            self._set_panels([key for key in layout.panels if key in self._names], 0)
+        elif figures.layouts:
+            self.paper.show_sheet(figures.layouts[0].sheet, len(figures.layouts[0].panels))
+            self.paper.make_room_for(1)
 
-    @property
-    def sheet(self) -> Sheet:
-        size = self.width_mm.value(), self.height_mm.value(), self.dpi.value()
-        return Sheet(*size, self.greyscale.isChecked(), self.title.text())
+    def add_panel(self, key: str) -> None:
+        self._set_panels([*self._panels, key], len(self._panels))
 
-    def _choose_chart(self, _: int) -> None:
-        self.title.setText(self.chart.title)
-        self.title.setCursorPosition(0)
-        self._changed()
+    def _swap(self, key: str) -> None:
+        panels = list(self._panels)
+        panels[self.letters.currentIndex()] = key
+        self._set_panels(panels, self.letters.currentIndex())
 
-    def _choose_preset(self, name: str | None) -> None:
-        if name:
-            sheet = PRESETS[name]
-            for box, value in (
-                (self.width_mm, sheet.width),
-                (self.height_mm, sheet.height),
-                (self.dpi, sheet.dpi),
-            ):
-                parts.show_value(box, int(value))
-        self._changed()
+    def _remove(self) -> None:
+        place = self.letters.currentIndex()
+        self._set_panels(self._panels[:place] + self._panels[place + 1 :], max(place - 1, 0))
 
-    def _changed(self, *_: object) -> None:
-        plain = replace(self.sheet, greyscale=False, title=None)
-        name = next((name for name, sheet in PRESETS.items() if sheet == plain), None)
-        self.preset.offer(
-            {each: each for each in PRESETS} | ({} if name else {None: "Own size"}), name
-        )
+    def _set_panels(self, panels: list[str], current: int) -> None:
+        focus = self._focus
+        lacking = [key for key in panels if key not in self._charts]
+
+        def built(charts: dict[str, Chart]) -> None:
+            self._charts |= charts
+            self.paper.make_room_for(len(panels))
+            self._show_panels(panels, current)
+
+        if lacking and focus:
+            task = Task(lambda _: {key: chart_of(key, focus) for key in lacking}, built)
+            self._session.tasks.start(_BUILD, task)
+        else:
+            self._session.tasks.drop(_BUILD)
+            built({})
+
+    def _show_panels(self, panels: list[str], current: int) -> None:
+        self._panels = panels
+        with QSignalBlocker(self.letters):
+            while self.letters.count():
+                self.letters.removeTab(0)
+            for letter in LETTERS[: len(panels)]:
+                self.letters.addTab(letter)
+            self.letters.setCurrentIndex(current)
+        self.letters.setVisible(len(panels) > 1)
+        self.remove.setVisible(len(panels) > 1)
+        self.add.setEnabled(len(self._names) > 1 and len(panels) < len(LETTERS))
+        self._show_words()
         self._soon.start()
 
+    def _show_words(self) -> None:
+        key = self._panels[self.letters.currentIndex()]
+        self.which.offer(self._names, key)
+        self.words.show_chart(key, self._charts[key])
+
+    @property
+    def plate(self) -> Plate:
+        charts = tuple(self.words.figures.edited(key, self._charts[key]) for key in self._panels)
+        has_results = any(key in self._of_results for key in self._panels)
+        is_stale = self._is_stale or (has_results and self._session.is_stale)
+        return Plate(charts, words.OUT_OF_DATE if is_stale else "")
+
     def _draw(self) -> None:
-        session, chart, sheet = self._session, self.chart, self.sheet
+        session, plate, sheet = self._session, self.plate, self.paper.sheet
         room = tuple(round(side * self.devicePixelRatioF()) for side in _PREVIEW)
         task = Task(
-            lambda c: session.clerk.call(preview_of, chart, sheet, room, control=c), self._show
+            lambda c: session.clerk.call(preview_of, plate, sheet, room, control=c), self._show
         )
         if session.tasks.busy(_LANE):
             self._soon.start()  # Cancelling would cost the worker, and its loaded libraries.
@@ -139,27 +159,43 @@ class ExportDialog(Dialog):
             session.tasks.start(_LANE, task)
 
     def _show(self, preview: tuple[bytes, str]) -> None:
-        image, missing = QPixmap.fromImage(QImage.fromData(preview[0])), preview[1]
+        png, missing = preview
+        image = QPixmap.fromImage(QImage.fromData(png))
         image.setDevicePixelRatio(self.devicePixelRatioF())
         self.preview.setPixmap(image)
-        size = "{:,} × {:,} pixels".format(*self.sheet.pixels)
-        size = size if self.format.value in ("png", "tiff") else "Sharp at any size"
-        self.note.setText(size + f"\n\nNo font on this computer has: {missing}" * bool(missing))
+        note = "Sharp at any size."
+        if self.paper.format.value in ("png", "tiff"):
+            note = "{:,} × {:,} pixels.".format(*self.paper.sheet.pixels)
+        if missing:
+            note += f" No font on this computer has: {missing}"
+        self.note.setText(note)
+
+    def _keep(self) -> None:
+        main = self._session.main
+        figures = self.words.figures.keeping(Layout(tuple(self._panels), self.paper.sheet))
+        main.set_publishing(replace(main.publishing, figures=figures))
+        self.paper.remember()
+
+    def _export_numbers(self) -> None:
+        plate = self.plate
+        table = plate.charts[self.letters.currentIndex()].table()
+        title = table.title or self.which.currentText()
+        export_table(self, self._session, replace(table, title=title, warning=plate.warning))
 
     def _copy(self) -> None:
-        session, chart, sheet = self._session, self.chart, self.sheet
+        session, plate, sheet = self._session, self.plate, self.paper.sheet
 
         def work(control: object) -> bytes:
-            return session.clerk.call(image_of, chart, sheet)
+            return session.clerk.call(image_of, plate, sheet)
 
         session.tasks.start("copy", Task(work, put_on_clipboard, label="Copying…"))
+        self._keep()
         self.reject()
 
     def accept(self) -> None:
-        session, chart, sheet, kind = self._session, self.chart, self.sheet, self.format.value
-        kinds = {f".{key}": name for key, name in ({kind: ""} | FORMATS).items()}
-        if path := ask_save(self, "Export chart", self.which.currentText(), kinds):
-            preferences.remember("chart-format", kind)
-            preferences.remember("chart-preset", self.preset.value)
-            export_in_worker(session, door.Picture(chart, sheet), path)
+        kinds = {f".{key}": name for key, name in ({self.paper.format.value: ""} | FORMATS).items()}
+        stem = self.which.currentText() if len(self._panels) == 1 else "Figure"
+        if path := ask_save(self, "Export chart", stem, kinds):
+            self._keep()
+            export_in_worker(self._session, door.Picture(self.plate, self.paper.sheet), path)
             super().accept()

@@ -54,6 +54,7 @@ class Session(QObject):
         self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
         self.stakes = Stakes(money=local_money())
+        self.publishing = door.Publishing()
         self._test: SeparateTest | None = None
         self._source: str | None = None
         self._undo: list[Plan] = []
@@ -79,6 +80,7 @@ class Session(QObject):
             source=self._source,
             test=self.test,
             stakes=self.stakes,
+            publishing=self.publishing,
         )
 
     @property
@@ -89,6 +91,11 @@ class Session(QObject):
     def keep_test(self, test: SeparateTest) -> None:
         self._test = test
         self.changed.emit()
+
+    def set_publishing(self, publishing: door.Publishing) -> None:
+        if publishing != self.publishing:
+            self.publishing = publishing
+            self.changed.emit()
 
     def set_stakes(self, stakes: Stakes) -> None:
         if stakes != self.stakes:
@@ -123,6 +130,8 @@ class Session(QObject):
         now, saved = self.work, self._saved
         if now is None or saved is None:
             return now is not None
+        if now.publishing != saved.publishing:
+            return True
         if now.test is not saved.test or now.stakes != saved.stakes:
             return True
         return now.plan != saved.plan or now.run is not saved.run or now.studies != saved.studies
@@ -148,6 +157,7 @@ class Session(QObject):
         self.earlier = []
         self.last_remedy = ""
         self.stakes = replace(work.stakes, money=local_money())
+        self.publishing = work.publishing
         self._test = work.test
         self._source = work.source
         self._saved = None if is_unsaved else work

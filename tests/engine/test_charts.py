@@ -12,7 +12,8 @@ from PIL import Image
 from engine.charts import roc
 from engine.charts.catalogue import EXHIBITS, all_charts
 from engine.charts.columns import column_profile
-from engine.charts.export import PRESETS, Sheet, export_chart, figure_of, image_of
+from engine.charts.export import export_chart, figure_of, image_of
+from engine.charts.figures import PRESETS, Sheet
 from engine.charts.focus import Focus
 from engine.charts.lettering import undrawable
 from engine.classifiers.catalogue import CLASSIFIERS

@@ -64,7 +64,7 @@ def test_export_through_the_dialog(user):
     user.run()
     user.click("Export chart…")
     dialog = user.dialog
-    user.choose(dialog.preset, "Journal column")
+    user.choose(dialog.paper.preset, "Journal column")
     user.wait(lambda: dialog.note.text().startswith("1,004"))
     path = user.pick("chart.png")
     user.click("Save…")
