@@ -71,7 +71,7 @@ def summary(card: ModelCard) -> str:
         for key in ("auc", "accuracy")
         if (value := card.scores.get(key)) is not None
     ]
-    cut = "" if card.threshold is None else f", at threshold {card.threshold:.3g}"
+    cut = "" if card.threshold is None else f", at threshold {_short(card.threshold)}"
     validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
     return (
         f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} "
@@ -79,11 +79,22 @@ def summary(card: ModelCard) -> str:
     )
 
 
+def _short(threshold: float) -> str:
+    """With three digits of its distance from 0 or 1, so that 0.99996 is not shown as 1."""
+    distance = min(abs(threshold), abs(1 - threshold)) or 1
+    return np.format_float_positional(threshold, 2 - math.floor(math.log10(distance)), trim="-")
+
+
 def privacy_note(card: ModelCard) -> str:
     if CLASSIFIERS[card.choice.classifier].keeps_rows:
         return (
             "This method needs its training rows, so the file will contain them. "
             "Share it only where you could share the data."
+        )
+    if any(column.kind == "text" for column in card.columns):
+        return (
+            "The file will hold no training rows, but it will list the words that two or more "
+            "rows of text share, which may include names."
         )
     return (
         "The file will hold no training rows: only column names, categories and what was learned."

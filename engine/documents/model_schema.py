@@ -40,10 +40,12 @@ class ModelCard:
     recipe: Recipe
 
     def applied_to(self, model: Model) -> Model:
-        """The model with this positive class and threshold."""
+        """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
         positive = self.plan.positive
         code = None if positive is None else self.classes.index(positive)
-        return replace(model, positive=code, threshold=self.threshold)
+        return replace(
+            model, positive=code, threshold=self.threshold, recipe=self.recipe, inputs=self.columns
+        )
 
 
 class StoredCard(Struct, frozen=True):

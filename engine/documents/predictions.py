@@ -24,7 +24,6 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.thresholds import Threshold
 from engine.model.model import Model
-from engine.model.repeating import needs_of, repeat
 from engine.validation.folds import divide
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import Result, Run
@@ -38,18 +37,11 @@ class Predictions:
     rows: Array
     inputs: tuple[Column, ...]  # Of those rows, as the model read them.
     probabilities: Array
+    predicted: Array
     findings: tuple[Finding, ...]
     labels: Column | None  # Of those rows, where the data has its own classes.
     outside: Array  # For each of them, whether the model's filters would have set it aside.
     used: tuple[str, ...]  # The data's columns that the inputs were made from.
-
-    @property
-    def predicted(self) -> Array:
-        card = self.card
-        if card.threshold is None or card.plan.positive is None:
-            return self.probabilities.argmax(axis=1)
-        positive = card.classes.index(card.plan.positive)
-        return np.where(self.probabilities[:, positive] >= card.threshold, positive, 1 - positive)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -93,14 +85,16 @@ def predict(
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
     card = saved.card
     chosen = dataset if rows is None else dataset.take(rows)
-    made = repeat(needs_of(card.recipe, card.columns, chosen, renamed or {}, tables or {}))
+    made = saved.model.read(chosen, renamed or {}, tables or {})
     columns = [c if c.kind == "text" else replace(c, written=None, typed=None) for c in made.inputs]
+    probabilities = pool.call(_score, saved.model, columns, control=control)
     return Predictions(
         card=card,
         dataset=made.dataset,
         rows=np.arange(len(made.dataset)),
         inputs=made.inputs,
-        probabilities=pool.call(_score, saved.model, columns, control=control),
+        probabilities=probabilities,
+        predicted=saved.model.decide(probabilities),
         findings=made.findings,
         labels=new_labels(card, made.target, made.dataset),
         outside=made.outside,

@@ -1,16 +1,19 @@
 """The Model, which folds, studies, saved files and new data all use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
+from engine.data.known.column import KnownColumn
 from engine.model.encoding import Encoding, Features
 from engine.model.parts import Predictor, calibrated, log_scores
 from engine.model.preparation import Form
+from engine.model.recipe import Recipe
+from engine.model.repeating import Repeated, needs_of, repeat
 
 _BLOCK_CELLS = 5_000_000
 
@@ -42,6 +45,16 @@ class Model:
     members: tuple[Member, ...]  # One or, in a blend, several whose mean is taken.
     positive: int | None = None
     threshold: float | None = None  # None takes the likeliest class.
+    # A fold's model is given columns that are already made, and has neither of these.
+    recipe: Recipe | None = None
+    inputs: tuple[KnownColumn, ...] = ()
+
+    def read(
+        self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
+    ) -> Repeated:
+        """Its input columns, made from a raw table by its own steps."""
+        assert self.recipe is not None
+        return repeat(needs_of(self.recipe, self.inputs, dataset, renamed, tables))
 
     def probabilities(self, columns: Sequence[Column], rows: Array) -> Array:
         """For these rows of its input columns."""

@@ -92,3 +92,14 @@ def test_a_real_but_modest_signal_is_found_with_five_folds(pool):
     table = read_shared("quality/low-birth-weight.csv")
     keys = ["logistic", "naive-bayes", *MEMBERS, "blend", "mlp"]
     assert verdict(analysed(pool, table, keys, scheme=Scheme(folds=5))).recommended == "logistic"
+
+
+def test_the_saved_model_is_the_recommended_classifier(foldwise):
+    frame = people(300)
+    is_far = (frame.age - frame.age.median()).abs() > frame.age.std() * 0.7
+    frame["left"] = np.where(is_far != (frame.index % 10 == 0), "Yes", "No")
+    frame.to_csv("bent.csv", index=False)
+    flags = "--target left --classifiers plain-logistic,tree,logistic --folds 3 --save-model m"
+    foldwise(f"run bent.csv {flags}")
+    answer = foldwise("predict m bent.csv --out out.csv --json")
+    assert answer["results"][1]["classifier"] == "tree"
