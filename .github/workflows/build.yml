@@ -8,9 +8,17 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, program: foldwise}
-          - {os: macos-latest, program: foldwise}
-          - {os: windows-latest, program: foldwise-cli.exe}
+          - os: ubuntu-latest
+            package: Foldwise.tar.gz
+            try: xvfb-run python tests/built.py dist/Foldwise/foldwise
+          - os: macos-latest
+            package: Foldwise.dmg
+            try: python tests/built.py dist/Foldwise.app/Contents/MacOS/foldwise
+          - os: windows-latest
+            package: Foldwise-Setup.exe
+            try: >
+              MSYS_NO_PATHCONV=1 dist/Foldwise-Setup.exe /S &&
+              python tests/built.py "$LOCALAPPDATA"/Programs/Foldwise/foldwise{-cli,}.exe
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -24,19 +32,18 @@ jobs:
         if: runner.os == 'Linux'
         run: >
           sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libdbus-1-3 libxkbcommon-x11-0
-          libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-wqy-microhei
+          libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-wqy-microhei xvfb
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: choco install nsis --no-progress && echo 'C:\Program Files (x86)\NSIS' >> "$GITHUB_PATH"
       - run: python -m pip install -e ".[dev,standalone]"
       - run: pytest
       - run: ruff check . && ruff format --check . && mypy && lint-imports
         if: runner.os == 'Linux'
-      - run: pyinstaller --noconfirm resources/standalone/foldwise.spec
-      - name: Fit, export and save a model from the build
-        run: >
-          dist/Foldwise/${{ matrix.program }} run tests/fixtures/version-1/project.foldwise --seed 1
-          --out build/tried --save-model build/tried/best.foldwise-model
-      - name: Pack it, keeping permissions and links
-        run: tar -czf Foldwise.tar.gz -C dist .
+      - run: python resources/standalone/build.py
+      - name: Run, export, predict and open the window
+        run: ${{ matrix.try }}
       - uses: actions/upload-artifact@v4
         with:
           name: Foldwise-${{ runner.os }}
-          path: Foldwise.tar.gz
+          path: dist/${{ matrix.package }}
