@@ -1,6 +1,7 @@
 """Starts the window or a command. Imports nothing heavy: every worker process loads this file."""
 
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 
@@ -18,13 +19,15 @@ def main() -> int:
     if arguments == ["--version"]:
         print(f"Foldwise {__version__}")
         return 0
-    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-") or arguments[1:]):
+    paths = [Path(each) for each in arguments]
+    is_mistyped = len(paths) > 1 and not all(map(os.path.isfile, paths))
+    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-") or is_mistyped):
         from engine.commands.dispatch import run_command
 
         return run_command(arguments)
     from gui.app import run_window
 
-    return run_window(Path(arguments[0]) if arguments else None)
+    return run_window(paths)
 
 
 if __name__ == "__main__":

@@ -2,15 +2,17 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from engine.common import words
 from engine.common.files import RESOURCES
 from engine.common.loading import preload
 from gui.widgets import preferences, theme
@@ -85,15 +87,41 @@ def warm_up(window: MainWindow) -> None:
     session.tasks.start("warm-up", Task(load, build_pages))
 
 
-def run_window(path: Path | None) -> int:
+class FileOpener(QObject):
+    """macOS tells a program of a double-clicked file by an event, and not by an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return False
+        self._window.files.open(Path(event.file()))
+        return True
+
+
+def open_first(window: MainWindow, paths: Sequence[Path]) -> None:
+    window.files.open(paths[0])
+    if len(paths) > 1:
+        tell(
+            window,
+            f"Foldwise opens one file at a time, and took {words.quoted(paths[0].name)}. "
+            "To add another file's rows or columns to it, use 'Add a step' on the Data page.",
+        )
+
+
+def run_window(paths: Sequence[Path]) -> int:
     application = QApplication(sys.argv[:1])
     set_up(application)
     window = MainWindow()
     catch_faults(window)
     window.show()
     QTimer.singleShot(50, lambda: warm_up(window))
-    if path:
-        QTimer.singleShot(60, lambda: window.files.open(path))
+    if sys.platform == "darwin":  # Elsewhere it would only slow every event.
+        application.installEventFilter(FileOpener(window))
+    if paths:
+        QTimer.singleShot(60, lambda: open_first(window, paths))
     status = application.exec()
     window.session.close()
     return status

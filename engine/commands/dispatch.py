@@ -1,5 +1,6 @@
 """Starts the workers, runs a command, and turns its trouble into one plain message."""
 
+import errno
 import json
 import os
 import sys
@@ -17,7 +18,9 @@ from engine.validation import WARM_MODULES
 def run_command(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would write to a pipe in its old code page, which lacks most letters.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         asked = parser().parse_args(argv)
         workers = getattr(asked, "workers", None)
@@ -31,12 +34,20 @@ def run_command(argv: Sequence[str]) -> int:
             from engine.commands import actions
 
             answer, text = getattr(actions, asked.command)(asked, pool)
-        print(json.dumps(answer, indent=1, allow_nan=False) if asked.json else text, flush=True)
+        _print(json.dumps(answer, indent=1, allow_nan=False) if asked.json else text)
     except (InputError, MemoryError) as error:
         print(str(error) if isinstance(error, InputError) else OUT_OF_MEMORY, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _print(text: str) -> None:
+    """A reader may stop early, as `head` does. Windows calls that an invalid argument."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise InputError(f"The output could not be written: {error.strerror}.") from error

@@ -70,6 +70,7 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
 def download(example: Example, cache: Path, control: Control, server: str = OPENML) -> Path:
     """The example's file, fetched from OpenML the first time and checked against its checksum."""
     from http.client import HTTPException
+    from urllib.error import HTTPError
 
     path = cache / f"openml-{example.openml_id}.arff"
     if path.is_file():
@@ -79,10 +80,15 @@ def download(example: Example, cache: Path, control: Control, server: str = OPEN
         about = about["data_set_description"]
         data = _fetch(about["url"], example, control)
         intact = hashlib.md5(data, usedforsecurity=False).hexdigest() == about["md5_checksum"]
-    except (OSError, HTTPException, ValueError, KeyError, TypeError) as error:
+    except (HTTPError, HTTPException, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{example.name} could not be downloaded from OpenML. Check the internet connection, "
-            "or try one of the examples that come with Foldwise."
+            f"{example.name} could not be downloaded, because OpenML's server did not answer "
+            "properly. Try again later, or try one of the examples that come with Foldwise."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"{example.name} could not be downloaded, because OpenML could not be reached. Check "
+            "the internet connection, or try one of the examples that come with Foldwise."
         ) from error
     if not intact:
         raise InputError(f"{example.name} was damaged on its way from OpenML. Try again.")
@@ -92,12 +98,17 @@ def download(example: Example, cache: Path, control: Control, server: str = OPEN
 
 
 def _fetch(address: str, example: Example, control: Control) -> bytes:
+    import ssl
     import urllib.request
+
+    import certifi
 
     if not address.startswith(("https://", "http://")):
         raise ValueError(address)
     data = bytearray()
-    with urllib.request.urlopen(address, timeout=_TIMEOUT) as response:
+    trust = ssl.create_default_context()
+    trust.load_verify_locations(certifi.where())  # A built program on macOS finds no others.
+    with urllib.request.urlopen(address, timeout=_TIMEOUT, context=trust) as response:
         size = int(response.headers.get("Content-Length") or 0)
         while part := response.read1(1 << 16):
             control.check()

@@ -19,6 +19,7 @@ from engine.jobs.serve import serve
 T = TypeVar("T")
 SKIPPED = "Skipped at your request."
 CRASHED = "Its worker process was stopped, most likely for lack of memory."
+MOST_WORKERS = 60  # Windows lets a process wait on no more than 63 others.
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class Pool:
         self, size: int | None = None, warm: Sequence[str] = (), gives_way: bool = False
     ) -> None:
         """Workers that give way run at a lower priority, so that a window stays quick."""
-        self.size = size or core_count()
+        self.size = min(size or core_count(), MOST_WORKERS)
         self.gives_way = gives_way
         self._start_worker = partial(_Worker, tuple(warm), gives_way)
         self._workers: list[_Worker] = []

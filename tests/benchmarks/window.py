@@ -20,7 +20,7 @@ def painted(self, event):
     print(flush=True)
     os._exit(0)
 app.MainWindow.paintEvent = painted
-app.run_window(None)
+app.run_window([])
 """
 
 

@@ -60,8 +60,8 @@ def test_a_download_reports_progress_gives_credit_and_is_cached(server, tmp_path
     ("page", "body", "message"),
     [
         ("/file", ARFF[:-4], "damaged"),
-        ("/56", b"<html>Sign in</html>", "internet"),
-        ("/file", b"", "internet"),
+        ("/56", b"<html>Sign in</html>", "server did not answer"),
+        ("/file", b"", "server did not answer"),
     ],
 )
 def test_a_failed_download_is_said_plainly_and_not_cached(server, tmp_path, page, body, message):
