@@ -143,8 +143,11 @@ def _counts_up(values: list[str], strictly: bool = False) -> bool:
 
 
 def only_units(texts: list[str], bracketed: bool = True) -> bool:
+    """A dash says that a column has no unit."""
     present = [text for text in texts if text.casefold() not in BLANK_WORDS]
-    return bool(present) and all(
+    if not present:
+        return set(texts) in ({"", "-"}, {"", "–"})
+    return all(
         text[0] in "([" or (not bracketed and _UNIT.fullmatch(text)) for text in present
     )
 

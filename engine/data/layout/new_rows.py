@@ -13,7 +13,7 @@ from engine.data.layout.profile import Profile
 from engine.data.readers.grid import Grid
 
 _UNNAMED = re.compile(r"Column \d+")
-_REMARK = re.compile(r"(?i)[#*†©]|(notes?|sources?|n ?=|end of|generated|exported|printed)\b|\D+: ")
+_REMARK = re.compile(r"(?i)[#*†©`]|(notes?|sources?|n ?=|end of|generated|exported|printed)\b|\D+: ")
 
 
 def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[str, ...]) -> Header:
@@ -43,9 +43,10 @@ def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[st
 
 def _is_heading(grid: Grid, profile: Profile, row: int) -> bool:
     """A first case may well have 'pending' where its numbers belong."""
-    texts = [text for text in grid.row(row, profile.columns) if text]
+    cells = grid.row(row, profile.columns)
+    texts = [text for text in cells if text]
     varied = profile.evidence(grid, row).words > 1 and len(set(texts)) == len(texts)
-    return varied or only_units(texts, bracketed=False)
+    return varied or only_units(cells, bracketed=False)
 
 
 def find_cases(grid: Grid, profile: Profile, header: Header) -> tuple[Array, list[Note]]:

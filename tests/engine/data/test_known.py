@@ -215,7 +215,7 @@ def test_as_many_rows_out_as_in(lines):
 
 
 @pytest.mark.parametrize(
-    "strays", [["Total,285,"], ["Average,47.5,"], ["", "Our own records"], ["Source: records"]]
+    "strays", [["Total,285,"], ["Average,47.5,"], ["", "Our own records"], ["Source: records"], ["```"]]
 )
 def test_what_is_surely_no_case_is_skipped_and_said(strays):
     dataset = new_rows("\n".join(["Report", "case,n,g", *CASES, *strays]), "n", "g")
@@ -236,6 +236,11 @@ def test_what_is_surely_no_case_is_skipped_and_said(strays):
 def test_the_models_names_settle_the_layout_of_a_short_file(text, needed, cells):
     column = new_rows(text, needed).column(needed)
     assert [column.text(row) for row in range(len(column.values))] == cells
+
+
+@pytest.mark.parametrize("units", [",-,", ",kg,", ",(kg),-"])
+def test_a_row_of_units_is_no_case(units):
+    assert len(new_rows("\n".join(["case,n,g", units, *CASES]), "n", "g")) == len(CASES)
 
 
 def test_cells_that_pass_through_are_written_as_they_came(tmp_path):
