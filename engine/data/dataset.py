@@ -136,13 +136,16 @@ class Column:
         """A cell as the file has it."""
         if self.written is not None:
             return str(self.written[int(row)].as_py() or "").strip()
+        if self.kind == "date":
+            return date_text(self.values[row], 3)
         return self.label(self.values[row])
 
 
-def date_text(days: float) -> str:
+def date_text(days: float, places: int = 0) -> str:
+    """`places` are those of the seconds, up to 3."""
     if math.isnan(days):
         return ""
-    moment = _EPOCH + datetime.timedelta(milliseconds=round(days * 86_400_000))
+    moment = _EPOCH + datetime.timedelta(seconds=round(float(days) * 86400, places))
     text = moment.isoformat(" ", "milliseconds")
     return text.removesuffix(".000").removesuffix(" 00:00:00")
 

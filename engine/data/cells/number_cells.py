@@ -71,7 +71,8 @@ def other_mark(mark: str) -> str:
 def plain_numbers(texts: pa.Array) -> Array | None:
     """The values, if all the texts are written just as a program would write them."""
     with suppress(pa.ArrowInvalid):
-        return bounded(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return None if (np.abs(values) >= _LARGEST).any() else values
     return None
 
 

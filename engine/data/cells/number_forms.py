@@ -10,7 +10,7 @@ _LETTER = r"[^\W\d_]"
 _NUMBER = re.compile(
     rf"(?P<bound>[<>]=?|[≤≥])? *(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? *(?P<inner>[-(]?)"
     r"(?P<digits>0(?:[0.,' ]*0)?\.?|[.,]0+)(?P<exponent>(?:[eE][-+]?0{1,3})?)(?P<close>\)?) *"
-    rf"(?P<unit>(?:[%‰°]|{_LETTER})(?:[%°/.]|{_LETTER}|(?<=m)0){{0,11}}?)??"
+    rf"(?P<unit>(?:[%‰°℃℉\u3380-\u33df]|{_LETTER})(?:[%°/.]|{_LETTER}|(?<=m)0){{0,11}}?)??"
     rf" *(?P<after>{_CURRENCY})?(?P<last>[-)]?)"
 )
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")

@@ -147,9 +147,7 @@ def only_units(texts: list[str], bracketed: bool = True) -> bool:
     present = [text for text in texts if text.casefold() not in BLANK_WORDS]
     if not present:
         return set(texts) in ({"", "-"}, {"", "–"})
-    return all(
-        text[0] in "([" or (not bracketed and _UNIT.fullmatch(text)) for text in present
-    )
+    return all(text[0] in "([" or (not bracketed and _UNIT.fullmatch(text)) for text in present)
 
 
 def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:

@@ -13,7 +13,9 @@ from engine.data.layout.profile import Profile
 from engine.data.readers.grid import Grid
 
 _UNNAMED = re.compile(r"Column \d+")
-_REMARK = re.compile(r"(?i)[#*†©`]|(notes?|sources?|n ?=|end of|generated|exported|printed)\b|\D+: ")
+_REMARK = re.compile(
+    r"(?i)[#*†©`]|(notes?|sources?|n ?=|end of|generated|exported|printed)\b|\D+: "
+)
 
 
 def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[str, ...]) -> Header:

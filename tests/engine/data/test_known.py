@@ -215,7 +215,8 @@ def test_as_many_rows_out_as_in(lines):
 
 
 @pytest.mark.parametrize(
-    "strays", [["Total,285,"], ["Average,47.5,"], ["", "Our own records"], ["Source: records"], ["```"]]
+    "strays",
+    [["Total,285,"], ["Average,47.5,"], ["", "Our own records"], ["Source: records"], ["```"]],
 )
 def test_what_is_surely_no_case_is_skipped_and_said(strays):
     dataset = new_rows("\n".join(["Report", "case,n,g", *CASES, *strays]), "n", "g")

@@ -46,6 +46,9 @@ def one_column(*cells, separator=";"):
         (["$1,200.50", "($30.00)", "-$4", "$-5"], [1200.5, -30, -4, -5]),
         (["12 %", "7,5%", "0%"], [12, 7.5, 0]),
         (["70 kg", "82.5kg", "１２ kg"], [70, 82.5, 12]),
+        (["37℃", "38,5 °C"], [37, 38.5]),
+        (["22 kg/m²", "30.5 kg/m²"], [22, 30.5]),
+        (["1 year", "10 years"], [1, 10]),
     ],
 )
 def test_numbers_as_people_write_them(cells, values):
@@ -62,7 +65,9 @@ def test_an_ambiguous_mark_follows_the_file_and_is_said():
     ]
 
 
-@pytest.mark.parametrize("odd", ["n/a", "#DIV/0!", "n.d.", " ", "NA", "about 5", "<", "12k"])
+@pytest.mark.parametrize(
+    "odd", ["n/a", "#DIV/0!", "n.d.", " ", "NA", "about 5", "<", "12k", "1e400"]
+)
 def test_one_odd_cell_leaves_a_number_column_and_is_listed_by_row(odd):
     column, dataset = one_column("1.5", "2", odd, "4", "5")
     assert column.kind == "number"
