@@ -68,7 +68,8 @@ def _on_its_side(dataset: Dataset, plan: Plan, finding: Finding) -> Review:
     halves = Cut(target.name, (_middle(target),))
     problem = pose(dataset, replace(plan.selection, target=target.name, steps=(halves,)))
     selection = replace(problem.selection, steps=())
-    obstacle = f"{finding.message} Turn the table first."
+    problem = problem.leaving_out((dataset.columns[0].name,))
+    obstacle = "The cases are in columns, so the table must be turned (transposed) first."
     return Review(replace(plan, selection=selection), problem, (finding,), None, obstacle)
 
 
