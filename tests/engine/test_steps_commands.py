@@ -175,6 +175,15 @@ def test_joined_and_appended_files_are_in_the_project_and_not_in_the_model(foldw
     assert len(repeated["steps"]) == 3 and "join" in found(repeated)
 
 
+def test_classes_from_another_file_are_not_needed_to_predict(foldwise):
+    frame = people()
+    classes = ("--join", written("classes.csv", frame[["id", "left"]]), "id")
+    file = written("a.csv", frame.drop(columns="left"))
+    foldwise("run", file, *classes, "--target", "left", *QUICK, "--save-model", "m")
+    assert "results" not in predicted(foldwise, "m", file)[0]
+    assert "training-rows" in found(predicted(foldwise, "m", file, *classes)[0])
+
+
 def test_new_data_in_two_files_is_joined_for_any_model(foldwise):
     frame = people()
     foldwise("run", written("a.csv", frame), *QUICK, "--save-model", "m")

@@ -47,9 +47,11 @@ class BehindTarget(Finding, code="leak", variant="behind-target"):
 def derived_leaks(scene: Scene) -> Iterator[Finding]:
     problem = scene.problem
     target, made_from = problem.selection.target, ancestors(problem.outcomes)
-    behind = made_from.get(target, set())
+    # A class that is looked up by a key is no more worked out from it than the other columns are.
+    worked_from = ancestors(each for each in problem.outcomes if not isinstance(each.step, Join))
+    behind = worked_from.get(target, set())
     # Of several columns behind a target, such as a weight before and after, some may be fair.
-    has_one_source = len(behind - set(made_from)) == 1
+    has_one_source = len(behind - set(worked_from)) == 1
     scores = {score.column for score in problem.selection.scores}
     for name in dict.fromkeys([*(column.name for column in problem.inputs), *sorted(scores)]):
         sources = made_from.get(name, set())

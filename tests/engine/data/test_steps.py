@@ -240,6 +240,21 @@ def test_what_a_target_was_made_from_is_a_leak():
     assert doubted >= {("age",), ("spend",)}
 
 
+def test_a_target_that_is_looked_up_makes_no_leak_of_its_neighbours():
+    frame = people()
+    source = dataset_of(frame[["id", "age"]])
+    step = joining(source, "id", attached(dataset_of(frame.drop(columns="age"))))
+    for steps in ((step,), (step, Formula('[left] = "Yes"', name="gone"))):
+        problem = with_steps(source, *steps, target=steps[-1].makes[-1]).problem
+        assert [column.name for column in problem.inputs] == ["age", "plan", "spend"]
+
+
+def test_columns_looked_up_by_the_target_are_a_leak():
+    source = dataset_of(people())
+    step = joining(source, "left", attached(dataset_of("left,bonus\nYes,1\nNo,1.5\n")))
+    assert "worked out from “left”" in codes(with_steps(source, step))["leak"].seen
+
+
 def test_an_idle_step_and_an_unanswered_formula_are_findings():
     frame = people()
     frame.loc[:1, "age"] = 0
