@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
+from engine.data.checks.derived import derived_leaks
 from engine.data.checks.finding import Scene
-from engine.data.checks.steps import derived_leaks, troubles
+from engine.data.checks.steps import troubles
 from engine.data.dataset import Column, Dataset, column_field
 from engine.data.problem import pose
 from engine.data.steps.catalogue import effect

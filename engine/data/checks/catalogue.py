@@ -8,6 +8,7 @@ from engine.data.checks import (
     choices,
     classes,
     columns,
+    derived,
     evidence,
     identifiers,
     leaks,
@@ -29,7 +30,7 @@ Check = Callable[[Scene], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
-    steps.derived_leaks,
+    derived.derived_leaks,
     choices.parts_of_target,
     identifiers.identifiers,
     columns.constant,

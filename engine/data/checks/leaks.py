@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
+from engine.data.checks.derived import derived_leaks
 from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
 from engine.data.checks.outlines import blocks
-from engine.data.checks.steps import derived_leaks
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 
