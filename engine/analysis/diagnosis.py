@@ -39,15 +39,19 @@ def diagnose(analysis: Analysis, evaluation: Evaluation) -> tuple[str, str]:
             return OVER, "It learns noise by heart. Only better columns or more rows can help."
         return "Nothing to fit", "No classifier finds a pattern. Try other columns, or more rows."
     above_best = training > top + min(_BEHIND, (1 - top) / 2)
+    # Another classifier is named only where this run shows it to be better.
+    best = max(held_out, key=held_out.__getitem__)
+    instead = f" Or take {analysis.name(best)}, which did better." if behind > _BEHIND else ""
     # A forest knows its training rows by heart, so its gap only counts when it also falls behind.
     if (gap > _WIDE_GAP and not entry.memorises) or (behind > _BEHIND and above_best):
-        return OVER, entry.too_flexible
+        return OVER, entry.too_flexible + instead
     settings = dict(evaluation.result.settings)
     at_simplest = entry.family == "trees" and settings.get(entry.complexity) == entry.ladder[0]
     if behind > _BEHIND and training > top - behind / 2:
-        return "A little behind", "Tuning may help a little."
+        step = "Tuning may help a little." if entry.settings else entry.too_stiff
+        return "A little behind", step + instead
     if behind > _BEHIND or (at_simplest and own < 0.97 and len(_families(level)) < 2):
-        return UNDER, entry.too_stiff
+        return UNDER, entry.too_stiff + instead
     if len(_families(level)) >= 3:
         return LIMIT, "Very different classifiers tie. New columns may help."
     if len(_families(list(held_out))) < 2:

@@ -28,7 +28,7 @@ from engine.common.errors import InputError
 
 BASELINE = "baseline"
 PLAIN_LOGISTIC = "plain-logistic"
-_MORE_FLEXIBLE = "Try a more flexible classifier, such as gradient boosting."
+_NEW_COLUMNS = "Steps that cut or combine columns may help it."
 
 # fmt: off
 _ENTRIES = (
@@ -43,8 +43,8 @@ _ENTRIES = (
         "logistic.fit_plain_logistic",
         lambda v, s: 0.01 + 1e-7 * s.rows * s.columns * s.classes,
         "scaled", "#3b3b98", "linear",
-        too_flexible="Try logistic regression, which holds itself back, or fewer columns.",
-        too_stiff=_MORE_FLEXIBLE,
+        too_flexible="Try fewer columns.",
+        too_stiff=_NEW_COLUMNS,
     ),
     Classifier(
         "logistic", "Logistic regression",
@@ -55,7 +55,7 @@ _ENTRIES = (
         (replace(AUTO_REGULARISATION, search=(0.1, 1.0, 10.0, 100.0, 1000.0)),),
         "regularisation", (1e5, 1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01),
         too_flexible="Try more regularisation or fewer columns.",
-        too_stiff=_MORE_FLEXIBLE, ticked=True,
+        too_stiff=_NEW_COLUMNS, ticked=True,
     ),
     Classifier(
         "naive-bayes", "Naive Bayes",
@@ -71,7 +71,7 @@ _ENTRIES = (
         ),
         "widening", (100.0, 10.0, 1.0, 0.1, 0.01, 0.001),
         too_flexible="Try more widening or fewer columns.",
-        too_stiff=_MORE_FLEXIBLE, ticked=True,
+        too_stiff=_NEW_COLUMNS, ticked=True,
     ),
     Classifier(
         "additive", "Additive model",
@@ -87,7 +87,7 @@ _ENTRIES = (
         ),
         "regularisation", (1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01), (("knots", (2, 3, 5, 9, 15)),),
         too_flexible="Try fewer bends or more regularisation.",
-        too_stiff="Columns may matter in combination: try gradient boosting.", ticked=True,
+        too_stiff=_NEW_COLUMNS, ticked=True,
     ),
     Classifier(
         "tree", "Decision tree",
@@ -100,8 +100,8 @@ _ENTRIES = (
             replace(LEAF, default=1, zero="", search=(1, 10, 50)),
         ),
         "depth", DEPTHS,
-        too_flexible="Try less depth, or a forest of many trees.",
-        too_stiff="Try more depth, or a forest of many trees.",
+        too_flexible="Try less depth.",
+        too_stiff="Try more depth.",
     ),
     Classifier(
         "nearest-neighbours", "Nearest neighbours",
@@ -138,7 +138,7 @@ _ENTRIES = (
         ),
         "degree", (1, 2, 3, 4, 5, 6),
         too_flexible="Try a lower degree or more regularisation.",
-        too_stiff="Try a higher degree, or gradient boosting.",
+        too_stiff="Try a higher degree.",
     ),
     Classifier(
         "rbf-network", "RBF network",
@@ -156,7 +156,7 @@ _ENTRIES = (
         ),
         "centres", (2, 5, 10, 20, 50, 100, 250, 500),
         too_flexible="Try fewer centres or a greater width.",
-        too_stiff="Try more centres, or gradient boosting.",
+        too_stiff="Try more centres.",
     ),
     Classifier(
         "svm", "Support vectors (SVM)",
@@ -252,7 +252,7 @@ _ENTRIES = (
         ),
         "units", (1, 2, 4, 8, 16, 32, 64, 128, 256),
         too_flexible="Try fewer units or more regularisation.",
-        too_stiff="Try more units, or gradient boosting.", ticked=True,
+        too_stiff="Try more units.", ticked=True,
     ),
     Classifier(
         "blend", "Blend",

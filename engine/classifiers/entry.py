@@ -86,7 +86,7 @@ class Classifier:
     complexity: str = ""  # The setting that the complexity curve varies,
     ladder: tuple[Value, ...] = ()  # and its values, from the simplest model up.
     more_ladders: tuple[tuple[str, tuple[Value, ...]], ...] = ()
-    too_flexible: str = ""  # The next step when it over-fits,
+    too_flexible: str = ""  # What to change in it when it over-fits,
     too_stiff: str = ""  # and when it under-fits.
     members: tuple[str, ...] = ()  # A blend has these in place of a fitter.
     ticked: bool = False

@@ -43,6 +43,17 @@ def test_pendigits_naive_bayes_under_fits_and_confuses_the_fives(pool):
     assert tables.confused_pairs(analysis, analysis.evaluations["naive-bayes"]).texts()[1][0] == "5"
 
 
+def test_advice_names_only_a_classifier_that_did_better(pool):
+    frame = noise(300)
+    first, target = frame.columns[0], frame.columns[-1]
+    is_far = (frame[first].abs() > 0.7) != (frame.index % 10 == 0)
+    frame[target] = is_far.map({True: "a", False: "b"})
+    analysis = analysed(pool, frame, ["logistic", "additive"], scheme=Scheme(folds=3))
+    advice = {each.key: diagnosis.diagnose(analysis, each)[1] for each in analysis.ranked}
+    assert advice["logistic"].endswith("Or take Additive model, which did better.")
+    assert "take" not in advice["additive"] and "boosting" not in "".join(advice.values())
+
+
 def test_a_forests_perfect_training_score_is_no_alarm(pool):
     keys = [Choice("random-forest", (("leaf", 1),)), "logistic", "naive-bayes", "svm"]
     analysis = analysed(pool, blobs(["a", "b"], 100, seed=1), keys, scheme=Scheme(folds=3))
