@@ -7,7 +7,8 @@ from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Coded, Field, Table
-from engine.data.dataset import column_field
+from engine.data.dataset import Column, column_field
+from engine.validation.run import Run
 
 
 def probability_fields(
@@ -24,6 +25,58 @@ def probability_fields(
     ]
 
 
+def _identifiers(run: Run) -> set[str]:
+    return {name for each in run.findings if each.code == "identifier" for name in each.columns}
+
+
+def find_row(run: Run, text: str) -> int | None:
+    """Its position in the dataset, by its number in the spreadsheet or else by an ID."""
+    dataset = run.problem.dataset
+    if text.isdecimal() and len(found := np.flatnonzero(dataset.row_numbers == float(text))):
+        return int(found[0])
+    for name in sorted(_identifiers(run)) if text else ():
+        if (row := _row_with(dataset.column(name), text)) is not None:
+            return row
+    return None
+
+
+def _row_with(column: Column, text: str) -> int | None:
+    import pyarrow.compute as pc
+
+    if column.written is not None:
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.written.cast("string")))
+        row = pc.index(cells, text.lower()).as_py()
+        return None if row < 0 else row
+    levels = [level.lower() for level in column.levels]
+    if text.lower() in levels:
+        found = np.flatnonzero(column.values == levels.index(text.lower()))
+    elif column.kind == "number" and text.isdecimal():
+        found = np.flatnonzero(column.values == float(text))
+    else:
+        return None
+    return int(found[0]) if len(found) else None
+
+
+def first_test(run: Run, row: int) -> int | None:
+    """Which held-out prediction is the first of this row of the dataset."""
+    found = np.flatnonzero(run.problem.rows[run.folds.rows] == row)
+    return int(found[0]) if len(found) else None
+
+
+def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: int) -> str:
+    """A model of all rows has seen this one, so its chance is not the one that was scored."""
+    problem = analysis.run.problem
+    place = np.flatnonzero(problem.rows == row)
+    if not len(place):
+        return "The model did not learn from this row."
+    said = f"Its actual class is {words.quoted(problem.classes[problem.truth[place[0]]])}"
+    test, predictions = first_test(analysis.run, row), evaluation.result.predictions
+    if test is None or predictions is None:
+        return f"{said}, which this model has seen."
+    chance = words.percent(predictions[test, code])
+    return f"{said}, which this model has seen; held out, it was given {chance}."
+
+
 def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: Array) -> Table:
     """Each row once, the most confident mistakes first, with IDs ahead of the other columns."""
     run, problem = analysis.run, analysis.run.problem
@@ -34,7 +87,7 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
             np.argsort(probabilities[positions, run.truth[positions]], kind="stable")
         ]
     rows = problem.rows[run.folds.rows[positions]]
-    ids = {name for each in run.findings if each.code == "identifier" for name in each.columns}
+    ids = _identifiers(run)
     fields = [
         Field(
             "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."

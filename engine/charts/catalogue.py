@@ -140,7 +140,7 @@ _ENTRIES = (
     Exhibit("settings", "Settings used", "fit",
             "What each classifier ran with, and what tuning chose inside the folds.",
             lambda f: tables.settings_table(f.analysis), _any_fitted, is_table=True),
-    Exhibit("importance", "Important columns", "importance",
+    Exhibit("importance", "Drivers", "importance",
             "A long bar is a column that the classifier relies on. It shows use, not cause, "
             "and columns that say the same share the credit.",
             studies.importance, _any_fitted, study="importance"),
@@ -148,8 +148,9 @@ _ENTRIES = (
             "The most confident mistakes come first. Click a confusion cell to list its rows.",
             lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True,
             option=Option("cell", "Show", _cells)),
-    Exhibit("always-wrong", "Labels worth checking", "rows",
-            "No classifier gets these rows right, so their class may have been entered wrongly.",
+    Exhibit("always-wrong", "Hardest rows", "rows",
+            "No classifier gets these rows right. Most are just hard to foresee; any class that "
+            "was entered wrongly is likeliest to be near the top.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
     Exhibit("subgroups", "Subgroups", "subgroups",
             "Scores within each value of a column. A small group has a wide interval.",

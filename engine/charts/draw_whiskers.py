@@ -2,12 +2,15 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from engine.charts.draw_lines import ticks
 from engine.charts.lettering import LINE, height_of, shortened, width_of, wrapped
 from engine.charts.page import Page, Room
-from engine.charts.shapes import Whiskers
+from engine.charts.shapes import COLOURS, Whiskers
 from engine.common import words
+
+_WIDEST_RATIO = 1e4
 
 
 def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
@@ -16,8 +19,11 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     hidden = len(chart.dots) - len(dots)
     x_label = chart.x_label + (f" (the first {len(dots)} of {len(chart.dots)})" if hidden else "")
     small = min(size, (room.height - 5 * size) / max(len(dots), 1) / LINE)
-    labels = [shortened(dot.label, small, 0.42 * room.width) for dot in dots]
-    values = [words.decimal(dot.value) for dot in dots]
+    labels = [
+        shortened(dot.label, small, (0.55 if chart.is_ratio else 0.42) * room.width) for dot in dots
+    ]
+    show = words.ratio if chart.is_ratio else words.decimal
+    values = [show(dot.value) for dot in dots]
     left = room.left + max(width_of(label, small) for label in [*labels, ""]) + size
     right = room.right - max(width_of(value, small) for value in [*values, ""]) - size
     x_label = wrapped(x_label, size, right - left + 2 * size, 2)
@@ -25,6 +31,11 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * size - height_of(x_label, size), x_label)
     numbers = np.array([(dot.value, dot.low, dot.high) for dot in dots]).reshape(-1, 3)
+    reference = chart.reference
+    if chart.is_ratio:
+        numbers, reference = np.log10(np.clip(numbers, 1 / _WIDEST_RATIO, _WIDEST_RATIO)), 0.0
+    if chart.chosen is not None and chart.chosen < len(dots):
+        _highlight(page, plot, chart.chosen, len(dots))
     colours = ["#333333" if style.greyscale else style.tint(dot.colour) for dot in dots]
     places = np.arange(len(dots))
     if chart.bars:
@@ -37,16 +48,38 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     axes.hlines(
         places, numbers[:, 1], numbers[:, 2], whisker, linewidth=size / (10 if chart.bars else 6)
     )
-    if chart.reference is not None:
-        axes.axvline(chart.reference, color=style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
+    if reference is not None:
+        axes.axvline(reference, color=style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
     for place, label, value in zip(places, labels, values, strict=True):
         y = plot.top - (place + 0.5) * plot.height / len(dots)
         page.text(left - 0.6 * size, y, label, small, ha="right", va="center")
         page.text(room.right, y, value, small, ha="right", va="center", color=style.muted)
     span = axes.get_xlim()
-    axes.set_xticks(*ticks(span, plot.width / (5 * size)))
+    axes.set_xticks(*(_ratio_ticks if chart.is_ratio else ticks)(span, plot.width / (5 * size)))
     axes.set(xlim=span, ylim=(max(len(dots), 1) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x", color=style.grid, linewidth=0.6)
     axes.set_axisbelow(True)
     return axes
+
+
+def _highlight(page: Page, plot: Room, place: int, count: int) -> None:
+    height = plot.height / count
+    corner = page.at(0, plot.top - (place + 1) * height)
+    band = Rectangle(
+        corner, *page.at(page.width, height), color=COLOURS[0], alpha=0.12, linewidth=0
+    )
+    page.figure.add_artist(band)
+
+
+def _ratio_ticks(span: tuple[float, float], room_for: float) -> tuple[list[float], list[str]]:
+    """Round ratios, at their logarithms: the finest set that has room."""
+    if span[1] - span[0] < 0.7:
+        ratios = [each for each in ticks((10 ** span[0], 10 ** span[1]), room_for)[0] if each > 0]
+    else:
+        for digits, step in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 4)):
+            every = (digit * 10.0**power for power in range(-4, 5, step) for digit in digits)
+            ratios = [each for each in every if span[0] <= np.log10(each) <= span[1]]
+            if len(ratios) <= room_for + 1:
+                break
+    return np.log10(ratios).tolist(), [f"{each:,g}" for each in ratios]

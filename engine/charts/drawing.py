@@ -8,10 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from engine.charts.draw_dependence import draw_dependence
+from engine.charts.draw_diagram import draw_diagram
 from engine.charts.draw_heatmap import HeatmapDrawing
 from engine.charts.draw_lines import draw_lines
 from engine.charts.draw_profile import draw_profile
+from engine.charts.draw_waterfall import draw_waterfall
 from engine.charts.draw_whiskers import draw_whiskers
+from engine.charts.model_shapes import Dependence, Diagram, Waterfall
 from engine.charts.page import Page
 from engine.charts.shapes import Chart, Heatmap, Lines, Profile, Style
 
@@ -47,4 +51,10 @@ def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:
         return Drawing(*draw_lines(page, chart))
     if isinstance(chart, Profile):
         return Drawing(draw_profile(page, chart))
+    if isinstance(chart, Dependence):
+        return Drawing(draw_dependence(page, chart))
+    if isinstance(chart, Waterfall):
+        return Drawing(draw_waterfall(page, chart))
+    if isinstance(chart, Diagram):
+        return Drawing(draw_diagram(page, chart))
     return Drawing(draw_whiskers(page, chart))

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.charts.model_shapes import Dependence, Diagram, Waterfall
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
@@ -101,6 +102,8 @@ class Whiskers:
     reference: float | None = None
     bars: bool = False
     reading: str = ""
+    is_ratio: bool = False  # Drawn on a logarithmic scale.
+    chosen: int | None = None  # The dot that is selected in the window.
 
     def table(self) -> Table:
         return table_of(
@@ -152,7 +155,7 @@ class Profile:
         return Table(self.title, fields, self.caption)
 
 
-Chart = Lines | Heatmap | Whiskers | Profile
+Chart = Lines | Heatmap | Whiskers | Profile | Dependence | Waterfall | Diagram
 
 
 def marked_out_of_date(chart: Chart) -> Chart:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.analysis import diagnosis
+from engine.analysis.drivers import ranking
 from engine.charts.focus import Focus
 from engine.charts.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
 from engine.classifiers.catalogue import CLASSIFIERS
@@ -75,19 +76,18 @@ def learning(focus: Focus) -> Lines | None:
     )
 
 
-def importance(focus: Focus) -> Whiskers | None:
+def importance(focus: Focus, together: bool = False) -> Whiskers | None:
     if (study := focus.study("importance")) is None:
         return None
-    mean, low, high = _spread(study.held_out)
-    order = np.argsort(-mean, kind="stable")
+    dots = [
+        Dot(each.label(focus.title), each.value, each.low, each.high, focus.colour())
+        for each in ranking(study, together)
+    ]
     return Whiskers(
-        f"{focus.name}: important columns",
-        _caption(focus, study),
+        f"{focus.name}: drivers",
+        focus.caption("The whiskers are 95% intervals."),
         f"Fall in held-out {words.mid_sentence(METRICS[study.metric].name)} when shuffled",
-        [
-            Dot(focus.title(str(study.points[at])), mean[at], low[at], high[at], focus.colour())
-            for at in order
-        ],
+        dots,
         0.0,
         bars=True,
     )

@@ -112,12 +112,15 @@ def _guard(work: door.Work, asked: Namespace) -> Guard:
     return guard
 
 
-def _save_model(analysis: Analysis, path: Path, guard: Guard, pool: Pool) -> None:
+def _save_model(focus: Focus, path: Path, guard: Guard, pool: Pool) -> None:
+    analysis = focus.analysis
     fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
     if not fitted and analysis.run.results[1:]:
         raise InputError("No classifier was fitted, so there is no model to save.")
     key = (fitted or [analysis.baseline])[0].key
-    door.save_model(door.fit(analysis, key, pool, Control()), path, guard)
+    model = door.fit(analysis, key, pool, Control())
+    model = door.with_drivers(model, replace(focus, key=key), pool, Control())
+    door.save_model(model, path, guard)
     saved = door.describe_model(analysis, key)
     _say(f"Saved {saved.name}. {saved.privacy}")
 
@@ -138,7 +141,7 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     if asked.save:
         door.save(work, asked.save, guard)
     if asked.save_model:
-        _save_model(analysis, asked.save_model, guard, pool)
+        _save_model(Focus(analysis, studies=work.studies), asked.save_model, guard, pool)
     if asked.out:
         focus = Focus(analysis, work.selected, work.studies, out_of_date=work.is_stale)
         _say(*door.export_folder(focus, asked.out, guard))
@@ -173,3 +176,29 @@ def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
         answer |= output.results_json(analysis)
         parts.append(output.results_text(analysis))
     return answer, "\n\n".join(filter(None, parts))
+
+
+def explain(asked: Namespace, pool: Pool) -> tuple[Json, str]:
+    from engine.commands.explaining import Cases, Explanation
+    from engine.explaining.reasons import all_values
+
+    if asked.file is None and (asked.sheet is not None or asked.join):
+        raise InputError("--sheet and --join are about the rows to explain. Give their FILE too.")
+    saved = door.open_model(asked.model)
+    cases = None
+    if asked.file is not None:
+        new = door.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
+        _require_sheets(new.dataset, asked)
+        joined = with_joins(saved, new.dataset, asked, pool)
+        scored = door.predict(
+            saved, joined.dataset, pool, Control(), tables=joined.tables
+        ).predictions
+        _say(*(finding.message for finding in (*joined.findings, *scored.findings)))
+        values = all_values(saved.content.explainer, scored.inputs, pool, Control())
+        cases = Cases(scored.dataset.row_numbers.tolist(), scored.inputs, values)
+    explanation = Explanation(saved, cases)
+    _say(*explanation.notes)
+    if asked.json:
+        _say(*explanation.equation_notes)
+        return explanation.json(), ""
+    return {}, explanation.text()

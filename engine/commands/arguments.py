@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from engine.common.errors import InputError
 
-COMMANDS = ("inspect", "run", "predict", "export")
+COMMANDS = ("inspect", "run", "predict", "explain", "export")
 _SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 
 _STEP_FLAGS = (
@@ -68,8 +68,12 @@ def parser() -> argparse.ArgumentParser:
     run = command("run", "Validate classifiers on a file, or print a project's stored results.")
     predict = command("predict", "Score a file with a saved model.")
     predict.add_argument("model", type=Path, metavar="MODEL")
+    explain = command("explain", "Show what a saved model goes by, and its reasons for each row.")
+    explain.add_argument("model", type=Path, metavar="MODEL")
+    explain.add_argument("file", type=Path, metavar="FILE", nargs="?")
     for each in (inspect, run, predict):
         each.add_argument("file", type=Path, metavar="FILE")
+    for each in (inspect, run, predict, explain):
         each.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
         each.add_argument("--json", action="store_true", help="print one JSON object")
     for each in (inspect, run):
@@ -77,14 +81,15 @@ def parser() -> argparse.ArgumentParser:
         _add_step_flags(each)
     _add_run_flags(run)
     predict.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
-    predict.add_argument(
-        "--join",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("FILE", "KEY"),
-        help="look columns up in this file by KEY, as in training",
-    )
+    for each in (predict, explain):
+        each.add_argument(
+            "--join",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("FILE", "KEY"),
+            help="look columns up in this file by KEY, as in training",
+        )
     predict.add_argument(
         "--map-class",
         nargs=2,

@@ -115,11 +115,11 @@ def results_json(analysis: Analysis) -> Json:
     }
 
 
-def _wrapped(text: str, indent: str = "") -> str:
+def wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(text, 100, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _table_text(table: Table) -> str:
+def table_text(table: Table) -> str:
     rows = table.texts()
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     aligned = [str.rjust if field.is_numeric else str.ljust for field in table.fields]
@@ -129,27 +129,27 @@ def _table_text(table: Table) -> str:
         ).rstrip()
         for row in rows
     ]
-    return "\n".join([*lines, _wrapped(table.note)]).rstrip()
+    return "\n".join([*lines, wrapped(table.note)]).rstrip()
 
 
 def findings_text(findings: Iterable[Finding]) -> str:
-    return "\n".join(_wrapped(f"- {finding.message}", "  ") for finding in findings)
+    return "\n".join(wrapped(f"- {finding.message}", "  ") for finding in findings)
 
 
 def problem_text(problem: Problem, findings: Iterable[Finding], with_columns: bool) -> str:
     classes = words.listed(overview.class_shares(problem), 30)
     parts = [
         f"{problem.dataset.name}: {overview.summary(problem)}\n"
-        + _wrapped(f"Predicting {problem.selection.target}: {classes}")
+        + wrapped(f"Predicting {problem.selection.target}: {classes}")
     ]
-    parts.append("\n".join(_wrapped(step, "   ") for step in overview.steps_in_words(problem)))
+    parts.append("\n".join(wrapped(step, "   ") for step in overview.steps_in_words(problem)))
     if with_columns:
         rows = [
             (each["name"], each["kind"], "yes" if each["used"] else "no", each["missing"])
             for each in problem_json(problem, ())["columns"]
         ]
         parts.append(
-            _table_text(table_of("", ["Column", "Kind", "Used", ("Missing", words.tally)], rows))
+            table_text(table_of("", ["Column", "Kind", "Used", ("Missing", words.tally)], rows))
         )
     return "\n\n".join(filter(None, [*parts, findings_text(findings)]))
 
@@ -162,5 +162,5 @@ def results_text(analysis: Analysis) -> str:
         for r in run.results
         if tuned_text(r)
     ]
-    parts = [f"By {describe(run.scheme)}{positive}:\n{_table_text(results_table(analysis))}"]
-    return "\n\n".join([*parts, *map(_wrapped, [*tuned, verdict(analysis).text])])
+    parts = [f"By {describe(run.scheme)}{positive}:\n{table_text(results_table(analysis))}"]
+    return "\n\n".join([*parts, *map(wrapped, [*tuned, verdict(analysis).text])])

@@ -80,6 +80,17 @@ def brief(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def ratio(value: float) -> str:
+    """An odds ratio. Beyond a million either way, its digits would mean nothing."""
+    if math.isnan(value):
+        return DASH
+    if not 1e-6 < value < 1e6:
+        return "over a million" if value > 1 else "almost 0"
+    if value >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if value >= 0.01 else f"{value:.6f}"
+
+
 def tally(value: float) -> str:
     """A count, which is fractional when it is a mean over repeats."""
     if math.isnan(value):

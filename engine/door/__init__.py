@@ -6,6 +6,7 @@ It is private to this project. Importing it is quick, since each function loads 
 from engine.documents.contents import SECTIONS, Publishing
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
+from engine.door.explaining import can_test_drivers, with_drivers
 from engine.door.exporting import (
     Picture,
     charts_in,
@@ -57,6 +58,7 @@ __all__ = [
     "WayToShare",
     "Work",
     "attach",
+    "can_test_drivers",
     "caution",
     "charts_in",
     "describe_model",
@@ -87,4 +89,5 @@ __all__ = [
     "sheet_names",
     "study",
     "ways_to_share",
+    "with_drivers",
 ]

@@ -12,9 +12,10 @@ from engine.data.known.column import KnownColumn
 from engine.explaining.background import made_up_rows
 from engine.explaining.boosted import MOST_LEAVES, BoostedWalker, most_leaves
 from engine.explaining.insight import Insight, guessed_summaries
-from engine.explaining.walkers import AdditiveWalker, Walker, unwrapped
+from engine.explaining.walkers import AdditiveWalker, BayesWalker, ScoreWalker, Walker, unwrapped
 from engine.model.encoding import Features
 from engine.model.model import Member, Model
+from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Linear
 from engine.model.predictors.trees import Trees
 from engine.model.summaries import Summary
@@ -77,9 +78,19 @@ class Explainer:
             for member in self.model.members
         ]
 
+    def prepare(self) -> None:
+        """Do now what the first question would otherwise wait for."""
+        if self.is_quick:
+            self.shapley(self.background[:1])
+
     @property
     def is_exact(self) -> bool:
         return all(walker.walks.weights is not None for walker in self.walkers)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether its reasons need no calls of a predictor."""
+        return all(isinstance(walker, ScoreWalker) for walker in self.walkers)
 
     def raw(self, inputs: Sequence[Column]) -> Array:
         return self.model.encoding.transform(inputs, np.arange(len(inputs[0].values))).raw
@@ -113,6 +124,8 @@ def _walker_for(member: Member, classes: int) -> type[Walker]:
         return Walker
     if isinstance(predictor, Linear):
         return AdditiveWalker
+    if isinstance(predictor, NaiveBayes):
+        return BayesWalker
     if isinstance(predictor, Trees) and predictor.base is not None:
         return BoostedWalker if most_leaves(predictor) <= MOST_LEAVES else Walker
     return Walker

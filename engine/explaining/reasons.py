@@ -12,11 +12,10 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.dataset import Column
 from engine.explaining.explainer import Explainer, Shapley
-from engine.explaining.walkers import ScoreWalker
+from engine.explaining.inputs import BLANK
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 
-BLANK = "(blank)"
 _QUICK_ROWS = 2500  # In one job.
 _SLOW_ROWS = 200
 _JOB_CELLS = 2_000_000
@@ -126,8 +125,7 @@ def _in_parts(
     pool: Pool,
     control: Control,
 ) -> list[Part]:
-    is_quick = all(isinstance(walker, ScoreWalker) for walker in explainer.walkers)
-    size = max(1, min(_QUICK_ROWS if is_quick else _SLOW_ROWS, _JOB_CELLS // len(inputs)))
+    size = max(1, min(_QUICK_ROWS if explainer.is_quick else _SLOW_ROWS, _JOB_CELLS // len(inputs)))
     parts = np.array_split(rows, math.ceil(len(rows) / size)) if len(rows) else []
     jobs = [Job(function, ([each.bare(part) for each in inputs], *arguments)) for part in parts]
     answers: dict[Job, Part] = {}

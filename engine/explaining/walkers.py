@@ -50,7 +50,7 @@ class Walker:
     def walks(self) -> Walks:
         predictor = self.predictor
         is_one_tree = isinstance(predictor, Trees) and len(predictor.roots) == 1
-        is_quick = is_one_tree or isinstance(predictor, Network | NaiveBayes)
+        is_quick = is_one_tree or isinstance(predictor, Network)
         sampled = min(256, 3000 // len(self.columns)) if is_quick else 32
         return plan_walks(len(self.columns), len(self.background), sampled, max(320, 3 * sampled))
 
@@ -125,8 +125,6 @@ class ScoreWalker(Walker):
 class AdditiveWalker(ScoreWalker):
     """Logistic regression and the additive model, where each column has its own part of a score."""
 
-    predictor: Linear
-
     @cached_property
     def walks(self) -> Walks:
         sampled = min(512, 40_000 // (len(self.columns) * (self.classes - 1)))
@@ -135,20 +133,24 @@ class AdditiveWalker(ScoreWalker):
     def _leads(self, values: Array) -> Array:
         return values[..., 1:] - values[..., :1] if self.classes == 2 else values
 
+    def _terms(self, X: Array) -> tuple[Array, Array]:
+        """The classes' intercepts; and rows by inputs by classes, what is added to them."""
+        assert isinstance(self.predictor, Linear)
+        return self.predictor.intercepts, X[:, :, None] * self.predictor.weights
+
     def _parts(self, X: Array) -> Array:
         """Scores by columns by rows."""
         order = np.argsort(self.owners, kind="stable")
         firsts = np.searchsorted(self.owners[order], np.arange(len(self.columns)))
-        weights = self._leads(self.predictor.weights)[order].T
-        inputs = X.T[order]
-        parts = [np.add.reduceat(inputs * each[:, None], firsts) for each in weights]
-        return np.array(parts, np.float32)
+        terms = self._leads(self._terms(X)[1]).T[:, order]
+        return np.add.reduceat(terms, firsts, axis=1).astype(np.float32)
 
     @cached_property
     def _at_starts(self) -> tuple[Array, Array]:
         """The scores, and the part of them that each step takes away."""
         parts, walks = self._parts(self.background), self.walks
-        scores = parts.sum(axis=1) + self._leads(self.predictor.intercepts)[:, None]
+        intercepts = self._leads(self._terms(self.background[:1])[0])
+        scores = parts.sum(axis=1, dtype=float) + intercepts[:, None]
         return scores[:, walks.starts], parts[:, walks.orders.T, walks.starts, None]
 
     def changes(self, X: Array) -> tuple[Array, Array]:
@@ -156,6 +158,19 @@ class AdditiveWalker(ScoreWalker):
         changes = self._parts(X).take(self.walks.orders.T, axis=1)
         changes -= taken
         return firsts, changes
+
+
+class BayesWalker(AdditiveWalker):
+    def _terms(self, X: Array) -> tuple[Array, Array]:
+        bayes = self.predictor
+        assert isinstance(bayes, NaiveBayes)
+        count = bayes.means.shape[1]
+        terms = np.zeros((*X.shape, self.classes))
+        squares = (X[:, :count, None] - bayes.means.T) ** 2 / bayes.variances.T
+        terms[:, :count] = np.nan_to_num(-(squares + np.log(bayes.variances.T)) / 2)
+        for place, shares in enumerate(bayes.log_shares, count):
+            terms[:, place] = shares[np.minimum(X[:, place].astype(np.intp), len(shares) - 1)]
+        return bayes.log_priors, terms
 
 
 def unwrapped(predictor: Predictor) -> tuple[list[Chosen | Ramps], Predictor]:

@@ -34,6 +34,10 @@ class Study:
     held_out: Scores  # For importance, the fall in the score.
     training: Scores = ()
     setting: str = ""
+    # For importance: sets of related columns, and the fall when each set is shuffled as one.
+    sets: tuple[tuple[str, ...], ...] = ()
+    together: Scores = ()
+    test_to_train: float = 0.25  # Rows in a fold, which its intervals allow for.
 
     @property
     def subject(self) -> tuple[StudyKind, Choice, str]:

@@ -1,12 +1,14 @@
 """The right side of the window: a button for each page, and the page on show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
+from engine import door
+from engine.data.dataset import Column
 from gui.pages.welcome import Invitation, Welcome
 from gui.session.predicting import Predictor
 from gui.session.running import Runner
@@ -16,7 +18,7 @@ from gui.widgets.tabs import Page
 
 if TYPE_CHECKING:
     from gui.pages.data.page import DataPage
-    from gui.pages.explain import ExplainPage
+    from gui.pages.explain.page import ExplainPage
     from gui.pages.predict.page import PredictPage
     from gui.results.view import ResultsView
 
@@ -47,6 +49,7 @@ class Stage(QWidget):
         self._import_options = import_options
         self.predictor = Predictor(session)
         self.key: PageKey = "data"
+        self._is_explaining_row = False
         self.welcome = welcome
         self.invitation = Invitation(runner.run)
         self.shown: QWidget = welcome
@@ -97,9 +100,10 @@ class Stage(QWidget):
 
     @cached_property
     def explain(self) -> "ExplainPage":
-        from gui.pages.explain import ExplainPage
+        from gui.pages.explain.page import ExplainPage
 
         self._added(page := ExplainPage(self._session, self._runner))
+        page.wanted.connect(self._back_to_explain)
         return page
 
     @cached_property
@@ -115,12 +119,15 @@ class Stage(QWidget):
 
     def turn_to(self, key: PageKey) -> None:
         self.key = key
+        self._is_explaining_row &= key == "explain"
         self._refresh()
         self.turned.emit()
 
     def _wanted(self) -> QWidget:
         if self.key == "predict":
             return self.predict
+        if self.key == "explain" and self._is_explaining_row:  # A saved model needs no results.
+            return self.explain
         if self._session.dataset is None:
             return self.welcome
         if self.key == "data":
@@ -144,6 +151,18 @@ class Stage(QWidget):
         self._earlier.setVisible(bool(session.earlier) and not self._runner.is_busy)
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
+
+    def open_case(
+        self, saved: door.SavedModel, inputs: Sequence[Column], row: int, name: str
+    ) -> None:
+        """One row of a prediction list, under One case. `inputs` are as the model read them."""
+        self._is_explaining_row = True
+        self.explain.open_case(saved, inputs, row, name)
+        self.turn_to("explain")
+
+    def _back_to_explain(self) -> None:
+        if self.key == "compare":
+            self.turn_to("explain")
 
     def _show_cell(self, cell: tuple[int, int]) -> None:
         self.turn_to("explain")

@@ -1,10 +1,11 @@
 """A tab that lists some of the catalogue's charts and tables, and shows the one picked."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QListWidget, QStackedWidget
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from engine.charts.catalogue import EXHIBITS, Exhibit, Tab
 from engine.charts.focus import Focus
@@ -25,7 +26,6 @@ from gui.worker import Task
 _NAMES: dict[Tab, str] = {
     "classes": "Per class",
     "more": "More charts",
-    "importance": "Drivers",
     "rows": "Mistakes",
     "subgroups": "Subgroups",
     "fit": "Over- and under-fitting",
@@ -78,7 +78,10 @@ class ExhibitTab(View):
             "Export &numbers…", lambda: sharing.export_numbers(self, session, self.shown)
         )
         self.chart_export = parts.button("Export ch&art…", self.export)
-        foot = parts.row(self.options, parts.STRETCH, self.copy, self.numbers, self.chart_export)
+        self._extra: tuple[QWidget, Callable[[Focus], bool]] | None = None
+        self._foot = foot = parts.row(
+            self.options, parts.STRETCH, self.copy, self.numbers, self.chart_export
+        )
         body = parts.column(self.heading, self._stack, self.reading, self.hint, foot, spacing=4)
         body.setStretch(1, 1)
         self.setLayout(parts.row(self.list, body, margin=8, spacing=12))
@@ -87,6 +90,10 @@ class ExhibitTab(View):
     @property
     def exhibit(self) -> Exhibit | None:
         return self._listed[self.list.currentRow()] if self._listed else None
+
+    def add_button(self, button: QWidget, applies: Callable[[Focus], bool]) -> None:
+        self._extra = button, applies
+        self._foot.insertWidget(1, button)
 
     def turn_to(self, key: str) -> None:
         self._list(self._session.results.focus, EXHIBITS[key])
@@ -154,6 +161,8 @@ class ExhibitTab(View):
         for button in (self.copy, self.numbers):
             button.setVisible(shown is not None)
         self.chart_export.setVisible(shown is not None and not is_table)
+        if self._extra:
+            self._extra[0].setVisible(focus is not None and self._extra[1](focus))
 
     def export(self) -> None:
         if isinstance(self.shown, Table):

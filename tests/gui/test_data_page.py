@@ -128,8 +128,7 @@ def test_variable_labels_show_and_can_stand_for_names(user):
     user.reopen(user.save())
     assert user.results.first.roc.chart.title.endswith("Left us = Yes")
     drivers = user.turn_to("explain", "importance")
-    user.click("Work it out")
-    assert drivers.shown.dots[0].label == "Age in years"
+    assert drivers.importance.shown.dots[0].label == "Age in years"
     path = user.pick("r.docx")
     user.menu("Export Word report…")
     assert docx.Document(path).paragraphs[0].text == "Predicting Left us"

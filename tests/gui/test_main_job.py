@@ -128,7 +128,7 @@ def test_every_view_shows_something(user, frame):
     seen = set()
     for page, key in [
         *(("compare", key) for key in ("classes", "more")),
-        *(("explain", key) for key in ("importance", "rows", "subgroups", "fit")),
+        *(("explain", key) for key in ("rows", "subgroups", "fit")),
     ]:
         tab = user.turn_to(page, key)
         for row in range(tab.list.count()):
@@ -139,7 +139,7 @@ def test_every_view_shows_something(user, frame):
             assert isinstance(tab.shown, Table) == tab.exhibit.is_table and tab.hint.text()
             assert tab.table.model().columnCount() if tab.exhibit.is_table else tab.canvas.drawing
             seen.add(tab.exhibit.key)
-    assert set(EXHIBITS) - seen <= {"roc", "confusion", "confused-pairs"}
+    assert set(EXHIBITS) - seen <= {"roc", "confusion", "confused-pairs", "importance"}
 
 
 def test_many_classes_choose_their_curve_and_percentages(user):

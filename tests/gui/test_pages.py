@@ -30,14 +30,13 @@ def test_one_classifier_is_selected_on_every_page(user):
     user.run(keys=["logistic", "tree"]).table.selectRow(1)
     explain = user.turn_to("explain")
     assert explain.classifier.currentText() == "Decision tree"
-    assert explain.sentence.lead.startswith("Decision tree gets")
+    assert explain.tabs.current.importance.shown.title == "Decision tree: drivers"
     predict = user.turn_to("predict")
     assert predict.model.currentText() == "Decision tree"
     user.choose(predict.model, "Logistic")
     assert user.turn_to("compare").first.heatmap.chart.title.startswith("Logistic regression")
     user.turn_to("explain")
-    user.click("Work it out")
-    assert explain.sentence.lead == "Logistic regression relies most on “age” and “plan”."
+    assert explain.tabs.current.importance.shown.title == "Logistic regression: drivers"
 
 
 def test_every_page_says_when_its_results_are_old(user):

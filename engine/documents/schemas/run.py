@@ -109,6 +109,14 @@ class StoredStudy(Struct, frozen=True):
     held_out: Scores
     training: Scores
     setting: str
+    sets: tuple[tuple[str, ...], ...] = ()
+    together: Scores = ()
+    test_to_train: float = 0.25
+
+    def __post_init__(self) -> None:
+        are_known = all(each and set(each) <= set(self.points) for each in self.sets)
+        if not are_known or len(self.sets) != len(self.together) or self.test_to_train < 0:
+            raise ValueError("The sets of columns do not match their scores.")
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -120,6 +128,9 @@ class StoredStudy(Struct, frozen=True):
             held_out=study.held_out,
             training=study.training,
             setting=study.setting,
+            sets=study.sets,
+            together=study.together,
+            test_to_train=study.test_to_train,
         )
 
     def restored(self) -> Study:
@@ -131,4 +142,7 @@ class StoredStudy(Struct, frozen=True):
             held_out=self.held_out,
             training=self.training,
             setting=self.setting,
+            sets=self.sets,
+            together=self.together,
+            test_to_train=self.test_to_train,
         )

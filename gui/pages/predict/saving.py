@@ -42,8 +42,7 @@ def _save(parent: QWidget, session: Session, focus: Focus) -> None:
 
     def write(control: Control) -> None:
         guard.require_safe(path)  # Before the fitting, too.
-        door.save_model(
-            door.fit(focus.analysis, focus.chosen.key, session.clerk, control), path, guard
-        )
+        model = door.fit(focus.analysis, focus.chosen.key, session.clerk, control)
+        door.save_model(door.with_drivers(model, focus, session.clerk, control), path, guard)
 
     save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))

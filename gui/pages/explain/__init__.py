@@ -1,0 +1,1 @@
+"""The Explain page: what does it go by?"""

@@ -1,0 +1,199 @@
+"""The One case tab: a form, the chance that it gives, and the reasons for that chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from engine import door
+from engine.analysis.rows import find_row, held_out_note
+from engine.charts import explaining
+from engine.charts.model_shapes import Waterfall
+from engine.common import words
+from engine.data.dataset import Column
+from engine.explaining.case import Case
+from engine.explaining.explainer import Explainer
+from engine.jobs.control import Control
+from gui.pages.explain.form import CaseForm
+from gui.pages.explain.pane import Pane
+from gui.pages.explain.subject import Subject
+from gui.results.verdict import Links
+from gui.widgets import parts
+from gui.widgets.tabs import View
+
+_FORM_WIDTH = 350
+_MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that can be killed.
+_TYPICAL = "A typical case"
+
+
+@dataclass(frozen=True, eq=False)
+class Visitor:
+    """A row of a prediction list, with the model that predicted it."""
+
+    saved: door.SavedModel
+    inputs: Sequence[Column]
+    row: int
+    name: str
+
+
+class CaseTab(View):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self._subject = subject
+        self.visitor: Visitor | None = None
+        self._row: int | None = None  # Of the run's dataset.
+        self._edits: dict[int, str] = {}  # What was typed, by column, the latest last.
+        self._edited: object = None  # The columns that those were typed into.
+        self._start: Case | None = None
+        self._case: Case | None = None
+        self._made_for: object = None
+        self._order: list[int] = []
+        self.finder = QLineEdit(placeholderText="Row number or ID")
+        parts.describe(self.finder, "Row number or ID", "Type one, and press Enter.")
+        self.finder.returnPressed.connect(self._find)
+        self.typical = parts.button("Typical case", partial(self.open_row, None))
+        self.name = parts.label(look="heading", wrap=True)
+        self.chance = parts.Notice("Chance")
+        self.form = CaseForm(self._typed)
+        picking = parts.row(self.finder, self.typical)
+        self._left = parts.holder(parts.column(picking, self.name, self.form))
+        self._left.setFixedWidth(_FORM_WIDTH)
+        self.pane = Pane("Reasons", subject.session)
+        self.pane.body.insertWidget(0, self.chance)
+        self.setLayout(parts.row(self._left, self.pane, margin=8, spacing=14))
+
+    def open_row(self, row: int | None, visitor: Visitor | None = None) -> None:
+        """One of the run's dataset, or else a visitor, or else the typical case."""
+        self.visitor = visitor
+        self._row = row
+        self._undo_edits()
+        self._subject.explaining.changed.emit()
+
+    def _undo_edits(self) -> None:
+        self._edits = {}
+        self._made_for = None
+        self.refresh()
+
+    def _find(self) -> None:
+        if focus := self._subject.focus:
+            text = self.finder.text().strip()
+            if (row := find_row(focus.analysis.run, text)) is None:
+                self.name.setText(f"No row has the number or ID {words.quoted(text)}.")
+            else:
+                self.open_row(row)
+
+    @property
+    def _saved(self) -> door.SavedModel | None:
+        return self.visitor.saved if self.visitor else self._subject.model
+
+    def refresh(self) -> None:
+        saved = self._saved
+        self._left.setVisible(saved is not None)
+        if saved is None:
+            self.chance.hide()
+            self.pane.say(*self._subject.waiting())
+            return
+        for widget in (self.finder, self.typical):
+            widget.setVisible(self._subject.focus is not None)
+        explainer = saved.content.explainer
+        if self._made_for is not explainer:
+            self._make_case(explainer)
+        assert self._case is not None
+        ranks = {each.columns[0]: rank for rank, each in enumerate(self._subject.ranked)}
+        places = [ranks.get(known.name, len(ranks)) for known in explainer.columns]
+        self._order = sorted(range(len(places)), key=places.__getitem__)
+        self.form.show_case(self._case, self._order)
+        self._answer()
+
+    def _make_case(self, explainer: Explainer) -> None:
+        """What was typed carries over to another classifier of the same columns."""
+        self._made_for = explainer
+        if self._edited != explainer.columns:
+            self._edited = explainer.columns
+            self._edits = {}
+        focus = self._subject.focus
+        if self.visitor:
+            self._start = Case.of_row(explainer, self.visitor.inputs, self.visitor.row)
+        elif (
+            focus and self._row is not None and self._row < len(focus.analysis.run.problem.dataset)
+        ):
+            inputs = [focus.analysis.run.problem.column(each.name) for each in explainer.columns]
+            self._start = Case.of_row(explainer, inputs, self._row)
+        else:
+            self._row = None
+            self._start = Case.typical(explainer)
+        self._case = self._start
+        for place, text in self._edits.items():
+            self._type_into(place, text)
+
+    def _type_into(self, place: int, text: str) -> None:
+        assert self._case is not None and self._saved is not None
+        self._case = self._case.with_text(place, text, self._saved.card.recipe.links)
+
+    def _typed(self, place: int, text: str) -> None:
+        self._edits.pop(place, None)
+        self._edits[place] = text
+        self._type_into(place, text)
+        assert self._case is not None
+        self.form.show_case(self._case, self._order, place)
+        self._answer()
+
+    def _case_name(self) -> str:
+        focus = self._subject.focus
+        if self.visitor:
+            return self.visitor.name
+        if focus is None or self._row is None:
+            return _TYPICAL
+        return f"Row {focus.analysis.run.problem.dataset.row_numbers[self._row]}"
+
+    def _answer(self) -> None:
+        """The chance at once, and its reasons as soon as they are known."""
+        saved, focus, case = self._saved, self._subject.focus, self._case
+        assert saved is not None and case is not None and self._start is not None
+        explainer = saved.content.explainer
+        now, before = (explainer.chances(explainer.raw(c.cells))[0] for c in (case, self._start))
+        if self.visitor or focus is None:
+            positive = explainer.model.positive
+            code = int(before.argmax()) if positive is None else positive
+            target = saved.card.plan.selection.target
+        else:
+            code, target = focus.code, focus.target
+        outcome = f"{target} = {explainer.model.classes[code]}"
+        name = self._case_name()
+        self.name.setText(f"{name}, with your changes" if self._edits else name)
+        more = ""
+        if self._edits:
+            more = f" Before your changes it was {words.percent(before[code])}."
+        elif focus and self._row is not None and not self.visitor:
+            more = f" {held_out_note(focus.analysis, focus.chosen, self._row, code)}"
+        if len(now) > 2 and now.argmax() != code:
+            likeliest = words.quoted(explainer.model.classes[now.argmax()])
+            more += f" The likeliest class is {likeliest}, at {words.percent(now.max())}."
+        links: Links = {"Undo them": self._undo_edits} if self._edits else {}
+        lead = f"{words.percent(now[code])} chance of {words.clipped(outcome, 70)}."
+        self.chance.say(more, links=links, lead=lead)
+        caption = f"{self.name.text()}. {saved.card.name}, fitted on {saved.card.rows:,} rows."
+        build = partial(self._waterfall, explainer, case, code, outcome, caption)
+        self.pane.ask((explainer, case, code, outcome), build)
+
+    def _waterfall(
+        self,
+        explainer: Explainer,
+        case: Case,
+        code: int,
+        outcome: str,
+        caption: str,
+        control: Control,
+    ) -> Waterfall:
+        raw = explainer.raw(case.cells)
+        if explainer.is_quick or len(case.cells) <= _MOST_IN_THREAD:
+            values = explainer.shapley(raw, code)
+        else:
+            clerk = self._subject.session.clerk
+            values = clerk.call(Explainer.shapley, explainer, raw, code, control=control)
+        how = "exact" if explainer.is_exact else "sampled"
+        return explaining.waterfall(case, values, outcome, f"{caption} Shapley values, {how}.")
+
+    def export(self) -> None:
+        self.pane.export()

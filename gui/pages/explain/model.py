@@ -1,0 +1,186 @@
+"""The tab on the model itself: odds ratios and an equation, curves, or a tree and its rules."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QListWidget
+
+from engine.analysis import equation as said
+from engine.analysis.rules import rules_table
+from engine.charts import explaining
+from engine.charts.focus import Focus
+from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
+from engine.classifiers.entry import Choice
+from engine.common import words
+from engine.explaining.explainer import Explainer
+from engine.explaining.inputs import inputs_of
+from engine.explaining.odds import equation_of
+from engine.explaining.rules import Tree
+from gui.pages.explain.pane import Offer, Pane, Shown
+from gui.pages.explain.subject import Subject
+from gui.widgets import parts
+from gui.widgets.tabs import View
+
+ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
+_OF_LOGISTIC: dict[ViewKey, str] = {
+    "odds": "Odds ratios",
+    "forest": "Forest plot",
+    "equation": "Equation",
+}
+_VIEWS: dict[str, dict[ViewKey, str]] = {
+    PLAIN_LOGISTIC: _OF_LOGISTIC,
+    "logistic": _OF_LOGISTIC,
+    "additive": {"curves": "Curves"},
+    "tree": {"drawing": "Drawing", "rules": "Rules"},
+}
+
+
+class ModelTab(View):
+    def __init__(self, subject: Subject, run: Callable[[], object]) -> None:
+        super().__init__()
+        self._subject = subject
+        self._start_run = run
+        self._views: dict[ViewKey, str] = {}
+        self._picked: str | None = None
+        self.references: dict[str, str] = {}  # A level, by its column.
+        self.list = QListWidget()
+        self.list.setAccessibleName("Views")
+        self.list.currentRowChanged.connect(lambda _: self.refresh())
+        self._lead = parts.label()
+        self.column = parts.Picker("Column", "", self._pick_column, 14)
+        self.reference = parts.Picker(
+            "Reference level", "The value that the others are set against.", self._pick_level, 14
+        )
+        self.plain = parts.button(
+            "", lambda: self._offer(PLAIN_LOGISTIC)[1](), "It has intervals and p-values.", "link"
+        )
+        self.pane = Pane("The model", subject.session, self._lead, self.column, self.reference)
+        self.pane.body.insertLayout(3, parts.row(self.plain, parts.STRETCH))
+        self.rule = parts.label(wrap=True)
+        self.pane.body.insertWidget(2, self.rule)
+        self.pane.table.selectionModel().currentRowChanged.connect(lambda *_: self._spell_out())
+        self.pane.arrived.connect(self._spell_out)
+        self.setLayout(parts.row(self.list, self.pane, margin=8, spacing=12))
+
+    def _spell_out(self) -> None:
+        """A deep tree's rules are longer than a line of the table."""
+        table = self.pane.table
+        is_rules = "rules" in self._views and self.pane.shown is table.rows.table
+        self.rule.setVisible(is_rules)
+        if is_rules:
+            row = table.rows.source_row(max(table.currentIndex().row(), 0))
+            rule, answer = (field.text(row) for field in table.rows.table.fields[:2])
+            self.rule.setText(f"If {words.clipped(rule, 600)}: then {answer}.")
+
+    def _pick_column(self, name: str) -> None:
+        self._picked = name
+        self.refresh()
+
+    def _pick_level(self, level: str) -> None:
+        self.references = self.references | {self.column.value: level}
+        self.refresh()
+
+    def _list(self, views: dict[ViewKey, str]) -> None:
+        if views != self._views:
+            self._views = views
+            with QSignalBlocker(self.list):
+                self.list.clear()
+                self.list.addItems(list(views.values()))
+                self.list.setFixedWidth(max(0, self.list.sizeHintForColumn(0)) + 22)
+                self.list.setCurrentRow(0)
+        self.list.setVisible(len(views) > 1)
+
+    def refresh(self) -> None:
+        focus, explainer = self._subject.focus, self._subject.explainer
+        result = focus.chosen.result if focus else None
+        key = result.choice.classifier if result and result.choice else ""
+        self._list(_VIEWS.get(key, {}))
+        self.plain.setVisible(key == "logistic" and explainer is not None)
+        self.plain.setText(self._offer(PLAIN_LOGISTIC)[0])
+        if focus is None or explainer is None or not self._views:
+            for widget in (self._lead, self.column, self.reference, self.rule):
+                widget.hide()
+            self._say_why_not(focus)
+            return
+        view = list(self._views)[self.list.currentRow()]
+        references = self.references
+        self._offer_columns(focus, explainer, view)
+        name = self.column.value
+        self.pane.ask(
+            (focus, explainer, view, references, name if view == "curves" else None),
+            lambda _: _shown(focus, explainer, view, references, name),
+        )
+
+    def _say_why_not(self, focus: Focus | None) -> None:
+        if focus is None or self._views or focus.chosen.result.source != "fitted":
+            self.pane.say(*self._subject.waiting())
+            return
+        self.pane.say(
+            f"{focus.name} has no equation or rules short enough to read: Drivers and One case "
+            "show what it does.\n\nLogistic regression has odds ratios, the additive model a curve "
+            "for each column, and a decision tree its rules.",
+            self._offer(PLAIN_LOGISTIC),
+        )
+
+    def _offer_columns(self, focus: Focus, explainer: Explainer, view: ViewKey) -> None:
+        levels: dict[str, list[str]] = {}
+        if view == "curves":
+            names = [each.columns[0] for each in self._subject.ranked]
+            levels = {name: [] for name in names or (known.name for known in explainer.columns)}
+        elif view in _OF_LOGISTIC:
+            levels = {
+                each.name: list(each.levels.values())
+                for each in inputs_of(explainer)
+                if each.levels
+            }
+        name = self._picked if self._picked in levels else next(iter(levels), "")
+        self._lead.setText("Column" if view == "curves" else "Reference for")
+        self.column.offer({each: focus.title(each) for each in levels}, name)
+        self._lead.setVisible(bool(levels))
+        self.column.setVisible(bool(levels))
+        self.reference.setVisible(bool(levels.get(name)))
+        if levels.get(name):
+            own = next(each for each in inputs_of(explainer) if each.name == name)
+            current = own.levels[own.reference_slot(self.references.get(name))]
+            self.reference.offer({level: level for level in levels[name]}, current)
+
+    def _offer(self, key: str) -> Offer:
+        """To select that classifier, after running it if need be."""
+        session, name = self._subject.session, words.mid_sentence(CLASSIFIERS[key].name)
+        if key in session.results.names():
+            return f"Show {name}", lambda: session.results.select(key)
+        return f"Run {name} too", lambda: self._run(key)
+
+    def _run(self, key: str) -> None:
+        session = self._subject.session
+        if not any(choice.key == key for choice in session.plan.classifiers):
+            classifiers = (Choice(key), *session.plan.classifiers)
+            session.edit(replace(session.plan, classifiers=classifiers))
+        session.results.selected = key
+        self._start_run()
+
+    def export(self) -> None:
+        self.pane.export()
+
+
+def _shown(
+    focus: Focus, explainer: Explainer, view: ViewKey, references: dict[str, str], column: str
+) -> Shown | str:
+    classes = explainer.model.classes
+    if view == "curves":
+        place = [known.name for known in explainer.columns].index(column)
+        return explaining.along_column(focus, explainer, place, True) or "This column is blank."
+    if view == "drawing":
+        return explaining.tree_diagram(focus, Tree(explainer))
+    if view == "rules":
+        threshold = None if focus.analysis.positive is None else focus.chosen.cut
+        return rules_table(Tree(explainer), classes, focus.code, threshold)
+    choice = focus.chosen.result.choice
+    is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
+    equation = equation_of(explainer, focus.code, not is_plain, references)
+    if view == "forest":
+        return explaining.forest_plot(focus, equation)
+    table = said.odds_table if view == "odds" else said.equation_table
+    return table(equation, said.sides(equation, classes, focus.target), focus.title)

@@ -1,0 +1,175 @@
+"""The Explain page: a sentence on the drivers, and a tab for each way of looking closer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+
+from engine import door
+from engine.analysis.drivers import drivers_sentence, ranking
+from engine.analysis.rows import find_row, first_test
+from engine.charts.focus import Focus
+from engine.common import words
+from engine.data.dataset import Column
+from gui.pages.explain.case import CaseTab, Visitor
+from gui.pages.explain.drivers import DriversTab
+from gui.pages.explain.model import ModelTab
+from gui.pages.explain.subject import Subject
+from gui.results.exhibit_tab import ExhibitTab, add_exhibit_tabs, show_cell
+from gui.results.verdict import ResultsNotice
+from gui.session.explaining import Explaining
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.tabs import Page
+from gui.worker import Task
+
+_SENTENCE = "explain-sentence"
+_OF_THE_MODEL = ("importance", "model", "case")
+
+
+class ExplainPage(Page):
+    wanted = Signal()  # A run that it asked for has ended.
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__("Explanations", "explain")
+        self._session = session
+        self._asked: object = None
+        self._said: tuple[str, str] | None = None
+        self.explaining = Explaining(session, runner)
+        self._subject = subject = Subject(session, runner, self.explaining)
+        self.sentence = ResultsNotice("Explanation", session, runner)
+        self.classifier = parts.Picker(
+            "Classifier", "The one that is selected on every page.", self._select, 20
+        )
+        self.one_class = parts.Picker(
+            "Class", "The class whose chance is explained.", self._pick_class, 8
+        )
+        self.tabs.add("importance", "Drivers", partial(DriversTab, subject))
+        self.tabs.add("model", "The model", partial(ModelTab, subject, self._run_and_return))
+        self.tabs.add("case", "One case", partial(CaseTab, subject))
+        self.tabs.add("rows", "Mistakes", self._mistakes)
+        add_exhibit_tabs(self.tabs, session, runner, "subgroups", "fit")
+        self.tabs.set_corner(self.one_class, self.classifier)
+        self.setLayout(parts.column(self.sentence, self.tabs, spacing=5))
+        self.explaining.changed.connect(self._refresh_if_shown)
+        self.tabs.currentChanged.connect(lambda _: self._refresh_if_shown())
+        session.opened.connect(lambda: self.case.open_row(None))
+
+    @property
+    def case(self) -> CaseTab:
+        tab = self.tabs.view("case")
+        assert isinstance(tab, CaseTab)
+        return tab
+
+    def _mistakes(self) -> ExhibitTab:
+        tab = ExhibitTab(self._session, self._subject.runner, "rows")
+
+        def open_row(row: int) -> None:
+            rows, focus = tab.table.rows, self._subject.focus
+            if focus and len(rows.table) and focus.chosen.result.source == "fitted":
+                number = rows.table.fields[0].text(rows.source_row(max(row, 0)))
+                self._show_row(focus, find_row(focus.analysis.run, number))
+
+        tab.table.activated.connect(lambda index: open_row(index.row()))
+        why = parts.button(
+            "Explain this row",
+            lambda: open_row(tab.table.currentIndex().row()),
+            "Open the selected row under One case. So does a double click.",
+        )
+        tab.add_button(why, lambda focus: focus.chosen.result.source == "fitted")
+        return tab
+
+    def _show_row(self, focus: Focus, row: int | None) -> None:
+        """Of many classes, it is the one wrongly predicted that calls for reasons."""
+        if row is not None and (test := first_test(focus.analysis.run, row)) is not None:
+            self._subject.one_class = int(focus.chosen.predicted[test])
+        self.case.open_row(row)
+        self.tabs.turn_to("case")
+
+    def open_case(
+        self, saved: door.SavedModel, inputs: Sequence[Column], row: int, name: str
+    ) -> None:
+        self.case.open_row(None, Visitor(saved, inputs, row, name))
+        self.tabs.offer("case", True)
+        self.tabs.turn_to("case")
+
+    def show_cell(self, cell: tuple[int, int]) -> None:
+        show_cell(self.tabs, cell)
+
+    def _select(self, key: str) -> None:
+        if self.case.visitor:
+            self.case.open_row(None)
+        self._session.results.select(key)
+
+    def _pick_class(self, code: int) -> None:
+        self._subject.one_class = code
+        self.refresh()
+
+    def _run_and_return(self) -> None:
+        runner = self._subject.runner
+        runner.run()
+        self._session.tasks.when(lambda: not runner.is_busy, self.wanted.emit)
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def refresh(self) -> None:
+        focus = self._subject.focus
+        visitor = self.case.visitor if self.tabs.key == "case" else None
+        is_fitted = focus is not None and focus.analysis.run.scheme.key != "all"
+        self.tabs.offer("case", is_fitted or self.case.visitor is not None)
+        for key in ("importance", "model", "fit"):  # Existing scores alone are not fitted.
+            self.tabs.offer(key, is_fitted)
+        for key in ("rows", "subgroups"):
+            self.tabs.offer(key, focus is not None)
+        self._offer_choices(None if visitor else focus)
+        if visitor:
+            self.sentence.say(f" {visitor.saved.summary}.", lead=f"{visitor.name}.")
+        elif focus:
+            self.explaining.update()
+            self._write_sentence(focus)
+        self.tabs.current.refresh()
+
+    def _offer_choices(self, focus: Focus | None) -> None:
+        self.classifier.setVisible(focus is not None)
+        has_many = focus is not None and focus.analysis.positive is None
+        self.one_class.setVisible(has_many and self.tabs.key in _OF_THE_MODEL)
+        if focus:
+            self.classifier.offer(self._session.results.names(), focus.chosen.key)
+            classes = focus.analysis.run.problem.classes
+            self.one_class.offer(dict(enumerate(classes)), focus.code)
+
+    def _write_sentence(self, focus: Focus) -> None:
+        explainer, study = self._subject.explainer, focus.study("importance")
+        ranked = ranking(study, together=True) if study else self.explaining.own_ranking
+        asked = (explainer, study, focus.code, focus.analysis.run.plan)
+        if asked != self._asked:
+            self._asked = asked
+            self._said = None
+            self._session.tasks.drop(_SENTENCE)
+            if explainer and ranked:
+                about = explainer, ranked, focus.code, focus.target, focus.title
+                task = Task(lambda _: drivers_sentence(*about), self._take_sentence)
+                self._session.tasks.start(_SENTENCE, task)
+        if not self.sentence.warn_if_stale():
+            answer, more = self._said or _meanwhile(focus)
+            self.sentence.say(f" {more}", lead=answer)
+
+    def _take_sentence(self, said: tuple[str, str]) -> None:
+        self._said = said
+        self.explaining.changed.emit()
+
+
+def _meanwhile(focus: Focus) -> tuple[str, str]:
+    """What can be said with no drivers."""
+    confusion = focus.chosen.confusion
+    wrong = (
+        f"gets {words.percent(1 - confusion.trace() / confusion.sum())} of the tested rows wrong."
+    )
+    if focus.chosen.is_baseline:
+        return "The baseline goes by no column.", f"It {wrong}"
+    if focus.chosen.result.source != "fitted":
+        return f"{focus.name} is taken as it is.", f"It {wrong}"
+    return f"{focus.name} {wrong}", "Drivers shows what it goes by, and Mistakes where it fails."

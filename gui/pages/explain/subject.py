@@ -1,0 +1,55 @@
+"""What the Explain page's tabs are about, or why there is nothing yet."""
+
+from dataclasses import dataclass, replace
+
+from engine import door
+from engine.analysis.drivers import Ranked, ranking
+from engine.charts.focus import Focus
+from engine.explaining.explainer import Explainer
+from gui.pages.explain.pane import Offer
+from gui.session.explaining import Explaining
+from gui.session.running import Runner
+from gui.session.state import Session
+
+
+@dataclass(eq=False)
+class Subject:
+    session: Session
+    runner: Runner
+    explaining: Explaining
+    one_class: int = 0  # Of many classes, the one whose chance is explained.
+
+    @property
+    def focus(self) -> Focus | None:
+        focus = self.session.results.focus
+        if focus is None:
+            return None
+        is_known = self.one_class < len(focus.analysis.run.problem.classes)
+        return replace(focus, one_class=self.one_class if is_known else 0)
+
+    @property
+    def model(self) -> door.SavedModel | None:
+        return self.explaining.model
+
+    @property
+    def explainer(self) -> Explainer | None:
+        return self.model.content.explainer if self.model else None
+
+    @property
+    def ranked(self) -> list[Ranked]:
+        """The single columns, strongest first. Empty until that is known."""
+        study = self.focus.study("importance") if self.focus else None
+        return ranking(study) if study else self.explaining.own_ranking
+
+    def waiting(self) -> tuple[str, Offer | None]:
+        """What to show in the place of anything that is not ready."""
+        focus, stop = self.focus, self.explaining.stop
+        if focus is None or focus.chosen.result.source != "fitted":
+            return "This needs a classifier that was fitted here. Select one above.", None
+        if stop:
+            again = "Try again" if stop.error else "Work it out"
+            return stop.error or "Cancelled.", (again, self.explaining.try_again)
+        if not self.explaining.is_busy:
+            return "This starts when the other fitting has ended.", None
+        doing = "Testing each column on held-out rows…" if self.model else "Fitting on all rows…"
+        return doing, ("Cancel", self.explaining.cancel)
