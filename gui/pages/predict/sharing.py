@@ -1,0 +1,91 @@
+"""Sharing a model with people who lack Foldwise."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
+
+from engine import door
+from engine.charts.focus import Focus
+from engine.jobs.control import Control
+from gui.dialogs.saving import save_in_background
+from gui.results.exporting import with_results
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.asking import ask_save
+from gui.widgets.dialog import Dialog
+from gui.worker import Task
+
+_TITLE = "Share the model"
+_CONTENTS = (
+    "The file includes the steps, the threshold and a short description. It holds no training "
+    "rows, but it does name the columns, their categories and their rough ranges."
+)
+
+
+def share_model(parent: QWidget, session: Session, model: door.SavedModel | None = None) -> None:
+    """Without a model, the selected classifier is fitted on all rows first."""
+
+    def offer(ready: door.SavedModel) -> None:
+        task = Task(
+            lambda _: door.ways_to_share(ready),
+            lambda ways: ShareDialog(parent, session, ready, ways).ask(),
+        )
+        session.tasks.start(_TITLE, task)
+
+    def fit(focus: Focus) -> None:
+        task = Task(
+            lambda control: door.fit(focus.analysis, focus.chosen.key, session.clerk, control),
+            offer,
+            label=f"Fitting {focus.name} on all rows…",
+        )
+        session.tasks.start(_TITLE, task)
+
+    if model is None:
+        with_results(parent, session, fit)
+    else:
+        offer(model)
+
+
+class ShareDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, model: door.SavedModel, ways: list[door.WayToShare]
+    ) -> None:
+        super().__init__(parent, _TITLE, "exporting")
+        self._session = session
+        self._model = model
+        self.choices = {way: QRadioButton(way.name) for way in ways}
+        suited = [way for way in ways if not way.refusal]
+        self.arrange(
+            parts.label(f"{model.summary}.", "heading", wrap=True),
+            *(self._choice(way, is_explained=bool(suited)) for way in ways),
+            parts.label(_CONTENTS if suited else ways[0].refusal, "good" if suited else "caution", True),
+            accept="Save…",
+        )
+        self.accept_button.setEnabled(bool(suited))
+        if suited:
+            self.choices[suited[0]].setChecked(True)
+        self.setMinimumWidth(540)
+        self.resize(540, self.heightForWidth(540))
+
+    def _choice(self, way: door.WayToShare, is_explained: bool) -> QVBoxLayout:
+        self.choices[way].setEnabled(not way.refusal)
+        text = way.refusal if way.refusal and is_explained else way.purpose
+        note = parts.label(text, "muted", wrap=True)
+        note.setIndent(22)
+        return parts.column(self.choices[way], note, spacing=1)
+
+    def accept(self) -> None:
+        way = next(way for way, button in self.choices.items() if button.isChecked())
+        session = self._session
+        model = self._model
+        stem = f"{Path(model.card.dataset).stem} {model.card.name}"
+        path = ask_save(self, _TITLE, stem, {way.suffix: way.name})
+        if path is None:
+            return
+        guard = session.guard()
+
+        def write(control: Control) -> None:
+            door.share(model, path, guard, session.clerk, control)
+
+        save_in_background(session, path, write)
+        super().accept()
