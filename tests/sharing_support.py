@@ -20,7 +20,14 @@ from engine import door
 from engine.common.files import Guard
 from engine.data.reading import read_pasted
 from engine.jobs.control import Control
-from tests.support import InProcess
+from engine.analysis.analysis import Analysis
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Choice
+from engine.metrics.thresholds import Threshold
+from engine.validation.plan import Scheme
+from tests.support import InProcess, analysed
+
+SMALL = {"trees": 6, "rounds": 8, "centres": 8, "units": 4}
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,20 @@ class Trial:
         is_clear = ordered[:, -1] - ordered[:, -2] > 1e-6
         predicted = np.array(self.saved.card.classes)[expected.predicted]
         assert (np.array([name for name, _ in answers]) == predicted)[is_clear].all()
+
+
+def fitted(table, keys, threshold=None, **plan):
+    choices = [
+        Choice(
+            key, tuple((s.key, SMALL[s.key]) for s in CLASSIFIERS[key].settings if s.key in SMALL)
+        )
+        for key in keys
+    ]
+    analysis = analysed(InProcess(), table, choices, scheme=Scheme("holdout"), **plan)
+    if threshold:
+        moved = analysis.run.plan.with_threshold(keys[0], Threshold("fixed", threshold))
+        analysis = Analysis(analysis.run, analysis, moved)
+    return {key: door.fit(analysis, key, InProcess(), Control()) for key in keys}
 
 
 def typed(text):

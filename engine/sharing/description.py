@@ -42,12 +42,13 @@ def hint(known: KnownColumn) -> str:
     if known.least is None or known.most is None:
         return ""
     if known.kind == "date":
-        return f"Seen from {day_text(known.least)} to {day_text(known.most)}"
+        return f"Seen from about {day_text(known.least)[:7]} to {day_text(known.most)[:7]}"
     least, most = (_amount(each, known) for each in (known.least, known.most))
     unit = known.notation.unit
+    seen = f"Seen from about {least} to {most}"
     if unit == "%":
-        return f"In percent, without the sign. Seen from {least} to {most}"
-    return f"In {unit}. Seen from {least} to {most}" if unit else f"Seen from {least} to {most}"
+        return f"In percent, without the sign. {seen}"
+    return f"In {unit}. {seen}" if unit else seen
 
 
 def _amount(value: float, known: KnownColumn) -> str:

@@ -105,6 +105,7 @@ class Menus(QObject):
         add("Export this &chart or table…", self._export_view, "Ctrl+E", lambda: self._stage.page)
         menu.addSeparator()
         add("Save &model…", self._save_model, when=self._has_results)
+        add("S&hare the model…", self._share_model, when=self._has_results)
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -116,6 +117,11 @@ class Menus(QObject):
         from gui.pages.predict.saving import save_model
 
         save_model(self._window, self._session)
+
+    def _share_model(self) -> None:
+        from gui.pages.predict.sharing import share_model
+
+        share_model(self._window, self._session)
 
     def _use_model(self, path: Path) -> None:
         self._stage.predictor.use_model(path)

@@ -105,7 +105,8 @@ function decisionText(chosen) {
   if (MODEL.threshold === null) return `${prediction}, the likeliest class.`;
   const side = chosen === MODEL.positive ? "reaches" : "is below";
   const threshold = Number((100 * MODEL.threshold).toPrecision(4));
-  return `${prediction}, since that chance ${side} the threshold of ${threshold}%.`;
+  const chance = `the chance of ${quoted(MODEL.classes[MODEL.positive])}`;
+  return `${prediction}: ${chance} ${side} the threshold of ${threshold}%.`;
 }
 
 function showAnswer({ chances, chosen, remarks }) {

@@ -41,7 +41,8 @@ _LOOKS: dict[str, Look] = {
     "remark": {"font_color": _MUTED, "text_wrap": True, "valign": "top"},
     "value": _RULED | {"align": "left"},
     "plain": _RULED,
-    "number": _RULED | {"num_format": "0.0###;-0.0###;0"},
+    "number": _RULED | {"num_format": "0.0000;-0.0000;0"},
+    "weight": _RULED | {"num_format": "[<=-0.001]-0.0000;[>=0.001]0.0000;0.00E+00"},
     "count": _RULED | {"num_format": "#,##0"},
     "share": _RULED | {"num_format": "0.0%"},
     "mark": _RULED | {"num_format": '"●";;', "font_color": ACCENT, "align": "right"},
@@ -59,6 +60,7 @@ class Book:
             sheet = self.sheets[name] = self.workbook.add_worksheet(name)
             sheet.hide_gridlines(2)
             sheet.set_column(0, 0, 2)
+            sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
 

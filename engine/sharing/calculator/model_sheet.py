@@ -79,7 +79,7 @@ def _terms(terms: Sequence[scores.Term], names: Sequence[str]) -> ModelSheet:
     return ModelSheet(
         f"A class's score is the sum of value × weight: its log-odds against {names[0]}.",
         (*headings, "Value × weight") if is_pair else tuple(headings),
-        ("number",) * len(rows[0].numbers),
+        ("number", "weight", "number") if is_pair else ("number", *["weight"] * (len(names) - 1)),
         rows,
         scores.softmax([node_of(0), *labelled]),
     )

@@ -87,6 +87,8 @@ def cell(part: str, column: str) -> Node:
 def named(label: str, node: Node) -> Node:
     if node.is_constant or node.label:
         return node
+    if node.table:
+        return replace(node, label=label)
     return Node("named", (node,), label=label, may_be_blank=node.may_be_blank)
 
 

@@ -54,12 +54,11 @@ class Prepared:
         if self.is_day:
             last = np.ceil(border.value) - 1 if border.goes_up else border.value
             return f"{name} is {'after' if is_upper else 'no later than'} {day_text(last)}"
-        tests = ("is below", "is at least") if border.goes_up else ("is at most", "is above")
-        return f"{name} {tests[is_upper]} {words.number(self._shown(border.value))}"
-
-    def _shown(self, value: float) -> float:
-        """Without the digits that only single precision put there."""
-        return round(value, 4 - int(np.floor(np.log10(self.scale)))) + 0.0
+        # Without the digits that only single precision put there.
+        shown = round(border.value, 4 - int(np.floor(np.log10(self.scale)))) + 0.0
+        goes_up = border.goes_up if shown == border.value else shown > border.value
+        tests = ("is below", "is at least") if goes_up else ("is at most", "is above")
+        return f"{name} {tests[is_upper]} {words.number(shown)}"
 
 
 @dataclass(frozen=True, eq=False)

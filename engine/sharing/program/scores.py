@@ -85,9 +85,9 @@ def largest(nodes: Sequence[Node]) -> Node:
 
 
 def softmax(scores: Sequence[Node]) -> list[Node]:
-    top = named("The highest score", largest(scores))
-    odds = [named("Odds against the likeliest class", call("decay", top - s)) for s in scores]
-    total = named("The sum of those odds", call("sum", *odds))
+    top = named("Highest score", largest(scores))
+    odds = [named("Odds, beside the likeliest class", call("decay", top - s)) for s in scores]
+    total = named("Sum of the odds", call("sum", *odds))
     return [sure(each / total) for each in odds]
 
 

@@ -8,6 +8,7 @@ from engine.sharing.subject import Unsuited
 MOST_COLUMNS = 2000
 _AT_ONCE = 400  # Values that are begun before any is finished. They may all need a column.
 _NAME = re.compile(r"\bv\d+_\w*", re.ASCII)
+_SOURCE = re.compile(r'\bv\d+_(\w*)|cases\."([^"]*)', re.ASCII)
 # Without an OFFSET, SQLite would paste each value's expression in wherever it is used.
 _ONCE = "LIMIT -1 OFFSET 0"
 
@@ -17,6 +18,13 @@ class _Definition:
     expression: str
     layer: int
     last_needed: int = 0  # The last layer that reads it.
+
+
+def _hint(expression: str, label: str) -> str:
+    """For the reader. A value with no label is called after the first that it works from."""
+    if not label and (source := _SOURCE.search(expression)):
+        label = source[1] or source[2] or ""
+    return "_".join(re.findall(r"[a-z0-9]+", label.split(",")[0].lower()))[:24]
 
 
 class Layers:
@@ -38,8 +46,7 @@ class Layers:
         layer = max([self._lowest, *(each.layer + 1 for each in read)])
         for each in read:
             each.last_needed = max(each.last_needed, layer)
-        hint = "_".join(re.findall(r"[a-z0-9]+", label.split(",")[0].lower()))[:24]
-        name = f"v{len(self._values) + 1}_{hint}"
+        name = f"v{len(self._values) + 1}_{_hint(expression, label)}"
         self._values[name] = _Definition(expression, layer)
         self._highest = max(self._highest, layer)
         return name

@@ -10,14 +10,13 @@ from engine.data.steps.kinds import Blank, Cut, Formula, Keep, Recode, Rename
 from engine.jobs.control import Control
 from engine.metrics.thresholds import Threshold
 from engine.validation.plan import Scheme
-from tests.sharing_support import Trial
+from tests.sharing_support import Trial, fitted
 from tests.support import AWKWARD, FIXTURES, InProcess, analysed
 
 NAME = "a \"b\" 'c'; -- </script>"
 LEVELS = [*AWKWARD, "O'Neil", 'say "hi"', "a*", "Émile", "SORT(x)", "</script><img src=x>"]
 CLASSES = ["=1+1", "<i>it's</i>", "3"]
 SENTENCE = "the straße was late! very good 東京 café can’t pay 12345 € ΟΔΟΣ broken"
-SMALL = {"trees": 6, "rounds": 8, "centres": 8, "units": 4}
 FORMULAS = (
     "[weight] / ([height] / 100) ^ 2",
     'IF([age] >= 50, "old", "young") & "-" & LEFT(UPPER([plan]), 2)',
@@ -72,20 +71,6 @@ def new_customers():
     frame.loc[3, ["age", "weight", "visits"]] = ["900", "n/a", "2"]
     frame.loc[4, ["weight", "height"]] = ["-99", "refused"]
     return frame
-
-
-def fitted(table, keys, threshold=None, **plan):
-    choices = [
-        Choice(
-            key, tuple((s.key, SMALL[s.key]) for s in CLASSIFIERS[key].settings if s.key in SMALL)
-        )
-        for key in keys
-    ]
-    analysis = analysed(InProcess(), table, choices, scheme=Scheme("holdout"), **plan)
-    if threshold:
-        moved = analysis.run.plan.with_threshold(keys[0], Threshold("fixed", threshold))
-        analysis = type(analysis)(analysis.run, analysis, moved)
-    return {key: door.fit(analysis, key, InProcess(), Control()) for key in keys}
 
 
 def _with_steps(frame, outcome):
