@@ -17,12 +17,12 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from engine import door
-from engine.common.files import Guard
-from engine.data.reading import read_pasted
-from engine.jobs.control import Control
 from engine.analysis.analysis import Analysis
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
+from engine.common.files import Guard
+from engine.data.reading import read_pasted
+from engine.jobs.control import Control
 from engine.metrics.thresholds import Threshold
 from engine.validation.plan import Scheme
 from tests.support import InProcess, analysed

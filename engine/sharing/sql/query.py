@@ -116,7 +116,10 @@ def _heading(subject: Subject, fields: Sequence[str], inputs: Sequence[Node]) ->
     )
     if needed := _functions_needed(inputs):
         paragraphs.append(f"Its steps need SQLite's math functions: {words.listed(needed)}.")
-    wrapped = (textwrap.wrap(" ".join(words.printable(each).split()), 96, break_on_hyphens=False) for each in paragraphs)
+    wrapped = (
+        textwrap.wrap(" ".join(words.printable(each).split()), 96, break_on_hyphens=False)
+        for each in paragraphs
+    )
     return "\n--\n".join("\n".join(f"-- {line}" for line in lines) for lines in wrapped)
 
 

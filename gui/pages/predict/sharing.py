@@ -58,7 +58,9 @@ class ShareDialog(Dialog):
         self.arrange(
             parts.label(f"{model.summary}.", "heading", wrap=True),
             *(self._choice(way, is_explained=bool(suited)) for way in ways),
-            parts.label(_CONTENTS if suited else ways[0].refusal, "good" if suited else "caution", True),
+            parts.label(
+                _CONTENTS if suited else ways[0].refusal, "good" if suited else "caution", True
+            ),
             accept="Save…",
         )
         self.accept_button.setEnabled(bool(suited))

@@ -4,14 +4,10 @@ import pytest
 
 from engine import door
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.entry import Choice
 from engine.data.formulas.functions import FUNCTIONS, OPERATORS
 from engine.data.steps.kinds import Blank, Cut, Formula, Keep, Recode, Rename
-from engine.jobs.control import Control
-from engine.metrics.thresholds import Threshold
-from engine.validation.plan import Scheme
 from tests.sharing_support import Trial, fitted
-from tests.support import AWKWARD, FIXTURES, InProcess, analysed
+from tests.support import AWKWARD, FIXTURES
 
 NAME = "a \"b\" 'c'; -- </script>"
 LEVELS = [*AWKWARD, "O'Neil", 'say "hi"', "a*", "Émile", "SORT(x)", "</script><img src=x>"]

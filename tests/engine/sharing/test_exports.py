@@ -74,8 +74,9 @@ from engine import door
 from engine.sharing.formats import write_shared
 from engine.sharing.subject import Subject
 saved = door.open_model(Path({str(OLD / "tree.foldwise-model")!r}))
+subject = Subject(saved.card, saved.content.model)
 for way in door.ways_to_share(saved):
-    write_shared(Subject(saved.card, saved.content.model), Path({str(tmp_path)!r}, "a" + way.suffix))
+    write_shared(subject, Path({str(tmp_path)!r}, "a" + way.suffix))
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
     assert {path.suffix for path in tmp_path.glob("a.*")} == {".html", ".xlsx", ".sql"}
@@ -116,7 +117,9 @@ def test_values_beside_a_threshold_take_its_branches(centre, scale):
             assert (value >= border if goes_up else value > border) == expected
 
 
-def test_every_function_is_translated_and_a_wrong_one_stops_the_export(trials, tmp_path, monkeypatch):
+def test_every_function_is_translated_and_a_wrong_one_stops_the_export(
+    trials, tmp_path, monkeypatch
+):
     assert set(formulas.TRANSLATIONS) == {*FUNCTIONS, *OPERATORS}
     monkeypatch.setitem(formulas.TRANSLATIONS, "LN", formulas.TRANSLATIONS["LOG10"])
     with pytest.raises(InputError, match="the steps that make “made 12” cannot be repeated"):
@@ -134,7 +137,9 @@ def test_the_query_reads_cells_as_the_training_file_wrote_them(tmp_path):
     frame.loc[0, ["zone", "joined"]] = ["7", "3.2.2023 9:30"]
     frame.loc[1, "spend"] = "lots"
     remarks = in_sqlite(Trial(saved, frame), tmp_path)["remark"]
-    assert remarks.dropna().to_dict() == {1: "“spend” is not read as a number, and counts as blank."}
+    assert remarks.dropna().to_dict() == {
+        1: "“spend” is not read as a number, and counts as blank."
+    }
 
 
 def test_a_case_brings_the_columns_of_a_join(tmp_path):
@@ -142,7 +147,7 @@ def test_a_case_brings_the_columns_of_a_join(tmp_path):
     other = Attachment("ages.csv", "0", dataset_of(frame[["id", "age"]]))
     steps = (Join("id", other, "id", (("age", "age"),)), Formula("[age] * 2", name="twice"))
     saved = fitted(frame.drop(columns="age"), ["tree"], selection={"steps": steps})["tree"]
-    in_sqlite(Trial(saved, frame.drop(columns="id").fillna("").astype(str)), tmp_path)
+    in_sqlite(Trial(saved, frame.drop(columns="id").astype(str).fillna("")), tmp_path)
 
 
 def test_the_query_stays_within_sqlites_limits_on_a_wide_table(tmp_path):
