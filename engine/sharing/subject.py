@@ -35,11 +35,12 @@ class Subject:
 
     @property
     def recipe(self) -> Recipe:
-        return self.card.recipe
+        assert self.model.recipe is not None
+        return self.model.recipe
 
     @property
     def inputs(self) -> tuple[KnownColumn, ...]:
-        return self.card.columns
+        return self.model.inputs
 
     @property
     def target(self) -> str:

@@ -10,8 +10,6 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column
 from engine.data.known.column import KnownColumn
-from engine.model.needs import Needs
-from engine.model.repeating import repeat
 from engine.sharing.program.cells import column_of, dataset_of
 from engine.sharing.program.inputs import Program, day_text
 from engine.sharing.program.nodes import evaluate, in_order
@@ -92,7 +90,7 @@ def foldwise_inputs(subject: Subject, cases: Sequence[Case]) -> tuple[Column, ..
     known = {each.source: each for each in subject.known.values()}
     columns = [_column(name, each, [case[name] for case in cases]) for name, each in known.items()]
     dataset = dataset_of(columns, subject.card.import_options)
-    return repeat(Needs(subject.recipe, subject.inputs, dataset, {}, {})).inputs
+    return subject.model.read(dataset, {}, {}).inputs
 
 
 def _column(name: str, known: KnownColumn, cells: list[Plain]) -> Column:

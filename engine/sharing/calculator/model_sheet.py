@@ -97,7 +97,7 @@ def _tree(tree: Trees, columns: Sequence[Prepared], names: Sequence[str]) -> Mod
             continue
         column = columns[tree.features[node]]
         border = column.borders(tree.thresholds[[node]])[0]
-        value = column.value
+        value = border.tested
         lower, upper = tree.children[node].tolist()
         is_upper = value >= border.value if border.goes_up else value > border.value
         is_lower = value < border.value if border.goes_up else value <= border.value

@@ -1,5 +1,6 @@
 """The columns that a classifier takes, as engine/model/preparation.py has them, in users' units."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _DIGITS = 14  # A spreadsheet compares no more.
 class Border(NamedTuple):
     """Where a tree parts the values of a column."""
 
+    tested: Node
     value: float
     goes_up: bool  # Whether this very value takes the upper branch.
 
@@ -32,6 +34,7 @@ class Prepared:
     scale: float = 1.0
     level: str | None = None  # Where the value is 1 or 0, the level it stands for; "" for a blank.
     is_day: bool = False
+    given: Node | None = None  # A number before its blank is filled with the centre.
 
     @property
     def standardised(self) -> Node:
@@ -40,12 +43,19 @@ class Prepared:
     def borders(self, thresholds: Array) -> list[Border]:
         """Values of up to 14 digits take just the branch that they take in Foldwise."""
         if self.level is not None or np.isinf(self.scale):
-            return [Border(float(each), False) for each in thresholds]
+            return [Border(self.value, float(each), False) for each in thresholds]
         above = np.nextafter(thresholds, np.float32(np.inf))
         halfway = (thresholds.astype(float) + above) / 2  # Single precision rounds up from here.
         values = np.array([float(f"{x:.{_DIGITS}g}") for x in self.centre + halfway * self.scale])
         goes_up = ((values - self.centre) / self.scale).astype(np.float32) > thresholds
-        return list(map(Border, values.tolist(), goes_up.tolist()))
+        tested = map(self._tested, values.tolist(), thresholds.tolist())
+        return list(map(Border, tested, values.tolist(), goes_up.tolist()))
+
+    def _tested(self, border: float, threshold: float) -> Node:
+        """The centre has more digits, so at a border beside it a blank is sent clear."""
+        if self.given is None or not math.isclose(border, self.centre, rel_tol=1e-12):
+            return self.value
+        return otherwise(self.given, self.centre + (self.scale if threshold < 0 else -self.scale))
 
     def branch_text(self, border: Border, is_upper: bool) -> str:
         name = words.quoted(self.name)
@@ -77,7 +87,7 @@ class Ranked(Prepared):
 
     def borders(self, thresholds: Array) -> list[Border]:
         first_above = np.searchsorted(self.ranks, thresholds, "right")
-        return [Border(float(place), True) for place in first_above]
+        return [Border(self.value, float(place), True) for place in first_above]
 
     def branch_text(self, border: Border, is_upper: bool) -> str:
         named_side = self.other < border.value  # The one that no unknown value takes.
@@ -149,4 +159,4 @@ def _number(raw: RawInput, centre: float, scale: float, bounds: list[float]) -> 
     high = min(bounds[1], centre + FARTHEST * scale)
     value = call("min", call("max", otherwise(raw.node, centre), low), high)
     value = named(f"{raw.name}, as the model takes it", value)
-    return Prepared(raw.name, value, centre, scale, is_day=raw.is_day)
+    return Prepared(raw.name, value, centre, scale, is_day=raw.is_day, given=raw.node)

@@ -25,6 +25,8 @@ from engine.sharing.program.nodes import (
 from engine.sharing.program.values import Value
 from engine.sharing.subject import Subject
 
+_WIDE = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Remark:
@@ -133,9 +135,10 @@ class Reading:
             key = cells.key_of(written)
             value = cells.read_date(written, known.notation)
         else:
-            read = cells.read_number(written, known.notation)
-            if self._is_spreadsheet:
+            if self._is_spreadsheet or self._is_plain(known):
                 read = call("read number", key)
+            else:
+                read = cells.read_number(written, known.notation)
             value = look_up(key, cells.number_words(known), otherwise(number, read))
         value = named(known.name, value)
         mended = dict.fromkeys(self._mended(known.name), 1.0)
@@ -143,6 +146,11 @@ class Reading:
         text = f"{words.quoted(known.name)} is not read as a {known.kind}, and counts as blank."
         self.remarks.append(Remark(is_blank(value) * (1 - is_meant), text))
         return Value("date" if known.kind == "date" else "number", value, known.notation, written)
+
+    def _is_plain(self, known: KnownColumn) -> bool:
+        """A wide table is a program's output, and allowing for thousands marks would be bulky."""
+        is_bare = not known.notation.unit and known.notation.decimal != ","
+        return is_bare and len(self._subject.known) > _WIDE
 
     def _mended(self, source: str) -> Iterator[str]:
         """The words in a column that a step gives a meaning."""

@@ -9,7 +9,7 @@ from engine.common.arrays import Array
 from engine.model.predictors.trees import Trees
 from engine.model.terms import Rotations
 from engine.sharing.program.nodes import Node, call, node_of
-from engine.sharing.program.prepared import Prepared
+from engine.sharing.program.prepared import Border, Prepared
 from engine.sharing.sql.arithmetic import number
 from engine.sharing.sql.spelling import Speller
 from engine.sharing.subject import Unsuited
@@ -67,15 +67,15 @@ def _tests(
     for feature in np.unique(trees.features[asking]).tolist():
         nodes = asking[trees.features[asking] == feature]
         thresholds, of_node = np.unique(trees.thresholds[nodes], return_inverse=True)
-        name = speller.define(columns[feature].value, columns[feature].name)
-        spelled = [
-            (f"{name} < {number(at)}", f"{name} >= {number(at)}")
-            if goes_up
-            else (f"{name} <= {number(at)}", f"{name} > {number(at)}")
-            for at, goes_up in columns[feature].borders(thresholds)
-        ]
+        spelled = [_both_ways(each, speller) for each in columns[feature].borders(thresholds)]
         questions.update(zip(nodes.tolist(), (spelled[at] for at in of_node), strict=True))
     return lambda node, is_upper: questions[node][is_upper]
+
+
+def _both_ways(border: Border, speller: Speller) -> tuple[str, str]:
+    name = speller.define(border.tested)
+    below, above = ("<", ">=") if border.goes_up else ("<=", ">")
+    return f"{name} {below} {number(border.value)}", f"{name} {above} {number(border.value)}"
 
 
 def _trees(

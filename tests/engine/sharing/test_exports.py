@@ -113,8 +113,20 @@ def test_values_beside_a_threshold_take_its_branches(centre, scale):
     column = Prepared("x", nodes.node_of(0), centre, scale)
     just_below = np.nextafter(prepared, np.float32(-np.inf))
     for thresholds, expected in ((prepared, False), (just_below, True)):
-        for value, (border, goes_up) in zip(values, column.borders(thresholds), strict=True):
+        for value, (_, border, goes_up) in zip(values, column.borders(thresholds), strict=True):
             assert (value >= border if goes_up else value > border) == expected
+
+
+@pytest.mark.parametrize("centre", [1 / 3, 2 / 3, -1e6 / 7, 0.0])
+def test_a_blank_takes_its_branch_at_a_threshold_on_the_mean(centre):
+    given = nodes.cell("number", "x")
+    column = Prepared("x", nodes.otherwise(given, centre), centre, 2.0, given=given)
+    thresholds = np.float32([0, -1e-30])
+    for (tested, border, goes_up), expected in zip(
+        column.borders(thresholds), (False, True), strict=True
+    ):
+        value = nodes.evaluate(nodes.in_order([tested]), {})[tested]
+        assert (value >= border if goes_up else value > border) == expected
 
 
 def test_every_function_is_translated_and_a_wrong_one_stops_the_export(
