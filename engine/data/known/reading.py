@@ -10,7 +10,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.cells.categories import read_text
 from engine.data.cells.dates import days_from_numbers
-from engine.data.checks import new_data
+from engine.data.checks import new_data, new_units
 from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset
@@ -130,7 +130,7 @@ def _measures(found: Found) -> Array:
 
 
 def _check_read(found: Found, unread: Array, errors: Array | bool = False) -> None:
-    if not unread.any() or any(isinstance(each, new_data.OtherUnit) for each in found.findings):
+    if not unread.any() or any(isinstance(each, new_units.OtherUnit) for each in found.findings):
         return
     rows = int(unread.sum())
     example = found.column.text(int(np.argmax(unread)))

@@ -5,7 +5,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.cells.number_cells import NumberCells
 from engine.data.cells.number_forms import POWERS, is_currency, same_unit
-from engine.data.checks import new_data
+from engine.data.checks import new_units
 from engine.data.checks.finding import Severity
 from engine.data.known.found import Found
 
@@ -38,10 +38,10 @@ def without_unit(found: Found, values: Array, counts: Array) -> Array:
     largest = float(sizes[present].max())
     reach = _reach(found)
     if trained == "%" and largest <= max(reach / 40, 1 if reach > 5 else 0):
-        found.remark(new_data.TakenAsPercent(found.name, largest))
+        found.remark(new_units.TakenAsPercent(found.name, largest))
         return np.round(values * 100, 12)
     rows = int(counts[present].sum())
-    found.remark(new_data.UnitGone(found.name, trained, rows), severity=Severity.NOTE)
+    found.remark(new_units.UnitGone(found.name, trained, rows), severity=Severity.NOTE)
     return values
 
 
@@ -50,20 +50,20 @@ def _from_unit(found: Found, unit: str, values: Array, rows: int) -> Array:
     trained = known.notation.unit
     largest = float(np.abs(values).max())
     if unit == "%" and not trained and _reach(found) <= max(2, largest / 20):
-        found.remark(new_data.TakenAsFraction(found.name, largest))
+        found.remark(new_units.TakenAsFraction(found.name, largest))
         return np.round(values / 100, 14)
     if power := POWERS.get(unit.casefold().rstrip(".")):
         full = np.round(values * 10**power, 6)
         fits_better = known.likely(full).sum() > known.likely(values).sum()
         is_thousands = unit == "k" and known.likely(full).all()
         if is_currency(trained) or (not trained and (fits_better or is_thousands)):
-            found.remark(new_data.Multiplied(found.name, unit, rows, 10**power))
+            found.remark(new_units.Multiplied(found.name, unit, rows, 10**power))
             return full
     # Format 1 kept only the currency of a unit such as '$ pcm'.
     if not trained or (known.places is None and trained == unit.split()[0]):
-        found.remark(new_data.NewUnit(found.name, unit, rows), rows)
+        found.remark(new_units.NewUnit(found.name, unit, rows), rows)
         return values
-    found.remark(new_data.OtherUnit(found.name, trained, unit, rows), severity=Severity.WARNING)
+    found.remark(new_units.OtherUnit(found.name, trained, unit, rows), severity=Severity.WARNING)
     return np.full(len(values), np.nan)
 
 

@@ -135,6 +135,8 @@ def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
     first_line = sample[0] if sample else ""
     if len(needed) == 1 and name_key(first_line.strip().strip('"')) == name_key(needed[0]):
         return "\t"  # One column, whose commas and spaces belong to its cells.
+    if 2 * names_found(guessed) > len(needed):
+        return guessed
     return max([guessed, *SEPARATORS], key=names_found)
 
 

@@ -84,6 +84,8 @@ class Grid:
         for row in rows:
             texts = self.row(row, np.arange(self.lengths[row]))
             counts[row] = len(keys.intersection(map(name_key, texts)))
+            if counts[row] > 0.9 * len(keys):
+                break
         return counts
 
     def _places(self, column: int | Array, rows: Array) -> Array:

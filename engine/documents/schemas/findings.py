@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from engine.data.checks import catalogue, changes, new_data, outcomes  # noqa: F401  (loading makes their kinds known)
+from engine.data.checks import catalogue, changes, new_data, new_units, outcomes  # noqa: F401  (loading makes their kinds known)
 from engine.data.checks.finding import Action, Finding, Remedy, Severity, WordedFinding
 from engine.documents.schemas.steps import StoredStep, restored_step, stored_step
 
