@@ -3,6 +3,8 @@
 It is private to this project. Importing it is quick, since each function loads its own libraries.
 """
 
+from engine.analysis.verdict import Verdict
+from engine.data.target import ContinuousTarget
 from engine.documents.contents import SECTIONS, Publishing
 from engine.documents.set_up import SetUp
 from engine.documents.work import Work
@@ -40,32 +42,53 @@ from engine.door.opening import (
     sheet_names,
 )
 from engine.door.reviewing import Reviewed, reopened
-from engine.door.running import Caution, caution, library_versions, run, study
+from engine.door.running import (
+    Analysed,
+    Caution,
+    analyse,
+    caution,
+    clerk,
+    fitters,
+    library_versions,
+    run,
+    study,
+)
 from engine.door.sharing import WayToShare, share, ways_to_share
+from engine.jobs.pool import Pool
+from engine.studies.study import Study, StudyKind
 from engine.validation.review import Review, review, scheme_used
 
 __all__ = [
     "SECTIONS",
+    "Analysed",
     "Applied",
     "Caution",
+    "ContinuousTarget",
     "Picture",
+    "Pool",
     "Publishing",
     "Review",
     "Reviewed",
     "SavedModel",
     "SetUp",
     "Source",
+    "Study",
+    "StudyKind",
+    "Verdict",
     "WayToShare",
     "Work",
+    "analyse",
     "attach",
     "can_test_drivers",
     "caution",
     "charts_in",
+    "clerk",
     "describe_model",
     "export",
     "export_charts",
     "export_folder",
     "fit",
+    "fitters",
     "folder_outputs",
     "guard_of",
     "is_project",

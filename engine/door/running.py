@@ -1,24 +1,61 @@
 """Whatever validates: the run, and studies of it."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
+from engine.analysis.analysis import Analysis
+from engine.analysis.findings import findings_of
+from engine.analysis.verdict import Verdict, verdict
 from engine.charts.focus import Focus
 from engine.common.errors import InputError
+from engine.data.checks.finding import Finding
 from engine.documents.work import Work
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.studies.study import Study, StudyKind
+from engine.validation import WARM_MODULES
 from engine.validation.forecast import Caution, caution
+from engine.validation.plan import Plan
 from engine.validation.review import Review
+from engine.validation.run import Run
 from engine.validation.runner import library_versions, run_plan
 
 __all__ = ["Caution", "caution", "library_versions", "run", "study"]
+
+
+class Analysed(NamedTuple):
+    analysis: Analysis | None = None
+    verdict: Verdict | None = None  # None while classifiers are still arriving.
+    findings: tuple[Finding, ...] = ()
+
+
+def fitters() -> Pool:
+    """The workers behind a window's runs."""
+    return Pool(warm=WARM_MODULES, gives_way=True)
+
+
+def clerk() -> Pool:
+    """Reads files and writes reports, so that neither waits for a run or holds up the window."""
+    return Pool(1, ("engine.data.reading", "pandas"), gives_way=True)
 
 
 def run(work: Work, reviewed: Review, pool: Pool, control: Control) -> Work:
     """Reports the growing Run. What the work holds already is reused, and its studies kept."""
     made = run_plan(reviewed, pool, control, work.run)
     return replace(work, plan=reviewed.plan).with_run(made)
+
+
+def analyse(made: Run, earlier: Analysis | None, plan: Plan, is_final: bool) -> Analysed:
+    """With all that the first view of it will ask for worked out already."""
+    from engine.analysis.tables import results_table, score_names
+
+    analysis = Analysis(made, earlier, plan)
+    results_table(analysis, list(score_names()))
+    for each in analysis.ranked if analysis.positive is not None else ():
+        each.scored.sweep()
+    if not is_final:
+        return Analysed(analysis)
+    return Analysed(analysis, verdict(analysis), findings_of(analysis))
 
 
 def study(kind: StudyKind, focus: Focus, pool: Pool, control: Control) -> Study:

@@ -13,7 +13,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.readers.delimited import SEPARATORS
+from engine.data.formats import SEPARATORS
 from engine.jobs.control import Control
 from gui.session.state import Session
 from gui.widgets import parts

@@ -17,8 +17,7 @@ from engine.common.errors import InputError
 from engine.common.files import stamp_of
 from engine.data import examples
 from engine.data.dataset import ImportOptions
-from engine.data.target import ContinuousTarget
-from engine.door import Reviewed, Source, Work
+from engine.door import ContinuousTarget, Reviewed, Source, Work
 from engine.jobs.control import Control
 from engine.validation.plan import DEFAULT_CHOICES, Plan
 from gui.session.origin import Origin

@@ -1,27 +1,18 @@
 """The results on show, analysed off the GUI thread."""
 
-from typing import NamedTuple
-
 from PySide6.QtCore import QObject, Signal
 
+from engine import door
 from engine.analysis.analysis import Analysis
-from engine.analysis.findings import findings_of
-from engine.analysis.verdict import Verdict, verdict
 from engine.charts.focus import Focus
 from engine.data.checks.finding import Finding
+from engine.door import Study, Verdict
 from engine.metrics.thresholds import Threshold
-from engine.studies.study import Study
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from gui.worker import Task, Tasks
 
 ANALYSE = "analyse"
-
-
-class _Analysed(NamedTuple):
-    analysis: Analysis | None = None
-    verdict: Verdict | None = None
-    findings: tuple[Finding, ...] = ()
 
 
 class Results(QObject):
@@ -74,30 +65,24 @@ class Results(QObject):
         self.read_as(plan)
 
     def read_as(self, plan: Plan) -> None:
-        from engine.analysis.tables import results_table, score_names
-
         run, earlier, final = self.run, self.analysis, self.is_final
         if run is None or self._asked == (asked := (run, run.plan.read_as(plan), final)):
             return
         self._asked = asked
 
-        def analyse(_: object) -> _Analysed:
-            analysis = Analysis(run, earlier, plan)
-            results_table(analysis, list(score_names()))
-            for each in analysis.ranked if analysis.positive is not None else ():
-                each.scored.sweep()
-            if not final:
-                return _Analysed(analysis)
-            return _Analysed(analysis, verdict(analysis), findings_of(analysis))
-
-        self._tasks.start(ANALYSE, Task(analyse, self._analysed, stopped=self._not_analysed))
+        task = Task(
+            lambda _: door.analyse(run, earlier, plan, final),
+            self._analysed,
+            stopped=self._not_analysed,
+        )
+        self._tasks.start(ANALYSE, task)
 
     def _not_analysed(self) -> None:
         """The former analysis must not pass for this run's."""
         self._asked = None
-        self._analysed(_Analysed())
+        self._analysed(door.Analysed())
 
-    def _analysed(self, answer: _Analysed) -> None:
+    def _analysed(self, answer: door.Analysed) -> None:
         self.analysis, self.verdict, self.findings = answer
         self.changed.emit()
 

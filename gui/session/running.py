@@ -4,8 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import door
 from engine.charts.focus import Focus
-from engine.door import Work
-from engine.studies.study import Study, StudyKind
+from engine.door import Study, StudyKind, Work
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from gui.session.state import CHECK, FIT, Session

@@ -11,12 +11,9 @@ from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
-from engine.data.target import ContinuousTarget
-from engine.door import Review, Work
-from engine.jobs.pool import Pool
+from engine.door import ContinuousTarget, Pool, Review, Work
 from engine.predicting.separate_test import SeparateTest
 from engine.predicting.stakes import Stakes
-from engine.validation import WARM_MODULES
 from engine.validation.plan import Plan
 from gui.session.origin import Origin
 from gui.session.results import Results
@@ -25,7 +22,6 @@ from gui.worker import Task, Tasks
 
 CHECK, FIT = "check", "fit"
 _MOST_UNDONE = 200
-_CLERKS_MODULES = ("engine.data.reading", "pandas")
 
 
 class Session(QObject):
@@ -41,9 +37,8 @@ class Session(QObject):
         super().__init__(parent)
         self.main: Session = main or self
         self.tasks = Tasks(self)
-        self.fitters: Pool = main.fitters if main else Pool(warm=WARM_MODULES, gives_way=True)
-        # Reads files and writes reports, so that neither waits for a run or holds up the window.
-        self.clerk: Pool = main.clerk if main else Pool(1, _CLERKS_MODULES, gives_way=True)
+        self.fitters: Pool = main.fitters if main else door.fitters()
+        self.clerk: Pool = main.clerk if main else door.clerk()
         self.results = Results(self, self.tasks)
         self.dataset: Dataset | None = None
         self.origin = Origin()

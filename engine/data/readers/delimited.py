@@ -15,12 +15,12 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions, Note, rows_note
+from engine.data.formats import SEPARATORS
 from engine.data.names import name_key
 from engine.data.readers.grid import SEARCHED_ROWS, Grid
 from engine.data.readers.quotes import Splitter, mend_quotes
 
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
-SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 500_000
 _WEB_PAGE = re.compile(
