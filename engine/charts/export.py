@@ -29,8 +29,14 @@ def figure_of(chart: Chart | Plate, sheet: Sheet) -> Figure:
 def preview_of(chart: Chart | Plate, sheet: Sheet, room: tuple[int, int]) -> tuple[bytes, str]:
     """A PNG that fits this many pixels, and any characters that no font here can draw."""
     dpi = int(25.4 * min(room[0] / sheet.width, room[1] / sheet.height))
-    figure, file = figure_of(chart, replace(sheet, dpi=dpi)), io.BytesIO()
-    figure.savefig(file, format="png", dpi=dpi)
+    return png_of(chart, replace(sheet, dpi=dpi))
+
+
+def png_of(chart: Chart | Plate, sheet: Sheet) -> tuple[bytes, str]:
+    """With any characters that no font here can draw."""
+    figure = figure_of(chart, sheet)
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=sheet.dpi)
     return file.getvalue(), undrawable("".join(text.get_text() for text in figure.findobj(Text)))
 
 

@@ -13,6 +13,7 @@ from engine.commands import flags, output
 from engine.commands.exporting import export as export
 from engine.commands.new_tables import with_joins
 from engine.commands.output import Json
+from engine.commands.report_flags import with_report_flags
 from engine.commands.step_flags import files_of
 from engine.common import words
 from engine.common.errors import InputError
@@ -128,6 +129,7 @@ def _save_model(focus: Focus, path: Path, guard: Guard, pool: Pool) -> None:
 def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     work, stored = _open(asked, pool)
     guard = _guard(work, asked)
+    work = replace(work, publishing=with_report_flags(work.publishing, asked))
     if work.run is None or flags.changes_plan(asked):
         work = _fitted(work, stored, asked, pool)
     else:
@@ -144,7 +146,9 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
         _save_model(Focus(analysis, studies=work.studies), asked.save_model, guard, pool)
     if asked.out:
         focus = Focus(analysis, work.selected, work.studies, out_of_date=work.is_stale)
-        _say(*door.export_folder(focus, asked.out, guard))
+        sections = (*work.publishing.sections, *door.SLIDE_SECTIONS)
+        dossier = door.gather(work, focus, sections, pool, Control())
+        _say(*door.export_folder(dossier, asked.out, guard))
     problem = work.run.problem
     if asked.json:
         answer = output.problem_json(problem, work.run.findings) | output.results_json(analysis)

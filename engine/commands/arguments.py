@@ -143,7 +143,9 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N")
     add("--workers", type=int, metavar="N", help="how many processes fit")
     add("--plan", type=Path, metavar="FILE", help="repeat this project's set-up")
-    add("--out", type=Path, metavar="FOLDER", help="write charts, reports and a workbook here")
+    add("--out", type=Path, metavar="FOLDER", help="write charts, reports, slides and a workbook")
+    add("--title", metavar="TEXT", help="the title of the report and the slides")
+    add("--sections", metavar="KEY,KEY", help="the report's sections, or “all”")
     add("--save", type=Path, metavar="PROJECT", help="save the work as a project")
     add(
         "--save-model",

@@ -9,23 +9,50 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.documents.dossier import Dossier
 
 _CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def save_reports(focus: Focus, *paths: Path) -> list[str]:
-    from engine.documents.outline import outline
-    from engine.documents.pdf import pdf_of
+def save_reports(dossier: Dossier, *paths: Path) -> list[str]:
+    from engine.documents.outline import Picture
+    from engine.documents.pdf import pdf_of, unprintable
+    from engine.documents.report.assembly import report_blocks
     from engine.documents.word import word_of
 
     writers = {".pdf": pdf_of, ".docx": word_of}
     if wrong := [path.name for path in paths if path.suffix.lower() not in writers]:
         raise InputError(f"{words.named(wrong)} must end in .pdf or .docx.")
-    blocks = outline(focus)
+    blocks = report_blocks(dossier)
     for path in paths:
         with replacing(path) as draft:
             draft.write_bytes(writers[path.suffix.lower()](blocks))
-    return []
+    undrawn = "".join(each.undrawn for each in blocks if isinstance(each, Picture))
+    messages = [*dossier.gaps, *_no_font(undrawn, "the report's figures")]
+    if any(path.suffix.lower() == ".pdf" for path in paths):
+        messages += _no_font(unprintable(blocks), "the PDF's text")
+    return messages
+
+
+def save_slides(dossier: Dossier, path: Path) -> list[str]:
+    from engine.documents.slides.content import slides_of
+    from engine.documents.slides.powerpoint import powerpoint_of
+
+    warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
+    content, undrawn = powerpoint_of(slides_of(dossier), warning)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+    return [*dossier.gaps, *_no_font(undrawn, "the slides' pictures")]
+
+
+def _no_font(characters: str, place: str) -> list[str]:
+    if not characters:
+        return []
+    listed = words.listed(dict.fromkeys(characters), 12)
+    return [
+        f"No usable font on this computer has {listed}, so {place} may show a gap or a box "
+        "instead. Install a font for that script, and export again."
+    ]
 
 
 def save_charts(focus: Focus, folder: Path, tidy: bool = False) -> list[str]:

@@ -1,33 +1,18 @@
-"""The report's content, from which the PDF and the Word file are both made."""
+"""The blocks from which the PDF and the Word file are both made."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from typing import Literal
 
-from engine.analysis import diagnosis, overview, tables, thresholds
-from engine.analysis.findings import findings_of
-from engine.analysis.verdict import verdict
-from engine.charts.catalogue import ONE_CLASS, all_charts
-from engine.charts.export import Sheet, image_of
-from engine.charts.focus import Focus
-from engine.charts.shapes import Heatmap, Whiskers
 from engine.common import words
 from engine.common.table import Table
 from engine.data.names import tidy
-from engine.documents.methods import methods
-from engine.metrics.catalogue import METRICS
 
-_LONGEST_CELL = 160
-_LONGEST_CAPTION = 800
-_IN_REPORT = ("roc", "confusion", "intervals", "precision-recall", "calibration")
-_SCORES = (
-    "accuracy",
-    "auc",
-    "auc" + tables.INTERVAL,
-    "sensitivity",
-    "specificity",
-    "f1",
-    tables.RUNTIME,
-)
+_LONGEST_CELL = 260
+_LONGEST_HEADING = 160
+_LONGEST_CAPTION = 900
+_PAGE = 112  # Its width, in characters of a table.
+_LEAST_WORDS = 22  # What a column of words may be squeezed to.
+_INDENT = "\N{EM SPACE}"
 
 
 @dataclass(frozen=True)
@@ -45,11 +30,24 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Caption:
+    kind: Literal["Table", "Figure"]
+    number: int
+    text: str
+    is_continued: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.number}"
+
+
+@dataclass(frozen=True)
 class Picture:
     png: bytes
     width: float  # Millimetres.
     height: float
-    caption: str
+    caption: Caption
+    undrawn: str = ""  # Its characters that no font here has.
 
 
 @dataclass(frozen=True)
@@ -59,111 +57,77 @@ class Grid:
     rows: list[list[str]]
     is_number: list[bool]
     shares: list[float]
+    caption: Caption | None = None
 
 
 Block = Heading | Paragraph | Picture | Grid
 
 
-def outline(focus: Focus) -> list[Block]:
-    analysis, problem = focus.analysis, focus.analysis.run.problem
-    said = verdict(analysis)
-    blocks: list[Block] = [
-        Heading(f"Predicting {focus.target}", 0),
-        Paragraph(f"A Foldwise report on {problem.dataset.name}, {date.today()}", is_note=True),
-    ]
-    if focus.out_of_date:
-        blocks.append(Paragraph("", words.OUT_OF_DATE))
-    blocks += [
-        Heading("Verdict"),
-        Paragraph(said.after_headline, said.headline),
-        Heading("Results"),
-        *_table(tables.results_table(analysis, _SCORES)),
-    ]
-    if focus.chosen.threshold:
-        said_in_counts = thresholds.consequences(analysis, focus.chosen, in_full=True)
-        blocks.append(Paragraph(said_in_counts, f"{focus.name}. "))
-    blocks += [
-        Heading("Dataset and findings"),
-        *_dataset(focus),
-        Heading("Charts"),
-        *_pictures(focus),
-    ]
-    per_class = tables.class_table(analysis, focus.chosen)
-    blocks += [Heading(per_class.title), *_table(per_class)]
-    if len(fit := diagnosis.diagnosis_table(analysis)):
-        blocks += [Heading("Over- and under-fitting"), *_table(fit)]
-    blocks += [Heading("Methods"), *map(Paragraph, methods(analysis))]
-    shown = [METRICS[key] for key in (*_SCORES, "precision") if key in METRICS]
-    meanings = (Paragraph(each.meaning, f"{each.name}. ", is_bullet=True) for each in shown)
-    return [_printable(each) for each in (*blocks, Heading("What the scores mean"), *meanings)]
-
-
-def _printable(block: Block) -> Block:
+def printable(block: Block) -> Block:
     """A user's text may hold anything, at any length. A cell or caption must fit on one page."""
     match block:
         case Heading():
-            return replace(block, text=words.printable(words.clipped(block.text, _LONGEST_CELL)))
+            return replace(block, text=words.printable(words.clipped(block.text, _LONGEST_HEADING)))
         case Paragraph():
             return replace(
                 block, text=words.printable(block.text), lead=words.printable(block.lead)
             )
         case Picture():
-            caption = words.clipped(block.caption, _LONGEST_CAPTION)
-            return replace(block, caption=words.printable(caption))
+            return replace(block, caption=_printable_caption(block.caption))
         case Grid():
-            return replace(block, rows=[list(map(words.printable, row)) for row in block.rows])
+            rows = [list(map(words.printable, row)) for row in block.rows]
+            caption = _printable_caption(block.caption) if block.caption else None
+            return replace(block, rows=rows, caption=caption)
 
 
-def _table(table: Table) -> list[Block]:
-    rows = [[words.clipped(tidy(cell), _LONGEST_CELL) for cell in row] for row in table.texts()]
-    widths = [
-        2 + min(44, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
-        for head, *cells in zip(*rows, strict=True)
+def _printable_caption(caption: Caption) -> Caption:
+    return replace(caption, text=words.printable(words.clipped(caption.text, _LONGEST_CAPTION)))
+
+
+def text_of(block: Block) -> str:
+    match block:
+        case Heading():
+            return block.text
+        case Paragraph():
+            return block.lead + block.text
+        case Picture():
+            return block.caption.text
+        case Grid():
+            cells = "".join(cell for row in block.rows for cell in row)
+            return cells + (block.caption.text if block.caption else "")
+
+
+def grids_of(table: Table, most_rows: int) -> list[Grid]:
+    """One, or several that each repeat the first column if the table is wider than a page."""
+    count = min(len(table), most_rows)
+    columns = [
+        [_cell(text) for text in (field.name, *map(field.text, range(count)))]
+        for field in table.fields
     ]
     numeric = [field.is_numeric for field in table.fields]
+    widths = [
+        2 + min(60, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
+        for head, *cells in columns
+    ]
     # Numbers never wrap, so only columns of words give way on a crowded page.
-    fixed = sum(width for width, number in zip(widths, numeric, strict=True) if number)
-    squeeze = min(1.0, max(96 - fixed, 16) / max(sum(widths) - fixed, 1))
-    fitted = [w if number else w * squeeze for w, number in zip(widths, numeric, strict=True)]
-    grid = Grid(rows, numeric, [width / sum(fitted) for width in fitted])
-    return [grid, Paragraph(table.note, is_note=True)] if table.note else [grid]
-
-
-def _dataset(focus: Focus) -> list[Block]:
-    problem = focus.analysis.run.problem
-    sources = [note.message for note in problem.dataset.notes if note.topic == "Source"]
-    sentences = [
-        f"{problem.dataset.name}: {overview.summary(problem).replace(' ·', ',')}.",
-        f"The classes are {words.listed(overview.class_shares(problem), 30)}.",
-        f"Not used: {words.named(map(focus.title, problem.unused), 20)}." * bool(problem.unused),
-        *(f"Source: {source}" for source in sources),
+    least = [
+        w if number else min(w, _LEAST_WORDS) for w, number in zip(widths, numeric, strict=True)
     ]
-    bullets = [
-        Paragraph(finding.message, is_bullet=True) for finding in findings_of(focus.analysis)
-    ]
-    return [
-        Paragraph(" ".join(filter(None, sentences))),
-        *(bullets or [Paragraph("The checks found nothing to report.")]),
-        *_steps(focus),
-    ]
+    parts = [[0]]
+    for place in range(1, len(columns)):
+        if len(parts[-1]) > 1 and sum(least[at] for at in (*parts[-1], place)) > _PAGE:
+            parts.append([0])
+        parts[-1].append(place)
+    grids = []
+    for part in parts:
+        spare = max(_PAGE - sum(least[at] for at in part), 0)
+        given = min(1.0, spare / max(sum(widths[at] - least[at] for at in part), 1))
+        fitted = [least[at] + given * (widths[at] - least[at]) for at in part]
+        rows = [list(row) for row in zip(*(columns[at] for at in part), strict=True)]
+        grids.append(Grid(rows, [numeric[at] for at in part], [w / sum(fitted) for w in fitted]))
+    return grids
 
 
-def _steps(focus: Focus) -> list[Block]:
-    steps = overview.steps_in_words(focus.analysis.run.problem)
-    return [Heading("Steps taken on the table"), *map(Paragraph, steps)] if steps else []
-
-
-def _pictures(focus: Focus) -> list[Block]:
-    pictures: list[Block] = []
-    for _, exhibit, chart in all_charts(replace(focus, percentages=False)):
-        one_of_many = exhibit.option is ONE_CLASS and focus.analysis.positive is None
-        if not exhibit.study and (exhibit.key not in _IN_REPORT or one_of_many):
-            continue
-        sheet = Sheet(150, 100, 220)
-        if isinstance(chart, Heatmap) and len(chart.classes) > 12:
-            sheet = replace(sheet, height=150)
-        elif isinstance(chart, Whiskers):
-            sheet = replace(sheet, height=min(120, max(100, 40 + 5 * len(chart.dots))))
-        caption = chart.reading or exhibit.how_to_read
-        pictures.append(Picture(image_of(chart, sheet), sheet.width, sheet.height, caption))
-    return pictures
+def _cell(text: str) -> str:
+    indent = 4 * "\N{NO-BREAK SPACE}" if text.startswith(_INDENT) else ""
+    return indent + words.clipped(tidy(text), _LONGEST_CELL)

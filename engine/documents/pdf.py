@@ -1,7 +1,7 @@
 """The outline as a PDF."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 from typing import Any
@@ -17,9 +17,11 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from engine.charts.lettering import bundled_font, fonts_with
 from engine.documents import bidirectional
-from engine.documents.outline import Block, Grid, Heading, Paragraph, Picture
+from engine.documents.outline import Block, Caption, Grid, Heading, Paragraph, Picture, text_of
 
 _PLAIN, _BOLD, _MARGIN = "Body", "Body-Bold", 20 * mm
+_TEXT_WIDTH = A4[0] - 2 * _MARGIN - 12
+_SHORT_TABLE = 20  # Rows. A longer one may start low on a page and run over.
 pdfmetrics.registerFont(TTFont(_PLAIN, bundled_font()))
 pdfmetrics.registerFont(TTFont(_BOLD, bundled_font(bold=True)))
 pdfmetrics.registerFontFamily(_PLAIN, _PLAIN, _BOLD, _PLAIN, _BOLD)
@@ -31,10 +33,11 @@ def _style(size: float, **look: Any) -> ParagraphStyle:
 
 
 _BODY, _NOTE = _style(9.5), _style(8, textColor="#5d6672", spaceAfter=10)
+_CAPTION = _style(8.5, spaceBefore=6, spaceAfter=4)
 _BULLET = _style(9.5, leftIndent=12, bulletFontName=_PLAIN, spaceAfter=3)
 _HEADINGS = (
     _style(19, fontName=_BOLD, spaceAfter=2),
-    _style(12.5, fontName=_BOLD, spaceBefore=12, textColor="#0b4f9e", keepWithNext=True),
+    _style(12.5, fontName=_BOLD, spaceBefore=12, textColor="#0b4f9e"),
 )
 
 
@@ -49,13 +52,21 @@ def _embedded(path: str) -> str | None:
 
 
 @cache
-def _font_for(character: str) -> str:
-    """Empty for our own font. Failing any that can be embedded, one that PDF readers supply."""
+def _own_font(character: str) -> str | None:
+    """Empty for our own font, and None if this computer has none that can be embedded."""
     for path in fonts_with(character) if ord(character) > 255 else [bundled_font()]:
         if path == bundled_font():
             return ""
         if name := _embedded(path):
             return name
+    return None
+
+
+@cache
+def _font_for(character: str) -> str:
+    """Failing any that can be embedded, one that many PDF readers supply."""
+    if (name := _own_font(character)) is not None:
+        return name
     korean = "\uac00" <= character <= "\ud7af"
     japanese = character.encode("cp932", "ignore")
     name = "HYGothic-Medium" if korean else "HeiseiKakuGo-W5" if japanese else "STSong-Light"
@@ -63,10 +74,20 @@ def _font_for(character: str) -> str:
     return name
 
 
+def unprintable(blocks: Sequence[Block]) -> str:
+    """The characters for which the PDF holds no font."""
+    characters = dict.fromkeys("".join(map(text_of, blocks)))
+    return "".join(each for each in characters if _own_font(each) is None)
+
+
 def _marked(text: str) -> str:
     text = bidirectional.joined(text)
     runs = ((font, escape("".join(run))) for font, run in groupby(text, _font_for))
     return "".join(f'<font name="{font}">{run}</font>' if font else run for font, run in runs)
+
+
+def _caption(caption: Caption) -> Any:
+    return bidirectional.Paragraph(f"<b>{caption.label}.</b> {_marked(caption.text)}", _CAPTION)
 
 
 def _grid(grid: Grid) -> Any:
@@ -88,7 +109,7 @@ def _grid(grid: Grid) -> Any:
     ]
     after_number = (at for at, pair in enumerate(pairwise(grid.is_number), 1) if pair == (1, 0))
     style += [("LEFTPADDING", (at, 0), (at, -1), 9) for at in after_number]
-    widths = [share * (A4[0] - 2 * _MARGIN - 12) for share in grid.shares]
+    widths = [share * _TEXT_WIDTH for share in grid.shares]
     return platypus.Table(rows, widths, style=style, repeatRows=1, spaceAfter=8)
 
 
@@ -103,10 +124,27 @@ def _flowable(block: Block) -> Any:
             return bidirectional.Paragraph(text, _NOTE if block.is_note else _BODY)
         case Picture():
             image = platypus.Image(io.BytesIO(block.png), block.width * mm, block.height * mm)
-            caption = bidirectional.Paragraph(_marked(block.caption), _NOTE)
-            return platypus.Table([[image], [caption]], [block.width * mm + 12], splitByRow=0)
+            rows = [[image], [_caption(block.caption)]]
+            style = [("ALIGN", (0, 0), (0, 0), "CENTER"), ("LEFTPADDING", (0, 0), (0, 1), 0)]
+            return platypus.Table(rows, [_TEXT_WIDTH], style=style, splitByRow=0, spaceAfter=8)
         case Grid():
             return _grid(block)
+
+
+def _story(blocks: Sequence[Block]) -> Iterator[Any]:
+    """A heading or a caption stays on the page where what it heads begins."""
+    heads: list[Any] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            heads.append(_flowable(block))
+            continue
+        if isinstance(block, Grid) and block.caption:
+            heads.append(_caption(block.caption))
+        if isinstance(block, Grid) and len(block.rows) > _SHORT_TABLE:
+            yield from (platypus.CondPageBreak(60 * mm), *heads, _flowable(block))
+        else:
+            yield platypus.KeepTogether([*heads, _flowable(block)])
+        heads = []
 
 
 def _page_number(canvas: Any, document: Any) -> None:
@@ -119,5 +157,5 @@ def pdf_of(blocks: Sequence[Block]) -> bytes:
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
     title = blocks[0].text if isinstance(blocks[0], Heading) else ""
     document = platypus.SimpleDocTemplate(file, pagesize=A4, title=title, author="", **margins)
-    document.build([_flowable(block) for block in blocks], _page_number, _page_number)
+    document.build(list(_story(blocks)), _page_number, _page_number)
     return file.getvalue()

@@ -41,6 +41,7 @@ from engine.door.opening import (
     read,
     sheet_names,
 )
+from engine.door.publishing import SLIDE_SECTIONS, gather
 from engine.door.reviewing import Reviewed, reopened
 from engine.door.running import (
     Analysed,
@@ -60,6 +61,7 @@ from engine.validation.review import Review, review, scheme_used
 
 __all__ = [
     "SECTIONS",
+    "SLIDE_SECTIONS",
     "Analysed",
     "Applied",
     "Caution",
@@ -90,6 +92,7 @@ __all__ = [
     "fit",
     "fitters",
     "folder_outputs",
+    "gather",
     "guard_of",
     "is_project",
     "joined_tables",

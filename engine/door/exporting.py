@@ -9,12 +9,14 @@ from engine.charts.shapes import Chart
 from engine.common.files import Guard
 from engine.common.table import Table
 from engine.documents import exports
+from engine.documents.dossier import Dossier
 from engine.documents.exports import charts_in
 from engine.documents.sheets import require_table_name, write_table
 from engine.documents.work import Work
 
 __all__ = ["charts_in", "require_table_name"]
 _REPORTS = ("report.pdf", "report.docx")
+_SLIDES = "slides.pptx"
 _WORKBOOK = "results.xlsx"
 
 
@@ -40,8 +42,8 @@ def save(work: Work, path: Path, guard: Guard) -> None:
     save_project(work, path)
 
 
-def export(subject: Focus | Table | Picture, path: Path, guard: Guard) -> list[str]:
-    """The name's ending chooses the format. A Focus makes a report or a workbook."""
+def export(subject: Dossier | Focus | Table | Picture, path: Path, guard: Guard) -> list[str]:
+    """The name's ending chooses the format. A Dossier makes a report or slides."""
     guard.require_safe(path)
     if isinstance(subject, Table):
         return write_table(subject, path)
@@ -50,8 +52,10 @@ def export(subject: Focus | Table | Picture, path: Path, guard: Guard) -> list[s
 
         export_chart(subject.chart, subject.sheet, path)
         return []
-    if path.suffix.lower() == ".xlsx":
+    if isinstance(subject, Focus):
         return exports.save_results(subject, path)
+    if path.suffix.lower() == ".pptx":
+        return exports.save_slides(subject, path)
     return exports.save_reports(subject, path)
 
 
@@ -63,14 +67,16 @@ def export_charts(focus: Focus, folder: Path, guard: Guard, tidy: bool = False) 
 
 def folder_outputs(folder: Path) -> list[Path]:
     """The files that `export_folder` may replace."""
-    return [*(folder / name for name in (*_REPORTS, _WORKBOOK)), *charts_in(folder)]
+    return [*(folder / name for name in (*_REPORTS, _SLIDES, _WORKBOOK)), *charts_in(folder)]
 
 
-def export_folder(focus: Focus, folder: Path, guard: Guard) -> list[str]:
-    """Every chart, both reports and the workbook."""
+def export_folder(dossier: Dossier, folder: Path, guard: Guard) -> list[str]:
+    """Every chart, both reports, the slides and the workbook."""
     guard.require_safe(*folder_outputs(folder))
-    return [
-        *exports.save_charts(focus, folder),
-        *exports.save_reports(focus, *(folder / name for name in _REPORTS)),
-        *exports.save_results(focus, folder / _WORKBOOK),
+    messages = [
+        *exports.save_charts(dossier.focus, folder),
+        *exports.save_reports(dossier, *(folder / name for name in _REPORTS)),
+        *exports.save_slides(dossier, folder / _SLIDES),
+        *exports.save_results(dossier.focus, folder / _WORKBOOK),
     ]
+    return list(dict.fromkeys(messages))

@@ -11,6 +11,8 @@ from engine import door
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
 from engine.common import words
+from engine.jobs.control import Control
+from gui.dialogs.report import ReportDialog
 from gui.dialogs.saving import export_in_worker, save_in_background
 from gui.session.state import Session
 from gui.widgets.asking import ask_folder, ask_save, tell
@@ -37,19 +39,49 @@ class ExportActions:
         self._window = window
         self._session = session
 
-    def report(self, suffix: str) -> None:
-        self._file("report", {suffix: "PDF" if suffix == ".pdf" else "Word document"})
+    def report(self, suffix: str = "") -> None:
+        """Without a format, the dialog offers the last one used."""
+        session = self._session
+
+        def act(focus: Focus) -> None:
+            def write(path: Path) -> None:
+                self._write_document(focus, session.publishing.sections, path)
+
+            ReportDialog(self._window, session, focus, write, suffix).open()
+
+        with_results(self._window, session, act)
+
+    def slides(self) -> None:
+        def act(focus: Focus) -> None:
+            if path := self._ask_path(focus, "slides", {".pptx": "PowerPoint slides"}):
+                self._write_document(focus, door.SLIDE_SECTIONS, path)
+
+        with_results(self._window, self._session, act)
 
     def workbook(self) -> None:
-        self._file("results", {".xlsx": "Excel workbook"})
-
-    def _file(self, noun: str, kinds: dict[str, str]) -> None:
         def act(focus: Focus) -> None:
-            stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {noun}"
-            if path := ask_save(self._window, f"Export {noun}", stem, kinds):
+            if path := self._ask_path(focus, "results", {".xlsx": "Excel workbook"}):
                 export_in_worker(self._session, _light(focus), path)
 
         with_results(self._window, self._session, act)
+
+    def _ask_path(self, focus: Focus, noun: str, kinds: dict[str, str]) -> Path | None:
+        stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {noun}"
+        return ask_save(self._window, f"Export {noun}", stem, kinds)
+
+    def _write_document(self, focus: Focus, sections: tuple[str, ...], path: Path) -> None:
+        session = self._session
+        work = session.work
+        guard = session.main.guard()
+        assert work is not None
+
+        def write(control: Control) -> list[str]:
+            guard.require_safe(path)  # Before any fitting.
+            dossier = door.gather(work, focus, sections, session.fitters, control)
+            light = replace(dossier, focus=_light(dossier.focus))
+            return session.clerk.call(door.export, light, path, guard, control=control)
+
+        save_in_background(session, path, write)
 
     def all_charts(self) -> None:
         with_results(self._window, self._session, self._choose_folder)

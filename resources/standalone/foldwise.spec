@@ -25,6 +25,8 @@ for library in ("scikit-learn", "numpy", "scipy"):
     data += copy_metadata(library)
 
 data += collect_data_files("chardet")
+# It finds its templates by way of its own folders, so those must exist.
+data += collect_data_files("pptx", include_py_files=True)
 found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],

@@ -16,6 +16,7 @@ from engine.charts.focus import Focus
 from engine.common.table import Table, table_of
 from engine.data.dataset import column_field
 from engine.documents import exports, pdf, sheets
+from engine.documents.dossier import Dossier
 from engine.documents.outline import Grid, Paragraph
 from engine.validation.plan import Scheme
 from tests.support import analysed, dataset_of, people
@@ -27,7 +28,8 @@ ARABIC_AS_SEEN = "\ufebe\ufef3\ufeae\ufee3"  # Final dad, initial yeh, final reh
 
 def reported(pool, frame, folder):
     focus = Focus(analysed(pool, frame, scheme=Scheme(folds=2)))
-    exports.save_reports(focus, folder / "r.pdf", folder / "r.docx")
+    exports.save_reports(Dossier(focus), folder / "r.pdf", folder / "r.docx")
+    exports.save_slides(Dossier(focus), folder / "r.pptx")
     exports.save_results(focus, folder / "r.xlsx")
     ElementTree.fromstring(image_of(roc.confusion(focus), Sheet(), "svg"))
     assert (folder / "r.pdf").read_bytes().startswith(b"%PDF")

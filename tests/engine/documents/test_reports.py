@@ -12,6 +12,7 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.table import table_of
 from engine.documents import exports, pdf, sheets
+from engine.documents.dossier import Dossier
 from engine.documents.methods import methods
 from engine.validation.plan import Scheme
 from tests.support import AWKWARD, analysed, blobs, people
@@ -24,11 +25,14 @@ def sheets_of(path):
 
 def test_both_reports_hold_the_verdict_charts_and_users_text(pool, tmp_path):
     analysis = analysed(pool, blobs(AWKWARD))
-    exports.save_reports(Focus(analysis), tmp_path / "r.pdf", tmp_path / "r.docx")
+    exports.save_reports(Dossier(Focus(analysis)), tmp_path / "r.pdf", tmp_path / "r.docx")
     document = docx.Document(tmp_path / "r.docx")
     paragraphs = [each.text for each in document.paragraphs]
-    assert verdict(analysis).text in paragraphs and methods(analysis)[0] in paragraphs
-    assert set(AWKWARD) < {cell.text for cell in document.tables[1].columns[0].cells}
+    assert verdict(analysis).headline + verdict(analysis).rest in paragraphs
+    assert methods(analysis)[0] in paragraphs
+    assert set(AWKWARD) < {
+        cell.text for table in document.tables for cell in table.columns[0].cells
+    }
     assert (
         (tmp_path / "r.pdf").read_bytes().count(b"/Subtype /Image")
         >= len(document.inline_shapes)

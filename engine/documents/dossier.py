@@ -1,0 +1,37 @@
+"""Everything that a report or slides are written from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engine.analysis.analysis import Analysis
+from engine.charts.focus import Focus
+from engine.documents.contents import Publishing
+from engine.predicting.separate_test import SeparateTest
+from engine.predicting.stakes import Stakes
+
+if TYPE_CHECKING:
+    from engine.documents.model_file import SavedModel
+
+
+@dataclass(frozen=True, eq=False)
+class Dossier:
+    focus: Focus
+    publishing: Publishing = field(default_factory=Publishing)
+    test: SeparateTest | None = None
+    stakes: Stakes = field(default_factory=Stakes)
+    model: "SavedModel | None" = None  # The selected classifier, fitted on all rows.
+    gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.focus.analysis
+
+    @property
+    def title(self) -> str:
+        return self.publishing.title.strip() or f"Predicting {self.focus.target}"
+
+    @cached_property
+    def tested(self) -> Analysis | None:
+        """Of the separate test."""
+        return Analysis(self.test.run) if self.test else None

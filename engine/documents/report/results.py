@@ -1,0 +1,159 @@
+"""The report's sections on how well the classifiers did."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.analysis import subgroups as by_subgroup
+from engine.analysis import tables, thresholds
+from engine.charts import roc
+from engine.charts.catalogue import EXHIBITS, ONE_CLASS, chart_names, chart_of
+from engine.charts.focus import Focus
+from engine.common import words
+from engine.common.table import Figures, Heading, Table, table_of
+from engine.documents import statements
+from engine.documents.acting import outlook_of, sureness_table
+from engine.documents.dossier import Dossier
+from engine.documents.methods import methods as method_paragraphs
+from engine.documents.outline import Paragraph
+from engine.documents.report.items import Illustration, Item, exhibits
+from engine.metrics.catalogue import METRICS, Metric
+from engine.predicting import months
+from engine.predicting.separate_test import comparison_table
+from engine.validation.schemes import describe
+
+_SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
+_OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve")
+_PLACED = ("intervals", "pairwise", *_OF_TWO_CLASSES)
+_MOST_PAIRS = 10
+_USUAL_SUBGROUPS = 3
+
+
+def summary(dossier: Dossier) -> Iterator[Item]:
+    run = dossier.analysis.run
+    yield (
+        f"We predicted {words.quoted(dossier.focus.target)} in "
+        f"{words.counted(len(run.problem), 'row')}, assessed by {describe(run.scheme)}."
+    )
+    headline, rest = statements.conclusion(dossier.analysis)
+    yield Paragraph(rest, headline)
+    if doubts := statements.doubts(dossier):
+        yield Paragraph(" ".join(doubts[:3]), "These scores are in doubt. ")
+    if about := statements.about_test(dossier):
+        yield about
+
+
+def methods(dossier: Dossier) -> Iterator[Item]:
+    yield from method_paragraphs(dossier.analysis)
+
+
+def results(dossier: Dossier) -> Iterator[Item]:
+    focus, analysis = dossier.focus, dossier.analysis
+    table = tables.results_table(analysis, _SCORES)
+    yield replace(table, title=f"Scores by {describe(analysis.run.scheme)}")
+    yield from _figures(dossier)
+    if focus.chosen.threshold:
+        lead = f"{focus.name}, at threshold {thresholds.threshold_text(focus.chosen)}. "
+        yield Paragraph(" ".join(statements.at_threshold(analysis, focus.chosen)), lead)
+    yield _all_scores(focus)
+    yield from exhibits(focus, "per-class")
+    if analysis.positive is None:
+        pairs = tables.confused_pairs(analysis, focus.chosen)
+        yield replace(
+            pairs, fields=[replace(f, values=f.values[:_MOST_PAIRS]) for f in pairs.fields]
+        )
+
+
+def _figures(dossier: Dossier) -> Iterator[Item]:
+    """The user's own figures of several panels take the place of the charts that they hold."""
+    focus = dossier.focus
+    names = chart_names(focus)
+    placed: set[str] = set()
+    for layout in reversed(dossier.publishing.figures.layouts):
+        if len(set(layout.panels)) > 1 and set(layout.panels) <= set(names):
+            yield Illustration({key: chart_of(key, focus) for key in layout.panels}, layout.sheet)
+            placed.update(layout.panels)
+    usual = ["roc", "confusion"]
+    if focus.analysis.positive is not None:
+        usual += _OF_TWO_CLASSES
+    yield from exhibits(focus, *(key for key in usual if key not in placed))
+
+
+def _defined(focus: Focus) -> list[Metric]:
+    """The scores that the selected classifier has."""
+    return [each for each in METRICS.values() if each.show(focus.chosen.value(each)) != words.DASH]
+
+
+def _all_scores(focus: Focus) -> Table:
+    chosen = focus.chosen
+    rows = [
+        (each.name, each.show(chosen.value(each)), tables.interval_text(chosen, each))
+        for each in _defined(focus)
+    ]
+    headings: list[Heading] = ["Score", Figures("Estimate"), Figures("95% interval")]
+    return table_of(f"{focus.name}: all scores", headings, rows)
+
+
+def comparisons(dossier: Dossier) -> Iterator[Item]:
+    if dossier.analysis.ranked:
+        yield from exhibits(dossier.focus, "pairwise", "intervals")
+
+
+def more(dossier: Dossier) -> Iterator[Item]:
+    """Of many classes, a chart of one against the rest is drawn for the first."""
+    has_many = dossier.analysis.positive is None
+    keys = [
+        key
+        for key, each in EXHIBITS.items()
+        if each.tab == "more" and (key not in _PLACED or (has_many and each.option is ONE_CLASS))
+    ]
+    yield from exhibits(dossier.focus, *keys)
+
+
+def subgroups(dossier: Dossier) -> Iterator[Item]:
+    known = by_subgroup.subgroup_columns(dossier.analysis.run.problem)
+    names = [name for name in dossier.publishing.subgroups if name in known]
+    keys = [key for key, each in EXHIBITS.items() if each.tab == "subgroups"]
+    for name in names or known[:_USUAL_SUBGROUPS]:
+        yield from exhibits(replace(dossier.focus, column=name), *keys)
+
+
+def mistakes(dossier: Dossier) -> Iterator[Item]:
+    yield from exhibits(dossier.focus, "mistakes", "always-wrong")
+
+
+def acting(dossier: Dossier) -> Iterator[Item]:
+    if dossier.focus.chosen.is_baseline:
+        return
+    if dossier.analysis.positive is None:
+        yield sureness_table(dossier.focus)
+        return
+    outlook = outlook_of(dossier)
+    yield f"A case is {dossier.focus.class_name}. {outlook.headline}"
+    yield outlook.table()
+    yield Illustration({"gain": outlook.chart()})
+
+
+def separate_test(dossier: Dossier) -> Iterator[Item]:
+    test, tested, key = dossier.test, dossier.tested, statements.tested_key(dossier)
+    if not (test and tested and key):
+        return
+    yield statements.about_test(dossier)
+    yield from (Paragraph(each.seen, is_bullet=True) for each in test.run.findings)
+    yield comparison_table(tested, test, key)
+    if len(tested.ranked) > 1:
+        yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")
+    focus = Focus(tested, key)
+    second = "calibration" if tested.positive is not None else "confusion"
+    charts = {"roc": roc.roc(focus), second: chart_of(second, focus)}
+    yield Illustration(charts)
+    if dated := months.date_columns(test):
+        yield months.by_month(tested, test, key, dated[0]).table()
+
+
+def limitations(dossier: Dossier) -> Iterator[Item]:
+    yield from (Paragraph(each, is_bullet=True) for each in statements.limitations(dossier))
+
+
+def scores(dossier: Dossier) -> Iterator[Item]:
+    for each in _defined(dossier.focus):
+        yield Paragraph(each.meaning, f"{each.name}. ", is_bullet=True)

@@ -1,0 +1,1 @@
+"""What the slides say, and the PowerPoint file of them."""

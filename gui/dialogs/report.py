@@ -1,0 +1,102 @@
+"""Asks for the report's title, sections and format."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QMenu, QWidget
+
+from engine import door
+from engine.analysis.subgroups import subgroup_columns
+from engine.charts.focus import Focus
+from engine.common import words
+from gui.session.state import Session
+from gui.widgets import parts, preferences
+from gui.widgets.asking import ask_save
+from gui.widgets.dialog import Dialog
+
+_FORMATS = {".docx": "Word document", ".pdf": "PDF"}
+_ROWS = 7
+_MOST_COLUMNS = 40
+
+
+class ReportDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        focus: Focus,
+        write: Callable[[Path], object],
+        suffix: str,
+    ) -> None:
+        super().__init__(parent, "Export report", "publishing")
+        self._session = session
+        self._write = write
+        self._stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} report"
+        self.title = QLineEdit(session.publishing.title)
+        self.title.setPlaceholderText(words.clipped(f"Predicting {focus.target}", 80))
+        parts.describe(self.title, "Title", "The slides take it too.")
+        self.format = parts.Picker("Format", "A Word document can be edited.", lambda _: None, 14)
+        self.format.offer(_FORMATS, suffix or preferences.recall("report-format", ".docx"))
+        form = QFormLayout()
+        form.addRow("Title", self.title)
+        form.addRow("Format", parts.row(self.format, parts.STRETCH))
+        self.sections: dict[str, QCheckBox] = {}
+        grid = self._section_grid()
+        self._make_subgroup_menu(focus)
+        name = words.clipped(focus.name, 60)
+        note = f"{name} is described in detail. Whatever is not yet worked out is done as it saves."
+        self.arrange(
+            form,
+            parts.label("Sections", "heading"),
+            grid,
+            parts.label(note, "muted", wrap=True),
+            accept="Save…",
+            extra=(parts.button("Tick all", self._tick_all), self.by),
+        )
+        self._enable()
+
+    def _section_grid(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(24)
+        for place, (key, section) in enumerate(door.SECTIONS.items()):
+            box = self.sections[key] = QCheckBox(section.name)
+            box.setToolTip(parts.tip(section.holds))
+            box.setChecked(key in self._session.publishing.sections)
+            box.toggled.connect(self._enable)
+            grid.addWidget(box, place % _ROWS, place // _ROWS)
+        self.sections["test"].setEnabled(self._session.test is not None)
+        return grid
+
+    def _make_subgroup_menu(self, focus: Focus) -> None:
+        menu = QMenu(self)
+        self.columns = {}
+        for name in subgroup_columns(focus.analysis.run.problem)[:_MOST_COLUMNS]:
+            action = menu.addAction(parts.literal(words.clipped(focus.title(name), 50)))
+            action.setCheckable(True)
+            action.setChecked(name in self._session.publishing.subgroups)
+            self.columns[name] = action
+        self.by = parts.menu_button("Subgroups by", menu, "With none ticked, the first three.")
+
+    def _tick_all(self) -> None:
+        for box in self.sections.values():
+            box.setChecked(True)
+
+    def _enable(self) -> None:
+        boxes = self.sections.values()
+        self.accept_button.setEnabled(any(box.isChecked() and box.isEnabled() for box in boxes))
+        self.by.setEnabled(self.sections["subgroups"].isChecked())
+
+    def accept(self) -> None:
+        suffix = self.format.value
+        if path := ask_save(self, "Export report", self._stem, {suffix: ""} | _FORMATS):
+            preferences.remember("report-format", suffix)
+            chosen = replace(
+                self._session.publishing,
+                title=self.title.text().strip(),
+                sections=tuple(key for key, box in self.sections.items() if box.isChecked()),
+                subgroups=tuple(name for name, each in self.columns.items() if each.isChecked()),
+            )
+            self._session.set_publishing(chosen)
+            self._write(path)
+            super().accept()
