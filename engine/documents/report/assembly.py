@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal
 
 from engine.charts.export import png_of
-from engine.charts.figures import LETTERS, Plate, Sheet, grid_of
+from engine.charts.figures import LETTERS, Plate, Sheet, curves_of, grid_of
 from engine.charts.shapes import Heatmap, Whiskers
 from engine.common import words
 from engine.common.table import Table
@@ -121,8 +121,23 @@ class _Draft:
         sheet = replace(item.sheet or _sheet_for(plate), footer=False)
         shrink = min(1.0, _WIDEST / sheet.width, _TALLEST / sheet.height)
         png, undrawn = png_of(plate, replace(sheet, dpi=round(_DPI * shrink)))
-        caption = self._caption("Figure", " ".join([*titles, plate.caption]).strip())
+        caption = self._caption(
+            "Figure", " ".join([*titles, plate.caption, *self._names(item)]).strip()
+        )
         return Picture(png, shrink * sheet.width, shrink * sheet.height, caption, undrawn)
+
+    def _names(self, item: Illustration) -> Iterator[str]:
+        """The tables still use the names that a legend has had changed."""
+        figures = self._figures
+        labels = (
+            label
+            for key, chart in item.charts.items()
+            for label in curves_of(chart)
+            if (key, label) not in figures.hidden
+        )
+        for label in dict.fromkeys(labels):
+            if figures.worded(label) != label:
+                yield f"{words.quoted(figures.worded(label))} is {words.quoted(label)}."
 
 
 def _sheet_for(plate: Plate) -> Sheet:

@@ -91,7 +91,7 @@ def _choice(dossier: Dossier) -> Slide:
 
 def _quality(dossier: Dossier) -> Slide:
     focus, analysis = dossier.focus, dossier.analysis
-    right, null = (words.share(e.value(ACCURACY)) for e in (focus.chosen, analysis.baseline))
+    right, null = (words.percent(e.value(ACCURACY)) for e in (focus.chosen, analysis.baseline))
     title = f"{words.clipped(focus.name, 60)} gets {right} of rows right"
     if not focus.chosen.is_baseline:
         title += f", against {null} for the commonest answer"
@@ -156,7 +156,10 @@ def _action(dossier: Dossier) -> Slide:
         share, right = acting.when_sure(focus, acting.SURE)
         title = f"No prediction is {acting.SURE:.0%} sure, so each needs checking"
         if share:
-            title = f"It is sure of {words.share(share)} of rows, and right in {words.share(right)} of those"
+            title = (
+                f"It is sure of {words.share(share)} of rows, and right in "
+                f"{words.share(right)} of those"
+            )
         points = (
             f"“Sure” means a chance of {acting.SURE:.0%} or more for one class.",
             "Where a mistake is costly, have a person check the rows that it is less sure of.",
