@@ -1,5 +1,4 @@
-# The standalone folder, dist/Foldwise. From the checkout's root, with the standalone extra:
-#   pyinstaller --noconfirm resources/standalone/foldwise.spec
+# PyInstaller's recipe for dist/Foldwise, which build.py runs.
 import re
 import sys
 from pathlib import Path
@@ -8,6 +7,10 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 root = Path(SPECPATH).parents[1]
 sys.path.insert(0, str(root))
+from engine import __version__
+
+resources = root / "resources"
+icon = str(resources / "icon.png")
 
 # Workers import by name, which the analysis cannot see.
 hidden = [
@@ -19,29 +22,61 @@ hidden = [
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
 ]
-data = [(root / "resources" / name, "resources") for name in ("icon.svg", "tick.svg", "chart.mplstyle")]
-data += [(root / "resources" / name, f"resources/{name}") for name in ("docs", "page")]
+data = [
+    (str(path), f"resources/{path.name}" if path.is_dir() else "resources")
+    for path in resources.iterdir()
+    if path.name != "standalone"
+]
 for library in ("scikit-learn", "numpy", "scipy"):
     data += copy_metadata(library)
+for library in ("chardet", "docx", "pptx"):
+    data += collect_data_files(library)
 
-data += collect_data_files("chardet")
-# It finds its templates by way of its own folders, so those must exist.
-data += collect_data_files("pptx", include_py_files=True)
+# What an optional import or a test would draw in.
+excluded = """
+    tkinter pytest hypothesis mypy IPython setuptools statsmodels shap numba openpyxl pygments
+    PIL._avif PIL._webp PIL._imagingtk PySide6.QtQml PySide6.QtNetwork PySide6.QtOpenGL
+    pyarrow.flight pyarrow.substrait pyarrow.dataset pyarrow.acero pyarrow.orc pyarrow.tests
+""".split()
 found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],
-    datas=[(str(source), target) for source, target in data],
+    datas=data,
     hiddenimports=hidden,
-    excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "pyarrow.flight", "PySide6.QtQml"],
+    excludes=excluded,
+    module_collection_mode={"docx": "pyz+py", "pptx": "pyz+py"},  # They find templates by "../".
 )
-# pyarrow does without its network parts and C headers, which are half of its size.
-unused = re.compile(r"pyarrow.*(flight|s3|gcs|azure|[/\\]include[/\\])")
-binaries, datas = ([each for each in part if not unused.match(each[0])] for part in (found.binaries, found.datas))
+
+unused = [
+    r"arrow.*(flight|s3|gcs|azure|hdfs)",
+    r"pyarrow/(include|includes|src|tests)/",
+    r"pyarrow/.*\.(lib|pyx|pxd|pxi|h)$",
+    r"pyarrow/arrow_(substrait|dataset|acero)\.dll",  # Elsewhere, Arrow's core links to these.
+    r"libarrow_python\w*\.so(\.\d+\.0\.0)?$",  # Copies of the one that is loaded.
+    r"opengl32sw|Qt6?(Quick|Qml|Pdf|VirtualKeyboard)",
+    r"PySide6/.*(translations|/tls|networkinformation|generic|egldeviceintegrations)/",
+    r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",
+    r"libavif|mpl-data/sample_data",
+]
+is_unused = re.compile("|".join(unused)).search
+binaries, datas = (
+    [each for each in part if not is_unused(Path(each[0]).as_posix())]
+    for part in (found.binaries, found.datas)
+)
 code = PYZ(found.pure)
 
 
 def program(name, console):
-    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=str(root / "resources" / "icon.png"))
+    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+
+
+def document_type(name, suffixes, role, rank):
+    return {
+        "CFBundleTypeName": name,
+        "CFBundleTypeExtensions": suffixes,
+        "CFBundleTypeRole": role,
+        "LSHandlerRank": rank,
+    }
 
 
 # On Windows a program has a console or has none, so the commands get one of their own.
@@ -50,4 +85,19 @@ if sys.platform == "win32":
     programs.append(program("foldwise-cli", True))
 folder = COLLECT(*programs, binaries, datas, name="Foldwise")
 if sys.platform == "darwin":
-    BUNDLE(folder, name="Foldwise.app", icon=str(root / "resources" / "icon.png"))
+    tables = ["csv", "tsv", "xlsx", "xls", "ods", "sav", "dta", "sas7bdat", "parquet", "arff"]
+    BUNDLE(
+        folder,
+        name="Foldwise.app",
+        icon=icon,
+        bundle_identifier="org.foldwise.Foldwise",
+        version=__version__,
+        info_plist={
+            "CFBundleVersion": __version__,
+            "CFBundleDocumentTypes": [
+                document_type("Foldwise project", ["foldwise"], "Editor", "Owner"),
+                document_type("Foldwise model", ["foldwise-model"], "Viewer", "Owner"),
+                document_type("Table", tables, "Viewer", "Alternate"),
+            ],
+        },
+    )
