@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from engine.common import words
-from engine.common.table import INTERVALS, Heading, Table, table_of
+from engine.common.table import INTERVALS, Heading, Table, span, table_of
 from engine.data.dataset import date_text
 from engine.explaining.inference import MOST_WEIGHTS
 from engine.explaining.inputs import BLANK, Input
@@ -52,7 +52,7 @@ def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
         headings += [INTERVALS, ("p", words.p_value)]
     rows = []
     for term in equation.terms:
-        interval = " to ".join(map(words.ratio, term.interval(term.unit)))
+        interval: str = span(term.interval(term.unit), words.ratio)
         if term.trouble:
             interval = f"none: {term.trouble}"
         row = (
