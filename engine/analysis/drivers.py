@@ -17,6 +17,7 @@ from engine.studies.study import Study
 _NAMED = 3
 _SLIGHT = 0.002  # A smaller fall of a score is no driver, however sure.
 _PLAIN = 0.02  # A fall of this much in every fold is one, however the folds differ.
+_MINOR = 0.04  # Of the strongest driver.
 _LONGEST_NAME = 40
 _NUMBERS: dict[Shape, str] = {
     "rises": "high {}",
@@ -82,7 +83,8 @@ def drivers_sentence(
 ) -> tuple[str, str]:
     """The answer, and what to know about it. A set of related columns goes by its strongest."""
     places = {known.name: place for place, known in enumerate(explainer.columns)}
-    names = [each.columns[0] for each in ranked if each.is_clear][:_NAMED]
+    clear = [each for each in ranked if each.is_clear][:_NAMED]
+    names = [each.columns[0] for each in clear if each.value > _MINOR * clear[0].value]
     if not names:
         return (
             "No single column stands out as a driver.",

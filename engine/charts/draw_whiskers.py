@@ -28,6 +28,8 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     right = room.right - max(width_of(value, small) for value in [*values, ""]) - size
     x_label = wrapped(x_label, size, right - left + 2 * size, 2)
     plot = Room(left, room.bottom + 2 * size + height_of(x_label, size), right, room.top)
+    if chart.bars:  # A few would otherwise swell to fill the page.
+        plot.bottom = max(plot.bottom, plot.top - 5 * size * max(len(dots), 1))
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * size - height_of(x_label, size), x_label)
     numbers = np.array([(dot.value, dot.low, dot.high) for dot in dots]).reshape(-1, 3)

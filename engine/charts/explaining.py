@@ -1,6 +1,6 @@
 """The charts of a model that was fitted on all rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -163,14 +163,29 @@ def tree_diagram(focus: Focus, tree: Tree) -> Diagram:
     )
 
 
-def waterfall(case: Case, values: Shapley, outcome: str, caption: str) -> Waterfall:
+def waterfall(
+    explainer: Explainer, case: Case, values: Shapley, outcome: str, caption: str
+) -> Waterfall:
     steps, base = values.contributions[0], float(values.bases[0])
     order = [at for at in np.argsort(-np.abs(steps), kind="stable").tolist() if steps[at]]
     return Waterfall(
         f"Why {words.percent(values.probabilities[0])}, against {words.percent(base)} on average",
-        caption,
+        f"{caption} Shapley values, {'exact' if explainer.is_exact else 'sampled'}.",
         f"Chance of {outcome}",
         base,
         tuple(stated(case.known[at].name, case.text(at)) for at in order),
         steps[order],
+        " ".join(_words_of_case(explainer, case, int(values.codes[0]))),
     )
+
+
+def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]:
+    for place, known in enumerate(case.known):
+        if known.kind != "text":
+            continue
+        telling = telling_words(explainer, place, code, 4, case.text(place))
+        raising = [word for word, weight in telling if weight > 0]
+        lowering = [word for word, weight in reversed(telling) if weight < 0]
+        for side, found in (("raise", raising), ("lower", lowering)):
+            if found:
+                yield f"Words of {words.quoted(known.name)} that {side} it: {words.named(found)}."

@@ -15,7 +15,7 @@ from engine.explaining.walks import Walks, plan_walks
 from engine.model.predictors.trees import Trees
 
 MOST_LEAVES = 64
-_STEPS_PER_CASE = 150_000  # Of all walks through all trees.
+_STEPS_PER_CASE = 100_000  # Of all walks through all trees.
 _HELD_CELLS = 16_000_000
 _CACHED_CELLS = 100_000
 
@@ -66,7 +66,7 @@ class BoostedWalker(ScoreWalker):
         steps = (
             sum(len(tree.columns) for tree in self._trees) + 2 * len(self.columns) * self._scores
         )
-        sampled = min(512, _STEPS_PER_CASE // steps)
+        sampled = min(256, _STEPS_PER_CASE // steps)
         return plan_walks(len(self.columns), len(self.background), sampled, 5 * sampled)
 
     @property

@@ -1,6 +1,7 @@
 """One case to ask a model about: typical values or a row, with what the user types over them."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +18,8 @@ from engine.explaining.explainer import Explainer
 from engine.explaining.reasons import cell_text
 from engine.model.recipe import Link
 
-_SAID_HERE = ("out-of-range", "unreadable")
+_SAID_HERE = ("out-of-range", "unreadable", "unseen-category")
+_BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,10 @@ class Case:
 
     def remark(self, place: int) -> str:
         """Why the model's answer to this value is not to be trusted, if it is not."""
+        return f"{self._strangeness(place)} {self.troubles.get(place, '')}".strip()
+
+    def _strangeness(self, place: int) -> str:
         known, value = self.known[place], float(self.cells[place].values[0])
-        if place in self.troubles:
-            return self.troubles[place]
         if known.kind == "category" and value >= len(known.levels):
             return "The model never saw this value."
         if known.least is None or known.most is None or known.is_ordinary(value):
@@ -132,10 +135,11 @@ def _read(known: KnownColumn, text: str) -> tuple[Column, str]:
         return _cell(known, math.nan), ""
     if text in known.levels:
         return _cell(known, known.levels.index(text)), ""
-    known = replace(known, notation=replace(known.notation, choice=None))
+    unit = "" if _BARE_NUMBER.fullmatch(text) else known.notation.unit  # Its field names the unit.
+    known = replace(known, notation=replace(known.notation, choice=None, unit=unit))
     reading = read_known([known], _table((_text_cell(known.name, text),)))
     cell = reading.columns[0]
-    said = [each.seen for each in reading.findings if each.code not in _SAID_HERE]
+    said = [each.message for each in reading.findings if each.code not in _SAID_HERE]
     if cell.blank[0] and not said:
         return cell, f"Not a {known.kind}, so it counts as blank."
     return cell, " ".join(said)

@@ -12,6 +12,7 @@ from engine.explaining.walkers import AdditiveWalker
 
 Direction = Literal["up", "down", "mixed"]
 _MOST_CURVES = 100
+_CURVES_BY_COLUMNS = 200_000
 _DIRECTIONS: dict[Shape, Direction] = {"rises": "up", "falls": "down"}
 
 
@@ -28,15 +29,14 @@ def drivers_of(explainer: Explainer) -> list[Driver]:
     held_out = explainer.insight.importance if explainer.insight else None
     sizes = own_importance(explainer) if held_out is None else held_out.falls
     order = np.argsort(-sizes, kind="stable").tolist()
-    leanings = _leanings(explainer) if len(order) > _MOST_CURVES else {}
+    curves = min(_MOST_CURVES, _CURVES_BY_COLUMNS // len(order))
+    leanings = _leanings(explainer) if len(order) > curves else {}
     drivers = []
     for rank, place in enumerate(order):
         known = explainer.columns[place]
         direction, code = None, None
         if known.kind == "number":
-            direction, code = (
-                _direction(explainer, place) if rank < _MOST_CURVES else leanings[place]
-            )
+            direction, code = _direction(explainer, place) if rank < curves else leanings[place]
         drivers.append(Driver(known.name, float(sizes[place]), direction, code))
     return drivers
 

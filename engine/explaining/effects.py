@@ -1,12 +1,14 @@
 """How the chance changes along one column, with the others left as they are: partial dependence."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.known.column import KnownColumn
+from engine.data.prose import words_of
 from engine.explaining.background import inputs_for
 from engine.explaining.explainer import Explainer
 from engine.model.summaries import Summary
@@ -16,7 +18,7 @@ Shape = Literal["rises", "falls", "valley", "peak", "uneven", "flat"]
 MOST_LEVELS = 20
 _POINTS = 15
 _WOBBLE = 0.25  # Of a curve's height: a smaller turn against its trend does not count.
-_WIDEST_CELLS = 20_000_000
+_WIDE = 300  # Inputs, beyond which fewer made-up rows must do.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Effect:
         curve = self.chances[:, code]
         if np.ptp(curve) < 1e-9:
             return "flat"
+        if len(curve) > _POINTS:  # A lone tree's curve is jagged.
+            curve = np.convolve(np.pad(curve, 2, mode="edge"), np.full(5, 0.2), "valid")
         wobble = _WOBBLE * np.ptp(curve)
         if _fall(curve) <= wobble:
             return "rises"
@@ -58,8 +62,7 @@ def effect_of(explainer: Explainer, place: int) -> Effect | None:
     values = _grid(known, explainer.summaries[place])
     if not len(values):
         return None
-    crowd = explainer.crowd
-    crowd = crowd[: max(8, _WIDEST_CELLS // (len(values) * crowd.shape[1] * 10))]
+    crowd = explainer.background if len(encoding.owners) > _WIDE else explainer.crowd
     settings = np.repeat(values, len(crowd))
     if known.kind == "date" and np.ptp(values) > 60:  # Or each point would show its weekday.
         settings = settings + np.tile(np.arange(len(crowd)) % 7 - 3, len(values))
@@ -87,15 +90,19 @@ def _grid(known: KnownColumn, summary: Summary) -> Array:
 
 
 def telling_words(
-    explainer: Explainer, place: int, code: int, count: int
+    explainer: Explainer, place: int, code: int, count: int, within: str | None = None
 ) -> list[tuple[str, float]]:
-    """The words and pairs that speak most for a class, and then those that speak most against."""
+    """The words and pairs, of all or of one text, that speak most for a class, and then against."""
     encoder = explainer.model.encoding.encoders[place]
     assert isinstance(encoder, WordEncoder)
     if encoder.weights.shape[1] == 1:
         weights = encoder.weights[:, 0] if code else -encoder.weights[:, 0]
     else:
         weights = encoder.weights[:, code]
+    if within is not None:
+        own = words_of(within)
+        held = {*own, *map(" ".join, pairwise(own))}
+        weights = weights * encoder.rarity * [term in held for term in encoder.terms]
     order = np.argsort(-weights, kind="stable")
     chosen = [at for at in order[:count] if weights[at] > 0]
     chosen += [at for at in order[-count:] if weights[at] < 0]

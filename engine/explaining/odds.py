@@ -75,15 +75,23 @@ def is_logistic(explainer: Explainer) -> bool:
 
 
 def equation_of(
-    explainer: Explainer, code: int, is_penalised: bool, references: Mapping[str, str] | None = None
+    explainer: Explainer,
+    code: int,
+    is_penalised: bool,
+    references: Mapping[str, str] | None = None,
+    against: int = 0,
 ) -> Equation:
-    """Against the first class or, for that one, the second. `references` are by Input.name."""
+    """Of one class against another, which for the first class is the second.
+
+    `references` are by Input.name.
+    """
     member, preparation = explainer.model.members[0], explainer.model.encoding.preparation
     linear = member.predictor
     assert isinstance(linear, Linear)
     if member.calibration is not None:
         linear = linear.calibrated(member.calibration)
-    against = 0 if code else 1
+    if against == code:
+        against = 0 if code else 1
     sides = np.eye(len(linear.intercepts))[code] - np.eye(len(linear.intercepts))[against]
     weights = linear.weights @ sides
     inputs = inputs_of(explainer)

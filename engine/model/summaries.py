@@ -66,8 +66,8 @@ def _quantiles(ordered: Array) -> Array:
 
 
 def _rounded(quantiles: Array) -> Array:
-    """To about a hundredth of their spread, so that no one's exact value is kept."""
+    """To three figures of their spread, so that no one's exact value is kept."""
     spread = (quantiles[75] - quantiles[25]) or np.ptp(quantiles)
     if not 1e-200 < spread < 1e200:
         return quantiles
-    return quantiles.round(2 - math.ceil(math.log10(spread)) + (spread <= 1))
+    return quantiles.round(2 - math.floor(math.log10(spread)))

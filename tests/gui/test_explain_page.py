@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from pytest import approx
 
 from engine import door
-from engine.charts.export import PRESETS
+from engine.charts.figures import PRESETS
 from tests.engine.test_charts import assert_tidy
 from tests.support import AWKWARD, blobs, people
 
@@ -96,7 +96,7 @@ def test_a_mistake_opens_as_a_case_whose_chance_follows_the_typing(user):
 def test_any_of_many_awkward_classes_is_explained(user):
     user.run(blobs(AWKWARD), ["naive-bayes"])
     page = user.turn_to("explain")
-    user.choose(page.one_class, "$10")
+    user.choose(page.one_class, "Class $10")
     assert "y = $10_$20" in page.sentence.lead
     assert "no equation" in user.turn_to("explain", "model").pane.message.text()
     assert user.turn_to("explain", "case").pane.shown.x_label == "Chance of y = $10_$20"

@@ -192,8 +192,7 @@ class CaseTab(View):
         else:
             clerk = self._subject.session.clerk
             values = clerk.call(Explainer.shapley, explainer, raw, code, control=control)
-        how = "exact" if explainer.is_exact else "sampled"
-        return explaining.waterfall(case, values, outcome, f"{caption} Shapley values, {how}.")
+        return explaining.waterfall(explainer, case, values, outcome, caption)
 
     def export(self) -> None:
         self.pane.export()

@@ -2,39 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget
 
-from engine.analysis import equation as said
-from engine.analysis.rules import rules_table
-from engine.charts import explaining
 from engine.charts.focus import Focus
 from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.explaining.explainer import Explainer
-from engine.explaining.inputs import inputs_of
-from engine.explaining.odds import equation_of
-from engine.explaining.rules import Tree
-from gui.pages.explain.pane import Offer, Pane, Shown
+from gui.pages.explain.model_views import (
+    OF_LOGISTIC,
+    VIEWS,
+    ViewKey,
+    reference_levels,
+    view_of_model,
+)
+from gui.pages.explain.pane import Offer, Pane
 from gui.pages.explain.subject import Subject
 from gui.widgets import parts
 from gui.widgets.tabs import View
-
-ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
-_OF_LOGISTIC: dict[ViewKey, str] = {
-    "odds": "Odds ratios",
-    "forest": "Forest plot",
-    "equation": "Equation",
-}
-_VIEWS: dict[str, dict[ViewKey, str]] = {
-    PLAIN_LOGISTIC: _OF_LOGISTIC,
-    "logistic": _OF_LOGISTIC,
-    "additive": {"curves": "Curves"},
-    "tree": {"drawing": "Drawing", "rules": "Rules"},
-}
 
 
 class ModelTab(View):
@@ -96,7 +83,7 @@ class ModelTab(View):
         focus, explainer = self._subject.focus, self._subject.explainer
         result = focus.chosen.result if focus else None
         key = result.choice.classifier if result and result.choice else ""
-        self._list(_VIEWS.get(key, {}))
+        self._list(VIEWS.get(key, {}))
         self.plain.setVisible(key == "logistic" and explainer is not None)
         self.plain.setText(self._offer(PLAIN_LOGISTIC)[0])
         if focus is None or explainer is None or not self._views:
@@ -110,7 +97,7 @@ class ModelTab(View):
         name = self.column.value
         self.pane.ask(
             (focus, explainer, view, references, name if view == "curves" else None),
-            lambda _: _shown(focus, explainer, view, references, name),
+            lambda _: view_of_model(focus, explainer, view, references, name),
         )
 
     def _say_why_not(self, focus: Focus | None) -> None:
@@ -125,26 +112,20 @@ class ModelTab(View):
         )
 
     def _offer_columns(self, focus: Focus, explainer: Explainer, view: ViewKey) -> None:
-        levels: dict[str, list[str]] = {}
+        levels = reference_levels(focus, explainer, self.references) if view in OF_LOGISTIC else {}
+        names = list(levels)
         if view == "curves":
             names = [each.columns[0] for each in self._subject.ranked]
-            levels = {name: [] for name in names or (known.name for known in explainer.columns)}
-        elif view in _OF_LOGISTIC:
-            levels = {
-                each.name: list(each.levels.values())
-                for each in inputs_of(explainer)
-                if each.levels
-            }
-        name = self._picked if self._picked in levels else next(iter(levels), "")
+            names = names or [known.name for known in explainer.columns]
+        name = self._picked if self._picked in names else next(iter(names), "")
         self._lead.setText("Column" if view == "curves" else "Reference for")
-        self.column.offer({each: focus.title(each) for each in levels}, name)
-        self._lead.setVisible(bool(levels))
-        self.column.setVisible(bool(levels))
-        self.reference.setVisible(bool(levels.get(name)))
-        if levels.get(name):
-            own = next(each for each in inputs_of(explainer) if each.name == name)
-            current = own.levels[own.reference_slot(self.references.get(name))]
-            self.reference.offer({level: level for level in levels[name]}, current)
+        self.column.offer({each: focus.title(each) for each in names}, name)
+        self._lead.setVisible(bool(names))
+        self.column.setVisible(bool(names))
+        self.reference.setVisible(name in levels)
+        if name in levels:
+            offered, current = levels[name]
+            self.reference.offer({level: level for level in offered}, current)
 
     def _offer(self, key: str) -> Offer:
         """To select that classifier, after running it if need be."""
@@ -163,24 +144,3 @@ class ModelTab(View):
 
     def export(self) -> None:
         self.pane.export()
-
-
-def _shown(
-    focus: Focus, explainer: Explainer, view: ViewKey, references: dict[str, str], column: str
-) -> Shown | str:
-    classes = explainer.model.classes
-    if view == "curves":
-        place = [known.name for known in explainer.columns].index(column)
-        return explaining.along_column(focus, explainer, place, True) or "This column is blank."
-    if view == "drawing":
-        return explaining.tree_diagram(focus, Tree(explainer))
-    if view == "rules":
-        threshold = None if focus.analysis.positive is None else focus.chosen.cut
-        return rules_table(Tree(explainer), classes, focus.code, threshold)
-    choice = focus.chosen.result.choice
-    is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
-    equation = equation_of(explainer, focus.code, not is_plain, references)
-    if view == "forest":
-        return explaining.forest_plot(focus, equation)
-    table = said.odds_table if view == "odds" else said.equation_table
-    return table(equation, said.sides(equation, classes, focus.target), focus.title)

@@ -54,13 +54,17 @@ class ExplainPage(Page):
         self.setLayout(parts.column(self.sentence, self.tabs, spacing=5))
         self.explaining.changed.connect(self._refresh_if_shown)
         self.tabs.currentChanged.connect(lambda _: self._refresh_if_shown())
-        session.opened.connect(lambda: self.case.open_row(None))
+        session.opened.connect(self._forget)
 
     @property
     def case(self) -> CaseTab:
         tab = self.tabs.view("case")
         assert isinstance(tab, CaseTab)
         return tab
+
+    def _forget(self) -> None:
+        self._subject.one_class = None
+        self.case.open_row(None)
 
     def _mistakes(self) -> ExhibitTab:
         tab = ExhibitTab(self._session, self._subject.runner, "rows")
@@ -139,7 +143,9 @@ class ExplainPage(Page):
         if focus:
             self.classifier.offer(self._session.results.names(), focus.chosen.key)
             classes = focus.analysis.run.problem.classes
-            self.one_class.offer(dict(enumerate(classes)), focus.code)
+            self.one_class.offer(
+                {code: f"Class {name}" for code, name in enumerate(classes)}, focus.code
+            )
 
     def _write_sentence(self, focus: Focus) -> None:
         explainer, study = self._subject.explainer, focus.study("importance")

@@ -17,15 +17,17 @@ class Subject:
     session: Session
     runner: Runner
     explaining: Explaining
-    one_class: int = 0  # Of many classes, the one whose chance is explained.
+    one_class: int | None = None  # Of many, the one whose chance is explained; else the commonest.
 
     @property
     def focus(self) -> Focus | None:
         focus = self.session.results.focus
         if focus is None:
             return None
-        is_known = self.one_class < len(focus.analysis.run.problem.classes)
-        return replace(focus, one_class=self.one_class if is_known else 0)
+        counts = focus.analysis.run.problem.counts
+        if self.one_class is None or self.one_class >= len(counts):
+            return replace(focus, one_class=int(counts.argmax()))
+        return replace(focus, one_class=self.one_class)
 
     @property
     def model(self) -> door.SavedModel | None:

@@ -104,6 +104,7 @@ def test_a_text_has_telling_words_and_reasons(explained):
     assert "“refund”" in drivers_sentence(explainer, [Ranked(("note",), 0.4)], 1, "y")[0]
     case = Case.typical(explainer).with_text(0, "a b c d e f REFUND")
     assert explainer.shapley(explainer.raw(case.cells)).contributions[0, 0] > 0.3
+    assert telling_words(explainer, 0, 1, 1, "Thanks!")[-1][0] == "thanks"
 
 
 def meets(frame, condition):
@@ -141,6 +142,7 @@ def test_a_typed_case_starts_typical_and_flags_what_is_strange(explained):
     assert case.with_text(0, "old").with_text(0, "51").remark(0) == ""
     for typed in ("$41.50", "41.5", " 41,5"):
         assert case.with_text(2, typed).cells[2].values[0] == 41.5
+    assert case.with_text(2, "41.5").remark(2) == ""
 
 
 def test_a_formulas_column_follows_what_is_typed(explained):

@@ -1,0 +1,74 @@
+"""What each readable classifier can show of itself."""
+
+from typing import Literal
+
+from engine.analysis import equation as said
+from engine.analysis.rules import rules_table
+from engine.charts import explaining
+from engine.charts.focus import Focus
+from engine.classifiers.catalogue import PLAIN_LOGISTIC
+from engine.explaining.explainer import Explainer
+from engine.explaining.inputs import inputs_of
+from engine.explaining.odds import equation_of
+from engine.explaining.rules import Tree
+from gui.pages.explain.pane import Shown
+
+ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
+OF_LOGISTIC: dict[ViewKey, str] = {
+    "odds": "Odds ratios",
+    "forest": "Forest plot",
+    "equation": "Equation",
+}
+VIEWS: dict[str, dict[ViewKey, str]] = {
+    PLAIN_LOGISTIC: OF_LOGISTIC,
+    "logistic": OF_LOGISTIC,
+    "additive": {"curves": "Curves"},
+    "tree": {"drawing": "Drawing", "rules": "Rules"},
+}
+
+
+def reference_levels(
+    focus: Focus, explainer: Explainer, picked: dict[str, str]
+) -> dict[str, tuple[list[str], str]]:
+    """For each category, its levels and the one in use. With many classes, the target has too."""
+    found = {}
+    problem = focus.analysis.run.problem
+    if len(problem.classes) > 2:
+        others = [name for code, name in enumerate(problem.classes) if code != focus.code]
+        found[problem.selection.target] = others, problem.classes[_against(focus, picked)]
+    for each in inputs_of(explainer):
+        if each.levels:
+            current = each.levels[each.reference_slot(picked.get(each.name))]
+            found[each.name] = list(each.levels.values()), current
+    return found
+
+
+def _against(focus: Focus, picked: dict[str, str]) -> int:
+    """Unless one is picked, the commonest of the other classes."""
+    problem = focus.analysis.run.problem
+    others = {name: code for code, name in enumerate(problem.classes) if code != focus.code}
+    commonest = max(others.values(), key=lambda code: problem.counts[code])
+    return others.get(picked.get(problem.selection.target, ""), commonest)
+
+
+def view_of_model(
+    focus: Focus, explainer: Explainer, view: ViewKey, references: dict[str, str], column: str
+) -> Shown | str:
+    classes = explainer.model.classes
+    if view == "curves":
+        place = [known.name for known in explainer.columns].index(column)
+        return explaining.along_column(focus, explainer, place, True) or "This column is blank."
+    if view == "drawing":
+        return explaining.tree_diagram(focus, Tree(explainer))
+    if view == "rules":
+        threshold = None if focus.analysis.positive is None else focus.chosen.cut
+        return rules_table(Tree(explainer), classes, focus.code, threshold)
+    choice = focus.chosen.result.choice
+    is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
+    equation = equation_of(
+        explainer, focus.code, not is_plain, references, _against(focus, references)
+    )
+    if view == "forest":
+        return explaining.forest_plot(focus, equation)
+    table = said.odds_table if view == "odds" else said.equation_table
+    return table(equation, said.sides(equation, classes, focus.target), focus.title)
