@@ -10,7 +10,7 @@ from engine.data.names import tidy
 _LONGEST_CELL = 260
 _LONGEST_HEADING = 160
 _LONGEST_CAPTION = 900
-_PAGE = 112  # Its width, in characters of a table.
+_PAGE = 114  # Its width, in characters of a table.
 _LEAST_WORDS = 22  # What a column of words may be squeezed to.
 _INDENT = "\N{EM SPACE}"
 
@@ -106,7 +106,7 @@ def grids_of(table: Table, most_rows: int) -> list[Grid]:
     ]
     numeric = [field.is_numeric for field in table.fields]
     widths = [
-        2 + min(60, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
+        3 + min(60, max(*(len(word) + 2 for word in head.split()), *map(len, cells), 5))
         for head, *cells in columns
     ]
     # Numbers never wrap, so only columns of words give way on a crowded page.

@@ -18,7 +18,8 @@ from engine.explaining.explainer import Explainer
 from engine.explaining.odds import Equation, NoIntervals, equation_of, is_logistic
 from engine.explaining.rules import Tree, is_tree
 
-_MOST_TERMS = 600  # Over all the classes' equations.
+_MOST_CLASSES = 30
+_MOST_ADDED = 16
 _MOST_CURVES = 4
 _NO_INTERVALS: dict[NoIntervals, str] = {
     "penalised": "the model's penalty pulls every odds ratio towards 1",
@@ -36,9 +37,14 @@ def model(dossier: Dossier) -> Iterator[Item]:
     explainer = dossier.model.explainer
     rows = words.counted(len(focus.analysis.run.problem), "row")
     fitted = f"The final model is {words.mid_sentence(focus.name)}, fitted on all {rows}."
+    classifier = dossier.model.card.choice.classifier
     if is_logistic(explainer):
         yield fitted
-        yield from _logistic(focus, explainer, dossier.model.card.choice.classifier)
+        write = _multinomial if focus.analysis.positive is None else _logistic
+        yield from write(focus, explainer, classifier != PLAIN_LOGISTIC)
+    elif classifier == "additive" and focus.analysis.positive is not None:
+        yield fitted
+        yield from _additive(focus, explainer)
     elif is_tree(explainer):
         yield fitted
         yield from _tree(focus, Tree(explainer))
@@ -46,24 +52,46 @@ def model(dossier: Dossier) -> Iterator[Item]:
         yield f"{fitted} It has no equation short enough to print; its model file holds it whole."
 
 
-def _logistic(focus: Focus, explainer: Explainer, classifier: str) -> Iterator[Item]:
-    classes, positive = focus.analysis.run.problem.classes, focus.analysis.positive
-    codes = range(1, len(classes)) if positive is None else [positive]
-    terms = 0
-    for code in codes:
-        if terms > _MOST_TERMS:
-            yield "The other classes' odds ratios are too many to print."
-            return
-        equation = equation_of(explainer, code, classifier != PLAIN_LOGISTIC)
-        terms += len(equation.terms)
-        outcome = said.sides(equation, classes, focus.target)
-        note = _odds_note(equation)
-        if positive is not None or equation.no_intervals is None:
-            yield replace(said.odds_table(equation, outcome, focus.title), note=note)
-        if positive is not None and equation.no_intervals is None:
-            forest = explaining.forest_plot(focus, equation)
-            yield Illustration({"Forest plot": replace(forest, caption=note)})
-        yield said.equation_table(equation, outcome, focus.title)
+def _logistic(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iterator[Item]:
+    equation = equation_of(explainer, focus.code, is_penalised)
+    outcome = said.sides(equation, focus.analysis.run.problem.classes, focus.target)
+    note = _odds_note(equation)
+    yield replace(said.odds_table(equation, outcome, focus.title), note=note)
+    if equation.no_intervals is None:
+        forest = explaining.forest_plot(focus, equation)
+        yield Illustration({"Forest plot": replace(forest, caption=note)})
+    yield said.equation_table(equation, outcome, focus.title)
+
+
+def _multinomial(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iterator[Item]:
+    """One table of weights, with a column for each class but the first."""
+    classes = focus.analysis.run.problem.classes
+    if len(classes) > _MOST_CLASSES:
+        yield "Its classes are too many for their equations to be printed."
+        return
+    weights = []
+    for code in range(1, len(classes)):
+        equation = equation_of(explainer, code, is_penalised)
+        if equation.no_intervals is None:
+            outcome = said.sides(equation, classes, focus.target)
+            yield replace(
+                said.odds_table(equation, outcome, focus.title), note=_odds_note(equation)
+            )
+        outcome = f"a column's class against {words.quoted(classes[0])}"
+        table = said.equation_table(equation, outcome, focus.title)
+        weight, terms = table.fields
+        weights.append(replace(weight, name=classes[code]))
+    yield replace(table, title="The weights of each class's equation", fields=[terms, *weights])
+
+
+def _additive(focus: Focus, explainer: Explainer) -> Iterator[Item]:
+    places = range(min(len(explainer.columns), _MOST_ADDED))
+    curves = (explaining.along_column(focus, explainer, place, as_score=True) for place in places)
+    charts = [chart for chart in curves if chart]
+    for start in range(0, len(charts), _MOST_CURVES):
+        yield Illustration({each.title: each for each in charts[start : start + _MOST_CURVES]})
+    if len(explainer.columns) > _MOST_ADDED:
+        yield f"Only the first {_MOST_ADDED} columns' curves are drawn."
 
 
 def _odds_note(equation: Equation) -> str:

@@ -25,6 +25,7 @@ _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specifici
 _OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve")
 _PLACED = ("intervals", "pairwise", *_OF_TWO_CLASSES)
 _MOST_PAIRS = 10
+_MOST_FIELDS = 16
 _USUAL_SUBGROUPS = 3
 
 
@@ -118,7 +119,12 @@ def subgroups(dossier: Dossier) -> Iterator[Item]:
 
 
 def mistakes(dossier: Dossier) -> Iterator[Item]:
-    yield from exhibits(dossier.focus, "mistakes", "always-wrong")
+    for table in exhibits(dossier.focus, "mistakes", "always-wrong"):
+        assert isinstance(table, Table)
+        if len(table.fields) > _MOST_FIELDS:
+            note = f"Only the first {_MOST_FIELDS} columns are shown. {table.note}".strip()
+            table = replace(table, fields=table.fields[:_MOST_FIELDS], note=note)
+        yield table
 
 
 def acting(dossier: Dossier) -> Iterator[Item]:
