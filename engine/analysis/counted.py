@@ -65,6 +65,8 @@ class Counted:
             return float(metric.of_counts(self.counts))
         if metric is AUC:
             return self.scored.auc
+        if metric.is_clinical:
+            return self.scored.linearised(metric).value
         return float(self.scored.losses(metric).mean())
 
     def fold_values(self, metric: Metric) -> Array:

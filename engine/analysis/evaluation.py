@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.clinical_intervals import clinical_bounds
 from engine.analysis.counted import Counted
 from engine.analysis.intervals import FEWEST_TEST_ROWS, Bounds, bounds_of, has_too_few_rows
 from engine.analysis.scored import Scored
@@ -15,6 +16,14 @@ from engine.metrics.inference import Interval
 from engine.metrics.thresholds import Threshold
 
 _THRESHOLD_PARTS = 10
+
+
+def _bounds_of(counted: Counted, metric: Metric) -> Bounds | None:
+    if metric.rate or not metric.is_clinical:
+        return bounds_of(counted, metric)
+    if math.isnan(counted.value(metric)) or has_too_few_rows(counted.scored):
+        return None
+    return clinical_bounds(counted, metric)
 
 
 class Evaluation(Counted):
@@ -54,7 +63,7 @@ class Evaluation(Counted):
         if self.threshold is None or not self.is_by_rule:
             return self
         scored = self.scored
-        part = self._parts()
+        part = self.parts()
         order = np.argsort(-scored.scores())
         positive = (scored.truth == scored.positive)[order]
         scores = scored.scores()[order]
@@ -65,7 +74,7 @@ class Evaluation(Counted):
             cuts.append(self.threshold.choose(sweep, scored.sweep()))
         return Counted(scored, np.array(cuts)[part])
 
-    def _parts(self) -> Array:
+    def parts(self) -> Array:
         """Whole folds, else whole groups, else rows dealt in a way that their order cannot sway."""
         scored, folds = self.scored, self.scored.folds
         once = folds.once
@@ -95,11 +104,11 @@ class Evaluation(Counted):
     def bounds(self, metric: Metric) -> Bounds | None:
         """Wide enough also for a threshold chosen on other rows, and for evened folds."""
         if metric.key not in self._bounds:
-            bounds = None if self.is_baseline else bounds_of(self, metric)
+            bounds = None if self.is_baseline else _bounds_of(self, metric)
             if bounds and metric.of_counts and self.is_by_rule:
-                bounds = bounds.spanning(bounds_of(self.cross_checked, metric))
+                bounds = bounds.spanning(_bounds_of(self.cross_checked, metric))
             if bounds and self._evened:
-                bounds = bounds.spanning(bounds_of(self._evened, metric))
+                bounds = bounds.spanning(_bounds_of(self._evened, metric))
             self._bounds[metric.key] = bounds
         return self._bounds[metric.key]
 

@@ -21,13 +21,13 @@ from engine.metrics.inference import (
 from engine.metrics.units import jackknife_error
 
 FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
-_FEWEST_GROUPS = 3  # For any interval at all.
+FEWEST_GROUPS_AT_ALL = 3  # For any interval.
 _FEWEST_FOLDS = 4
 _FEW_FOR_AUC = 100
 # Cross-validated scores share training rows, which about doubles their variance.
 SHARED_TRAINING = math.sqrt(2)
 
-Method = Literal["corrected t", "jackknife", "DeLong", "Wilson", "Newcombe", "combined Wilson"]
+Method = Literal["corrected t", "jackknife", "DeLong", "Wilson", "Newcombe", "combined Wilson", "log ratio", "Wald", "sandwich"]
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _by_folds(counted: Counted, metric: Metric, value: float) -> Bounds | None:
 def _by_groups(counted: Counted, metric: Metric, value: float) -> Bounds | None:
     scored, units = counted.scored, counted.scored.units
     error = jackknife_error(counted.left_out_values(metric))
-    if math.isnan(error) or units.count < _FEWEST_GROUPS:
+    if math.isnan(error) or units.count < FEWEST_GROUPS_AT_ALL:
         return None
     sizes = units.effective if error > 1e-9 else units.per_class
     if not scored.is_fixed:
@@ -120,7 +120,9 @@ def _rate_floor(counted: Counted, metric: Metric, sizes: Array) -> Bounds:
     """Wilson's interval. A mean over classes combines theirs: a small class counts in full."""
     assert metric.rate
     successes, trials = metric.rate(counted.counts)
-    trials_once = metric.rate(Counts.of(np.diag(sizes), counted.scored.positive))[1]
+    # The same confusion matrix, with only as many rows of each class as are independent.
+    shrunk = counted.confusion * np.nan_to_num(ratio(sizes, counted.counts.actual))[:, None]
+    trials_once = metric.rate(Counts.of(shrunk, counted.scored.positive))[1]
     rates = np.atleast_1d(ratio(successes, trials))
     sizes = np.atleast_1d(trials_once)[~np.isnan(rates)]
     rates = rates[~np.isnan(rates)]

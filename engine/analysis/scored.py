@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.risks import UNDEFINED, Linearised, Risks, mean_average_precision
 from engine.common.arrays import Array, cross_count, defined_mean, ratio
 from engine.metrics.auc import Ranking, delong_error, left_out_aucs
 from engine.metrics.catalogue import Metric
@@ -136,6 +137,34 @@ class Scored:
         if metric.key not in self._losses:
             self._losses[metric.key] = metric.of_rows(self.truth, self.probabilities)
         return self._losses[metric.key]
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        """Of the positive class, where there is one and the scores are probabilities."""
+        if self.positive is None or not self.is_probability:
+            return None
+        return Risks(self.truth == self.positive, self.scores())
+
+    @cached_property
+    def _average_precision(self) -> Linearised:
+        scores = {code: self.scores(code) for code in self.ranked_classes}
+        if not self.is_fixed or len(self.folds.once) == len(self.truth):
+            return mean_average_precision(self.truth, scores)
+        once = self.folds.once  # Repeats add nothing to what is known of a fixed score.
+        own = mean_average_precision(self.truth[once], {c: s[once] for c, s in scores.items()})
+        influence = np.zeros(len(self.truth))
+        influence[once] = own.influence() if own is not UNDEFINED else 0
+        return replace(own, influence=influence.copy)
+
+    def linearised(self, metric: Metric) -> Linearised:
+        """Average precision, or one of the calibration scores."""
+        if metric.key == "average_precision":
+            return self._average_precision
+        if self.risks is None:
+            return UNDEFINED
+        if metric.key == "observed_expected":
+            return self.risks.observed_expected
+        return self.risks.slope if metric.key == "calibration_slope" else self.risks.intercept
 
     @property
     def ranked_classes(self) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.analysis.analysis import Analysis
 from engine.analysis.caveats import caveat
 from engine.analysis.comparison import fair_value
+from engine.analysis.costs import cost_words, saving_of
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.findings import reversed_scores
 from engine.analysis.intervals import FEWEST_TEST_ROWS
@@ -61,6 +62,8 @@ def verdict(analysis: Analysis) -> Verdict:
     else:
         headline, rest = _untested(analysis)
         recommended = None
+    if costs := _costs_of_another(analysis):
+        rest = f"{rest} {costs}"
     if fall := _fall(analysis):
         headline, rest = fall.headline, fall.fall
         if analysis.is_testable:
@@ -110,10 +113,22 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
     took = "" if math.isnan(pick.result.seconds) else f", in {runtime}"
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
+    if saving := saving_of(pick):
+        facts = f"{lead}{cost_words(saving)}."
     if len(analysis.ranked) == 1 or not analysis.is_near_best(pick):
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"
     praise = "looks good, but with a doubt" if grave else "is a sound choice"
     return f"{_name(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
+
+
+def _costs_of_another(analysis: Analysis) -> str:
+    """The recommendation speaks of its own costs, if it has a cost goal."""
+    if analysis.recommended and saving_of(analysis.recommended):
+        return ""
+    for each in analysis.ranked:
+        if saving := saving_of(each):
+            return f"{_name(analysis, each, True)} has {cost_words(saving)}."
+    return ""
 
 
 def _rivals(analysis: Analysis, pick: Evaluation) -> str:

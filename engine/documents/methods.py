@@ -22,6 +22,9 @@ _INTERVALS: dict[Method, str] = {
     "Wilson": "Wilson's method for rates",
     "combined Wilson": "the classes' Wilson intervals, combined, for mean rates",
     "Newcombe": "Newcombe's method (2006) for an AUC with few cases",
+    "log ratio": "the log method for likelihood ratios",
+    "Wald": "Wald's method for calibration",
+    "sandwich": "a sandwich variance over the independent units",
 }
 
 

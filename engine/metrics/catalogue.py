@@ -53,6 +53,25 @@ def _precision(counts: Counts) -> Any:
     return counts.pick(each)
 
 
+def _flags(counts: Counts) -> tuple[Array, Array]:
+    trials = counts.predicted
+    if counts.positive is None:  # As in the mean, a class that is never predicted counts as 0.
+        trials = np.where((trials == 0) & (counts.actual > 0), 1, trials)
+    return counts.of_positive(counts.true_positives), counts.of_positive(trials)
+
+
+def _all_clears(counts: Counts) -> Array:
+    return counts.total[..., None] - counts.predicted
+
+
+def _likelihood_ratio(counts: Counts, flagged: bool) -> Any:
+    if counts.positive is None:
+        return counts.total * np.nan
+    found = counts.pick(ratio(counts.true_positives, counts.actual))
+    cleared = counts.pick(ratio(counts.true_negatives, counts.others))
+    return ratio(found, 1 - cleared) if flagged else ratio(1 - found, cleared)
+
+
 def _mcc(counts: Counts) -> Any:
     square = counts.total**2
     agreement = counts.true_positives.sum(-1) * counts.total - (
@@ -74,7 +93,7 @@ def _brier(truth: Array, probabilities: Array) -> Array:
 
 @dataclass(frozen=True)
 class Metric:
-    """A score comes from counts, or is a mean loss per row. AUC alone is neither."""
+    """A score comes from counts, is a mean loss per row, or else rests on all the predictions."""
 
     key: str
     name: str
@@ -85,6 +104,7 @@ class Metric:
     # For a rate with an interval: its successes and its trials, by class if it is their mean.
     rate: Callable[[Counts], tuple[Array, Array]] | None = None
     can_rank: bool = False
+    is_clinical: bool = False  # Worked out only when asked for, and never fold by fold.
     undefined: str = "The rows tested do not define it."
 
     @property
@@ -94,9 +114,10 @@ class Metric:
 
     @property
     def has_interval(self) -> bool:
-        return self.rate is not None or self.key == "auc"
+        return self.rate is not None or self.key == "auc" or self.is_clinical
 
 
+_NEEDS_RISKS = "It needs two classes, and probabilities that vary and are sometimes wrong."
 _ENTRIES = (
     Metric(
         "accuracy",
@@ -136,9 +157,10 @@ _ENTRIES = (
     Metric(
         "precision",
         "Precision",
-        "The share of flagged rows that really are positive.",
+        "The share of flagged rows that really are positive: the positive predictive value.",
         words.percent,
         _precision,
+        rate=_flags,
         undefined="No row was predicted to be in this class.",
     ),
     Metric(
@@ -179,6 +201,61 @@ _ENTRIES = (
         of_rows=_brier,
         can_rank=True,
         undefined="This score is not a probability.",
+    ),
+    Metric(
+        "npv",
+        "NPV",
+        "The share of cleared rows that really are negative: the negative predictive value.",
+        words.percent,
+        lambda c: c.pick(ratio(c.true_negatives, _all_clears(c))),
+        rate=lambda c: (c.of_positive(c.true_negatives), c.of_positive(_all_clears(c))),
+        is_clinical=True,
+        undefined="No row was cleared.",
+    ),
+    Metric(
+        "lr_positive",
+        "LR+",
+        "The positive likelihood ratio: what a flag multiplies the odds by. Over 10 is strong.",
+        of_counts=lambda c: _likelihood_ratio(c, True),
+        is_clinical=True,
+        undefined="It needs two classes, and at least one false alarm.",
+    ),
+    Metric(
+        "lr_negative",
+        "LR−",
+        "The negative likelihood ratio: what an all-clear multiplies the odds by. Under 0.1 is "
+        "strong.",
+        of_counts=lambda c: _likelihood_ratio(c, False),
+        is_clinical=True,
+        undefined="It needs two classes, and at least one row rightly cleared.",
+    ),
+    Metric(
+        "average_precision",
+        "Average precision",
+        "Precision, averaged over the positive rows as each is found. Guessing gives their share.",
+        is_clinical=True,
+        undefined="No positive row was tested.",
+    ),
+    Metric(
+        "calibration_slope",
+        "Calibration slope",
+        "1 is ideal. Under 1, the probabilities are too extreme; over 1, too timid.",
+        is_clinical=True,
+        undefined=_NEEDS_RISKS,
+    ),
+    Metric(
+        "calibration_intercept",
+        "Calibration intercept",
+        "0 is ideal. Under 0, the probabilities are too high overall; over 0, too low.",
+        is_clinical=True,
+        undefined=_NEEDS_RISKS,
+    ),
+    Metric(
+        "observed_expected",
+        "Observed/expected",
+        "Positive rows, over the number that the probabilities add up to. 1 is ideal.",
+        is_clinical=True,
+        undefined="It needs two classes, and probabilities.",
     ),
 )
 METRICS = {metric.key: metric for metric in _ENTRIES}

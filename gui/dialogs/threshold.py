@@ -67,6 +67,10 @@ class ThresholdDialog(Dialog):
         self.uses_prevalence.setToolTip(
             "The prevalence. It gives the predictive values to expect there."
         )
+        self.for_all = QCheckBox("Use this rule for &every classifier and score")
+        self.for_all.setToolTip("Each gets its own threshold for this goal, so they compare fairly.")
+        if len(focus.analysis.ranked) < 2:
+            self.for_all.hide()
         self.outcome = parts.label(look="good", wrap=True)
         self.outcome.setMinimumHeight(6 * self.fontMetrics().lineSpacing() + 16)
         rows = [
@@ -75,6 +79,7 @@ class ThresholdDialog(Dialog):
         self.arrange(
             *rows,
             parts.row(self.uses_prevalence, self.prevalence, parts.STRETCH),
+            self.for_all,
             self.outcome,
             accept="Use this threshold",
         )
@@ -127,9 +132,10 @@ class ThresholdDialog(Dialog):
         prevalence = (
             round(self.prevalence.value() / 100, 6) if self.uses_prevalence.isChecked() else None
         )
-        return replace(
-            plan.with_threshold(self._focus.chosen.key, self.threshold), prevalence=prevalence
-        )
+        focus = self._focus
+        for each in focus.analysis.ranked if self.for_all.isChecked() else [focus.chosen]:
+            plan = plan.with_threshold(each.key, self.threshold)
+        return replace(plan, prevalence=prevalence)
 
     def _preview(self) -> None:
         earlier, key = self._focus.analysis, self._focus.chosen.key

@@ -18,6 +18,7 @@ from gui.results import sharing
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView
+from gui.worker import Task
 
 
 def _swatch(colour: str) -> QIcon:
@@ -56,7 +57,7 @@ class ResultsModel(TableModel):
             return about + f" Tuning chose: {tuned}." * bool(tuned)
         key, each = self.keys[column - 1], self.analysis.evaluations[result.key]
         if (metric := METRICS.get(key.removesuffix(tables.INTERVAL))) is None:
-            return tables.RUNTIME_MEANING
+            return tables.RUNTIME_MEANING if key == tables.RUNTIME else tables.THRESHOLD_MEANING
         if math.isnan(each.value(metric)):
             return f"Undefined. {metric.undefined}"
         if metric.has_interval and each.interval(metric):
@@ -151,9 +152,12 @@ class ResultsTable(TableView):
             action.setChecked(metric.key == session.plan.ranking)
             action.setToolTip(metric.meaning)
             group.addAction(action)
+        clinical = menu.addMenu("C&linical scores")
+        clinical.setToolTipsVisible(True)
         menu.addSeparator()
         for key, name in tables.score_names().items():
-            action = menu.addAction(name, partial(self.toggle_score, key))
+            holder = clinical if tables.is_clinical(key) else menu
+            action = holder.addAction(name, partial(self.toggle_score, key))
             action.setCheckable(True)
             action.setChecked(key in self._keys)
             action.setToolTip(METRICS[key].meaning if key in METRICS else name)
@@ -170,4 +174,9 @@ class ResultsTable(TableView):
         ]
         preferences.remember("scores", self._keys)
         self._model.order = None
-        self.refresh()
+        analysis = self._session.results.analysis
+        if analysis and tables.is_clinical(key):  # On large data these take a while.
+            task = Task(lambda _: tables.results_table(analysis, [key]), lambda _: self.refresh())
+            self._session.tasks.start("table-scores", task)
+        else:
+            self.refresh()

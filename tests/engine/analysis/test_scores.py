@@ -65,7 +65,7 @@ def test_the_auc_is_the_mean_over_folds_with_the_corrected_interval(pool):
 @pytest.mark.parametrize("scheme", [Scheme(), Scheme("holdout", test_share=0.5)])
 def test_a_perfect_score_still_has_an_interval(scheme):
     own = with_predictions(["a", "b"] * 50, np.eye(2)[[0, 1] * 50], scheme=scheme).ranked[0]
-    for metric in (each for each in METRICS.values() if each.has_interval):
+    for metric in (each for each in METRICS.values() if each.rate or each is AUC):
         assert 0.7 < own.interval(metric)[0] < 0.99 and own.interval(metric)[1] == 1
 
 

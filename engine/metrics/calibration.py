@@ -1,0 +1,96 @@
+"""How predicted risks compare with outcomes: logistic fits of the outcome on their log-odds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Array
+
+_EDGE = 1e-6  # A tree may say 0 or 1, whose log-odds are infinite.
+_MOST_POINTS = 20_000  # More are gathered into narrow bins.
+_MOST_STEPS = 60
+
+
+def log_odds(risks: Array) -> Array:
+    risks = np.clip(risks, _EDGE, 1 - _EDGE)
+    return np.log(risks / (1 - risks))
+
+
+def risks_of(odds: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -odds))
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Values, with how many rows and how many cases lie at each."""
+
+    values: Array
+    rows: Array
+    cases: Array
+
+    @classmethod
+    def of(cls, values: Array, hits: Array) -> "Points":
+        if len(values) <= _MOST_POINTS:
+            return cls(values, np.ones(len(values)), hits.astype(float))
+        bins = ((values - values.min()) / (np.ptp(values) or 1) * _MOST_POINTS).astype(int)
+        rows = np.bincount(bins).astype(float)
+        filled = rows > 0
+        means = np.bincount(bins, values)[filled] / rows[filled]
+        return cls(means, rows[filled], np.bincount(bins, hits)[filled])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    weights: Array
+    covariance: Array  # As if every row were independent.
+    log_likelihood: float
+    has_converged: bool  # It has not where the outcomes can be parted without a mistake.
+
+
+def logistic_fit(design: Array, points: Points, offset: Array | float = 0.0) -> Fit:
+    """By Newton's method: the window needs this, and loads no scikit-learn."""
+
+    def likelihood(weights: Array) -> float:
+        odds = design @ weights + offset
+        return float(points.cases @ odds - points.rows @ np.logaddexp(0, odds))
+
+    weights = np.zeros(design.shape[1])
+    best = likelihood(weights)
+    for _ in range(_MOST_STEPS):
+        risks = risks_of(design @ weights + offset)
+        information = design.T @ (design * (points.rows * risks * (1 - risks))[:, None])
+        spectrum = np.linalg.eigvalsh(information)
+        if spectrum[0] <= 1e-12 * max(spectrum[-1], 1):
+            break
+        covariance = np.linalg.inv(information)
+        step = covariance @ (design.T @ (points.cases - points.rows * risks))
+        if np.abs(step).max() < 1e-6:
+            return Fit(weights + step, covariance, best, True)
+        while (trial := likelihood(weights + step)) < best - 1e-9 * abs(best):
+            step = step / 2
+        weights = weights + step
+        best = trial
+    return Fit(weights, np.full((len(weights),) * 2, math.nan), best, False)
+
+
+def line_design(values: Array) -> Array:
+    return np.c_[np.ones(len(values)), values]
+
+
+def slope_fit(points: Points) -> Fit:
+    return logistic_fit(line_design(points.values), points)
+
+
+def intercept_fit(points: Points) -> Fit:
+    """With the slope held at 1."""
+    return logistic_fit(np.ones((len(points.values), 1)), points, points.values)
+
+
+def spline_design(values: Array, knots: Array) -> Array:
+    """A restricted cubic spline, which is straight beyond its end knots. Under three, a line."""
+    if len(knots) < 3:
+        return line_design(values)
+    cubes = np.maximum(values[:, None] - knots, 0) ** 3
+    bent = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
+    return np.c_[line_design(values), (bent[:, :-1] - bent[:, -1:]) / (knots[-1] - knots[0])]
