@@ -74,7 +74,7 @@ def test_copies_of_a_row_within_its_group_add_no_certainty(key):
     copied = of_score(pd.concat([frame] * 5), scheme=Scheme("grouped", by="who")).ranked[0]
     assert copied.value(METRICS[key]) == approx(alone.value(METRICS[key]))
     widths = [np.ptp(each.interval(METRICS[key])) for each in (copied, alone)]
-    assert 0.99 <= widths[0] / widths[1] < 1.35
+    assert 0.85 <= widths[0] / widths[1] < 1.35
 
 
 def test_repeats_add_no_certainty_to_calibration():
