@@ -1,6 +1,7 @@
 """An Analysis: a Run read with a positive class, thresholds and a score that ranks."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 from engine.analysis import comparison
@@ -41,6 +42,19 @@ class Analysis:
     def name(self, each: Evaluation | Result) -> str:
         return self.run.name(each.result if isinstance(each, Evaluation) else each)
 
+    def narrowed(self, key: str) -> "Analysis":
+        """With the inputs of its problem narrowed to that result's column set, if it has one."""
+        problem = self.run.problem_of(self.evaluations[key].result.choice)
+        if problem is self.run.problem:
+            return self
+        return Analysis(replace(self.run, problem=problem), self)
+
+    def plainness(self, each: Evaluation) -> tuple[int, int]:
+        """Lower is simpler: by fewer columns, and then by the classifier."""
+        sizes = {s.name: len(s.columns) for s in self.run.plan.selection.column_sets}
+        choice = each.result.choice
+        return sizes.get(choice.column_set, 0) if choice else 0, simplicity(each)
+
     @property
     def baseline(self) -> Evaluation:
         return self.evaluations[BASELINE]
@@ -69,15 +83,24 @@ class Analysis:
     def ranked(self) -> list[Evaluation]:
         """All but the baseline, the best first; equal scores go to the simpler."""
 
-        def merit(each: Evaluation) -> tuple[float, int]:
+        def merit(each: Evaluation) -> tuple[float, tuple[int, int]]:
             value = self.metric.sign * each.value(self.metric)
-            return math.inf if math.isnan(value) else -round(value, 12), simplicity(each)
+            return math.inf if math.isnan(value) else -round(value, 12), self.plainness(each)
 
         return sorted((e for e in self.evaluations.values() if not e.is_baseline), key=merit)
 
     @cached_property
     def pairwise(self) -> list[Difference]:
-        return comparison.pairwise(self.ranked, self.metric)
+        return comparison.pairwise(self.ranked, self.metric, self.run.plan.primary)
+
+    @cached_property
+    def primary(self) -> Difference | None:
+        """The way round that it was named. None unless both of its results are here."""
+        keys = self.run.plan.primary
+        if keys is None or keys[0] == keys[1] or not set(keys) <= {e.key for e in self.ranked}:
+            return None
+        found = comparison.compare(self.evaluations[keys[0]], self.evaluations[keys[1]], self.metric)
+        return replace(found, p_adjusted=found.p_value, is_primary=True)
 
     @cached_property
     def against_baseline(self) -> list[Difference]:
@@ -122,7 +145,7 @@ class Analysis:
         level = [each for each in (best, *self.tied) if each in self.beating]
         near = [each for each in level if self.is_near_best(each)]
         # With none level, the best is clearly ahead of something that beats the baseline.
-        return min(near, key=simplicity) if near else (level or [best])[0]
+        return min(near, key=self.plainness) if near else (level or [best])[0]
 
     @cached_property
     def expected(self) -> float:

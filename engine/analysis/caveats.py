@@ -16,6 +16,7 @@ from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 
 _FEW_ROWS = 30
 _NOTICEABLE = 0.03
+MANY_TRIES = 5
 POOLED = (
     "The AUC here is pooled over folds of one class each, and reads low, so ranking is by "
     "accuracy; repeated k-fold gives a sound AUC."
@@ -63,6 +64,16 @@ def caveat(analysis: Analysis) -> Caveat:
     if about_threshold := _threshold_caveat(analysis, analysis.leader):
         return Caveat(about_threshold, is_about_threshold=True)
     return Caveat(_more_accurate(analysis))
+
+
+def flattery(analysis: Analysis) -> str:
+    """The score to expect allows for picking within a run, but not for picking among runs."""
+    if analysis.run.tries < MANY_TRIES:
+        return ""
+    return (
+        f"{analysis.run.tries} set-ups have been tried on this dataset, so the best of them is "
+        "flattered: confirm it on a separate test."
+    )
 
 
 def _doubt(analysis: Analysis) -> str:

@@ -32,6 +32,7 @@ class Difference:
     p_adjusted: float = math.nan
     method: str = ""
     is_by_null_variance: bool = False
+    is_primary: bool = False
 
     @property
     def is_tested(self) -> bool:
@@ -153,11 +154,25 @@ def _p_of_shuffled_labels(scored: Scored) -> float:
     return Estimate(scored.auc - 0.5, SHARED_TRAINING * within * _chance_error(scored)).p_above_zero
 
 
-def pairwise(ranked: Sequence[Evaluation], metric: Metric) -> list[Difference]:
+def adjusted_but_primary(
+    differences: list[Difference], primary: tuple[str, str] | None
+) -> list[Difference]:
+    """Holm's adjustment, which the primary comparison neither pays nor adds to."""
+    named = [{each.first.key, each.second.key} == set(primary or ()) for each in differences]
+    pairs = list(zip(differences, named, strict=True))
+    adjusted = holm([math.nan if is_primary else each.p_value for each, is_primary in pairs])
+    return [
+        replace(each, p_adjusted=each.p_value if is_primary else p, is_primary=is_primary)
+        for (each, is_primary), p in zip(pairs, adjusted, strict=True)
+    ]
+
+
+def pairwise(
+    ranked: Sequence[Evaluation], metric: Metric, primary: tuple[str, str] | None = None
+) -> list[Difference]:
     """All pairs are one family for Holm, since the best was itself picked from the data."""
     differences = [compare(first, second, metric) for first, second in combinations(ranked, 2)]
-    adjusted = holm([each.p_value for each in differences])
-    return [replace(each, p_adjusted=p) for each, p in zip(differences, adjusted, strict=True)]
+    return adjusted_but_primary(differences, primary)
 
 
 def against_baseline(

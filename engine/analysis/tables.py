@@ -11,13 +11,16 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.caveats import table_notes
 from engine.analysis.comparison import Difference
 from engine.analysis.evaluation import Evaluation
+from engine.analysis.thresholds import threshold_text
 from engine.common import words
 from engine.common.arrays import defined_mean
-from engine.common.table import INTERVALS, Field, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, Field, Figures, Heading, Table, span, table_of
 from engine.metrics.catalogue import AUC, METRICS, Metric
 from engine.validation.run import Result
 
 RUNTIME = "runtime"
+THRESHOLD = "threshold"
+THRESHOLD_MEANING = "A row is flagged as positive from this score on."
 INTERVAL = "_interval"
 RUNTIME_MEANING = "Time spent fitting and predicting, added up over the folds."
 DEFAULT_SCORES = ("accuracy", "auc", "auc" + INTERVAL, RUNTIME, "sensitivity", "specificity", "f1")
@@ -32,7 +35,13 @@ def score_names() -> dict[str, str]:
             names[metric.key + INTERVAL] = f"{metric.name} 95% interval"
         if metric is AUC:
             names[RUNTIME] = "Runtime"
+            names[THRESHOLD] = "Threshold"
     return names
+
+
+def is_clinical(key: str) -> bool:
+    metric = METRICS.get(key.removesuffix(INTERVAL))
+    return metric is not None and metric.is_clinical
 
 
 def interval_text(evaluation: Evaluation, metric: Metric) -> str:
@@ -56,6 +65,10 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
             seconds = [result.seconds for result in results]
             fields.append(Field(names[key], seconds, words.runtime, RUNTIME_MEANING))
             continue
+        if key == THRESHOLD:
+            texts = [threshold_text(e) if e and e.threshold else words.DASH for e in rows]
+            fields.append(Field(names[key], texts, tip=THRESHOLD_MEANING, holds_figures=True))
+            continue
         metric = METRICS[key.removesuffix(INTERVAL)]
         if key.endswith(INTERVAL):
             texts = [interval_text(each, metric) if each else words.DASH for each in rows]
@@ -69,6 +82,26 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
         f"{analysis.name(each)} has no result. {each.error}" for each in results if each.error
     ]
     return Table("Results", fields, " ".join([*table_notes(analysis), *failures]))
+
+
+def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
+    """One result's scores as a paper on a diagnostic test lists them."""
+    keys = ["auc", "sensitivity", "specificity", "precision"]
+    keys += [key for key in METRICS if is_clinical(key)]
+    rows = []
+    for metric in (METRICS[key] for key in keys):
+        value = evaluation.value(metric)
+        meaning = metric.undefined if math.isnan(value) else metric.meaning
+        name = "PPV (precision)" if metric.key == "precision" else metric.name
+        rows.append((name, metric.show(value), interval_text(evaluation, metric), meaning))
+    title = f"{analysis.name(evaluation)}: clinical scores"
+    note = "These are means over the classes, each against the rest."
+    if analysis.positive is not None:
+        share = words.percent(float(np.mean(evaluation.scored.truth == analysis.positive)))
+        note = f"Predictive values hold where {share} of cases are positive, as here."
+    if evaluation.threshold:
+        title += f" at threshold {threshold_text(evaluation)}"
+    return table_of(title, ["Score", Figures("Value"), INTERVALS, "Meaning"], rows, note)
 
 
 def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
@@ -129,12 +162,15 @@ def pairwise_table(analysis: Analysis) -> Table:
             reading = "too few groups" if analysis.testing.has_few_groups else "too few rows"
         elif each.second.is_baseline and not each.is_clear:
             reading = "does not beat it"
+        if each.is_primary:
+            reading += " (primary)"
         names = analysis.name(each.first), analysis.name(each.second)
         interval = span(each.interval, gap, " to ") if each.interval else words.DASH
         return *names, each.value, interval, each.p_adjusted, reading
 
     rows = [row(each, "better") for each in analysis.pairwise]
     rows += [row(each, "beats it") for each in analysis.against_baseline]
+    spared = " The primary comparison is not adjusted." if analysis.primary else ""
     methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
     return table_of(
         f"Differences in {words.mid_sentence(metric.name)}",
@@ -142,15 +178,16 @@ def pairwise_table(analysis: Analysis) -> Table:
          ("Adjusted p", words.p_value), "Reading"],
         rows,
         f"Test: {words.listed(sorted(methods)) or 'none possible'}. Go by p, which allows for "
-        "the number of comparisons (Holm; one-sided against the baseline). The intervals do not.",
+        f"the number of comparisons (Holm; one-sided against the baseline). The intervals do not.{spared}",
     )  # fmt: skip
 
 
 def fold_table(analysis: Analysis) -> Table:
     folds, rows = analysis.run.folds, []
+    metrics = [metric for metric in METRICS.values() if not metric.is_clinical]
     within = np.arange(len(folds)) - np.searchsorted(folds.repeat, folds.repeat)
     for each in (*analysis.ranked, analysis.baseline):
-        scores = np.transpose([each.fold_values(metric) for metric in METRICS.values()])
+        scores = np.transpose([each.fold_values(metric) for metric in metrics])
         name, facts = analysis.name(each), each.result.facts
         for fold, values in enumerate(scores):
             seconds = facts[fold].seconds if facts else math.nan
@@ -158,7 +195,7 @@ def fold_table(analysis: Analysis) -> Table:
             rows.append((name, *place, *values, seconds))
     headings: list[Heading] = ["Classifier"]
     headings += [(name, words.tally) for name in ("Repeat", "Fold", "Test rows")]
-    headings += [(metric.name, metric.show) for metric in METRICS.values()]
+    headings += [(metric.name, metric.show) for metric in metrics]
     return table_of("Scores per fold", [*headings, ("Runtime", words.runtime)], rows)
 
 

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from engine.analysis.added_value import answer
 from engine.analysis.analysis import Analysis
-from engine.analysis.caveats import caveat
+from engine.analysis.caveats import caveat, flattery
 from engine.analysis.comparison import fair_value
 from engine.analysis.costs import cost_words, saving_of
 from engine.analysis.evaluation import Evaluation
@@ -52,9 +53,11 @@ def verdict(analysis: Analysis) -> Verdict:
         )
     pick = analysis.recommended
     warning = caveat(analysis)
+    opening, figures = answer(analysis)
     if pick:
         headline, rest = _choice(analysis, pick, warning.is_grave)
-        rest = " ".join(filter(None, [rest, _rivals(analysis, pick), _expectation(analysis, pick)]))
+        rivals = "" if opening else _rivals(analysis, pick)
+        rest = " ".join(filter(None, [rest, rivals, _expectation(analysis, pick)]))
         recommended: str | None = pick.key
     elif analysis.is_testable:
         headline, rest = _nothing_wins(analysis)
@@ -62,6 +65,10 @@ def verdict(analysis: Analysis) -> Verdict:
     else:
         headline, rest = _untested(analysis)
         recommended = None
+    if opening and pick:
+        headline, rest = opening, f"{figures} {headline}{rest}"
+    elif opening:
+        rest = f"{rest} {opening}{figures}"
     if costs := _costs_of_another(analysis):
         rest = f"{rest} {costs}"
     if fall := _fall(analysis):
@@ -72,7 +79,7 @@ def verdict(analysis: Analysis) -> Verdict:
     return Verdict(
         headline,
         rest,
-        caveat=warning.text,
+        caveat=" ".join(filter(None, [warning.text, flattery(analysis)])),
         best=analysis.ranked[0].key,
         recommended=recommended,
         beats_baseline=pick is not None,

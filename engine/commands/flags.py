@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from engine.classifiers.catalogue import BASELINE, classifier
 from engine.classifiers.entry import Choice
+from engine.commands.comparing import with_comparisons
 from engine.commands.step_flags import Reader, with_steps
 from engine.common import words
 from engine.common.errors import InputError
@@ -23,6 +24,7 @@ _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
 _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
+    *("column_set", "primary"),
 )
 
 
@@ -56,8 +58,8 @@ def with_flags(plan: Plan, asked: Namespace, source: Dataset, read: Reader) -> P
     selection = using(using(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
-        selection, choices = replace(selection, scores=scores), choices if asked.plan else ()
-    return replace(
+        selection, choices = replace(selection, scores=scores), choices if asked.plan or asked.column_set else ()
+    plan = replace(
         plan,
         selection=selection,
         classifiers=choices if asked.classifiers is None else _choices(asked.classifiers, plan),
@@ -65,6 +67,7 @@ def with_flags(plan: Plan, asked: Namespace, source: Dataset, read: Reader) -> P
         seed=plan.seed if asked.seed is None else asked.seed,
         tune=plan.tune or asked.tune,
     )
+    return with_comparisons(plan, asked, dataset)
 
 
 def idle_flags(plan: Plan, asked: Namespace) -> str:

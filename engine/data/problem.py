@@ -51,6 +51,8 @@ class Problem:
     def inputs(self) -> tuple[Column, ...]:
         """The columns that classifiers learn from."""
         chosen = self.selection
+        if chosen.column_sets:
+            return tuple(column for column in self.columns if column.name in chosen.set_columns)
         unused = set(chosen.left_out).difference(chosen.included).union(chosen.excluded)
         usable = [c for c in self.columns if c.name not in unused and not c.is_list]
         scores = {score.column for score in chosen.scores}.difference(chosen.included)
@@ -71,6 +73,11 @@ class Problem:
             raise InputError(f"{words.quoted(name)} is the column to predict. Choose another.")
         return found
 
+    def within(self, column_set: str) -> "Problem":
+        """With only that set's columns as its inputs."""
+        sets = tuple(each for each in self.selection.column_sets if each.name == column_set)
+        return replace(self, selection=replace(self.selection, column_sets=sets)) if sets else self
+
     def leaving_out(self, names: tuple[str, ...]) -> "Problem":
         return replace(self, selection=replace(self.selection, left_out=names))
 
@@ -88,6 +95,7 @@ def pose(source: Dataset, selection: Selection) -> Problem:
     selection = replace(selection, target=selection.target or likely_target(stage))
     selection = _respelled(selection, dataset)
     columns = retyped(dataset, selection)
+    _require_usable_sets(selection, columns)
     target = target_classes(dataset, selection)
     kept = np.ones(len(dataset), bool)
     set_aside = []
@@ -152,11 +160,14 @@ def _respelled(selection: Selection, dataset: Dataset) -> Selection:
         left_out=present(selection.left_out),
         kinds=tuple((name(each), kind) for each, kind in selection.kinds if dataset.find(each)),
         scores=tuple(replace(each, column=name(each.column)) for each in selection.scores),
+        column_sets=tuple(
+            replace(each, columns=tuple(map(name, each.columns))) for each in selection.column_sets
+        ),
     )
 
 
 def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
-    kinds, included = dict(selection.kinds), set(selection.included)
+    kinds, included = dict(selection.kinds), selection.insisted
     scores = {score.column for score in selection.scores}
     columns = []
     for column in dataset.columns:
@@ -174,6 +185,19 @@ def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
         if column.name != selection.target:
             columns.append(as_kind(column, kind, dataset))
     return tuple(columns)
+
+
+def _require_usable_sets(selection: Selection, columns: tuple[Column, ...]) -> None:
+    if selection.target in selection.set_columns:
+        raise InputError(
+            f"{words.quoted(selection.target)} is the column to predict, so it cannot be in a "
+            "column set."
+        )
+    if lists := [c.name for c in columns if c.name in selection.set_columns and c.is_list]:
+        raise InputError(
+            f"{words.named(lists)} holds lists. Put the columns made from its choices in the "
+            "column set instead."
+        )
 
 
 def _require_classes(selection: Selection, classes: tuple[str, ...], narrowed: bool) -> None:

@@ -1,6 +1,7 @@
 """The steps that mend a dataset, and which of its columns are then used."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from engine.data.dataset import Kind
 from engine.data.steps.kinds import Step
@@ -15,6 +16,17 @@ class ScoreColumn:
 
 
 @dataclass(frozen=True)
+class ColumnSet:
+    """Some columns that every classifier learns from, to be compared with other such sets."""
+
+    name: str
+    columns: tuple[str, ...]
+
+    def extends(self, other: "ColumnSet") -> bool:
+        return set(self.columns) > set(other.columns)
+
+
+@dataclass(frozen=True)
 class Selection:
     """Columns are named as the steps leave them."""
 
@@ -25,3 +37,13 @@ class Selection:
     kinds: tuple[tuple[str, Kind], ...] = ()
     scores: tuple[ScoreColumn, ...] = ()
     steps: tuple[Step, ...] = ()
+    column_sets: tuple[ColumnSet, ...] = ()  # With any, they alone say which columns are used.
+
+    @cached_property
+    def set_columns(self) -> frozenset[str]:
+        return frozenset(name for each in self.column_sets for name in each.columns)
+
+    @cached_property
+    def insisted(self) -> frozenset[str]:
+        """Used whatever the checks say."""
+        return self.set_columns or frozenset(self.included)

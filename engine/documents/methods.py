@@ -53,6 +53,9 @@ def _design(analysis: Analysis) -> Iterator[str]:
         f"assessed by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds "
         "for all."
     )
+    if sets := run.plan.selection.column_sets:
+        named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
+        yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
     yield from preparation_sentences(run.problem, fitted)
     inner = f"{INNER_FOLDS} inner folds of the training rows"
     if run.folds.groups is not None:
@@ -80,6 +83,7 @@ def _classifiers(analysis: Analysis) -> Iterator[str]:
         name = words.mid_sentence(result.classifier.name)
         settings = "; ".join(filter(None, parts))
         described.append(f"{name} ({settings})" if settings else name)
+    described = list(dict.fromkeys(described))
     if described:
         opening = "classifier was" if len(described) == 1 else "classifiers were"
         yield f"The {opening} {words.listed(described, len(described))}."
@@ -155,6 +159,13 @@ def _tests(analysis: Analysis) -> Iterator[str]:
     against = sorted({each.method for each in analysis.against_baseline if each.is_tested})
     if pairs:
         yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)} test)."
+    if primary := analysis.primary:
+        names = words.listed(analysis.name(each) for each in (primary.first, primary.second))
+        yield f"The primary comparison, of {names}, was not adjusted for multiplicity."
+    if len(analysis.run.plan.selection.column_sets) > 1:
+        yield "Comparisons of one classifier on two sets of columns were adjusted as one family."
+    if analysis.run.tries > 1:
+        yield f"This was one of {analysis.run.tries} set-ups that were tried on the dataset."
     if against:
         adjusted = ", with Holm's adjustment" if len(analysis.ranked) > 1 else ""
         tests = words.listed(against)

@@ -6,7 +6,7 @@ from functools import reduce
 
 from engine.data.checks.finding import Remedy
 from engine.data.dataset import Kind
-from engine.data.selection import ScoreColumn, Selection
+from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.validation.plan import Plan
 from engine.validation.schemes import scheme_of, with_folds
 from engine.validation.step_edits import adding
@@ -15,11 +15,23 @@ from engine.validation.step_edits import adding
 def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
     """The selection with these columns used, or left out, whatever the checks say."""
     chosen = dict.fromkeys(names)
+    selection = replace(selection, column_sets=_sets_using(selection, tuple(chosen), used))
     included = tuple(name for name in selection.included if name not in chosen)
     excluded = tuple(name for name in selection.excluded if name not in chosen)
     if used:
         return replace(selection, included=(*included, *chosen), excluded=excluded)
     return replace(selection, included=included, excluded=(*excluded, *chosen))
+
+
+def _sets_using(selection: Selection, names: tuple[str, ...], used: bool) -> tuple[ColumnSet, ...]:
+    """A column that comes into use joins the last set, and one that goes out leaves them all."""
+    sets = selection.column_sets
+    if used and sets:
+        new = (name for name in names if name not in selection.set_columns)
+        return (*sets[:-1], replace(sets[-1], columns=(*sets[-1].columns, *new)))
+    gone = set(names)
+    left = (ColumnSet(s.name, tuple(n for n in s.columns if n not in gone)) for s in sets)
+    return tuple(each for each in left if each.columns)
 
 
 def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selection:
@@ -38,7 +50,7 @@ def with_target(plan: Plan, target: str) -> Plan:
         steps=old.steps,
     )
     scheme = scheme_of("k-fold") if plan.scheme.by == target else plan.scheme
-    return replace(plan.with_positive(None), selection=selection, scheme=scheme)
+    return replace(plan.with_positive(None), selection=selection, scheme=scheme, primary=None)
 
 
 def remedied(plan: Plan, remedy: Remedy) -> Plan:

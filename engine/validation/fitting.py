@@ -12,6 +12,7 @@ from engine.classifiers.entry import Choice, Classifier, Value
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
+from engine.data.selection import ColumnSet
 from engine.explaining.insight import Insight, insight_into
 from engine.metrics.auc import auc
 from engine.metrics.splits import Labels
@@ -63,7 +64,18 @@ class Workload:
     seed: int
     tune: bool = False
     calibrate: bool = False
-    _encoded: dict[int, Fold] = field(default_factory=dict)
+    column_sets: tuple[ColumnSet, ...] = ()
+    column_set: str = ""  # The one that `columns` has been narrowed to.
+    _encoded: dict[tuple[str, int], Fold] = field(default_factory=dict)
+
+    def within(self, name: str) -> "Workload":
+        """With one set's columns. All sets share the room for encoded folds."""
+        for each in self.column_sets:
+            if each.name == name:
+                wanted = set(each.columns)
+                columns = tuple(column for column in self.columns if column.name in wanted)
+                return replace(self, columns=columns, column_set=name)
+        return self
 
     @property
     def truth(self) -> Array:
@@ -79,11 +91,12 @@ class Workload:
     def fold(self, index: int) -> Fold:
         """Kept for the fold's other classifiers while there is room."""
         held = self._encoded
-        if index not in held:
+        key = self.column_set, index
+        if key not in held:
             while len(held) > _MOST_CACHED or sum(f.nbytes for f in held.values()) > _CACHE_BYTES:
                 held.popitem()  # The newest: folds come round in order, so the oldest is next.
-            held[index] = self.encode(self.folds.train(index), self.folds.test(index))
-        return held[index]
+            held[key] = self.encode(self.folds.train(index), self.folds.test(index))
+        return held[key]
 
     def seed_of(self, fold: int) -> int:
         return (self.seed + 7919 * fold) % 2**31
@@ -98,6 +111,7 @@ class FoldResult(NamedTuple):
 
 
 def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
+    work = work.within(choice.column_set)
     results = []
     for index in folds:
         training, test = work.fold(index)

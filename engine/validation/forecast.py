@@ -31,7 +31,7 @@ def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> 
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
     if entry.members:
         return sum(fold_seconds(problem, plan, folds, each) for each in members_of(choice))
-    shape = shape_of(problem, choice, int(np.mean(folds.train_sizes)))
+    shape = shape_of(problem.within(choice.column_set), choice, int(np.mean(folds.train_sizes)))
     columns = min(shape.columns, entry.values(settings).get("most_columns") or shape.columns)
     tried = len(candidates_for(entry, settings)) if plan.tune else 1
     fits = 1 + (INNER_FOLDS - 1) * tried * (tried > 1 or plan.calibrate)

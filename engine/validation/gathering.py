@@ -83,7 +83,7 @@ class _Gathering:
             for fold in range(len(run.folds))
         ]
         held_out = np.vstack([np.mean([m.held_out for m in each], axis=0) for each in by_fold])
-        shape = shape_of(run.problem, choice, int(np.median(run.folds.train_sizes)))
+        shape = shape_of(run.problem_of(choice), choice, int(np.median(run.folds.train_sizes)))
         settings = CLASSIFIERS[choice.classifier].values(dict(choice.settings), shape)
         if settings.get("most_columns", 0) >= shape.columns:
             del settings["most_columns"]  # It had no effect.

@@ -38,10 +38,25 @@ class Plan:
     thresholds: tuple[tuple[str, Threshold], ...] = ()
     prevalence: float | None = None
     use_labels: bool = False  # Charts and reports call a column by its variable label.
+    primary: tuple[str, str] | None = None  # The keys of the one comparison that is not adjusted.
+    bands: tuple[tuple[str, tuple[float, ...]], ...] = ()  # Where to cut a column into subgroups.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
-        return tuple(choice for choice in self.classifiers if choice.classifier != BASELINE)
+        """With column sets, each classifier on each."""
+        choices = tuple(choice for choice in self.classifiers if choice.classifier != BASELINE)
+        sets = self.selection.column_sets
+        return tuple(replace(c, column_set=each.name) for c in choices for each in sets) or choices
+
+    def score_key(self, column: str) -> str:
+        taken = {BASELINE, *(choice.key for choice in self.fitted_choices)}
+        return f"{column} (column)" if column in taken else column
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Of the results that it asks for, but the baseline."""
+        scores = (self.score_key(score.column) for score in self.selection.scores)
+        return (*(choice.key for choice in self.fitted_choices), *scores)
 
     def read_as(self, other: "Plan") -> "Plan":
         """This plan's fitting, with the other's way of reading the results."""
@@ -52,6 +67,8 @@ class Plan:
             thresholds=other.thresholds,
             prevalence=other.prevalence,
             use_labels=other.use_labels,
+            primary=other.primary,
+            bands=other.bands,
         )
 
     def fits_like(self, other: "Plan") -> bool:
@@ -65,6 +82,10 @@ class Plan:
         kept = tuple(pair for pair in self.thresholds if pair[0] != key)
         return replace(self, thresholds=(*kept, (key, threshold)) if threshold else kept)
 
+    def with_bands(self, column: str, edges: tuple[float, ...]) -> "Plan":
+        kept = tuple(pair for pair in self.bands if pair[0] != column)
+        return replace(self, bands=(*kept, (column, edges)) if edges else kept)
+
     def with_positive(self, positive: str | None) -> "Plan":
         """Thresholds and prevalence were about the former positive class, so they go with it."""
         if positive == self.positive:
@@ -76,6 +97,7 @@ class Plan:
             settings = dict(choice.settings) | {setting: value}
             return choice_of(choice.classifier, settings, choice.copy)
 
+        key = key.partition("@")[0]  # Its settings are the same on every column set.
         return replace(
             self, classifiers=tuple(changed(c) if c.key == key else c for c in self.classifiers)
         )

@@ -18,6 +18,7 @@ from engine.validation.plan import Plan, Scheme
 from engine.validation.testing import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
+_SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#117733", "#882255", "#44aa99", "#8c564b", "#7b61c9", "#5f6b2a")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class Run:
     findings: tuple[Finding, ...]
     results: tuple[Result, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
+    label: str = ""  # The user's name for it.
+    number: int = 1  # Among the set-ups tried on this dataset,
+    tries: int = 1  # and how many those now are.
 
     @cached_property
     def truth(self) -> Array:
@@ -92,6 +96,10 @@ class Run:
     def read_as(self, plan: Plan) -> "Run":
         return replace(self, plan=self.plan.read_as(plan)) if self.is_about(plan) else self
 
+    def problem_of(self, choice: Choice | None) -> Problem:
+        """With the columns that this classifier learned from."""
+        return self.problem.within(choice.column_set) if choice else self.problem
+
     def adding(self, result: Result) -> "Run":
         return replace(self, results=(*self.results, result))
 
@@ -103,15 +111,25 @@ class Run:
         return choice_name(result.choice, self.plan.classifiers)
 
     def colour(self, result: Result) -> str:
+        if result.choice and result.choice.column_set:
+            return self._colour_on_set(result.choice)
         if result.choice and result.choice.copy == 1:
             return CLASSIFIERS[result.choice.classifier].colour
         spare = [*self.plan.selection.scores, *(c for c in self.plan.classifiers if c.copy > 1)]
         own = result.choice or result.score
         return _SPARE_COLOURS[spare.index(own) % len(_SPARE_COLOURS) if own in spare else 0]
 
+    def _colour_on_set(self, choice: Choice) -> str:
+        """A classifier's own colour could not tell its sets apart."""
+        choices = self.plan.fitted_choices
+        return _SET_COLOURS[choices.index(choice) % len(_SET_COLOURS) if choice in choices else 0]
+
 
 def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
     """The classifier's name, with the settings that tell it from its twins."""
+    if choice.column_set:
+        plain = tuple(dict.fromkeys(replace(each, column_set="") for each in among))
+        return f"{choice_name(replace(choice, column_set=''), plain)} on {words.quoted(choice.column_set)}"
     entry = CLASSIFIERS[choice.classifier]
     twins = [entry.values(dict(each.settings)) for each in among if each.classifier == entry.key]
     if len(twins) < 2:

@@ -34,7 +34,7 @@ def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
     columns = tuple(each.bare(rows) for each in problem.inputs)
     labels = Labels(problem.truth, folds.groups, folds.moments)
-    return Workload(columns, labels, problem.classes, folds, plan.seed, plan.tune, plan.calibrate)
+    return Workload(columns, labels, problem.classes, folds, plan.seed, plan.tune, plan.calibrate, problem.selection.column_sets)
 
 
 def baseline_result(problem: Problem, folds: Folds) -> Result:
@@ -55,6 +55,7 @@ def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None =
         raise InputError(review.obstacle)
     plan, problem, folds = review.plan, review.problem, review.folds
     run = Run(plan, problem, scheme_used(plan), folds, review.findings, (), library_versions())
+    run = _numbered(run, earlier)
     for result in (baseline_result(problem, folds), *_scores(run), *_unchanged(run, earlier)):
         run = run.adding(result)
     control.report(run)
@@ -64,6 +65,14 @@ def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None =
     with suppress(Cancelled, InputError):  # The results stand without it.
         run = _with_giveaways(run, work, pool, control)
     return run
+
+
+def _numbered(run: Run, earlier: Run | None) -> Run:
+    if earlier is None or earlier.problem.source is not run.problem.source:
+        return run
+    if earlier.plan.fits_like(run.plan):
+        return replace(run, label=earlier.label, number=earlier.number, tries=earlier.tries)
+    return replace(run, number=earlier.tries + 1, tries=earlier.tries + 1)
 
 
 def _with_giveaways(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
@@ -79,10 +88,9 @@ def _with_giveaways(run: Run, work: Workload, pool: Pool, control: Control) -> R
 
 def _scores(run: Run) -> list[Result]:
     rows = run.problem.rows[run.folds.rows]
-    taken = {BASELINE, *(choice.key for choice in run.plan.classifiers)}
     return [
         Result(
-            f"{score.column} (column)" if score.column in taken else score.column,
+            run.plan.score_key(score.column),
             "score",
             score=score,
             predictions=run.problem.column(score.column).values[rows],

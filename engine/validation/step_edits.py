@@ -105,8 +105,15 @@ def _following(plan: Plan, start: int, old: str, new: str) -> Plan:
         kinds=tuple((name(column), kind) for column, kind in chosen.kinds),
         scores=tuple(replace(score, column=name(score.column)) for score in chosen.scores),
         steps=tuple(steps),
+        column_sets=tuple(
+            replace(each, columns=tuple(map(name, each.columns))) for each in chosen.column_sets
+        ),
     )
     scores = {score.column for score in chosen.scores}
     thresholds = tuple((name(key) if key in scores else key, each) for key, each in plan.thresholds)
     scheme = replace(plan.scheme, by=plan.scheme.by and name(plan.scheme.by))
-    return replace(plan, selection=selection, scheme=scheme, thresholds=thresholds)
+    if plan.primary:
+        first, second = (name(key) if key in scores else key for key in plan.primary)
+        plan = replace(plan, primary=(first, second))
+    bands = tuple((name(column), edges) for column, edges in plan.bands)
+    return replace(plan, selection=selection, scheme=scheme, thresholds=thresholds, bands=bands)

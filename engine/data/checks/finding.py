@@ -114,7 +114,7 @@ class Scene:
         return outlines_of(self.problem)
 
     def insisted(self, column: str) -> bool:
-        return column in self.problem.selection.included
+        return column in self.problem.selection.insisted
 
 
 def add_steps(label: str, *steps: Step) -> Remedy:

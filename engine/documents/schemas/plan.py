@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.classifiers.entry import Choice, Value
 from engine.data.dataset import Kind
-from engine.data.selection import ScoreColumn, Selection
+from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.documents.schemas.steps import NO_TABLES, StoredStep, Tables, restored_step, stored_step
 from engine.metrics.thresholds import Rule, Threshold
 from engine.validation.plan import Plan, Scheme, SchemeKey
@@ -16,13 +16,14 @@ class StoredChoice(Struct, frozen=True):
     classifier: str
     settings: tuple[tuple[str, Value], ...]
     copy: int
+    column_set: str = ""
 
     @classmethod
     def of(cls, choice: Choice) -> Self:
-        return cls(choice.classifier, choice.settings, choice.copy)
+        return cls(choice.classifier, choice.settings, choice.copy, choice.column_set)
 
     def restored(self) -> Choice:
-        return Choice(classifier=self.classifier, settings=self.settings, copy=self.copy)
+        return Choice(classifier=self.classifier, settings=self.settings, copy=self.copy, column_set=self.column_set)
 
 
 class StoredScheme(Struct, frozen=True):
@@ -77,6 +78,11 @@ class StoredScore(Struct, frozen=True):
         return ScoreColumn(column=self.column, lower_is_positive=self.lower_is_positive)
 
 
+class StoredColumnSet(Struct, frozen=True):
+    name: str
+    columns: tuple[str, ...]
+
+
 class StoredSelection(Struct, frozen=True):
     target: str
     included: tuple[str, ...]
@@ -85,6 +91,7 @@ class StoredSelection(Struct, frozen=True):
     kinds: tuple[tuple[str, Kind], ...]
     scores: tuple[StoredScore, ...]
     steps: tuple[StoredStep, ...]
+    column_sets: tuple[StoredColumnSet, ...] = ()
 
     @classmethod
     def of(cls, selection: Selection) -> Self:
@@ -96,6 +103,7 @@ class StoredSelection(Struct, frozen=True):
             kinds=selection.kinds,
             steps=tuple(map(stored_step, selection.steps)),
             scores=tuple(map(StoredScore.of, selection.scores)),
+            column_sets=tuple(StoredColumnSet(s.name, s.columns) for s in selection.column_sets),
         )
 
     def restored(self, tables: Tables = NO_TABLES) -> Selection:
@@ -107,6 +115,7 @@ class StoredSelection(Struct, frozen=True):
             kinds=self.kinds,
             steps=tuple(restored_step(step, tables) for step in self.steps),
             scores=tuple(score.restored() for score in self.scores),
+            column_sets=tuple(ColumnSet(each.name, each.columns) for each in self.column_sets),
         )
 
 
@@ -122,6 +131,8 @@ class StoredPlan(Struct, frozen=True):
     thresholds: tuple[tuple[str, StoredThreshold], ...]
     prevalence: float | None
     use_labels: bool = False
+    primary: tuple[str, str] | None = None
+    bands: tuple[tuple[str, tuple[float, ...]], ...] = ()
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
@@ -137,6 +148,8 @@ class StoredPlan(Struct, frozen=True):
             thresholds=tuple((key, StoredThreshold.of(each)) for key, each in plan.thresholds),
             prevalence=plan.prevalence,
             use_labels=plan.use_labels,
+            primary=plan.primary,
+            bands=plan.bands,
         )
 
     def restored(self, tables: Tables = NO_TABLES) -> Plan:
@@ -152,4 +165,6 @@ class StoredPlan(Struct, frozen=True):
             thresholds=tuple((key, each.restored()) for key, each in self.thresholds),
             prevalence=self.prevalence,
             use_labels=self.use_labels,
+            primary=self.primary,
+            bands=self.bands,
         )

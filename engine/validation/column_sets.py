@@ -1,0 +1,52 @@
+"""Changes to a Plan that ask what some columns add, or whether a model improves on a score."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Choice
+from engine.common import words
+from engine.common.errors import InputError
+from engine.data.names import name_key
+from engine.data.selection import ColumnSet
+from engine.validation.edits import using
+from engine.validation.plan import Plan
+
+MOST_SETS = 12
+
+
+def with_column_sets(plan: Plan, sets: Sequence[ColumnSet]) -> Plan:
+    """Raises InputError where they could not be told apart, or one is empty."""
+    if len(sets) > MOST_SETS:
+        raise InputError(f"There can be {MOST_SETS} column sets at most.")
+    names = Counter(name_key(each.name) for each in sets)
+    seen: dict[frozenset[str], str] = {}
+    for each in sets:
+        name = words.quoted(each.name)
+        if not each.name.strip():
+            raise InputError("Each column set needs a name.")
+        if names[name_key(each.name)] > 1:
+            raise InputError(f"Two column sets are called {name}. Give each its own name.")
+        if not each.columns:
+            raise InputError(f"The column set {name} has no columns. Choose at least one.")
+        if (twin := seen.setdefault(frozenset(each.columns), name)) != name:
+            raise InputError(f"The column sets {twin} and {name} have the same columns.")
+    plan = replace(plan, selection=replace(plan.selection, column_sets=tuple(sets)))
+    return plan if set(plan.primary or ()) <= set(plan.keys) else replace(plan, primary=None)
+
+
+def simplest_choice(plan: Plan) -> Choice:
+    order = list(CLASSIFIERS)
+    return min(plan.fitted_choices, key=lambda each: (order.index(each.classifier), each.copy))
+
+
+def improving_on(plan: Plan, column: str) -> Plan:
+    """Models learn from the score and the other columns, and one is tested against it alone."""
+    if not plan.fitted_choices:
+        plan = replace(plan, classifiers=(Choice("logistic"),))
+    plan = replace(plan, selection=using(plan.selection, [column], True))
+    model = simplest_choice(plan)
+    if sets := plan.selection.column_sets:
+        model = replace(model, column_set=sets[-1].name)
+    return replace(plan, primary=(model.key, plan.score_key(column)))
