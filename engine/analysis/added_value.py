@@ -42,7 +42,7 @@ def _choice(each: Evaluation) -> Choice:
     return each.result.choice
 
 
-def _classifier(analysis: Analysis, each: Evaluation) -> str:
+def classifier_name(analysis: Analysis, each: Evaluation) -> str:
     return choice_name(replace(_choice(each), column_set=""), analysis.run.plan.classifiers)
 
 
@@ -71,7 +71,7 @@ def added_value_table(analysis: Analysis) -> Table:
     differences = added_values(analysis)
     rows = [
         (
-            _classifier(analysis, each.first),
+            classifier_name(analysis, each.first),
             _choice(each.first).column_set,
             _choice(each.second).column_set,
             each.value,
@@ -148,7 +148,7 @@ def _headline(analysis: Analysis, asked: Difference) -> tuple[str, str]:
     if sets := _sets_of(analysis, asked):
         new, old = sets
         first, second = words.quoted(new.name), words.quoted(old.name)
-        context = f"with {words.mid_sentence(_classifier(analysis, asked.first))}, "
+        context = f"with {words.mid_sentence(classifier_name(analysis, asked.first))}, "
         if new.extends(old):
             added = tuple(name for name in new.columns if name not in old.columns)
             first = f"Adding {_columns(analysis, added, 3)}"
@@ -178,7 +178,7 @@ def _clear_elsewhere(analysis: Analysis, asked: Difference) -> str:
     if asked.is_clear or sets is None:
         return ""
     names = [
-        words.mid_sentence(_classifier(analysis, each.first))
+        words.mid_sentence(classifier_name(analysis, each.first))
         for each in added_values(analysis)
         if _sets_of(analysis, each) == sets
         and each.p_adjusted < ALPHA

@@ -276,4 +276,5 @@ def classifier(key: str) -> Classifier:
 
 def members_of(choice: Choice) -> tuple[Choice, ...]:
     """What has to be fitted for it: itself or, for a blend, its members at their defaults."""
-    return tuple(map(Choice, CLASSIFIERS[choice.classifier].members)) or (choice.bare,)
+    members = CLASSIFIERS[choice.classifier].members
+    return tuple(Choice(key, column_set=choice.column_set) for key in members) or (choice.bare,)

@@ -136,12 +136,14 @@ class Choice:
     classifier: str
     settings: tuple[tuple[str, Value], ...] = ()
     copy: int = 1  # The same classifier may be in a Plan more than once.
+    column_set: str = ""  # The name of the one that it learns from, where the Plan has any.
 
     @property
     def bare(self) -> "Choice":
         """Copies with the same settings are fitted alike."""
-        return Choice(self.classifier, self.settings)
+        return Choice(self.classifier, self.settings, column_set=self.column_set)
 
     @property
     def key(self) -> str:
-        return self.classifier if self.copy == 1 else f"{self.classifier}-{self.copy}"
+        key = self.classifier if self.copy == 1 else f"{self.classifier}-{self.copy}"
+        return f"{key}@{self.column_set}" if self.column_set else key

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from engine.analysis import overview
+from engine.analysis.added_value import added_value_table
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
+from engine.analysis.sample_size import sample_size, sample_size_text
 from engine.analysis.tables import results_table, tuned_text
 from engine.analysis.verdict import verdict
+from engine.commands.comparing import comparisons_json
 from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
@@ -103,6 +106,7 @@ def results_json(analysis: Analysis) -> Json:
     return {
         "positive": run.plan.positive,
         "results": [_result_json(analysis, result) for result in results],
+        **comparisons_json(analysis),
         "notes": results_table(analysis, ()).note,
         "verdict": {
             "best": said.best,

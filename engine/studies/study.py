@@ -102,4 +102,4 @@ def still_valid(studies: Sequence[Study], old: Run | None, new: Run) -> tuple[St
         return ()
     if not old.plan.shares_folds_with(new.plan):
         return ()
-    return tuple(study for study in studies if study.choice in new.plan.classifiers)
+    return tuple(study for study in studies if study.choice in new.plan.fitted_choices)

@@ -9,11 +9,12 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.names import name_key
-from engine.data.selection import ColumnSet
+from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.validation.edits import using
 from engine.validation.plan import Plan
 
 MOST_SETS = 12
+_LONGEST_NAME = 28
 
 
 def with_column_sets(plan: Plan, sets: Sequence[ColumnSet]) -> Plan:
@@ -50,3 +51,35 @@ def improving_on(plan: Plan, column: str) -> Plan:
     if sets := plan.selection.column_sets:
         model = replace(model, column_set=sets[-1].name)
     return replace(plan, primary=(model.key, plan.score_key(column)))
+
+
+def last_against_first(plan: Plan) -> tuple[str, str] | None:
+    """The usual primary comparison of column sets, by the simplest classifier."""
+    sets = plan.selection.column_sets
+    if len(sets) < 2 or not plan.fitted_choices:
+        return None
+    choice = simplest_choice(plan)
+    last, first = (replace(choice, column_set=each.name).key for each in (sets[-1], sets[0]))
+    return last, first
+
+
+def suggested_names(sets: Sequence[tuple[str, ...]]) -> list[str]:
+    """A few short names of columns say more than a number."""
+    names: list[str] = []
+    for place, columns in enumerate(sets, 1):
+        first = set(sets[0])
+        name = " + ".join(sorted(columns, key=lambda column: column not in first))
+        if len(name) > _LONGEST_NAME and first < set(columns):
+            name = " + ".join([names[0], *(column for column in columns if column not in first)])
+        is_apt = 0 < len(name) <= _LONGEST_NAME and name not in names
+        names.append(name if is_apt else f"Set {place}")
+    return names
+
+
+def with_scores(selection: Selection, scores: Sequence[ScoreColumn], learned: Sequence[str]) -> Selection:
+    """`learned` names the scores that classifiers learn from too."""
+    apart = [score.column for score in scores if score.column not in learned]
+    changed = using(using(selection, apart, False), learned, True)
+    # A column that stops being a score goes back to what it was, so none is marked as left out.
+    excluded = tuple(name for name in selection.excluded if name not in learned)
+    return replace(changed, scores=tuple(scores), excluded=excluded)

@@ -1,4 +1,6 @@
-"""Asks which columns are existing scores, and which way each runs."""
+"""Asks which columns are existing scores, which way each runs, and whether it is learned from."""
+
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -9,20 +11,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.common import words
 from engine.data.problem import Problem
-from engine.data.selection import ScoreColumn
+from engine.data.selection import ScoreColumn, Selection
+from engine.validation.column_sets import with_scores
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 
 
 class ScoresDialog(Dialog):
     def __init__(self, parent: QWidget, problem: Problem) -> None:
-        super().__init__(parent, "Existing scores", "classifiers", (520, 460))
+        super().__init__(parent, "Existing scores", "classifiers", (640, 460))
+        self._problem = problem
         self._names = [column.name for column in problem.columns if column.kind == "number"]
-        chosen = {score.column: score.lower_is_positive for score in problem.selection.scores}
-        self.table = QTableWidget(len(self._names), 2)
+        selection = problem.selection
+        chosen = {score.column: score.lower_is_positive for score in selection.scores}
+        self.table = QTableWidget(len(self._names), 3)
         self.table.setAccessibleName("Columns of numbers")
-        self.table.setHorizontalHeaderLabels(["Column", "Direction"])
+        self.table.setHorizontalHeaderLabels(["Column", "Direction", "Classifiers"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().hide()
@@ -33,19 +39,23 @@ class ScoresDialog(Dialog):
             (
                 self._cell(row, 0, name, name in chosen),
                 self._cell(row, 1, "Lower means positive", chosen.get(name, False)),
+                self._cell(row, 2, "Learn from it too", name in selection.insisted),
             )
             for row, name in enumerate(self._names)
         ]
         about = (
             "Tick a column that already scores each row, such as a lab value or another model's "
-            "probability. It is compared with the classifiers as it is, and they no longer "
-            "learn from it."
+            "probability. It is compared with the classifiers as it is."
         )
+        self.outcome = parts.label(look="muted", wrap=True)
         self.arrange(
             parts.label(about, wrap=True),
             parts.holder(parts.column(self.table, margin=5), "card"),
+            self.outcome,
             accept="OK",
         )
+        self.table.itemChanged.connect(lambda _: self._describe())
+        self._describe()
 
     def _cell(self, row: int, column: int, text: str, ticked: bool) -> QTableWidgetItem:
         cell = QTableWidgetItem(text)
@@ -53,13 +63,29 @@ class ScoresDialog(Dialog):
         self.table.setItem(row, column, cell)
         return cell
 
+    def _ticked(self, column: int) -> set[str]:
+        rows = zip(self._names, self._cells, strict=True)
+        return {name for name, row in rows if row[column].checkState() == Qt.CheckState.Checked}
+
     @property
     def scores(self) -> tuple[ScoreColumn, ...]:
-        ticks = [
-            [cell.checkState() == Qt.CheckState.Checked for cell in row] for row in self._cells
-        ]
-        return tuple(
-            ScoreColumn(name, lower)
-            for name, (used, lower) in zip(self._names, ticks, strict=True)
-            if used or lower
-        )
+        lower = self._ticked(1)
+        used = self._ticked(0) | lower
+        return tuple(ScoreColumn(name, name in lower) for name in self._names if name in used)
+
+    def applied_to(self, selection: Selection) -> Selection:
+        scores, wanted = self.scores, self._ticked(2)
+        return with_scores(selection, scores, [s.column for s in scores if s.column in wanted])
+
+    def _describe(self) -> None:
+        """From the very rule that the run will follow."""
+        selection = self.applied_to(self._problem.selection)
+        inputs = {column.name for column in replace(self._problem, selection=selection).inputs}
+        names = [score.column for score in selection.scores]
+        sentences = []
+        if learned := [name for name in names if name in inputs]:
+            forced = "" if set(learned) <= selection.insisted else ", since no other column is left"
+            sentences.append(f"Classifiers also learn from {words.named(learned)}{forced}.")
+        if apart := [name for name in names if name not in inputs]:
+            sentences.append(f"Classifiers do not learn from {words.named(apart)}.")
+        self.outcome.setText(" ".join(sentences))

@@ -87,6 +87,9 @@ class StoredRun(Struct, frozen=True):
     findings: tuple[StoredFinding, ...]
     results: tuple[StoredResult, ...]
     versions: dict[str, str]
+    label: str = ""
+    number: int = 1
+    tries: int = 1
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -98,6 +101,9 @@ class StoredRun(Struct, frozen=True):
             findings=tuple(map(StoredFinding.of, run.findings)),
             results=tuple(map(StoredResult.of, run.results)),
             versions=run.versions,
+            label=run.label,
+            number=run.number,
+            tries=run.tries,
         )
 
 

@@ -1,0 +1,113 @@
+"""Earlier runs: which are kept, how they are listed, and two of them side by side."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from engine.analysis.added_value import gap_text, reading
+from engine.analysis.analysis import Analysis
+from engine.analysis.changes import what_changed
+from engine.analysis.comparison import adjusted_but_primary, compare
+from engine.analysis.evaluation import Evaluation
+from engine.common import words
+from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.validation.run import Run
+
+MOST_KEPT = 20
+_MOST_PREDICTIONS = 25_000_000  # Numbers held by the earlier runs together, at 8 bytes each.
+
+
+def run_name(run: Run) -> str:
+    return run.label or f"Run {run.number}"
+
+
+def kept_runs(earlier: Iterable[Run], current: Run) -> tuple[Run, ...]:
+    """In the order tried. Where room runs out the oldest go, but never the last or a named one."""
+    runs = {run.number: run for run in earlier if run.number != current.number}
+    kept: list[Run] = []
+    held = 0
+    for run in sorted(runs.values(), key=lambda run: -run.number):
+        held += sum(each.predictions.size for each in run.results[1:] if each.predictions is not None)
+        if run.label or not kept or (len(kept) < MOST_KEPT and held <= _MOST_PREDICTIONS):
+            kept.append(run)
+    return tuple(reversed(kept))
+
+
+def history_table(runs: Sequence[Run]) -> Table:
+    """Each is described against the one before it."""
+    rows = []
+    for before, run in zip((None, *runs), runs, strict=False):
+        analysis = Analysis(run)
+        best, metric = (analysis.ranked or [analysis.baseline])[0], analysis.metric
+        score = f"{metric.name} {metric.show(best.value(metric))}"
+        changed = f"Predicts {words.quoted(run.plan.selection.target)}."
+        if before:
+            changed = what_changed(before, run)
+        rows.append((run_name(run), changed, analysis.name(best), score))
+    return table_of("Runs", ["Run", "What changed", "Best", "Score"], rows)
+
+
+def why_unpaired(one: Run, other: Run) -> str:
+    """Empty where the same rows were tested in the same folds."""
+    first, second = one.problem, other.problem
+    if first.classes != second.classes or one.plan.positive != other.plan.positive:
+        return "they detect different classes"
+    if len(first.dataset) != len(second.dataset) or not np.array_equal(first.rows, second.rows):
+        return "they have different rows"
+    if not np.array_equal(first.truth, second.truth):
+        return "their rows have different classes"
+    own, theirs = one.folds, other.folds
+    pairs = [(own.rows, theirs.rows), (own.sizes, theirs.sizes)]
+    is_same = all(np.array_equal(*pair) for pair in pairs)
+    is_alike = own.in_time_order == theirs.in_time_order
+    if own.groups is None or theirs.groups is None:
+        is_alike &= own.groups is theirs.groups
+    else:
+        is_alike &= np.array_equal(own.groups, theirs.groups)
+    return "" if is_same and is_alike else "they have different folds"
+
+
+def _matches(new: Analysis, old: Analysis) -> list[tuple[str, Evaluation, Evaluation]]:
+    """Each classifier that both have, and the best of each where those differ."""
+    matches = [
+        (new.name(each), each, old.evaluations[each.key])
+        for each in new.ranked
+        if each.key in old.evaluations
+    ]
+    if new.ranked and old.ranked and new.ranked[0].key != old.ranked[0].key:
+        first, second = new.ranked[0], old.ranked[0]
+        matches.append((f"The best: {new.name(first)}, against {old.name(second)}", first, second))
+    return matches
+
+
+def side_by_side(earlier: Run, later: Run) -> Table:
+    """By the later one's ranking score."""
+    old, new = Analysis(earlier), Analysis(later)
+    metric = new.metric
+    matches = _matches(new, old)
+
+    def gap(value: float) -> str:
+        return gap_text(metric, value)
+
+    rows: list[list[object]] = [
+        [name, second.value(metric), first.value(metric), first.value(metric) - second.value(metric)]
+        for name, first, second in matches
+    ]
+    headings: list[Heading] = ["Classifier", (run_name(earlier), metric.show)]
+    headings += [(run_name(later), metric.show), ("Difference", gap)]
+    title = f"{metric.name}: {run_name(later)} against {run_name(earlier)}"
+    changed = f"What changed: {words.mid_sentence(what_changed(earlier, later))}"
+    if reason := why_unpaired(earlier, later):
+        note = f"{changed} The runs cannot be paired, since {reason}, so a gap may be luck."
+        return table_of(title, headings, rows, note)
+    differences = [compare(first, second, metric) for _, first, second in matches]
+    for row, each in zip(rows, adjusted_but_primary(differences, None), strict=True):
+        is_same = np.array_equal(*(e.scored.scores(0) for e in (each.first, each.second)))
+        if is_same and not each.value:
+            row += [words.DASH, math.nan, "the same predictions"]
+        else:
+            interval = span(each.interval, gap, " to ") if each.interval else words.DASH
+            row += [interval, each.p_adjusted, reading(each, metric)]
+    headings += [INTERVALS, ("Adjusted p", words.p_value), "Reading"]
+    return table_of(title, headings, rows, f"{changed} The rows and folds match, so they are paired.")
