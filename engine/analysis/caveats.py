@@ -8,11 +8,13 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import ALPHA, compare
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.findings import reversed_scores
+from engine.analysis.sample_size import sample_size, sample_size_text
 from engine.analysis.thresholds import useless_goal
 from engine.common import words
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS
+from engine.validation.run import Run
 
 _FEW_ROWS = 30
 _NOTICEABLE = 0.03
@@ -63,15 +65,15 @@ def caveat(analysis: Analysis) -> Caveat:
         return Caveat()
     if about_threshold := _threshold_caveat(analysis, analysis.leader):
         return Caveat(about_threshold, is_about_threshold=True)
-    return Caveat(_more_accurate(analysis))
+    return Caveat(_more_accurate(analysis) or _too_few_cases(analysis))
 
 
-def flattery(analysis: Analysis) -> str:
+def flattery(run: Run) -> str:
     """The score to expect allows for picking within a run, but not for picking among runs."""
-    if analysis.run.tries < MANY_TRIES:
+    if run.tries < MANY_TRIES:
         return ""
     return (
-        f"{analysis.run.tries} set-ups have been tried on this dataset, so the best of them is "
+        f"{run.tries} set-ups have been tried on this dataset, so the best of them is "
         "flattered: confirm it on a separate test."
     )
 
@@ -112,6 +114,11 @@ def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
         f"At the current threshold it misses {words.percent(missed, 0)} of the "
         f"{words.quoted(analysis.run.plan.positive)} rows."
     )
+
+
+def _too_few_cases(analysis: Analysis) -> str:
+    size = sample_size(analysis) if analysis.positive is not None else None
+    return sample_size_text(analysis, size) if size and not size.is_enough else ""
 
 
 def _more_accurate(analysis: Analysis) -> str:

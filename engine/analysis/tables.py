@@ -46,7 +46,7 @@ def is_clinical(key: str) -> bool:
 
 def interval_text(evaluation: Evaluation, metric: Metric) -> str:
     if interval := evaluation.interval(metric):
-        return span(interval, metric.show)
+        return span(interval, metric.show, " to " if interval[0] < 0 else " – ")
     return "too few rows" if evaluation.has_too_few_rows else words.DASH
 
 
@@ -177,7 +177,7 @@ def pairwise_table(analysis: Analysis) -> Table:
         ["Classifier", "Against", ("Difference", gap), INTERVALS,
          ("Adjusted p", words.p_value), "Reading"],
         rows,
-        f"Test: {words.listed(sorted(methods)) or 'none possible'}. Go by p, which allows for "
+        f"Test: {words.listed(sorted(methods)) or 'none possible'}. The adjusted p allows for "
         f"the number of comparisons (Holm; one-sided against the baseline). The intervals do not.{spared}",
     )  # fmt: skip
 

@@ -79,7 +79,7 @@ def verdict(analysis: Analysis) -> Verdict:
     return Verdict(
         headline,
         rest,
-        caveat=" ".join(filter(None, [warning.text, flattery(analysis)])),
+        caveat=" ".join(filter(None, [warning.text, flattery(analysis.run)])),
         best=analysis.ranked[0].key,
         recommended=recommended,
         beats_baseline=pick is not None,

@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.analysis import diagnosis, rows, subgroups, tables
-from engine.charts import curves, roc, studies
+from engine.analysis import added_value, sample_size, diagnosis, rows, subgroups, tables
+from engine.charts import clinical, comparing, curves, roc, studies
 from engine.charts.focus import Focus
 from engine.charts.shapes import Chart, marked_out_of_date
 from engine.common.table import Table
 from engine.studies.study import StudyKind
 
-Tab = Literal["first", "classes", "more", "fit", "importance", "rows", "subgroups"]
+Tab = Literal["first", "sets", "classes", "more", "fit", "importance", "rows", "subgroups"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ def _cells(focus: Focus) -> dict[Any, str]:
 
 
 ONE_CLASS = Option("one_class", "Class", _classes)
+BY_COLUMN = Option("column", "By", _columns)
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ def _any_fitted(focus: Focus) -> bool:
     return any(each.result.source == "fitted" for each in focus.analysis.ranked)
 
 
+def _has_sets(focus: Focus) -> bool:
+    return len(focus.analysis.run.plan.selection.column_sets) > 1 and _any_fitted(focus)
+
+
 def _any_probability(focus: Focus) -> bool:
     return any(each.scored.is_probability for each in focus.analysis.ranked)
 
@@ -92,6 +97,15 @@ _ENTRIES = (
     Exhibit("confusion", "Confusion matrix", "first",
             "Each row is an actual class, split by what was predicted. The diagonal is right.",
             roc.confusion),
+    Exhibit("added-value", "Differences", "sets",
+            "An adjusted p below 0.05 means that the gain is unlikely to be luck.",
+            lambda f: added_value.added_value_table(f.analysis), _has_sets, is_table=True),
+    Exhibit("added-value-chart", "Added value", "sets",
+            "A whisker that is clear of the dashed line shows a real difference.",
+            comparing.added_value, _has_sets),
+    Exhibit("column-sets", "Column sets", "sets",
+            "Every classifier learned from each of these in turn.",
+            lambda f: added_value.column_sets_table(f.analysis), _has_sets, is_table=True),
     Exhibit("per-class", "Scores per class", "classes",
             "Each class against all the others. Support is how many rows it has.",
             lambda f: tables.class_table(f.analysis, f.chosen), is_table=True),
@@ -111,8 +125,9 @@ _ENTRIES = (
             "Higher is better: how many flags are right, as more of the positive rows are found.",
             curves.precision_recall, option=ONE_CLASS),
     Exhibit("calibration", "Calibration", "more",
-            "On the diagonal, a predicted 70% comes true 70% of the time.",
-            curves.calibration, _any_probability, option=ONE_CLASS),
+            "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
+            "show where the rows lie.",
+            clinical.calibration, _any_probability, option=ONE_CLASS),
     Exhibit("against-threshold", "Scores against threshold", "more",
             "A stricter threshold trades rows found for fewer false alarms.",
             curves.against_threshold, option=ONE_CLASS),
@@ -124,10 +139,14 @@ _ENTRIES = (
             curves.gains, option=ONE_CLASS),
     Exhibit("decision-curve", "Decision curve", "more",
             "A classifier is worth using where its line is above both “all” and “none”.",
-            curves.decision_curve, _any_probability, option=ONE_CLASS),
+            clinical.decision_curve, option=ONE_CLASS),
     Exhibit("roc-by-fold", "ROC across folds", "more",
             "The wider the thin curves spread, the more the score owes to luck.",
             roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),
+    Exhibit("sample-size", "Enough cases?", "more",
+            "The criteria are for a regression. A more flexible classifier needs more rows.",
+            lambda f: sample_size.sample_size_table(f.analysis, f.chosen), _any_fitted,
+            is_table=True),
     Exhibit("diagnosis", "Fit diagnosis", "fit",
             "Far better on training rows is over-fitting; poor on both is under-fitting. "
             "A forest's perfect training score alone is no alarm.",
@@ -158,7 +177,14 @@ _ENTRIES = (
     Exhibit("subgroups", "Subgroups", "subgroups",
             "Scores within each value of a column. A small group has a wide interval.",
             lambda f: subgroups.subgroup_table(f.analysis, f.chosen, f.column),
-            lambda f: bool(_columns(f)), is_table=True, option=Option("column", "By", _columns)),
+            lambda f: bool(_columns(f)), is_table=True, option=BY_COLUMN),
+    Exhibit("subgroup-chart", "Subgroups, drawn", "subgroups",
+            "Go by the test, and not by which whiskers reach the dashed line.",
+            comparing.subgroup_chart, lambda f: bool(_columns(f)), option=BY_COLUMN),
+    Exhibit("subgroup-errors", "At the threshold", "subgroups",
+            "One threshold serves all the subgroups, so their mistakes may differ in kind.",
+            lambda f: subgroups.threshold_table(f.analysis, f.chosen, f.column),
+            lambda f: bool(_columns(f)) and not _many_classes(f), is_table=True, option=BY_COLUMN),
 )
 # fmt: on
 EXHIBITS = {entry.key: entry for entry in _ENTRIES}

@@ -10,7 +10,6 @@ from engine.charts.shapes import GREY, Dot, Lines, Series, Whiskers
 from engine.common import words
 from engine.common.arrays import Array
 from engine.metrics.catalogue import AUC, METRICS
-from engine.metrics.curves import calibration as calibration_points
 
 _BLUE, _ORANGE, _GREEN, _PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 
@@ -68,26 +67,6 @@ def precision_recall(focus: Focus) -> Lines:
         "Flagged rows that are right (precision)",
         [*series, _level("Chance", _share(focus), words.decimal(_share(focus)))],
         "Average precision",
-    )
-
-
-def calibration(focus: Focus) -> Lines:
-    series, positive = [], focus.analysis.run.truth == focus.code
-    for each in focus.analysis.ranked:
-        if each.scored.is_probability:
-            scores = each.scored.scores(focus.code)
-            brier = words.decimal(float(np.mean((scores - positive) ** 2)))
-            series.append(rival_series(focus, each, *calibration_points(positive, scores), brier))
-    diagonal = chance()
-    return Lines(
-        f"Calibration: {focus.detecting}",
-        focus.caption("Calibrated inside the folds." * focus.analysis.run.plan.calibrate, True),
-        f"Predicted probability of {focus.class_name}",
-        f"Share that really are {focus.class_name}",
-        [*series, Series("Perfect", diagonal.x, diagonal.y, GREY, "reference")],
-        "Brier score (lower is better)",
-        square=True,
-        points=True,
     )
 
 
@@ -149,22 +128,4 @@ def gains(focus: Focus) -> Lines:
         [*series, chance("20%")],
         "Found in the top 20%",
         square=True,
-    )
-
-
-def decision_curve(focus: Focus) -> Lines:
-    cuts, share = np.linspace(0.005, 0.95, 190), _share(focus)
-    series = [
-        rival_series(focus, each, cuts, each.scored.sweep(focus.code).net_benefit(cuts))
-        for each in focus.analysis.ranked
-        if each.scored.is_probability
-    ]
-    everyone = Series("Act on all", cuts, share - (1 - share) * cuts / (1 - cuts), GREY)
-    return Lines(
-        f"Decision curve: {focus.detecting}",
-        focus.caption(one_class=True),
-        "Probability at which you would act",
-        "Net benefit",
-        [*series, everyone, _level("Act on none", 0)],
-        y_range=(-0.15 * share - 1e-3, 1.05 * share + 1e-3),
     )

@@ -167,4 +167,8 @@ def results_text(analysis: Analysis) -> str:
         if tuned_text(r)
     ]
     parts = [f"By {describe(run.scheme)}{positive}:\n{table_text(results_table(analysis))}"]
+    if len(run.plan.selection.column_sets) > 1:
+        parts.append(table_text(added_value_table(analysis)))
+    if size := sample_size(analysis):
+        parts.append(wrapped(sample_size_text(analysis, size)))
     return "\n\n".join([*parts, *map(wrapped, [*tuned, verdict(analysis).text])])

@@ -55,6 +55,8 @@ def save_project(work: Work, path: Path) -> None:
     if work.test:
         parts |= run_parts(work.test.run, _TEST)
         parts[f"{_TEST}data.parquet"] = to_parquet(stored_cells(work.test.run.problem.dataset))
+    for place, run in enumerate(work.history):
+        parts |= run_parts(run, _earlier(place))
     for table in work.attachments:
         parts[_table_part(table.digest)] = to_parquet(stored_cells(table_of(table)))
     manifest = Manifest(
@@ -71,8 +73,13 @@ def save_project(work: Work, path: Path) -> None:
         test=StoredTest.of(work.test) if work.test else None,
         stakes=StoredStakes.of(work.stakes),
         publishing=StoredPublishing.of(work.publishing),
+        history=tuple(map(StoredRun.of, work.history)),
     )
     write_archive(path, PROJECT, manifest, parts)
+
+
+def _earlier(place: int) -> str:
+    return f"earlier-{place}-"
 
 
 def _table_part(digest: str) -> str:
@@ -103,7 +110,11 @@ def open_project(path: Path) -> Work:
         work = Work(dataset, plan, run, studies, manifest.selected, manifest.source, test, stakes)
         if manifest.publishing:
             work = replace(work, publishing=manifest.publishing.restored())
-        return work
+        history = tuple(
+            open_run(each, _known_plan(each.plan, tables), dataset, archive, _earlier(place))
+            for place, each in enumerate(manifest.history)
+        )
+        return replace(work, history=history)
 
 
 def _test(stored: StoredTest, run: Run, archive: zipfile.ZipFile) -> SeparateTest:

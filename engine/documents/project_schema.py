@@ -29,3 +29,4 @@ class Manifest(Struct, frozen=True):
     test: StoredTest | None = None
     stakes: StoredStakes | None = None
     publishing: StoredPublishing | None = None
+    history: tuple[StoredRun, ...] = ()

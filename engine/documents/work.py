@@ -25,11 +25,13 @@ class Work:
     test: SeparateTest | None = None  # Of the run's classifiers, on other rows.
     stakes: Stakes = field(default_factory=Stakes)
     publishing: Publishing = field(default_factory=Publishing)
+    history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
         """The other files' tables, which the steps append or join."""
-        steps = self.plan.selection.steps + (self.run.plan.selection.steps if self.run else ())
+        plans = [self.plan, *(run.plan for run in (self.run, *self.history) if run)]
+        steps = [step for plan in plans for step in plan.selection.steps]
         return tuple(dict.fromkeys(step.table for step in steps if isinstance(step, Append | Join)))
 
     @property

@@ -35,7 +35,6 @@ class Menus(QObject):
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self.exports = ExportActions(window, session)
         files.model_chosen.connect(self._use_model)
-        stage.earlier.aboutToShow.connect(partial(self._list_earlier, stage.earlier))
         stage.turned.connect(self._enable)
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
@@ -157,11 +156,6 @@ class Menus(QObject):
         menu.addSeparator()
         add("&Run", runner.run, "Ctrl+R", lambda: self._has_data() and not runner.is_busy)
         add("C&ancel", self._cancel, "Esc", lambda: runner.is_busy or session.tasks.labelled())
-
-    def _list_earlier(self, menu: QMenu) -> None:
-        menu.clear()
-        for work in reversed(self._session.earlier):
-            self._add(menu, parts.literal(work.title), partial(self._session.bring_back, work))
 
     def _cancel(self) -> None:
         self._runner.cancel()

@@ -45,7 +45,7 @@ class ProjectActions:
             return
         tell(
             self._window,
-            "The run on show has not finished, and a project holds one run. Save the earlier "
+            "The run on show has not finished, and a project opens with one run. Save the earlier "
             f"results instead?\n\n{fuller.title}",
             {
                 "Save the earlier results": lambda: self._choose_place(path, fuller, then),

@@ -53,10 +53,9 @@ class Stage(QWidget):
         self.welcome = welcome
         self.invitation = Invitation(runner.run)
         self.shown: QWidget = welcome
-        self.reports = QMenu(self)  # The menu bar lends these two their actions.
-        self.earlier = QMenu(self)
-        self._earlier = parts.menu_button(
-            "Earlier runs", self.earlier, "Results that gave way to a run which did not finish."
+        self.reports = QMenu(self)  # The menu bar lends it its actions.
+        self._earlier = parts.button(
+            "Earlier runs…", self._show_runs, "See what changed, compare two, or go back to one."
         )
         self._report = parts.menu_button("Report", self.reports, "Export all of the results.")
         self.buttons = {key: self._page_button(key) for key in QUESTIONS}
@@ -146,9 +145,14 @@ class Stage(QWidget):
             self.page.refresh()
         self._follow_tasks()
 
+    def _show_runs(self) -> None:
+        from gui.dialogs.runs import RunsDialog
+
+        RunsDialog(self, self._session).open()
+
     def _follow_tasks(self) -> None:
         session = self._session
-        self._earlier.setVisible(bool(session.earlier) and not self._runner.is_busy)
+        self._earlier.setVisible(bool(session.earlier or session.history) and not self._runner.is_busy)
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 

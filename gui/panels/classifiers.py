@@ -33,6 +33,12 @@ class ClassifierPanel(parts.Card):
         ))  # fmt: skip
         self.tune.toggled.connect(lambda on: session.edit(replace(session.plan, tune=on)))
         grid.addWidget(self.tune, *divmod(len(entries), 2))
+        self.sets = parts.button(
+            "Col&umn sets…",
+            self._choose_sets,
+            "Does a column add anything to what is already known? Compare sets of columns.",
+        )
+        grid.addWidget(self.sets, *divmod(len(entries) + 1, 2))
         self.extras = parts.label(look="muted", wrap=True)
         self.scores = parts.button(
             "E&xisting scores…",
@@ -66,12 +72,15 @@ class ClassifierPanel(parts.Card):
             parts.show_value(box, any(choice.classifier == key for choice in plan.classifiers))
         parts.show_value(self.tune, plan.tune)
         self.scores.setEnabled(reviewed is not None and len(reviewed.problem.classes) == 2)
+        self.sets.setEnabled(reviewed is not None)
         changed = {
             CLASSIFIERS[c.classifier].name: 0 for c in plan.classifiers if c.settings or c.copy > 1
         }
         scores = [score.column for score in plan.selection.scores]
         lines = [f"Own settings: {words.listed(changed, 2)}."] * bool(changed)
         lines += [f"Existing scores: {words.listed(scores, 3)}."] * bool(scores)
+        if sets := plan.selection.column_sets:
+            lines.append(f"Column sets: {words.named((each.name for each in sets), 3)}.")
         self.extras.setText(" ".join(lines))
         self.extras.setVisible(bool(lines))
 
@@ -81,6 +90,14 @@ class ClassifierPanel(parts.Card):
         dialog = SettingsDialog(self, self._session.plan)
         dialog.ask(lambda: self._session.edit(dialog.applied_to(self._session.plan)))
 
+    def _choose_sets(self) -> None:
+        from gui.dialogs.column_sets import ColumnSetsDialog
+
+        session = self._session
+        if session.review:
+            dialog = ColumnSetsDialog(self, session.plan, session.review.problem)
+            dialog.ask(lambda: session.edit(dialog.applied_to(session.plan)))
+
     def _choose_scores(self) -> None:
         from gui.dialogs.scores import ScoresDialog
 
@@ -88,6 +105,6 @@ class ClassifierPanel(parts.Card):
             dialog = ScoresDialog(self, self._session.review.problem)
             dialog.ask(
                 lambda: self._session.select(
-                    replace(self._session.plan.selection, scores=dialog.scores)
+                    dialog.applied_to(self._session.plan.selection)
                 )
             )

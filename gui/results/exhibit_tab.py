@@ -24,6 +24,7 @@ from gui.widgets.tabs import Tabs, View
 from gui.worker import Task
 
 _NAMES: dict[Tab, str] = {
+    "sets": "Added value",
     "classes": "Per class",
     "more": "More charts",
     "rows": "Mistakes",
@@ -58,7 +59,7 @@ class ExhibitTab(View):
         self.list.setAccessibleName("Views")
 
         self.list.currentRowChanged.connect(self.refresh)
-        self.options = ExhibitOptions(self.refresh)
+        self.options = ExhibitOptions(session, self.refresh)
         self.canvas, self.table = Canvas("Chart"), TableView("Table", session.tasks)
         self.table.warning = lambda: sharing.warning(session)
         self.prompt = StudyPrompt(session, runner)

@@ -14,6 +14,7 @@ from engine.analysis.analysis import Analysis
 from engine.charts.shapes import Style
 from engine.metrics.catalogue import METRICS
 from engine.validation.run import Result
+from gui.dialogs.primary import PrimaryDialog
 from gui.results import sharing
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
@@ -152,6 +153,8 @@ class ResultsTable(TableView):
             action.setChecked(metric.key == session.plan.ranking)
             action.setToolTip(metric.meaning)
             group.addAction(action)
+        primary = menu.addAction("&Primary comparison…", self._name_primary)
+        primary.setEnabled(len(session.plan.keys) > 1)
         clinical = menu.addMenu("C&linical scores")
         clinical.setToolTipsVisible(True)
         menu.addSeparator()
@@ -161,6 +164,11 @@ class ResultsTable(TableView):
             action.setCheckable(True)
             action.setChecked(key in self._keys)
             action.setToolTip(METRICS[key].meaning if key in METRICS else name)
+
+    def _name_primary(self) -> None:
+        session = self._session
+        dialog = PrimaryDialog(self, session.plan)
+        dialog.ask(lambda: session.edit(replace(session.plan, primary=dialog.primary)))
 
     def _rank_by(self, key: str) -> None:
         if key not in self._keys:

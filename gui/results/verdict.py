@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from engine.common import words
 from engine.data.checks.finding import Remedy
+from engine.validation.column_sets import improving_on
 from engine.validation.edits import remedied
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -52,7 +54,28 @@ class VerdictView(ResultsNotice):
             links[remedy.label] = lambda: self._mend(remedy)
         if said.suggests_threshold:
             links["Adjust the threshold"] = self._adjust
+        if column := self._unchallenged_score():
+            question = f"Does a model improve on {words.quoted(words.clipped(column, 30))}?"
+            links[question] = lambda: self._challenge(column)
         self.say(said.after_headline, look, links, said.headline)
+
+    def _unchallenged_score(self) -> str:
+        """The selected existing score or else the best, unless that is the question already."""
+        focus = self._session.results.focus
+        if focus is None:
+            return ""
+        asked = focus.analysis.run.plan.primary if focus.analysis.primary else None
+        for each in (focus.chosen, *focus.analysis.ranked):
+            if each.result.score:
+                return "" if each.key in (asked or ()) else each.result.score.column
+        return ""
+
+    def _challenge(self, column: str) -> None:
+        self._session.edit(improving_on(self._session.plan, column))
+        self._runner.run()
+        self._session.noticed.emit(
+            f"Classifiers now learn from {words.quoted(column)} as well as the other columns."
+        )
 
     def _mend(self, remedy: Remedy) -> None:
         self._session.edit(remedied(self._session.plan, remedy))

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
+from engine.charts.catalogue import EXHIBITS
 from gui.results.exhibit_tab import add_exhibit_tabs
 from gui.results.first_tab import FirstTab
 from gui.results.table import ResultsTable
@@ -28,7 +29,8 @@ class ResultsView(Page):
         self.notes = parts.label(look="muted", wrap=True)
         self.notes.setContentsMargins(8, 2, 8, 2)
         self.tabs.add("first", "ROC and confusion", lambda: self.first)
-        add_exhibit_tabs(self.tabs, session, runner, "classes", "more")
+        add_exhibit_tabs(self.tabs, session, runner, "sets", "classes", "more")
+        self.tabs.offer("sets", False)
         about = "Choose the table's scores and the one that ranks."
         self.tabs.set_corner(parts.menu_button("Table scores", self.table.menu, about))
         self.tabs.view("first")
@@ -54,6 +56,7 @@ class ResultsView(Page):
         self._show_verdict()
         if self._shown != (focus := self._session.results.focus):
             self._shown = focus
+            self.tabs.offer("sets", focus is not None and EXHIBITS["added-value"].applies(focus))
             self.table.refresh()
             self.notes.setText(self.table.rows.table.note)
             self.notes.setVisible(bool(self.notes.text()))
