@@ -99,7 +99,9 @@ class Analysis:
         keys = self.run.plan.primary
         if keys is None or keys[0] == keys[1] or not set(keys) <= {e.key for e in self.ranked}:
             return None
-        found = comparison.compare(self.evaluations[keys[0]], self.evaluations[keys[1]], self.metric)
+        found = comparison.compare(
+            self.evaluations[keys[0]], self.evaluations[keys[1]], self.metric
+        )
         return replace(found, p_adjusted=found.p_value, is_primary=True)
 
     @cached_property

@@ -22,7 +22,12 @@ from engine.metrics.inference import Estimate
 
 _POINTS = 101
 # By the fewest rows of the rarer outcome that they need, the most flexible first.
-_KNOTS = {200: (0.05, 0.275, 0.5, 0.725, 0.95), 75: (0.05, 0.35, 0.65, 0.95), 25: (0.1, 0.5, 0.9), 0: ()}
+_KNOTS = {
+    200: (0.05, 0.275, 0.5, 0.725, 0.95),
+    75: (0.05, 0.35, 0.65, 0.95),
+    25: (0.1, 0.5, 0.9),
+    0: (),
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,9 @@ def _classifiers(old: Plan, new: Plan) -> Iterator[str]:
     after = {choice.key: choice for choice in new.classifiers}
     came = [choice_name(c, new.classifiers) for key, c in after.items() if key not in before]
     went = [choice_name(c, old.classifiers) for key, c in before.items() if key not in after]
-    yield from _apart(map(words.mid_sentence, went), map(words.mid_sentence, came), "added", "removed")
+    yield from _apart(
+        map(words.mid_sentence, went), map(words.mid_sentence, came), "added", "removed"
+    )
     for key, choice in after.items():
         if key in before and before[key] != choice:
             entry = CLASSIFIERS[choice.classifier]

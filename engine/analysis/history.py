@@ -28,7 +28,9 @@ def kept_runs(earlier: Iterable[Run], current: Run) -> tuple[Run, ...]:
     kept: list[Run] = []
     held = 0
     for run in sorted(runs.values(), key=lambda run: -run.number):
-        held += sum(each.predictions.size for each in run.results[1:] if each.predictions is not None)
+        held += sum(
+            each.predictions.size for each in run.results[1:] if each.predictions is not None
+        )
         if run.label or not kept or (len(kept) < MOST_KEPT and held <= _MOST_PREDICTIONS):
             kept.append(run)
     return tuple(reversed(kept))
@@ -91,7 +93,12 @@ def side_by_side(earlier: Run, later: Run) -> Table:
         return gap_text(metric, value)
 
     rows: list[list[object]] = [
-        [name, second.value(metric), first.value(metric), first.value(metric) - second.value(metric)]
+        [
+            name,
+            second.value(metric),
+            first.value(metric),
+            first.value(metric) - second.value(metric),
+        ]
         for name, first, second in matches
     ]
     headings: list[Heading] = ["Classifier", (run_name(earlier), metric.show)]
@@ -110,4 +117,6 @@ def side_by_side(earlier: Run, later: Run) -> Table:
             interval = span(each.interval, gap, " to ") if each.interval else words.DASH
             row += [interval, each.p_adjusted, reading(each, metric)]
     headings += [INTERVALS, ("Adjusted p", words.p_value), "Reading"]
-    return table_of(title, headings, rows, f"{changed} The rows and folds match, so they are paired.")
+    return table_of(
+        title, headings, rows, f"{changed} The rows and folds match, so they are paired."
+    )

@@ -27,7 +27,17 @@ _FEW_FOR_AUC = 100
 # Cross-validated scores share training rows, which about doubles their variance.
 SHARED_TRAINING = math.sqrt(2)
 
-Method = Literal["corrected t", "jackknife", "DeLong", "Wilson", "Newcombe", "combined Wilson", "log ratio", "Wald", "sandwich"]
+Method = Literal[
+    "corrected t",
+    "jackknife",
+    "DeLong",
+    "Wilson",
+    "Newcombe",
+    "combined Wilson",
+    "log ratio",
+    "Wald",
+    "sandwich",
+]
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,9 @@ def _held_out_r_squared(each: Evaluation, first: int, second: int) -> float:
     if risks is None:
         inside = np.isin(scored.truth, (first, second))
         own, other = (scored.scores(code)[inside] for code in (first, second))
-        risks = Risks(scored.truth[inside] == first, np.nan_to_num(ratio(own, own + other), nan=0.5))
+        risks = Risks(
+            scored.truth[inside] == first, np.nan_to_num(ratio(own, own + other), nan=0.5)
+        )
     if not risks.hits.any() or risks.hits.all() or risks.line.weights[1] <= 0:
         return 0.0
     null = formulas.null_log_likelihood(float(risks.hits.mean()))
@@ -88,7 +90,9 @@ def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> Sam
         is_assumed = seen < 1e-3
         r_squared = _ASSUMED_SHARE * formulas.largest_r_squared(share) if is_assumed else seen
         own = formulas.riley(parameters, share, r_squared)
-        criteria = Criteria(math.ceil(own.shrinkage / both), math.ceil(own.optimism / both), overall)
+        criteria = Criteria(
+            math.ceil(own.shrinkage / both), math.ceil(own.optimism / both), overall
+        )
         sizes.append(SampleSize(rows, parameters, r_squared, is_assumed, criteria))
     worst = max(sizes, key=lambda size: max(size.criteria.shrinkage, size.criteria.optimism))
     criteria = Criteria(*map(max, zip(*(size.criteria for size in sizes), strict=True)))
@@ -129,5 +133,8 @@ def sample_size_table(analysis: Analysis, evaluation: Evaluation | None = None) 
     if analysis.positive is None:
         note += " Each pair of classes must have enough, and this is the neediest."
     return table_of(
-        "Enough cases?", ["Criterion", ("Needed", words.tally), ("Rows", words.tally), "Met"], rows, note
+        "Enough cases?",
+        ["Criterion", ("Needed", words.tally), ("Rows", words.tally), "Met"],
+        rows,
+        note,
     )

@@ -49,7 +49,9 @@ def homogeneity(subgroups: Sequence[Subgroup], metric: Metric, units: Units) -> 
     """A group with rows in several subgroups ties their errors together, which is allowed for."""
     from scipy.special import chdtrc, fdtrc
 
-    parts = [(each.tests, own) for each in subgroups if (own := _linearised(each.evaluation, metric))]
+    parts = [
+        (each.tests, own) for each in subgroups if (own := _linearised(each.evaluation, metric))
+    ]
     freedom = len(parts) - 1
     if freedom < 1:
         return Homogeneity(math.nan, len(parts))
@@ -58,7 +60,10 @@ def homogeneity(subgroups: Sequence[Subgroup], metric: Metric, units: Units) -> 
     else:
         blocks = [units.block_of_test[tests] for tests, _ in parts]
         sums = np.array(
-            [np.bincount(b, own[1], units.blocks) for b, (_, own) in zip(blocks, parts, strict=True)]
+            [
+                np.bincount(b, own[1], units.blocks)
+                for b, (_, own) in zip(blocks, parts, strict=True)
+            ]
         )
         counts = np.array([len(np.unique(each)) for each in blocks])
         sums *= np.sqrt(counts / np.maximum(counts - 1, 1))[:, None]
@@ -75,4 +80,6 @@ def homogeneity(subgroups: Sequence[Subgroup], metric: Metric, units: Units) -> 
     left = groups - freedom + 1
     if left < 1:
         return Homogeneity(math.nan, len(parts))
-    return Homogeneity(float(fdtrc(freedom, left, statistic * left / (freedom * groups))), len(parts))
+    return Homogeneity(
+        float(fdtrc(freedom, left, statistic * left / (freedom * groups))), len(parts)
+    )

@@ -122,7 +122,10 @@ def _table(
     title = column_title(run.problem, run.plan, column)
     headings: list[Heading] = [title, ("Rows", words.tally)]
     for metric in metrics:
-        headings += [({_RATIO: "O/E", _SLOPE: "Slope"}.get(metric, metric.name), metric.show), INTERVALS]
+        headings += [
+            ({_RATIO: "O/E", _SLOPE: "Slope"}.get(metric, metric.name), metric.show),
+            INTERVALS,
+        ]
     if positive is not None:
         headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
     rows = []

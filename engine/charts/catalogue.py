@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.analysis import added_value, sample_size, diagnosis, rows, subgroups, tables
+from engine.analysis import added_value, diagnosis, rows, sample_size, subgroups, tables
 from engine.charts import clinical, comparing, curves, roc, studies
 from engine.charts.focus import Focus
 from engine.charts.shapes import Chart, marked_out_of_date

@@ -54,10 +54,17 @@ def calibration(focus: Focus) -> Lines:
     scored, name, colour = each.scored, focus.analysis.name(each), focus.colour(each)
     risks = scored.risks or Risks(scored.truth == focus.code, scored.scores(focus.code))
     notes = [_figures(focus, each, risks)]
-    series = [Series("Equal groups of rows", *calibration_points(risks.hits, risks.risks), colour, "dots")]
+    series = [
+        Series("Equal groups of rows", *calibration_points(risks.hits, risks.risks), colour, "dots")
+    ]
     if curve := smooth_curve(scored, risks):
         band = curve.low, curve.high
-        series.insert(0, Series("Smooth curve, 95% band", curve.predicted, curve.observed, colour, "chosen", band))
+        series.insert(
+            0,
+            Series(
+                "Smooth curve, 95% band", curve.predicted, curve.observed, colour, "chosen", band
+            ),
+        )
     else:
         notes.append("These risks vary too little, or are wrong too seldom, for a smooth curve.")
     if each is not focus.chosen:
@@ -94,9 +101,13 @@ def decision_curve(focus: Focus) -> Lines:
         series.append(rival_series(focus, each, cuts, sweep.net_benefit(cuts)))
     notes = []
     if converted:
-        notes.append(f"Turned into risks by cross-validated logistic regression: {words.named(converted)}.")
+        notes.append(
+            f"Turned into risks by cross-validated logistic regression: {words.named(converted)}."
+        )
     if left_out:
-        notes.append(f"Left out, with too few cases to be turned into risks: {words.named(left_out)}.")
+        notes.append(
+            f"Left out, with too few cases to be turned into risks: {words.named(left_out)}."
+        )
     everyone = Series("Act on all", cuts, share - (1 - share) * cuts / (1 - cuts), GREY)
     nobody = Series("Act on none", np.array([0.0, 1]), np.zeros(2), GREY, "reference")
     return Lines(

@@ -142,7 +142,9 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
         metavar=("NAME", "COLUMN,COLUMN"),
         help="fit each classifier on these columns, as KEY@NAME; repeat it to compare sets",
     )
-    add("--primary", nargs=2, metavar=("KEY", "KEY"), help="the one comparison that is not adjusted")
+    add(
+        "--primary", nargs=2, metavar=("KEY", "KEY"), help="the one comparison that is not adjusted"
+    )
     add("--tune", action="store_true", help="search settings inside each training fold")
     add("--scheme", choices=_SCHEMES)
     add("--folds", type=int, metavar="K")

@@ -46,7 +46,9 @@ def _columns(text: str, dataset: Dataset) -> tuple[str, ...]:
     pieces = text.split(",")
     names = []
     while pieces:
-        runs = (count for count in range(len(pieces), 1, -1) if dataset.find(",".join(pieces[:count])))
+        runs = (
+            count for count in range(len(pieces), 1, -1) if dataset.find(",".join(pieces[:count]))
+        )
         count = next(runs, 1)
         if name := ",".join(pieces[:count]).strip():
             names.append(dataset.column(name).name)

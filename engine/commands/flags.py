@@ -58,7 +58,10 @@ def with_flags(plan: Plan, asked: Namespace, source: Dataset, read: Reader) -> P
     selection = using(using(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
-        selection, choices = replace(selection, scores=scores), choices if asked.plan or asked.column_set else ()
+        selection, choices = (
+            replace(selection, scores=scores),
+            choices if asked.plan or asked.column_set else (),
+        )
     plan = replace(
         plan,
         selection=selection,

@@ -59,7 +59,18 @@ def open_run(
     if folds.in_time_order:  # Format 1 took its class from rows that were never tested.
         results = (baseline_result(problem, folds), *results[1:])
     findings = tuple(each.restored() for each in stored.findings)
-    return Run(plan, problem, stored.scheme.restored(), folds, findings, results, stored.versions, stored.label, stored.number, stored.tries)
+    return Run(
+        plan,
+        problem,
+        stored.scheme.restored(),
+        folds,
+        findings,
+        results,
+        stored.versions,
+        stored.label,
+        stored.number,
+        stored.tries,
+    )
 
 
 def _problem(stored: StoredRun, selection: Selection, source: Dataset, rows: Columns) -> Problem:

@@ -18,7 +18,10 @@ def can_test_drivers(focus: Focus) -> bool:
     from engine.studies.importance import MOST_COLUMNS
 
     is_fitted = focus.chosen.result.source == "fitted"
-    return is_fitted and len(focus.analysis.run.problem_of(focus.chosen.result.choice).inputs) <= MOST_COLUMNS
+    return (
+        is_fitted
+        and len(focus.analysis.run.problem_of(focus.chosen.result.choice).inputs) <= MOST_COLUMNS
+    )
 
 
 def with_drivers(saved: SavedModel, focus: Focus, pool: Pool, control: Control) -> SavedModel:

@@ -76,7 +76,9 @@ def suggested_names(sets: Sequence[tuple[str, ...]]) -> list[str]:
     return names
 
 
-def with_scores(selection: Selection, scores: Sequence[ScoreColumn], learned: Sequence[str]) -> Selection:
+def with_scores(
+    selection: Selection, scores: Sequence[ScoreColumn], learned: Sequence[str]
+) -> Selection:
     """`learned` names the scores that classifiers learn from too."""
     apart = [score.column for score in scores if score.column not in learned]
     changed = using(using(selection, apart, False), learned, True)

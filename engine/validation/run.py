@@ -18,7 +18,20 @@ from engine.validation.plan import Plan, Scheme
 from engine.validation.testing import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
-_SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#117733", "#882255", "#44aa99", "#8c564b", "#7b61c9", "#5f6b2a")
+_SET_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#e69f00",
+    "#117733",
+    "#882255",
+    "#44aa99",
+    "#8c564b",
+    "#7b61c9",
+    "#5f6b2a",
+)
 
 
 @dataclass(frozen=True)

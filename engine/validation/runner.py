@@ -34,7 +34,16 @@ def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
     columns = tuple(each.bare(rows) for each in problem.inputs)
     labels = Labels(problem.truth, folds.groups, folds.moments)
-    return Workload(columns, labels, problem.classes, folds, plan.seed, plan.tune, plan.calibrate, problem.selection.column_sets)
+    return Workload(
+        columns,
+        labels,
+        problem.classes,
+        folds,
+        plan.seed,
+        plan.tune,
+        plan.calibrate,
+        problem.selection.column_sets,
+    )
 
 
 def baseline_result(problem: Problem, folds: Folds) -> Result:

@@ -4,13 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QListWidgetItem, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QWidget,
+)
 
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.problem import Problem
 from engine.data.selection import ColumnSet
-from engine.validation.column_sets import MOST_SETS, last_against_first, simplest_choice, suggested_names, with_column_sets
+from engine.validation.column_sets import (
+    MOST_SETS,
+    last_against_first,
+    simplest_choice,
+    suggested_names,
+    with_column_sets,
+)
 from engine.validation.plan import Plan
 from engine.validation.run import choice_name
 from gui.widgets import parts
@@ -22,7 +36,13 @@ _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 class SetCard(QFrame):
     """One set: its name, and a tick for each column."""
 
-    def __init__(self, names: list[str], usual: set[str], own: ColumnSet, remove: Callable[["SetCard"], object]) -> None:
+    def __init__(
+        self,
+        names: list[str],
+        usual: set[str],
+        own: ColumnSet,
+        remove: Callable[["SetCard"], object],
+    ) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setMinimumWidth(200)
@@ -34,7 +54,9 @@ class SetCard(QFrame):
         self.items = {name: QListWidgetItem(name, self.list) for name in names}
         self._tick_only(set(own.columns))
         links = parts.row(
-            parts.button("All", lambda: self._tick_only(usual), "Every column that is in use.", "link"),
+            parts.button(
+                "All", lambda: self._tick_only(usual), "Every column that is in use.", "link"
+            ),
             parts.button("None", lambda: self._tick_only(set()), look="link"),
             parts.STRETCH,
             parts.button("Remove", lambda: remove(self), look="link"),
@@ -65,7 +87,9 @@ class ColumnSetsDialog(Dialog):
         self.search = parts.search_box("Find a column", self._filter)
         self._add_button = parts.button("&Add a set", self._add_another)
         self.primary = QCheckBox()
-        self.primary.setToolTip(parts.tip("It is tested without the penalty for all the other pairs."))
+        self.primary.setToolTip(
+            parts.tip("It is tested without the penalty for all the other pairs.")
+        )
         self.primary.setChecked(plan.primary in (None, last_against_first(plan)))
         self.trouble = parts.label(look="muted", wrap=True)
         about = (
@@ -138,10 +162,14 @@ class ColumnSetsDialog(Dialog):
         except InputError as error:
             trouble = str(error)
         self.accept_button.setEnabled(not trouble)
-        self.trouble.setText(trouble if self.cards else "With no sets, all columns in use are learned from.")
+        self.trouble.setText(
+            trouble if self.cards else "With no sets, all columns in use are learned from."
+        )
         self._add_button.setEnabled(len(self.cards) < MOST_SETS)
         self.primary.setVisible(len(self.cards) > 1 and bool(self._plan.fitted_choices))
         if self._plan.fitted_choices:
             simplest = replace(simplest_choice(self._plan), column_set="")
             name = words.mid_sentence(choice_name(simplest, self._plan.classifiers))
-            self.primary.setText(parts.literal(f"Primary comparison: the last set against the first, by {name}"))
+            self.primary.setText(
+                parts.literal(f"Primary comparison: the last set against the first, by {name}")
+            )

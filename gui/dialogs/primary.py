@@ -16,7 +16,9 @@ class PrimaryDialog(Dialog):
         self.first = parts.Picker("The new one", "", lambda _: self._enable(), 30)
         self.second = parts.Picker("The one to beat", "", lambda _: self._enable(), 30)
         first, second = plan.primary or (None, None)
-        self.first.offer({None: "No primary comparison", **names}, first if first in names else None)
+        self.first.offer(
+            {None: "No primary comparison", **names}, first if first in names else None
+        )
         self.second.offer(names, second if second in names else next(reversed(names), None))
         about = (
             "The one comparison that the study is about is tested without the penalty for all the "

@@ -31,14 +31,18 @@ class RunsDialog(Dialog):
         self.name = QLineEdit(maxLength=60)
         self.name.setAccessibleName("Name of the run")
         self.name.editingFinished.connect(self._rename)
-        self.back = parts.button("&Go back to it", self._go_back, "Brings back its set-up and results.")
+        self.back = parts.button(
+            "&Go back to it", self._go_back, "Brings back its set-up and results."
+        )
         self.forget = parts.button("&Forget it", self._forget)
         self.other = parts.Picker("Run to compare with", "", lambda _: self._compare(), 24)
         self.heading = parts.label(look="heading")
         self.pair = TableView("Side by side", session.tasks)
         self.note = parts.label(wrap=True)
         self.warning = parts.label(look="caution", wrap=True)
-        export = parts.button("&Export table…", lambda: export_table(self, session, self.pair.rows.table))
+        export = parts.button(
+            "&Export table…", lambda: export_table(self, session, self.pair.rows.table)
+        )
         self.arrange(
             self.warning,
             parts.holder(parts.column(self.list, margin=3), "card"),
@@ -64,7 +68,9 @@ class RunsDialog(Dialog):
         warning = flattery(max(listed, key=lambda run: run.tries)) if listed else ""
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
-        task = Task(lambda _: history.history_table(listed), lambda table: self._list(listed, table))
+        task = Task(
+            lambda _: history.history_table(listed), lambda table: self._list(listed, table)
+        )
         self._session.tasks.start(_LIST, task)
 
     def _list(self, listed: list[Run], table: Table) -> None:
@@ -75,7 +81,9 @@ class RunsDialog(Dialog):
         ]
         earlier = [run for run in listed if not self._is_on_show(run)]
         wanted = self._run or (earlier or listed)[-1]
-        self.list.show_table(replace(table, fields=[replace(table.fields[0], values=names), *table.fields[1:]]))
+        self.list.show_table(
+            replace(table, fields=[replace(table.fields[0], values=names), *table.fields[1:]])
+        )
         self.list.selectRow(listed.index(wanted))
 
     def _picked(self) -> None:
@@ -96,7 +104,9 @@ class RunsDialog(Dialog):
     def _compare(self) -> None:
         pair = [run for run in self._runs if run.number in (self._number, self.other.value)]
         if len(pair) == 2:
-            self._session.tasks.start(_PAIR, Task(lambda _: history.side_by_side(*pair), self._show))
+            self._session.tasks.start(
+                _PAIR, Task(lambda _: history.side_by_side(*pair), self._show)
+            )
         else:
             self._session.tasks.drop(_PAIR)
             self._show(Table("", [], "There is no other run to compare with."))

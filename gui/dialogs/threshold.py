@@ -68,7 +68,9 @@ class ThresholdDialog(Dialog):
             "The prevalence. It gives the predictive values to expect there."
         )
         self.for_all = QCheckBox("Use this rule for &every classifier and score")
-        self.for_all.setToolTip("Each gets its own threshold for this goal, so they compare fairly.")
+        self.for_all.setToolTip(
+            "Each gets its own threshold for this goal, so they compare fairly."
+        )
         if len(focus.analysis.ranked) < 2:
             self.for_all.hide()
         self.outcome = parts.label(look="good", wrap=True)

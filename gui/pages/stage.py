@@ -152,7 +152,9 @@ class Stage(QWidget):
 
     def _follow_tasks(self) -> None:
         session = self._session
-        self._earlier.setVisible(bool(session.earlier or session.history) and not self._runner.is_busy)
+        self._earlier.setVisible(
+            bool(session.earlier or session.history) and not self._runner.is_busy
+        )
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 

@@ -104,7 +104,5 @@ class ClassifierPanel(parts.Card):
         if self._session.review:
             dialog = ScoresDialog(self, self._session.review.problem)
             dialog.ask(
-                lambda: self._session.select(
-                    dialog.applied_to(self._session.plan.selection)
-                )
+                lambda: self._session.select(dialog.applied_to(self._session.plan.selection))
             )

@@ -44,7 +44,9 @@ def rename(session: Session, number: int, label: str) -> None:
         return replace(run, label=label) if run.number == number else run
 
     session.history = tuple(map(named, session.history))
-    session.earlier[:] = [replace(work, run=work.run and named(work.run)) for work in session.earlier]
+    session.earlier[:] = [
+        replace(work, run=work.run and named(work.run)) for work in session.earlier
+    ]
     results = session.results
     if results.run and results.run.number == number:
         results.show(named(results.run), session.plan, results.studies)

@@ -23,7 +23,12 @@ class StoredChoice(Struct, frozen=True):
         return cls(choice.classifier, choice.settings, choice.copy, choice.column_set)
 
     def restored(self) -> Choice:
-        return Choice(classifier=self.classifier, settings=self.settings, copy=self.copy, column_set=self.column_set)
+        return Choice(
+            classifier=self.classifier,
+            settings=self.settings,
+            copy=self.copy,
+            column_set=self.column_set,
+        )
 
 
 class StoredScheme(Struct, frozen=True):

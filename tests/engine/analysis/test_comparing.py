@@ -165,7 +165,13 @@ def test_earlier_runs_are_saved_described_and_paired_only_on_the_same_folds(pool
     work = door.Work(first.problem.dataset, first.plan)
     narrow = replace(first.plan, selection=replace(first.plan.selection, excluded=("age",)))
     on_sets = replace(with_column_sets(first.plan, SETS), bands=(("age", (40.0,)),))
-    for plan in (first.plan, first.plan, narrow, *(replace(narrow, seed=s) for s in (1, 2)), on_sets):
+    for plan in (
+        first.plan,
+        first.plan,
+        narrow,
+        *(replace(narrow, seed=s) for s in (1, 2)),
+        on_sets,
+    ):
         work = door.run(work, door.review(work.dataset, plan), pool, Control())
     door.save(work, tmp_path / "a.foldwise", Guard())
     again = open_project(tmp_path / "a.foldwise")
