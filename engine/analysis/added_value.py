@@ -121,7 +121,9 @@ def answer(analysis: Analysis) -> tuple[str, str]:
         return "", ""
     metric = analysis.metric
     headline, context = _headline(analysis, asked)
-    scores = f"{metric.show(asked.first.value(metric))} against {metric.show(asked.second.value(metric))}"
+    scores = " against ".join(
+        metric.show(each.value(metric)) for each in (asked.first, asked.second)
+    )
     rest = (
         f": {context}{words.mid_sentence(metric.name)} is {scores}, a difference of "
         f"{gap_text(metric, asked.value)}{_evidence(asked, metric)}"

@@ -110,7 +110,7 @@ def side_by_side(earlier: Run, later: Run) -> Table:
         return table_of(title, headings, rows, note)
     differences = [compare(first, second, metric) for _, first, second in matches]
     for row, each in zip(rows, adjusted_but_primary(differences, None), strict=True):
-        is_same = np.array_equal(*(e.scored.scores(0) for e in (each.first, each.second)))
+        is_same = np.array_equal(each.first.scored.scores(0), each.second.scored.scores(0))
         if is_same and not each.value:
             row += [words.DASH, math.nan, "the same predictions"]
         else:

@@ -13,13 +13,17 @@ from engine.metrics.calibration import Fit, Points
 from engine.metrics.precision import average_precision
 
 
+def _no_influence() -> Array:
+    return np.zeros(0)
+
+
 @dataclass(frozen=True, eq=False)
 class Linearised:
     """A score, and what its error can be worked out from."""
 
     value: float
     error: float = math.nan  # By its usual formula, as if every prediction were independent.
-    influence: Callable[[], Array] = partial(np.zeros, 0)  # Of each prediction.
+    influence: Callable[[], Array] = _no_influence  # Of each prediction.
 
 
 UNDEFINED = Linearised(math.nan)

@@ -45,7 +45,7 @@ def _parameters(column: Column, problem: Problem) -> int:
         return len(problem.classes) + 1
     own = _DATE_PARAMETERS if column.kind == "date" else 1
     if column.kind == "category":
-        own = max(np.count_nonzero(np.bincount(column.values[problem.rows][~blank])) - 1, 0)
+        own = max(len(np.unique(column.values[problem.rows][~blank])) - 1, 0)
     return int(own + blank.any())
 
 
@@ -127,8 +127,8 @@ def sample_size_table(analysis: Analysis, evaluation: Evaluation | None = None) 
     if size.is_assumed:
         source = f"assumed, as {_ASSUMED_SHARE:.0%} of the most possible"
     note = (
-        f"{sample_size_text(analysis, size)} Cox and Snell's R² is {words.decimal(size.r_squared)}, "
-        f"{source}."
+        f"{sample_size_text(analysis, size)} Cox and Snell's R² is "
+        f"{words.decimal(size.r_squared)}, {source}."
     )
     if analysis.positive is None:
         note += " Each pair of classes must have enough, and this is the neediest."

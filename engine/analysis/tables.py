@@ -178,7 +178,8 @@ def pairwise_table(analysis: Analysis) -> Table:
          ("Adjusted p", words.p_value), "Reading"],
         rows,
         f"Test: {words.listed(sorted(methods)) or 'none possible'}. The adjusted p allows for "
-        f"the number of comparisons (Holm; one-sided against the baseline). The intervals do not.{spared}",
+        f"the number of comparisons (Holm; one-sided against the baseline). The intervals "
+        f"do not.{spared}",
     )  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.findings import findings_of
+from engine.analysis.history import kept_runs
 from engine.analysis.verdict import Verdict, verdict
 from engine.charts.focus import Focus
 from engine.common.errors import InputError
@@ -42,7 +43,9 @@ def clerk() -> Pool:
 def run(work: Work, reviewed: Review, pool: Pool, control: Control) -> Work:
     """Reports the growing Run. What the work holds already is reused, and its studies kept."""
     made = run_plan(reviewed, pool, control, work.run)
-    return replace(work, plan=reviewed.plan).with_run(made)
+    earlier = [work.run.read_as(work.plan)] if work.run and work.is_finished else []
+    history = kept_runs([*work.history, *earlier], made)
+    return replace(work, plan=reviewed.plan, history=history).with_run(made)
 
 
 def analyse(made: Run, earlier: Analysis | None, plan: Plan, is_final: bool) -> Analysed:
@@ -62,7 +65,7 @@ def study(kind: StudyKind, focus: Focus, pool: Pool, control: Control) -> Study:
     from engine.studies.curves import complexity_curve, learning_curve
     from engine.studies.importance import importance
 
-    made = focus.analysis.run
+    made = focus.analysis.narrowed(focus.chosen.key).run
     choice = focus.chosen.result.choice
     if choice is None:
         raise InputError("An existing score is not fitted here. Select a classifier.")

@@ -142,7 +142,8 @@ def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
     """The classifier's name, with the settings that tell it from its twins."""
     if choice.column_set:
         plain = tuple(dict.fromkeys(replace(each, column_set="") for each in among))
-        return f"{choice_name(replace(choice, column_set=''), plain)} on {words.quoted(choice.column_set)}"
+        name = choice_name(replace(choice, column_set=""), plain)
+        return f"{name} on {words.quoted(choice.column_set)}"
     entry = CLASSIFIERS[choice.classifier]
     twins = [entry.values(dict(each.settings)) for each in among if each.classifier == entry.key]
     if len(twins) < 2:

@@ -48,7 +48,8 @@ class SetCard(QFrame):
         self.setMinimumWidth(200)
         self.name = QLineEdit(own.name, maxLength=60)
         self.name.setAccessibleName("Name of the set")
-        self.list = QListWidget(uniformItemSizes=True)
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Columns of the set")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.items = {name: QListWidgetItem(name, self.list) for name in names}
@@ -82,7 +83,8 @@ class ColumnSetsDialog(Dialog):
         self._row = parts.row(spacing=8)
         self._soon = QTimer(self, singleShot=True)  # One answer to many ticks at once.
         self._soon.timeout.connect(self._refresh)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(parts.holder(self._row, "ground"))
         self.search = parts.search_box("Find a column", self._filter)
         self._add_button = parts.button("&Add a set", self._add_another)

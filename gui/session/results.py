@@ -10,6 +10,7 @@ from engine.door import Study, Verdict
 from engine.metrics.thresholds import Threshold
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from gui.widgets import preferences
 from gui.worker import Task, Tasks
 
 ANALYSE = "analyse"
@@ -69,6 +70,8 @@ class Results(QObject):
         if run is None or self._asked == (asked := (run, run.plan.read_as(plan), final)):
             return
         self._asked = asked
+        shown = preferences.recall_list("scores")
+        keys = [key for key in score_names() if key in shown or not is_clinical(key)]
 
         task = Task(
             lambda _: door.analyse(run, earlier, plan, final),

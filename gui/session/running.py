@@ -7,6 +7,7 @@ from engine.charts.focus import Focus
 from engine.door import Study, StudyKind, Work
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from gui.session.runs import keep_finished
 from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
 
@@ -88,12 +89,12 @@ class Runner(QObject):
         self.started.emit()
 
     def _end(self, made: Work, before: Work | None) -> None:
-        """Earlier results are let go only for a finished run, or for one that holds them all."""
+        """Earlier results become history only for a finished run, or for one that holds them all."""
         session = self._session
         if before and made.run is before.run:
             session.earlier.remove(before)
-        elif made.is_finished:
-            session.earlier.clear()
+        elif made.run and made.is_finished:
+            keep_finished(session, made.run)
         elif before and _holds_all_of(before, made):
             session.earlier.remove(before)
             session.noticed.emit("Nothing new had finished, so the earlier results are back.")

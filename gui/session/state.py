@@ -15,6 +15,7 @@ from engine.door import ContinuousTarget, Pool, Review, Work
 from engine.predicting.separate_test import SeparateTest
 from engine.predicting.stakes import Stakes
 from engine.validation.plan import Plan
+from engine.validation.run import Run
 from gui.session.origin import Origin
 from gui.session.results import Results
 from gui.widgets.money import local_money
@@ -45,6 +46,7 @@ class Session(QObject):
         self.plan = Plan(Selection(""))
         self.review: Review | None = None
         self.earlier: list[Work] = []  # Results that gave way to a run which has not finished.
+        self.history: tuple[Run, ...] = ()  # Finished runs before that.
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
@@ -75,6 +77,7 @@ class Session(QObject):
             source=self._source,
             test=self.test,
             stakes=self.stakes,
+            history=self.history,
             publishing=self.publishing,
         )
 
@@ -129,6 +132,8 @@ class Session(QObject):
             return True
         if now.test is not saved.test or now.stakes != saved.stakes:
             return True
+        if now.history != saved.history:
+            return True
         return now.plan != saved.plan or now.run is not saved.run or now.studies != saved.studies
 
     def guard(self, but: Path | None = None) -> Guard:
@@ -150,6 +155,7 @@ class Session(QObject):
         self.review = opened.review
         self.origin = origin
         self.earlier = []
+        self.history = work.history
         self.last_remedy = ""
         self.stakes = replace(work.stakes, money=local_money())
         self.publishing = work.publishing
