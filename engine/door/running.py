@@ -1,5 +1,6 @@
 """Whatever validates: the run, and studies of it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -48,12 +49,14 @@ def run(work: Work, reviewed: Review, pool: Pool, control: Control) -> Work:
     return replace(work, plan=reviewed.plan, history=history).with_run(made)
 
 
-def analyse(made: Run, earlier: Analysis | None, plan: Plan, is_final: bool) -> Analysed:
+def analyse(
+    made: Run, earlier: Analysis | None, plan: Plan, is_final: bool, shown: Collection[str] = ()
+) -> Analysed:
     """With all that the first view of it will ask for worked out already."""
-    from engine.analysis.tables import results_table, score_names
+    from engine.analysis.tables import is_clinical, results_table, score_names
 
     analysis = Analysis(made, earlier, plan)
-    results_table(analysis, list(score_names()))
+    results_table(analysis, [key for key in score_names() if key in shown or not is_clinical(key)])
     for each in analysis.ranked if analysis.positive is not None else ():
         each.scored.sweep()
     if not is_final:

@@ -71,10 +71,8 @@ class Results(QObject):
             return
         self._asked = asked
         shown = preferences.recall_list("scores")
-        keys = [key for key in score_names() if key in shown or not is_clinical(key)]
-
         task = Task(
-            lambda _: door.analyse(run, earlier, plan, final),
+            lambda _: door.analyse(run, earlier, plan, final, shown),
             self._analysed,
             stopped=self._not_analysed,
         )

@@ -89,7 +89,7 @@ class Runner(QObject):
         self.started.emit()
 
     def _end(self, made: Work, before: Work | None) -> None:
-        """Earlier results become history only for a finished run, or for one that holds them all."""
+        """Earlier results give way only to a finished run, or to one that holds them all."""
         session = self._session
         if before and made.run is before.run:
             session.earlier.remove(before)

@@ -107,7 +107,7 @@ def test_subgroups_count_each_row_once(pool):
     table = subgroups.threshold_table(analysis, own, "plan")
     right = frame.assign(right=(own.predicted == analysis.run.truth)[once]).groupby("plan").right
     assert list(table.fields[1].values) == list(right.size())
-    assert list(table.fields[3].values) == approx(list(right.mean()))
+    assert list(table.fields[6].values) == approx(list(right.mean()))
     assert columns(subgroups.subgroup_table(analysis, own, "spend"))["spend"][-1] == "(blank)"
 
 

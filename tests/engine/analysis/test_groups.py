@@ -109,10 +109,10 @@ def test_subgroup_intervals_count_groups(pool):
     frame.insert(0, "ward", np.where(np.arange(800) < 400, "east", "west"))
     analysis = analysed(pool, frame, [], scheme=GROUPED, selection=MARKER)
     table = subgroups.subgroup_table(analysis, analysis.ranked[0], "ward").texts()
-    low, high = map(float, table[1][-1].split(" – "))
+    low, high = map(float, table[1][3].split(" – "))
     assert high - low > 0.4
-    alone = subgroups.subgroup_table(analysis, analysis.ranked[0], "patient").texts()
-    assert alone[1][4] == "too few groups"
+    alone = subgroups.threshold_table(analysis, analysis.ranked[0], "patient").texts()
+    assert alone[1][7] == "too few groups"
 
 
 def test_a_column_that_is_constant_within_groups_has_its_importance(pool):
