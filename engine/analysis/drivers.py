@@ -110,8 +110,14 @@ def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
         telling = [word for word, weight in telling_words(explainer, place, code, 3) if weight > 0]
         return f"words like {words.named(telling)} in {name}" if telling else f"certain {name}"
     effect = effect_of(explainer, place)
-    if effect is None or effect.shape(code) == "flat":
-        return f"{name} filled in or not" if explainer.summaries[place].blank else f"rare {name}"
+    if effect is None:
+        return f"certain values of {name}"
+    blank = explainer.summaries[place].blank
+    if effect.when_blank is not None:
+        # Whether more of its sway comes from being filled in than from what is filled in.
+        lead = effect.when_blank[code] - effect.chances[:, code].mean()
+        if blank * lead**2 > effect.chances[:, code].var():
+            return f"{name} left blank" if lead > 0 else f"{name} filled in"
     highest = effect.values[effect.chances[:, code].argmax()]
     if known.kind == "category":
         return f"{name} = {words.clipped(known.levels[int(highest)], _LONGEST_NAME)}"

@@ -14,7 +14,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.explaining.case import Case
-from engine.explaining.effects import MOST_LEVELS, effect_of, telling_words
+from engine.explaining.effects import MOST_LEVELS, Effect, effect_of, telling_words
 from engine.explaining.explainer import Explainer, Shapley
 from engine.explaining.odds import Equation
 from engine.explaining.reasons import stated
@@ -72,7 +72,7 @@ def along_column(
     if len(levels) > MOST_LEVELS:
         chart = replace(chart, title=f"{chart.title} (its {len(chart.names)} commonest values)")
     if not as_score:
-        return chart
+        return replace(chart, reading=_blank_note(explainer, place, effect, code))
     classes, against = explainer.model.classes, 0 if code else 1
     scores = effect.scores[:, code] - effect.scores[:, against]
     usual = spread if levels else np.interp(effect.values, edges[:-1], spread) + 1e-9
@@ -86,6 +86,13 @@ def along_column(
         reference=0.0,
         is_chance=False,
     )
+
+
+def _blank_note(explainer: Explainer, place: int, effect: Effect, code: int) -> str:
+    if effect.when_blank is None:
+        return ""
+    share, chance = explainer.summaries[place].blank, effect.when_blank[code]
+    return f"With a blank, as in {words.share(share)} of rows, the chance is {words.share(chance)}."
 
 
 def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:

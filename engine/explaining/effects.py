@@ -26,6 +26,7 @@ class Effect:
     values: Array  # Numbers or days in order, or the codes of the commonest levels.
     chances: Array  # Values by classes.
     scores: Array  # Likewise, the mean logarithm of the chance.
+    when_blank: Array | None  # Each class's chance, if training rows had blanks there.
 
     @property
     def moved_most(self) -> int:
@@ -63,13 +64,15 @@ def effect_of(explainer: Explainer, place: int) -> Effect | None:
     if not len(values):
         return None
     crowd = explainer.background if len(encoding.owners) > _WIDE else explainer.crowd
-    settings = np.repeat(values, len(crowd))
+    settings = np.repeat(np.r_[values, np.nan], len(crowd))
     if known.kind == "date" and np.ptp(values) > 60:  # Or each point would show its weekday.
-        settings = settings + np.tile(np.arange(len(crowd)) % 7 - 3, len(values))
-    raw = np.tile(crowd, (len(values), 1))
+        settings = settings + np.tile(np.arange(len(crowd)) % 7 - 3, len(values) + 1)
+    raw = np.tile(crowd, (len(values) + 1, 1))
     raw[:, encoding.owners == place] = inputs_for(known, encoding.encoders[place], settings)
-    chances = explainer.chances(raw).reshape(len(values), len(crowd), -1)
-    return Effect(values, chances.mean(axis=1), np.log(np.maximum(chances, 1e-300)).mean(axis=1))
+    chances = explainer.chances(raw).reshape(len(values) + 1, len(crowd), -1)
+    means, scores = chances.mean(axis=1), np.log(np.maximum(chances, 1e-300)).mean(axis=1)
+    has_blanks = explainer.summaries[place].blank > 0
+    return Effect(values, means[:-1], scores[:-1], means[-1] if has_blanks else None)
 
 
 def _grid(known: KnownColumn, summary: Summary) -> Array:

@@ -6,8 +6,9 @@ from pytest import approx
 
 from engine import door
 from engine.charts.figures import PRESETS
+from engine.jobs.control import Control
 from tests.engine.test_charts import assert_tidy
-from tests.support import AWKWARD, blobs, people
+from tests.support import AWKWARD, FIXTURES, blobs, people
 
 
 def assert_exports(user, pane):
@@ -100,3 +101,16 @@ def test_any_of_many_awkward_classes_is_explained(user):
     assert "y = $10_$20" in page.sentence.lead
     assert "no equation" in user.turn_to("explain", "model").pane.message.text()
     assert user.turn_to("explain", "case").pane.shown.x_label == "Chance of y = $10_$20"
+
+
+def test_a_saved_models_row_opens_with_no_dataset(user):
+    saved = door.open_model(FIXTURES / "version-1" / "logistic.foldwise-model")
+    pool, control = user.session.clerk, Control()
+    rows = door.read(FIXTURES / "version-1" / "new.csv", saved.options, pool, control)
+    predictions = door.predict(saved, rows, pool, control).predictions
+    stage = user.window.stage
+    stage.open_case(saved, predictions.inputs, 3, "Row 5 of new.csv")
+    user.settle()
+    tab = stage.page.tabs.current
+    assert tab.name.text() == "Row 5 of new.csv" and tab.form.isVisible()
+    assert tab.pane.shown.end == approx(predictions.probabilities[3, saved.content.model.positive])

@@ -90,6 +90,14 @@ def test_a_wide_table_gives_every_direction(explained):
     assert directions == {f"x{at}": "up" if w > 0 else "down" for at, w in enumerate(weights)}
 
 
+def test_a_column_that_tells_by_being_blank_is_said_to(explained):
+    frame = noise(200, 2)
+    frame.loc[(frame.y == "b") & (frame.x1 > -0.5), "x0"] = np.nan
+    explainer, _ = explained(frame, "logistic", selection={"included": ("x0",)})
+    said = [drivers_sentence(explainer, [Ranked(("x0",), 0.3)], code, "y")[0] for code in (0, 1)]
+    assert said[0].endswith("“x0” filled in.") and said[1].endswith("“x0” left blank.")
+
+
 def test_a_text_has_telling_words_and_reasons(explained):
     random = np.random.default_rng(0)
     filler = [" ".join(random.choice(list("abcdefghijklmnop"), 6)) for _ in range(200)]
