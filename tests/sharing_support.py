@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,9 @@ class Trial:
     saved: door.SavedModel
     cases: pd.DataFrame
 
-    def predictions(self, rows=None):
-        table = self.cases.iloc[:rows].assign(**{"row number": "x"}).to_csv(index=False)
+    @cached_property
+    def predictions(self):
+        table = self.cases.assign(**{"row number": "x"}).to_csv(index=False)
         dataset = read_pasted(table, self.saved.options)
         return door.predict(self.saved, dataset, InProcess(), Control()).predictions
 
@@ -48,22 +50,22 @@ class Trial:
 
     def check(self, answers):
         """Each answer is a prediction and the probabilities, for the first cases."""
-        expected = self.predictions(len(answers))
+        expected = self.predictions
         given = np.array([probabilities for _, probabilities in answers], float)
-        np.testing.assert_allclose(given, expected.probabilities, rtol=0, atol=1e-4)
+        np.testing.assert_allclose(given, expected.probabilities[: len(given)], rtol=0, atol=1e-4)
         ordered = np.sort(given, axis=1)
         is_clear = ordered[:, -1] - ordered[:, -2] > 1e-6
-        predicted = np.array(self.saved.card.classes)[expected.predicted]
+        predicted = np.array(self.saved.card.classes)[expected.predicted[: len(given)]]
         assert (np.array([name for name, _ in answers]) == predicted)[is_clear].all()
 
 
-def fitted(table, keys, threshold=None, **plan):
-    choices = [
-        Choice(
-            key, tuple((s.key, SMALL[s.key]) for s in CLASSIFIERS[key].settings if s.key in SMALL)
-        )
-        for key in keys
-    ]
+def fitted(table, keys, threshold=None, settings=None, **plan):
+    """Small models, by their keys. A threshold is for the first."""
+    wanted = SMALL | (settings or {})
+    choices = []
+    for key in keys:
+        own = [setting.key for setting in CLASSIFIERS[key].settings if setting.key in wanted]
+        choices.append(Choice(key, tuple((name, wanted[name]) for name in own)))
     analysis = analysed(InProcess(), table, choices, scheme=Scheme("holdout"), **plan)
     if threshold:
         moved = analysis.run.plan.with_threshold(keys[0], Threshold("fixed", threshold))

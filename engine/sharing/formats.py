@@ -77,7 +77,7 @@ FORMATS = (
         ".xlsx",
         "Excel calculator",
         "an Excel calculator",
-        "A sheet for one case at a time, with live formulas that anyone can inspect. No macros.",
+        "A sheet for one case at a time, with live formulas and no macros.",
         _require_for_calculator,
         calculator,
     ),

@@ -103,6 +103,7 @@ class Formulas:
         self.lists: dict[tuple[tuple[Plain, Plain], ...], Address] = {}
         self._listed = 0
         self.nodes = in_order(list(placed))
+        self.read_as_text = {each.value for each in self.nodes if each.operation == "cell text"}
         self._spelled: dict[Node, _Spelled] = {}
         used = uses(self.nodes)
         for node in self.nodes:

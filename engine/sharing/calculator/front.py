@@ -109,7 +109,8 @@ class Front:
         book.write(at._replace(column=_HINT), advice, "hint")
         heights = height_for(known.name, _WIDTHS[_NAME]), height_for(advice, _WIDTHS[_HINT])
         sheet.set_row(at.row, max(heights))
-        kind = "text" if known.kind == "category" else known.kind
+        # A cell for numbers would drop the zeros of a postcode, which a step may read.
+        kind = "text" if known.name in formulas.read_as_text else known.kind
         book.write(at, case[known.name], f"entry {kind}")
         if levels:
             source = formulas.listed([(each, "") for each in levels]).span(len(levels))

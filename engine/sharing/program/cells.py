@@ -126,6 +126,14 @@ def read_number(text: Node, notation: Notation) -> Node:
     return call("read number", text if own == "." else call("replace", text, ",", "."))
 
 
+def code_of(text: Node, number: Node, notation: Notation) -> Node:
+    """The cell of a number, if it has a unit or leading zeros. As text, it keeps them."""
+    text = call("trim", text)
+    has_zeros = call("same", call("middle", text, 1, 1), "0") * (number >= 1)
+    has_unit = (1 - is_blank(call("find", notation.unit, text))) if notation.unit else 0
+    return choose(call("max", has_zeros, has_unit), text, None)
+
+
 def number_words(known: KnownColumn) -> Mapping[str, Plain]:
     """The words that stand for numbers in this column."""
     table: dict[str, Plain] = {}

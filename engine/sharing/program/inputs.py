@@ -1,7 +1,7 @@
 """From the model's columns to its raw inputs, as engine/model/encoders.py makes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -75,7 +75,9 @@ class Program:
         read = columns_read(roots)
         order = {name: place for place, name in enumerate(self._source_order())}
         fields = [known for name, known in self._reading.fields.items() if name in read]
-        return sorted(fields, key=lambda known: order.get(known.name, len(order)))
+        fields.sort(key=lambda known: order.get(known.name, len(order)))
+        inputs = {each.name: each for each in self.subject.inputs}
+        return [_with_range(known, inputs.get(known.name, known)) for known in fields]
 
     def _source_order(self) -> list[str]:
         subject = self.subject
@@ -88,6 +90,13 @@ class Program:
         read = columns_read(roots)
         every = (*self._reading.remarks, *self._doubts)
         return [each for each in every if columns_read([each.applies]) <= read]
+
+
+def _with_range(known: KnownColumn, mended: KnownColumn) -> KnownColumn:
+    """Without such codes as -99, which a step has since blanked."""
+    if mended.kind != known.kind:
+        return known
+    return replace(known, least=mended.least, most=mended.most)
 
 
 def _date_inputs(name: str, moment: Node, whole_days: bool) -> list[RawInput]:

@@ -145,7 +145,10 @@ class Reading:
         is_meant = look_up(key, cells.NO_NUMBER | mended, 0)
         text = f"{words.quoted(known.name)} is not read as a {known.kind}, and counts as blank."
         self.remarks.append(Remark(is_blank(value) * (1 - is_meant), text))
-        return Value("date" if known.kind == "date" else "number", value, known.notation, written)
+        if known.kind == "date":
+            return Value("date", value, known.notation, written)
+        code = cells.code_of(cell("text", known.name), value, known.notation)
+        return Value("number", value, known.notation, written, code)
 
     def _is_plain(self, known: KnownColumn) -> bool:
         """A wide table is a program's output, and allowing for thousands marks would be bulky."""

@@ -47,7 +47,11 @@ def recoded(value: Value, pairs: Pairs, options: ImportOptions) -> Value:
     written = value.written
     if written is not None:
         written = look_up(written, {old: new or None for old, new in pairs if old}, written)
-    return replace(value, node=_changed(value, pairs, olds, numbers, value.node), written=written)
+    node = _changed(value, pairs, olds, numbers, value.node)
+    code = value.code
+    if code is not None:
+        code = choose(call("=", node, value.node), code, None)
+    return replace(value, node=node, written=written, code=code)
 
 
 def _typed(texts: list[str], kind: Kind, options: ImportOptions) -> list[float | None]:

@@ -18,6 +18,7 @@ class Value:
     node: Node
     notation: Notation = field(default_factory=Notation)  # If it is a column.
     written: Node | None = None  # Of a column of numbers or dates: a cell that is words.
+    code: Node | None = None  # Of a column of numbers: a cell that says more, as 007 does.
 
     @property
     def is_constant(self) -> bool:
@@ -47,7 +48,8 @@ class Value:
             return _date_text(self.node)
         spelled = call("spell", self.node)
         labels = {words.number(code): label for code, label in self.notation.labels}
-        return look_up(spelled, labels, spelled)
+        text = look_up(spelled, labels, spelled)
+        return text if self.code is None else otherwise(self.code, text)
 
     @cached_property
     def number(self) -> Node:

@@ -15,6 +15,7 @@ from engine.sharing.sql.spelling import Speller
 from engine.sharing.subject import Unsuited
 
 MOST_QUESTIONS = 1_000_000
+_MOST_CONSTANTS = 2000
 _MOST_NESTING = 7
 _TREES_AT_ONCE = 10
 
@@ -63,19 +64,24 @@ def _tests(
 ) -> Callable[[int, bool], str]:
     """The condition on which a node's upper or lower branch is taken."""
     asking = np.flatnonzero(~trees.is_leaf)
+    are_many = len(np.unique(trees.thresholds[asking])) > _MOST_CONSTANTS
     questions: dict[int, tuple[str, str]] = {}
     for feature in np.unique(trees.features[asking]).tolist():
         nodes = asking[trees.features[asking] == feature]
         thresholds, of_node = np.unique(trees.thresholds[nodes], return_inverse=True)
-        spelled = [_both_ways(each, speller) for each in columns[feature].borders(thresholds)]
+        borders = columns[feature].borders(thresholds)
+        spelled = [_both_ways(each, speller, are_many) for each in borders]
         questions.update(zip(nodes.tolist(), (spelled[at] for at in of_node), strict=True))
     return lambda node, is_upper: questions[node][is_upper]
 
 
-def _both_ways(border: Border, speller: Speller) -> tuple[str, str]:
+def _both_ways(border: Border, speller: Speller, are_many: bool) -> tuple[str, str]:
     name = speller.define(border.tested)
+    value = number(border.value)
+    if are_many:  # SQLite checks each constant against all earlier ones, but this is none to it.
+        value = f"ifnull({value}, {name})"
     below, above = ("<", ">=") if border.goes_up else ("<=", ">")
-    return f"{name} {below} {number(border.value)}", f"{name} {above} {number(border.value)}"
+    return f"{name} {below} {value}", f"{name} {above} {value}"
 
 
 def _trees(

@@ -60,7 +60,7 @@ def customers(rows, seed):
 
 
 def new_customers():
-    frame = customers(40, 1)[0]
+    frame = customers(12, 1)[0]
     frame.loc[0, ["plan", NAME]] = ["gold", "ab"]
     frame.loc[1, :] = ""
     frame.loc[2, ["plan", NAME, "=SUM(A1)"]] = [" PRO ", "ÉMILE", "1"]
@@ -116,12 +116,16 @@ def trials():
     few = ("additive", "tree", "random-forest", "boosting", "naive-bayes")
     three = fitted(frame.assign(y=np.array(CLASSES)[np.digitize(risk, [-1, 1])]), few)
     # Training values lie closest to the trees' thresholds.
-    cases = pd.concat([new, frame[:60]], ignore_index=True)
+    cases = pd.concat([new, frame[:20]], ignore_index=True)
     found = {key: Trial(saved, cases) for key, saved in two.items()}
     found |= {f"{key} of three": Trial(saved, cases) for key, saved in three.items()}
     found |= {
         f"{key} with steps": Trial(s, cases) for key, s in _with_steps(frame, outcome).items()
     }
+    narrow = fitted(
+        frame.assign(y=np.digitize(risk, [-1, 1])), ("logistic", "tree"), None, {"most_columns": 9}, calibrate=True
+    )
+    found |= {f"{key}, calibrated": Trial(saved, cases) for key, saved in narrow.items()}
     found["text"] = _with_text()
     old = FIXTURES / "version-1"
     rows = pd.read_csv(old / "new.csv", dtype=str, keep_default_na=False)

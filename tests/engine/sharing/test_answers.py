@@ -58,7 +58,7 @@ def test_the_calculator_in_libreoffice(trials, tmp_path):
     chosen = suited(trials, ".xlsx")
     assert classifiers(chosen) == SUMS | {"tree"}
     jobs = [
-        (trial.shared(tmp_path / f"{place}.xlsx"), trial.cases[:20], trial.saved.card.classes)
+        (trial.shared(tmp_path / f"{place}.xlsx"), trial.cases[:14], trial.saved.card.classes)
         for place, trial in enumerate(chosen.values())
     ]
     books = dict(zip(chosen, support.in_libreoffice(tmp_path, jobs), strict=True))

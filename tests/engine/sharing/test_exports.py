@@ -154,6 +154,13 @@ def test_the_query_reads_cells_as_the_training_file_wrote_them(tmp_path):
     }
 
 
+def test_a_step_sees_the_leading_zeros_of_a_postcode(tmp_path):
+    frame = people(80)[["age", "left"]].assign(zip=["01234", "02111", "90210", "10001"] * 20)
+    selection = {"steps": (Formula("LEFT([zip], 2)", name="area"),)}
+    saved = fitted(frame, ["plain-logistic"], target="left", selection=selection)["plain-logistic"]
+    in_sqlite(Trial(saved, frame.astype(str)), tmp_path)
+
+
 def test_a_case_brings_the_columns_of_a_join(tmp_path):
     frame = people(120)
     other = Attachment("ages.csv", "0", dataset_of(frame[["id", "age"]]))
