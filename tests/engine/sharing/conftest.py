@@ -123,7 +123,11 @@ def trials():
         f"{key} with steps": Trial(s, cases) for key, s in _with_steps(frame, outcome).items()
     }
     narrow = fitted(
-        frame.assign(y=np.digitize(risk, [-1, 1])), ("logistic", "tree"), None, {"most_columns": 9}, calibrate=True
+        frame.assign(y=np.digitize(risk, [-1, 1])),
+        ("logistic", "tree"),
+        None,
+        {"most_columns": 9},
+        calibrate=True,
     )
     found |= {f"{key}, calibrated": Trial(saved, cases) for key, saved in narrow.items()}
     found["text"] = _with_text()
