@@ -199,6 +199,13 @@ def chart_names(focus: Focus) -> dict[str, str]:
     }
 
 
+def bystanders(focus: Focus) -> list[str]:
+    """The names of all results but the two that the verdict compares, or else the selected."""
+    asked = added_value.question(focus.analysis)
+    kept = (asked.first, asked.second) if asked else (focus.chosen,)
+    return [focus.analysis.name(each) for each in focus.analysis.ranked if each not in kept]
+
+
 def chart_of(key: str, focus: Focus) -> Chart:
     """One of `chart_names`."""
     chart = EXHIBITS[key].build(focus)

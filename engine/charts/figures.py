@@ -1,6 +1,7 @@
 """What the user has chosen about exported figures, and a chart as those choices leave it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -76,6 +77,10 @@ class Figures:
     def showing(self, key: str, label: str, is_shown: bool) -> Self:
         kept = tuple(pair for pair in self.hidden if pair != (key, label))
         return replace(self, hidden=kept if is_shown else (*kept, (key, label)))
+
+    def hiding(self, key: str, labels: Iterable[str]) -> Self:
+        added = ((key, label) for label in labels)
+        return replace(self, hidden=tuple(dict.fromkeys([*self.hidden, *added])))
 
     def keeping(self, layout: Layout) -> Self:
         others = (each for each in self.layouts if each.panels[0] != layout.panels[0])

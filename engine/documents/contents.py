@@ -20,6 +20,7 @@ SECTIONS = {
     "table-one": Section("Summary table", "Each column described overall and by class."),
     "columns": Section("Charts of columns", "Each predictor's distribution by class.", False),
     "methods": Section("Methods", "Paragraphs fit for a paper."),
+    "size": Section("Sample size", "Whether there are enough cases, by Riley's criteria."),
     "results": Section("Results", "Scores with intervals, ROC curves, confusion and calibration."),
     "comparisons": Section("Comparisons", "Differences, with their intervals and tests."),
     "more": Section("Further charts", "Gains, thresholds, score distributions and folds.", False),

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from engine.analysis import thresholds
+from engine.analysis.added_value import answer
 from engine.analysis.analysis import Analysis
+from engine.analysis.caveats import MANY_TRIES
 from engine.analysis.drivers import Ranked, drivers_sentence, own_ranking, ranking
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.findings import findings_of
+from engine.analysis.sample_size import sample_size, sample_size_text
 from engine.analysis.verdict import verdict
 from engine.common import words
 from engine.data.checks.finding import Severity
@@ -27,6 +30,7 @@ def conclusion(analysis: Analysis) -> tuple[str, str]:
         return said.headline, said.rest
     best = analysis.ranked[0]
     score = f"The best score is that of {analysis.name(best)}: {score_text(best, analysis.metric)}."
+    score = f"{score} {''.join(answer(analysis))}".strip()
     if analysis.is_testable:
         return said.headline, f", though the AUC does show signal. {score}"
     return said.headline, f" whether anything beats the baseline. {score}"
@@ -59,6 +63,11 @@ def limitations(dossier: Dossier) -> Iterator[str]:
         yield "The AUC is pooled over folds of one class each, and reads low."
     if run.unfinished:
         yield f"{words.counted(len(run.unfinished), 'classifier')} did not finish."
+    if run.tries >= MANY_TRIES:
+        yield f"{run.tries} set-ups were tried on this dataset, so the best of them is flattered."
+    size = sample_size(analysis, dossier.focus.chosen)
+    if size and not size.is_enough:
+        yield sample_size_text(analysis, size)
     rarest = int(run.problem.counts.argmin())
     if 0 < run.problem.counts[rarest] < _FEW_ROWS:
         rows = words.counted(int(run.problem.counts[rarest]), "row")

@@ -8,7 +8,8 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 
 from engine import door
-from engine.charts.catalogue import EXHIBITS, chart_names, chart_of
+from engine.analysis.added_value import question
+from engine.charts.catalogue import EXHIBITS, bystanders, chart_names, chart_of
 from engine.charts.export import FORMATS, image_of, preview_of
 from engine.charts.figures import LETTERS, Layout, Plate
 from engine.charts.shapes import Chart
@@ -50,6 +51,7 @@ class ExportDialog(Dialog):
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
         self.words = FigureWords(session.main.publishing.figures, self._soon.start)
+        self._offer_narrowing()
         self.paper = FigureSheet(self._soon.start)
         self._make_panel_controls()
         self._arrange()
@@ -57,6 +59,11 @@ class ExportDialog(Dialog):
         self.finished.connect(lambda _: session.tasks.drop(_BUILD))
         self._show_panels(self._panels, 0)
         self._restore()
+
+    def _offer_narrowing(self) -> None:
+        if focus := self._focus:
+            text = "Only those compared" if question(focus.analysis) else "Only the selected"
+            self.words.offer_narrowing(text, bystanders(focus))
 
     def _make_panel_controls(self) -> None:
         self.letters = QTabBar(expanding=False, drawBase=False)

@@ -46,7 +46,12 @@ class FigureWords(QWidget):
         self.intervals = QCheckBox("95% intervals in the legend")
         self.intervals.setChecked(figures.intervals)
         self.intervals.toggled.connect(self._intervals_toggled)
-        layout = parts.column(self._form, self._hint, self.curves, self.intervals, parts.STRETCH)
+        self._bystanders: set[str] = set()
+        self.narrow = parts.button("", lambda: self._tick(self._bystanders))
+        tick_all = parts.button("Tick all", lambda: self._tick(set()))
+        self._ticking = parts.holder(parts.row(self.narrow, tick_all, parts.STRETCH))
+        about_curves = (self._hint, self.curves, self._ticking, self.intervals)
+        layout = parts.column(self._form, *about_curves, parts.STRETCH)
         layout.setStretchFactor(self.curves, 100)
         self.setLayout(layout)
 
@@ -58,6 +63,18 @@ class FigureWords(QWidget):
         )
         self._form.addRow(name, line)
         return line
+
+    def offer_narrowing(self, text: str, bystanders: list[str]) -> None:
+        self.narrow.setText(text)
+        self._bystanders = set(bystanders)
+
+    def _tick(self, hidden: set[str]) -> None:
+        items = [self.curves.item(row) for row in range(self.curves.count())]
+        for item in items:
+            item.setCheckState(Qt.CheckState.Checked)
+        for label, item in zip(self._labels, items, strict=True):
+            if label in hidden:
+                item.setCheckState(Qt.CheckState.Unchecked)
 
     def show_chart(self, key: str, chart: Chart) -> None:
         self._key = key
@@ -74,6 +91,7 @@ class FigureWords(QWidget):
                 self.curves.addItem(self._item(label))
         self._hint.setVisible(bool(self._labels))
         self.curves.setVisible(bool(self._labels))
+        self._ticking.setVisible(bool(self._bystanders.intersection(self._labels)))
         self.intervals.setVisible(has_intervals(chart))
 
     def _item(self, label: str) -> QListWidgetItem:

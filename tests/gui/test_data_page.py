@@ -130,7 +130,8 @@ def test_variable_labels_show_and_can_stand_for_names(user):
     drivers = user.turn_to("explain", "importance")
     assert drivers.importance.shown.dots[0].label == "Age in years"
     path = user.pick("r.docx")
-    user.menu("Export Word report…")
+    user.menu("Export report…")
+    user.click("Save…")
     assert docx.Document(path).paragraphs[0].text == "Predicting Left us"
 
 

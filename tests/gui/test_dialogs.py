@@ -85,7 +85,7 @@ def test_a_project_is_saved_after_a_prompt_and_reopens(user):
 
 
 @pytest.mark.parametrize(
-    ("command", "name"), [("Export PDF report…", "r.pdf"), ("Export Excel workbook…", "r.xlsx")]
+    ("command", "name"), [("Export slides…", "r.pptx"), ("Export Excel workbook…", "r.xlsx")]
 )
 def test_exports_from_the_menu(user, command, name):
     user.run()

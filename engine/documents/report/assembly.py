@@ -32,6 +32,7 @@ _WRITERS: dict[str, Callable[[Dossier], Iterator[Item]]] = {
     "table-one": data.table_one,
     "columns": data.columns,
     "methods": results.methods,
+    "size": results.sample_size,
     "results": results.results,
     "comparisons": results.comparisons,
     "more": results.more,

@@ -14,7 +14,7 @@ from engine.data.steps.kinds import Append, Transpose
 from engine.documents import statements
 from engine.documents.dossier import Dossier
 from engine.documents.outline import Paragraph
-from engine.documents.report.items import Illustration, Item
+from engine.documents.report.items import Illustration, Item, exhibits
 from engine.jobs.control import Control
 from engine.validation.review import Review
 from engine.validation.run import Run
@@ -78,6 +78,7 @@ def predictors(dossier: Dossier) -> Iterator[Item]:
         listed.append((focus.title(column.name), _KINDS[column.kind], values, count))
     title = f"The {words.counted(len(listed), 'predictor')}"
     yield table_of(title, ["Predictor", "Kind", "Values", Figures("Blank, n (%)")], listed)
+    yield from exhibits(focus, "column-sets")
     if unused := [name for name in problem.unused if name not in scores]:
         yield f"Not used: {words.named(map(focus.title, unused), 30)}."
 

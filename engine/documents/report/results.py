@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from engine.analysis import subgroups as by_subgroup
 from engine.analysis import tables, thresholds
+from engine.analysis.added_value import answer
 from engine.charts import roc
 from engine.charts.catalogue import EXHIBITS, ONE_CLASS, chart_names, chart_of
 from engine.charts.focus import Focus
@@ -23,7 +24,7 @@ from engine.validation.schemes import describe
 
 _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
 _OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve")
-_PLACED = ("intervals", "pairwise", *_OF_TWO_CLASSES)
+_PLACED = ("intervals", "pairwise", "clinical", "sample-size", *_OF_TWO_CLASSES)
 _MOST_PAIRS = 10
 _MOST_FIELDS = 16
 _USUAL_SUBGROUPS = 3
@@ -45,6 +46,10 @@ def summary(dossier: Dossier) -> Iterator[Item]:
 
 def methods(dossier: Dossier) -> Iterator[Item]:
     yield from method_paragraphs(dossier.analysis)
+
+
+def sample_size(dossier: Dossier) -> Iterator[Item]:
+    yield from exhibits(dossier.focus, "sample-size")
 
 
 def results(dossier: Dossier) -> Iterator[Item]:
@@ -91,12 +96,18 @@ def _all_scores(focus: Focus) -> Table:
         for each in _defined(focus)
     ]
     headings: list[Heading] = ["Score", Figures("Estimate"), Figures("95% interval")]
-    return table_of(f"{focus.name}: all scores", headings, rows)
+    note = tables.clinical_table(focus.analysis, chosen).note
+    return table_of(f"{focus.name}: all scores", headings, rows, note)
 
 
 def comparisons(dossier: Dossier) -> Iterator[Item]:
-    if dossier.analysis.ranked:
-        yield from exhibits(dossier.focus, "pairwise", "intervals")
+    focus, analysis = dossier.focus, dossier.analysis
+    headline, rest = answer(analysis)
+    if headline:
+        yield Paragraph(rest, headline)
+    yield from exhibits(focus, "added-value", "added-value-chart")
+    if analysis.ranked:
+        yield from exhibits(focus, "pairwise", "intervals")
 
 
 def more(dossier: Dossier) -> Iterator[Item]:

@@ -40,7 +40,7 @@ _ENTRIES = (
     _Entry("9a", "How candidate predictors were picked", "predictors", "The reasons for them"),
     _Entry("9b", "What each predictor is", "predictors", "How and when each was measured"),
     _Entry("9c", "Who judged any subjective predictor"),
-    _Entry("10", "Why the study is this size", "rows methods", "How the size was planned"),
+    _Entry("10", "Why the study is this size", "size rows", "How the size was planned"),
     _Entry("11", "What was done about blanks", "predictors methods"),
     _Entry("12a", "Which rows trained and which tested", "rows methods"),
     _Entry("12b", "How predictors were coded and scaled", "methods"),

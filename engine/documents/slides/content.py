@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from engine.analysis import tables, thresholds
+from engine.analysis.added_value import question
 from engine.charts import roc
+from engine.charts.catalogue import bystanders
 from engine.charts.shapes import Chart
 from engine.common import words
 from engine.common.table import Heading, Table, table_of
@@ -14,6 +16,7 @@ from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 from engine.validation.schemes import describe
 
 _MOST_ROWS = 8
+_MOST_LEADERS = 4
 _MOST_CAVEATS = 5
 _LONGEST_NAME = 40
 
@@ -30,11 +33,14 @@ class Slide:
 def slides_of(dossier: Dossier) -> list[Slide]:
     """The first is the cover."""
     name = dossier.analysis.run.problem.dataset.name
-    cover = Slide(
-        dossier.title, (statements.conclusion(dossier.analysis)[0], f"{name}, {date.today()}")
-    )
+    cover = Slide(dossier.title, (_finding(dossier), f"{name}, {date.today()}"))
     writers = (_data, _choice, _quality, _mistakes, _drivers, _action, _caveats)
     return [cover, *filter(None, (write(dossier) for write in writers))]
+
+
+def _finding(dossier: Dossier) -> str:
+    headline = statements.conclusion(dossier.analysis)[0]
+    return f"{headline} (the scores are in doubt)" if statements.doubts(dossier) else headline
 
 
 def _short(name: str) -> str:
@@ -81,11 +87,16 @@ def _choice(dossier: Dossier) -> Slide:
     keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
     if analysis.metric.has_interval:
         keys.insert(1, analysis.metric.key + tables.INTERVAL)
-    best = range(min(len(analysis.ranked), _MOST_ROWS - 2))
+    best = range(min(len(analysis.ranked), _MOST_LEADERS))
     listed = [each.key for each in tables.listed_results(analysis)]
-    rows = sorted({*best, listed.index(dossier.focus.chosen.key), len(analysis.ranked)})
+    wanted = [dossier.focus.chosen, analysis.baseline]
+    if asked := question(analysis):
+        wanted += [asked.first, asked.second]
+    rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
     return Slide(
-        headline, (headline + rest,), _first_rows(tables.results_table(analysis, keys), rows)
+        _finding(dossier),
+        (headline + rest,),
+        _first_rows(tables.results_table(analysis, keys), rows),
     )
 
 
@@ -100,7 +111,10 @@ def _quality(dossier: Dossier) -> Slide:
         f"It has {statements.score_text(focus.chosen, ACCURACY)}.",
         statements.about_test(dossier),
     ]
-    chart = dossier.publishing.figures.edited("roc", roc.roc(focus))
+    figures = dossier.publishing.figures
+    if question(analysis):
+        figures = figures.hiding("roc", [name for name in bystanders(focus) if name != focus.name])
+    chart = figures.edited("roc", roc.roc(focus))
     return Slide(title, tuple(filter(None, points)), chart=chart)
 
 

@@ -1,0 +1,32 @@
+import docx
+from PySide6.QtCore import Qt
+
+
+def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
+    user.run()
+    user.click("Export chart…")
+    dialog = user.dialog
+    dialog.words.curves.item(0).setText("Ours")
+    dialog.words.curves.item(1).setCheckState(Qt.CheckState.Unchecked)
+    hidden = dialog.words.curves.item(1).text()
+    user.choose(dialog.paper.preset, "Journal, two")
+    dialog.add_panel("confusion")
+    figure = user.pick("figure.svg")
+    user.click("Save…")
+    svg = figure.read_text("utf-8")
+    assert ">Ours" in svg and ">B<" in svg and hidden not in svg
+
+    user.click("Export chart…")
+    assert user.dialog.letters.count() == 2 and user.dialog.paper.width_mm.value() == 175
+    user.click("Cancel")
+
+    user.menu("Export report…")
+    user.dialog.title.setText("Who leaves?")
+    for key, box in user.dialog.sections.items():
+        box.setChecked(key == "results")
+    report = user.pick("r.docx")
+    user.click("Save…")
+    paragraphs = [each.text for each in docx.Document(report).paragraphs]
+    assert paragraphs[0] == "Who leaves?" and paragraphs[2] == "1. Results"
+    assert any(text.startswith("Figure 1. (A) ROC curves") for text in paragraphs)
+    assert user.session.work.publishing.sections == ("results",)
