@@ -9,7 +9,7 @@ from pathlib import Path
 from engine import door
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
-from engine.commands import flags, output
+from engine.commands import flags, list_output, output
 from engine.commands.exporting import export as export
 from engine.commands.new_tables import with_joins
 from engine.commands.output import Json
@@ -169,17 +169,14 @@ def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     applied = door.predict(
         saved, joined.dataset, pool, Control(), classes=classes, tables=joined.tables
     )
-    scored = applied.predictions
-    notices = door.export(scored.table(), asked.out, guard.adding(*door.guard_of(new).inputs))
+    listing = applied.predictions.listing()
+    table = listing.table()
+    about = door.about_list(applied, len(table), len(listing))
+    notices = door.export_list(table, about, asked.out, guard.adding(*door.guard_of(new).inputs))
     findings = (*joined.findings, *applied.findings, *map(ExportLimit, notices))
-    answer: Json = {"rows": len(scored.rows), "predictions": scored.counts}
-    answer["findings"] = output.findings_json(findings)
-    parts = [scored.summary(), output.findings_text(findings)]
-    if applied.tested:
-        analysis = Analysis(applied.tested)
-        answer |= output.results_json(analysis)
-        parts.append(output.results_text(analysis))
-    return answer, "\n\n".join(filter(None, parts))
+    if asked.json:
+        return list_output.predict_json(applied, listing, findings), ""
+    return {}, list_output.predict_text(applied, listing, findings)
 
 
 def explain(asked: Namespace, pool: Pool) -> tuple[Json, str]:

@@ -1,15 +1,14 @@
 """Describes a run's classifier on a card, and fits it on all rows."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
-from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.groups import row_digests
 from engine.data.known.column import KnownColumn
 from engine.data.problem import Problem
 from engine.documents.model_file import SavedModel
@@ -18,6 +17,7 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.metrics.catalogue import METRICS
 from engine.model.recipe import Recipe
+from engine.predicting.record import TrackRecord
 from engine.validation.fitting import fit_with_insight
 from engine.validation.folds import Folds
 from engine.validation.runner import library_versions, workload
@@ -25,6 +25,12 @@ from engine.validation.schemes import describe
 
 
 def card_for(analysis: Analysis, key: str) -> ModelCard:
+    card = brief_card_for(analysis, key)
+    return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
+
+
+def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
+    """Without its track record, which takes a while for many rows."""
     run, evaluation = analysis.run, analysis.evaluations[key]
     choice = evaluation.result.choice
     if choice is None or evaluation.result.source == "model":
@@ -47,18 +53,8 @@ def card_for(analysis: Analysis, key: str) -> ModelCard:
         describe(run.scheme),
         {name: None if math.isnan(value) else value for name, value in scores.items()},
         library_versions(),
-        _training_fingerprint(run.problem),
         Recipe.of(run.problem),
     )
-
-
-def fingerprint(values: Array) -> str:
-    """Whatever the order of the rows."""
-    return f"{int(row_digests(values.T, len(values)).sum()):016x}"
-
-
-def _training_fingerprint(problem: Problem) -> str:
-    return fingerprint(np.column_stack([column.floats(problem.rows) for column in problem.inputs]))
 
 
 def _columns(problem: Problem) -> tuple[KnownColumn, ...]:
@@ -97,7 +93,8 @@ def privacy_note(card: ModelCard) -> str:
             "rows of text share, which may include names."
         )
     return (
-        "The file will hold no training rows: only column names, categories and what was learned."
+        "The file will hold no training rows: only column names, categories, summaries and what "
+        "was learned. Given a row in full, it can tell whether it probably learned from it."
     )
 
 

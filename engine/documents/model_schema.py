@@ -12,9 +12,11 @@ from engine.documents.archive import Format
 from engine.documents.schemas.dataset import StoredKnownColumn, StoredOptions
 from engine.documents.schemas.model_format_1 import OldParts, migrated
 from engine.documents.schemas.plan import StoredChoice, StoredPlan
+from engine.documents.schemas.predicting import StoredRecord
 from engine.documents.schemas.recipe import StoredRecipe
 from engine.model.model import Model
 from engine.model.recipe import Recipe
+from engine.predicting.record import TrackRecord
 from engine.validation.plan import Plan
 
 MODEL = Format("model", 2, {1: migrated})
@@ -36,8 +38,9 @@ class ModelCard:
     scheme: str
     scores: dict[str, float | None]
     versions: dict[str, str]
-    fingerprint: str  # One hash of all the training rows, to notice a test on those very rows.
     recipe: Recipe
+    record: TrackRecord | None = None
+    fingerprint: str = ""  # All that format 1 has for a record: one hash of the training rows.
 
     def applied_to(self, model: Model) -> Model:
         """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
@@ -61,8 +64,9 @@ class StoredCard(Struct, frozen=True):
     scheme: str
     scores: dict[str, float | None]
     versions: dict[str, str]
-    fingerprint: str
-    recipe: StoredRecipe | None = None  # Format 1 had none.
+    fingerprint: str = ""
+    recipe: StoredRecipe | None = None  # Format 1 had neither of these.
+    record: StoredRecord | None = None
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
@@ -81,6 +85,7 @@ class StoredCard(Struct, frozen=True):
             versions=card.versions,
             fingerprint=card.fingerprint,
             recipe=StoredRecipe.of(card.recipe),
+            record=StoredRecord.of(card.record) if card.record else None,
         )
 
     def restored(self) -> ModelCard:
@@ -100,6 +105,7 @@ class StoredCard(Struct, frozen=True):
             versions=self.versions,
             fingerprint=self.fingerprint,
             recipe=self.recipe.restored() if self.recipe else Recipe.unseen(plan.selection),
+            record=self.record.restored(len(self.classes)) if self.record else None,
         )
 
 

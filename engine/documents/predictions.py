@@ -1,33 +1,28 @@
-"""A saved model applied to rows: their predictions and, where their classes are known, a Run."""
+"""A model applied to rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.common.table import Coded, Field, Table
-from engine.data.checks.finding import Finding, Severity
-from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
-from engine.data.dataset import Column, Dataset, column_field
-from engine.data.names import match_label, unique_names
-from engine.data.problem import Problem
-from engine.data.selection import Selection
-from engine.data.set_aside import SetAside
-from engine.documents.matching import guess_classes, new_labels
-from engine.documents.model import fingerprint
+from engine.data.checks.finding import Finding
+from engine.data.checks.identifiers import is_named_as_id
+from engine.data.dataset import Column, Dataset
+from engine.data.groups import by_prefix, by_value, copies, repeated_share
+from engine.documents.matching import new_labels
 from engine.documents.model_file import SavedModel
 from engine.documents.model_schema import ModelCard
-from engine.jobs.control import Control
-from engine.jobs.pool import Pool
-from engine.metrics.thresholds import Threshold
+from engine.jobs.control import Control, Progress
+from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.model import Model
-from engine.validation.folds import divide
-from engine.validation.plan import Plan, Scheme
-from engine.validation.run import Result, Run
-from engine.validation.runner import baseline_result
+from engine.predicting.listing import Listing, ranking_scores
+
+_JOB_ROWS = 50_000
+_GLANCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +55,70 @@ class Predictions:
         counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
         return f"{self.card.name} predicts {words.listed(counts, 12)}."
 
-    def table(self) -> Table:
-        """The input's columns, then the prediction, then a probability for each class."""
-        added = [Field("prediction", Coded(self.predicted, self.card.classes))]
-        added += [
-            Field(f"probability_{name}", self.probabilities[:, code], words.decimal)
-            for code, name in enumerate(self.card.classes)
+    def _own_column(self, name: str) -> Column | None:
+        """The data's column for one that had this name after the model's steps."""
+        return self.dataset.find(self.card.recipe.plain_source(name) or name) or self.dataset.find(
+            name
+        )
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.card.plan.scheme.key == "grouped"
+
+    @cached_property
+    def group_column(self) -> Column | None:
+        """That by which the model was validated in groups, if these rows have it too."""
+        by = self.card.plan.scheme.by
+        if not self.is_grouped or by is None:
+            return None
+        return self._own_column(by) or next((c for c in self.inputs if c.name == by), None)
+
+    def groups(self, rows: Array) -> Array | None:
+        """Formed as in validation. None where each of these rows stands alone."""
+        if self.is_grouped and self.card.plan.scheme.by is None:
+            undated = [column for column in self.inputs if column.kind != "date"]
+            groups = copies(undated if len(undated) > 1 else self.inputs, rows)
+        elif column := self.group_column:
+            groups = by_value(column, rows)
+            if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, rows)) is not None:
+                groups = prefixed
+        else:
+            return None
+        return groups if repeated_share(groups) else None
+
+    def listing(self, code: int | None = None) -> Listing:
+        """Ranked by the class `code` or, without one, by the positive class if there is one."""
+        classes, positive = self.card.classes, self.card.plan.positive
+        if code is None and positive is not None:
+            code = classes.index(positive)
+        return Listing(
+            dataset=self.dataset,
+            rows=self.rows,
+            inputs=self.inputs,
+            classes=classes,
+            probabilities=self.probabilities,
+            predicted=self.predicted,
+            code=code,
+            scores=ranking_scores(self.probabilities, code),
+            identifiers=self._identifiers(),
+        )
+
+    def _identifiers(self) -> tuple[str, ...]:
+        """Columns that tell the rows apart, first those that were left out of the fitting."""
+        left_out = filter(None, map(self._own_column, self.card.plan.selection.left_out))
+        named = (column for column in self.dataset.columns if is_named_as_id(column.name))
+        found = [
+            column
+            for column in dict.fromkeys((*left_out, *named))
+            if column.kind != "date" and _tells_rows_apart(column)
         ]
-        given = [column_field(column, self.rows) for column in self.dataset.columns]
-        names = unique_names(field.name for field in (*added, *given))[len(added) :]
-        given = [replace(field, name=name) for field, name in zip(given, names, strict=True)]
-        return Table("Predictions", [*given, *added])
+        return tuple(column.name for column in (*found, self.group_column) if column)
+
+
+def _tells_rows_apart(column: Column) -> bool:
+    values = column.values[:_GLANCE][~column.blank[:_GLANCE]]
+    is_whole = not (values % 1).any()
+    return is_whole and 2 * len(np.unique(values)) > min(len(column.values), _GLANCE)
 
 
 def predict(
@@ -83,100 +131,46 @@ def predict(
     tables: Mapping[str, Dataset] | None = None,
 ) -> Predictions:
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
-    card = saved.card
     chosen = dataset if rows is None else dataset.take(rows)
     made = saved.model.read(chosen, renamed or {}, tables or {})
-    columns = [c if c.kind == "text" else replace(c, written=None, typed=None) for c in made.inputs]
-    probabilities = pool.call(_score, saved.model, columns, control=control)
+    probabilities = _probabilities(saved.model, made.inputs, pool, control)
     return Predictions(
-        card=card,
+        card=saved.card,
         dataset=made.dataset,
         rows=np.arange(len(made.dataset)),
         inputs=made.inputs,
         probabilities=probabilities,
         predicted=saved.model.decide(probabilities),
         findings=made.findings,
-        labels=new_labels(card, made.target, made.dataset),
+        labels=new_labels(saved.card, made.target, made.dataset),
         outside=made.outside,
         used=made.used,
     )
 
 
+def _probabilities(model: Model, inputs: Sequence[Column], pool: Pool, control: Control) -> Array:
+    """The rows are dealt to all of the pool's workers."""
+    rows = len(inputs[0].values)
+    parts = (slice(start, start + _JOB_ROWS) for start in range(0, max(rows, 1), _JOB_ROWS))
+    jobs = [Job(_score, ([_part(column, part) for column in inputs],)) for part in parts]
+    answers: dict[Job, Array] = {}
+
+    def deliver(outcome: Outcome) -> None:
+        if outcome.error is not None:
+            raise InputError(outcome.error)
+        answers[outcome.job] = outcome.value
+        control.report(Progress(len(answers) / len(jobs), "Predicting"))
+
+    pool.run(jobs, deliver, control, (model,))
+    return np.vstack([answers[job] for job in jobs])
+
+
+def _part(column: Column, rows: slice) -> Column:
+    """A slice copies nothing. A text's cells must be taken, or all of them would be sent."""
+    if column.kind == "text":
+        return column.bare(np.arange(*rows.indices(len(column.values))))
+    return column.bare(rows)
+
+
 def _score(model: Model, columns: list[Column]) -> Array:
     return model.probabilities(columns, np.arange(len(columns[0].values)))
-
-
-def validation(
-    predictions: Predictions, mapped: Mapping[str, str | None] | None = None
-) -> tuple[Run | None, list[Finding]]:
-    """The model's results on the rows whose class is known, and how their labels were matched."""
-    card = predictions.card
-    target = predictions.labels
-    if target is None:
-        return None, []
-    codes = np.where(predictions.outside, -1, target.values)
-    names = predictions.label_names
-    classes = guess_classes(card, names)
-    for label, name in (mapped or {}).items():
-        own, known = match_label(label, names), name and match_label(name, card.classes)
-        if own is None or (name and not known):
-            raise InputError(
-                f"{words.quoted(label)} cannot be matched to {words.quoted(name)}. The "
-                "file's classes "
-                f"are {words.named(names)}, and the model's {words.named(card.classes)}."
-            )
-        classes[own] = known
-    meant = (classes.get(label) for label in target.levels)
-    truth = np.array([*(card.classes.index(each) if each else -1 for each in meant), -1])[codes]
-    scored, findings = truth >= 0, _label_findings(card, classes)
-    if not scored.any():
-        return None, findings
-    values = np.column_stack([column.floats(scored) for column in predictions.inputs])
-    if fingerprint(values) == card.fingerprint:
-        findings.append(TrainingRows(severity=Severity.WARNING))
-    problem = _scored_problem(predictions, target, truth)
-    selection = problem.selection
-    choice = replace(card.choice, copy=1)
-    key = "model" if choice.key == "baseline" else choice.key
-    plan = Plan(selection, (choice,), positive=card.plan.positive, ranking=card.plan.ranking)
-    if card.threshold is not None:
-        plan = plan.with_threshold(key, Threshold("fixed", card.threshold))
-    folds = divide(Scheme("all"), problem.truth, 0)
-    result = Result(key, "model", choice, predictions=predictions.probabilities[scored])
-    results = (baseline_result(problem, folds), result)
-    notes = (*predictions.findings, *findings)
-    return Run(plan, problem, Scheme("all"), folds, notes, results, card.versions), findings
-
-
-def _scored_problem(predictions: Predictions, target: Column, truth: Array) -> Problem:
-    dataset = predictions.dataset
-    sources = predictions.card.recipe.trace([target.name]).sources
-    replaced = {dataset.find(name) for name in (target.name, *sources)}
-    others = tuple(c for c in dataset.columns if c not in replaced or c.name in predictions.used)
-    unused = tuple(column.name for column in others if column.name not in predictions.used)
-    outside = int(predictions.outside.sum())
-    aside = (
-        SetAside("filter", outside),
-        SetAside("unknown-class", int((truth < 0).sum()) - outside),
-    )
-    rows = np.flatnonzero(truth >= 0)
-    return Problem(
-        dataset=replace(dataset, columns=(*others, target)),
-        selection=Selection(target.name, excluded=unused),
-        columns=others,
-        rows=rows,
-        truth=truth[rows].astype(np.int32),
-        classes=predictions.card.classes,
-        unlabelled=rows[:0],
-        set_aside=tuple(each for each in aside if each.count),
-    )
-
-
-def _label_findings(card: ModelCard, classes: Mapping[str, str | None]) -> list[Finding]:
-    target = (card.plan.selection.target,)
-    findings: list[Finding] = []
-    if pairs := tuple((label, name) for label, name in classes.items() if name and label != name):
-        findings.append(ClassMapping(pairs, columns=target))
-    if unknown := tuple(label for label, name in classes.items() if name is None):
-        findings.append(UnknownClass(unknown, columns=target, severity=Severity.WARNING))
-    return findings

@@ -21,13 +21,11 @@ from engine.door.exporting import (
     save,
 )
 from engine.door.models import (
-    Applied,
     SavedModel,
     describe_model,
     fit,
     joined_tables,
     open_model,
-    predict,
     raw_rows,
     save_model,
 )
@@ -40,6 +38,16 @@ from engine.door.opening import (
     open_work,
     read,
     sheet_names,
+)
+from engine.door.predicting import (
+    OLD_MODEL,
+    Applied,
+    about_list,
+    attach_as,
+    export_list,
+    predict,
+    reasons,
+    separate_test_of,
 )
 from engine.door.publishing import SLIDE_SECTIONS, gather
 from engine.door.reviewing import Reviewed, reopened
@@ -60,6 +68,7 @@ from engine.studies.study import Study, StudyKind
 from engine.validation.review import Review, review, scheme_used
 
 __all__ = [
+    "OLD_MODEL",
     "SECTIONS",
     "SLIDE_SECTIONS",
     "Analysed",
@@ -79,8 +88,10 @@ __all__ = [
     "Verdict",
     "WayToShare",
     "Work",
+    "about_list",
     "analyse",
     "attach",
+    "attach_as",
     "can_test_drivers",
     "caution",
     "charts_in",
@@ -89,6 +100,7 @@ __all__ = [
     "export",
     "export_charts",
     "export_folder",
+    "export_list",
     "fit",
     "fitters",
     "folder_outputs",
@@ -104,6 +116,7 @@ __all__ = [
     "predict",
     "raw_rows",
     "read",
+    "reasons",
     "reopened",
     "require_table_name",
     "review",
@@ -111,6 +124,7 @@ __all__ = [
     "save",
     "save_model",
     "scheme_used",
+    "separate_test_of",
     "share",
     "sheet_names",
     "study",

@@ -1,26 +1,22 @@
-"""Fitting a model on all rows, and predicting new ones with it."""
+"""Fitting a model on all rows, saving it and opening it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.analysis.analysis import Analysis
-from engine.common.arrays import Array
 from engine.common.files import Guard
-from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Append, Join, Transpose
 from engine.data.steps.sequence import apply_steps
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.validation.run import Run
 
 if TYPE_CHECKING:
     from engine.documents import model_file
     from engine.documents.model_schema import ModelCard
-    from engine.documents.predictions import Predictions
 
 # For a model's joins, each by the digest of the table that it had in training.
 Tables = Mapping[str, Dataset]
@@ -67,20 +63,11 @@ class SavedModel:
         return table_options(self.card, join)
 
 
-@dataclass(frozen=True)
-class Applied:
-    predictions: "Predictions"
-    findings: tuple[Finding, ...]
-    tested: Run | None  # Its results on the rows whose class is known.
-    # Each label of the new data that is no class of the model, and the class that it is taken for.
-    labels: dict[str, str | None] = field(default_factory=dict)
-
-
 def describe_model(analysis: Analysis, key: str) -> ModelDescription:
     """Of the model that `fit` would make. Raises InputError where there could be none."""
     from engine.documents import model
 
-    card = model.card_for(analysis, key)
+    card = model.brief_card_for(analysis, key)
     return ModelDescription(card.name, card.rows, model.privacy_note(card))
 
 
@@ -121,24 +108,3 @@ def joined_tables(problem: Problem) -> Tables:
     """Those that the problem's own steps look columns up in."""
     tables = (step.table for step in problem.selection.steps if isinstance(step, Join))
     return {table.digest: table.dataset for table in tables if table.dataset is not None}
-
-
-def predict(
-    saved: SavedModel,
-    dataset: Dataset,
-    pool: Pool,
-    control: Control,
-    rows: Array | None = None,
-    renamed: Mapping[str, str] | None = None,
-    classes: Mapping[str, str | None] | None = None,
-    tables: Tables | None = None,
-) -> Applied:
-    """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
-    from engine.documents import matching, predictions
-
-    card = saved.card
-    scored = predictions.predict(saved.content, dataset, pool, control, rows, renamed, tables)
-    tested, about_labels = predictions.validation(scored, classes)
-    strange = [label for label in scored.label_names if label not in card.classes]
-    labels = matching.guess_classes(card, strange) | dict(classes or {})
-    return Applied(scored, (*scored.findings, *about_labels), tested, labels)

@@ -13,6 +13,7 @@ from engine.metrics.units import Units
 
 _POINTS = 24  # At which an interval is worked out, on each of two scales.
 _LEAST_BAND = 20
+_LEAST_GROUPS = 5
 _MOST_BANDS = 60
 
 
@@ -105,11 +106,14 @@ class Bands:
     def of(cls, scores: Array, code: int, units: Units) -> Self:
         hits = units.truth == code
         rows = len(units.once)
-        count = int(np.clip(rows // _LEAST_BAND, 1, _MOST_BANDS))
+        # A band made of a few groups would hide their likeness, so the class's own is the floor.
+        effect = max(1.0, units.rows_per_class[code] / max(float(units.effective[code]), 1.0))
+        least = max(_LEAST_BAND, _LEAST_GROUPS * effect)
+        count = int(np.clip(rows // least, 1, _MOST_BANDS))
         tops = np.arange(1, count + 1) / count
         # A short list comes from the very top, so that is divided more finely.
         finer = tops[0] / 2.0 ** np.arange(1, 10)
-        shares = 1 - np.r_[finer[finer * rows >= _LEAST_BAND], tops]
+        shares = 1 - np.r_[finer[finer * rows >= least], tops]
         floors = np.unique(np.quantile(scores, shares, method="lower"))
         band = np.searchsorted(floors, scores, "right") - 1
         sizes = np.bincount(band)
@@ -121,7 +125,7 @@ class Bands:
         )
         if units.are_rows:
             return bands
-        effect = _design_effect((hits - rates[band])[units.once], code, units)
+        effect = max(float(effect), _design_effect((hits - rates[band])[units.once], units))
         freedom = float(units.degrees_of_freedom)
         return replace(bands, design_effect=effect, degrees_of_freedom=freedom)
 
@@ -129,7 +133,8 @@ class Bands:
         """Of new rows, given best first. The interval allows for their own luck too."""
         band = np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
         rows, rates = np.array(self.rows), np.array(self.rates)
-        unsure = (rates * rows + 1) / (rows + 2)  # No band is ever certain.
+        evidence = rows / self.design_effect
+        unsure = (rates * evidence + 1) / (evidence + 2)  # No band is ever certain.
         variances = unsure * (1 - unsure)
         luck = _running(variances[band] * worth**2)
         points = _points(len(scores))
@@ -143,9 +148,6 @@ class Bands:
         return _with_interval(cases, sums, worth, points, np.array(reaches))
 
 
-def _design_effect(residuals: Array, code: int, units: Units) -> float:
-    """A band made of a few groups hides their likeness, so the classes' own is the floor."""
+def _design_effect(residuals: Array, units: Units) -> float:
     by_group = np.bincount(units.of_test[units.once], residuals)
-    seen = by_group @ by_group / max(residuals @ residuals, 1e-12)
-    of_class = units.rows_per_class[code] / max(float(units.effective[code]), 1.0)
-    return max(1.0, float(seen), float(of_class))
+    return float(by_group @ by_group) / max(float(residuals @ residuals), 1e-12)

@@ -12,13 +12,19 @@ from engine.charts.shapes import COLOURS, GREY, Lines, Series
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.common.table import Table, table_of
+from engine.common.table import Heading, Table, table_of
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.metrics.gains import Catch, held_out_catch
 from engine.metrics.inference import Interval
 from engine.predicting.stakes import Stakes
 
 _DRAWN_POINTS = 300
+_DOUBTS = {
+    "worse-than-validated": "The model does worse on these rows, so expect less.",
+    "training-rows": "The model has seen some of these rows, which flatters the gain.",
+    "drift": "The rows have shifted, so it is less sure than it looks.",
+}
 
 
 class Action(NamedTuple):
@@ -59,6 +65,7 @@ class Outlook:
     stakes: Stakes
     class_name: str
     is_new: bool = False  # Of a new list, and not of the validated rows.
+    findings: tuple[Finding, ...] = ()  # About the new list.
 
     def _gains(self, worth: Array, acted: Array) -> Array:
         stakes = self.stakes
@@ -121,25 +128,38 @@ class Outlook:
         rests = "scaled to this list" if self.is_new else "on the validated rows"
         return (
             f"From held-out predictions, {rests}. That acting works in "
-            f"{100 * self.stakes.success:g}% of cases is your assumption, and is not in the data."
-        )
+            f"{100 * self.stakes.success:g}% of cases is an assumption, and is not in the data. "
+            f"{self._doubt}"
+        ).strip()
 
-    def table(self) -> Table:
-        named = {"As planned": self.chosen}
+    @property
+    def _doubt(self) -> str:
+        codes = {each.code for each in self.findings}
+        return next((text for code, text in _DOUBTS.items() if code in codes), "")
+
+    def table(self, every: bool = False) -> Table:
+        """The plan and the best stop or, with `every`, each point of the curve too."""
+        named = [("As planned", self.chosen)]
         if self.stakes.action_cost:
-            named["Best place to stop"] = self.best
-        amounts = [(name, self.amount) for name in ("Gain", "95% from", "95% to", "At random")]
+            named.append(("Best place to stop", self.best))
+        if every:
+            named += [("", self.at(acted)) for acted in self._drawn().tolist()]
         rows = [
             (name, each.acted, each.caught, each.gain, *each.gain_interval, each.at_random)
-            for name, each in named.items()
+            for name, each in named
         ]
-        headings = ["Plan", ("Rows acted on", words.tally), ("Cases", cases_text), *amounts]
-        return table_of("Acting on the list", headings, rows, self.basis)  # type: ignore[arg-type]
+        headings: list[Heading] = ["Plan", ("Rows acted on", words.tally), ("Cases", cases_text)]
+        amount = self.stakes.money.rough if self.stakes.is_priced else cases_text
+        headings += [(name, amount) for name in ("Gain", "95% from", "95% to", "At random")]
+        return table_of("Acting on the list", headings, rows, self.basis)
+
+    def _drawn(self) -> Array:
+        even = np.linspace(0, self.catch.rows, _DRAWN_POINTS).round().astype(int)
+        return np.unique(np.r_[even, self.chosen.acted, self.best.acted])
 
     def chart(self) -> Lines:
         catch, stakes = self.catch, self.stakes
-        even = np.linspace(0, catch.rows, _DRAWN_POINTS).round().astype(int)
-        acted = np.unique(np.r_[even, self.chosen.acted, self.best.acted])
+        acted = self._drawn()
         gain, low, high = (
             self._gains(each[acted], acted) for each in (catch.worth, catch.low, catch.high)
         )
@@ -148,8 +168,8 @@ class Outlook:
             Series("At random", acted[[0, -1]], gain[[0, -1]], GREY, "reference"),
         ]
         if stakes.action_cost:
-            place = np.array([self.best.acted]), np.array([self.best.gain])
-            series.append(Series("Best stop", *place, COLOURS[1], "dots"))
+            line = np.full(2, self.best.acted), np.array([0, self.best.gain])
+            series.append(Series("Best place to stop", *line, COLOURS[1]))
         unit = stakes.money.symbol if stakes.is_priced else "cases"
         return Lines(
             "Expected gain, by how many rows are acted on",

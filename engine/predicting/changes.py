@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.charts.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.common import words
 from engine.common.arrays import Array
-from engine.common.table import Table, table_of
+from engine.common.table import Figures, Heading, Table, table_of
 from engine.data.checks.changes import Drift
 from engine.metrics.inference import Estimate
 from engine.metrics.shift import Shift
@@ -29,11 +30,18 @@ class Evidence:
     new: float
 
 
-@dataclass(frozen=True, eq=False)
-class Change:
+class Telling(NamedTuple):
+    """The one figure that shows a change best."""
+
     name: str
     before: str
     now: str
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    name: str
+    telling: Telling
     shifts: tuple[Shift, ...]  # None at all where it is shown, but not judged.
     bins: tuple[str, ...]
     old_shares: Array
@@ -67,8 +75,7 @@ def chance_change(name: str, old: Chances, chances: Array, evidence: Evidence) -
     difference = Estimate(mean - old.mean, math.sqrt(variance), max(evidence.new - 1, 1))
     return Change(
         f"Chance of {words.quoted(name)}",
-        f"mean {words.share(old.mean)}",
-        f"mean {words.share(mean)}",
+        Telling("Mean", words.share(old.mean), words.share(mean)),
         (Shift(abs(mean - old.mean), difference.p_two_sided),),
         tuple(f"{10 * tenth}–{10 * tenth + 10}%" for tenth in range(CHANCE_BINS)),
         np.array(old.shares),
@@ -124,16 +131,15 @@ class Changes:
         return "These rows are like the training data.", "Nothing differs by much."
 
     def table(self) -> Table:
-        rows = [
-            (each.name, each.judgement, each.size, each.before, each.now) for each in self.listed
-        ]
+        rows = [(each.name, each.judgement, each.size, *each.telling) for each in self.listed]
         note = (
-            "The difference is the share of rows that would have to change to match training. "
+            "The change is the share of rows that would have to move to match training. "
             f"Shifted means that it is at least {LARGE:.0%}, and more than chance explains. "
             "Dates move on by nature, and are not judged."
         )
-        headings = ["Column", "Finding", ("Difference", words.share), "In training", "Now"]
-        return table_of("Changes since training", headings, rows, note)  # type: ignore[arg-type]
+        headings: list[Heading] = ["Column", "Finding", ("Change", words.percent), "Figure"]
+        headings += [Figures("Before"), Figures("Now")]
+        return table_of("Changes since training", headings, rows, note)
 
     def chart(self, change: Change) -> Profile:
         before = "Validation" if change is self.chances else "Training"

@@ -9,11 +9,10 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column, date_text
-from engine.data.known.column import KnownColumn
 from engine.metrics.shift import Shift, category_shift, ordered_shift
 from engine.model.parts import Encoder
 from engine.model.summaries import QUANTILES, Summary
-from engine.predicting.changes import LARGE, Change, Evidence
+from engine.predicting.changes import LARGE, Change, Evidence, Telling
 
 _BLANK = "(blank)"
 _MOST_LEVELS_DRAWN = 10
@@ -21,26 +20,24 @@ _NUMBER_BINS = 8
 _MOST_TEXTS = 5000
 
 
-def column_change(
-    known: KnownColumn, summary: Summary, encoder: Encoder, column: Column, evidence: Evidence
-) -> Change:
-    if known.kind == "category":
-        return _of_category(known, summary, column, evidence)
-    if known.kind == "text":
-        return _of_text(known.name, summary, encoder, column, evidence)
-    if known.kind == "date":
-        change = _of_numbers(known.name, summary, column.values, evidence, _day)
-        return replace(change, shifts=change.shifts[:1] if change.shifts[0].size >= LARGE else ())
-    return _of_numbers(known.name, summary, column.values, evidence, words.brief)
+def column_change(summary: Summary, encoder: Encoder, column: Column, evidence: Evidence) -> Change:
+    """`column` is as the model read it."""
+    if column.kind == "category":
+        return _of_category(summary, column, evidence)
+    if column.kind == "text":
+        return _of_text(column.name, summary, encoder, column, evidence)
+    if column.kind == "date":
+        change = _of_numbers(column.name, summary, column.values, evidence, _day)
+        of_blanks = change.shifts[0]
+        return replace(change, shifts=(of_blanks,) if of_blanks.size >= LARGE else ())
+    return _of_numbers(column.name, summary, column.values, evidence, words.brief)
 
 
 def _day(days: float) -> str:
     return date_text(np.floor(days))
 
 
-def _of_category(
-    known: KnownColumn, summary: Summary, column: Column, evidence: Evidence
-) -> Change:
+def _of_category(summary: Summary, column: Column, evidence: Evidence) -> Change:
     names = (*column.levels, _BLANK)  # The known levels come first, and then any new ones.
     new = np.bincount(column.values % len(names), minlength=len(names)) / len(column.values)
     old = np.zeros(len(names))
@@ -48,8 +45,8 @@ def _of_category(
     old[-1] = summary.blank
     shift = category_shift(old, new, evidence.old, evidence.new)
     most = int(np.argmax(np.round(new - old, 9)))
-    name = words.clipped(names[most], 40)
-    before, now = (f"{words.share(each[most])} {name}" for each in (old, new))
+    name = f"Share {words.quoted(words.clipped(names[most], 40))}"
+    telling = Telling(name, words.share(old[most]), words.share(new[most]))
     larger = np.maximum(old, new)
     drawn = np.sort(np.argsort(-larger, kind="stable")[:_MOST_LEVELS_DRAWN])
     drawn = drawn[larger[drawn] > 0]
@@ -58,7 +55,7 @@ def _of_category(
     if np.count_nonzero(larger) > len(drawn):
         bins = (*bins, "(all others)")
         old, new = (np.r_[each, max(0, 1 - each.sum())] for each in (old, new))
-    return Change(known.name, before, now, (shift,), bins, old, new)
+    return Change(column.name, telling, (shift,), bins, old, new)
 
 
 def _of_text(
@@ -86,22 +83,22 @@ def _of_numbers(
     blanks = summary.blank, 1 - len(filled) / len(values)
     old, new = (np.array([blank, 1 - blank]) for blank in blanks)
     of_blanks = category_shift(old, new, evidence.old, evidence.new)
-    before, now = (f"{words.share(blank)} blank" for blank in blanks)
+    telling = Telling("Share blank", *map(words.share, blanks))
     if not len(filled) or not len(summary.quantiles):
-        return Change(name, before, now, (of_blanks,), (_BLANK, "(filled in)"), old, new)
+        return Change(name, telling, (of_blanks,), (_BLANK, "(filled in)"), old, new)
     cuts, old_below = _cuts(summary)
     new_below = np.searchsorted(filled, cuts, "right") / len(filled)
     shift = ordered_shift(old_below, new_below, evidence.old * old[1], evidence.new * new[1])
     shift = Shift(shift.size * min(old[1], new[1]), shift.p_value)
     if shift.size >= of_blanks.size:
-        before = f"median {show(summary.quantiles[QUANTILES // 2])}"
-        now = f"median {show(filled[len(filled) // 2])}"
+        medians = summary.quantiles[QUANTILES // 2], filled[len(filled) // 2]
+        telling = Telling("Median", *map(show, medians))
     bins, old_shares, new_shares = _number_bins(summary, filled, show)
     old_shares, new_shares = old_shares * old[1], new_shares * new[1]
     if any(blanks):
         bins = (*bins, _BLANK)
         old_shares, new_shares = np.r_[old_shares, old[0]], np.r_[new_shares, new[0]]
-    return Change(name, before, now, (of_blanks, shift), bins, old_shares, new_shares)
+    return Change(name, telling, (of_blanks, shift), bins, old_shares, new_shares)
 
 
 def _cuts(summary: Summary) -> tuple[Array, Array]:

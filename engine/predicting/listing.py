@@ -1,5 +1,6 @@
 """The ranked list: new rows by their chance, or the validated rows by their held-out one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,12 @@ from engine.common.arrays import Array
 from engine.common.table import Coded, Field, Table
 from engine.data.dataset import Column, Dataset, column_field
 from engine.data.names import unique_names
+from engine.metrics.gains import Catch
+from engine.predicting.acting import cases_text
+
+_DISAGREEMENT = (
+    0.1  # Beyond this share of the cases, a model's chances are not taken at their word.
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,36 @@ class Listing:
         ranks = np.empty(len(self), int)
         ranks[self.order] = np.arange(1, len(self) + 1)
         return ranks
+
+    @cached_property
+    def expected(self) -> dict[str, float]:
+        """Each class's sum of probabilities."""
+        assert self.probabilities is not None
+        return dict(zip(self.classes, self.probabilities.sum(axis=0).tolist(), strict=True))
+
+    def summary(self, catch: Catch | None = None) -> str:
+        """How many cases to expect. `catch` says what held-out rows with such chances held."""
+        rows = words.counted(len(self), "row")
+        if self.actual is not None:
+            if self.code is None:
+                return f"These are the {rows} that were validated, the surest first."
+            cases = np.count_nonzero(self.actual == self.code)
+            return f"{cases:,} of the {rows} validated are {words.quoted(self.classes[self.code])}."
+        if self.code is None:
+            likeliest = sorted(self.expected.items(), key=lambda pair: -pair[1])
+            counts = (f"{cases_text(count)} {words.quoted(name)}" for name, count in likeliest)
+            return f"Of {rows}, expect about {words.listed(counts, 5)}."
+        name = self.classes[self.code]
+        count = self.expected[name]
+        if len(self) == 1:
+            return f"This row has a {words.share(count)} chance of {words.quoted(name)}."
+        ending = f"of these {rows} should be {words.quoted(name)}"
+        if catch and abs(catch.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
+            return (
+                f"About {cases_text(catch.cases[-1])} {ending}, going by held-out rows; the "
+                f"chances themselves add up to {cases_text(count)}."
+            )
+        return f"About {cases_text(count)} {ending}."
 
     def shown(self, chosen: Array, reasons: Sequence[Field]) -> Table:
         """These positions, with only what tells whom to act on and why."""

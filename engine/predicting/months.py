@@ -9,7 +9,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
 from engine.charts.shapes import COLOURS, GREY, Lines, Series
 from engine.common import words
-from engine.common.table import Heading, Table, table_of
+from engine.common.table import INTERVALS, Heading, Table, span, table_of
 from engine.metrics.catalogue import ACCURACY, AUC, Metric
 from engine.metrics.thresholds import Threshold
 from engine.predicting.separate_test import SeparateTest
@@ -23,7 +23,6 @@ class Period:
     name: str
     rows: int
     share: float  # Of the positive class.
-    accuracy: float
     value: float
     low: float
     high: float
@@ -51,15 +50,16 @@ class Months:
     def table(self) -> Table:
         metric = self.metric
         headings: list[Heading] = [self.unit.capitalize(), ("Rows", words.tally)]
-        rows = [[each.name, each.rows] for each in self.periods]
+        rows: list[list[object]] = [[each.name, each.rows] for each in self.periods]
         if self.positive is not None:
             headings.append((f"Share {words.quoted(self.positive)}", words.percent))
-            headings.append((ACCURACY.name, ACCURACY.show))
             for row, each in zip(rows, self.periods, strict=True):
-                row += [each.share, each.accuracy]
-        headings += [(name, metric.show) for name in (metric.name, "95% from", "95% to")]
+                row.append(each.share)
+        headings += [(metric.name, metric.show), INTERVALS]
         for row, each in zip(rows, self.periods, strict=True):
-            row += [each.value, each.low, each.high]
+            has_interval = not math.isnan(each.low)
+            row.append(each.value)
+            row.append(span((each.low, each.high), metric.show) if has_interval else words.DASH)
         return table_of(f"{self.model} by {self.unit}", headings, rows, self._note)
 
     @property
@@ -122,4 +122,4 @@ def _period(name: str, own: Evaluation, metric: Metric) -> Period:
     rows, positive = int(own.counts.total), own.scored.positive
     share = math.nan if positive is None else own.counts.actual[positive] / rows
     low, high = own.interval(metric) or (math.nan, math.nan)
-    return Period(name, rows, share, own.value(ACCURACY), own.value(metric), low, high)
+    return Period(name, rows, share, own.value(metric), low, high)

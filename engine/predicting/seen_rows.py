@@ -57,10 +57,10 @@ class SeenRows:
         units = np.arange(len(digests)) if groups is None else groups
         is_shared = np.bincount(of_row, units != units[firsts][of_row]) > 0
         coinciding = int(is_shared[of_row].sum())
-        return cls(np.packbits(bits).tobytes(), len(digests), coinciding, _total(digests))
+        return cls(np.packbits(bits).tobytes(), len(digests), coinciding, total_of(digests))
 
     def are_all(self, digests: Array) -> bool:
-        return _total(digests) == self.total
+        return total_of(digests) == self.total
 
     def count_among(self, digests: Array) -> int:
         """About how many of these rows it learned from. 0 where chance explains the matches."""
@@ -78,7 +78,7 @@ class SeenRows:
         return min(matches, round(excess))
 
 
-def _total(digests: Array) -> str:
+def total_of(digests: Array) -> str:
     return f"{int(digests.sum()):016x}"
 
 

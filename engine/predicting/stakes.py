@@ -45,6 +45,10 @@ class Stakes:
         """Until it is, gains are simply counted in cases."""
         return bool(self.action_cost or self.value_column or self.case_value != 1)
 
+    @property
+    def has_own_share(self) -> bool:
+        return self.share != _USUAL_SHARE
+
     def acted(self, rows: int) -> int:
         wanted = max(1, round(self.share * rows)) if self.budget is None else self.budget
         return min(wanted, rows)

@@ -15,7 +15,7 @@ from gui.session.state import Session
 from gui.widgets.asking import ask_save
 from gui.worker import Task
 
-_TABLES = {".xlsx": "Excel workbook", ".csv": "CSV"}
+TABLES = {".xlsx": "Excel workbook", ".csv": "CSV"}
 
 
 def save_in_background(
@@ -53,12 +53,12 @@ def export_in_worker(session: Session, subject: Focus | Table | door.Picture, pa
 
 
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
-    if path := ask_save(parent, "Export", table.title, _TABLES):
+    if path := ask_save(parent, "Export", table.title, TABLES):
         guard = session.main.guard()
         save_in_background(session, path, lambda _: door.export(table, path, guard))
 
 
 def export_rows(parent: QWidget, session: Session, table: Table) -> None:
     """There may be millions, so a worker writes them, which Cancel can stop."""
-    if path := ask_save(parent, "Export", table.title, _TABLES):
+    if path := ask_save(parent, "Export", table.title, TABLES):
         export_in_worker(session, table, path)

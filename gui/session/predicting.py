@@ -1,5 +1,6 @@
 """Which model is applied to which rows, and what came of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import door
 from engine.analysis.analysis import Analysis
+from engine.analysis.evaluation import Evaluation
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import Stamp, stamp_of
@@ -26,6 +28,14 @@ _LANE = "predict"
 class File:
     path: Path
     stamp: Stamp | None  # So that choosing it again, after a change, reads it again.
+    sheet: str | None = None
+
+    @classmethod
+    def at(cls, path: Path, sheet: str | None = None) -> "File":
+        return cls(path, stamp_of(path), sheet)
+
+
+Rows = File | str | Problem  # A file, pasted cells, or the rows of a Problem that have no class.
 
 
 @dataclass(frozen=True)
@@ -36,11 +46,15 @@ class Selected:
     plan: Plan
     analysis: Analysis = field(compare=False)
 
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.analysis.evaluations[self.result.key]
+
 
 @dataclass(frozen=True)
 class Request:
     model: File | Selected | None = None
-    rows: File | Problem | None = None  # Of a Problem, the rows with no class.
+    rows: Rows | None = None  # None stands for the validated ones.
     renamed: dict[str, str] = field(default_factory=dict)
     classes: dict[str, str | None] = field(default_factory=dict)
     # For the model's joins, by the digest of the table that each had: a file, or the open work's.
@@ -52,6 +66,7 @@ class Answer:
     request: Request = field(default_factory=Request)
     model: door.SavedModel | None = None
     dataset: Dataset | None = None
+    sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
     applied: door.Applied | None = None
@@ -89,20 +104,35 @@ class Predictor(QObject):
     def is_answered(self) -> bool:
         return self.answer.request == self.request
 
+    @property
+    def applied(self) -> door.Applied | None:
+        return self.answer.applied if self.is_answered else None
+
+    @property
+    def is_fitting(self) -> bool:
+        model, earlier = self.request.model, self.answer
+        is_fitted = earlier.request.model == model and earlier.model is not None
+        return self.is_busy and isinstance(model, Selected) and not is_fitted
+
+    @property
+    def can_give_reasons(self) -> bool:
+        """An existing score has no model to ask, and the baseline goes by nothing."""
+        model = self.request.model
+        return not isinstance(model, Selected) or model.result.source == "fitted"
+
     def use_model(self, path: Path | None) -> None:
-        self.saved = File(path, stamp_of(path)) if path else None
+        self.saved = File.at(path) if path else None
         self._note("model", path)
         self._want(replace(self._wanted, renamed={}, classes={}))
 
-    def use_rows(self, rows: Path | Problem) -> None:
-        self._note("data", rows if isinstance(rows, Path) else None)
-        chosen = File(rows, stamp_of(rows)) if isinstance(rows, Path) else rows
-        self._want(Request(rows=chosen, tables=self._wanted.tables))
+    def use_rows(self, rows: Rows | None) -> None:
+        self._note("data", rows.path if isinstance(rows, File) else None)
+        self._want(Request(rows=rows, tables=self._wanted.tables))
 
     def use_table(self, join: Join, path: Path) -> None:
         digest = join.table.digest
         self._note(digest, path)
-        tables = self._wanted.tables | {digest: File(path, stamp_of(path))}
+        tables = self._wanted.tables | {digest: File.at(path)}
         self._want(replace(self._wanted, tables=tables))
 
     def match_column(self, name: str, found: str) -> None:
@@ -138,19 +168,24 @@ class Predictor(QObject):
         if request == self._asked:
             return
         self._asked = request
-        if request.model is None or (isinstance(request.model, Selected) and not request.rows):
+        if request.model is None or (request.rows is None and not self.can_give_reasons):
             self._session.tasks.drop(_LANE)
             self.answer = Answer(request)
             return
         task = Task(
             lambda control: self._answer(request, earlier, control),
             self._answered,
-            label="Predicting…",
+            label="Fitting on all rows…" if request.rows is None else "Predicting…",
         )
         self._session.tasks.start(_LANE, task)
 
     def _answered(self, answer: Answer) -> None:
         self.answer = answer
+        test = answer.applied.test if answer.applied else None
+        if test and isinstance(answer.request.model, Selected):
+            rows = answer.request.rows
+            source = str(rows.path) if isinstance(rows, File) else None
+            self._session.keep_test(replace(test, source=source))
         self.changed.emit()
 
     def _answer(self, request: Request, earlier: Answer, control: Control) -> Answer:
@@ -162,6 +197,8 @@ class Predictor(QObject):
             if request.rows is None:
                 return answer
             dataset, rows = self._rows(request.rows, model, earlier, control)
+            if isinstance(request.rows, File):
+                answer = replace(answer, sheets=dataset.sheets)
             tables = self._tables(request, model, control)
             unjoined = tuple(model.missing_tables(dataset, tables))
             missing = tuple(model.missing_columns(dataset, request.renamed, tables))
@@ -173,7 +210,13 @@ class Predictor(QObject):
                 answer, applied=door.predict(model, dataset, pool, control, rows, *matches)
             )
         except InputError as error:
-            return replace(answer, error=str(error))
+            return replace(answer, error=str(error), sheets=self._sheets(request.rows, control))
+
+    def _sheets(self, rows: Rows | None, control: Control) -> tuple[str, ...]:
+        with suppress(InputError):
+            if isinstance(rows, File):
+                return tuple(door.sheet_names(rows.path, self._session.clerk, control))
+        return ()
 
     def _model(self, model: File | Selected | None, control: Control) -> door.SavedModel:
         if isinstance(model, File):
@@ -182,14 +225,17 @@ class Predictor(QObject):
         return door.fit(model.analysis, model.result.key, self._session.clerk, control)
 
     def _rows(
-        self, rows: File | Problem, model: door.SavedModel, earlier: Answer, control: Control
+        self, rows: Rows, model: door.SavedModel, earlier: Answer, control: Control
     ) -> tuple[Dataset, Array | None]:
         if isinstance(rows, Problem):
             return door.raw_rows(rows), rows.unlabelled
         is_read = earlier.model and earlier.model.options == model.options
         if is_read and earlier.request.rows == rows and earlier.dataset:
             return earlier.dataset, None
-        return door.read(rows.path, model.options, self._session.clerk, control), None
+        if isinstance(rows, str):
+            return door.read(rows, model.options, self._session.clerk, control), None
+        options = replace(model.options, sheet=rows.sheet)
+        return door.read(rows.path, options, self._session.clerk, control), None
 
     def _tables(
         self, request: Request, model: door.SavedModel, control: Control

@@ -33,8 +33,9 @@ from engine.data.selection import Selection
 from engine.data.target import guess_target
 from engine.documents import model
 from engine.documents.model_file import open_model
-from engine.documents.predictions import predict, validation
+from engine.documents.predictions import predict
 from engine.documents.project import open_project
+from engine.documents.separate_tests import separate_test
 from engine.documents.sheets import write_table
 from engine.jobs.control import Control
 from engine.jobs.pool import CRASHED, Job, Pool
@@ -72,8 +73,9 @@ def try_file(path):
             scored = predict(
                 open_model(path), read_file(STORED / "new.csv"), HereAndNow(), Control()
             )
-            scored.table().texts()
-            if run := validation(scored)[0]:
+            scored.listing().table().texts()
+            if test := separate_test([scored])[0]:
+                run = test.run
                 results_json(Analysis(run))
             return "opened"
         work = open_project(path) if path.suffix == ".foldwise" else None

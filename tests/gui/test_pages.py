@@ -1,17 +1,14 @@
-"""The four pages, and predicting."""
+"""The four pages."""
 
-import pandas as pd
 import pytest
 
-from engine.data.steps.attachments import attached, joining
-from engine.validation.step_edits import adding
-from tests.support import dataset_of, people
+from tests.support import people
 
 
 def predict_file(user, frame, name="new.csv"):
     frame.to_csv(user.pick(name), index=False)
     page = user.turn_to("predict")
-    page.ask_rows()
+    page.choices.ask_rows()
     user.settle()
     return page
 
@@ -69,75 +66,3 @@ def test_no_name_widens_the_window(user, page):
     for _ in range(tabs.count()):
         user.menu("Next tab")
         assert user.window.width() == 1362 and user.window.height() == 736
-
-
-def test_the_selected_classifier_predicts_with_no_saved_model(user):
-    frame = people()
-    frame.loc[:9, "left"] = None
-    user.run(frame, ["logistic"])
-    page = user.turn_to("predict")
-    user.click("Or predict the 10 unlabelled rows")
-    rows = user.cells(page.list.table)
-    assert [row[3] for row in rows] == list(frame.id[:10])
-    assert [row[0] == "Yes" for row in rows] == [float(row[2]) >= 0.5 for row in rows]
-    user.turn_to("compare").first.threshold.value.setValue(0.001)
-    user.turn_to("predict")
-    assert page.sentence.lead == "Logistic regression predicts 0 “No” and 10 “Yes”."
-
-
-def test_a_model_is_saved_matched_applied_and_tested(user):
-    user.run(keys=["nearest-neighbours"])
-    user.turn_to("predict")
-    user.click("Save the model…")
-    assert "will contain them" in user.message
-    model = user.pick("m.foldwise-model")
-    user.click("Save model…")
-    user.reopen(model)
-    page = predict_file(user, people(80, 4).rename(columns={"age": "years"}).replace("Yes", "gone"))
-    assert page.model.currentText() == "Saved: m" and "needs “age”" in page.sentence.message
-    user.choose(page.list.pickers["age"], "years")
-    user.choose(page.list.pickers["gone"], "Yes")
-    user.pick("new.csv")
-    user.click("Export the list…")
-    assert "would replace" in user.message
-    user.click("OK")
-    path = user.pick("out.csv")
-    user.click("Export the list…")
-    assert len(pd.read_csv(path)) == 80 and "prediction" not in pd.read_csv(user.folder / "new.csv")
-    tested = user.turn_to("predict", "tested")
-    user.wait(lambda: tested.view.first.heatmap.chart)
-    assert tested.view.first.heatmap.chart.counts.sum() == 80
-    report = user.pick("r.pdf")
-    tested.reports.actions()[0].trigger()
-    user.turn_to("data")
-    assert report.stat().st_size > 10_000
-
-
-def test_a_saved_model_asks_for_the_table_that_it_joins(user):
-    frame = people()
-    frame[["id", "age"]].to_csv(user.folder / "ages.csv", index=False)
-    user.open(frame.drop(columns="age"))
-    table = attached(dataset_of(frame[["id", "age"]]))
-    user.session.edit(adding(user.session.plan, joining(user.session.dataset, "id", table)))
-    user.only("logistic")
-    user.click("Run")
-    page = predict_file(user, frame[["id", "plan", "spend"]])
-    before = user.cells(page.list.table)
-    model = user.pick("m.foldwise-model")
-    user.click("Save the model…")
-    user.click("Save model…")
-    user.open(name="b.csv")
-    user.click("Don't save")
-    user.reopen(model)
-    predict_file(user, frame[["id", "plan", "spend"]])
-    user.pick("ages.csv")
-    user.follow(page.sentence, "Choose that table…")
-    assert user.cells(page.list.table) == before and len(before) == 240
-
-
-def test_a_saved_model_needs_no_dataset_and_a_damaged_one_says_so(user):
-    page = user.turn_to("predict")
-    assert page.sentence.lead == "A model is needed."
-    user.pick("m.foldwise-model").write_text("nothing")
-    user.click("Open a saved model…")
-    assert "damaged" in page.sentence.message

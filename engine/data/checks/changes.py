@@ -80,3 +80,17 @@ class SomeTrainingRows(Finding, code="training-rows", variant="some"):
     @property
     def why(self) -> str:
         return "Test it on rows that it has not seen."
+
+
+@dataclass(frozen=True)
+class UncountedGroups(Finding, code="uncounted-groups"):
+    @property
+    def seen(self) -> str:
+        return (
+            f"The model was validated in groups by {words.named(self.columns)}, which these rows "
+            "lack, so each counts as independent."
+        )
+
+    @property
+    def why(self) -> str:
+        return "If they do come in groups, the intervals are too narrow: add that column."

@@ -1,107 +1,163 @@
-"""The predicted rows, and what had to be matched to predict them."""
+"""The ranked list, over what acting on it is worth."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QStackedWidget
+import numpy as np
+from PySide6.QtCore import QModelIndex, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget
 
 from engine.common import words
-from engine.common.table import Table
-from gui.dialogs.saving import export_rows
+from engine.common.arrays import Array
+from engine.common.table import Field, Table
+from gui.pages.predict.acting import ActingPanel
+from gui.pages.predict.exporting import export_list
+from gui.pages.predict.matches import Matches
 from gui.pages.predict.saving import save_model
+from gui.pages.predict.sharing import share_model
+from gui.results import sharing
 from gui.results.exporting import with_results
-from gui.session.predicting import Answer, Predictor
+from gui.session.listing import KnownReasons, Lister, Ranked
+from gui.session.predicting import Predictor
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.tables import TableView
 from gui.widgets.tabs import View
 
-_MOST_MATCHES = 50
+_REASON_NAMES = ("First reason", "Second reason", "Third reason")
+_AHEAD = 100  # Rows from the top of the view, whose reasons are found.
+_LEAST_HEIGHT = 170  # Of the list with its buttons. The chart has first claim on the rest.
 
 
 class ListTab(View):
-    def __init__(self, session: Session, predictor: Predictor, start: parts.Item) -> None:
-        """`start` is on show until there are predictions."""
+    case_chosen = Signal(object, object, int, str)  # The model, its inputs, a row and its name.
+
+    def __init__(
+        self,
+        session: Session,
+        predictor: Predictor,
+        lister: Lister,
+        start: parts.Item,
+        ask_rows: Callable[[], object],
+    ) -> None:
+        """`start` is on show until there is a list."""
         super().__init__()
         self._session = session
         self._predictor = predictor
-        self._shown: Answer | None = None
-        self.pickers: dict[str, parts.Picker] = {}
-        self.table = TableView("Predictions", session.tasks)
+        self._lister = lister
+        self._shown: object = None
+        self._kept: Array = np.zeros(0, int)  # The position in the list of each row of the table.
+        self.matches = Matches(predictor)
+        self.table = TableView("Predictions", session.tasks, wraps=False)
+        self.table.warning = lambda: "" if predictor.saved else sharing.warning(session)
+        self.acting = ActingPanel(session, lister)
+        self.only_top = QCheckBox()
+        parts.describe(self.only_top, "Only the top", "Show and export only the rows acted on.")
+        self.about = parts.label(look="muted", wrap=True)
+        self.choose = parts.button("Predict a file…", ask_rows, look="primary")
+        self.save = parts.button(
+            "Save the model…", lambda: save_model(self, session), "To use it another day."
+        )
+        self.share = parts.button("Share the model…", self._share, "With people who lack Foldwise.")
+        self.export_list = parts.button("Export the &list…", self.export)
+        self._arrange(start)
+        self._soon = QTimer(self, singleShot=True, interval=60)
+        self._soon.timeout.connect(self._find_reasons)
+        self.table.verticalScrollBar().valueChanged.connect(lambda _: self._soon.start())
+        self.table.rearranged.connect(self._soon.start)
+        self.table.activated.connect(self._open_case)
+        self.only_top.toggled.connect(lambda _: self.refresh())
+        self.acting.budget_set.connect(lambda: self.only_top.setChecked(True))
+        lister.reasons_arrived.connect(self._show_reasons)
+
+    def _arrange(self, start: parts.Item) -> None:
         self._stack = QStackedWidget()
         middle = parts.row(parts.STRETCH, start, parts.STRETCH)
         self._stack.addWidget(parts.holder(parts.column(parts.STRETCH, middle, parts.STRETCH)))
         self._stack.addWidget(self.table)
-        self._matches = QScrollArea(widgetResizable=True)
-        self._matches.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.about = parts.label(look="muted", wrap=True)
-        self.save = parts.button(
-            "Save the model…", lambda: save_model(self, session), "To use it another day."
+        foot = parts.row(
+            self.only_top, self.about, self.choose, self.save, self.share, self.export_list
         )
-        self.export_list = parts.button("Export the &list…", self.export)
-        foot = parts.row(self.about, self.save, self.export_list)
-        foot.setStretch(0, 1)
-        layout = parts.column(self._matches, self._stack, foot, margin=8)
-        layout.setStretch(1, 1)
+        foot.setStretch(1, 1)
+        upper = parts.column(self.matches, self._stack, foot, spacing=4)
+        upper.setStretch(1, 1)
+        top = parts.holder(upper)
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        top.setMinimumHeight(_LEAST_HEIGHT)
+        layout = parts.column(top, self.acting, margin=6, spacing=8)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        predictor = self._predictor
+        predictor, ranked = self._predictor, self._lister.ranked
         answer = predictor.answer if predictor.is_answered else None
-        applied = answer.applied if answer else None
+        self.matches.offer(answer)
         self.save.setVisible(predictor.saved is None and self._session.results.verdict is not None)
-        self.export_list.setEnabled(applied is not None)
-        self._stack.setCurrentIndex(1 if applied or predictor.is_busy else 0)
-        self.about.setText(
-            words.clipped(answer.model.summary, 240) if answer and answer.model else ""
-        )
-        if answer is self._shown and answer is not None:
+        self.share.setVisible(self._lister.model is not None)
+        self.choose.setVisible(ranked is not None and predictor.request.rows is None)
+        self.export_list.setEnabled(ranked is not None and not predictor.is_busy)
+        is_coming = predictor.is_busy or bool(answer and (answer.applied or answer.missing))
+        self._stack.setCurrentIndex(1 if ranked or is_coming else 0)
+        summary = answer.model.summary if answer and answer.model and predictor.saved else ""
+        self.about.setText(words.clipped(summary, 170))
+        self.only_top.setVisible(ranked is not None)
+        self.acting.setVisible(ranked is not None)
+        self.acting.refresh()
+        self._show_list(ranked)
+        self._find_reasons()
+
+    def _show_list(self, ranked: Ranked | None) -> None:
+        if ranked is None:
+            self._shown = None
+            self._kept = self._kept[:0]
+            self.table.show_table(Table("", ()))
             return
-        self._shown = answer
-        table = Table("", ())
-        if applied:
-            whole, added = applied.predictions.table(), 1 + len(applied.predictions.card.classes)
-            table = Table(whole.title, [*whole.fields[-added:], *whole.fields[:-added]])
-        self.table.show_table(table)
-        self._offer_matches(answer or Answer())
+        listing = ranked.listing
+        acted = self._session.stakes.acted(len(listing))
+        self.only_top.setText(f"Only the top {acted:,}")
+        count = acted if self.only_top.isChecked() else len(listing)
+        if self._shown == (listing, count):
+            return
+        self._shown = listing, count
+        self._kept = listing.order[:count]
+        tip = "Double-click a row to see all of its reasons."
+        reasons = [
+            Field(name, KnownReasons(ranked.reasons, self._kept, rank), tip=tip)
+            for rank, name in enumerate(_REASON_NAMES)
+            if self._predictor.can_give_reasons
+        ]
+        self.table.show_table(listing.shown(self._kept, reasons))
 
-    def _offer_matches(self, answer: Answer) -> None:
-        form = QFormLayout()
-        self.pickers = {}
-        if answer.model and answer.dataset:
-            columns = {column.name: column.name for column in answer.dataset.columns}
-            renamed = answer.request.renamed
-            for name in sorted([*renamed, *answer.missing])[:_MOST_MATCHES]:
-                picker = self._add(form, name, "The model's {} is", self._predictor.match_column)
-                picker.offer(columns, renamed.get(name))
-            classes: dict[str | None, str] = {None: "(not scored)"}
-            classes.update((name, name) for name in answer.model.card.classes)
-            labels = answer.applied.labels if answer.applied else {}
-            for label in list(labels)[:_MOST_MATCHES]:
-                picker = self._add(form, label, "The label {} means", self._predictor.match_class)
-                picker.offer(classes, labels[label])
-        if old := self._matches.takeWidget():
-            old.deleteLater()  # Later: one of its pickers may be what called this.
-        self._matches.setWidget(holder := parts.holder(form))
-        holder.setAutoFillBackground(False)
-        self._matches.viewport().setAutoFillBackground(False)
-        self._matches.setFixedHeight(min(130, form.sizeHint().height() + 2))
-        self._matches.setVisible(bool(self.pickers))
+    def _find_reasons(self) -> None:
+        first = max(0, self.table.rowAt(0))
+        rows = range(first, min(first + _AHEAD, len(self._kept)))
+        positions = self._kept[[self.table.rows.source_row(row) for row in rows]]
+        ranked = self._lister.ranked
+        in_view = positions[: _AHEAD // 2].tolist()
+        if ranked and self._shown and not all(each in ranked.reasons for each in in_view):
+            self._lister.find_reasons(positions)
 
-    def _add(
-        self, form: QFormLayout, name: str, wording: str, match: Callable[[str, str], object]
-    ) -> parts.Picker:
-        text = wording.format(words.quoted(words.clipped(name, 50)))
-        picker = self.pickers[name] = parts.Picker(text, "", partial(match, name), 28)
-        form.addRow(parts.label(text), parts.row(picker, parts.STRETCH))
-        return picker
+    def _show_reasons(self) -> None:
+        self.table.measure()
+        self.table.viewport().update()
+        self._find_reasons()
+
+    def _open_case(self, index: QModelIndex) -> None:
+        ranked, model = self._lister.ranked, self._lister.model
+        if ranked and model:
+            listing = ranked.listing
+            row = int(listing.rows[self._kept[self.table.rows.source_row(index.row())]])
+            name = f"Row {listing.dataset.row_numbers[row]} of {listing.dataset.name}"
+            self.case_chosen.emit(model, listing.inputs, row, name)
+
+    def _share(self) -> None:
+        model = self._lister.model
+        if self._predictor.saved:
+            share_model(self, self._session, model)
+        else:
+            with_results(self, self._session, lambda _: share_model(self, self._session, model))
 
     def export(self) -> None:
-        applied = self._shown.applied if self._shown else None
-        if applied is None:
-            return
-        write = partial(export_rows, self, self._session, applied.predictions.table())
-        if self._predictor.saved:
-            write()
-        else:
-            with_results(self, self._session, lambda _: write())
+        if self._lister.ranked and not self._predictor.is_busy:
+            export_list(
+                self, self._session, self._lister, self._kept, self._predictor.saved is None
+            )

@@ -1,54 +1,57 @@
-"""Chooses a model and new rows, and says what it makes of them."""
+"""Chooses a model and rows, and opens each tab with its answer."""
 
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-
-from PySide6.QtWidgets import QMenu
 
 from engine import door
 from engine.common import words
-from engine.common.files import MODEL_SUFFIX
-from engine.data.checks.finding import Severity
-from engine.data.steps.kinds import Join
+from engine.data.checks.changes import Drift, WorseThanValidated
+from engine.data.checks.finding import Finding, Severity
+from engine.predicting.separate_test import standing
+from gui.pages.predict.changes import ChangesTab
+from gui.pages.predict.choices import Choices
 from gui.pages.predict.listing import ListTab
-from gui.pages.predict.tested import TestedTab
+from gui.pages.predict.retraining import add_and_run, can_add
+from gui.pages.predict.tested import FullResultsTab, Tested, TestedTab
 from gui.results.verdict import ResultsNotice
-from gui.session.predicting import Answer, File, Predictor, Request, Selected
+from gui.session.listing import Lister, Ranked
+from gui.session.predicting import Predictor, Selected
 from gui.session.running import Runner
 from gui.session.state import Session
-from gui.widgets import parts, preferences
-from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell
+from gui.widgets import parts
+from gui.widgets.asking import tell
 from gui.widgets.tabs import Page
 
+Links = dict[str, Callable[[], object]]
 _MOST_FINDINGS = 2
 
 
 class PredictPage(Page):
     def __init__(self, session: Session, runner: Runner, predictor: Predictor) -> None:
-        super().__init__("Views of the predictions", "sharing")
+        super().__init__("Views of the predictions", "predicting")
         self._session = session
+        self._runner = runner
         self._predictor = predictor
+        self._was_busy = False
+        self.lister = Lister(session, predictor)
+        self.tested = Tested(session)
         self.staleness = ResultsNotice("Out of date", session, runner)
         self.sentence = parts.Notice("Outcome")
-        self.model = parts.Picker(
-            "Model", "The selected classifier, or a saved model.", self._choose_model, 22
-        )
-        self._rows_menu = QMenu(self)
-        self._rows_menu.aboutToShow.connect(self._list_rows)
-        self.rows = parts.menu_button("", self._rows_menu, "The rows to predict.")
-        self._ask_model = parts.button("Open a saved model…", self.ask_model, look="primary")
-        self._ask_rows = parts.button("Choose a file to predict…", self.ask_rows, look="primary")
-        self._own_rows = parts.button("", self._use_own_rows, look="link")
-        start = parts.column(self._ask_model, self._ask_rows, self._own_rows)
-        self.list = ListTab(session, predictor, start)
+        self.choices = choices = Choices(self, session, predictor)
+        self.model = choices.model
+        self.list = ListTab(session, predictor, self.lister, choices.start, choices.ask_rows)
         self.tabs.add("list", "List", lambda: self.list)
-        self.tabs.add("tested", "How well it did", partial(TestedTab, session, predictor))
-        self.tabs.set_corner(self.rows, self.model)
+        self.tabs.add("changes", "Changes", partial(ChangesTab, session, predictor))
+        self.tabs.add("tested", "How well it did", partial(TestedTab, self.tested))
+        self.tabs.add("full", "The test in full", partial(FullResultsTab, self.tested))
+        self.tabs.set_corner(choices.rows, choices.model)
         self.tabs.view("list")
         self.setLayout(parts.column(self.staleness, self.sentence, self.tabs, spacing=5))
-        predictor.changed.connect(self._show)
+        self.tabs.currentChanged.connect(lambda _: self._say())
+        for signal in (predictor.changed, self.lister.changed, self.tested.session.changed):
+            signal.connect(self._show)
         session.tasks.changed.connect(self._follow_tasks)
-        self._was_busy = False
+        session.opened.connect(lambda: self.tabs.turn_to("list"))
 
     def refresh(self) -> None:
         self._predictor.update()
@@ -59,115 +62,128 @@ class PredictPage(Page):
             self._show()
 
     def _show(self) -> None:
-        predictor, request = self._predictor, self._predictor.request
+        predictor = self._predictor
         self._was_busy = predictor.is_busy
-        answer = predictor.answer if predictor.is_answered else None
+        if self.isHidden():
+            return
+        self.lister.update()
+        test = predictor.applied.test if predictor.applied else None
+        self.tested.show(test or (None if predictor.saved else self._session.test))
         self.staleness.setVisible(predictor.saved is None and self.staleness.warn_if_stale())
-        self._offer_choices(request)
-        self.tabs.offer("tested", bool(answer and answer.applied and answer.applied.tested))
-        self._say(request, answer)
+        self.choices.refresh()
+        self.tabs.offer("full", self.tested.test is not None)
+        self._say()
         self.tabs.current.refresh()
 
-    def _offer_choices(self, request: Request) -> None:
-        options: dict[str | Path | None, str] = dict(self._session.results.names().items())
-        last = Path(preferences.recall("model") or "")
-        for path in (last, *([request.model.path] if isinstance(request.model, File) else [])):
-            if path.is_file():
-                options[path] = f"Saved: {path.stem}"
-        options[None] = "Open a saved model…"
-        current: str | Path = ""
-        if request.model:
-            model = request.model
-            current = model.path if isinstance(model, File) else model.result.key
-        self.model.setPlaceholderText("Choose a model")
-        self.model.offer(options, current)
-        name = "Rows to predict"
-        if request.rows is not None:
-            name = request.rows.path.name if isinstance(request.rows, File) else "Unlabelled rows"
-        self.rows.setText(parts.literal(words.clipped(name, 28)))
-        self._ask_model.setVisible(request.model is None)
-        self._ask_rows.setVisible(request.model is not None)
-        self._own_rows.setText(f"Or predict {self._own_rows_name()}")
-        self._own_rows.setVisible(bool(request.model and self._own_rows_name()))
+    def _say(self) -> None:
+        tab, ranked = self.tabs.key, self.lister.ranked
+        if tab == "full":
+            self.sentence.hide()  # It opens with a verdict of its own.
+        elif tab == "tested" and self.tested.test:
+            self._say_tested()
+        elif self._predictor.request.rows is not None and self._predictor.applied is None:
+            self._say_obstacle()
+        elif tab == "list" and ranked:
+            self._say_list(ranked)
+        elif tab == "list" or self._predictor.request.model is None:
+            self._say_obstacle()
+        elif tab == "changes":
+            self._say_changes()
+        else:
+            text = " Choose a file whose outcomes are known, and it is scored as a separate test."
+            self.sentence.say(text, links=self._choosing(), lead="No outcomes to test on.")
 
-    def _say(self, request: Request, answer: Answer | None) -> None:
-        say = self.sentence.say
-        if self._predictor.is_busy:
-            is_fitted = self._predictor.answer.request.model == request.model
-            fits = isinstance(request.model, Selected) and not (
-                is_fitted and self._predictor.answer.model
-            )
-            say("Fitting on all rows, and then predicting…" if fits else "Predicting…")
-        elif answer is None:
-            say("Stopped.", "caution", {"Try again": self._predictor.try_again})
+    def _choosing(self) -> Links:
+        return {"Choose a file…": self.choices.ask_rows}
+
+    def _say_obstacle(self) -> None:
+        predictor, say = self._predictor, self.sentence.say
+        answer = predictor.answer
+        sheets: Links = {}
+        if self.choices.has_other_sheets:
+            sheets["Choose another sheet"] = self.choices.rows.showMenu
+        if predictor.is_busy:
+            say("Fitting on all rows…" if predictor.is_fitting else "Predicting…")
+        elif not predictor.is_answered:
+            say("Stopped.", "caution", {"Try again": predictor.try_again})
         elif answer.error:
-            say(answer.error, "caution")
-        elif request.model is None:
-            say(
-                " Run to compare classifiers, or open one that was saved.",
-                lead="A model is needed.",
-            )
+            say(answer.error, "caution", sheets)
+        elif answer.request.model is None:
+            text = " Run to compare classifiers, or open one that was saved."
+            say(text, lead="A model is needed.")
         elif answer.unjoined:
             join = answer.unjoined[0]
             text = f"The model looks columns up in a table like {words.quoted(join.table.name)}."
-            say(text, "caution", {"Choose that table…": partial(self._ask_table, join)})
+            say(text, "caution", {"Choose that table…": partial(self.choices.ask_table, join)})
         elif answer.missing:
             names = words.named(words.clipped(name, 50) for name in answer.missing)
-            say(f"The model needs {names}, which these rows lack. Say where to find it.", "caution")
-        elif answer.applied:
-            self._say_outcome(answer.applied)
+            text = f"The model needs {names}, which these rows lack. Say where to find it."
+            say(text, "caution", sheets)
+        elif answer.applied or isinstance(answer.request.model, Selected):
+            say("Ranking the rows…")
         else:
-            say(" Each gets a class, and its probability.", lead="Choose the rows to predict.")
+            text = " Each gets a chance, a rank and its reasons."
+            say(text, links=self._own_rows(), lead="Choose the rows to predict.")
 
-    def _say_outcome(self, applied: door.Applied) -> None:
-        findings = sorted(applied.findings, key=lambda each: -each.severity)
-        text = " ".join(words.clipped(each.seen, 200) for each in findings[:_MOST_FINDINGS])
-        links = {}
-        if findings:
-            more = len(findings) - _MOST_FINDINGS
-            details = "\n\n".join(words.clipped(each.message, 500) for each in findings[:20])
-            links[f"{more} more" if more > 0 else "Details"] = lambda: tell(self, details)
-        is_grave = any(each.severity == Severity.WARNING for each in findings)
-        lead = words.clipped(applied.predictions.summary(), 300)
-        self.sentence.say(f" {text}", "caution" if is_grave else "good", dict(links), lead)
+    def _own_rows(self) -> Links:
+        name = self.choices.unlabelled
+        return {f"Predict {name}": self.choices.use_unlabelled} if name else {}
 
-    def _choose_model(self, choice: str | Path | None) -> None:
-        if choice is None:
-            self.ask_model()
-        elif isinstance(choice, Path):
-            self._predictor.use_model(choice)
+    def _say_list(self, ranked: Ranked) -> None:
+        outlook, applied = self.lister.outlook, self._predictor.applied
+        lead = words.clipped(ranked.listing.summary(ranked.catch), 260)
+        sentences = [outlook.headline] if outlook else []
+        if applied is None:
+            self.sentence.say(f" {' '.join(sentences)}", links=self._own_rows(), lead=lead)
+            return
+        findings = sorted(applied.findings, key=_weight)
+        links: Links = {}
+        if findings and isinstance(findings[0], WorseThanValidated):
+            sentences = [lead]  # What acting is worth rests on figures that no longer hold.
+            lead = findings.pop(0).seen
+            links["How well it did"] = partial(self.tabs.turn_to, "tested")
+        shown = findings[: _MOST_FINDINGS - len(links)]
+        sentences += [words.clipped(each.seen, 170) for each in shown]
+        if any(isinstance(each, Drift) for each in findings):
+            links["See the changes"] = partial(self.tabs.turn_to, "changes")
+        if others := [each for each in findings if not isinstance(each, Drift)]:
+            more = sum(each not in shown for each in others)
+            details = "\n\n".join(words.clipped(each.message, 500) for each in others[:20])
+            links[f"{more} more" if more else "Details"] = lambda: tell(self, details)
+        is_grave = any(each.severity == Severity.WARNING for each in applied.findings)
+        self.sentence.say(f" {' '.join(sentences)}", "caution" if is_grave else "good", links, lead)
+
+    def _say_changes(self) -> None:
+        applied = self._predictor.applied
+        if applied is None:
+            text = " They are compared with the training data, column by column."
+            self.sentence.say(text, links=self._choosing(), lead="Choose some new rows.")
+        elif applied.changes:
+            answer, more = applied.changes.sentences
+            look = "caution" if applied.changes.finding else "good"
+            self.sentence.say(f" {more}", look, lead=answer)
+        elif applied.predictions.outside.all():
+            self.sentence.say("Every row is outside the model's filter, so none is compared.")
         else:
-            self._session.results.select(choice)
-            self._predictor.use_model(None)
+            self.sentence.say(f" {door.OLD_MODEL}", lead="Changes cannot be shown.")
 
-    def ask_model(self) -> None:
-        if path := ask_open(self, "Open a model", file_filter("Foldwise models", [MODEL_SUFFIX])):
-            self._predictor.use_model(path)
-        self._show()
+    def _say_tested(self) -> None:
+        test, analysis = self.tested.test, self.tested.analysis
+        if test is None or analysis is None:
+            self.sentence.say("Scoring the test…")
+            return
+        key, findings = self.tested.key, test.run.findings
+        doubts = [each for each in findings if each.code in ("training-rows", "uncounted-groups")]
+        fell = any(isinstance(each, WorseThanValidated) and each.key == key for each in findings)
+        links: Links = {}
+        if can_add(self._session, self._predictor, test):
+            add = partial(add_and_run, self._session, self._runner, self._predictor, test)
+            links["Add these rows and run again"] = add
+        text = " ".join(each.message for each in doubts)
+        look = "caution" if fell or doubts else "good"
+        self.sentence.say(f" {text}", look, links, standing(analysis, test, key))
 
-    def ask_rows(self) -> None:
-        if path := ask_open(self, "Choose the rows to predict", DATA_FILES):
-            self._predictor.use_rows(path)
 
-    def _ask_table(self, join: Join) -> None:
-        if path := ask_open(self, f"Choose a table like {join.table.name}", DATA_FILES):
-            self._predictor.use_table(join, path)
-
-    def _own_rows_name(self) -> str:
-        review = self._session.review
-        count = len(review.problem.unlabelled) if review else 0
-        return f"the {words.counted(count, 'unlabelled row')} here" if count else ""
-
-    def _use_own_rows(self) -> None:
-        if review := self._session.review:
-            self._predictor.use_rows(review.problem)
-
-    def _list_rows(self) -> None:
-        self._rows_menu.clear()
-        self._rows_menu.addAction("A file…", self.ask_rows)
-        if name := self._own_rows_name():
-            self._rows_menu.addAction(name.capitalize(), self._use_own_rows)
-        model = self._predictor.answer.model
-        for join in model.joins if model else ():
-            name = parts.literal(f"Another table for {words.quoted(join.table.name)}…")
-            self._rows_menu.addAction(name, partial(self._ask_table, join))
+def _weight(finding: Finding) -> tuple[bool, int, bool]:
+    is_fall = isinstance(finding, WorseThanValidated)
+    return not is_fall, -finding.severity, not isinstance(finding, Drift)

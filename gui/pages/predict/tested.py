@@ -1,52 +1,155 @@
-"""A model's full results on separate rows whose classes are known, in a session of their own."""
+"""A separate test: beside the validated figures, by month, and in full."""
 
 from PySide6.QtWidgets import QMenu
 
 from engine import door
-from engine.validation.run import Run
+from engine.analysis.analysis import Analysis
+from engine.charts.shapes import Chart
+from engine.common.table import Table
+from engine.predicting.comparison_chart import comparison_chart
+from engine.predicting.months import by_month, date_columns
+from engine.predicting.separate_test import SeparateTest, comparison_table
+from gui.results import sharing
 from gui.results.exhibit_tab import add_exhibit_tabs, show_cell
 from gui.results.exporting import ExportActions
 from gui.results.view import ResultsView
 from gui.session.origin import Origin
-from gui.session.predicting import Predictor
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
+from gui.widgets.canvas import Canvas
+from gui.widgets.tables import TableView
 from gui.widgets.tabs import View
+from gui.worker import Task
+
+
+class Tested:
+    """The test on show. It has a session of its own, which analyses it as any run."""
+
+    def __init__(self, main: Session) -> None:
+        self.session = Session(main, main)
+        self.test: SeparateTest | None = None
+
+    def show(self, test: SeparateTest | None) -> None:
+        is_new = test is not None and (self.test is None or test.run is not self.test.run)
+        self.test = test
+        if test and is_new:
+            run = test.run
+            work = door.Work(run.problem.dataset, run.plan, run)
+            review = door.Review(run.plan, run.problem, run.findings, run.folds)
+            self.session.adopt(door.Reviewed(work, review), Origin())
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.session.results.analysis if self.test else None
+
+    @property
+    def key(self) -> str:
+        """The selected classifier's, if it was tested, and otherwise the best one's."""
+        analysis, focus = self.analysis, self.session.main.results.focus
+        assert analysis is not None
+        keys = [each.key for each in analysis.ranked]
+        return focus.chosen.key if focus and focus.chosen.key in keys else keys[0]
 
 
 class TestedTab(View):
-    def __init__(self, main: Session, predictor: Predictor) -> None:
+    def __init__(self, tested: Tested) -> None:
         super().__init__()
-        self._predictor = predictor
-        self._run: Run | None = None
-        self.session = session = Session(self, main)
+        self._tested = tested
+        self._asked: object = None
+        self._session = session = tested.session
+        self.heading = parts.label(look="heading", wrap=True)
+        self.table = TableView("Validated and tested", session.tasks, wraps=False)
+        self.months = TableView("By month", session.tasks, wraps=False)
+        self.canvas = Canvas("The test")
+        self.note = parts.label(look="muted", wrap=True)
+        self.date = parts.Picker("Date", "The column that gives the month.", self._redraw, 16)
+        self._date_label = parts.label("By the month of")
+        self._export_months = parts.button(
+            "Export &months…", lambda: self._export_table(self.months)
+        )
+        foot = parts.row(
+            *(self._date_label, self.date, self.note),
+            parts.button("Export tab&le…", lambda: self._export_table(self.table)),
+            self._export_months,
+            parts.button("Export ch&art…", self.export),
+        )
+        foot.setStretch(2, 1)
+        lower = parts.row(self.months, self.canvas, spacing=12)
+        lower.setStretch(0, 1)
+        lower.setStretch(1, 1)
+        body = parts.column(self.heading, self.table, lower, foot, spacing=5)
+        body.setStretch(2, 1)
+        self._body = parts.holder(body)
+        self.setLayout(parts.column(self._body, margin=8))
+
+    def refresh(self) -> None:
+        test, analysis = self._tested.test, self._tested.analysis
+        if test is None or analysis is None:
+            self._asked = None
+            self._session.main.tasks.drop("tested")
+            self._body.hide()
+            return
+        dates = {name: name for name in date_columns(test)}
+        self.date.offer(
+            dates, self.date.value if self.date.value in dates else next(iter(dates), None)
+        )
+        key, date = self._tested.key, self.date.value
+        if self._asked == (analysis, key, date):
+            return
+        self._asked = analysis, key, date
+
+        def build(_: object) -> tuple[Table, Table | None, Chart]:
+            table = comparison_table(analysis, test, key)
+            if date is None:
+                return table, None, comparison_chart(analysis, test, key)
+            months = by_month(analysis, test, key, date)
+            return table, months.table(), months.chart()
+
+        self._session.main.tasks.start("tested", Task(build, lambda built: self._show(*built)))
+
+    def _redraw(self, _: object) -> None:
+        self.refresh()
+
+    def _show(self, table: Table, months: Table | None, chart: Chart) -> None:
+        self._body.show()
+        self.heading.setText(table.title)
+        self.note.setText(table.note)
+        self.table.show_table(table)
+        rows = len(table) * self.table.verticalHeader().defaultSectionSize()
+        self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 6)
+        self.months.show_table(months or Table("", ()))
+        for widget in (self.months, self.date, self._date_label, self._export_months):
+            widget.setVisible(months is not None)
+        self.canvas.show_chart(chart)
+
+    def _export_table(self, view: TableView) -> None:
+        sharing.export_numbers(self, self._session, view.rows.table)
+
+    def export(self) -> None:
+        sharing.export_charts(self, self._session, {"Separate test": self.canvas.chart})
+
+
+class FullResultsTab(View):
+    def __init__(self, tested: Tested) -> None:
+        super().__init__()
+        self._tested = tested
+        self.session = session = tested.session
         runner = Runner(session)
         self.view = ResultsView(session, runner)
         add_exhibit_tabs(self.view.tabs, session, runner, "rows", "subgroups")
         self.view.first.cell_clicked.connect(lambda cell: show_cell(self.view.tabs, cell))
         exports, self.reports = ExportActions(self, session), QMenu(self)
-        self.reports.addAction("PDF report…", lambda: exports.report(".pdf"))
-        self.reports.addAction("Word report…", lambda: exports.report(".docx"))
+        self.reports.addAction("Report…", lambda: exports.report())
         self.reports.addAction("Excel workbook…", exports.workbook)
         self.view.tabs.set_corner(
             parts.menu_button("Table scores", self.view.table.menu),
             parts.menu_button("Report on these rows", self.reports),
         )
         self.setLayout(parts.column(self.view, margin=5))
-        session.changed.connect(self._show)
 
     def refresh(self) -> None:
-        applied = self._predictor.answer.applied
-        run = applied.tested if applied else None
-        if run is not None and run is not self._run:
-            self._run = run
-            work = door.Work(run.problem.dataset, run.plan, run)
-            review = door.Review(run.plan, run.problem, run.findings, run.folds)
-            self.session.adopt(door.Reviewed(work, review), Origin())
-
-    def _show(self) -> None:
-        self.view.setVisible(self.session.results.analysis is not None)
+        self.view.setVisible(self._tested.analysis is not None)
         self.view.refresh()
 
     def export(self) -> None:

@@ -14,8 +14,9 @@ from engine.commands.output import problem_json, results_json
 from engine.common.errors import InputError
 from engine.documents import archive, model, project_schema
 from engine.documents.model_file import open_model, write_model
-from engine.documents.predictions import predict, validation
+from engine.documents.predictions import predict
 from engine.documents.project import open_project, save_project
+from engine.documents.separate_tests import separate_test
 from engine.documents.work import Work
 from engine.jobs.control import Control
 from engine.metrics.catalogue import ACCURACY
@@ -116,7 +117,7 @@ def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
     )
     assert changed.probabilities.tolist() == plain.probabilities.tolist()
     assert (plain.predicted == (plain.probabilities[:, 1] >= 0.2)).all()
-    assert plain.table().texts()[0] == [
+    assert plain.listing().table().texts()[0] == [
         *new.columns,
         "prediction",
         "probability_No",
@@ -149,6 +150,11 @@ def test_unseen_categories_and_far_values_are_counted(logistic, clerk):
         messages[0].startswith("In 2 rows, “age” is far outside")
         and "In 3 rows, “plan”" in messages[1]
     )
+
+
+def validation(scored, classes=None):
+    test, findings = separate_test([scored], classes)
+    return test and test.run, findings
 
 
 def test_a_test_set_with_other_labels(logistic, clerk):

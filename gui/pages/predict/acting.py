@@ -1,0 +1,189 @@
+"""The four figures that say what acting is worth, beside the chart that follows from them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget, QWidget
+
+from engine.charts.shapes import Chart
+from engine.predicting.listing import Listing
+from gui.results import sharing
+from gui.session.listing import Lister
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.canvas import Canvas
+
+_FORM_WIDTH = 404
+_HEIGHT = 304
+_LARGEST = 1e9
+
+
+class ActingPanel(QWidget):
+    budget_set = Signal()
+
+    def __init__(self, session: Session, lister: Lister) -> None:
+        super().__init__()
+        self._session = session
+        self._lister = lister
+        self._drawn: object = None
+        self._rows = 1
+        self._make_fields()
+        self.reading = parts.label(wrap=True)
+        self.basis = parts.label(look="muted", wrap=True)
+        self.canvas = Canvas("Expected gain")
+        self.obstacle = parts.label(look="muted", wrap=True)
+        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.obstacle)
+        self._stack.addWidget(self.canvas)
+        menu = QMenu(self)
+        menu.addAction("Copy the chart", lambda: sharing.copy_chart(session, self._chart()))
+        menu.addAction("Export the chart…", self.export)
+        menu.addAction("Export its numbers…", self._export_numbers)
+        self._chart_menu = parts.menu_button("Chart", menu)
+        head = parts.row(
+            parts.label("Acting on the list", "heading"), parts.STRETCH, self._chart_menu
+        )
+        side = parts.holder(
+            parts.column(head, self._form(), self.reading, self.basis, parts.STRETCH, spacing=5)
+        )
+        side.setFixedWidth(_FORM_WIDTH)
+        self.setLayout(parts.row(side, self._stack, spacing=14))
+        self.setMinimumHeight(_HEIGHT - 40)
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), _HEIGHT)
+
+    def hasHeightForWidth(self) -> bool:
+        return False  # Or its wrapped text would set its height, and not its chart.
+
+    def _make_fields(self) -> None:
+        self.case_class = parts.Picker(
+            "A case is", "The class that the list is ranked by.", self._lister.rank_by
+        )
+        self.budget = parts.spin(
+            "We can act on", "From the top of the list.", (1, _LARGEST), self._set_budget
+        )
+        self.unit = parts.Picker("Counted in", "", self._set_unit, 6)
+        self.cost = self._amount("Each action costs", "Whether or not it works.", "action_cost")
+        self.value = self._amount(
+            "A case caught is worth", "What is saved or earned when acting works.", "case_value"
+        )
+        self.value_column = parts.Picker(
+            "Worth taken from",
+            "One amount for every case, or each row's own from a column. A blank there counts as "
+            "the column's median.",
+            lambda name: self._change(value_column=name),
+            width=6,
+        )
+        self.success = parts.spin(
+            "Acting works in",
+            "Your own estimate: the data cannot tell it.",
+            (0, 100),
+            lambda percent: self._change(success=percent / 100),
+            decimals=1,
+            suffix="%",
+        )
+        for box in (self.budget, self.cost, self.value, self.success):
+            box.setFixedWidth(108)
+            box.setGroupSeparatorShown(True)
+
+    def _amount(self, name: str, meaning: str, field: str) -> QDoubleSpinBox:
+        box = parts.spin(name, meaning, (0, _LARGEST), lambda v: self._change(**{field: v}), 2)
+        box.setPrefix(self._session.stakes.money.before)
+        box.setSuffix(self._session.stakes.money.after)
+        return box
+
+    def _form(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(5)
+        self._class_label = parts.label("A case is")
+        grid.addWidget(self._class_label, 0, 0)
+        grid.addWidget(self.case_class, 0, 1, 1, 2)
+        lines = (
+            (self.budget, self.unit),
+            (self.cost, None),
+            (self.value, self.value_column),
+            (self.success, parts.label("of cases")),
+        )
+        for row, (box, after) in enumerate(lines, 1):
+            grid.addWidget(label := parts.label(box.accessibleName()), row, 0)
+            label.setMinimumWidth(label.sizeHint().width())
+            grid.addWidget(box, row, 1)
+            if after:
+                grid.addWidget(after, row, 2)
+        grid.setColumnStretch(2, 1)
+        return grid
+
+    def _change(self, **changes: object) -> None:
+        self._session.set_stakes(replace(self._session.stakes, **changes))  # type: ignore[arg-type]
+
+    def _set_budget(self, value: int) -> None:
+        if self.unit.value == "share":
+            self._change(budget=None, share=value / 100)
+        else:
+            self._change(budget=value)
+        self.budget_set.emit()
+
+    def _set_unit(self, unit: str) -> None:
+        acted = self._session.stakes.acted(self._rows)
+        if unit == "rows":
+            self._change(budget=acted)
+        else:
+            self._change(budget=None, share=max(1, round(100 * acted / self._rows)) / 100)
+
+    def refresh(self) -> None:
+        ranked, outlook = self._lister.ranked, self._lister.outlook
+        if ranked is None:
+            return
+        self._show_stakes(ranked.listing)
+        self._chart_menu.setEnabled(outlook is not None)
+        self.reading.setText(outlook.reading if outlook else "")
+        self.basis.setText(outlook.basis if outlook else "")
+        self.obstacle.setText(ranked.obstacle)
+        self._stack.setCurrentWidget(self.canvas if outlook else self.obstacle)
+        if outlook and self._drawn != (outlook.catch, outlook.stakes):
+            self._drawn = outlook.catch, outlook.stakes
+            self.canvas.show_chart(outlook.chart())
+
+    def _show_stakes(self, listing: Listing) -> None:
+        stakes = self._session.stakes
+        self._rows = max(1, len(listing))
+        classes: dict[str | None, str] = {None: "(rank by any class)"}
+        classes.update((name, name) for name in listing.classes)
+        self.case_class.offer(
+            classes, None if listing.code is None else listing.classes[listing.code]
+        )
+        for widget in (self._class_label, self.case_class):
+            widget.setVisible(len(listing.classes) > 2)
+        # Until the user has a say, the usual share is shown in rows, which is how most will count.
+        by_share = stakes.budget is None and (self.unit.value == "share" or stakes.has_own_share)
+        self.unit.offer({"rows": "rows", "share": "% of the rows"}, "share" if by_share else "rows")
+        self.budget.blockSignals(True)
+        self.budget.setMaximum(100 if by_share else int(_LARGEST))
+        self.budget.blockSignals(False)
+        budget = stakes.budget or stakes.acted(self._rows)
+        names = [column.name for column in listing.dataset.columns if column.kind == "number"]
+        columns: dict[str | None, str] = {None: "each"}
+        columns.update((name, name) for name in (*names, stakes.value_column) if name)
+        self.value_column.offer(columns, stakes.value_column)
+        self.value.setEnabled(stakes.value_column is None)
+        for box, value in (
+            (self.budget, round(100 * stakes.share) if by_share else budget),
+            (self.cost, stakes.action_cost),
+            (self.value, stakes.case_value),
+            (self.success, 100 * stakes.success),
+        ):
+            if box.value() != value:  # Setting it again would wipe what is being typed.
+                parts.show_value(box, value)
+
+    def _chart(self) -> Chart | None:
+        outlook = self._lister.outlook
+        return outlook.chart() if outlook else None
+
+    def _export_numbers(self) -> None:
+        if outlook := self._lister.outlook:
+            sharing.export_numbers(self, self._session, outlook.table(every=True))
+
+    def export(self) -> None:
+        sharing.export_charts(self, self._session, {"Expected gain": self._chart()})

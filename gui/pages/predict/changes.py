@@ -1,0 +1,62 @@
+"""How the new rows differ from the training data, with a chart of the column picked."""
+
+from engine.common.table import Table
+from engine.predicting.changes import Changes
+from gui.results import sharing
+from gui.session.predicting import Predictor
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.canvas import Canvas
+from gui.widgets.tables import TableView
+from gui.widgets.tabs import View
+
+
+class ChangesTab(View):
+    def __init__(self, session: Session, predictor: Predictor) -> None:
+        super().__init__()
+        self._session = session
+        self._predictor = predictor
+        self._changes: Changes | None = None
+        self.table = TableView("Changes", session.tasks, wraps=False)
+        self.canvas = Canvas("Training and new rows")
+        self.note = parts.label(look="muted", wrap=True)
+        foot = parts.row(
+            self.note,
+            parts.button("Export tab&le…", self._export_table),
+            parts.button("Export ch&art…", self.export),
+        )
+        foot.setStretch(0, 1)
+        both = parts.row(self.table, self.canvas, spacing=12)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        body = parts.column(both, foot)
+        body.setStretch(0, 1)
+        self._body = parts.holder(body)
+        self.setLayout(parts.column(self._body, margin=8))
+        self.table.selectionModel().currentRowChanged.connect(lambda *_: self._draw())
+        self.table.rearranged.connect(self._draw)
+
+    def refresh(self) -> None:
+        applied = self._predictor.applied
+        changes = applied.changes if applied else None
+        self._body.setVisible(changes is not None)
+        if changes is self._changes:
+            return
+        self._changes = changes
+        table = changes.table() if changes else Table("", ())
+        self.table.show_table(table)
+        self.note.setText(table.note)
+        self.table.selectRow(0)
+
+    def _draw(self) -> None:
+        chart = None
+        if self._changes and len(self.table.rows.table):
+            row = self.table.rows.source_row(max(0, self.table.currentIndex().row()))
+            chart = self._changes.chart(self._changes.listed[row])
+        self.canvas.show_chart(chart)
+
+    def _export_table(self) -> None:
+        sharing.export_numbers(self, self._session, self.table.rows.table)
+
+    def export(self) -> None:
+        sharing.export_charts(self, self._session, {"Changes": self.canvas.chart})

@@ -1,0 +1,138 @@
+"""The two choices in the page's corner: which rows, and which model."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from engine.common import words
+from engine.common.files import MODEL_SUFFIX
+from engine.data.problem import Problem
+from engine.data.steps.kinds import Join
+from gui.session.predicting import File, Predictor, Request, Selected
+from gui.session.state import Session
+from gui.widgets import parts, preferences
+from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell
+
+_MOST_SHEETS = 30
+
+
+class Choices:
+    def __init__(self, page: QWidget, session: Session, predictor: Predictor) -> None:
+        self._page = page
+        self._session = session
+        self._predictor = predictor
+        self.model = parts.Picker(
+            "Model", "The selected classifier, or a saved model.", self._choose_model, 20
+        )
+        self.menu = QMenu(page)
+        self.menu.aboutToShow.connect(self._list_rows)
+        self.rows = parts.menu_button("", self.menu, "The rows to predict.")
+        self._ask_model = parts.button("Open a saved model…", self.ask_model, look="primary")
+        self._ask_rows = parts.button("Choose a file to predict…", self.ask_rows, look="primary")
+        self._paste = parts.button("Or paste rows, with their headings", self.paste, look="link")
+        self.start = parts.column(self._ask_model, self._ask_rows, self._paste)
+
+    def refresh(self) -> None:
+        request = self._predictor.request
+        options: dict[str | Path | None, str] = dict(self._session.results.names().items())
+        last = Path(preferences.recall("model") or "")
+        for path in (last, *([request.model.path] if isinstance(request.model, File) else [])):
+            if path.is_file():
+                options[path] = f"Saved: {path.stem}"
+        options[None] = "Open a saved model…"
+        current: str | Path = ""
+        if model := request.model:
+            current = model.path if isinstance(model, File) else model.result.key
+        self.model.setPlaceholderText("Choose a model")
+        self.model.offer(options, current)
+        self.rows.setText(parts.literal(words.clipped(_rows_name(request), 28)))
+        self._ask_model.setVisible(request.model is None)
+        for button in (self._ask_rows, self._paste):
+            button.setVisible(request.model is not None)
+
+    def _choose_model(self, choice: str | Path | None) -> None:
+        if choice is None:
+            self.ask_model()
+        elif isinstance(choice, Path):
+            self._predictor.use_model(choice)
+        else:
+            self._session.results.select(choice)
+            self._predictor.use_model(None)
+
+    def ask_model(self) -> None:
+        models = file_filter("Foldwise models", [MODEL_SUFFIX])
+        if path := ask_open(self._page, "Open a model", models):
+            self._predictor.use_model(path)
+        self.refresh()
+
+    def ask_rows(self) -> None:
+        if path := ask_open(self._page, "Choose the rows to predict", DATA_FILES):
+            self._predictor.use_rows(File.at(path))
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        if "\n" in text.strip():
+            self._predictor.use_rows(text)
+        else:
+            tell(self._page, "Copy the rows in your spreadsheet first, with their headings.")
+
+    def ask_table(self, join: Join) -> None:
+        if path := ask_open(self._page, f"Choose a table like {join.table.name}", DATA_FILES):
+            self._predictor.use_table(join, path)
+
+    @property
+    def unlabelled(self) -> str:
+        """The name of the open dataset's rows with no outcome, if it has any."""
+        review = self._session.review
+        count = len(review.problem.unlabelled) if review else 0
+        return f"the {words.counted(count, 'row')} with no outcome" if count else ""
+
+    def use_unlabelled(self) -> None:
+        if review := self._session.review:
+            self._predictor.use_rows(review.problem)
+
+    def _list_rows(self) -> None:
+        menu, predictor = self.menu, self._predictor
+        menu.clear()
+        menu.addAction("A file…", self.ask_rows)
+        menu.addAction("Rows on the clipboard", self.paste)
+        if self.unlabelled:
+            menu.addAction(self.unlabelled.capitalize(), self.use_unlabelled)
+        if isinstance(predictor.request.model, Selected):
+            menu.addAction("The validated rows", lambda: predictor.use_rows(None))
+        menu.addSeparator()
+        for file in self._other_sheets()[:_MOST_SHEETS]:
+            name = f"Sheet {words.quoted(file.sheet)} of {words.clipped(file.path.name, 40)}"
+            menu.addAction(parts.literal(name), partial(predictor.use_rows, file))
+        model = predictor.answer.model
+        for join in model.joins if model else ():
+            name = parts.literal(f"Another table for {words.quoted(join.table.name)}…")
+            menu.addAction(name, partial(self.ask_table, join))
+
+    def _other_sheets(self) -> list[File]:
+        """Of the workbook being predicted or, with none, of the one that the model learned from."""
+        answer, work = self._predictor.answer, self._session.work
+        if isinstance(answer.request.rows, File) and answer.sheets:
+            path, sheets = answer.request.rows.path, answer.sheets
+            used = answer.dataset.used.sheet if answer.dataset else None
+        elif work and work.source and Path(work.source).is_file():
+            path, sheets, used = Path(work.source), work.dataset.sheets, work.dataset.used.sheet
+        else:
+            return []
+        return [File.at(path, sheet) for sheet in sheets if sheet != used]
+
+    @property
+    def has_other_sheets(self) -> bool:
+        return len(self._predictor.answer.sheets) > 1
+
+
+def _rows_name(request: Request) -> str:
+    rows = request.rows
+    if isinstance(rows, File):
+        return f"{rows.path.name}: {rows.sheet}" if rows.sheet else rows.path.name
+    if isinstance(rows, Problem):
+        return "Rows with no outcome"
+    if rows is not None:
+        return "Pasted rows"
+    return "Validated rows" if isinstance(request.model, Selected) else "Rows to predict"

@@ -1,0 +1,63 @@
+"""Exporting the list: every input cell, then rank and reasons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine import door
+from engine.common.arrays import Array
+from engine.jobs.control import Control
+from gui.dialogs.saving import TABLES, save_in_background
+from gui.results import sharing
+from gui.results.exporting import with_results
+from gui.session.listing import REASONS, Lister
+from gui.session.predicting import Selected
+from gui.session.state import Session
+from gui.widgets.asking import ask_save
+
+_MOST_EXPLAINED = 20_000
+
+
+def export_list(
+    parent: QWidget, session: Session, lister: Lister, kept: Array, is_of_results: bool
+) -> None:
+    """`kept` are positions in the list, in the order to write them."""
+    if is_of_results:
+        with_results(parent, session, lambda _: _export(parent, session, lister, kept, True))
+    else:
+        _export(parent, session, lister, kept, False)
+
+
+def _export(
+    parent: QWidget, session: Session, lister: Lister, kept: Array, is_of_results: bool
+) -> None:
+    ranked, model, outlook = lister.ranked, lister.model, lister.outlook
+    if ranked is None:
+        return
+    listing, source = ranked.listing, ranked.asked.source
+    path = ask_save(parent, "Export the list", f"{Path(listing.dataset.name).stem} list", TABLES)
+    if path is None:
+        return
+    guard = session.guard()
+    warning = sharing.warning(session) if is_of_results else ""
+    origin = (source.analysis, source.evaluation) if isinstance(source, Selected) else source
+    about = door.about_list(origin, len(kept), len(listing), outlook)
+
+    def write(control: Control) -> list[str]:
+        guard.require_safe(path)  # Before the reasons, which may take a while.
+        reasons: list[Sequence[str]] = []
+        notices = []
+        if model:
+            first = kept[:_MOST_EXPLAINED]
+            found = door.reasons(model, listing, first, REASONS, session.clerk, control)
+            blanks = [""] * (len(kept) - len(first))
+            reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
+            if blanks:
+                notices.append(f"Only the top {len(first):,} rows were given reasons.")
+        table = replace(listing.table(kept, reasons), warning=warning)
+        arguments = table, about, path, guard
+        return [*notices, *session.clerk.call(door.export_list, *arguments, control=control)]
+
+    save_in_background(session, path, write)

@@ -1,0 +1,183 @@
+"""The ranked list on show, with what its top should hold and the reasons known so far."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from engine import door
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.metrics.gains import Catch
+from engine.predicting.acting import Outlook, validated_catch
+from engine.predicting.listing import Listing, validated_listing
+from gui.session.predicting import Predictor, Selected
+from gui.session.state import Session
+from gui.worker import Task
+
+REASONS = 3
+_LANE = "list"
+_REASONS_LANE = "reasons"
+Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
+
+
+@dataclass(frozen=True)
+class Asked:
+    source: door.Applied | Selected  # New rows, or a classifier's validated ones.
+    code: int | None
+    value_column: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    asked: Asked
+    listing: Listing
+    catch: Catch | None
+    obstacle: str = ""  # Why there is no catch.
+    reasons: Known = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class KnownReasons:
+    """One column of reasons, as the values of a table's Field. They fill in as they are found."""
+
+    known: Known
+    positions: Array
+    rank: int
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, row: int) -> str:
+        found = self.known.get(int(self.positions[row]))
+        return found[self.rank] if found else ""
+
+
+class Lister(QObject):
+    changed = Signal()
+    reasons_arrived = Signal()
+
+    def __init__(self, session: Session, predictor: Predictor) -> None:
+        super().__init__(session)
+        self._session = session
+        self._predictor = predictor
+        self._class: str | None = None
+        self._asked: Asked | None = None
+        self._made: Ranked | None = None
+        self._unexplained: Listing | None = None  # Its reasons failed, or were cancelled.
+
+    @property
+    def _wanted(self) -> Asked | None:
+        predictor, request = self._predictor, self._predictor.request
+        column = self._session.stakes.value_column
+        if request.rows is None and isinstance(request.model, Selected):
+            run = request.model.analysis.run
+            return Asked(request.model, self._code(run.problem.classes, run.plan.positive), column)
+        applied = predictor.answer.applied if predictor.is_answered else None
+        if applied is None:
+            return None
+        card = applied.predictions.card
+        return Asked(applied, self._code(card.classes, card.plan.positive), column)
+
+    def _code(self, classes: tuple[str, ...], positive: str | None) -> int | None:
+        name = positive or self._class
+        return classes.index(name) if name is not None and name in classes else None
+
+    @property
+    def ranked(self) -> Ranked | None:
+        """Never that of other rows, or of another model."""
+        made, wanted = self._made, self._wanted
+        return made if made and wanted and made.asked.source == wanted.source else None
+
+    @property
+    def outlook(self) -> Outlook | None:
+        ranked = self.ranked
+        if ranked is None or ranked.catch is None or ranked.asked != self._wanted:
+            return None
+        listing = ranked.listing
+        assert listing.code is not None
+        name = listing.classes[listing.code]
+        source, stakes = ranked.asked.source, self._session.stakes
+        if isinstance(source, Selected):
+            return Outlook(ranked.catch, stakes, name)
+        return Outlook(ranked.catch, stakes, name, is_new=True, findings=source.findings)
+
+    def rank_by(self, name: str | None) -> None:
+        self._class = name
+        self.update()
+
+    def update(self) -> None:
+        wanted, earlier = self._wanted, self._made
+        if wanted == self._asked:
+            return
+        self._asked = wanted
+        if wanted is None:
+            self._made = None
+            self._session.tasks.drop(_LANE, _REASONS_LANE)
+        else:
+            self._session.tasks.start(_LANE, Task(lambda _: _ranked(wanted, earlier), self._done))
+
+    def _done(self, ranked: Ranked) -> None:
+        if self._made is None or self._made.listing is not ranked.listing:
+            self._session.tasks.forget(_REASONS_LANE)
+        self._made = ranked
+        self.changed.emit()
+
+    @property
+    def model(self) -> door.SavedModel | None:
+        """The one behind the list, once it is fitted."""
+        return self._predictor.answer.model if self._predictor.is_answered else None
+
+    def find_reasons(self, positions: Array) -> None:
+        """For the rows in view. Asking while others are on their way is passed over."""
+        ranked, model, session = self.ranked, self.model, self._session
+        if not (ranked and model) or ranked.listing is self._unexplained:
+            return
+        wanted = np.array([each for each in positions.tolist() if each not in ranked.reasons], int)
+        if not len(wanted) or session.tasks.busy(_REASONS_LANE):
+            return
+
+        def done(columns: list[list[str]]) -> None:
+            ranked.reasons.update(zip(wanted.tolist(), zip(*columns, strict=True), strict=True))
+            self.reasons_arrived.emit()
+
+        def stopped() -> None:
+            self._unexplained = ranked.listing
+
+        task = Task(
+            lambda control: [
+                [texts[row] for row in range(len(wanted))]
+                for texts in door.reasons(
+                    model, ranked.listing, wanted, REASONS, session.clerk, control
+                )
+            ],
+            done,
+            label="Finding the reasons…",
+            stopped=stopped,
+        )
+        session.tasks.start(_REASONS_LANE, task)
+
+
+def _ranked(asked: Asked, earlier: Ranked | None) -> Ranked:
+    source = asked.source
+    reasons: Known = {}
+    if earlier and (earlier.asked.source, earlier.asked.code) == (source, asked.code):
+        listing = earlier.listing
+        reasons = earlier.reasons
+    elif isinstance(source, Selected):
+        listing = validated_listing(source.analysis, source.evaluation, asked.code)
+    else:
+        listing = source.predictions.listing(asked.code)
+    listing.ranks  # noqa: B018  (sorted here, and not on the GUI thread)
+    if asked.code is None:
+        return Ranked(asked, listing, None, "Choose the class that counts as a case.", reasons)
+    try:
+        if isinstance(source, Selected):
+            catch = validated_catch(
+                source.analysis, source.evaluation, asked.code, asked.value_column
+            )
+        else:
+            catch = source.catch(listing, asked.value_column)
+    except InputError as error:
+        return Ranked(asked, listing, None, str(error), reasons)
+    return Ranked(asked, listing, catch, "", reasons)
