@@ -9,7 +9,7 @@ from pathlib import Path
 from engine import door
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
-from engine.commands import flags, list_output, output
+from engine.commands import flags, list_flags, list_output, output
 from engine.commands.exporting import export as export
 from engine.commands.new_tables import with_joins
 from engine.commands.output import Json
@@ -17,7 +17,7 @@ from engine.commands.report_flags import with_report_flags
 from engine.commands.step_flags import files_of
 from engine.common import words
 from engine.common.errors import InputError
-from engine.common.files import Guard, same_file
+from engine.common.files import Guard, same_file, size_of
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.kinds import Attachment
@@ -85,6 +85,8 @@ def _fitted(work: door.Work, stored: door.SetUp | None, asked: Namespace, pool: 
     reviewed = _reviewed(work, stored, asked, pool)
     if notice := flags.idle_flags(reviewed.plan, asked):
         _say(notice)
+    if asked.budget:
+        list_flags.acting_class(reviewed.problem.classes, reviewed.plan.positive, asked)
     if warning := door.caution(reviewed, pool.size):
         _say(f"{warning.message} {warning.offer}")
     last = time.monotonic()
@@ -104,6 +106,9 @@ def _guard(work: door.Work, asked: Namespace) -> Guard:
     guard = door.guard_of(work).adding(*files_of(asked.steps))
     if asked.plan and not same_file(asked.plan, asked.file):
         guard = guard.adding(asked.plan)
+    if asked.test:
+        size_of(asked.test)  # Refuses one that is not there.
+        guard = guard.adding(asked.test)
     others: list[Path] = door.folder_outputs(asked.out) if asked.out else []
     if asked.save_model:
         others.append(asked.save_model)
@@ -127,6 +132,7 @@ def _save_model(focus: Focus, path: Path, guard: Guard, pool: Pool) -> None:
 
 
 def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
+    stakes = list_flags.stakes_of(asked)
     work, stored = _open(asked, pool)
     guard = _guard(work, asked)
     work = replace(work, publishing=with_report_flags(work.publishing, asked))
@@ -140,6 +146,10 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     if work.is_stale:
         warning = f"{words.OUT_OF_DATE} To run it as it now stands, add --plan {asked.file}"
         _say(warning)
+    outlooks = list_flags.outlooks(analysis, stakes, asked) if stakes else {}
+    work = replace(work, stakes=stakes or work.stakes)
+    if asked.test:
+        work = replace(work, test=door.separate_test_of(analysis, asked.test, pool, Control()))
     if asked.save:
         door.save(work, asked.save, guard)
     if asked.save_model:
@@ -149,12 +159,14 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
         sections = (*work.publishing.sections, *door.SLIDE_SECTIONS)
         dossier = door.gather(work, focus, sections, pool, Control())
         _say(*door.export_folder(dossier, asked.out, guard))
-    problem = work.run.problem
+    problem, findings = analysis.run.problem, analysis.run.findings
     if asked.json:
-        answer = output.problem_json(problem, work.run.findings) | output.results_json(analysis)
+        answer = output.problem_json(problem, findings) | output.results_json(analysis)
+        answer = list_output.run_json(answer, outlooks, work.test)
         return answer | {"out_of_date": work.is_stale}, ""
-    about = output.problem_text(problem, work.run.findings, with_columns=False)
-    return {}, "\n\n".join(filter(None, [warning, about, output.results_text(analysis)]))
+    about = output.problem_text(problem, findings, with_columns=False)
+    more = list_output.run_texts(analysis, outlooks, work.test)
+    return {}, "\n\n".join(filter(None, [warning, about, output.results_text(analysis), *more]))
 
 
 def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
@@ -162,6 +174,7 @@ def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     door.require_table_name(asked.out)
     guard.require_safe(asked.out)
     saved = door.open_model(asked.model)
+    code = list_flags.require_list_flags(saved, asked)
     new = door.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
     _require_sheets(new.dataset, asked)
     joined = with_joins(saved, new.dataset, asked, pool)
@@ -169,8 +182,8 @@ def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     applied = door.predict(
         saved, joined.dataset, pool, Control(), classes=classes, tables=joined.tables
     )
-    listing = applied.predictions.listing()
-    table = listing.table()
+    listing = applied.predictions.listing(code)
+    table = list_flags.list_table(saved, listing, asked, pool)
     about = door.about_list(applied, len(table), len(listing))
     notices = door.export_list(table, about, asked.out, guard.adding(*door.guard_of(new).inputs))
     findings = (*joined.findings, *applied.findings, *map(ExportLimit, notices))

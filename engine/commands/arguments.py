@@ -80,6 +80,7 @@ def parser() -> argparse.ArgumentParser:
         each.add_argument("--target", metavar="COLUMN", help="the column to predict")
         _add_step_flags(each)
     _add_run_flags(run)
+    _add_list_flags(run, predict)
     predict.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
     for each in (predict, explain):
         each.add_argument(
@@ -106,6 +107,19 @@ def _add_export_flags(export: argparse.ArgumentParser) -> None:
     add("model", type=Path, metavar="MODEL")
     add("--out", type=Path, required=True, metavar="FILE", help=".xlsx, .html or .sql")
     add("--json", action="store_true", help="print one JSON object")
+
+
+def _add_list_flags(run: argparse.ArgumentParser, predict: argparse.ArgumentParser) -> None:
+    run.add_argument("--test", type=Path, metavar="FILE", help="test each classifier on this file")
+    add = run.add_argument_group("acting", "What acting on the top rows is worth.").add_argument
+    add("--budget", type=int, metavar="ROWS", help="how many rows can be acted on")
+    add("--case-value", type=float, metavar="X", help="what a case caught is worth (1)")
+    add("--action-cost", type=float, metavar="X", help="what each action costs (0)")
+    add("--success", type=float, metavar="SHARE", help="how often acting works (1)")
+    predict.add_argument("--top", type=int, metavar="N", help="keep the N likeliest rows")
+    predict.add_argument("--reasons", type=int, metavar="N", help="give each row N reasons")
+    for each in (add, predict.add_argument):
+        each("--rank-by", metavar="CLASS", help="of many classes, the one that ranks the rows")
 
 
 def _add_step_flags(command: argparse.ArgumentParser) -> None:

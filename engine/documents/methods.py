@@ -47,6 +47,8 @@ def _design(analysis: Analysis) -> Iterator[str]:
     run, fitted = analysis.run, _fitted(analysis)
     if not fitted:
         yield "Scores were evaluated as given; nothing was fitted in this analysis."
+        if any(each.code == "training-rows" for each in run.findings):
+            yield "The model had learned from some or all of these rows, which flatters it."
         return
     yield (
         f"Classifiers learned from {words.counted(len(run.problem.inputs), 'column')} and were "

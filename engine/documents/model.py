@@ -25,13 +25,14 @@ from engine.validation.schemes import describe
 
 
 def card_for(analysis: Analysis, key: str) -> ModelCard:
+    analysis = analysis.narrowed(key)
     card = brief_card_for(analysis, key)
     return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
 
 
 def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
     """Without its track record, which takes a while for many rows."""
-    run, evaluation = analysis.run, analysis.evaluations[key]
+    run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
     choice = evaluation.result.choice
     if choice is None or evaluation.result.source == "model":
         raise InputError(
@@ -101,6 +102,6 @@ def privacy_note(card: ModelCard) -> str:
 def fit_model(
     card: ModelCard, problem: Problem, folds: Folds, pool: Pool, control: Control
 ) -> SavedModel:
-    work = workload(problem, card.plan, folds)
+    work = workload(problem.within(card.choice.column_set), card.plan, folds)
     model, insight = pool.call(fit_with_insight, work, card.choice, control=control)
     return SavedModel(card, card.applied_to(model), insight)

@@ -134,7 +134,7 @@ def validated_listing(analysis: Analysis, evaluation: Evaluation, code: int | No
     return Listing(
         dataset=run.problem.dataset,
         rows=run.problem.rows[run.folds.rows[once]],
-        inputs=run.problem.inputs,
+        inputs=run.problem_of(evaluation.result.choice).inputs,
         classes=run.problem.classes,
         probabilities=probabilities,
         predicted=evaluation.predicted[once],

@@ -110,6 +110,7 @@ class Stage(QWidget):
         from gui.pages.predict.page import PredictPage
 
         self._added(page := PredictPage(self._session, self._runner, self.predictor))
+        page.list.case_chosen.connect(self.open_case)
         return page
 
     @property

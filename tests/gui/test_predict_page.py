@@ -46,6 +46,9 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     acting.budget.setValue(10)
     user.choose(acting.value_column, "spend")
     assert len(user.cells(page.list.table)) == 15 and "“spend”" in acting.canvas.chart.caption
+    page.list.table.activated.emit(page.list.table.model().index(0, 0))
+    user.settle()
+    assert user.window.stage.key == "explain"
 
 
 def test_rows_come_from_blank_outcomes_the_clipboard_or_a_sheet(user):
