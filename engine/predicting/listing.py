@@ -34,6 +34,7 @@ class Listing:
     scores: Array
     identifiers: tuple[str, ...]
     actual: Array | None = None  # Of validated rows.
+    direction: int = 1  # Turns an existing score back to how the user knows it.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -89,7 +90,7 @@ class Listing:
             tip = "The row's number in the spreadsheet."
             fields.append(Field("Row", self.dataset.row_numbers[rows], str, tip))
         if self.probabilities is None:
-            fields.append(Field("Score", self.scores[chosen], words.brief))
+            fields.append(Field("Score", self.direction * self.scores[chosen], words.brief))
         else:
             about = "the prediction" if self.code is None else words.quoted(self.classes[self.code])
             fields.append(Field("Chance", self.scores[chosen], words.share, f"Of {about}."))
@@ -144,4 +145,5 @@ def validated_listing(analysis: Analysis, evaluation: Evaluation, code: int | No
         else ranking_scores(probabilities, code),
         identifiers=tuple(name for names in found for name in names),
         actual=run.truth[once],
+        direction=scored.direction,
     )

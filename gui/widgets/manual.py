@@ -14,7 +14,7 @@ DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
     *("tutorial", "data", "exploring", "steps", "classifiers", "validation", "results"),
-    *("comparing", "explain", "publishing", "sharing", "exporting"),
+    *("comparing", "explain", "predicting", "publishing", "sharing", "exporting"),
     *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
 )
 _IMAGE_WIDTH = 680

@@ -51,7 +51,7 @@ def measured(*flags):
 def main(rows=1_000_000):
     with tempfile.TemporaryDirectory() as name:
         old, new, model, out = (Path(name) / each for each in ("a.csv", "b.csv", "m", "out.csv"))
-        pyarrow.csv.write_csv(customers(50_000, 0), old)
+        pyarrow.csv.write_csv(customers(min(rows, 50_000), 0), old)
         measured("run", old, "--classifiers", "boosting", "--folds", 2, "--save-model", model)
         table = customers(rows, 1)
         for label, columns in (("without", table.drop_columns("left")), ("with", table)):

@@ -16,11 +16,18 @@ def trials():
     return [Trial(400, seed, key) for key in ("logistic", "tree") for seed in range(5)]
 
 
-@pytest.mark.parametrize(("rows", "each"), [(50, 12), (50_000, 1)])
-def test_like_files_seldom_get_a_finding(trials, rows, each):
-    found = [trial.codes(rows) for trial in trials for _ in range(each)]
+@pytest.mark.parametrize("is_large", [False, True])
+def test_like_files_seldom_get_a_finding(trials, is_large):
+    if is_large:
+        found = [{each.code for each in trial.population.findings} for trial in trials]
+    else:
+        found = [trial.codes(50) for trial in trials for _ in range(12)]
     for code in ("drift", "worse-than-validated", "training-rows"):
         assert np.mean([code in codes for codes in found]) <= 0.05
+
+
+def test_the_gain_of_the_final_model_lies_in_the_validated_interval(trials):
+    assert np.mean([trial.validated_covers() for trial in trials]) >= 0.9
 
 
 def test_like_groups_are_not_taken_for_drift():
