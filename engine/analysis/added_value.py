@@ -87,7 +87,7 @@ def added_value_table(analysis: Analysis) -> Table:
         ["Classifier", "Columns", "Against", ("Difference", gap), INTERVALS,
          ("Adjusted p", words.p_value), "Reading"],
         rows,
-        f"Both sets had the same folds. Test: {methods or 'none possible'}. Holm's adjustment is "
+        f"All sets had the same folds. Test: {methods or 'none possible'}. Holm's adjustment is "
         "over this table's rows, and spares a primary comparison.",
     )  # fmt: skip
 

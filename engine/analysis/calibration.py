@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.clinical_intervals import sharing_factor
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.risks import Risks
 from engine.analysis.scored import Scored
@@ -55,7 +56,8 @@ def smooth_curve(scored: Scored, risks: Risks) -> SmoothCurve | None:
     covariances = [fit.covariance * len(odds) / len(scored.folds.once)]
     freedom = None
     if not scored.units.are_rows:
-        covariances.append(_sandwich(scored, fit, spline_design(odds, knots), risks.hits))
+        by_group = _sandwich(scored, fit, spline_design(odds, knots), risks.hits)
+        covariances.append(sharing_factor(scored) ** 2 * by_group)
         freedom = scored.units.degrees_of_freedom
     variance = np.max([((design @ each) * design).sum(axis=1) for each in covariances], axis=0)
     reach = Estimate(0, 1, freedom).interval[1] * np.sqrt(np.maximum(variance, 0))

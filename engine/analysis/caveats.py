@@ -18,6 +18,7 @@ from engine.validation.run import Run
 
 _FEW_ROWS = 30
 _NOTICEABLE = 0.03
+_MOST_LISTED = 3
 MANY_TRIES = 5
 POOLED = (
     "The AUC here is pooled over folds of one class each, and reads low, so ranking is by "
@@ -118,7 +119,7 @@ def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
 
 def _too_few_cases(analysis: Analysis) -> str:
     size = sample_size(analysis) if analysis.positive is not None else None
-    return sample_size_text(analysis, size) if size and not size.is_enough else ""
+    return sample_size_text(analysis, size) if size and size.may_overfit else ""
 
 
 def _more_accurate(analysis: Analysis) -> str:
@@ -144,14 +145,7 @@ def table_notes(analysis: Analysis) -> list[str]:
     if by_hand := [analysis.name(each) for each in analysis.ranked if each.is_exploratory]:
         notes.append(f"Exploratory, with a threshold set by hand: {words.listed(by_hand)}.")
     if by_rule := [each for each in analysis.ranked if each.is_by_rule]:
-        checked = (
-            f"{words.percent(each.cross_checked.value(ACCURACY))} for {analysis.name(each)}"
-            for each in by_rule
-        )
-        notes.append(
-            "A threshold chosen on these rows flatters its counts. Cross-checked on rows that did "
-            f"not choose it, accuracy is {words.listed(checked)}."
-        )
+        notes.append(_cross_check_note(analysis, by_rule))
     notes += [
         f"{analysis.name(each)}: {words.mid_sentence(useless)}"
         for each in by_rule
@@ -163,6 +157,20 @@ def table_notes(analysis: Analysis) -> list[str]:
             f"{rows.describe()}: set aside." for rows in set_aside if rows.reason == "no-score"
         ]
     return list(filter(None, notes))
+
+
+def _cross_check_note(analysis: Analysis, by_rule: list[Evaluation]) -> str:
+    checked = words.listed(
+        f"{words.percent(each.cross_checked.value(ACCURACY))} for {analysis.name(each)}"
+        for each in by_rule
+    )
+    if len(by_rule) > _MOST_LISTED:
+        gaps = (abs(each.value(ACCURACY) - each.cross_checked.value(ACCURACY)) for each in by_rule)
+        checked = f"up to {100 * max(gaps):.1f} points from the table's"
+    return (
+        "A threshold chosen on these rows flatters its counts. Cross-checked on rows that did "
+        f"not choose it, accuracy is {checked}."
+    )
 
 
 def _auc_note(analysis: Analysis) -> str:

@@ -39,7 +39,7 @@ def _data(old: Run, new: Run) -> Iterator[str]:
             yield f"reads {words.quoted(column.name)} as {column.kind}"
     sets = {each.name: set(each.columns) for each in before.column_sets}
     names = (words.quoted(each.name) for each in after.column_sets)
-    yield from _apart(map(words.quoted, sets), names, "added the column set", "removed the set")
+    yield from _apart(map(words.quoted, sets), names, "now compares", "no longer compares")
     for each in after.column_sets:
         if each.name in sets and sets[each.name] != set(each.columns):
             yield f"changed the columns of {words.quoted(each.name)}"

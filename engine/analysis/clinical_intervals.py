@@ -38,6 +38,15 @@ def by_units(scored: Scored, influence: Array) -> Estimate:
     return Estimate(0, error, None if units.are_rows else units.degrees_of_freedom)
 
 
+def sharing_factor(scored: Scored) -> float:
+    return SHARED_TRAINING if len(scored.folds) > 1 and not scored.is_fixed else 1.0
+
+
+def by_shared_units(scored: Scored, influence: Array) -> Estimate:
+    """With the allowance for folds that share training rows."""
+    return by_units(scored, sharing_factor(scored) * influence)
+
+
 def by_folds(scored: Scored, influence: Array) -> Estimate | None:
     folds = scored.folds
     means = np.bincount(folds.fold_of, influence) / folds.sizes
@@ -59,7 +68,6 @@ def _on_log_scale(value: float, error: Estimate) -> Interval:
 
 
 def calibration_bounds(scored: Scored, score: Linearised, is_ratio: bool = False) -> Bounds | None:
-    """Shared training rows steady these scores, so their variance is not doubled."""
     if math.isnan(score.value) or (is_ratio and not score.value):
         return None
     intervals = []
@@ -76,7 +84,7 @@ def _calibration_errors(scored: Scored, score: Linearised) -> Errors:
     tests_of_a_row = len(scored.truth) / len(scored.folds.once)
     yield "Wald", Estimate(0, score.error * math.sqrt(tests_of_a_row))
     if not scored.units.are_rows:
-        yield "sandwich", by_units(scored, score.influence())
+        yield "sandwich", by_shared_units(scored, score.influence())
     elif scored.goes_by_folds and scored.folds.in_time_order:
         spread = by_folds(scored, score.influence())
         if spread:
@@ -88,12 +96,10 @@ def _average_precision(scored: Scored, score: Linearised) -> Bounds:
     sizes = [size for size in scored.units.effective[scored.ranked_classes] if size > 0]
     floor = mean_interval([value] * len(sizes), [wilson(value, size) for size in sizes])
     method: Method = "sandwich"
-    error = by_units(scored, score.influence())
+    error = by_shared_units(scored, score.influence())
     if scored.goes_by_folds:
         method = "corrected t"
         error = by_folds(scored, score.influence()) or error
-    elif len(scored.folds) > 1 and not scored.is_fixed:
-        error = Estimate(0, SHARED_TRAINING * error.standard_error, error.degrees_of_freedom)
     low, high = error.around(value).interval
     return _widest([("Wilson", floor), (method, (max(low, 0.0), min(high, 1.0)))])
 

@@ -70,16 +70,29 @@ def why_unpaired(one: Run, other: Run) -> str:
     return "" if is_same and is_alike else "they have different folds"
 
 
+def _is_alike(first: Evaluation, second: Evaluation) -> bool:
+    """A classifier of a run without column sets stands against itself on each set."""
+    own, other = first.result.choice, second.result.choice
+    if own and other and not (own.column_set and other.column_set):
+        return (own.classifier, own.copy) == (other.classifier, other.copy)
+    return first.key == second.key
+
+
+def _label(new: Analysis, first: Evaluation, old: Analysis, second: Evaluation) -> str:
+    choice = second.result.choice
+    return old.name(second) if choice and choice.column_set else new.name(first)
+
+
 def _matches(new: Analysis, old: Analysis) -> list[tuple[str, Evaluation, Evaluation]]:
-    """Each classifier that both have, and the best of each where those differ."""
+    """Each classifier that both have, and the best of each where that is another pair."""
     matches = [
-        (new.name(each), each, old.evaluations[each.key])
-        for each in new.ranked
-        if each.key in old.evaluations
+        (_label(new, first, old, second), first, second)
+        for first in new.ranked
+        for second in old.ranked
+        if _is_alike(first, second)
     ]
-    if new.ranked and old.ranked and new.ranked[0].key != old.ranked[0].key:
-        first, second = new.ranked[0], old.ranked[0]
-        matches.append((f"The best: {new.name(first)}, against {old.name(second)}", first, second))
+    if new.ranked and old.ranked and not _is_alike(new.ranked[0], old.ranked[0]):
+        matches.append(("The best of each", new.ranked[0], old.ranked[0]))
     return matches
 
 

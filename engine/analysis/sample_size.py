@@ -38,6 +38,11 @@ class SampleSize:
     def is_enough(self) -> bool:
         return self.rows >= self.needed
 
+    @property
+    def may_overfit(self) -> bool:
+        """The third criterion is the same however few the columns are."""
+        return self.rows < max(self.criteria.shrinkage, self.criteria.optimism)
+
 
 def _parameters(column: Column, problem: Problem) -> int:
     blank = column.blank[problem.rows]
@@ -103,6 +108,11 @@ def sample_size_text(analysis: Analysis, size: SampleSize) -> str:
     rows = words.counted(size.rows, "row")
     if analysis.run.folds.groups is not None:
         rows = f"the equal of {words.counted(size.rows, 'independent row')}"
+    if not (size.is_enough or size.may_overfit):
+        return (
+            "By Riley's criteria the study has enough cases for its columns, but too few to know "
+            f"the overall risk to within 5 points: {rows}, where {size.needed:,} are needed."
+        )
     return (
         f"By Riley's criteria the study has {'enough' if size.is_enough else 'too few'} cases for "
         f"its columns: {rows}, where {size.needed:,} are needed for "

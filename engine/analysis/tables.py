@@ -24,6 +24,19 @@ THRESHOLD_MEANING = "A row is flagged as positive from this score on."
 INTERVAL = "_interval"
 RUNTIME_MEANING = "Time spent fitting and predicting, added up over the folds."
 DEFAULT_SCORES = ("accuracy", "auc", "auc" + INTERVAL, RUNTIME, "sensitivity", "specificity", "f1")
+_IN_BRIEF = {
+    "auc": "0.5 is guessing, and 1 is perfect",
+    "sensitivity": "Positive rows that are found",
+    "specificity": "Negative rows that are cleared",
+    "precision": "Flags that are right",
+    "npv": "All-clears that are right",
+    "lr_positive": "What a flag multiplies the odds by",
+    "lr_negative": "What an all-clear multiplies the odds by",
+    "average_precision": "Precision, over all thresholds",
+    "calibration_slope": "Under 1, risks are too extreme",
+    "calibration_intercept": "Under 0, risks are too high overall",
+    "observed_expected": "Cases seen, over cases predicted",
+}
 
 
 def score_names() -> dict[str, str]:
@@ -86,12 +99,10 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
 
 def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     """One result's scores as a paper on a diagnostic test lists them."""
-    keys = ["auc", "sensitivity", "specificity", "precision"]
-    keys += [key for key in METRICS if is_clinical(key)]
     rows = []
-    for metric in (METRICS[key] for key in keys):
+    for metric in (METRICS[key] for key in _IN_BRIEF):
         value = evaluation.value(metric)
-        meaning = metric.undefined if math.isnan(value) else metric.meaning
+        meaning = metric.undefined if math.isnan(value) else _IN_BRIEF[metric.key]
         name = "PPV (precision)" if metric.key == "precision" else metric.name
         rows.append((name, metric.show(value), interval_text(evaluation, metric), meaning))
     title = f"{analysis.name(evaluation)}: clinical scores"

@@ -11,7 +11,6 @@ from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC, members_of
 from engine.classifiers.entry import Choice, Classifier, Value
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
-from engine.common.errors import InputError
 from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
 from engine.explaining.insight import Insight, insight_into
@@ -135,8 +134,6 @@ def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[
 
 
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
-    if len(work.column_sets) > 1:
-        raise InputError("A model needs one column set. Run with that set alone.")
     rows = np.arange(len(work.labels))
     return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
 

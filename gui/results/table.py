@@ -75,6 +75,7 @@ class ResultsTable(TableView):
         saved = [key for key in preferences.recall_list("scores") if key in tables.score_names()]
         self._keys = saved or list(tables.DEFAULT_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Column sets differ at the end.
         self.selectionModel().currentRowChanged.connect(self._picked)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.rearranged.connect(self._mark_rows)
