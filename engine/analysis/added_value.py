@@ -49,6 +49,8 @@ def classifier_name(analysis: Analysis, each: Evaluation) -> str:
 def gap_text(metric: Metric, value: float) -> str:
     if math.isnan(value):
         return words.DASH
+    if not value:
+        return "0"
     if metric.show is words.percent:
         return f"{100 * value:+.1f} points".replace("-", "−")
     return f"{value:+.{4 if abs(value) < 0.001 else 3}f}".replace("-", "−")

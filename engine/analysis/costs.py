@@ -71,7 +71,7 @@ def cost_words(saving: Saving) -> str:
         return f"{against}, so it saves nothing"
     text = f"{against}, which saves {words.percent(saving.saved / scale, 0)}"
     if saving.interval is None:
-        return text
+        return f"{text}, though on too few cases to be sure"
     low, high = (_amount(end, scale) for end in saving.interval)
     luck = ", which could be luck" if saving.interval[0] <= 0 else ""
     return f"{text} ({_amount(saving.saved, scale)}; 95% interval {low} to {high}{luck})"

@@ -71,4 +71,3 @@ def test_the_intervals_hold_what_the_model_does_on_new_rows(size):
             alarms[metric.key] += homogeneity(parts, metric, own.units).p_value < 0.05
     assert min(held.values()) >= 0.87 * DRAWS, held
     assert max(alarms.values()) <= 0.12 * DRAWS, alarms
-    print(held, alarms)
