@@ -45,7 +45,7 @@ def _of_category(summary: Summary, column: Column, evidence: Evidence) -> Change
     old[-1] = summary.blank
     shift = category_shift(old, new, evidence.old, evidence.new)
     most = int(np.argmax(np.round(new - old, 9)))
-    name = f"Share {words.quoted(words.clipped(names[most], 40))}"
+    name = words.quoted(words.clipped(names[most], 40))
     telling = Telling(name, words.share(old[most]), words.share(new[most]))
     larger = np.maximum(old, new)
     drawn = np.sort(np.argsort(-larger, kind="stable")[:_MOST_LEVELS_DRAWN])
@@ -83,7 +83,7 @@ def _of_numbers(
     blanks = summary.blank, 1 - len(filled) / len(values)
     old, new = (np.array([blank, 1 - blank]) for blank in blanks)
     of_blanks = category_shift(old, new, evidence.old, evidence.new)
-    telling = Telling("Share blank", *map(words.share, blanks))
+    telling = Telling("Blank", *map(words.share, blanks))
     if not len(filled) or not len(summary.quantiles):
         return Change(name, telling, (of_blanks,), (_BLANK, "(filled in)"), old, new)
     cuts, old_below = _cuts(summary)

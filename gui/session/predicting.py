@@ -144,6 +144,12 @@ class Predictor(QObject):
     def try_again(self) -> None:
         self._want(self._wanted)
 
+    def pause(self) -> None:
+        """A fit that only the validated rows' reasons wait for must not hold up other pages."""
+        if self.is_busy and self._wanted.rows is None:
+            self._asked = None
+            self._session.tasks.drop(_LANE)
+
     def _note(self, role: str, path: Path | None) -> None:
         self._session.applying.pop(role, None)
         if path:

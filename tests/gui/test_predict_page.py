@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QApplication
 
+from engine import door
 from engine.data.steps.attachments import attached, joining
 from engine.validation.step_edits import adding
 from tests.gui.test_pages import predict_file
@@ -25,9 +26,10 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     assert acting.canvas.chart.x_range == (0, 240) and acting.canvas.height() >= 300
     new = people(150, 7).drop(columns="left")
     predict_file(user, new)
-    for box, value in ((acting.budget, 30), (acting.cost, 20), (acting.value, 300)):
-        box.setValue(value)
-    acting.success.setValue(50)
+    typed = {acting.budget: "30", acting.cost: "20", acting.value: "300", acting.success: "50"}
+    for box, text in typed.items():
+        box.selectAll()
+        user.qtbot.keyClicks(box, text)
     user.settle()
     action = page.lister.outlook.chosen
     assert action.gain == action.caught * 150 - 600 and 15 < action.caught < 30
@@ -90,6 +92,18 @@ def test_a_fall_is_the_headline_is_kept_and_leads_to_another_run(user):
     assert "does worse here" in page.sentence.lead and user.cells(tested.table)[0][0] == "AUC"
     user.follow(page.sentence, "Add these rows and run again")
     assert len(user.session.results.run.problem) == 540 and user.session.test is None
+
+
+def test_leaving_the_page_stops_a_fit_that_nobody_asked_for(user):
+    user.run(keys=["logistic"])
+    stage = user.window.stage
+    with user.held(door, "fit"):
+        stage.turn_to("predict")
+        assert stage.predictor.is_fitting
+        stage.turn_to("data")
+        assert not stage.predictor.is_busy
+    page = user.turn_to("predict")
+    assert user.cells(page.list.table)[0][5].startswith("age = ")
 
 
 def test_many_classes_are_ranked_by_the_one_that_is_chosen(user):

@@ -1,8 +1,9 @@
 """The four figures that say what acting is worth, beside the chart that follows from them."""
 
+import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget, QWidget
 
 from engine.charts.shapes import Chart
@@ -87,6 +88,7 @@ class ActingPanel(QWidget):
         for box in (self.budget, self.cost, self.value, self.success):
             box.setFixedWidth(108)
             box.setGroupSeparatorShown(True)
+            box.setKeyboardTracking(True)  # So that no export can miss a figure just typed.
 
     def _amount(self, name: str, meaning: str, field: str) -> QDoubleSpinBox:
         box = parts.spin(name, meaning, (0, _LARGEST), lambda v: self._change(**{field: v}), 2)
@@ -159,9 +161,10 @@ class ActingPanel(QWidget):
         # Until the user has a say, the usual share is shown in rows, which is how most will count.
         by_share = stakes.budget is None and (self.unit.value == "share" or stakes.has_own_share)
         self.unit.offer({"rows": "rows", "share": "% of the rows"}, "share" if by_share else "rows")
-        self.budget.blockSignals(True)
-        self.budget.setMaximum(100 if by_share else int(_LARGEST))
-        self.budget.blockSignals(False)
+        most = 100 if by_share else int(_LARGEST)
+        if self.budget.maximum() != most:
+            with QSignalBlocker(self.budget):
+                self.budget.setMaximum(most)
         budget = stakes.budget or stakes.acted(self._rows)
         names = [column.name for column in listing.dataset.columns if column.kind == "number"]
         columns: dict[str | None, str] = {None: "each"}
@@ -174,7 +177,8 @@ class ActingPanel(QWidget):
             (self.value, stakes.case_value),
             (self.success, 100 * stakes.success),
         ):
-            if box.value() != value:  # Setting it again would wipe what is being typed.
+            # Setting it again would wipe what is being typed.
+            if not math.isclose(box.value(), value):
                 parts.show_value(box, value)
 
     def _chart(self) -> Chart | None:

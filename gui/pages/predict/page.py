@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QHideEvent
+
 from engine import door
 from engine.common import words
 from engine.data.checks.changes import Drift, WorseThanValidated
@@ -56,6 +58,11 @@ class PredictPage(Page):
     def refresh(self) -> None:
         self._predictor.update()
         self._show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self._predictor.pause()
 
     def _follow_tasks(self) -> None:
         if self._was_busy != self._predictor.is_busy:
