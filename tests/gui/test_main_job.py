@@ -139,7 +139,8 @@ def test_every_view_shows_something(user, frame):
             assert isinstance(tab.shown, Table) == tab.exhibit.is_table and tab.hint.text()
             assert tab.table.model().columnCount() if tab.exhibit.is_table else tab.canvas.drawing
             seen.add(tab.exhibit.key)
-    assert set(EXHIBITS) - seen <= {"roc", "confusion", "confused-pairs", "importance"}
+    unseen = {key for key, each in EXHIBITS.items() if each.tab != "sets"} - seen
+    assert unseen <= {"roc", "confusion", "confused-pairs", "importance", "subgroup-errors"}
 
 
 def test_many_classes_choose_their_curve_and_percentages(user):

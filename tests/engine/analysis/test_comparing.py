@@ -21,6 +21,8 @@ from engine.analysis.sample_size import sample_size
 from engine.analysis.subgroup_tests import homogeneity
 from engine.analysis.verdict import verdict
 from engine.charts import clinical
+from engine.charts.catalogue import EXHIBITS
+from engine.charts.figures import PRESETS
 from engine.charts.focus import Focus
 from engine.commands.comparing import _columns, comparisons_json
 from engine.common.errors import InputError
@@ -35,6 +37,7 @@ from engine.validation.column_sets import improving_on, with_column_sets
 from engine.validation.plan import Scheme
 from engine.validation.step_edits import adding
 from tests.engine.analysis.test_clinical import of_score, risky
+from tests.engine.test_charts import assert_tidy
 from tests.support import analysed, blobs, dataset_of, people, rethought, reviewed
 
 SETS = (ColumnSet("known", ("plan", "spend")), ColumnSet("more", ("age", "plan", "spend")))
@@ -67,6 +70,12 @@ def test_the_added_value_is_the_corrected_t_of_paired_folds(on_sets):
     said = verdict(on_sets)
     assert said.headline == "Adding “age” improves on “known”"
     assert f"{added.value:+.3f} (95% interval {added.interval[0]:+.3f} to" in said.rest
+
+
+def test_the_added_value_is_drawn_tidily(on_sets):
+    chart = EXHIBITS["added-value-chart"].build(Focus(on_sets))
+    assert [dot.value for dot in chart.dots] == [each.value for each in added_values(on_sets)]
+    assert "Naive Bayes" in assert_tidy(chart, PRESETS["Slide"])
 
 
 def test_the_primary_comparison_pays_no_penalty(on_sets):
