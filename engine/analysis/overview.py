@@ -7,7 +7,8 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
-from engine.data.dataset import Dataset, column_field
+from engine.data.dataset import Dataset
+from engine.data.fields import column_field
 from engine.data.names import unique_names
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Keep

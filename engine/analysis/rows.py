@@ -7,7 +7,8 @@ from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Coded, Field, Table
-from engine.data.dataset import Column, column_field
+from engine.data.dataset import Column
+from engine.data.fields import column_field
 from engine.validation.run import Run
 
 

@@ -11,7 +11,8 @@ from engine.common.table import Field, Table, table_of
 from engine.data.checks.derived import derived_leaks
 from engine.data.checks.finding import Scene
 from engine.data.checks.steps import troubles
-from engine.data.dataset import Column, Dataset, column_field
+from engine.data.dataset import Column, Dataset
+from engine.data.fields import column_field
 from engine.data.problem import pose
 from engine.data.steps.catalogue import effect
 from engine.data.steps.kinds import Append, Cut, Keep, Rename, Transpose

@@ -11,7 +11,6 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.common.table import Field
 from engine.data.names import name_key
 
 if TYPE_CHECKING:
@@ -183,37 +182,3 @@ class Dataset:
             known = words.named((column.name for column in self.columns), 12)
             raise InputError(f"There is no column {words.quoted(name)}. The columns are {known}.")
         return found
-
-
-@dataclass(frozen=True)
-class Cells:
-    """Some rows of a Column as the values of a table Field, looked up only when asked for."""
-
-    column: Column
-    rows: Array
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, position: int) -> float | str:
-        """The cell as it came: its text, or the number if that is all there is to it."""
-        column = self.column
-        row = self.rows[position]
-        if column.kind == "number" and column.written is None and abs(column.values[row]) < 1e15:
-            return float(column.values[row])
-        return column.text(row)
-
-    def numbers(self) -> Array:
-        """For a workbook: the value of each cell that is a bare number, with NaN for the others."""
-        from engine.data.cells.given import bare_numbers
-
-        return bare_numbers(self.column)[self.rows]
-
-    def sort_keys(self) -> Array:
-        return self.column.floats(self.rows)
-
-
-def column_field(column: Column, rows: Array) -> Field:
-    return Field(
-        column.name, Cells(column, rows), words.number if column.kind == "number" else None
-    )

@@ -1,6 +1,6 @@
 """A reader's cells -> Dataset: finds the table, names its columns, and has them read."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 
@@ -12,7 +12,6 @@ from engine.common.errors import InputError
 from engine.data import limits, plain_columns
 from engine.data.cells.choices import with_choices
 from engine.data.cells.columns import ColumnReader
-from engine.data.cells.given import lone_cell
 from engine.data.cells.numbers import Mark, file_decimal_mark
 from engine.data.cells.receipt import Receipt
 from engine.data.dataset import Column, Dataset, ImportOptions, Note
@@ -69,13 +68,6 @@ def from_declared(
     read = map(reader.read, names, (each.given() for each in declared))
     columns = _with_choices(reader, names, read)
     return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
-
-
-def from_case(cells: Mapping[str, str]) -> Dataset:
-    """One row, typed in by column name, for a model to read."""
-    columns = (lone_cell(name, text) for name, text in cells.items())
-    options = ImportOptions(model_columns=tuple(cells))
-    return Dataset("The case", tuple(columns), np.ones(1, int), (), options, options)
 
 
 def _grid_columns(

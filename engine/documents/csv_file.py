@@ -13,7 +13,7 @@ from engine.common.files import replacing
 from engine.common.pasting import as_text
 from engine.common.table import Coded, Field, Table
 from engine.data.cells.given import cells_of
-from engine.data.dataset import Cells
+from engine.data.fields import Cells
 
 _BLOCK_CELLS = 2_000_000
 _LINE_END = "\r\n"

@@ -14,7 +14,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import replacing
 from engine.common.table import Field, Table, with_ends_apart
-from engine.data.dataset import Cells
+from engine.data.fields import Cells
 from engine.data.names import unique_names
 
 EXCEL_ROWS = 1_048_576

@@ -12,7 +12,8 @@ from engine.analysis.evaluation import Evaluation
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Coded, Field, Table
-from engine.data.dataset import Column, Dataset, column_field
+from engine.data.dataset import Column, Dataset
+from engine.data.fields import column_field
 from engine.data.names import unique_names
 from engine.metrics.gains import Catch
 from engine.predicting.acting import cases_text

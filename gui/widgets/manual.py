@@ -1,14 +1,13 @@
 """The manual, read from the same pages that the README links to."""
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common.files import RESOURCES
 from engine.metrics.catalogue import METRICS
 from gui.widgets import parts, theme
-from gui.widgets.dialog import Dialog
 
 DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
@@ -33,9 +32,12 @@ def page_text(page: str) -> str:
     return "\n\n".join(lines)
 
 
-class Manual(Dialog):
+class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Foldwise manual", "", (1000, 680))
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Foldwise manual")
+        self.resize(QSize(1000, 680).boundedTo(self.screen().availableSize() - QSize(40, 70)))
         self.pages = QListWidget()
         self.pages.setAccessibleName("Pages")
         self.pages.setFixedWidth(210)
@@ -51,7 +53,8 @@ class Manual(Dialog):
         self.search.returnPressed.connect(self._find_next)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         side = parts.column(self.search, self.pages)
-        self.arrange(parts.holder(parts.row(side, self.text, margin=8), "card"))
+        card = parts.holder(parts.row(side, self.text, margin=8), "card")
+        self.setLayout(parts.column(card, margin=14))
 
     def _find_next(self) -> None:
         """Further down this page, or else on the next page that has it."""

@@ -11,7 +11,6 @@ from engine.common.arrays import Array
 from engine.data.cells.number_cells import plain_numbers
 from engine.data.cells.spellings import Spellings, flags, matches
 from engine.data.dataset import Column, Kind, Notation
-from engine.data.names import NEVER_A_VALUE
 
 TENTH_CODE = r"[.,][1-9]0$"  # Among numbered codes, 1.10 is not 1.1.
 
@@ -41,12 +40,6 @@ def unread_column(name: str, given: Given) -> Column:
     return Column(
         name, "text", values, (), spellings.written, notation, given.typed, given.description
     )
-
-
-def lone_cell(name: str, text: str) -> Column:
-    """As `unread_column`, for a table of one row."""
-    code = -1 if text.strip().lower() in NEVER_A_VALUE else 0
-    return Column(name, "text", np.array([code], np.int32), (), pa.array([text], pa.string()))
 
 
 def duration_text(hours: float) -> str:

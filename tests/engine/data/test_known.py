@@ -7,14 +7,13 @@ import pytest
 import xlsxwriter
 from pytest import approx
 
-from engine.common.errors import InputError
 from engine.common.table import Table
-from engine.data.dataset import ImportOptions, column_field, date_text
+from engine.data.dataset import ImportOptions, date_text
+from engine.data.fields import column_field
 from engine.data.kinds import as_kind
 from engine.data.known.column import KnownColumn
 from engine.data.known.reading import read_known
 from engine.data.reading import read_file, read_pasted
-from engine.data.tables import from_case
 from engine.documents.sheets import write_table
 
 INCOMES = [f"${amount:,}" for amount in range(2000, 200_000, 9000)]
@@ -183,14 +182,6 @@ def test_a_workbooks_numbers_owe_nothing_to_a_decimal_mark(tmp_path):
     new = read_file(tmp_path / "a.xlsx", ImportOptions(model_columns=("x",)))
     column = read_known([learned(["1,5", "2.350,5"])], new).columns[0]
     assert column.values == approx([1.234, 2345, np.nan], nan_ok=True)
-
-
-def test_a_typed_in_case():
-    known = [learned(INCOMES), KnownColumn("when", "date")]
-    columns = read_known(known, from_case({"x": " $5,000", "when": ""})).columns
-    assert columns[0].values.tolist() == [5000] and columns[1].blank.all()
-    with pytest.raises(InputError, match="needs “when”"):
-        read_known(known, from_case({"x": "1"}))
 
 
 CASES = [f"C{row},{40 + 3 * row},{'ab'[row % 2]}" for row in range(6)]

@@ -14,7 +14,7 @@ from engine.charts import roc
 from engine.charts.export import Sheet, image_of
 from engine.charts.focus import Focus
 from engine.common.table import Table, table_of
-from engine.data.dataset import column_field
+from engine.data.fields import column_field
 from engine.documents import exports, pdf, sheets
 from engine.documents.dossier import Dossier
 from engine.documents.outline import Grid, Paragraph
