@@ -92,8 +92,9 @@ def _by_folds(counted: Counted, metric: Metric, value: float) -> Bounds | None:
     bounds = _bounds(spread.around(value).interval, "corrected t")
     if metric is not AUC:
         return bounds.spanning(_rate_floor(counted, metric, scored.tested))
-    # With few rows the spread of scores is itself luck, and every fold may score 1.0.
-    if spread.standard_error < 1e-9 or scored.tested[scored.tested > 0].min() < _FEW_FOR_AUC:
+    # With few rows or few folds the spread of scores is itself luck, and every fold may score 1.0.
+    has_few_rows = scored.tested[scored.tested > 0].min() < _FEW_FOR_AUC
+    if spread.standard_error < 1e-9 or has_few_rows or len(scored.folds) <= _FEWEST_FOLDS:
         return bounds.spanning(_auc_floor(scored, scored.tested))
     return bounds
 

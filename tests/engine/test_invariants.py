@@ -40,6 +40,20 @@ def test_the_ratio_that_corrects_the_t_is_test_rows_over_training_rows():
     assert divide(Scheme(folds=5), TRUTH, 0).test_to_train == approx(1 / 4)
 
 
+def test_three_folds_that_agree_by_luck_give_no_narrow_interval():
+    truth = np.arange(300) % 2
+    chance = np.empty(300)
+    folds = with_predictions(truth, np.full((300, 2), 0.5), scheme=Scheme(folds=3)).run.folds
+    for fold in range(3):
+        rows = folds.test(fold)
+        for code in (0, 1):
+            own = rows[truth[rows] == code]
+            chance[own] = np.linspace(0.1, 0.8, len(own)) + code * (0.02 + 0.01 * fold)
+    own = with_predictions(truth, np.column_stack([1 - chance, chance]), scheme=Scheme(folds=3))
+    low, high = own.ranked[0].interval(AUC)
+    assert high - low > 0.12
+
+
 def test_both_families_of_tests_are_adjusted_by_holm(analysis):
     pairs = comparison.pairwise(analysis.ranked, AUC)
     leads = comparison.against_baseline(analysis.ranked, analysis.baseline, AUC)
