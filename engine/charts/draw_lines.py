@@ -163,6 +163,7 @@ def _curve(axes: Axes, series: Series, index: int, chart: Lines, style: Style) -
     if chart.points:
         look |= {"marker": "o", "markersize": 4 * unit}
     if style.greyscale and series.role != "faint":
+        index = index if series.pattern is None else series.pattern
         look |= {
             "color": ("#000000", "#555555", "#808080")[index % 3],
             "linestyle": _DASHES[index % 4],

@@ -1,5 +1,6 @@
 """Draws one figure of a given size: a chart, or several as lettered panels over one footer."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from matplotlib.figure import Figure
@@ -7,7 +8,7 @@ from matplotlib.figure import Figure
 from engine.charts.drawing import draw
 from engine.charts.figures import LETTERS, Plate, Sheet, grid_of
 from engine.charts.lettering import LINE, height_of, wrapped
-from engine.charts.shapes import Style
+from engine.charts.shapes import Chart, Lines, Style
 
 _MOST_FOOTER_LINES = 12
 
@@ -33,7 +34,7 @@ def draw_plate(plate: Plate, figure: Figure, sheet: Sheet) -> None:
         width_ratios=[gutter, width / columns - gutter] * columns,
         height_ratios=[*[cell_height] * rows, foot],
     )
-    for place, chart in enumerate(plate.charts):
+    for place, chart in enumerate(_with_shared_patterns(plate.charts)):
         row, column = divmod(place, columns)
         panel = figure.add_subfigure(grid[row, 2 * column + 1])
         draw(replace(chart, caption=""), panel, style)  # type: ignore[arg-type]
@@ -41,6 +42,21 @@ def draw_plate(plate: Plate, figure: Figure, sheet: Sheet) -> None:
         y = 1 - (row * cell_height + 0.55 * size) / height
         look = {"fontsize": 1.5 * size, "weight": "bold", "va": "top", "color": style.ink}
         figure.text(x, y, LETTERS[place], look)
+
+
+def _with_shared_patterns(charts: tuple[Chart, ...]) -> Iterator[Chart]:
+    """In greyscale, a curve has the same line style in every panel."""
+    patterns: dict[str, int] = {}
+    for chart in charts:
+        if not isinstance(chart, Lines):
+            yield chart
+            continue
+        for each in chart.series:
+            if each.role not in ("reference", "faint"):
+                patterns.setdefault(each.label, len(patterns))
+        yield replace(
+            chart, series=[replace(s, pattern=patterns.get(s.label)) for s in chart.series]
+        )
 
 
 def _footer(figure: Figure, text: str, style: Style) -> float:

@@ -25,6 +25,7 @@ class Series:
     note: str = ""  # Follows the label in the legend, and is never cut short.
     thresholds: Array | None = None
     in_legend: bool = True
+    pattern: int | None = None  # Which line style it has in greyscale. None goes by its place.
     interval: str = ""  # Of the score in the note, for a legend that is to show it.
 
 

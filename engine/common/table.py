@@ -49,6 +49,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.fields[0].values) if self.fields else 0
 
+    def taking(self, rows: Sequence[int]) -> "Table":
+        fields = [replace(each, values=[each.values[row] for row in rows]) for each in self.fields]
+        return replace(self, fields=fields)
+
     def texts(self) -> list[list[str]]:
         """The header and every row, as shown."""
         rows = [[field.text(row) for field in self.fields] for row in range(len(self))]

@@ -23,6 +23,7 @@ SECTIONS = {
     "size": Section("Sample size", "Whether there are enough cases, by Riley's criteria."),
     "results": Section("Results", "Scores with intervals, ROC curves, confusion and calibration."),
     "comparisons": Section("Comparisons", "Differences, with their intervals and tests."),
+    "runs": Section("Earlier runs", "Each set-up that was tried, and what changed.", False),
     "more": Section("Further charts", "Gains, thresholds, score distributions and folds.", False),
     "subgroups": Section("Subgroups", "Scores within the values of columns.", False),
     "model": Section("The model", "Its settings, and its odds ratios, equation or rules."),

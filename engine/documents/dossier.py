@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
+from engine.common.table import Table
 from engine.documents.contents import Publishing
 from engine.predicting.separate_test import SeparateTest
 from engine.predicting.stakes import Stakes
@@ -21,6 +22,7 @@ class Dossier:
     test: SeparateTest | None = None
     stakes: Stakes = field(default_factory=Stakes)
     model: "SavedModel | None" = None  # The selected classifier, fitted on all rows.
+    runs: Table | None = None  # Those that were tried on the dataset, if there are several.
     gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
 
     @property

@@ -11,7 +11,7 @@ _LONGEST_CELL = 260
 _LONGEST_HEADING = 160
 _LONGEST_CAPTION = 900
 _PAGE = 114  # Its width, in characters of a table.
-_LEAST_WORDS = 22  # What a column of words may be squeezed to.
+_WORDS_WIDTH = 24
 _INDENT = "\N{EM SPACE}"
 
 
@@ -111,7 +111,8 @@ def grids_of(table: Table, most_rows: int) -> list[Grid]:
     ]
     # Numbers never wrap, so only columns of words give way on a crowded page.
     least = [
-        w if number else min(w, _LEAST_WORDS) for w, number in zip(widths, numeric, strict=True)
+        width if number else min(width, _narrowest(texts))
+        for width, number, texts in zip(widths, numeric, columns, strict=True)
     ]
     parts = [[0]]
     for place in range(1, len(columns)):
@@ -126,6 +127,12 @@ def grids_of(table: Table, most_rows: int) -> list[Grid]:
         rows = [list(row) for row in zip(*(columns[at] for at in part), strict=True)]
         grids.append(Grid(rows, [numeric[at] for at in part], [w / sum(fitted) for w in fitted]))
     return grids
+
+
+def _narrowest(texts: list[str]) -> int:
+    """What a column of words may be squeezed to: no word broken, and about three lines a cell."""
+    longest = max((len(word) for text in texts for word in text.split()), default=0)
+    return min(_WORDS_WIDTH, 4 + max(longest, max(map(len, texts)) // 3))
 
 
 def _cell(text: str) -> str:

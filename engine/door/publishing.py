@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from engine.analysis.history import history_table
 from engine.charts.focus import Focus
 from engine.common.errors import InputError
 from engine.documents.dossier import Dossier
@@ -34,7 +35,10 @@ def gather(
             focus = replace(focus, studies=(*focus.studies, _study(kind, focus, pool, control)))
         except InputError as error:
             gaps.append(f"The {kind} chart is left out. {error}")
-    return Dossier(focus, work.publishing, work.test, work.stakes, model, tuple(gaps))
+    runs = None
+    if "runs" in sections and work.history:
+        runs = history_table([*work.history, focus.analysis.run])
+    return Dossier(focus, work.publishing, work.test, work.stakes, model, runs, tuple(gaps))
 
 
 def _settings(focus: Focus) -> list[str]:

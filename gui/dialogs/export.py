@@ -11,7 +11,7 @@ from engine import door
 from engine.analysis.added_value import question
 from engine.charts.catalogue import EXHIBITS, bystanders, chart_names, chart_of
 from engine.charts.export import FORMATS, image_of, preview_of
-from engine.charts.figures import LETTERS, Layout, Plate
+from engine.charts.figures import LETTERS, Layout, Plate, curves_of
 from engine.charts.shapes import Chart
 from engine.common import words
 from gui.dialogs.figure_sheet import FigureSheet
@@ -59,6 +59,7 @@ class ExportDialog(Dialog):
         self.finished.connect(lambda _: session.tasks.drop(_BUILD))
         self._show_panels(self._panels, 0)
         self._restore()
+        self.which.setFocus()
 
     def _offer_narrowing(self) -> None:
         if focus := self._focus:
@@ -101,7 +102,7 @@ class ExportDialog(Dialog):
             self.paper.make_room_for(1)
 
     def add_panel(self, key: str) -> None:
-        self._set_panels([*self._panels, key], len(self._panels))
+        self._set_panels([*self._panels, key], len(self._panels), is_added=True)
 
     def _swap(self, key: str) -> None:
         panels = list(self._panels)
@@ -112,12 +113,14 @@ class ExportDialog(Dialog):
         place = self.letters.currentIndex()
         self._set_panels(self._panels[:place] + self._panels[place + 1 :], max(place - 1, 0))
 
-    def _set_panels(self, panels: list[str], current: int) -> None:
+    def _set_panels(self, panels: list[str], current: int, is_added: bool = False) -> None:
         focus = self._focus
         lacking = [key for key in panels if key not in self._charts]
 
         def built(charts: dict[str, Chart]) -> None:
             self._charts |= charts
+            if is_added:
+                self._hide_as_in_first(panels[-1])
             self.paper.make_room_for(len(panels))
             self._show_panels(panels, current)
 
@@ -127,6 +130,15 @@ class ExportDialog(Dialog):
         else:
             self._session.tasks.drop(_BUILD)
             built({})
+
+    def _hide_as_in_first(self, key: str) -> None:
+        """A new panel starts with the same classifiers, if that leaves it any."""
+        figures = self.words.figures
+        results = set(self._session.results.names().values())
+        own = [label for label in curves_of(self._charts[key]) if label in results]
+        hidden = [label for label in own if (self._panels[0], label) in figures.hidden]
+        if len(hidden) < len(own):
+            self.words.figures = figures.hiding(key, hidden)
 
     def _show_panels(self, panels: list[str], current: int) -> None:
         self._panels = panels

@@ -55,6 +55,7 @@ class ReportDialog(Dialog):
             extra=(parts.button("Tick all", self._tick_all), self.by),
         )
         self._enable()
+        self.title.setFocus()
 
     def _section_grid(self) -> QGridLayout:
         grid = QGridLayout()

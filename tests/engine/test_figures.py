@@ -82,3 +82,14 @@ def test_interval_ends_are_numbers_in_a_workbook(focus, tmp_path):
         head, first, *_ = book.get_sheet_by_index(0).to_python()
     ends = [first[head.index(name)] for name in ("95% from", "95% to")]
     assert ends == pytest.approx(focus.analysis.pairwise[0].interval)
+
+
+def test_in_greyscale_a_curve_keeps_its_style_from_panel_to_panel():
+    x = np.linspace(0, 1, 5)
+    one, other = Series("one", x, x, "#0072b2"), Series("other", x, x / 2, "#d55e00")
+    plate = Plate((Lines("", "", "x", "y", [one, other]), Lines("", "", "x", "y", [other])))
+    first, second = (
+        [(line.get_color(), line.get_linestyle()) for line in axes.lines]
+        for axes in figure_of(plate, Sheet(greyscale=True)).axes
+    )
+    assert first[0] != first[1] == second[0]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from engine.charts.export import png_of
@@ -13,6 +14,7 @@ from engine.common import words
 from engine.common.table import Table
 from engine.documents.contents import SECTIONS
 from engine.documents.dossier import Dossier
+from engine.documents.illustrating import as_published
 from engine.documents.outline import (
     Block,
     Caption,
@@ -35,6 +37,7 @@ _WRITERS: dict[str, Callable[[Dossier], Iterator[Item]]] = {
     "size": results.sample_size,
     "results": results.results,
     "comparisons": results.comparisons,
+    "runs": results.earlier_runs,
     "more": results.more,
     "subgroups": results.subgroups,
     "model": model.model,
@@ -77,6 +80,7 @@ def _sentence(text: str) -> str:
 class _Draft:
     def __init__(self, dossier: Dossier) -> None:
         self._figures = dossier.publishing.figures
+        self._edited = partial(as_published, dossier)
         self._warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
         self._counts: Counter[str] = Counter()
         name = dossier.analysis.run.problem.dataset.name
@@ -114,7 +118,8 @@ class _Draft:
 
     def _picture(self, item: Illustration) -> Picture:
         """Its title and footer become the caption, as a journal would have them."""
-        charts = [self._figures.edited(key, chart) for key, chart in item.charts.items()]
+        edited = self._figures.edited if item.sheet else self._edited
+        charts = [edited(key, chart) for key, chart in item.charts.items()]
         titles = [_sentence(chart.title) for chart in charts]
         if len(charts) > 1:
             titles = [f"({a}) {title}" for a, title in zip(LETTERS, titles, strict=False) if title]

@@ -64,9 +64,7 @@ def results(dossier: Dossier) -> Iterator[Item]:
     yield from exhibits(focus, "per-class")
     if analysis.positive is None:
         pairs = tables.confused_pairs(analysis, focus.chosen)
-        yield replace(
-            pairs, fields=[replace(f, values=f.values[:_MOST_PAIRS]) for f in pairs.fields]
-        )
+        yield pairs.taking(range(min(len(pairs), _MOST_PAIRS)))
 
 
 def _figures(dossier: Dossier) -> Iterator[Item]:
@@ -107,7 +105,26 @@ def comparisons(dossier: Dossier) -> Iterator[Item]:
         yield Paragraph(rest, headline)
     yield from exhibits(focus, "added-value", "added-value-chart")
     if analysis.ranked:
-        yield from exhibits(focus, "pairwise", "intervals")
+        yield _pairs(focus)
+        yield from exhibits(focus, "intervals")
+
+
+def _pairs(focus: Focus) -> Table:
+    """Of many, those of the selected classifier, and the primary comparison."""
+    analysis = focus.analysis
+    table = tables.pairwise_table(analysis)
+    if len(analysis.pairwise) <= _MOST_PAIRS or focus.chosen.is_baseline:
+        return table
+    primary = {analysis.primary.first, analysis.primary.second} if analysis.primary else None
+    pairs = ({each.first, each.second} for each in (*analysis.pairwise, *analysis.against_baseline))
+    rows = [row for row, pair in enumerate(pairs) if focus.chosen in pair or pair == primary]
+    note = f"These are {len(rows)} of {len(table)} comparisons; the workbook has all. {table.note}"
+    return replace(table.taking(rows), note=note)
+
+
+def earlier_runs(dossier: Dossier) -> Iterator[Item]:
+    if dossier.runs is not None:
+        yield dossier.runs
 
 
 def more(dossier: Dossier) -> Iterator[Item]:

@@ -1,17 +1,17 @@
 """Six to eight slides, each titled with its finding."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from engine.analysis import tables, thresholds
 from engine.analysis.added_value import question
 from engine.charts import roc
-from engine.charts.catalogue import bystanders
 from engine.charts.shapes import Chart
 from engine.common import words
 from engine.common.table import Heading, Table, table_of
 from engine.documents import acting, statements
 from engine.documents.dossier import Dossier
+from engine.documents.illustrating import as_published
 from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 from engine.validation.schemes import describe
 
@@ -45,11 +45,6 @@ def _finding(dossier: Dossier) -> str:
 
 def _short(name: str) -> str:
     return words.quoted(words.clipped(name, _LONGEST_NAME))
-
-
-def _first_rows(table: Table, rows: list[int]) -> Table:
-    fields = [replace(each, values=[each.values[row] for row in rows]) for each in table.fields]
-    return replace(table, fields=fields)
 
 
 def _data(dossier: Dossier) -> Slide:
@@ -96,7 +91,7 @@ def _choice(dossier: Dossier) -> Slide:
     return Slide(
         _finding(dossier),
         (headline + rest,),
-        _first_rows(tables.results_table(analysis, keys), rows),
+        tables.results_table(analysis, keys).taking(rows),
     )
 
 
@@ -111,10 +106,7 @@ def _quality(dossier: Dossier) -> Slide:
         f"It has {statements.score_text(focus.chosen, ACCURACY)}.",
         statements.about_test(dossier),
     ]
-    figures = dossier.publishing.figures
-    if question(analysis):
-        figures = figures.hiding("roc", [name for name in bystanders(focus) if name != focus.name])
-    chart = figures.edited("roc", roc.roc(focus))
+    chart = as_published(dossier, "roc", roc.roc(focus), focus.name)
     return Slide(title, tuple(filter(None, points)), chart=chart)
 
 
@@ -126,7 +118,7 @@ def _mistakes(dossier: Dossier) -> Slide:
         if not len(pairs):
             return Slide("It made no mistake on the rows tested", chart=roc.confusion(focus))
         actual, predicted = (_short(field.text(0)) for field in pairs.fields[:2])
-        table = _first_rows(pairs, list(range(min(len(pairs), _MOST_ROWS))))
+        table = pairs.taking(range(min(len(pairs), _MOST_ROWS)))
         title = f"Its commonest mistake is to take {actual} for {predicted}"
         return Slide(title, table=table, chart=roc.confusion(focus))
     found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))

@@ -46,6 +46,8 @@ _FOOT = _Box(16, 178, 306, 9)
 _COVER, _WITH_TEXT, _TITLE_ONLY = 0, 1, 5  # Layouts of the library's template.
 _INK, _BLUE, _PALE, _WHITE = map(RGBColor.from_string, ("1C2128", "0B4F9E", "EEF3F9", "FFFFFF"))
 _POINT = 0.3528  # Millimetres.
+_LETTER = 0.54  # The width of one, in font sizes, with some to spare for a wider font.
+_BOLD_LETTER = 0.62
 _LONGEST_TEXT = 600
 _LONGEST_CELL = 60
 
@@ -84,7 +86,7 @@ def _wide_deck() -> Any:
 
 def _add_slide(deck: Any, slide: Slide) -> str:
     page = deck.slides.add_slide(deck.slide_layouts[_WITH_TEXT if slide.points else _TITLE_ONLY])
-    _write(page.shapes.title, [slide.title], _TITLE, 28, is_title=True)
+    _write(page.shapes.title, [slide.title], _TITLE, 26, is_title=True)
     text_box, table_box = _LEFT, _RIGHT
     if slide.chart is not None:
         table_box = _LEFT
@@ -105,10 +107,10 @@ def _clean(text: str, most: int) -> str:
     return " ".join(words.printable(words.clipped(text, most)).split())
 
 
-def _fitting_size(texts: Sequence[str], box: _Box, most: int) -> int:
+def _fitting_size(texts: Sequence[str], box: _Box, most: int, letter: float) -> int:
     """Only PowerPoint itself shrinks text to fit, and only once it is edited."""
     for size in range(most, 10, -1):
-        per_line = (box.width - 14) / (0.54 * size * _POINT)
+        per_line = (box.width - 14) / (letter * size * _POINT)
         lines = sum(math.ceil(len(text) / per_line) for text in texts)
         if (1.2 * lines + 0.6 * (len(texts) - 1)) * size * _POINT <= box.height - 3:
             return size
@@ -118,7 +120,7 @@ def _fitting_size(texts: Sequence[str], box: _Box, most: int) -> int:
 def _write(shape: Any, texts: Sequence[str], box: _Box, most: int, is_title: bool = False) -> None:
     shape.left, shape.top, shape.width, shape.height = box.place
     texts = [_clean(text, _LONGEST_TEXT) for text in texts]
-    size = _fitting_size(texts, box, most)
+    size = _fitting_size(texts, box, most, _BOLD_LETTER if is_title else _LETTER)
     frame = shape.text_frame
     frame.word_wrap = True
     for place, text in enumerate(texts):

@@ -104,6 +104,15 @@ def test_slides_hold_real_text_and_tables_and_say_when_out_of_date(dossier, tmp_
         assert any(s.has_text_frame and "Out of date" in s.text for s in slide.shapes)
 
 
+def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, tmp_path):
+    people(150).assign(age=lambda table: table["age"] + 3).to_csv(tmp_path / "b.csv", index=False)
+    test = door.separate_test_of(dossier.analysis, tmp_path / "b.csv", pool, Control())
+    blocks = blocks_of(replace(dossier, test=test), "test")
+    grid = next(each for each in blocks if isinstance(each, Grid))
+    auc = next(row for row in grid.rows if row[0] == "AUC")
+    assert auc[1] == f"{dossier.focus.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
+
+
 def test_a_pdf_names_what_it_has_no_font_for(dossier, tmp_path):
     unassigned = "\u0378"
     chosen = replace(dossier, publishing=Publishing(f"Zoë Ж {unassigned}", ("summary",)))
