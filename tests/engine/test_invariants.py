@@ -86,6 +86,13 @@ def test_tuning_leaves_a_changed_setting_alone():
     assert tried[1] == tried[0] - {"depth"} != tried[0]
 
 
+def test_tuning_takes_the_depth_that_the_pattern_needs():
+    frame = noise(400, 3)
+    frame["y"] = np.where(np.floor(frame.x0 * 2) % 2, "a", "b")
+    own = analysed(InProcess(), frame, ["tree"], scheme=Scheme(folds=2), tune=True)
+    assert own.ranked[0].value(AUC) > 0.9
+
+
 def test_tuning_and_calibration_see_only_the_training_rows(analysis):
     run, key = analysis.run, "nearest-neighbours"
     work = replace(workload(run.problem, run.plan, run.folds), tune=True, calibrate=True)
@@ -108,6 +115,14 @@ def test_tuning_and_calibration_see_only_the_training_rows(analysis):
 def test_the_final_model_learns_from_every_row(analysis):
     centres = final_model(analysis.run, Choice("logistic")).encoding.preparation.centres
     assert centres[0] == approx(people(120).age.mean())
+
+
+def test_a_model_of_several_members_gives_their_mean(analysis):
+    run = analysis.run
+    models = [final_model(run, Choice(key)) for key in ("logistic", "tree")]
+    both = replace(models[0], members=(*models[0].members, *models[1].members))
+    *each, mean = (m.probabilities(run.problem.inputs, run.problem.rows) for m in (*models, both))
+    assert mean == approx(np.mean(each, axis=0))
 
 
 def test_a_probability_at_the_threshold_is_positive(analysis):

@@ -48,6 +48,14 @@ def test_a_stored_project(folder):
     )
 
 
+def test_what_version_2_added_to_a_project():
+    work = open_project(FIXTURES / "version-2" / "project.foldwise")
+    assert (work.selected, work.publishing.title, work.stakes.budget) == ("tree", "Who leaves?", 5)
+    assert len(work.plan.selection.steps) == 7 and work.test.is_about(work.run)
+    (earlier,) = work.history
+    assert [each.name for each in earlier.plan.selection.column_sets] == ["age", "age and plan"]
+
+
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_stored_model(clerk, path):
     scored = predict(open_model(path), read_file(path.parent / "new.csv"), clerk, Control())
