@@ -14,7 +14,7 @@ from engine.data.cells.choices import with_choices
 from engine.data.cells.columns import ColumnReader
 from engine.data.cells.numbers import Mark, file_decimal_mark
 from engine.data.cells.receipt import Receipt
-from engine.data.dataset import Column, Dataset, ImportOptions, Note
+from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note
 from engine.data.layout.body import find_body
 from engine.data.layout.header import describe, find_header
 from engine.data.layout.heading import Heading
@@ -37,7 +37,8 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
         rows, skipped = find_cases(grid, profile, header)
     _require_rows(name, len(rows))
     ordinary = header.row == 0 or asked.header_row is not None
-    notes = [*grid.notes, Note("Guess", describe(header), quiet=ordinary), *skipped]
+    topic = NO_NAMES if header.row is None else "Guess"
+    notes = [*grid.notes, Note(topic, describe(header), quiet=ordinary), *skipped]
     headings = find_columns(grid, header, rows)
     names = _usable_names([each.name for each in headings], [] if header.row is None else notes)
     mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)

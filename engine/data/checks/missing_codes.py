@@ -68,11 +68,11 @@ class ImpossibleZeros(Finding, code="missing-code", variant="zeros"):
             f"{words.quoted(name)} ({words.counted(rows, 'row')})"
             for name, rows in zip(self.columns, self.rows, strict=True)
         )
-        return f"In {words.listed(columns)}, 0 may mean “not measured”: no other value is near it."
+        return f"0 may mean “not measured” in {words.listed(columns)}."
 
     @property
     def why(self) -> str:
-        return "Until it is marked as blank, it counts as a real value."
+        return "No other value is near it. Until it is marked as blank, it counts as a real value."
 
 
 def missing_codes(scene: Scene) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.dataset import Column, Dataset
+from engine.data.dataset import NO_NAMES, Column, Dataset, Note
 from engine.data.kinds import as_kind
 from engine.data.names import label_key
 from engine.data.steps.kinds import Blank, Cut, Recode, Rename
@@ -30,13 +30,16 @@ _MOST_LABELLED = 5 * limits.MOST_CLASSES
 def rename(stage: Stage, step: Rename, setting: Setting) -> Stage:
     column = stage.column(step.column)
     stage.require_free(step.name, column)
-    notes = tuple(
-        replace(note, column=step.name) if note.column == column.name else note
-        for note in stage.dataset.notes
-    )
+    notes = tuple(_after_renaming(note, column.name, step.name) for note in stage.dataset.notes)
     stage = replace(stage, dataset=replace(stage.dataset, notes=notes))
     outcome = Outcome(step, stage.count(), 0, (column.name,))
     return stage.replacing(column, replace(column, name=step.name), outcome)
+
+
+def _after_renaming(note: Note, old: str, new: str) -> Note:
+    if note.topic == NO_NAMES:
+        return replace(note, quiet=True)  # Whoever names a column has seen that it had no name.
+    return replace(note, column=new) if note.column == old else note
 
 
 def blank(stage: Stage, step: Blank, setting: Setting) -> Stage:

@@ -5,7 +5,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from engine.data.checks.finding import add_steps
 from engine.data.reading import read_file
+from engine.data.steps.kinds import Rename
 from engine.validation.edits import remedied
 from engine.validation.review import review
 from tests.support import codes, noise, reviewed
@@ -127,3 +129,11 @@ def test_lists_of_choices_are_inputs_but_not_for_predicting_the_lists():
     assert checked.problem.unused == ("v",)
     assert not {"identifier", "repeated-subjects"} & set(codes(checked))
     assert [each.name for each in reviewed(frame, target="v").problem.inputs] == ["x0", "x1", "y"]
+
+
+def test_a_lack_of_names_is_no_finding_once_a_column_is_named(tmp_path):
+    noise(80, 2).to_csv(tmp_path / "bare.csv", header=False, index=False)
+    checked = reviewed(read_file(tmp_path / "bare.csv"))
+    assert "import" in codes(checked)
+    plan = remedied(checked.plan, add_steps("", Rename("Column 1", "age")))
+    assert "import" not in codes(review(checked.problem.source, plan))
