@@ -12,8 +12,8 @@ from gui.widgets import parts, theme
 DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
-    *("tutorial", "data", "exploring", "steps", "classifiers", "validation", "results"),
-    *("comparing", "explain", "predicting", "publishing", "sharing", "exporting"),
+    *("tutorial", "examples", "data", "exploring", "steps", "classifiers", "validation"),
+    *("results", "comparing", "explain", "predicting", "publishing", "sharing", "exporting"),
     *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
 )
 _IMAGE_WIDTH = 680
