@@ -100,12 +100,11 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
 
 def _shortfall(evaluation: Evaluation) -> str:
     goal = evaluation.threshold
-    if (
-        goal
-        and goal.rule in ("sensitivity", "specificity")
-        and evaluation.cross_checked.value(METRICS[goal.rule]) < goal.value
-    ):
-        return "That falls a little short, so ask for more if you need a margin."
+    if goal is None or goal.rule not in ("sensitivity", "specificity"):
+        return ""
+    reached = evaluation.cross_checked.value(METRICS[goal.rule])
+    if reached < goal.value:
+        return f"At {words.percent(reached)}, that falls short: ask for more if you need a margin."
     return ""
 
 

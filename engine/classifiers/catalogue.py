@@ -78,7 +78,7 @@ _ENTRIES = (
         "Fits a smooth curve to each column and adds them up: flexible, yet easy to read.",
         "additive.fit_additive",
         lambda v, s: 0.08 + 6e-8 * s.rows * s.columns * s.classes,
-        "scaled", "#aa3377", "additive",
+        "scaled", "#7b52ab", "additive",
         (
             Setting("knots", "Bends", "At how many points along a column its curve may bend.",
                     5, 2, 50, search=(3, 5, 9)),
@@ -197,7 +197,7 @@ _ENTRIES = (
         "Averages decision trees that each see the columns turned to new angles.",
         "rotation_forest.fit_rotation_forest",
         lambda v, s: v["trees"] * (0.002 + 9e-8 * s.rows * s.columns),
-        "ranked", "#7b52ab", "trees",
+        "ranked", "#aa3377", "trees",
         (
             TREES,
             DEPTH,

@@ -103,24 +103,11 @@ class Menus(QObject):
         self._stage.reports.addActions(menu.actions()[first_export:])
         add("Export this &chart or table…", self._export_view, "Ctrl+E", lambda: self._stage.page)
         menu.addSeparator()
-        add("Save &model…", self._save_model, when=self._has_results)
-        add("S&hare the model…", self._share_model, when=self._has_results)
-        menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _export_view(self) -> None:
         if page := self._stage.page:
             page.export()
-
-    def _save_model(self) -> None:
-        from gui.pages.predict.saving import save_model
-
-        save_model(self._window, self._session)
-
-    def _share_model(self) -> None:
-        from gui.pages.predict.sharing import share_model
-
-        share_model(self._window, self._session)
 
     def _use_model(self, path: Path) -> None:
         self._stage.predictor.use_model(path)
@@ -192,6 +179,7 @@ class Menus(QObject):
         window, add = self._window, partial(self._add, menu)
         add("&Manual", partial(show_manual, window), "F1")
         add("&Tutorial", partial(show_manual, window, "tutorial"))
+        add("&Worked examples", partial(show_manual, window, "examples"))
         add("&Glossary", partial(show_manual, window, "glossary"))
         add("&Over- and under-fitting", self._demonstrate)
         menu.addSeparator()

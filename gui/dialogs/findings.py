@@ -1,5 +1,6 @@
 """Every Finding with its remedies, and the import receipt."""
 
+import textwrap
 from collections.abc import Callable
 from functools import partial
 
@@ -27,10 +28,16 @@ _ABOUT_COLUMNS = (
 )
 
 
+def in_brief(finding: Finding) -> str:
+    """Cut after a word, to the few lines that a panel has."""
+    return textwrap.shorten(parts.readable(finding.seen), 150, placeholder="…")
+
+
 def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], object]]:
     def apply(remedy: Remedy) -> None:
-        names = f" ({words.named(remedy.names, 2)})" * (remedy.action in _ABOUT_COLUMNS)
-        done = words.mid_sentence(remedy.label) + names * bool(remedy.names)
+        done = words.mid_sentence(remedy.label)
+        if remedy.names and remedy.action in _ABOUT_COLUMNS:
+            done += f" ({words.named(remedy.names, 2)})"
         session.edit(remedied(session.plan, remedy), done)
 
     return {

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.data.checks.finding import Severity
 from engine.data.dataset import Dataset
 from engine.validation.edits import with_target
-from gui.dialogs.findings import FindingsDialog, remedy_links
+from gui.dialogs.findings import FindingsDialog, in_brief, remedy_links
 from gui.session.state import CHECK, Session
 from gui.widgets import parts
 
@@ -93,11 +93,10 @@ class DatasetPanel(parts.Card):
         elif findings:
             first, more = findings[0], len(findings) - 1
             offers = dict(list(remedy_links(session, first).items())[:1])
-            details = f"{more} more" if more else "Why?" if first.why else "Details"
-            seen = first.seen if len(first.seen) < 150 else f"{first.seen[:140]}…"
+            details = f"{more} more" if more else "Details"
             look = "caution" if first.severity and not first.leaves_out else "good"
             links = offers | {details: self.show_findings} | undo
-            self.finding.say(seen, look, links, "Done. Next: " if undo else "")
+            self.finding.say(in_brief(first), look, links, "Done. Next: " if undo else "")
             self.finding.setToolTip(parts.tip(first.why))
         else:
             self.finding.say("")

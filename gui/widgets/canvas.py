@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.charts.drawing import Drawing, draw
@@ -23,8 +23,9 @@ class Canvas(FigureCanvasQTAgg):
     def __init__(self, name: str) -> None:
         self.chart: Chart | None = None
         self.drawing: Drawing | None = None
-        super().__init__(Figure(dpi=96))
+        super().__init__(Figure(dpi=96, facecolor=theme.colours().card))
         self.setAccessibleName(name)
+        self.setPalette(QPalette())  # matplotlib makes it white, which flashes in the dark theme.
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._background: Any = None

@@ -78,6 +78,9 @@ def style_sheet() -> str:
         border: 1px solid {c.accent}; border-radius: 2px; width: 12px; height: 12px;
         background: {c.accent}; image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
     QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+    QRadioButton::indicator:checked {{ border: 4px solid {c.accent}; border-radius: 7px;
+        width: 6px; height: 6px; background: white; }}
+    QCheckBox, QRadioButton {{ min-height: 19px; }}
     """
     return f"""{boxes if c is DARK else ""}
     QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

@@ -64,6 +64,8 @@ def test_the_model_offers_intervals_a_reference_curves_and_rules(user):
     assert_exports(user, tab.pane)
     user.choose(user.window.stage.explain.classifier, "Additive")
     assert tab.pane.shown.title == "The curve of age" and tab.pane.shown.y[-1] > 1
+    user.click("For odds ratios, show plain logistic regression")
+    assert user.session.results.selected == "plain-logistic" and not tab.plain.isVisible()
     user.choose(user.window.stage.explain.classifier, "Decision")
     assert_exports(user, tab.pane)
     tab.list.setCurrentRow(1)

@@ -295,7 +295,8 @@ def test_a_refused_edit_does_not_take_the_one_before_it_along(user):
 def test_the_selected_classifier_is_saved(user):
     user.run(keys=["logistic", "tree"]).table.selectRow(1)
     user.reopen(user.save())
-    user.menu("Save model…")
+    user.turn_to("predict")
+    user.click("Save the model…")
     assert user.message.startswith("Decision tree will be fitted")
 
 

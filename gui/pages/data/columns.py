@@ -7,13 +7,12 @@ from PySide6.QtWidgets import QLayout, QMenu, QSplitter
 from engine.analysis.columns import ColumnFacts
 from engine.charts.columns import column_profile
 from engine.charts.shapes import Profile
-from engine.common import words
 from engine.data.checks.finding import Severity
 from engine.data.dataset import KINDS, Kind
 from engine.data.problem import Problem
 from engine.validation.edits import using, with_kind
 from gui.dialogs.export import ExportDialog
-from gui.dialogs.findings import remedy_links
+from gui.dialogs.findings import in_brief, remedy_links
 from gui.pages.data.column_list import ColumnList
 from gui.results import sharing
 from gui.session.state import Session
@@ -63,7 +62,7 @@ class ColumnsTab(View):
             key: parts.button(text, partial(self._ask_step, key), meaning)
             for key, (text, meaning) in _STEPS.items()
         }
-        self.use = parts.button("Leave out", self._toggle_use, "Whether it is learned from.")
+        self.use = parts.button("Leave out", self._toggle_use, "All the selected columns.")
         kinds, chart = QMenu(self), QMenu(self)
         self._kinds = {
             kind: kinds.addAction(kind.capitalize(), partial(self._set_kind, kind))
@@ -75,7 +74,7 @@ class ColumnsTab(View):
         chart.addAction("Copy", lambda: sharing.copy_chart(self._session, self.canvas.chart, False))
         chart.addAction("Export…", self.export)
         self.chart_menu = parts.menu_button("Chart", chart, "Copy or export this chart.")
-        buttons = (*self.steps.values(), self.use, self.kind)
+        buttons = (*self.steps.values(), self.kind, self.use)
         return parts.row(*buttons, parts.STRETCH, self.chart_menu, spacing=4)
 
     def clear(self) -> None:
@@ -100,8 +99,8 @@ class ColumnsTab(View):
         selected, inputs = self.list.selected, self._inputs
         for button in (*self.steps.values(), self.chart_menu):
             button.setEnabled(bool(selected))
-        for button in (self.use, self.kind):
-            button.setEnabled(bool(inputs))
+        self.kind.setEnabled(bool(inputs))
+        self.use.setVisible(len(inputs) > 1)  # One column has its tick.
         self.use.setText("Use" if inputs and not any(f.is_used for f in inputs) else "Leave out")
         for kind, action in self._kinds.items():
             action.setCheckable(True)
@@ -116,9 +115,7 @@ class ColumnsTab(View):
             self.finding.say("")
             return
         look = "caution" if finding.severity == Severity.WARNING else "good"
-        self.finding.say(
-            words.clipped(finding.seen, 150), look, remedy_links(self._session, finding)
-        )
+        self.finding.say(in_brief(finding), look, remedy_links(self._session, finding))
         self.finding.setToolTip(parts.tip(finding.message))
 
     def _draw(self, facts: ColumnFacts) -> None:

@@ -40,9 +40,8 @@ class ModelTab(View):
         self.reference = parts.Picker(
             "Reference level", "The value that the others are set against.", self._pick_level, 14
         )
-        self.plain = parts.button(
-            "", lambda: self._offer(PLAIN_LOGISTIC)[1](), "It has intervals and p-values.", "link"
-        )
+        about = "It has odds ratios, with intervals and p-values."
+        self.plain = parts.button("", lambda: self._offer(PLAIN_LOGISTIC)[1](), about, "link")
         self.pane = Pane("The model", subject.session, self._lead, self.column, self.reference)
         self.pane.body.insertLayout(3, parts.row(self.plain, parts.STRETCH))
         self.rule = parts.label(wrap=True)
@@ -84,8 +83,7 @@ class ModelTab(View):
         result = focus.chosen.result if focus else None
         key = result.choice.classifier if result and result.choice else ""
         self._list(VIEWS.get(key, {}))
-        self.plain.setVisible(key == "logistic" and explainer is not None)
-        self.plain.setText(self._offer(PLAIN_LOGISTIC)[0])
+        self._offer_odds_ratios(key)
         if focus is None or explainer is None or not self._views:
             for widget in (self._lead, self.column, self.reference, self.rule):
                 widget.hide()
@@ -99,6 +97,14 @@ class ModelTab(View):
             (focus, explainer, view, references, name if view == "curves" else None),
             lambda _: view_of_model(focus, explainer, view, references, name),
         )
+
+    def _offer_odds_ratios(self, key: str) -> None:
+        text = self._offer(PLAIN_LOGISTIC)[0]
+        if key != "logistic":
+            text = f"For odds ratios, {words.mid_sentence(text)}"
+        self.plain.setText(text)
+        is_shown = bool(self._views) and self._subject.explainer is not None
+        self.plain.setVisible(is_shown and key != PLAIN_LOGISTIC)
 
     def _say_why_not(self, focus: Focus | None) -> None:
         if focus is None or self._views or focus.chosen.result.source != "fitted":

@@ -151,6 +151,8 @@ class ListTab(View):
 
     def _share(self) -> None:
         model = self._lister.model
+        if model is None:
+            return
         if self._predictor.saved:
             share_model(self, self._session, model)
         else:

@@ -5,10 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
 from engine import door
-from engine.charts.focus import Focus
 from engine.jobs.control import Control
 from gui.dialogs.saving import save_in_background
-from gui.results.exporting import with_results
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import ask_save
@@ -22,28 +20,12 @@ _CONTENTS = (
 )
 
 
-def share_model(parent: QWidget, session: Session, model: door.SavedModel | None = None) -> None:
-    """Without a model, the selected classifier is fitted on all rows first."""
-
-    def offer(ready: door.SavedModel) -> None:
-        task = Task(
-            lambda _: door.ways_to_share(ready),
-            lambda ways: ShareDialog(parent, session, ready, ways).ask(),
-        )
-        session.tasks.start(_TITLE, task)
-
-    def fit(focus: Focus) -> None:
-        task = Task(
-            lambda control: door.fit(focus.analysis, focus.chosen.key, session.clerk, control),
-            offer,
-            label=f"Fitting {focus.name} on all rows…",
-        )
-        session.tasks.start(_TITLE, task)
-
-    if model is None:
-        with_results(parent, session, fit)
-    else:
-        offer(model)
+def share_model(parent: QWidget, session: Session, model: door.SavedModel) -> None:
+    task = Task(
+        lambda _: door.ways_to_share(model),
+        lambda ways: ShareDialog(parent, session, model, ways).ask(),
+    )
+    session.tasks.start(_TITLE, task)
 
 
 class ShareDialog(Dialog):
