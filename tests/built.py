@@ -14,7 +14,15 @@ import pyreadstat
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.support import ROOT, people
 
-DOCUMENTS = {"roc.png", "roc.svg", "roc.pdf", "report.pdf", "report.docx", "results.xlsx"}
+DOCUMENTS = {
+    "roc.png",
+    "roc.svg",
+    "roc.pdf",
+    "report.pdf",
+    "report.docx",
+    "results.xlsx",
+    "slides.pptx",
+}
 
 
 def command(program, *arguments):

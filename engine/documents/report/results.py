@@ -94,7 +94,9 @@ def _all_scores(focus: Focus) -> Table:
         for each in _defined(focus)
     ]
     headings: list[Heading] = ["Score", Figures("Estimate"), Figures("95% interval")]
-    note = tables.clinical_table(focus.analysis, chosen).note
+    note = "Scores of one class against the rest, such as sensitivity, are means over the classes."
+    if focus.analysis.positive is not None:
+        note = tables.clinical_table(focus.analysis, chosen).note
     return table_of(f"{focus.name}: all scores", headings, rows, note)
 
 
@@ -178,7 +180,7 @@ def separate_test(dossier: Dossier) -> Iterator[Item]:
         yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")
     focus = Focus(tested, key)
     second = "calibration" if tested.positive is not None else "confusion"
-    charts = {"roc": roc.roc(focus), second: chart_of(second, focus)}
+    charts = {"tested-roc": roc.roc(focus), f"tested-{second}": chart_of(second, focus)}
     yield Illustration(charts)
     if dated := months.date_columns(test):
         yield months.by_month(tested, test, key, dated[0]).table()
