@@ -29,7 +29,7 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     )
     _, y_names = ticks(y_range, room.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
-    place = _legend_place(chart, room, beside, style.size, (x_range, y_range))
+    place = _legend_place(chart, room, beside, style, (x_range, y_range))
     plot, x_label, y_label = _plot_room(
         room, chart, beside, style.size, page.room.right - room.right
     )
@@ -53,9 +53,10 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
 
 
 def _legend_place(
-    chart: Lines, room: Room, beside: float, size: float, ranges: tuple[Range, Range]
+    chart: Lines, room: Room, beside: float, style: Style, ranges: tuple[Range, Range]
 ) -> tuple[Legend, float, float] | None:
     """The legend and its top left corner. Outside the plot, it takes its space from `room`."""
+    size = style.size
     legend = Legend(
         [each for each in chart.series if each.in_legend], chart.legend_title, 0.92 * size
     )
@@ -79,6 +80,8 @@ def _legend_place(
         room.right -= at_side.width + size
         plot = _plot_room(room, chart, beside, size, at_side.width + size)[0]
         return at_side, plot.right + 1.5 * size, plot.top
+    if style.keyed:
+        return None
     top = room.bottom + under.height
     room.bottom = top + 0.6 * size
     return under, max(room.left, min(plot.left, room.right - under.width)), top

@@ -172,6 +172,7 @@ class Style:
     grid: str = "#e6e9ed"
     greyscale: bool = False
     captioned: bool = True
+    keyed: bool = False  # A table in view gives the colours, so no legend need go under the plot.
 
     @property
     def is_dark(self) -> bool:

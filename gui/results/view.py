@@ -24,6 +24,7 @@ class ResultsView(Page):
         self._session = session
         self._shown: object = None
         self.first = FirstTab(session)
+        self.first.roc.keyed = True
         self.verdict = VerdictView(session, runner, self._adjust_threshold)
         self.table = ResultsTable(session)
         self.notes = parts.label(look="muted", wrap=True)
@@ -65,6 +66,7 @@ class ResultsView(Page):
 
     def enlarge_charts(self, enlarged: bool) -> None:
         self._card.setVisible(not enlarged)
+        self.first.roc.keyed = not enlarged
         self._show_verdict()
 
     def _show_verdict(self) -> None:

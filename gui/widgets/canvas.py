@@ -23,6 +23,7 @@ class Canvas(FigureCanvasQTAgg):
     def __init__(self, name: str) -> None:
         self.chart: Chart | None = None
         self.drawing: Drawing | None = None
+        self.keyed = False  # As in Style.
         super().__init__(Figure(dpi=96, facecolor=theme.colours().card))
         self.setAccessibleName(name)
         self.setPalette(QPalette())  # matplotlib makes it white, which flashes in the dark theme.
@@ -86,9 +87,8 @@ class Canvas(FigureCanvasQTAgg):
             self.drawing = None
         else:
             size = max(self.font().pointSizeF(), 9) * (1.08 if self.height() > 300 else 0.98)
-            style = Style(
-                size, colours.ink, colours.muted, colours.card, colours.line, captioned=False
-            )
+            inks = colours.ink, colours.muted, colours.card, colours.line
+            style = Style(size, *inks, captioned=False, keyed=self.keyed)
             self.drawing = draw(self.chart, self.figure, style)
         self._paint_soon.start()
 

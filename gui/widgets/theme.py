@@ -71,10 +71,10 @@ def style_sheet() -> str:
     c = colours()
     # Fusion draws an empty box darker than its ground, which in the dark is invisible.
     boxes = f"""
-    QCheckBox::indicator:unchecked, QTableView::indicator:unchecked,
+    QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked,
     QRadioButton::indicator:unchecked {{
         border: 1px solid {c.muted}; border-radius: 2px; width: 12px; height: 12px; }}
-    QCheckBox::indicator:checked, QTableView::indicator:checked {{
+    QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
         border: 1px solid {c.accent}; border-radius: 2px; width: 12px; height: 12px;
         background: {c.accent}; image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
     QRadioButton::indicator:unchecked {{ border-radius: 7px; }}

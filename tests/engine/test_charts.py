@@ -6,16 +6,19 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
 from engine.charts import roc
 from engine.charts.catalogue import EXHIBITS, all_charts
 from engine.charts.columns import column_profile
+from engine.charts.drawing import draw
 from engine.charts.export import export_chart, figure_of, image_of
 from engine.charts.figures import PRESETS, Sheet
 from engine.charts.focus import Focus
 from engine.charts.lettering import undrawable
+from engine.charts.shapes import Lines, Series, Style
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.jobs.control import Control
@@ -155,3 +158,14 @@ def test_greyscale_has_no_colour_and_tells_curves_apart(crowded):
         assert np.ptp(pixels, axis=2).max() <= 1
     lines = figure_of(roc.roc(crowded), sheet).axes[0].lines[:12]
     assert len({(str(line._unscaled_dash_pattern), line.get_marker()) for line in lines}) == 12
+
+
+def test_long_names_do_not_squeeze_curves_that_a_table_already_names():
+    x = np.linspace(0, 1, 20)
+    curves = [Series(f"{name} in adults", x, x**0.5, "#0072b2") for name in LONG[:5]]
+    chart = Lines("ROC curves", "", "x", "y", [*curves, roc.chance("0.500")], square=True)
+    alone, keyed = (
+        draw(chart, Figure((5, 3.7)), Style(keyed=keyed)).axes.get_position().height
+        for keyed in (False, True)
+    )
+    assert keyed > 1.3 * alone

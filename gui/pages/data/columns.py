@@ -110,7 +110,9 @@ class ColumnsTab(View):
             self._draw(selected[0])
 
     def _show_finding(self, name: str) -> None:
-        finding = next((each for each in self._session.findings if name in each.columns), None)
+        # The Dataset panel shows the first, unless it is saying what was just done.
+        findings = self._session.findings[0 if self._session.last_remedy else 1 :]
+        finding = next((each for each in findings if name in each.columns), None)
         if finding is None:
             self.finding.say("")
             return
