@@ -49,6 +49,9 @@ def pack_for_macos() -> Path:
 
 
 def pack_for_linux() -> Path:
+    # Stripping can break the libraries that wheels carry in .libs, which were already patched.
+    libraries = (path for path in FOLDER.rglob("*.so*") if not path.is_symlink())
+    run("strip", *(path for path in libraries if path.parent.suffix != ".libs"))
     return Path(shutil.make_archive(str(FOLDER), "gztar", DIST, FOLDER.name))
 
 

@@ -56,6 +56,7 @@ unused = [
     r"opengl32sw|Qt6?(Quick|Qml|Pdf|VirtualKeyboard)",
     r"PySide6/.*(translations|/tls|networkinformation|generic|egldeviceintegrations)/",
     r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",
+    r"^lib(gtk-3|gdk|cairo|pango|epoxy|atk|atspi|pixman)",  # Only that GTK theme needs them.
     r"libavif|mpl-data/sample_data",
 ]
 is_unused = re.compile("|".join(unused)).search

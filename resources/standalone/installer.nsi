@@ -1,6 +1,10 @@
 ; Foldwise-Setup.exe. build.py passes VERSION, FOLDER (the built program), OUTPUT and ICON,
 ; and REMOVALS, a list of the instructions that delete just the files that were installed.
-Unicode true
+!if /FileExists "${NSISDIR}\Stubs\lzma_solid-amd64-unicode"
+  Target amd64-unicode ; A 64-bit Wine runs no other. NSIS for Windows comes without it.
+!else
+  Unicode true
+!endif
 ManifestDPIAware true
 SetCompressor /SOLID lzma
 RequestExecutionLevel user

@@ -106,7 +106,9 @@ def test_a_columns_chart_is_tidy_and_has_numbers(name):
 def test_an_exported_roc_explains_itself(crowded):
     texts = assert_tidy(roc.roc(crowded), COLUMN)
     for each in crowded.analysis.ranked:
-        assert f"{crowded.analysis.name(each)} {each.value(AUC):.3f}" in texts
+        name, area = crowded.analysis.name(each), f"{each.value(AUC):.3f}"
+        # A name that is too long for the column is cut in its middle.
+        assert any(t.startswith(name[:12]) and t.endswith(f"{name[-5:]} {area}") for t in texts)
     assert any(f"Positive class: “{LONG[0]}”. Stratified 3-fold" in text for text in texts)
 
 

@@ -59,6 +59,9 @@ def example(kind, counter):
     """A value of this type, with no field at its default and no two alike."""
     inspect = msgspec.inspect
     match kind:
+        case inspect.StructType(cls=run.StoredStudy):  # Its sets must be of its own points.
+            given = {each.name: example(each.type, counter) for each in kind.fields}
+            return kind.cls(**given | {"sets": (("x",),), "points": ("x",)})
         case inspect.StructType() | inspect.DataclassType():
             return kind.cls(**{each.name: example(each.type, counter) for each in kind.fields})
         case inspect.UnionType():
