@@ -31,5 +31,6 @@ def share(saved: SavedModel, path: Path, guard: Guard, pool: Pool, control: Cont
 
     chosen = format_for(path)
     guard.require_safe(path)
-    pool.call(write_shared, Subject(saved.card, saved.content.model), path, control=control)
+    subject = Subject(saved.card, saved.content.model)
+    pool.call(write_shared, subject, path.absolute(), control=control)
     return chosen.noun
