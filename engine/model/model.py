@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from engine.model.encoding import Encoding, Features
 from engine.model.parts import Predictor, calibrated, log_scores
 from engine.model.preparation import Form
 from engine.model.recipe import Recipe
-from engine.model.repeating import Repeated, needs_of, repeat
+
+if TYPE_CHECKING:
+    from engine.model.repeating import Repeated
 
 _BLOCK_CELLS = 5_000_000
 
@@ -51,8 +54,10 @@ class Model:
 
     def read(
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
-    ) -> Repeated:
+    ) -> "Repeated":
         """Its input columns, made from a raw table by its own steps."""
+        from engine.model.repeating import needs_of, repeat  # Which loads Arrow.
+
         assert self.recipe is not None
         return repeat(needs_of(self.recipe, self.inputs, dataset, renamed, tables))
 

@@ -218,7 +218,7 @@ def test_reports_and_methods_list_the_steps(foldwise):
     foldwise("run", written("a.csv", raw()), *MENDING, *QUICK, "--out", "out")
     paragraphs = [each.text for each in docx.Document("out/report.docx").paragraphs]
     assert "2. In “years”, mark “999” as blank (15 rows changed)." in paragraphs
-    methods = paragraphs[paragraphs.index("Methods") + 1]
+    methods = paragraphs[paragraphs.index("5. Methods") + 1]
     assert "change “bsic” to “basic”" in methods and "“years” is from 40 to 60" in methods
 
 
