@@ -40,7 +40,10 @@ def time_the_data_page(window, step):
     from engine.validation.step_edits import adding
 
     session, page = window.session, window.stage.data
-    number = next(each.name for each in session.review.problem.inputs if each.kind == "number")
+    numbers = [each.name for each in session.review.problem.inputs if each.kind == "number"]
+    if not numbers:
+        return
+    number = numbers[0]
     steps = (
         kinds.Blank(number, ("0",)),
         kinds.Formula(f"LN(ABS([{number}]) + 1)", name="derived"),
@@ -60,6 +63,8 @@ def time_the_data_page(window, step):
 def main(path, keys="", folds="10"):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
+
+    from gui.session.predicting import File
 
     print(f"first paint after {sorted(start_up() for _ in range(5))[2]:.2f} s (median of 5)")
     with driven_window() as (window, wait):
@@ -100,7 +105,7 @@ def main(path, keys="", folds="10"):
             for index in range(1, tabs.count()):
                 step(tabs.tabText(index), partial(tabs.setCurrentIndex, index))
         step("predict", partial(window.stage.turn_to, "predict"))
-        step("predict the file", partial(window.stage.predictor.use_rows, Path(path)))
+        step("predict the file", partial(window.stage.predictor.use_rows, File.at(Path(path))))
         step("how well it did", partial(window.stage.predict.tabs.turn_to, "tested"))
         session.edit(replace(session.plan, seed=1, tune=True))
         window.runner.run(anyway=True)
