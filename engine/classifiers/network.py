@@ -9,7 +9,7 @@ from engine.model.predictors.linear import Network
 
 def fit_network(task: Task, values: Values) -> Network:
     shape = task.shape
-    batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 50_000 else 512)))
+    batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 20_000 else 512)))
     # With a rare class the loss is small from the start, and so are its real improvements.
     tolerance = 3e-3 * min(1.0, max(0.1, 5 * shape.classes * shape.rarest / shape.rows))
     network = MLPClassifier(
