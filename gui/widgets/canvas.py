@@ -1,7 +1,9 @@
 """A matplotlib canvas that shows one Chart, in the window's colours and at its own size."""
 
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
@@ -13,6 +15,17 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.charts.drawing import Drawing, draw
 from engine.charts.shapes import Chart, Style
 from gui.widgets import theme
+
+
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """Drawing lets go of the interpreter a thousand times, and waits each time for a busy task."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(2e-5)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 class Canvas(FigureCanvasQTAgg):
@@ -39,7 +52,8 @@ class Canvas(FigureCanvasQTAgg):
             if time.monotonic() - Canvas._last_worked < 0.006:
                 timer.start()
             else:
-                step()
+                with _quick_turns():
+                    step()
                 Canvas._last_worked = time.monotonic()
 
         timer = QTimer(self, singleShot=True, interval=milliseconds)

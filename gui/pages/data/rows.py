@@ -50,14 +50,15 @@ class RowsTab(View):
         self._asked = source, problem, search
         dataset = problem.dataset if problem else source
 
-        def work(control: Control) -> tuple[Array, int]:
-            rows = rows_after_steps(problem) if problem else np.arange(len(dataset))
-            return rows_with(dataset, rows, search, control), len(rows)
-
-        def done(found: tuple[Array, int]) -> None:
-            rows, total = found
-            self._shown = dataset, rows
+        def work(control: Control) -> tuple[Table, Array, int]:
+            kept = rows_after_steps(problem) if problem else np.arange(len(dataset))
+            rows = rows_with(dataset, kept, search, control)
             table = rows_table(problem, rows) if problem else preview_table(dataset, rows)
+            return table, rows, len(kept)
+
+        def done(found: tuple[Table, Array, int]) -> None:
+            table, rows, total = found
+            self._shown = dataset, rows
             self.table.show_table(table, keep_sorting=True)
             count = words.counted(total, "row")
             self.count.setText(f"{len(rows):,} of {count}" if search.strip() else count)

@@ -14,6 +14,8 @@ from gui.pages.explain.subject import Subject
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
+_MOST_OFFERED = 500  # The strongest. Listing 20,000 columns would stall the window.
+
 
 class DriversTab(View):
     def __init__(self, subject: Subject) -> None:
@@ -63,7 +65,7 @@ class DriversTab(View):
         alone = subject.ranked
         self._ranked = ranking(study, self.together.isChecked()) if study else alone
         places = {known.name: at for at, known in enumerate(explainer.columns if explainer else ())}
-        names = [each.columns[0] for each in alone] or list(places)
+        names = ([each.columns[0] for each in alone] or list(places))[:_MOST_OFFERED]
         name = self._picked if self._picked in names else next(iter(names), None)
         self.column.offer({each: focus.title(each) for each in names}, name)
         self.column.setVisible(explainer is not None)
