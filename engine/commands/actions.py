@@ -157,7 +157,8 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     if asked.out:
         focus = Focus(analysis, work.selected, work.studies, out_of_date=work.is_stale)
         sections = (*work.publishing.sections, *door.SLIDE_SECTIONS)
-        dossier = door.gather(work, focus, sections, pool, Control())
+        shown = door.OnShow(door.NewRows(asked.test) if asked.test else None)
+        dossier = door.gather(work, focus, sections, pool, Control(), shown)
         _say(*door.export_folder(dossier, asked.out, guard))
     problem, findings = analysis.run.problem, analysis.run.findings
     if asked.json:

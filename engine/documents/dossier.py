@@ -6,13 +6,36 @@ from typing import TYPE_CHECKING
 
 from engine.analysis.analysis import Analysis
 from engine.charts.focus import Focus
+from engine.charts.model_shapes import Waterfall
 from engine.common.table import Table
+from engine.data.checks.finding import Finding
 from engine.documents.contents import Publishing
+from engine.predicting.changes import Changes
 from engine.predicting.separate_test import SeparateTest
 from engine.predicting.stakes import Stakes
 
 if TYPE_CHECKING:
     from engine.documents.model_file import SavedModel
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """The top of the ranked list. Only new rows have findings and changes."""
+
+    source: str
+    summary: str
+    top: Table
+    findings: tuple[Finding, ...] = ()
+    changes: Changes | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Told:
+    """One case, with its chance and the reasons for it."""
+
+    chance: str
+    values: Table
+    reasons: Waterfall
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +47,8 @@ class Dossier:
     model: "SavedModel | None" = None  # The selected classifier, fitted on all rows.
     runs: Table | None = None  # Those that were tried on the dataset, if there are several.
     gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
+    listed: Listed | None = None
+    case: Told | None = None
 
     @property
     def analysis(self) -> Analysis:

@@ -59,6 +59,7 @@ def _design(analysis: Analysis) -> Iterator[str]:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
     yield from preparation_sentences(run.problem, fitted)
+    yield "Classes were neither weighted nor resampled."
     inner = f"{INNER_FOLDS} inner folds of the training rows"
     if run.folds.groups is not None:
         inner += " that kept groups whole"

@@ -50,6 +50,7 @@ from engine.door.predicting import (
     separate_test_of,
 )
 from engine.door.publishing import SLIDE_SECTIONS, gather
+from engine.door.publishing_rows import TYPICAL_CASE, NewRows, OnShow
 from engine.door.reviewing import Reviewed, reopened
 from engine.door.running import (
     Analysed,
@@ -71,10 +72,13 @@ __all__ = [
     "OLD_MODEL",
     "SECTIONS",
     "SLIDE_SECTIONS",
+    "TYPICAL_CASE",
     "Analysed",
     "Applied",
     "Caution",
     "ContinuousTarget",
+    "NewRows",
+    "OnShow",
     "Picture",
     "Pool",
     "Publishing",

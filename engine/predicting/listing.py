@@ -18,9 +18,9 @@ from engine.data.names import unique_names
 from engine.metrics.gains import Catch
 from engine.predicting.acting import cases_text
 
-_DISAGREEMENT = (
-    0.1  # Beyond this share of the cases, a model's chances are not taken at their word.
-)
+REASON_NAMES = ("First reason", "Second reason", "Third reason")
+# Beyond this share of the cases, a model's chances are not taken at their word.
+_DISAGREEMENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)

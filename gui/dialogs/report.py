@@ -16,7 +16,7 @@ from gui.widgets.asking import ask_save
 from gui.widgets.dialog import Dialog
 
 _FORMATS = {".docx": "Word document", ".pdf": "PDF"}
-_ROWS = 7
+_ROWS = 8
 _MOST_COLUMNS = 40
 
 
@@ -67,6 +67,7 @@ class ReportDialog(Dialog):
             box.toggled.connect(self._enable)
             grid.addWidget(box, place % _ROWS, place // _ROWS)
         self.sections["test"].setEnabled(self._session.test is not None)
+        self.sections["changes"].setEnabled(self._session.on_show.rows is not None)
         return grid
 
     def _make_subgroup_menu(self, focus: Focus) -> None:

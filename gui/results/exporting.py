@@ -71,13 +71,13 @@ class ExportActions:
 
     def _write_document(self, focus: Focus, sections: tuple[str, ...], path: Path) -> None:
         session = self._session
-        work = session.work
+        work, shown = session.work, session.on_show
         guard = session.main.guard()
         assert work is not None
 
         def write(control: Control) -> list[str]:
             guard.require_safe(path)  # Before any fitting.
-            dossier = door.gather(work, focus, sections, session.fitters, control)
+            dossier = door.gather(work, focus, sections, session.fitters, control, shown)
             light = replace(dossier, focus=_light(dossier.focus))
             return session.clerk.call(door.export, light, path, guard, control=control)
 

@@ -10,12 +10,12 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.metrics.gains import Catch
 from engine.predicting.acting import Outlook, validated_catch
-from engine.predicting.listing import Listing, validated_listing
+from engine.predicting.listing import REASON_NAMES, Listing, validated_listing
 from gui.session.predicting import Predictor, Selected
 from gui.session.state import Session
 from gui.worker import Task
 
-REASONS = 3
+REASONS = len(REASON_NAMES)
 _LANE = "list"
 _REASONS_LANE = "reasons"
 Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.

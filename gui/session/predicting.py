@@ -71,6 +71,7 @@ class Answer:
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
     applied: door.Applied | None = None
     error: str = ""
+    given: door.NewRows | None = None  # What the model was applied to.
 
 
 class Predictor(QObject):
@@ -158,6 +159,7 @@ class Predictor(QObject):
     def _want(self, request: Request) -> None:
         self._wanted = request
         self._asked = None
+        self._session.on_show = replace(self._session.on_show, rows=None)
         self.update()
         self.changed.emit()
 
@@ -187,6 +189,7 @@ class Predictor(QObject):
 
     def _answered(self, answer: Answer) -> None:
         self.answer = answer
+        self._session.on_show = replace(self._session.on_show, rows=answer.given)
         test = answer.applied.test if answer.applied else None
         if test and isinstance(answer.request.model, Selected):
             rows = answer.request.rows
@@ -212,9 +215,8 @@ class Predictor(QObject):
             if missing or unjoined:
                 return answer
             matches = request.renamed, request.classes, tables
-            return replace(
-                answer, applied=door.predict(model, dataset, pool, control, rows, *matches)
-            )
+            applied = door.predict(model, dataset, pool, control, rows, *matches)
+            return replace(answer, applied=applied, given=door.NewRows(dataset, rows, *matches))
         except InputError as error:
             return replace(answer, error=str(error), sheets=self._sheets(request.rows, control))
 

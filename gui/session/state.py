@@ -52,6 +52,7 @@ class Session(QObject):
         self.last_remedy = ""
         self.stakes = Stakes(money=local_money())
         self.publishing = door.Publishing()
+        self.on_show = door.OnShow()
         self._test: SeparateTest | None = None
         self._source: str | None = None
         self._undo: list[Plan] = []
@@ -159,6 +160,7 @@ class Session(QObject):
         self.last_remedy = ""
         self.stakes = replace(work.stakes, money=local_money())
         self.publishing = work.publishing
+        self.on_show = door.OnShow()
         self._test = work.test
         self._source = work.source
         self._saved = None if is_unsaved else work

@@ -1,6 +1,9 @@
 import docx
 from PySide6.QtCore import Qt
 
+from tests.gui.test_pages import predict_file
+from tests.support import people
+
 
 def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     user.run()
@@ -31,3 +34,26 @@ def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     assert paragraphs[0] == "Who leaves?" and paragraphs[2] == "1. Results"
     assert any(text.startswith("Figure 1. (A) ROC curves") for text in paragraphs)
     assert user.session.work.publishing.sections == ("results",)
+
+
+def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
+    user.run(keys=["logistic"])
+    page = user.turn_to("predict")
+    predict_file(user, people(150, 7).drop(columns="left").assign(age=lambda rows: rows.age + 15))
+    listed = user.cells(page.list.table)[:25]
+    case = user.turn_to("explain", "case")
+    case.open_row(4)
+    user.settle()
+    user.menu("Export report…")
+    for key, box in user.dialog.sections.items():
+        box.setChecked(key in ("case", "list", "changes"))
+    report = user.pick("r.docx")
+    user.click("Save…")
+    document = docx.Document(report)
+    values, top, changes = (
+        [[cell.text for cell in row.cells] for row in table.rows[1:]] for table in document.tables
+    )
+    said = " ".join(each.text for each in document.paragraphs)
+    assert f"Row 6: the model gives a {case.chance.lead}" in said
+    assert values[0] == ["age", f"{people().age[4]:g}"]
+    assert top == listed and ["age", "Shifted"] in [row[:2] for row in changes]

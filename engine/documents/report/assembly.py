@@ -24,7 +24,7 @@ from engine.documents.outline import (
     grids_of,
     printable,
 )
-from engine.documents.report import data, model, results, tripod
+from engine.documents.report import applying, data, model, results, tripod
 from engine.documents.report.items import Illustration, Item
 
 _WRITERS: dict[str, Callable[[Dossier], Iterator[Item]]] = {
@@ -42,9 +42,12 @@ _WRITERS: dict[str, Callable[[Dossier], Iterator[Item]]] = {
     "subgroups": results.subgroups,
     "model": model.model,
     "drivers": model.drivers,
+    "case": applying.one_case,
     "fit": model.fit,
     "mistakes": results.mistakes,
-    "acting": results.acting,
+    "list": applying.ranked_list,
+    "acting": applying.acting,
+    "changes": applying.changes,
     "test": results.separate_test,
     "limitations": results.limitations,
     "scores": results.scores,

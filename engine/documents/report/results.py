@@ -12,7 +12,6 @@ from engine.charts.focus import Focus
 from engine.common import words
 from engine.common.table import Figures, Heading, Table, table_of
 from engine.documents import statements
-from engine.documents.acting import outlook_of, sureness_table
 from engine.documents.dossier import Dossier
 from engine.documents.methods import methods as method_paragraphs
 from engine.documents.outline import Paragraph
@@ -155,18 +154,6 @@ def mistakes(dossier: Dossier) -> Iterator[Item]:
             note = f"Only the first {_MOST_FIELDS} columns are shown. {table.note}".strip()
             table = replace(table, fields=table.fields[:_MOST_FIELDS], note=note)
         yield table
-
-
-def acting(dossier: Dossier) -> Iterator[Item]:
-    if dossier.focus.chosen.is_baseline:
-        return
-    if dossier.analysis.positive is None:
-        yield sureness_table(dossier.focus)
-        return
-    outlook = outlook_of(dossier)
-    yield f"A case is {dossier.focus.class_name}. {outlook.headline}"
-    yield outlook.table()
-    yield Illustration({"gain": outlook.chart()})
 
 
 def separate_test(dossier: Dossier) -> Iterator[Item]:

@@ -1,7 +1,7 @@
 """The One case tab: a form, the chance that it gives, and the reasons for that chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
@@ -24,7 +24,6 @@ from gui.widgets.tabs import View
 
 _FORM_WIDTH = 350
 _MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that can be killed.
-_TYPICAL = "A typical case"
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +143,7 @@ class CaseTab(View):
         if self.visitor:
             return self.visitor.name
         if focus is None or self._row is None:
-            return _TYPICAL
+            return door.TYPICAL_CASE
         return f"Row {focus.analysis.run.problem.dataset.row_numbers[self._row]}"
 
     def _answer(self) -> None:
@@ -162,6 +161,8 @@ class CaseTab(View):
         outcome = f"{target} = {explainer.model.classes[code]}"
         name = self._case_name()
         self.name.setText(f"{name}, with your changes" if self._edits else name)
+        session = self._subject.session
+        session.on_show = replace(session.on_show, case=case, case_name=self.name.text())
         more = ""
         if self._edits:
             more = f" Before your changes it was {words.percent(before[code])}."

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table
+from engine.predicting.listing import REASON_NAMES
 from gui.pages.predict.acting import ActingPanel
 from gui.pages.predict.exporting import export_list
 from gui.pages.predict.matches import Matches
@@ -23,7 +24,6 @@ from gui.widgets import parts
 from gui.widgets.tables import TableView
 from gui.widgets.tabs import View
 
-_REASON_NAMES = ("First reason", "Second reason", "Third reason")
 _AHEAD = 100  # Rows from the top of the view, whose reasons are found.
 _LEAST_HEIGHT = 170  # Of the list with its buttons. The chart has first claim on the rest.
 
@@ -122,7 +122,7 @@ class ListTab(View):
         tip = "Double-click a row to see all of its reasons."
         reasons = [
             Field(name, KnownReasons(ranked.reasons, self._kept, rank), tip=tip)
-            for rank, name in enumerate(_REASON_NAMES)
+            for rank, name in enumerate(REASON_NAMES)
             if self._predictor.can_give_reasons
         ]
         self.table.show_table(listing.shown(self._kept, reasons))
