@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.charts.focus import Focus
-from engine.charts.roc import chance, rival_series
+from engine.charts.roc import chance, rival_series, with_interval
 from engine.charts.shapes import GREY, Dot, Lines, Series, Whiskers
 from engine.common import words
 from engine.common.arrays import Array
@@ -59,7 +59,10 @@ def precision_recall(focus: Focus) -> Lines:
         # Precision holds back to the previous point; joining them straight would overstate it.
         x = np.repeat(np.r_[0, sweep.sensitivity[steps]], 2)[1:-1]
         y, cuts = (np.repeat(part[steps], 2) for part in (sweep.precision, sweep.thresholds))
-        series.append(rival_series(focus, each, x, y, words.decimal(sweep.average_precision), cuts))
+        curve = rival_series(focus, each, x, y, words.decimal(sweep.average_precision), cuts)
+        if each.scored.positive is not None:  # One class among many has no interval.
+            curve = with_interval(curve, each, "average_precision")
+        series.append(curve)
     return Lines(
         f"Precision and recall: {focus.detecting}",
         focus.caption(one_class=True),

@@ -12,6 +12,8 @@ from engine.charts.shapes import Series
 from engine.common.arrays import Array
 
 _ROW, _HANDLE, _GAP = 1.42, 2.6, 1.0  # In font sizes.
+_TALLEST = 0.55  # Of the room.
+_SMALLEST = 5  # Points.
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,15 @@ class Legend:
         )
 
     def below(self, room: Room) -> "Legend":
-        """In as many columns as fit, and never taller than two fifths of the room."""
+        """In as many columns as fit two fifths of the room, or one taller if that cuts no name."""
         for scale in (1, 0.9, 0.8):
             for columns in range(min(4, len(self.series)), 0, -1):
                 legend = replace(self, size=scale * self.size, columns=columns)
                 if legend.width <= room.width and legend.height <= 0.4 * room.height:
                     return legend
+        tall = replace(self, size=self.size * min(0.8, _TALLEST * room.height / self.height))
+        if tall.size >= _SMALLEST and tall.width <= room.width:
+            return tall
         legend = replace(self, size=0.8 * self.size, columns=1 + (len(self.series) > 5))
         size = legend.size * min(1, 0.4 * room.height / legend.height)
         return replace(legend, size=size, most_width=room.width)

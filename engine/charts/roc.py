@@ -68,7 +68,11 @@ def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
         note += f" (curve {words.decimal(enclosed)})"
     series = rival_series(focus, each, x, y, note, thresholds)
     is_whole = macro or scored.positive is not None  # One class among many has no interval.
-    ends = each.interval(METRICS["auc"]) if is_whole else None
+    return with_interval(series, each, "auc") if is_whole else series
+
+
+def with_interval(series: Series, each: Evaluation, score: str) -> Series:
+    ends = each.interval(METRICS[score])
     return replace(series, interval="–".join(map(words.decimal, ends or ())))
 
 

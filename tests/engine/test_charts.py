@@ -107,8 +107,7 @@ def test_an_exported_roc_explains_itself(crowded):
     texts = assert_tidy(roc.roc(crowded), COLUMN)
     for each in crowded.analysis.ranked:
         name, area = crowded.analysis.name(each), f"{each.value(AUC):.3f}"
-        # A name that is too long for the column is cut in its middle.
-        assert any(t.startswith(name[:12]) and t.endswith(f"{name[-5:]} {area}") for t in texts)
+        assert f"{name} {area}" in texts
     assert any(f"Positive class: “{LONG[0]}”. Stratified 3-fold" in text for text in texts)
 
 
