@@ -1,8 +1,10 @@
 import json
 from dataclasses import replace
 
+import docx
 import numpy as np
 import pandas as pd
+import pptx
 import pytest
 import statsmodels.api as sm
 from pytest import approx
@@ -15,7 +17,7 @@ from engine import door
 from engine.analysis import history, subgroups
 from engine.analysis.added_value import added_values
 from engine.analysis.analysis import Analysis
-from engine.analysis.calibration import smooth_curve
+from engine.analysis.calibration import as_risks, smooth_curve
 from engine.analysis.changes import what_changed
 from engine.analysis.sample_size import sample_size
 from engine.analysis.subgroup_tests import homogeneity
@@ -35,10 +37,12 @@ from engine.metrics.catalogue import AUC
 from engine.metrics.sample_size import riley
 from engine.validation.column_sets import improving_on, with_column_sets
 from engine.validation.plan import Scheme
+from engine.validation.run import Run
+from engine.validation.runner import run_plan
 from engine.validation.step_edits import adding
 from tests.engine.analysis.test_clinical import of_score, risky
 from tests.engine.test_charts import assert_tidy
-from tests.support import analysed, blobs, dataset_of, people, rethought, reviewed
+from tests.support import InProcess, analysed, blobs, dataset_of, people, rethought, reviewed
 
 SETS = (ColumnSet("known", ("plan", "spend")), ColumnSet("more", ("age", "plan", "spend")))
 
@@ -122,6 +126,68 @@ def test_the_sample_size_rests_on_the_held_out_likelihood(on_sets, pool):
     assert size.r_squared == approx(1 - np.exp(-fit.llr / 240))
     assert (size.parameters, size.rows) == (1 + 2 + 2, 240)
     assert not sample_size(analysed(pool, blobs(list("abc")), ("naive-bayes",))).is_enough
+
+
+def test_of_many_classes_the_neediest_pair_sets_the_sample_size(pool):
+    frame = blobs(list("aabbbc"), 60)
+    frame.iloc[:, :4] += np.random.default_rng(1).normal(0, 3, (360, 4))
+    analysis = analysed(pool, frame, ("logistic",))
+    truth, chances = analysis.run.truth, analysis.leader.scored.probabilities
+    needs = []
+    for first, second in ((0, 1), (0, 2), (1, 2)):
+        pair = np.isin(truth, (first, second))
+        odds = np.log(chances[pair, first] / chances[pair, second])
+        fit = sm.Logit(truth[pair] == first, sm.add_constant(odds)).fit(disp=0)
+        r_squared = 1 - np.exp(-fit.llr / pair.sum())
+        needs.append(4 / (-0.1 * np.log(1 - r_squared / 0.9)) / pair.mean())
+    assert sample_size(analysis).criteria.shrinkage == approx(max(needs), abs=3)
+
+
+def test_a_score_becomes_risks_by_regressions_that_never_saw_the_row():
+    frame = risky(300).assign(risk=lambda table: (40 + 9 * logit(table.risk)).round(1))
+    analysis = of_score(frame)
+    each, rows = analysis.ranked[0], analysis.run.folds.rows
+    design, hits = sm.add_constant(frame.risk.to_numpy()[rows]), (frame.y == "yes").to_numpy()[rows]
+    risks, parts = as_risks(each), each.parts()
+    assert len(set(parts)) >= 5
+    for part in set(parts):
+        fit = sm.Logit(hits[parts != part], design[parts != part]).fit(disp=0)
+        assert risks[parts == part] == approx(fit.predict(design[parts == part]), abs=1e-6)
+
+
+def test_sets_reach_every_document_and_the_saved_model(foldwise, tmp_path):
+    sets = "--column-set known plan,spend --column-set more age,plan,spend"
+    flags = "--classifiers logistic --folds 3 --sections summary,comparisons,model,list,case"
+    answer = foldwise(f"run a.csv {sets} {flags} --out o --save-model m.foldwise-model --json")
+    gain = f"{answer['added_value'][0]['difference']:+.3f}"
+    said = " ".join(each.text for each in docx.Document(tmp_path / "o/report.docx").paragraphs)
+    assert "Adding “age” improves on “known”" in said and gain in said
+    shapes = (
+        s for slide in pptx.Presentation(tmp_path / "o/slides.pptx").slides for s in slide.shapes
+    )
+    assert any(gain in each.text for each in shapes if each.has_text_frame)
+    assert foldwise("explain m.foldwise-model --json")["drivers"][0]["column"] == "age"
+
+
+def test_a_run_cancelled_between_sets_claims_no_added_value(pool):
+    def cancel_at_first(news):
+        if isinstance(news, Run) and len(news.results) > 1:
+            control.cancel()
+
+    control = Control(cancel_at_first)
+    checked = reviewed(people(), ("logistic",), selection={"column_sets": SETS})
+    run = run_plan(checked, Halting(), control)
+    analysis = Analysis(run)
+    assert len(run.unfinished) == 1 and added_values(analysis) == []
+    assert "Adding" not in verdict(analysis).headline
+    assert len(added_values(Analysis(run_plan(checked, pool, Control(), run)))) == 1
+
+
+class Halting(InProcess):
+    def run(self, jobs, deliver, control, shared=(), most_workers=None):
+        for job in jobs:
+            control.check()
+            super().run([job], deliver, control, shared)
 
 
 def test_the_calibration_curve_is_a_natural_spline_with_walds_band():
