@@ -15,9 +15,11 @@ from engine.classifiers.catalogue import BASELINE
 from engine.common import words
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Remedy
-from engine.metrics.catalogue import ACCURACY, AUC
+from engine.metrics.catalogue import ACCURACY, AUC, METRICS
 from engine.metrics.inference import newcombe
 from engine.metrics.units import FEWEST_GROUPS
+
+_RATES = ("sensitivity", "specificity")
 
 
 @dataclass(frozen=True)
@@ -122,10 +124,23 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
     if saving := saving_of(pick):
         facts = f"{lead}{cost_words(saving)}."
+    elif pick.threshold and metric is not ACCURACY:
+        facts = f"{_score(analysis, pick.value(metric))}. {_at_threshold(analysis, pick)}"
     if len(analysis.ranked) == 1 or not analysis.is_near_best(pick):
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"
     praise = "looks good, but with a doubt" if grave else "is a sound choice"
     return f"{_name(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
+
+
+def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
+    """A threshold is moved to trade one mistake for the other, which rows right would hide."""
+    assert analysis.positive is not None
+    classes = analysis.run.problem.classes
+    found, cleared = (words.percent(pick.value(METRICS[key])) for key in _RATES)
+    return (
+        f"At its threshold it finds {found} of {words.quoted(classes[analysis.positive])} and "
+        f"clears {cleared} of {words.quoted(classes[1 - analysis.positive])}."
+    )
 
 
 def _costs_of_another(analysis: Analysis) -> str:
@@ -162,6 +177,11 @@ def _expectation(analysis: Analysis, pick: Evaluation) -> str:
     if len(analysis.ranked) > 1:
         # The simpler pick may have scored a little under what the winner can expect.
         expected = min(analysis.expected, fair_value(pick, metric), key=lambda v: metric.sign * v)
+        if metric.show(expected) == metric.show(1.0) and (ends := pick.interval(metric)):
+            return (
+                "These rows cannot show that it is perfect: on new cases, expect "
+                f"{_score(analysis, ends[0])} or more."
+            )
         return (
             f"Allowing for picking the best of {len(analysis.ranked)}, expect about "
             f"{_score(analysis, expected)} on new cases."

@@ -99,6 +99,21 @@ def test_many_classes_have_means_and_no_ratios(pool):
     assert got["lr_positive"] is got["calibration_slope_interval"] is None
 
 
+def test_with_a_moved_threshold_the_verdict_gives_both_rates(pool):
+    moved = rethought(analysed(pool, people()), thresholds=(("logistic", Threshold("fixed", 0.1)),))
+    flagged, cases = moved.leader.scored.scores() >= 0.1, moved.run.truth == 1
+    text = verdict(moved).text
+    assert f"finds {flagged[cases].mean():.1%} of “Yes”" in text and "rows right" not in text
+    assert f"clears {1 - flagged[~cases].mean():.1%} of “No”" in text
+
+
+def test_a_perfect_score_is_not_promised(pool):
+    analysis = analysed(pool, blobs(list("ab"), 30, 3), ("logistic", "naive-bayes"))
+    assert analysis.leader.scored.auc == 1
+    assert "cannot show that it is perfect" in (text := verdict(analysis).text)
+    assert "expect AUC 0.9" in text
+
+
 def test_with_a_cost_goal_the_verdict_speaks_of_cost(pool):
     goal = Threshold("cost", miss_cost=5)
     analysis = rethought(analysed(pool, people(400)), thresholds=(("logistic", goal),))
