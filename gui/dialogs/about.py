@@ -20,7 +20,7 @@ class AboutDialog(Dialog):
                 wrap=True,
             ),
             parts.label(
-                f"{versions}. The window uses Qt for Python, under the LGPL.", "muted", True
+                f"{versions}. It uses Qt for Python and python-bidi, under the LGPL.", "muted", True
             ),
             parts.label("Your data never leaves this computer.", "muted"),
         )

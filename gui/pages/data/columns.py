@@ -27,7 +27,7 @@ _STEPS = {
     "rename": ("Rename…", "Give a column another name."),
     "recode": ("Merge values…", "Count several values as one, or give codes their labels."),
     "blank": ("Mark as blank…", "For a value such as 999 that means “not known”."),
-    "where": ("Filter rows…", "Keep only the rows with certain values."),
+    "where": ("Keep rows…", "Use only the rows with certain values."),
 }
 
 
