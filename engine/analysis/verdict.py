@@ -124,7 +124,9 @@ def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str
     facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
     if saving := saving_of(pick):
         facts = f"{lead}{cost_words(saving)}."
-    elif pick.threshold and metric is not ACCURACY:
+    elif (
+        pick.threshold and pick.key in dict(analysis.run.plan.thresholds) and metric is not ACCURACY
+    ):
         facts = f"{_score(analysis, pick.value(metric))}. {_at_threshold(analysis, pick)}"
     if len(analysis.ranked) == 1 or not analysis.is_near_best(pick):
         return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"

@@ -100,7 +100,9 @@ def test_many_classes_have_means_and_no_ratios(pool):
 
 
 def test_with_a_moved_threshold_the_verdict_gives_both_rates(pool):
-    moved = rethought(analysed(pool, people()), thresholds=(("logistic", Threshold("fixed", 0.1)),))
+    usual = analysed(pool, people())
+    assert "rows right" in verdict(usual).text
+    moved = rethought(usual, thresholds=(("logistic", Threshold("fixed", 0.1)),))
     flagged, cases = moved.leader.scored.scores() >= 0.1, moved.run.truth == 1
     text = verdict(moved).text
     assert f"finds {flagged[cases].mean():.1%} of “Yes”" in text and "rows right" not in text
