@@ -126,7 +126,8 @@ def _table(
             ({_RATIO: "O/E", _SLOPE: "Slope"}.get(metric, metric.name), metric.show),
             INTERVALS,
         ]
-    if positive is not None:
+    has_share = positive is not None and AUC in metrics
+    if has_share:
         headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
     rows = []
     for each in subgroups:
@@ -134,7 +135,7 @@ def _table(
         row: list[object] = [each.name, own.counts.total]
         for metric in metrics:
             row += [own.value(metric), _interval_text(own, metric)]
-        if positive is not None:
+        if has_share:
             row.append(ratio(own.counts.actual[positive], own.counts.total))
         rows.append(row)
     unit = "rows" if run.folds.groups is None else "groups"

@@ -165,7 +165,7 @@ def pairwise_table(analysis: Analysis) -> Table:
     metric = analysis.metric
 
     def gap(value: float) -> str:
-        return words.DASH if math.isnan(value) else f"{value:+.4f}"
+        return words.DASH if math.isnan(value) else f"{value:+.4f}".replace("-", "−")
 
     def row(each: Difference, yes: str) -> tuple[object, ...]:
         reading = yes if each.is_clear else "cannot be told apart"
@@ -182,6 +182,8 @@ def pairwise_table(analysis: Analysis) -> Table:
     rows = [row(each, "better") for each in analysis.pairwise]
     rows += [row(each, "beats it") for each in analysis.against_baseline]
     spared = " The primary comparison is not adjusted." if analysis.primary else ""
+    if analysis.run.plan.selection.column_sets:
+        spared += " The table of added value adjusts for fewer comparisons, so its p is smaller."
     methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
     return table_of(
         f"Differences in {words.mid_sentence(metric.name)}",

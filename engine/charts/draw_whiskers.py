@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from engine.charts.draw_lines import ticks
-from engine.charts.lettering import LINE, height_of, shortened, width_of, wrapped
+from engine.charts.lettering import LINE, height_of, width_of, wrapped
 from engine.charts.page import Page, Room
 from engine.charts.shapes import COLOURS, Whiskers
 from engine.common import words
@@ -19,9 +19,9 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     hidden = len(chart.dots) - len(dots)
     x_label = chart.x_label + (f" (the first {len(dots)} of {len(chart.dots)})" if hidden else "")
     small = min(size, (room.height - 5 * size) / max(len(dots), 1) / LINE)
-    labels = [
-        shortened(dot.label, small, (0.55 if chart.is_ratio else 0.42) * room.width) for dot in dots
-    ]
+    lines = 2 if (room.height - 5 * size) > 2.2 * LINE * size * len(dots) else 1
+    widest = (0.55 if chart.is_ratio else 0.42) * room.width
+    labels = [wrapped(dot.label, small, widest, lines) for dot in dots]
     show = words.ratio if chart.is_ratio else words.decimal
     values = [show(dot.value) for dot in dots]
     left = room.left + max(width_of(label, small) for label in [*labels, ""]) + size

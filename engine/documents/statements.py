@@ -57,6 +57,7 @@ def limitations(dossier: Dossier) -> Iterator[str]:
         found = dossier.test.run.findings
         serious = (each for each in found if each.severity == Severity.WARNING)
         yield from (f"In the separate test: {each.seen}" for each in serious)
+        yield "The separate test speaks only for the place and time that its rows came from."
     elif analysis.is_fitted:
         yield "The scores come from one dataset. No model was tested on data from elsewhere."
     if analysis.is_pooled:

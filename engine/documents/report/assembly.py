@@ -157,5 +157,5 @@ def _sheet_for(plate: Plate) -> Sheet:
     if isinstance(chart, Heatmap) and len(chart.classes) > 12:
         return Sheet(150, 150)
     if isinstance(chart, Whiskers):
-        return Sheet(150, min(120, max(88, 40 + 4 * len(chart.dots))))
+        return Sheet(150, min(120, 24 + 10 * len(chart.dots)))
     return Sheet(150, 88)

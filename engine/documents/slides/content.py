@@ -1,5 +1,6 @@
 """Six to eight slides, each titled with its finding."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -19,6 +20,7 @@ _MOST_ROWS = 8
 _MOST_LEADERS = 4
 _MOST_CAVEATS = 5
 _LONGEST_NAME = 40
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])(?![^“]*”)")  # Outside any quoted name.
 
 
 @dataclass(frozen=True)
@@ -88,11 +90,9 @@ def _choice(dossier: Dossier) -> Slide:
     if asked := question(analysis):
         wanted += [asked.first, asked.second]
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
-    return Slide(
-        _finding(dossier),
-        (headline + rest,),
-        tables.results_table(analysis, keys).taking(rows),
-    )
+    said = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
+    points = tuple(_SENTENCE_END.split(said))
+    return Slide(_finding(dossier), points, tables.results_table(analysis, keys).taking(rows))
 
 
 def _quality(dossier: Dossier) -> Slide:
