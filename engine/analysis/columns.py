@@ -65,7 +65,7 @@ def columns_table(facts: Sequence[ColumnFacts]) -> Table:
             Field("Column", names, tip="Ticked columns are learned from."),
             Field("Kind", kinds),
             Field("Blank", [each.blank for each in facts], words.share),
-            Field("Separates", [f.separation for f in facts], _two_places, separation.MEANING),
+            Field("Signal", [f.separation for f in facts], _two_places, separation.MEANING),
         ],
     )
 

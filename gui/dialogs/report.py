@@ -45,7 +45,7 @@ class ReportDialog(Dialog):
         grid = self._section_grid()
         self._make_subgroup_menu(focus)
         name = words.clipped(focus.name, 60)
-        note = f"{name} is described in detail. Whatever is not yet worked out is done as it saves."
+        note = f"{name} is described in detail. What is missing is worked out first."
         self.arrange(
             form,
             parts.label("Sections", "heading"),

@@ -5,22 +5,18 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.charts.catalogue import EXHIBITS, Exhibit, Tab
 from engine.charts.focus import Focus
-from engine.charts.shapes import Chart
 from engine.common import words
-from engine.common.table import Table
-from gui.results import sharing
+from gui.results.display import Display, Shown
 from gui.results.options import ExhibitOptions
 from gui.results.study_prompt import StudyPrompt
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
-from gui.widgets.tables import TableView
-from gui.widgets.tabs import Tabs, View
+from gui.widgets.tabs import Tabs
 from gui.worker import Task
 
 _NAMES: dict[Tab, str] = {
@@ -47,45 +43,28 @@ def show_cell(tabs: Tabs, cell: tuple[int, int]) -> None:
     rows.turn_to("mistakes")
 
 
-class ExhibitTab(View):
+class ExhibitTab(Display):
     def __init__(self, session: Session, runner: Runner, tab: Tab) -> None:
-        super().__init__()
-        self._session, self._tab = session, tab
+        prompt = StudyPrompt(session, runner)
+        super().__init__("Chart or table", session, prompt)
+        self.prompt = prompt
+        self._tab = tab
         self._asked: tuple[Exhibit, Focus] | None = None
         self._listed: list[Exhibit] = []
-        self.shown: Chart | Table | None = None
         self._focus: Focus | None = None
+        self._extra: tuple[QWidget, Callable[[Focus], bool]] | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Views")
-
         self.list.currentRowChanged.connect(self.refresh)
         self.options = ExhibitOptions(session, self.refresh)
-        self.canvas, self.table = Canvas("Chart"), TableView("Table", session.tasks)
-        self.table.warning = lambda: sharing.warning(session)
-        self.prompt = StudyPrompt(session, runner)
-        self._stack = QStackedWidget()
-        for widget in (self.prompt, self.canvas, self.table):
-            self._stack.addWidget(widget)
+        self._foot.insertWidget(0, self.options)
         policy = self._stack.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._stack.setSizePolicy(policy)
-        self.heading, self.hint = (
-            parts.label(look="heading", wrap=True),
-            parts.label(look="muted", wrap=True),
-        )
-        self.reading = parts.label(wrap=True)
-        self.copy = parts.button("Copy", self._copy)
-        self.numbers = parts.button(
-            "Export &numbers…", lambda: sharing.export_numbers(self, session, self.shown)
-        )
-        self.chart_export = parts.button("Export ch&art…", self.export)
-        self._extra: tuple[QWidget, Callable[[Focus], bool]] | None = None
-        self._foot = foot = parts.row(
-            self.options, parts.STRETCH, self.copy, self.numbers, self.chart_export
-        )
-        body = parts.column(self.heading, self._stack, self.reading, self.hint, foot, spacing=4)
-        body.setStretch(1, 1)
-        self.setLayout(parts.row(self.list, body, margin=8, spacing=12))
+        parts.set_look(self.note, "")  # It says what the chart shows, and the hint how to read it.
+        self.hint = parts.label(look="muted", wrap=True)
+        self.body.insertWidget(3, self.hint)
+        self.setLayout(parts.row(self.list, self.body, margin=8, spacing=12))
         self.canvas.mpl_connect("button_press_event", self._clicked)
 
     @property
@@ -133,49 +112,19 @@ class ExhibitTab(View):
         )
         self._session.tasks.start(self._tab, task)
 
-    def _show(
-        self, exhibit: Exhibit | None, focus: Focus | None, shown: Chart | Table | None
-    ) -> None:
-        self.shown, self._focus = shown, focus
+    def _show(self, exhibit: Exhibit | None, focus: Focus | None, shown: Shown | None) -> None:
+        self._focus = focus
         self._stack.show()
-        is_table = isinstance(shown, Table)
-        if isinstance(shown, Table):
-            self.table.show_table(shown)
-        elif shown is None:
+        if shown is None:
             self.prompt.offer(exhibit, focus)
-        else:
-            self.canvas.show_chart(shown)
-        self._stack.setCurrentWidget(
-            self.prompt if shown is None else self.table if is_table else self.canvas
-        )
-        for label, text in (
-            (self.heading, shown.title if isinstance(shown, Table) else ""),
-            (
-                self.reading,
-                "" if shown is None else shown.note if isinstance(shown, Table) else shown.reading,
-            ),
-            (self.hint, exhibit.how_to_read if exhibit and shown is not None else ""),
-        ):
-            label.setText(text)
-            label.setVisible(bool(text))
-        self.numbers.setText("Export tab&le…" if is_table else "Export &numbers…")
-        for button in (self.copy, self.numbers):
-            button.setVisible(shown is not None)
-        self.chart_export.setVisible(shown is not None and not is_table)
+        self.display(shown)
+        hint = ""
+        if exhibit and shown is not None:
+            self._name, hint = exhibit.name, exhibit.how_to_read
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
         if self._extra:
             self._extra[0].setVisible(focus is not None and self._extra[1](focus))
-
-    def export(self) -> None:
-        if isinstance(self.shown, Table):
-            sharing.export_numbers(self, self._session, self.shown)
-        elif self.exhibit:
-            sharing.export_charts(self, self._session, {self.exhibit.name: self.shown})
-
-    def _copy(self) -> None:
-        if isinstance(self.shown, Table):
-            self.table.copy()
-        else:
-            sharing.copy_chart(self._session, self.shown)
 
     def _clicked(self, event: Any) -> None:
         if event.inaxes and event.button == 1 and self.exhibit is EXHIBITS["complexity"]:

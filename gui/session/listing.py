@@ -11,7 +11,8 @@ from engine.common.errors import InputError
 from engine.metrics.gains import Catch
 from engine.predicting.acting import Outlook, validated_catch
 from engine.predicting.listing import REASON_NAMES, Listing, validated_listing
-from gui.session.predicting import Predictor, Selected
+from gui.session.answering import Selected
+from gui.session.predicting import Predictor
 from gui.session.state import Session
 from gui.worker import Task
 

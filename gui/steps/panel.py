@@ -17,7 +17,6 @@ from gui.widgets import parts
 _WIDTH = 230
 _MOST_SAID = 110
 _LONGEST_WORD = 20
-_EMPTY = "None yet. A step mends the table here, and never alters your file."
 
 
 def _breakable(text: str) -> str:
@@ -69,14 +68,17 @@ class StepRow(QFrame):
 
 class StepsPanel(parts.Card):
     def __init__(self, session: Session, selected: Callable[[], list[str]] = list) -> None:
-        """`selected` gives the columns that a new step's form starts with."""
+        """`selected` gives the columns that a new step's form starts with.
+
+        The panel shows once there is a step, so its owner must give `add` a place.
+        """
         super().__init__("Steps", "steps")
         self._session = session
         self._selected = selected
         self._steps: tuple[Step, ...] = ()
         self.rows: list[StepRow] = []
         self.setFixedWidth(_WIDTH)
-        self._note = parts.label(_EMPTY, "muted", wrap=True)
+        note = parts.label("Repeated on new data", "muted")
         self._list = parts.column(spacing=4)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -89,20 +91,21 @@ class StepsPanel(parts.Card):
         for key, offer in OFFERS.items():
             action = self.menu.addAction(f"{offer.title}…", partial(self._ask, key))
             action.setToolTip(offer.meaning)
-        self.add = parts.menu_button("Add a step", self.menu)
-        for widget in (self._note, self.add, self._scroll):
+        self.add = parts.menu_button(
+            "Add a step", self.menu, "A step mends the table here, and never alters your file."
+        )
+        for widget in (note, self._scroll):
             self.body.addWidget(widget)
-        session.changed.connect(self._refresh)
-        self._refresh()
+        session.changed.connect(self.refresh)
 
     def _ask(self, key: str) -> None:
         ask_step(self, self._session, key, self._selected())
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         session = self._session
         steps = session.plan.selection.steps
         self.add.setEnabled(session.dataset is not None)
-        self._note.setText("Repeated on new data" if steps else _EMPTY)
+        self.setVisible(bool(steps))
         if steps != self._steps:
             self._rebuild(steps)
         if steps and session.review and session.review.plan.selection.steps == steps:

@@ -15,8 +15,9 @@ def assert_exports(user, pane):
     for sheet in PRESETS.values():
         assert_tidy(pane.shown, sheet)
     path = user.pick("numbers.csv")
-    pane.numbers.click()
-    user.settle()
+    pane.export()
+    user.click("Export numbers…")
+    user.click("Cancel")
     assert len(pd.read_csv(path)) >= 2
 
 

@@ -53,7 +53,7 @@ class _Table(TableView):
         lines = 2 if self.rows.has_labels else 1
         self.verticalHeader().setDefaultSectionSize(lines * metrics.height() + 7)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for column, widest in enumerate(("category", "<0.1%", "Separates ▼"), 1):
+        for column, widest in enumerate(("category", "<0.1%", "Signal ▼"), 1):
             self.setColumnWidth(column, metrics.horizontalAdvance(widest) + 20)
 
     def _share_width(self) -> None:

@@ -36,13 +36,14 @@ class DataPage(Page):
         self.tabs.add("columns", "Columns", lambda: self.columns)
         self.tabs.add("rows", "Rows", partial(RowsTab, session))
         self.tabs.add("summary", "Summary table", partial(SummaryTab, session))
-        self.tabs.set_corner(self.labels)
+        self.tabs.set_corner(self.labels, self.steps.add)
         self.tabs.view("columns")
         body = parts.row(self.tabs, self.steps)
         body.setStretch(0, 1)
         layout = parts.column(self.sentence, body, spacing=5)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.steps.refresh()
         session.opened.connect(self._start_afresh)
 
     def _selected(self) -> list[str]:

@@ -11,7 +11,7 @@ from engine.explaining.explainer import Explainer
 from engine.explaining.inputs import inputs_of
 from engine.explaining.odds import equation_of
 from engine.explaining.rules import Tree
-from gui.pages.explain.pane import Shown
+from gui.results.display import Shown
 
 ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
 OF_LOGISTIC: dict[ViewKey, str] = {

@@ -1,59 +1,36 @@
-"""One chart or table that is worked out off the GUI thread, with the buttons that hand it over."""
+"""A chart or table that is worked out off the GUI thread."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.charts.shapes import Chart
-from engine.common.table import Table
 from engine.jobs.control import Control
-from gui.results import sharing
+from gui.results.display import Display, Shown
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
-from gui.widgets.tables import TableView
 from gui.worker import Task
 
-Shown = Chart | Table
 Build = Callable[[Control], Shown | str]  # Text says why there is nothing to show.
 Offer = tuple[str, Callable[[], object]]  # A button's words, and what it does.
 
 
-class Pane(QWidget):
+class Pane(Display):
     arrived = Signal()
 
     def __init__(self, name: str, session: Session, *beside_buttons: parts.Item) -> None:
-        super().__init__()
-        self._name = name
-        self._session = session
+        prompt = parts.column(margin=24)
+        super().__init__(name, session, parts.holder(prompt), *beside_buttons)
         self._lane = f"pane-{name}"
         self._asked: object = None
         self._next: Build | None = None
         self._offer: Offer | None = None
-        self.shown: Shown | None = None
-        self.canvas = Canvas(name)
-        self.table = TableView(name, session.tasks)
-        self.table.warning = lambda: sharing.warning(session)
         self.message = parts.label(look="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = parts.button("", lambda: self._offer and self._offer[1]())
         middle = parts.row(parts.STRETCH, self.button, parts.STRETCH)
-        self._prompt = parts.holder(
-            parts.column(parts.STRETCH, self.message, middle, parts.STRETCH, margin=24, spacing=12)
+        prompt.addLayout(
+            parts.column(parts.STRETCH, self.message, middle, parts.STRETCH, spacing=12)
         )
-        self._stack = QStackedWidget()
-        for widget in (self._prompt, self.canvas, self.table):
-            self._stack.addWidget(widget)
-        self.heading = parts.label(look="heading", wrap=True)
-        self.note = parts.label(look="muted", wrap=True)
-        self._copy_button = parts.button("Copy", self._copy)
-        self.numbers = parts.button("", lambda: sharing.export_numbers(self, session, self.shown))
-        self._export = parts.button("Export chart…", self.export)
-        buttons = self._copy_button, self.numbers, self._export
-        foot = parts.row(*beside_buttons, parts.STRETCH, *buttons)
-        self.body = parts.column(self.heading, self._stack, self.note, foot, spacing=4)
-        self.body.setStretch(1, 1)
         self.setLayout(self.body)
         self._show("")
 
@@ -85,39 +62,9 @@ class Pane(QWidget):
             self.arrived.emit()
 
     def _show(self, shown: Shown | str, offer: Offer | None = None) -> None:
-        self.shown = None if isinstance(shown, str) else shown
-        heading = note = ""
         if isinstance(shown, str):
             self._offer = offer
             self.message.setText(shown)
             self.button.setText(parts.literal(offer[0]) if offer else "")
             self.button.setVisible(offer is not None)
-            self._stack.setCurrentWidget(self._prompt)
-        elif isinstance(shown, Table):
-            heading, note = shown.title, shown.note
-            self.table.show_table(shown)
-            self._stack.setCurrentWidget(self.table)
-        else:
-            note = shown.reading
-            self.canvas.show_chart(shown)
-            self._stack.setCurrentWidget(self.canvas)
-        for label, text in ((self.heading, heading), (self.note, note)):
-            label.setText(text)
-            label.setVisible(bool(text))
-        is_table = isinstance(shown, Table)
-        self.numbers.setText("Export table…" if is_table else "Export numbers…")
-        self._copy_button.setVisible(self.shown is not None)
-        self.numbers.setVisible(self.shown is not None)
-        self._export.setVisible(self.shown is not None and not is_table)
-
-    def export(self) -> None:
-        if isinstance(self.shown, Table):
-            sharing.export_numbers(self, self._session, self.shown)
-        else:
-            sharing.export_charts(self, self._session, {self._name: self.shown})
-
-    def _copy(self) -> None:
-        if isinstance(self.shown, Table):
-            self.table.copy()
-        else:
-            sharing.copy_chart(self._session, self.shown)
+        self.display(None if isinstance(shown, str) else shown)

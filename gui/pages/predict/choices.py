@@ -9,7 +9,8 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Join
-from gui.session.predicting import File, Predictor, Request, Selected
+from gui.session.answering import File, Request, Selected
+from gui.session.predicting import Predictor
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell

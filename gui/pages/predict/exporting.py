@@ -12,8 +12,8 @@ from engine.jobs.control import Control
 from gui.dialogs.saving import TABLES, save_in_background
 from gui.results import sharing
 from gui.results.exporting import with_results
+from gui.session.answering import Selected
 from gui.session.listing import REASONS, Lister
-from gui.session.predicting import Selected
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
 

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QScrollArea
 
 from engine.common import words
-from gui.session.predicting import Answer, Predictor
+from gui.session.answering import Answer
+from gui.session.predicting import Predictor
 from gui.widgets import parts
 
 _MOST_MATCHES = 50

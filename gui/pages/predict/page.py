@@ -16,8 +16,9 @@ from gui.pages.predict.listing import ListTab
 from gui.pages.predict.retraining import add_and_run, can_add
 from gui.pages.predict.tested import FullResultsTab, Tested, TestedTab
 from gui.results.verdict import ResultsNotice
+from gui.session.answering import Selected
 from gui.session.listing import Lister, Ranked
-from gui.session.predicting import Predictor, Selected
+from gui.session.predicting import Predictor
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts

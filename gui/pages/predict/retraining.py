@@ -7,7 +7,8 @@ from engine.data.dataset import ImportOptions
 from engine.data.steps.kinds import Append, Attachment, Recode
 from engine.predicting.separate_test import SeparateTest
 from engine.validation.step_edits import adding
-from gui.session.predicting import File, Predictor, Request
+from gui.session.answering import File, Request
+from gui.session.predicting import Predictor
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.worker import Task

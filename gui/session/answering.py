@@ -1,0 +1,133 @@
+"""A request to apply a model to rows, and the work that answers it, off the GUI thread."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engine import door
+from engine.analysis.analysis import Analysis
+from engine.analysis.evaluation import Evaluation
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.common.files import Stamp, stamp_of
+from engine.data.dataset import Dataset
+from engine.data.problem import Problem
+from engine.data.steps.kinds import Join
+from engine.jobs.control import Control
+from engine.validation.plan import Plan
+from engine.validation.run import Result
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    stamp: Stamp | None  # So that choosing it again, after a change, reads it again.
+    sheet: str | None = None
+
+    @classmethod
+    def at(cls, path: Path, sheet: str | None = None) -> "File":
+        return cls(path, stamp_of(path), sheet)
+
+
+Rows = File | str | Problem  # A file, pasted cells, or the rows of a Problem that have no class.
+
+
+@dataclass(frozen=True)
+class Selected:
+    """A classifier of the results on show, which is yet to be fitted on all rows."""
+
+    result: Result
+    plan: Plan
+    analysis: Analysis = field(compare=False)
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.analysis.evaluations[self.result.key]
+
+
+@dataclass(frozen=True)
+class Request:
+    model: File | Selected | None = None
+    rows: Rows | None = None  # None stands for the validated ones.
+    renamed: dict[str, str] = field(default_factory=dict)
+    classes: dict[str, str | None] = field(default_factory=dict)
+    # For the model's joins, by the digest of the table that each had: a file, or the open work's.
+    tables: dict[str, File | Dataset] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: Request = field(default_factory=Request)
+    model: door.SavedModel | None = None
+    dataset: Dataset | None = None
+    sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
+    missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
+    unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
+    applied: door.Applied | None = None
+    error: str = ""
+    given: door.NewRows | None = None  # What the model was applied to.
+
+
+def answer_to(request: Request, earlier: Answer, pool: door.Pool, control: Control) -> Answer:
+    answer = Answer(request)
+    try:
+        model = earlier.model if earlier.request.model == request.model else None
+        model = model or _model(request.model, pool, control)
+        answer = replace(answer, model=model)
+        if request.rows is None:
+            return answer
+        dataset, rows = _rows(request.rows, model, earlier, pool, control)
+        if isinstance(request.rows, File):
+            answer = replace(answer, sheets=dataset.sheets)
+        tables = _tables(request, model, pool, control)
+        unjoined = tuple(model.missing_tables(dataset, tables))
+        missing = tuple(model.missing_columns(dataset, request.renamed, tables))
+        answer = replace(answer, dataset=dataset, missing=missing, unjoined=unjoined)
+        if missing or unjoined:
+            return answer
+        matches = request.renamed, request.classes, tables
+        applied = door.predict(model, dataset, pool, control, rows, *matches)
+        return replace(answer, applied=applied, given=door.NewRows(dataset, rows, *matches))
+    except InputError as error:
+        return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
+
+
+def _sheets(rows: Rows | None, pool: door.Pool, control: Control) -> tuple[str, ...]:
+    with suppress(InputError):
+        if isinstance(rows, File):
+            return tuple(door.sheet_names(rows.path, pool, control))
+    return ()
+
+
+def _model(model: File | Selected | None, pool: door.Pool, control: Control) -> door.SavedModel:
+    if isinstance(model, File):
+        return door.open_model(model.path)
+    assert model is not None
+    return door.fit(model.analysis, model.result.key, pool, control)
+
+
+def _rows(
+    rows: Rows, model: door.SavedModel, earlier: Answer, pool: door.Pool, control: Control
+) -> tuple[Dataset, Array | None]:
+    if isinstance(rows, Problem):
+        return door.raw_rows(rows), rows.unlabelled
+    is_read = earlier.model and earlier.model.options == model.options
+    if is_read and earlier.request.rows == rows and earlier.dataset:
+        return earlier.dataset, None
+    if isinstance(rows, str):
+        return door.read(rows, model.options, pool, control), None
+    options = replace(model.options, sheet=rows.sheet)
+    return door.read(rows.path, options, pool, control), None
+
+
+def _tables(
+    request: Request, model: door.SavedModel, pool: door.Pool, control: Control
+) -> dict[str, Dataset]:
+    tables = {}
+    for join in model.joins:
+        table = request.tables.get(join.table.digest)
+        if isinstance(table, File):
+            table = door.read(table.path, model.table_options(join), pool, control)
+        if table is not None:
+            tables[join.table.digest] = table
+    return tables
