@@ -9,15 +9,13 @@ from engine.analysis.caveats import caveat, flattery
 from engine.analysis.comparison import fair_value
 from engine.analysis.costs import cost_words, saving_of
 from engine.analysis.evaluation import Evaluation
-from engine.analysis.findings import reversed_scores
-from engine.analysis.intervals import FEWEST_TEST_ROWS
+from engine.analysis.no_winner import nothing_wins, untested
+from engine.analysis.verdict_words import always, name_of, score_of
 from engine.classifiers.catalogue import BASELINE
 from engine.common import words
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Remedy
-from engine.metrics.catalogue import ACCURACY, AUC, METRICS
-from engine.metrics.inference import newcombe
-from engine.metrics.units import FEWEST_GROUPS
+from engine.metrics.catalogue import ACCURACY, METRICS
 
 _RATES = ("sensitivity", "specificity")
 
@@ -51,7 +49,7 @@ def verdict(analysis: Analysis) -> Verdict:
         return Verdict(
             "No classifier has a result",
             ", so there is nothing to compare. "
-            f"The baseline, {_always(analysis)}, is right for {score} of rows.",
+            f"The baseline, {always(analysis)}, is right for {score} of rows.",
         )
     pick = analysis.recommended
     warning = caveat(analysis)
@@ -62,10 +60,10 @@ def verdict(analysis: Analysis) -> Verdict:
         rest = " ".join(filter(None, [rest, rivals, _expectation(analysis, pick)]))
         recommended: str | None = pick.key
     elif analysis.is_testable:
-        headline, rest = _nothing_wins(analysis)
+        headline, rest = nothing_wins(analysis)
         recommended = BASELINE
     else:
-        headline, rest = _untested(analysis)
+        headline, rest = untested(analysis)
         recommended = None
     if opening and pick:
         headline, rest = opening, f"{figures} {headline}{rest}"
@@ -100,38 +98,23 @@ def _fall(analysis: Analysis) -> WorseThanValidated | None:
     return next((each for each in falls if each.key == analysis.leader.key), None)
 
 
-def _always(analysis: Analysis) -> str:
-    return f"always answering {words.quoted(analysis.run.commonest_class)}"
-
-
-def _name(analysis: Analysis, each: Evaluation, opening: bool = False) -> str:
-    name = analysis.name(each)
-    if each.result.source == "score":
-        return words.quoted(name)
-    return name if opening else words.mid_sentence(name)
-
-
-def _score(analysis: Analysis, value: float) -> str:
-    return f"{words.mid_sentence(analysis.metric.name)} {analysis.metric.show(value)}"
-
-
 def _choice(analysis: Analysis, pick: Evaluation, grave: bool) -> tuple[str, str]:
     metric, baseline = analysis.metric, analysis.baseline
     right, null = (words.percent(each.value(ACCURACY)) for each in (pick, baseline))
-    lead = "" if metric is ACCURACY else f"{_score(analysis, pick.value(metric))} and "
+    lead = "" if metric is ACCURACY else f"{score_of(analysis, pick.value(metric))} and "
     runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
     took = "" if math.isnan(pick.result.seconds) else f", in {runtime}"
-    facts = f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
+    facts = f"{lead}{right} of rows right (against {null} for {always(analysis)}){took}."
     if saving := saving_of(pick):
         facts = f"{lead}{cost_words(saving)}."
     elif (
         pick.threshold and pick.key in dict(analysis.run.plan.thresholds) and metric is not ACCURACY
     ):
-        facts = f"{_score(analysis, pick.value(metric))}. {_at_threshold(analysis, pick)}"
+        facts = f"{score_of(analysis, pick.value(metric))}; {_at_threshold(analysis, pick)}"
     if len(analysis.ranked) == 1 or not analysis.is_near_best(pick):
-        return f"{_name(analysis, pick, True)} beats the baseline", f", with {facts}"
+        return f"{name_of(analysis, pick, True)} beats the baseline", f", with {facts}"
     praise = "looks good, but with a doubt" if grave else "is a sound choice"
-    return f"{_name(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
+    return f"{name_of(analysis, pick, True)} {praise}", f": it beats the baseline, with {facts}"
 
 
 def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
@@ -140,7 +123,7 @@ def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
     classes = analysis.run.problem.classes
     found, cleared = (words.percent(pick.value(METRICS[key])) for key in _RATES)
     return (
-        f"At its threshold it finds {found} of {words.quoted(classes[analysis.positive])} and "
+        f"at its threshold it finds {found} of {words.quoted(classes[analysis.positive])} and "
         f"clears {cleared} of {words.quoted(classes[1 - analysis.positive])}."
     )
 
@@ -151,7 +134,7 @@ def _costs_of_another(analysis: Analysis) -> str:
         return ""
     for each in analysis.ranked:
         if saving := saving_of(each):
-            return f"{_name(analysis, each, True)} has {cost_words(saving)}."
+            return f"{name_of(analysis, each, True)} has {cost_words(saving)}."
     return ""
 
 
@@ -160,7 +143,7 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     if len(analysis.ranked) == 1:
         return ""
     if pick is best:
-        others = [_name(analysis, each) for each in analysis.tied]
+        others = [name_of(analysis, each) for each in analysis.tied]
         if not all(each.is_tested for each in analysis.pairwise if each.first is best):
             return "It has the best score, but the rows are too few to test it against all others."
         if not others:
@@ -168,10 +151,10 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
         return (
             f"It has the best score, though {words.listed(others, 3)} cannot be told apart from it."
         )
-    top = f"{_name(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
+    top = f"{name_of(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
     if not analysis.is_near_best(pick):
         return f"{top}, but varies too much between folds to be relied on."
-    return f"{top}, but {_name(analysis, pick)} is simpler and nearly as good."
+    return f"{top}, but {name_of(analysis, pick)} is simpler and nearly as good."
 
 
 def _expectation(analysis: Analysis, pick: Evaluation) -> str:
@@ -182,11 +165,11 @@ def _expectation(analysis: Analysis, pick: Evaluation) -> str:
         if metric.show(expected) == metric.show(1.0) and (ends := pick.interval(metric)):
             return (
                 "These rows cannot show that it is perfect: on new cases, expect "
-                f"{_score(analysis, ends[0])} or more."
+                f"{score_of(analysis, ends[0])} or more."
             )
         return (
             f"Allowing for picking the best of {len(analysis.ranked)}, expect about "
-            f"{_score(analysis, expected)} on new cases."
+            f"{score_of(analysis, expected)} on new cases."
         )
     if interval := best.interval(metric):
         low, high = map(metric.show, interval)
@@ -195,66 +178,4 @@ def _expectation(analysis: Analysis, pick: Evaluation) -> str:
             f"{unseen or 'On new cases'}, expect {words.mid_sentence(metric.name)} between {low} "
             f"and {high}{' on others like them' * bool(unseen)}."
         )
-    return f"On new cases, expect about {_score(analysis, best.value(metric))}."
-
-
-def _top(analysis: Analysis) -> str:
-    best = analysis.ranked[0]
-    return f"{_name(analysis, best)} ({_score(analysis, best.value(analysis.metric))})"
-
-
-def _too_few_groups(analysis: Analysis) -> tuple[str, str]:
-    units = analysis.testing.units
-    code = min(units.scarce_classes, key=lambda each: units.per_class[each])
-    groups = words.counted(int(units.per_class[code]), "group")
-    return (
-        "There are too few groups to tell",
-        f" whether anything beats the baseline: {words.quoted(analysis.run.problem.classes[code])} "
-        f"comes from {groups}, and each class needs {FEWEST_GROUPS}. The best score, that of "
-        f"{_top(analysis)}, could well be luck. More rows of the same groups would not help.",
-    )
-
-
-def _untested(analysis: Analysis) -> tuple[str, str]:
-    if analysis.testing.has_few_groups:
-        return _too_few_groups(analysis)
-    fewest = words.counted(int(analysis.baseline.scored.tested.min()), "row")
-    need = f"one hold-out needs {FEWEST_TEST_ROWS} of each class, so use k-fold"
-    if len(analysis.run.folds) > 1:
-        need = "too few folds hold it, so collect more"
-    return (
-        "There are too few rows to tell",
-        f" whether anything beats the baseline. The best score is that of {_top(analysis)}, but "
-        f"the smallest class has {fewest} tested; {need}.",
-    )
-
-
-def _pooled_auc_shows_signal(each: Evaluation) -> bool:
-    """Pooling reads low, so what clears chance in spite of it is worth a second look."""
-    fewest, rows = int(each.scored.tested.min()), int(each.scored.tested.sum())
-    return fewest > 0 and newcombe(each.value(AUC), fewest, rows - fewest)[0] > 0.55
-
-
-def _nothing_wins(analysis: Analysis) -> tuple[str, str]:
-    metric = analysis.metric
-    if analysis.has_signal:
-        return (
-            f"Nothing beats the baseline on {words.mid_sentence(metric.name)}",
-            f", where the best is {_top(analysis)}. The AUC does show signal, so rank by AUC and "
-            "adjust the threshold.",
-        )
-    if analysis.is_pooled and any(map(_pooled_auc_shows_signal, analysis.ranked)):
-        return (
-            "Nothing beats the baseline on accuracy",
-            f", where the best is {_top(analysis)}. The AUC does point to some signal.",
-        )
-    if any(reversed_scores(analysis)):
-        return "Nothing beats the baseline as it stands", f", where the best is {_top(analysis)}."
-    luck = ""
-    if len(analysis.ranked) > 1:
-        luck = f"; allowing for picking the best, expect about {metric.show(analysis.expected)}"
-    return (
-        "The data shows no usable signal",
-        f": nothing beats the baseline of {_always(analysis)}. The best score, that of "
-        f"{_top(analysis)}, could well be luck{luck}.",
-    )
+    return f"On new cases, expect about {score_of(analysis, best.value(metric))}."
