@@ -64,7 +64,7 @@ def main(path, keys="", folds="10"):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from gui.session.predicting import File
+    from gui.session.answering import File
 
     print(f"first paint after {sorted(start_up() for _ in range(5))[2]:.2f} s (median of 5)")
     with driven_window() as (window, wait):

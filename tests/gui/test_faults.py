@@ -1,4 +1,5 @@
 import logging
+import multiprocessing
 import subprocess
 import sys
 
@@ -19,9 +20,7 @@ def start_slow_run(user):
 
 
 def workers():
-    return {
-        each for each in psutil.Process().children(True) if "spawn_main" in " ".join(each.cmdline())
-    }
+    return {each.pid for each in multiprocessing.active_children()}
 
 
 @pytest.mark.parametrize(

@@ -31,13 +31,13 @@ def test_open_and_run_give_table_curves_and_heatmap(user):
     user.click("Run")
     rows = user.cells(user.results.table)
     assert len(rows) == 8 and rows[-1][0] == "Baseline: always “No”"
-    assert legend(user.results.first.roc) == [f"{row[0]}  {row[2]}" for row in rows[:-1]] + [
-        "Chance  0.500"
-    ]
     assert sum(int(text) for text in heatmap_texts(user.results)[::2]) == 240
     assert user.results.verdict.lead == "Logistic regression is a sound choice"
     assert user.window.minimumSizeHint().width() <= 1280 and user.window.height() == 736
     assert user.window.stage.key == "compare" and user.results.first.roc.height() >= 300
+    user.menu("Enlarge the charts")  # With some fonts, the table is the small chart's only key.
+    named = [f"{row[0]}  {row[2]}" for row in rows[:-1]]
+    assert legend(user.results.first.roc) == [*named, "Chance  0.500"]
 
 
 def test_the_table_sorts_by_number_selects_and_copies(user):

@@ -58,7 +58,8 @@ def _floats(cells: pa.Array) -> Array:
 
 def _days(cells: pa.Array) -> Array:
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
-        cells = pc.local_timestamp(cells)
+        # Arrow would ask Windows for the zones, which may have none. pandas brings its own.
+        cells = pa.array(cells.to_pandas().dt.tz_localize(None))
     moments = cells.to_numpy(zero_copy_only=False).astype("datetime64[ms]")
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / MILLISECONDS_A_DAY)
 

@@ -41,7 +41,7 @@ def test_the_command_writes_each_format_with_its_description(foldwise, tmp_path)
         for fact in ("“left”", "rows of “a.csv”", "AUC 0.", "at least 50%", "“age” is above 30"):
             assert fact in text
     assert "must end in .html" in foldwise("export m --out m.pdf", 2)
-    (tmp_path / "link.sql").symlink_to(tmp_path / "m")
+    (tmp_path / "link.sql").hardlink_to(tmp_path / "m")
     assert "would replace" in foldwise("export m --out link.sql", 2)
 
 
