@@ -153,7 +153,7 @@ def saved_model(pool, analysis, key, folder):
 def fitted_on(run, choice, rows, columns):
     """The probabilities of other `columns`, by a model of these rows of the run."""
     work = workload(run.problem, run.plan, run.folds)
-    fitted = fit_choice(work, choice, rows, work.training(rows), 0)
+    fitted = fit_choice(work, choice, rows, work.training(rows), work.seed)
     return fitted.model.probabilities(columns, np.arange(len(columns[0].values)))
 
 
