@@ -38,7 +38,7 @@ def fitters() -> Pool:
 
 def clerk() -> Pool:
     """Reads files and writes reports, so that neither waits for a run or holds up the window."""
-    return Pool(1, ("engine.data.reading", "pandas"), gives_way=True)
+    return Pool(1, ("engine.data.warm",), gives_way=True)
 
 
 def run(work: Work, reviewed: Review, pool: Pool, control: Control) -> Work:

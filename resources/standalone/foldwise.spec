@@ -18,6 +18,7 @@ hidden = [
     *collect_submodules("gui"),
     *collect_submodules("pyreadstat"),
     *collect_submodules("chardet"),
+    "zoneinfo",
     *collect_submodules("sklearn", lambda name: ".tests" not in name and "array_api" not in name),
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
@@ -37,6 +38,10 @@ excluded = """
     tkinter pytest hypothesis mypy IPython setuptools statsmodels shap numba openpyxl pygments
     PIL._avif PIL._webp PIL._imagingtk PySide6.QtQml PySide6.QtNetwork PySide6.QtOpenGL
     pyarrow.flight pyarrow.substrait pyarrow.dataset pyarrow.acero pyarrow.orc pyarrow.tests
+    sklearn.datasets sklearn.gaussian_process sklearn.inspection sklearn.mixture
+    sklearn.utils.estimator_checks scipy.io scipy.signal scipy.datasets scipy.odr
+    pandas _pytest pydoc_data PIL._imagingft PIL._imagingcms
+    lxml.objectify lxml.html lxml.isoschematron lxml.sax
 """.split()
 found = Analysis(
     [str(root / "main.py")],
@@ -44,6 +49,7 @@ found = Analysis(
     datas=data,
     hiddenimports=hidden,
     excludes=excluded,
+    optimize=2,  # Docstrings are a third of the code, which Windows needs in two programs.
     module_collection_mode={"docx": "pyz+py", "pptx": "pyz+py"},  # They find templates by "../".
 )
 
@@ -53,6 +59,9 @@ unused = [
     r"pyarrow/.*\.(lib|pyx|pxd|pxi|h)$",
     r"pyarrow/arrow_(substrait|dataset|acero)\.dll",  # Elsewhere, Arrow's core links to these.
     r"libarrow_python\w*\.so(\.\d+\.0\.0)?$",  # Copies of the one that is loaded.
+    r"pyarrow/_(dataset|acero|orc|substrait)",
+    r"Qt6Network.dll|qdirect2d|PySide6/.*/styles/",  # The window's style is built in.
+    r"mpl-data/(images|fonts/(afm|pdfcorefonts|ttf/(DejaVuSerif|DejaVuSansMono|cm)))|sklearn/datasets",
     r"opengl32sw|Qt6?(Quick|Qml|Pdf|VirtualKeyboard)",
     r"PySide6/.*(translations|/tls|networkinformation|generic|egldeviceintegrations)/",
     r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",
@@ -68,7 +77,8 @@ code = PYZ(found.pure)
 
 
 def program(name, console):
-    return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    parts = code, found.scripts, [("O", None, "OPTION")] * 2
+    return EXE(*parts, exclude_binaries=True, name=name, console=console, icon=icon)
 
 
 def document_type(name, suffixes, role, rank):

@@ -58,8 +58,10 @@ def _floats(cells: pa.Array) -> Array:
 
 def _days(cells: pa.Array) -> Array:
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
-        # Arrow would ask Windows for the zones, which may have none. pandas brings its own.
-        cells = pa.array(cells.to_pandas().dt.tz_localize(None))
+        # Arrow would ask Windows for the zones, and it may have none. Python brings its own.
+        zoned = cells.cast(pa.timestamp("ms", cells.type.tz), safe=False).to_pylist()
+        local = [moment and moment.replace(tzinfo=None) for moment in zoned]
+        cells = pa.array(local, pa.timestamp("ms"))
     moments = cells.to_numpy(zero_copy_only=False).astype("datetime64[ms]")
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / MILLISECONDS_A_DAY)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,13 @@ def read_statistics(path: Path, options: ImportOptions) -> list[Declared]:
     import pyreadstat
 
     suffix = path.suffix.lower()
-    read = getattr(pyreadstat, STATISTICS_READERS[suffix])
+    read = partial(getattr(pyreadstat, STATISTICS_READERS[suffix]), output_format="dict")
     asked = {"encoding": options.encoding} if options.encoding and suffix != ".por" else {}
     try:
         _, about = read(str(path), metadataonly=True, **asked)
         limits.check_shape(about.number_rows or 0, about.number_columns)
         most_rows = limits.MOST_CELLS // max(about.number_columns, 1) + 1
-        frame, about = read(
+        by_name, about = read(
             str(path), row_limit=most_rows, disable_datetime_conversion=True, **asked
         )
     except (pyreadstat.ReadstatError, UnicodeError) as error:
@@ -69,8 +70,10 @@ def read_statistics(path: Path, options: ImportOptions) -> list[Declared]:
         ) from error
     labels = dict(about.variable_value_labels) | _catalogued(path, about.variable_to_label)
     columns = []
-    for name, series in frame.items():
-        cells = pa.array(series.to_numpy(), from_pandas=True)
+    for name in list(by_name):
+        cells = pa.array(by_name.pop(name), from_pandas=True)
+        if pa.types.is_null(cells.type):
+            cells = cells.cast(pa.float64())
         if about.readstat_variable_types[name] == "float":
             cells = cells.cast(pa.float32())
         cells = _as_times(cells, suffix, about.original_variable_types.get(name) or "")
@@ -86,7 +89,7 @@ def _catalogued(path: Path, format_names: Mapping[str, str]) -> dict[str, _Label
     labels: dict[str, _Labels] = {}
     for catalogue in (path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")):
         if path.suffix.lower() == ".sas7bdat" and catalogue.is_file():
-            formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
+            formats = pyreadstat.read_sas7bcat(str(catalogue), output_format="dict")[1].value_labels
             labels |= {name: formats[key] for name, key in format_names.items() if key in formats}
     return labels
 
