@@ -75,7 +75,7 @@ def _legend_place(
     swamps = side_is_free and chart.square and legend.height > 0.6 * plot.height
     if not swamps and (place := legend.inside(plot, [*fixed, *points.values()])):
         return place
-    cut_short = at_side.labels != legend.labels and under.labels == legend.labels
+    cut_short = at_side.labels != legend.labels and (under.labels == legend.labels or style.keyed)
     if room.width - at_side.width > 1.05 * (room.height - under.height) and not cut_short:
         room.right -= at_side.width + size
         plot = _plot_room(room, chart, beside, size, at_side.width + size)[0]

@@ -12,7 +12,7 @@ from engine.charts.shapes import Series
 from engine.common.arrays import Array
 
 _ROW, _HANDLE, _GAP = 1.42, 2.6, 1.0  # In font sizes.
-_TALLEST = 0.55  # Of the room.
+_TALLEST, _WIDEST = 0.55, 0.52  # Of the room.
 _SMALLEST = 5  # Points.
 
 
@@ -62,10 +62,12 @@ class Legend:
         return None
 
     def beside(self, room: Room) -> "Legend":
-        legend = replace(self, most_width=0.45 * room.width)
-        return replace(
-            legend, size=self.size * min(1, (room.height - 4 * self.size) / legend.height)
-        )
+        """Smaller letters come before a name is cut."""
+        scale = min(1, (room.height - 4 * self.size) / self.height)
+        whole = min(scale, _WIDEST * room.width / self.width)
+        if whole >= 0.7 and whole * self.size >= _SMALLEST:
+            return replace(self, size=whole * self.size)
+        return replace(self, size=scale * self.size, most_width=0.45 * room.width)
 
     def below(self, room: Room) -> "Legend":
         """In as many columns as fit two fifths of the room, or one taller if that cuts no name."""

@@ -1,5 +1,6 @@
 """A Run: the held-out predictions. Every table, chart and sentence follows from it."""
 
+from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -18,20 +19,8 @@ from engine.validation.plan import Plan, Scheme
 from engine.validation.testing import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
-_SET_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#e69f00",
-    "#117733",
-    "#882255",
-    "#44aa99",
-    "#8c564b",
-    "#7b61c9",
-    "#5f6b2a",
-)
+_SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8c6d31", "#7b61c9")
+_DARKEST, _LIGHTEST = 0.2, 0.7
 
 
 @dataclass(frozen=True)
@@ -133,9 +122,19 @@ class Run:
         return _SPARE_COLOURS[spare.index(own) % len(_SPARE_COLOURS) if own in spare else 0]
 
     def _colour_on_set(self, choice: Choice) -> str:
-        """A classifier's own colour could not tell its sets apart."""
-        choices = self.plan.fitted_choices
-        return _SET_COLOURS[choices.index(choice) % len(_SET_COLOURS) if choice in choices else 0]
+        """Each set has a hue, and each classifier a shade of it, so that the sets stand apart."""
+        sets = [each.name for each in self.plan.selection.column_sets]
+        place = sets.index(choice.column_set) if choice.column_set in sets else 0
+        colour = _SET_COLOURS[place % len(_SET_COLOURS)]
+        fellows = [c for c in self.plan.fitted_choices if c.column_set == choice.column_set]
+        if choice not in fellows[1:]:
+            return colour
+        hue, own, saturation = rgb_to_hls(*(each / 255 for each in bytes.fromhex(colour[1:])))
+        place = fellows.index(choice)
+        end = _LIGHTEST if place % 2 else _DARKEST  # By turns, ever further from the set's own.
+        lightness = own + (end - own) * ((place + 1) // 2) / (len(fellows) // 2)
+        shade = hls_to_rgb(hue, lightness, saturation)
+        return "#" + bytes(round(255 * each) for each in shade).hex()
 
 
 def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:

@@ -18,6 +18,8 @@ Role = Qt.ItemDataRole
 TOP = QModelIndex()
 _SORTED_AT_ONCE = 20_000
 _MOST_COPIED = 100_000
+_SPARE_PADDING = 9
+_PADDED_WIDTH = 70  # A narrower column needs all of its width for the mark of sorting.
 _MEASURED_COLUMNS = 120
 _WRAPPED_ROWS, _MOST_LINES = 80, 4
 _NARROWEST = 110
@@ -187,6 +189,12 @@ class TableView(QTableView):
         spare = self.viewport().width() - sum(self._widths)
         widths = [width + max(0, spare) // max(1, len(self._widths)) for width in self._widths]
         fields = self.rows.table.fields
+        padded = [at for at, width in enumerate(widths) if at and width >= _PADDED_WIDTH]
+        if 0 < -spare <= _SPARE_PADDING * len(padded):  # Padding goes before any letter.
+            widths = [
+                w + (spare // len(padded) if at in padded else 0) for at, w in enumerate(widths)
+            ]
+            spare = 0
         slack = [
             0 if field.is_numeric else max(0, width - _NARROWEST)
             for field, width in zip(fields, widths, strict=False)

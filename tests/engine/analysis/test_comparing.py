@@ -82,6 +82,10 @@ def test_the_added_value_is_drawn_tidily(on_sets):
     assert "Naive Bayes" in assert_tidy(chart, PRESETS["Slide"])
 
 
+def test_every_result_on_sets_has_its_own_colour(on_sets):
+    assert len({on_sets.run.colour(each.result) for each in on_sets.ranked}) == 4
+
+
 def test_the_primary_comparison_pays_no_penalty(on_sets):
     named = rethought(on_sets, primary=("logistic@known", "logistic@more"))
     pairs = json.loads(json.dumps(comparisons_json(named)))["comparisons"]
