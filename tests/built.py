@@ -34,12 +34,17 @@ def command(program, *arguments):
 def try_commands(program, folder):
     model, out = folder / "best.foldwise-model", folder / "out"
     flags = ("--folds", "3", "--workers", "2", "--out", out, "--save-model", model)
+    flags += ("--sections", "all", "--test", folder / "données.sav")
     results = command(program, "run", folder / "données.xlsx", *flags)["results"]
     assert len(results) > 5 and all(each["auc"] > 0.6 for each in results[1:]), results
     assert {path.name for path in out.iterdir()} >= DOCUMENTS
     for name in ("données.xlsx", "données.sav", "données.parquet"):
         command(program, "predict", model, folder / name, "--out", folder / f"{name}.csv")
         assert set(pd.read_csv(folder / f"{name}.csv").prediction) == {"No", "Yes"}
+    assert command(program, "explain", model)["drivers"][0]["column"] == "age"
+    for name in ("model.xlsx", "model.html", "model.sql"):
+        command(program, "export", model, "--out", folder / name)
+        assert (folder / name).stat().st_size > 1000
     for project in (ROOT / "tests" / "fixtures").glob("*/project.foldwise"):
         assert command(program, "run", project)["results"]
 
@@ -66,7 +71,8 @@ def main(program, windowed=None):
     with tempfile.TemporaryDirectory(" café", ignore_cleanup_errors=True) as name:
         folder, frame = Path(name), people()
         frame.to_excel(folder / "données.xlsx", index=False)
-        frame.to_parquet(folder / "données.parquet")
+        seen = pd.Timestamp("2024-07-15 20:30", tz="Europe/Paris")
+        frame.assign(seen=seen).to_parquet(folder / "données.parquet")
         pyreadstat.write_sav(frame, str(folder / "données.sav"))
         try_commands(Path(program).resolve(), folder)
         try_window(Path(windowed or program).resolve(), folder)

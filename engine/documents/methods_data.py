@@ -6,6 +6,7 @@ from engine.analysis.analysis import Analysis
 from engine.common import words
 from engine.data.problem import Problem
 from engine.data.steps.catalogue import in_words
+from engine.data.steps.kinds import Rename
 from engine.model.preparation import level_limit
 from engine.validation.run import Result
 
@@ -19,12 +20,12 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
         f"{words.counted(len(problem), 'row')}."
     )
-    if problem.outcomes:
+    if outcomes := [each for each in problem.outcomes if not isinstance(each.step, Rename)]:
         steps = "; ".join(
             f"({number}) {words.mid_sentence(in_words(outcome))}"
-            for number, outcome in enumerate(problem.outcomes, 1)
+            for number, outcome in enumerate(outcomes, 1)
         )
-        count = words.counted(len(problem.outcomes), "step")
+        count = words.counted(len(outcomes), "step")
         yield f"The table was first prepared in {count}: {steps}."
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."

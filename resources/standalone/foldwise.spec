@@ -33,16 +33,8 @@ for library in ("scikit-learn", "numpy", "scipy"):
 for library in ("chardet", "docx", "pptx"):
     data += collect_data_files(library)
 
-# What an optional import or a test would draw in.
-excluded = """
-    tkinter pytest hypothesis mypy IPython setuptools statsmodels shap numba openpyxl pygments
-    PIL._avif PIL._webp PIL._imagingtk PySide6.QtQml PySide6.QtNetwork PySide6.QtOpenGL
-    pyarrow.flight pyarrow.substrait pyarrow.dataset pyarrow.acero pyarrow.orc pyarrow.tests
-    sklearn.datasets sklearn.gaussian_process sklearn.inspection sklearn.mixture
-    sklearn.utils.estimator_checks scipy.io scipy.signal scipy.datasets scipy.odr
-    pandas _pytest pydoc_data PIL._imagingft PIL._imagingcms
-    lxml.objectify lxml.html lxml.isoschematron lxml.sax
-""".split()
+_, *lines = (Path(SPECPATH) / "left-out.txt").read_text().splitlines()
+excluded = " ".join(lines).split()
 found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],
@@ -61,7 +53,7 @@ unused = [
     r"libarrow_python\w*\.so(\.\d+\.0\.0)?$",  # Copies of the one that is loaded.
     r"pyarrow/_(dataset|acero|orc|substrait)",
     r"Qt6Network.dll|qdirect2d|PySide6/.*/styles/",  # The window's style is built in.
-    r"mpl-data/(images|fonts/(afm|pdfcorefonts|ttf/(DejaVuSerif|DejaVuSansMono|cm)))|sklearn/datasets",
+    r"mpl-data/(images|fonts/(afm|pdfcorefonts|ttf/(DejaVuSerif|DejaVuSansMono|cm)))|sklearn/datasets/(images|tests)",
     r"opengl32sw|Qt6?(Quick|Qml|Pdf|VirtualKeyboard)",
     r"PySide6/.*(translations|/tls|networkinformation|generic|egldeviceintegrations)/",
     r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",

@@ -63,3 +63,27 @@ def test_every_kind_of_cell_is_read_and_written_without_pandas(tmp_path):
         command = [sys.executable, ROOT / "main.py", *line.split()]
         subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, check=True)
     assert pd.read_csv(tmp_path / "a.csv").seen[1] == "2024-07-15 21:30:00"
+
+
+_WITHOUT = """
+import importlib, pkgutil, sys
+from unittest.mock import Mock
+
+def refuse(name, *_):
+    if name in sys.argv:
+        raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Mock(find_spec=refuse, spec=["find_spec"]))
+for package in ("engine", "gui"):
+    for module in pkgutil.walk_packages([package], f"{package}."):
+        importlib.import_module(module.name)
+from engine.data.examples import EXAMPLES, load_example
+print(*(len(load_example(each)) for each in EXAMPLES if each.loader))
+"""
+
+
+def test_nothing_needs_what_the_built_program_leaves_out():
+    _, names = (ROOT / "resources" / "standalone" / "left-out.txt").read_text().split("\n", 1)
+    command = [sys.executable, "-c", _WITHOUT, *names.split()]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["569", "178", "1797"], done.stderr

@@ -57,4 +57,6 @@ def effect(outcome: Outcome) -> str:
 
 
 def in_words(outcome: Outcome) -> str:
+    if isinstance(outcome.step, kinds.Rename):
+        return outcome.step.describe()
     return f"{outcome.step.describe()} ({effect(outcome)})"
