@@ -12,6 +12,8 @@ if (_HERE := str(Path(__file__).resolve().parent)) not in sys.path:
 
 def main() -> int:
     multiprocessing.freeze_support()
+    # The cores are the workers'. NumPy's and SciPy's idle threads would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from engine import __version__
     from engine.commands.arguments import COMMANDS
 

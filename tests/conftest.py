@@ -1,3 +1,4 @@
+import gc
 import os
 import threading
 
@@ -5,11 +6,17 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Tests already fill every core, where a library's idle threads would spin.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")
 
 from engine.jobs.pool import Pool  # noqa: E402
 from engine.validation import WARM_MODULES  # noqa: E402
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all of the libraries again.
 
 
 class KeptPool(Pool):

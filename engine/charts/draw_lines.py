@@ -30,9 +30,10 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
     _, y_names = ticks(y_range, room.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
     place = _legend_place(chart, room, beside, style, (x_range, y_range))
-    plot, x_label, y_label = _plot_room(
-        room, chart, beside, style.size, page.room.right - room.right
-    )
+    reach = page.room.right - room.right
+    plot, x_label, y_label = _plot_room(room, chart, beside, style.size, reach)
+    if reach and place and place[0].height > plot.height + 1.5 * style.size:  # It is in the way.
+        plot, x_label, y_label = _plot_room(room, chart, beside, style.size)
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * style.size - height_of(x_label, style.size), x_label)
     page.label_beside(plot, plot.left - beside - height_of(y_label, style.size), y_label)

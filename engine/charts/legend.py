@@ -65,7 +65,7 @@ class Legend:
         """Smaller letters come before a name is cut."""
         scale = min(1, (room.height - 4 * self.size) / self.height)
         whole = min(scale, _WIDEST * room.width / self.width)
-        if whole >= 0.7 and whole * self.size >= _SMALLEST:
+        if whole >= 0.7 and whole * self.size >= _SMALLEST and room.width > 1.5 * room.height:
             return replace(self, size=whole * self.size)
         return replace(self, size=scale * self.size, most_width=0.45 * room.width)
 

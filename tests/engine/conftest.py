@@ -3,7 +3,14 @@ import json
 import pytest
 
 from engine.commands import dispatch
+from engine.documents import exports
 from tests.support import people
+
+
+@pytest.fixture(autouse=True)
+def charts_in_one_format(monkeypatch):
+    """The other two take ten seconds a folder. The window's test writes them all."""
+    monkeypatch.setattr(exports, "_CHART_SUFFIXES", (".svg",))
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def project(foldwise):
 def test_no_command_replaces_an_input(foldwise, project, monkeypatch):
     people(9).to_csv("new.csv", index=False)
     Path("out").mkdir()
-    Path("out/roc.png").hardlink_to("a.csv")
+    Path("out/roc.svg").hardlink_to("a.csv")
     Path("model.csv").hardlink_to("m")
     before = {path: path.read_bytes() for path in Path().glob("*.*")}
     monkeypatch.setattr(door, "run", None)  # Each is refused before any fitting.

@@ -90,10 +90,8 @@ def test_save_reopen_repeat_and_predict(foldwise, tmp_path):
         "m.foldwise-model --out o --json"
     )
     assert {path.name for path in (tmp_path / "o").iterdir()} > {
-        "roc.png",
         "roc.svg",
-        "roc.pdf",
-        "confusion.png",
+        "confusion.svg",
         "report.pdf",
         "report.docx",
         "results.xlsx",

@@ -203,7 +203,7 @@ def test_charts_into_a_used_folder_are_asked_about(user):
     assert "already holds 2 chart files" in user.message
     assert (folder / "roc.png").read_text() == "old"
     user.click("Replace them")
-    assert (folder / "roc.png").stat().st_size > 1000
+    assert all((folder / f"roc.{kind}").stat().st_size > 1000 for kind in ("png", "svg", "pdf"))
     assert [path.name for path in folder.glob("importance*")] == ["importance-final.svg"]
 
 
