@@ -94,7 +94,9 @@ def _by_folds(counted: Counted, metric: Metric, value: float) -> Bounds | None:
         return bounds.spanning(_rate_floor(counted, metric, scored.tested))
     # With few rows or few folds the spread of scores is itself luck, and every fold may score 1.0.
     has_few_rows = scored.tested[scored.tested > 0].min() < _FEW_FOR_AUC
-    if spread.standard_error < 1e-9 or has_few_rows or len(scored.folds) <= _FEWEST_FOLDS:
+    folds = scored.folds
+    has_few_folds = len(folds) <= _FEWEST_FOLDS or 1 < len(folds) / folds.repeats <= _FEWEST_FOLDS
+    if spread.standard_error < 1e-9 or has_few_rows or has_few_folds:
         return bounds.spanning(_auc_floor(scored, scored.tested))
     return bounds
 

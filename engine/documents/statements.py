@@ -136,4 +136,6 @@ def about_test(dossier: Dossier) -> str:
         return ""
     name = dossier.tested.name(dossier.tested.evaluations[key])
     file = words.quoted(dossier.test.run.problem.dataset.name)
-    return f"{name} was also tested on {file}. {standing(dossier.tested, dossier.test, key)}"
+    said = f"{name} was also tested on {file}. {standing(dossier.tested, dossier.test, key)}"
+    reused = (each.seen for each in dossier.test.run.findings if each.code == "training-rows")
+    return " ".join([said, *reused])

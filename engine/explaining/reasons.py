@@ -36,8 +36,8 @@ def cell_text(column: Column, row: int) -> str:
         return ""
     if column.kind == "category" and value < len(column.levels):
         return column.levels[value]
-    if column.kind == "number" and column.written is None and value != round(value, 4):
-        return words.brief(value)  # Worked out by a formula.
+    if column.kind == "number" and value != round(value, 4 if column.written is None else 9):
+        return words.brief(value)  # Worked out by a formula, here or in the spreadsheet.
     return column.text(row)
 
 

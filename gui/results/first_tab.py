@@ -12,11 +12,14 @@ from engine.charts.focus import Focus
 from engine.charts.shapes import Heatmap, Lines
 from gui.results import sharing
 from gui.results.threshold import ThresholdBar
+from gui.session.results import ANALYSE
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tabs import View
 from gui.worker import Task
+
+_LANE = "first-tab"
 
 
 class FirstTab(View):
@@ -111,11 +114,11 @@ class FirstTab(View):
             if former and former.analysis.run.problem is not focus.analysis.run.problem:
                 self._clear()  # Another run's, which must not pass for this one's meanwhile.
             self._session.tasks.start(
-                "first-tab", Task(lambda _: (roc.roc(focus), roc.confusion(focus)), self._show)
+                _LANE, Task(lambda _: (roc.roc(focus), roc.confusion(focus)), self._show)
             )
         else:
             self._asked = None
-            self._session.tasks.drop("first-tab")
+            self._session.tasks.drop(_LANE)
             self._clear()
 
     def _clear(self) -> None:
@@ -130,12 +133,17 @@ class FirstTab(View):
 
     def follow_threshold(self) -> None:
         if (focus := self._focus()) and isinstance(self.roc.chart, Lines):
-            self._session.tasks.drop("first-tab")
+            self._session.tasks.drop(_LANE)
             self.threshold.show_focus(focus)
             self.roc.follow(replace(self.roc.chart, marker=roc.roc_marker(focus)))
             self.heatmap.follow(roc.confusion(focus))
 
     def export(self) -> None:
+        """Once the charts have caught up with any new threshold."""
+        tasks = self._session.tasks
+        tasks.when(lambda: not (tasks.busy(ANALYSE) or tasks.busy(_LANE)), self._export)
+
+    def _export(self) -> None:
         charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
         sharing.export_charts(self, self._session, charts)
 

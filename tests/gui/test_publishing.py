@@ -1,6 +1,7 @@
 import docx
 from PySide6.QtCore import Qt
 
+from engine.metrics.thresholds import Threshold
 from tests.gui.test_pages import predict_file
 from tests.support import people
 
@@ -57,3 +58,11 @@ def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
     assert f"Row 6: the model gives a {case.chance.lead}" in said
     assert values[0] == ["age", f"{people().age[4]:g}"]
     assert top == listed and ["age", "Shifted"] in [row[:2] for row in changes]
+
+
+def test_a_chart_exported_at_once_has_the_new_threshold(user):
+    user.run(keys=["logistic"])
+    user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.2)))
+    user.click("Export chart…")
+    assert "threshold 0.20" in user.dialog.plate.caption
+    user.click("Cancel")

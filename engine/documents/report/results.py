@@ -161,7 +161,8 @@ def separate_test(dossier: Dossier) -> Iterator[Item]:
     if not (test and tested and key):
         return
     yield statements.about_test(dossier)
-    yield from (Paragraph(each.seen, is_bullet=True) for each in test.run.findings)
+    unsaid = (each for each in test.run.findings if each.code != "training-rows")
+    yield from (Paragraph(each.seen, is_bullet=True) for each in unsaid)
     yield comparison_table(tested, test, key)
     if len(tested.ranked) > 1:
         yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")

@@ -87,6 +87,14 @@ def test_repeats_add_no_certainty_to_calibration():
         assert thrice.interval(METRICS[key]) == approx(once.interval(METRICS[key]), abs=1e-5)
 
 
+def test_repeating_a_few_folds_does_not_narrow_an_auc_beyond_its_rows(pool):
+    for seed in range(4):
+        scheme = Scheme(folds=4, repeats=2)
+        each = analysed(pool, people(400), scheme=scheme, seed=seed).leader
+        low, high = each.interval(METRICS["auc"])
+        assert high - low > 0.06  # Hanley and McNeil's is about 0.08 wide.
+
+
 def test_many_classes_have_means_and_no_ratios(pool):
     analysis = analysed(pool, blobs(list("abcd")), ("naive-bayes",))
     got = results_json(analysis)["results"][1]

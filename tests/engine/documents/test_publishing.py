@@ -113,6 +113,12 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
     assert auc[1] == f"{dossier.focus.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
 
 
+def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool, tmp_path):
+    frame.to_csv(tmp_path / "b.csv", index=False)
+    test = door.separate_test_of(dossier.analysis, tmp_path / "b.csv", pool, Control())
+    assert "learned from" in text_of(blocks_of(replace(dossier, test=test), "summary")[-1])
+
+
 def test_a_pdf_names_what_it_has_no_font_for(dossier, tmp_path):
     unassigned = "\u0378"
     chosen = replace(dossier, publishing=Publishing(f"Zoë Ж {unassigned}", ("summary",)))
