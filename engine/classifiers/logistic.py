@@ -38,8 +38,9 @@ def penalised(X: Array, labels: Labels, penalty: float, seed: int) -> Linear:
         axes = _row_axes(X)
         narrow = penalised(X @ axes, labels, penalty, seed)
         return Linear(axes @ narrow.weights, narrow.intercepts)
-    estimator = LogisticRegression(C=1 / penalty) if penalty else _at_best_penalty(X, labels, seed)
-    estimator.set_params(tol=3e-4, max_iter=300)
+    penalty = penalty or _best_penalty(X, labels, seed)
+    # From zero: started at an inner fit's weights, it would stop there on well-parted classes.
+    estimator = LogisticRegression(C=1 / penalty, tol=3e-4, max_iter=300)
     return from_logistic(estimator.fit(X, labels.truth))
 
 
@@ -59,20 +60,16 @@ class _InnerFit:
         self._training = X[split.train], truth[split.train]
         self._test = X[test]
         self._own = np.arange(len(test)), np.searchsorted(learned, truth[test])
-        self.estimator = LogisticRegression(tol=1e-3, max_iter=60, warm_start=True)
+        self._estimator = LogisticRegression(tol=1e-3, max_iter=60, warm_start=True)
 
     def loss(self, penalty: float) -> float:
-        self.estimator.C = 1 / penalty
-        linear = from_logistic(self.estimator.fit(*self._training))
+        self._estimator.C = 1 / penalty
+        linear = from_logistic(self._estimator.fit(*self._training))
         return float(-np.log(linear.probabilities(self._test)[self._own] + 1e-6).sum())
 
 
-def _at_best_penalty(X: Array, labels: Labels, seed: int) -> LogisticRegression:
-    """Walks downhill from a middling penalty. The best hardly depends on the number of rows.
-
-    The estimator starts from an inner fit's weights, if that met every class.
-    """
-    classes = len(np.unique(labels.truth))
+def _best_penalty(X: Array, labels: Labels, seed: int) -> float:
+    """Walks downhill from a middling penalty. The best hardly depends on the number of rows."""
     sample = draw_rows(len(X), _SAMPLE_ROWS, seed)
     # With many rows the penalty matters little, and one inner fold is enough.
     is_large = len(X) > 2 * _SAMPLE_ROWS and np.bincount(labels.truth[sample]).min() >= 100
@@ -80,7 +77,7 @@ def _at_best_penalty(X: Array, labels: Labels, seed: int) -> LogisticRegression:
     splits = labels.splits(5 if len(X) < 1000 else 3, seed)[-1 if is_large else 0 :]
     fits = [fit for split in splits if (fit := _InnerFit(X, labels.truth, split)).is_usable]
     if not fits:
-        return LogisticRegression()
+        return 1.0
     best, least = _FIRST, sum(fit.loss(_PENALTIES[_FIRST]) for fit in fits)
     for step in (1, -1):
         while 0 <= best + step < len(_PENALTIES):
@@ -90,5 +87,4 @@ def _at_best_penalty(X: Array, labels: Labels, seed: int) -> LogisticRegression:
             best, least = best + step, loss
         if best != _FIRST:
             break
-    last = fits[-1].estimator
-    return last.set_params(C=1 / _PENALTIES[best], warm_start=len(last.classes_) == classes)
+    return float(_PENALTIES[best])
