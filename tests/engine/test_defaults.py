@@ -5,12 +5,16 @@ import pytest
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
 
 from engine.analysis.verdict import verdict
 from engine.classifiers.entry import Choice
+from engine.classifiers.logistic import penalised
 from engine.documents.methods import methods
 from engine.jobs.control import Control
 from engine.metrics.catalogue import AUC, METRICS
+from engine.metrics.splits import Labels
 from engine.validation.plan import Scheme
 from engine.validation.runner import run_plan
 from tests.support import InProcess, analysed, final_model, noise, people, read_shared, reviewed
@@ -103,3 +107,15 @@ def test_the_saved_model_is_the_recommended_classifier(foldwise):
     foldwise(f"run bent.csv {flags}")
     answer = foldwise("predict m bent.csv --out out.csv --json")
     assert answer["results"][1]["classifier"] == "tree"
+
+
+def test_logistic_learns_from_every_row_of_well_parted_classes():
+    """Its weights are a minimum of the penalised loss on all of them, whatever the penalty."""
+    wine = load_wine()
+    X = ((wine.data - wine.data.mean(axis=0)) / wine.data.std(axis=0)).astype(np.float32)
+    fitted = penalised(X, Labels(wine.target), 0.0, 0).probabilities(X)
+    exact = (
+        LogisticRegression(C=10.0**power, tol=3e-4, max_iter=300).fit(X, wine.target)
+        for power in np.arange(-4, 2.1, 0.5)
+    )
+    assert min(np.abs(each.predict_proba(X) - fitted).max() for each in exact) < 1e-3
