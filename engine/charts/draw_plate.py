@@ -8,14 +8,17 @@ from matplotlib.figure import Figure
 from engine.charts.drawing import draw
 from engine.charts.figures import LETTERS, Plate, Sheet, grid_of
 from engine.charts.lettering import LINE, height_of, wrapped
-from engine.charts.shapes import Chart, Lines, Style
+from engine.charts.shapes import Chart, Lines, Style, Whiskers
 
 _MOST_FOOTER_LINES = 12
 
 
 def draw_plate(plate: Plate, figure: Figure, sheet: Sheet) -> None:
     rows, columns = grid_of(len(plate.charts), sheet.width)
-    size = min(max(0.083 * min(sheet.width / columns, 1.05 * sheet.height / rows), 5), 24)
+    tall = sheet.height / rows
+    if all(isinstance(each, Whiskers) and tall >= 20 + 8 * len(each.dots) for each in plate.charts):
+        tall = max(tall, 0.58 * sheet.width / columns)  # A few dots need little height.
+    size = min(max(0.083 * min(sheet.width / columns, 1.05 * tall), 5), 24)
     style = Style(size, greyscale=sheet.greyscale)
     if sheet.greyscale:
         style = replace(style, ink="#000000", muted="#555555", grid="#e6e6e6")

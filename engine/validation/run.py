@@ -20,7 +20,7 @@ from engine.validation.testing import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
 _SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8c6d31", "#7b61c9")
-_DARKEST, _LIGHTEST = 0.2, 0.7
+_DARKEST, _LIGHTEST = 0.2, 0.64
 
 
 @dataclass(frozen=True)

@@ -157,5 +157,6 @@ def _sheet_for(plate: Plate) -> Sheet:
     if isinstance(chart, Heatmap) and len(chart.classes) > 12:
         return Sheet(150, 150)
     if isinstance(chart, Whiskers):
-        return Sheet(150, min(120, 24 + 10 * len(chart.dots)))
+        count = len(chart.dots)
+        return Sheet(150, min(24 + 10 * count, max(88, 40 + 4 * count), 120))
     return Sheet(150, 88)

@@ -30,6 +30,7 @@ class Slide:
     table: Table | None = None
     chart: Chart | None = None
     bars: Table | None = None  # Names and numbers, for a chart that PowerPoint can edit.
+    is_wide: bool = False  # Its table goes under its points, and not beside them.
 
 
 def slides_of(dossier: Dossier) -> list[Slide]:
@@ -92,7 +93,8 @@ def _choice(dossier: Dossier) -> Slide:
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
     said = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
     points = tuple(_SENTENCE_END.split(said))
-    return Slide(_finding(dossier), points, tables.results_table(analysis, keys).taking(rows))
+    table = tables.results_table(analysis, keys).taking(rows)
+    return Slide(_finding(dossier), points, table, is_wide=True)
 
 
 def _quality(dossier: Dossier) -> Slide:

@@ -92,7 +92,7 @@ def _add_slide(deck: Any, slide: Slide) -> str:
         table_box = _LEFT
     elif slide.table is None and slide.bars is None:
         text_box = _WHOLE
-    elif len(slide.points) == 1:
+    elif slide.is_wide:
         text_box, table_box = _UPPER, _LOWER
     if slide.points:
         _write(page.placeholders[1], slide.points, text_box, 20)

@@ -100,6 +100,8 @@ def test_slides_hold_real_text_and_tables_and_say_when_out_of_date(dossier, tmp_
     tables = [shape.table for slide in slides for shape in slide.shapes if shape.has_table]
     cells = {cell.text for table in tables for cell in table.iter_cells()}
     assert f"{dossier.focus.chosen.scored.auc:.3f}" in cells
+    (scores,) = (shape for shape in slides[2].shapes if shape.has_table)
+    assert scores.width.mm > 250  # Beside the points, its numbers would break.
     for slide in slides:
         assert any(s.has_text_frame and "Out of date" in s.text for s in slide.shapes)
 
