@@ -1,4 +1,4 @@
 """Foldwise without its window. Only what is exported here is promised to other programs."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = ["__version__"]

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 from python_calamine import CalamineWorkbook
 
 from engine import door
@@ -26,7 +25,7 @@ from engine.data.reading import read_pasted
 from engine.jobs.control import Control
 from engine.metrics.thresholds import Threshold
 from engine.validation.plan import Scheme
-from tests.support import InProcess, analysed
+from tests.support import InProcess, analysed, skip_without
 
 SMALL = {"trees": 6, "rounds": 8, "centres": 8, "units": 4}
 
@@ -107,7 +106,7 @@ def sql_answers(table, classes):
 def _program(purpose, *names):
     found = next(filter(None, map(shutil.which, names)), None)
     if found is None:
-        pytest.skip(f"{purpose} is not installed")
+        skip_without(purpose)
     return found
 
 
@@ -177,7 +176,11 @@ def page_answers(page, classes):
 
 
 def sheet_rows(path, name="Calculator"):
-    return CalamineWorkbook.from_path(path).get_sheet_by_name(name).to_python(False)
+    return (
+        CalamineWorkbook.from_path(path)
+        .get_sheet_by_name(name, load_merged_cells=False)
+        .to_python(False)
+    )
 
 
 def answer_panel(rows):

@@ -1,5 +1,6 @@
 """Generated tables, and short ways to put them through the real engine."""
 
+import os
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,13 @@ def shared(name):
     if not path.exists():
         pytest.skip("the public datasets are not beside the checkout")
     return path
+
+
+def skip_without(what):
+    """`.ci/run` installs every program and font that a test needs, so there this is a failure."""
+    if os.environ.get("FOLDWISE_TEST_EVERYTHING"):
+        pytest.fail(f"{what} is not installed")
+    pytest.skip(f"{what} is not installed")
 
 
 def read_shared(name, sheet=None):

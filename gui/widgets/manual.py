@@ -14,7 +14,8 @@ REFERENCE = "reference"
 PAGES = (
     *("tutorial", "examples", "data", "exploring", "steps", "classifiers", "validation"),
     *("results", "comparing", "explain", "predicting", "publishing", "sharing", "exporting"),
-    *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "architecture"),
+    *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "changelog"),
+    *("architecture", "developing"),
 )
 _IMAGE_WIDTH = 680
 

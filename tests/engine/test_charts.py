@@ -26,7 +26,7 @@ from engine.metrics.catalogue import AUC
 from engine.studies.curves import complexity_curve, learning_curve
 from engine.studies.importance import importance
 from engine.validation.plan import Scheme
-from tests.support import AWKWARD, analysed, blobs, people, reviewed
+from tests.support import AWKWARD, analysed, blobs, people, reviewed, skip_without
 
 COLUMN = PRESETS["Journal column"]
 LONG = [
@@ -131,7 +131,7 @@ def test_many_classes_and_long_names_are_tidy(pool, labels):
 @pytest.mark.filterwarnings("error:Glyph .* missing from font")
 def test_awkward_labels_are_shown_as_typed(pool):
     if undrawable("東京"):
-        pytest.skip("no font here has Japanese")
+        skip_without("A font with Japanese")
     chart = roc.confusion(Focus(analysed(pool, blobs(AWKWARD))))
     assert set(AWKWARD) <= set(assert_tidy(chart, Sheet()))
     svg = image_of(chart, Sheet(), "svg").decode()
