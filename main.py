@@ -10,7 +10,17 @@ if (_HERE := str(Path(__file__).resolve().parent)) not in sys.path:
     sys.path.insert(0, _HERE)
 
 
+def keep_font_cache() -> None:
+    """PyInstaller gives matplotlib an empty cache, so each process would scan every font again."""
+    from platformdirs import user_cache_path
+
+    folder = os.environ.get("FOLDWISE_HOME") or user_cache_path("Foldwise", appauthor=False)
+    os.environ["MPLCONFIGDIR"] = str(Path(folder, "matplotlib"))
+
+
 def main() -> int:
+    if getattr(sys, "frozen", False):
+        keep_font_cache()  # Before the next line, which a worker never returns from.
     multiprocessing.freeze_support()
     # The cores are the workers'. NumPy's and SciPy's idle threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

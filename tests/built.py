@@ -64,7 +64,16 @@ def try_window(program, folder):
             assert window.poll() is None
         finally:
             window.kill()
+    assert list(home.glob("matplotlib/fontlist*.json"))
     assert not (home / "foldwise.log").exists(), (home / "foldwise.log").read_text()
+
+
+def check_contents(program):
+    folder = program.parents[1] if sys.platform == "darwin" else program.parent
+    assert not list(folder.rglob("*readline*"))
+    licences = next(folder.rglob("licences.txt")).read_text("utf-8").lower()
+    for name in ("qt", "python-bidi", "pyarrow", "matplotlib", "reportlab", "pyreadstat", "python"):
+        assert f"\n{name} " in licences, name
 
 
 def main(program, windowed=None):
@@ -74,6 +83,7 @@ def main(program, windowed=None):
         seen = pd.Timestamp("2024-07-15 20:30", tz="Europe/Paris")
         frame.assign(seen=seen).to_parquet(folder / "données.parquet")
         pyreadstat.write_sav(frame, str(folder / "données.sav"))
+        check_contents(Path(program).resolve())
         try_commands(Path(program).resolve(), folder)
         try_window(Path(windowed or program).resolve(), folder)
     print("It runs, exports, predicts and opens its window.")

@@ -1,10 +1,19 @@
 """The About box."""
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from engine.common.files import RESOURCES
 from engine.door import library_versions
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
+
+_LICENCES = RESOURCES / "licences.txt"  # The build writes it. An install by pip bundles nothing.
+
+
+def _open_licences() -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(_LICENCES))
 
 
 class AboutDialog(Dialog):
@@ -24,4 +33,7 @@ class AboutDialog(Dialog):
             ),
             parts.label("Your data never leaves this computer.", "muted"),
         )
+        if _LICENCES.exists():
+            show = parts.button("Show licences", _open_licences)
+            text.addLayout(parts.row(show, parts.STRETCH))
         self.arrange(parts.row(parts.column(icon, parts.STRETCH), text, spacing=16))

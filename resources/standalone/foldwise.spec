@@ -6,8 +6,9 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 root = Path(SPECPATH).parents[1]
-sys.path.insert(0, str(root))
+sys.path[:0] = [str(root), SPECPATH]
 from engine import __version__
+from notices import notices
 
 resources = root / "resources"
 icon = str(resources / "icon.png")
@@ -26,7 +27,7 @@ hidden = [
 data = [
     (str(path), f"resources/{path.name}" if path.is_dir() else "resources")
     for path in resources.iterdir()
-    if path.name != "standalone"
+    if path.name not in ("standalone", "constraints.txt")
 ]
 for library in ("scikit-learn", "numpy", "scipy"):
     data += copy_metadata(library)
@@ -58,6 +59,7 @@ unused = [
     r"PySide6/.*(translations|/tls|networkinformation|generic|egldeviceintegrations)/",
     r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",
     r"^lib(gtk-3|gdk|cairo|pango|epoxy|atk|atspi|pixman)",  # Only that GTK theme needs them.
+    r"lib(readline|history)",  # Under the GPL, and only an interactive Python uses them.
     r"libavif|mpl-data/sample_data",
 ]
 is_unused = re.compile("|".join(unused)).search
@@ -66,6 +68,11 @@ binaries, datas = (
     for part in (found.binaries, found.datas)
 )
 code = PYZ(found.pure)
+
+licences = Path(workpath) / "licences.txt"
+sources = [Path(source) for _, source, _ in (*found.pure, *binaries, *datas)]
+licences.write_text(notices(sources), encoding="utf-8")
+datas.append(("resources/licences.txt", str(licences), "DATA"))
 
 
 def program(name, console):
@@ -97,6 +104,7 @@ if sys.platform == "darwin":
         version=__version__,
         info_plist={
             "CFBundleVersion": __version__,
+            "LSMinimumSystemVersion": "14.4",
             "CFBundleDocumentTypes": [
                 document_type("Foldwise project", ["foldwise"], "Editor", "Owner"),
                 document_type("Foldwise model", ["foldwise-model"], "Viewer", "Owner"),
