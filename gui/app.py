@@ -88,16 +88,24 @@ def warm_up(window: MainWindow) -> None:
 
 
 class FileOpener(QObject):
-    """macOS tells a program of a double-clicked file by an event, and not by an argument."""
+    """macOS tells a program of a double-clicked file by an event, and not by an argument.
 
-    def __init__(self, window: MainWindow) -> None:
+    It sends that event for each of the `arguments` too, which are opened already.
+    """
+
+    def __init__(self, window: MainWindow, arguments: Sequence[Path] = ()) -> None:
         super().__init__(window)
         self._window = window
+        self._arguments = {path.resolve() for path in arguments}
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent):
             return False
-        self._window.files.open(Path(event.file()))
+        path = Path(event.file())
+        if path.resolve() in self._arguments:
+            self._arguments.remove(path.resolve())
+        else:
+            self._window.files.open(path)
         return True
 
 
@@ -119,7 +127,7 @@ def run_window(paths: Sequence[Path]) -> int:
     window.show()
     QTimer.singleShot(50, lambda: warm_up(window))
     if sys.platform == "darwin":  # Elsewhere it would only slow every event.
-        application.installEventFilter(FileOpener(window))
+        application.installEventFilter(FileOpener(window, paths))
     if paths:
         QTimer.singleShot(60, lambda: open_first(window, paths))
     status = application.exec()

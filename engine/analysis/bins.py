@@ -116,7 +116,7 @@ def _date_edges(low: float, high: float, wanted: int) -> tuple[Array, list[str]]
     )
     count = int((last - first).astype(int)) + 1
     step = math.ceil(count / wanted)
-    moments = first + step * np.arange(math.ceil(count / step) + 1)
+    moments = first + (step * np.arange(math.ceil(count / step) + 1)).astype(f"m8[{unit}]")
     edges = moments.astype("M8[s]").astype(float) / 86400
     return edges, [date_text(edge) for edge in edges] if unit == "m" else list(map(str, moments))
 

@@ -3,9 +3,11 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ from engine.common.words import quoted
 RESOURCES = Path(__file__).resolve().parents[2] / "resources"
 PROJECT_SUFFIX = ".foldwise"
 MODEL_SUFFIX = ".foldwise-model"
+# On Windows, antivirus and OneDrive hold a file for a moment. These are the waits, in seconds.
+_RETRY_DELAYS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 class Stamp(NamedTuple):
@@ -110,12 +114,45 @@ def replacing(path: Path) -> Iterator[Path]:
             if real.exists():
                 _start_like(draft, real.stat())
             yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            draft.replace(real)
-    finally:
+            _retrying(lambda: _flush(draft))
+    except BaseException:
         with suppress(OSError):
             draft.unlink()
+        raise
+    try:
+        _retrying(lambda: draft.replace(real))
+    except OSError as error:
+        # The draft is the only whole copy of what was to be saved, so it stays.
+        raise InputError(
+            f"{quoted(path.name)} could not be replaced: {error.strerror or error}. What you saved "
+            f"is beside it, as {quoted(_keep_beside(draft, real).name)}. Close any program that "
+            "has the file open, and save again."
+        ) from error
+
+
+def _flush(draft: Path) -> None:
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
+def _retrying(action: Callable[[], object]) -> None:
+    for delay in _RETRY_DELAYS:
+        try:
+            action()
+        except PermissionError:
+            time.sleep(delay)
+        else:
+            return
+    action()
+
+
+def _keep_beside(draft: Path, path: Path) -> Path:
+    """Give a draft a free name like that of `path`, if it can be renamed, and return its path."""
+    names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    try:
+        return draft.rename(next(name for name in names if not name.exists()))
+    except OSError:
+        return draft
 
 
 def _start_like(draft: Path, old: os.stat_result) -> None:

@@ -81,6 +81,8 @@ def download(example: Example, cache: Path, control: Control, server: str = OPEN
         data = _fetch(about["url"], example, control)
         intact = hashlib.md5(data, usedforsecurity=False).hexdigest() == about["md5_checksum"]
     except (HTTPError, HTTPException, ValueError, KeyError, TypeError) as error:
+        if isinstance(error, HTTPError):
+            error.close()  # It holds the server's open response.
         raise InputError(
             f"{example.name} could not be downloaded, because OpenML's server did not answer "
             "properly. Try again later, or try one of the examples that come with Foldwise."

@@ -1,10 +1,12 @@
 """File -> Dataset: picks the reader for a file."""
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from engine.common import words
-from engine.common.errors import refusing
+from engine.common.errors import ZIP_ERRORS, reading_file
 from engine.common.files import size_of
 from engine.data import limits
 from engine.data.dataset import Dataset, ImportOptions
@@ -23,10 +25,7 @@ def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
     options = options or ImportOptions()
     limits.check_bytes(size_of(path))
     suffix = path.suffix.lower()
-    with refusing(
-        f"{words.quoted(path.name)} could not be read: it is damaged, or not the kind of file that "
-        "its name says. Open it in the program that made it, and save it again."
-    ):
+    with _reading(path):
         if _is_workbook(path):
             grid, used, sheets = read_workbook(path, options)
             return replace(from_grid(path.name, grid, options, used), sheets=tuple(sheets))
@@ -41,6 +40,15 @@ def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
         return from_grid(path.name, grid, options, used)
 
 
+def _reading(path: Path) -> AbstractContextManager[None]:
+    name = words.quoted(path.name)
+    damaged = (
+        f"{name} could not be read: it is damaged, or not the kind of file that its name says. "
+        "Open it in the program that made it, and save it again."
+    )
+    return reading_file(name, damaged, (*ZIP_ERRORS, ParseError))
+
+
 def _is_workbook(path: Path) -> bool:
     """By its content first: much that is named .xls is really text."""
     with path.open("rb") as file:
@@ -49,7 +57,7 @@ def _is_workbook(path: Path) -> bool:
 
 
 def sheet_names(path: Path) -> list[str]:
-    with refusing(f"{words.quoted(path.name)} could not be read."):
+    with _reading(path):
         return workbook_sheets(path) if _is_workbook(path) else []
 
 

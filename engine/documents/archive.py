@@ -11,13 +11,15 @@ import msgspec
 
 import engine
 from engine.common import words
-from engine.common.errors import InputError, refusing
+from engine.common.errors import ZIP_ERRORS, DamagedFile, InputError, reading_file
 from engine.common.files import replacing, size_of
 
 T = TypeVar("T")
 MANIFEST = "manifest.json"
 _MOST_UNPACKED = 8 << 30
 _MOST_MANIFEST = 512 << 20
+# A KeyError is a part that the zip lacks, or a field that the manifest lacks.
+_DAMAGE = (*ZIP_ERRORS, msgspec.DecodeError, KeyError)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def open_archive(
     size_of(path)
     name = words.quoted(path.name)
     foreign = f"{name} is damaged, or is not a Foldwise {kind.noun}."
-    with refusing(foreign), zipfile.ZipFile(path) as archive:
+    with reading_file(name, foreign, _DAMAGE), zipfile.ZipFile(path) as archive:
         unpacked = sum(item.file_size for item in archive.infolist())
         if unpacked > _MOST_UNPACKED or archive.getinfo(MANIFEST).file_size > _MOST_MANIFEST:
             raise InputError(f"{name} unpacks to more than a Foldwise {kind.noun} can hold.")
@@ -73,4 +75,4 @@ def open_archive(
 def require(condition: object) -> None:
     """Inside open_archive: the parts must agree with each other."""
     if not condition:
-        raise ValueError("The file's parts disagree.")
+        raise DamagedFile("The file's parts disagree.")

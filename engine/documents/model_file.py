@@ -65,6 +65,7 @@ def open_model(path: Path) -> SavedModel:
             encoding = read_part(manifest.encoding, arrays)
             members = read_part(manifest.members, arrays)
             insight = read_part(manifest.insight, arrays)
+            require(members and len(encoding.encoders) == len(card.columns))
             require(insight is None or insight.fits(card.columns, len(card.classes)))
         saved = SavedModel(card, card.applied_to(Model(card.classes, encoding, members)), insight)
         answers = _answers(saved, manifest.check_inputs)

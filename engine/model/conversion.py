@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.common.errors import DamagedFile
 from engine.model.parts import Expanded
 from engine.model.predictors.kernel import Kernel
 from engine.model.predictors.linear import Linear, Network
@@ -117,7 +118,7 @@ def _joined(trees: list[_Tree], base: Array | None = None) -> Trees:
     children = nodes.children + np.repeat(roots, sizes)[:, None]
     ends = np.repeat(roots + sizes, sizes)[:, None]
     if not ((children > own) & (children < ends))[~is_leaf].all():
-        raise ValueError("A tree's nodes loop, or point outside it.")
+        raise DamagedFile("A tree's nodes loop, or point outside it.")
     # Prepared values are in single precision, so the threshold just below says the same.
     thresholds = nodes.thresholds.astype(np.float32)
     lower = np.nextafter(thresholds, np.float32(-np.inf))

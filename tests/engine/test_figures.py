@@ -79,7 +79,7 @@ def test_a_project_keeps_the_choices(focus, tmp_path):
 def test_interval_ends_are_numbers_in_a_workbook(focus, tmp_path):
     write_table(pairwise_table(focus.analysis), tmp_path / "t.xlsx")
     with CalamineWorkbook.from_path(tmp_path / "t.xlsx") as book:
-        head, first, *_ = book.get_sheet_by_index(0).to_python()
+        head, first, *_ = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     ends = [first[head.index(name)] for name in ("95% from", "95% to")]
     assert ends == pytest.approx(focus.analysis.pairwise[0].interval)
 

@@ -62,3 +62,32 @@ def test_saving_keeps_permissions_and_links(data, mode):
         draft.write_text("new")
     assert link.is_symlink() and data.read_text() == "new"
     assert stat.S_IMODE(data.stat().st_mode) == mode
+
+
+def held(monkeypatch, times):
+    """Replacing a file fails so many times, as when antivirus or OneDrive holds it."""
+    replace, refusals = Path.replace, iter(range(times))
+
+    def replace_unless_held(draft, path):
+        if next(refusals, None) is not None:
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+
+
+def test_a_file_that_is_held_for_a_moment_is_saved(data, monkeypatch):
+    held(monkeypatch, 3)
+    with replacing(data) as draft:
+        draft.write_text("new")
+    assert data.read_text() == "new" and set(Path().iterdir()) == {data, Path("sub")}
+
+
+def test_a_file_that_stays_held_loses_neither_copy(data, monkeypatch):
+    held(monkeypatch, 100)
+    Path("a (2).csv").write_text("other")
+    with pytest.raises(InputError, match=r"as “a \(3\).csv”"), replacing(data) as draft:
+        draft.write_text("new")
+    contents = {path.name: path.read_text() for path in Path().glob("*.csv")}
+    assert contents == {"a.csv": "old", "a (2).csv": "other", "a (3).csv": "new"}

@@ -248,6 +248,16 @@ def test_one_edit_counts_as_unsaved_until_it_is_undone(user):
     assert not user.session.is_unsaved
 
 
+@pytest.mark.parametrize("change", [{"case_value": 250.0}, {"action_cost": 7.0}, {"success": 0.5}])
+def test_changed_stakes_count_as_unsaved(user, change):
+    user.open()
+    before = user.session.stakes
+    user.session.set_stakes(replace(before, **change))
+    assert user.session.is_unsaved
+    user.session.set_stakes(before)
+    assert not user.session.is_unsaved
+
+
 def test_import_options_keep_the_set_up_and_count_as_unsaved(user):
     user.open()
     user.window.scheme.folds.setValue(3)

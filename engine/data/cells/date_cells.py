@@ -90,7 +90,7 @@ class DateCells:
 
 def days_from_parts(year: Array, month: Array, day: Array, milliseconds: Array | int = 0) -> Array:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     real &= (year >= 1000) & (year < 3000)
     moments = days.astype(np.int64) * MILLISECONDS_A_DAY + milliseconds

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from python_calamine import CalamineSheet
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
 from engine.data import limits
 from engine.data.cells.given import duration_text
@@ -28,7 +28,13 @@ class _Percentage:
         return f"{self.points:.15g}%"
 
 
-def sheet_grid(sheet: CalamineSheet, survey: Survey | None) -> Grid:
+def sheet_grid(book: CalamineWorkbook, name: str, survey: Survey | None) -> Grid:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # The library does not read them from an ODS file.
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        merged = []
     if sheet.end is None:
         return Grid.of([])
     limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
@@ -36,7 +42,7 @@ def sheet_grid(sheet: CalamineSheet, survey: Survey | None) -> Grid:
     survey = survey or Survey(percentages=_likely_percentages(rows))
     _mend(rows, survey)
     width = len(rows[0]) if rows else 0
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in merged:
         if left == right < width:  # A cell merged downwards speaks for each of its rows.
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 rows[row][left] = rows[top][left]

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.common.errors import InputError
+from engine.common.errors import DamagedFile, InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions
 from engine.data.names import tidy
@@ -63,7 +63,7 @@ def read_statistics(path: Path, options: ImportOptions) -> list[Declared]:
         )
     except (pyreadstat.ReadstatError, UnicodeError) as error:
         if not (asked or isinstance(error, UnicodeError)):
-            raise
+            raise DamagedFile from error
         raise InputError(
             f"{words.quoted(path.name)} is not readable as {options.encoding or 'Unicode'} text. "
             "Choose another encoding in the import options."
@@ -133,7 +133,9 @@ def _stata_periods(values: Array, period: str) -> pa.Array:
     blank = ~(np.abs(values) < 1e6)
     counts = np.where(blank, 0, values).astype(np.int64)
     if period == "w":  # Stata's years all have 52.
-        days = (np.datetime64("1960") + counts // 52).astype("datetime64[D]") + counts % 52 * 7
+        years = np.datetime64("1960") + (counts // 52).astype("timedelta64[Y]")
+        days = years.astype("datetime64[D]") + (counts % 52 * 7).astype("timedelta64[D]")
     else:
-        days = (np.datetime64("1960-01") + counts * _STATA_MONTHS[period]).astype("datetime64[D]")
+        months = (counts * _STATA_MONTHS[period]).astype("timedelta64[M]")
+        days = (np.datetime64("1960-01") + months).astype("datetime64[D]")
     return pa.array(days, mask=blank)

@@ -12,10 +12,12 @@ from python_calamine import (
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
+    XmlError,
+    ZipError,
 )
 
 from engine.common import words
-from engine.common.errors import InputError
+from engine.common.errors import DamagedFile, InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions, Note
 from engine.data.names import match_label
@@ -37,8 +39,7 @@ def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptio
         names, wanted = _sheets(book, options.sheet)
         for name in wanted:
             try:
-                surveyed = survey(name)
-                grids[name] = sheet_grid(book.get_sheet_by_name(name), surveyed)
+                grids[name] = sheet_grid(book, name, survey(name))
             except InputError as refusal:
                 refusals[name] = refusal
     if refusals and not any(map(_table_size, grids.values())):
@@ -67,7 +68,13 @@ def _opened(path: Path) -> Iterator[tuple[CalamineWorkbook, _Surveyor]]:
         survey: _Surveyor = dict[str, Survey]().get
         if zipfile.is_zipfile(path):
             survey = _surveyor(stack.enter_context(zipfile.ZipFile(path)))
-        yield stack.enter_context(closing(_book(path))), survey
+        try:
+            yield stack.enter_context(closing(_book(path))), survey
+        except CalamineError as error:
+            # Its other subclasses are about how the library was called, and not about the file.
+            if type(error) in (CalamineError, XmlError, ZipError):
+                raise DamagedFile from error
+            raise
 
 
 def _surveyor(archive: zipfile.ZipFile) -> _Surveyor:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from engine.common.errors import DamagedFile
 from engine.data.dataset import date_text
 from engine.data.formulas.conditions import Condition, Conditions
 from engine.data.steps.classes import dropping, merging
@@ -110,4 +111,4 @@ def _set_aside(phrase: str, count: int) -> Json:
         if phrase.startswith(start) and phrase.endswith(end):
             column = phrase.removeprefix(start).removesuffix(end)
             return {"reason": reason, "count": count, "columns": [column] if column else []}
-    raise ValueError(f"Format 1 never set rows aside as {phrase}.")
+    raise DamagedFile(f"Format 1 never set rows aside as {phrase}.")

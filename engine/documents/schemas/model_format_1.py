@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from engine.common.errors import DamagedFile
 from engine.data.dataset import Kind
 from engine.documents.archive import require
 from engine.documents.schemas.format_1 import migrated_plan
@@ -135,7 +136,7 @@ def _predictor(name: str, old: Any) -> Predictor:
             gamma = float(old.gamma_)
             units = RadialUnits(old.columns_, old.means_, old.column_weights_, old.centres_, gamma)
             return _least_squares(old, units)
-    raise ValueError(f"Foldwise never saved a {name}.")
+    raise DamagedFile(f"Foldwise never saved a {name}.")
 
 
 def _least_squares(old: Any, terms: Terms) -> Expanded:

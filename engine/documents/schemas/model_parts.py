@@ -90,4 +90,6 @@ def read_part(stored: Json, arrays: bytes) -> Any:
         return kind(*(read_part(stored[key], arrays) for key in keys.split()))
     shape = stored["shape"]
     require(stored["type"] in _TYPES and min(shape, default=0) >= 0)
-    return np.frombuffer(arrays, stored["type"], math.prod(shape), stored["start"]).reshape(shape)
+    count, start = math.prod(shape), stored["start"]
+    require(0 <= start <= len(arrays) - count * np.dtype(stored["type"]).itemsize)
+    return np.frombuffer(arrays, stored["type"], count, start).reshape(shape)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from engine.classifiers.entry import Value
 from engine.common.arrays import Array
+from engine.common.errors import DamagedFile
 from engine.data.set_aside import Reason, SetAside
 from engine.documents.schemas.findings import StoredFinding
 from engine.documents.schemas.plan import StoredChoice, StoredPlan, StoredScheme, StoredScore
@@ -122,7 +123,7 @@ class StoredStudy(Struct, frozen=True):
     def __post_init__(self) -> None:
         are_known = all(each and set(each) <= set(self.points) for each in self.sets)
         if not are_known or len(self.sets) != len(self.together) or self.test_to_train < 0:
-            raise ValueError("The sets of columns do not match their scores.")
+            raise DamagedFile("The sets of columns do not match their scores.")
 
     @classmethod
     def of(cls, study: Study) -> Self:

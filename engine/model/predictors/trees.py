@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.common.errors import DamagedFile
 from engine.model.parts import Predictor, in_blocks, softmax
 
 _CELLS_PER_WALKER = 40  # Small blocks of walkers stay in the processor's cache.
@@ -40,7 +41,7 @@ class Trees(Predictor):
             or self.features.min() < 0
             or not np.isfinite(self.values).all()
         ):
-            raise ValueError("The trees' nodes loop, or point outside them.")
+            raise DamagedFile("The trees' nodes loop, or point outside them.")
 
     @cached_property
     def is_leaf(self) -> Array:
@@ -56,7 +57,7 @@ class Trees(Predictor):
         """Trees by rows."""
         features, children, width = self._steps
         if X.shape[1] < width:
-            raise ValueError("The trees ask for a column that there is not.")
+            raise DamagedFile("The trees ask for a column that there is not.")
         cells = X.ravel()
         node = np.repeat(self.roots.astype(np.intp), len(X))
         start = np.tile(np.arange(len(X)) * X.shape[1], len(self.roots))

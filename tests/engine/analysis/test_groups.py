@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from engine.analysis import subgroups, tables
@@ -47,6 +48,20 @@ def test_copying_each_patients_rows_adds_no_evidence_for_a_score(pool, keys):
         assert many.evaluations["x0"].interval(metric) == approx((low, high), abs=0.03)
         assert high - low > 0.25
     assert verdict(many).recommended == "baseline"
+
+
+def test_a_grouped_interval_is_widened_for_shared_training_rows(pool):
+    # Each site has a slope of its own, so the jackknife is wider than any floor.
+    frame, random = sites(30, 60), np.random.default_rng(0)
+    slopes = np.repeat(random.normal(1.5, 3, 30), 60)
+    frame["y"] = np.where(slopes * frame.x + random.logistic(size=len(frame)) > 0, "yes", "no")
+    analysis = analysed(pool, frame[["site", "x", "y"]], scheme=BY_SITE)
+    evaluation = analysis.evaluations["logistic"]
+    left_out = evaluation.left_out_values(AUC)
+    jackknife = np.sqrt(29 / 30 * ((left_out - left_out.mean()) ** 2).sum())
+    reach = stats.t.ppf(0.975, evaluation.scored.units.degrees_of_freedom) * jackknife
+    low, high = evaluation.interval(AUC)
+    assert (high - low) / 2 == approx(np.sqrt(2) * reach, rel=0.02)
 
 
 def test_the_jackknife_leaves_out_whole_groups(pool):

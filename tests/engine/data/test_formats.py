@@ -9,6 +9,7 @@ import pyreadstat
 import pytest
 import xlsxwriter
 from pytest import approx
+from python_calamine import WorkbookClosed
 
 from engine.common.errors import InputError
 from engine.data.dataset import ImportOptions
@@ -18,7 +19,7 @@ from engine.data.selection import Selection
 from engine.documents.project import open_project, save_project
 from engine.documents.work import Work
 from engine.validation.plan import Plan
-from tests.support import raised, write_ods
+from tests.support import people, raised, write_ods
 
 
 def texts(column):
@@ -232,3 +233,31 @@ def test_a_password_is_named_as_the_cause(tmp_path):
     for name in ("a.xlsx", "a.ods"):
         with pytest.raises(InputError, match="has a password"):
             read_file(tmp_path / name)
+
+
+@pytest.mark.parametrize("fault", [TypeError("new argument"), WorkbookClosed("closed")])
+def test_a_librarys_own_error_is_not_called_a_damaged_file(tmp_path, monkeypatch, fault):
+    def fail(*_):
+        raise fault
+
+    write_ods(tmp_path / "a.ods", [["x", "y"], [1, "a"], [2, "b"]])
+    monkeypatch.setattr("engine.data.readers.workbook.sheet_grid", fail)
+    with pytest.raises(InputError, match=f"fault of its own.*{fault}") as raised:
+        read_file(tmp_path / "a.ods")
+    assert "damaged" not in str(raised.value)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "parquet", "sav", "dta"])
+def test_a_file_that_is_cut_short_is_called_damaged(tmp_path, suffix):
+    path, frame = tmp_path / f"a.{suffix}", people(40)
+    writers = {
+        "xlsx": frame.to_excel,
+        "ods": lambda path: write_ods(path, frame.dropna().to_numpy()),
+        "parquet": frame.to_parquet,
+        "sav": lambda path: pyreadstat.write_sav(frame, str(path)),
+        "dta": lambda path: pyreadstat.write_dta(frame, str(path)),
+    }
+    writers[suffix](path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match="it is damaged"):
+        read_file(path)

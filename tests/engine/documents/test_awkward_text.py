@@ -78,7 +78,7 @@ def test_a_long_hebrew_name_starts_on_its_first_line(drawn):
 def written(table, path):
     messages = sheets.write_table(table, path)
     with CalamineWorkbook.from_path(path) as book:
-        return book.get_sheet_by_index(0).to_python(), messages
+        return book.get_sheet_by_index(0, load_merged_cells=False).to_python(), messages
 
 
 def test_dates_are_dates_in_a_workbook(tmp_path):

@@ -20,7 +20,10 @@ from tests.support import AWKWARD, analysed, blobs, people
 
 def sheets_of(path):
     with CalamineWorkbook.from_path(path) as book:
-        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        return {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
 
 
 def test_both_reports_hold_the_verdict_charts_and_users_text(pool, tmp_path):
