@@ -25,7 +25,7 @@ def main() -> int:
     # The cores are the workers'. NumPy's and SciPy's idle threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from engine import __version__
-    from engine.commands.arguments import COMMANDS
+    from engine.cli.arguments import COMMANDS
 
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
@@ -34,7 +34,7 @@ def main() -> int:
     paths = [Path(each) for each in arguments]
     is_mistyped = len(paths) > 1 and not all(map(os.path.isfile, paths))
     if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-") or is_mistyped):
-        from engine.commands.dispatch import run_command
+        from engine.cli.dispatch import run_command
 
         return run_command(arguments)
     from gui.app import run_window

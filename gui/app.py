@@ -21,10 +21,10 @@ from gui.window import MainWindow
 from gui.worker import Task
 
 _LOADED_LATER = (
-    "engine.data.reading",
-    "engine.documents.project",
+    "engine.data.reading.files",
+    "engine.storage.project_file",
     "scipy.special",
-    "gui.results.view",
+    "gui.pages.compare.view",
     "gui.pages.data.page",
     "gui.pages.explain",
     "gui.pages.predict.page",
@@ -76,7 +76,7 @@ def warm_up(window: MainWindow) -> None:
         session.clerk.warm_up()
         session.fitters.warm_up()
         preload(_LOADED_LATER)
-        from engine.charts.lettering import measure_common_letters
+        from engine.plotting.text_metrics import measure_common_letters
 
         measure_common_letters()
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
 
-from gui.actions.files import FileActions, source_in
-from gui.actions.menus import Menus
+from gui.commands.files import FileActions, source_in
+from gui.commands.menus import Menus
 from gui.pages.stage import Stage
 from gui.pages.welcome import Welcome
 from gui.panels.classifiers import ClassifierPanel
@@ -22,7 +22,7 @@ from gui.widgets.scroller import Scroller
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        from gui.steps.asking import ask_cuts
+        from gui.dialogs.steps.asking import ask_cuts
 
         super().__init__()
         self.session = session = Session(self)

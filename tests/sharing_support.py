@@ -16,14 +16,14 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
-from engine import door
-from engine.analysis.analysis import Analysis
+from engine import workflows
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.common.files import Guard
-from engine.data.reading import read_pasted
+from engine.data.reading.files import read_pasted
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
-from engine.metrics.thresholds import Threshold
+from engine.stats.thresholds import Threshold
 from engine.validation.plan import Scheme
 from tests.support import InProcess, analysed, skip_without
 
@@ -34,17 +34,17 @@ SMALL = {"trees": 6, "rounds": 8, "centres": 8, "units": 4}
 class Trial:
     """A model, and new cases as the texts of a file."""
 
-    saved: door.SavedModel
+    saved: workflows.SavedModel
     cases: pd.DataFrame
 
     @cached_property
     def predictions(self):
         table = self.cases.assign(**{"row number": "x"}).to_csv(index=False)
         dataset = read_pasted(table, self.saved.options)
-        return door.predict(self.saved, dataset, InProcess(), Control()).predictions
+        return workflows.predict(self.saved, dataset, InProcess(), Control()).predictions
 
     def shared(self, path):
-        door.share(self.saved, path, Guard(), InProcess(), Control())
+        workflows.share(self.saved, path, Guard(), InProcess(), Control())
         return path
 
     def check(self, answers):
@@ -69,7 +69,7 @@ def fitted(table, keys, threshold=None, settings=None, **plan):
     if threshold:
         moved = analysis.run.plan.with_threshold(keys[0], Threshold("fixed", threshold))
         analysis = Analysis(analysis.run, analysis, moved)
-    return {key: door.fit(analysis, key, InProcess(), Control()) for key in keys}
+    return {key: workflows.fit(analysis, key, InProcess(), Control()) for key in keys}
 
 
 def typed(text):

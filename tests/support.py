@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.analysis.analysis import Analysis
 from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
-from engine.data.reading import read_file, read_pasted
+from engine.data.reading.files import read_file, read_pasted
 from engine.data.selection import Selection
-from engine.documents import model
-from engine.documents.model_file import write_model
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Outcome
+from engine.prediction import trained_model
+from engine.storage.model_file import write_model
 from engine.validation.fitting import fit_all_rows, fit_choice
 from engine.validation.plan import Plan
 from engine.validation.review import review
@@ -152,7 +152,9 @@ def final_model(run, choice):
 def saved_model(pool, analysis, key, folder):
     path, run = folder / f"{key}.foldwise-model", analysis.run
     write_model(
-        model.fit_model(model.card_for(analysis, key), run.problem, run.folds, pool, Control()),
+        trained_model.fit_model(
+            trained_model.card_for(analysis, key), run.problem, run.folds, pool, Control()
+        ),
         path,
     )
     return path

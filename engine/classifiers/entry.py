@@ -8,9 +8,9 @@ from typing import Any
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.metrics.splits import Labels
 from engine.model.parts import Predictor
-from engine.model.preparation import Form
+from engine.model.preprocessor import Form
+from engine.stats.splits import Labels
 
 Value = bool | int | float | str
 Values = Mapping[str, Any]

@@ -5,9 +5,9 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.classifiers.entry import Task, Values
 from engine.common.arrays import Array, draw_rows
-from engine.metrics.splits import Labels, Split
 from engine.model.conversion import from_logistic
 from engine.model.predictors.linear import Constant, Linear
+from engine.stats.splits import Labels, Split
 
 _PENALTIES = 10.0 ** np.arange(4, -2.1, -0.5)
 _FIRST = 6  # Where the search starts.

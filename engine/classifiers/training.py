@@ -9,12 +9,12 @@ from engine.classifiers.entry import Classifier, Shape, Task, Values
 from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
-from engine.metrics.splits import Labels
 from engine.model.encoding import Encoding, Features
 from engine.model.model import Member, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.linear import Constant
 from engine.model.terms import Chosen
+from engine.stats.splits import Labels
 
 _RELEVANCE_ROWS = 5000
 

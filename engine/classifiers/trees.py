@@ -11,8 +11,8 @@ from engine.classifiers.compiled import Compiled
 from engine.classifiers.entry import Task, Values
 from engine.classifiers.settings import ROUNDS_WITHOUT_STOPPING, stops_early
 from engine.common.arrays import Array
-from engine.metrics.splits import Split
 from engine.model.conversion import from_boosting, from_trees
+from engine.stats.splits import Split
 
 _PARTS = 10
 _MANY_CLASSES = 6

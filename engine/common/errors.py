@@ -28,11 +28,12 @@ def reading_file(name: str, damaged: str, signs: tuple[type[Exception], ...]) ->
     Only the errors in `signs` show that the file is at fault, and give the message `damaged`.
     Any other may be ours or a library's, so the user is not told to distrust the file.
     """
+    signs = (DamagedFile, *signs)
     try:
         yield
     except (InputError, Cancelled, KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except (DamagedFile, *signs) as error:
+    except signs as error:
         raise InputError(damaged) from error
     except BaseException as error:  # A parser written in Rust panics with a BaseException.
         raise InputError(

@@ -47,9 +47,9 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
     import pyarrow as pa
 
     from engine.data.dataset import ImportOptions, Note
-    from engine.data.readers.declared import Declared
-    from engine.data.reading import read_file
-    from engine.data.tables import from_declared
+    from engine.data.reading.files import read_file
+    from engine.data.reading.readers.declared import Declared
+    from engine.data.reading.tables import from_declared
 
     if downloaded:
         dataset = read_file(downloaded)

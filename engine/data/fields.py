@@ -28,7 +28,7 @@ class Cells:
 
     def numbers(self) -> Array:
         """For a workbook: the value of each cell that is a bare number, with NaN for the others."""
-        from engine.data.cells.given import bare_numbers
+        from engine.data.reading.cells.raw_column import bare_numbers
 
         return bare_numbers(self.column)[self.rows]
 

@@ -59,8 +59,8 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
         return None
     import pyarrow.compute as pc
 
-    from engine.data.cells.given import cells_of
-    from engine.data.cells.spellings import matches
+    from engine.data.reading.cells.raw_column import cells_of
+    from engine.data.reading.cells.unique_strings import matches
 
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(cells_of(column).take(rows)))
     if matches(texts[:200], r"^\d+[:/]\d+(:\d+)?$").mean() > 0.5:  # Times, and readings as 120/80.

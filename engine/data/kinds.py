@@ -12,7 +12,7 @@ def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
     """The column as another kind."""
     if column.kind == kind:
         return column
-    from engine.data.cells.given import has_own_labels
+    from engine.data.reading.cells.raw_column import has_own_labels
 
     if kind == "category" and column.kind == "number" and not has_own_labels(column):
         distinct = np.unique(column.values[~column.blank])
@@ -25,10 +25,10 @@ def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
 
 def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
     """The column's cells as this kind, or as the kind that they look like."""
-    from engine.data.cells.columns import ColumnReader
-    from engine.data.cells.given import spellings_of
-    from engine.data.cells.numbers import Mark
-    from engine.data.cells.receipt import Receipt
+    from engine.data.reading.cells.columns import ColumnReader
+    from engine.data.reading.cells.numbers import Mark
+    from engine.data.reading.cells.raw_column import spellings_of
+    from engine.data.reading.cells.receipt import Receipt
 
     asked = dataset.asked
     sign = asked.decimal or column.notation.decimal or dataset.used.decimal or "."

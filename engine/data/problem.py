@@ -1,8 +1,9 @@
-"""A Problem: a Dataset seen through a Selection, with its rows, classes and inputs settled."""
+"""Why rows of a dataset are not among a Problem's."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -14,12 +15,32 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.prose import is_prose
 from engine.data.selection import Selection
-from engine.data.set_aside import Reason, SetAside
 from engine.data.steps.kinds import Keep
 from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Outcome, Stage
 from engine.data.target import guess_target, target_classes, too_many_classes
+
+Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class"]
+_PHRASES: dict[Reason, str] = {
+    "no-target": "with no {}",
+    "class": "in a class that was set aside",
+    "filter": "filtered out by {}",
+    "no-score": "with no {} score",
+    "unknown-class": "with no class that the model knows",
+}
+
+
+@dataclass(frozen=True)
+class SetAside:
+    reason: Reason
+    count: int
+    columns: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        """Such as '5 rows with no “outcome”'."""
+        phrase = _PHRASES[self.reason].format(words.named(self.columns) or "a step")
+        return f"{words.counted(self.count, 'row')} {phrase}"
 
 
 @dataclass(frozen=True, eq=False)

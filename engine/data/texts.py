@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.cells.columns import ColumnReader
-from engine.data.cells.given import Given
-from engine.data.cells.numbers import Mark
-from engine.data.cells.receipt import Receipt
 from engine.data.dataset import Column, Dataset, Kind
+from engine.data.reading.cells.columns import ColumnReader
+from engine.data.reading.cells.numbers import Mark
+from engine.data.reading.cells.raw_column import Given
+from engine.data.reading.cells.receipt import Receipt
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
-from engine.metrics.splits import Labels
 from engine.model.encoders import ENCODERS
 from engine.model.parts import Encoder
-from engine.model.preparation import Form, Preparation
+from engine.model.preprocessor import Form, Preparation
+from engine.stats.splits import Labels
 
 
 class Features:

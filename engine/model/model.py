@@ -9,14 +9,14 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset
-from engine.data.known.column import KnownColumn
+from engine.data.schema import KnownColumn
 from engine.model.encoding import Encoding, Features
 from engine.model.parts import Predictor, calibrated, log_scores
-from engine.model.preparation import Form
+from engine.model.preprocessor import Form
 from engine.model.recipe import Recipe
 
 if TYPE_CHECKING:
-    from engine.model.repeating import Repeated
+    from engine.model.apply_recipe import Repeated
 
 _BLOCK_CELLS = 5_000_000
 
@@ -56,7 +56,7 @@ class Model:
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
     ) -> "Repeated":
         """Its input columns, made from a raw table by its own steps."""
-        from engine.model.repeating import needs_of, repeat  # Which loads Arrow.
+        from engine.model.apply_recipe import needs_of, repeat  # Which loads Arrow.
 
         assert self.recipe is not None
         return repeat(needs_of(self.recipe, self.inputs, dataset, renamed, tables))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
-from engine.metrics.splits import Labels
+from engine.stats.splits import Labels
 
 _BLOCK_CELLS = 2_000_000
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from engine.data.dataset import Kind
-from engine.data.known.column import KnownColumn
 from engine.data.problem import Problem
+from engine.data.schema import KnownColumn
 from engine.data.selection import Selection
 from engine.data.steps.kinds import Append, ColumnStep, Join, Keep, Rename, Step, Transpose
 from engine.data.steps.sequence import stage_before

@@ -16,8 +16,8 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.data.prose import words_of
-from engine.metrics.splits import Labels
 from engine.model.parts import Encoder
+from engine.stats.splits import Labels
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -9,7 +9,7 @@ import psutil
 from engine.data.problem import Problem
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
-from engine.model.preparation import level_limit
+from engine.model.preprocessor import level_limit
 from engine.validation.fitting import Workload
 
 _WORKER_BYTES = 500_000_000  # Libraries, and the folds' preparation that a worker keeps.

@@ -13,12 +13,12 @@ from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
-from engine.explaining.insight import Insight, insight_into
-from engine.metrics.auc import auc
-from engine.metrics.splits import Labels
+from engine.inspection.training_summary import Insight, insight_into
 from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import log_scores
+from engine.stats.auc import auc
+from engine.stats.splits import Labels
 from engine.validation.folds import Folds
 
 INNER_FOLDS = 3

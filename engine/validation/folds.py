@@ -8,7 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.metrics.splits import dealt, dealt_groups, shuffled_by_class, time_blocks
+from engine.stats.splits import dealt, dealt_groups, shuffled_by_class, time_blocks
 from engine.validation.plan import Scheme
 
 MOST_FOLDS, MOST_REPEATS = 1000, 1000

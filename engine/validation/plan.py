@@ -6,7 +6,7 @@ from typing import Literal
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.data.selection import Selection
-from engine.metrics.thresholds import Threshold
+from engine.stats.thresholds import Threshold
 
 # "all" tests every row once with no fitting: existing scores alone, or a saved model on new rows.
 SchemeKey = Literal[

@@ -16,7 +16,7 @@ from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
-from engine.validation.testing import Testing
+from engine.validation.test_design import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
 _SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8c6d31", "#7b61c9")

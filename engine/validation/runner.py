@@ -13,11 +13,11 @@ from engine.common.errors import Cancelled, InputError
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.metrics.splits import Labels
+from engine.stats.splits import Labels
 from engine.validation.fitting import Workload
 from engine.validation.folds import Folds
 from engine.validation.gathering import fit_unfinished
-from engine.validation.giveaways import columns_finding, near_perfect, score_finding
+from engine.validation.leak_probe import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
 from engine.validation.review import Review, scheme_used
 from engine.validation.run import Result, Run

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from engine.charts.studies import demonstration_charts
-from engine.studies.demonstration import DEGREES, demonstration
+from engine.reporting.charts.studies import demonstration_charts
+from engine.validation.studies.demonstration import DEGREES, demonstration
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.dialog import Dialog

@@ -7,13 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 
-from engine import door
-from engine.analysis.added_value import question
-from engine.charts.catalogue import EXHIBITS, bystanders, chart_names, chart_of
-from engine.charts.export import FORMATS, image_of, preview_of
-from engine.charts.figures import LETTERS, Layout, Plate, curves_of
-from engine.charts.shapes import Chart
+from engine import workflows
 from engine.common import words
+from engine.plotting.export import FORMATS, image_of, preview_of
+from engine.plotting.figures import LETTERS, Layout, Plate, curves_of
+from engine.plotting.shapes import Chart
+from engine.reporting.charts.catalogue import EXHIBITS, bystanders, chart_names, chart_of
+from engine.reporting.results.added_value import question
 from gui.dialogs.figure_sheet import FigureSheet
 from gui.dialogs.figure_words import FigureWords
 from gui.dialogs.saving import export_in_worker, export_table
@@ -216,5 +216,5 @@ class ExportDialog(Dialog):
         stem = self.which.currentText() if len(self._panels) == 1 else "Figure"
         if path := ask_save(self, "Export chart", stem, kinds):
             self._keep()
-            export_in_worker(self._session, door.Picture(self.plate, self.paper.sheet), path)
+            export_in_worker(self._session, workflows.Picture(self.plate, self.paper.sheet), path)
             super().accept()

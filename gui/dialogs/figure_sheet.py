@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from engine.charts.export import FORMATS
-from engine.charts.figures import PRESETS, Sheet, preset_for
+from engine.plotting.export import FORMATS
+from engine.plotting.figures import PRESETS, Sheet, preset_for
 from gui.widgets import parts, preferences
 
 

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.charts.figures import RING, Figures, curves_of, has_intervals, texts_of
-from engine.charts.shapes import Chart
+from engine.plotting.figures import RING, Figures, curves_of, has_intervals, texts_of
+from engine.plotting.shapes import Chart
 from gui.widgets import parts
 
 _NAMES = {

@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
-from engine.analysis.overview import receipt_table
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
+from engine.profiling.overview import receipt_table
 from engine.validation.edits import remedied
 from gui.dialogs.saving import export_table
 from gui.session.state import Session

@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from engine import door
-from engine.analysis.overview import as_read_table
+from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.formats import SEPARATORS
 from engine.jobs.control import Control
+from engine.profiling.overview import as_read_table
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
@@ -65,7 +65,7 @@ _FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
 
 class ImportDialog(Dialog):
     def __init__(
-        self, parent: QWidget, session: Session, source: door.Source, options: ImportOptions
+        self, parent: QWidget, session: Session, source: workflows.Source, options: ImportOptions
     ):
         super().__init__(parent, "Import options", "data", (900, 580))
         self._session, self._source, self.options = session, source, options
@@ -109,8 +109,8 @@ class ImportDialog(Dialog):
 
         def work(control: Control) -> Dataset:
             if isinstance(source, Path) and not self._sheets:
-                control.report(door.sheet_names(source, session.clerk, control))
-            return door.read(source, options, session.clerk, control)
+                control.report(workflows.sheet_names(source, session.clerk, control))
+            return workflows.read(source, options, session.clerk, control)
 
         self.notice.say("Reading…")
         self.accept_button.setEnabled(False)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QMenu, QWidget
 
-from engine import door
-from engine.analysis.subgroups import subgroup_columns
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.common import words
+from engine.reporting.results.subgroups import subgroup_columns
+from engine.reporting.selection import Focus
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import ask_save
@@ -60,7 +60,7 @@ class ReportDialog(Dialog):
     def _section_grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setHorizontalSpacing(24)
-        for place, (key, section) in enumerate(door.SECTIONS.items()):
+        for place, (key, section) in enumerate(workflows.SECTIONS.items()):
             box = self.sections[key] = QCheckBox(section.name)
             box.setToolTip(parts.tip(section.holds))
             box.setChecked(key in self._session.publishing.sections)

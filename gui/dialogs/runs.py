@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
-from engine.analysis import history
-from engine.analysis.caveats import flattery
 from engine.common.table import Table
+from engine.reporting.results import history
+from engine.reporting.results.caveats import flattery
 from engine.validation.run import Run
 from gui.dialogs.saving import export_table
 from gui.session import runs

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine import door
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.jobs.control import Control
+from engine.reporting.selection import Focus
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
 from gui.worker import Task
@@ -45,17 +45,21 @@ def save_in_background(
     main.tasks.after(lane, lambda: main.tasks.start(lane, task))
 
 
-def export_in_worker(session: Session, subject: Focus | Table | door.Picture, path: Path) -> None:
+def export_in_worker(
+    session: Session, subject: Focus | Table | workflows.Picture, path: Path
+) -> None:
     guard = session.main.guard()
     save_in_background(
-        session, path, lambda c: session.clerk.call(door.export, subject, path, guard, control=c)
+        session,
+        path,
+        lambda c: session.clerk.call(workflows.export, subject, path, guard, control=c),
     )
 
 
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
     if path := ask_save(parent, "Export", table.title, TABLES):
         guard = session.main.guard()
-        save_in_background(session, path, lambda _: door.export(table, path, guard))
+        save_in_background(session, path, lambda _: workflows.export(table, path, guard))
 
 
 def export_rows(parent: QWidget, session: Session, table: Table) -> None:

@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
-from engine.analysis import thresholds
-from engine.analysis.analysis import Analysis
-from engine.charts.focus import Focus
-from engine.metrics.catalogue import METRICS
-from engine.metrics.thresholds import Rule, Threshold
+from engine.evaluation.analysis import Analysis
+from engine.reporting.results import thresholds
+from engine.reporting.selection import Focus
+from engine.stats.metrics import METRICS
+from engine.stats.thresholds import Rule, Threshold
 from engine.validation.plan import Plan
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog

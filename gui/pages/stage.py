@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
-from engine import door
+from engine import workflows
 from engine.data.dataset import Column
 from gui.pages.welcome import Invitation, Welcome
 from gui.session.predicting import Predictor
@@ -17,10 +17,10 @@ from gui.widgets import parts
 from gui.widgets.tabs import Page
 
 if TYPE_CHECKING:
+    from gui.pages.compare.view import ResultsView
     from gui.pages.data.page import DataPage
     from gui.pages.explain.page import ExplainPage
     from gui.pages.predict.page import PredictPage
-    from gui.results.view import ResultsView
 
 PageKey = Literal["data", "compare", "explain", "predict"]
 QUESTIONS: dict[PageKey, str] = {
@@ -91,7 +91,7 @@ class Stage(QWidget):
 
     @cached_property
     def compare(self) -> "ResultsView":
-        from gui.results.view import ResultsView
+        from gui.pages.compare.view import ResultsView
 
         self._added(page := ResultsView(self._session, self._runner))
         page.first.cell_clicked.connect(self._show_cell)
@@ -160,7 +160,7 @@ class Stage(QWidget):
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
     def open_case(
-        self, saved: door.SavedModel, inputs: Sequence[Column], row: int, name: str
+        self, saved: workflows.SavedModel, inputs: Sequence[Column], row: int, name: str
     ) -> None:
         """One row of a prediction list, under One case. `inputs` are as the model read them."""
         self._is_explaining_row = True

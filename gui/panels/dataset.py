@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QSizePolicy
 
-from engine.analysis import overview
 from engine.common import words
 from engine.data.checks.finding import Severity
 from engine.data.dataset import Dataset
+from engine.profiling import overview
 from engine.validation.edits import with_target
 from gui.dialogs.findings import FindingsDialog, in_brief, remedy_links
 from gui.session.state import CHECK, Session

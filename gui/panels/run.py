@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from engine.common import words
-from engine.door import Caution
 from engine.jobs.control import Progress
+from engine.workflows import Caution
 from gui.session.running import Runner
 from gui.session.state import FIT, Session
 from gui.widgets import parts

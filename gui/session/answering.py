@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engine import door
-from engine.analysis.analysis import Analysis
-from engine.analysis.evaluation import Evaluation
+from engine import workflows
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import Stamp, stamp_of
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Join
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control
 from engine.validation.plan import Plan
 from engine.validation.run import Result
@@ -58,17 +58,17 @@ class Request:
 @dataclass(frozen=True)
 class Answer:
     request: Request = field(default_factory=Request)
-    model: door.SavedModel | None = None
+    model: workflows.SavedModel | None = None
     dataset: Dataset | None = None
     sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
-    applied: door.Applied | None = None
+    applied: workflows.Applied | None = None
     error: str = ""
-    given: door.NewRows | None = None  # What the model was applied to.
+    given: workflows.NewRows | None = None  # What the model was applied to.
 
 
-def answer_to(request: Request, earlier: Answer, pool: door.Pool, control: Control) -> Answer:
+def answer_to(request: Request, earlier: Answer, pool: workflows.Pool, control: Control) -> Answer:
     answer = Answer(request)
     try:
         model = earlier.model if earlier.request.model == request.model else None
@@ -86,48 +86,50 @@ def answer_to(request: Request, earlier: Answer, pool: door.Pool, control: Contr
         if missing or unjoined:
             return answer
         matches = request.renamed, request.classes, tables
-        applied = door.predict(model, dataset, pool, control, rows, *matches)
-        return replace(answer, applied=applied, given=door.NewRows(dataset, rows, *matches))
+        applied = workflows.predict(model, dataset, pool, control, rows, *matches)
+        return replace(answer, applied=applied, given=workflows.NewRows(dataset, rows, *matches))
     except InputError as error:
         return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
 
 
-def _sheets(rows: Rows | None, pool: door.Pool, control: Control) -> tuple[str, ...]:
+def _sheets(rows: Rows | None, pool: workflows.Pool, control: Control) -> tuple[str, ...]:
     with suppress(InputError):
         if isinstance(rows, File):
-            return tuple(door.sheet_names(rows.path, pool, control))
+            return tuple(workflows.sheet_names(rows.path, pool, control))
     return ()
 
 
-def _model(model: File | Selected | None, pool: door.Pool, control: Control) -> door.SavedModel:
+def _model(
+    model: File | Selected | None, pool: workflows.Pool, control: Control
+) -> workflows.SavedModel:
     if isinstance(model, File):
-        return door.open_model(model.path)
+        return workflows.open_model(model.path)
     assert model is not None
-    return door.fit(model.analysis, model.result.key, pool, control)
+    return workflows.fit(model.analysis, model.result.key, pool, control)
 
 
 def _rows(
-    rows: Rows, model: door.SavedModel, earlier: Answer, pool: door.Pool, control: Control
+    rows: Rows, model: workflows.SavedModel, earlier: Answer, pool: workflows.Pool, control: Control
 ) -> tuple[Dataset, Array | None]:
     if isinstance(rows, Problem):
-        return door.raw_rows(rows), rows.unlabelled
+        return workflows.raw_rows(rows), rows.unlabelled
     is_read = earlier.model and earlier.model.options == model.options
     if is_read and earlier.request.rows == rows and earlier.dataset:
         return earlier.dataset, None
     if isinstance(rows, str):
-        return door.read(rows, model.options, pool, control), None
+        return workflows.read(rows, model.options, pool, control), None
     options = replace(model.options, sheet=rows.sheet)
-    return door.read(rows.path, options, pool, control), None
+    return workflows.read(rows.path, options, pool, control), None
 
 
 def _tables(
-    request: Request, model: door.SavedModel, pool: door.Pool, control: Control
+    request: Request, model: workflows.SavedModel, pool: workflows.Pool, control: Control
 ) -> dict[str, Dataset]:
     tables = {}
     for join in model.joins:
         table = request.tables.get(join.table.digest)
         if isinstance(table, File):
-            table = door.read(table.path, model.table_options(join), pool, control)
+            table = workflows.read(table.path, model.table_options(join), pool, control)
         if table is not None:
             tables[join.table.digest] = table
     return tables

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
-from engine.analysis.drivers import Ranked, own_ranking
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.data.problem import Problem
 from engine.jobs.control import Control
-from engine.studies.study import Study
+from engine.reporting.results.drivers import Ranked, own_ranking
+from engine.reporting.selection import Focus
 from engine.validation.run import Result
+from engine.validation.studies.study import Study
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.worker import Task
@@ -29,7 +29,7 @@ class Stop:
 
 @dataclass(frozen=True)
 class _Fitted:
-    saved: door.SavedModel
+    saved: workflows.SavedModel
     ranked: list[Ranked]
 
 
@@ -53,7 +53,7 @@ class Explaining(QObject):
         return focus.chosen.result if focus else None
 
     @property
-    def model(self) -> door.SavedModel | None:
+    def model(self) -> workflows.SavedModel | None:
         return self._models[self._result].saved if self._result in self._models else None
 
     @property
@@ -87,7 +87,7 @@ class Explaining(QObject):
         is_settled = results.verdict and focus.analysis.run.problem is _problem(self._session)
         if result.source != "fitted" or self._runner.is_busy or self.stop or not is_settled:
             return
-        needs_study = door.can_test_drivers(focus) and focus.study("importance") is None
+        needs_study = workflows.can_test_drivers(focus) and focus.study("importance") is None
         if model is None or needs_study:
             self._start(focus, model is None)
 
@@ -103,15 +103,15 @@ class Explaining(QObject):
         self._session.tasks.start(_LANE, task)
 
     def _fitted(self, focus: Focus, control: Control) -> _Fitted:
-        saved = door.fit(focus.analysis, focus.chosen.key, self._session.fitters, control)
+        saved = workflows.fit(focus.analysis, focus.chosen.key, self._session.fitters, control)
         explainer = saved.content.explainer
         explainer.prepare()
-        if door.can_test_drivers(focus):
+        if workflows.can_test_drivers(focus):
             return _Fitted(saved, [])
         return _Fitted(saved, self._session.fitters.call(own_ranking, explainer, control=control))
 
     def _studied(self, focus: Focus, control: Control) -> Study:
-        return door.study("importance", focus, self._session.fitters, control)
+        return workflows.study("importance", focus, self._session.fitters, control)
 
     def _done(self, focus: Focus, made: _Fitted | Study) -> None:
         session = self._session

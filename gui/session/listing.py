@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
+from engine import workflows
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.metrics.gains import Catch
-from engine.predicting.acting import Outlook, validated_catch
-from engine.predicting.listing import REASON_NAMES, Listing, validated_listing
+from engine.prediction.profit import Outlook, validated_catch
+from engine.prediction.ranking import REASON_NAMES, Listing, validated_listing
+from engine.stats.gains import Catch
 from gui.session.answering import Selected
 from gui.session.predicting import Predictor
 from gui.session.state import Session
@@ -24,7 +24,7 @@ Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
 
 @dataclass(frozen=True)
 class Asked:
-    source: door.Applied | Selected  # New rows, or a classifier's validated ones.
+    source: workflows.Applied | Selected  # New rows, or a classifier's validated ones.
     code: int | None
     value_column: str | None
 
@@ -125,7 +125,7 @@ class Lister(QObject):
         self.changed.emit()
 
     @property
-    def model(self) -> door.SavedModel | None:
+    def model(self) -> workflows.SavedModel | None:
         """The one behind the list, once it is fitted."""
         return self._predictor.answer.model if self._predictor.is_answered else None
 
@@ -148,7 +148,7 @@ class Lister(QObject):
         task = Task(
             lambda control: [
                 [texts[row] for row in range(len(wanted))]
-                for texts in door.reasons(
+                for texts in workflows.reasons(
                     model, ranked.listing, wanted, REASONS, session.clerk, control
                 )
             ],

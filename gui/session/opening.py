@@ -11,15 +11,15 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
+from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import stamp_of
 from engine.data import examples
 from engine.data.dataset import ImportOptions
-from engine.door import ContinuousTarget, Reviewed, Source, Work
 from engine.jobs.control import Control
 from engine.validation.plan import DEFAULT_CHOICES, Plan
+from engine.workflows import ContinuousTarget, Reviewed, Source, Work
 from gui.session.origin import Origin
 from gui.session.state import Session
 from gui.widgets import preferences
@@ -37,7 +37,7 @@ def _with_method(plan: Plan, other: Plan) -> Plan:
 
 def _reviewed(work: Work, control: Control) -> Reviewed:
     try:
-        reviewed = door.review(work.dataset, work.plan, control)
+        reviewed = workflows.review(work.dataset, work.plan, control)
     except ContinuousTarget:
         return Reviewed(work, None)
     return Reviewed(replace(work, plan=reviewed.plan), reviewed)
@@ -56,13 +56,13 @@ class Opener(QObject):
         self._unless_unsaved = unless_unsaved
 
     def open(self, source: Source, options: ImportOptions | None = None) -> None:
-        if isinstance(source, Path) and door.is_project(source):
+        if isinstance(source, Path) and workflows.is_project(source):
             self.open_project(source)
             return
         chosen, clerk = options or ImportOptions(), self._session.clerk
         self._open_data(
             _name(source),
-            lambda control: door.open_work(source, chosen, clerk, control),
+            lambda control: workflows.open_work(source, chosen, clerk, control),
             Origin.of_source(source),
         )
 
@@ -70,7 +70,7 @@ class Opener(QObject):
         cache, clerk = preferences.home() / "examples", self._session.clerk
         self._open_data(
             example.name,
-            lambda control: door.open_example(example, cache, clerk, control, server),
+            lambda control: workflows.open_example(example, cache, clerk, control, server),
             Origin(),
         )
 
@@ -103,7 +103,7 @@ class Opener(QObject):
         origin = Origin.of_source(source)
 
         def work(control: Control) -> tuple[Reviewed, bool]:
-            new = door.open_work(source, options, session.clerk, control)
+            new = workflows.open_work(source, options, session.clerk, control)
             with suppress(InputError):  # Read another way, the plan may no longer fit.
                 return _reviewed(replace(new, plan=plan), control), True
             method = replace(plan, scheme=new.plan.scheme) if plan.scheme.by else plan
@@ -131,8 +131,8 @@ class Opener(QObject):
         stamp, revision = stamp_of(path), session.revision
 
         def work(control: Control) -> Reviewed:
-            stored = door.open_work(path, ImportOptions(), session.clerk, control)
-            return door.reopened(stored, control)
+            stored = workflows.open_work(path, ImportOptions(), session.clerk, control)
+            return workflows.reopened(stored, control)
 
         def adopt(opened: Reviewed) -> None:
             origin = Origin.of_project(path, stamp, opened.work)

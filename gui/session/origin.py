@@ -3,25 +3,25 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine import door
+from engine import workflows
 from engine.common.files import Stamp, same_file, stamp_of
 
 
 @dataclass(frozen=True)
 class Origin:
-    source: door.Source | None = None  # The file or pasted text, for reading it again.
+    source: workflows.Source | None = None  # The file or pasted text, for reading it again.
     source_stamp: Stamp | None = None
     project: Path | None = None
     project_stamp: Stamp | None = None
 
     @staticmethod
-    def of_source(source: door.Source | None) -> "Origin":
+    def of_source(source: workflows.Source | None) -> "Origin":
         if isinstance(source, Path):
             return Origin(source.absolute(), stamp_of(source))
         return Origin(source)
 
     @staticmethod
-    def of_project(path: Path, stamp: Stamp | None, work: door.Work) -> "Origin":
+    def of_project(path: Path, stamp: Stamp | None, work: workflows.Work) -> "Origin":
         """A data file that is newer than the project has changed since it was read."""
         now = stamp_of(Path(work.source)) if work.source else None
         if work.source is None or now is None or stamp is None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
+from engine import workflows
 from engine.data.steps.kinds import Join
 from gui.session.answering import Answer, File, Request, Rows, Selected, answer_to
 from gui.session.state import Session
@@ -38,7 +38,7 @@ class Predictor(QObject):
         if model is None and (focus := results.focus) and results.verdict:
             model = Selected(focus.chosen.result, focus.analysis.run.plan, focus.analysis)
             problem = focus.analysis.run.problem
-        tables = {**(door.joined_tables(problem) if problem else {}), **self._wanted.tables}
+        tables = {**(workflows.joined_tables(problem) if problem else {}), **self._wanted.tables}
         return replace(self._wanted, model=model, tables=tables)
 
     @property
@@ -46,7 +46,7 @@ class Predictor(QObject):
         return self.answer.request == self.request
 
     @property
-    def applied(self) -> door.Applied | None:
+    def applied(self) -> workflows.Applied | None:
         return self.answer.applied if self.is_answered else None
 
     @property

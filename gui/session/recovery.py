@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from engine import door
+from engine import workflows
 from engine.common.files import PROJECT_SUFFIX, Guard
 from gui.session.state import CHECK, Session
 from gui.widgets import preferences
@@ -72,7 +72,7 @@ class Recovery(QObject):
         if self._lock.isLocked() or self._lock.tryLock(0):
             start, recovered = time.monotonic(), list(self._recovered)
             task = Task(
-                lambda _: door.save(work, path, Guard()),
+                lambda _: workflows.save(work, path, Guard()),
                 done=lambda _: self._kept(time.monotonic() - start, recovered),
                 failed=lambda _: None,
             )

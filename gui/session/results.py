@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
-from engine.analysis.analysis import Analysis
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.data.checks.finding import Finding
-from engine.door import Study, Verdict
-from engine.metrics.thresholds import Threshold
+from engine.evaluation.analysis import Analysis
+from engine.reporting.selection import Focus
+from engine.stats.thresholds import Threshold
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from engine.workflows import Study, Verdict
 from gui.widgets import preferences
 from gui.worker import Task, Tasks
 
@@ -72,7 +72,7 @@ class Results(QObject):
         self._asked = asked
         shown = preferences.recall_list("scores")
         task = Task(
-            lambda _: door.analyse(run, earlier, plan, final, shown),
+            lambda _: workflows.analyse(run, earlier, plan, final, shown),
             self._analysed,
             stopped=self._not_analysed,
         )
@@ -81,9 +81,9 @@ class Results(QObject):
     def _not_analysed(self) -> None:
         """The former analysis must not pass for this run's."""
         self._asked = None
-        self._analysed(door.Analysed())
+        self._analysed(workflows.Analysed())
 
-    def _analysed(self, answer: door.Analysed) -> None:
+    def _analysed(self, answer: workflows.Analysed) -> None:
         self.analysis, self.verdict, self.findings = answer
         self.changed.emit()
 

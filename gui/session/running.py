@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
-from engine.charts.focus import Focus
-from engine.door import Study, StudyKind, Work
+from engine import workflows
+from engine.reporting.selection import Focus
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from engine.workflows import Study, StudyKind, Work
 from gui.session.runs import keep_finished
 from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
@@ -63,12 +63,12 @@ class Runner(QObject):
             session.tasks.refused.emit(reviewed.obstacle)
         elif not (reviewed.plan.fitted_choices or reviewed.plan.selection.scores):
             session.tasks.refused.emit("Tick at least one classifier, or an existing score.")
-        elif not anyway and (warning := door.caution(reviewed, session.fitters.size)):
+        elif not anyway and (warning := workflows.caution(reviewed, session.fitters.size)):
             self.cautioned.emit(warning)
         else:
             self._start(work, reviewed)
 
-    def _start(self, work: Work, reviewed: door.Review) -> None:
+    def _start(self, work: Work, reviewed: workflows.Review) -> None:
         session = self._session
         session.revision += 1
         before = session.set_aside()
@@ -80,7 +80,7 @@ class Runner(QObject):
             session.results.show(run, session.plan, latest.studies, final=False)
 
         task = Task(
-            lambda control: door.run(work, reviewed, session.fitters, control),
+            lambda control: workflows.run(work, reviewed, session.fitters, control),
             done=lambda made: self._end(made, before),
             news=grown,
             stopped=lambda: self._end(latest, before),
@@ -114,7 +114,9 @@ class Runner(QObject):
             self.finished.emit()
 
         session.revision += 1
-        session.tasks.start(FIT, Task(lambda c: door.study(kind, focus, session.fitters, c), done))
+        session.tasks.start(
+            FIT, Task(lambda c: workflows.study(kind, focus, session.fitters, c), done)
+        )
 
 
 def _holds_all_of(work: Work, other: Work) -> bool:

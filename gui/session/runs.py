@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.analysis.history import kept_runs
+from engine.reporting.results.history import kept_runs
 from engine.validation.run import Run
 from gui.session.state import FIT, Session
 

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import door
+from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
-from engine.door import ContinuousTarget, Pool, Review, Work
-from engine.predicting.separate_test import SeparateTest
-from engine.predicting.stakes import Stakes
+from engine.prediction.cost_benefit import Stakes
+from engine.prediction.separate_test import SeparateTest
 from engine.validation.plan import Plan
 from engine.validation.run import Run
+from engine.workflows import ContinuousTarget, Pool, Review, Work
 from gui.session.origin import Origin
 from gui.session.results import Results
 from gui.widgets.money import local_money
@@ -38,8 +38,8 @@ class Session(QObject):
         super().__init__(parent)
         self.main: Session = main or self
         self.tasks = Tasks(self)
-        self.fitters: Pool = main.fitters if main else door.fitters()
-        self.clerk: Pool = main.clerk if main else door.clerk()
+        self.fitters: Pool = main.fitters if main else workflows.fitters()
+        self.clerk: Pool = main.clerk if main else workflows.clerk()
         self.results = Results(self, self.tasks)
         self.dataset: Dataset | None = None
         self.origin = Origin()
@@ -51,8 +51,8 @@ class Session(QObject):
         self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
         self.stakes = Stakes(money=local_money())
-        self.publishing = door.Publishing()
-        self.on_show = door.OnShow()
+        self.publishing = workflows.Publishing()
+        self.on_show = workflows.OnShow()
         self._test: SeparateTest | None = None
         self._source: str | None = None
         self._undo: list[Plan] = []
@@ -91,7 +91,7 @@ class Session(QObject):
         self._test = test
         self.changed.emit()
 
-    def set_publishing(self, publishing: door.Publishing) -> None:
+    def set_publishing(self, publishing: workflows.Publishing) -> None:
         if publishing != self.publishing:
             self.publishing = publishing
             self.changed.emit()
@@ -139,7 +139,7 @@ class Session(QObject):
 
     def guard(self, but: Path | None = None) -> Guard:
         """Every file in use. A project or model may be saved over its own earlier self, `but`."""
-        guard = door.guard_of(work) if (work := self.work) else Guard()
+        guard = workflows.guard_of(work) if (work := self.work) else Guard()
         others = (self.origin.project, *self.applying.values())
         return guard.adding(*(path for path in others if path != but))
 
@@ -149,7 +149,7 @@ class Session(QObject):
             self.origin = origin
             self.changed.emit()
 
-    def adopt(self, opened: door.Reviewed, origin: Origin, is_unsaved: bool = False) -> None:
+    def adopt(self, opened: workflows.Reviewed, origin: Origin, is_unsaved: bool = False) -> None:
         work = opened.work
         self.dataset = work.dataset
         self.plan = work.plan
@@ -160,7 +160,7 @@ class Session(QObject):
         self.last_remedy = ""
         self.stakes = replace(work.stakes, money=local_money())
         self.publishing = work.publishing
-        self.on_show = door.OnShow()
+        self.on_show = workflows.OnShow()
         self._test = work.test
         self._source = work.source
         self._saved = None if is_unsaved else work
@@ -226,7 +226,7 @@ class Session(QObject):
             self.results.read_as(plan)
         elif dataset:
             task = Task(
-                lambda control: door.review(dataset, plan, control),
+                lambda control: workflows.review(dataset, plan, control),
                 self._reviewed,
                 failed=self._refused,
             )
@@ -263,4 +263,4 @@ class Session(QObject):
 
 def _checked(plan: Plan) -> object:
     """The parts of a plan that a review depends on."""
-    return plan.selection, door.scheme_used(plan), plan.seed, plan.positive is None
+    return plan.selection, workflows.scheme_used(plan), plan.seed, plan.positive is None

@@ -12,8 +12,8 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from engine.charts.drawing import Drawing, draw
-from engine.charts.shapes import Chart, Style
+from engine.plotting.drawing import Drawing, draw
+from engine.plotting.shapes import Chart, Style
 from gui.widgets import theme
 
 

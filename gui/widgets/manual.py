@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QTe
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common.files import RESOURCES
-from engine.metrics.catalogue import METRICS
+from engine.stats.metrics import METRICS
 from gui.widgets import parts, theme
 
 DOCS = RESOURCES / "docs"

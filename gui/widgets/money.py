@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtCore import QLocale
 
-from engine.predicting.stakes import Money
+from engine.prediction.cost_benefit import Money
 
 
 def local_money() -> Money:

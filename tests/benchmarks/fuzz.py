@@ -21,24 +21,24 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import pyreadstat
 
-from engine.analysis.analysis import Analysis
-from engine.analysis.overview import preview_table, receipt_table
-from engine.charts.catalogue import EXHIBITS
-from engine.charts.focus import Focus
-from engine.commands.output import problem_json, results_json
+from engine.cli.output import problem_json, results_json
 from engine.common.errors import Cancelled, InputError
 from engine.common.table import Field, Table
-from engine.data.reading import read_file
+from engine.data.reading.files import read_file
 from engine.data.selection import Selection
 from engine.data.target import guess_target
-from engine.documents import model
-from engine.documents.model_file import open_model
-from engine.documents.predictions import predict
-from engine.documents.project import open_project
-from engine.documents.separate_tests import separate_test
-from engine.documents.sheets import write_table
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import CRASHED, Job, Pool
+from engine.prediction import trained_model
+from engine.prediction.predictions import predict
+from engine.prediction.separate_tests import separate_test
+from engine.profiling.overview import preview_table, receipt_table
+from engine.reporting.charts.catalogue import EXHIBITS
+from engine.reporting.selection import Focus
+from engine.reporting.writers.sheets import write_table
+from engine.storage.model_file import open_model
+from engine.storage.project_file import open_project
 from engine.validation.plan import Plan
 from engine.validation.review import review
 from tests.support import FIXTURES
@@ -69,7 +69,7 @@ def try_file(path):
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
     try:
         if path.suffix == ".foldwise-model":
-            model.summary(open_model(path).card)
+            trained_model.summary(open_model(path).card)
             scored = predict(
                 open_model(path), read_file(STORED / "new.csv"), HereAndNow(), Control()
             )

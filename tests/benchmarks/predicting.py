@@ -16,15 +16,15 @@ from threadpoolctl import threadpool_limits
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import engine.classifiers.warm  # noqa: F401  (loaded now, so that its threads can be limited)
-from engine import door
-from engine.analysis.analysis import Analysis
+from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import groups_for
 from engine.data.problem import pose
 from engine.data.selection import Selection
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
-from engine.predicting.acting import validated_catch
+from engine.prediction.profit import validated_catch
 from engine.validation.folds import divide
 from engine.validation.plan import Plan, Scheme
 from engine.validation.review import Review
@@ -76,13 +76,13 @@ class Trial:
         folds = divide(scheme, problem.truth, 0, groups)
         with threadpool_limits(1):
             self.analysis = Analysis(run_plan(Review(plan, problem, (), folds), POOL, Control()))
-            self.model = door.fit(self.analysis, self.key, POOL, Control())
+            self.model = workflows.fit(self.analysis, self.key, POOL, Control())
 
     def draw(self, rows, **unlike):
         return customers(rows, self.random, self.group, **unlike)
 
     def applied(self, rows, **unlike):
-        return door.predict(self.model, self.draw(rows, **unlike), POOL, Control())
+        return workflows.predict(self.model, self.draw(rows, **unlike), POOL, Control())
 
     def codes(self, rows, **unlike):
         return {each.code for each in self.applied(rows, **unlike).findings}
@@ -113,7 +113,7 @@ class Trial:
             for a, b in zip(old.columns, new.columns, strict=True)
         )
         mixed = Dataset("mixed", columns, np.arange(rows) + 2)
-        findings = door.predict(self.model, mixed, POOL, Control()).findings
+        findings = workflows.predict(self.model, mixed, POOL, Control()).findings
         return any(each.code == "training-rows" for each in findings)
 
 

@@ -16,13 +16,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 import numpy as np
 import pandas as pd
 
-from engine.analysis.analysis import Analysis
-from engine.data.reading import read_file
+from engine.data.reading.files import read_file
 from engine.data.selection import Selection
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.metrics.auc import auc
-from engine.metrics.catalogue import AUC
+from engine.stats.auc import auc
+from engine.stats.metrics import AUC
 from engine.validation import WARM_MODULES
 from engine.validation.plan import Plan, Scheme
 from engine.validation.review import review

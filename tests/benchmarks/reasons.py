@@ -9,10 +9,10 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from engine import door
+from engine import workflows
 from engine.data.dataset import ImportOptions
-from engine.data.reading import read_file
-from engine.explaining.reasons import top_reasons
+from engine.data.reading.files import read_file
+from engine.inspection.reasons import top_reasons
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.validation.plan import Scheme
@@ -34,7 +34,7 @@ if __name__ == "__main__":
         analysis = analysed(pool, dataset, keys, scheme=Scheme(folds=2))
         problem = analysis.run.problem
         for key in keys:
-            explainer = door.fit(analysis, key, pool, Control()).content.explainer
+            explainer = workflows.fit(analysis, key, pool, Control()).content.explainer
             start, used = time.perf_counter(), processor_seconds()
             top_reasons(
                 explainer, problem.inputs, np.resize(problem.rows, ROWS), 3, pool, Control()

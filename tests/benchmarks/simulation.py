@@ -17,15 +17,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 import numpy as np
 from scipy.special import expit, ndtri
 
-from engine.analysis.analysis import Analysis
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
 from engine.data.problem import pose
 from engine.data.selection import ScoreColumn, Selection
+from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Pool
-from engine.metrics.auc import auc
-from engine.metrics.catalogue import METRICS
+from engine.stats.auc import auc
+from engine.stats.metrics import METRICS
 from engine.validation import WARM_MODULES
 from engine.validation.plan import DEFAULT_CHOICES, Plan, Scheme
 from engine.validation.review import Review, folds_for

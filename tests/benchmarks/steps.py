@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from driving import driven_window
 
-from engine.data.reading import read_file
+from engine.data.reading.files import read_file
 from engine.data.steps import catalogue  # noqa: F401  (loaded before the clock starts)
 from engine.data.steps.attachments import attached, joining
 from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, Rename
@@ -89,7 +89,7 @@ def time_forms(path):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from gui.steps.asking import ask_step
+    from gui.dialogs.steps.asking import ask_step
 
     with driven_window() as (window, wait):
         window.files.open(path)

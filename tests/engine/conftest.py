@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from engine.commands import dispatch
-from engine.documents import exports
+from engine.cli import dispatch
+from engine.reporting import exports
 from tests.support import people
 
 

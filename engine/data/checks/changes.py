@@ -5,7 +5,7 @@ from typing import Literal
 
 from engine.common import words
 from engine.data.checks.finding import Finding
-from engine.metrics.catalogue import METRICS
+from engine.stats.metrics import METRICS
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps
 from engine.data.names import BLANK_WORDS
-from engine.data.set_aside import Reason, SetAside
+from engine.data.problem import Reason, SetAside
 from engine.data.steps.classes import dropping, merging
 
 

@@ -12,7 +12,7 @@ from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_ste
 from engine.data.checks.missing_codes import codes_in
 from engine.data.extremes import ordinary_bounds
 from engine.data.steps.kinds import Blank
-from engine.metrics.units import FEWEST_GROUPS, Units
+from engine.stats.units import FEWEST_GROUPS, Units
 
 _MOST_NAMED = 8
 _CELLS_AT_ONCE = 2_000_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.data.formulas.conditions import Condition
+from engine.data.steps.formulas.conditions import Condition
 from engine.data.steps.kinds import Keep, Recode
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.formulas.evaluation import Evaluation
-from engine.data.formulas.tree import Call, Constant, Node, walk
-from engine.data.formulas.values import Context
+from engine.data.steps.formulas.evaluation import Evaluation
+from engine.data.steps.formulas.tree import Call, Constant, Node, walk
+from engine.data.steps.formulas.values import Context
 from engine.data.steps.kinds import Formula, Keep
 from engine.data.steps.stage import Outcome, Setting, Stage
 

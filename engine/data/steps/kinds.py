@@ -6,13 +6,13 @@ from typing import Self
 
 from engine.common import words
 from engine.data.dataset import Dataset
-from engine.data.formulas.conditions import Conditions, conditions_of
-from engine.data.formulas.tree import FormulaError, Node, references
 from engine.data.names import name_key
+from engine.data.steps.formulas.conditions import Conditions, conditions_of
+from engine.data.steps.formulas.tree import FormulaError, Node, references
 
 
 def _tree(expression: str) -> Node:
-    from engine.data.formulas.parser import parse
+    from engine.data.steps.formulas.parser import parse
 
     return parse(expression)
 
@@ -126,7 +126,7 @@ class ExpressionStep(Step):
             return ()
 
     def following(self, old: str, new: str) -> Self:
-        from engine.data.formulas.parser import with_column_renamed
+        from engine.data.steps.formulas.parser import with_column_renamed
 
         if not self.reads:
             return self

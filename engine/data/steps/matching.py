@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.cells.given import has_own_labels
 from engine.data.dataset import Column, Dataset
 from engine.data.names import label_key
+from engine.data.reading.cells.raw_column import has_own_labels
 from engine.data.texts import (
     Texts,
     positions_in,

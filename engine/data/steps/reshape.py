@@ -13,11 +13,11 @@ from engine.data import limits
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.names import label_key, name_key
-from engine.data.readers.declared import Declared
+from engine.data.reading.readers.declared import Declared
+from engine.data.reading.tables import from_declared
 from engine.data.steps.attachments import notes_from, table_of
 from engine.data.steps.kinds import Append, Rename, Transpose
 from engine.data.steps.stage import KEPT, Outcome, Setting, Stage
-from engine.data.tables import from_declared
 from engine.data.texts import file_cells, read_cells
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, 
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from engine.analysis.columns import ColumnFacts, columns_table
+from engine.profiling.columns import ColumnFacts, columns_table
 from engine.validation.edits import using
 from gui.session.state import Session
 from gui.widgets import parts, theme

@@ -4,19 +4,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QMenu, QSplitter
 
-from engine.analysis.columns import ColumnFacts
-from engine.charts.columns import column_profile
-from engine.charts.shapes import Profile
 from engine.data.checks.finding import Severity
 from engine.data.dataset import KINDS, Kind
 from engine.data.problem import Problem
+from engine.plotting.shapes import Profile
+from engine.profiling.columns import ColumnFacts
+from engine.reporting.charts.columns import column_profile
 from engine.validation.edits import using, with_kind
 from gui.dialogs.export import ExportDialog
 from gui.dialogs.findings import in_brief, remedy_links
+from gui.dialogs.steps.asking import ask_step
+from gui.pages.compare import sharing
 from gui.pages.data.column_list import ColumnList
-from gui.results import sharing
 from gui.session.state import Session
-from gui.steps.asking import ask_step
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tabs import View

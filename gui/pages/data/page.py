@@ -6,14 +6,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from engine.analysis.columns import ColumnFacts, column_facts, data_sentence
-from engine.analysis.labels import label_counts
 from engine.data.problem import Problem
+from engine.profiling.columns import ColumnFacts, column_facts, data_sentence
+from engine.profiling.labels import label_counts
 from gui.pages.data.columns import ColumnsTab
 from gui.pages.data.rows import RowsTab
+from gui.pages.data.steps_panel import StepsPanel
 from gui.pages.data.summary import SummaryTab
 from gui.session.state import Session
-from gui.steps.panel import StepsPanel
 from gui.widgets import parts
 from gui.widgets.tabs import Page
 from gui.worker import Task

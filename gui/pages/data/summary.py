@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
-from engine.analysis.summary_table import summary_table
 from engine.common.pasting import clipboard_html, clipboard_text
 from engine.common.table import Table
+from engine.profiling.summary_table import summary_table
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
 from gui.widgets import parts

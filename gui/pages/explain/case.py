@@ -6,19 +6,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine import door
-from engine.analysis.rows import find_row, held_out_note
-from engine.charts import explaining
-from engine.charts.model_shapes import Waterfall
+from engine import workflows
 from engine.common import words
 from engine.data.dataset import Column
-from engine.explaining.case import Case
-from engine.explaining.explainer import Explainer
+from engine.inspection.case import Case
+from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
+from engine.plotting.model_shapes import Waterfall
+from engine.reporting.charts import explaining
+from engine.reporting.results.rows import find_row, held_out_note
+from gui.pages.compare.verdict import Links
 from gui.pages.explain.form import CaseForm
 from gui.pages.explain.pane import Pane
 from gui.pages.explain.subject import Subject
-from gui.results.verdict import Links
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
@@ -30,7 +30,7 @@ _MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that ca
 class Visitor:
     """A row of a prediction list, with the model that predicted it."""
 
-    saved: door.SavedModel
+    saved: workflows.SavedModel
     inputs: Sequence[Column]
     row: int
     name: str
@@ -83,7 +83,7 @@ class CaseTab(View):
                 self.open_row(row)
 
     @property
-    def _saved(self) -> door.SavedModel | None:
+    def _saved(self) -> workflows.SavedModel | None:
         return self.visitor.saved if self.visitor else self._subject.model
 
     def refresh(self) -> None:
@@ -143,7 +143,7 @@ class CaseTab(View):
         if self.visitor:
             return self.visitor.name
         if focus is None or self._row is None:
-            return door.TYPICAL_CASE
+            return workflows.TYPICAL_CASE
         return f"Row {focus.analysis.run.problem.dataset.row_numbers[self._row]}"
 
     def _answer(self) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from engine.analysis.drivers import Ranked, ranking, related_note
-from engine.charts import explaining, studies
-from engine.charts.focus import Focus
-from engine.charts.shapes import Whiskers
+from engine.plotting.shapes import Whiskers
+from engine.reporting.charts import explaining, studies
+from engine.reporting.results.drivers import Ranked, ranking, related_note
+from engine.reporting.selection import Focus
 from gui.pages.explain.pane import Pane
 from gui.pages.explain.subject import Subject
 from gui.widgets import parts

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from engine.common import words
-from engine.explaining.case import Case
+from engine.inspection.case import Case
 from gui.widgets import parts
 from gui.widgets.scroller import Scroller
 

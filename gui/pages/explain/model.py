@@ -6,11 +6,11 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget
 
-from engine.charts.focus import Focus
 from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common import words
-from engine.explaining.explainer import Explainer
+from engine.inspection.explainer import Explainer
+from engine.reporting.selection import Focus
 from gui.pages.explain.model_views import (
     OF_LOGISTIC,
     VIEWS,

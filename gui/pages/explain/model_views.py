@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from engine.analysis import equation as said
-from engine.analysis.rules import rules_table
-from engine.charts import explaining
-from engine.charts.focus import Focus
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
-from engine.explaining.explainer import Explainer
-from engine.explaining.inputs import inputs_of
-from engine.explaining.odds import equation_of
-from engine.explaining.rules import Tree
-from gui.results.display import Shown
+from engine.inspection.explainer import Explainer
+from engine.inspection.inputs import inputs_of
+from engine.inspection.odds import equation_of
+from engine.inspection.rules import Tree
+from engine.reporting.charts import explaining
+from engine.reporting.results import equation as said
+from engine.reporting.results.rules import rules_table
+from engine.reporting.selection import Focus
+from gui.pages.compare.display import Shown
 
 ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
 OF_LOGISTIC: dict[ViewKey, str] = {

@@ -5,18 +5,18 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from engine import door
-from engine.analysis.drivers import drivers_sentence, ranking
-from engine.analysis.rows import find_row, first_test
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.common import words
 from engine.data.dataset import Column
+from engine.reporting.results.drivers import drivers_sentence, ranking
+from engine.reporting.results.rows import find_row, first_test
+from engine.reporting.selection import Focus
+from gui.pages.compare.exhibit_tab import ExhibitTab, add_exhibit_tabs, show_cell
+from gui.pages.compare.verdict import ResultsNotice
 from gui.pages.explain.case import CaseTab, Visitor
 from gui.pages.explain.drivers import DriversTab
 from gui.pages.explain.model import ModelTab
 from gui.pages.explain.subject import Subject
-from gui.results.exhibit_tab import ExhibitTab, add_exhibit_tabs, show_cell
-from gui.results.verdict import ResultsNotice
 from gui.session.explaining import Explaining
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -92,7 +92,7 @@ class ExplainPage(Page):
         self.tabs.turn_to("case")
 
     def open_case(
-        self, saved: door.SavedModel, inputs: Sequence[Column], row: int, name: str
+        self, saved: workflows.SavedModel, inputs: Sequence[Column], row: int, name: str
     ) -> None:
         self.case.open_row(None, Visitor(saved, inputs, row, name))
         self.tabs.offer("case", True)

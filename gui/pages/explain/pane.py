@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, Signal
 
 from engine.jobs.control import Control
-from gui.results.display import Display, Shown
+from gui.pages.compare.display import Display, Shown
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.worker import Task

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from engine import door
-from engine.analysis.drivers import Ranked, ranking
-from engine.charts.focus import Focus
-from engine.explaining.explainer import Explainer
+from engine import workflows
+from engine.inspection.explainer import Explainer
+from engine.reporting.results.drivers import Ranked, ranking
+from engine.reporting.selection import Focus
 from gui.pages.explain.pane import Offer
 from gui.session.explaining import Explaining
 from gui.session.running import Runner
@@ -30,7 +30,7 @@ class Subject:
         return replace(focus, one_class=self.one_class)
 
     @property
-    def model(self) -> door.SavedModel | None:
+    def model(self) -> workflows.SavedModel | None:
         return self.explaining.model
 
     @property

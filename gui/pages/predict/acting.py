@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget, QWidget
 
-from engine.charts.shapes import Chart
-from engine.predicting.listing import Listing
-from gui.results import sharing
+from engine.plotting.shapes import Chart
+from engine.prediction.ranking import Listing
+from gui.pages.compare import sharing
 from gui.session.listing import Lister
 from gui.session.state import Session
 from gui.widgets import parts

@@ -1,8 +1,8 @@
 """How the new rows differ from the training data, with a chart of the column picked."""
 
 from engine.common.table import Table
-from engine.predicting.changes import Changes
-from gui.results import sharing
+from engine.prediction.changes import Changes
+from gui.pages.compare import sharing
 from gui.session.predicting import Predictor
 from gui.session.state import Session
 from gui.widgets import parts

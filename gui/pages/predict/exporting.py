@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine import door
+from engine import workflows
 from engine.common.arrays import Array
 from engine.jobs.control import Control
 from gui.dialogs.saving import TABLES, save_in_background
-from gui.results import sharing
-from gui.results.exporting import with_results
+from gui.pages.compare import sharing
+from gui.pages.compare.exporting import with_results
 from gui.session.answering import Selected
 from gui.session.listing import REASONS, Lister
 from gui.session.state import Session
@@ -43,7 +43,7 @@ def _export(
     guard = session.guard()
     warning = sharing.warning(session) if is_of_results else ""
     origin = (source.analysis, source.evaluation) if isinstance(source, Selected) else source
-    about = door.about_list(origin, len(kept), len(listing), outlook)
+    about = workflows.about_list(origin, len(kept), len(listing), outlook)
 
     def write(control: Control) -> list[str]:
         guard.require_safe(path)  # Before the reasons, which may take a while.
@@ -51,13 +51,13 @@ def _export(
         notices = []
         if model:
             first = kept[:_MOST_EXPLAINED]
-            found = door.reasons(model, listing, first, REASONS, session.clerk, control)
+            found = workflows.reasons(model, listing, first, REASONS, session.clerk, control)
             blanks = [""] * (len(kept) - len(first))
             reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
             if blanks:
                 notices.append(f"Only the top {len(first):,} rows were given reasons.")
         table = replace(listing.table(kept, reasons), warning=warning)
         arguments = table, about, path, guard
-        return [*notices, *session.clerk.call(door.export_list, *arguments, control=control)]
+        return [*notices, *session.clerk.call(workflows.export_list, *arguments, control=control)]
 
     save_in_background(session, path, write)

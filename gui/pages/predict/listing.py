@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table
-from engine.predicting.listing import REASON_NAMES
+from engine.prediction.ranking import REASON_NAMES
+from gui.pages.compare import sharing
+from gui.pages.compare.exporting import with_results
 from gui.pages.predict.acting import ActingPanel
 from gui.pages.predict.exporting import export_list
 from gui.pages.predict.matches import Matches
 from gui.pages.predict.saving import save_model
 from gui.pages.predict.sharing import share_model
-from gui.results import sharing
-from gui.results.exporting import with_results
 from gui.session.listing import KnownReasons, Lister, Ranked
 from gui.session.predicting import Predictor
 from gui.session.state import Session

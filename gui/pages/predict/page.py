@@ -5,17 +5,17 @@ from functools import partial
 
 from PySide6.QtGui import QHideEvent
 
-from engine import door
+from engine import workflows
 from engine.common import words
 from engine.data.checks.changes import Drift, WorseThanValidated
 from engine.data.checks.finding import Finding, Severity
-from engine.predicting.separate_test import standing
+from engine.prediction.separate_test import standing
+from gui.pages.compare.verdict import ResultsNotice
 from gui.pages.predict.changes import ChangesTab
 from gui.pages.predict.choices import Choices
 from gui.pages.predict.listing import ListTab
 from gui.pages.predict.retraining import add_and_run, can_add
 from gui.pages.predict.tested import FullResultsTab, Tested, TestedTab
-from gui.results.verdict import ResultsNotice
 from gui.session.answering import Selected
 from gui.session.listing import Lister, Ranked
 from gui.session.predicting import Predictor
@@ -173,7 +173,7 @@ class PredictPage(Page):
         elif applied.predictions.outside.all():
             self.sentence.say("Every row is outside the model's filter, so none is compared.")
         else:
-            self.sentence.say(f" {door.OLD_MODEL}", lead="Changes cannot be shown.")
+            self.sentence.say(f" {workflows.OLD_MODEL}", lead="Changes cannot be shown.")
 
     def _say_tested(self) -> None:
         test, analysis = self.tested.test, self.tested.analysis

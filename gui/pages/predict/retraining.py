@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from engine import door
+from engine import workflows
 from engine.data.dataset import ImportOptions
 from engine.data.steps.kinds import Append, Attachment, Recode
-from engine.predicting.separate_test import SeparateTest
+from engine.prediction.separate_test import SeparateTest
 from engine.validation.step_edits import adding
 from gui.session.answering import File, Request
 from gui.session.predicting import Predictor
@@ -53,7 +53,9 @@ def add_and_run(session: Session, runner: Runner, predictor: Predictor, test: Se
         runner.run()
 
     task = Task(
-        lambda control: door.attach_as(source, options, request.renamed, session.clerk, control),
+        lambda control: workflows.attach_as(
+            source, options, request.renamed, session.clerk, control
+        ),
         done,
         label="Adding the rows…",
     )

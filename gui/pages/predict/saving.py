@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine import door
-from engine.charts.focus import Focus
+from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.jobs.control import Control
+from engine.reporting.selection import Focus
 from gui.dialogs.saving import save_in_background
-from gui.results.exporting import with_results
+from gui.pages.compare.exporting import with_results
 from gui.session.state import Session
 from gui.widgets import preferences
 from gui.widgets.asking import ask_save, tell
@@ -22,7 +22,7 @@ def save_model(parent: QWidget, session: Session) -> None:
 
 def _explain(parent: QWidget, session: Session, focus: Focus) -> None:
     try:
-        model = door.describe_model(focus.analysis, focus.chosen.key)
+        model = workflows.describe_model(focus.analysis, focus.chosen.key)
     except InputError as error:
         tell(parent, str(error))
         return
@@ -42,7 +42,9 @@ def _save(parent: QWidget, session: Session, focus: Focus) -> None:
 
     def write(control: Control) -> None:
         guard.require_safe(path)  # Before the fitting, too.
-        model = door.fit(focus.analysis, focus.chosen.key, session.clerk, control)
-        door.save_model(door.with_drivers(model, focus, session.clerk, control), path, guard)
+        model = workflows.fit(focus.analysis, focus.chosen.key, session.clerk, control)
+        workflows.save_model(
+            workflows.with_drivers(model, focus, session.clerk, control), path, guard
+        )
 
     save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
-from engine import door
+from engine import workflows
 from engine.jobs.control import Control
 from gui.dialogs.saving import save_in_background
 from gui.session.state import Session
@@ -20,9 +20,9 @@ _CONTENTS = (
 )
 
 
-def share_model(parent: QWidget, session: Session, model: door.SavedModel) -> None:
+def share_model(parent: QWidget, session: Session, model: workflows.SavedModel) -> None:
     task = Task(
-        lambda _: door.ways_to_share(model),
+        lambda _: workflows.ways_to_share(model),
         lambda ways: ShareDialog(parent, session, model, ways).ask(),
     )
     session.tasks.start(_TITLE, task)
@@ -30,7 +30,11 @@ def share_model(parent: QWidget, session: Session, model: door.SavedModel) -> No
 
 class ShareDialog(Dialog):
     def __init__(
-        self, parent: QWidget, session: Session, model: door.SavedModel, ways: list[door.WayToShare]
+        self,
+        parent: QWidget,
+        session: Session,
+        model: workflows.SavedModel,
+        ways: list[workflows.WayToShare],
     ) -> None:
         super().__init__(parent, _TITLE, "exporting")
         self._session = session
@@ -51,7 +55,7 @@ class ShareDialog(Dialog):
         self.setMinimumWidth(540)
         self.resize(540, self.heightForWidth(540))
 
-    def _choice(self, way: door.WayToShare, is_explained: bool) -> QVBoxLayout:
+    def _choice(self, way: workflows.WayToShare, is_explained: bool) -> QVBoxLayout:
         self.choices[way].setEnabled(not way.refusal)
         text = way.refusal if way.refusal and is_explained else way.purpose
         note = parts.label(text, "muted", wrap=True)
@@ -69,7 +73,7 @@ class ShareDialog(Dialog):
         guard = session.guard()
 
         def write(control: Control) -> None:
-            door.share(model, path, guard, session.clerk, control)
+            workflows.share(model, path, guard, session.clerk, control)
 
         save_in_background(session, path, write)
         super().accept()

@@ -2,17 +2,17 @@
 
 from PySide6.QtWidgets import QMenu
 
-from engine import door
-from engine.analysis.analysis import Analysis
-from engine.charts.shapes import Chart
+from engine import workflows
 from engine.common.table import Table
-from engine.predicting.comparison_chart import comparison_chart
-from engine.predicting.months import by_month, date_columns
-from engine.predicting.separate_test import SeparateTest, comparison_table
-from gui.results import sharing
-from gui.results.exhibit_tab import add_exhibit_tabs, show_cell
-from gui.results.exporting import ExportActions
-from gui.results.view import ResultsView
+from engine.evaluation.analysis import Analysis
+from engine.plotting.shapes import Chart
+from engine.prediction.months import by_month, date_columns
+from engine.prediction.separate_test import SeparateTest, comparison_table
+from engine.reporting.charts.separate_test import comparison_chart
+from gui.pages.compare import sharing
+from gui.pages.compare.exhibit_tab import add_exhibit_tabs, show_cell
+from gui.pages.compare.exporting import ExportActions
+from gui.pages.compare.view import ResultsView
 from gui.session.origin import Origin
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -35,9 +35,9 @@ class Tested:
         self.test = test
         if test and is_new:
             run = test.run
-            work = door.Work(run.problem.dataset, run.plan, run)
-            review = door.Review(run.plan, run.problem, run.findings, run.folds)
-            self.session.adopt(door.Reviewed(work, review), Origin())
+            work = workflows.Work(run.problem.dataset, run.plan, run)
+            review = workflows.Review(run.plan, run.problem, run.findings, run.folds)
+            self.session.adopt(workflows.Reviewed(work, review), Origin())
 
     @property
     def analysis(self) -> Analysis | None:

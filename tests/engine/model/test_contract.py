@@ -14,9 +14,9 @@ from sklearn.svm import SVC
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice, Shape, Task
 from engine.data.dataset import Column
-from engine.metrics.splits import Labels
 from engine.model import conversion
-from engine.model.preparation import MOST_LEVELS, Preparation
+from engine.model.preprocessor import MOST_LEVELS, Preparation
+from engine.stats.splits import Labels
 from engine.validation.fitting import fit_choice
 from engine.validation.runner import workload
 from tests.support import blobs, reviewed

@@ -1,0 +1,180 @@
+"""The explain command: what a saved model goes by, and why it says so of each row of a file."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine import workflows
+from engine.classifiers.catalogue import PLAIN_LOGISTIC
+from engine.cli.output import Json, table_text, wrapped
+from engine.common import words
+from engine.common.table import Table, table_of
+from engine.data.dataset import Column
+from engine.inspection.drivers import Driver, drivers_of
+from engine.inspection.explainer import Explainer, Shapley
+from engine.inspection.odds import Equation, Term, equation_of, is_logistic
+from engine.inspection.reasons import cell_text, stated
+from engine.inspection.rules import Tree, is_tree
+from engine.reporting.results import equation as said
+from engine.reporting.results.drivers import Ranked, drivers_sentence
+from engine.reporting.results.rules import rules_table
+from engine.stats.metrics import METRICS
+
+_MOST_LISTED = 30
+_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Cases:
+    row_numbers: list[int]
+    inputs: tuple[Column, ...]
+    values: Shapley
+
+
+class Explanation:
+    def __init__(self, saved: workflows.SavedModel, cases: Cases | None) -> None:
+        self._explainer: Explainer = saved.content.explainer
+        self._summary = saved.summary
+        self._target = saved.card.plan.selection.target
+        self._is_plain = saved.card.choice.classifier == PLAIN_LOGISTIC
+        self._cases = cases
+        model = self._explainer.model
+        self._classes = model.classes
+        self._has_many = model.positive is None
+        self._drivers = drivers_of(self._explainer)
+        codes = range(1, len(model.classes)) if model.positive is None else [model.positive]
+        self._equations: list[Equation] = []
+        if is_logistic(self._explainer):
+            self._equations = [equation_of(self._explainer, c, not self._is_plain) for c in codes]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the model's file lacks, and what stands in for it."""
+        insight, notes = self._explainer.insight, []
+        if insight is None:
+            notes.append(
+                "This model was saved by an earlier release, with no summary of its training data. "
+                "The average case is estimated from its means and ranges, so the base and the "
+                "reasons are rough. Save the model again to mend that."
+            )
+        if insight is None or insight.importance is None:
+            notes.append(
+                "The model holds no held-out importance. Importance here is how far each column "
+                "moves its chances, which also counts what it has over-fitted."
+            )
+        return notes
+
+    @property
+    def equation_notes(self) -> list[str]:
+        return list(dict.fromkeys(n for each in self._equations for n in said.odds_notes(each)))
+
+    def json(self) -> Json:
+        answer: Json = {"drivers": list(map(self._driver_json, self._drivers))}
+        if equations := self._equations:
+            answer["intercept"] = equations[0].intercept
+            if self._has_many:
+                answer["intercept"] = {self._classes[e.code]: e.intercept for e in equations}
+            answer["terms"] = [self._term_json(t, e.code) for e in equations for t in e.terms]
+        if self._cases:
+            answer["cases"] = self._cases_json(self._cases.values)
+        return answer
+
+    def _class_json(self, code: int | None) -> Json:
+        """With two classes, all is about the positive one."""
+        if not self._has_many:
+            return {}
+        return {"class": None if code is None else self._classes[code]}
+
+    def _driver_json(self, driver: Driver) -> Json:
+        answer = {"column": driver.column, "importance": driver.importance}
+        return answer | {"direction": driver.direction} | self._class_json(driver.code)
+
+    def _term_json(self, term: Term, code: int) -> Json:
+        level = term.level
+        if term.input.part and not (term.input.is_day and level is None):
+            level = ": ".join(filter(None, (term.input.part, level)))
+        answer: Json = {"column": term.input.known.name, "level": level}
+        answer |= {"coefficient": term.coefficient, "odds_ratio": _defined(term.odds_ratio())}
+        if self._is_plain:
+            interval = list(map(_defined, term.interval())) if term.estimate else None
+            answer |= {"interval": interval, "p": _defined(term.p)}
+        return answer | self._class_json(code)
+
+    def _cases_json(self, values: Shapley) -> list[Json]:
+        names = [known.name for known in self._explainer.columns]
+        every = (values.probabilities, values.bases, values.contributions, values.codes)
+        return [
+            {"probability": own, "base": base, "contributions": dict(zip(names, each, strict=True))}
+            | self._class_json(code)
+            for own, base, each, code in zip(*(array.tolist() for array in every), strict=True)
+        ]
+
+    def text(self) -> str:
+        model = self._explainer.model
+        code = len(self._classes) - 1 if model.positive is None else model.positive
+        ranked = [Ranked((each.column,), each.importance) for each in self._drivers]
+        sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
+        tables = [_cut(self._drivers_table())]
+        for equation in self._equations:
+            outcome = said.sides(equation, self._classes, self._target)
+            tables += [said.odds_table(equation, outcome), said.equation_table(equation, outcome)]
+        if is_tree(self._explainer):
+            rules = rules_table(Tree(self._explainer), self._classes, code, model.threshold)
+            tables.append(_cut(rules))
+        if self._cases:
+            tables.append(self._cases_table(self._cases))
+        parts = [wrapped(f"{self._summary}."), wrapped(sentence)]
+        return "\n\n".join([*parts, *(f"{each.title}\n{table_text(each)}" for each in tables)])
+
+    def _drivers_table(self) -> Table:
+        insight = self._explainer.insight
+        measure = "Moves the chance by"
+        if insight and insight.importance:
+            measure = (
+                f"Fall in held-out {words.mid_sentence(METRICS[insight.importance.metric].name)}"
+            )
+        rows = []
+        for each in self._drivers:
+            direction: str = each.direction or ""
+            if self._has_many and each.code is not None:
+                direction += f" for {self._classes[each.code]}"
+            rows.append((each.column, each.importance, direction))
+        return table_of("Drivers", ["Column", (measure, words.decimal), "Direction"], rows)
+
+    def _cases_table(self, cases: Cases) -> Table:
+        values, rows = cases.values, []
+        for row, steps in enumerate(values.contributions):
+            reasons = (
+                f"{stated(cases.inputs[at].name, cell_text(cases.inputs[at], row))} "
+                f"({100 * steps[at]:+.1f})"
+                for at in np.argsort(-np.abs(steps), kind="stable")[:_REASONS]
+                if steps[at]
+            )
+            chances = values.probabilities[row], values.bases[row]
+            name = self._classes[values.codes[row]]
+            rows.append((cases.row_numbers[row], name, *chances, "; ".join(reasons)))
+        return table_of(
+            "Cases",
+            [
+                ("Row", str),
+                "Class",
+                ("Chance", words.percent),
+                ("Average", words.percent),
+                "Strongest reasons, in points",
+            ],
+            rows,
+        )
+
+
+def _defined(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _cut(table: Table) -> Table:
+    if len(table) <= _MOST_LISTED:
+        return table
+    fields = [
+        replace(f, values=[f.values[row] for row in range(_MOST_LISTED)]) for f in table.fields
+    ]
+    return replace(table, title=f"{table.title} (the first {_MOST_LISTED})", fields=fields)

@@ -1,0 +1,100 @@
+"""The flags about lists and gains."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine import workflows
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.table import Table
+from engine.data.names import match_label
+from engine.evaluation.analysis import Analysis
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.prediction.cost_benefit import Stakes
+from engine.prediction.profit import Outlook, validated_outlook
+from engine.prediction.ranking import Listing
+
+_MOST_REASONS = 100
+
+
+def stakes_of(asked: Namespace) -> Stakes | None:
+    given = {
+        name: value
+        for name in ("case_value", "action_cost", "success")
+        if (value := getattr(asked, name)) is not None
+    }
+    flags = {name: f"--{name.replace('_', '-')}" for name in given}
+    if asked.budget is None:
+        if idle := [*flags.values(), *(["--rank-by"] if asked.rank_by else [])]:
+            raise InputError(f"{idle[0]} needs --budget: how many rows can be acted on.")
+        return None
+    if asked.budget < 1:
+        raise InputError("--budget must be 1 or more.")
+    if not 0 <= given.get("success", 1) <= 1:
+        raise InputError("--success is a share from 0 to 1, such as 0.3.")
+    for name, value in given.items():
+        if not 0 <= value < 1e100:
+            raise InputError(f"{flags[name]} must be an amount of 0 or more.")
+    return Stakes(asked.budget, **given)
+
+
+def _ranking_class(
+    classes: Sequence[str], positive: str | None, asked: Namespace, needed_by: str
+) -> int | None:
+    """`needed_by` names any flag that cannot do without one."""
+    if asked.rank_by is None and positive is None and needed_by:
+        raise InputError(
+            f"{needed_by} ranks rows by one class, and there are {len(classes)}. Choose one of "
+            f"{words.named(classes, 12)} with --rank-by."
+        )
+    if asked.rank_by is None:
+        return None if positive is None else classes.index(positive)
+    name = match_label(asked.rank_by, classes)
+    if name is None:
+        raise InputError(
+            f"There is no class {words.quoted(asked.rank_by)}. The classes are "
+            f"{words.named(classes, 12)}."
+        )
+    return classes.index(name)
+
+
+def acting_class(classes: Sequence[str], positive: str | None, asked: Namespace) -> int:
+    if positive is not None and asked.rank_by is not None:
+        raise InputError("--rank-by is for many classes. Of two, choose with --positive.")
+    code = _ranking_class(classes, positive, asked, "--budget")
+    assert code is not None
+    return code
+
+
+def outlooks(analysis: Analysis, stakes: Stakes, asked: Namespace) -> dict[str, Outlook]:
+    code = acting_class(analysis.run.problem.classes, analysis.run.plan.positive, asked)
+    every = (*analysis.ranked, analysis.baseline)
+    return {each.key: validated_outlook(analysis, each, code, stakes) for each in every}
+
+
+def require_list_flags(saved: workflows.SavedModel, asked: Namespace) -> int | None:
+    """Returns the class that ranks the list."""
+    if asked.top is not None and asked.top < 1:
+        raise InputError("--top must be 1 or more.")
+    if asked.reasons is not None and not 1 <= asked.reasons <= _MOST_REASONS:
+        raise InputError(f"--reasons must be from 1 to {_MOST_REASONS}.")
+    if asked.rank_by and not (asked.top or asked.reasons):
+        raise InputError("--rank-by needs --top or --reasons.")
+    needed_by = "--top" if asked.top else ""
+    return _ranking_class(saved.card.classes, saved.card.plan.positive, asked, needed_by)
+
+
+def list_table(
+    saved: workflows.SavedModel, listing: Listing, asked: Namespace, pool: Pool
+) -> Table:
+    """In the file's order, unless only the top is kept."""
+    if not (asked.top or asked.reasons):
+        return listing.table()
+    chosen = listing.order[: asked.top] if asked.top else np.arange(len(listing))
+    if not asked.reasons:
+        return listing.table(chosen)
+    reasons = workflows.reasons(saved, listing, chosen, asked.reasons, pool, Control())
+    return listing.table(chosen, reasons)

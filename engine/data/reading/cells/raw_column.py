@@ -1,0 +1,115 @@
+"""A column's cells as its file gave them: text, or a typed value. Nothing here is guessed."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.common.arrays import Array
+from engine.data.dataset import Column, Kind, Notation
+from engine.data.reading.cells.number_cells import plain_numbers
+from engine.data.reading.cells.unique_strings import Spellings, flags, matches
+
+TENTH_CODE = r"[.,][1-9]0$"  # Among numbered codes, 1.10 is not 1.1.
+
+
+@dataclass(frozen=True)
+class Given:
+    """Either `texts`, with any numbers that the file held behind them, or `typed` values alone."""
+
+    texts: pa.Array | None
+    typed: Array | None = None  # NaN for a cell of text, or an empty one.
+    kind: Kind | None = None  # Where the file declares it. A typed date is in days since 1970.
+    labels: tuple[tuple[float, str], ...] = ()
+    levels: tuple[str, ...] = ()  # Where the file declares their order.
+    description: str = ""
+
+
+def unread_column(name: str, given: Given) -> Column:
+    """For a model to read by what it knows. Cells of text stay text."""
+    notation = Notation(labels=given.labels)
+    if given.texts is None:
+        assert given.typed is not None
+        kind: Kind = "date" if given.kind == "date" else "number"
+        return Column(name, kind, given.typed, (), None, notation, None, given.description)
+    spellings = Spellings.of(given.texts, given.typed)
+    codes = np.where(spellings.never_a_value, -1, np.arange(len(spellings.texts), dtype=np.int32))
+    values = codes[spellings.of_row]
+    return Column(
+        name, "text", values, (), spellings.written, notation, given.typed, given.description
+    )
+
+
+def duration_text(hours: float) -> str:
+    if math.isnan(hours):
+        return ""
+    minutes, seconds = divmod(round(abs(hours) * 3600), 60)
+    text = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return f"-{text}" if hours < 0 else text
+
+
+def cells_of(column: Column) -> pa.Array:
+    """A column's cells as Arrow text."""
+    if column.written is not None:
+        return column.written.cast(pa.string())
+    return _labelled(column).cast(pa.string())
+
+
+def spellings_of(column: Column) -> Spellings:
+    """Values with no cells behind them are typed, and their spellings are only for show."""
+    if column.written is not None:
+        return Spellings.of(column.written, column.typed)
+    if column.kind == "category" and column.notation.labels:
+        codes = {label: code for code, label in column.notation.labels}
+        of_levels = np.array([*(codes.get(level, np.nan) for level in column.levels), np.nan])
+        return Spellings.of(_labelled(column), of_levels[column.values])
+    return Spellings.of(_labelled(column), column.values if column.kind == "number" else None)
+
+
+def _labelled(column: Column) -> pa.DictionaryArray:
+    distinct, positions = np.unique(column.values, return_inverse=True)
+    labels = pa.array([column.label(value) for value in distinct.tolist()], pa.string())
+    return pa.DictionaryArray.from_arrays(positions.astype(np.int32), labels)
+
+
+def has_own_labels(column: Column) -> bool:
+    """Whether a number column's cells say more than its values: '007', '3+', '36 months'."""
+    if column.written is None:
+        return False
+    texts = spellings_of(column).candidates()
+    tenths = texts.filter(pa.array(matches(texts, TENTH_CODE)))
+    if flags(pc.is_in(pc.utf8_rtrim(tenths, "0"), texts)).any():
+        return True
+    return bool(matches(texts, r"^0\d|^\d{16}|[^-+\d.,]|\d[-+]").any())
+
+
+def bare_numbers(column: Column) -> Array:
+    """The values of the cells that say no more than their value does, with NaN for the others.
+
+    007, +49, 12E3, 90% and 555 123 456 say more. So do 250.0, 250.00 and 250.10 side by side.
+    """
+    if column.kind == "number" and column.written is None:
+        return np.where(np.abs(column.values) < 1e15, column.values, np.nan)
+    spellings = spellings_of(column)
+    values = column.values if column.kind == "number" else _coded_numbers(spellings)
+    texts = spellings.texts
+    space = r"\s\x{a0}\x{202f}" if column.notation.decimal else ""
+    bare = matches(texts, rf"^[-−]?[\d.,'{space}]+([eE][-+]\d+)?$") & ~matches(texts, r"^-?0\d")
+    mark = column.notation.decimal or "."
+    places = pc.utf8_length(pc.replace_substring_regex(texts, rf"^[^{mark}]*", "")).to_numpy()
+    padded = bare & matches(texts, rf"[{mark}]\d+0$")
+    if padded.any() and len(np.unique(places[bare & (places > 0)])) > 1:
+        bare = np.zeros(len(texts), bool)
+    return np.where(bare[spellings.of_row] & (np.abs(values) < 1e15), values, np.nan)
+
+
+def _coded_numbers(spellings: Spellings) -> Array:
+    """By row, where categories or texts are all numbers."""
+    plain = plain_numbers(spellings.candidates())
+    return (
+        np.full(len(spellings.of_row), np.nan)
+        if plain is None
+        else spellings.spread(plain)[spellings.of_row]
+    )

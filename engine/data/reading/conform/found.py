@@ -1,0 +1,33 @@
+"""One column of new data on its way to a model, and what is remarked about it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from engine.data.checks.finding import Finding, Severity
+from engine.data.checks.new_data import severity_for
+from engine.data.dataset import Column, Dataset
+from engine.data.reading.cells.raw_column import spellings_of
+from engine.data.reading.cells.unique_strings import Spellings
+from engine.data.schema import KnownColumn
+
+
+@dataclass(frozen=True)
+class Found:
+    known: KnownColumn
+    column: Column
+    dataset: Dataset
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return spellings_of(self.column)
+
+    def remark(self, finding: Finding, rows: int = 0, severity: Severity | None = None) -> None:
+        """Unless told, it is the graver the more rows it touches."""
+        if severity is None:
+            severity = severity_for(rows / len(self.dataset))
+        self.findings.append(replace(finding, columns=(self.known.source,), severity=severity))

@@ -1,0 +1,131 @@
+"""A reader's cells -> Dataset: finds the table, names its columns, and has them read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data import limits
+from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note
+from engine.data.names import tidy, unique_names
+from engine.data.reading import plain_columns
+from engine.data.reading.cells.choices import with_choices
+from engine.data.reading.cells.columns import ColumnReader
+from engine.data.reading.cells.numbers import Mark, file_decimal_mark
+from engine.data.reading.cells.receipt import Receipt
+from engine.data.reading.layout.body import find_body
+from engine.data.reading.layout.header import describe, find_header
+from engine.data.reading.layout.heading import Heading
+from engine.data.reading.layout.naming import find_columns
+from engine.data.reading.layout.new_rows import find_cases, header_for
+from engine.data.reading.layout.profile import Profile
+from engine.data.reading.readers.declared import Declared
+from engine.data.reading.readers.grid import Grid
+
+
+def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) -> Dataset:
+    _require_rows(name, int(grid.filled.any()))
+    profile = Profile.of(grid)
+    if asked.model_columns is None:
+        header = find_header(grid, profile, asked.header_row)
+        rows, skipped = find_body(grid, profile, header)
+    else:
+        header = header_for(grid, profile, asked.header_row, asked.model_columns)
+        rows, skipped = find_cases(grid, profile, header)
+    _require_rows(name, len(rows))
+    ordinary = header.row == 0 or asked.header_row is not None
+    topic = NO_NAMES if header.row is None else "Guess"
+    notes = [*grid.notes, Note(topic, describe(header), quiet=ordinary), *skipped]
+    headings = find_columns(grid, header, rows)
+    names = _usable_names([each.name for each in headings], [] if header.row is None else notes)
+    mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)
+    if mark.sign == ",":
+        notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
+    reader = ColumnReader(asked, mark, Receipt(rows + 1, notes))
+    columns = _with_choices(reader, names, _grid_columns(reader, grid, rows, headings, names))
+    # A model settles for itself what the file leaves open.
+    left_open = asked.model_columns is not None and mark.source == "guessed"
+    used = replace(
+        used,
+        header_row=0 if header.row is None else header.row + 1,
+        decimal=None if left_open else mark.sign,
+    )
+    return Dataset(name, columns, rows + 1, tuple(notes), asked, used)
+
+
+def from_declared(
+    name: str, declared: Sequence[Declared], options: ImportOptions, notes: Sequence[Note] = ()
+) -> Dataset:
+    count = len(declared[0].cells) if declared else 0
+    _require_rows(name, count)
+    limits.check_shape(count, len(declared))
+    mark = Mark(options.decimal, "asked") if options.decimal else Mark()
+    receipt = Receipt(np.arange(1, count + 1), list(notes))
+    names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
+    reader = ColumnReader(options, mark, receipt)
+    read = map(reader.read, names, (each.given() for each in declared))
+    columns = _with_choices(reader, names, read)
+    return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
+
+
+def _grid_columns(
+    reader: ColumnReader, grid: Grid, rows: Array, headings: list[Heading], names: list[str]
+) -> Iterator[Column]:
+    plain: Iterator[plain_columns.PlainCells | None] = repeat(None)
+    if grid.typed is None and plain_columns.is_worth_it(len(rows), len(headings)):
+        plain = plain_columns.plain_cells(grid, [each.position for each in headings], rows)
+    for name, heading, cells in zip(names, headings, plain, strict=False):
+        column = cells.column(name, reader) if cells and not heading.kind else None
+        if column is None:
+            column = reader.read(
+                name, replace(grid.given(heading.position, rows), kind=heading.kind)
+            )
+        yield replace(column, description=heading.description) if heading.description else column
+
+
+def _with_choices(
+    reader: ColumnReader, names: list[str], read: Iterable[Column]
+) -> tuple[Column, ...]:
+    """A model finds the choices in its new rows by itself."""
+    if reader.options.model_columns is not None:
+        return tuple(read)
+    columns = [part for column in read for part in with_choices(column, reader.receipt)]
+    if len(columns) == len(names):
+        return tuple(columns)
+    made = [column.name for column in columns if column.notation.choice]
+    free = iter(unique_names([*names, *made])[len(names) :])
+    return tuple(
+        replace(each, name=next(free)) if each.notation.choice else each for each in columns
+    )
+
+
+def _decimal_mark(
+    grid: Grid, rows: Array, positions: list[int], asked: ImportOptions, used: ImportOptions
+) -> Mark:
+    if asked.decimal:
+        return Mark(asked.decimal, "asked")
+    glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
+    return file_decimal_mark(
+        (grid.untyped(each, glance) for each in positions[:200]), used.separator
+    )
+
+
+def _usable_names(names: list[str], notes: list[Note]) -> list[str]:
+    usable = unique_names(name or f"Column {place}" for place, name in enumerate(names, 1))
+    for old, new in zip(names, usable, strict=True):
+        if old != new:
+            which = f"A second column named {words.quoted(old)}" if old else "A column with no name"
+            notes.append(Note("Column name", f"{which} is called {words.quoted(new)}.", new))
+    return usable
+
+
+def _require_rows(name: str, count: int) -> None:
+    if not count:
+        raise InputError(
+            f"{words.quoted(name)} has no rows of data. Foldwise needs a table with one row for "
+            "each case, and one column for each thing known about it."
+        )

@@ -1,0 +1,121 @@
+"""Works a tree out for every row of a dataset."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.data.dataset import Column, Kind
+from engine.data.names import nearest_name
+from engine.data.reading.cells.dates import drawable
+from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS, Apply
+from engine.data.steps.formulas.tree import (
+    Call,
+    Constant,
+    FormulaError,
+    Node,
+    Reference,
+    column_text,
+)
+from engine.data.steps.formulas.values import LARGEST, Context, Misuse, Value, constant, of_column
+from engine.data.texts import Texts, read_cells
+
+_FEW_CATEGORIES = 30
+_NOT_OFFERED = {
+    "TODAY": 'it would give another answer each day. Type the date, as "2024-01-31".',
+    "NOW": 'it would give another answer each day. Type the date, as "2024-01-31".',
+    "IFERROR": "what cannot be worked out is blank, so use IFBLANK.",
+    "VLOOKUP": "add the step “Join a file” instead.",
+    "XLOOKUP": "add the step “Join a file” instead.",
+}
+
+
+class Evaluation:
+    """`viewed` gives a column in the kind that the user has chosen for it."""
+
+    def __init__(self, context: Context, viewed: Callable[[Column], Column]) -> None:
+        self._context = context
+        self._viewed = viewed
+        self.read: dict[str, Value] = {}
+
+    def column(self, name: str, tree: Node) -> Column:
+        value, rows = self._value(tree), len(self._context.dataset)
+        if value.column is not None:
+            return replace(value.column, name=name)
+        if value.type == "truth":
+            codes = np.broadcast_to(value.texts().codes, rows).astype(np.int32)
+            return Column(name, "category", codes, ("False", "True"))
+        if not isinstance(value.data, Texts):
+            values = np.broadcast_to(value.data, rows) + 0.0
+            return Column(name, "date" if value.type == "date" else "number", values)
+        texts = Texts(np.broadcast_to(value.data.codes, rows).copy(), value.data.distinct)
+        cells = pc.dictionary_encode(texts.cells())
+        most = max(_FEW_CATEGORIES, np.count_nonzero(texts.codes >= 0) / 2)
+        kind: Kind = "text" if len(cells.dictionary) > most else "category"
+        return read_cells(name, cells, kind, self._context.dataset)
+
+    def condition(self, tree: Node) -> Array:
+        """1 where it holds, 0 where it does not, and NaN where that is not known."""
+        value = self._value(tree)
+        try:
+            is_flag = value.type != "number" or np.isin(value.numbers()[~value.blank], (0, 1)).all()
+            if value.type == "date" or (self._context.is_strict and not is_flag):
+                raise Misuse("a condition is needed here, such as [age] >= 65.")
+            return np.broadcast_to(value.truths(), len(self._context.dataset))
+        except Misuse as misuse:
+            raise FormulaError(str(misuse)) from None
+
+    def _value(self, node: Node) -> Value:
+        try:
+            if isinstance(node, Constant):
+                return constant(node.value, self._context)
+            if isinstance(node, Reference):
+                return self._referred(node.column)
+            assert isinstance(node, Call)
+            return _called(_function(node), [self._value(each) for each in node.arguments])
+        except Misuse as misuse:
+            raise FormulaError(str(misuse), node.start) from None
+
+    def _referred(self, name: str) -> Value:
+        dataset = self._context.dataset
+        column = dataset.find(name)
+        if column is None:
+            nearest = nearest_name(name, [each.name for each in dataset.columns])
+            if nearest:
+                advice = f"Did you mean {column_text(nearest)}?"
+            else:
+                known = words.listed(column_text(each.name) for each in dataset.columns)
+                advice = f"The columns are {known}. Text goes in quotation marks."
+            raise Misuse(f"there is no column {words.quoted(name)}. {advice}")
+        if column.name not in self.read:
+            self.read[column.name] = of_column(self._viewed(column), self._context)
+        return self.read[column.name]
+
+
+def _function(call: Call) -> Apply:
+    name = call.function
+    if name in OPERATORS:
+        return OPERATORS[name]
+    if name in _NOT_OFFERED:
+        raise Misuse(f"there is no {name}: {_NOT_OFFERED[name]}")
+    if name not in FUNCTIONS:
+        advice = "".join(f" Did you mean {each}?" for each in get_close_matches(name, FUNCTIONS, 1))
+        raise Misuse(f"there is no function {words.quoted(name)}.{advice}")
+    if not FUNCTIONS[name].takes(len(call.arguments)):
+        raise Misuse(f"write it as {FUNCTIONS[name].usage}.")
+    return FUNCTIONS[name].apply
+
+
+def _called(apply: Apply, arguments: list[Value]) -> Value:
+    """What has no answer, such as a division by zero, is blank."""
+    with np.errstate(all="ignore"):
+        value = apply(*arguments)
+    data = value.data
+    if not isinstance(data, Texts):
+        data = np.where(np.abs(data) < LARGEST, data, np.nan)
+        data = drawable(data) if value.type == "date" else data
+    return replace(value, data=data, is_constant=all(each.is_constant for each in arguments))

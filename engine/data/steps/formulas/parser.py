@@ -1,0 +1,175 @@
+"""Text to a tree. Operators bind as Excel's do, so -2^2 is 4 and 2^3^2 is 64."""
+
+from functools import cache, lru_cache
+
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
+
+from engine.common import words
+from engine.data.names import name_key
+from engine.data.steps.formulas.tree import (
+    Call,
+    Constant,
+    FormulaError,
+    Node,
+    Reference,
+    column_text,
+    references,
+    walk,
+)
+
+MOST_CHARACTERS = 100_000
+MOST_NESTING = 64
+MOST_OPERATIONS = 500
+_MOST_DEPTH = 150  # A sum of many terms is as deep as it is long.
+_GRAMMAR = r"""
+?start: "="? comparison
+?comparison: joined | joined COMPARE joined -> operator
+?joined: sum | joined AMPERSAND sum -> operator
+?sum: product | sum (PLUS | MINUS) product -> operator
+?product: power | product TIMES power -> operator
+?power: share | power CARET share -> operator
+?share: signed | share PERCENT -> percent
+?signed: atom | MINUS signed -> negate | PLUS signed -> plus
+?atom: NUMBER -> number
+    | TEXT -> text
+    | COLUMN -> column
+    | NAME -> name
+    | NAME _OPEN (comparison (_SEPARATOR comparison)*)? _CLOSE -> call
+    | _OPEN comparison _CLOSE
+COMPARE: /<=|>=|<>|!=|==|[<>=≤≥≠]/
+AMPERSAND: "&"
+PLUS: "+"
+MINUS: /[-−]/
+TIMES: /[*\/×÷]/
+CARET: "^"
+PERCENT: "%"
+_OPEN: "("
+_CLOSE: ")"
+_SEPARATOR: /[,;]/
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+TEXT: /"([^"]|"")*"|'([^']|'')*'|[“„][^“”]*[”“]/
+COLUMN: /\[([^\]]|\]\])*\]/
+NAME: /[^\W\d][\w.]*/
+%ignore /\s+/
+"""
+_SIGNS = {"==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "÷": "/"}
+_UNCLOSED = {"[": "this column's name has no closing ].", '"': 'this text has no closing ".'}
+
+
+def _place(token: Token) -> dict[str, int]:
+    return {"start": token.start_pos or 0, "end": token.end_pos or 0}
+
+
+@v_args(inline=True)
+class _Builder(Transformer):
+    def number(self, token: Token) -> Node:
+        return Constant(float(token), **_place(token))
+
+    def text(self, token: Token) -> Node:
+        quote = token[0]
+        return Constant(token[1:-1].replace(quote + quote, quote), **_place(token))
+
+    def column(self, token: Token) -> Node:
+        return Reference(token[1:-1].replace("]]", "]"), **_place(token))
+
+    def name(self, token: Token) -> Node:
+        if token.upper() in ("TRUE", "FALSE"):
+            return Constant(token.upper() == "TRUE", **_place(token))
+        return Reference(str(token), **_place(token))
+
+    def call(self, name: Token, *arguments: Node) -> Node:
+        return Call(name.upper(), arguments, **_place(name))
+
+    def operator(self, left: Node, sign: Token, right: Node) -> Node:
+        return Call(_SIGNS.get(sign, str(sign)), (left, right), **_place(sign))
+
+    def percent(self, value: Node, sign: Token) -> Node:
+        return Call("/", (value, Constant(100.0)), **_place(sign))
+
+    def negate(self, sign: Token, value: Node) -> Node:
+        if isinstance(value, Constant) and isinstance(value.value, float):
+            return Constant(-value.value, start=sign.start_pos or 0, end=value.end)
+        return Call("NEGATE", (value,), **_place(sign))
+
+    def plus(self, _: Token, value: Node) -> Node:
+        return value
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+
+
+@lru_cache(maxsize=256)
+def parse(expression: str) -> Node:
+    if not expression.strip():
+        raise FormulaError("the formula is empty. Type one, such as [weight] / [height].")
+    if len(expression) > MOST_CHARACTERS:
+        raise FormulaError(f"a formula may have at most {MOST_CHARACTERS:,} characters.")
+    parser = _parser().parse_interactive(expression)
+    seen: list[Token] = []
+    try:
+        nesting = 0
+        for token in parser.iter_parse():
+            nesting += {"_OPEN": 1, "_CLOSE": -1}.get(token.type, 0)
+            if nesting > MOST_NESTING:
+                trouble = f"brackets are nested more than {MOST_NESTING} deep. Use two formulas."
+                raise FormulaError(trouble, token.start_pos or 0)
+            seen.append(token)
+        tree = parser.feed_eof()
+    except UnexpectedCharacters as error:
+        trouble = _UNCLOSED.get(error.char, f"{words.quoted(error.char)} has no meaning here.")
+        raise FormulaError(trouble, error.pos_in_stream or 0) from None
+    except UnexpectedToken as error:
+        raise _misplaced(error.token, seen, expression) from None
+    _require_one_separator(seen)
+    return _bounded(tree)
+
+
+def _misplaced(token: Token, seen: list[Token], expression: str) -> FormulaError:
+    types = [each.type for each in seen]
+    if token.type == "$END":
+        unclosed = types.count("_OPEN") > types.count("_CLOSE")
+        trouble = "a closing bracket is missing." if unclosed else "the formula ends too soon."
+        return FormulaError(trouble, len(expression.rstrip()) - 1)
+    trouble = f"{words.quoted(token[:30])} is out of place."
+    if token.upper() in ("AND", "OR"):
+        trouble += f" Write {token.upper()}(one condition, another)."
+    elif token in ("<", ">", "<=", ">=", "≤", "≥") and "COMPARE" in types:
+        trouble += " For two bounds, write AND([age] >= 30, [age] <= 60)."
+    elif token == "*" and expression[: token.start_pos].endswith("*"):
+        trouble += " Write ^ for a power."
+    elif token.type == "_SEPARATOR" and "NUMBER" in types[-2:]:
+        trouble += " Write decimals with a point, and no thousands marks."
+    elif token.type == "NAME":
+        trouble += " Put a column's name in [square brackets], and text in quotation marks."
+    return FormulaError(trouble, token.start_pos or 0)
+
+
+def _require_one_separator(tokens: list[Token]) -> None:
+    """In MAX([a]; 1,5) the comma is a decimal one, and must not pass for a separator."""
+    separators = [token for token in tokens if token.type == "_SEPARATOR"]
+    if ";" in separators and "," in separators:
+        comma = next(token for token in separators if token == ",")
+        trouble = "commas and semicolons are mixed. Use one of them, and a point for decimals."
+        raise FormulaError(trouble, comma.start_pos or 0)
+
+
+def _bounded(tree: Node) -> Node:
+    operations = 0
+    for node, depth in walk(tree):
+        if isinstance(node, Call):
+            operations += 1
+        if depth > _MOST_DEPTH or operations > MOST_OPERATIONS:
+            trouble = "the formula is too long or nested too deep. Split it into several."
+            raise FormulaError(trouble, node.start)
+    return tree
+
+
+def with_column_renamed(expression: str, old: str, new: str) -> str:
+    found = references(parse(expression))
+    for reference in sorted(found, key=lambda each: -each.start):
+        if name_key(reference.column) == name_key(old):
+            before, after = expression[: reference.start], expression[reference.end :]
+            expression = before + column_text(new) + after
+    return expression

@@ -1,0 +1,113 @@
+"""The model itself as a table: a row for each term, or for each branch of a tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from engine.common import words
+from engine.deployment.program import scores
+from engine.deployment.program.nodes import Node, call, node_of
+from engine.deployment.program.prepared import Columns, Prepared
+from engine.deployment.subject import Unsuited, core_of
+from engine.model.model import Member
+from engine.model.parts import Predictor
+from engine.model.predictors.trees import Trees
+
+_MOST_CELLS = 500_000
+
+
+class Row(NamedTuple):
+    texts: tuple[str, ...]
+    numbers: tuple[Node, ...]  # Each is in no other cell.
+    indent: int = 0
+
+
+@dataclass(frozen=True)
+class ModelSheet:
+    explanation: str
+    headings: tuple[str, ...]
+    looks: tuple[str, ...]  # Of the columns of numbers.
+    rows: list[Row]
+    shares: list[Node]  # Of the classes that it learned.
+
+
+def suits(predictor: Predictor) -> bool:
+    if isinstance(predictor, Trees):
+        return len(predictor.roots) == 1 and predictor.base is None
+    return scores.is_sum(predictor)
+
+
+def model_sheet(member: Member, columns: Columns, classes: Sequence[str]) -> ModelSheet:
+    predictor = core_of(member)[0]
+    prepared = scores.columns_of(member, columns)
+    names = [words.quoted(classes[code]) for code in member.learned]
+    if isinstance(predictor, Trees):
+        _require_room(predictor.values.size)
+        return _tree(predictor, prepared, names)
+    return _terms(scores.terms_of(predictor, prepared), names)
+
+
+def _require_room(cells: int) -> None:
+    if cells > _MOST_CELLS:
+        raise Unsuited(f"it would take {cells:,} cells, and a calculator may have {_MOST_CELLS:,}")
+
+
+def _own(node: Node) -> Node:
+    """A copy for one cell, since the node itself may be in another."""
+    return replace(node) if node.is_constant else Node("named", (node,))
+
+
+def _weighted(rows: Sequence[Row], values: int, weights: int) -> Node:
+    return call("dot", *(row.numbers[at] for at in (values, weights) for row in rows))
+
+
+def _terms(terms: Sequence[scores.Term], names: Sequence[str]) -> ModelSheet:
+    _require_room(len(terms) * len(names))
+    is_pair = len(names) == 2
+    rows = []
+    for term in terms:
+        value = _own(term.value)
+        weights = [node_of(each) for each in term.weights[1:]]
+        points = [value * weights[0]] if is_pair else []
+        rows.append(Row((term.column, term.meaning), (value, *weights, *points)))
+    sums = [_weighted(rows, 0, code) for code in range(1, len(names))]
+    labelled = [
+        Node("named", (each,), label=f"The score of {name}")
+        for each, name in zip(sums, names[1:], strict=True)
+    ]
+    headings = ["Column", "Term", "Value", *(f"Weight for {name}" for name in names[1:])]
+    return ModelSheet(
+        f"A class's score is the sum of value × weight: its log-odds against {names[0]}.",
+        (*headings, "Value × weight") if is_pair else tuple(headings),
+        ("number", "weight", "number") if is_pair else ("number", *["weight"] * (len(names) - 1)),
+        rows,
+        scores.softmax([node_of(0), *labelled]),
+    )
+
+
+def _tree(tree: Trees, columns: Sequence[Prepared], names: Sequence[str]) -> ModelSheet:
+    rows = []
+    waiting = [(int(tree.roots[0]), "All cases", node_of(1), 0)]
+    while waiting:
+        node, text, reached, depth = waiting.pop()
+        ends_here = _own(reached) if tree.is_leaf[node] else node_of(0)
+        shares = map(node_of, tree.values[node])
+        rows.append(Row((text,), (reached, ends_here, node_of(tree.rows[node]), *shares), depth))
+        if tree.is_leaf[node]:
+            continue
+        column = columns[tree.features[node]]
+        border = column.borders(tree.thresholds[[node]])[0]
+        value = border.tested
+        lower, upper = tree.children[node].tolist()
+        is_upper = value >= border.value if border.goes_up else value > border.value
+        is_lower = value < border.value if border.goes_up else value <= border.value
+        waiting.append((upper, column.branch_text(border, True), reached * is_upper, depth + 1))
+        waiting.append((lower, column.branch_text(border, False), reached * is_lower, depth + 1))
+    headings = ("Branch", "The case passes", "The case ends here", "Training rows")
+    return ModelSheet(
+        "The case follows the marked branches. A blank number goes where its column's mean goes.",
+        (*headings, *(f"Share of {name}" for name in names)),
+        ("mark", "mark", "count", *["share"] * len(names)),
+        rows,
+        [_weighted(rows, 1, 3 + code) for code in range(len(names))],
+    )

@@ -1,0 +1,93 @@
+"""What every shared model says of itself."""
+
+from dataclasses import dataclass
+
+from engine.common import words
+from engine.data.schema import KnownColumn
+from engine.data.steps.kinds import Append, Join, Transpose
+from engine.deployment.program.inputs import day_text
+from engine.deployment.subject import Subject
+from engine.stats.metrics import METRICS
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    facts: dict[str, str]  # Each under its heading.
+    steps: tuple[str, ...]
+
+
+def describe(subject: Subject) -> Description:
+    card = subject.card
+    model = subject.model
+    target = words.quoted(subject.target)
+    title = f"Which class of {target}?"
+    if model.positive is not None:
+        title = f"The chance that {target} is {words.quoted(model.classes[model.positive])}"
+    facts = {
+        "What it predicts": f"{target}, which is one of {words.named(model.classes, 12)}.",
+        "From what data": (
+            f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
+            f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
+        ),
+        "How well": _how_well(subject),
+        "Threshold": _decision(subject),
+        "Blanks": "A blank means “not known”, and is treated as in Foldwise. It is not zero.",
+    }
+    return Description(title, facts, tuple(_steps(subject)))
+
+
+def hint(known: KnownColumn) -> str:
+    """What to type for a number or a date."""
+    if known.least is None or known.most is None:
+        return ""
+    if known.kind == "date":
+        return f"Seen from about {day_text(known.least)[:7]} to {day_text(known.most)[:7]}"
+    least, most = (_amount(each, known) for each in (known.least, known.most))
+    unit = known.notation.unit
+    seen = f"Seen from about {least} to {most}"
+    if unit == "%":
+        return f"In percent, without the sign. {seen}"
+    return f"In {unit}. {seen}" if unit else seen
+
+
+def _amount(value: float, known: KnownColumn) -> str:
+    return words.number(float(f"{value:.12g}")).replace(".", known.notation.decimal or ".")
+
+
+def _how_well(subject: Subject) -> str:
+    card = subject.card
+    keys = ["auc", "accuracy"]
+    if subject.model.positive is not None:
+        keys += ["sensitivity", "specificity"]
+    scores = [
+        f"{words.mid_sentence(METRICS[key].name)} {METRICS[key].show(value)}"
+        for key in keys
+        if (value := card.scores.get(key)) is not None
+    ]
+    if not scores:
+        return "It has not been validated."
+    text = f"By {card.scheme}: {words.listed(scores)}."
+    if card.scores.get("auc") is not None:
+        text += " An AUC of 0.5 is guessing, and 1 is perfect."
+    return text
+
+
+def _decision(subject: Subject) -> str:
+    model = subject.model
+    if model.threshold is None or model.positive is None:
+        return "The prediction is the likeliest class."
+    positive = words.quoted(model.classes[model.positive])
+    return f"The prediction is {positive} when its chance is at least {100 * model.threshold:.4g}%."
+
+
+def _steps(subject: Subject) -> list[str]:
+    steps = []
+    for link in subject.recipe.links:
+        text = link.step.describe()
+        if isinstance(link.step, Join):
+            text += ". That table is not included, so give those columns with each case"
+        elif isinstance(link.step, Append | Transpose):
+            text += " (only for training)"
+        steps.append(f"{text}.")
+    return steps

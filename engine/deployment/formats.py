@@ -1,0 +1,121 @@
+"""The forms in which a model can be shared, and why one may not suit it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.files import replacing
+from engine.deployment.calculator import model_sheet
+from engine.deployment.calculator.workbook import calculator
+from engine.deployment.page import page
+from engine.deployment.sql import query
+from engine.deployment.subject import Subject, Unsuited, core_of
+
+
+def _require_no_rows(subject: Subject) -> None:
+    if CLASSIFIERS[subject.card.choice.classifier].keeps_rows:
+        raise Unsuited("it needs its training rows, and the file would give them away")
+
+
+def _require_for_calculator(subject: Subject) -> None:
+    _require_no_rows(subject)
+    members = subject.model.members
+    if len(members) > 1 or not model_sheet.suits(core_of(members[0])[0]):
+        raise Unsuited("only logistic regression, the additive model and a single tree fit in one")
+    subject.require_no_words()
+
+
+def _require_for_query(subject: Subject) -> None:
+    _require_no_rows(subject)
+    if not all(query.suits(core_of(each)[0]) for each in subject.model.members):
+        raise Unsuited("only logistic regression, the additive model and trees fit in one")
+    subject.require_no_words()
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    name: str
+    noun: str
+    purpose: str
+    require: Callable[[Subject], None]
+    content: Callable[[Subject], bytes]
+
+    def suits(self, subject: Subject) -> bool:
+        """As far as can be told without making the file."""
+        try:
+            self.require(subject)
+        except Unsuited:
+            return False
+        return True
+
+    def refusal(self, subject: Subject) -> str:
+        try:
+            self.require(subject)
+        except Unsuited as unsuited:
+            return self.refusal_for(subject, unsuited)
+        return ""
+
+    def refusal_for(self, subject: Subject, unsuited: Unsuited) -> str:
+        advice = unsuited.advice or _nearest(subject, self)
+        return f"{subject.card.name} cannot be shared as {self.noun}: {unsuited}. {advice}"
+
+
+FORMATS = (
+    Format(
+        ".html",
+        "Web page",
+        "a web page",
+        "A form for one case at a time. It opens in any browser, and uses no network.",
+        _require_no_rows,
+        page,
+    ),
+    Format(
+        ".xlsx",
+        "Excel calculator",
+        "an Excel calculator",
+        "A sheet for one case at a time, with live formulas and no macros.",
+        _require_for_calculator,
+        calculator,
+    ),
+    Format(
+        ".sql",
+        "SQL query",
+        "a SQL query",
+        "One SELECT that scores a whole table, in a SQLite database.",
+        _require_for_query,
+        query.query,
+    ),
+)
+
+
+def format_for(path: Path) -> Format:
+    for each in FORMATS:
+        if each.suffix == path.suffix.lower():
+            return each
+    endings = " or ".join(f"{each.suffix} for {each.noun}" for each in FORMATS)
+    raise InputError(f"{words.quoted(path.name)} must end in {endings}.")
+
+
+def write_shared(subject: Subject, path: Path) -> None:
+    chosen = format_for(path)
+    try:
+        chosen.require(subject)
+        content = chosen.content(subject)
+    except Unsuited as unsuited:
+        raise InputError(chosen.refusal_for(subject, unsuited)) from None
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def _nearest(subject: Subject, refused: Format) -> str:
+    others = [each for each in FORMATS if each is not refused and each.suits(subject)]
+    if not others:
+        return (
+            "The RBF network also goes by closeness, and can be shared as a web page. Logistic "
+            "regression can be shared in every way."
+        )
+    return f"It can be shared as {' or '.join(f'{e.noun} ({e.suffix})' for e in others)}."

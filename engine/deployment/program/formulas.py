@@ -1,0 +1,206 @@
+"""A formula's tree as nodes. Each entry mirrors one of engine/data/formulas/functions.py."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+
+from engine.data.steps.formulas import tree
+from engine.data.steps.formulas.values import LARGEST, Type
+from engine.deployment.program import logic
+from engine.deployment.program.nodes import (
+    Node,
+    Operand,
+    call,
+    choose,
+    floor,
+    is_blank,
+    joined,
+    node_of,
+)
+from engine.deployment.program.values import Value
+
+Translation = Callable[..., Value]
+_MOST_MULTIPLIED = 8
+_TWO_LAST_DIGITS = 3.3e-16
+
+
+def translated(formula: tree.Node, column: Callable[[str], Value]) -> Value:
+    if isinstance(formula, tree.Reference):
+        return column(formula.column)
+    if isinstance(formula, tree.Constant):
+        types: dict[type, Type] = {bool: "truth", str: "text"}
+        return Value(types.get(type(formula.value), "number"), node_of(formula.value))
+    assert isinstance(formula, tree.Call)
+    arguments = [translated(each, column) for each in formula.arguments]
+    return TRANSLATIONS[formula.function](*arguments)
+
+
+def _numeric(function: Callable[..., Node]) -> Translation:
+    return lambda *values: Value("number", function(*(each.number for each in values)))
+
+
+def _textual(function: Callable[..., Node], gives: Type = "text") -> Translation:
+    return lambda *values: Value(gives, function(*(each.text for each in values)))
+
+
+def _of_date(function: Callable[[Node], Node]) -> Translation:
+    return lambda value: Value("number", function(value.days))
+
+
+def _plain(operation: str) -> Callable[..., Node]:
+    return lambda *nodes: call(operation, *nodes)
+
+
+def _concatenate(*values: Value) -> Value:
+    return Value("text", joined([each.text for each in values]))
+
+
+def _add(left: Value, right: Value) -> Value:
+    is_date = "date" in (left.type, right.type)
+    return Value("date" if is_date else "number", left.number + right.number)
+
+
+def _subtract(left: Value, right: Value) -> Value:
+    if right.type == "date" or (left.type == "date" and right.type == "text"):
+        return Value("number", left.days - right.days)
+    return Value("date" if left.type == "date" else "number", left.number - right.number)
+
+
+def _bounded(number: Node) -> Node:
+    return choose(call("abs", number) < LARGEST, number, None)
+
+
+def _power(base: Node, exponent: Node) -> Node:
+    """A small whole power needs no function that SQLite may lack."""
+    if isinstance(exponent.value, float) and exponent.value in range(1, _MOST_MULTIPLIED + 1):
+        return reduce(operator.mul, [base] * int(exponent.value))
+    return _bounded(call("power", base, exponent))
+
+
+def _logarithm(number: Node, base: Operand = 10) -> Node:
+    return call("log10", number) / call("log10", base)
+
+
+def _truncated(number: Node) -> Node:
+    return choose(number < 0, 0 - floor(0 - number), floor(number))
+
+
+def _rounded(number: Node, digits: Operand = 0) -> Node:
+    scale = call("power", 10, _truncated(node_of(digits)))
+    scaled = call("abs", number) * scale
+    nearest = floor(scaled + 0.5 + scaled * _TWO_LAST_DIGITS) / scale
+    return choose(scaled < 1e14, choose(number < 0, 0 - nearest, nearest), number)
+
+
+def _extreme(operation: str) -> Translation:
+    def translate(*values: Value) -> Value:
+        if any(value.type == "date" for value in values):
+            return Value("date", reduce(_plain(operation), (each.days for each in values)))
+        return Value("number", reduce(_plain(operation), (each.number for each in values)))
+
+    return translate
+
+
+def _total(*numbers: Node) -> Node:
+    return reduce(operator.add, numbers)
+
+
+def _part(text: Value, start: Operand, count: Node) -> Value:
+    is_sound = (node_of(start) >= 1) * (count >= 0)
+    return Value("text", choose(is_sound, call("middle", text.text, start, count), None))
+
+
+def _count(value: Value | None) -> Node:
+    return node_of(1) if value is None else _truncated(value.number)
+
+
+def _right(text: Value, count: Value | None = None) -> Value:
+    whole = _count(count)
+    return _part(text, call("max", call("length", text.text) - whole, 0) + 1, whole)
+
+
+def _search(part: Node, text: Node) -> Node:
+    return call("find", call("lower", part), call("lower", text))
+
+
+def _contains(text: Node, part: Node) -> Node:
+    is_unknown = call("max", is_blank(text), is_blank(part))
+    return choose(is_unknown, None, 1 - is_blank(_search(part, text)))
+
+
+def _date(*parts: Value) -> Value:
+    year, month, day = (_truncated(each.number) for each in parts)
+    return Value("date", call("first day", (year - 1970) * 12 + month - 1) + day - 1)
+
+
+def _difference(start: Value, end: Value, unit: Value) -> Value:
+    letter = str(unit.node.value).upper()
+    first = floor(start.days)
+    last = floor(end.days)
+    result = last - first
+    if letter != "D":
+        years = call("year", last) - call("year", first)
+        months = years * 12 + call("month", last) - call("month", first)
+        months = months - (call("day", last) < call("day", first))
+        result = floor(months / 12) if letter == "Y" else months
+    return Value("number", choose(last < first, None, result))
+
+
+TRANSLATIONS: dict[str, Translation] = {
+    "+": _add,
+    "-": _subtract,
+    "*": _numeric(operator.mul),
+    "/": _numeric(operator.truediv),
+    "^": _numeric(_power),
+    "&": _concatenate,
+    "=": logic.equal,
+    "<>": lambda left, right: logic.negation(logic.equal(left, right)),
+    "<": logic.comparison(operator.lt),
+    "<=": logic.comparison(operator.le),
+    ">": logic.comparison(operator.gt),
+    ">=": logic.comparison(operator.ge),
+    "IF": logic.choice,
+    "AND": logic.all_of,
+    "OR": logic.any_of,
+    "NOT": logic.negation,
+    "ISBLANK": logic.is_blank,
+    "IFBLANK": logic.if_blank,
+    "ONEOF": logic.one_of,
+    "ABS": _numeric(_plain("abs")),
+    "NEGATE": _numeric(lambda number: 0 - number),
+    "SQRT": _numeric(_plain("sqrt")),
+    "EXP": _numeric(lambda number: _bounded(call("exp", number))),
+    "LN": _numeric(_plain("ln")),
+    "LOG10": _numeric(_plain("log10")),
+    "LOG": _numeric(_logarithm),
+    "POWER": _numeric(_power),
+    "ROUND": _numeric(_rounded),
+    "INT": lambda value: Value("date" if value.type == "date" else "number", floor(value.number)),
+    "MOD": _numeric(operator.mod),
+    "MIN": _extreme("min"),
+    "MAX": _extreme("max"),
+    "SUM": _numeric(_total),
+    "AVERAGE": _numeric(lambda *numbers: _total(*numbers) / len(numbers)),
+    "LEFT": lambda text, count=None: _part(text, 1, _count(count)),
+    "RIGHT": _right,
+    "MID": lambda text, start, count: _part(text, _count(start), _count(count)),
+    "LEN": _textual(_plain("length"), "number"),
+    "UPPER": _textual(_plain("upper")),
+    "LOWER": _textual(_plain("lower")),
+    "TRIM": _textual(_plain("trim")),
+    "CONCAT": _concatenate,
+    "CONCATENATE": _concatenate,
+    "SUBSTITUTE": _textual(_plain("replace")),
+    "CONTAINS": _textual(_contains, "truth"),
+    "FIND": _textual(_plain("find"), "number"),
+    "SEARCH": _textual(_search, "number"),
+    "VALUE": _numeric(lambda number: number),
+    "DATE": _date,
+    "DAYS": lambda end, start: Value("number", floor(end.days) - floor(start.days)),
+    "DATEDIF": _difference,
+    "YEAR": _of_date(_plain("year")),
+    "MONTH": _of_date(_plain("month")),
+    "DAY": _of_date(_plain("day")),
+    "WEEKDAY": _of_date(lambda days: (floor(days) + 4) % 7 + 1),
+    "HOUR": _of_date(lambda days: floor(floor(days * 86400 + 0.5) / 3600) % 24),
+}

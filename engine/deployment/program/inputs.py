@@ -1,0 +1,125 @@
+"""From the model's columns to its raw inputs, as engine/model/encoders.py makes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common import words
+from engine.data.schema import KnownColumn
+from engine.deployment.program.nodes import (
+    Node,
+    call,
+    columns_read,
+    floor,
+    holds,
+    look_up,
+    named,
+    node_of,
+)
+from engine.deployment.program.reading import Reading, Remark
+from engine.deployment.subject import Subject
+from engine.model.encoders import DateEncoder
+from engine.model.parts import Encoder
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(frozen=True, eq=False)
+class RawInput:
+    name: str
+    node: Node  # A number or, of a category, the level. Of free text, all of it.
+    levels: tuple[str, ...] = ()
+    is_day: bool = False
+
+
+class Program:
+    """All that comes before the model's own arithmetic."""
+
+    def __init__(self, subject: Subject, is_spreadsheet: bool = False) -> None:
+        self.subject = subject
+        self._reading = Reading(subject, is_spreadsheet)
+        self._doubts: list[Remark] = []
+        self.raw: list[RawInput] = []
+        for known, encoder in zip(subject.inputs, subject.model.encoding.encoders, strict=True):
+            width = len(encoder.are_categories)
+            if subject.used.isdisjoint(range(len(self.raw), len(self.raw) + width)):
+                self.raw += [RawInput(known.name, node_of(None))] * width
+            else:
+                self.raw += self._encoded(known, encoder)
+
+    def _encoded(self, known: KnownColumn, encoder: Encoder) -> list[RawInput]:
+        node = self._reading.input(known)
+        name = words.quoted(known.name)
+        if known.kind == "category":
+            learned = dict.fromkeys(("", *self.subject.learned_levels(known)), 0.0)
+            text = f"{name} has a value that the model did not learn from."
+            self._doubts.append(Remark(look_up(node, learned, 1), text))
+        elif known.least is not None and known.most is not None:
+            low, high = known.bounds
+            text = f"{name} is far outside the range that the model learned from."
+            self._doubts.append(Remark(holds(call("max", node < low, node > high)), text))
+        if isinstance(encoder, DateEncoder):
+            return _date_inputs(known.name, node, encoder.whole_days)
+        return [RawInput(known.name, node, known.levels)] * len(encoder.are_categories)
+
+    def slots(self, category: int) -> dict[str, int]:
+        """Of each level, and of "" for a blank. Any other value has slot 0."""
+        preparation = self.subject.model.encoding.preparation
+        levels = self.raw[preparation.categories[category]].levels
+        pairs = zip(("", *levels), preparation.slots[category][1:].tolist(), strict=False)
+        return {level: slot for level, slot in pairs if slot}
+
+    def fields(self, roots: Sequence[Node]) -> list[KnownColumn]:
+        """What a case must give for these, in the order of the model's columns."""
+        read = columns_read(roots)
+        order = {name: place for place, name in enumerate(self._source_order())}
+        fields = [known for name, known in self._reading.fields.items() if name in read]
+        fields.sort(key=lambda known: order.get(known.name, len(order)))
+        inputs = {each.name: each for each in self.subject.inputs}
+        return [_with_range(known, inputs.get(known.name, known)) for known in fields]
+
+    def _source_order(self) -> list[str]:
+        subject = self.subject
+        traces = (subject.trace([each.name]) for each in subject.inputs)
+        names = (subject.known[name].source for trace in traces for name in trace.sources)
+        return list(dict.fromkeys(names))
+
+    def remarks(self, roots: Sequence[Node]) -> list[Remark]:
+        """Those that ask for no more of a case than these do."""
+        read = columns_read(roots)
+        every = (*self._reading.remarks, *self._doubts)
+        return [each for each in every if columns_read([each.applies]) <= read]
+
+
+def _with_range(known: KnownColumn, mended: KnownColumn) -> KnownColumn:
+    """Without such codes as -99, which a step has since blanked."""
+    if mended.kind != known.kind:
+        return known
+    return replace(known, least=mended.least, most=mended.most)
+
+
+def _date_inputs(name: str, moment: Node, whole_days: bool) -> list[RawInput]:
+    day = floor(moment)
+    days = day if whole_days else moment
+    hour = (moment - day) * 24
+    if whole_days:
+        hour = floor(hour * 1e6 + 0.5) / 1e6
+    turn = (days / 365.2425) % 1
+    weekdays = {str(code): weekday for code, weekday in enumerate(_WEEKDAYS)}
+    weekday = look_up(call("spell", (day + 3) % 7), weekdays, None)
+    parts = {
+        "season, as a sine": call("sine", turn),
+        "season, as a cosine": call("cosine", turn),
+        "hour": hour,
+    }
+    labelled = ((f"{name} ({part})", node) for part, node in parts.items())
+    return [
+        RawInput(name, days, is_day=True),
+        *(RawInput(label, named(label, node)) for label, node in labelled),
+        RawInput(f"{name} (weekday)", named(f"{name} (weekday)", weekday), _WEEKDAYS),
+    ]
+
+
+def day_text(days: float) -> str:
+    return str(np.datetime64(int(np.floor(days)), "D"))

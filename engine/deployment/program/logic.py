@@ -1,0 +1,90 @@
+"""A formula's comparisons and choices, as in engine/data/formulas/logic.py."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from engine.deployment.program.cells import by_spelling
+from engine.deployment.program.nodes import Node, call, choose, floor, holds, look_up, otherwise
+from engine.deployment.program.values import Value
+
+_LAST_DIGIT = 5e-16
+
+
+def lead(left: Node, right: Node) -> Node:
+    """How far the first is above the second, with 0 where only rounding parts them."""
+    difference = left - right
+    return choose(call("abs", difference) <= call("abs", left) * _LAST_DIGIT, 0, difference)
+
+
+def _order(left: Value, right: Value) -> Node:
+    if "date" in (left.type, right.type):
+        if any(side.is_constant and (side.days % 1).value == 0 for side in (left, right)):
+            return floor(left.days) - floor(right.days)
+        return lead(left.days, right.days)
+    if left.type == right.type == "text":
+        return call("before", right.key, left.key) - call("before", left.key, right.key)
+    return lead(left.number, right.number)
+
+
+def comparison(test: Callable[[Node, float], Node]) -> Callable[[Value, Value], Value]:
+    return lambda left, right: Value("truth", test(_order(left, right), 0))
+
+
+def equal(left: Value, right: Value) -> Value:
+    if left.is_nothing or right.is_nothing:
+        return Value("truth", left.blank * right.blank)
+    if left.type == right.type == "text":
+        if left.is_constant or right.is_constant:
+            return one_of(right, left) if left.is_constant else one_of(left, right)
+        same = call("same", left.key, right.key)
+    else:
+        same = call("=", _order(left, right), 0)
+    if "text" not in (left.type, right.type):
+        return Value("truth", same)
+    return Value("truth", choose(call("max", left.blank, right.blank), None, holds(same)))
+
+
+def one_of(value: Value, *options: Value) -> Value:
+    are_names = all(each.is_constant and each.type == "text" for each in options)
+    are_numbers = are_names and any(each.number.value is not None for each in options)
+    if not are_names or (value.type != "text" and (value.type != "number" or are_numbers)):
+        return any_of(*(equal(value, option) for option in options))
+    table = by_spelling((str(each.node.value or ""), 1.0) for each in options)
+    return Value("truth", look_up(value.key, {"": None} | table, 0))
+
+
+def negation(value: Value) -> Value:
+    return Value("truth", 1 - value.truth)
+
+
+def _combined(operation: str, values: tuple[Value, ...]) -> Value:
+    """With a blank as halfway between FALSE and TRUE."""
+    halves = (otherwise(value.truth, 0.5) for value in values)
+    result = reduce(lambda first, second: call(operation, first, second), halves)
+    return Value("truth", choose(call("=", result, 0.5), None, result))
+
+
+def all_of(*values: Value) -> Value:
+    return _combined("min", values)
+
+
+def any_of(*values: Value) -> Value:
+    return _combined("max", values)
+
+
+def choice(condition: Value, *options: Value) -> Value:
+    types = {each.type for each in options if not each.is_nothing}
+    if "text" in types or not types or ("date" in types and len(types) > 1):
+        texts = [*(each.text for each in options), None]
+        return Value("text", choose(condition.truth, texts[0], texts[1]))
+    numbers = [*(each.number for each in options), None]
+    kind = types.pop() if len(types) == 1 else "number"
+    return Value(kind, choose(condition.truth, numbers[0], numbers[1]))
+
+
+def is_blank(value: Value) -> Value:
+    return Value("truth", value.blank)
+
+
+def if_blank(value: Value, fallback: Value) -> Value:
+    return choice(is_blank(value), fallback, value)

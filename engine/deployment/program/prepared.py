@@ -1,0 +1,162 @@
+"""The columns that a classifier takes, as engine/model/preparation.py has them, in users' units."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.deployment.program.inputs import Program, RawInput, day_text
+from engine.deployment.program.nodes import Node, call, is_blank, look_up, named, node_of, otherwise
+from engine.model.preprocessor import FARTHEST, Form
+
+_DIGITS = 14  # A spreadsheet compares no more.
+
+
+class Border(NamedTuple):
+    """Where a tree parts the values of a column."""
+
+    tested: Node
+    value: float
+    goes_up: bool  # Whether this very value takes the upper branch.
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The classifier takes (value - centre) / scale, in single precision. It is never blank."""
+
+    name: str
+    value: Node
+    centre: float = 0.0
+    scale: float = 1.0
+    level: str | None = None  # Where the value is 1 or 0, the level it stands for; "" for a blank.
+    is_day: bool = False
+    given: Node | None = None  # A number before its blank is filled with the centre.
+
+    @property
+    def standardised(self) -> Node:
+        return (self.value - self.centre) / self.scale
+
+    def borders(self, thresholds: Array) -> list[Border]:
+        """Values of up to 14 digits take just the branch that they take in Foldwise."""
+        if self.level is not None or np.isinf(self.scale):
+            return [Border(self.value, float(each), False) for each in thresholds]
+        above = np.nextafter(thresholds, np.float32(np.inf))
+        halfway = (thresholds.astype(float) + above) / 2  # Single precision rounds up from here.
+        values = np.array([float(f"{x:.{_DIGITS}g}") for x in self.centre + halfway * self.scale])
+        goes_up = ((values - self.centre) / self.scale).astype(np.float32) > thresholds
+        tested = map(self._tested, values.tolist(), thresholds.tolist())
+        return list(map(Border, tested, values.tolist(), goes_up.tolist()))
+
+    def _tested(self, border: float, threshold: float) -> Node:
+        """The centre has more digits, so at a border beside it a blank is sent clear."""
+        if self.given is None or not math.isclose(border, self.centre, rel_tol=1e-12):
+            return self.value
+        return otherwise(self.given, self.centre + (self.scale if threshold < 0 else -self.scale))
+
+    def branch_text(self, border: Border, is_upper: bool) -> str:
+        name = words.quoted(self.name)
+        if self.level is not None:
+            return f"{name} {'is' if is_upper else 'is not'} {level_text(self.level)}"
+        if self.is_day:
+            last = np.ceil(border.value) - 1 if border.goes_up else border.value
+            return f"{name} is {'after' if is_upper else 'no later than'} {day_text(last)}"
+        # Without the digits that only single precision put there.
+        shown = round(border.value, 4 - int(np.floor(np.log10(self.scale)))) + 0.0
+        goes_up = border.goes_up if shown == border.value else shown > border.value
+        tests = ("is below", "is at least") if goes_up else ("is at most", "is above")
+        return f"{name} {tests[is_upper]} {words.number(shown)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked(Prepared):
+    """A category for trees. Its value is its level's place among the sorted `ranks`."""
+
+    ranks: Array = field(kw_only=True)
+    places: dict[str, int] = field(kw_only=True)
+    other: int = field(kw_only=True)
+    text: Node = field(kw_only=True)
+
+    @property
+    def standardised(self) -> Node:
+        ranks = {level: float(self.ranks[place]) for level, place in self.places.items()}
+        return look_up(self.text, ranks, float(self.ranks[self.other]))
+
+    def borders(self, thresholds: Array) -> list[Border]:
+        first_above = np.searchsorted(self.ranks, thresholds, "right")
+        return [Border(self.value, float(place), True) for place in first_above]
+
+    def branch_text(self, border: Border, is_upper: bool) -> str:
+        named_side = self.other < border.value  # The one that no unknown value takes.
+        places = self.places.items()
+        levels = [level_text(name) for name, at in places if (at >= border.value) == named_side]
+        verb = "is" if is_upper == named_side else "is not"
+        return f"{words.quoted(self.name)} {verb} {' or '.join(levels)}"
+
+
+def level_text(level: str) -> str:
+    return words.quoted(level) if level else "blank"
+
+
+class Columns:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._preparation = program.subject.model.encoding.preparation
+
+    def of_form(self, form: Form) -> list[Prepared]:
+        categories = self._indicators if form == "scaled" else self._ranked
+        return [*self._numbers, *categories] or [Prepared("", node_of(0))]
+
+    @cached_property
+    def _numbers(self) -> list[Prepared]:
+        """And after them the flags for their blanks."""
+        preparation = self._preparation
+        raw = [self._program.raw[position] for position in preparation.numbers]
+        bounds = dict(zip(preparation.bounded.tolist(), preparation.bounds.tolist(), strict=True))
+        scaling = zip(raw, preparation.centres.tolist(), preparation.scales.tolist(), strict=True)
+        numbers = [
+            _number(each, centre, scale, bounds.get(place, [-np.inf, np.inf]))
+            for place, (each, centre, scale) in enumerate(scaling)
+        ]
+        flagged = [raw[place] for place in preparation.flagged]
+        return numbers + [Prepared(each.name, is_blank(each.node), level="") for each in flagged]
+
+    @cached_property
+    def _indicators(self) -> list[Prepared]:
+        columns = []
+        for index, position in enumerate(self._preparation.categories):
+            raw = self._program.raw[position]
+            text = otherwise(raw.node, "")
+            levels = {slot: level for level, slot in self._program.slots(index).items()}
+            for slot in range(1, len(self._preparation.ranks[index])):
+                is_level = call("same", text, levels[slot]) if slot in levels else node_of(0)
+                columns.append(Prepared(raw.name, is_level, level=levels.get(slot, "")))
+        return columns
+
+    @cached_property
+    def _ranked(self) -> list[Prepared]:
+        columns: list[Prepared] = []
+        for index, position in enumerate(self._preparation.categories):
+            raw = self._program.raw[position]
+            of_slots = self._preparation.ranks[index].astype(np.float32)
+            ranks, of_slot = np.unique(of_slots, return_inverse=True)
+            places = {name: int(of_slot[slot]) for name, slot in self._program.slots(index).items()}
+            other = int(of_slot[0])
+            place = named(f"{raw.name}, in the trees' order", look_up(raw.node, places, other))
+            columns.append(
+                Ranked(raw.name, place, ranks=ranks, places=places, other=other, text=raw.node)
+            )
+        return columns
+
+
+def _number(raw: RawInput, centre: float, scale: float, bounds: list[float]) -> Prepared:
+    if np.isinf(scale):
+        return Prepared(raw.name, node_of(0), 0.0, scale)
+    low = max(bounds[0], centre - FARTHEST * scale)
+    high = min(bounds[1], centre + FARTHEST * scale)
+    value = call("min", call("max", otherwise(raw.node, centre), low), high)
+    value = named(f"{raw.name}, as the model takes it", value)
+    return Prepared(raw.name, value, centre, scale, is_day=raw.is_day, given=raw.node)

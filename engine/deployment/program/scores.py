@@ -1,0 +1,124 @@
+"""A linear or additive model as a sum of terms in users' units, and scores as probabilities."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.deployment.program.inputs import day_text
+from engine.deployment.program.nodes import Node, call, choose, joined, named, node_of, sure
+from engine.deployment.program.prepared import Columns, Prepared, level_text
+from engine.deployment.program.reading import Remark
+from engine.deployment.subject import core_of
+from engine.model.model import Member, Model
+from engine.model.parts import Expanded, Predictor
+from engine.model.predictors.linear import Constant, Linear
+from engine.model.terms import Ramps
+
+_NEVER = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    column: str
+    meaning: str
+    value: Node
+    weights: Array  # For each class.
+
+
+def columns_of(member: Member, columns: Columns) -> list[Prepared]:
+    prepared = columns.of_form(member.form)
+    chosen = core_of(member)[1]
+    return prepared if chosen is None else [prepared[place] for place in chosen]
+
+
+def is_sum(predictor: Predictor) -> bool:
+    match predictor:
+        case Constant() | Linear() | Expanded(Ramps(), Linear()):
+            return True
+    return False
+
+
+def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[Term]:
+    """Column by column, after the start. The first class scores 0, since only leads matter."""
+    if isinstance(predictor, Constant):
+        predictor = Linear(np.zeros((0, len(predictor.shares))), np.log(predictor.shares + _NEVER))
+    ramps = None
+    if isinstance(predictor, Expanded) and isinstance(predictor.terms, Ramps):
+        ramps = predictor.terms
+        predictor = predictor.predictor
+    assert isinstance(predictor, Linear)
+    weights = predictor.weights - predictor.weights[:, :1]
+    terms = list(map(_straight, columns, weights))
+    if ramps is not None:
+        bends = zip(ramps.columns, ramps.knots, weights[ramps.plain :], strict=True)
+        terms += [_bend(columns[place], knots, own) for place, knots, own in bends]
+    order = {name: place for place, name in enumerate(dict.fromkeys(t.column for t in terms))}
+    terms = [term for term in terms if term.weights.any()]
+    start = Term("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
+    return [start, *sorted(terms, key=lambda term: order[term.column])]
+
+
+def _amount(column: Prepared, value: float) -> str:
+    return day_text(value) if column.is_day else words.brief(value)
+
+
+def _straight(column: Prepared, weights: Array) -> Term:
+    if column.level is not None:
+        return Term(column.name, f"1 if it is {level_text(column.level)}", column.value, weights)
+    unit = "Days after" if column.is_day else "How far it is above"
+    meaning = f"{unit} its mean, {_amount(column, column.centre)}"
+    return Term(column.name, meaning, column.value - column.centre, weights / column.scale)
+
+
+def _bend(column: Prepared, knots: Array, weights: Array) -> Term:
+    start, middle, end = (column.centre + knots.astype(float) * column.scale).tolist()
+    meaning = f"A curve from 0 at {_amount(column, start)} to 1 at {_amount(column, end)}"
+    return Term(column.name, meaning, call("ramp", column.value, start, middle, end), weights)
+
+
+def largest(nodes: Sequence[Node]) -> Node:
+    return reduce(lambda first, second: call("max", first, second), nodes)
+
+
+def softmax(scores: Sequence[Node]) -> list[Node]:
+    top = named("Highest score", largest(scores))
+    odds = [named("Odds, beside the likeliest class", call("decay", top - s)) for s in scores]
+    total = named("Sum of the odds", call("sum", *odds))
+    return [sure(each / total) for each in odds]
+
+
+def for_all_classes(member: Member, shares: Sequence[Node], classes: int) -> list[Node]:
+    """From the shares of the classes that it learned, as Member.probabilities has it."""
+    learned = dict(zip(member.learned.tolist(), shares, strict=True))
+    every = [learned.get(code, node_of(0)) for code in range(classes)]
+    if member.calibration is None:
+        return every
+    sharpness, *offsets = member.calibration.tolist()
+    logs = [call("ln share", share + 1e-6) for share in every]
+    return softmax([log * sharpness + offset for log, offset in zip(logs, offsets, strict=True)])
+
+
+def prediction(
+    model: Model,
+    probabilities: Sequence[Node],
+    threshold: Node,
+    name: Callable[[str], Node] = node_of,
+) -> Node:
+    names = [name(each) for each in model.classes]
+    if model.threshold is not None and model.positive is not None:
+        is_positive = probabilities[model.positive] >= threshold
+        return choose(is_positive, names[model.positive], names[1 - model.positive])
+    top = largest(probabilities)
+    chosen = names[-1]
+    for each, probability in zip(names[-2::-1], probabilities[-2::-1], strict=True):
+        chosen = choose(probability >= top, each, chosen)
+    return chosen
+
+
+def remark_text(remarks: Sequence[Remark]) -> Node:
+    texts = [choose(each.applies, f"{each.text} ", "") for each in remarks]
+    return call("trim", joined([node_of(""), *texts]))

@@ -1,1 +1,0 @@
-"""What the slides say, and the PowerPoint file of them."""

@@ -1,0 +1,150 @@
+"""Walks through boosted trees, with bits in place of descents.
+
+Each value of a column rules out some of a tree's leaves. With a bit for each leaf, the one that a
+mixed row reaches is the AND of its columns' bits. Cases that are alike to a tree share the work.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.inspection.path_evaluators import ScoreWalker
+from engine.inspection.permutations import Walks, plan_walks
+from engine.model.predictors.trees import Trees
+
+MOST_LEAVES = 64
+_STEPS_PER_CASE = 100_000  # Of all walks through all trees.
+_HELD_CELLS = 16_000_000
+_CACHED_CELLS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Tree:
+    score: int  # The one that it adds to.
+    leaves: Array  # Their values.
+    features: Array  # Of its questions, column by column,
+    thresholds: Array
+    allowed: Array  # and the leaves that remain after a no and after a yes.
+    columns: Array
+    firsts: Array  # Where each column's questions start.
+
+    def answers(self, inputs: Array) -> Array:
+        """Questions by rows, from inputs by rows."""
+        return inputs[self.features] > self.thresholds[:, None]
+
+    def bits(self, answers: Array) -> Array:
+        """Columns by rows."""
+        each = np.where(answers, self.allowed[:, 1:], self.allowed[:, :1])
+        return np.bitwise_and.reduceat(each, self.firsts)
+
+
+def most_leaves(trees: Trees) -> int:
+    return int(np.add.reduceat(trees.is_leaf.astype(int), trees.roots).max())
+
+
+class BoostedWalker(ScoreWalker):
+    predictor: Trees
+
+    @property
+    def _scores(self) -> int:
+        return 1 if self.classes == 2 else self.classes
+
+    @cached_property
+    def _trees(self) -> list[_Tree]:
+        trees = self.predictor
+        ends = np.r_[trees.roots[1:], len(trees.features)]
+        return [
+            _read_tree(trees, np.arange(root, end), self.owners, place % self._scores)
+            for place, (root, end) in enumerate(zip(trees.roots, ends, strict=True))
+            if not trees.is_leaf[root]
+        ]
+
+    @cached_property
+    def walks(self) -> Walks:
+        steps = (
+            sum(len(tree.columns) for tree in self._trees) + 2 * len(self.columns) * self._scores
+        )
+        sampled = min(256, _STEPS_PER_CASE // steps)
+        return plan_walks(len(self.columns), len(self.background), sampled, 5 * sampled)
+
+    @property
+    def cases_at_once(self) -> int:
+        """Many, so that many are alike."""
+        return max(1, _HELD_CELLS // (len(self.walks) * (len(self.columns) + 1) * self._scores))
+
+    @cached_property
+    def _first_scores(self) -> Array:
+        trees = self.predictor
+        assert trees.base is not None
+        values = trees.values[trees.leaves(self.background), 0]
+        sums = values.reshape(-1, self._scores, len(self.background)).sum(axis=0, dtype=float)
+        base = trees.base[1:] - trees.base[:1] if self.classes == 2 else trees.base
+        return (sums + base[:, None])[:, self.walks.starts]
+
+    @cached_property
+    def _routes(self) -> list[tuple[Array, Array]]:
+        """For each tree, steps by walks: the column that changes, and the bits of those to come."""
+        routes = []
+        for tree in self._trees:
+            order = np.argsort(self.walks.steps[:, tree.columns], axis=1).T
+            bits = tree.bits(tree.answers(self.background.T))[order, self.walks.starts]
+            routes.append((order, np.bitwise_and.accumulate(bits[::-1])[::-1, :, None]))
+        return routes
+
+    def changes(self, X: Array) -> tuple[Array, Array]:
+        walks = self.walks
+        inputs = np.ascontiguousarray(X.T)
+        totals = np.zeros((self._scores, len(self.columns), len(X), len(walks)), np.float32)
+        for tree, (order, to_come) in zip(self._trees, self._routes, strict=True):
+            answers = tree.answers(inputs)
+            patterns = (np.uint64(1) << np.arange(len(answers), dtype=np.uint64)) @ answers
+            _, examples, kind = np.unique(patterns, return_index=True, return_inverse=True)
+            tables = _tables(tree, tree.bits(answers[:, examples]), order, to_come)
+            for column, table in zip(tree.columns, tables, strict=True):
+                totals[tree.score, column] += table.take(kind, axis=0)
+        by_walk = totals.transpose(0, 1, 3, 2)
+        return self._first_scores, by_walk[:, walks.orders.T, np.arange(len(walks))]
+
+
+def _tables(tree: _Tree, bits: Array, order: Array, to_come: Array) -> Array:
+    """Columns by kinds of case by walks: how the tree's value changes at that column's step."""
+    columns, walks = order.shape
+    tables = np.empty((columns, bits.shape[1], walks), np.float32)
+    steps = np.argsort(order, axis=0)
+    size = max(1, _CACHED_CELLS // order.size)
+    for at in range(0, bits.shape[1], size):
+        changed = bits[:, at : at + size].take(order, axis=0)
+        reached = np.empty((columns + 1, *changed.shape[1:]), bits.dtype)
+        reached[0] = np.iinfo(bits.dtype).max
+        for step in range(columns):
+            np.bitwise_and(reached[step], changed[step], out=reached[step + 1])
+        reached[:-1] &= to_come
+        reached -= 1  # One bit is set, so the bits below it now count its place.
+        values = tree.leaves.take(np.bitwise_count(reached))
+        changes = (values[1:] - values[:-1])[steps, np.arange(walks)]
+        tables[:, at : at + size] = changes.transpose(0, 2, 1)
+    return tables
+
+
+def _read_tree(trees: Trees, nodes: Array, owners: Array, score: int) -> _Tree:
+    leaves, questions = nodes[trees.is_leaf[nodes]], nodes[~trees.is_leaf[nodes]]
+    below = {node: 1 << place for place, node in enumerate(leaves.tolist())}
+    for node in reversed(questions.tolist()):
+        below[node] = sum(below[child] for child in trees.children[node].tolist())
+    questions = questions[np.argsort(owners[trees.features[questions]], kind="stable")]
+    every = below[int(nodes[0])]
+    allowed = [
+        [every - below[yes], every - below[no]] for no, yes in trees.children[questions].tolist()
+    ]
+    columns, firsts = np.unique(owners[trees.features[questions]], return_index=True)
+    return _Tree(
+        score=score,
+        leaves=trees.values[leaves, 0],
+        features=trees.features[questions],
+        thresholds=trees.thresholds[questions],
+        allowed=np.array(allowed, np.min_scalar_type(every)),
+        columns=columns,
+        firsts=firsts,
+    )

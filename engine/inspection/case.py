@@ -1,0 +1,145 @@
+"""One case to ask a model about: typical values or a row, with what the user types over them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.common import words
+from engine.common.errors import InputError
+from engine.data.dataset import Column, Dataset, date_text
+from engine.data.schema import KnownColumn
+from engine.data.steps.kinds import Cut, Formula
+from engine.data.steps.sequence import applied
+from engine.data.steps.stage import Stage
+from engine.inspection.explainer import Explainer
+from engine.inspection.reasons import cell_text
+from engine.model.recipe import Link
+
+_SAID_HERE = ("out-of-range", "unreadable", "unseen-category")
+_BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    known: tuple[KnownColumn, ...]
+    cells: tuple[Column, ...]  # Of one row each.
+    troubles: dict[int, str] = field(default_factory=dict)  # With what was typed, by column.
+
+    @classmethod
+    def typical(cls, explainer: Explainer) -> "Case":
+        pairs = zip(explainer.columns, explainer.summaries, strict=True)
+        return cls(explainer.columns, tuple(_cell(known, each.typical) for known, each in pairs))
+
+    @classmethod
+    def of_row(cls, explainer: Explainer, inputs: Sequence[Column], row: int) -> "Case":
+        return cls(explainer.columns, tuple(each.take(np.array([row])) for each in inputs))
+
+    def text(self, place: int) -> str:
+        return cell_text(self.cells[place], 0)
+
+    def remark(self, place: int) -> str:
+        """Why the model's answer to this value is not to be trusted, if it is not."""
+        return f"{self._strangeness(place)} {self.troubles.get(place, '')}".strip()
+
+    def _strangeness(self, place: int) -> str:
+        known, value = self.known[place], float(self.cells[place].values[0])
+        if known.kind == "category" and value >= len(known.levels):
+            return "The model never saw this value."
+        if known.least is None or known.most is None or known.is_ordinary(value):
+            return ""
+        if known.bounds[0] <= value <= known.most:
+            return f"Far below any seen but 0 (from about {words.brief(known.smallest or 0)})."
+        show = date_text if known.kind == "date" else words.brief
+        side = "above" if value > known.most else "below"
+        return f"Far {side} any seen ({show(known.least)} to {show(known.most)})."
+
+    def with_text(self, place: int, text: str, links: Sequence[Link] = ()) -> "Case":
+        """Columns that the model's steps work out from this one follow it."""
+        case, changed = self._with(place, text), {self.known[place].name}
+        places = {known.name: at for at, known in enumerate(self.known)}
+        for position, link in enumerate(links):
+            if not isinstance(link.step, Formula | Cut) or not link.step.makes:
+                continue
+            made = link.step.makes[0]
+            if made not in places or changed.isdisjoint(link.reads):
+                continue
+            changed.add(made)
+            worked_out = case._worked_out(link, links[position + 1 :], places)
+            if worked_out is None:
+                note = f"Worked out from {words.named(link.reads)}: change it to match."
+                case = replace(case, troubles=case.troubles | {places[made]: note})
+            else:
+                case = case._with(places[made], worked_out)
+        return case
+
+    def _worked_out(
+        self, link: Link, later: Sequence[Link], places: dict[str, int]
+    ) -> str | Column | None:
+        """None where the case lacks what the step read, or a later step changed any of it."""
+        involved = {*link.reads, *link.step.makes}
+        is_altered = any(
+            not each.step.makes and each.kind and involved & set(each.reads) for each in later
+        )
+        if is_altered or not involved <= set(places):
+            return None
+        cells = tuple(self.cells[places[name]] for name in link.reads)
+        try:
+            stage = applied(Stage.of(_table(cells)), link.step, (), 0, is_strict=False)
+        except InputError:
+            return None
+        made = stage.column(link.step.makes[0])
+        known = self.known[places[made.name]]
+        if made.kind == known.kind and not made.is_coded:
+            return made
+        return made.text(0)
+
+    def _with(self, place: int, given: str | Column) -> "Case":
+        cell, trouble = _read(self.known[place], given) if isinstance(given, str) else (given, "")
+        troubles = {at: each for at, each in self.troubles.items() if at != place}
+        if trouble:
+            troubles[place] = trouble
+        return Case(self.known, (*self.cells[:place], cell, *self.cells[place + 1 :]), troubles)
+
+
+def _table(cells: tuple[Column, ...]) -> Dataset:
+    return Dataset("This case", cells, np.ones(1, int))
+
+
+def _text_cell(name: str, text: str) -> Column:
+    import pyarrow as pa
+
+    code = np.array([0 if text.strip() else -1], np.int32)
+    return Column(name, "text", code, written=pa.array([text], pa.string()))
+
+
+def _cell(known: KnownColumn, value: float) -> Column:
+    if known.kind == "text":
+        return _text_cell(known.name, "")
+    if known.kind == "category":
+        code = np.array([-1 if math.isnan(value) else value], np.int32)
+        return Column(known.name, known.kind, code, known.levels)
+    return Column(known.name, known.kind, np.array([value]))
+
+
+def _read(known: KnownColumn, text: str) -> tuple[Column, str]:
+    """As a cell of new data would be read, with what there is to say about it."""
+    from engine.data.reading.conform.table import read_known
+
+    text = words.printable(text)
+    if known.kind == "text":
+        return _text_cell(known.name, text), ""
+    if not text.strip():
+        return _cell(known, math.nan), ""
+    if text in known.levels:
+        return _cell(known, known.levels.index(text)), ""
+    unit = "" if _BARE_NUMBER.fullmatch(text) else known.notation.unit  # Its field names the unit.
+    known = replace(known, notation=replace(known.notation, choice=None, unit=unit))
+    reading = read_known([known], _table((_text_cell(known.name, text),)))
+    cell = reading.columns[0]
+    said = [each.message for each in reading.findings if each.code not in _SAID_HERE]
+    if cell.blank[0] and not said:
+        return cell, f"Not a {known.kind}, so it counts as blank."
+    return cell, " ".join(said)

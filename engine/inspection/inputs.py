@@ -1,0 +1,73 @@
+"""Each of a model's raw inputs, in terms of the user's column that it comes from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.schema import KnownColumn
+from engine.inspection.explainer import Explainer
+from engine.model.summaries import Summary
+
+BLANK = "(blank)"
+OTHER = "(any other)"
+_DATE_PARTS = ("date", "time of year, first wave", "time of year, second wave", "hour", "weekday")
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(frozen=True)
+class Input:
+    known: KnownColumn
+    part: str  # Of a date or a text, which have several inputs.
+    # Of a category: the name of each slot that training rows were in, in the column's own order.
+    levels: dict[int, str]
+
+    @property
+    def name(self) -> str:
+        return (
+            f"{self.known.name} ({self.part})" if self.part and not self.is_day else self.known.name
+        )
+
+    @property
+    def is_day(self) -> bool:
+        return self.known.kind == "date" and self.part == _DATE_PARTS[0]
+
+    def reference_slot(self, picked: str | None) -> int:
+        """Unless one is picked: of two levels the first, as “No” is; of more, the commonest."""
+        slots = {name: slot for slot, name in self.levels.items()}
+        if picked in slots:
+            return slots[picked]
+        filled = [slot for slot, name in self.levels.items() if slot and name != BLANK]
+        return filled[0] if len(filled) == 2 else min(filled)
+
+
+def inputs_of(explainer: Explainer) -> list[Input]:
+    encoding = explainer.model.encoding
+    preparation = encoding.preparation
+    slots = dict(zip(preparation.categories.tolist(), preparation.slots, strict=True))
+    inputs: list[Input] = []
+    for known, summary in zip(explainer.columns, explainer.summaries, strict=True):
+        for part in _parts(known, explainer.model.classes):
+            own = slots.get(len(inputs))
+            levels = {} if own is None else _levels(known, summary, own.tolist())
+            inputs.append(Input(known, part, levels))
+    return inputs
+
+
+def _parts(known: KnownColumn, classes: tuple[str, ...]) -> tuple[str, ...]:
+    if known.kind == "date":
+        return _DATE_PARTS
+    if known.kind == "text":
+        scored = classes[1:] if len(classes) == 2 else classes
+        return (*(f"words that suggest {name}" for name in scored), "log of its count of words")
+    return ("",)
+
+
+def _levels(known: KnownColumn, summary: Summary, slots: list[int]) -> dict[int, str]:
+    names = _WEEKDAYS if known.kind == "date" else known.levels
+    levels = {slot: name for slot, name in zip(slots[2:], names, strict=False) if slot}
+    if slots[1]:
+        levels[slots[1]] = BLANK
+    seen = np.flatnonzero(summary.shares > 1e-8)
+    if levels and (any(not slots[2 + code] for code in seen) or (summary.blank and not slots[1])):
+        levels[0] = OTHER  # Too rare to be kept apart.
+    return levels

@@ -1,0 +1,186 @@
+"""A logistic regression's equation and odds ratios, in the units of the user's own columns."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Array
+from engine.inspection.explainer import Explainer
+from engine.inspection.inference import Inference, Trouble
+from engine.inspection.inputs import BLANK, Input, inputs_of
+from engine.model.predictors.linear import Linear
+from engine.model.preprocessor import Preparation
+from engine.stats.intervals import Estimate
+from engine.stats.units import FEWEST_GROUPS
+
+NoIntervals = Literal["penalised", "calibrated", "too-wide", "few-groups"]
+_LARGEST_POWER = 700  # Of e, that a number can hold.
+
+
+@dataclass(frozen=True)
+class Term:
+    input: Input
+    level: str | None  # None for a number,
+    reference: str | None  # and for its blanks, which are set against its mean.
+    coefficient: float  # On the log-odds, for one unit.
+    unit: float  # A round step of a number that gives a readable odds ratio.
+    estimate: Estimate | None
+    trouble: Trouble | None
+
+    def odds_ratio(self, units: float = 1) -> float:
+        return math.nan if self.trouble else _power(self.coefficient * units)
+
+    def interval(self, units: float = 1) -> tuple[float, float]:
+        low, high = self.estimate.interval if self.estimate else (math.nan, math.nan)
+        return _power(low * units), _power(high * units)
+
+    @property
+    def p(self) -> float:
+        return self.estimate.p_two_sided if self.estimate else math.nan
+
+
+def _power(exponent: float) -> float:
+    return math.exp(exponent) if abs(exponent) < _LARGEST_POWER else math.nan
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The log-odds of one class against another: the intercept, plus each term that applies."""
+
+    code: int
+    against: int
+    intercept: float
+    terms: tuple[Term, ...]
+    no_intervals: NoIntervals | None
+    groups: int  # That the intervals are robust to.
+    means: dict[str, float]  # What a blank counts as, in each number that had any.
+    bounds: dict[str, tuple[float, float]]  # What extreme values are held to.
+
+
+class _Row(NamedTuple):
+    input: Input
+    level: str | None
+    reference: str | None
+    weights: dict[int, float]  # Of the prepared columns, which make up its coefficient.
+    unit: float = 1.0
+
+
+def is_logistic(explainer: Explainer) -> bool:
+    members = explainer.model.members
+    is_whole = len(members[0].learned) == len(explainer.model.classes)
+    return len(members) == 1 and is_whole and isinstance(members[0].predictor, Linear)
+
+
+def equation_of(
+    explainer: Explainer,
+    code: int,
+    is_penalised: bool,
+    references: Mapping[str, str] | None = None,
+    against: int = 0,
+) -> Equation:
+    """Of one class against another, which for the first class is the second.
+
+    `references` are by Input.name.
+    """
+    member, preparation = explainer.model.members[0], explainer.model.encoding.preparation
+    linear = member.predictor
+    assert isinstance(linear, Linear)
+    if member.calibration is not None:
+        linear = linear.calibrated(member.calibration)
+    if against == code:
+        against = 0 if code else 1
+    sides = np.eye(len(linear.intercepts))[code] - np.eye(len(linear.intercepts))[against]
+    weights = linear.weights @ sides
+    inputs = inputs_of(explainer)
+    rows, at_zero = _rows(preparation, inputs, references or {})
+    inference = explainer.insight.inference if explainer.insight else None
+    why_not = _no_intervals(inference, is_penalised, member.calibration is not None)
+    numbers = [inputs[place].name for place in preparation.numbers]
+    bounds = zip(preparation.bounded, preparation.bounds.tolist(), strict=True)
+    return Equation(
+        code=code,
+        against=against,
+        intercept=float(linear.intercepts @ sides + at_zero @ weights),
+        terms=tuple(_term(row, weights, sides, inference, why_not is None) for row in rows),
+        no_intervals=why_not,
+        groups=inference.groups if inference else 0,
+        means={numbers[at]: float(preparation.centres[at]) for at in preparation.flagged},
+        bounds={numbers[at]: (low, high) for at, (low, high) in bounds},
+    )
+
+
+def _no_intervals(
+    inference: Inference | None, is_penalised: bool, is_calibrated: bool
+) -> NoIntervals | None:
+    if is_penalised:
+        return "penalised"
+    if inference is None:
+        return "too-wide"
+    if is_calibrated:
+        return "calibrated"
+    return "few-groups" if 0 < inference.groups < FEWEST_GROUPS else None
+
+
+def _term(
+    row: _Row, weights: Array, sides: Array, inference: Inference | None, has_interval: bool
+) -> Term:
+    coefficient = float(sum(weights[at] * share for at, share in row.weights.items()))
+    estimate, trouble = None, None
+    if inference:
+        own = np.zeros(len(weights) + 1)
+        own[1 + np.array(list(row.weights))] = list(row.weights.values())
+        contrast = np.kron(sides[1:], own)
+        trouble = inference.trouble(contrast)
+        if has_interval and not trouble:
+            freedom = inference.groups - 1 if inference.groups else None
+            estimate = Estimate(coefficient, inference.standard_error(contrast), freedom)
+    return Term(row.input, row.level, row.reference, coefficient, row.unit, estimate, trouble)
+
+
+def _rows(
+    preparation: Preparation, inputs: list[Input], references: Mapping[str, str]
+) -> tuple[list[_Row], Array]:
+    """In the columns' order; and the prepared row of zeros and reference levels."""
+    sources = preparation.sources("scaled")
+    at_zero = np.zeros(len(sources))
+    count = len(preparation.numbers)
+    flags = {number: count + at for at, number in enumerate(preparation.flagged.tolist())}
+    rows: dict[int, list[_Row]] = {}
+    for number, place in enumerate(preparation.numbers.tolist()):
+        own, scale = inputs[place], preparation.scales[number]
+        rows[place] = []
+        if math.isfinite(scale):
+            at_zero[number] = -preparation.centres[number] / scale
+            rows[place].append(_Row(own, None, None, {number: 1 / scale}, _unit(own, scale)))
+        if number in flags:
+            rows[place].append(_Row(own, BLANK, None, {flags[number]: 1.0}))
+    start = count + len(flags)
+    for place, ranks in zip(preparation.categories.tolist(), preparation.ranks, strict=True):
+        if (own := inputs[place]).levels:
+            reference = own.reference_slot(references.get(own.name))
+            rows[place] = list(_level_rows(own, reference, start - 1))
+            if reference:
+                at_zero[start - 1 + reference] = 1
+        start += len(ranks) - 1
+    return [row for place in sorted(rows) for row in rows[place]], at_zero
+
+
+def _level_rows(own: Input, reference: int, offset: int) -> Iterator[_Row]:
+    """Slot 0 has no prepared column."""
+    for slot, name in own.levels.items():
+        if slot != reference:
+            pairs = ((slot, 1.0), (reference, -1.0))
+            weights = {offset + each: sign for each, sign in pairs if each}
+            yield _Row(own, name, own.levels[reference], weights)
+
+
+def _unit(own: Input, deviation: float) -> float:
+    if own.is_day:
+        return 365.0 if deviation > 200 else 30.0 if deviation > 20 else 1.0
+    is_whole = own.known.kind == "number" and own.known.places == 0
+    if deviation <= 100 and (is_whole or deviation >= 0.3):
+        return 1.0
+    return 10.0 ** math.floor(math.log10(deviation) + 0.3)

@@ -1,0 +1,157 @@
+"""A decision tree as questions and rules about the user's own columns."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.data.dataset import date_text
+from engine.inspection.explainer import Explainer
+from engine.inspection.inputs import Input, inputs_of
+from engine.inspection.path_evaluators import unwrapped
+from engine.model.predictors.trees import Trees
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What is known of one input, on the way to a node."""
+
+    input: Input
+    slots: frozenset[int] = frozenset()  # Of a category: those still possible.
+    above: float = -math.inf
+    at_most: float = math.inf
+    may_be_blank: bool = False
+    may_be_filled: bool = True
+
+    def __and__(self, other: "Condition") -> "Condition":
+        return Condition(
+            self.input,
+            self.slots & other.slots,
+            max(self.above, other.above),
+            min(self.at_most, other.at_most),
+            self.may_be_blank and other.may_be_blank,
+            self.may_be_filled and other.may_be_filled,
+        )
+
+    @property
+    def answer(self) -> str:
+        """Such as “at most 16”."""
+        if levels := self.input.levels:
+            inside = [name for slot, name in levels.items() if slot in self.slots]
+            outside = [name for slot, name in levels.items() if slot not in self.slots]
+            if len(inside) > 2 and len(outside) < len(inside):
+                return f"not {_either(outside)}"
+            return _either(inside)
+        if not self.may_be_filled:
+            return "blank"
+        low, high = ("after", "no later than") if self.input.is_day else ("over", "at most")
+        ends = [(low, self.above), (high, self.at_most)]
+        said = " and ".join(f"{word} {self._value(at)}" for word, at in ends if math.isfinite(at))
+        return f"{said}, or blank" if self.may_be_blank else said or "not blank"
+
+    def _value(self, threshold: float) -> str:
+        """It lies between two training values, so it is rounded down to one that could occur."""
+        known = self.input.known
+        if self.input.is_day:
+            return date_text(math.floor(threshold + 1e-3))
+        if known.kind == "number" and known.places is not None and known.places < 3:
+            scale = 10**known.places
+            return words.number(math.floor(threshold * scale + 1e-3) / scale)
+        return words.number(float(f"{threshold:.6g}"))
+
+    def __str__(self) -> str:
+        return f"{self.input.name} is {self.answer}"
+
+
+def _either(names: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+@dataclass(frozen=True)
+class Node:
+    place: int
+    depth: int
+    known: dict[int, Condition]  # By input, in the order of asking.
+    last: Condition | None  # About the input that led here.
+
+    @property
+    def rule(self) -> str:
+        return "; ".join(map(str, self.known.values())) or "it is any row"
+
+
+def is_tree(explainer: Explainer) -> bool:
+    members = explainer.model.members
+    predictor = unwrapped(members[0].predictor)[1]
+    is_one = isinstance(predictor, Trees) and len(predictor.roots) == 1 and predictor.base is None
+    return len(members) == 1 and is_one
+
+
+class Tree:
+    def __init__(self, explainer: Explainer) -> None:
+        member = explainer.model.members[0]
+        terms, trees = unwrapped(member.predictor)
+        assert isinstance(trees, Trees)
+        self._trees = trees
+        self._preparation = explainer.model.encoding.preparation
+        self._inputs = inputs_of(explainer)
+        self._sources = self._preparation.sources(member.form)
+        self._features = terms[0].columns[trees.features] if terms else trees.features
+        self.rows = trees.rows
+        self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
+        self.shares[:, member.learned] = trees.values
+        self.root = Node(0, 0, {}, None)
+
+    @cached_property
+    def leaves(self) -> Array:
+        """The fullest first."""
+        leaves = np.flatnonzero(self._trees.is_leaf)
+        return leaves[np.argsort(-self.rows[leaves], kind="stable")]
+
+    @cached_property
+    def _parents(self) -> Array:
+        parents = np.zeros(len(self.rows), int)
+        questions = np.flatnonzero(~self._trees.is_leaf)
+        parents[self._trees.children[questions]] = questions[:, None]
+        return parents
+
+    def node(self, place: int) -> Node:
+        path = []
+        while place:
+            path.append(place)
+            place = int(self._parents[place])
+        node = self.root
+        for step in reversed(path):
+            node = next(child for child in self.children(node) if child.place == step)
+        return node
+
+    def children(self, node: Node) -> Iterator[Node]:
+        if self._trees.is_leaf[node.place]:
+            return
+        feature = int(self._features[node.place])
+        source = int(self._sources[feature])
+        answers = self._answers(feature, source, self._trees.thresholds[node.place])
+        for child, answer in zip(self._trees.children[node.place].tolist(), answers, strict=True):
+            known = node.known[source] & answer if source in node.known else answer
+            yield Node(child, node.depth + 1, node.known | {source: known}, known)
+
+    def _answers(self, feature: int, source: int, threshold: float) -> tuple[Condition, Condition]:
+        preparation, anything = self._preparation, Condition(self._inputs[source])
+        count = len(preparation.numbers)
+        if feature < count:
+            value = float(preparation.centres[feature] + threshold * preparation.scales[feature])
+            has_blanks = feature in preparation.flagged  # A blank counts as the mean, which is 0.
+            return (
+                replace(anything, at_most=value, may_be_blank=has_blanks and threshold >= 0),
+                replace(anything, above=value, may_be_blank=has_blanks and threshold < 0),
+            )
+        if feature < count + len(preparation.flagged):
+            return anything, replace(anything, may_be_blank=True, may_be_filled=False)
+        ranks = preparation.ranks[feature - count - len(preparation.flagged)].astype(np.float32)
+        return (
+            replace(anything, slots=frozenset(np.flatnonzero(ranks <= threshold).tolist())),
+            replace(anything, slots=frozenset(np.flatnonzero(ranks > threshold).tolist())),
+        )

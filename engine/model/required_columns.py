@@ -1,0 +1,132 @@
+"""Which of a recipe's steps a new table calls for, and where in it their columns are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from engine.data.dataset import Column, Dataset
+from engine.data.schema import KnownColumn
+from engine.data.steps.kinds import Join, Keep
+from engine.model.recipe import Recipe, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Needs:
+    recipe: Recipe
+    inputs: Sequence[KnownColumn]
+    dataset: Dataset
+    renamed: Mapping[str, str]  # The user's say in where a column is.
+    tables: Mapping[str, Dataset]  # For joins, by the digest of the table that each had.
+
+    @cached_property
+    def known(self) -> dict[str, KnownColumn]:
+        return known_sources(self.recipe, self.inputs)
+
+    def file_name(self, source: str) -> str:
+        return self.known[source].source if source in self.known else source
+
+    def find(self, source: str) -> Column | None:
+        """Under the name that it had in training or, failing that, one that a step gave it."""
+        name = self.file_name(source)
+        if name in self.renamed:
+            return self.dataset.find(self.renamed[name])
+        for each in (name, *self.recipe.later_names(name)):
+            found = self.dataset.find(each)
+            if found is not None and (found.name == name or found.name not in self._own_names):
+                return found
+        return None
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        return set(map(self.file_name, self.known))
+
+    def join_at(self, position: int) -> Join:
+        step = self.recipe.links[position].step
+        assert isinstance(step, Join)
+        return step
+
+    @cached_property
+    def without_table(self) -> list[int]:
+        """The joins whose columns the new table must itself have."""
+        joins = self.recipe.positions_of(Join)
+        return [place for place in joins if self.join_at(place).table.digest not in self.tables]
+
+    def find_brought(self, name: str) -> Column | None:
+        names = (self.renamed.get(name, name), *self.recipe.later_names(name))
+        return next(filter(None, map(self.dataset.find, names)), None)
+
+    def _trace(self, names: Sequence[str], end: int | None = None) -> Trace:
+        return self.recipe.trace(names, end, self.without_table)
+
+    def lacking_joins(self, trace: Trace) -> list[Join]:
+        lacking = {
+            position
+            for position, name in trace.brought
+            if position in self.without_table and self.find_brought(name) is None
+        }
+        return [self.join_at(position) for position in sorted(lacking)]
+
+    def lacking(self, trace: Trace) -> list[str]:
+        names = (self.file_name(each) for each in trace.sources if self.find(each) is None)
+        return list(dict.fromkeys(names))
+
+    def _is_met(self, trace: Trace) -> bool:
+        return not self.lacking(trace) and not self.lacking_joins(trace)
+
+    @cached_property
+    def of_inputs(self) -> Trace:
+        return self._trace([each.name for each in self.inputs])
+
+    @cached_property
+    def of_target(self) -> Trace:
+        return self._trace([self.recipe.target])
+
+    @cached_property
+    def has_target(self) -> bool:
+        if not self._is_met(self.of_target):
+            return False
+        columns = [column for column in map(self.find, self.of_target.sources) if column]
+        return not columns or not all(column.blank.all() for column in columns)
+
+    def of_filter(self, position: int) -> Trace:
+        trace = self._trace(self.recipe.links[position].reads, position)
+        return replace(trace, positions=trace.positions | {position})
+
+    def is_about_target(self, position: int) -> bool:
+        own = set(self.of_target.sources).difference(self.of_inputs.sources)
+        return not own.isdisjoint(self.of_filter(position).sources)
+
+    @cached_property
+    def filters(self) -> list[int]:
+        """Those that can be checked."""
+        return [
+            position
+            for position in self.recipe.positions_of(Keep)
+            if self._is_met(self.of_filter(position))
+            and (self.has_target or not self.is_about_target(position))
+        ]
+
+    @cached_property
+    def whole(self) -> Trace:
+        traces = [self.of_inputs, *map(self.of_filter, self.filters)]
+        if self.has_target:
+            traces.append(self.of_target)
+        return Trace(
+            frozenset().union(*(each.positions for each in traces)),
+            tuple(dict.fromkeys(name for each in traces for name in each.sources)),
+            frozenset().union(*(each.brought for each in traces)),
+        )
+
+
+def known_sources(recipe: Recipe, inputs: Sequence[KnownColumn]) -> dict[str, KnownColumn]:
+    """By the name that each has in a file."""
+    known = {each.name: each for each in recipe.sources}
+    for each in inputs:
+        if source := recipe.plain_source(each.name):
+            known[source] = each if source == each.name else replace(each, name=source)
+    return known
+
+
+def file_columns(recipe: Recipe, inputs: Sequence[KnownColumn]) -> tuple[str, ...]:
+    """The names of the columns whose cells a reader is to leave for the model."""
+    return tuple(dict.fromkeys(each.source for each in known_sources(recipe, inputs).values()))

@@ -1,0 +1,1 @@
+"""Draws chart values on matplotlib Figures."""

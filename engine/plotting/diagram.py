@@ -1,0 +1,91 @@
+"""Draws the top of a decision tree from left to right, which gives long names room."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from engine.common import words
+from engine.plotting.model_shapes import Branch, Diagram
+from engine.plotting.page import Page
+from engine.plotting.shapes import COLOURS
+from engine.plotting.text_metrics import LINE, shortened, wrapped
+
+
+def draw_diagram(page: Page, chart: Diagram) -> Axes:
+    room = page.room
+    axes = page.axes(room)
+    axes.set(xlim=(room.left, room.right), ylim=(room.bottom, room.top), xticks=[], yticks=[])
+    axes.set_axis_off()
+    pitch = room.height / _ends(chart.root)
+    # The root holds no question, so it takes half a column.
+    width = min(room.width / (_depth(chart.root) + 0.55), 26 * page.style.size)
+    size = min(page.style.size, pitch / (2.9 * LINE), width / 15)
+    _Drawer(page, axes, chart.class_name, pitch, width, size).branch(chart.root, 0, room.top)
+    return axes
+
+
+def _ends(branch: Branch) -> int:
+    return sum(map(_ends, branch.children)) or 1
+
+
+def _depth(branch: Branch) -> int:
+    return max((1 + _depth(child) for child in branch.children), default=0)
+
+
+@dataclass(frozen=True)
+class _Drawer:
+    page: Page
+    axes: Axes
+    class_name: str
+    pitch: float  # The height for each end of a branch.
+    width: float  # Of each level.
+    size: float
+
+    def _sides(self, depth: int) -> tuple[float, float]:
+        edge = self.page.room.left + (depth + 0.55) * self.width - 1.6 * self.size
+        return max(edge - self.width + 1.6 * self.size, self.page.room.left), edge
+
+    def branch(self, branch: Branch, depth: int, top: float) -> float:
+        """Returns the height of its box's middle."""
+        middles, below = [], top
+        for child in branch.children:
+            middles.append(self.branch(child, depth + 1, below))
+            below -= self.pitch * _ends(child)
+        middle = float(np.mean(middles)) if middles else top - self.pitch / 2
+        right = self._sides(depth)[1]
+        for end in middles:
+            x = right + self.size * np.array([0, 0.8, 0.8, 1.6])
+            self.axes.plot(
+                x, [middle, middle, end, end], color=self.page.style.muted, linewidth=0.8
+            )
+        if branch.goes_on:
+            self.page.text(right + 0.3 * self.size, middle, "…", self.size, va="center")
+        self._box(branch, depth, middle)
+        return middle
+
+    def _box(self, branch: Branch, depth: int, middle: float) -> None:
+        style, size = self.page.style, self.size
+        left, right = self._sides(depth)
+        inner = right - left - size
+        room = int(np.clip(self.pitch * _ends(branch) / (size * LINE) - 1.8, 1, 3))
+        said = f"{branch.question}: {branch.answer}" if branch.question else "All"
+        heading = wrapped(said, size, inner, room)
+        counts = [
+            words.counted(branch.rows, "row"),
+            f"{words.share(branch.share)} {self.class_name}",
+        ]
+        figures = [", ".join(counts)] if depth else counts
+        lines = heading.count("\n") + 1
+        height = (lines + len(figures) + 0.55) * size * LINE
+        corner = left, middle - height / 2
+        colour = "#555555" if style.greyscale else COLOURS[1]
+        fill = colour, 0.04 + 0.55 * branch.share
+        box = Rectangle(corner, right - left, height, facecolor=fill, edgecolor=style.muted)
+        box.set(linewidth=0.5, clip_on=False)
+        self.axes.add_patch(box)
+        top = middle + height / 2 - 0.4 * size
+        self.page.text(left + size / 2, top, heading, size, va="top")
+        text = "\n".join(shortened(each, 0.9 * size, inner) for each in figures)
+        self.page.text(left + size / 2, top - lines * size * LINE, text, 0.9 * size, va="top")

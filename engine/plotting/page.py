@@ -1,0 +1,93 @@
+"""The page of a chart: title above, caption below, and the room left between them.
+
+Layout is worked out from measured text, in points. That is quicker than matplotlib's own layout
+engines, and lets text wrap or shrink where they would collapse the plot.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from engine.plotting.shapes import Style
+from engine.plotting.text_metrics import LINE, height_of, wrapped
+
+
+@dataclass
+class Room:
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return max(self.right - self.left, 1.0)
+
+    @property
+    def height(self) -> float:
+        return max(self.top - self.bottom, 1.0)
+
+
+class Page:
+    def __init__(self, figure: Figure, title: str, caption: str, style: Style) -> None:
+        figure.clear()
+        figure.set_facecolor(style.paper)
+        self.figure, self.style = figure, style
+        self.width = figure.bbox.width * 72 / figure.dpi  # A panel has no size in inches.
+        self.height = figure.bbox.height * 72 / figure.dpi
+        margin = 0.7 * style.size
+        self.room = Room(margin, margin, self.width - margin, self.height - margin)
+        self._title_size = 1.15 * style.size
+        title = self.fit_title(title, 3)
+        self.title = self.text(
+            margin, self.room.top, title, self._title_size, va="top", weight="bold"
+        )
+        self.room.top -= height_of(title, self._title_size) + 0.6 * style.size
+        if caption and style.captioned:
+            size = 0.85 * style.size
+            caption = wrapped(caption, size, self.room.width, 5)
+            self.text(margin, margin, caption, size, va="bottom", color=style.muted)
+            self.room.bottom += height_of(caption, size) + 0.5 * style.size
+
+    def fit_title(self, title: str, lines: int) -> str:
+        return wrapped(title, self._title_size, self.width - 1.4 * self.style.size, lines, True)
+
+    def at(self, x: float, y: float) -> tuple[float, float]:
+        return x / self.width, y / self.height
+
+    def text(self, x: float, y: float, text: str, size: float, **look: Any) -> Text:
+        look = {"color": self.style.ink, "linespacing": LINE - 0.1, **look}
+        return self.figure.text(*self.at(x, y), text, fontsize=size, **look)
+
+    def axes(self, room: Room) -> Axes:
+        style = self.style
+        axes = self.figure.add_axes(
+            (*self.at(room.left, room.bottom), *self.at(room.width, room.height))
+        )
+        axes.set_facecolor(style.paper)
+        axes.tick_params(
+            labelsize=0.92 * style.size,
+            labelcolor=style.ink,
+            color=style.muted,
+            length=0.3 * style.size,
+            pad=0.25 * style.size,
+        )
+        for spine in axes.spines.values():
+            spine.set_color(style.muted)
+        # Fixed places spare matplotlib from measuring every tick label again on each draw.
+        axes.xaxis.set_label_coords(0.5, 0)
+        axes.yaxis.set_label_coords(0, 0.5)
+        axes.set_title("", y=1)
+        return axes
+
+    def label_below(self, room: Room, y: float, text: str) -> None:
+        self.text(room.left + room.width / 2, y, text, self.style.size, ha="center", va="bottom")
+
+    def label_beside(self, room: Room, x: float, text: str) -> None:
+        middle = room.bottom + room.height / 2
+        self.text(
+            x, middle, text, self.style.size, rotation=90, ha="left", va="center", ma="center"
+        )

@@ -1,0 +1,186 @@
+"""A chart as plain numbers and words, ready to be drawn at any size or handed over as a table."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.table import Field, Table, table_of
+from engine.plotting.model_shapes import Dependence, Diagram, Waterfall
+
+GREY = "#8a939e"
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    label: str
+    x: Array
+    y: Array
+    colour: str
+    role: Literal["plain", "chosen", "reference", "faint", "dots"] = "plain"
+    band: tuple[Array, Array] | None = None
+    note: str = ""  # Follows the label in the legend, and is never cut short.
+    thresholds: Array | None = None
+    in_legend: bool = True
+    pattern: int | None = None  # Which line style it has in greyscale. None goes by its place.
+    interval: str = ""  # Of the score in the note, for a legend that is to show it.
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    title: str
+    caption: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    legend_title: str = ""
+    x_range: tuple[float, float] | None = (0, 1)
+    y_range: tuple[float, float] | None = (0, 1)
+    square: bool = False
+    marker: tuple[float, float, str] | None = None  # Its place and colour.
+    x_names: list[str] = field(default_factory=list)  # For points at 0, 1, 2 and so on.
+    zones: list[tuple[float, float, str]] = field(default_factory=list)
+    points: bool = False
+    reading: str = ""
+    marker_caption: str = ""  # The part of the caption that goes if the marker does.
+
+    def table(self) -> Table:
+        def joined(parts: list[Array]) -> Array:
+            return np.concatenate(parts) if parts else np.zeros(0)
+
+        x = joined([each.x for each in self.series])
+        fields = [
+            Field("Curve", [each.label for each in self.series for _ in each.x]),
+            Field(self.x_label, [self.x_names[int(at)] for at in x])
+            if self.x_names
+            else Field(self.x_label, x, words.brief),
+            Field(self.y_label, joined([each.y for each in self.series]), words.brief),
+        ]
+        if any(each.thresholds is not None for each in self.series):
+            cuts = [s.x * np.nan if s.thresholds is None else s.thresholds for s in self.series]
+            fields.append(Field("Threshold", joined(cuts), words.brief))
+        return Table(self.title, fields, self.caption)
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """Rows are actual classes, and columns predicted ones."""
+
+    title: str
+    caption: str
+    classes: tuple[str, ...]
+    counts: Array
+    positive: int | None
+    percentages: bool = False
+    reading: str = ""
+
+    def table(self) -> Table:
+        counts = [
+            Field(f"Predicted {name}", self.counts[:, code], words.tally)
+            for code, name in enumerate(self.classes)
+        ]
+        return Table(self.title, [Field("Actual", self.classes), *counts], self.caption)
+
+
+@dataclass(frozen=True)
+class Dot:
+    label: str
+    value: float
+    low: float
+    high: float
+    colour: str
+
+
+@dataclass(frozen=True, eq=False)
+class Whiskers:
+    title: str
+    caption: str
+    x_label: str
+    dots: list[Dot]
+    reference: float | None = None
+    bars: bool = False
+    reading: str = ""
+    is_ratio: bool = False  # Drawn on a logarithmic scale.
+    chosen: int | None = None  # The dot that is selected in the window.
+
+    def table(self) -> Table:
+        return table_of(
+            self.title,
+            ["Name", (self.x_label, words.brief), ("From", words.brief), ("To", words.brief)],
+            [(dot.label, dot.value, dot.low, dot.high) for dot in self.dots],
+            self.caption,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """One height for each bin of a Profile, as shares from 0 to 1."""
+
+    label: str
+    heights: Array
+    colour: str
+    bounds: tuple[Array, Array] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    heading: str
+    bars: list[Bars]
+    reference: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Panels of bars, one above another, over the same bins of one column."""
+
+    title: str
+    caption: str
+    names: tuple[str, ...]
+    counts: Array
+    panels: list[Panel]
+    ticks: tuple[tuple[float, str], ...] = ()  # Of a scale. Without them, each bin is named.
+    last_is_apart: bool = False  # The blanks, which have no place on a scale.
+    reading: str = ""
+
+    def table(self) -> Table:
+        fields = [Field("Value", self.names), Field("Rows", self.counts, words.tally)]
+        for panel in self.panels:
+            for bars in panel.bars:
+                name = ": ".join(filter(None, (panel.heading, bars.label)))
+                fields.append(Field(name, bars.heights, words.percent))
+                for end, values in zip(("From", "To"), bars.bounds or (), strict=False):
+                    fields.append(Field(end, values, words.percent))
+        return Table(self.title, fields, self.caption)
+
+
+Chart = Lines | Heatmap | Whiskers | Profile | Dependence | Waterfall | Diagram
+
+
+def marked_out_of_date(chart: Chart) -> Chart:
+    return replace(chart, caption=f"{words.OUT_OF_DATE} {chart.caption}")
+
+
+@dataclass(frozen=True)
+class Style:
+    size: float = 9.5  # Of ordinary text, in points.
+    ink: str = "#1c2128"
+    muted: str = "#5d6672"
+    paper: str = "#ffffff"
+    grid: str = "#e6e9ed"
+    greyscale: bool = False
+    captioned: bool = True
+    keyed: bool = False  # A table in view gives the colours, so no legend need go under the plot.
+
+    @property
+    def is_dark(self) -> bool:
+        return self.paper < "#8"
+
+    def tint(self, colour: str) -> str:
+        """A classifier's colour, lightened where it would sink into a dark ground."""
+        parts = [int(colour[start : start + 2], 16) for start in (1, 3, 5)]
+        light = 0.3 * parts[0] + 0.59 * parts[1] + 0.11 * parts[2]
+        lift = max(0.0, (120 - light) / (255 - light + 1e-9)) if self.is_dark else 0.0
+        return "#" + "".join(f"{round(part + (255 - part) * lift):02x}" for part in parts)

@@ -1,0 +1,34 @@
+"""Predicted rows, set against what their model keeps of its training."""
+
+import numpy as np
+
+from engine.prediction.changes import Changes, Evidence, chance_change
+from engine.prediction.column_changes import column_change
+from engine.prediction.predictions import Predictions
+from engine.stats.shift import independent_rows
+from engine.storage.model_file import SavedModel
+
+
+def changes_in(saved: SavedModel, predictions: Predictions) -> Changes | None:
+    """Of the rows inside the model's filters. None for a model of format 1, which cannot tell."""
+    card, record = saved.card, saved.card.record
+    rows = np.flatnonzero(~predictions.outside)
+    if record is None or saved.insight is None or not len(rows):
+        return None
+    new_rows = independent_rows(len(rows), predictions.groups(rows))
+    if predictions.is_grouped and predictions.group_column is None:
+        new_rows = min(new_rows, max(1, len(rows) / record.group_size))
+    inputs = predictions.inputs
+    if len(rows) < len(predictions.rows):
+        inputs = tuple(column.take(rows) for column in inputs)
+    evidence = Evidence(card.rows / record.group_size, new_rows)
+    every = zip(saved.insight.summaries, saved.model.encoding.encoders, inputs, strict=True)
+    columns = [column_change(*each, evidence) for each in every]
+    evidence = Evidence(record.tested / record.group_size, new_rows)
+    chances, means = {}, {}
+    for code, name in enumerate(predictions.card.classes):
+        if card.plan.positive in (None, name):
+            old, new = record.chances[code], predictions.probabilities[rows, code]
+            chances[name] = chance_change(name, old, new, evidence)
+            means[name] = old.mean, float(new.mean())
+    return Changes.judged(columns, chances, means, len(rows))

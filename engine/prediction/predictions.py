@@ -1,0 +1,176 @@
+"""A model applied to rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data.checks.finding import Finding
+from engine.data.checks.identifiers import is_named_as_id
+from engine.data.dataset import Column, Dataset
+from engine.data.groups import by_prefix, by_value, copies, repeated_share
+from engine.jobs.control import Control, Progress
+from engine.jobs.pool import Job, Outcome, Pool
+from engine.model.model import Model
+from engine.prediction.matching import new_labels
+from engine.prediction.ranking import Listing, ranking_scores
+from engine.storage.model_file import SavedModel
+from engine.storage.model_schema import ModelCard
+
+_JOB_ROWS = 50_000
+_GLANCE = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    card: ModelCard
+    dataset: Dataset
+    rows: Array
+    inputs: tuple[Column, ...]  # Of those rows, as the model read them.
+    probabilities: Array
+    predicted: Array
+    findings: tuple[Finding, ...]
+    labels: Column | None  # Of those rows, where the data has its own classes.
+    outside: Array  # For each of them, whether the model's filters would have set it aside.
+    used: tuple[str, ...]  # The data's columns that the inputs were made from.
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.predicted, minlength=len(self.card.classes))
+        return dict(zip(self.card.classes, counts.tolist(), strict=True))
+
+    @property
+    def label_names(self) -> list[str]:
+        """The data's own classes, among the rows that can be scored."""
+        if self.labels is None:
+            return []
+        present = np.unique(self.labels.values[~self.outside & ~self.labels.blank])
+        return [self.labels.levels[code] for code in present]
+
+    def summary(self) -> str:
+        counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
+        return f"{self.card.name} predicts {words.listed(counts, 12)}."
+
+    def _own_column(self, name: str) -> Column | None:
+        """The data's column for one that had this name after the model's steps."""
+        return self.dataset.find(self.card.recipe.plain_source(name) or name) or self.dataset.find(
+            name
+        )
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.card.plan.scheme.key == "grouped"
+
+    @cached_property
+    def group_column(self) -> Column | None:
+        """That by which the model was validated in groups, if these rows have it too."""
+        by = self.card.plan.scheme.by
+        if not self.is_grouped or by is None:
+            return None
+        return self._own_column(by) or next((c for c in self.inputs if c.name == by), None)
+
+    def groups(self, rows: Array) -> Array | None:
+        """Formed as in validation. None where each of these rows stands alone."""
+        if self.is_grouped and self.card.plan.scheme.by is None:
+            undated = [column for column in self.inputs if column.kind != "date"]
+            groups = copies(undated if len(undated) > 1 else self.inputs, rows)
+        elif column := self.group_column:
+            groups = by_value(column, rows)
+            if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, rows)) is not None:
+                groups = prefixed
+        else:
+            return None
+        return groups if repeated_share(groups) else None
+
+    def listing(self, code: int | None = None) -> Listing:
+        """Ranked by the class `code` or, without one, by the positive class if there is one."""
+        classes, positive = self.card.classes, self.card.plan.positive
+        if code is None and positive is not None:
+            code = classes.index(positive)
+        return Listing(
+            dataset=self.dataset,
+            rows=self.rows,
+            inputs=self.inputs,
+            classes=classes,
+            probabilities=self.probabilities,
+            predicted=self.predicted,
+            code=code,
+            scores=ranking_scores(self.probabilities, code),
+            identifiers=self._identifiers(),
+        )
+
+    def _identifiers(self) -> tuple[str, ...]:
+        """Columns that tell the rows apart, first those that were left out of the fitting."""
+        left_out = filter(None, map(self._own_column, self.card.plan.selection.left_out))
+        named = (column for column in self.dataset.columns if is_named_as_id(column.name))
+        found = [
+            column
+            for column in dict.fromkeys((*left_out, *named))
+            if column.kind != "date" and _tells_rows_apart(column)
+        ]
+        return tuple(column.name for column in (*found, self.group_column) if column)
+
+
+def _tells_rows_apart(column: Column) -> bool:
+    values = column.values[:_GLANCE][~column.blank[:_GLANCE]]
+    is_whole = not (values % 1).any()
+    return is_whole and 2 * len(np.unique(values)) > min(len(column.values), _GLANCE)
+
+
+def predict(
+    saved: SavedModel,
+    dataset: Dataset,
+    pool: Pool,
+    control: Control,
+    rows: Array | None = None,
+    renamed: Mapping[str, str] | None = None,
+    tables: Mapping[str, Dataset] | None = None,
+) -> Predictions:
+    """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
+    chosen = dataset if rows is None else dataset.take(rows)
+    made = saved.model.read(chosen, renamed or {}, tables or {})
+    probabilities = _probabilities(saved.model, made.inputs, pool, control)
+    return Predictions(
+        card=saved.card,
+        dataset=made.dataset,
+        rows=np.arange(len(made.dataset)),
+        inputs=made.inputs,
+        probabilities=probabilities,
+        predicted=saved.model.decide(probabilities),
+        findings=made.findings,
+        labels=new_labels(saved.card, made.target, made.dataset),
+        outside=made.outside,
+        used=made.used,
+    )
+
+
+def _probabilities(model: Model, inputs: Sequence[Column], pool: Pool, control: Control) -> Array:
+    """The rows are dealt to all of the pool's workers."""
+    rows = len(inputs[0].values)
+    parts = (slice(start, start + _JOB_ROWS) for start in range(0, max(rows, 1), _JOB_ROWS))
+    jobs = [Job(_score, ([_part(column, part) for column in inputs],)) for part in parts]
+    answers: dict[Job, Array] = {}
+
+    def deliver(outcome: Outcome) -> None:
+        if outcome.error is not None:
+            raise InputError(outcome.error)
+        answers[outcome.job] = outcome.value
+        control.report(Progress(len(answers) / len(jobs), "Predicting"))
+
+    pool.run(jobs, deliver, control, (model,))
+    return np.vstack([answers[job] for job in jobs])
+
+
+def _part(column: Column, rows: slice) -> Column:
+    """A slice copies nothing. A text's cells must be taken, or all of them would be sent."""
+    if column.kind == "text":
+        return column.bare(np.arange(*rows.indices(len(column.values))))
+    return column.bare(rows)
+
+
+def _score(model: Model, columns: list[Column]) -> Array:
+    return model.probabilities(columns, np.arange(len(columns[0].values)))

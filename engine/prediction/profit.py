@@ -1,0 +1,207 @@
+"""What acting on the top of a list is worth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.common.table import Heading, Table, table_of
+from engine.data.checks.finding import Finding
+from engine.data.dataset import Dataset
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.plotting.shapes import COLOURS, GREY, Lines, Series
+from engine.prediction.cost_benefit import Stakes
+from engine.stats.gains import Catch, held_out_catch
+from engine.stats.intervals import Interval
+
+_DRAWN_POINTS = 300
+_DOUBTS = {
+    "worse-than-validated": "The model does worse on these rows, so expect less.",
+    "training-rows": "The model has seen some of these rows, which flatters the gain.",
+    "drift": "The rows have shifted, so it is less sure than it looks.",
+}
+
+
+class Action(NamedTuple):
+    acted: int
+    caught: float
+    gain: float
+    gain_interval: Interval
+    at_random: float  # The gain from as many rows, picked blindly.
+
+
+def worth_of(dataset: Dataset, rows: Array, name: str | None) -> Array:
+    """Of each row as a case: 1, or its number in this column, with the median for a blank."""
+    if name is None:
+        return np.ones(len(rows))
+    column = dataset.find(name)
+    values = column.values[rows] if column and column.kind == "number" else np.zeros(0)
+    if not np.isfinite(values).any():
+        raise InputError(
+            f"{words.quoted(dataset.name)} has no column of numbers called {words.quoted(name)}, "
+            "to say what a case is worth. Choose another, or give one amount."
+        )
+    return np.where(np.isfinite(values), values, np.median(values[np.isfinite(values)]))
+
+
+def validated_catch(
+    analysis: Analysis, evaluation: Evaluation, code: int, value_column: str | None = None
+) -> Catch:
+    """Of the class `code`, among the rows that were held out."""
+    run, scored = analysis.run, evaluation.scored
+    worth = worth_of(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
+    repeat = run.folds.repeat[run.folds.fold_of]
+    return held_out_catch(scored.scores(code), run.truth == code, worth, repeat, scored.units)
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    catch: Catch  # Made with the stakes' column of values, if they name one.
+    stakes: Stakes
+    class_name: str
+    is_new: bool = False  # Of a new list, and not of the validated rows.
+    findings: tuple[Finding, ...] = ()  # About the new list.
+
+    def _gains(self, worth: Array, acted: Array) -> Array:
+        stakes = self.stakes
+        value = 1 if stakes.value_column else stakes.case_value
+        return worth * value * stakes.success - acted * stakes.action_cost
+
+    def at(self, acted: int) -> Action:
+        catch = self.catch
+        blind = catch.worth[-1] * acted / catch.rows
+        sums = np.array([catch.worth[acted], catch.low[acted], catch.high[acted], blind])
+        gain, low, high, at_random = self._gains(sums, np.array(acted)).tolist()
+        return Action(acted, float(catch.cases[acted]), gain, (low, high), at_random)
+
+    @cached_property
+    def chosen(self) -> Action:
+        return self.at(self.stakes.acted(self.catch.rows))
+
+    @cached_property
+    def best(self) -> Action:
+        """Where to stop, if any number of rows could be acted on."""
+        return self.at(int(self._gains(self.catch.worth, np.arange(self.catch.rows + 1)).argmax()))
+
+    def amount(self, gain: float) -> str:
+        return self.stakes.money.rough(gain) if self.stakes.is_priced else cases_text(gain)
+
+    @property
+    def headline(self) -> str:
+        chosen = self.chosen
+        holds = "should hold about" if self.is_new else "held"
+        text = f"The top {chosen.acted:,} {holds} {cases_text(chosen.caught)}"
+        if not self.stakes.is_priced:
+            return f"{text}."
+        if chosen.gain < 0:
+            return f"{text}, at a loss of about {self.amount(-chosen.gain)}."
+        return f"{text}, worth about {self.amount(chosen.gain)}."
+
+    @property
+    def reading(self) -> str:
+        chosen = self.chosen
+        low, high = map(self.amount, chosen.gain_interval)
+        unit = "" if self.stakes.is_priced else " cases"
+        return (
+            f"Expect a gain of {self.amount(chosen.gain)}{unit} (95% interval {low} to {high}), "
+            f"against {self.amount(chosen.at_random)} from {words.counted(chosen.acted, 'row')} "
+            f"picked at random. {self._stopping()}"
+        ).strip()
+
+    def _stopping(self) -> str:
+        best = self.best
+        if not self.stakes.action_cost:
+            return ""
+        if not best.acted:
+            return "At these figures, no number of rows pays."
+        if best.acted == self.catch.rows:
+            return f"Acting on every row gains most: {self.amount(best.gain)}."
+        return f"The best place to stop is row {best.acted:,}, with {self.amount(best.gain)}."
+
+    @property
+    def basis(self) -> str:
+        rests = "scaled to this list" if self.is_new else "on the validated rows"
+        return (
+            f"From held-out predictions, {rests}. That acting works in "
+            f"{100 * self.stakes.success:g}% of cases is an assumption, and is not in the data. "
+            f"{self._doubt}"
+        ).strip()
+
+    @property
+    def _doubt(self) -> str:
+        codes = {each.code for each in self.findings}
+        return next((text for code, text in _DOUBTS.items() if code in codes), "")
+
+    def table(self, every: bool = False) -> Table:
+        """The plan and the best stop or, with `every`, each point of the curve too."""
+        named = [("As planned", self.chosen)]
+        if self.stakes.action_cost:
+            named.append(("Best place to stop", self.best))
+        if every:
+            named += [("", self.at(acted)) for acted in self._drawn().tolist()]
+        rows = [
+            (name, each.acted, each.caught, each.gain, *each.gain_interval, each.at_random)
+            for name, each in named
+        ]
+        headings: list[Heading] = ["Plan", ("Rows acted on", words.tally), ("Cases", cases_text)]
+        amount = self.stakes.money.rough if self.stakes.is_priced else cases_text
+        headings += [(name, amount) for name in ("Gain", "95% from", "95% to", "At random")]
+        return table_of("Acting on the list", headings, rows, self.basis)
+
+    def _drawn(self) -> Array:
+        even = np.linspace(0, self.catch.rows, _DRAWN_POINTS).round().astype(int)
+        return np.unique(np.r_[even, self.chosen.acted, self.best.acted])
+
+    def chart(self) -> Lines:
+        catch, stakes = self.catch, self.stakes
+        acted = self._drawn()
+        gain, low, high = (
+            self._gains(each[acted], acted) for each in (catch.worth, catch.low, catch.high)
+        )
+        series = [
+            Series("Top of the list", acted, gain, COLOURS[0], "chosen", (low, high)),
+            Series("At random", acted[[0, -1]], gain[[0, -1]], GREY, "reference"),
+        ]
+        if stakes.action_cost:
+            line = np.full(2, self.best.acted), np.array([0, self.best.gain])
+            series.append(Series("Best place to stop", *line, COLOURS[1]))
+        unit = stakes.money.symbol if stakes.is_priced else "cases"
+        return Lines(
+            "Expected gain, by how many rows are acted on",
+            f"A case is {words.quoted(self.class_name)}. {self._terms()}The band is a 95% "
+            f"interval. {self.basis}",
+            "Rows acted on",
+            f"Gain ({unit})" if unit else "Gain",
+            series,
+            x_range=(0, catch.rows),
+            y_range=None,
+            marker=(self.chosen.acted, self.chosen.gain, COLOURS[0]),
+            reading=self.reading,
+        )
+
+    def _terms(self) -> str:
+        stakes = self.stakes
+        if not stakes.is_priced:
+            return ""
+        worth = stakes.money.exact(stakes.case_value)
+        if stakes.value_column:
+            worth = f"its {words.quoted(stakes.value_column)}"
+        return (
+            f"It is worth {worth}, and an action costs {stakes.money.exact(stakes.action_cost)}. "
+        )
+
+
+def cases_text(count: float) -> str:
+    return f"{count:,.0f}" if count >= 9.95 else f"{round(count, 1):g}"
+
+
+def validated_outlook(
+    analysis: Analysis, evaluation: Evaluation, code: int, stakes: Stakes
+) -> Outlook:
+    catch = validated_catch(analysis, evaluation, code, stakes.value_column)
+    return Outlook(catch, stakes, analysis.run.problem.classes[code])

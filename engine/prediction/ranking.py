@@ -1,0 +1,150 @@
+"""The ranked list: new rows by their chance, or the validated rows by their held-out one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.table import Coded, Field, Table
+from engine.data.dataset import Column, Dataset
+from engine.data.fields import column_field
+from engine.data.names import unique_names
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.prediction.profit import cases_text
+from engine.stats.gains import Catch
+
+REASON_NAMES = ("First reason", "Second reason", "Third reason")
+# Beyond this share of the cases, a model's chances are not taken at their word.
+_DISAGREEMENT = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    dataset: Dataset
+    rows: Array  # Of the dataset, and of the inputs.
+    inputs: Sequence[Column]
+    classes: tuple[str, ...]
+    probabilities: Array | None  # An existing score may have none.
+    predicted: Array
+    code: int | None  # The class that ranks. None ranks each row by its own likeliest.
+    scores: Array
+    identifiers: tuple[str, ...]
+    actual: Array | None = None  # Of validated rows.
+    direction: int = 1  # Turns an existing score back to how the user knows it.
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def order(self) -> Array:
+        """Positions in the list, likeliest first. Ties keep the file's order."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @cached_property
+    def ranks(self) -> Array:
+        ranks = np.empty(len(self), int)
+        ranks[self.order] = np.arange(1, len(self) + 1)
+        return ranks
+
+    @cached_property
+    def expected(self) -> dict[str, float]:
+        """Each class's sum of probabilities."""
+        assert self.probabilities is not None
+        return dict(zip(self.classes, self.probabilities.sum(axis=0).tolist(), strict=True))
+
+    def summary(self, catch: Catch | None = None) -> str:
+        """How many cases to expect. `catch` says what held-out rows with such chances held."""
+        rows = words.counted(len(self), "row")
+        if self.actual is not None:
+            if self.code is None:
+                return f"These are the {rows} that were validated, the surest first."
+            cases = np.count_nonzero(self.actual == self.code)
+            return f"{cases:,} of the {rows} validated are {words.quoted(self.classes[self.code])}."
+        if self.code is None:
+            likeliest = sorted(self.expected.items(), key=lambda pair: -pair[1])
+            counts = (f"{cases_text(count)} {words.quoted(name)}" for name, count in likeliest)
+            return f"Of {rows}, expect about {words.listed(counts, 5)}."
+        name = self.classes[self.code]
+        count = self.expected[name]
+        if len(self) == 1:
+            return f"This row has a {words.share(count)} chance of {words.quoted(name)}."
+        ending = f"of these {rows} should be {words.quoted(name)}"
+        if catch and abs(catch.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
+            return (
+                f"About {cases_text(catch.cases[-1])} {ending}, going by held-out rows; the "
+                f"chances themselves add up to {cases_text(count)}."
+            )
+        return f"About {cases_text(count)} {ending}."
+
+    def shown(self, chosen: Array, reasons: Sequence[Field]) -> Table:
+        """These positions, with only what tells whom to act on and why."""
+        rows = self.rows[chosen]
+        named = [column for name in self.identifiers if (column := self.dataset.find(name))]
+        fields = [Field("Rank", self.ranks[chosen], words.tally)]
+        fields += [column_field(column, rows) for column in named[:1]]
+        if not named:
+            tip = "The row's number in the spreadsheet."
+            fields.append(Field("Row", self.dataset.row_numbers[rows], str, tip))
+        if self.probabilities is None:
+            fields.append(Field("Score", self.direction * self.scores[chosen], words.brief))
+        else:
+            about = "the prediction" if self.code is None else words.quoted(self.classes[self.code])
+            fields.append(Field("Chance", self.scores[chosen], words.share, f"Of {about}."))
+        fields.append(Field("Prediction", Coded(self.predicted[chosen], self.classes)))
+        if self.actual is not None:
+            fields.append(Field("Actual", Coded(self.actual[chosen], self.classes)))
+        return Table("Predictions", [*fields, *reasons])
+
+    def table(
+        self, chosen: Array | None = None, reasons: Sequence[Sequence[str]] | None = None
+    ) -> Table:
+        """Every input cell, the prediction and each class's probability.
+
+        With `chosen` positions their rank follows, and then any reasons.
+        """
+        taken = slice(None) if chosen is None else chosen
+        added = [Field("prediction", Coded(self.predicted[taken], self.classes))]
+        if self.probabilities is not None:
+            added += [
+                Field(f"probability_{name}", self.probabilities[taken, code], words.decimal)
+                for code, name in enumerate(self.classes)
+            ]
+        if chosen is not None:
+            added.append(Field("rank", self.ranks[chosen], words.tally))
+        added += [Field(f"reason_{at}", texts) for at, texts in enumerate(reasons or (), 1)]
+        given = [column_field(column, self.rows[taken]) for column in self.dataset.columns]
+        names = unique_names(field.name for field in (*added, *given))[len(added) :]
+        given = [replace(field, name=name) for field, name in zip(given, names, strict=True)]
+        return Table("Predictions", [*given, *added])
+
+
+def ranking_scores(probabilities: Array, code: int | None) -> Array:
+    return probabilities.max(axis=1) if code is None else probabilities[:, code]
+
+
+def validated_listing(analysis: Analysis, evaluation: Evaluation, code: int | None) -> Listing:
+    """Each row once, as it was first held out."""
+    run, scored = analysis.run, evaluation.scored
+    once = run.folds.once
+    probabilities = None if scored.probabilities is None else scored.probabilities[once]
+    found = (each.columns for each in run.findings if each.code == "identifier")
+    return Listing(
+        dataset=run.problem.dataset,
+        rows=run.problem.rows[run.folds.rows[once]],
+        inputs=run.problem_of(evaluation.result.choice).inputs,
+        classes=run.problem.classes,
+        probabilities=probabilities,
+        predicted=evaluation.predicted[once],
+        code=code,
+        scores=scored.scores()[once]
+        if probabilities is None
+        else ranking_scores(probabilities, code),
+        identifiers=tuple(name for names in found for name in names),
+        actual=run.truth[once],
+        direction=scored.direction,
+    )

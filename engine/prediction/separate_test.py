@@ -1,0 +1,139 @@
+"""Models' results on separate rows, beside the figures that they were validated with."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.common import words
+from engine.common.table import INTERVALS, Figures, Heading, Table, span, table_of
+from engine.data.checks.changes import WorseThanValidated
+from engine.data.checks.finding import Severity
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.stats.intervals import Interval, Z, newcombe, wilson
+from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
+from engine.validation.plan import Plan
+from engine.validation.run import Run
+
+LEAST_FALL = 0.02
+_ONE_SIDED = 1.6448536269514722 / Z  # From the reach of a 95% interval to that of a 5% test.
+_JUDGED: tuple[Literal["auc", "accuracy"], ...] = ("auc", "accuracy")
+_COMPARED = ("auc", "accuracy", "sensitivity", "specificity", "precision", "brier")
+
+
+@dataclass(frozen=True)
+class Validated:
+    scores: dict[str, float | None]
+    intervals: dict[str, Interval]  # A model of format 1 has none.
+    rows: int  # That were tested.
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateTest:
+    run: Run
+    validated: Mapping[str, Validated]  # By the key of each model's result.
+    plan: Plan  # That the models were fitted by.
+    source: str | None = None  # The absolute path of the file.
+
+    def is_about(self, run: Run | None) -> bool:
+        """Whether its models are still those of this run."""
+        if run is None or not self.plan.shares_folds_with(run.plan):
+            return False
+        tested = {each.bare for each in self.run.plan.classifiers}
+        is_held = tested <= {each.choice.bare for each in run.results if each.choice}
+        return is_held and self.plan.positive == run.plan.positive
+
+    @property
+    def has_training_rows(self) -> bool:
+        return any(each.code == "training-rows" for each in self.run.findings)
+
+
+def falls(analysis: Analysis, validated: Mapping[str, Validated]) -> Iterator[WorseThanValidated]:
+    """Those that are both real and large. Accuracy moves with the class shares, so AUC leads."""
+    for each in analysis.ranked:
+        before = validated[each.key]
+        by_accuracy = analysis.positive is None or analysis.run.plan.ranking == ACCURACY.key
+        for key in _JUDGED if by_accuracy else _JUDGED[:1]:
+            metric, score = METRICS[key], before.scores.get(key)
+            if score is not None and _has_fallen(each, metric, score, before):
+                figures = each.key, analysis.name(each), key, score, each.value(metric)
+                yield WorseThanValidated(*figures, severity=Severity.WARNING)
+                break
+
+
+def _has_fallen(tested: Evaluation, metric: Metric, score: float, before: Validated) -> bool:
+    """By the two intervals together (Zou and Donner's MOVER)."""
+    interval = tested.interval(metric)
+    fall = score - tested.value(metric)
+    if interval is None or not fall >= LEAST_FALL:
+        return False
+    low = (before.intervals.get(metric.key) or _likely_interval(tested, metric, score, before))[0]
+    return fall > _ONE_SIDED * math.hypot(score - low, interval[1] - tested.value(metric))
+
+
+def _likely_interval(tested: Evaluation, metric: Metric, score: float, old: Validated) -> Interval:
+    """Where none was kept: from half of the rows, since folds share their training rows."""
+    rows = max(old.rows / 2, 2)
+    if metric is not AUC:
+        return wilson(score, rows)
+    counts = tested.scored.tested
+    share = counts[counts > 0].min() / counts.sum()
+    return newcombe(score, rows * share, rows * (1 - share))
+
+
+def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
+    """`analysis` is that of the test's run."""
+    tested, before = analysis.evaluations[key], test.validated[key]
+    rows = []
+    for metric in (METRICS[each] for each in _COMPARED):
+        old, new = before.scores.get(metric.key), tested.value(metric)
+        old = math.nan if old is None else old
+        rows.append(
+            (
+                metric.name,
+                metric.show(old),
+                _ends(metric, before.intervals.get(metric.key)),
+                metric.show(new),
+                _ends(metric, tested.interval(metric)),
+                _difference(metric, new - old),
+            )
+        )
+    headings: list[Heading] = ["Score", Figures("Validated"), INTERVALS]
+    headings += [Figures("These rows"), INTERVALS, Figures("Change")]
+    note = ""
+    if not before.intervals:
+        note = "The model holds no intervals for its validated scores."
+    title = f"{analysis.name(tested)} on {words.quoted(test.run.problem.dataset.name)}"
+    return table_of(title, headings, rows, note)
+
+
+def _ends(metric: Metric, interval: Interval | None) -> str:
+    return span(interval, metric.show) if interval else words.DASH
+
+
+def _difference(metric: Metric, change: float) -> str:
+    if math.isnan(change):
+        return words.DASH
+    text = f"{100 * change:+.1f} points" if metric.show is words.percent else f"{change:+.3f}"
+    return text.replace("-", "−")
+
+
+def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
+    """One sentence on how a model's score compares with its validated one."""
+    for each in test.run.findings:
+        if isinstance(each, WorseThanValidated) and each.key == key:
+            return each.seen
+    tested = analysis.evaluations[key]
+    metric = ACCURACY if math.isnan(tested.value(AUC)) else AUC
+    now, before = tested.value(metric), test.validated[key].scores.get(metric.key)
+    text = (
+        f"On {words.counted(len(test.run.problem), 'row')} with outcomes, "
+        f"{words.mid_sentence(metric.name)} is {metric.show(now)}"
+    )
+    if before is None:
+        return f"{text}."
+    text += f", against {metric.show(before)} when validated"
+    if metric is AUC and before - now >= LEAST_FALL:
+        return f"{text}; a fall that could be chance."
+    return f"{text}."

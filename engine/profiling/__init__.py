@@ -1,0 +1,1 @@
+"""Describes a dataset: its columns, their distributions and the summary table."""

@@ -1,0 +1,79 @@
+"""One column's distribution by class, and the rate of one class by its value."""
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array, cross_count, ratio
+from engine.data.dataset import Column
+from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
+from engine.profiling.bins import Bins, bins_of, commonest_levels
+from engine.profiling.labels import column_title
+from engine.stats.intervals import rate_interval
+from engine.validation.review import Review
+
+_MOST_CLASSES_LISTED = 20
+
+
+def column_profile(reviewed: Review, name: str, code: int) -> Profile:
+    """`code` is the class whose rate is drawn."""
+    problem = reviewed.problem
+    title = column_title(problem, reviewed.plan, name)
+    if name == problem.selection.target:
+        return _classes(reviewed, title)
+    bins = bins_of(problem.column(name), problem.rows)
+    table = cross_count(bins.codes, problem.truth, (len(bins.names), len(problem.classes)))
+    groups = reviewed.folds.groups if reviewed.folds else None
+    target = column_title(problem, reviewed.plan, problem.selection.target)
+    rate = Panel(
+        f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
+        [_rates(bins, problem.truth == code, groups)],
+        problem.counts[code] / len(problem),
+    )
+    caption = f"{words.counted(len(problem), 'row')}. Whiskers are 95% intervals"
+    if groups is not None:
+        caption += " by group"
+    caption += "; the dashed line is the overall rate."
+    if bins.is_open_ended:
+        caption += " An end bar also holds the few values beyond it."
+    return Profile(
+        title,
+        caption,
+        bins.names,
+        table.sum(axis=1),
+        [Panel("Share of each class's rows", _shares(table, problem.classes, code)), rate],
+        bins.ticks,
+        last_is_apart=bins.has_blank,
+    )
+
+
+def _classes(reviewed: Review, title: str) -> Profile:
+    problem = reviewed.problem
+    column = Column(title, "category", problem.truth, problem.classes)
+    bins = commonest_levels(column, problem.truth, _MOST_CLASSES_LISTED)
+    counts = np.bincount(bins.codes)
+    panel = Panel("Share of the rows", [Bars("", counts / len(problem), COLOURS[0])])
+    return Profile(title, f"{words.counted(len(problem), 'row')}.", bins.names, counts, [panel])
+
+
+def _shares(table: Array, classes: tuple[str, ...], code: int) -> list[Bars]:
+    """The class in question has the same colour here as its rate has."""
+    own = Bars(classes[code], table[:, code] / table[:, code].sum(), COLOURS[0])
+    if len(classes) > len(COLOURS):
+        rest = table.sum(axis=1) - table[:, code]
+        return [Bars("All other classes", rest / rest.sum(), GREY), own]
+    colours = iter(COLOURS[1:] if len(classes) > 2 else [GREY])
+    return [
+        own if place == code else Bars(name, counts / counts.sum(), next(colours))
+        for place, (name, counts) in enumerate(zip(classes, table.T, strict=True))
+    ]
+
+
+def _rates(bins: Bins, hits: Array, groups: Array | None) -> Bars:
+    bounds = np.full((len(bins.names), 2), np.nan)
+    for place in range(len(bins.names)):
+        inside = bins.codes == place
+        if inside.any():
+            bounds[place] = rate_interval(hits[inside], None if groups is None else groups[inside])
+    counts = np.bincount(bins.codes, minlength=len(bins.names))
+    rates = ratio(np.bincount(bins.codes, hits, len(bins.names)), counts)
+    return Bars("", rates, COLOURS[0], (bounds[:, 0], bounds[:, 1]))

@@ -1,0 +1,58 @@
+"""Differences and subgroups, each as a dot with its interval."""
+
+import math
+
+from engine.common import words
+from engine.plotting.shapes import Dot, Whiskers
+from engine.reporting.results import subgroups
+from engine.reporting.results.added_value import added_values, classifier_name
+from engine.reporting.selection import Focus
+
+_NONE = (math.nan, math.nan)
+
+
+def added_value(focus: Focus) -> Whiskers:
+    analysis = focus.analysis
+    has_two_sets = len(analysis.run.plan.selection.column_sets) == 2
+    dots = []
+    between = ""
+    for each in added_values(analysis):
+        assert each.first.result.choice and each.second.result.choice
+        new, old = each.first.result.choice, each.second.result.choice
+        between = f"{words.quoted(new.column_set)} against {words.quoted(old.column_set)}"
+        label = classifier_name(analysis, each.first)
+        if not has_two_sets:
+            label = f"{label}: {between}"
+        dots.append(Dot(label, each.value, *(each.interval or _NONE), focus.colour(each.first)))
+    return Whiskers(
+        f"Added value: {between}" if has_two_sets and dots else "Added value",
+        focus.caption("Paired on the same folds, with 95% intervals."),
+        f"Difference in {words.mid_sentence(analysis.metric.name)}",
+        dots,
+        0.0,
+    )
+
+
+def subgroup_chart(focus: Focus) -> Whiskers:
+    analysis = focus.analysis
+    column = focus.column or subgroups.subgroup_columns(analysis.run.problem)[0]
+    metric = subgroups.leading_metric(analysis)
+    parts = subgroups.subgroups_of(analysis, focus.chosen, column)
+    dots = [
+        Dot(
+            f"{each.name} ({words.counted(len(each.tests), 'row')})",
+            each.evaluation.value(metric),
+            *(subgroups.subgroup_interval(each.evaluation, metric) or _NONE),
+            focus.colour(),
+        )
+        for each in parts
+    ]
+    test = subgroups.differences_text(analysis, parts, [metric])
+    return Whiskers(
+        f"{focus.name} by {focus.title(column)}",
+        focus.caption(f"Dashed line: all rows. {test}"),
+        f"{metric.name} with 95% interval",
+        dots,
+        focus.chosen.value(metric),
+        reading=test,
+    )

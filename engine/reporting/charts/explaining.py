@@ -1,0 +1,198 @@
+"""The charts of a model that was fitted on all rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.data.dataset import Column
+from engine.inspection.case import Case
+from engine.inspection.effects import MOST_LEVELS, Effect, effect_of, telling_words
+from engine.inspection.explainer import Explainer, Shapley
+from engine.inspection.odds import Equation
+from engine.inspection.reasons import stated
+from engine.inspection.rules import Node, Tree
+from engine.plotting.model_shapes import Branch, Dependence, Diagram, Waterfall
+from engine.plotting.shapes import COLOURS, Dot, Whiskers
+from engine.reporting.results import equation as said
+from engine.reporting.results.drivers import Ranked
+from engine.reporting.selection import Focus
+
+_BINS = 30
+_WORDS = 9
+_DRAWN_DEPTH = 3
+
+
+def _caption(focus: Focus, extra: str) -> str:
+    rows = words.counted(len(focus.analysis.run.problem), "row")
+    return f"{focus.name}, fitted on all {rows}. {extra}".strip()
+
+
+def _outcome(focus: Focus) -> str:
+    return f"{focus.target} = {focus.analysis.run.problem.classes[focus.code]}"
+
+
+def own_drivers(focus: Focus, ranked: Sequence[Ranked]) -> Whiskers:
+    dots = [Dot(focus.title(r.columns[0]), r.value, r.low, r.high, focus.colour()) for r in ranked]
+    note = "There are too many columns to test each on held-out rows, so these may be over-fitted."
+    x_label = "Mean change in the chance"
+    return Whiskers(f"{focus.name}: drivers", _caption(focus, note), x_label, dots, 0.0, True, note)
+
+
+def along_column(
+    focus: Focus, explainer: Explainer, place: int, as_score: bool = False
+) -> Dependence | Whiskers | None:
+    """The chance or, `as_score`, the column's own part of an additive model's log-odds."""
+    known, code = explainer.columns[place], focus.code
+    if known.kind == "text":
+        return _words(focus, explainer, place)
+    effect = effect_of(explainer, place)
+    if effect is None:
+        return None
+    name, problem = focus.title(known.name), focus.analysis.run.problem
+    column = problem.column(known.name)
+    spread, edges = _spread(column, problem.rows, effect.values)
+    levels = known.levels if known.kind == "category" else ()
+    chart = Dependence(
+        title=f"The chance by {name}",
+        caption=_caption(focus, "The dashed line is the average. It shows use, not cause."),
+        x_label=f"{name} ({known.notation.unit})" if known.notation.unit else name,
+        y_label=f"Chance of {_outcome(focus)}",
+        x=effect.values,
+        y=effect.chances[:, code],
+        colour=focus.colour(),
+        reference=float(explainer.base[code]),
+        spread=spread,
+        edges=edges,
+        names=tuple(levels[int(at)] for at in effect.values) if levels else (),
+        is_date=known.kind == "date",
+    )
+    if len(levels) > MOST_LEVELS:
+        chart = replace(chart, title=f"{chart.title} (its {len(chart.names)} commonest values)")
+    if not as_score:
+        return replace(chart, reading=_blank_note(explainer, place, effect, code))
+    classes, against = explainer.model.classes, 0 if code else 1
+    scores = effect.scores[:, code] - effect.scores[:, against]
+    usual = spread if levels else np.interp(effect.values, edges[:-1], spread) + 1e-9
+    y_label = f"Added to the log-odds of {_outcome(focus)}"
+    return replace(
+        chart,
+        title=f"The curve of {name}",
+        caption=_caption(focus, "The model adds up one such curve for each column."),
+        y_label=y_label if len(classes) == 2 else f"{y_label} against {classes[against]}",
+        y=scores - np.average(scores, weights=usual),
+        reference=0.0,
+        is_chance=False,
+    )
+
+
+def _blank_note(explainer: Explainer, place: int, effect: Effect, code: int) -> str:
+    if effect.when_blank is None:
+        return ""
+    share, chance = explainer.summaries[place].blank, effect.when_blank[code]
+    return f"With a blank, as in {words.share(share)} of rows, the chance is {words.share(chance)}."
+
+
+def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
+    """The share of rows at each level, or in each bin; and the bins' edges."""
+    values = column.values[rows]
+    if column.kind == "category":
+        counts = np.bincount(values[values >= 0], minlength=len(column.levels))
+        return counts[shown.astype(int)] / len(rows), np.zeros(0)
+    low, high = shown[0], shown[-1]
+    values = values[~np.isnan(values)]
+    if low == high or (values == values.round()).all():  # Bins hold equally many whole numbers.
+        step = max(1, np.ceil((high - low + 1) / _BINS))
+        edges = (
+            np.floor(low) - 0.5 + step * np.arange(np.ceil((high - np.floor(low) + 1) / step) + 1)
+        )
+    else:
+        edges = np.linspace(low, high, _BINS + 1)
+    return np.histogram(values, edges)[0] / len(rows), edges
+
+
+def _words(focus: Focus, explainer: Explainer, place: int) -> Whiskers:
+    dots = [
+        Dot(word, weight, np.nan, np.nan, COLOURS[weight > 0])
+        for word, weight in telling_words(explainer, place, focus.code, _WORDS)
+    ]
+    return Whiskers(
+        f"Telling words in {focus.title(explainer.columns[place].name)}",
+        _caption(focus, "Each word's weight in the score that the classifier is given."),
+        f"Speaks against (left) or for {_outcome(focus)}",
+        dots,
+        0.0,
+        bars=True,
+    )
+
+
+def forest_plot(focus: Focus, equation: Equation) -> Whiskers:
+    """In the table's order or, of many terms, the furthest from 1 first."""
+    terms = [term for term in equation.terms if np.isfinite(term.odds_ratio(term.unit))]
+    if len(terms) > 30:
+        terms.sort(key=lambda term: -abs(term.coefficient * term.unit))
+    dots = [
+        Dot(
+            said.term_label(term, focus.title),
+            term.odds_ratio(term.unit),
+            *term.interval(term.unit),
+            focus.colour(),
+        )
+        for term in terms
+    ]
+    outcome = said.sides(equation, focus.analysis.run.problem.classes, focus.target)
+    notes = " ".join(said.odds_notes(equation, focus.title))
+    x_label = "Odds ratio" if equation.no_intervals else "Odds ratio, with its 95% interval"
+    title = f"Odds ratios for {outcome}"
+    return Whiskers(title, _caption(focus, notes), x_label, dots, 1.0, reading=notes, is_ratio=True)
+
+
+def tree_diagram(focus: Focus, tree: Tree) -> Diagram:
+    def branch(node: Node) -> Branch:
+        children = list(tree.children(node))
+        is_drawn = node.depth < _DRAWN_DEPTH
+        return Branch(
+            question=node.last.input.name if node.last else "",
+            answer=node.last.answer if node.last else "",
+            rows=int(tree.rows[node.place]),
+            share=float(tree.shares[node.place, focus.code]),
+            children=tuple(map(branch, children)) if is_drawn else (),
+            goes_on=bool(children) and not is_drawn,
+        )
+
+    return Diagram(
+        f"The tree's first questions, for {_outcome(focus)}",
+        _caption(focus, "A darker box has more of the class. Dots mark a branch that goes on."),
+        focus.analysis.run.problem.classes[focus.code],
+        branch(tree.root),
+    )
+
+
+def waterfall(
+    explainer: Explainer, case: Case, values: Shapley, outcome: str, caption: str
+) -> Waterfall:
+    steps, base = values.contributions[0], float(values.bases[0])
+    order = [at for at in np.argsort(-np.abs(steps), kind="stable").tolist() if steps[at]]
+    return Waterfall(
+        f"Why {words.percent(values.probabilities[0])}, against {words.percent(base)} on average",
+        f"{caption} Shapley values, {'exact' if explainer.is_exact else 'sampled'}.",
+        f"Chance of {outcome}",
+        base,
+        tuple(stated(case.known[at].name, case.text(at)) for at in order),
+        steps[order],
+        " ".join(_words_of_case(explainer, case, int(values.codes[0]))),
+    )
+
+
+def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]:
+    for place, known in enumerate(case.known):
+        if known.kind != "text":
+            continue
+        telling = telling_words(explainer, place, code, 4, case.text(place))
+        raising = [word for word, weight in telling if weight > 0]
+        lowering = [word for word, weight in reversed(telling) if weight < 0]
+        for side, found in (("raise", raising), ("lower", lowering)):
+            if found:
+                yield f"Words of {words.quoted(known.name)} that {side} it: {words.named(found)}."

@@ -1,0 +1,193 @@
+"""The first two charts: ROC curves and the confusion matrix."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.common import words
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.score_metrics import Scored
+from engine.plotting.shapes import GREY, Heatmap, Lines, Series
+from engine.reporting.results.thresholds import cross_check, provenance, threshold_text
+from engine.reporting.selection import Focus
+from engine.stats.curves import Sweep
+from engine.stats.metrics import METRICS
+
+_MOST_FOLD_CURVES = 30
+_NOTICEABLE = 0.02  # A gap between an AUC and the area under its curve.
+
+
+def chance(note: str = "") -> Series:
+    return Series("Chance", np.array([0.0, 1]), np.array([0.0, 1]), GREY, "reference", note=note)
+
+
+def rival_series(focus: Focus, each: Evaluation, x: np.ndarray, y: np.ndarray, note: str = "",
+                 thresholds: np.ndarray | None = None) -> Series:  # fmt: skip
+    return Series(
+        focus.analysis.name(each),
+        x,
+        y,
+        focus.colour(each),
+        "chosen" if each is focus.chosen else "plain",
+        note=note,
+        thresholds=None if thresholds is None else each.scored.direction * thresholds,
+    )
+
+
+def _axis_labels(focus: Focus, macro: bool) -> tuple[str, str]:
+    if macro:
+        return "False alarms (1 − specificity)", "Rows found (sensitivity)"
+    positive, classes = focus.analysis.positive, focus.analysis.run.problem.classes
+    others = "other classes" if positive is None else words.quoted(classes[1 - positive])
+    return (
+        f"False alarms among {others} (1 − specificity)",
+        f"{focus.class_name} rows found (sensitivity)",
+    )
+
+
+def _area(scored: Scored, code: int | None) -> float:
+    """The AUC as the tables give it: of one class among many, or else the whole."""
+    return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
+
+
+def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
+    scored = each.scored
+    thresholds = None
+    if macro:
+        x, y = scored.macro_roc
+    else:
+        sweep = scored.sweep(focus.code)
+        steps = sweep.corners()
+        x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
+        thresholds = sweep.thresholds[steps]
+    area = _area(scored, None if macro else focus.code)
+    enclosed = float(np.trapezoid(y, x))
+    note = words.decimal(area)
+    if abs(area - enclosed) > _NOTICEABLE:
+        note += f" (curve {words.decimal(enclosed)})"
+    series = rival_series(focus, each, x, y, note, thresholds)
+    is_whole = macro or scored.positive is not None  # One class among many has no interval.
+    return with_interval(series, each, "auc") if is_whole else series
+
+
+def with_interval(series: Series, each: Evaluation, score: str) -> Series:
+    ends = each.interval(METRICS[score])
+    return replace(series, interval="–".join(map(words.decimal, ends or ())))
+
+
+def _why_curves_differ(focus: Focus, curves: list[Series], macro: bool) -> str:
+    """Empty unless a curve encloses noticeably more or less than its AUC."""
+    for each, curve in zip(focus.analysis.ranked, curves, strict=False):
+        area = _area(each.scored, None if macro else focus.code)
+        if abs(area - np.trapezoid(curve.y, curve.x)) > _NOTICEABLE:
+            return (
+                "The AUC is the mean over folds. A curve pools the folds, whose scales differ, "
+                "so it may enclose another area, given in brackets."
+            )
+    return ""
+
+
+def _legend_title(analysis: Analysis) -> str:
+    if analysis.is_pooled:
+        return "AUC, pooled (reads low)"
+    if any(each.scored.is_fold_mean for each in analysis.ranked):
+        return f"AUC, mean of {np.count_nonzero(~analysis.testing.pure_folds)} folds"
+    return "AUC"
+
+
+def _at_threshold(chosen: Evaluation) -> str:
+    return f" at threshold {threshold_text(chosen)}"
+
+
+def roc_marker(focus: Focus) -> tuple[float, float, str] | None:
+    """Where the confusion matrix lies, so that the two always agree."""
+    chosen = focus.chosen
+    if chosen.threshold is None:
+        return None
+    found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))
+    return 1 - cleared, found, focus.colour()
+
+
+def threshold_near(focus: Focus, x: float, y: float) -> float:
+    """The threshold of the point on the selected curve that is nearest to this one."""
+    sweep = focus.chosen.scored.sweep()
+    steps = sweep.corners(4000)[1:]
+    gaps = np.hypot(
+        sweep.false_alarms[steps] / max(sweep.negatives, 1) - x,
+        sweep.found[steps] / max(sweep.positives, 1) - y,
+    )
+    return float(sweep.thresholds[steps[gaps.argmin()]])
+
+
+def roc(focus: Focus) -> Lines:
+    analysis = focus.analysis
+    macro = analysis.positive is None and focus.one_class is None
+    marker = roc_marker(focus)
+    curves = [_curve(focus, each, macro) for each in analysis.ranked]
+    differing = _why_curves_differ(focus, curves, macro)
+    notes = [differing]
+    if macro:
+        title = f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
+        notes.insert(0, "Each class against the rest (macro average).")
+    else:
+        title = f"ROC curves: {focus.detecting}"
+    ring = f"Ring: {focus.name}{_at_threshold(focus.chosen)}." if marker else ""
+    return Lines(
+        title,
+        focus.caption(" ".join(filter(None, [ring, *notes])), not macro),
+        *_axis_labels(focus, macro),
+        [*curves, chance("0.500")],
+        _legend_title(analysis),
+        square=True,
+        marker=marker,
+        reading=differing,
+        marker_caption=ring,
+    )
+
+
+def roc_by_fold(focus: Focus) -> Lines:
+    scored, folds = focus.chosen.scored, focus.analysis.run.folds
+    scores, positive = scored.scores(focus.code), scored.truth == focus.code
+    curves: list[Series] = []
+    for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
+        part = slice(folds.starts[fold], folds.starts[fold + 1])
+        sweep = Sweep.of(positive[part], scores[part])
+        if sweep.positives and sweep.negatives:
+            steps = sweep.corners(300)
+            x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
+            label = f"Fold {fold + 1}" if curves else "Single folds"
+            curves.append(Series(label, x, y, focus.colour(), "faint", in_legend=not curves))
+    return Lines(
+        f"{focus.name}, fold by fold: {focus.detecting}",
+        focus.caption(f"{len(curves)} of {len(folds)} folds are drawn.", True),
+        *_axis_labels(focus, False),
+        [_curve(focus, focus.chosen, False), *curves, chance("0.500")],
+        "AUC",
+        square=True,
+    )
+
+
+def confusion(focus: Focus) -> Heatmap:
+    chosen, run = focus.chosen, focus.analysis.run
+    at = (
+        _at_threshold(chosen)
+        if chosen.threshold
+        else f": actual and predicted {run.problem.selection.target}"
+    )
+    repeats = run.folds.repeats
+    notes = [
+        f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
+        f"{words.percent(chosen.value(METRICS['accuracy']))} of rows are right.",
+        "Shaded by share of the actual class.",
+        provenance(chosen),
+        cross_check(chosen),
+    ]
+    return Heatmap(
+        f"{focus.name}{at}, mean per repeat" if repeats > 1 else focus.name + at,
+        focus.caption(" ".join(filter(None, notes))),
+        run.problem.classes,
+        chosen.confusion,
+        focus.analysis.positive,
+        focus.percentages,
+    )

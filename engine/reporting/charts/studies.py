@@ -1,0 +1,115 @@
+"""Charts of Studies, and of the demonstration in Help."""
+
+import numpy as np
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common import words
+from engine.common.arrays import Array, defined_mean
+from engine.plotting.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
+from engine.reporting.results import diagnosis
+from engine.reporting.results.drivers import ranking
+from engine.reporting.selection import Focus
+from engine.stats.metrics import METRICS
+from engine.validation.studies.demonstration import DEGREES, Demonstration
+from engine.validation.studies.study import Scores, Study
+
+
+def _spread(scores: Scores) -> tuple[Array, Array, Array]:
+    """The mean over folds, and one standard deviation either side."""
+    values = np.array(scores, float)
+    mean = defined_mean(values, 1)
+    deviation = np.sqrt(defined_mean((values - mean[:, None]) ** 2, 1))
+    return mean, mean - deviation, mean + deviation
+
+
+def _both_curves(focus: Focus, study: Study, x: Array) -> list[Series]:
+    mean, low, high = _spread(study.held_out)
+    return [
+        Series("Training rows", x, diagnosis.means(study.training), GREY),
+        Series("Held-out rows", x, mean, focus.colour(), "chosen", (low, np.minimum(high, 1))),
+    ]
+
+
+def _caption(focus: Focus, study: Study) -> str:
+    folds = words.counted(len(study.held_out[0]), "fold")
+    return focus.caption(f"Mean and standard deviation over {folds}.")
+
+
+def complexity(focus: Focus) -> Lines | None:
+    if (study := focus.study("complexity")) is None:
+        return None
+    setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
+    first, _, last = diagnosis.sound_stretch(study)
+    series, end = _both_curves(focus, study, np.arange(len(study.points))), len(study.points) - 0.5
+    zones = [(-0.5, first - 0.5, diagnosis.UNDER), (last + 0.5, end, diagnosis.OVER)]
+    values = np.concatenate([series[0].y, *(series[1].band or ())])
+    values = values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([0.0, 1])
+    room = np.ptp(values) or 0.01
+    return Lines(
+        f"{focus.name}: score against {words.mid_sentence(setting.name)}",
+        _caption(focus, study),
+        f"{setting.name} (simple to flexible)",
+        METRICS[study.metric].name,
+        series,
+        x_range=(-0.5, end),
+        y_range=(values.min() - 0.05 * room, values.max() + 0.15 * room),
+        x_names=[setting.show(value) for value in study.points],
+        zones=[zone for zone in zones if zone[1] > zone[0]],
+        points=True,
+        reading=diagnosis.complexity_reading(study),
+    )
+
+
+def learning(focus: Focus) -> Lines | None:
+    if (study := focus.study("learning")) is None:
+        return None
+    return Lines(
+        f"{focus.name}: learning curve",
+        _caption(focus, study),
+        "Training rows",
+        METRICS[study.metric].name,
+        _both_curves(focus, study, np.array(study.points, float)),
+        x_range=None,
+        y_range=None,
+        points=True,
+        reading=diagnosis.learning_reading(study),
+    )
+
+
+def importance(focus: Focus, together: bool = False) -> Whiskers | None:
+    if (study := focus.study("importance")) is None:
+        return None
+    dots = [
+        Dot(each.label(focus.title), each.value, each.low, each.high, focus.colour())
+        for each in ranking(study, together)
+    ]
+    return Whiskers(
+        f"{focus.name}: drivers",
+        focus.caption("The whiskers are 95% intervals."),
+        f"Fall in held-out {words.mid_sentence(METRICS[study.metric].name)} when shuffled",
+        dots,
+        0.0,
+        bars=True,
+    )
+
+
+def demonstration_charts(demo: Demonstration, degree: int) -> tuple[Lines, Lines]:
+    x, degrees = np.linspace(0, 1, 300), np.array(DEGREES)
+    errors = demo.errors(demo.test)
+    fit = [
+        Series("Fitted curve", x, demo.curves[degree](x), COLOURS[2], "chosen"),
+        Series("Training points", *demo.training, COLOURS[0], "dots"),
+        Series("New points", *demo.test, "#e8a87c", "dots"),
+    ]
+    both = [
+        Series("Training error", degrees, demo.errors(demo.training), COLOURS[0]),
+        Series("Test error (new points)", degrees, errors, COLOURS[1]),
+    ]
+    return (
+        Lines(f"A polynomial of degree {degree}", "", "x", "y", fit, y_range=(-2, 3)),
+        Lines(
+            "Error against degree", "", "Degree", "Typical error", both,
+            x_range=(-0.5, degrees[-1] + 0.5), y_range=(0, 1.25 * errors.max()), points=True,
+            marker=(degree, errors[degree], COLOURS[1]),
+        ),
+    )  # fmt: skip

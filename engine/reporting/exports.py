@@ -1,0 +1,98 @@
+"""Everything that can be handed over about a run. The libraries load only when asked for."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.files import replacing
+from engine.reporting.inputs import Dossier
+from engine.reporting.selection import Focus
+
+_CHART_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def save_reports(dossier: Dossier, *paths: Path) -> list[str]:
+    from engine.reporting.report.assembly import report_blocks
+    from engine.reporting.writers.outline import Picture
+    from engine.reporting.writers.pdf import pdf_of, unprintable
+    from engine.reporting.writers.word import word_of
+
+    writers = {".pdf": pdf_of, ".docx": word_of}
+    if wrong := [path.name for path in paths if path.suffix.lower() not in writers]:
+        raise InputError(f"{words.named(wrong)} must end in .pdf or .docx.")
+    blocks = report_blocks(dossier)
+    for path in paths:
+        with replacing(path) as draft:
+            draft.write_bytes(writers[path.suffix.lower()](blocks))
+    undrawn = "".join(each.undrawn for each in blocks if isinstance(each, Picture))
+    messages = [*dossier.gaps, *_no_font(undrawn, "the report's figures")]
+    if any(path.suffix.lower() == ".pdf" for path in paths):
+        messages += _no_font(unprintable(blocks), "the PDF's text")
+    return messages
+
+
+def save_slides(dossier: Dossier, path: Path) -> list[str]:
+    from engine.reporting.slides import slides_of
+    from engine.reporting.writers.powerpoint import powerpoint_of
+
+    warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
+    content, undrawn = powerpoint_of(slides_of(dossier), warning)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+    return [*dossier.gaps, *_no_font(undrawn, "the slides' pictures")]
+
+
+def _no_font(characters: str, place: str) -> list[str]:
+    if not characters:
+        return []
+    listed = words.listed(dict.fromkeys(characters), 12)
+    return [
+        f"No usable font on this computer has {listed}, so {place} may show a gap or a box "
+        "instead. Install a font for that script, and export again."
+    ]
+
+
+def save_charts(focus: Focus, folder: Path, tidy: bool = False) -> list[str]:
+    """Returns word of any charts that an earlier export left there, unless `tidy` removes them."""
+    from engine.plotting.export import Sheet, export_chart
+    from engine.reporting.charts.catalogue import all_charts
+
+    written = []
+    for name, _, chart in all_charts(focus):
+        for suffix in _CHART_SUFFIXES:
+            written.append(folder / f"{name}{suffix}")
+            export_chart(chart, Sheet(), written[-1])
+    older = [path for path in charts_in(folder) if path not in written]
+    for path in older if tidy else ():
+        with suppress(OSError):
+            path.unlink()
+    if left := [path.name for path in older if path.exists()]:
+        return [f"These charts in the folder are from an earlier export: {words.named(left)}."]
+    return []
+
+
+def charts_in(folder: Path) -> list[Path]:
+    """The files there that bear a name which `save_charts` gives, for this run or any other."""
+    from engine.reporting.charts.catalogue import EXHIBITS
+
+    settings = {key for entry in CLASSIFIERS.values() for key in entry.ladders}
+    of_study = rf"-({'|'.join(CLASSIFIERS)})(-\d+)?(-({'|'.join(settings)}))?"
+    names = "|".join(
+        each.key + of_study if each.study else each.key
+        for each in EXHIBITS.values()
+        if not each.is_table
+    )
+    return sorted(
+        path
+        for path in folder.glob("*")
+        if path.suffix in _CHART_SUFFIXES and re.fullmatch(names, path.stem)
+    )
+
+
+def save_results(focus: Focus, path: Path) -> list[str]:
+    from engine.reporting.workbook import save_workbook
+
+    return save_workbook(focus, path)

@@ -1,0 +1,243 @@
+"""The part of the methods that says which rows were used, and how columns were prepared."""
+
+from collections.abc import Iterator
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.common import words
+from engine.data.problem import Problem
+from engine.data.steps.catalogue import in_words
+from engine.data.steps.kinds import Rename
+from engine.evaluation.analysis import MARGIN, Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.intervals import Method
+from engine.model.preprocessor import level_limit
+from engine.reporting.results.tables import tuned_text
+from engine.reporting.results.thresholds import threshold_text
+from engine.stats.metrics import METRICS
+from engine.validation.fitting import INNER_FOLDS
+from engine.validation.run import Result
+from engine.validation.schemes import describe
+
+_INTERVALS: dict[Method, str] = {
+    "corrected t": "the corrected resampled t of Nadeau and Bengio (2003)",
+    "jackknife": "a jackknife that leaves out whole groups",
+    "DeLong": "DeLong's method for AUC",
+    "Wilson": "Wilson's method for rates",
+    "combined Wilson": "the classes' Wilson intervals, combined, for mean rates",
+    "Newcombe": "Newcombe's method (2006) for an AUC with few cases",
+    "log ratio": "the log method for likelihood ratios",
+    "Wald": "Wald's method for calibration",
+    "sandwich": "a sandwich variance over the independent units",
+}
+
+
+def data_sentences(analysis: Analysis) -> Iterator[str]:
+    run, problem = analysis.run, analysis.run.problem
+    classes = f"{len(problem.classes)} classes"
+    if analysis.positive is not None:
+        classes += f", with {words.quoted(run.plan.positive)} as the positive class"
+    yield (
+        f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
+        f"{words.counted(len(problem), 'row')}."
+    )
+    if outcomes := [each for each in problem.outcomes if not isinstance(each.step, Rename)]:
+        steps = "; ".join(
+            f"({number}) {words.mid_sentence(in_words(outcome))}"
+            for number, outcome in enumerate(outcomes, 1)
+        )
+        count = words.counted(len(outcomes), "step")
+        yield f"The table was first prepared in {count}: {steps}."
+    for rows in problem.set_aside:
+        yield f"We set aside {rows.describe()}."
+
+
+def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[str]:
+    forms = {result.classifier.form for result in fitted if result.classifier}
+    numbers = [column for column in problem.inputs if not column.is_coded]
+    categories = [column for column in problem.inputs if column.kind == "category"]
+    yield "All preparation was learned from the training rows of each fold."
+    if numbers:
+        yield "Numbers were standardised."
+    if any(column.blank[problem.rows].any() for column in numbers):
+        handling = ["replaced by the mean and flagged"] if forms - {"coded"} else []
+        handling += ["skipped by naive Bayes"] if "coded" in forms else []
+        yield f"Missing numbers were {', or '.join(handling)}."
+    if categories:
+        ways = {
+            "scaled": "one-hot encoded",
+            "ranked": "ordered by their class shares for tree methods",
+            "coded": "counted for naive Bayes",
+        }
+        yield f"Categories were {', or '.join(ways[form] for form in ways if form in forms)}."
+    if any(column.blank[problem.rows].any() for column in categories):
+        yield "A blank was a category of its own."
+    most = level_limit(len(problem), len(categories))
+    if any(len(column.levels) > most for column in categories):
+        yield f"Only a column's {most} commonest categories were kept apart."
+    if any(column.kind == "date" for column in numbers):
+        yield "Dates were expanded into day, season, hour and weekday."
+    if texts := [column.name for column in problem.inputs if column.kind == "text"]:
+        yield (
+            f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
+            "regression on the TF-IDF of its words and word pairs, cross-fitted within the "
+            "training rows."
+        )
+
+
+def methods(analysis: Analysis) -> list[str]:
+    versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
+    paragraphs = (
+        [*data_sentences(analysis), *_design(analysis)],
+        [*_classifiers(analysis), *_thresholds(analysis)],
+        [*_scores(analysis), *_intervals(analysis), *_tests(analysis)],
+        [f"Software: {versions}."],
+    )
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def _fitted(analysis: Analysis) -> list[Result]:
+    return [each.result for each in analysis.ranked if each.result.source == "fitted"]
+
+
+def _design(analysis: Analysis) -> Iterator[str]:
+    run, fitted = analysis.run, _fitted(analysis)
+    if not fitted:
+        yield "Scores were evaluated as given; nothing was fitted in this analysis."
+        if any(each.code == "training-rows" for each in run.findings):
+            yield "The model had learned from some or all of these rows, which flatters it."
+        return
+    yield (
+        f"Classifiers learned from {words.counted(len(run.problem.inputs), 'column')} and were "
+        f"assessed by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds "
+        "for all."
+    )
+    if sets := run.plan.selection.column_sets:
+        named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
+        yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
+    yield from preparation_sentences(run.problem, fitted)
+    yield "Classes were neither weighted nor resampled."
+    inner = f"{INNER_FOLDS} inner folds of the training rows"
+    if run.folds.groups is not None:
+        inner += " that kept groups whole"
+    elif run.folds.in_time_order:
+        inner += " in time order"
+    if tuned := [analysis.name(each) for each in fitted if tuned_text(each)]:
+        names = words.listed(map(words.mid_sentence, tuned), len(tuned))
+        yield f"Settings of {names} were tuned for AUC by a grid search on {inner}."
+    if run.plan.calibrate:
+        yield f"Probabilities were calibrated by logistic scaling on {inner}."
+
+
+def _classifiers(analysis: Analysis) -> Iterator[str]:
+    described = []
+    for result in _fitted(analysis):
+        assert result.classifier
+        tuned = {key for fold in result.facts for key, _ in fold.tuned}
+        parts = [result.classifier.describe({k: v for k, v in result.settings if k not in tuned})]
+        if members := result.classifier.members:
+            names = words.listed(words.mid_sentence(CLASSIFIERS[key].name) for key in members)
+            parts.append(f"the unweighted mean of {names}, each with its default settings")
+        if tuned:
+            parts.append(f"tuned: {tuned_text(result)}")
+        name = words.mid_sentence(result.classifier.name)
+        settings = "; ".join(filter(None, parts))
+        described.append(f"{name} ({settings})" if settings else name)
+    described = list(dict.fromkeys(described))
+    if described:
+        opening = "classifier was" if len(described) == 1 else "classifiers were"
+        yield f"The {opening} {words.listed(described, len(described))}."
+    is_chosen = (
+        dict(each.settings).get("regularisation") == 0
+        and "regularisation" not in {key for fold in each.facts for key, _ in fold.tuned}
+        for each in _fitted(analysis)
+    )
+    if any(is_chosen):
+        yield "An automatic regularisation was chosen by cross-validation within the training rows."
+    among = " among the rows tested" if analysis.run.folds.in_time_order else ""
+    yield f"The baseline always answers the most frequent class{among}."
+
+
+def _thresholds(analysis: Analysis) -> Iterator[str]:
+    if analysis.positive is None:
+        yield "Each row was given its most probable class."
+        return
+    own = [each for each in analysis.ranked if each.is_by_rule or each.cut != 0.5]
+    if len(own) < len(analysis.ranked):
+        exception = ", except as follows" if own else ""
+        yield f"A row was called positive at a probability of 0.5 or more{exception}."
+    for each in own:
+        yield f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({_how(each)})."
+    if any(each.is_by_rule for each in own):
+        yield (
+            "Counts are those at the stated threshold. A cross-checked estimate classes each part "
+            "of the rows by a threshold chosen on the other parts, and intervals span both."
+        )
+
+
+def _how(each: Evaluation) -> str:
+    if each.threshold and each.is_by_rule:
+        return f"chosen on these rows for {each.threshold.describe()}"
+    return "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
+
+
+def _scores(analysis: Analysis) -> Iterator[str]:
+    if len(analysis.run.folds) > 1 and analysis.ranked:
+        if analysis.is_pooled:
+            auc = "AUC is pooled over folds, which biases it downwards"
+        elif all(each.scored.is_fold_mean for each in analysis.ranked):
+            auc = "AUC is the mean over folds"
+        elif any(each.scored.is_fold_mean for each in analysis.ranked):
+            auc = "AUC is the mean over folds (for an existing score, that of all rows tested)"
+        else:
+            auc = "AUC is that of all held-out predictions, pooled"
+        yield f"{auc}; other scores come from counts summed over folds."
+    if analysis.positive is None:
+        yield "With more than two classes, scores are macro averages of each against the rest."
+
+
+def _intervals(analysis: Analysis) -> Iterator[str]:
+    bounds = (each.bounds(metric) for each in analysis.ranked for metric in METRICS.values())
+    used = {method for each in bounds if each for method in each.methods}
+    if not used:
+        yield "The rows tested were too few for intervals."
+        return
+    named = words.listed((text for method, text in _INTERVALS.items() if method in used), 9)
+    widest = ", taking the wider where two apply" if len(used) > 1 and analysis.is_fitted else ""
+    yield f"95% intervals use {named}{widest}."
+    if analysis.testing.units.are_rows:
+        return
+    unit = "period" if analysis.run.folds.in_time_order else "group"
+    yield f"The independent units were the {words.counted(analysis.testing.units.count, unit)}."
+    if analysis.is_fitted:
+        yield "A classifier's jackknife variance was doubled, since folds share training rows."
+
+
+def _tests(analysis: Analysis) -> Iterator[str]:
+    metric = words.mid_sentence(analysis.metric.name)
+    pairs = sorted({each.method for each in analysis.pairwise if each.is_tested})
+    against = sorted({each.method for each in analysis.against_baseline if each.is_tested})
+    if pairs:
+        yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)} test)."
+    if primary := analysis.primary:
+        names = words.listed(analysis.name(each) for each in (primary.first, primary.second))
+        yield f"The primary comparison, of {names}, was not adjusted for multiplicity."
+    if len(analysis.run.plan.selection.column_sets) > 1:
+        yield "Comparisons of one classifier on two sets of columns were adjusted as one family."
+    if analysis.run.tries > 1:
+        yield f"This was one of {analysis.run.tries} set-ups that were tried on the dataset."
+    if against:
+        adjusted = ", with Holm's adjustment" if len(analysis.ranked) > 1 else ""
+        tests = words.listed(against)
+        if any(each.is_by_null_variance for each in analysis.against_baseline):
+            tests += ", or a normal test with twice the Mann–Whitney variance"
+        yield (
+            f"Tests against the baseline on {metric} ({tests}) were one-sided. "
+            f"The level was 5%{adjusted}."
+        )
+    if len(analysis.ranked) > 1 and analysis.is_testable:
+        yield (
+            "The score to expect of the best was estimated by bootstrapping its selection "
+            "(Tsamardinos et al., 2018)."
+        )
+    if len(analysis.ranked) > 1 and analysis.recommended:
+        yield f"The simplest within {MARGIN} of the best, and not clearly worse, was preferred."

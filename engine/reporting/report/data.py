@@ -1,0 +1,110 @@
+"""The report's sections on the data."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.common import words
+from engine.common.table import Figures, Heading, Table, table_of
+from engine.data.dataset import Column, date_text
+from engine.data.steps.kinds import Append, Transpose
+from engine.jobs.control import Control
+from engine.profiling import overview
+from engine.profiling.summary_table import summary_table
+from engine.reporting import statements
+from engine.reporting.charts.columns import column_profile
+from engine.reporting.inputs import Dossier
+from engine.reporting.report.items import Illustration, Item, exhibits
+from engine.reporting.writers.outline import Paragraph
+from engine.validation.review import Review
+from engine.validation.run import Run
+
+_MOST_CHARTS = 20
+_KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Free text"}
+
+
+def rows(dossier: Dossier) -> Iterator[Item]:
+    focus, problem = dossier.focus, dossier.analysis.run.problem
+    yield (
+        f"{statements.inclusion_rule(problem, focus.target)} The classes of the "
+        f"{words.counted(len(problem), 'row')} analysed are "
+        f"{words.listed(overview.class_shares(problem), 30)}."
+    )
+    yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == "Source")
+    yield flow_table(dossier.analysis.run)
+    if steps := overview.steps_in_words(problem):
+        yield "These steps were taken on the table, in this order:"
+        yield from steps
+
+
+def flow_table(run: Run) -> Table:
+    problem = run.problem
+    left = len(problem.source)
+    flow = [(f"Read from {words.quoted(problem.source.name)}", "", left)]
+    for outcome in problem.outcomes:
+        if isinstance(outcome.step, Transpose):
+            left = outcome.rows
+            flow.append((outcome.step.describe(), "", left))
+        elif isinstance(outcome.step, Append):
+            left += outcome.changed
+            flow.append((outcome.step.describe(), f"+{outcome.changed:,}", left))
+    for each in problem.set_aside:
+        left -= each.count
+        flow.append((f"Set aside: {each.describe()}", f"−{each.count:,}", left))
+    flow.append(("Analysed", "", len(problem)))
+    tested = len(run.folds.once)
+    if tested < len(problem):
+        flow.append(("Used only for training", f"−{len(problem) - tested:,}", tested))
+    flow.append(("Tested", "", tested))
+    note = ""
+    if run.folds.groups is not None:
+        note = f"The rows analysed form {words.counted(len(np.unique(run.folds.groups)), 'group')}."
+    headings: list[Heading] = ["Stage", Figures("Change"), ("Rows", words.tally)]
+    return table_of("Flow of rows from the file to the analysis", headings, flow, note)
+
+
+def predictors(dossier: Dossier) -> Iterator[Item]:
+    focus, problem = dossier.focus, dossier.analysis.run.problem
+    scores = [each.column for each in problem.selection.scores]
+    if scores:
+        yield f"Evaluated as existing scores: {words.named(map(focus.title, scores), 20)}."
+    if not any(each.result.source in ("fitted", "model") for each in dossier.analysis.ranked):
+        return
+    listed = []
+    for column in problem.inputs:
+        blank = column.blank[problem.rows]
+        values = _values(column, problem.rows[~blank])
+        count = f"{blank.sum():,} ({words.percent(blank.mean())})"
+        listed.append((focus.title(column.name), _KINDS[column.kind], values, count))
+    title = f"The {words.counted(len(listed), 'predictor')}"
+    yield table_of(title, ["Predictor", "Kind", "Values", Figures("Blank, n (%)")], listed)
+    yield from exhibits(focus, "column-sets")
+    if unused := [name for name in problem.unused if name not in scores]:
+        yield f"Not used: {words.named(map(focus.title, unused), 30)}."
+
+
+def _values(column: Column, rows: np.ndarray) -> str:
+    if not len(rows) or column.kind == "text":
+        return ""
+    values = column.values[rows]
+    if column.kind == "category":
+        return words.listed(words.clipped(column.levels[code], 30) for code in np.unique(values))
+    show = date_text if column.kind == "date" else words.brief
+    return f"{show(values.min())} to {show(values.max())} {column.notation.unit}".strip()
+
+
+def table_one(dossier: Dossier) -> Iterator[Item]:
+    run = dossier.analysis.run
+    yield summary_table(run.problem, run.plan, "automatic", Control())
+
+
+def columns(dossier: Dossier) -> Iterator[Item]:
+    focus, run = dossier.focus, dossier.analysis.run
+    reviewed = Review(run.plan, run.problem, run.findings, run.folds)
+    drawn = [column for column in run.problem.inputs if column.kind != "text"]
+    for column in drawn[:_MOST_CHARTS]:
+        chart = column_profile(reviewed, column.name, focus.code)
+        yield Illustration({chart.title: chart})
+    if len(drawn) > _MOST_CHARTS:
+        note = f"Only the first {_MOST_CHARTS} of {len(drawn):,} columns are drawn."
+        yield Paragraph(note, is_note=True)

@@ -1,0 +1,1 @@
+"""Puts a run's numbers into sentences and tables."""

@@ -1,0 +1,112 @@
+"""A logistic regression's odds ratios and equation, as tables and sentences."""
+
+from collections.abc import Callable, Iterator
+
+from engine.common import words
+from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.data.dataset import date_text
+from engine.inspection.inference import MOST_WEIGHTS
+from engine.inspection.inputs import BLANK, Input
+from engine.inspection.odds import Equation, NoIntervals, Term
+from engine.stats.units import FEWEST_GROUPS
+
+Title = Callable[[str], str]
+_NO_INTERVALS: dict[NoIntervals, str] = {
+    "penalised": "There are no intervals or p-values, because this model's penalty pulls every "
+    "odds ratio towards 1, and they would be wrong. Plain logistic regression has them.",
+    "calibrated": "There are no intervals or p-values, because calibration has rescaled the "
+    "weights. Run it without calibration to get them.",
+    "too-wide": f"There are no intervals or p-values for more than {MOST_WEIGHTS:,} weights, nor "
+    "a check for separation. Leave some columns out.",
+    "few-groups": "There are no intervals or p-values, because those that allow for groups need "
+    f"at least {FEWEST_GROUPS} of them.",
+}
+
+
+def _name(own: Input, title: Title) -> str:
+    return title(own.known.name) + own.name.removeprefix(own.known.name)
+
+
+def comparison(term: Term) -> str:
+    """What its odds ratio is of, such as “per 10” or “Yes against No”."""
+    if term.level is not None:
+        return f"{term.level} against {term.reference or 'the mean'}"
+    if term.input.is_day:
+        return f"per {words.counted(int(term.unit), 'day')}"
+    step = f"{term.unit:,.0f}" if term.unit >= 1 else words.number(term.unit)
+    return f"per {step} {term.input.known.notation.unit}".strip()
+
+
+def term_label(term: Term, title: Title) -> str:
+    return f"{_name(term.input, title)}: {comparison(term)}"
+
+
+def sides(equation: Equation, classes: tuple[str, ...], target: str) -> str:
+    said = f"{target} = {classes[equation.code]}"
+    return said if len(classes) == 2 else f"{said} against {classes[equation.against]}"
+
+
+def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
+    headings: list[Heading] = ["Column", "Comparison", ("Odds ratio", words.ratio)]
+    if equation.no_intervals is None:
+        headings += [INTERVALS, ("p", words.p_value)]
+    rows = []
+    for term in equation.terms:
+        interval: str = span(term.interval(term.unit), words.ratio)
+        if term.trouble:
+            interval = f"none: {term.trouble}"
+        row = (
+            _name(term.input, title),
+            comparison(term),
+            term.odds_ratio(term.unit),
+            interval,
+            term.p,
+        )
+        rows.append(row[: len(headings)])
+    note = " ".join(odds_notes(equation, title))
+    return table_of(f"Odds ratios for {outcome}", headings, rows, note)
+
+
+def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
+    if separated := [term for term in equation.terms if term.trouble == "separated"]:
+        named = words.named((term_label(term, title) for term in separated), 3)
+        yield (
+            f"There is no odds ratio for {named}, because some rows' class follows with certainty "
+            "(separation). Merge rare values, leave out a column that gives the class away, or "
+            "use logistic regression."
+        )
+    if redundant := [
+        term.input.known.name for term in equation.terms if term.trouble == "redundant"
+    ]:
+        yield (
+            f"What {words.named(map(title, dict.fromkeys(redundant)), 4)} say is partly redundant, "
+            "so those effects cannot be told apart. Leave out or merge what is repeated."
+        )
+    if equation.no_intervals:
+        yield _NO_INTERVALS[equation.no_intervals]
+    elif equation.groups:
+        yield f"Intervals and p-values are robust: they count {equation.groups:,} groups, not rows."
+    if equation.bounds:
+        yield f"Extreme values of {words.named(equation.bounds, 4)} are held to the ordinary range."
+
+
+def equation_table(equation: Equation, outcome: str, title: Title = str) -> Table:
+    rows = [(equation.intercept, "(the intercept)")]
+    rows += [(term.coefficient, f"× {_factor(term, title)}") for term in equation.terms]
+    notes = [f"Add these up to get z. The odds of {outcome} are exp(z)."]
+    if equation.means:
+        means = (f"{words.quoted(name)} as {mean:.8g}" for name, mean in equation.means.items())
+        notes.append(f"A blank counts in {words.listed(means, 30)}.")
+    for name, (low, high) in equation.bounds.items():
+        notes.append(f"{words.quoted(name)} is held between {low:.8g} and {high:.8g}.")
+    if any(term.trouble for term in equation.terms):
+        notes.append("Where a term has no odds ratio, its weight predicts but means nothing alone.")
+    headings: list[Heading] = [("Weight", lambda weight: f"{weight:+.8g}"), "Term"]
+    return table_of(f"The equation for {outcome}", headings, rows, " ".join(notes))
+
+
+def _factor(term: Term, title: Title) -> str:
+    name = _name(term.input, title)
+    if term.level is None:
+        return f"{name}, in days since {date_text(0)}" if term.input.is_day else name
+    return f"1 if {name} is {'blank' if term.level == BLANK else term.level}"

@@ -1,0 +1,126 @@
+"""Individual rows with their predictions."""
+
+import numpy as np
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.table import Coded, Field, Table
+from engine.data.dataset import Column
+from engine.data.fields import column_field
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.validation.run import Run
+
+
+def probability_fields(
+    analysis: Analysis, evaluation: Evaluation, chosen: Array | slice
+) -> list[Field]:
+    predictions = evaluation.result.predictions
+    assert predictions is not None
+    if predictions.ndim == 1:
+        return [Field("Score", predictions[chosen], words.number)]
+    predictions = predictions[chosen]
+    return [
+        Field(f"Probability of {name}", predictions[:, code], words.decimal)
+        for code, name in enumerate(analysis.run.problem.classes)
+    ]
+
+
+def _identifiers(run: Run) -> set[str]:
+    return {name for each in run.findings if each.code == "identifier" for name in each.columns}
+
+
+def find_row(run: Run, text: str) -> int | None:
+    """Its position in the dataset, by its number in the spreadsheet or else by an ID."""
+    dataset = run.problem.dataset
+    if text.isdecimal() and len(found := np.flatnonzero(dataset.row_numbers == float(text))):
+        return int(found[0])
+    for name in sorted(_identifiers(run)) if text else ():
+        if (row := _row_with(dataset.column(name), text)) is not None:
+            return row
+    return None
+
+
+def _row_with(column: Column, text: str) -> int | None:
+    import pyarrow.compute as pc
+
+    if column.written is not None:
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.written.cast("string")))
+        row = pc.index(cells, text.lower()).as_py()
+        return None if row < 0 else row
+    levels = [level.lower() for level in column.levels]
+    if text.lower() in levels:
+        found = np.flatnonzero(column.values == levels.index(text.lower()))
+    elif column.kind == "number" and text.isdecimal():
+        found = np.flatnonzero(column.values == float(text))
+    else:
+        return None
+    return int(found[0]) if len(found) else None
+
+
+def first_test(run: Run, row: int) -> int | None:
+    """Which held-out prediction is the first of this row of the dataset."""
+    found = np.flatnonzero(run.problem.rows[run.folds.rows] == row)
+    return int(found[0]) if len(found) else None
+
+
+def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: int) -> str:
+    """A model of all rows has seen this one, so its chance is not the one that was scored."""
+    problem = analysis.run.problem
+    place = np.flatnonzero(problem.rows == row)
+    if not len(place):
+        return "The model did not learn from this row."
+    said = f"Its actual class is {words.quoted(problem.classes[problem.truth[place[0]]])}"
+    test, predictions = first_test(analysis.run, row), evaluation.result.predictions
+    if test is None or predictions is None:
+        return f"{said}, which this model has seen."
+    chance = words.percent(predictions[test, code])
+    return f"{said}, which this model has seen; held out, it was given {chance}."
+
+
+def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: Array) -> Table:
+    """Each row once, the most confident mistakes first, with IDs ahead of the other columns."""
+    run, problem = analysis.run, analysis.run.problem
+    positions = np.flatnonzero(chosen)
+    positions = positions[np.unique(run.folds.rows[positions], return_index=True)[1]]
+    if (probabilities := evaluation.scored.probabilities) is not None:
+        positions = positions[
+            np.argsort(probabilities[positions, run.truth[positions]], kind="stable")
+        ]
+    rows = problem.rows[run.folds.rows[positions]]
+    ids = _identifiers(run)
+    fields = [
+        Field(
+            "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."
+        ),
+        *(column_field(column, rows) for column in problem.columns if column.name in ids),
+        Field("Actual", Coded(run.truth[positions], problem.classes)),
+        Field("Predicted", Coded(evaluation.predicted[positions], problem.classes)),
+        *probability_fields(analysis, evaluation, positions),
+        *(column_field(column, rows) for column in problem.columns if column.name not in ids),
+    ]
+    note = "Rows are tested more than once; each is listed with the first such test."
+    return Table(
+        f"{title} ({words.counted(len(rows), 'row')})", fields, note * (run.folds.repeats > 1)
+    )
+
+
+def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] | None) -> Table:
+    """The rows in one cell of the confusion matrix or, without one, all the mistakes."""
+    truth, name = analysis.run.truth, analysis.name(evaluation)
+    if cell is None:
+        return _rows_table(analysis, evaluation, f"{name}: mistakes", truth != evaluation.predicted)
+    actual, predicted = (words.quoted(analysis.run.problem.classes[code]) for code in cell)
+    chosen = (truth == cell[0]) & (evaluation.predicted == cell[1])
+    return _rows_table(
+        analysis, evaluation, f"{name}: actual {actual}, predicted {predicted}", chosen
+    )
+
+
+def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
+    run = analysis.run
+    ever_right = np.zeros(run.folds.count, bool)
+    for each in analysis.ranked or [analysis.baseline]:
+        ever_right[run.folds.rows[each.predicted == run.truth]] = True
+    title = "Rows that every classifier gets wrong"
+    return _rows_table(analysis, evaluation, title, ~ever_right[run.folds.rows])

@@ -1,0 +1,123 @@
+"""A threshold's consequences in words."""
+
+import math
+
+import numpy as np
+
+from engine.common import words
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.confusion_metrics import Counted
+from engine.evaluation.evaluation import Evaluation
+from engine.stats.curves import predictive_values
+from engine.stats.metrics import METRICS
+
+
+def threshold_places(evaluation: Evaluation) -> int:
+    """The decimal places that the threshold needs to class every tested row as it does."""
+    scored = evaluation.scored
+    sweep, cut = scored.sweep(), evaluation.cut
+    # A value that the user typed is shown as typed, and a rule's with a few digits at least.
+    digits = 2 if evaluation.is_by_rule else 5
+    least = max(0, digits - math.floor(math.log10(abs(cut) or 1)))
+    for places in range(least + 16):
+        rounded = round(cut, places)
+        if rounded == cut or (places >= least and sweep.step_at(rounded) == sweep.step_at(cut)):
+            break
+    return places
+
+
+def threshold_text(evaluation: Evaluation) -> str:
+    """The value as the user knows it, with its direction where it is an existing score's."""
+    scored = evaluation.scored
+    value = round(scored.direction * evaluation.cut, threshold_places(evaluation)) + 0.0
+    if scored.is_probability:
+        return np.format_float_positional(value, min_digits=2)
+    return f"{'≥' if scored.direction > 0 else '≤'} {np.format_float_positional(value, trim='-')}"
+
+
+def _rates(counted: Counted) -> tuple[float, float]:
+    return counted.value(METRICS["sensitivity"]), counted.value(METRICS["specificity"])
+
+
+def _of_hundred(share: float) -> str:
+    return words.share(share).removesuffix("%")
+
+
+def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
+    if analysis.positive is None:
+        return ""
+    classes = analysis.run.problem.classes
+    positive, negative = (
+        words.quoted(classes[c]) for c in (analysis.positive, 1 - analysis.positive)
+    )
+    sensitivity, specificity = _rates(evaluation)
+    return (
+        f"Of 100 {positive} rows, finds {_of_hundred(sensitivity)}; "
+        f"of 100 {negative} rows, falsely flags {_of_hundred(1 - specificity)}."
+    )
+
+
+def provenance(evaluation: Evaluation) -> str:
+    if evaluation.is_exploratory:
+        return "Set by hand: exploratory."
+    if evaluation.threshold and evaluation.is_by_rule:
+        return f"Chosen on these rows for {evaluation.threshold.describe()}."
+    return ""
+
+
+def cross_check(evaluation: Evaluation) -> str:
+    """The estimate that allows for the threshold having been chosen on the rows that test it."""
+    if not evaluation.is_by_rule:
+        return ""
+    sensitivity, specificity = _rates(evaluation.cross_checked)
+    return (
+        f"Cross-checked on rows that did not choose it: finds {_of_hundred(sensitivity)}, "
+        f"falsely flags {_of_hundred(1 - specificity)}."
+    )
+
+
+def useless_goal(evaluation: Evaluation) -> str:
+    if evaluation.threshold is None or not (evaluation.is_by_rule or evaluation.is_exploratory):
+        return ""
+    if evaluation.flagged_share == 1:
+        return "This threshold flags every row, so it tells nothing apart."
+    if evaluation.flagged_share == 0:
+        return "This threshold flags no row, so it tells nothing apart."
+    return ""
+
+
+def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
+    prevalence = analysis.run.plan.prevalence
+    if prevalence is None or analysis.positive is None:
+        return ""
+    flagged, cleared = predictive_values(*_rates(evaluation.cross_checked), prevalence)
+    return (
+        f"Where {100 * prevalence:g}% of cases are {words.quoted(analysis.run.plan.positive)}, "
+        f"{words.percent(flagged)} of flags are right (positive predictive value), and "
+        f"{words.percent(cleared)} of all-clears (negative predictive value)."
+    )
+
+
+def _shortfall(evaluation: Evaluation) -> str:
+    goal = evaluation.threshold
+    if goal is None or goal.rule not in ("sensitivity", "specificity"):
+        return ""
+    reached = evaluation.cross_checked.value(METRICS[goal.rule])
+    if reached < goal.value:
+        return f"At {words.percent(reached)}, that falls short: ask for more if you need a margin."
+    return ""
+
+
+def consequences(analysis: Analysis, evaluation: Evaluation, in_full: bool = False) -> str:
+    sentences = [in_counts(analysis, evaluation), provenance(evaluation)]
+    if useless := useless_goal(evaluation):
+        sentences.append(useless)
+    else:
+        sentences += [cross_check(evaluation), _shortfall(evaluation)]
+    if in_full and (positive := analysis.positive) is not None:
+        missed, alarms = (evaluation.confusion[c, 1 - c] for c in (positive, 1 - positive))
+        sentences[0] = (
+            f"Threshold {threshold_text(evaluation)}. {sentences[0]} In the rows tested: "
+            f"{words.tally(missed)} missed and {words.tally(alarms)} falsely flagged."
+        )
+    return " ".join(filter(None, [*sentences, at_prevalence(analysis, evaluation)]))

@@ -1,0 +1,78 @@
+"""What a chart is about: the analysis, the selected classifier, and the viewer's choices."""
+
+from dataclasses import dataclass
+
+from engine.common import words
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.profiling.labels import column_title
+from engine.validation.schemes import describe
+from engine.validation.studies.study import Study, StudyKind
+
+
+@dataclass(frozen=True)
+class Focus:
+    analysis: Analysis
+    key: str | None = None
+    studies: tuple[Study, ...] = ()
+    one_class: int | None = None  # Of many classes, the one set against the rest.
+    percentages: bool = False
+    setting: str = ""  # For the complexity curve.
+    column: str = ""  # For subgroups.
+    cell: tuple[int, int] | None = None  # Of the confusion matrix, for its rows.
+    out_of_date: bool = False  # Whatever is exported then says so.
+
+    @property
+    def chosen(self) -> Evaluation:
+        return self.analysis.evaluations.get(self.key or "") or self.analysis.leader
+
+    @property
+    def name(self) -> str:
+        return self.analysis.name(self.chosen)
+
+    @property
+    def code(self) -> int:
+        """The class that curves are drawn for."""
+        positive = self.analysis.positive
+        return (self.one_class or 0) if positive is None else positive
+
+    @property
+    def class_name(self) -> str:
+        return words.quoted(self.analysis.run.problem.classes[self.code])
+
+    def title(self, column: str) -> str:
+        return column_title(self.analysis.run.problem, self.analysis.run.plan, column)
+
+    @property
+    def target(self) -> str:
+        return self.title(self.analysis.run.problem.selection.target)
+
+    @property
+    def detecting(self) -> str:
+        problem = self.analysis.run.problem
+        return f"detecting {self.target} = {problem.classes[self.code]}"
+
+    def colour(self, evaluation: Evaluation | None = None) -> str:
+        return self.analysis.run.colour((evaluation or self.chosen).result)
+
+    def caption(self, extra: str = "", one_class: bool = False) -> str:
+        """What lets an exported chart stand alone: positive class, scheme and rows."""
+        run = self.analysis.run
+        about = f"{len(run.problem.classes)} classes of {self.target}."
+        if self.analysis.positive is not None:
+            about = f"Positive class: {self.class_name}."
+        elif one_class:
+            about = f"Positive class: {self.class_name}, against the rest."
+        scheme = describe(run.scheme)
+        return (
+            f"{about} {scheme[0].upper()}{scheme[1:]}; "
+            f"{words.counted(len(run.problem), 'row')}. {extra}"
+        ).strip()
+
+    def study(self, kind: StudyKind) -> Study | None:
+        choice = self.chosen.result.choice
+        found = [each for each in self.studies if (each.kind, each.choice) == (kind, choice)]
+        wanted = [
+            each for each in found if kind != "complexity" or self.setting in ("", each.setting)
+        ]
+        return wanted[-1] if wanted else None

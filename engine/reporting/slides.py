@@ -1,0 +1,196 @@
+"""Six to eight slides, each titled with its finding."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from engine.common import words
+from engine.common.table import Heading, Table, table_of
+from engine.plotting.shapes import Chart
+from engine.reporting import statements
+from engine.reporting import statements as acting
+from engine.reporting.charts import roc
+from engine.reporting.inputs import Dossier
+from engine.reporting.results import tables, thresholds
+from engine.reporting.results.added_value import question
+from engine.reporting.statements import as_published
+from engine.stats.metrics import ACCURACY, AUC, METRICS
+from engine.validation.schemes import describe
+
+_MOST_ROWS = 8
+_MOST_LEADERS = 4
+_MOST_CAVEATS = 5
+_LONGEST_NAME = 40
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])(?![^“]*”)")  # Outside any quoted name.
+
+
+@dataclass(frozen=True)
+class Slide:
+    title: str
+    points: tuple[str, ...] = ()
+    table: Table | None = None
+    chart: Chart | None = None
+    bars: Table | None = None  # Names and numbers, for a chart that PowerPoint can edit.
+    is_wide: bool = False  # Its table goes under its points, and not beside them.
+
+
+def slides_of(dossier: Dossier) -> list[Slide]:
+    """The first is the cover."""
+    name = dossier.analysis.run.problem.dataset.name
+    cover = Slide(dossier.title, (_finding(dossier), f"{name}, {date.today()}"))
+    writers = (_data, _choice, _quality, _mistakes, _drivers, _action, _caveats)
+    return [cover, *filter(None, (write(dossier) for write in writers))]
+
+
+def _finding(dossier: Dossier) -> str:
+    headline = statements.conclusion(dossier.analysis)[0]
+    return f"{headline} (the scores are in doubt)" if statements.doubts(dossier) else headline
+
+
+def _short(name: str) -> str:
+    return words.quoted(words.clipped(name, _LONGEST_NAME))
+
+
+def _data(dossier: Dossier) -> Slide:
+    focus, run = dossier.focus, dossier.analysis.run
+    problem = run.problem
+    rows = words.counted(len(problem), "row")
+    title = f"{rows} fall into {len(problem.classes)} classes of {_short(focus.target)}"
+    if dossier.analysis.positive is not None:
+        share = words.share(problem.counts[focus.code] / len(problem))
+        title = (
+            f"{share} of {rows} have {_short(focus.target)} = {_short(problem.classes[focus.code])}"
+        )
+    names = [each.name for each in problem.inputs]
+    if not dossier.analysis.is_fitted and problem.selection.scores:
+        names = [each.column for each in problem.selection.scores]
+    named = words.listed((_short(focus.title(name)) for name in names), 4)
+    points = (
+        f"The question: can {_short(focus.target)} be told from {named}?",
+        statements.inclusion_rule(problem, focus.target),
+        f"Assessed by {describe(run.scheme)}.",
+    )
+    order = sorted(range(len(problem.classes)), key=lambda code: -problem.counts[code])
+    shown = order if len(order) <= _MOST_ROWS + 2 else order[: _MOST_ROWS + 1]
+    counts = [(problem.classes[code], problem.counts[code]) for code in shown]
+    if rest := order[len(shown) :]:
+        counts.append((f"{len(rest)} other classes", problem.counts[rest].sum()))
+    headings: list[Heading] = ["Class", ("Rows", words.tally), ("Share", words.percent)]
+    table = table_of("", headings, [(name, n, n / len(problem)) for name, n in counts])
+    return Slide(title, points, table)
+
+
+def _choice(dossier: Dossier) -> Slide:
+    analysis = dossier.analysis
+    headline, rest = statements.conclusion(analysis)
+    keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
+    if analysis.metric.has_interval:
+        keys.insert(1, analysis.metric.key + tables.INTERVAL)
+    best = range(min(len(analysis.ranked), _MOST_LEADERS))
+    listed = [each.key for each in tables.listed_results(analysis)]
+    wanted = [dossier.focus.chosen, analysis.baseline]
+    if asked := question(analysis):
+        wanted += [asked.first, asked.second]
+    rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
+    said = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
+    points = tuple(_SENTENCE_END.split(said))
+    table = tables.results_table(analysis, keys).taking(rows)
+    return Slide(_finding(dossier), points, table, is_wide=True)
+
+
+def _quality(dossier: Dossier) -> Slide:
+    focus, analysis = dossier.focus, dossier.analysis
+    right, null = (words.percent(e.value(ACCURACY)) for e in (focus.chosen, analysis.baseline))
+    title = f"{words.clipped(focus.name, 60)} gets {right} of rows right"
+    if not focus.chosen.is_baseline:
+        title += f", against {null} for the commonest answer"
+    points = [
+        f"It has {statements.score_text(focus.chosen, AUC)}. Guessing gives 0.5, and perfection 1.",
+        f"It has {statements.score_text(focus.chosen, ACCURACY)}.",
+        statements.about_test(dossier),
+    ]
+    chart = as_published(dossier, "roc", roc.roc(focus), focus.name)
+    return Slide(title, tuple(filter(None, points)), chart=chart)
+
+
+def _mistakes(dossier: Dossier) -> Slide:
+    focus, analysis = dossier.focus, dossier.analysis
+    chosen, classes = focus.chosen, analysis.run.problem.classes
+    if analysis.positive is None:
+        pairs = tables.confused_pairs(analysis, chosen)
+        if not len(pairs):
+            return Slide("It made no mistake on the rows tested", chart=roc.confusion(focus))
+        actual, predicted = (_short(field.text(0)) for field in pairs.fields[:2])
+        table = pairs.taking(range(min(len(pairs), _MOST_ROWS)))
+        title = f"Its commonest mistake is to take {actual} for {predicted}"
+        return Slide(title, table=table, chart=roc.confusion(focus))
+    found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))
+    title = (
+        f"It finds {words.share(found)} of the {_short(classes[focus.code])} rows, and falsely "
+        f"flags {words.share(1 - cleared)} of the others"
+    )
+    points = statements.at_threshold(analysis, chosen)
+    if chosen.threshold:
+        points.insert(0, f"The threshold is {thresholds.threshold_text(chosen)}.")
+        points.append("Another threshold would trade missed rows against false alarms.")
+    return Slide(title, tuple(points), roc.confusion(focus).table())
+
+
+def _drivers(dossier: Dossier) -> Slide | None:
+    focus = dossier.focus
+    ranked = statements.ranked_drivers(dossier)
+    if not ranked:
+        return None
+    answer, caveat = statements.about_drivers(dossier, ranked)
+    measure = "Mean change in the chance"
+    meaning = "A longer bar is a column that moves the predictions more."
+    if study := focus.study("importance"):
+        measure = f"Fall in {words.mid_sentence(METRICS[study.metric].name)} when shuffled"
+        meaning = "A longer bar is a column without which the predictions get worse."
+    rows = [(focus.title(each.columns[0]), each.value) for each in ranked[:_MOST_ROWS]]
+    bars = table_of("", ["Column", (measure, words.decimal)], rows)
+    return Slide(answer.removesuffix("."), (meaning, caveat), bars=bars)
+
+
+def _action(dossier: Dossier) -> Slide:
+    focus, analysis = dossier.focus, dossier.analysis
+    if focus.chosen.is_baseline or not analysis.has_signal:
+        points = (
+            "Nothing has been shown to do better than the commonest answer.",
+            "More rows, or other columns, are needed before a model can guide a decision.",
+        )
+        return Slide("Do not act on these predictions yet", points)
+    first = ("Settle the doubts on the next slide first.",) if statements.doubts(dossier) else ()
+    if analysis.positive is None:
+        share, right = acting.when_sure(focus, acting.SURE)
+        title = f"No prediction is {acting.SURE:.0%} sure, so each needs checking"
+        if share:
+            title = (
+                f"It is sure of {words.share(share)} of rows, and right in "
+                f"{words.share(right)} of those"
+            )
+        points = (
+            f"“Sure” means a chance of {acting.SURE:.0%} or more for one class.",
+            "Where a mistake is costly, have a person check the rows that it is less sure of.",
+        )
+        return Slide(title, (*first, *points), acting.sureness_table(focus))
+    outlook = acting.outlook_of(dossier)
+    chosen = outlook.chosen
+    title = (
+        f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
+        f"of the {outlook.catch.cases[-1]:,.0f} cases"
+    )
+    if outlook.stakes.is_priced:
+        title = outlook.headline.removesuffix(".")
+    points = (f"A case is {_short(outlook.class_name)}. {outlook.reading}", outlook.basis)
+    return Slide(title, (*first, *points), chart=outlook.chart())
+
+
+def _caveats(dossier: Dossier) -> Slide:
+    points = list(statements.limitations(dossier))
+    if len(points) > _MOST_CAVEATS:
+        points[_MOST_CAVEATS:] = [f"The report lists {len(points) - _MOST_CAVEATS} more."]
+    title = "These figures hold only for cases like those in this data"
+    if doubts := statements.doubts(dossier):
+        title = f"The checks put these scores in doubt, for {words.counted(len(doubts), 'reason')}"
+    return Slide(title, tuple(points) or ("The checks found nothing to report.",))

@@ -1,0 +1,102 @@
+"""The Excel workbook of a run, with enough in it to check any number."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.common import words
+from engine.common.table import Coded, Field, Table, table_of
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.findings import findings_of
+from engine.reporting.charts import roc
+from engine.reporting.methods import methods
+from engine.reporting.results import tables
+from engine.reporting.results.rows import probability_fields
+from engine.reporting.results.verdict import verdict
+from engine.reporting.selection import Focus
+from engine.reporting.writers.sheets import write_workbook
+from engine.stats.metrics import METRICS
+
+
+def save_workbook(focus: Focus, path: Path) -> list[str]:
+    analysis = focus.analysis
+    everyone = (*analysis.ranked, analysis.baseline)
+    views = {analysis.name(each): replace(focus, key=each.key) for each in everyone}
+    about = [("Dataset", analysis.run.problem.dataset.name), ("Verdict", verdict(analysis).text)]
+    about += [("Methods", paragraph) for paragraph in methods(analysis)]
+    about += [("Finding", finding.message) for finding in findings_of(analysis)]
+    results = _results(analysis)
+    if focus.out_of_date:
+        results = replace(results, warning=words.OUT_OF_DATE)
+        about.insert(0, ("Warning", words.OUT_OF_DATE))
+    return write_workbook(
+        [
+            results,
+            tables.fold_table(analysis),
+            _stacked(
+                "Per class",
+                "Classifier",
+                {n: tables.class_table(analysis, v.chosen) for n, v in views.items()},
+            ),
+            _stacked(
+                "Confusion matrices",
+                "Classifier",
+                {n: roc.confusion(v).table() for n, v in views.items()},
+            ),
+            replace(tables.pairwise_table(analysis), title="Comparisons"),
+            _curve_points(focus),
+            _held_out(analysis),
+            table_of("About", ["About", "Text"], about),
+        ],
+        path,
+    )
+
+
+def _results(analysis: Analysis) -> Table:
+    """Intervals as two numbers each, so that they can be calculated with."""
+    table = tables.results_table(analysis, [*METRICS, tables.RUNTIME])
+    rows = [analysis.evaluations.get(result.key) for result in tables.listed_results(analysis)]
+    fields = list(table.fields)
+    for metric in (each for each in METRICS.values() if each.has_interval):
+        ends = [(each and each.interval(metric)) or (np.nan, np.nan) for each in rows]
+        for side, word in enumerate(("from", "to")):
+            fields.append(Field(f"{metric.name} 95% {word}", [e[side] for e in ends], metric.show))
+    cuts = [each.scored.direction * each.cut if each else np.nan for each in rows]
+    return replace(table, fields=[*fields, Field("Threshold", cuts, words.brief)])
+
+
+def _stacked(title: str, heading: str, parts: dict[str, Table]) -> Table:
+    first = next(iter(parts.values()))
+    fields = [Field(heading, [name for name, part in parts.items() for _ in range(len(part))])]
+    for index, field in enumerate(first.fields):
+        values = [value for part in parts.values() for value in part.fields[index].values]
+        fields.append(replace(field, values=values))
+    return Table(title, fields, next((part.note for part in parts.values() if part.note), ""))
+
+
+def _curve_points(focus: Focus) -> Table:
+    run = focus.analysis.run
+    codes = np.flatnonzero(focus.analysis.baseline.scored.tested).tolist()
+    wanted = codes if focus.analysis.positive is None else [focus.analysis.positive]
+    parts = {run.problem.classes[c]: roc.roc(replace(focus, one_class=c)).table() for c in wanted}
+    table = _stacked("ROC points", "Positive class", parts)
+    names = ("Positive class", "Classifier", "1 − specificity", "Sensitivity", "Threshold")
+    fields = [replace(field, name=name) for field, name in zip(table.fields, names, strict=False)]
+    return Table(table.title, fields, "Long curves are thinned to at most 1,000 real points.")
+
+
+def _held_out(analysis: Analysis) -> Table:
+    run, folds = analysis.run, analysis.run.folds
+    repeat = folds.repeat[folds.fold_of]
+    fields = [
+        Field("Row", run.problem.dataset.row_numbers[run.problem.rows[folds.rows]], words.tally),
+        Field("Repeat", repeat + 1, words.tally),
+        Field("Fold", folds.fold_of - np.searchsorted(folds.repeat, repeat) + 1, words.tally),
+        Field("Actual", Coded(run.truth, run.problem.classes)),
+    ]
+    for each in analysis.ranked:
+        own = [Field("Predicted", Coded(each.predicted, run.problem.classes))]
+        own += probability_fields(analysis, each, slice(None))
+        fields += [replace(field, name=f"{analysis.name(each)}: {field.name}") for field in own]
+    return Table("Held-out predictions", fields)

@@ -1,0 +1,1 @@
+"""Writes outlines, slides and tables as PDF, Word, PowerPoint, Excel and CSV files."""

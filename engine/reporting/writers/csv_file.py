@@ -1,0 +1,112 @@
+"""A Table as CSV, written a column at a time so that a million rows take seconds."""
+
+import codecs
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.common.arrays import Array
+from engine.common.files import replacing
+from engine.common.pasting import as_text
+from engine.common.table import Coded, Field, Table
+from engine.data.fields import Cells
+from engine.data.reading.cells.raw_column import cells_of
+
+_BLOCK_CELLS = 2_000_000
+_LINE_END = "\r\n"
+_NEEDS_CARE = r'[",\r\n]|^[\s\pZ]*[=+\-@]|^\t'
+Texts = Callable[[slice], pa.Array]  # Some rows of one field, ready to be joined.
+
+
+def write_csv(table: Table, path: Path) -> None:
+    blocks = list(_blocks(table))
+    with replacing(path) as draft, draft.open("wb") as file:
+        # Excel needs the mark to read accents, and other programs are better off without it.
+        if not all(block.isascii() for block in blocks):
+            file.write(codecs.BOM_UTF8)
+        file.writelines(blocks)
+
+
+def _blocks(table: Table) -> Iterator[bytes]:
+    yield _line([field.name for field in table.fields])
+    columns = [_texts(field) for field in table.fields]
+    step = max(1, _BLOCK_CELLS // max(1, len(columns)))
+    for start in range(0, len(table), step):
+        cells = [texts(slice(start, start + step)).cast(pa.large_string()) for texts in columns]
+        lines = pc.binary_join_element_wise(*cells, pa.scalar(",", pa.large_string()))
+        # An empty line would be no row at all.
+        yield "".join((line or '""') + _LINE_END for line in lines.to_pylist()).encode()
+    if table.warning:
+        yield _line([table.warning])
+
+
+def _line(texts: Sequence[str]) -> bytes:
+    return (",".join(map(_quoted, texts)) + _LINE_END).encode(errors="replace")
+
+
+def _quoted(text: str) -> str:
+    text = as_text(text)
+    if any(mark in text for mark in '",\r\n'):
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def _texts(field: Field) -> Texts:
+    values = field.values
+    if isinstance(values, Cells):
+        return _of_cells(values)
+    if isinstance(values, Coded):
+        names = _safe(pa.array(values.names, pa.string()))
+        return lambda rows: names.take(values.codes[rows])
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and field.show:
+        return lambda rows: _of_numbers(values[rows].astype(float))
+    every = range(len(values))
+    return lambda rows: _safe(pa.array([_cell(field, row) for row in every[rows]], pa.string()))
+
+
+def _cell(field: Field, row: int) -> str:
+    value = field.values[row]
+    if isinstance(value, str) or not field.show:
+        return str(value)
+    return _number(float(value)) if np.isfinite(value) else ""
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def _of_cells(cells: Cells) -> Texts:
+    column = cells.column
+    if column.kind == "number" and column.written is None:
+        return lambda rows: _of_numbers(column.values[cells.rows[rows]], column.label)
+    written = cells_of(column) if column.written is None else column.written
+    if isinstance(written, pa.DictionaryArray):
+        distinct = _safe(_trimmed(written.dictionary))
+        return lambda rows: distinct.take(written.indices.take(cells.rows[rows])).fill_null("")
+    return lambda rows: _safe(_trimmed(written.take(cells.rows[rows])))
+
+
+def _trimmed(texts: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(texts.cast(pa.string()).fill_null(""))
+
+
+def _of_numbers(values: Array, show_huge: Callable[[float], str] | None = None) -> pa.Array:
+    """Arrow turns to exponents sooner than Python does, so it gets only the middling ones."""
+    sizes = np.abs(values)
+    texts = pa.array(values, mask=~np.isfinite(values)).cast(pa.string()).fill_null("")
+    is_odd = np.isfinite(values) & ((sizes >= 1e9) | ((sizes < 1e-4) & (sizes > 0)))
+    odd = [
+        show_huge(value) if show_huge and abs(value) >= 1e15 else _number(value)
+        for value in values[is_odd].tolist()
+    ]
+    return pc.replace_with_mask(texts, pa.array(is_odd), pa.array(odd, pa.string()))
+
+
+def _safe(texts: pa.Array) -> pa.Array:
+    """Quoted where a CSV file needs it, and never a formula."""
+    needs_care = pc.match_substring_regex(texts, _NEEDS_CARE)
+    mended = [_quoted(text) for text in texts.filter(needs_care).to_pylist()]
+    return pc.replace_with_mask(texts, needs_care, pa.array(mended, pa.string()))

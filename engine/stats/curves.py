@@ -1,0 +1,126 @@
+"""Counts at every threshold, from which each curve follows."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.common.arrays import Array, ratio
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """For falling thresholds, how many positive and negative rows score at or above each.
+
+    The first threshold is infinite and flags nothing. Tied scores make a single step.
+    """
+
+    thresholds: Array
+    found: Array
+    false_alarms: Array
+
+    @classmethod
+    def of(cls, positive: Array, scores: Array) -> Self:
+        order = np.argsort(-scores)
+        return cls.of_sorted(positive[order], scores[order])
+
+    @classmethod
+    def of_sorted(cls, positive: Array, scores: Array) -> Self:
+        ends = np.flatnonzero(np.r_[scores[1:] != scores[:-1], True][: len(scores)])
+        found = np.cumsum(positive)[ends]
+        return cls(np.r_[np.inf, scores[ends]], np.r_[0, found], np.r_[0, ends + 1 - found])
+
+    @property
+    def positives(self) -> int:
+        return int(self.found[-1])
+
+    @property
+    def negatives(self) -> int:
+        return int(self.false_alarms[-1])
+
+    @property
+    def sensitivity(self) -> Array:
+        return ratio(self.found, self.positives)
+
+    @property
+    def false_alarm_rate(self) -> Array:
+        return ratio(self.false_alarms, self.negatives)
+
+    @property
+    def flagged(self) -> Array:
+        return self.found + self.false_alarms
+
+    @property
+    def precision(self) -> Array:
+        return ratio(self.found, self.flagged)
+
+    @property
+    def f1(self) -> Array:
+        return ratio(2 * self.found, self.flagged + self.positives)
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.sum(np.diff(self.sensitivity) * self.precision[1:]))
+
+    def step_at(self, threshold: float | Array) -> Array:
+        """The position whose counts hold when rows at or above `threshold` are flagged."""
+        rising = self.thresholds[::-1]
+        return len(rising) - 1 - np.searchsorted(rising, threshold, side="left")
+
+    def corners(self, most: int = 1000) -> Array:
+        """Positions enough to draw a curve, spread evenly along its length."""
+        if len(self.found) <= most:
+            return np.arange(len(self.found))
+        along = np.nan_to_num(self.sensitivity) + np.nan_to_num(self.false_alarm_rate)
+        after = np.searchsorted(along, np.linspace(0, along[-1], most // 2))
+        return np.unique(np.r_[after, np.maximum(after - 1, 0)])
+
+    def sensitivity_at(self, false_alarm_rates: Array) -> Array:
+        return np.interp(false_alarm_rates, self.false_alarm_rate, self.sensitivity)
+
+    def net_benefit(self, thresholds: Array) -> Array:
+        """Net benefit per row: found, less false alarms weighed by the threshold's odds."""
+        steps = self.step_at(thresholds)
+        odds = thresholds / (1 - thresholds)
+        return (self.found[steps] - odds * self.false_alarms[steps]) / self.flagged[-1]
+
+
+def calibration(positive: Array, probabilities: Array) -> tuple[Array, Array]:
+    """Mean predicted and observed share of positives, in up to ten equally filled bins."""
+    count = int(np.clip(len(positive) // 20, 2, 10))
+    edges = np.unique(np.quantile(probabilities, np.linspace(0, 1, count + 1)[1:-1]))
+    bins = np.searchsorted(edges, probabilities)
+    sizes = np.bincount(bins)
+    predicted, observed = (np.bincount(bins, part)[sizes > 0] for part in (probabilities, positive))
+    return predicted / sizes[sizes > 0], observed / sizes[sizes > 0]
+
+
+def predictive_values(
+    sensitivity: float, specificity: float, prevalence: float
+) -> tuple[float, float]:
+    """Positive and negative predictive values where this share of cases is positive."""
+    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
+    return (
+        float(ratio(found, found + 1 - prevalence - cleared)),
+        float(ratio(cleared, cleared + prevalence - found)),
+    )
+
+
+def average_precision(hits: Array, scores: Array) -> tuple[float, Array]:
+    """The value, and its derivative by each row's weight. Tied scores make one step."""
+    cases = int(hits.sum())
+    if not cases:
+        return math.nan, np.zeros(len(hits))
+    order = np.argsort(-scores)
+    ordered = scores[order]
+    step = np.empty(len(order), np.int64)
+    step[order] = np.cumsum(np.r_[False, ordered[1:] != ordered[:-1]])
+    gained = np.bincount(step, hits)
+    flagged = np.cumsum(np.bincount(step))
+    precision = np.cumsum(gained) / flagged
+    value = float(gained @ precision / cases)
+    # A row counts among the flagged at its own step and at every later one.
+    as_flagged = np.cumsum((gained * precision / flagged)[::-1])[::-1]
+    as_found = np.cumsum((gained / flagged)[::-1])[::-1]
+    return value, (hits * (precision - value + as_found)[step] - as_flagged[step]) / cases

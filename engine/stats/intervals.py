@@ -1,0 +1,120 @@
+"""95% intervals and tests."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common.arrays import Array
+
+Z = 1.959963984540054
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error: Student's t where it has degrees of freedom, else normal."""
+
+    value: float
+    standard_error: float
+    degrees_of_freedom: float | None = None
+
+    def around(self, value: float) -> "Estimate":
+        return replace(self, value=value)
+
+    @property
+    def statistic(self) -> float:
+        if self.standard_error > 1e-12:
+            return self.value / self.standard_error
+        return math.copysign(math.inf, self.value) if abs(self.value) > 1e-12 else 0.0
+
+    @property
+    def interval(self) -> Interval:
+        from scipy.special import stdtrit
+
+        quantile = float(stdtrit(self.degrees_of_freedom, 0.975)) if self.degrees_of_freedom else Z
+        reach = quantile * self.standard_error
+        return self.value - reach, self.value + reach
+
+    @property
+    def p_above_zero(self) -> float:
+        from scipy.special import ndtr, stdtr
+
+        if self.degrees_of_freedom:
+            return float(stdtr(self.degrees_of_freedom, -self.statistic))
+        return float(ndtr(-self.statistic))
+
+    @property
+    def p_two_sided(self) -> float:
+        return 2 * self.around(abs(self.value)).p_above_zero
+
+
+def corrected_t(scores: Array, test_to_train: float) -> Estimate | None:
+    """Nadeau and Bengio's estimate from fold scores, which allows for shared training rows."""
+    scores = scores[~np.isnan(scores)]
+    if len(scores) < 2:
+        return None
+    variance = scores.var(ddof=1) * (1 / len(scores) + test_to_train)
+    return Estimate(float(scores.mean()), math.sqrt(variance), len(scores) - 1)
+
+
+def wilson(rate: float, count: float) -> Interval:
+    centre = (rate + Z**2 / (2 * count)) / (1 + Z**2 / count)
+    reach = Z * math.sqrt(rate * (1 - rate) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
+    return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+
+
+def newcombe(area: float, positives: float, negatives: float) -> Interval:
+    """Newcombe's score interval for an AUC (2006), which holds near 1 and for few rows."""
+    true, size = np.linspace(0, 1, 10_001), max((positives + negatives) / 2 - 1, 0)
+    shape = 1 + size * ((1 - true) / (2 - true) + true / (1 + true))
+    plausible = true[
+        (true - area) ** 2 <= Z**2 * true * (1 - true) * shape / (positives * negatives)
+    ]
+    return float(plausible.min(initial=area)), float(plausible.max(initial=area))
+
+
+def mean_interval(values: list[float], intervals: list[Interval]) -> Interval:
+    """For the mean of independent values, from an interval of each (Zou and Donner's MOVER)."""
+    reaches = np.array(intervals) - np.array(values)[:, None]
+    below, above = np.sqrt((reaches**2).sum(axis=0)) / len(values)
+    return float(np.mean(values) - below), float(np.mean(values) + above)
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The signed root of McNemar's corrected chi-square, from the rows on which two disagree."""
+    lead = only_first - only_second
+    if not lead:
+        return 0.0
+    return math.copysign((abs(lead) - 1) / math.sqrt(only_first + only_second), lead)
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Holm's step-down adjustment. NaN stands for a test that could not be made, and stays."""
+    values = np.array(p_values, float)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    values[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(values, 1).tolist()
+
+
+def rate_interval(hits: Array, groups: Array | None = None) -> Interval:
+    """Wilson's. With groups it counts the rows that they are worth, as Korn and Graubard do."""
+    return wilson(float(hits.mean()), len(hits) if groups is None else _worth(hits, groups))
+
+
+def _worth(hits: Array, groups: Array) -> float:
+    from scipy.special import stdtrit
+
+    sizes = np.bincount(groups)
+    count = int(np.count_nonzero(sizes))
+    if count == len(hits):
+        return count
+    rate = hits.mean()
+    if_all_alike = float(sizes @ sizes) / len(hits)
+    if count == 1 or rate in (0, 1):  # Nothing tells how alike a group's rows are.
+        return len(hits) / if_all_alike
+    residuals = np.bincount(groups, hits - rate)
+    seen = residuals @ residuals * count / (count - 1) / (len(hits) * rate * (1 - rate))
+    # A few groups may agree by luck, so the worst case counts as one more.
+    design_effect = (count * max(1.0, seen) + if_all_alike) / (count + 1)
+    return float(len(hits) / design_effect * (Z / stdtrit(count - 1, 0.975)) ** 2)

@@ -1,0 +1,1 @@
+"""Holds the Project, and reads and writes projects and models."""

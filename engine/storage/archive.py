@@ -1,0 +1,103 @@
+"""The container that projects and models share: a zip with a versioned JSON manifest."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import engine
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import ZIP_ERRORS, DamagedFile, InputError, reading_file
+from engine.common.files import replacing, size_of
+from engine.data import limits
+
+T = TypeVar("T")
+MANIFEST = "manifest.json"
+_MOST_UNPACKED = 8 << 30
+_MOST_MANIFEST = 512 << 20
+# A KeyError is a part that the zip lacks, or a field that the manifest lacks.
+_DAMAGE = (*ZIP_ERRORS, msgspec.DecodeError, KeyError)
+Columns = dict[str, pa.ChunkedArray]
+
+
+@dataclass(frozen=True)
+class Format:
+    noun: str
+    version: int
+    # For each older version, what turns its manifest into the next one's.
+    migrations: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] = field(
+        default_factory=dict
+    )
+
+    @property
+    def name(self) -> str:
+        return f"foldwise-{self.noun}"
+
+
+def write_archive(path: Path, kind: Format, manifest: object, parts: Mapping[str, bytes]) -> None:
+    head = {"format": kind.name, "version": kind.version, "saved_by": engine.__version__}
+    text = msgspec.json.encode(head | msgspec.to_builtins(manifest))
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED)
+        for name, data in parts.items():
+            packed = name.endswith(".parquet")
+            archive.writestr(name, data, zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED, 1)
+
+
+@contextmanager
+def open_archive(
+    path: Path, kind: Format, manifest: type[T]
+) -> Iterator[tuple[T, zipfile.ZipFile]]:
+    """Whatever goes wrong while the caller reads the parts becomes a plain refusal too."""
+    size_of(path)
+    name = words.quoted(path.name)
+    foreign = f"{name} is damaged, or is not a Foldwise {kind.noun}."
+    with reading_file(name, foreign, _DAMAGE), zipfile.ZipFile(path) as archive:
+        unpacked = sum(item.file_size for item in archive.infolist())
+        if unpacked > _MOST_UNPACKED or archive.getinfo(MANIFEST).file_size > _MOST_MANIFEST:
+            raise InputError(f"{name} unpacks to more than a Foldwise {kind.noun} can hold.")
+        content = msgspec.json.decode(archive.read(MANIFEST))
+        if content["format"] != kind.name:
+            other = str(content["format"]).removeprefix("foldwise-")
+            known = other in ("project", "model")
+            raise InputError(
+                f"{name} is a Foldwise {other}, not a {kind.noun}." if known else foreign
+            )
+        if content["version"] > kind.version:
+            raise InputError(f"{name} was saved by a newer Foldwise. Update Foldwise to open it.")
+        for version in range(content["version"], kind.version):
+            content = kind.migrations[version](content)
+        yield msgspec.convert(content, manifest), archive
+
+
+def require(condition: object) -> None:
+    """Inside open_archive: the parts must agree with each other."""
+    if not condition:
+        raise DamagedFile("The file's parts disagree.")
+
+
+def to_parquet(columns: Mapping[str, Array | pa.Array]) -> bytes:
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, compression="zstd", write_statistics=False)
+    return file.getvalue()
+
+
+def from_parquet(archive: zipfile.ZipFile, name: str) -> Columns:
+    file = pq.ParquetFile(io.BytesIO(archive.read(name)))
+    require(0 < file.metadata.num_rows * file.metadata.num_columns <= 10 * limits.MOST_CELLS)
+    table = file.read()
+    return dict(zip(table.column_names, table.columns, strict=True))
+
+
+def checked_codes(values: pa.ChunkedArray, least: int, below: int) -> Array:
+    codes = values.to_numpy()
+    require(codes.dtype.kind == "i" and least <= codes.min() and codes.max() < below)
+    return codes

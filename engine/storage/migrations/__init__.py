@@ -1,0 +1,1 @@
+"""Converts files of earlier formats as they are opened."""

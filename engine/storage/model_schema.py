@@ -1,0 +1,119 @@
+"""A model's card, and the manifest of a model file, whose fields are the stored format."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from msgspec import Struct
+
+from engine.classifiers.entry import Choice
+from engine.data.dataset import ImportOptions
+from engine.data.schema import KnownColumn
+from engine.model.model import Model
+from engine.model.recipe import Recipe
+from engine.prediction.record import TrackRecord
+from engine.storage.archive import Format
+from engine.storage.migrations.model_1 import OldParts, migrated
+from engine.storage.schemas.dataset import StoredKnownColumn, StoredOptions
+from engine.storage.schemas.plan import StoredChoice, StoredPlan
+from engine.storage.schemas.predicting import StoredRecord
+from engine.storage.schemas.recipe import StoredRecipe
+from engine.validation.plan import Plan
+
+MODEL = Format("model", 2, {1: migrated})
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model is, and what it needs."""
+
+    name: str
+    choice: Choice
+    plan: Plan
+    import_options: ImportOptions
+    dataset: str
+    rows: int
+    columns: tuple[KnownColumn, ...]
+    classes: tuple[str, ...]
+    threshold: float | None
+    scheme: str
+    scores: dict[str, float | None]
+    versions: dict[str, str]
+    recipe: Recipe
+    record: TrackRecord | None = None
+    fingerprint: str = ""  # All that format 1 has for a record: one hash of the training rows.
+
+    def applied_to(self, model: Model) -> Model:
+        """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
+        positive = self.plan.positive
+        code = None if positive is None else self.classes.index(positive)
+        return replace(
+            model, positive=code, threshold=self.threshold, recipe=self.recipe, inputs=self.columns
+        )
+
+
+class StoredCard(Struct, frozen=True):
+    name: str
+    choice: StoredChoice
+    plan: StoredPlan
+    import_options: StoredOptions
+    dataset: str
+    rows: int
+    columns: tuple[StoredKnownColumn, ...]
+    classes: tuple[str, ...]
+    threshold: float | None
+    scheme: str
+    scores: dict[str, float | None]
+    versions: dict[str, str]
+    fingerprint: str = ""
+    recipe: StoredRecipe | None = None  # Format 1 had neither of these.
+    record: StoredRecord | None = None
+
+    @classmethod
+    def of(cls, card: ModelCard) -> Self:
+        return cls(
+            name=card.name,
+            choice=StoredChoice.of(card.choice),
+            plan=StoredPlan.of(card.plan),
+            import_options=StoredOptions.of(card.import_options),
+            dataset=card.dataset,
+            rows=card.rows,
+            columns=tuple(map(StoredKnownColumn.of, card.columns)),
+            classes=card.classes,
+            threshold=card.threshold,
+            scheme=card.scheme,
+            scores=card.scores,
+            versions=card.versions,
+            fingerprint=card.fingerprint,
+            recipe=StoredRecipe.of(card.recipe),
+            record=StoredRecord.of(card.record) if card.record else None,
+        )
+
+    def restored(self) -> ModelCard:
+        plan = self.plan.restored()
+        return ModelCard(
+            name=self.name,
+            choice=self.choice.restored(),
+            plan=plan,
+            import_options=self.import_options.restored(),
+            dataset=self.dataset,
+            rows=self.rows,
+            columns=tuple(column.restored() for column in self.columns),
+            classes=self.classes,
+            threshold=self.threshold,
+            scheme=self.scheme,
+            scores=self.scores,
+            versions=self.versions,
+            fingerprint=self.fingerprint,
+            recipe=self.recipe.restored() if self.recipe else Recipe.unseen(plan.selection),
+            record=self.record.restored(len(self.classes)) if self.record else None,
+        )
+
+
+class Manifest(Struct, frozen=True):
+    card: StoredCard
+    check_inputs: list[list[float | str | None]]  # Made-up rows, with null for a blank.
+    check_outputs: list[list[float]]
+    encoding: Any = None  # As in schemas/model_parts.py.
+    members: Any = None
+    insight: Any = None
+    format_1: OldParts | None = None

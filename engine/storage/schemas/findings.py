@@ -1,0 +1,107 @@
+"""A Finding as it is stored: its code and figures, from which it is worded again when shown.
+
+Its sentences are stored too. They stand in when the figures are absent or no longer fit their
+kind, so a kind of finding can be changed or removed without harm to anyone's file.
+"""
+
+from dataclasses import fields, replace
+from typing import Literal, Self
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from engine.data.checks import catalogue, changes, new_data, new_units, outcomes  # noqa: F401  (loading makes their kinds known)
+from engine.data.checks.finding import Action, Finding, Remedy, Severity, WordedFinding
+from engine.storage.schemas.steps import StoredStep, restored_step, stored_step
+
+SeverityName = Literal["note", "advice", "warning"]
+SEVERITIES: dict[SeverityName, Severity] = {
+    "note": Severity.NOTE,
+    "advice": Severity.ADVICE,
+    "warning": Severity.WARNING,
+}
+_SEVERITY_NAMES = {severity: name for name, severity in SEVERITIES.items()}
+_SHARED_FIELDS = {field.name for field in fields(Finding)}
+
+
+class StoredRemedy(Struct, frozen=True):
+    label: str
+    action: Action
+    names: tuple[str, ...]
+    number: int
+    steps: tuple[StoredStep, ...] = ()
+
+    @classmethod
+    def of(cls, remedy: Remedy) -> Self:
+        steps = tuple(map(stored_step, remedy.steps))
+        return cls(remedy.label, remedy.action, remedy.names, remedy.number, steps)
+
+    def restored(self) -> Remedy:
+        return Remedy(
+            label=self.label,
+            action=self.action,
+            names=self.names,
+            number=self.number,
+            steps=tuple(map(restored_step, self.steps)),
+        )
+
+
+class StoredFinding(Struct, frozen=True):
+    code: str
+    variant: str
+    figures: dict[str, object] | None
+    seen: str
+    why: str
+    columns: tuple[str, ...]
+    remedies: tuple[StoredRemedy, ...]
+    severity: SeverityName
+    leaves_out: bool
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self:
+        return cls(
+            code=finding.code,
+            variant=finding.variant,
+            figures=_figures(finding),
+            seen=finding.seen,
+            why=finding.why,
+            columns=finding.columns,
+            remedies=tuple(map(StoredRemedy.of, finding.remedies)),
+            severity=_SEVERITY_NAMES[finding.severity],
+            leaves_out=finding.leaves_out,
+        )
+
+    def restored(self) -> Finding:
+        shared = {
+            "columns": self.columns,
+            "remedies": tuple(remedy.restored() for remedy in self.remedies),
+            "severity": SEVERITIES[self.severity],
+            "leaves_out": self.leaves_out,
+        }
+        finding = self._from_figures() or WordedFinding(self.code, self.seen, self.why)
+        return replace(finding, **shared)  # type: ignore[arg-type]
+
+    def _from_figures(self) -> Finding | None:
+        kind = Finding.kinds.get((self.code, self.variant))
+        if kind is None or self.figures is None:
+            return None
+        if set(self.figures) != {field.name for field in fields(kind)} - _SHARED_FIELDS:
+            return None
+        try:
+            finding = msgspec.convert(self.figures | {"columns": self.columns}, kind)
+            return finding if finding.message else None
+        except (ValueError, LookupError, ArithmeticError, msgspec.ValidationError):
+            return None
+
+
+def _figures(finding: Finding) -> dict[str, object] | None:
+    if isinstance(finding, WordedFinding):
+        return None
+    own = [field.name for field in fields(finding) if field.name not in _SHARED_FIELDS]
+    figures = {name: getattr(finding, name) for name in own}
+    return dict(msgspec.to_builtins(figures, enc_hook=_plain_number))
+
+
+def _plain_number(number: np.generic) -> object:
+    return number.item()

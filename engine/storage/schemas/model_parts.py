@@ -1,0 +1,95 @@
+"""A Model's parts as JSON and one run of array bytes, and back. Nothing stored is ever run."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engine.inspection.inference import Inference
+from engine.inspection.training_summary import Importance, Insight
+from engine.model import encoders, terms
+from engine.model.encoding import Encoding
+from engine.model.model import Member
+from engine.model.parts import Expanded
+from engine.model.predictors.bayes import NaiveBayes
+from engine.model.predictors.kernel import Kernel
+from engine.model.predictors.linear import Constant, Linear, Network
+from engine.model.predictors.neighbours import Neighbours
+from engine.model.predictors.trees import Trees
+from engine.model.preprocessor import Preparation
+from engine.model.summaries import Summary
+from engine.model.words import WordEncoder
+from engine.storage.archive import require
+
+# This table is the stored format: each part's name, its class, and its fields in the order that
+# the class takes them. Classes may move and be renamed; these names may not.
+PARTS: dict[str, tuple[type, str]] = {
+    "encoding": (Encoding, "encoders preparation"),
+    "number": (encoders.NumberEncoder, ""),
+    "category": (encoders.CategoryEncoder, ""),
+    "date": (encoders.DateEncoder, "whole_days"),
+    "words": (WordEncoder, "terms rarity weights"),
+    "preparation": (
+        Preparation,
+        "numbers centres scales flagged categories slots ranks bounded bounds",
+    ),
+    "member": (Member, "form predictor learned calibration"),
+    "expanded": (Expanded, "terms predictor"),
+    "chosen": (terms.Chosen, "columns"),
+    "ramps": (terms.Ramps, "plain columns knots"),
+    "powers": (terms.Powers, "columns centres scales factors"),
+    "radial-units": (terms.RadialUnits, "columns means weights centres gamma"),
+    "rotations": (terms.Rotations, "groups angles"),
+    "constant": (Constant, "shares"),
+    "linear": (Linear, "weights intercepts"),
+    "network": (Network, "weights intercepts output"),
+    "naive-bayes": (NaiveBayes, "log_priors means variances log_shares"),
+    "trees": (Trees, "roots features thresholds children rows values base"),
+    "kernel": (Kernel, "vectors counts weights intercepts gamma calibration"),
+    "neighbours": (Neighbours, "rows truth count is_weighted"),
+    "insight": (Insight, "summaries average inference importance"),
+    "summary": (Summary, "blank quantiles at_most shares inputs"),
+    "inference": (Inference, "covariance redundant separated groups"),
+    "importance": (Importance, "metric falls"),
+}
+_NAMES = {kind: name for name, (kind, _) in PARTS.items()}
+_TYPES = ("<f8", "<f4", "<i8", "<i4")
+_ALIGNMENT = 8
+
+Json = Any
+
+
+@dataclass
+class PartWriter:
+    arrays: bytearray = field(default_factory=bytearray)
+
+    def write(self, value: Any) -> Json:
+        if isinstance(value, np.ndarray):
+            array = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
+            require(array.dtype.str in _TYPES)
+            start = len(self.arrays)
+            self.arrays += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
+            return {"type": array.dtype.str, "shape": value.shape, "start": start}
+        if isinstance(value, tuple):
+            return [self.write(each) for each in value]
+        if value is None or isinstance(value, str | int | float):
+            return value
+        name = _NAMES[type(value)]
+        pairs = zip(PARTS[name][1].split(), value.__dataclass_fields__, strict=True)
+        return {"part": name} | {key: self.write(getattr(value, own)) for key, own in pairs}
+
+
+def read_part(stored: Json, arrays: bytes) -> Any:
+    if isinstance(stored, list):
+        return tuple(read_part(each, arrays) for each in stored)
+    if not isinstance(stored, dict):
+        return stored
+    if "part" in stored:
+        kind, keys = PARTS[stored["part"]]
+        return kind(*(read_part(stored[key], arrays) for key in keys.split()))
+    shape = stored["shape"]
+    require(stored["type"] in _TYPES and min(shape, default=0) >= 0)
+    count, start = math.prod(shape), stored["start"]
+    require(0 <= start <= len(arrays) - count * np.dtype(stored["type"]).itemsize)
+    return np.frombuffer(arrays, stored["type"], count, start).reshape(shape)

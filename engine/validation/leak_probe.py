@@ -1,0 +1,114 @@
+"""When a result is nearly perfect, finds the columns behind it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Values
+from engine.classifiers.training import Training, fit_model
+from engine.common.arrays import Array, draw_rows
+from engine.data.checks.finding import Finding, Severity, leave_out
+from engine.data.checks.outcomes import TooGood
+from engine.model.predictors.linear import Linear
+from engine.model.predictors.trees import Trees
+from engine.stats.auc import auc
+from engine.stats.splits import Split
+from engine.validation.fitting import Workload
+from engine.validation.run import Result, Run
+
+NEAR_PERFECT = 0.997
+_FEWEST_ROWS = 15  # Tested, of each of two classes. Fewer may be perfect by luck.
+_ROWS, _MOST_NAMED = 1200, 4
+_PROBES: dict[str, Values] = {"logistic": {"regularisation": 0.1}, "random-forest": {"trees": 15}}
+
+
+@dataclass(frozen=True)
+class NearPerfect:
+    result: Result
+    auc: float
+
+
+def near_perfect(run: Run) -> list[NearPerfect]:
+    """The existing scores that are, and the best classifier if it is."""
+    if np.sort(run.testing.units.rows_per_class)[-2] < _FEWEST_ROWS:
+        return []
+    tests = draw_rows(len(run.truth), 20_000)
+    scores, fitted = [], []
+    for result in run.results[1:]:
+        if result.predictions is None:
+            continue
+        values = result.predictions[tests]
+        if result.score:
+            area = auc(run.truth[tests], np.c_[values, values])
+            scores.append(NearPerfect(result, max(area, 1 - area)))
+        elif result.source == "fitted":
+            fitted.append(NearPerfect(result, auc(run.truth[tests], values)))
+    best = sorted(fitted, key=lambda each: -each.auc)[:1]
+    return [each for each in (*scores, *best) if each.auc >= NEAR_PERFECT]
+
+
+def score_finding(found: NearPerfect) -> Finding:
+    assert found.result.score
+    return TooGood(found.auc, True, columns=(found.result.score.column,), severity=Severity.WARNING)
+
+
+def columns_finding(work: Workload, area: float) -> Finding:
+    """Runs in a worker. Two quick, unlike classifiers each try the columns that they use most."""
+    rows = _sample(work)
+    splits = work.labels.take(rows).splits(3, work.seed) or [Split(*[np.arange(len(rows))] * 2)]
+    split = Split(rows[splits[-1].train], rows[splits[-1].test])
+    training = work.training(split.train)
+    usage = {key: _usage(key, training) for key in _PROBES}
+    enough = [_fewest_enough(work, split, key, shares) for key, shares in usage.items()]
+    fewest = min(filter(None, enough), key=len, default=None)
+    chosen = fewest or np.argsort(-sum(usage.values()), kind="stable")[:3].tolist()
+    names = tuple(work.columns[index].name for index in chosen)
+    if fewest is None:
+        return TooGood(area, False, columns=names, severity=Severity.NOTE)
+    remedies = (leave_out(*names),) if len(names) < len(work.columns) else ()
+    # One text holds thousands of words, and may well say all that there is to know.
+    is_text = any(work.columns[index].kind == "text" for index in chosen)
+    severity = Severity.ADVICE if is_text else Severity.WARNING
+    return TooGood(area, True, columns=names, remedies=remedies, severity=severity)
+
+
+def _sample(work: Workload) -> Array:
+    """With a rare class in full."""
+    members = [np.flatnonzero(work.truth == code) for code in range(len(work.classes))]
+    most = max(30, _ROWS // len(members))
+    return np.sort(np.concatenate([each[draw_rows(len(each), most)] for each in members]))
+
+
+def _usage(key: str, training: Training) -> Array:
+    """Each column's share of the weights, or of the rows that the trees' questions sort."""
+    (member,) = fit_model(CLASSIFIERS[key], _PROBES[key], training, 0).plain().members
+    predictor = member.predictor
+    owners = training.encoding.owners[training.encoding.preparation.sources(member.form)]
+    if isinstance(predictor, Trees):
+        purity = predictor.rows * (predictor.values**2).sum(axis=1)
+        asks = ~predictor.is_leaf
+        gains = purity[predictor.children[asks]].sum(axis=1) - purity[asks]
+        used = np.bincount(owners[predictor.features[asks]], gains, owners.max() + 1)
+    else:
+        assert isinstance(predictor, Linear)
+        spread = training.features.matrix(member.form).var(axis=0)
+        used = np.sqrt(np.bincount(owners, spread * predictor.weights.var(axis=1)))
+    used = np.pad(used, (0, len(training.encoding.encoders) - len(used)))
+    return used / (used.sum() or 1)
+
+
+def _fewest_enough(work: Workload, split: Split, key: str, usage: Array) -> list[int] | None:
+    def is_enough(chosen: list[int]) -> bool:
+        fold = replace(work, columns=tuple(work.columns[at] for at in chosen)).encode(*split)
+        model = fit_model(CLASSIFIERS[key], _PROBES[key], fold.training, 0)
+        return auc(work.truth[split.test], model.of_features(fold.test)) >= 0.99
+
+    chosen = np.argsort(-usage, kind="stable")[:_MOST_NAMED].tolist()
+    if not is_enough(chosen):
+        return None
+    for column in chosen[::-1]:
+        rest = [each for each in chosen if each != column]
+        if rest and is_enough(rest):
+            chosen = rest
+    return chosen

@@ -1,0 +1,43 @@
+"""Giving a model its held-out drivers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.common.arrays import defined_mean
+from engine.common.errors import InputError
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.reporting.selection import Focus
+from engine.workflows.models import SavedModel
+from engine.workflows.running import study
+
+
+def can_test_drivers(focus: Focus) -> bool:
+    """Whether the selected classifier's columns are few enough to shuffle one by one."""
+    from engine.validation.studies.importance import MOST_COLUMNS
+
+    is_fitted = focus.chosen.result.source == "fitted"
+    return (
+        is_fitted
+        and len(focus.analysis.run.problem_of(focus.chosen.result.choice).inputs) <= MOST_COLUMNS
+    )
+
+
+def with_drivers(saved: SavedModel, focus: Focus, pool: Pool, control: Control) -> SavedModel:
+    """The selected classifier's model, ready to be saved. Drivers not yet found are found now."""
+    from engine.inspection.training_summary import Importance
+
+    insight = saved.content.insight
+    if insight is None or not can_test_drivers(focus):
+        return saved
+    try:
+        found = focus.study("importance") or study("importance", focus, pool, control)
+    except InputError:  # The model is no worse for it, and “explain” says what it lacks.
+        return saved
+    falls = dict(zip(found.points, defined_mean(np.array(found.held_out, float), 1), strict=True))
+    own = np.array([falls[known.name] for known in saved.content.explainer.columns])
+    if np.isnan(own).any():
+        return saved
+    insight = replace(insight, importance=Importance(found.metric, own))
+    return replace(saved, content=replace(saved.content, insight=insight))

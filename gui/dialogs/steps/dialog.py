@@ -1,0 +1,137 @@
+"""A form over a live preview of what its step would do."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.table import Table
+from engine.data.steps.formulas.tree import FormulaError
+from engine.data.steps.kinds import Step
+from engine.data.steps.sequence import StepError
+from engine.profiling.step_preview import Preview, preview
+from engine.validation.plan import Plan
+from engine.validation.step_edits import adding, replacing
+from gui.dialogs.steps.form import Form, Unfinished
+from gui.widgets import parts
+from gui.widgets.dialog import Dialog
+from gui.widgets.tables import TableView
+from gui.worker import Task
+
+_PREVIEW = "step-preview"
+_PAUSE_MS = 150
+_MOST_SAID = 420
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in a plan the form's steps go."""
+
+    plan: Plan
+    position: int
+    replaces: bool = False
+
+    def filled(self, steps: tuple[Step, ...]) -> Plan:
+        plan = self.plan
+        for position, step in enumerate(steps, self.position):
+            if self.replaces and position == self.position:
+                plan = replacing(plan, position, step)
+            else:
+                plan = adding(plan, step, position)
+        return plan
+
+
+class StepDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        form: Form,
+        place: Place,
+        size: tuple[int, int],
+        extra: tuple[parts.Item, ...] = (),
+    ) -> None:
+        super().__init__(parent, title, "steps", size)
+        self.form = form
+        self._place = place
+        self._session = form.subject.session
+        self._plan: Plan | None = None  # Once the preview has shown that it works.
+        self._is_accepting = False
+        self.outcome = parts.Notice("What this step does")
+        self.table = TableView("Preview", self._session.tasks)
+        self.table.setMinimumHeight(110)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._preview)
+        card = parts.holder(parts.column(self.table, margin=4), "card")
+        accept = "Change the step" if place.replaces else "Add the step"
+        self.arrange(form, self.outcome, card, accept=accept, extra=extra)
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.setStretchFactor(form, form.stretch)
+        layout.setStretchFactor(card, 2)
+        form.changed.connect(self._changed)
+        self._preview()
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._pause.isActive() and not self._session.tasks.busy(_PREVIEW)
+
+    def _changed(self) -> None:
+        self._plan = None
+        self._is_accepting = False
+        self._session.tasks.drop(_PREVIEW)
+        self.accept_button.setEnabled(True)  # Pressed early, it waits for the preview.
+        self._pause.start()
+
+    def _preview(self) -> None:
+        source, start = self._session.dataset, self._place.position
+        assert source is not None
+        try:
+            steps = self.form.steps()
+            plan = self._place.filled(steps)
+        except InputError as error:
+            self._refused(error, 0)
+            return
+        task = Task(
+            lambda _: preview(source, plan, start, len(steps)),
+            lambda shown: self._show(plan, shown),
+            failed=lambda error: self._refused(error, len(steps)),
+        )
+        self._session.tasks.start(_PREVIEW, task)
+
+    def _show(self, plan: Plan, shown: Preview) -> None:
+        self._plan = plan
+        warnings = words.clipped("".join(f" {each}" for each in shown.warnings), _MOST_SAID)
+        self.outcome.say(warnings, "caution" if warnings else "good", lead=shown.effect)
+        self.table.show_table(shown.table)
+        self.form.point_at(None)
+        self.accept_button.setEnabled(True)
+        if self._is_accepting:
+            self.accept()
+
+    def _refused(self, error: InputError, count: int) -> None:
+        if isinstance(error, StepError) and 0 <= error.position - self._place.position < count:
+            error = error.trouble
+        self.form.point_at(error.position if isinstance(error, FormulaError) else None)
+        look = "good" if isinstance(error, Unfinished) else "caution"
+        self.outcome.say(words.clipped(str(error), _MOST_SAID), look)
+        self.table.show_table(Table("", ()))
+        self.accept_button.setEnabled(False)
+        self._is_accepting = False
+
+    def accept(self) -> None:
+        if self._plan is None:
+            self._is_accepting = True
+            return
+        self.finish(self._plan)
+
+    def finish(self, plan: Plan) -> None:
+        super().accept()
+        self._session.edit(plan)
+
+    def done(self, result: int) -> None:
+        self._pause.stop()
+        self._session.tasks.drop(_PREVIEW)
+        super().done(result)

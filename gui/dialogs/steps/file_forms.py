@@ -1,0 +1,157 @@
+"""The forms that bring in another file, and the one that turns the table."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFormLayout
+
+from engine import workflows
+from engine.common import words
+from engine.common.errors import InputError
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.attachments import joining, likely_keys, table_of
+from engine.data.steps.kinds import Append, Attachment, Join, Step, Transpose
+from gui.dialogs.steps.form import Form, Subject, Unfinished, labelled
+from gui.dialogs.steps.lists import TickList
+from gui.widgets import parts
+from gui.widgets.asking import DATA_FILES, ask_open
+from gui.worker import Task
+
+_READING = "step-file"
+_MOST_LISTED = 2000
+
+
+class FileForm(Form):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.table: Attachment | None = None
+        self._trouble: InputError = Unfinished("Choose a file, or another sheet of this workbook.")
+        self._is_read = False
+        self._name = parts.label(look="heading")
+        self.sheet = parts.Picker("Sheet", "", self._read_sheet, 16)
+        self.choose = parts.button("Choose a file…", self._choose)
+        self.fields: QFormLayout = labelled(
+            ("File", parts.row(self.choose, self._name, parts.STRETCH)),
+            ("Sheet", parts.row(self.sheet, parts.STRETCH)),
+        )
+        self.fields.setRowVisible(1, False)
+        self.setLayout(parts.column(self.fields))
+        tasks = subject.session.tasks
+        self.destroyed.connect(lambda _=None: tasks.forget(_READING))
+
+    def start(self) -> None:
+        editing, session = self.subject.editing, self.subject.session
+        dataset, source = session.dataset, session.origin.source
+        if isinstance(editing, Append | Join):
+            self._show(editing.table)
+        elif dataset and len(dataset.sheets) > 1 and isinstance(source, Path):
+            self._read(source, next(each for each in dataset.sheets if each != dataset.used.sheet))
+
+    def _choose(self) -> None:
+        if path := ask_open(self, "Choose a file", DATA_FILES):
+            self._read(path, None)
+
+    def _read_sheet(self, sheet: str) -> None:
+        if self.table and self.table.path:
+            self._read(Path(self.table.path), sheet)
+
+    def _read(self, path: Path, sheet: str | None) -> None:
+        session, options = self.subject.session, ImportOptions(sheet=sheet)
+        self._say(Unfinished(f"Reading {words.quoted(path.name)}…"))
+        task = Task(
+            lambda control: workflows.attach(path, options, session.clerk, control),
+            self._show,
+            failed=self._say,
+        )
+        session.tasks.start(_READING, task)
+
+    def _say(self, trouble: InputError) -> None:
+        self._trouble = trouble
+        self._is_read = False
+        self.changed.emit()
+
+    def _show(self, table: Attachment) -> None:
+        self.table = table
+        self._is_read = True
+        other = table_of(table)
+        self._name.setText(f"{words.clipped(other.name, 44)} ({words.counted(len(other), 'row')})")
+        self.sheet.offer({name: name for name in other.sheets}, other.used.sheet)
+        self.fields.setRowVisible(1, len(other.sheets) > 1)
+        self.show_table(other)
+        self.changed.emit()
+
+    def show_table(self, other: Dataset) -> None:
+        """For a form that has more to ask about the file."""
+
+    def attachment(self) -> Attachment:
+        if self.table is None or not self._is_read:
+            raise self._trouble
+        return self.table
+
+
+class AppendForm(FileForm):
+    def steps(self) -> tuple[Step, ...]:
+        return (Append(self.attachment()),)
+
+
+class JoinForm(FileForm):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.ours = self.column_picker(subject.names(), lambda _: self.changed.emit())
+        self.theirs = parts.Picker("Key in the other file", "", lambda _: self._list([]), 22)
+        self.brought = TickList("Columns to bring")
+        self.brought.itemChanged.connect(self.changed)
+        self.brought.setFixedHeight(5 * (self.fontMetrics().height() + 5))
+        keys = parts.row(self.ours, parts.label("here with"), self.theirs, parts.label("there"))
+        self.fields.addRow(parts.label("Match"), keys)
+        self.fields.addRow(
+            parts.label("Bring"), parts.holder(parts.row(self.brought, margin=4), "card")
+        )
+        self._show_keys(False)
+
+    def _show_keys(self, visible: bool) -> None:
+        for row in (2, 3):
+            self.fields.setRowVisible(row, visible)
+
+    def show_table(self, other: Dataset) -> None:
+        editing, dataset = self.subject.editing, self.subject.stage.dataset
+        ours, theirs = likely_keys(dataset, other)
+        ticked = []
+        if isinstance(editing, Join) and (key := other.find(editing.key)):
+            ours, theirs = dataset.column(editing.column).name, key.name
+            ticked = [there for there, _ in editing.brought]
+        self.ours.offer({name: name for name in self.subject.names()}, ours)
+        self.theirs.offer({each.name: each.name for each in other.columns}, theirs)
+        self._list(ticked)
+        self._show_keys(True)
+
+    def _list(self, ticked: list[str]) -> None:
+        assert self.table is not None
+        names = [c.name for c in table_of(self.table).columns if c.name != self.theirs.value]
+        self.brought.offer({name: name for name in names[:_MOST_LISTED]}, set(ticked or names))
+        self.changed.emit()
+
+    def steps(self) -> tuple[Step, ...]:
+        table = self.attachment()
+        if self.ours.value is None or self.theirs.value is None:
+            raise Unfinished("Choose the column of each table that says which row is which.")
+        if not self.brought.ticked():
+            raise Unfinished("Tick at least one column to bring.")
+        is_all = len(self.brought.ticked()) == self.brought.count()
+        wanted = None if is_all else self.brought.ticked()
+        dataset = self.subject.stage.dataset
+        return (joining(dataset, self.ours.value, table, self.theirs.value, wanted),)
+
+
+class TransposeForm(Form):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        text = (
+            "For a file that has one column for each case. The first column gives the new "
+            "columns their names, and the column to predict is chosen afresh."
+        )
+        self.setLayout(parts.column(parts.label(text, wrap=True)))
+
+    def steps(self) -> tuple[Step, ...]:
+        if self.subject.session.plan.selection.steps and not self.subject.editing:
+            raise InputError("Turning the table must be the first step. Remove the others first.")
+        return (Transpose(),)

@@ -1,0 +1,91 @@
+"""What every step's form is given, and what it must answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
+
+from engine.common.errors import InputError
+from engine.data.dataset import Column, Kind
+from engine.data.steps.kinds import Step
+from engine.data.steps.stage import Stage
+from engine.profiling.step_preview import value_counts
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.worker import Task
+
+
+class Unfinished(InputError):
+    """The form is not filled in yet. The message says what to do next, and is no complaint."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    session: Session
+    stage: Stage  # The table as it is just before this step.
+    columns: tuple[Column, ...]  # Its columns, in the kinds that the user chose.
+    selected: tuple[str, ...] = ()
+    editing: Step | None = None
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.stage.names.index(self.stage.column(name).name)]
+
+    def counts(self, column: Column) -> dict[str, int]:
+        """Call it in the background, since a column may have a million rows."""
+        return value_counts(column, np.flatnonzero(self.stage.kept))
+
+    def names(self, *kinds: Kind) -> list[str]:
+        return [column.name for column in self.columns if not kinds or column.kind in kinds]
+
+    def first_of(self, names: list[str]) -> str | None:
+        return next((name for name in self.selected if name in names), next(iter(names), None))
+
+
+class Form(QWidget):
+    changed = Signal()
+    stretch = 0  # Its share of spare height, where the preview's is 2.
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self.subject = subject
+
+    def steps(self) -> tuple[Step, ...]:
+        """Raises InputError while the form does not describe any."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        """Called once the form is on show."""
+
+    def point_at(self, position: int | None) -> None:
+        """Mark the place of a mistake in the form's formula, if it has one."""
+
+    def line(self, name: str, text: str = "", hint: str = "") -> QLineEdit:
+        made = QLineEdit(text)
+        made.setAccessibleName(name)
+        made.setPlaceholderText(hint)
+        made.textChanged.connect(self.changed)
+        return made
+
+    def column_picker(self, names: list[str], picked: Callable[[str], object]) -> parts.Picker:
+        made = parts.Picker("Column", "", picked, 22)
+        made.offer({name: name for name in names}, self.subject.first_of(names))
+        return made
+
+
+def in_background(owner: QWidget, subject: Subject, task: Task) -> None:
+    """A newer task of the same widget supersedes this one, and none outlives the widget."""
+    tasks, lane = subject.session.tasks, f"values-{id(owner)}"
+    if not owner.property("has lane"):
+        owner.setProperty("has lane", True)
+        owner.destroyed.connect(lambda _=None: tasks.forget(lane))
+    tasks.start(lane, task)
+
+
+def labelled(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows:
+        layout.addRow(parts.label(name), field)
+    return layout

@@ -1,0 +1,145 @@
+"""A tab that lists some of the catalogue's charts and tables, and shows the one picked."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from engine.common import words
+from engine.reporting.charts.catalogue import EXHIBITS, Exhibit, Tab
+from engine.reporting.selection import Focus
+from gui.pages.compare.display import Display, Shown
+from gui.pages.compare.options import ExhibitOptions
+from gui.pages.compare.study_prompt import StudyPrompt
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.tabs import Tabs
+from gui.worker import Task
+
+_NAMES: dict[Tab, str] = {
+    "sets": "Added value",
+    "classes": "Per class",
+    "more": "More charts",
+    "rows": "Mistakes",
+    "subgroups": "Subgroups",
+    "fit": "Over- and under-fitting",
+}
+
+
+def add_exhibit_tabs(tabs: Tabs, session: Session, runner: Runner, *keys: Tab) -> None:
+    for key in keys:
+        tabs.add(key, _NAMES[key], partial(ExhibitTab, session, runner, key))
+
+
+def show_cell(tabs: Tabs, cell: tuple[int, int]) -> None:
+    """The rows behind one cell of the confusion matrix."""
+    rows = tabs.view("rows")
+    assert isinstance(rows, ExhibitTab)
+    rows.options.chosen["cell"] = cell
+    tabs.turn_to("rows")
+    rows.turn_to("mistakes")
+
+
+class ExhibitTab(Display):
+    def __init__(self, session: Session, runner: Runner, tab: Tab) -> None:
+        prompt = StudyPrompt(session, runner)
+        super().__init__("Chart or table", session, prompt)
+        self.prompt = prompt
+        self._tab = tab
+        self._asked: tuple[Exhibit, Focus] | None = None
+        self._listed: list[Exhibit] = []
+        self._focus: Focus | None = None
+        self._extra: tuple[QWidget, Callable[[Focus], bool]] | None = None
+        self.list = QListWidget()
+        self.list.setAccessibleName("Views")
+        self.list.currentRowChanged.connect(self.refresh)
+        self.options = ExhibitOptions(session, self.refresh)
+        self._foot.insertWidget(0, self.options)
+        policy = self._stack.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._stack.setSizePolicy(policy)
+        parts.set_look(self.note, "")  # It says what the chart shows, and the hint how to read it.
+        self.hint = parts.label(look="muted", wrap=True)
+        self.body.insertWidget(3, self.hint)
+        self.setLayout(parts.row(self.list, self.body, margin=8, spacing=12))
+        self.canvas.mpl_connect("button_press_event", self._clicked)
+
+    @property
+    def exhibit(self) -> Exhibit | None:
+        return self._listed[self.list.currentRow()] if self._listed else None
+
+    def add_button(self, button: QWidget, applies: Callable[[Focus], bool]) -> None:
+        self._extra = button, applies
+        self._foot.insertWidget(1, button)
+
+    def turn_to(self, key: str) -> None:
+        self._list(self._session.results.focus, EXHIBITS[key])
+        self.refresh()
+
+    def _list(self, focus: Focus | None, wanted: Exhibit | None) -> None:
+        listed = [e for e in EXHIBITS.values() if focus and e.tab == self._tab and e.applies(focus)]
+        with QSignalBlocker(self.list):
+            if listed != self._listed:
+                self._listed = listed
+                self.list.clear()
+                self.list.addItems([each.name for each in listed])
+                self.list.setFixedWidth(max(0, self.list.sizeHintForColumn(0)) + 22)
+            self.list.setCurrentRow(listed.index(wanted) if wanted in listed else 0)
+        self.list.setVisible(len(listed) > 1)
+
+    def refresh(self) -> None:
+        focus = self._session.results.focus
+        self._list(focus, self.exhibit)
+        exhibit = self.exhibit
+        if focus is None or exhibit is None:
+            self._asked = None
+            self._session.tasks.drop(self._tab)
+            self.options.hide()
+            self._show(None, None, None)
+            return
+        narrowed = self.options.narrow(focus, exhibit)
+        if self._asked == (exhibit, narrowed):
+            return
+        self._asked = exhibit, narrowed
+        if self._focus and self._focus.analysis.run.problem is not focus.analysis.run.problem:
+            self._stack.hide()  # Another run's, which must not pass for this one's meanwhile.
+            self.shown = None
+        task = Task(
+            lambda _: exhibit.build(narrowed), lambda shown: self._show(exhibit, narrowed, shown)
+        )
+        self._session.tasks.start(self._tab, task)
+
+    def _show(self, exhibit: Exhibit | None, focus: Focus | None, shown: Shown | None) -> None:
+        self._focus = focus
+        self._stack.show()
+        if shown is None:
+            self.prompt.offer(exhibit, focus)
+        self.display(shown)
+        hint = ""
+        if exhibit and shown is not None:
+            self._name, hint = exhibit.name, exhibit.how_to_read
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+        if self._extra:
+            self._extra[0].setVisible(focus is not None and self._extra[1](focus))
+
+    def _clicked(self, event: Any) -> None:
+        if event.inaxes and event.button == 1 and self.exhibit is EXHIBITS["complexity"]:
+            self.adopt(round(event.xdata))
+
+    def adopt(self, point: int) -> None:
+        """Put a value from the complexity curve into the plan."""
+        session, focus = self._session, self._focus
+        study = focus.study("complexity") if focus else None
+        entry = focus.chosen.result.classifier if focus else None
+        if not (study and entry and 0 <= point < len(study.points)):
+            return
+        setting, value = entry.setting(study.setting), study.points[point]
+        session.edit(session.plan.with_setting(study.choice.key, setting.key, value))
+        session.noticed.emit(
+            f"{entry.name} now has {words.mid_sentence(setting.name)} {setting.show(value)}. "
+            "A value picked here flatters the score a little. Press Run to use it."
+        )

@@ -1,0 +1,185 @@
+"""The first tab: ROC curves and the confusion matrix, joined by the threshold."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QMenu
+
+from engine.plotting.shapes import Heatmap, Lines
+from engine.reporting.charts import roc
+from engine.reporting.charts.catalogue import EXHIBITS
+from engine.reporting.selection import Focus
+from gui.pages.compare import sharing
+from gui.pages.compare.threshold import ThresholdBar
+from gui.session.results import ANALYSE
+from gui.session.state import Session
+from gui.widgets import parts
+from gui.widgets.canvas import Canvas
+from gui.widgets.tabs import View
+from gui.worker import Task
+
+_LANE = "first-tab"
+
+
+class FirstTab(View):
+    cell_clicked = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._dragging, self._moved = session, False, False
+        self._asked: Focus | None = None
+        self.roc, self.heatmap = Canvas("ROC curves"), Canvas("Confusion matrix")
+        self.roc.setToolTip(parts.tip(EXHIBITS["roc"].how_to_read))
+        self.heatmap.setToolTip(
+            parts.tip(f"{EXHIBITS['confusion'].how_to_read} Click a cell to see its rows.")
+        )
+        self.heatmap.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.reading = parts.label(look="muted", wrap=True)
+        self.reading.hide()
+        self.threshold = ThresholdBar(session)
+        self.one_class = parts.Picker(
+            "ROC curves for",
+            "One class against the rest, or their mean.",
+            lambda _: self.refresh(),
+            24,
+        )
+        self._class_row = parts.holder(
+            parts.row(parts.label("ROC curves for"), self.one_class, parts.STRETCH)
+        )
+        self._class_row.hide()
+        self.percentages = QCheckBox("Percenta&ges")
+        self.percentages.setToolTip("Show the confusion matrix as shares of each actual class.")
+        self.percentages.toggled.connect(self.refresh)
+        menu = QMenu(self)
+        self.copy = parts.menu_button("Copy chart", menu)
+        menu.addAction("ROC curves", lambda: sharing.copy_chart(session, self.roc.chart))
+        menu.addAction("Confusion matrix", lambda: sharing.copy_chart(session, self.heatmap.chart))
+        foot = parts.row(
+            self.threshold,
+            self._class_row,
+            self.percentages,
+            self.copy,
+            parts.button("Export ch&art…", self.export),
+            spacing=8,
+        )
+        self._foot = foot
+        foot.setStretch(0, 1)
+        foot.setStretch(1, 1)
+        layout = parts.column(
+            parts.row(self.roc, self.heatmap),
+            self.reading,
+            self.threshold.sentence,
+            foot,
+            margin=6,
+            spacing=3,
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.roc.mpl_connect("button_press_event", self._pressed)
+        self.roc.mpl_connect("motion_notify_event", self._dragged)
+        self.roc.mpl_connect("button_release_event", self._released)
+        self.heatmap.mpl_connect("button_press_event", self._clicked)
+
+    def height_around_charts(self, width: int) -> int:
+        lines = [each for each in (self.reading, self.threshold.sentence) if not each.isHidden()]
+        texts = sum(each.heightForWidth(width - 16) + 3 for each in lines)
+        return texts + self._foot.sizeHint().height() + 15
+
+    def _focus(self) -> Focus | None:
+        focus = self._session.results.focus
+        return focus and replace(
+            focus, one_class=self.one_class.value, percentages=self.percentages.isChecked()
+        )
+
+    def refresh(self) -> None:
+        if analysis := self._session.results.analysis:
+            many = analysis.positive is None
+            # Hide one before showing the other, or the window would widen to hold both.
+            (self.threshold if many else self._class_row).hide()
+            (self._class_row if many else self.threshold).show()
+            options = {None: "All classes (macro average)"} | {
+                code: f"{name} against the rest"
+                for code, name in enumerate(analysis.run.problem.classes)
+                if many
+            }
+            self.one_class.offer(
+                options, self.one_class.value if self.one_class.value in options else None
+            )
+        if focus := self._focus():
+            self.threshold.show_focus(focus)
+            former, self._asked = self._asked, focus
+            if former == focus:
+                return
+            if former and former.analysis.run.problem is not focus.analysis.run.problem:
+                self._clear()  # Another run's, which must not pass for this one's meanwhile.
+            self._session.tasks.start(
+                _LANE, Task(lambda _: (roc.roc(focus), roc.confusion(focus)), self._show)
+            )
+        else:
+            self._asked = None
+            self._session.tasks.drop(_LANE)
+            self._clear()
+
+    def _clear(self) -> None:
+        self.roc.show_chart(None)
+        self.heatmap.show_chart(None)
+
+    def _show(self, charts: tuple[Lines, Heatmap]) -> None:
+        self.reading.setText(charts[0].reading)
+        self.reading.setVisible(bool(charts[0].reading))
+        self.roc.show_chart(charts[0])
+        self.heatmap.show_chart(charts[1])
+
+    def follow_threshold(self) -> None:
+        if (focus := self._focus()) and isinstance(self.roc.chart, Lines):
+            self._session.tasks.drop(_LANE)
+            self.threshold.show_focus(focus)
+            self.roc.follow(replace(self.roc.chart, marker=roc.roc_marker(focus)))
+            self.heatmap.follow(roc.confusion(focus))
+
+    def export(self) -> None:
+        """Once the charts have caught up with any new threshold."""
+        tasks = self._session.tasks
+        tasks.when(lambda: not (tasks.busy(ANALYSE) or tasks.busy(_LANE)), self._export)
+
+    def _export(self) -> None:
+        charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
+        sharing.export_charts(self, self._session, charts)
+
+    def _pressed(self, event: Any) -> None:
+        movable = self.threshold.isVisible() and self.threshold.isEnabled()
+        self._dragging = movable and event.button == 1 and self._is_on_ring(event)
+        self._moved = False
+
+    def _is_on_ring(self, event: Any) -> bool:
+        marker = self.roc.drawing.marker if self.roc.drawing else None
+        if marker is None:
+            return False
+        x, y = marker.get_transform().transform(marker.get_xydata())[0]
+        return abs(x - event.x) + abs(y - event.y) < 24 * self.roc.devicePixelRatioF()
+
+    def _dragged(self, event: Any) -> None:
+        focus, drawing = self._focus(), self.roc.drawing
+        if self._dragging and focus and drawing:
+            self._moved = True
+            x, y = drawing.axes.transData.inverted().transform((event.x, event.y))
+            self.threshold.move_to(roc.threshold_near(focus, x, y))
+        else:
+            grabs = self._is_on_ring(event)
+            self.roc.setCursor(
+                Qt.CursorShape.OpenHandCursor if grabs else Qt.CursorShape.ArrowCursor
+            )
+
+    def _released(self, event: Any) -> None:
+        if self._dragging and self._moved:
+            self.threshold.commit()
+        self._dragging = False
+
+    def _clicked(self, event: Any) -> None:
+        chart = self.heatmap.chart
+        if event.inaxes and event.button == 1 and isinstance(chart, Heatmap):
+            last = len(chart.classes) - 1
+            self.cell_clicked.emit(
+                tuple(min(max(round(at), 0), last) for at in (event.ydata, event.xdata))
+            )

@@ -1,0 +1,51 @@
+"""Stands in for a chart that needs more fitting, and offers to do it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.common import words
+from engine.reporting.charts.catalogue import Exhibit
+from engine.reporting.selection import Focus
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts
+
+
+class StudyPrompt(QWidget):
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__()
+        self._runner = runner
+        self._wanted: tuple[Exhibit, Focus] | None = None
+        self.text = parts.label(look="muted", wrap=True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = parts.button("", self._start, look="primary")
+        middle = parts.row(parts.STRETCH, self.button, parts.STRETCH)
+        self.setLayout(
+            parts.column(parts.STRETCH, self.text, middle, parts.STRETCH, margin=30, spacing=14)
+        )
+        session.tasks.changed.connect(self._enable)
+
+    def _enable(self) -> None:
+        self.button.setEnabled(not self._runner.is_busy)
+
+    def offer(self, exhibit: Exhibit | None, focus: Focus | None) -> None:
+        self._wanted = None
+        if exhibit is None or focus is None:
+            self.text.setText("This needs a classifier that was fitted here.")
+        elif focus.chosen.result.source != "fitted":
+            self.text.setText("This needs a classifier that was fitted here. Select one above.")
+        else:
+            self._wanted = exhibit, focus
+            self.text.setText(
+                f"{exhibit.how_to_read}\n\nThis takes more fitting, so it is done on request."
+            )
+            self.button.setText(
+                parts.literal(
+                    f"Work it out for {words.clipped(words.mid_sentence(focus.name), 60)}"
+                )
+            )
+        self.button.setVisible(self._wanted is not None)
+
+    def _start(self) -> None:
+        if self._wanted and self._wanted[0].study:
+            self._runner.study(self._wanted[0].study, self._wanted[1])

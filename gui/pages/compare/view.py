@@ -1,0 +1,109 @@
+"""The Compare page: verdict, table and tabs. A model's results on separate rows use it too."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter
+
+from engine.reporting.charts.catalogue import EXHIBITS
+from gui.pages.compare.exhibit_tab import add_exhibit_tabs
+from gui.pages.compare.first_tab import FirstTab
+from gui.pages.compare.table import ResultsTable
+from gui.pages.compare.verdict import VerdictView
+from gui.session.running import Runner
+from gui.session.state import Session
+from gui.widgets import parts, preferences
+from gui.widgets.tabs import Page
+
+_LEAST_CHART = 300  # Pixels, which the table leaves if it can still show a few rows.
+_FEWEST_ROWS = 4
+
+
+class ResultsView(Page):
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__("Views of the results", "results")
+        self._session = session
+        self._shown: object = None
+        self.first = FirstTab(session)
+        self.first.roc.keyed = True
+        self.verdict = VerdictView(session, runner, self._adjust_threshold)
+        self.table = ResultsTable(session)
+        self.notes = parts.label(look="muted", wrap=True)
+        self.notes.setContentsMargins(8, 2, 8, 2)
+        self.tabs.add("first", "ROC and confusion", lambda: self.first)
+        add_exhibit_tabs(self.tabs, session, runner, "sets", "classes", "more")
+        self.tabs.offer("sets", False)
+        about = "Choose the table's scores and the one that ranks."
+        self.tabs.set_corner(parts.menu_button("Table scores", self.table.menu, about))
+        self.tabs.view("first")
+        self._card = parts.holder(parts.column(self.table, self.notes, margin=3, spacing=0), "card")
+        self._splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=5
+        )
+        self._splitter.addWidget(self._card)
+        self._splitter.addWidget(self.tabs)
+        self._splitter.setStretchFactor(1, 1)
+        self.table.setMinimumHeight(45)
+        self._splitter.splitterMoved.connect(self._keep_split)
+        self._table_share = float(preferences.recall("table-share", 0))
+        self._above = parts.holder(parts.column(self.verdict))
+        layout = parts.column(self._above, self._splitter, spacing=5)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        session.results.threshold_moved.connect(self._follow_threshold)
+        session.opened.connect(lambda: self.tabs.turn_to("first"))
+
+    def refresh(self) -> None:
+        self.verdict.refresh()
+        self._show_verdict()
+        if self._shown != (focus := self._session.results.focus):
+            self._shown = focus
+            self.tabs.offer("sets", focus is not None and EXHIBITS["added-value"].applies(focus))
+            self.table.refresh()
+            self.notes.setText(self.table.rows.table.note)
+            self.notes.setVisible(bool(self.notes.text()))
+        self.tabs.current.refresh()
+        self._fit_table()
+
+    def enlarge_charts(self, enlarged: bool) -> None:
+        self._card.setVisible(not enlarged)
+        self.first.roc.keyed = not enlarged
+        self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        """Enlarged charts take its room, but never hide that they are out of date."""
+        self._above.setVisible(not self._card.isHidden() or self._session.is_stale)
+
+    def _fit_table(self) -> None:
+        """As tall as its rows, up to the share that the user dragged it to or the charts spare."""
+        width = self.width()
+        frame = 8 + (self.notes.heightForWidth(width - 8) if self.notes.text() else 0)
+        whole = self.table.full_height + frame
+        room = self.height() - self.verdict.heightForWidth(width) - 10
+        tabs = self.tabs.tabBar().sizeHint().height() + 4
+        spare = room - tabs - self.first.height_around_charts(width) - _LEAST_CHART
+        height = self.table.height_within(spare - frame, _FEWEST_ROWS) + frame
+        height = min(whole, round(self._table_share * self.height()) or height)
+        self._card.setMaximumHeight(whole)
+        self._splitter.setSizes([height, max(1, room - height)])
+
+    def _keep_split(self, position: int) -> None:
+        is_whole = position >= self._card.maximumHeight()
+        self._table_share = max(0.4 if is_whole else 0, position / self.height())
+        preferences.remember("table-share", self._table_share)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_table()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_above"):
+            self._fit_table()
+        super().changeEvent(event)
+
+    def _follow_threshold(self) -> None:
+        self.table.refresh(measure=False)
+        self.first.follow_threshold()
+
+    def _adjust_threshold(self) -> None:
+        self.tabs.turn_to("first")
+        self.first.threshold.ask()

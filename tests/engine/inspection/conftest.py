@@ -1,0 +1,28 @@
+from dataclasses import replace
+
+import pytest
+
+from engine.classifiers.entry import Choice
+from engine.data.schema import KnownColumn
+from engine.inspection.explainer import Explainer
+from engine.validation.fitting import fit_with_insight
+from engine.validation.runner import workload
+from tests.support import reviewed
+
+
+@pytest.fixture(scope="session")
+def explained():
+    """Fits a classifier on a table, and gives its Explainer and its rows' raw inputs."""
+
+    def explain(table, key, **plan):
+        choice = Choice(key) if isinstance(key, str) else key
+        checked = reviewed(table, [choice], **plan)
+        problem = checked.problem
+        work = workload(problem, checked.plan, checked.folds)
+        model, insight = fit_with_insight(work, choice)
+        model = replace(model, positive=1 if len(problem.classes) == 2 else None)
+        known = tuple(KnownColumn.of(column, problem.rows) for column in problem.inputs)
+        explainer = Explainer(model, known, insight)
+        return explainer, explainer.raw(work.columns)
+
+    return explain

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+from python_calamine import CalamineWorkbook
+
+from engine.classifiers.entry import Choice
+from engine.plotting.export import figure_of
+from engine.plotting.figures import PRESETS, Figures, Layout, Plate, Sheet, preset_for
+from engine.plotting.shapes import Lines, Series
+from engine.reporting.charts import roc
+from engine.reporting.contents import Publishing
+from engine.reporting.results.tables import pairwise_table
+from engine.reporting.selection import Focus
+from engine.reporting.writers.sheets import write_table
+from engine.stats.metrics import AUC
+from engine.storage.project import Work
+from engine.storage.project_file import open_project, save_project
+from tests.support import analysed, people
+
+
+@pytest.fixture(scope="module")
+def focus(pool):
+    return Focus(analysed(pool, people(), [Choice("logistic"), Choice("tree")]), "logistic")
+
+
+def texts(chart, sheet):
+    return [" ".join(each.get_text().split()) for each in figure_of(chart, sheet).findobj(Text)]
+
+
+def test_curves_are_chosen_renamed_and_given_intervals(focus):
+    chart = roc.roc(focus)
+    figures = Figures(intervals=True).showing("roc", "Decision tree", False)
+    figures = figures.rewording("Logistic regression", "Ours").rewording(chart.x_label, "1 − sp")
+    drawn = texts(figures.edited("roc", chart), Sheet())
+    low, high = focus.chosen.interval(AUC)
+    assert f"Ours {focus.chosen.value(AUC):.3f} ({low:.3f}–{high:.3f})" in drawn
+    assert "1 − sp" in drawn and "Ring: Ours at" in " ".join(drawn)
+    assert not [text for text in drawn if "tree" in text or "Logistic" in text]
+
+
+def test_the_ring_goes_with_its_curve(focus):
+    chart = Figures().showing("roc", "Logistic regression", False).edited("roc", roc.roc(focus))
+    assert chart.marker is None and "Ring" not in chart.caption
+
+
+def test_panels_are_lettered_and_a_warning_outlives_the_footer(focus):
+    plate = Plate((roc.roc(focus), roc.confusion(focus)), "Out of date.")
+    sheet = preset_for("Journal, two columns", 2)
+    drawn = texts(plate, sheet)
+    assert {"A", "B"} < set(drawn) and " ".join(drawn).count("Positive class") == 1
+    bare = " ".join(texts(plate, replace(sheet, footer=False)))
+    assert "Out of date." in bare and "Positive class" not in bare
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_no_legend_covers_a_line(preset):
+    x = np.linspace(0, 1, 50)
+    series = [Series(f"A classifier called {n}", x, x**0.2, "#0072b2") for n in range(9)]
+    chart = Lines("t", "", "x", "y", [*series, roc.chance()], "AUC", square=True)
+    figure = figure_of(chart, replace(PRESETS[preset], dpi=72))
+    figure.canvas.draw()
+    box = figure.findobj(Legend)[0].get_window_extent()
+    for line in figure.axes[0].lines:
+        assert not line.get_transform().transform_path(line.get_path()).intersects_bbox(box, False)
+
+
+def test_a_project_keeps_the_choices(focus, tmp_path):
+    layout = Layout(("roc", "calibration"), Sheet(175, 102, 600, True, False))
+    figures = Figures((("a", "b"),), (("roc", "Chance"),), True, (layout,))
+    chosen = Publishing("Does it add?", ("summary", "tripod"), ("plan",), figures)
+    run = focus.analysis.run
+    save_project(Work(run.problem.source, run.plan, publishing=chosen), tmp_path / "p.foldwise")
+    assert open_project(tmp_path / "p.foldwise").publishing == chosen
+
+
+def test_interval_ends_are_numbers_in_a_workbook(focus, tmp_path):
+    write_table(pairwise_table(focus.analysis), tmp_path / "t.xlsx")
+    with CalamineWorkbook.from_path(tmp_path / "t.xlsx") as book:
+        head, first, *_ = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    ends = [first[head.index(name)] for name in ("95% from", "95% to")]
+    assert ends == pytest.approx(focus.analysis.pairwise[0].interval)
+
+
+def test_in_greyscale_a_curve_keeps_its_style_from_panel_to_panel():
+    x = np.linspace(0, 1, 5)
+    one, other = Series("one", x, x, "#0072b2"), Series("other", x, x / 2, "#d55e00")
+    plate = Plate((Lines("", "", "x", "y", [one, other]), Lines("", "", "x", "y", [other])))
+    first, second = (
+        [(line.get_color(), line.get_linestyle()) for line in axes.lines]
+        for axes in figure_of(plate, Sheet(greyscale=True)).axes
+    )
+    assert first[0] != first[1] == second[0]

@@ -1,0 +1,103 @@
+"""What the top of a list holds, against counting by hand and against simulation."""
+
+import numpy as np
+import pytest
+
+from engine.prediction.cost_benefit import Money, Stakes
+from engine.prediction.profit import Outlook
+from engine.stats.gains import Bands, held_out_catch
+from engine.stats.units import Units
+
+
+def units_of(hits, groups=None):
+    every = np.arange(len(hits))
+    if groups is None:
+        return Units(every, hits.astype(int), 2, every, True)
+    return Units.of_groups(groups, hits.astype(int), 2)
+
+
+def catch_of(scores, hits, groups=None, worth=None):
+    scores, hits = np.asarray(scores, float), np.asarray(hits, bool)
+    worth = np.ones(len(hits)) if worth is None else np.asarray(worth, float)
+    return held_out_catch(scores, hits, worth, np.zeros(len(hits)), units_of(hits, groups))
+
+
+def drawn(random, rows, size=1):
+    """Scores, cases and groups. A group's rows are copies."""
+    groups = np.arange(rows) // size
+    scores = random.normal(size=rows // size)
+    hits = 1.5 * scores - 1 + random.logistic(size=len(scores)) > 0
+    return scores[groups], hits[groups], groups if size > 1 else None
+
+
+def test_the_gain_is_caught_by_value_by_success_less_the_actions():
+    catch = catch_of([0.9, 0.8, 0.7, 0.2, 0.1], [1, 0, 1, 0, 0])
+    outlook = Outlook(catch, Stakes(2, action_cost=10, case_value=100, success=0.5), "Yes")
+    assert outlook.chosen[:3] == (2, 1, 30) and outlook.chosen.at_random == pytest.approx(20)
+    assert outlook.best[:3] == (3, 2, 70)
+    assert "50% of cases is an assumption" in outlook.basis
+
+
+def test_a_column_gives_each_case_its_own_worth():
+    catch = catch_of([0.9, 0.8, 0.7, 0.2], [1, 0, 1, 1], worth=[10, 500, 30, 7])
+    assert Outlook(catch, Stakes(3, value_column="spend", case_value=9), "Yes").chosen.gain == 40
+
+
+@pytest.mark.parametrize("hits", [[1, 1, 0, 0], [0, 0, 1, 1]])
+def test_the_order_of_tied_rows_earns_nothing(hits):
+    assert catch_of([0.5] * 4, hits).cases.tolist() == [0, 0.5, 1, 1.5, 2]
+
+
+def test_repeats_are_averaged_and_not_added():
+    hits = np.array([1, 0, 1, 0], bool)
+    units = Units(np.array([0, 1, 0, 1]), hits.astype(int), 2, np.arange(2), True)
+    scores, repeat = np.array([0.9, 0.1, 0.2, 0.8]), np.array([0, 0, 1, 1])
+    assert held_out_catch(scores, hits, np.ones(4), repeat, units).cases.tolist() == [0, 0.5, 1]
+
+
+def test_a_perfect_top_still_has_an_interval():
+    catch = catch_of(-np.arange(100), np.arange(100) < 30)
+    assert catch.low[10] < 8 and catch.high[10] == 10
+
+
+def test_when_nothing_pays_it_says_so():
+    outlook = Outlook(catch_of([0.9, 0.1], [1, 0]), Stakes(1, action_cost=50, case_value=20), "Yes")
+    assert (
+        "at a loss of about 30" in outlook.headline and "no number of rows pays" in outlook.reading
+    )
+
+
+@pytest.mark.parametrize("size", [1, 10])
+def test_the_intervals_hold_in_simulation(size):
+    random = np.random.default_rng(size)
+    scores, hits, _ = drawn(random, 400_000)
+    truth = hits[np.argsort(-scores)][:80_000].mean() * 100
+    validated, new, by_rows = [], [], []
+    for _ in range(150):
+        scores, hits, groups = drawn(random, 500, size)
+        catch = catch_of(scores, hits, groups)
+        validated.append(catch.low[100] <= truth <= catch.high[100])
+        catch = catch_of(scores, hits)
+        by_rows.append(catch.low[100] <= truth <= catch.high[100])
+        bands = Bands.of(scores, 1, units_of(hits, groups))
+        scores, hits, _ = drawn(random, 1000, size)
+        order = np.argsort(-scores)
+        catch = bands.catch(scores[order], np.ones(1000))
+        new.append(catch.low[200] <= hits[order][:200].sum() <= catch.high[200])
+    assert np.mean(validated) >= 0.92 and np.mean(new) >= 0.92
+    assert np.mean(by_rows) < 0.7 if size > 1 else np.mean(new) < 0.995
+
+
+def test_a_riskier_list_is_expected_to_hold_more():
+    random = np.random.default_rng(0)
+    scores, hits, _ = drawn(random, 20_000)
+    bands = Bands.of(scores, 1, units_of(hits))
+    scores, hits, _ = drawn(random, 20_000)
+    risky = np.argsort(-scores)[:4000]
+    catch = bands.catch(scores[risky], np.ones(4000))
+    assert catch.cases[-1] == pytest.approx(hits[risky].sum(), rel=0.05)
+
+
+def test_money_is_written_as_the_locale_has_it():
+    assert Money("", " €", ".", ",").exact(-1234.5) == "−1.234,50 €"
+    assert Money("$").rough(17_523) == "$17,500"

@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+from sklearn import metrics as sk
+
+from engine.common import words
+from engine.stats.auc import Ranking, auc
+from engine.stats.curves import Sweep, predictive_values
+from engine.stats.intervals import Estimate, corrected_t, holm, mcnemar, wilson
+from engine.stats.metrics import METRICS, Counts
+from engine.stats.thresholds import Threshold
+from tests.support import shared
+
+seeds = st.integers(0, 10_000)
+
+
+def tied_scores(seed, rows=60):
+    random = np.random.default_rng(seed)
+    positive = np.r_[True, False, random.random(rows - 2) < 0.4]
+    return positive, (random.random(rows) + 0.3 * positive).round(1)
+
+
+@pytest.mark.parametrize(
+    ("truth", "scores", "expected"),
+    [
+        ([0, 0, 1, 1], [0.1, 0.2, 0.3, 0.4], 1.0),
+        ([0, 1], [0.9, 0.1], 0.0),
+        ([1, 1, 0, 0], [0.5] * 4, 0.5),
+        ([0, 0, 1, 1], [0.5] * 4, 0.5),
+    ],
+)
+def test_auc_comes_from_scores_and_is_never_flipped(truth, scores, expected):
+    assert Ranking(np.array(truth) == 1, np.array(scores)).per_fold() == [expected]
+
+
+def test_a_tie_is_one_diagonal_step():
+    sweep = Sweep.of(np.array([True, True, False, False]), np.full(4, 0.5))
+    assert (sweep.false_alarm_rate.tolist(), sweep.sensitivity.tolist()) == ([0, 1], [0, 1])
+
+
+@given(seeds)
+def test_curves_and_weighted_fold_aucs_match_scikit_learn(seed):
+    positive, scores = tied_scores(seed)
+    sweep = Sweep.of(positive, scores)
+    x, y, _ = sk.roc_curve(positive, scores, drop_intermediate=False)
+    assert (sweep.false_alarm_rate, sweep.sensitivity) == (approx(x), approx(y))
+    assert sweep.average_precision == approx(sk.average_precision_score(positive, scores))
+    assert sweep.found[sweep.step_at(0.6)] == np.sum(positive & (scores >= 0.6))
+    fold, weights = np.arange(60) // 30, 1.0 + np.arange(60) % 3
+    good, pairs = Ranking(positive, scores, fold).pairs(weights)
+    expected = [
+        sk.roc_auc_score(positive[fold == f], scores[fold == f], sample_weight=weights[fold == f])
+        for f in (0, 1)
+    ]
+    assert good / pairs == approx(expected)
+
+
+@given(seeds, st.sampled_from([2, 4]))
+def test_every_score_matches_scikit_learn(seed, classes):
+    random = np.random.default_rng(seed)
+    truth = np.resize(np.arange(classes), 80)
+    probabilities = random.dirichlet(np.ones(classes), 80)
+    predicted = probabilities.argmax(axis=1)
+    counts = Counts.of(sk.confusion_matrix(truth, predicted), 1 if classes == 2 else None)
+    average = {"average": "binary" if classes == 2 else "macro"}
+    expected = {
+        "accuracy": sk.accuracy_score(truth, predicted),
+        "sensitivity": sk.recall_score(truth, predicted, **average),
+        "precision": sk.precision_score(truth, predicted, **average),
+        "f1": sk.f1_score(truth, predicted, **average),
+        "balanced_accuracy": sk.balanced_accuracy_score(truth, predicted),
+        "mcc": sk.matthews_corrcoef(truth, predicted),
+    }
+    assert {key: METRICS[key].of_counts(counts) for key in expected} == approx(expected)
+    assert METRICS["log_loss"].of_rows(truth, probabilities).mean() == approx(
+        sk.log_loss(truth, probabilities)
+    )
+    assert METRICS["brier"].of_rows(truth, probabilities).mean() == approx(
+        sk.brier_score_loss(truth, probabilities)
+    )
+    scores = probabilities[:, 1] if classes == 2 else probabilities
+    assert auc(truth, probabilities) == approx(sk.roc_auc_score(truth, scores, multi_class="ovr"))
+
+
+def test_the_rain_counts_are_read_along_the_right_axis():
+    counts = Counts.of(np.array([[20892, 1175], [3086, 3286]]), 1)
+    expected = {
+        "accuracy": 0.85017,
+        "precision": 0.7366,
+        "sensitivity": 0.5157,
+        "specificity": 0.9468,
+        "f1": 0.6067,
+    }
+    assert {key: METRICS[key].of_counts(counts) for key in expected} == approx(expected, abs=6e-5)
+    assert counts.actual.max() / counts.total == approx(0.77594, abs=1e-5)
+
+
+def test_mcnemar_reference():
+    root = mcnemar(150, 86)
+    assert root**2 == approx(16.818, abs=1e-3)
+    assert Estimate(root, 1).p_two_sided == approx(4.115e-05, rel=1e-3)
+
+
+def test_nadeau_bengio_reference():
+    folds = pd.read_csv(shared("reference/nadeau_bengio_fold_scores.csv"))
+    tests = [
+        corrected_t((folds.rbf - folds[name]).to_numpy(), 10 / 90) for name in folds.columns[1:]
+    ]
+    assert [test.statistic for test in tests] == approx([0.750, 1.657, 4.565], abs=1e-3)
+    assert tests[0].p_above_zero == approx(0.227, abs=1e-3)
+
+
+@pytest.mark.parametrize(("hits", "count"), [(0, 20), (7, 20), (50, 50)])
+def test_wilson_matches_scipy(hits, count):
+    assert wilson(hits / count, count) == approx(
+        tuple(stats.binomtest(hits, count).proportion_ci(method="wilson"))
+    )
+
+
+def test_holm_steps_down_and_passes_over_missing_tests():
+    assert holm([0.04, np.nan, 0.01, 0.03]) == approx([0.06, np.nan, 0.03, 0.06], nan_ok=True)
+
+
+def test_predictive_values_follow_bayes():
+    assert predictive_values(0.9, 0.9, 0.01) == approx((9 / 108, 891 / 892))
+
+
+@given(seeds)
+def test_each_rule_finds_what_a_search_of_all_thresholds_finds(seed):
+    positive, scores = tied_scores(seed)
+
+    def counts(cut):
+        return np.sum(positive & (scores >= cut)), np.sum(~positive & (scores >= cut))
+
+    gains = {
+        Threshold("youden"): lambda hit, alarm: hit / positive.sum() - alarm / (~positive).sum(),
+        Threshold("f1"): lambda hit, alarm: 2 * hit / (hit + alarm + positive.sum()),
+        Threshold("cost", miss_cost=4): lambda hit, alarm: 4 * hit - alarm,
+    }
+    sweep = Sweep.of(positive, scores)
+    for rule, gain in gains.items():
+        assert gain(*counts(rule.choose(sweep))) == approx(
+            max(gain(*counts(c)) for c in [*scores, 9])
+        )
+    assert counts(Threshold("sensitivity", 0.9).choose(sweep))[0] >= 0.9 * positive.sum()
+    assert counts(Threshold("specificity", 0.9).choose(sweep))[1] <= 0.1 * (~positive).sum()
+
+
+def test_only_a_perfect_score_is_written_as_one():
+    written = [words.decimal(value) for value in (0.9994, 0.99972, 0.999999, 1.0, -1e-9)]
+    assert written == ["0.999", "0.9997", "0.9999", "1.000", "0.000"]

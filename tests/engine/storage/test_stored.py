@@ -1,0 +1,64 @@
+"""Files saved by every released format must open, whole, and give their stored answers."""
+
+import json
+
+import pytest
+from pytest import approx
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.cli.output import results_json
+from engine.data.reading.files import read_file
+from engine.evaluation.analysis import Analysis
+from engine.jobs.control import Control
+from engine.prediction.predictions import predict
+from engine.storage.model_file import open_model
+from engine.storage.project_file import open_project
+from tests.support import FIXTURES
+
+FOLDERS = sorted(FIXTURES.glob("version-*"))
+MODELS = sorted(FIXTURES.glob("version-*/*.foldwise-model"))
+
+
+def answers(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+def test_every_classifier_has_a_stored_model():
+    assert {path.stem for path in MODELS} >= set(CLASSIFIERS)
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_stored_project(folder):
+    work = open_project(folder / "project.foldwise")
+    results = results_json(Analysis(work.run, plan=work.plan))["results"]
+    for found, stored in zip(results, answers(folder)["project"], strict=True):
+        # Version 1 gave the cross-checked counts as those of a goal's threshold.
+        counts = (found["cross_checked"] if "cross_checked" not in stored else None) or found
+        assert found["classifier"] == stored["classifier"]
+        assert counts["confusion"] == stored["confusion"]
+        assert all(
+            found[key] == approx(stored[key])
+            for key in ("auc", "auc_interval", "seconds", "threshold")
+        )
+    assert [study.kind for study in work.studies] == ["complexity", "learning", "importance"]
+    assert (work.plan.prevalence, len(work.dataset), work.dataset.column("id").kind) == (
+        0.05,
+        90,
+        "text",
+    )
+
+
+def test_what_version_2_added_to_a_project():
+    work = open_project(FIXTURES / "version-2" / "project.foldwise")
+    assert (work.selected, work.publishing.title, work.stakes.budget) == ("tree", "Who leaves?", 5)
+    assert len(work.plan.selection.steps) == 7 and work.test.is_about(work.run)
+    (earlier,) = work.history
+    assert [each.name for each in earlier.plan.selection.column_sets] == ["age", "age and plan"]
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model(clerk, path):
+    scored = predict(open_model(path), read_file(path.parent / "new.csv"), clerk, Control())
+    probabilities, predicted = answers(path.parent)["models"][path.stem]
+    assert scored.probabilities[:, 1] == approx(probabilities, abs=1e-4)
+    assert scored.predicted.tolist() == predicted

@@ -1,0 +1,183 @@
+"""The Predict page."""
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QApplication
+
+from engine import workflows
+from engine.data.steps.attachments import attached, joining
+from engine.validation.step_edits import adding
+from tests.gui.pages.test_pages import predict_file
+from tests.support import FIXTURES, blobs, dataset_of, people
+
+
+def choose_rows(user, page, text):
+    page.choices.menu.aboutToShow.emit()
+    (action,) = [each for each in page.choices.menu.actions() if each.text().startswith(text)]
+    action.trigger()
+    user.settle()
+
+
+def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
+    user.run(keys=["logistic"])
+    page = user.turn_to("predict")
+    acting = page.list.acting
+    assert "of the 240 rows validated are “Yes”" in page.sentence.lead
+    assert acting.canvas.chart.x_range == (0, 240) and acting.canvas.height() >= 300
+    new = people(150, 7).drop(columns="left")
+    predict_file(user, new)
+    typed = {acting.budget: "30", acting.cost: "20", acting.value: "300", acting.success: "50"}
+    for box, text in typed.items():
+        box.selectAll()
+        user.qtbot.keyClicks(box, text)
+    user.settle()
+    action = page.lister.outlook.chosen
+    assert action.gain == action.caught * 150 - 600 and 15 < action.caught < 30
+    assert "The top 30 should hold about" in page.sentence.message
+    assert "best place to stop" in acting.reading.text() and "assumption" in acting.basis.text()
+    shown = user.cells(page.list.table)
+    path = user.pick("calls.xlsx")
+    user.click("Export the list…")
+    calls = pd.read_excel(path, engine="calamine")
+    assert [[row[1], *row[4:]] for row in shown] == calls.iloc[:, [0, -3, -2, -1]].values.tolist()
+    assert len(calls) == 30 and calls.probability_Yes.is_monotonic_decreasing
+    pd.testing.assert_frame_equal(
+        calls[new.columns], new.set_index("id").loc[calls.id].reset_index()
+    )
+    user.choose(acting.unit, "% of")
+    acting.budget.setValue(10)
+    user.choose(acting.value_column, "spend")
+    assert len(user.cells(page.list.table)) == 15 and "“spend”" in acting.canvas.chart.caption
+    page.list.table.activated.emit(page.list.table.model().index(0, 0))
+    user.settle()
+    assert user.window.stage.key == "explain"
+
+
+def test_rows_come_from_blank_outcomes_the_clipboard_or_a_sheet(user):
+    frame = people()
+    frame.loc[:9, "left"] = None
+    user.run(frame, ["logistic"])
+    page = user.turn_to("predict")
+    user.follow(page.sentence, "Predict the 10 rows with no outcome")
+    assert {row[1] for row in user.cells(page.list.table)} == set(frame.id[:10])
+    user.turn_to("compare").first.threshold.value.setValue(0.001)
+    user.turn_to("predict")
+    assert {row[3] for row in user.cells(page.list.table)} == {"Yes"}
+    QApplication.clipboard().setText(frame[:4].to_csv(sep="\t", index=False))
+    choose_rows(user, page, "Rows on the clipboard")
+    assert "of these 4 rows" in page.sentence.lead
+    with pd.ExcelWriter(user.pick("two.xlsx"), engine="xlsxwriter") as book:
+        frame[:7].to_excel(book, sheet_name="March", index=False)
+        frame[:5].to_excel(book, sheet_name="April", index=False)
+    page.choices.ask_rows()
+    user.settle()
+    choose_rows(user, page, "Sheet “April”")
+    assert len(user.cells(page.list.table)) == 5
+
+
+def test_a_fall_is_the_headline_is_kept_and_leads_to_another_run(user):
+    user.run(keys=["logistic"])
+    new = people(300, 2)
+    new = new.assign(left=np.random.default_rng(0).permutation(new.left), spend=3 * new.spend)
+    new["day"] = pd.date_range("2024-01-01", periods=300).strftime("%Y-%m-%d")
+    page = predict_file(user, new)
+    assert "does worse here" in page.sentence.lead
+    user.follow(page.sentence, "See the changes")
+    changes = page.tabs.current
+    assert user.cells(changes.table)[0][:2] == ["spend", "Shifted"]
+    assert changes.canvas.chart.title == "spend"
+    user.reopen(user.save())
+    tested = user.turn_to("predict", "tested")
+    user.wait(lambda: len(user.cells(tested.months)) == 10)
+    assert "does worse here" in page.sentence.lead and user.cells(tested.table)[0][0] == "AUC"
+    user.follow(page.sentence, "Add these rows and run again")
+    assert len(user.session.results.run.problem) == 540 and user.session.test is None
+
+
+def test_leaving_the_page_stops_a_fit_that_nobody_asked_for(user):
+    user.run(keys=["logistic"])
+    stage = user.window.stage
+    with user.held(workflows, "fit"):
+        stage.turn_to("predict")
+        assert stage.predictor.is_fitting
+        stage.turn_to("data")
+        assert not stage.predictor.is_busy
+    page = user.turn_to("predict")
+    assert user.cells(page.list.table)[0][5].startswith("age = ")
+
+
+def test_many_classes_are_ranked_by_the_one_that_is_chosen(user):
+    user.run(blobs(["a", "b", "c"]), ["logistic"])
+    page = user.turn_to("predict")
+    assert page.lister.outlook is None
+    user.choose(page.list.acting.case_class, "c")
+    assert {row[4] for row in user.cells(page.list.table)[:6]} == {"c"}
+    assert page.lister.outlook.chosen.caught == 6
+
+
+def test_a_model_of_format_1_says_what_it_cannot_show(user):
+    user.reopen(FIXTURES / "version-1" / "logistic.foldwise-model")
+    page = predict_file(user, pd.read_csv(FIXTURES / "version-1" / "new.csv"))
+    assert (
+        user.cells(page.list.table)[0][4] and "earlier release" in page.list.acting.obstacle.text()
+    )
+    user.turn_to("predict", "changes")
+    assert page.sentence.lead == "Changes cannot be shown."
+
+
+def test_a_model_is_saved_matched_applied_and_tested(user):
+    user.run(keys=["nearest-neighbours"])
+    user.turn_to("predict")
+    user.click("Save the model…")
+    assert "will contain them" in user.message
+    model = user.pick("m.foldwise-model")
+    user.click("Save model…")
+    user.reopen(model)
+    page = predict_file(user, people(80, 4).rename(columns={"age": "years"}).replace("Yes", "gone"))
+    assert page.model.currentText() == "Saved: m" and "needs “age”" in page.sentence.message
+    user.choose(page.list.matches.pickers["age"], "years")
+    user.choose(page.list.matches.pickers["gone"], "Yes")
+    user.pick("new.csv")
+    user.click("Export the list…")
+    assert "would replace" in user.message
+    user.click("OK")
+    path = user.pick("out.csv")
+    user.click("Export the list…")
+    assert len(pd.read_csv(path)) == 80 and "prediction" not in pd.read_csv(user.folder / "new.csv")
+    tested = user.turn_to("predict", "full")
+    user.wait(lambda: tested.view.first.heatmap.chart)
+    assert tested.view.first.heatmap.chart.counts.sum() == 80
+    results = user.pick("r.xlsx")
+    tested.reports.actions()[-1].trigger()
+    user.turn_to("data")
+    assert len(pd.read_excel(results, "Held-out predictions", engine="calamine")) == 80
+
+
+def test_a_saved_model_asks_for_the_table_that_it_joins(user):
+    frame = people()
+    frame[["id", "age"]].to_csv(user.folder / "ages.csv", index=False)
+    user.open(frame.drop(columns="age"))
+    table = attached(dataset_of(frame[["id", "age"]]))
+    user.session.edit(adding(user.session.plan, joining(user.session.dataset, "id", table)))
+    user.only("logistic")
+    user.click("Run")
+    page = predict_file(user, frame[["id", "plan", "spend"]])
+    before = user.cells(page.list.table)
+    model = user.pick("m.foldwise-model")
+    user.click("Save the model…")
+    user.click("Save model…")
+    user.open(name="b.csv")
+    user.click("Don't save")
+    user.reopen(model)
+    predict_file(user, frame[["id", "plan", "spend"]])
+    user.pick("ages.csv")
+    user.follow(page.sentence, "Choose that table…")
+    assert user.cells(page.list.table) == before and len(before) == 240
+
+
+def test_a_saved_model_needs_no_dataset_and_a_damaged_one_says_so(user):
+    page = user.turn_to("predict")
+    assert page.sentence.lead == "A model is needed."
+    user.pick("m.foldwise-model").write_text("nothing")
+    user.click("Open a saved model…")
+    assert "damaged" in page.sentence.message

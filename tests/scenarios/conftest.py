@@ -1,0 +1,3 @@
+from tests.gui.conftest import user
+
+__all__ = ["user"]

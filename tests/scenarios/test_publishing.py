@@ -1,0 +1,68 @@
+import docx
+from PySide6.QtCore import Qt
+
+from engine.stats.thresholds import Threshold
+from tests.gui.pages.test_pages import predict_file
+from tests.support import people
+
+
+def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
+    user.run()
+    user.click("Export chart…")
+    dialog = user.dialog
+    dialog.words.curves.item(0).setText("Ours")
+    dialog.words.curves.item(1).setCheckState(Qt.CheckState.Unchecked)
+    hidden = dialog.words.curves.item(1).text()
+    user.choose(dialog.paper.preset, "Journal, two")
+    dialog.add_panel("gains")
+    user.settle()
+    figure = user.pick("figure.svg")
+    user.click("Save…")
+    svg = figure.read_text("utf-8")
+    assert ">Ours" in svg and ">B<" in svg and hidden not in svg
+
+    user.click("Export chart…")
+    assert user.dialog.letters.count() == 2 and user.dialog.paper.width_mm.value() == 175
+    user.click("Cancel")
+
+    user.menu("Export report…")
+    user.dialog.title.setText("Who leaves?")
+    for key, box in user.dialog.sections.items():
+        box.setChecked(key == "results")
+    report = user.pick("r.docx")
+    user.click("Save…")
+    paragraphs = [each.text for each in docx.Document(report).paragraphs]
+    assert paragraphs[0] == "Who leaves?" and paragraphs[2] == "1. Results"
+    assert any(text.startswith("Figure 1. (A) ROC curves") for text in paragraphs)
+    assert user.session.work.publishing.sections == ("results",)
+
+
+def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
+    user.run(keys=["logistic"])
+    page = user.turn_to("predict")
+    predict_file(user, people(150, 7).drop(columns="left").assign(age=lambda rows: rows.age + 15))
+    listed = user.cells(page.list.table)[:25]
+    case = user.turn_to("explain", "case")
+    case.open_row(4)
+    user.settle()
+    user.menu("Export report…")
+    for key, box in user.dialog.sections.items():
+        box.setChecked(key in ("case", "list", "changes"))
+    report = user.pick("r.docx")
+    user.click("Save…")
+    document = docx.Document(report)
+    values, top, changes = (
+        [[cell.text for cell in row.cells] for row in table.rows[1:]] for table in document.tables
+    )
+    said = " ".join(each.text for each in document.paragraphs)
+    assert f"Row 6: the model gives a {case.chance.lead}" in said
+    assert values[0] == ["age", f"{people().age[4]:g}"]
+    assert top == listed and ["age", "Shifted"] in [row[:2] for row in changes]
+
+
+def test_a_chart_exported_at_once_has_the_new_threshold(user):
+    user.run(keys=["logistic"])
+    user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.2)))
+    user.click("Export chart…")
+    assert "threshold 0.20" in user.dialog.plate.caption
+    user.click("Cancel")
