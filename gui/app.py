@@ -73,8 +73,8 @@ def warm_up(window: MainWindow) -> None:
     session = window.session
 
     def load(_: object) -> None:
-        session.clerk.warm_up()
-        session.fitters.warm_up()
+        session.io_pool.warm_up()
+        session.compute_pool.warm_up()
         preload(_LOADED_LATER)
         from engine.plotting.text_metrics import measure_common_letters
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWi
 
 from gui.commands.files import FileActions, source_in
 from gui.commands.menus import Menus
-from gui.pages.stage import Stage
+from gui.pages.stage import PageStack
 from gui.pages.welcome import Welcome
 from gui.panels.classifiers import ClassifierPanel
 from gui.panels.dataset import DatasetPanel
@@ -34,7 +34,7 @@ class MainWindow(QMainWindow):
         self.classifiers, self.scheme = ClassifierPanel(session), SchemePanel(session)
         self.run = RunPanel(session, self.runner)
         welcome = Welcome(self.files.ask_open, self.files.open, self.files.open_example)
-        self.stage = Stage(session, self.runner, welcome, self.files.import_options)
+        self.stage = PageStack(session, self.runner, welcome, self.files.import_options)
         self.menus = Menus(self, session, self.runner, self.files, self.stage)
         self.setStatusBar(StatusBar(session))
         self.setAcceptDrops(True)

@@ -34,8 +34,8 @@ def pool():
 
 
 @pytest.fixture(scope="session")
-def clerk():
-    kept = KeptPool(1, gives_way=True)
+def io_pool():
+    kept = KeptPool(1, low_priority=True)
     yield kept
     Pool.close(kept)
 

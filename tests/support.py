@@ -18,9 +18,9 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Outcome
 from engine.prediction import trained_model
 from engine.storage.model_file import write_model
+from engine.validation.checked_plan import check_plan
 from engine.validation.fitting import fit_all_rows, fit_choice
 from engine.validation.plan import Plan
-from engine.validation.review import review
 from engine.validation.run import FoldFacts, Result, Run
 from engine.validation.runner import baseline_result, run_plan, workload
 
@@ -125,7 +125,7 @@ def reviewed(table, keys=("logistic",), target=None, selection=None, **plan):
     dataset = dataset_of(table)
     chosen = Selection(target or dataset.columns[-1].name, **(selection or {}))
     choices = tuple(Choice(key) if isinstance(key, str) else key for key in keys)
-    return review(dataset, Plan(chosen, choices, **plan))
+    return check_plan(dataset, Plan(chosen, choices, **plan))
 
 
 def analysed(pool, table, keys=("logistic",), **plan):
@@ -164,12 +164,12 @@ def fitted_on(run, choice, rows, columns):
     """The probabilities of other `columns`, by a model of these rows of the run."""
     work = workload(run.problem, run.plan, run.folds)
     fitted = fit_choice(work, choice, rows, work.training(rows), work.seed)
-    return fitted.model.probabilities(columns, np.arange(len(columns[0].values)))
+    return fitted.model.predict_proba(columns, np.arange(len(columns[0].values)))
 
 
-def with_predictions(truth, probabilities, **plan):
+def with_predictions(y_true, probabilities, **plan):
     """An analysis of given held-out probabilities, one row of them for each row of `truth`."""
-    frame = pd.DataFrame({"x": np.arange(len(truth)) % 3 + 0.5, "y": truth})
+    frame = pd.DataFrame({"x": np.arange(len(y_true)) % 3 + 0.5, "y": y_true})
     checked = reviewed(frame, selection={"included": ("x",)}, **plan)
     folds, problem = checked.folds, checked.problem
     facts = (FoldFacts(0.1, 1.0, 1.0),) * len(folds)

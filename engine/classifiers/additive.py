@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.logistic import penalised
 from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array, draw_rows
@@ -17,7 +17,7 @@ _MOST_CELLS = 100_000_000
 _STRAIGHT, _BENT = 0.5, 0.7
 
 
-def fit_additive(task: Task, values: Values) -> Expanded:
+def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
     ramps = _ramps(task, values["knots"])
     terms = ramps.transform(task.X)
     scales = np.ones(ramps.width, np.float32)
@@ -31,11 +31,11 @@ def fit_additive(task: Task, values: Values) -> Expanded:
     return Expanded(ramps, Linear(weights, linear.intercepts - means @ weights))
 
 
-def _ramps(task: Task, count: int) -> Ramps:
+def _ramps(task: FitTask, count: int) -> Ramps:
     sample = draw_rows(task.shape.rows, _SAMPLE_ROWS, task.seed)
     numbers = task.X[sample, : task.shape.numbers]
     room = _MOST_CELLS // (task.shape.rows * count)
-    curved = np.sort(np.argsort(-relevance(numbers, task.truth[sample]), kind="stable")[:room])
+    curved = np.sort(np.argsort(-relevance(numbers, task.y_true[sample]), kind="stable")[:room])
     columns, knots = [], [np.zeros((0, 3))]
     for column in curved:
         if len(own := _knots(numbers[:, column], count)) > 1:

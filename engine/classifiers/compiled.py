@@ -12,7 +12,7 @@ class Compiled(Predictor):
     predict: Callable[[Array], Array]
     convert: Callable[[], Predictor]
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return self.predict(X)
 
     def plain(self) -> Predictor:

@@ -9,15 +9,15 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.model.parts import Predictor
-from engine.model.preprocessor import Form
+from engine.model.preprocessor import MatrixFormat
 from engine.stats.splits import Labels
 
-Value = bool | int | float | str
-Values = Mapping[str, Any]
+SettingValue = bool | int | float | str
+SettingValues = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Shape:
+class DataShape:
     """What is known of the training rows when automatic settings are worked out."""
 
     rows: int
@@ -28,17 +28,17 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class FitTask:
     """What a classifier is fitted on. Its classes are numbered without gaps."""
 
     X: Array
     labels: Labels
-    shape: Shape
+    shape: DataShape
     seed: int
 
     @property
-    def truth(self) -> Array:
-        return self.labels.truth
+    def y_true(self) -> Array:
+        return self.labels.y_true
 
 
 @dataclass(frozen=True)
@@ -48,22 +48,22 @@ class Setting:
     key: str
     name: str
     meaning: str
-    default: Value
+    default: SettingValue
     least: float = 0
     most: float = 0
     zero: str = ""
-    auto: Callable[[Shape], Value] | None = None
+    auto: Callable[[DataShape], SettingValue] | None = None
     options: tuple[str, ...] = ()
-    search: tuple[Value, ...] = ()  # What tuning tries.
+    search: tuple[SettingValue, ...] = ()  # What tuning tries.
 
-    def show(self, value: Value) -> str:
+    def show(self, value: SettingValue) -> str:
         if isinstance(value, bool):
             return "on" if value else "off"
         if isinstance(value, str):
             return value
         return self.zero if self.zero and not value else words.brief(value)
 
-    def allows(self, value: Value) -> bool:
+    def allows(self, value: SettingValue) -> bool:
         if isinstance(self.default, str):
             return value in self.options
         if isinstance(self.default, bool) or isinstance(value, str):
@@ -78,14 +78,16 @@ class Classifier:
     name: str
     description: str
     fitter: str  # Its module and function, loaded only in a worker: the window has no use for it.
-    seconds: Callable[[Values, Shape], float]  # A rough time for one fold, on one slow core.
-    form: Form
+    seconds: Callable[
+        [SettingValues, DataShape], float
+    ]  # A rough time for one fold, on one slow core.
+    form: MatrixFormat
     colour: str
     family: str = ""  # Classifiers of one family make alike mistakes.
     settings: tuple[Setting, ...] = ()
     complexity: str = ""  # The setting that the complexity curve varies,
-    ladder: tuple[Value, ...] = ()  # and its values, from the simplest model up.
-    more_ladders: tuple[tuple[str, tuple[Value, ...]], ...] = ()
+    ladder: tuple[SettingValue, ...] = ()  # and its values, from the simplest model up.
+    more_ladders: tuple[tuple[str, tuple[SettingValue, ...]], ...] = ()
     too_flexible: str = ""  # What to change in it when it over-fits,
     too_stiff: str = ""  # and when it under-fits.
     members: tuple[str, ...] = ()  # A blend has these in place of a fitter.
@@ -93,7 +95,7 @@ class Classifier:
     keeps_rows: bool = False  # Its model holds training rows.
     memorises: bool = False  # A perfect training score is its nature, and no alarm.
 
-    def fit(self, task: Task, values: Values) -> Predictor:
+    def fit(self, task: FitTask, values: SettingValues) -> Predictor:
         module, name = self.fitter.split(".")
         fitter = getattr(import_module(f"engine.classifiers.{module}"), name)
         # The inputs are finite and the settings are checked, and small fits are many.
@@ -106,10 +108,10 @@ class Classifier:
         return next(setting for setting in self.settings if setting.key == key)
 
     @property
-    def ladders(self) -> dict[str, tuple[Value, ...]]:
+    def ladders(self) -> dict[str, tuple[SettingValue, ...]]:
         return {self.complexity: self.ladder, **dict(self.more_ladders)} if self.ladder else {}
 
-    def values(self, changed: Values, shape: Shape | None = None) -> dict[str, Any]:
+    def values(self, changed: SettingValues, shape: DataShape | None = None) -> dict[str, Any]:
         """Every setting's value. Given a shape, the automatic ones are worked out."""
         values = {setting.key: setting.default for setting in self.settings}
         for key, value in changed.items():
@@ -121,7 +123,7 @@ class Classifier:
                 values[setting.key] = setting.auto(shape)
         return values
 
-    def describe(self, values: Values) -> str:
+    def describe(self, values: SettingValues) -> str:
         return ", ".join(
             f"{words.mid_sentence(setting.name)} {setting.show(values[setting.key])}"
             for setting in self.settings
@@ -134,7 +136,7 @@ class Choice:
     """A classifier in a Plan. `settings` holds only what differs from the defaults."""
 
     classifier: str
-    settings: tuple[tuple[str, Value], ...] = ()
+    settings: tuple[tuple[str, SettingValue], ...] = ()
     copy: int = 1  # The same classifier may be in a Plan more than once.
     column_set: str = ""  # The name of the one that it learns from, where the Plan has any.
 

@@ -13,9 +13,9 @@ from operator import add
 import numpy as np
 
 from engine.classifiers.calibration import fit_calibration
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array, draw_rows
-from engine.model.parts import Expanded, Terms
+from engine.model.parts import BasisExpansion, Expanded
 from engine.model.predictors.linear import Linear
 
 _BLOCK = 4096
@@ -72,44 +72,46 @@ class _Ridge:
 
 
 def fit_least_squares(
-    task: Task, values: Values, choose_terms: Callable[[Array, Array], Terms]
+    task: FitTask, values: SettingValues, choose_terms: Callable[[Array, Array], BasisExpansion]
 ) -> Expanded:
-    X, truth = task.X, task.truth
+    X, y_true = task.X, task.y_true
     sample = draw_rows(len(X), values["sample_rows"], task.seed)
-    terms = choose_terms(X[sample], truth[sample])
-    targets = np.eye(task.shape.classes) - np.bincount(truth) / len(truth)
+    terms = choose_terms(X[sample], y_true[sample])
+    targets = np.eye(task.shape.classes) - np.bincount(y_true) / len(y_true)
     part = np.zeros(len(X), int)
     if not task.labels.are_independent:
         part = task.labels.parts(_INNER_FOLDS, task.seed)
     sums = [
-        _sums(terms, X, np.flatnonzero(part == index), targets, truth)
+        _sums(terms, X, np.flatnonzero(part == index), targets, y_true)
         for index in range(part.max() + 1)
     ]
     ridge = _Ridge(reduce(add, sums))
     penalties = _PENALTIES * (ridge.sizes.mean() or 1.0)
     if values["regularisation"]:
         penalties = np.array([values["regularisation"]])
-    in_order = task.labels.moments is not None
+    in_order = task.labels.times is not None
     tested = sample[np.argsort(part[sample], kind="stable")]
     tested = tested[part[tested] > 0] if in_order else tested
     if len(sums) > 1 and len(tested):
         tries = _inner_scores(sums, terms.transform(X[tested]), part[tested], in_order, penalties)
     else:
         tested = sample
-        tries = ridge.left_out_scores(terms.transform(X[sample]), targets[truth[sample]], penalties)
-    wanted = targets[truth[tested]]
+        tries = ridge.left_out_scores(
+            terms.transform(X[sample]), targets[y_true[sample]], penalties
+        )
+    wanted = targets[y_true[tested]]
     penalty, scores = min(
         zip(penalties, tries, strict=True), key=lambda each: np.square(wanted - each[1]).sum()
     )
     weights = ridge.weights(penalty)
     linear = Linear(weights, -ridge.means @ weights)
-    return Expanded(terms, linear.calibrated(fit_calibration(scores, truth[tested])))
+    return Expanded(terms, linear.calibrated(fit_calibration(scores, y_true[tested])))
 
 
-def _sums(terms: Terms, X: Array, rows: Array, targets: Array, truth: Array) -> _Sums:
+def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, y_true: Array) -> _Sums:
     """A block of rows at a time, so that memory does not grow with the rows."""
     blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
-    return reduce(add, (_Sums.of(terms.transform(X[at]), targets[truth[at]]) for at in blocks))
+    return reduce(add, (_Sums.of(terms.transform(X[at]), targets[y_true[at]]) for at in blocks))
 
 
 def _inner_scores(

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array, cross_count
 from engine.model.predictors.bayes import NaiveBayes
 
 
-def fit_naive_bayes(task: Task, values: Values) -> NaiveBayes:
-    X, truth = task.X, task.truth
+def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:
+    X, y_true = task.X, task.y_true
     classes, count = task.shape.classes, task.shape.numbers
-    each = [_moments(X[truth == code, :count]) for code in range(classes)]
+    each = [_moments(X[y_true == code, :count]) for code in range(classes)]
     sizes, means, squares = (np.array(part) for part in zip(*each, strict=True))
     total = np.maximum(sizes.sum(axis=0), 1)
     centre = (sizes * means).sum(axis=0) / total
@@ -20,11 +20,11 @@ def fit_naive_bayes(task: Task, values: Values) -> NaiveBayes:
     variances[:, overall == 0] = 1
     log_shares = []
     for codes in X[:, count:].T.astype(np.intp):
-        counts = cross_count(codes, truth, (codes.max() + 2, classes))
+        counts = cross_count(codes, y_true, (codes.max() + 2, classes))
         smoothed = counts + values["smoothing"]
         log_shares.append(np.log(smoothed / smoothed.sum(axis=0)) * counts.any(1, keepdims=True))
     return NaiveBayes(
-        log_priors=np.log(np.bincount(truth) / len(truth)),
+        log_priors=np.log(np.bincount(y_true) / len(y_true)),
         means=np.where(sizes > 0, means, centre),
         variances=variances,
         log_shares=tuple(log_shares),

@@ -2,12 +2,12 @@
 
 from sklearn.neural_network import MLPClassifier
 
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.model.conversion import from_network
 from engine.model.predictors.linear import Network
 
 
-def fit_network(task: Task, values: Values) -> Network:
+def fit_network(task: FitTask, values: SettingValues) -> Network:
     shape = task.shape
     batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 20_000 else 512)))
     # With a rare class the loss is small from the start, and so are its real improvements.
@@ -23,4 +23,4 @@ def fit_network(task: Task, values: Values) -> Network:
         n_iter_no_change=2 if shape.rows >= 2000 else 4,
         random_state=task.seed,
     )
-    return from_network(network.fit(task.X, task.truth))
+    return from_network(network.fit(task.X, task.y_true))

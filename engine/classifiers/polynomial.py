@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.least_squares import fit_least_squares
 from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array
@@ -14,14 +14,14 @@ from engine.model.parts import Expanded
 from engine.model.terms import Powers
 
 
-def fit_polynomial(task: Task, values: Values) -> Expanded:
+def fit_polynomial(task: FitTask, values: SettingValues) -> Expanded:
     return fit_least_squares(task, values, partial(_powers, values))
 
 
-def _powers(values: Values, X: Array, truth: Array) -> Powers:
+def _powers(values: SettingValues, X: Array, y_true: Array) -> Powers:
     """Where there would be too many terms, those of the most relevant columns are kept."""
     degree, most = values["degree"], values["max_terms"]
-    columns = np.argsort(-relevance(X, truth), kind="stable")[: most if degree == 1 else most // 2]
+    columns = np.argsort(-relevance(X, y_true), kind="stable")[: most if degree == 1 else most // 2]
     X = X[:, columns].astype(float)
     binary = ((X == 0) | (X == 1)).all(axis=0)
     room = most - len(binary)

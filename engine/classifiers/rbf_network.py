@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.least_squares import fit_least_squares
 from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array
@@ -20,13 +20,13 @@ _NEIGHBOURS = 4
 _PULL = 0.3
 
 
-def fit_rbf_network(task: Task, values: Values) -> Expanded:
+def fit_rbf_network(task: FitTask, values: SettingValues) -> Expanded:
     return fit_least_squares(task, values, partial(_units, values, task.seed))
 
 
-def _units(values: Values, seed: int, X: Array, truth: Array) -> RadialUnits:
+def _units(values: SettingValues, seed: int, X: Array, y_true: Array) -> RadialUnits:
     """Distances weigh each column by its relevance, or idle columns would drown the rest."""
-    related = relevance(X, truth).astype(float)
+    related = relevance(X, y_true).astype(float)
     columns = np.argsort(-related, kind="stable")[:_MOST_COLUMNS]
     weights = (related[columns] + 1 / len(X)) ** 0.25
     means = X[:, columns].mean(axis=0, dtype=float)

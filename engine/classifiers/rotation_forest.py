@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from engine.classifiers.compiled import Compiled
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array
 from engine.model.conversion import from_rotated_trees
 from engine.model.terms import padded_columns
@@ -17,7 +17,7 @@ from engine.model.terms import padded_columns
 _GROUP_SIZE = 3
 
 
-def fit_rotation_forest(task: Task, values: Values) -> Compiled:
+def fit_rotation_forest(task: FitTask, values: SettingValues) -> Compiled:
     random = np.random.default_rng(task.seed)
     columns, width = padded_columns(task.X), task.shape.columns
     trees, all_groups, all_angles = [], [], []
@@ -32,7 +32,7 @@ def fit_rotation_forest(task: Task, values: Values) -> Compiled:
             max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
             random_state=int(random.integers(2**31)),
         )
-        trees.append(tree.fit(_rotated(columns, groups, angles), task.truth, check_input=False))
+        trees.append(tree.fit(_rotated(columns, groups, angles), task.y_true, check_input=False))
         all_groups.append(groups)
         all_angles.append(angles)
 
@@ -47,12 +47,12 @@ def fit_rotation_forest(task: Task, values: Values) -> Compiled:
 
 
 def _principal_axes(
-    columns: Array, task: Task, groups: Array, most_rows: int, random: np.random.Generator
+    columns: Array, task: FitTask, groups: Array, most_rows: int, random: np.random.Generator
 ) -> Array:
     count = task.shape.rows
     rows = random.integers(count, size=max(2, min(int(0.75 * count), most_rows)))
     kept = random.random((len(groups), task.shape.classes)) < 0.5
-    weights = kept[:, task.truth[rows]]
+    weights = kept[:, task.y_true[rows]]
     weights[weights.sum(axis=1) < 2] = True
     weights = weights[:, None, :].astype(np.float32)
     values = columns[:, rows][groups]

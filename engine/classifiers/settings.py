@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.classifiers.entry import Setting, Shape
+from engine.classifiers.entry import DataShape, Setting
 
 AUTOMATIC = "automatic"
 ROUNDS_WITHOUT_STOPPING = 50
@@ -67,7 +67,7 @@ MOST_COLUMNS = Setting(
 )
 
 
-def rotation_leaf(shape: Shape) -> int:
+def rotation_leaf(shape: DataShape) -> int:
     """Two classes often overlap, and then larger leaves give steadier probabilities."""
     if shape.rows < 100:
         return 1
@@ -75,12 +75,12 @@ def rotation_leaf(shape: Shape) -> int:
     return max(least, 2 + min(shape.rows // 10_000, 18))
 
 
-def stops_early(shape: Shape) -> bool:
+def stops_early(shape: DataShape) -> bool:
     """Whether a tenth of the rows is enough to tell when boosting has stopped improving."""
     return shape.rows >= 2000 and shape.rarest >= 20
 
 
-def forest_leaf(shape: Shape) -> int:
+def forest_leaf(shape: DataShape) -> int:
     """As for the rotation forest, two classes gain from steadier probabilities."""
     least = 3 if shape.classes == 2 and shape.rows >= 100 else 1
     return max(least, 1 + min(shape.rows // 10_000, 4))

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.classifiers.entry import Classifier, Shape, Task, Values
+from engine.classifiers.entry import Classifier, DataShape, FitTask, SettingValues
 from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.model.encoding import Encoding, Features
-from engine.model.model import Member, Model
+from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.linear import Constant
 from engine.model.terms import Chosen
@@ -33,34 +33,36 @@ class Training:
         return cls(classes, labels, *Encoding.fit_transform(columns, rows, labels))
 
 
-def fit_model(entry: Classifier, changed: Values, training: Training, seed: int) -> Model:
+def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
     X, labels = training.features.matrix(entry.form), training.labels
     if 0 < (most := changed.get("most_rows", 0)) < len(labels):
         rows = draw_rows(len(labels), most, seed)
         X, labels = X[rows], labels.take(rows)
-    counts = np.bincount(labels.truth)
+    counts = np.bincount(labels.y_true)
     learned = np.flatnonzero(counts)
-    labels = replace(labels, truth=(np.cumsum(counts > 0) - 1)[labels.truth])
-    shape = Shape(
+    labels = replace(labels, y_true=(np.cumsum(counts > 0) - 1)[labels.y_true])
+    shape = DataShape(
         rows=len(labels),
         columns=X.shape[1],
         classes=len(learned),
-        numbers=len(training.encoding.preparation.numbers),
+        numbers=len(training.encoding.preprocessor.numbers),
         rarest=int(counts[learned].min()),
     )
     predictor: Predictor = Constant(np.ones(1))
     if len(learned) > 1:
-        predictor = _fit(entry, entry.values(changed, shape), Task(X, labels, shape, seed))
-    return Model(training.classes, training.encoding, (Member(entry.form, predictor, learned),))
+        predictor = _fit(entry, entry.values(changed, shape), FitTask(X, labels, shape, seed))
+    return Model(
+        training.classes, training.encoding, (FittedEstimator(entry.form, predictor, learned),)
+    )
 
 
-def _fit(entry: Classifier, values: Values, task: Task) -> Predictor:
+def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
     """On a very wide table, with only the columns that say most of the class in these rows."""
     most = values.get("most_columns", 0)
     if not 0 < most < task.shape.columns:
         return entry.fit(task, values)
     sample = draw_rows(task.shape.rows, _RELEVANCE_ROWS, task.seed)
-    related = relevance(task.X[sample], task.truth[sample])
+    related = relevance(task.X[sample], task.y_true[sample])
     chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
     numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
     shape = replace(task.shape, columns=most, numbers=numbers)

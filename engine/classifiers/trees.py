@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from engine.classifiers.compiled import Compiled
-from engine.classifiers.entry import Task, Values
+from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.settings import ROUNDS_WITHOUT_STOPPING, stops_early
 from engine.common.arrays import Array
 from engine.model.conversion import from_boosting, from_trees
@@ -18,18 +18,18 @@ _PARTS = 10
 _MANY_CLASSES = 6
 
 
-def fit_tree(task: Task, values: Values) -> Compiled:
+def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
     tree = DecisionTreeClassifier(
         max_depth=values["depth"] or None, min_samples_leaf=values["leaf"], random_state=task.seed
     )
-    tree.fit(task.X, task.truth)
+    tree.fit(task.X, task.y_true)
     return Compiled(tree.predict_proba, lambda: from_trees([tree]))
 
 
-def fit_forest(task: Task, values: Values) -> Compiled:
+def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
     """Each tree gets a copy of just its own rows, which it then finds in the processor's cache."""
     random = np.random.default_rng(task.seed)
-    firsts = np.unique(task.truth, return_index=True)[1]
+    firsts = np.unique(task.y_true, return_index=True)[1]
     trees = []
     for _ in range(values["trees"]):
         draws = random.integers(task.shape.rows, size=min(values["tree_rows"], task.shape.rows))
@@ -44,7 +44,7 @@ def fit_forest(task: Task, values: Values) -> Compiled:
             random_state=int(random.integers(2**31)),
         )
         X = np.asfortranarray(task.X[rows])
-        trees.append(tree.fit(X, task.truth[rows], weights.astype(float), check_input=False))
+        trees.append(tree.fit(X, task.y_true[rows], weights.astype(float), check_input=False))
 
     def predict(X: Array) -> Array:
         return reduce(add, (tree.predict_proba(X, check_input=False) for tree in trees)) / len(
@@ -54,7 +54,7 @@ def fit_forest(task: Task, values: Values) -> Compiled:
     return Compiled(predict, lambda: from_trees(trees))
 
 
-def fit_boosting(task: Task, values: Values) -> Compiled:
+def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
     shape, rounds, split = task.shape, values["rounds"], None
     if values["stop_early"] and stops_early(shape):
         split = _stopping_split(task)
@@ -74,19 +74,19 @@ def fit_boosting(task: Task, values: Values) -> Compiled:
         tol=2e-4 * (shape.classes - 1),
         random_state=task.seed,
     )
-    X, truth = task.X, task.truth
+    X, y_true = task.X, task.y_true
     if split:
         train, test = split
-        boosting.fit(X[train], truth[train], X_val=X[test], y_val=truth[test])
+        boosting.fit(X[train], y_true[train], X_val=X[test], y_val=y_true[test])
     else:
-        boosting.fit(X, truth)
+        boosting.fit(X, y_true)
     return Compiled(boosting.predict_proba, lambda: from_boosting(boosting))
 
 
-def _stopping_split(task: Task) -> Split | None:
+def _stopping_split(task: FitTask) -> Split | None:
     """A tenth of the rows to stop by: whole groups, or the latest. The rest hold every class."""
     part = task.labels.parts(_PARTS, task.seed)
     is_kept_aside = part == part.max()
-    if len(np.unique(task.truth[~is_kept_aside])) < task.shape.classes:
+    if len(np.unique(task.y_true[~is_kept_aside])) < task.shape.classes:
         return None
     return Split(np.flatnonzero(~is_kept_aside), np.flatnonzero(is_kept_aside))

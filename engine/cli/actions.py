@@ -21,7 +21,7 @@ from engine.data.steps.kinds import Attachment
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Pool
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.validation.edits import with_target
 
 
@@ -49,13 +49,13 @@ def _require_sheets(dataset: Dataset, asked: Namespace) -> None:
         raise InputError(f"{name} is not a workbook, so it has no sheets.")
 
 
-def _open(asked: Namespace, pool: Pool) -> tuple[workflows.Work, workflows.SetUp | None]:
+def _open(asked: Namespace, pool: Pool) -> tuple[workflows.Project, workflows.SetUp | None]:
     stored = workflows.open_set_up(asked.plan) if getattr(asked, "plan", None) else None
     options = _with_sheet(stored.options if stored else ImportOptions(), asked)
     work = workflows.open_work(asked.file, options, pool, Control())
     _require_sheets(work.dataset, asked)
     if stored:
-        return workflows.Work(
+        return workflows.Project(
             work.dataset, stored.plan_for(work.dataset), source=work.source
         ), stored
     if asked.steps and not workflows.is_project(
@@ -66,13 +66,13 @@ def _open(asked: Namespace, pool: Pool) -> tuple[workflows.Work, workflows.SetUp
 
 
 def _reviewed(
-    work: workflows.Work, stored: workflows.SetUp | None, asked: Namespace, pool: Pool
-) -> workflows.Review:
+    work: workflows.Project, stored: workflows.SetUp | None, asked: Namespace, pool: Pool
+) -> workflows.CheckedPlan:
     def read(path: Path) -> Attachment:
         return workflows.attach(path, ImportOptions(), pool, Control())
 
     plan = flags.with_flags(work.plan, asked, work.dataset, read)
-    reviewed = workflows.review(work.dataset, plan)
+    reviewed = workflows.check_plan(work.dataset, plan)
     if stored:
         reviewed = replace(reviewed, findings=(*stored.differences(reviewed), *reviewed.findings))
     return replace(reviewed, plan=flags.with_positive(reviewed, plan.positive, asked))
@@ -85,14 +85,14 @@ def inspect(asked: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 def _fitted(
-    work: workflows.Work, stored: workflows.SetUp | None, asked: Namespace, pool: Pool
-) -> workflows.Work:
+    work: workflows.Project, stored: workflows.SetUp | None, asked: Namespace, pool: Pool
+) -> workflows.Project:
     reviewed = _reviewed(work, stored, asked, pool)
     if notice := flags.idle_flags(reviewed.plan, asked):
         _say(notice)
     if asked.budget:
         list_flags.acting_class(reviewed.problem.classes, reviewed.plan.positive, asked)
-    if warning := workflows.caution(reviewed, pool.size):
+    if warning := workflows.cost_warning(reviewed, pool.size):
         _say(f"{warning.message} {warning.offer}")
     last = time.monotonic()
 
@@ -106,7 +106,7 @@ def _fitted(
     return workflows.run(work, reviewed, pool, Control(report))
 
 
-def _guard(work: workflows.Work, asked: Namespace) -> Guard:
+def _guard(work: workflows.Project, asked: Namespace) -> Guard:
     """Refuses any unsafe output before the fitting. Only --save may replace the open project."""
     guard = workflows.guard_of(work).adding(*files_of(asked.steps))
     if asked.plan and not same_file(asked.plan, asked.file):
@@ -123,7 +123,7 @@ def _guard(work: workflows.Work, asked: Namespace) -> Guard:
     return guard
 
 
-def _save_model(focus: Focus, path: Path, guard: Guard, pool: Pool) -> None:
+def _save_model(focus: ResultSelection, path: Path, guard: Guard, pool: Pool) -> None:
     analysis = focus.analysis
     fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
     if not fitted and analysis.run.results[1:]:
@@ -137,7 +137,7 @@ def _save_model(focus: Focus, path: Path, guard: Guard, pool: Pool) -> None:
 
 
 def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
-    stakes = list_flags.stakes_of(asked)
+    cost_benefit = list_flags.stakes_of(asked)
     work, stored = _open(asked, pool)
     guard = _guard(work, asked)
     work = replace(work, publishing=with_report_flags(work.publishing, asked))
@@ -151,18 +151,18 @@ def run(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     if work.is_stale:
         warning = f"{words.OUT_OF_DATE} To run it as it now stands, add --plan {asked.file}"
         _say(warning)
-    outlooks = list_flags.outlooks(analysis, stakes, asked) if stakes else {}
-    work = replace(work, stakes=stakes or work.stakes)
+    outlooks = list_flags.outlooks(analysis, cost_benefit, asked) if cost_benefit else {}
+    work = replace(work, cost_benefit=cost_benefit or work.cost_benefit)
     if asked.test:
         work = replace(work, test=workflows.separate_test_of(analysis, asked.test, pool, Control()))
     if asked.save:
         workflows.save(work, asked.save, guard)
     if asked.save_model:
-        _save_model(Focus(analysis, studies=work.studies), asked.save_model, guard, pool)
+        _save_model(ResultSelection(analysis, studies=work.studies), asked.save_model, guard, pool)
     if asked.out:
-        focus = Focus(analysis, work.selected, work.studies, out_of_date=work.is_stale)
+        focus = ResultSelection(analysis, work.selected, work.studies, out_of_date=work.is_stale)
         sections = (*work.publishing.sections, *workflows.SLIDE_SECTIONS)
-        shown = workflows.OnShow(workflows.NewRows(asked.test) if asked.test else None)
+        shown = workflows.ViewState(workflows.NewRows(asked.test) if asked.test else None)
         dossier = workflows.gather(work, focus, sections, pool, Control(), shown)
         _say(*workflows.export_folder(dossier, asked.out, guard))
     problem, findings = analysis.run.problem, analysis.run.findings

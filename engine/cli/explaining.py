@@ -17,7 +17,7 @@ from engine.inspection.odds import Equation, Term, equation_of, is_logistic
 from engine.inspection.reasons import cell_text, stated
 from engine.inspection.rules import Tree, is_tree
 from engine.reporting.results import equation as said
-from engine.reporting.results.drivers import Ranked, drivers_sentence
+from engine.reporting.results.drivers import RankedDriver, drivers_sentence
 from engine.reporting.results.rules import rules_table
 from engine.stats.metrics import METRICS
 
@@ -51,14 +51,14 @@ class Explanation:
     @property
     def notes(self) -> list[str]:
         """What the model's file lacks, and what stands in for it."""
-        insight, notes = self._explainer.insight, []
-        if insight is None:
+        training_summary, notes = self._explainer.training_summary, []
+        if training_summary is None:
             notes.append(
                 "This model was saved by an earlier release, with no summary of its training data. "
                 "The average case is estimated from its means and ranges, so the base and the "
                 "reasons are rough. Save the model again to mend that."
             )
-        if insight is None or insight.importance is None:
+        if training_summary is None or training_summary.importance is None:
             notes.append(
                 "The model holds no held-out importance. Importance here is how far each column "
                 "moves its chances, which also counts what it has over-fitted."
@@ -113,7 +113,7 @@ class Explanation:
     def text(self) -> str:
         model = self._explainer.model
         code = len(self._classes) - 1 if model.positive is None else model.positive
-        ranked = [Ranked((each.column,), each.importance) for each in self._drivers]
+        ranked = [RankedDriver((each.column,), each.importance) for each in self._drivers]
         sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
         tables = [_cut(self._drivers_table())]
         for equation in self._equations:
@@ -128,12 +128,11 @@ class Explanation:
         return "\n\n".join([*parts, *(f"{each.title}\n{table_text(each)}" for each in tables)])
 
     def _drivers_table(self) -> Table:
-        insight = self._explainer.insight
+        training_summary = self._explainer.training_summary
         measure = "Moves the chance by"
-        if insight and insight.importance:
-            measure = (
-                f"Fall in held-out {words.mid_sentence(METRICS[insight.importance.metric].name)}"
-            )
+        if training_summary and training_summary.importance:
+            metric = METRICS[training_summary.importance.metric]
+            measure = f"Fall in held-out {words.mid_sentence(metric.name)}"
         rows = []
         for each in self._drivers:
             direction: str = each.direction or ""

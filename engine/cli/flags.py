@@ -15,9 +15,9 @@ from engine.data.names import match_label
 from engine.data.problem import likely_target
 from engine.data.selection import ScoreColumn
 from engine.data.steps.sequence import apply_steps
+from engine.validation.checked_plan import CheckedPlan, scheme_used
 from engine.validation.edits import using, with_target
 from engine.validation.plan import Plan, Scheme
-from engine.validation.review import Review, scheme_used
 from engine.validation.schemes import SCHEMES, scheme_of
 
 _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
@@ -84,7 +84,7 @@ def idle_flags(plan: Plan, asked: Namespace) -> str:
     return f"Scores alone are tested once on all rows. Not used: {names}."
 
 
-def with_positive(reviewed: Review, stored: str | None, asked: Namespace) -> Plan:
+def with_positive(reviewed: CheckedPlan, stored: str | None, asked: Namespace) -> Plan:
     plan, problem = reviewed.plan, reviewed.problem
     if getattr(asked, "positive", None) is None:
         if stored and len(problem.classes) == 2 and not match_label(stored, problem.classes):

@@ -13,14 +13,14 @@ from engine.data.names import match_label
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.prediction.cost_benefit import Stakes
-from engine.prediction.profit import Outlook, validated_outlook
-from engine.prediction.ranking import Listing
+from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import ExpectedProfit, validated_profit
+from engine.prediction.ranking import RankedList
 
 _MOST_REASONS = 100
 
 
-def stakes_of(asked: Namespace) -> Stakes | None:
+def stakes_of(asked: Namespace) -> CostBenefit | None:
     given = {
         name: value
         for name in ("case_value", "action_cost", "success")
@@ -38,7 +38,7 @@ def stakes_of(asked: Namespace) -> Stakes | None:
     for name, value in given.items():
         if not 0 <= value < 1e100:
             raise InputError(f"{flags[name]} must be an amount of 0 or more.")
-    return Stakes(asked.budget, **given)
+    return CostBenefit(asked.budget, **given)
 
 
 def _ranking_class(
@@ -69,10 +69,12 @@ def acting_class(classes: Sequence[str], positive: str | None, asked: Namespace)
     return code
 
 
-def outlooks(analysis: Analysis, stakes: Stakes, asked: Namespace) -> dict[str, Outlook]:
+def outlooks(
+    analysis: Analysis, cost_benefit: CostBenefit, asked: Namespace
+) -> dict[str, ExpectedProfit]:
     code = acting_class(analysis.run.problem.classes, analysis.run.plan.positive, asked)
     every = (*analysis.ranked, analysis.baseline)
-    return {each.key: validated_outlook(analysis, each, code, stakes) for each in every}
+    return {each.key: validated_profit(analysis, each, code, cost_benefit) for each in every}
 
 
 def require_list_flags(saved: workflows.SavedModel, asked: Namespace) -> int | None:
@@ -88,7 +90,7 @@ def require_list_flags(saved: workflows.SavedModel, asked: Namespace) -> int | N
 
 
 def list_table(
-    saved: workflows.SavedModel, listing: Listing, asked: Namespace, pool: Pool
+    saved: workflows.SavedModel, listing: RankedList, asked: Namespace, pool: Pool
 ) -> Table:
     """In the file's order, unless only the top is kept."""
     if not (asked.top or asked.reasons):

@@ -11,12 +11,12 @@ from engine.common.table import table_of
 from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
 from engine.prediction.months import by_month, date_columns
-from engine.prediction.profit import Outlook, cases_text
-from engine.prediction.ranking import Listing
+from engine.prediction.profit import ExpectedProfit, cases_text
+from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest, comparison_table
 
 
-def run_json(answer: Json, outlooks: dict[str, Outlook], test: SeparateTest | None) -> Json:
+def run_json(answer: Json, outlooks: dict[str, ExpectedProfit], test: SeparateTest | None) -> Json:
     """The run's own answer, with what the flags add."""
     if outlooks:
         actions = (_action_json(outlooks.get(each["classifier"])) for each in answer["results"])
@@ -29,7 +29,7 @@ def run_json(answer: Json, outlooks: dict[str, Outlook], test: SeparateTest | No
 
 
 def run_texts(
-    analysis: Analysis, outlooks: dict[str, Outlook], test: SeparateTest | None
+    analysis: Analysis, outlooks: dict[str, ExpectedProfit], test: SeparateTest | None
 ) -> list[str]:
     texts = [_actions_text(analysis, outlooks)] if outlooks else []
     if test:
@@ -39,7 +39,9 @@ def run_texts(
     return texts
 
 
-def predict_json(applied: workflows.Applied, listing: Listing, findings: Sequence[Finding]) -> Json:
+def predict_json(
+    applied: workflows.PredictionResult, listing: RankedList, findings: Sequence[Finding]
+) -> Json:
     answer: Json = {
         "rows": len(listing),
         "predictions": applied.predictions.counts,
@@ -53,7 +55,9 @@ def predict_json(applied: workflows.Applied, listing: Listing, findings: Sequenc
     return answer
 
 
-def predict_text(applied: workflows.Applied, listing: Listing, findings: Sequence[Finding]) -> str:
+def predict_text(
+    applied: workflows.PredictionResult, listing: RankedList, findings: Sequence[Finding]
+) -> str:
     catch = None
     if listing.code is not None and not _limits(applied):
         catch = applied.catch(listing, None)
@@ -67,13 +71,13 @@ def predict_text(applied: workflows.Applied, listing: Listing, findings: Sequenc
     return "\n\n".join(filter(None, parts))
 
 
-def _limits(applied: workflows.Applied) -> str:
+def _limits(applied: workflows.PredictionResult) -> str:
     return (
         "" if applied.predictions.card.record else f"Drift was not checked. {workflows.OLD_MODEL}"
     )
 
 
-def _action_json(outlook: Outlook | None) -> Json | None:
+def _action_json(outlook: ExpectedProfit | None) -> Json | None:
     if outlook is None:
         return None
     action, best = outlook.chosen, outlook.best
@@ -94,7 +98,7 @@ def _tidy(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _actions_text(analysis: Analysis, by_key: dict[str, Outlook]) -> str:
+def _actions_text(analysis: Analysis, by_key: dict[str, ExpectedProfit]) -> str:
     first = next(iter(by_key.values()))
     amounts = [(name, first.amount) for name in ("Gain", "95% from", "95% to")]
     rows = [

@@ -8,7 +8,9 @@ from engine.common import words
 from engine.common.errors import InputError
 
 
-def with_report_flags(chosen: workflows.Publishing, asked: Namespace) -> workflows.Publishing:
+def with_report_flags(
+    chosen: workflows.ReportSettings, asked: Namespace
+) -> workflows.ReportSettings:
     if (asked.title or asked.sections) and not (asked.out or asked.save):
         raise InputError("--title and --sections are about the report, so they need --out.")
     if asked.title is not None:

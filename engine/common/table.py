@@ -93,27 +93,27 @@ def with_ends_apart(table: Table) -> Table:
 
 
 @dataclass(frozen=True)
-class Figures:
+class NumericHeading:
     """The heading of text that lines up with numbers."""
 
     name: str
 
 
-INTERVALS = Figures("95% interval")
-Heading = str | Figures | tuple[str, Callable[[Any], str]]
+INTERVALS = NumericHeading("95% interval")
+FieldHeading = str | NumericHeading | tuple[str, Callable[[Any], str]]
 
 
-def _field(heading: Heading, values: Sequence[Any]) -> Field:
+def _field(heading: FieldHeading, values: Sequence[Any]) -> Field:
     if isinstance(heading, str):
         return Field(heading, values)
-    if isinstance(heading, Figures):
+    if isinstance(heading, NumericHeading):
         return Field(heading.name, values, holds_figures=True)
     name, show = heading
     return Field(name, values, show)
 
 
 def table_of(
-    title: str, headings: Sequence[Heading], rows: Iterable[Sequence[Any]], note: str = ""
+    title: str, headings: Sequence[FieldHeading], rows: Iterable[Sequence[Any]], note: str = ""
 ) -> Table:
     """A Table from its rows. A heading is a name, or a name and the format of its numbers."""
     columns = list(zip(*rows, strict=True)) or [()] * len(headings)

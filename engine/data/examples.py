@@ -48,7 +48,7 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
 
     from engine.data.dataset import ImportOptions, Note
     from engine.data.reading.files import read_file
-    from engine.data.reading.readers.declared import Declared
+    from engine.data.reading.readers.declared import DeclaredColumn
     from engine.data.reading.tables import from_declared
 
     if downloaded:
@@ -58,9 +58,9 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
 
         bunch = getattr(datasets, example.loader)()
         names = map(str, bunch.feature_names)
-        columns = [Declared(n, pa.array(v)) for n, v in zip(names, bunch.data.T, strict=True)]
+        columns = [DeclaredColumn(n, pa.array(v)) for n, v in zip(names, bunch.data.T, strict=True)]
         labels = pa.array([str(bunch.target_names[code]) for code in bunch.target])
-        columns.append(Declared(example.target, labels, "category"))
+        columns.append(DeclaredColumn(example.target, labels, "category"))
         dataset = from_declared(example.name, columns, ImportOptions())
     source = f", through OpenML (dataset {example.openml_id})" if example.openml_id else ""
     credit = Note("Source", f"{example.credit}{source}.", quiet=True)

@@ -26,13 +26,13 @@ def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
 def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
     """The column's cells as this kind, or as the kind that they look like."""
     from engine.data.reading.cells.columns import ColumnReader
-    from engine.data.reading.cells.numbers import Mark
+    from engine.data.reading.cells.numbers import DecimalMark
     from engine.data.reading.cells.raw_column import spellings_of
     from engine.data.reading.cells.receipt import Receipt
 
     asked = dataset.asked
     sign = asked.decimal or column.notation.decimal or dataset.used.decimal or "."
-    mark = Mark(sign, "asked" if asked.decimal else "seen")
+    mark = DecimalMark(sign, "asked" if asked.decimal else "seen")
     reader = ColumnReader(asked, mark, Receipt(dataset.row_numbers))
     spellings = spellings_of(column)
     read = reader.read_spellings(column.name, spellings, kind)

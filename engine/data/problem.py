@@ -18,7 +18,7 @@ from engine.data.selection import Selection
 from engine.data.steps.kinds import Keep
 from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.sequence import apply_steps
-from engine.data.steps.stage import Outcome, Stage
+from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import guess_target, target_classes, too_many_classes
 
 Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class"]
@@ -49,11 +49,11 @@ class Problem:
     selection: Selection
     columns: tuple[Column, ...]  # All but the target, in their chosen kinds, with every row.
     rows: Array  # Positions in the dataset of the rows that are used.
-    truth: Array  # The class of each of those.
+    y_true: Array  # The class of each of those.
     classes: tuple[str, ...]
     unlabelled: Array  # Positions of the rows with no target.
     set_aside: tuple[SetAside, ...] = ()
-    outcomes: tuple[Outcome, ...] = ()  # What each step did.
+    outcomes: tuple[StepOutcome, ...] = ()  # What each step did.
     before_steps: Dataset | None = None
 
     @property
@@ -66,7 +66,7 @@ class Problem:
 
     @cached_property
     def counts(self) -> Array:
-        return np.bincount(self.truth, minlength=len(self.classes))
+        return np.bincount(self.y_true, minlength=len(self.classes))
 
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
@@ -103,7 +103,7 @@ class Problem:
         return replace(self, selection=replace(self.selection, left_out=names))
 
 
-def pose(source: Dataset, selection: Selection) -> Problem:
+def build_problem(source: Dataset, selection: Selection) -> Problem:
     """Raises InputError where a step cannot be done, or the selection leaves nothing to learn."""
     stage = apply_steps(source, selection.steps, selection.kinds)
     dataset = stage.dataset
@@ -132,7 +132,7 @@ def pose(source: Dataset, selection: Selection) -> Problem:
         selection=selection,
         columns=columns,
         rows=np.flatnonzero(kept),
-        truth=np.searchsorted(present, target.values[kept]).astype(np.int32),
+        y_true=np.searchsorted(present, target.values[kept]).astype(np.int32),
         classes=classes,
         unlabelled=np.flatnonzero(target.blank),
         set_aside=tuple(set_aside),

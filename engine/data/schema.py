@@ -16,7 +16,7 @@ _GLANCE = 1000
 
 
 @dataclass(frozen=True)
-class KnownColumn:
+class ColumnSchema:
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Dataset, Kind
 from engine.data.reading.cells.columns import ColumnReader
-from engine.data.reading.cells.numbers import Mark
-from engine.data.reading.cells.raw_column import Given
+from engine.data.reading.cells.numbers import DecimalMark
+from engine.data.reading.cells.raw_column import RawColumn
 from engine.data.reading.cells.receipt import Receipt
 
 
@@ -103,5 +103,5 @@ def file_cells(column: Column, dataset: Dataset) -> pa.Array:
 
 def read_cells(name: str, cells: pa.Array, kind: Kind, dataset: Dataset) -> Column:
     """Text that a step has made, as a column."""
-    reader = ColumnReader(dataset.asked, Mark(), Receipt(np.arange(len(cells))))
-    return reader.read(name, Given(cells, kind=kind))
+    reader = ColumnReader(dataset.asked, DecimalMark(), Receipt(np.arange(len(cells))))
+    return reader.read(name, RawColumn(cells, kind=kind))

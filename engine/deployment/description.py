@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Append, Join, Transpose
 from engine.deployment.program.inputs import day_text
-from engine.deployment.subject import Subject
+from engine.deployment.subject import SharedModel
 from engine.stats.metrics import METRICS
 
 
@@ -17,7 +17,7 @@ class Description:
     steps: tuple[str, ...]
 
 
-def describe(subject: Subject) -> Description:
+def describe(subject: SharedModel) -> Description:
     card = subject.card
     model = subject.model
     target = words.quoted(subject.target)
@@ -37,7 +37,7 @@ def describe(subject: Subject) -> Description:
     return Description(title, facts, tuple(_steps(subject)))
 
 
-def hint(known: KnownColumn) -> str:
+def hint(known: ColumnSchema) -> str:
     """What to type for a number or a date."""
     if known.least is None or known.most is None:
         return ""
@@ -51,11 +51,11 @@ def hint(known: KnownColumn) -> str:
     return f"In {unit}. {seen}" if unit else seen
 
 
-def _amount(value: float, known: KnownColumn) -> str:
+def _amount(value: float, known: ColumnSchema) -> str:
     return words.number(float(f"{value:.12g}")).replace(".", known.notation.decimal or ".")
 
 
-def _how_well(subject: Subject) -> str:
+def _how_well(subject: SharedModel) -> str:
     card = subject.card
     keys = ["auc", "accuracy"]
     if subject.model.positive is not None:
@@ -73,7 +73,7 @@ def _how_well(subject: Subject) -> str:
     return text
 
 
-def _decision(subject: Subject) -> str:
+def _decision(subject: SharedModel) -> str:
     model = subject.model
     if model.threshold is None or model.positive is None:
         return "The prediction is the likeliest class."
@@ -81,7 +81,7 @@ def _decision(subject: Subject) -> str:
     return f"The prediction is {positive} when its chance is at least {100 * model.threshold:.4g}%."
 
 
-def _steps(subject: Subject) -> list[str]:
+def _steps(subject: SharedModel) -> list[str]:
     steps = []
     for link in subject.recipe.links:
         text = link.step.describe()

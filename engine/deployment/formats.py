@@ -12,60 +12,62 @@ from engine.deployment.calculator import model_sheet
 from engine.deployment.calculator.workbook import calculator
 from engine.deployment.page import page
 from engine.deployment.sql import query
-from engine.deployment.subject import Subject, Unsuited, core_of
+from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 
 
-def _require_no_rows(subject: Subject) -> None:
+def _require_no_rows(subject: SharedModel) -> None:
     if CLASSIFIERS[subject.card.choice.classifier].keeps_rows:
-        raise Unsuited("it needs its training rows, and the file would give them away")
+        raise UnsupportedModel("it needs its training rows, and the file would give them away")
 
 
-def _require_for_calculator(subject: Subject) -> None:
+def _require_for_calculator(subject: SharedModel) -> None:
     _require_no_rows(subject)
     members = subject.model.members
     if len(members) > 1 or not model_sheet.suits(core_of(members[0])[0]):
-        raise Unsuited("only logistic regression, the additive model and a single tree fit in one")
+        raise UnsupportedModel(
+            "only logistic regression, the additive model and a single tree fit in one"
+        )
     subject.require_no_words()
 
 
-def _require_for_query(subject: Subject) -> None:
+def _require_for_query(subject: SharedModel) -> None:
     _require_no_rows(subject)
     if not all(query.suits(core_of(each)[0]) for each in subject.model.members):
-        raise Unsuited("only logistic regression, the additive model and trees fit in one")
+        raise UnsupportedModel("only logistic regression, the additive model and trees fit in one")
     subject.require_no_words()
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     suffix: str
     name: str
     noun: str
     purpose: str
-    require: Callable[[Subject], None]
-    content: Callable[[Subject], bytes]
+    require: Callable[[SharedModel], None]
+    content: Callable[[SharedModel], bytes]
 
-    def suits(self, subject: Subject) -> bool:
+    def suits(self, subject: SharedModel) -> bool:
         """As far as can be told without making the file."""
         try:
             self.require(subject)
-        except Unsuited:
+        except UnsupportedModel:
             return False
         return True
 
-    def refusal(self, subject: Subject) -> str:
+    def refusal(self, subject: SharedModel) -> str:
         try:
             self.require(subject)
-        except Unsuited as unsuited:
+        except UnsupportedModel as unsuited:
             return self.refusal_for(subject, unsuited)
         return ""
 
-    def refusal_for(self, subject: Subject, unsuited: Unsuited) -> str:
+    def refusal_for(self, subject: SharedModel, unsuited: UnsupportedModel) -> str:
         advice = unsuited.advice or _nearest(subject, self)
         return f"{subject.card.name} cannot be shared as {self.noun}: {unsuited}. {advice}"
 
 
 FORMATS = (
-    Format(
+    ExportFormat(
         ".html",
         "Web page",
         "a web page",
@@ -73,7 +75,7 @@ FORMATS = (
         _require_no_rows,
         page,
     ),
-    Format(
+    ExportFormat(
         ".xlsx",
         "Excel calculator",
         "an Excel calculator",
@@ -81,7 +83,7 @@ FORMATS = (
         _require_for_calculator,
         calculator,
     ),
-    Format(
+    ExportFormat(
         ".sql",
         "SQL query",
         "a SQL query",
@@ -92,7 +94,7 @@ FORMATS = (
 )
 
 
-def format_for(path: Path) -> Format:
+def format_for(path: Path) -> ExportFormat:
     for each in FORMATS:
         if each.suffix == path.suffix.lower():
             return each
@@ -100,18 +102,18 @@ def format_for(path: Path) -> Format:
     raise InputError(f"{words.quoted(path.name)} must end in {endings}.")
 
 
-def write_shared(subject: Subject, path: Path) -> None:
+def write_shared(subject: SharedModel, path: Path) -> None:
     chosen = format_for(path)
     try:
         chosen.require(subject)
         content = chosen.content(subject)
-    except Unsuited as unsuited:
+    except UnsupportedModel as unsuited:
         raise InputError(chosen.refusal_for(subject, unsuited)) from None
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
-def _nearest(subject: Subject, refused: Format) -> str:
+def _nearest(subject: SharedModel, refused: ExportFormat) -> str:
     others = [each for each in FORMATS if each is not refused and each.suits(subject)]
     if not others:
         return (

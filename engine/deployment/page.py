@@ -12,12 +12,12 @@ import numpy as np
 
 from engine.common import words
 from engine.common.files import RESOURCES
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.deployment import trials
 from engine.deployment.description import describe, hint
 from engine.deployment.program.inputs import Program, day_text
 from engine.deployment.program.nodes import in_order, look_up, node_of
-from engine.deployment.subject import Subject
+from engine.deployment.subject import SharedModel
 from engine.model.words import WordEncoder
 
 _FOLDER = RESOURCES / "page"
@@ -25,7 +25,7 @@ _SCRIPTS = ("operations.js", "predictors.js", "model.js", "form.js")
 Json = None | bool | float | str | list["Json"] | dict[str, "Json"]
 
 
-def page(subject: Subject) -> bytes:
+def page(subject: SharedModel) -> bytes:
     about = describe(subject)
     script = "\n".join((_FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
     data = json.dumps(_data(subject), separators=(",", ":"), allow_nan=False)
@@ -47,12 +47,12 @@ def _text(text: str) -> str:
     return html.escape(words.printable(text))
 
 
-def _data(subject: Subject) -> Json:
+def _data(subject: SharedModel) -> Json:
     model = subject.model
     program = Program(subject)
     trials.require_same_inputs(program)
     raw = [each.node for each in program.raw]
-    for index, position in enumerate(model.encoding.preparation.categories):
+    for index, position in enumerate(model.encoding.preprocessor.categories):
         slots = {level: float(slot) for level, slot in program.slots(index).items()}
         raw[position] = look_up(raw[position], slots, 0)
     raw = [each if at in subject.used else node_of(None) for at, each in enumerate(raw)]
@@ -76,13 +76,13 @@ def _data(subject: Subject) -> Json:
         ],
         "raw": [place[each] for each in raw],
         "remarks": [[place[each.applies], each.text] for each in remarks],
-        "preparation": _plain(model.encoding.preparation),
+        "preparation": _plain(model.encoding.preprocessor),
         "members": _plain(model.members),
         **_words(subject),
     }
 
 
-def _field(subject: Subject, known: KnownColumn, case: trials.Case) -> Json:
+def _field(subject: SharedModel, known: ColumnSchema, case: trials.TrialCase) -> Json:
     example = case[known.name]
     if isinstance(example, float):
         example = day_text(example) if known.kind == "date" else words.number(example)
@@ -99,7 +99,7 @@ def _field(subject: Subject, known: KnownColumn, case: trials.Case) -> Json:
     }
 
 
-def _words(subject: Subject) -> dict[str, Json]:
+def _words(subject: SharedModel) -> dict[str, Json]:
     """Each encoder of free text with its inputs' places, and where casefold is not lower."""
     encoding = subject.model.encoding
     owners = encoding.owners.tolist()

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.errors import InputError
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Join
-from engine.model.model import Member, Model
+from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.trees import Trees
 from engine.model.recipe import Recipe, Trace
@@ -20,7 +20,7 @@ from engine.storage.model_schema import ModelCard
 _MOST_LISTED = 200
 
 
-class Unsuited(InputError):
+class UnsupportedModel(InputError):
     """This format cannot hold the model. The text is a clause that says why."""
 
     def __init__(self, reason: str, advice: str | None = None) -> None:
@@ -29,7 +29,7 @@ class Unsuited(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class SharedModel:
     card: ModelCard
     model: Model
 
@@ -39,7 +39,7 @@ class Subject:
         return self.model.recipe
 
     @property
-    def inputs(self) -> tuple[KnownColumn, ...]:
+    def inputs(self) -> tuple[ColumnSchema, ...]:
         return self.model.inputs
 
     @property
@@ -51,7 +51,7 @@ class Subject:
         return self.recipe.trace(names, end, self.recipe.positions_of(Join))
 
     @cached_property
-    def known(self) -> dict[str, KnownColumn]:
+    def known(self) -> dict[str, ColumnSchema]:
         """The columns that a case may have, before any step."""
         brought = {each.name: each for link in self.recipe.links for each in link.brought}
         return brought | known_sources(self.recipe, self.inputs)
@@ -59,33 +59,33 @@ class Subject:
     @cached_property
     def used(self) -> set[int]:
         """The raw inputs that can make a difference."""
-        preparation = self.model.encoding.preparation
+        preprocessor = self.model.encoding.preprocessor
         used: set[int] = set()
         for member in self.model.members:
-            sources = preparation.sources(member.form)
+            sources = preprocessor.sources(member.form)
             used.update(sources[_columns_used(member.predictor, len(sources))].tolist())
         return used
 
     @cached_property
     def _learned_levels(self) -> dict[str, list[str]]:
         encoding = self.model.encoding
-        preparation = encoding.preparation
+        preprocessor = encoding.preprocessor
         levels = {}
-        for position, slots in zip(preparation.categories, preparation.slots, strict=True):
+        for position, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
             known = self.inputs[encoding.owners[position]]
             kept = zip(known.levels, slots[2:], strict=False)
             levels[known.name] = [level for level, slot in kept if slot]
         return levels
 
-    def learned_levels(self, known: KnownColumn) -> list[str]:
+    def learned_levels(self, known: ColumnSchema) -> list[str]:
         """Of an input. Its rarest levels count as any other value, and may be people's names."""
         return self._learned_levels[known.name] or list(known.levels[:1])
 
     @cached_property
-    def _plain_inputs(self) -> dict[str | None, KnownColumn]:
+    def _plain_inputs(self) -> dict[str | None, ColumnSchema]:
         return {self.recipe.plain_source(each.name): each for each in self.inputs}
 
-    def offered_levels(self, known: KnownColumn) -> list[str]:
+    def offered_levels(self, known: ColumnSchema) -> list[str]:
         """Of one of a case's own columns."""
         if len(known.levels) <= _MOST_LISTED:
             return list(known.levels)
@@ -93,14 +93,14 @@ class Subject:
             return self.learned_levels(self._plain_inputs[known.name])
         return []
 
-    def reads_time_of(self, known: KnownColumn) -> bool:
+    def reads_time_of(self, known: ColumnSchema) -> bool:
         """Whether the time of day in one of a case's dates could matter."""
         if known.name not in self._plain_inputs:
             return True
         encoding = self.model.encoding
-        preparation = encoding.preparation
+        preprocessor = encoding.preprocessor
         owner = self.inputs.index(self._plain_inputs[known.name])
-        scales = preparation.scales[encoding.owners[preparation.numbers] == owner]
+        scales = preprocessor.scales[encoding.owners[preprocessor.numbers] == owner]
         is_in_step = any(known.name in link.reads for link in self.recipe.links)
         return is_in_step or bool(np.isfinite(scales[-1]))  # The hour is a date's last number.
 
@@ -108,7 +108,7 @@ class Subject:
         owners = self.model.encoding.owners[sorted(self.used)]
         used = [self.inputs[owner] for owner in np.unique(owners)]
         if names := [each.name for each in used if each.kind == "text"]:
-            raise Unsuited(f"it reads the words of {words.named(names)}")
+            raise UnsupportedModel(f"it reads the words of {words.named(names)}")
 
 
 def _columns_used(predictor: Predictor, width: int) -> np.ndarray:
@@ -122,7 +122,7 @@ def _columns_used(predictor: Predictor, width: int) -> np.ndarray:
     return np.arange(width)
 
 
-def core_of(member: Member) -> tuple[Predictor, np.ndarray | None]:
+def core_of(member: FittedEstimator) -> tuple[Predictor, np.ndarray | None]:
     """Its predictor without any choice of columns, and that choice."""
     match member.predictor:
         case Expanded(Chosen(columns), inner):

@@ -9,26 +9,28 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.deployment.program.cells import column_of, dataset_of
 from engine.deployment.program.inputs import Program, day_text
 from engine.deployment.program.nodes import evaluate, in_order
 from engine.deployment.program.operations import Plain
-from engine.deployment.subject import Subject, Unsuited
+from engine.deployment.subject import SharedModel, UnsupportedModel
 
-Case = dict[str, Plain]  # A date is days since 1970.
+TrialCase = dict[str, Plain]  # A date is days since 1970.
 _TRIALS = 24
 _BLANK_SHARE = 0.1
 
 
-def example(subject: Subject, fields: Sequence[KnownColumn]) -> Case:
+def example(subject: SharedModel, fields: Sequence[ColumnSchema]) -> TrialCase:
     """With the mean or the commonest level, where the model knows it."""
     encoding = subject.model.encoding
-    preparation = encoding.preparation
+    preprocessor = encoding.preprocessor
     usual: dict[str | None, Plain] = {}
-    for position, centre in zip(preparation.numbers[::-1], preparation.centres[::-1], strict=True):
+    for position, centre in zip(
+        preprocessor.numbers[::-1], preprocessor.centres[::-1], strict=True
+    ):
         usual[subject.inputs[encoding.owners[position]].name] = float(centre)
-    for position, slots in zip(preparation.categories, preparation.slots, strict=True):
+    for position, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
         known = subject.inputs[encoding.owners[position]]
         if known.levels and (slots[2:] == 1).any():
             usual[known.name] = known.levels[int(np.argmax(slots[2:] == 1))]
@@ -40,13 +42,13 @@ def example(subject: Subject, fields: Sequence[KnownColumn]) -> Case:
     return {each.name: _usual(subject, each, by_source.get(each.name)) for each in fields}
 
 
-def as_in_spreadsheet(case: Case, fields: Sequence[KnownColumn]) -> Case:
+def as_in_spreadsheet(case: TrialCase, fields: Sequence[ColumnSchema]) -> TrialCase:
     dates = (each.name for each in fields if each.kind == "date")
     days = {name: value for name in dates if isinstance(value := case[name], float)}
     return case | {name: value + SPREADSHEET_DAY_OF_1970 for name, value in days.items()}
 
 
-def _usual(subject: Subject, known: KnownColumn, usual: Plain) -> Plain:
+def _usual(subject: SharedModel, known: ColumnSchema, usual: Plain) -> Plain:
     if known.kind == "category":
         levels = subject.offered_levels(known)
         return usual if usual in levels else next(iter(levels), None)
@@ -57,7 +59,7 @@ def _usual(subject: Subject, known: KnownColumn, usual: Plain) -> Plain:
     return round(float(f"{usual:.4g}") if known.places == 3 else usual, _places(known))
 
 
-def _places(known: KnownColumn) -> int:
+def _places(known: ColumnSchema) -> int:
     if known.kind == "date":
         return 0
     if known.places is not None and known.places < 3:
@@ -66,14 +68,14 @@ def _places(known: KnownColumn) -> int:
     return max(0, 3 - math.floor(math.log10(spread or 1)))
 
 
-def made_up(subject: Subject) -> list[Case]:
+def made_up(subject: SharedModel) -> list[TrialCase]:
     random = np.random.default_rng(0)
     columns = {each.source: each for each in subject.known.values()}
     cells = {name: _cells(subject, known, random) for name, known in columns.items()}
     return [{name: cells[name][row] for name in cells} for row in range(_TRIALS)]
 
 
-def _cells(subject: Subject, known: KnownColumn, random: np.random.Generator) -> list[Plain]:
+def _cells(subject: SharedModel, known: ColumnSchema, random: np.random.Generator) -> list[Plain]:
     cells: list[Plain]
     if known.kind in ("number", "date"):
         values = random.uniform(known.least or 0, known.most or 0, _TRIALS)
@@ -86,22 +88,22 @@ def _cells(subject: Subject, known: KnownColumn, random: np.random.Generator) ->
     return [None if random.random() < _BLANK_SHARE else each for each in cells]
 
 
-def foldwise_inputs(subject: Subject, cases: Sequence[Case]) -> tuple[Column, ...]:
+def foldwise_inputs(subject: SharedModel, cases: Sequence[TrialCase]) -> tuple[Column, ...]:
     known = {each.source: each for each in subject.known.values()}
     columns = [_column(name, each, [case[name] for case in cases]) for name, each in known.items()]
     dataset = dataset_of(columns, subject.card.import_options)
     return subject.model.read(dataset, {}, {}).inputs
 
 
-def _column(name: str, known: KnownColumn, cells: list[Plain]) -> Column:
+def _column(name: str, known: ColumnSchema, cells: list[Plain]) -> Column:
     if known.kind != "number":
         return column_of(name, [str(each or "") for each in cells])
     values = np.array(cells, float)
     return Column(name, "number", values, notation=replace(known.notation, choice=None))
 
 
-def foldwise_answers(subject: Subject, cases: Sequence[Case]) -> Array:
-    return subject.model.probabilities(foldwise_inputs(subject, cases), np.arange(len(cases)))
+def foldwise_answers(subject: SharedModel, cases: Sequence[TrialCase]) -> Array:
+    return subject.model.predict_proba(foldwise_inputs(subject, cases), np.arange(len(cases)))
 
 
 def require_same_inputs(program: Program) -> None:
@@ -121,13 +123,15 @@ def require_same_inputs(program: Program) -> None:
                 subject, subject.inputs[owner], columns[owner], row, results[raw.node]
             ):
                 name = words.quoted(raw.name)
-                raise Unsuited(
+                raise UnsupportedModel(
                     f"the steps that make {name} cannot be repeated outside Foldwise",
                     "Make that column in the data file itself, or leave it out, and run again.",
                 )
 
 
-def _agree(subject: Subject, known: KnownColumn, column: Column, row: int, ours: Plain) -> bool:
+def _agree(
+    subject: SharedModel, known: ColumnSchema, column: Column, row: int, ours: Plain
+) -> bool:
     if column.blank[row] or ours is None:
         return bool(column.blank[row]) and ours is None
     if known.kind == "category":

@@ -8,11 +8,11 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.evaluation import comparison
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
+from engine.validation.design import TestDesign
 from engine.validation.plan import Plan
 from engine.validation.run import Result, Run
-from engine.validation.test_design import Testing
 
 # How far behind the best a simpler classifier may be, and still be recommended.
 MARGIN = 0.005
@@ -29,13 +29,15 @@ class Analysis:
         known = earlier.evaluations if earlier and earlier.positive == self.positive else {}
         thresholds = dict(run.plan.thresholds)
         is_same_test = earlier is not None and earlier.run.folds is run.folds
-        self.testing: Testing = earlier.testing if earlier and is_same_test else run.testing
+        self.test_design: TestDesign = (
+            earlier.test_design if earlier and is_same_test else run.test_design
+        )
         self.evaluations: dict[str, Evaluation] = {}
         for result in run.results:
             if result.error is None:
                 old, chosen = known.get(result.key), thresholds.get(result.key)
                 if old is None or old.result is not result:
-                    old = Evaluation(Scored(self.testing, result, self.positive), chosen)
+                    old = Evaluation(ScoreMetrics(self.test_design, result, self.positive), chosen)
                 same = old.chosen == chosen
                 self.evaluations[result.key] = old if same else Evaluation(old.scored, chosen)
 
@@ -66,7 +68,7 @@ class Analysis:
     @property
     def is_pooled(self) -> bool:
         """Whether the AUC is pooled over folds of one class each, which makes it read low."""
-        return self.is_fitted and self.testing.has_only_pure_folds
+        return self.is_fitted and self.test_design.has_only_pure_folds
 
     @cached_property
     def metric(self) -> Metric:

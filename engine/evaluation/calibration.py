@@ -8,7 +8,7 @@ from engine.common.arrays import Array, cross_count
 from engine.evaluation.clinical_intervals import sharing_factor
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.risks import Risks
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.calibration import (
     Fit,
     Points,
@@ -39,7 +39,7 @@ class SmoothCurve:
     high: Array
 
 
-def smooth_curve(scored: Scored, risks: Risks) -> SmoothCurve | None:
+def smooth_curve(scored: ScoreMetrics, risks: Risks) -> SmoothCurve | None:
     """A logistic regression on a spline of the log-odds. None where no line can be fitted."""
     odds = log_odds(risks.risks)
     cases = int(risks.hits[scored.folds.once].sum())
@@ -65,7 +65,7 @@ def smooth_curve(scored: Scored, risks: Risks) -> SmoothCurve | None:
     return SmoothCurve(predicted, *(risks_of(middle + side * reach) for side in (0, -1, 1)))
 
 
-def _sandwich(scored: Scored, fit: Fit, design: Array, hits: Array) -> Array:
+def _sandwich(scored: ScoreMetrics, fit: Fit, design: Array, hits: Array) -> Array:
     residuals = hits - risks_of(design @ fit.weights)
     units = scored.units
     sums = np.array([np.bincount(units.of_test, residuals * column) for column in design.T])
@@ -78,7 +78,7 @@ def as_risks(evaluation: Evaluation) -> Array | None:
     None where some part leaves too little to fit one on.
     """
     scored = evaluation.scored
-    hits = scored.truth == scored.positive
+    hits = scored.y_true == scored.positive
     scores = scored.scores()
     scores = (scores - scores.mean()) / (scores.std() or 1)
     parts = evaluation.parts()

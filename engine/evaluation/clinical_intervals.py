@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.evaluation.confusion_metrics import Counted
+from engine.evaluation.confusion_metrics import ConfusionMetrics
 from engine.evaluation.intervals import FEWEST_GROUPS_AT_ALL, SHARED_TRAINING, Bounds, Method
 from engine.evaluation.risks import Linearised
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.intervals import Estimate, Interval, corrected_t, mean_interval, wilson
 from engine.stats.metrics import METRICS, Metric
 from engine.stats.units import jackknife_error
@@ -18,7 +18,7 @@ Errors = Iterator[tuple[Method, Estimate]]
 _LARGEST_LOG = 50.0
 
 
-def clinical_bounds(counted: Counted, metric: Metric) -> Bounds | None:
+def clinical_bounds(counted: ConfusionMetrics, metric: Metric) -> Bounds | None:
     scored = counted.scored
     if not scored.units.are_rows and scored.units.count < FEWEST_GROUPS_AT_ALL:
         return None
@@ -30,7 +30,7 @@ def clinical_bounds(counted: Counted, metric: Metric) -> Bounds | None:
     return calibration_bounds(scored, score, metric.key == "observed_expected")
 
 
-def by_units(scored: Scored, influence: Array) -> Estimate:
+def by_units(scored: ScoreMetrics, influence: Array) -> Estimate:
     """The error of a score, from its predictions' influence summed within each unit."""
     units = scored.units
     sums = np.bincount(units.of_test, influence - influence.mean())
@@ -38,16 +38,16 @@ def by_units(scored: Scored, influence: Array) -> Estimate:
     return Estimate(0, error, None if units.are_rows else units.degrees_of_freedom)
 
 
-def sharing_factor(scored: Scored) -> float:
+def sharing_factor(scored: ScoreMetrics) -> float:
     return SHARED_TRAINING if len(scored.folds) > 1 and not scored.is_fixed else 1.0
 
 
-def by_shared_units(scored: Scored, influence: Array) -> Estimate:
+def by_shared_units(scored: ScoreMetrics, influence: Array) -> Estimate:
     """With the allowance for folds that share training rows."""
     return by_units(scored, sharing_factor(scored) * influence)
 
 
-def by_folds(scored: Scored, influence: Array) -> Estimate | None:
+def by_folds(scored: ScoreMetrics, influence: Array) -> Estimate | None:
     folds = scored.folds
     means = np.bincount(folds.fold_of, influence) / folds.sizes
     return corrected_t(means * len(influence), folds.test_to_train)
@@ -67,7 +67,9 @@ def _on_log_scale(value: float, error: Estimate) -> Interval:
     return value * math.exp(-reach), value * math.exp(reach)
 
 
-def calibration_bounds(scored: Scored, score: Linearised, is_ratio: bool = False) -> Bounds | None:
+def calibration_bounds(
+    scored: ScoreMetrics, score: Linearised, is_ratio: bool = False
+) -> Bounds | None:
     if math.isnan(score.value) or (is_ratio and not score.value):
         return None
     intervals = []
@@ -80,8 +82,8 @@ def calibration_bounds(scored: Scored, score: Linearised, is_ratio: bool = False
     return _widest(intervals)
 
 
-def _calibration_errors(scored: Scored, score: Linearised) -> Errors:
-    tests_of_a_row = len(scored.truth) / len(scored.folds.once)
+def _calibration_errors(scored: ScoreMetrics, score: Linearised) -> Errors:
+    tests_of_a_row = len(scored.y_true) / len(scored.folds.once)
     yield "Wald", Estimate(0, score.error * math.sqrt(tests_of_a_row))
     if not scored.units.are_rows:
         yield "sandwich", by_shared_units(scored, score.influence())
@@ -91,7 +93,7 @@ def _calibration_errors(scored: Scored, score: Linearised) -> Errors:
             yield "corrected t", spread
 
 
-def _average_precision(scored: Scored, score: Linearised) -> Bounds:
+def _average_precision(scored: ScoreMetrics, score: Linearised) -> Bounds:
     value = score.value
     sizes = [size for size in scored.units.effective[scored.ranked_classes] if size > 0]
     floor = mean_interval([value] * len(sizes), [wilson(value, size) for size in sizes])
@@ -104,7 +106,7 @@ def _average_precision(scored: Scored, score: Linearised) -> Bounds:
     return _widest([("Wilson", floor), (method, (max(low, 0.0), min(high, 1.0)))])
 
 
-def _likelihood_ratio(counted: Counted, metric: Metric) -> Bounds:
+def _likelihood_ratio(counted: ConfusionMetrics, metric: Metric) -> Bounds:
     """The ratio of two shares: of the positive rows, and of the others, that get one answer."""
     scored = counted.scored
     assert scored.positive is not None
@@ -126,7 +128,7 @@ def _likelihood_ratio(counted: Counted, metric: Metric) -> Bounds:
         if not math.isnan(error):
             errors.append(("jackknife", Estimate(0, error, scored.units.degrees_of_freedom)))
     elif scored.goes_by_folds:
-        is_case = scored.truth == scored.positive
+        is_case = scored.y_true == scored.positive
         answered = (counted.predicted == scored.positive) == (metric.key == "lr_positive")
         sides = [is_case, ~is_case]
         top, bottom = (

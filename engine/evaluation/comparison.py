@@ -10,7 +10,7 @@ import numpy as np
 from engine.common.arrays import Array, defined_mean
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import SHARED_TRAINING
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.auc import delong_error
 from engine.stats.intervals import Estimate, Interval, corrected_t, holm, mcnemar
 from engine.stats.metrics import ACCURACY, AUC, Metric
@@ -54,7 +54,7 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
     gap = float(_defined(first.value(metric), metric) - _defined(second.value(metric), metric))
     untested = Difference(first, second, gap)
     too_few = first.has_too_few_rows or second.has_too_few_rows
-    if too_few or first.scored.testing.has_few_groups or math.isnan(gap):
+    if too_few or first.scored.test_design.has_few_groups or math.isnan(gap):
         return untested
     test = _test(first, second, metric, gap)
     if test is None or math.isnan(test.estimate.standard_error):
@@ -98,9 +98,9 @@ def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> 
     once = scored.folds.once
     if metric is AUC:
         shift = scored.influence - (0 if second.is_baseline else second.scored.influence)
-        return _Test("DeLong", Estimate(gap, delong_error(shift, scored.truth[once])))
+        return _Test("DeLong", Estimate(gap, delong_error(shift, scored.y_true[once])))
     if metric is ACCURACY:
-        right = [(each.predicted == scored.truth)[once] for each in (first, second)]
+        right = [(each.predicted == scored.y_true)[once] for each in (first, second)]
         lead = right[0].astype(int) - right[1]
         root = mcnemar(int((lead > 0).sum()), int((lead < 0).sum()))
         return _Test("McNemar", Estimate(gap, lead.std() / math.sqrt(len(lead))), Estimate(root, 1))
@@ -121,12 +121,12 @@ def _gaps(first: float | Array, second: float | Array, metric: Metric) -> Array:
     return _defined(first, metric) - _defined(second, metric)
 
 
-def _chance_error(scored: Scored) -> float:
+def _chance_error(scored: ScoreMetrics) -> float:
     """The standard error of the AUC of a score that is pure noise."""
     return math.sqrt((1 / np.maximum(scored.units.effective, 1)).sum() / 12)
 
 
-def _against_chance(scored: Scored, estimate: Estimate) -> Estimate:
+def _against_chance(scored: ScoreMetrics, estimate: Estimate) -> Estimate:
     """Few units may agree by luck, and repeats only reuse them, so chance sets a least error.
 
     On noise, a cross-validated AUC has twice the variance of a fixed score's.
@@ -139,7 +139,7 @@ def _against_chance(scored: Scored, estimate: Estimate) -> Estimate:
     return Estimate(estimate.value, error)
 
 
-def _p_of_shuffled_labels(scored: Scored) -> float:
+def _p_of_shuffled_labels(scored: ScoreMetrics) -> float:
     """How often noise gives so high an AUC. With few folds this has far more power than the t.
 
     It needs rows that are alike but for their class, two classes, and every row tested once.
@@ -147,7 +147,7 @@ def _p_of_shuffled_labels(scored: Scored) -> float:
     folds = scored.folds
     if scored.classes > 2 or folds.in_time_order or len(folds.rows) != folds.count * folds.repeats:
         return 1.0
-    if scored.testing.pure_folds.any():
+    if scored.test_design.pure_folds.any():
         return 1.0
     # Pairs are formed within folds, and small folds have few of them.
     within = math.sqrt(1 + len(folds) / len(folds.rows))

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array, cross_count, ratio
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.metrics import AUC, Counts, Metric
 
 
-class Counted:
-    def __init__(self, scored: Scored, cuts: float | Array | None) -> None:
+class ConfusionMetrics:
+    def __init__(self, scored: ScoreMetrics, cuts: float | Array | None) -> None:
         """`cuts` is one threshold, one for each prediction, or None for the likeliest class."""
         self.scored = scored
         self._cuts = cuts
@@ -31,18 +31,18 @@ class Counted:
 
     def weighted_confusion(self, weights: Array | None) -> Array:
         shape = (self.scored.classes, self.scored.classes)
-        return cross_count(self.scored.truth, self.predicted, shape, weights)
+        return cross_count(self.scored.y_true, self.predicted, shape, weights)
 
     @property
     def counts(self) -> Counts:
         return Counts.of(self.confusion, self.scored.positive)
 
     def _counts_by(self, part: Array, parts: int) -> tuple[Array, Array, Array]:
-        truth = self.scored.truth
+        y_true = self.scored.y_true
         shape = (parts, self.scored.classes)
         return (
-            cross_count(part, truth, shape, truth == self.predicted),
-            cross_count(part, truth, shape).astype(float),
+            cross_count(part, y_true, shape, y_true == self.predicted),
+            cross_count(part, y_true, shape).astype(float),
             cross_count(part, self.predicted, shape).astype(float),
         )
 

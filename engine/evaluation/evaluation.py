@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.evaluation.clinical_intervals import clinical_bounds
-from engine.evaluation.confusion_metrics import Counted
+from engine.evaluation.confusion_metrics import ConfusionMetrics
 from engine.evaluation.intervals import FEWEST_TEST_ROWS, Bounds, bounds_of, has_too_few_rows
-from engine.evaluation.score_metrics import Scored
-from engine.stats.curves import Sweep
+from engine.evaluation.score_metrics import ScoreMetrics
+from engine.stats.curves import ThresholdCounts
 from engine.stats.intervals import Interval
 from engine.stats.metrics import Metric
 from engine.stats.thresholds import Threshold
@@ -18,7 +18,7 @@ from engine.stats.thresholds import Threshold
 _THRESHOLD_PARTS = 10
 
 
-def _bounds_of(counted: Counted, metric: Metric) -> Bounds | None:
+def _bounds_of(counted: ConfusionMetrics, metric: Metric) -> Bounds | None:
     if metric.rate or not metric.is_clinical:
         return bounds_of(counted, metric)
     if math.isnan(counted.value(metric)) or has_too_few_rows(counted.scored):
@@ -26,8 +26,8 @@ def _bounds_of(counted: Counted, metric: Metric) -> Bounds | None:
     return clinical_bounds(counted, metric)
 
 
-class Evaluation(Counted):
-    def __init__(self, scored: Scored, chosen: Threshold | None) -> None:
+class Evaluation(ConfusionMetrics):
+    def __init__(self, scored: ScoreMetrics, chosen: Threshold | None) -> None:
         self.chosen = chosen
         self.result = scored.result
         self.key = scored.result.key
@@ -58,21 +58,21 @@ class Evaluation(Counted):
         return float(self.counts.pick(self.counts.predicted) / self.counts.total)
 
     @cached_property
-    def cross_checked(self) -> Counted:
+    def cross_checked(self) -> ConfusionMetrics:
         """With each part of the rows cut where the rule would cut without seeing it."""
         if self.threshold is None or not self.is_by_rule:
             return self
         scored = self.scored
         part = self.parts()
         order = np.argsort(-scored.scores())
-        positive = (scored.truth == scored.positive)[order]
+        positive = (scored.y_true == scored.positive)[order]
         scores = scored.scores()[order]
         cuts = []
         for index in range(part.max() + 1):
             others = part[order] != index
-            sweep = Sweep.of_sorted(positive[others], scores[others])
+            sweep = ThresholdCounts.of_sorted(positive[others], scores[others])
             cuts.append(self.threshold.choose(sweep, scored.sweep()))
-        return Counted(scored, np.array(cuts)[part])
+        return ConfusionMetrics(scored, np.array(cuts)[part])
 
     def parts(self) -> Array:
         """Whole folds, else whole groups, else rows dealt in a way that their order cannot sway."""
@@ -84,8 +84,8 @@ class Evaluation(Counted):
             parts = scored.units.of_test[once] % _THRESHOLD_PARTS
         else:
             shuffled = np.random.default_rng(0).permutation(len(once))
-            order = np.lexsort((scored.truth[once], scored.scores()[once]))[shuffled]
-            order = order[np.argsort(scored.truth[once][order], kind="stable")]
+            order = np.lexsort((scored.y_true[once], scored.scores()[once]))[shuffled]
+            order = order[np.argsort(scored.y_true[once][order], kind="stable")]
             parts = np.argsort(order) % _THRESHOLD_PARTS
         part_of_row = np.zeros(folds.count, int)
         part_of_row[folds.rows[once]] = parts
@@ -96,10 +96,10 @@ class Evaluation(Counted):
         return has_too_few_rows(self.scored)
 
     @cached_property
-    def _evened(self) -> Counted | None:
+    def _evened(self) -> ConfusionMetrics | None:
         if self.result.source != "fitted" or self.scored.folds.groups is None:
             return None
-        return Counted(self.scored.evened, self.cut if self.threshold else None)
+        return ConfusionMetrics(self.scored.prior_adjusted, self.cut if self.threshold else None)
 
     def bounds(self, metric: Metric) -> Bounds | None:
         """Wide enough also for a threshold chosen on other rows, and for evened folds."""
@@ -122,7 +122,7 @@ class Evaluation(Counted):
             return "The baseline is a fixed mark, and needs no interval."
         if self.has_too_few_rows:
             return f"Too few rows: one hold-out needs {FEWEST_TEST_ROWS} test rows of each class."
-        if self.scored.testing.has_only_pure_folds:
+        if self.scored.test_design.has_only_pure_folds:
             return "A pooled AUC has no honest interval. Use repeated k-fold."
         if self.scored.folds.groups is not None:
             return "Too few groups define this score."

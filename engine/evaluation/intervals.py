@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from engine.common.arrays import Array, ratio
-from engine.evaluation.confusion_metrics import Counted
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.confusion_metrics import ConfusionMetrics
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.intervals import Estimate, Interval, corrected_t, mean_interval, newcombe, wilson
 from engine.stats.metrics import AUC, Counts, Metric
 from engine.stats.units import jackknife_error
@@ -51,12 +51,12 @@ def _bounds(interval: Interval, method: Method) -> Bounds:
     return Bounds(max(0.0, interval[0]), min(1.0, interval[1]), frozenset([method]))
 
 
-def has_too_few_rows(scored: Scored) -> bool:
+def has_too_few_rows(scored: ScoreMetrics) -> bool:
     is_hold_out = len(scored.folds) == 1 and scored.result.source == "fitted"
     return is_hold_out and scored.tested.min() < FEWEST_TEST_ROWS
 
 
-def bounds_of(counted: Counted, metric: Metric) -> Bounds | None:
+def bounds_of(counted: ConfusionMetrics, metric: Metric) -> Bounds | None:
     """None where no honest interval can be given."""
     scored = counted.scored
     value = counted.value(metric)
@@ -77,7 +77,7 @@ def bounds_of(counted: Counted, metric: Metric) -> Bounds | None:
     return bounds
 
 
-def _by_folds(counted: Counted, metric: Metric, value: float) -> Bounds | None:
+def _by_folds(counted: ConfusionMetrics, metric: Metric, value: float) -> Bounds | None:
     scored = counted.scored
     spread = corrected_t(counted.spread_over_folds(metric), scored.folds.test_to_train)
     if spread is None:
@@ -94,7 +94,7 @@ def _by_folds(counted: Counted, metric: Metric, value: float) -> Bounds | None:
     return bounds
 
 
-def _by_groups(counted: Counted, metric: Metric, value: float) -> Bounds | None:
+def _by_groups(counted: ConfusionMetrics, metric: Metric, value: float) -> Bounds | None:
     scored, units = counted.scored, counted.scored.units
     error = jackknife_error(counted.left_out_values(metric))
     if math.isnan(error) or units.count < FEWEST_GROUPS_AT_ALL:
@@ -112,7 +112,7 @@ def _by_groups(counted: Counted, metric: Metric, value: float) -> Bounds | None:
     return bounds.spanning(_rate_floor(counted, metric, sizes))
 
 
-def _auc_floor(scored: Scored, sizes: Array) -> Bounds | None:
+def _auc_floor(scored: ScoreMetrics, sizes: Array) -> Bounds | None:
     areas = [
         (area, sizes[code])
         for code, area in zip(scored.ranked_classes, scored.class_aucs, strict=True)
@@ -122,7 +122,7 @@ def _auc_floor(scored: Scored, sizes: Array) -> Bounds | None:
     return _bounds(mean_interval([area for area, _ in areas], each), "Newcombe")
 
 
-def _rate_floor(counted: Counted, metric: Metric, sizes: Array) -> Bounds:
+def _rate_floor(counted: ConfusionMetrics, metric: Metric, sizes: Array) -> Bounds:
     """Wilson's interval. A mean over classes combines theirs: a small class counts in full."""
     assert metric.rate
     successes, trials = metric.rate(counted.counts)

@@ -82,12 +82,12 @@ class Risks:
         return (self.hits - value * self.risks) / expected
 
 
-def mean_average_precision(truth: Array, scores: dict[int, Array]) -> Linearised:
+def mean_average_precision(y_true: Array, scores: dict[int, Array]) -> Linearised:
     """Over the classes whose scores are given, less any that was never tested."""
     values = []
-    influence = np.zeros(len(truth), np.float32)
+    influence = np.zeros(len(y_true), np.float32)
     for code, own in scores.items():
-        value, part = average_precision(truth == code, own)
+        value, part = average_precision(y_true == code, own)
         if not math.isnan(value):
             values.append(value)
             influence += part

@@ -8,50 +8,52 @@ import numpy as np
 from engine.common.arrays import Array, cross_count, defined_mean, ratio
 from engine.evaluation.risks import UNDEFINED, Linearised, Risks, mean_average_precision
 from engine.stats.auc import Ranking, delong_error, left_out_aucs
-from engine.stats.curves import Sweep
+from engine.stats.curves import ThresholdCounts
 from engine.stats.metrics import Metric
 from engine.stats.units import Units
+from engine.validation.design import TestDesign
 from engine.validation.run import Result
-from engine.validation.test_design import Testing
 
 
-class Scored:
+class ScoreMetrics:
     """Sorting is the costly step, so it is done once here and kept."""
 
-    def __init__(self, testing: Testing, result: Result, positive: int | None) -> None:
+    def __init__(self, test_design: TestDesign, result: Result, positive: int | None) -> None:
         assert result.predictions is not None
-        self.testing = testing
+        self.test_design = test_design
         self.result = result
         self.positive = positive
-        self.truth = testing.truth
-        self.folds = testing.folds
-        self.classes = testing.classes
+        self.y_true = test_design.y_true
+        self.folds = test_design.folds
+        self.classes = test_design.classes
         self._predictions = result.predictions
-        self._sweep: tuple[int, Sweep] | None = None
+        self._sweep: tuple[int, ThresholdCounts] | None = None
         self._losses: dict[str, Array] = {}
 
-    def within(self, chosen: Array) -> "Scored":
+    def within(self, chosen: Array) -> "ScoreMetrics":
         """Some of the predictions, as one test of scores that are taken as given."""
         source = "score" if self.result.source == "score" else "model"
         result = replace(self.result, source=source, predictions=self._predictions[chosen])  # type: ignore[arg-type]
-        return Scored(self.testing.within(chosen), result, self.positive)
+        return ScoreMetrics(self.test_design.within(chosen), result, self.positive)
 
     @cached_property
-    def evened(self) -> "Scored":
+    def prior_adjusted(self) -> "ScoreMetrics":
         """As if every fold had learned from the same class shares.
 
         Where groups keep folds from being stratified, a fold rich in one class is scored by a
         model that saw less of it, which pulls pooled scores down. This shows by how much.
         """
-        tested = cross_count(self.folds.fold_of, self.truth, (len(self.folds), self.classes))
+        tested = cross_count(self.folds.fold_of, self.y_true, (len(self.folds), self.classes))
         shift = (self.tested + 0.5) / (np.maximum(self.tested - tested, 0) + 0.5)
         moved = self._predictions * shift[self.folds.fold_of]
         moved /= moved.sum(axis=1, keepdims=True)
-        return Scored(self.testing, replace(self.result, predictions=moved), self.positive)
+        return ScoreMetrics(
+            self.test_design, replace(self.result, predictions=moved), self.positive
+        )
 
     @property
     def units(self) -> Units:
-        return self.testing.units
+        return self.test_design.units
 
     @property
     def tested(self) -> Array:
@@ -77,7 +79,7 @@ class Scored:
     @property
     def is_fold_mean(self) -> bool:
         """Whether its AUC is a mean over folds, and not that of all predictions together."""
-        return self.goes_by_folds and not self.testing.has_only_pure_folds
+        return self.goes_by_folds and not self.test_design.has_only_pure_folds
 
     @property
     def direction(self) -> int:
@@ -114,12 +116,12 @@ class Scored:
             return self.direction * self._predictions
         return self._predictions[:, self.positive if code is None else code]
 
-    def sweep(self, code: int | None = None) -> Sweep:
+    def sweep(self, code: int | None = None) -> ThresholdCounts:
         code = (self.positive or 0) if code is None else code
         kept = self._sweep  # Only the latest: a hundred classes' sweeps would fill the memory.
         if kept is None or kept[0] != code:
             counted = self.folds.once if self.is_fixed else slice(None)
-            sweep = Sweep.of(self.truth[counted] == code, self.scores(code)[counted])
+            sweep = ThresholdCounts.of(self.y_true[counted] == code, self.scores(code)[counted])
             kept = self._sweep = code, sweep
         return kept[1]
 
@@ -133,9 +135,9 @@ class Scored:
 
     def losses(self, metric: Metric) -> Array:
         if self.probabilities is None or metric.of_rows is None:
-            return np.full(len(self.truth), np.nan)
+            return np.full(len(self.y_true), np.nan)
         if metric.key not in self._losses:
-            self._losses[metric.key] = metric.of_rows(self.truth, self.probabilities)
+            self._losses[metric.key] = metric.of_rows(self.y_true, self.probabilities)
         return self._losses[metric.key]
 
     @cached_property
@@ -143,16 +145,16 @@ class Scored:
         """Of the positive class, where there is one and the scores are probabilities."""
         if self.positive is None or not self.is_probability:
             return None
-        return Risks(self.truth == self.positive, self.scores())
+        return Risks(self.y_true == self.positive, self.scores())
 
     @cached_property
     def _average_precision(self) -> Linearised:
         scores = {code: self.scores(code) for code in self.ranked_classes}
-        if not self.is_fixed or len(self.folds.once) == len(self.truth):
-            return mean_average_precision(self.truth, scores)
+        if not self.is_fixed or len(self.folds.once) == len(self.y_true):
+            return mean_average_precision(self.y_true, scores)
         once = self.folds.once  # Repeats add nothing to what is known of a fixed score.
-        own = mean_average_precision(self.truth[once], {c: s[once] for c, s in scores.items()})
-        influence = np.zeros(len(self.truth))
+        own = mean_average_precision(self.y_true[once], {c: s[once] for c, s in scores.items()})
+        influence = np.zeros(len(self.y_true))
         influence[once] = own.influence() if own is not UNDEFINED else 0
         return replace(own, influence=influence.copy)
 
@@ -173,7 +175,7 @@ class Scored:
     @cached_property
     def _within_folds(self) -> list[Ranking]:
         fold = self.folds.fold_of
-        return [Ranking(self.truth == c, self.scores(c), fold) for c in self.ranked_classes]
+        return [Ranking(self.y_true == c, self.scores(c), fold) for c in self.ranked_classes]
 
     @property
     def _pooled_tests(self) -> Array | slice:
@@ -183,8 +185,8 @@ class Scored:
     @cached_property
     def _pooled(self) -> list[Ranking]:
         chosen = self._pooled_tests
-        truth = self.truth[chosen]
-        return [Ranking(truth == c, self.scores(c)[chosen]) for c in self.ranked_classes]
+        y_true = self.y_true[chosen]
+        return [Ranking(y_true == c, self.scores(c)[chosen]) for c in self.ranked_classes]
 
     @cached_property
     def _class_fold_aucs(self) -> Array:
@@ -219,7 +221,7 @@ class Scored:
         block = self.units.block_of_test
         each = np.array(
             [
-                left_out_aucs(ranking, self.truth == code, self.scores(code), block)
+                left_out_aucs(ranking, self.y_true == code, self.scores(code), block)
                 for code, ranking in zip(self.ranked_classes, self._pooled, strict=True)
             ]
         )
@@ -234,7 +236,7 @@ class Scored:
 
     @cached_property
     def delong_error(self) -> float:
-        return delong_error(self.influence, self.truth[self._pooled_tests])
+        return delong_error(self.influence, self.y_true[self._pooled_tests])
 
     def weighted_auc(self, weights: Array) -> float:
         if self.is_fold_mean:

@@ -34,14 +34,14 @@ def _linearised(own: Evaluation, metric: Metric) -> tuple[float, Array] | None:
     if rows < FEWEST_TEST_ROWS or math.isnan(value) or scored.units.count < FEWEST_GROUPS:
         return None
     if metric is ACCURACY:
-        return value, ((own.predicted == scored.truth) - value) / len(scored.truth)
+        return value, ((own.predicted == scored.y_true) - value) / len(scored.y_true)
     if metric is not AUC:
         return value, scored.linearised(metric).influence()
     if not 0 < value < 1:
         return None
-    means = np.bincount(scored.truth, scored.influence) / np.maximum(scored.tested, 1)
+    means = np.bincount(scored.y_true, scored.influence) / np.maximum(scored.tested, 1)
     spread = np.sqrt(scored.tested / np.maximum(scored.tested - 1, 1))  # As DeLong's variance has.
-    influence = (scored.influence - means[scored.truth]) * spread[scored.truth]
+    influence = (scored.influence - means[scored.y_true]) * spread[scored.y_true]
     return math.log(value / (1 - value)), influence / (value * (1 - value))
 
 

@@ -6,18 +6,18 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import Encoder
-from engine.model.summaries import QUANTILES, Summary
+from engine.model.summaries import QUANTILES, ColumnSummary
 
 _CANDIDATES = 32
 _MOST_ROUNDS = 60
 _NEAR_ENOUGH = 2e-4
 
 
-def inputs_for(known: KnownColumn, encoder: Encoder, values: Array) -> Array:
+def inputs_for(known: ColumnSchema, encoder: Encoder, values: Array) -> Array:
     """A row of raw inputs for each of these numbers, days or codes. NaN is a blank."""
     if known.kind == "category":
         values = np.nan_to_num(values, nan=-1).astype(np.int32)
@@ -27,8 +27,8 @@ def inputs_for(known: KnownColumn, encoder: Encoder, values: Array) -> Array:
 
 def made_up_rows(
     model: Model,
-    columns: Sequence[KnownColumn],
-    summaries: Sequence[Summary],
+    columns: Sequence[ColumnSchema],
+    summaries: Sequence[ColumnSummary],
     average: Array | None,
     count: int,
 ) -> Array:
@@ -39,7 +39,7 @@ def made_up_rows(
     return raw if average is None else _with_average(model, raw, average, random)
 
 
-def _spread(known: KnownColumn, encoder: Encoder, summary: Summary, count: int) -> Array:
+def _spread(known: ColumnSchema, encoder: Encoder, summary: ColumnSummary, count: int) -> Array:
     filled = count - round(count * summary.blank)
     along = (np.arange(filled) + 0.5) / max(filled, 1)
     places = (along * QUANTILES).astype(int)
@@ -62,8 +62,8 @@ def _with_average(model: Model, raw: Array, average: Array, random: np.random.Ge
 
     Columns that go together in real rows do not in shuffled ones, and that shifts the mean.
     """
-    owners, preparation = model.encoding.owners, model.encoding.preparation
-    chances = model.of_features(Features(preparation, raw))
+    owners, preprocessor = model.encoding.owners, model.encoding.preprocessor
+    chances = model.of_features(Features(preprocessor, raw))
     for _ in range(_MOST_ROUNDS * max(1, len(raw) // 64)):
         gap = chances.mean(axis=0) - average
         if np.abs(gap).max() < _NEAR_ENOUGH:
@@ -73,7 +73,7 @@ def _with_average(model: Model, raw: Array, average: Array, random: np.random.Ge
         shares = random.uniform(0, 0.5, (_CANDIDATES, 1, 1))
         is_swapped = (random.random((_CANDIDATES, 1, owners[-1] + 1)) < shares)[..., owners]
         swapped = np.where(is_swapped, raw[pairs[:, ::-1]], raw[pairs])
-        after = model.of_features(Features(preparation, swapped.reshape(-1, raw.shape[1])))
+        after = model.of_features(Features(preprocessor, swapped.reshape(-1, raw.shape[1])))
         after = after.reshape(_CANDIDATES, 2, -1)
         gaps = gap + (after - chances[pairs]).sum(axis=1) / len(raw)
         best = int((gaps**2).sum(axis=1).argmin())

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.inspection.path_evaluators import ScoreWalker
-from engine.inspection.permutations import Walks, plan_walks
+from engine.inspection.path_evaluators import ScorePathEvaluator
+from engine.inspection.permutations import Permutations, plan_permutations
 from engine.model.predictors.trees import Trees
 
 MOST_LEAVES = 64
@@ -44,7 +44,7 @@ def most_leaves(trees: Trees) -> int:
     return int(np.add.reduceat(trees.is_leaf.astype(int), trees.roots).max())
 
 
-class BoostedWalker(ScoreWalker):
+class BoostedPathEvaluator(ScorePathEvaluator):
     predictor: Trees
 
     @property
@@ -62,12 +62,12 @@ class BoostedWalker(ScoreWalker):
         ]
 
     @cached_property
-    def walks(self) -> Walks:
+    def walks(self) -> Permutations:
         steps = (
             sum(len(tree.columns) for tree in self._trees) + 2 * len(self.columns) * self._scores
         )
         sampled = min(256, _STEPS_PER_CASE // steps)
-        return plan_walks(len(self.columns), len(self.background), sampled, 5 * sampled)
+        return plan_permutations(len(self.columns), len(self.background), sampled, 5 * sampled)
 
     @property
     def cases_at_once(self) -> int:

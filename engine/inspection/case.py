@@ -10,13 +10,13 @@ import numpy as np
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset, date_text
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Cut, Formula
 from engine.data.steps.sequence import applied
 from engine.data.steps.stage import Stage
 from engine.inspection.explainer import Explainer
 from engine.inspection.reasons import cell_text
-from engine.model.recipe import Link
+from engine.model.recipe import FittedStep
 
 _SAID_HERE = ("out-of-range", "unreadable", "unseen-category")
 _BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
@@ -24,7 +24,7 @@ _BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    known: tuple[KnownColumn, ...]
+    known: tuple[ColumnSchema, ...]
     cells: tuple[Column, ...]  # Of one row each.
     troubles: dict[int, str] = field(default_factory=dict)  # With what was typed, by column.
 
@@ -56,7 +56,7 @@ class Case:
         side = "above" if value > known.most else "below"
         return f"Far {side} any seen ({show(known.least)} to {show(known.most)})."
 
-    def with_text(self, place: int, text: str, links: Sequence[Link] = ()) -> "Case":
+    def with_text(self, place: int, text: str, links: Sequence[FittedStep] = ()) -> "Case":
         """Columns that the model's steps work out from this one follow it."""
         case, changed = self._with(place, text), {self.known[place].name}
         places = {known.name: at for at, known in enumerate(self.known)}
@@ -76,7 +76,7 @@ class Case:
         return case
 
     def _worked_out(
-        self, link: Link, later: Sequence[Link], places: dict[str, int]
+        self, link: FittedStep, later: Sequence[FittedStep], places: dict[str, int]
     ) -> str | Column | None:
         """None where the case lacks what the step read, or a later step changed any of it."""
         involved = {*link.reads, *link.step.makes}
@@ -115,7 +115,7 @@ def _text_cell(name: str, text: str) -> Column:
     return Column(name, "text", code, written=pa.array([text], pa.string()))
 
 
-def _cell(known: KnownColumn, value: float) -> Column:
+def _cell(known: ColumnSchema, value: float) -> Column:
     if known.kind == "text":
         return _text_cell(known.name, "")
     if known.kind == "category":
@@ -124,9 +124,9 @@ def _cell(known: KnownColumn, value: float) -> Column:
     return Column(known.name, known.kind, np.array([value]))
 
 
-def _read(known: KnownColumn, text: str) -> tuple[Column, str]:
+def _read(known: ColumnSchema, text: str) -> tuple[Column, str]:
     """As a cell of new data would be read, with what there is to say about it."""
-    from engine.data.reading.conform.table import read_known
+    from engine.data.reading.conform.table import conform_table
 
     text = words.printable(text)
     if known.kind == "text":
@@ -137,7 +137,7 @@ def _read(known: KnownColumn, text: str) -> tuple[Column, str]:
         return _cell(known, known.levels.index(text)), ""
     unit = "" if _BARE_NUMBER.fullmatch(text) else known.notation.unit  # Its field names the unit.
     known = replace(known, notation=replace(known.notation, choice=None, unit=unit))
-    reading = read_known([known], _table((_text_cell(known.name, text),)))
+    reading = conform_table([known], _table((_text_cell(known.name, text),)))
     cell = reading.columns[0]
     said = [each.message for each in reading.findings if each.code not in _SAID_HERE]
     if cell.blank[0] and not said:

@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.inspection.effects import Shape, effect_of
+from engine.inspection.effects import Trend, partial_dependence
 from engine.inspection.explainer import Explainer
-from engine.inspection.path_evaluators import AdditiveWalker
+from engine.inspection.path_evaluators import AdditivePathEvaluator
 
 Direction = Literal["up", "down", "mixed"]
 _MOST_CURVES = 100
 _CURVES_BY_COLUMNS = 200_000
-_DIRECTIONS: dict[Shape, Direction] = {"rises": "up", "falls": "down"}
+_DIRECTIONS: dict[Trend, Direction] = {"rises": "up", "falls": "down"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Driver:
 
 def drivers_of(explainer: Explainer) -> list[Driver]:
     """By held-out importance where the model has it, and otherwise by `own_importance`."""
-    held_out = explainer.insight.importance if explainer.insight else None
+    held_out = explainer.training_summary.importance if explainer.training_summary else None
     sizes = own_importance(explainer) if held_out is None else held_out.falls
     order = np.argsort(-sizes, kind="stable").tolist()
     curves = min(_MOST_CURVES, _CURVES_BY_COLUMNS // len(order))
@@ -47,7 +47,7 @@ def own_importance(explainer: Explainer) -> Array:
 
 
 def _direction(explainer: Explainer, place: int) -> tuple[Direction, int | None]:
-    effect, code = effect_of(explainer, place), explainer.model.positive
+    effect, code = partial_dependence(explainer, place), explainer.model.positive
     if effect is None:
         return "mixed", code
     code = effect.moved_most if code is None else code
@@ -75,12 +75,12 @@ def _moves(explainer: Explainer) -> tuple[Array, Array]:
     model, raw = explainer.model, explainer.background
     owners = model.encoding.owners
     firsts = np.searchsorted(owners, np.arange(len(explainer.columns)))
-    if all(isinstance(walker, AdditiveWalker) for walker in explainer.walkers):
+    if all(isinstance(walker, AdditivePathEvaluator) for walker in explainer.walkers):
         values = np.nan_to_num(raw[:, firsts])
         each = [explainer.shapley(raw, code).contributions for code in range(len(model.classes))]
         return values - values.mean(axis=0), np.stack(each, axis=2)
-    others, before = np.roll(raw, 1, axis=0), explainer.chances(raw)
+    others, before = np.roll(raw, 1, axis=0), explainer.predict_proba(raw)
     moves = np.zeros((len(raw), len(firsts), len(model.classes)))
     for place in np.unique(np.concatenate([walker.columns for walker in explainer.walkers])):
-        moves[:, place] = explainer.chances(np.where(owners == place, others, raw)) - before
+        moves[:, place] = explainer.predict_proba(np.where(owners == place, others, raw)) - before
     return np.nan_to_num((others - raw)[:, firsts]), moves

@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.prose import words_of
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.inspection.background import inputs_for
 from engine.inspection.explainer import Explainer
-from engine.model.summaries import Summary
+from engine.model.summaries import ColumnSummary
 from engine.model.words import WordEncoder
 
-Shape = Literal["rises", "falls", "valley", "peak", "uneven", "flat"]
+Trend = Literal["rises", "falls", "valley", "peak", "uneven", "flat"]
 MOST_LEVELS = 20
 _POINTS = 15
 _WOBBLE = 0.25  # Of a curve's height: a smaller turn against its trend does not count.
@@ -22,7 +22,7 @@ _WIDE = 300  # Inputs, beyond which fewer made-up rows must do.
 
 
 @dataclass(frozen=True, eq=False)
-class Effect:
+class PartialDependence:
     values: Array  # Numbers or days in order, or the codes of the commonest levels.
     chances: Array  # Values by classes.
     scores: Array  # Likewise, the mean logarithm of the chance.
@@ -33,7 +33,7 @@ class Effect:
         """The class whose chance it changes most."""
         return int(np.ptp(self.chances, axis=0).argmax())
 
-    def shape(self, code: int) -> Shape:
+    def shape(self, code: int) -> Trend:
         curve = self.chances[:, code]
         if np.ptp(curve) < 1e-9:
             return "flat"
@@ -57,7 +57,7 @@ def _fall(curve: Array) -> float:
     return float((np.maximum.accumulate(curve) - curve).max())
 
 
-def effect_of(explainer: Explainer, place: int) -> Effect | None:
+def partial_dependence(explainer: Explainer, place: int) -> PartialDependence | None:
     """None for a text, and for a column that was always blank."""
     known, encoding = explainer.columns[place], explainer.model.encoding
     values = _grid(known, explainer.summaries[place])
@@ -69,13 +69,13 @@ def effect_of(explainer: Explainer, place: int) -> Effect | None:
         settings = settings + np.tile(np.arange(len(crowd)) % 7 - 3, len(values) + 1)
     raw = np.tile(crowd, (len(values) + 1, 1))
     raw[:, encoding.owners == place] = inputs_for(known, encoding.encoders[place], settings)
-    chances = explainer.chances(raw).reshape(len(values) + 1, len(crowd), -1)
+    chances = explainer.predict_proba(raw).reshape(len(values) + 1, len(crowd), -1)
     means, scores = chances.mean(axis=1), np.log(np.maximum(chances, 1e-300)).mean(axis=1)
     has_blanks = explainer.summaries[place].blank > 0
-    return Effect(values, means[:-1], scores[:-1], means[-1] if has_blanks else None)
+    return PartialDependence(values, means[:-1], scores[:-1], means[-1] if has_blanks else None)
 
 
-def _grid(known: KnownColumn, summary: Summary) -> Array:
+def _grid(known: ColumnSchema, summary: ColumnSummary) -> Array:
     """The far tails are left out, where a model has had little to go by."""
     if len(summary.shares):
         commonest = np.argsort(-summary.shares, kind="stable")[:MOST_LEVELS]
@@ -105,7 +105,7 @@ def telling_words(
     if within is not None:
         own = words_of(within)
         held = {*own, *map(" ".join, pairwise(own))}
-        weights = weights * encoder.rarity * [term in held for term in encoder.terms]
+        weights = weights * encoder.idf * [term in held for term in encoder.terms]
     order = np.argsort(-weights, kind="stable")
     chosen = [at for at in order[:count] if weights[at] > 0]
     chosen += [at for at in order[-count:] if weights[at] < 0]

@@ -8,23 +8,23 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.inspection.background import made_up_rows
-from engine.inspection.boosted import MOST_LEAVES, BoostedWalker, most_leaves
+from engine.inspection.boosted import MOST_LEAVES, BoostedPathEvaluator, most_leaves
 from engine.inspection.path_evaluators import (
-    AdditiveWalker,
-    BayesWalker,
-    ScoreWalker,
-    Walker,
+    AdditivePathEvaluator,
+    BayesPathEvaluator,
+    PathEvaluator,
+    ScorePathEvaluator,
     unwrapped,
 )
-from engine.inspection.training_summary import Insight, guessed_summaries
+from engine.inspection.training_summary import TrainingSummary, guessed_summaries
 from engine.model.encoding import Features
-from engine.model.model import Member, Model
+from engine.model.model import FittedEstimator, Model
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Linear
 from engine.model.predictors.trees import Trees
-from engine.model.summaries import Summary
+from engine.model.summaries import ColumnSummary
 
 _BACKGROUND_ROWS = 32
 _CROWD_ROWS = 128
@@ -48,17 +48,17 @@ class Shapley:
 @dataclass(frozen=True, eq=False)
 class Explainer:
     model: Model
-    columns: tuple[KnownColumn, ...]
-    insight: Insight | None  # A model of format 1 has none.
+    columns: tuple[ColumnSchema, ...]
+    training_summary: TrainingSummary | None  # A model of format 1 has none.
 
     @cached_property
-    def summaries(self) -> tuple[Summary, ...]:
-        if self.insight is None:
+    def summaries(self) -> tuple[ColumnSummary, ...]:
+        if self.training_summary is None:
             return guessed_summaries(self.model, self.columns)
-        return self.insight.summaries
+        return self.training_summary.summaries
 
     def _made_up(self, count: int) -> Array:
-        average = None if self.insight is None else self.insight.average
+        average = None if self.training_summary is None else self.training_summary.average
         return made_up_rows(self.model, self.columns, self.summaries, average, count)
 
     @cached_property
@@ -74,10 +74,10 @@ class Explainer:
     @cached_property
     def base(self) -> Array:
         """The average chance of each class."""
-        return self.chances(self.background).mean(axis=0)
+        return self.predict_proba(self.background).mean(axis=0)
 
     @cached_property
-    def walkers(self) -> list[Walker]:
+    def walkers(self) -> list[PathEvaluator]:
         classes = len(self.model.classes)
         return [
             _walker_for(member, classes)(member, self.model.encoding, classes, self.background)
@@ -96,17 +96,17 @@ class Explainer:
     @property
     def is_quick(self) -> bool:
         """Whether its reasons need no calls of a predictor."""
-        return all(isinstance(walker, ScoreWalker) for walker in self.walkers)
+        return all(isinstance(walker, ScorePathEvaluator) for walker in self.walkers)
 
     def raw(self, inputs: Sequence[Column]) -> Array:
         return self.model.encoding.transform(inputs, np.arange(len(inputs[0].values))).raw
 
-    def chances(self, raw: Array) -> Array:
-        return self.model.of_features(Features(self.model.encoding.preparation, raw))
+    def predict_proba(self, raw: Array) -> Array:
+        return self.model.of_features(Features(self.model.encoding.preprocessor, raw))
 
     def shapley(self, raw: Array, code: int | None = None) -> Shapley:
         """Of this class; else the positive one; else, of many, each case's likeliest."""
-        chances = self.chances(raw)
+        chances = self.predict_proba(raw)
         code = self.model.positive if code is None else code
         codes = chances.argmax(axis=1) if code is None else np.full(len(raw), code)
         values = np.zeros((len(raw), len(self.columns)))
@@ -124,14 +124,14 @@ class Explainer:
         return Shapley(codes, own, bases, values)
 
 
-def _walker_for(member: Member, classes: int) -> type[Walker]:
+def _walker_for(member: FittedEstimator, classes: int) -> type[PathEvaluator]:
     predictor = unwrapped(member.predictor)[1]
     if len(member.learned) < classes:
-        return Walker
+        return PathEvaluator
     if isinstance(predictor, Linear):
-        return AdditiveWalker
+        return AdditivePathEvaluator
     if isinstance(predictor, NaiveBayes):
-        return BayesWalker
+        return BayesPathEvaluator
     if isinstance(predictor, Trees) and predictor.base is not None:
-        return BoostedWalker if most_leaves(predictor) <= MOST_LEAVES else Walker
-    return Walker
+        return BoostedPathEvaluator if most_leaves(predictor) <= MOST_LEAVES else PathEvaluator
+    return PathEvaluator

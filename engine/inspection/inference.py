@@ -59,13 +59,13 @@ def infer(model: Model, columns: Sequence[Column], labels: Labels) -> Inference 
     # In this basis the columns are orthonormal, so that information is on one scale.
     basis = np.kron(np.eye(others), axes[:, is_real] / np.sqrt(sizes[is_real]))
     weights = np.vstack([linear.intercepts, linear.weights])
-    weights, strengths, directions = _settled(X, labels.truth, weights - weights[:, :1], basis)
+    weights, strengths, directions = _settled(X, labels.y_true, weights - weights[:, :1], basis)
     is_firm = strengths > _CERTAIN
     firm = directions[:, is_firm]
     covariance = (firm / strengths[is_firm]) @ firm.T
     groups = 0
     if labels.groups is not None:
-        sums = _group_scores(X, labels.truth, weights, labels.groups)
+        sums = _group_scores(X, labels.y_true, weights, labels.groups)
         groups = len(sums)
         free = max(len(X) - basis.shape[1], 1)
         correction = groups / max(groups - 1, 1) * (len(X) - 1) / free
@@ -81,14 +81,14 @@ def _blocks(X: Array) -> Iterator[tuple[slice, Array]]:
         yield rows, np.column_stack([np.ones(len(X[rows])), X[rows]])
 
 
-def _settled(X: Array, truth: Array, weights: Array, basis: Array) -> tuple[Array, Array, Array]:
+def _settled(X: Array, y_true: Array, weights: Array, basis: Array) -> tuple[Array, Array, Array]:
     """Newton's method, carried on: the weights, and the information along its own directions.
 
     At a true maximum it stands still. Where the classes are separated it runs on for ever, and
     the information in that direction dies away, which is how separation is told.
     """
     for _ in range(_MOST_STEPS):
-        gradient, information = _derivatives(X, truth, weights)
+        gradient, information = _derivatives(X, y_true, weights)
         strengths, mixes = np.linalg.eigh(basis.T @ information @ basis)
         directions = basis @ mixes
         is_live = strengths > _CERTAIN / 10
@@ -101,14 +101,14 @@ def _settled(X: Array, truth: Array, weights: Array, basis: Array) -> tuple[Arra
     return weights, strengths, directions
 
 
-def _derivatives(X: Array, truth: Array, weights: Array) -> tuple[Array, Array]:
+def _derivatives(X: Array, y_true: Array, weights: Array) -> tuple[Array, Array]:
     """The log-likelihood's gradient, and Fisher's information."""
     width, classes = weights.shape
     gradient = np.zeros((classes - 1, width))
     information = np.zeros((classes - 1, width, classes - 1, width))
     for rows, block in _blocks(X):
         chances = softmax(block @ weights)[:, 1:]
-        gradient += (np.eye(classes)[truth[rows], 1:] - chances).T @ block
+        gradient += (np.eye(classes)[y_true[rows], 1:] - chances).T @ block
         for first, second in zip(*np.triu_indices(classes - 1), strict=True):
             variance = chances[:, first] * ((first == second) - chances[:, second])
             part = (block.T * variance) @ block
@@ -118,12 +118,12 @@ def _derivatives(X: Array, truth: Array, weights: Array) -> tuple[Array, Array]:
     return gradient.ravel(), information.reshape(gradient.size, -1)
 
 
-def _group_scores(X: Array, truth: Array, weights: Array, groups: Array) -> Array:
+def _group_scores(X: Array, y_true: Array, weights: Array, groups: Array) -> Array:
     """Each group's own part of the gradient."""
     numbered = np.unique(groups, return_inverse=True)[1]
     width, classes = weights.shape
     sums = np.zeros((numbered.max() + 1, classes - 1, width))
     for rows, block in _blocks(X):
-        residuals = (np.eye(classes)[truth[rows]] - softmax(block @ weights))[:, 1:]
+        residuals = (np.eye(classes)[y_true[rows]] - softmax(block @ weights))[:, 1:]
         np.add.at(sums, numbered[rows], residuals[:, :, None] * block[:, None, :])
     return sums.reshape(len(sums), -1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
-from engine.model.summaries import Summary
+from engine.model.summaries import ColumnSummary
 
 BLANK = "(blank)"
 OTHER = "(any other)"
@@ -16,7 +16,7 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 
 @dataclass(frozen=True)
 class Input:
-    known: KnownColumn
+    known: ColumnSchema
     part: str  # Of a date or a text, which have several inputs.
     # Of a category: the name of each slot that training rows were in, in the column's own order.
     levels: dict[int, str]
@@ -42,8 +42,8 @@ class Input:
 
 def inputs_of(explainer: Explainer) -> list[Input]:
     encoding = explainer.model.encoding
-    preparation = encoding.preparation
-    slots = dict(zip(preparation.categories.tolist(), preparation.slots, strict=True))
+    preprocessor = encoding.preprocessor
+    slots = dict(zip(preprocessor.categories.tolist(), preprocessor.slots, strict=True))
     inputs: list[Input] = []
     for known, summary in zip(explainer.columns, explainer.summaries, strict=True):
         for part in _parts(known, explainer.model.classes):
@@ -53,7 +53,7 @@ def inputs_of(explainer: Explainer) -> list[Input]:
     return inputs
 
 
-def _parts(known: KnownColumn, classes: tuple[str, ...]) -> tuple[str, ...]:
+def _parts(known: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
     if known.kind == "date":
         return _DATE_PARTS
     if known.kind == "text":
@@ -62,7 +62,7 @@ def _parts(known: KnownColumn, classes: tuple[str, ...]) -> tuple[str, ...]:
     return ("",)
 
 
-def _levels(known: KnownColumn, summary: Summary, slots: list[int]) -> dict[int, str]:
+def _levels(known: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
     names = _WEEKDAYS if known.kind == "date" else known.levels
     levels = {slot: name for slot, name in zip(slots[2:], names, strict=False) if slot}
     if slots[1]:

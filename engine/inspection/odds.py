@@ -12,7 +12,7 @@ from engine.inspection.explainer import Explainer
 from engine.inspection.inference import Inference, Trouble
 from engine.inspection.inputs import BLANK, Input, inputs_of
 from engine.model.predictors.linear import Linear
-from engine.model.preprocessor import Preparation
+from engine.model.preprocessor import Preprocessor
 from engine.stats.intervals import Estimate
 from engine.stats.units import FEWEST_GROUPS
 
@@ -85,7 +85,7 @@ def equation_of(
 
     `references` are by Input.name.
     """
-    member, preparation = explainer.model.members[0], explainer.model.encoding.preparation
+    member, preprocessor = explainer.model.members[0], explainer.model.encoding.preprocessor
     linear = member.predictor
     assert isinstance(linear, Linear)
     if member.calibration is not None:
@@ -95,11 +95,11 @@ def equation_of(
     sides = np.eye(len(linear.intercepts))[code] - np.eye(len(linear.intercepts))[against]
     weights = linear.weights @ sides
     inputs = inputs_of(explainer)
-    rows, at_zero = _rows(preparation, inputs, references or {})
-    inference = explainer.insight.inference if explainer.insight else None
+    rows, at_zero = _rows(preprocessor, inputs, references or {})
+    inference = explainer.training_summary.inference if explainer.training_summary else None
     why_not = _no_intervals(inference, is_penalised, member.calibration is not None)
-    numbers = [inputs[place].name for place in preparation.numbers]
-    bounds = zip(preparation.bounded, preparation.bounds.tolist(), strict=True)
+    numbers = [inputs[place].name for place in preprocessor.numbers]
+    bounds = zip(preprocessor.bounded, preprocessor.bounds.tolist(), strict=True)
     return Equation(
         code=code,
         against=against,
@@ -107,7 +107,7 @@ def equation_of(
         terms=tuple(_term(row, weights, sides, inference, why_not is None) for row in rows),
         no_intervals=why_not,
         groups=inference.groups if inference else 0,
-        means={numbers[at]: float(preparation.centres[at]) for at in preparation.flagged},
+        means={numbers[at]: float(preprocessor.centres[at]) for at in preprocessor.flagged},
         bounds={numbers[at]: (low, high) for at, (low, high) in bounds},
     )
 
@@ -141,24 +141,24 @@ def _term(
 
 
 def _rows(
-    preparation: Preparation, inputs: list[Input], references: Mapping[str, str]
+    preprocessor: Preprocessor, inputs: list[Input], references: Mapping[str, str]
 ) -> tuple[list[_Row], Array]:
     """In the columns' order; and the prepared row of zeros and reference levels."""
-    sources = preparation.sources("scaled")
+    sources = preprocessor.sources("scaled")
     at_zero = np.zeros(len(sources))
-    count = len(preparation.numbers)
-    flags = {number: count + at for at, number in enumerate(preparation.flagged.tolist())}
+    count = len(preprocessor.numbers)
+    flags = {number: count + at for at, number in enumerate(preprocessor.flagged.tolist())}
     rows: dict[int, list[_Row]] = {}
-    for number, place in enumerate(preparation.numbers.tolist()):
-        own, scale = inputs[place], preparation.scales[number]
+    for number, place in enumerate(preprocessor.numbers.tolist()):
+        own, scale = inputs[place], preprocessor.scales[number]
         rows[place] = []
         if math.isfinite(scale):
-            at_zero[number] = -preparation.centres[number] / scale
+            at_zero[number] = -preprocessor.centres[number] / scale
             rows[place].append(_Row(own, None, None, {number: 1 / scale}, _unit(own, scale)))
         if number in flags:
             rows[place].append(_Row(own, BLANK, None, {flags[number]: 1.0}))
     start = count + len(flags)
-    for place, ranks in zip(preparation.categories.tolist(), preparation.ranks, strict=True):
+    for place, ranks in zip(preprocessor.categories.tolist(), preprocessor.ranks, strict=True):
         if (own := inputs[place]).levels:
             reference = own.reference_slot(references.get(own.name))
             rows[place] = list(_level_rows(own, reference, start - 1))

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.inspection.permutations import Walks, plan_walks
+from engine.inspection.permutations import Permutations, plan_permutations
 from engine.model.encoding import Encoding, Features
-from engine.model.model import Member
+from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor, calibrated, log_scores
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Linear, Network
@@ -17,18 +17,20 @@ from engine.model.terms import Chosen, Ramps
 _BLOCK_CELLS = 2_000_000
 
 
-class Walker:
+class PathEvaluator:
     """Asks the predictor at every point, which serves for any. Subclasses have quicker ways.
 
     Its columns are only those that the predictor reads, numbered from 0.
     """
 
-    def __init__(self, member: Member, encoding: Encoding, classes: int, background: Array) -> None:
+    def __init__(
+        self, member: FittedEstimator, encoding: Encoding, classes: int, background: Array
+    ) -> None:
         self.member = member
         self.classes = classes
-        self._preparation = encoding.preparation
+        self._preparation = encoding.preprocessor
         self.terms, self.predictor = unwrapped(member.predictor)
-        owners = encoding.owners[encoding.preparation.sources(member.form)]
+        owners = encoding.owners[encoding.preprocessor.sources(member.form)]
         for terms in self.terms:
             derived = owners[terms.columns]
             owners = np.r_[owners, derived] if isinstance(terms, Ramps) else derived
@@ -47,12 +49,14 @@ class Walker:
         return X
 
     @cached_property
-    def walks(self) -> Walks:
+    def walks(self) -> Permutations:
         predictor = self.predictor
         is_one_tree = isinstance(predictor, Trees) and len(predictor.roots) == 1
         is_quick = is_one_tree or isinstance(predictor, Network)
         sampled = min(256, 3000 // len(self.columns)) if is_quick else 32
-        return plan_walks(len(self.columns), len(self.background), sampled, max(320, 3 * sampled))
+        return plan_permutations(
+            len(self.columns), len(self.background), sampled, max(320, 3 * sampled)
+        )
 
     @property
     def cases_at_once(self) -> int:
@@ -62,9 +66,9 @@ class Walker:
         """Shapley values for the chance of one class: cases by this walker's columns."""
         step = self.cases_at_once
         blocks = (self.prepared(raw[at : at + step]) for at in range(0, len(raw), step))
-        return np.vstack([self.walks.values(self.chances(X, code)) for X in blocks])
+        return np.vstack([self.walks.values(self.predict_proba(X, code)) for X in blocks])
 
-    def chances(self, X: Array, code: int) -> Array:
+    def predict_proba(self, X: Array, code: int) -> Array:
         """Points by walks by cases. A step that changes nothing is not asked about."""
         walks = self.walks
         points = np.arange(len(self.columns) + 1)
@@ -88,13 +92,13 @@ class Walker:
 
     def _chance(self, X: Array, code: int) -> Array:
         chances = np.zeros((len(X), self.classes))
-        chances[:, self.member.learned] = self.predictor.probabilities(X)
+        chances[:, self.member.learned] = self.predictor.predict_proba(X)
         if self.member.calibration is not None:
             chances = calibrated(log_scores(chances), self.member.calibration)
         return chances[:, code]
 
 
-class ScoreWalker(Walker):
+class ScorePathEvaluator(PathEvaluator):
     """For a predictor whose chances come from scores that add up, so each step is one addition.
 
     With two classes there is one score, the second's lead.
@@ -104,7 +108,7 @@ class ScoreWalker(Walker):
         """Scores by walks, at the start; and scores by steps by walks by cases, the changes."""
         raise NotImplementedError
 
-    def chances(self, X: Array, code: int) -> Array:
+    def predict_proba(self, X: Array, code: int) -> Array:
         firsts, changes = self.changes(X)
         scores = np.empty((len(changes), len(self.columns) + 1, *changes.shape[2:]), np.float32)
         scores[:, 0] = firsts[:, :, None]
@@ -122,13 +126,15 @@ class ScoreWalker(Walker):
         return chances[code]
 
 
-class AdditiveWalker(ScoreWalker):
+class AdditivePathEvaluator(ScorePathEvaluator):
     """Logistic regression and the additive model, where each column has its own part of a score."""
 
     @cached_property
-    def walks(self) -> Walks:
+    def walks(self) -> Permutations:
         sampled = min(512, 40_000 // (len(self.columns) * (self.classes - 1)))
-        return plan_walks(len(self.columns), len(self.background), sampled, 2 * sampled + 200)
+        return plan_permutations(
+            len(self.columns), len(self.background), sampled, 2 * sampled + 200
+        )
 
     def _leads(self, values: Array) -> Array:
         return values[..., 1:] - values[..., :1] if self.classes == 2 else values
@@ -160,7 +166,7 @@ class AdditiveWalker(ScoreWalker):
         return firsts, changes
 
 
-class BayesWalker(AdditiveWalker):
+class BayesPathEvaluator(AdditivePathEvaluator):
     def _terms(self, X: Array) -> tuple[Array, Array]:
         bayes = self.predictor
         assert isinstance(bayes, NaiveBayes)

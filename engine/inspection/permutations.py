@@ -16,7 +16,7 @@ _MOST_EXACT_COLUMNS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Walks:
+class Permutations:
     starts: Array  # Each walk's made-up row.
     orders: Array  # Walks by steps: the column that changes.
     # If exact: what the chance at each point of one row's walks counts for each column.
@@ -40,18 +40,20 @@ class Walks:
         return changes.mean(axis=1, dtype=float).T
 
 
-def plan_walks(columns: int, starts: int, most_sampled: int, most_exact: int) -> Walks:
+def plan_permutations(
+    columns: int, starts: int, most_sampled: int, most_exact: int
+) -> Permutations:
     """Every made-up row starts equally many, which is why the values add up."""
     if columns <= _MOST_EXACT_COLUMNS:
         orders = np.array(_covering_orders(columns))
         if starts * len(orders) <= most_exact:
             every = np.repeat(np.arange(starts), len(orders))
-            return Walks(every, np.tile(orders, (starts, 1)), _exact_weights(orders))
+            return Permutations(every, np.tile(orders, (starts, 1)), _exact_weights(orders))
     each = max(1, most_sampled // starts // 2 * 2)
     drawn = np.random.default_rng(0).random((starts * each // 2, columns)).argsort(axis=1)
     # Each order is followed by its reverse, whose errors are the opposite.
     orders = np.stack([drawn, drawn[:, ::-1]], axis=1).reshape(-1, columns)
-    return Walks(np.repeat(np.arange(starts), each), orders)
+    return Permutations(np.repeat(np.arange(starts), each), orders)
 
 
 def _covering_orders(columns: int) -> list[list[int]]:

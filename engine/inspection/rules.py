@@ -17,7 +17,7 @@ from engine.model.predictors.trees import Trees
 
 
 @dataclass(frozen=True)
-class Condition:
+class RuleCondition:
     """What is known of one input, on the way to a node."""
 
     input: Input
@@ -27,8 +27,8 @@ class Condition:
     may_be_blank: bool = False
     may_be_filled: bool = True
 
-    def __and__(self, other: "Condition") -> "Condition":
-        return Condition(
+    def __and__(self, other: "RuleCondition") -> "RuleCondition":
+        return RuleCondition(
             self.input,
             self.slots & other.slots,
             max(self.above, other.above),
@@ -72,11 +72,11 @@ def _either(names: list[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Node:
+class TreeNode:
     place: int
     depth: int
-    known: dict[int, Condition]  # By input, in the order of asking.
-    last: Condition | None  # About the input that led here.
+    known: dict[int, RuleCondition]  # By input, in the order of asking.
+    last: RuleCondition | None  # About the input that led here.
 
     @property
     def rule(self) -> str:
@@ -96,14 +96,14 @@ class Tree:
         terms, trees = unwrapped(member.predictor)
         assert isinstance(trees, Trees)
         self._trees = trees
-        self._preparation = explainer.model.encoding.preparation
+        self._preparation = explainer.model.encoding.preprocessor
         self._inputs = inputs_of(explainer)
         self._sources = self._preparation.sources(member.form)
         self._features = terms[0].columns[trees.features] if terms else trees.features
         self.rows = trees.rows
         self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
         self.shares[:, member.learned] = trees.values
-        self.root = Node(0, 0, {}, None)
+        self.root = TreeNode(0, 0, {}, None)
 
     @cached_property
     def leaves(self) -> Array:
@@ -118,7 +118,7 @@ class Tree:
         parents[self._trees.children[questions]] = questions[:, None]
         return parents
 
-    def node(self, place: int) -> Node:
+    def node(self, place: int) -> TreeNode:
         path = []
         while place:
             path.append(place)
@@ -128,7 +128,7 @@ class Tree:
             node = next(child for child in self.children(node) if child.place == step)
         return node
 
-    def children(self, node: Node) -> Iterator[Node]:
+    def children(self, node: TreeNode) -> Iterator[TreeNode]:
         if self._trees.is_leaf[node.place]:
             return
         feature = int(self._features[node.place])
@@ -136,21 +136,23 @@ class Tree:
         answers = self._answers(feature, source, self._trees.thresholds[node.place])
         for child, answer in zip(self._trees.children[node.place].tolist(), answers, strict=True):
             known = node.known[source] & answer if source in node.known else answer
-            yield Node(child, node.depth + 1, node.known | {source: known}, known)
+            yield TreeNode(child, node.depth + 1, node.known | {source: known}, known)
 
-    def _answers(self, feature: int, source: int, threshold: float) -> tuple[Condition, Condition]:
-        preparation, anything = self._preparation, Condition(self._inputs[source])
-        count = len(preparation.numbers)
+    def _answers(
+        self, feature: int, source: int, threshold: float
+    ) -> tuple[RuleCondition, RuleCondition]:
+        preprocessor, anything = self._preparation, RuleCondition(self._inputs[source])
+        count = len(preprocessor.numbers)
         if feature < count:
-            value = float(preparation.centres[feature] + threshold * preparation.scales[feature])
-            has_blanks = feature in preparation.flagged  # A blank counts as the mean, which is 0.
+            value = float(preprocessor.centres[feature] + threshold * preprocessor.scales[feature])
+            has_blanks = feature in preprocessor.flagged  # A blank counts as the mean, which is 0.
             return (
                 replace(anything, at_most=value, may_be_blank=has_blanks and threshold >= 0),
                 replace(anything, above=value, may_be_blank=has_blanks and threshold < 0),
             )
-        if feature < count + len(preparation.flagged):
+        if feature < count + len(preprocessor.flagged):
             return anything, replace(anything, may_be_blank=True, may_be_filled=False)
-        ranks = preparation.ranks[feature - count - len(preparation.flagged)].astype(np.float32)
+        ranks = preprocessor.ranks[feature - count - len(preprocessor.flagged)].astype(np.float32)
         return (
             replace(anything, slots=frozenset(np.flatnonzero(ranks <= threshold).tolist())),
             replace(anything, slots=frozenset(np.flatnonzero(ranks > threshold).tolist())),

@@ -46,10 +46,12 @@ def core_count() -> int:
 
 
 class _Worker:
-    def __init__(self, warm: Sequence[str], gives_way: bool) -> None:
+    def __init__(self, warm: Sequence[str], low_priority: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, far_end = context.Pipe()
-        self.process = context.Process(target=serve, args=(far_end, warm, gives_way), daemon=True)
+        self.process = context.Process(
+            target=serve, args=(far_end, warm, low_priority), daemon=True
+        )
         self.process.start()
         far_end.close()
         self.ready = False
@@ -87,12 +89,12 @@ class Pool:
     """Runs one batch of jobs at a time. Workers stay warm between batches."""
 
     def __init__(
-        self, size: int | None = None, warm: Sequence[str] = (), gives_way: bool = False
+        self, size: int | None = None, warm: Sequence[str] = (), low_priority: bool = False
     ) -> None:
         """Workers that give way run at a lower priority, so that a window stays quick."""
         self.size = min(size or core_count(), MOST_WORKERS)
-        self.gives_way = gives_way
-        self._start_worker = partial(_Worker, tuple(warm), gives_way)
+        self.low_priority = low_priority
+        self._start_worker = partial(_Worker, tuple(warm), low_priority)
         self._workers: list[_Worker] = []
         self._lock = threading.RLock()
 

@@ -25,12 +25,12 @@ _THREAD_SETTINGS = (
 )
 
 
-def serve(connection: Any, warm: Sequence[str], gives_way: bool) -> None:
+def serve(connection: Any, warm: Sequence[str], low_priority: bool) -> None:
     """Load the `warm` modules, say so, then answer jobs until the other end closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
-    if gives_way:
+    if low_priority:
         _lower_priority()
     preload(warm)
     # The settings above come too late where the parent's main script has loaded NumPy.

@@ -13,13 +13,13 @@ from engine.data.checks.steps import OutsideFilter, UncheckedFilter, troubles
 from engine.data.dataset import Column, Dataset, Notation
 from engine.data.kinds import as_kind
 from engine.data.names import unique_names
-from engine.data.reading.conform.table import read_known
-from engine.data.schema import KnownColumn
+from engine.data.reading.conform.table import conform_table
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Join, Keep
 from engine.data.steps.sequence import applied, kinds_seen
-from engine.data.steps.stage import Outcome, Stage
+from engine.data.steps.stage import Stage, StepOutcome
 from engine.model.recipe import Recipe
-from engine.model.required_columns import Needs, file_columns
+from engine.model.required_columns import RequiredColumns, file_columns
 
 # What a step is there to mend is no news before it has run. These are judged after the steps.
 _JUDGED_LAST = ("unseen-category", "out-of-range", "blank-column")
@@ -30,7 +30,7 @@ class TableNeeded(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Repeated:
+class PreparedRows:
     dataset: Dataset  # The new table under its own names, to write the predictions beside.
     inputs: tuple[Column, ...]
     target: Column | None
@@ -39,15 +39,15 @@ class Repeated:
     findings: tuple[Finding, ...]
 
 
-def needs_of(
+def required_columns(
     recipe: Recipe,
-    inputs: Sequence[KnownColumn],
+    inputs: Sequence[ColumnSchema],
     dataset: Dataset,
     renamed: Mapping[str, str],
     tables: Mapping[str, Dataset],
-) -> Needs:
+) -> RequiredColumns:
     """A model that turned its table turns this one too, unless its cases are already rows."""
-    needs = Needs(recipe, inputs, dataset, renamed, tables)
+    needs = RequiredColumns(recipe, inputs, dataset, renamed, tables)
     if recipe.is_turned and len(needs.lacking(needs.of_inputs)) * 2 > len(needs.of_inputs.sources):
         from engine.data.steps.reshape import transposed
 
@@ -56,7 +56,7 @@ def needs_of(
     return needs
 
 
-def repeat(needs: Needs) -> Repeated:
+def apply_recipe(needs: RequiredColumns) -> PreparedRows:
     _require_columns(needs)
     dataset, findings, stage = _read_sources(needs)
     stage, outside = _run_steps(needs, stage, findings)
@@ -65,10 +65,10 @@ def repeat(needs: Needs) -> Repeated:
     findings.sort(key=lambda each: not isinstance(each, OutsideFilter))  # It explains the others.
     target = stage.column(needs.recipe.target) if needs.has_target else None
     used = tuple(column.name for column in map(needs.find, needs.of_inputs.sources) if column)
-    return Repeated(dataset, inputs, target, outside, used, tuple(findings))
+    return PreparedRows(dataset, inputs, target, outside, used, tuple(findings))
 
 
-def _require_columns(needs: Needs) -> None:
+def _require_columns(needs: RequiredColumns) -> None:
     name = words.quoted(needs.dataset.name)
     for join in needs.lacking_joins(needs.of_inputs):
         raise TableNeeded(
@@ -83,11 +83,11 @@ def _require_columns(needs: Needs) -> None:
         )
 
 
-def _read_sources(needs: Needs) -> tuple[Dataset, list[Finding], Stage]:
+def _read_sources(needs: RequiredColumns) -> tuple[Dataset, list[Finding], Stage]:
     found = {name: column for name in needs.whole.sources if (column := needs.find(name))}
     known = [needs.known[name] for name in found if name in needs.known]
     places = {each.source: found[each.name].name for each in known}
-    reading = read_known(known, needs.dataset, places)
+    reading = conform_table(known, needs.dataset, places)
     others = [replace(found[name], name=name) for name in found if name not in needs.known]
     altered = {each.name for each in needs.recipe.sources}
     findings = [
@@ -99,7 +99,9 @@ def _read_sources(needs: Needs) -> tuple[Dataset, list[Finding], Stage]:
     return reading.dataset, findings, Stage.of(table)
 
 
-def _run_steps(needs: Needs, stage: Stage, findings: list[Finding]) -> tuple[Stage, Array]:
+def _run_steps(
+    needs: RequiredColumns, stage: Stage, findings: list[Finding]
+) -> tuple[Stage, Array]:
     """Each step sees all rows, since a filter only marks them."""
     links = needs.recipe.links
     kinds = kinds_seen([link.step for link in links], needs.recipe.kinds)
@@ -124,7 +126,7 @@ def _run_steps(needs: Needs, stage: Stage, findings: list[Finding]) -> tuple[Sta
     return stage, outside
 
 
-def _unlabelled(needs: Needs, position: int) -> Array:
+def _unlabelled(needs: RequiredColumns, position: int) -> Array:
     """A row whose class is still to be found cannot be outside a filter on the class."""
     blank = np.zeros(len(needs.dataset), bool)
     if needs.is_about_target(position):
@@ -143,7 +145,7 @@ def _outside(step: Keep, removed: Array, stage: Stage) -> Iterator[Finding]:
         )
 
 
-def _unchecked(needs: Needs) -> Iterator[Finding]:
+def _unchecked(needs: RequiredColumns) -> Iterator[Finding]:
     for position in needs.recipe.positions_of(Keep):
         link = needs.recipe.links[position]
         if position not in needs.filters and not needs.is_about_target(position):
@@ -151,7 +153,7 @@ def _unchecked(needs: Needs) -> Iterator[Finding]:
             yield UncheckedFilter(link.step.expression, columns=link.reads, severity=Severity.NOTE)
 
 
-def _joined(needs: Needs, stage: Stage, position: int, findings: list[Finding]) -> Stage:
+def _joined(needs: RequiredColumns, stage: Stage, position: int, findings: list[Finding]) -> Stage:
     step = needs.join_at(position)
     known = [
         replace(each, notation=replace(each.notation, choice=None))
@@ -161,11 +163,11 @@ def _joined(needs: Needs, stage: Stage, position: int, findings: list[Finding]) 
     if position in needs.without_table:
         found = {each.name: needs.find_brought(each.name) for each in known}
         places = {name: column.name for name, column in found.items() if column}
-        reading = read_known(known, replace(needs.dataset, notes=()), places)
-        joined = stage.adding(reading.columns, Outcome(step, len(stage.dataset), 0))
+        reading = conform_table(known, replace(needs.dataset, notes=()), places)
+        joined = stage.adding(reading.columns, StepOutcome(step, len(stage.dataset), 0))
     else:
         table = needs.tables[step.table.digest]
-        reading = read_known(known, table, {here: there for there, here in step.brought})
+        reading = conform_table(known, table, {here: there for there, here in step.brought})
         joined = applied(stage, _on_table(step, table, reading.columns), (), position, False)
     findings += [each for each in reading.findings if each.code not in _JUDGED_LAST]
     return joined
@@ -181,19 +183,19 @@ def _on_table(step: Join, table: Dataset, columns: tuple[Column, ...]) -> Join:
     return Join(step.column, attachment, key.name, tuple(zip(names, names, strict=True)))
 
 
-def _conformed(needs: Needs, stage: Stage, findings: list[Finding]) -> tuple[Column, ...]:
+def _conformed(needs: RequiredColumns, stage: Stage, findings: list[Finding]) -> tuple[Column, ...]:
     """The inputs, in their kinds and with their categories numbered as in training."""
     columns = {each.name: stage.column(each.name) for each in needs.inputs}
     made = [each for each in needs.inputs if needs.recipe.plain_source(each.name) is None]
     if made:
         known, given = zip(*(_for_reading(each, columns[each.name]) for each in made), strict=True)
-        reading = read_known(known, replace(stage.dataset, columns=given, notes=()))
+        reading = conform_table(known, replace(stage.dataset, columns=given, notes=()))
         columns |= {column.name: column for column in reading.columns}
         findings += reading.findings
     return tuple(columns.values())
 
 
-def _for_reading(known: KnownColumn, column: Column) -> tuple[KnownColumn, Column]:
+def _for_reading(known: ColumnSchema, column: Column) -> tuple[ColumnSchema, Column]:
     """Cells that have been read as the right kind are not read again: only their values go on."""
     if column.kind != known.kind or known.kind == "text":
         return replace(known, notation=replace(known.notation, choice=None)), column

@@ -10,28 +10,28 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.model.encoders import ENCODERS
 from engine.model.parts import Encoder
-from engine.model.preprocessor import Form, Preparation
+from engine.model.preprocessor import MatrixFormat, Preprocessor
 from engine.stats.splits import Labels
 
 
 class Features:
     """Some rows' raw inputs, with each form of them made once for all the classifiers."""
 
-    def __init__(self, preparation: Preparation, raw: Array) -> None:
-        self.preparation = preparation
+    def __init__(self, preprocessor: Preprocessor, raw: Array) -> None:
+        self.preprocessor = preprocessor
         self.raw = raw
-        self._matrices: dict[Form, Array] = {}
+        self._matrices: dict[MatrixFormat, Array] = {}
 
     def __len__(self) -> int:
         return len(self.raw)
 
-    def matrix(self, form: Form) -> Array:
+    def matrix(self, form: MatrixFormat) -> Array:
         if form not in self._matrices:
-            self._matrices[form] = self.preparation.transform(self.raw, form)
+            self._matrices[form] = self.preprocessor.transform(self.raw, form)
         return self._matrices[form]
 
     def take(self, rows: Array) -> "Features":
-        return self if len(rows) == len(self) else Features(self.preparation, self.raw[rows])
+        return self if len(rows) == len(self) else Features(self.preprocessor, self.raw[rows])
 
     @property
     def nbytes(self) -> int:
@@ -41,7 +41,7 @@ class Features:
 @dataclass(frozen=True, eq=False)
 class Encoding:
     encoders: tuple[Encoder, ...]  # One for each column.
-    preparation: Preparation
+    preprocessor: Preprocessor
 
     @classmethod
     def fit_transform(
@@ -52,13 +52,13 @@ class Encoding:
         raw = np.vstack([inputs for _, inputs in fitted], dtype=float).T
         del fitted
         is_category = np.array([flag for each in encoders for flag in each.are_categories])
-        preparation = Preparation.fit(raw, is_category, labels.truth)
-        return cls(encoders, preparation), Features(preparation, raw)
+        preprocessor = Preprocessor.fit(raw, is_category, labels.y_true)
+        return cls(encoders, preprocessor), Features(preprocessor, raw)
 
     def transform(self, columns: Sequence[Column], rows: Array) -> Features:
         pairs = zip(self.encoders, columns, strict=True)
         raw = np.vstack([encoder.transform(column, rows) for encoder, column in pairs], dtype=float)
-        return Features(self.preparation, raw.T)
+        return Features(self.preprocessor, raw.T)
 
     @cached_property
     def owners(self) -> Array:

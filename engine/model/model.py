@@ -9,31 +9,31 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.model.encoding import Encoding, Features
 from engine.model.parts import Predictor, calibrated, log_scores
-from engine.model.preprocessor import Form
+from engine.model.preprocessor import MatrixFormat
 from engine.model.recipe import Recipe
 
 if TYPE_CHECKING:
-    from engine.model.apply_recipe import Repeated
+    from engine.model.apply_recipe import PreparedRows
 
 _BLOCK_CELLS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class FittedEstimator:
     """One fitted classifier."""
 
-    form: Form
+    form: MatrixFormat
     predictor: Predictor
     learned: Array  # The classes that its training rows held.
     calibration: Array | None = None
 
-    def probabilities(self, features: Features, classes: int) -> Array:
+    def predict_proba(self, features: Features, classes: int) -> Array:
         """A column for every class, with zero for one that the training rows lacked."""
         result = np.zeros((len(features), classes))
-        result[:, self.learned] = self.predictor.probabilities(features.matrix(self.form))
+        result[:, self.learned] = self.predictor.predict_proba(features.matrix(self.form))
         if not np.isfinite(result).all():
             raise InputError("Its arithmetic broke down on these rows. Try more regularisation.")
         if self.calibration is not None:
@@ -45,23 +45,23 @@ class Member:
 class Model:
     classes: tuple[str, ...]
     encoding: Encoding
-    members: tuple[Member, ...]  # One or, in a blend, several whose mean is taken.
+    members: tuple[FittedEstimator, ...]  # One or, in a blend, several whose mean is taken.
     positive: int | None = None
     threshold: float | None = None  # None takes the likeliest class.
     # A fold's model is given columns that are already made, and has neither of these.
     recipe: Recipe | None = None
-    inputs: tuple[KnownColumn, ...] = ()
+    inputs: tuple[ColumnSchema, ...] = ()
 
     def read(
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
-    ) -> "Repeated":
+    ) -> "PreparedRows":
         """Its input columns, made from a raw table by its own steps."""
-        from engine.model.apply_recipe import needs_of, repeat  # Which loads Arrow.
+        from engine.model.apply_recipe import apply_recipe, required_columns  # Which loads Arrow.
 
         assert self.recipe is not None
-        return repeat(needs_of(self.recipe, self.inputs, dataset, renamed, tables))
+        return apply_recipe(required_columns(self.recipe, self.inputs, dataset, renamed, tables))
 
-    def probabilities(self, columns: Sequence[Column], rows: Array) -> Array:
+    def predict_proba(self, columns: Sequence[Column], rows: Array) -> Array:
         """For these rows of its input columns."""
         step = max(1, _BLOCK_CELLS // (len(self.encoding.owners) + len(self.classes)))
         blocks = (rows[start : start + step] for start in range(0, len(rows), step))
@@ -69,10 +69,10 @@ class Model:
         return np.vstack([np.zeros((0, len(self.classes))), *each])
 
     def of_features(self, features: Features) -> Array:
-        each = [member.probabilities(features, len(self.classes)) for member in self.members]
+        each = [member.predict_proba(features, len(self.classes)) for member in self.members]
         return np.mean(each, axis=0)
 
-    def decide(self, probabilities: Array) -> Array:
+    def predict(self, probabilities: Array) -> Array:
         """The class of each row."""
         if self.threshold is None or self.positive is None:
             return probabilities.argmax(axis=1)

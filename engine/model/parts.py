@@ -32,7 +32,7 @@ class Encoder:
         raise NotImplementedError
 
 
-class Terms:
+class BasisExpansion:
     """Derives further columns from prepared ones."""
 
     @property
@@ -44,7 +44,7 @@ class Terms:
 
 
 class Predictor:
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         """A column for each class that it learned from."""
         raise NotImplementedError
 
@@ -57,12 +57,12 @@ class Predictor:
 class Expanded(Predictor):
     """A predictor on derived terms, which are made a block of rows at a time."""
 
-    terms: Terms
+    terms: BasisExpansion
     predictor: Predictor
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         def of_block(block: Array) -> Array:
-            return self.predictor.probabilities(self.terms.transform(block))
+            return self.predictor.predict_proba(self.terms.transform(block))
 
         return in_blocks(of_block, X, self.terms.width)
 

@@ -10,7 +10,7 @@ from engine.data.extremes import ordinary_bounds
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
 # their class mix, which trees split well and fast. coded: category numbers, blanks left as NaN.
-Form = Literal["scaled", "ranked", "coded"]
+MatrixFormat = Literal["scaled", "ranked", "coded"]
 
 MOST_LEVELS = 100
 _MOST_CELLS = 100_000_000  # Of 0/1 columns in one fold: 400 MB.
@@ -18,7 +18,7 @@ FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing singl
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
+class Preprocessor:
     """Raw inputs are numbers and category codes, with NaN for a blank."""
 
     numbers: Array  # Positions of the number inputs.
@@ -32,7 +32,7 @@ class Preparation:
     bounds: Array  # and the least and the most that each is taken as.
 
     @classmethod
-    def fit(cls, raw: Array, is_category: Array, truth: Array) -> Self:
+    def fit(cls, raw: Array, is_category: Array, y_true: Array) -> Self:
         numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
         values = raw.T[numbers].T
         bounds = np.column_stack(ordinary_bounds(values))
@@ -50,7 +50,7 @@ class Preparation:
         most = level_limit(len(raw), len(categories))
         slots = [_learn_slots(raw[:, position], most) for position in categories]
         ranks = [
-            _learn_ranks(_slot_of(raw[:, position], table), truth, int(table.max()) + 1)
+            _learn_ranks(_slot_of(raw[:, position], table), y_true, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
         ]
         return cls(
@@ -65,16 +65,16 @@ class Preparation:
             bounds=bounds[bounded],
         )
 
-    def _widths(self, form: Form) -> list[int]:
+    def _widths(self, form: MatrixFormat) -> list[int]:
         return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
 
-    def sources(self, form: Form) -> Array:
+    def sources(self, form: MatrixFormat) -> Array:
         """For each prepared column, the position of the raw input that it comes from."""
         flags = self.numbers[self.flagged[: 0 if form == "coded" else None]]
         every = np.r_[self.numbers, flags, np.repeat(self.categories, self._widths(form))]
         return every if len(every) else np.zeros(1, int)
 
-    def transform(self, raw: Array, form: Form) -> Array:
+    def transform(self, raw: Array, form: MatrixFormat) -> Array:
         """Numbers come first, then the flags for their blanks, then the categories."""
         count = len(self.numbers)
         flags = 0 if form == "coded" else len(self.flagged)
@@ -125,10 +125,10 @@ def _slot_of(codes: Array, slots: Array) -> Array:
     return slots[np.where(shifted < len(slots), shifted, 0)]
 
 
-def _learn_ranks(slot: Array, truth: Array, size: int) -> Array:
+def _learn_ranks(slot: Array, y_true: Array, size: int) -> Array:
     """Place categories along the main direction in which their class shares differ."""
-    counts = cross_count(slot, truth, (size, int(truth.max()) + 1)).astype(float)
-    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / len(truth)
+    counts = cross_count(slot, y_true, (size, int(y_true.max()) + 1)).astype(float)
+    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / len(y_true)
     shift = (counts + 10 * overall) / (sizes + 10) - overall  # A small category counts for little.
     direction = np.linalg.svd(shift * np.sqrt(sizes), full_matrices=False)[2][0]
     place = shift @ direction

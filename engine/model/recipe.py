@@ -6,21 +6,21 @@ from typing import Self
 
 from engine.data.dataset import Kind
 from engine.data.problem import Problem
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.selection import Selection
 from engine.data.steps.kinds import Append, ColumnStep, Join, Keep, Rename, Step, Transpose
 from engine.data.steps.sequence import stage_before
-from engine.data.steps.stage import Outcome, Stage
+from engine.data.steps.stage import Stage, StepOutcome
 
 
 @dataclass(frozen=True)
-class Link:
+class FittedStep:
     """A step as it worked in training."""
 
     step: Step
     reads: tuple[str, ...]  # Spelled just as the table spelled them.
     kind: Kind | None = None  # Of the column that it changed or made. A few rows may not show it.
-    brought: tuple[KnownColumn, ...] = ()  # By a join.
+    brought: tuple[ColumnSchema, ...] = ()  # By a join.
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,15 @@ class Trace:
 @dataclass(frozen=True)
 class Recipe:
     target: str
-    links: tuple[Link, ...] = ()
+    links: tuple[FittedStep, ...] = ()
     # Those of the file's columns that a step alters or reads. Any other is known as an input.
-    sources: tuple[KnownColumn, ...] = ()
+    sources: tuple[ColumnSchema, ...] = ()
     kinds: tuple[tuple[str, Kind], ...] = ()
 
     @classmethod
     def unseen(cls, selection: Selection) -> Self:
         """For steps that nobody watched at work, as those that format 1's settings became."""
-        links = tuple(Link(step, step.reads) for step in selection.steps)
+        links = tuple(FittedStep(step, step.reads) for step in selection.steps)
         return cls(selection.target, links, (), selection.kinds)
 
     @classmethod
@@ -101,7 +101,7 @@ class Recipe:
                 names.append(link.step.name)
         return names[1:]
 
-    def _known_sources(self, problem: Problem, stages: list[Stage]) -> tuple[KnownColumn, ...]:
+    def _known_sources(self, problem: Problem, stages: list[Stage]) -> tuple[ColumnSchema, ...]:
         """Not what only the target needs, nor a join's key, which may list people's IDs.
 
         A key of dates is known, since a few of them do not show which part is the month.
@@ -125,17 +125,17 @@ class Recipe:
             if name not in plain:
                 column = next(s for s in stages[first:] if name in s.names).column(name)
                 if name in wanted or column.kind == "date":
-                    known.append(KnownColumn.of(column))
+                    known.append(ColumnSchema.of(column))
         return tuple(known)
 
 
-def _link(outcome: Outcome, after: Stage) -> Link:
+def _link(outcome: StepOutcome, after: Stage) -> FittedStep:
     step = outcome.step
     if isinstance(step, Join | Append):
         step = replace(step, table=replace(step.table, dataset=None, path=None))
     if isinstance(step, Join):
-        brought = tuple(KnownColumn.of(after.column(name)) for name in step.makes)
-        return Link(step, outcome.reads, None, brought)
+        brought = tuple(ColumnSchema.of(after.column(name)) for name in step.makes)
+        return FittedStep(step, outcome.reads, None, brought)
     if isinstance(step, Keep | Append | Transpose | Rename):
-        return Link(step, outcome.reads)
-    return Link(step, outcome.reads, after.column((*step.makes, *outcome.reads)[0]).kind)
+        return FittedStep(step, outcome.reads)
+    return FittedStep(step, outcome.reads, after.column((*step.makes, *outcome.reads)[0]).kind)

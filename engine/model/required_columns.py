@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.data.dataset import Column, Dataset
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Join, Keep
 from engine.model.recipe import Recipe, Trace
 
 
 @dataclass(frozen=True, eq=False)
-class Needs:
+class RequiredColumns:
     recipe: Recipe
-    inputs: Sequence[KnownColumn]
+    inputs: Sequence[ColumnSchema]
     dataset: Dataset
     renamed: Mapping[str, str]  # The user's say in where a column is.
     tables: Mapping[str, Dataset]  # For joins, by the digest of the table that each had.
 
     @cached_property
-    def known(self) -> dict[str, KnownColumn]:
+    def known(self) -> dict[str, ColumnSchema]:
         return known_sources(self.recipe, self.inputs)
 
     def file_name(self, source: str) -> str:
@@ -118,7 +118,7 @@ class Needs:
         )
 
 
-def known_sources(recipe: Recipe, inputs: Sequence[KnownColumn]) -> dict[str, KnownColumn]:
+def known_sources(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> dict[str, ColumnSchema]:
     """By the name that each has in a file."""
     known = {each.name: each for each in recipe.sources}
     for each in inputs:
@@ -127,6 +127,6 @@ def known_sources(recipe: Recipe, inputs: Sequence[KnownColumn]) -> dict[str, Kn
     return known
 
 
-def file_columns(recipe: Recipe, inputs: Sequence[KnownColumn]) -> tuple[str, ...]:
+def file_columns(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> tuple[str, ...]:
     """The names of the columns whose cells a reader is to leave for the model."""
     return tuple(dict.fromkeys(each.source for each in known_sources(recipe, inputs).values()))

@@ -15,7 +15,7 @@ _NONE = np.zeros(0)
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class ColumnSummary:
     """Shares are of the cells that are filled in. What a kind has no use for is empty."""
 
     blank: float  # The share of all rows.
@@ -25,7 +25,7 @@ class Summary:
     inputs: Array  # Of a text: a row of quantiles for each of its encoder's inputs.
 
     @classmethod
-    def of(cls, column: Column, encoder: Encoder) -> "Summary":
+    def of(cls, column: Column, encoder: Encoder) -> "ColumnSummary":
         """From all the rows of this column."""
         filled = np.flatnonzero(~column.blank)
         blank = 1 - len(filled) / len(column.values)
@@ -42,12 +42,12 @@ class Summary:
         return cls(blank, quantiles, at_most, _NONE, _NONE)
 
     @classmethod
-    def of_quantiles(cls, quantiles: Array) -> "Summary":
+    def of_quantiles(cls, quantiles: Array) -> "ColumnSummary":
         at_most = np.searchsorted(quantiles, quantiles, "right") / len(quantiles)
         return cls(0.0, quantiles, at_most, _NONE, _NONE)
 
     @classmethod
-    def of_shares(cls, shares: Array) -> "Summary":
+    def of_shares(cls, shares: Array) -> "ColumnSummary":
         return cls(0.0, _NONE, _NONE, shares, _NONE)
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.model.parts import Terms
+from engine.model.parts import BasisExpansion
 
 _FARTHEST = 3.0  # Standard deviations. Powers of an outlier would swamp everything else.
 _CACHED_ROWS = 1024
@@ -16,7 +16,7 @@ def softened(standardised: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Chosen(Terms):
+class Chosen(BasisExpansion):
     """Only some of the columns."""
 
     columns: Array
@@ -30,7 +30,7 @@ class Chosen(Terms):
 
 
 @dataclass(frozen=True, eq=False)
-class Ramps(Terms):
+class Ramps(BasisExpansion):
     """All the columns, and then smooth steps from 0 to 1, whose sums are quadratic splines."""
 
     plain: int  # How many columns there are.
@@ -56,7 +56,7 @@ class Ramps(Terms):
 
 
 @dataclass(frozen=True, eq=False)
-class Powers(Terms):
+class Powers(BasisExpansion):
     """Some columns, and then products of them."""
 
     columns: Array
@@ -79,7 +79,7 @@ class Powers(Terms):
 
 
 @dataclass(frozen=True, eq=False)
-class RadialUnits(Terms):
+class RadialUnits(BasisExpansion):
     """A Gaussian around each centre."""
 
     columns: Array
@@ -107,7 +107,7 @@ def gaussians(points: Array, centres: Array, gamma: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Rotations(Terms):
+class Rotations(BasisExpansion):
     """Small groups of columns, each turned to new angles."""
 
     groups: Array  # A short group is filled up with the position after the last column.

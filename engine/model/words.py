@@ -44,7 +44,7 @@ _KNOWN: "WeakKeyDictionary[Column, _Terms]" = WeakKeyDictionary()
 @dataclass(frozen=True, eq=False)
 class WordEncoder(Encoder):
     terms: tuple[str, ...]
-    rarity: Array  # Inverse document frequency.
+    idf: Array  # Inverse document frequency.
     weights: Array  # Terms by classes; with two classes, only the second's.
 
     @classmethod
@@ -53,15 +53,15 @@ class WordEncoder(Encoder):
             _KNOWN[column] = _all_terms(column)
         known = _KNOWN[column]
         held = known.held[rows]
-        targets = np.eye(labels.truth.max() + 1, dtype=np.float32)[labels.truth]
+        targets = np.eye(labels.y_true.max() + 1, dtype=np.float32)[labels.y_true]
         targets = targets[:, 1:] if targets.shape[1] == 2 else targets
         counts = np.bincount(held.indices, minlength=held.shape[1])
         most = min(_MOST_TERMS, _MOST_WEIGHTS // targets.shape[1])
         kept = np.argsort(-counts, kind="stable")[:most]
         kept = np.sort(kept[counts[kept] >= _FEWEST_ROWS])
-        rarity = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
-        X = _weighted(held[:, kept], rarity)
-        encoder = cls(tuple(known.names[at] for at in kept), rarity, _ridge(X, targets))
+        idf = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
+        X = _weighted(held[:, kept], idf)
+        encoder = cls(tuple(known.names[at] for at in kept), idf, _ridge(X, targets))
         scores = np.zeros(targets.shape)  # Rows that have no earlier ones lean neither way.
         for train, test in labels.splits(_INNER_FOLDS, 0):
             scores[test] = X[test] @ _ridge(X[train], targets[train])
@@ -77,7 +77,7 @@ class WordEncoder(Encoder):
 
     def transform(self, column: Column, rows: Array) -> Array:
         held, lengths = _held(_texts(column, rows), self._places.get, lambda: len(self.terms))
-        return np.vstack([(_weighted(held, self.rarity) @ self.weights).T, lengths])
+        return np.vstack([(_weighted(held, self.idf) @ self.weights).T, lengths])
 
 
 def _texts(column: Column, rows: Array) -> Iterable[str]:
@@ -115,11 +115,11 @@ def _held(
     return csr_array(parts, shape=(len(lengths), count())), np.log1p(lengths)
 
 
-def _weighted(held: "csr_array", rarity: Array) -> "csr_array":
+def _weighted(held: "csr_array", idf: Array) -> "csr_array":
     """TF-IDF, with each row of length 1."""
     X = held.copy()
-    X.data = rarity[X.indices]
-    X.data /= np.repeat(np.sqrt(held @ rarity**2), np.diff(X.indptr))
+    X.data = idf[X.indices]
+    X.data /= np.repeat(np.sqrt(held @ idf**2), np.diff(X.indptr))
     return X
 
 

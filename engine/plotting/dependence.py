@@ -7,7 +7,7 @@ from engine.common import words
 from engine.data.dataset import date_text
 from engine.plotting.lines import ticks
 from engine.plotting.model_shapes import Dependence
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import GREY
 from engine.plotting.text_metrics import LINE, height_of, shortened, width_of, wrapped
 
@@ -15,7 +15,7 @@ _LEAST_SPAN = 0.1  # So that a column which does next to nothing looks flat.
 _DASHED = (0, (4, 3))
 
 
-def draw_dependence(page: Page, chart: Dependence) -> Axes:
+def draw_dependence(page: ChartPage, chart: Dependence) -> Axes:
     return _by_name(page, chart) if chart.names else _along_scale(page, chart)
 
 
@@ -35,19 +35,19 @@ def _height_ticks(chart: Dependence, room_for: float) -> tuple[list[float], list
     return [place / 100 for place in places], [f"{text}%" for text in texts]
 
 
-def _colour(page: Page, chart: Dependence) -> str:
+def _colour(page: ChartPage, chart: Dependence) -> str:
     return "#333333" if page.style.greyscale else page.style.tint(chart.colour)
 
 
-def _along_scale(page: Page, chart: Dependence) -> Axes:
+def _along_scale(page: ChartPage, chart: Dependence) -> Axes:
     style, room, size = page.style, page.room, page.style.size
     marks = _height_ticks(chart, room.height / (5 * size))
     beside = max(width_of(text, size) for text in marks[1]) + 0.9 * size
     y_label = wrapped(chart.y_label, size, 0.7 * room.height, 2)
     left = room.left + beside + height_of(y_label, size)
     bottom = room.bottom + (2 + LINE) * size
-    under = Room(left, bottom, room.right - size, bottom + 0.13 * room.height)
-    plot = Room(left, under.top + 0.8 * size, under.right, room.top - 0.4 * size)
+    under = Rect(left, bottom, room.right - size, bottom + 0.13 * room.height)
+    plot = Rect(left, under.top + 0.8 * size, under.right, room.top - 0.4 * size)
     span = float(chart.edges[0]), float(chart.edges[-1])
     spread = page.axes(under)
     spread.stairs(chart.spread, chart.edges, fill=True, color=GREY, alpha=0.55, linewidth=0)
@@ -85,7 +85,7 @@ def _value_ticks(
     return ticks(span, room_for)
 
 
-def _by_name(page: Page, chart: Dependence) -> Axes:
+def _by_name(page: ChartPage, chart: Dependence) -> Axes:
     style, room, size = page.style, page.room, page.style.size
     y_label = wrapped(chart.y_label, size, 0.8 * room.width, 2)
     bottom = room.bottom + 2 * size + height_of(y_label, size)
@@ -100,7 +100,7 @@ def _by_name(page: Page, chart: Dependence) -> Axes:
     left = room.left + max(width_of(text, small) for text in names + shares) + size
     values = [words.share(y) if chart.is_chance else f"{y:+.2f}" for y in chart.y]
     right = room.right - max(width_of(value, small) for value in values) - size
-    plot = Room(left, room.top - pitch * len(names), right, room.top)
+    plot = Rect(left, room.top - pitch * len(names), right, room.top)
     axes = page.axes(plot)
     places = np.arange(len(names))
     axes.barh(places, chart.y, 0.56, color=_colour(page, chart), alpha=0.75, linewidth=0)

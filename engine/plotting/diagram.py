@@ -8,12 +8,12 @@ from matplotlib.patches import Rectangle
 
 from engine.common import words
 from engine.plotting.model_shapes import Branch, Diagram
-from engine.plotting.page import Page
+from engine.plotting.page import ChartPage
 from engine.plotting.shapes import COLOURS
 from engine.plotting.text_metrics import LINE, shortened, wrapped
 
 
-def draw_diagram(page: Page, chart: Diagram) -> Axes:
+def draw_diagram(page: ChartPage, chart: Diagram) -> Axes:
     room = page.room
     axes = page.axes(room)
     axes.set(xlim=(room.left, room.right), ylim=(room.bottom, room.top), xticks=[], yticks=[])
@@ -36,7 +36,7 @@ def _depth(branch: Branch) -> int:
 
 @dataclass(frozen=True)
 class _Drawer:
-    page: Page
+    page: ChartPage
     axes: Axes
     class_name: str
     pitch: float  # The height for each end of a branch.

@@ -13,7 +13,7 @@ from engine.plotting.diagram import draw_diagram
 from engine.plotting.heatmap import HeatmapDrawing
 from engine.plotting.lines import draw_lines
 from engine.plotting.model_shapes import Dependence, Diagram, Waterfall
-from engine.plotting.page import Page
+from engine.plotting.page import ChartPage
 from engine.plotting.profile import draw_profile
 from engine.plotting.shapes import Chart, Heatmap, Lines, Profile, Style
 from engine.plotting.waterfall import draw_waterfall
@@ -43,7 +43,7 @@ class Drawing:
 
 
 def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:
-    page = Page(figure, chart.title, chart.caption, style)
+    page = ChartPage(figure, chart.title, chart.caption, style)
     if isinstance(chart, Heatmap):
         heatmap = HeatmapDrawing(page, chart)
         return Drawing(heatmap.axes, heatmap=heatmap)

@@ -10,8 +10,8 @@ from matplotlib.text import Text
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
-from engine.plotting.figures import Plate, Sheet
-from engine.plotting.multi_panel import draw_plate
+from engine.plotting.figures import FigureSize, MultiPanel
+from engine.plotting.multi_panel import draw_multi_panel
 from engine.plotting.shapes import Chart
 from engine.plotting.text_metrics import undrawable
 
@@ -19,20 +19,24 @@ FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF", "tiff": "TIFF
 _MOST_PIXELS = 100_000_000
 
 
-def figure_of(chart: Chart | Plate, sheet: Sheet) -> Figure:
+def figure_of(chart: Chart | MultiPanel, sheet: FigureSize) -> Figure:
     figure = Figure([(side + 1e-6) / sheet.dpi for side in sheet.pixels], sheet.dpi)  # type: ignore[arg-type]
     FigureCanvasAgg(figure)
-    draw_plate(chart if isinstance(chart, Plate) else Plate((chart,)), figure, sheet)
+    draw_multi_panel(
+        chart if isinstance(chart, MultiPanel) else MultiPanel((chart,)), figure, sheet
+    )
     return figure
 
 
-def preview_of(chart: Chart | Plate, sheet: Sheet, room: tuple[int, int]) -> tuple[bytes, str]:
+def preview_of(
+    chart: Chart | MultiPanel, sheet: FigureSize, room: tuple[int, int]
+) -> tuple[bytes, str]:
     """A PNG that fits this many pixels, and any characters that no font here can draw."""
     dpi = int(25.4 * min(room[0] / sheet.width, room[1] / sheet.height))
     return png_of(chart, replace(sheet, dpi=dpi))
 
 
-def png_of(chart: Chart | Plate, sheet: Sheet) -> tuple[bytes, str]:
+def png_of(chart: Chart | MultiPanel, sheet: FigureSize) -> tuple[bytes, str]:
     """With any characters that no font here can draw."""
     figure = figure_of(chart, sheet)
     file = io.BytesIO()
@@ -40,7 +44,7 @@ def png_of(chart: Chart | Plate, sheet: Sheet) -> tuple[bytes, str]:
     return file.getvalue(), undrawable("".join(text.get_text() for text in figure.findobj(Text)))
 
 
-def image_of(chart: Chart | Plate, sheet: Sheet, kind: str = "png") -> bytes:
+def image_of(chart: Chart | MultiPanel, sheet: FigureSize, kind: str = "png") -> bytes:
     if sheet.pixels[0] * sheet.pixels[1] > _MOST_PIXELS:
         raise InputError("That image would be over 100 million pixels. Lower the size or the dpi.")
     file = io.BytesIO()
@@ -49,7 +53,7 @@ def image_of(chart: Chart | Plate, sheet: Sheet, kind: str = "png") -> bytes:
     return file.getvalue()
 
 
-def export_chart(chart: Chart | Plate, sheet: Sheet, path: Path) -> None:
+def export_chart(chart: Chart | MultiPanel, sheet: FigureSize, path: Path) -> None:
     kind = path.suffix.lower().removeprefix(".")
     kind = "tiff" if kind == "tif" else kind
     if kind not in FORMATS:

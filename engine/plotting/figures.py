@@ -14,7 +14,7 @@ _TALLEST = 240  # Millimetres: what a journal's page has room for.
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FigureSize:
     width: float = 160  # Millimetres.
     height: float = 125
     dpi: int = 300
@@ -27,11 +27,11 @@ class Sheet:
 
 
 PRESETS = {
-    "Page": Sheet(),
-    "Journal column": Sheet(85, 92),
-    "Journal, 1½ columns": Sheet(130, 110),
-    "Journal, two columns": Sheet(175, 125),
-    "Slide": Sheet(254, 143, 200),
+    "Page": FigureSize(),
+    "Journal column": FigureSize(85, 92),
+    "Journal, 1½ columns": FigureSize(130, 110),
+    "Journal, two columns": FigureSize(175, 125),
+    "Slide": FigureSize(254, 143, 200),
 }
 
 
@@ -42,7 +42,7 @@ def grid_of(panels: int, width: float) -> tuple[int, int]:
     return math.ceil(panels / columns), columns
 
 
-def preset_for(name: str, panels: int) -> Sheet:
+def preset_for(name: str, panels: int) -> FigureSize:
     """The preset's width, and a height that suits this many panels."""
     sheet = PRESETS[name]
     if panels == 1 or name == "Slide":
@@ -54,11 +54,11 @@ def preset_for(name: str, panels: int) -> Sheet:
 @dataclass(frozen=True)
 class Layout:
     panels: tuple[str, ...]  # The key of each chart.
-    sheet: Sheet
+    sheet: FigureSize
 
 
 @dataclass(frozen=True)
-class Figures:
+class FigureSettings:
     """A new wording goes with the text that it replaces. So it holds in every chart, and a title
     that was written for one positive class is never put on the chart of another."""
 
@@ -148,7 +148,7 @@ def has_intervals(chart: Chart) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Plate:
+class MultiPanel:
     """One figure. Several charts are its lettered panels."""
 
     charts: tuple[Chart, ...]

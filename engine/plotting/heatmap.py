@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from engine.common import words
 from engine.common.arrays import Array, ratio
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import Heatmap
 from engine.plotting.text_metrics import LINE, height_of, width_of, wrapped
 
@@ -23,7 +23,7 @@ _FEW = 4  # With so few classes, the cells are kept near to square.
 class HeatmapDrawing:
     """Keeps the parts that a new threshold changes, so that only those need drawing again."""
 
-    def __init__(self, page: Page, chart: Heatmap) -> None:
+    def __init__(self, page: ChartPage, chart: Heatmap) -> None:
         self._page, style = page, page.style
         self._colours = (
             _ON_DARK if style.is_dark else colormaps["Greys" if style.greyscale else "Blues"]
@@ -100,7 +100,7 @@ class HeatmapDrawing:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
 
 
-def place_labels(page: Page, classes: Sequence[str]) -> Room:
+def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
     """Returns the room that is left for the cells.
 
     Names go beside the rows. Below the columns they go upright if they fit, else on their
@@ -137,7 +137,7 @@ def place_labels(page: Page, classes: Sequence[str]) -> Room:
         below = list(classes)
         depth = _widest(below, narrow)
 
-    plot = Room(left, room.bottom + heading + depth + gap, right, room.top)
+    plot = Rect(left, room.bottom + heading + depth + gap, right, room.top)
     plot.bottom += max(0.0, plot.height - 1.15 * plot.width) * (count <= _FEW)
     tallest = max(height_of(text, 1) for text in beside)
     small = min(small, 1.05 * every * plot.height / count / tallest)

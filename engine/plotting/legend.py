@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from engine.common.arrays import Array
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import Series
 from engine.plotting.text_metrics import shortened, width_of
 
@@ -43,7 +43,7 @@ class Legend:
     def height(self) -> float:
         return _ROW * self.size * (math.ceil(len(self.series) / self.columns) + bool(self.title))
 
-    def inside(self, plot: Room, curves: list[Array]) -> tuple["Legend", float, float] | None:
+    def inside(self, plot: Rect, curves: list[Array]) -> tuple["Legend", float, float] | None:
         """A corner of the plot that no curve crosses. Curves are points in the unit square."""
         points = np.concatenate(curves) * (plot.width, plot.height) + (plot.left, plot.bottom)
         for scale in (1, 0.93, 0.86, 0.8):
@@ -61,7 +61,7 @@ class Legend:
                     return legend, x, y + height
         return None
 
-    def beside(self, room: Room) -> "Legend":
+    def beside(self, room: Rect) -> "Legend":
         """Smaller letters come before a name is cut."""
         scale = min(1, (room.height - 4 * self.size) / self.height)
         whole = min(scale, _WIDEST * room.width / self.width)
@@ -69,7 +69,7 @@ class Legend:
             return replace(self, size=whole * self.size)
         return replace(self, size=scale * self.size, most_width=0.45 * room.width)
 
-    def below(self, room: Room) -> "Legend":
+    def below(self, room: Rect) -> "Legend":
         """In as many columns as fit two fifths of the room, or one taller if that cuts no name."""
         for scale in (1, 0.9, 0.8):
             for columns in range(min(4, len(self.series)), 0, -1):
@@ -83,7 +83,7 @@ class Legend:
         size = legend.size * min(1, 0.4 * room.height / legend.height)
         return replace(legend, size=size, most_width=room.width)
 
-    def draw(self, page: Page, handles: list[Line2D], left: float, top: float) -> None:
+    def draw(self, page: ChartPage, handles: list[Line2D], left: float, top: float) -> None:
         drawn = page.figure.legend(
             handles,
             self.labels,

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from engine.common.arrays import Array
 from engine.plotting.legend import Legend
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import Lines, Series, Style
 from engine.plotting.text_metrics import height_of, width_of, wrapped
 
@@ -20,7 +20,7 @@ _SIGNS = ("", "o", "s", "^", "D")
 _ZONE = "#d55e00"
 
 
-def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
+def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
     """The axes, and the marker if the chart has one."""
     style, room = page.style, replace(page.room)
     x_range = chart.x_range or _span([each.x for each in chart.series], 0.02)
@@ -54,7 +54,7 @@ def draw_lines(page: Page, chart: Lines) -> tuple[Axes, Line2D | None]:
 
 
 def _legend_place(
-    chart: Lines, room: Room, beside: float, style: Style, ranges: tuple[Range, Range]
+    chart: Lines, room: Rect, beside: float, style: Style, ranges: tuple[Range, Range]
 ) -> tuple[Legend, float, float] | None:
     """The legend and its top left corner. Outside the plot, it takes its space from `room`."""
     size = style.size
@@ -89,17 +89,17 @@ def _legend_place(
 
 
 def _plot_room(
-    room: Room, chart: Lines, beside: float, size: float, reach: float = 0
-) -> tuple[Room, str, str]:
+    room: Rect, chart: Lines, beside: float, size: float, reach: float = 0
+) -> tuple[Rect, str, str]:
     """The plot's place, and its wrapped axis labels. The lower one may `reach` past the room."""
     x_label = y_label = " "
     for _ in range(3):
         left = room.left + beside + height_of(y_label, size)
         bottom = room.bottom + 2 * size + height_of(x_label, size)
-        plot = Room(left, bottom, room.right - size, room.top - 0.4 * size)
+        plot = Rect(left, bottom, room.right - size, room.top - 0.4 * size)
         if chart.square:
             spare = max(plot.width - 1.25 * plot.height, 0), max(plot.height - 1.05 * plot.width, 0)
-            plot = Room(left + spare[0] / 2, bottom + spare[1], plot.right - spare[0] / 2, plot.top)
+            plot = Rect(left + spare[0] / 2, bottom + spare[1], plot.right - spare[0] / 2, plot.top)
         overhang = min(plot.left - room.left, room.right + reach - plot.right)
         x_label = wrapped(chart.x_label, size, plot.width + 2 * overhang, 3) or " "
         y_label = wrapped(chart.y_label, size, plot.height + size, 3)

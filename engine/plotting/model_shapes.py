@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.common.table import Field, Heading, Table, table_of
+from engine.common.table import Field, FieldHeading, Table, table_of
 from engine.data.dataset import date_text
 
 
@@ -58,7 +58,7 @@ class Waterfall:
 
     def table(self) -> Table:
         rows = [("Average", self.start), *zip(self.labels, self.steps.tolist(), strict=True)]
-        headings: list[Heading] = ["Reason", (self.x_label, lambda share: f"{share:.4%}")]
+        headings: list[FieldHeading] = ["Reason", (self.x_label, lambda share: f"{share:.4%}")]
         return table_of(self.title, headings, [*rows, ("This case", self.end)], self.caption)
 
 
@@ -87,7 +87,7 @@ class Diagram:
             below = [row for child in branch.children for row in listed(child, depth + 1)]
             return [(depth, branch.question, branch.answer, branch.rows, branch.share), *below]
 
-        headings: list[Heading] = [
+        headings: list[FieldHeading] = [
             ("Depth", str),
             "Column",
             "Is",

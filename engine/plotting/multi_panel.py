@@ -6,14 +6,14 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from engine.plotting.drawing import draw
-from engine.plotting.figures import LETTERS, Plate, Sheet, grid_of
+from engine.plotting.figures import LETTERS, FigureSize, MultiPanel, grid_of
 from engine.plotting.shapes import Chart, Lines, Style, Whiskers
 from engine.plotting.text_metrics import LINE, height_of, wrapped
 
 _MOST_FOOTER_LINES = 12
 
 
-def draw_plate(plate: Plate, figure: Figure, sheet: Sheet) -> None:
+def draw_multi_panel(plate: MultiPanel, figure: Figure, sheet: FigureSize) -> None:
     rows, columns = grid_of(len(plate.charts), sheet.width)
     tall = sheet.height / rows
     if all(isinstance(each, Whiskers) and tall >= 20 + 8 * len(each.dots) for each in plate.charts):

@@ -16,7 +16,7 @@ from engine.plotting.text_metrics import LINE, height_of, wrapped
 
 
 @dataclass
-class Room:
+class Rect:
     left: float
     bottom: float
     right: float
@@ -31,7 +31,7 @@ class Room:
         return max(self.top - self.bottom, 1.0)
 
 
-class Page:
+class ChartPage:
     def __init__(self, figure: Figure, title: str, caption: str, style: Style) -> None:
         figure.clear()
         figure.set_facecolor(style.paper)
@@ -39,7 +39,7 @@ class Page:
         self.width = figure.bbox.width * 72 / figure.dpi  # A panel has no size in inches.
         self.height = figure.bbox.height * 72 / figure.dpi
         margin = 0.7 * style.size
-        self.room = Room(margin, margin, self.width - margin, self.height - margin)
+        self.room = Rect(margin, margin, self.width - margin, self.height - margin)
         self._title_size = 1.15 * style.size
         title = self.fit_title(title, 3)
         self.title = self.text(
@@ -62,7 +62,7 @@ class Page:
         look = {"color": self.style.ink, "linespacing": LINE - 0.1, **look}
         return self.figure.text(*self.at(x, y), text, fontsize=size, **look)
 
-    def axes(self, room: Room) -> Axes:
+    def axes(self, room: Rect) -> Axes:
         style = self.style
         axes = self.figure.add_axes(
             (*self.at(room.left, room.bottom), *self.at(room.width, room.height))
@@ -83,10 +83,10 @@ class Page:
         axes.set_title("", y=1)
         return axes
 
-    def label_below(self, room: Room, y: float, text: str) -> None:
+    def label_below(self, room: Rect, y: float, text: str) -> None:
         self.text(room.left + room.width / 2, y, text, self.style.size, ha="center", va="bottom")
 
-    def label_beside(self, room: Room, x: float, text: str) -> None:
+    def label_beside(self, room: Rect, x: float, text: str) -> None:
         middle = room.bottom + room.height / 2
         self.text(
             x, middle, text, self.style.size, rotation=90, ha="left", va="center", ma="center"

@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 
 from engine.common.arrays import Array
 from engine.plotting.lines import ticks
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import Bars, Panel, Profile
 from engine.plotting.text_metrics import LINE, height_of, shortened, width_of, wrapped
 
@@ -16,7 +16,7 @@ _GREYS = ("#b0b0b0", "#404040", "#dadada", "#787878")
 Ticks = list[tuple[float, str]]
 
 
-def draw_profile(page: Page, chart: Profile) -> Axes:
+def draw_profile(page: ChartPage, chart: Profile) -> Axes:
     """Returns the last panel's axes."""
     room, size = page.room, page.style.size
     names = [f"{name} ({count:,})" for name, count in zip(chart.names, chart.counts, strict=True)]
@@ -28,7 +28,7 @@ def draw_profile(page: Page, chart: Profile) -> Axes:
     height = room.height / len(chart.panels)
     for index, panel in enumerate(chart.panels):
         top = room.top - index * height
-        own = Room(room.left, top - height + 2.4 * size, room.right - size, top)
+        own = Rect(room.left, top - height + 2.4 * size, room.right - size, top)
         own.top -= _heading(page, panel, own)
         if sideways:
             axes = _sideways_axes(page, chart, own)
@@ -43,7 +43,7 @@ def draw_profile(page: Page, chart: Profile) -> Axes:
     return axes
 
 
-def _heading(page: Page, panel: Panel, room: Room) -> float:
+def _heading(page: ChartPage, panel: Panel, room: Rect) -> float:
     """With a key to the colours under it. Returns the height that they take."""
     size = page.style.size
     heading = wrapped(panel.heading, size, room.width, 2 if len(panel.bars) == 1 else 1)
@@ -59,11 +59,11 @@ def _heading(page: Page, panel: Panel, room: Room) -> float:
     return (2.15 * LINE + 0.8) * size
 
 
-def _colour(page: Page, panel: Panel, index: int) -> str:
+def _colour(page: ChartPage, panel: Panel, index: int) -> str:
     return _GREYS[index] if page.style.greyscale else page.style.tint(panel.bars[index].colour)
 
 
-def _sideways_axes(page: Page, chart: Profile, room: Room) -> Axes:
+def _sideways_axes(page: ChartPage, chart: Profile, room: Rect) -> Axes:
     size = min(0.92 * page.style.size, room.height / len(chart.names) / LINE)
     has_two_lines = room.height / len(chart.names) > 2.2 * size * LINE
     names = []
@@ -93,7 +93,7 @@ def _scale_ticks(chart: Profile, places: Array, width: float, size: float) -> Ti
     return marks
 
 
-def _bars(page: Page, axes: Axes, panel: Panel, places: Array, sideways: bool) -> None:
+def _bars(page: ChartPage, axes: Axes, panel: Panel, places: Array, sideways: bool) -> None:
     """One collection for each set, which draws far sooner than a patch for each bar."""
     whole = 0.8 if len(places) > 4 else 0.6
     width = whole / len(panel.bars)
@@ -119,7 +119,7 @@ def _highest(bars: Bars) -> float:
     return float(np.nanmax(bars.bounds[1] if bars.bounds else bars.heights))
 
 
-def _share_axis(page: Page, axes: Axes, panel: Panel, sideways: bool) -> None:
+def _share_axis(page: ChartPage, axes: Axes, panel: Panel, sideways: bool) -> None:
     most = min(1.0, 1.08 * max(map(_highest, panel.bars)))
     values, texts = ticks((0, 100 * most), 5 if not sideways else 4)
     axis = axes.xaxis if sideways else axes.yaxis

@@ -7,14 +7,14 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.plotting.lines import ticks
 from engine.plotting.model_shapes import Waterfall
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import COLOURS
 from engine.plotting.text_metrics import LINE, shortened, width_of
 
 _MOST_STEPS = 10
 
 
-def draw_waterfall(page: Page, chart: Waterfall) -> Axes:
+def draw_waterfall(page: ChartPage, chart: Waterfall) -> Axes:
     room, size = page.room, page.style.size
     bottom = room.bottom + (2 + LINE) * size
     most = int(np.clip((room.top - bottom) / (1.7 * size * LINE) - 2, 3, _MOST_STEPS))
@@ -28,7 +28,7 @@ def draw_waterfall(page: Page, chart: Waterfall) -> Axes:
     texts = step_texts(chart.start, steps)
     left = room.left + max(width_of(label, size, True) for label in labels) + size
     right = room.right - max(width_of(text, size, True) for text in texts) - 1.5 * size
-    plot = Room(left, max(bottom, room.top - 4.5 * size * len(labels)), right, room.top)
+    plot = Rect(left, max(bottom, room.top - 4.5 * size * len(labels)), right, room.top)
     axes = page.axes(plot)
     _steps(page, axes, chart.start, steps, plot.width / (5 * size))
     for place, (label, text) in enumerate(zip(labels, texts, strict=True)):
@@ -52,7 +52,7 @@ def step_texts(start: float, steps: Array) -> list[str]:
     return [words.percent(start), *between, words.percent(start + steps.sum())]
 
 
-def _steps(page: Page, axes: Axes, start: float, steps: Array, room_for: float) -> None:
+def _steps(page: ChartPage, axes: Axes, start: float, steps: Array, room_for: float) -> None:
     style = page.style
     levels = start + np.r_[0, np.cumsum(steps)]
     places = np.arange(len(levels))

@@ -6,14 +6,14 @@ from matplotlib.patches import Rectangle
 
 from engine.common import words
 from engine.plotting.lines import ticks
-from engine.plotting.page import Page, Room
+from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import COLOURS, Whiskers
 from engine.plotting.text_metrics import LINE, height_of, width_of, wrapped
 
 _WIDEST_RATIO = 1e4
 
 
-def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
+def draw_whiskers(page: ChartPage, chart: Whiskers) -> Axes:
     style, room, size = page.style, page.room, page.style.size
     dots = chart.dots[: max(1, int((room.height - 5 * size) / (0.72 * size * LINE)))]
     hidden = len(chart.dots) - len(dots)
@@ -27,7 +27,7 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     left = room.left + max(width_of(label, small) for label in [*labels, ""]) + size
     right = room.right - max(width_of(value, small) for value in [*values, ""]) - size
     x_label = wrapped(x_label, size, right - left + 2 * size, 2)
-    plot = Room(left, room.bottom + 2 * size + height_of(x_label, size), right, room.top)
+    plot = Rect(left, room.bottom + 2 * size + height_of(x_label, size), right, room.top)
     if chart.bars:  # A few would otherwise swell to fill the page.
         plot.bottom = max(plot.bottom, plot.top - 5 * size * max(len(dots), 1))
     axes = page.axes(plot)
@@ -65,7 +65,7 @@ def draw_whiskers(page: Page, chart: Whiskers) -> Axes:
     return axes
 
 
-def _highlight(page: Page, plot: Room, place: int, count: int) -> None:
+def _highlight(page: ChartPage, plot: Rect, place: int, count: int) -> None:
     height = plot.height / count
     corner = page.at(0, plot.top - (place + 1) * height)
     band = Rectangle(

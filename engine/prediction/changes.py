@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.common.table import Figures, Heading, Table, table_of
+from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.checks.changes import Drift
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.prediction.record import CHANCE_BINS, Chances, chance_shares
@@ -23,14 +23,14 @@ _LARGE_CHANCE = 0.2  # Of the mean chance, or of its distance from 1 if that is 
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EffectiveSizes:
     """How many independent rows each side is worth."""
 
     old: float
     new: float
 
 
-class Telling(NamedTuple):
+class KeyFigure(NamedTuple):
     """The one figure that shows a change best."""
 
     name: str
@@ -41,7 +41,7 @@ class Telling(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Change:
     name: str
-    telling: Telling
+    telling: KeyFigure
     shifts: tuple[Shift, ...]  # None at all where it is shown, but not judged.
     bins: tuple[str, ...]
     old_shares: Array
@@ -66,7 +66,7 @@ class Change:
         return "Could be chance" if self.size >= self.least else "Alike"
 
 
-def chance_change(name: str, old: Chances, chances: Array, evidence: Evidence) -> Change:
+def chance_change(name: str, old: Chances, chances: Array, evidence: EffectiveSizes) -> Change:
     """By the mean alone: the folds' models spread their chances otherwise than the final one."""
     mean = float(chances.mean())
     # The final model's own luck is that of a class share, once for it and once for the folds.
@@ -75,7 +75,7 @@ def chance_change(name: str, old: Chances, chances: Array, evidence: Evidence) -
     difference = Estimate(mean - old.mean, math.sqrt(variance), max(evidence.new - 1, 1))
     return Change(
         f"Chance of {words.quoted(name)}",
-        Telling("Mean", words.share(old.mean), words.share(mean)),
+        KeyFigure("Mean", words.share(old.mean), words.share(mean)),
         (Shift(abs(mean - old.mean), difference.p_two_sided),),
         tuple(f"{10 * tenth}–{10 * tenth + 10}%" for tenth in range(CHANCE_BINS)),
         np.array(old.shares),
@@ -137,8 +137,8 @@ class Changes:
             f"Shifted means that it is at least {LARGE:.0%}, and more than chance explains. "
             "Dates move on by nature, and are not judged."
         )
-        headings: list[Heading] = ["Column", "Finding", ("Change", words.percent), "Figure"]
-        headings += [Figures("Before"), Figures("Now")]
+        headings: list[FieldHeading] = ["Column", "Finding", ("Change", words.percent), "Figure"]
+        headings += [NumericHeading("Before"), NumericHeading("Now")]
         return table_of("Changes since training", headings, rows, note)
 
     def chart(self, change: Change) -> Profile:

@@ -10,8 +10,8 @@ from engine.common import words
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column, date_text
 from engine.model.parts import Encoder
-from engine.model.summaries import QUANTILES, Summary
-from engine.prediction.changes import LARGE, Change, Evidence, Telling
+from engine.model.summaries import QUANTILES, ColumnSummary
+from engine.prediction.changes import LARGE, Change, EffectiveSizes, KeyFigure
 from engine.stats.shift import Shift, category_shift, ordered_shift
 
 _BLANK = "(blank)"
@@ -20,7 +20,9 @@ _NUMBER_BINS = 8
 _MOST_TEXTS = 5000
 
 
-def column_change(summary: Summary, encoder: Encoder, column: Column, evidence: Evidence) -> Change:
+def column_change(
+    summary: ColumnSummary, encoder: Encoder, column: Column, evidence: EffectiveSizes
+) -> Change:
     """`column` is as the model read it."""
     if column.kind == "category":
         return _of_category(summary, column, evidence)
@@ -37,7 +39,7 @@ def _day(days: float) -> str:
     return date_text(np.floor(days))
 
 
-def _of_category(summary: Summary, column: Column, evidence: Evidence) -> Change:
+def _of_category(summary: ColumnSummary, column: Column, evidence: EffectiveSizes) -> Change:
     names = (*column.levels, _BLANK)  # The known levels come first, and then any new ones.
     new = np.bincount(column.values % len(names), minlength=len(names)) / len(column.values)
     old = np.zeros(len(names))
@@ -46,7 +48,7 @@ def _of_category(summary: Summary, column: Column, evidence: Evidence) -> Change
     shift = category_shift(old, new, evidence.old, evidence.new)
     most = int(np.argmax(np.round(new - old, 9)))
     name = words.quoted(words.clipped(names[most], 40))
-    telling = Telling(name, words.share(old[most]), words.share(new[most]))
+    telling = KeyFigure(name, words.share(old[most]), words.share(new[most]))
     larger = np.maximum(old, new)
     drawn = np.sort(np.argsort(-larger, kind="stable")[:_MOST_LEVELS_DRAWN])
     drawn = drawn[larger[drawn] > 0]
@@ -59,7 +61,7 @@ def _of_category(summary: Summary, column: Column, evidence: Evidence) -> Change
 
 
 def _of_text(
-    name: str, summary: Summary, encoder: Encoder, column: Column, evidence: Evidence
+    name: str, summary: ColumnSummary, encoder: Encoder, column: Column, evidence: EffectiveSizes
 ) -> Change:
     """By its blanks and its length, which is the last of a text's inputs."""
     rows = draw_rows(len(column.values), _MOST_TEXTS)
@@ -67,8 +69,8 @@ def _of_text(
     lengths[column.blank[rows]] = np.nan
     if len(summary.inputs):
         quantiles = summary.inputs[-1].astype(float).round(4)
-        summary = replace(Summary.of_quantiles(quantiles), blank=summary.blank)
-    evidence = Evidence(min(evidence.old, _MOST_TEXTS), min(evidence.new, _MOST_TEXTS))
+        summary = replace(ColumnSummary.of_quantiles(quantiles), blank=summary.blank)
+    evidence = EffectiveSizes(min(evidence.old, _MOST_TEXTS), min(evidence.new, _MOST_TEXTS))
     return _of_numbers(name, summary, lengths, evidence, _length)
 
 
@@ -77,13 +79,17 @@ def _length(value: float) -> str:
 
 
 def _of_numbers(
-    name: str, summary: Summary, values: Array, evidence: Evidence, show: Callable[[float], str]
+    name: str,
+    summary: ColumnSummary,
+    values: Array,
+    evidence: EffectiveSizes,
+    show: Callable[[float], str],
 ) -> Change:
     filled = np.sort(values[~np.isnan(values)])
     blanks = summary.blank, 1 - len(filled) / len(values)
     old, new = (np.array([blank, 1 - blank]) for blank in blanks)
     of_blanks = category_shift(old, new, evidence.old, evidence.new)
-    telling = Telling("Blank", *map(words.share, blanks))
+    telling = KeyFigure("Blank", *map(words.share, blanks))
     if not len(filled) or not len(summary.quantiles):
         return Change(name, telling, (of_blanks,), (_BLANK, "(filled in)"), old, new)
     cuts, old_below = _cuts(summary)
@@ -92,7 +98,7 @@ def _of_numbers(
     shift = Shift(shift.size * min(old[1], new[1]), shift.p_value)
     if shift.size >= of_blanks.size:
         medians = summary.quantiles[QUANTILES // 2], filled[len(filled) // 2]
-        telling = Telling("Median", *map(show, medians))
+        telling = KeyFigure("Median", *map(show, medians))
     bins, old_shares, new_shares = _number_bins(summary, filled, show)
     old_shares, new_shares = old_shares * old[1], new_shares * new[1]
     if any(blanks):
@@ -101,7 +107,7 @@ def _of_numbers(
     return Change(name, telling, (of_blanks, shift), bins, old_shares, new_shares)
 
 
-def _cuts(summary: Summary) -> tuple[Array, Array]:
+def _cuts(summary: ColumnSummary) -> tuple[Array, Array]:
     """Values, and the training share at or below each. The first is under nearly all of them."""
     quantiles = summary.quantiles
     step = 0.01 * np.ptp(quantiles) or 1e-6 * max(1, abs(quantiles[0]))
@@ -110,7 +116,7 @@ def _cuts(summary: Summary) -> tuple[Array, Array]:
 
 
 def _number_bins(
-    summary: Summary, filled: Array, show: Callable[[float], str]
+    summary: ColumnSummary, filled: Array, show: Callable[[float], str]
 ) -> tuple[tuple[str, ...], Array, Array]:
     places = np.arange(1, _NUMBER_BINS) * QUANTILES // _NUMBER_BINS
     places = places[np.unique(summary.quantiles[places], return_index=True)[1]]

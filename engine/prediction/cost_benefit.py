@@ -31,7 +31,7 @@ class Money:
 
 
 @dataclass(frozen=True)
-class Stakes:
+class CostBenefit:
     budget: int | None = None  # How many rows can be acted on. None goes by the share.
     share: float = _USUAL_SHARE
     action_cost: float = 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.prediction.changes import Changes, Evidence, chance_change
+from engine.prediction.changes import Changes, EffectiveSizes, chance_change
 from engine.prediction.column_changes import column_change
 from engine.prediction.predictions import Predictions
 from engine.stats.shift import independent_rows
@@ -13,7 +13,7 @@ def changes_in(saved: SavedModel, predictions: Predictions) -> Changes | None:
     """Of the rows inside the model's filters. None for a model of format 1, which cannot tell."""
     card, record = saved.card, saved.card.record
     rows = np.flatnonzero(~predictions.outside)
-    if record is None or saved.insight is None or not len(rows):
+    if record is None or saved.training_summary is None or not len(rows):
         return None
     new_rows = independent_rows(len(rows), predictions.groups(rows))
     if predictions.is_grouped and predictions.group_column is None:
@@ -21,10 +21,12 @@ def changes_in(saved: SavedModel, predictions: Predictions) -> Changes | None:
     inputs = predictions.inputs
     if len(rows) < len(predictions.rows):
         inputs = tuple(column.take(rows) for column in inputs)
-    evidence = Evidence(card.rows / record.group_size, new_rows)
-    every = zip(saved.insight.summaries, saved.model.encoding.encoders, inputs, strict=True)
+    evidence = EffectiveSizes(card.rows / record.group_size, new_rows)
+    every = zip(
+        saved.training_summary.summaries, saved.model.encoding.encoders, inputs, strict=True
+    )
     columns = [column_change(*each, evidence) for each in every]
-    evidence = Evidence(record.tested / record.group_size, new_rows)
+    evidence = EffectiveSizes(record.tested / record.group_size, new_rows)
     chances, means = {}, {}
     for code, name in enumerate(predictions.card.classes):
         if card.plan.positive in (None, name):

@@ -10,7 +10,7 @@ from engine.data.reading.cells.raw_column import spellings_of
 from engine.data.selection import Selection
 from engine.data.steps.kinds import Join
 from engine.data.target import target_classes
-from engine.model.apply_recipe import needs_of
+from engine.model.apply_recipe import required_columns
 from engine.model.required_columns import file_columns
 from engine.storage.model_schema import ModelCard
 
@@ -33,12 +33,12 @@ def table_options(card: ModelCard, join: Join) -> ImportOptions:
 def missing_columns(
     card: ModelCard, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
 ) -> list[str]:
-    needs = needs_of(card.recipe, card.columns, dataset, renamed, tables)
+    needs = required_columns(card.recipe, card.columns, dataset, renamed, tables)
     return needs.lacking(needs.of_inputs)
 
 
 def missing_tables(card: ModelCard, dataset: Dataset, tables: Mapping[str, Dataset]) -> list[Join]:
-    needs = needs_of(card.recipe, card.columns, dataset, {}, tables)
+    needs = required_columns(card.recipe, card.columns, dataset, {}, tables)
     return needs.lacking_joins(needs.of_inputs)
 
 

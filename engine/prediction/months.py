@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, GREY, Lines, Series
@@ -49,7 +49,7 @@ class Months:
 
     def table(self) -> Table:
         metric = self.metric
-        headings: list[Heading] = [self.unit.capitalize(), ("Rows", words.tally)]
+        headings: list[FieldHeading] = [self.unit.capitalize(), ("Rows", words.tally)]
         rows: list[list[object]] = [[each.name, each.rows] for each in self.periods]
         if self.positive is not None:
             headings.append((f"Share {words.quoted(self.positive)}", words.percent))

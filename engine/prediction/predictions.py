@@ -17,7 +17,7 @@ from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.model import Model
 from engine.prediction.matching import new_labels
-from engine.prediction.ranking import Listing, ranking_scores
+from engine.prediction.ranking import RankedList, ranking_scores
 from engine.storage.model_file import SavedModel
 from engine.storage.model_schema import ModelCard
 
@@ -86,12 +86,12 @@ class Predictions:
             return None
         return groups if repeated_share(groups) else None
 
-    def listing(self, code: int | None = None) -> Listing:
+    def listing(self, code: int | None = None) -> RankedList:
         """Ranked by the class `code` or, without one, by the positive class if there is one."""
         classes, positive = self.card.classes, self.card.plan.positive
         if code is None and positive is not None:
             code = classes.index(positive)
-        return Listing(
+        return RankedList(
             dataset=self.dataset,
             rows=self.rows,
             inputs=self.inputs,
@@ -140,7 +140,7 @@ def predict(
         rows=np.arange(len(made.dataset)),
         inputs=made.inputs,
         probabilities=probabilities,
-        predicted=saved.model.decide(probabilities),
+        predicted=saved.model.predict(probabilities),
         findings=made.findings,
         labels=new_labels(saved.card, made.target, made.dataset),
         outside=made.outside,
@@ -173,4 +173,4 @@ def _part(column: Column, rows: slice) -> Column:
 
 
 def _score(model: Model, columns: list[Column]) -> Array:
-    return model.probabilities(columns, np.arange(len(columns[0].values)))
+    return model.predict_proba(columns, np.arange(len(columns[0].values)))

@@ -9,14 +9,14 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.common.table import Heading, Table, table_of
+from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, GREY, Lines, Series
-from engine.prediction.cost_benefit import Stakes
-from engine.stats.gains import Catch, held_out_catch
+from engine.prediction.cost_benefit import CostBenefit
+from engine.stats.gains import GainsCurve, held_out_gains
 from engine.stats.intervals import Interval
 
 _DRAWN_POINTS = 300
@@ -49,28 +49,28 @@ def worth_of(dataset: Dataset, rows: Array, name: str | None) -> Array:
     return np.where(np.isfinite(values), values, np.median(values[np.isfinite(values)]))
 
 
-def validated_catch(
+def validated_gains(
     analysis: Analysis, evaluation: Evaluation, code: int, value_column: str | None = None
-) -> Catch:
+) -> GainsCurve:
     """Of the class `code`, among the rows that were held out."""
     run, scored = analysis.run, evaluation.scored
     worth = worth_of(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
     repeat = run.folds.repeat[run.folds.fold_of]
-    return held_out_catch(scored.scores(code), run.truth == code, worth, repeat, scored.units)
+    return held_out_gains(scored.scores(code), run.y_true == code, worth, repeat, scored.units)
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    catch: Catch  # Made with the stakes' column of values, if they name one.
-    stakes: Stakes
+class ExpectedProfit:
+    catch: GainsCurve  # Made with the stakes' column of values, if they name one.
+    cost_benefit: CostBenefit
     class_name: str
     is_new: bool = False  # Of a new list, and not of the validated rows.
     findings: tuple[Finding, ...] = ()  # About the new list.
 
     def _gains(self, worth: Array, acted: Array) -> Array:
-        stakes = self.stakes
-        value = 1 if stakes.value_column else stakes.case_value
-        return worth * value * stakes.success - acted * stakes.action_cost
+        cost_benefit = self.cost_benefit
+        value = 1 if cost_benefit.value_column else cost_benefit.case_value
+        return worth * value * cost_benefit.success - acted * cost_benefit.action_cost
 
     def at(self, acted: int) -> Action:
         catch = self.catch
@@ -81,7 +81,7 @@ class Outlook:
 
     @cached_property
     def chosen(self) -> Action:
-        return self.at(self.stakes.acted(self.catch.rows))
+        return self.at(self.cost_benefit.acted(self.catch.rows))
 
     @cached_property
     def best(self) -> Action:
@@ -89,14 +89,16 @@ class Outlook:
         return self.at(int(self._gains(self.catch.worth, np.arange(self.catch.rows + 1)).argmax()))
 
     def amount(self, gain: float) -> str:
-        return self.stakes.money.rough(gain) if self.stakes.is_priced else cases_text(gain)
+        return (
+            self.cost_benefit.money.rough(gain) if self.cost_benefit.is_priced else cases_text(gain)
+        )
 
     @property
     def headline(self) -> str:
         chosen = self.chosen
         holds = "should hold about" if self.is_new else "held"
         text = f"The top {chosen.acted:,} {holds} {cases_text(chosen.caught)}"
-        if not self.stakes.is_priced:
+        if not self.cost_benefit.is_priced:
             return f"{text}."
         if chosen.gain < 0:
             return f"{text}, at a loss of about {self.amount(-chosen.gain)}."
@@ -106,7 +108,7 @@ class Outlook:
     def reading(self) -> str:
         chosen = self.chosen
         low, high = map(self.amount, chosen.gain_interval)
-        unit = "" if self.stakes.is_priced else " cases"
+        unit = "" if self.cost_benefit.is_priced else " cases"
         return (
             f"Expect a gain of {self.amount(chosen.gain)}{unit} (95% interval {low} to {high}), "
             f"against {self.amount(chosen.at_random)} from {words.counted(chosen.acted, 'row')} "
@@ -115,7 +117,7 @@ class Outlook:
 
     def _stopping(self) -> str:
         best = self.best
-        if not self.stakes.action_cost:
+        if not self.cost_benefit.action_cost:
             return ""
         if not best.acted:
             return "At these figures, no number of rows pays."
@@ -128,8 +130,8 @@ class Outlook:
         rests = "scaled to this list" if self.is_new else "on the validated rows"
         return (
             f"From held-out predictions, {rests}. That acting works in "
-            f"{100 * self.stakes.success:g}% of cases is an assumption, and is not in the data. "
-            f"{self._doubt}"
+            f"{100 * self.cost_benefit.success:g}% of cases is an assumption, and is not in the "
+            f"data. {self._doubt}"
         ).strip()
 
     @property
@@ -140,7 +142,7 @@ class Outlook:
     def table(self, every: bool = False) -> Table:
         """The plan and the best stop or, with `every`, each point of the curve too."""
         named = [("As planned", self.chosen)]
-        if self.stakes.action_cost:
+        if self.cost_benefit.action_cost:
             named.append(("Best place to stop", self.best))
         if every:
             named += [("", self.at(acted)) for acted in self._drawn().tolist()]
@@ -148,8 +150,12 @@ class Outlook:
             (name, each.acted, each.caught, each.gain, *each.gain_interval, each.at_random)
             for name, each in named
         ]
-        headings: list[Heading] = ["Plan", ("Rows acted on", words.tally), ("Cases", cases_text)]
-        amount = self.stakes.money.rough if self.stakes.is_priced else cases_text
+        headings: list[FieldHeading] = [
+            "Plan",
+            ("Rows acted on", words.tally),
+            ("Cases", cases_text),
+        ]
+        amount = self.cost_benefit.money.rough if self.cost_benefit.is_priced else cases_text
         headings += [(name, amount) for name in ("Gain", "95% from", "95% to", "At random")]
         return table_of("Acting on the list", headings, rows, self.basis)
 
@@ -158,7 +164,7 @@ class Outlook:
         return np.unique(np.r_[even, self.chosen.acted, self.best.acted])
 
     def chart(self) -> Lines:
-        catch, stakes = self.catch, self.stakes
+        catch, cost_benefit = self.catch, self.cost_benefit
         acted = self._drawn()
         gain, low, high = (
             self._gains(each[acted], acted) for each in (catch.worth, catch.low, catch.high)
@@ -167,10 +173,10 @@ class Outlook:
             Series("Top of the list", acted, gain, COLOURS[0], "chosen", (low, high)),
             Series("At random", acted[[0, -1]], gain[[0, -1]], GREY, "reference"),
         ]
-        if stakes.action_cost:
+        if cost_benefit.action_cost:
             line = np.full(2, self.best.acted), np.array([0, self.best.gain])
             series.append(Series("Best place to stop", *line, COLOURS[1]))
-        unit = stakes.money.symbol if stakes.is_priced else "cases"
+        unit = cost_benefit.money.symbol if cost_benefit.is_priced else "cases"
         return Lines(
             "Expected gain, by how many rows are acted on",
             f"A case is {words.quoted(self.class_name)}. {self._terms()}The band is a 95% "
@@ -185,23 +191,22 @@ class Outlook:
         )
 
     def _terms(self) -> str:
-        stakes = self.stakes
-        if not stakes.is_priced:
+        cost_benefit = self.cost_benefit
+        if not cost_benefit.is_priced:
             return ""
-        worth = stakes.money.exact(stakes.case_value)
-        if stakes.value_column:
-            worth = f"its {words.quoted(stakes.value_column)}"
-        return (
-            f"It is worth {worth}, and an action costs {stakes.money.exact(stakes.action_cost)}. "
-        )
+        worth = cost_benefit.money.exact(cost_benefit.case_value)
+        if cost_benefit.value_column:
+            worth = f"its {words.quoted(cost_benefit.value_column)}"
+        cost = cost_benefit.money.exact(cost_benefit.action_cost)
+        return f"It is worth {worth}, and an action costs {cost}. "
 
 
 def cases_text(count: float) -> str:
     return f"{count:,.0f}" if count >= 9.95 else f"{round(count, 1):g}"
 
 
-def validated_outlook(
-    analysis: Analysis, evaluation: Evaluation, code: int, stakes: Stakes
-) -> Outlook:
-    catch = validated_catch(analysis, evaluation, code, stakes.value_column)
-    return Outlook(catch, stakes, analysis.run.problem.classes[code])
+def validated_profit(
+    analysis: Analysis, evaluation: Evaluation, code: int, cost_benefit: CostBenefit
+) -> ExpectedProfit:
+    catch = validated_gains(analysis, evaluation, code, cost_benefit.value_column)
+    return ExpectedProfit(catch, cost_benefit, analysis.run.problem.classes[code])

@@ -16,7 +16,7 @@ from engine.data.names import unique_names
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.prediction.profit import cases_text
-from engine.stats.gains import Catch
+from engine.stats.gains import GainsCurve
 
 REASON_NAMES = ("First reason", "Second reason", "Third reason")
 # Beyond this share of the cases, a model's chances are not taken at their word.
@@ -24,7 +24,7 @@ _DISAGREEMENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class RankedList:
     dataset: Dataset
     rows: Array  # Of the dataset, and of the inputs.
     inputs: Sequence[Column]
@@ -57,7 +57,7 @@ class Listing:
         assert self.probabilities is not None
         return dict(zip(self.classes, self.probabilities.sum(axis=0).tolist(), strict=True))
 
-    def summary(self, catch: Catch | None = None) -> str:
+    def summary(self, catch: GainsCurve | None = None) -> str:
         """How many cases to expect. `catch` says what held-out rows with such chances held."""
         rows = words.counted(len(self), "row")
         if self.actual is not None:
@@ -127,13 +127,13 @@ def ranking_scores(probabilities: Array, code: int | None) -> Array:
     return probabilities.max(axis=1) if code is None else probabilities[:, code]
 
 
-def validated_listing(analysis: Analysis, evaluation: Evaluation, code: int | None) -> Listing:
+def validated_list(analysis: Analysis, evaluation: Evaluation, code: int | None) -> RankedList:
     """Each row once, as it was first held out."""
     run, scored = analysis.run, evaluation.scored
     once = run.folds.once
     probabilities = None if scored.probabilities is None else scored.probabilities[once]
     found = (each.columns for each in run.findings if each.code == "identifier")
-    return Listing(
+    return RankedList(
         dataset=run.problem.dataset,
         rows=run.problem.rows[run.folds.rows[once]],
         inputs=run.problem_of(evaluation.result.choice).inputs,
@@ -145,6 +145,6 @@ def validated_listing(analysis: Analysis, evaluation: Evaluation, code: int | No
         if probabilities is None
         else ranking_scores(probabilities, code),
         identifiers=tuple(name for names in found for name in names),
-        actual=run.truth[once],
+        actual=run.y_true[once],
         direction=scored.direction,
     )

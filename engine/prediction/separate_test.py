@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.common import words
-from engine.common.table import INTERVALS, Figures, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, span, table_of
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Severity
 from engine.evaluation.analysis import Analysis
@@ -99,8 +99,8 @@ def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
                 _difference(metric, new - old),
             )
         )
-    headings: list[Heading] = ["Score", Figures("Validated"), INTERVALS]
-    headings += [Figures("These rows"), INTERVALS, Figures("Change")]
+    headings: list[FieldHeading] = ["Score", NumericHeading("Validated"), INTERVALS]
+    headings += [NumericHeading("These rows"), INTERVALS, NumericHeading("Change")]
     note = ""
     if not before.intervals:
         note = "The model holds no intervals for its validated scores."

@@ -28,22 +28,22 @@ from engine.validation.plan import Plan, Scheme
 from engine.validation.run import Result, Run
 from engine.validation.runner import baseline_result
 
-Labels = Mapping[str, str | None]  # Each label of the data, and the class that it means.
+ClassMap = Mapping[str, str | None]  # Each label of the data, and the class that it means.
 
 
 def separate_test(
-    models: Sequence[Predictions], mapped: Labels | None = None, known: Sequence[Finding] = ()
+    models: Sequence[Predictions], mapped: ClassMap | None = None, known: Sequence[Finding] = ()
 ) -> tuple[SeparateTest | None, list[Finding]]:
     """Of one run's models on the same rows. Returns its new findings, besides those `known`."""
     first = models[0]
     if first.labels is None:
         return None, []
     classes = _classes(first, mapped or {})
-    truth = _truth(first, first.labels, classes)
+    y_true = _truth(first, first.labels, classes)
     findings = list(_label_findings(first.card, classes))
-    if not (truth >= 0).any():
+    if not (y_true >= 0).any():
         return None, findings
-    problem = _scored_problem(first, first.labels, truth)
+    problem = _scored_problem(first, first.labels, y_true)
     findings += _training_rows(first, problem.rows)
     groups = first.groups(problem.rows)
     by = first.card.plan.scheme.by
@@ -59,7 +59,7 @@ def separate_test(
     return SeparateTest(run, validated, first.card.plan), findings
 
 
-def _classes(predictions: Predictions, mapped: Labels) -> Labels:
+def _classes(predictions: Predictions, mapped: ClassMap) -> ClassMap:
     names, own_classes = predictions.label_names, predictions.card.classes
     classes = guess_classes(predictions.card, names)
     for label, name in mapped.items():
@@ -73,14 +73,14 @@ def _classes(predictions: Predictions, mapped: Labels) -> Labels:
     return classes
 
 
-def _truth(predictions: Predictions, target: Column, classes: Labels) -> Array:
+def _truth(predictions: Predictions, target: Column, classes: ClassMap) -> Array:
     """The model's class for each row, or -1."""
     meant = (classes.get(label) for label in target.levels)
     codes = [predictions.card.classes.index(each) if each else -1 for each in meant]
     return np.array([*codes, -1])[np.where(predictions.outside, -1, target.values)]
 
 
-def _label_findings(card: ModelCard, classes: Labels) -> Iterator[Finding]:
+def _label_findings(card: ModelCard, classes: ClassMap) -> Iterator[Finding]:
     target = (card.plan.selection.target,)
     if pairs := tuple((label, name) for label, name in classes.items() if name and label != name):
         yield ClassMapping(pairs, columns=target)
@@ -128,7 +128,7 @@ def _run(models: Sequence[Predictions], problem: Problem, groups: Array | None) 
     return Run(plan, problem, scheme, folds, (), tuple(results), card.versions)
 
 
-def _scored_problem(predictions: Predictions, target: Column, truth: Array) -> Problem:
+def _scored_problem(predictions: Predictions, target: Column, y_true: Array) -> Problem:
     dataset = predictions.dataset
     sources = predictions.card.recipe.trace([target.name]).sources
     replaced = {dataset.find(name) for name in (target.name, *sources)}
@@ -137,15 +137,15 @@ def _scored_problem(predictions: Predictions, target: Column, truth: Array) -> P
     outside = int(predictions.outside.sum())
     aside = (
         SetAside("filter", outside),
-        SetAside("unknown-class", int((truth < 0).sum()) - outside),
+        SetAside("unknown-class", int((y_true < 0).sum()) - outside),
     )
-    rows = np.flatnonzero(truth >= 0)
+    rows = np.flatnonzero(y_true >= 0)
     return Problem(
         dataset=replace(dataset, columns=(*others, target)),
         selection=Selection(target.name, excluded=unused),
         columns=others,
         rows=rows,
-        truth=truth[rows].astype(np.int32),
+        y_true=y_true[rows].astype(np.int32),
         classes=predictions.card.classes,
         unlabelled=rows[:0],
         set_aside=tuple(each for each in aside if each.count),

@@ -9,7 +9,7 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.problem import Problem
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -18,7 +18,7 @@ from engine.prediction.record import TrackRecord
 from engine.stats.metrics import METRICS
 from engine.storage.model_file import SavedModel
 from engine.storage.model_schema import ModelCard
-from engine.validation.fitting import fit_with_insight
+from engine.validation.fitting import fit_with_summary
 from engine.validation.folds import Folds
 from engine.validation.runner import library_versions, workload
 from engine.validation.schemes import describe
@@ -58,8 +58,8 @@ def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
     )
 
 
-def _columns(problem: Problem) -> tuple[KnownColumn, ...]:
-    return tuple(KnownColumn.of(column, problem.rows) for column in problem.inputs)
+def _columns(problem: Problem) -> tuple[ColumnSchema, ...]:
+    return tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
 
 
 def summary(card: ModelCard) -> str:
@@ -103,5 +103,5 @@ def fit_model(
     card: ModelCard, problem: Problem, folds: Folds, pool: Pool, control: Control
 ) -> SavedModel:
     work = workload(problem.within(card.choice.column_set), card.plan, folds)
-    model, insight = pool.call(fit_with_insight, work, card.choice, control=control)
-    return SavedModel(card, card.applied_to(model), insight)
+    model, training_summary = pool.call(fit_with_summary, work, card.choice, control=control)
+    return SavedModel(card, card.applied_to(model), training_summary)

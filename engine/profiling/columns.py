@@ -12,7 +12,7 @@ from engine.data.dataset import Column
 from engine.jobs.control import Control
 from engine.profiling import separation
 from engine.profiling.labels import column_title
-from engine.validation.review import Review
+from engine.validation.checked_plan import CheckedPlan
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class ColumnFacts:
         return all(word in text for word in search.casefold().split())
 
 
-def column_facts(reviewed: Review, control: Control) -> list[ColumnFacts]:
+def column_facts(reviewed: CheckedPlan, control: Control) -> list[ColumnFacts]:
     """The target first, then the others in the table's order."""
     problem = reviewed.problem
     groups = reviewed.folds.groups if reviewed.folds else None
@@ -70,7 +70,7 @@ def columns_table(facts: Sequence[ColumnFacts]) -> Table:
     )
 
 
-def data_sentence(reviewed: Review, facts: Sequence[ColumnFacts]) -> tuple[str, str]:
+def data_sentence(reviewed: CheckedPlan, facts: Sequence[ColumnFacts]) -> tuple[str, str]:
     """What the rows are, and which columns tell their classes apart."""
     problem, plan = reviewed.problem, reviewed.plan
 

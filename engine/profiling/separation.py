@@ -29,10 +29,10 @@ def separations(problem: Problem, groups: Array | None, control: Control) -> dic
     """Of large data, from a sample of the rows."""
     most = int(np.clip(_CELLS_LOOKED_AT // len(problem.columns), 1000, 50_000))
     sample = draw_rows(len(problem), most)
-    truth, classes = problem.truth[sample], len(problem.classes)
+    y_true, classes = problem.y_true[sample], len(problem.classes)
     worth = float(len(sample))
     if groups is not None:
-        worth = float(Units.of_groups(groups[sample], truth, classes).effective.sum())
+        worth = float(Units.of_groups(groups[sample], y_true, classes).effective.sum())
     found = {}
     for column in problem.columns:
         control.check()
@@ -40,7 +40,7 @@ def separations(problem: Problem, groups: Array | None, control: Control) -> dic
             found[column.name] = Separation(math.nan, 1.0)
         else:
             codes = _codes(column, problem.rows[sample])
-            table = cross_count(codes, truth, (int(codes.max()) + 1, classes))
+            table = cross_count(codes, y_true, (int(codes.max()) + 1, classes))
             found[column.name] = cramers_v(table, worth)
     return found
 

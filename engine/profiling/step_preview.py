@@ -9,15 +9,15 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
 from engine.data.checks.derived import derived_leaks
-from engine.data.checks.finding import Scene
+from engine.data.checks.finding import CheckContext
 from engine.data.checks.steps import troubles
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
-from engine.data.problem import pose
+from engine.data.problem import build_problem
 from engine.data.steps.catalogue import effect
 from engine.data.steps.kinds import Append, Cut, Keep, Rename, Transpose
 from engine.data.steps.sequence import stage_before
-from engine.data.steps.stage import Outcome, Stage
+from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import ContinuousTarget
 from engine.data.texts import texts_of
 from engine.validation.plan import Plan
@@ -60,17 +60,17 @@ def preview(source: Dataset, plan: Plan, start: int, count: int) -> Preview:
     outcomes = after.outcomes[start:]
     warnings = [finding.message for outcome in outcomes for finding in troubles(outcome)]
     try:
-        problem = pose(source, chosen)
+        problem = build_problem(source, chosen)
     except ContinuousTarget:  # The window asks about that next.
         pass
     else:
         made = {name for outcome in outcomes for name in outcome.step.makes}
-        leaks = derived_leaks(Scene(problem.leaving_out(())))
+        leaks = derived_leaks(CheckContext(problem.leaving_out(())))
         warnings += [each.message for each in leaks if made.intersection(each.columns)]
     return Preview(_effect(outcomes), tuple(warnings), _table(before, after, outcomes))
 
 
-def _effect(outcomes: tuple[Outcome, ...]) -> str:
+def _effect(outcomes: tuple[StepOutcome, ...]) -> str:
     if isinstance(outcomes[0].step, Rename):
         return f"{words.counted(len(outcomes), 'column')} renamed."
     if len(outcomes) == 1:
@@ -79,7 +79,7 @@ def _effect(outcomes: tuple[Outcome, ...]) -> str:
     return f"Rows changed: {words.listed(each, 8)}."
 
 
-def _table(before: Stage, after: Stage, outcomes: tuple[Outcome, ...]) -> Table:
+def _table(before: Stage, after: Stage, outcomes: tuple[StepOutcome, ...]) -> Table:
     step, dataset = outcomes[0].step, after.dataset
     rows = np.flatnonzero(after.kept)
     if isinstance(step, Cut):

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.common.table import Figures, Table, table_of
+from engine.common.table import NumericHeading, Table, table_of
 from engine.data.dataset import Column, date_text
 from engine.data.problem import Problem
 from engine.jobs.control import Control
@@ -30,7 +30,7 @@ def summary_table(problem: Problem, plan: Plan, average: Average, control: Contr
     """Of the rows and columns that are used, but for free text, and of any existing scores."""
     shown = np.sort(np.argsort(-problem.counts, kind="stable")[:_MOST_CLASSES])
     # The positions, among the rows that are used, of all of them and then of each class.
-    sets = [np.arange(len(problem)), *(np.flatnonzero(problem.truth == code) for code in shown)]
+    sets = [np.arange(len(problem)), *(np.flatnonzero(problem.y_true == code) for code in shown)]
     wanted = {*problem.inputs, *(problem.column(s.column) for s in problem.selection.scores)}
     columns = [column for column in problem.columns if column in wanted and column.kind != "text"]
     rows = [["Rows, n", *(f"{len(each):,}" for each in sets), ""]]
@@ -42,7 +42,7 @@ def summary_table(problem: Problem, plan: Plan, average: Average, control: Contr
     target = column_title(problem, plan, problem.selection.target)
     names = ["Overall", *(problem.classes[code] for code in shown), "SMD"]
     note = _note(len(problem.classes), len(columns))
-    return table_of(f"Summary by {target}", [target, *map(Figures, names)], rows, note)
+    return table_of(f"Summary by {target}", [target, *map(NumericHeading, names)], rows, note)
 
 
 def _note(classes: int, columns: int) -> str:

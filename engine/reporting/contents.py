@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from engine.plotting.figures import Figures
+from engine.plotting.figures import FigureSettings
 
 
 class Section(NamedTuple):
@@ -43,8 +43,8 @@ USUAL_SECTIONS = tuple(key for key, section in SECTIONS.items() if section.is_us
 
 
 @dataclass(frozen=True)
-class Publishing:
+class ReportSettings:
     title: str = ""  # Empty for one that names the target.
     sections: tuple[str, ...] = USUAL_SECTIONS
     subgroups: tuple[str, ...] = ()  # The columns. Empty for the first few categories.
-    figures: Figures = field(default_factory=Figures)
+    figures: FigureSettings = field(default_factory=FigureSettings)

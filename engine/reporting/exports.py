@@ -8,15 +8,15 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import replacing
-from engine.reporting.inputs import Dossier
-from engine.reporting.selection import Focus
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.selection import ResultSelection
 
 _CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def save_reports(dossier: Dossier, *paths: Path) -> list[str]:
+def save_reports(dossier: ReportInputs, *paths: Path) -> list[str]:
     from engine.reporting.report.assembly import report_blocks
-    from engine.reporting.writers.outline import Picture
+    from engine.reporting.writers.outline import FigureImage
     from engine.reporting.writers.pdf import pdf_of, unprintable
     from engine.reporting.writers.word import word_of
 
@@ -27,14 +27,14 @@ def save_reports(dossier: Dossier, *paths: Path) -> list[str]:
     for path in paths:
         with replacing(path) as draft:
             draft.write_bytes(writers[path.suffix.lower()](blocks))
-    undrawn = "".join(each.undrawn for each in blocks if isinstance(each, Picture))
+    undrawn = "".join(each.undrawn for each in blocks if isinstance(each, FigureImage))
     messages = [*dossier.gaps, *_no_font(undrawn, "the report's figures")]
     if any(path.suffix.lower() == ".pdf" for path in paths):
         messages += _no_font(unprintable(blocks), "the PDF's text")
     return messages
 
 
-def save_slides(dossier: Dossier, path: Path) -> list[str]:
+def save_slides(dossier: ReportInputs, path: Path) -> list[str]:
     from engine.reporting.slides import slides_of
     from engine.reporting.writers.powerpoint import powerpoint_of
 
@@ -55,16 +55,16 @@ def _no_font(characters: str, place: str) -> list[str]:
     ]
 
 
-def save_charts(focus: Focus, folder: Path, tidy: bool = False) -> list[str]:
+def save_charts(focus: ResultSelection, folder: Path, tidy: bool = False) -> list[str]:
     """Returns word of any charts that an earlier export left there, unless `tidy` removes them."""
-    from engine.plotting.export import Sheet, export_chart
+    from engine.plotting.export import FigureSize, export_chart
     from engine.reporting.charts.catalogue import all_charts
 
     written = []
     for name, _, chart in all_charts(focus):
         for suffix in _CHART_SUFFIXES:
             written.append(folder / f"{name}{suffix}")
-            export_chart(chart, Sheet(), written[-1])
+            export_chart(chart, FigureSize(), written[-1])
     older = [path for path in charts_in(folder) if path not in written]
     for path in older if tidy else ():
         with suppress(OSError):
@@ -76,13 +76,13 @@ def save_charts(focus: Focus, folder: Path, tidy: bool = False) -> list[str]:
 
 def charts_in(folder: Path) -> list[Path]:
     """The files there that bear a name which `save_charts` gives, for this run or any other."""
-    from engine.reporting.charts.catalogue import EXHIBITS
+    from engine.reporting.charts.catalogue import CHART_SPECS
 
     settings = {key for entry in CLASSIFIERS.values() for key in entry.ladders}
     of_study = rf"-({'|'.join(CLASSIFIERS)})(-\d+)?(-({'|'.join(settings)}))?"
     names = "|".join(
         each.key + of_study if each.study else each.key
-        for each in EXHIBITS.values()
+        for each in CHART_SPECS.values()
         if not each.is_table
     )
     return sorted(
@@ -92,7 +92,7 @@ def charts_in(folder: Path) -> list[Path]:
     )
 
 
-def save_results(focus: Focus, path: Path) -> list[str]:
+def save_results(focus: ResultSelection, path: Path) -> list[str]:
     from engine.reporting.workbook import save_workbook
 
     return save_workbook(focus, path)

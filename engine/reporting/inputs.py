@@ -9,17 +9,17 @@ from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
 from engine.plotting.model_shapes import Waterfall
 from engine.prediction.changes import Changes
-from engine.prediction.cost_benefit import Stakes
+from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
-from engine.reporting.contents import Publishing
-from engine.reporting.selection import Focus
+from engine.reporting.contents import ReportSettings
+from engine.reporting.selection import ResultSelection
 
 if TYPE_CHECKING:
     from engine.storage.model_file import SavedModel
 
 
 @dataclass(frozen=True, eq=False)
-class Listed:
+class TopRows:
     """The top of the ranked list. Only new rows have findings and changes."""
 
     source: str
@@ -30,7 +30,7 @@ class Listed:
 
 
 @dataclass(frozen=True, eq=False)
-class Told:
+class CaseExplanation:
     """One case, with its chance and the reasons for it."""
 
     chance: str
@@ -39,16 +39,16 @@ class Told:
 
 
 @dataclass(frozen=True, eq=False)
-class Dossier:
-    focus: Focus
-    publishing: Publishing = field(default_factory=Publishing)
+class ReportInputs:
+    focus: ResultSelection
+    publishing: ReportSettings = field(default_factory=ReportSettings)
     test: SeparateTest | None = None
-    stakes: Stakes = field(default_factory=Stakes)
+    cost_benefit: CostBenefit = field(default_factory=CostBenefit)
     model: "SavedModel | None" = None  # The selected classifier, fitted on all rows.
     runs: Table | None = None  # Those that were tried on the dataset, if there are several.
     gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
-    listed: Listed | None = None
-    case: Told | None = None
+    listed: TopRows | None = None
+    case: CaseExplanation | None = None
 
     @property
     def analysis(self) -> Analysis:

@@ -11,7 +11,7 @@ from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.prediction.predictions import Predictions
-from engine.prediction.profit import Outlook
+from engine.prediction.profit import ExpectedProfit
 from engine.stats.metrics import ACCURACY, AUC
 from engine.validation.schemes import describe
 
@@ -52,7 +52,7 @@ def about_validated(analysis: Analysis, evaluation: Evaluation) -> Notes:
     ]
 
 
-def about_sheet(notes: Notes, kept: int, rows: int, outlook: Outlook | None = None) -> Table:
+def about_sheet(notes: Notes, kept: int, rows: int, outlook: ExpectedProfit | None = None) -> Table:
     """`kept` of the list's `rows` are exported."""
     notes = [*notes, ("Date", datetime.date.today().isoformat())]
     if kept < rows:

@@ -11,7 +11,7 @@ from engine.validation.studies.study import Study, StudyKind
 
 
 @dataclass(frozen=True)
-class Focus:
+class ResultSelection:
     analysis: Analysis
     key: str | None = None
     studies: tuple[Study, ...] = ()

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from engine.common import words
-from engine.common.table import Heading, Table, table_of
+from engine.common.table import FieldHeading, Table, table_of
 from engine.plotting.shapes import Chart
 from engine.reporting import statements
 from engine.reporting import statements as acting
 from engine.reporting.charts import roc
-from engine.reporting.inputs import Dossier
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
 from engine.reporting.results.added_value import question
 from engine.reporting.statements import as_published
@@ -34,7 +34,7 @@ class Slide:
     is_wide: bool = False  # Its table goes under its points, and not beside them.
 
 
-def slides_of(dossier: Dossier) -> list[Slide]:
+def slides_of(dossier: ReportInputs) -> list[Slide]:
     """The first is the cover."""
     name = dossier.analysis.run.problem.dataset.name
     cover = Slide(dossier.title, (_finding(dossier), f"{name}, {date.today()}"))
@@ -42,7 +42,7 @@ def slides_of(dossier: Dossier) -> list[Slide]:
     return [cover, *filter(None, (write(dossier) for write in writers))]
 
 
-def _finding(dossier: Dossier) -> str:
+def _finding(dossier: ReportInputs) -> str:
     headline = statements.conclusion(dossier.analysis)[0]
     return f"{headline} (the scores are in doubt)" if statements.doubts(dossier) else headline
 
@@ -51,7 +51,7 @@ def _short(name: str) -> str:
     return words.quoted(words.clipped(name, _LONGEST_NAME))
 
 
-def _data(dossier: Dossier) -> Slide:
+def _data(dossier: ReportInputs) -> Slide:
     focus, run = dossier.focus, dossier.analysis.run
     problem = run.problem
     rows = words.counted(len(problem), "row")
@@ -75,12 +75,12 @@ def _data(dossier: Dossier) -> Slide:
     counts = [(problem.classes[code], problem.counts[code]) for code in shown]
     if rest := order[len(shown) :]:
         counts.append((f"{len(rest)} other classes", problem.counts[rest].sum()))
-    headings: list[Heading] = ["Class", ("Rows", words.tally), ("Share", words.percent)]
+    headings: list[FieldHeading] = ["Class", ("Rows", words.tally), ("Share", words.percent)]
     table = table_of("", headings, [(name, n, n / len(problem)) for name, n in counts])
     return Slide(title, points, table)
 
 
-def _choice(dossier: Dossier) -> Slide:
+def _choice(dossier: ReportInputs) -> Slide:
     analysis = dossier.analysis
     headline, rest = statements.conclusion(analysis)
     keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
@@ -98,7 +98,7 @@ def _choice(dossier: Dossier) -> Slide:
     return Slide(_finding(dossier), points, table, is_wide=True)
 
 
-def _quality(dossier: Dossier) -> Slide:
+def _quality(dossier: ReportInputs) -> Slide:
     focus, analysis = dossier.focus, dossier.analysis
     right, null = (words.percent(e.value(ACCURACY)) for e in (focus.chosen, analysis.baseline))
     title = f"{words.clipped(focus.name, 60)} gets {right} of rows right"
@@ -113,7 +113,7 @@ def _quality(dossier: Dossier) -> Slide:
     return Slide(title, tuple(filter(None, points)), chart=chart)
 
 
-def _mistakes(dossier: Dossier) -> Slide:
+def _mistakes(dossier: ReportInputs) -> Slide:
     focus, analysis = dossier.focus, dossier.analysis
     chosen, classes = focus.chosen, analysis.run.problem.classes
     if analysis.positive is None:
@@ -136,7 +136,7 @@ def _mistakes(dossier: Dossier) -> Slide:
     return Slide(title, tuple(points), roc.confusion(focus).table())
 
 
-def _drivers(dossier: Dossier) -> Slide | None:
+def _drivers(dossier: ReportInputs) -> Slide | None:
     focus = dossier.focus
     ranked = statements.ranked_drivers(dossier)
     if not ranked:
@@ -152,7 +152,7 @@ def _drivers(dossier: Dossier) -> Slide | None:
     return Slide(answer.removesuffix("."), (meaning, caveat), bars=bars)
 
 
-def _action(dossier: Dossier) -> Slide:
+def _action(dossier: ReportInputs) -> Slide:
     focus, analysis = dossier.focus, dossier.analysis
     if focus.chosen.is_baseline or not analysis.has_signal:
         points = (
@@ -180,13 +180,13 @@ def _action(dossier: Dossier) -> Slide:
         f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
         f"of the {outlook.catch.cases[-1]:,.0f} cases"
     )
-    if outlook.stakes.is_priced:
+    if outlook.cost_benefit.is_priced:
         title = outlook.headline.removesuffix(".")
     points = (f"A case is {_short(outlook.class_name)}. {outlook.reading}", outlook.basis)
     return Slide(title, (*first, *points), chart=outlook.chart())
 
 
-def _caveats(dossier: Dossier) -> Slide:
+def _caveats(dossier: ReportInputs) -> Slide:
     points = list(statements.limitations(dossier))
     if len(points) > _MOST_CAVEATS:
         points[_MOST_CAVEATS:] = [f"The report lists {len(points) - _MOST_CAVEATS} more."]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.common import words
-from engine.common.table import Heading, Table, table_of
+from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Severity
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Keep
@@ -13,17 +13,17 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.findings import findings_of
 from engine.plotting.shapes import Chart, Lines
-from engine.prediction.profit import Outlook, validated_outlook
+from engine.prediction.profit import ExpectedProfit, validated_profit
 from engine.prediction.separate_test import standing
 from engine.reporting.charts.catalogue import bystanders
-from engine.reporting.inputs import Dossier
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import thresholds
 from engine.reporting.results.added_value import answer, question
 from engine.reporting.results.caveats import MANY_TRIES
-from engine.reporting.results.drivers import Ranked, drivers_sentence, own_ranking, ranking
+from engine.reporting.results.drivers import RankedDriver, drivers_sentence, own_ranking, ranking
 from engine.reporting.results.sample_size import sample_size, sample_size_text
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import Metric
 
 SURE = 0.9
@@ -32,31 +32,31 @@ _MOST_CURVES = 6
 _FEW_ROWS = 30
 
 
-def outlook_of(dossier: Dossier) -> Outlook:
+def outlook_of(dossier: ReportInputs) -> ExpectedProfit:
     focus = dossier.focus
-    return validated_outlook(focus.analysis, focus.chosen, focus.code, dossier.stakes)
+    return validated_profit(focus.analysis, focus.chosen, focus.code, dossier.cost_benefit)
 
 
-def when_sure(focus: Focus, floor: float) -> tuple[float, float]:
+def when_sure(focus: ResultSelection, floor: float) -> tuple[float, float]:
     """The share of the rows whose likeliest class has this chance, and of those that are right."""
     scored = focus.chosen.scored
     classes = range(len(focus.analysis.run.problem.classes))
     is_sure = np.max([scored.scores(code) for code in classes], axis=0) >= floor
-    is_right = (focus.chosen.predicted == scored.truth)[is_sure]
+    is_right = (focus.chosen.predicted == scored.y_true)[is_sure]
     return float(is_sure.mean()), float(is_right.mean()) if len(is_right) else np.nan
 
 
-def sureness_table(focus: Focus) -> Table:
+def sureness_table(focus: ResultSelection) -> Table:
     rows = [
         (f"{floor:.0%} or more" if floor else "Any", *when_sure(focus, floor)) for floor in _FLOORS
     ]
-    headings: list[Heading] = ["Chance of the likeliest class"]
+    headings: list[FieldHeading] = ["Chance of the likeliest class"]
     headings += [("Share of the rows", words.percent), ("Of those, right", words.percent)]
     title = f"{focus.name}: how often it is right, by how sure it is"
     return table_of(title, headings, rows, "From held-out predictions.")
 
 
-def as_published(dossier: Dossier, key: str, chart: Chart, subject: str = "") -> Chart:
+def as_published(dossier: ReportInputs, key: str, chart: Chart, subject: str = "") -> Chart:
     """Unless the user has chosen its curves, a crowd narrows to those that the text is about.
 
     The curve called `subject` is shown whatever the user has hidden.
@@ -89,13 +89,13 @@ def score_text(each: Evaluation, metric: Metric) -> str:
     return text
 
 
-def doubts(dossier: Dossier) -> list[str]:
+def doubts(dossier: ReportInputs) -> list[str]:
     """What puts the scores themselves in question."""
     found = findings_of(dossier.analysis)
     return [each.seen for each in found if each.severity == Severity.WARNING]
 
 
-def limitations(dossier: Dossier) -> Iterator[str]:
+def limitations(dossier: ReportInputs) -> Iterator[str]:
     """The weightiest first."""
     analysis, run = dossier.analysis, dossier.analysis.run
     yield from doubts(dossier)
@@ -148,13 +148,13 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
     return list(filter(None, sentences))
 
 
-def ranked_drivers(dossier: Dossier) -> list[Ranked]:
+def ranked_drivers(dossier: ReportInputs) -> list[RankedDriver]:
     if study := dossier.focus.study("importance"):
         return ranking(study)
     return own_ranking(dossier.model.explainer) if dossier.model else []
 
 
-def about_drivers(dossier: Dossier, ranked: list[Ranked]) -> tuple[str, str]:
+def about_drivers(dossier: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:
     """The answer, and what to know about it. Many classes have no one direction to speak of."""
     focus = dossier.focus
     strongest = [focus.title(each.columns[0]) for each in ranked if each.is_clear][:3]
@@ -166,7 +166,7 @@ def about_drivers(dossier: Dossier, ranked: list[Ranked]) -> tuple[str, str]:
     return f"{focus.name} relies most on {named}.", caveat
 
 
-def tested_key(dossier: Dossier) -> str | None:
+def tested_key(dossier: ReportInputs) -> str | None:
     """The selected classifier's if it was in the separate test, or else the best that was."""
     if dossier.tested is None:
         return None
@@ -176,7 +176,7 @@ def tested_key(dossier: Dossier) -> str | None:
     return dossier.tested.leader.key
 
 
-def about_test(dossier: Dossier) -> str:
+def about_test(dossier: ReportInputs) -> str:
     key = tested_key(dossier)
     if not (dossier.test and dossier.tested and key):
         return ""

@@ -14,12 +14,12 @@ from engine.reporting.methods import methods
 from engine.reporting.results import tables
 from engine.reporting.results.rows import probability_fields
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.sheets import write_workbook
 from engine.stats.metrics import METRICS
 
 
-def save_workbook(focus: Focus, path: Path) -> list[str]:
+def save_workbook(focus: ResultSelection, path: Path) -> list[str]:
     analysis = focus.analysis
     everyone = (*analysis.ranked, analysis.baseline)
     views = {analysis.name(each): replace(focus, key=each.key) for each in everyone}
@@ -75,7 +75,7 @@ def _stacked(title: str, heading: str, parts: dict[str, Table]) -> Table:
     return Table(title, fields, next((part.note for part in parts.values() if part.note), ""))
 
 
-def _curve_points(focus: Focus) -> Table:
+def _curve_points(focus: ResultSelection) -> Table:
     run = focus.analysis.run
     codes = np.flatnonzero(focus.analysis.baseline.scored.tested).tolist()
     wanted = codes if focus.analysis.positive is None else [focus.analysis.positive]
@@ -93,7 +93,7 @@ def _held_out(analysis: Analysis) -> Table:
         Field("Row", run.problem.dataset.row_numbers[run.problem.rows[folds.rows]], words.tally),
         Field("Repeat", repeat + 1, words.tally),
         Field("Fold", folds.fold_of - np.searchsorted(folds.repeat, repeat) + 1, words.tally),
-        Field("Actual", Coded(run.truth, run.problem.classes)),
+        Field("Actual", Coded(run.y_true, run.problem.classes)),
     ]
     for each in analysis.ranked:
         own = [Field("Predicted", Coded(each.predicted, run.problem.classes))]

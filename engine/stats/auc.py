@@ -46,11 +46,11 @@ class Ranking:
         return ratio(placed, positives.sum() * negatives.sum())
 
 
-def auc(truth: Array, probabilities: Array) -> float:
+def auc(y_true: Array, probabilities: Array) -> float:
     """The AUC of one set of rows; with more than two classes, the macro one-vs-rest mean."""
     count = probabilities.shape[1]
     classes = [1] if count == 2 else range(count)
-    each = [Ranking(truth == code, probabilities[:, code]).per_fold()[0] for code in classes]
+    each = [Ranking(y_true == code, probabilities[:, code]).per_fold()[0] for code in classes]
     return float(defined_mean(np.array(each)))
 
 
@@ -66,7 +66,7 @@ def left_out_aucs(pooled: Ranking, positive: Array, scores: Array, block: Array)
     return ratio(good - lost, (positives.sum() - positives) * (negatives.sum() - negatives))
 
 
-def delong_error(influence: Array, truth: Array) -> float:
+def delong_error(influence: Array, y_true: Array) -> float:
     """The standard error of an AUC, or of a difference of two, from its rows' influence."""
-    parts = [influence[truth == code] for code in np.unique(truth)]
+    parts = [influence[y_true == code] for code in np.unique(y_true)]
     return float(np.sqrt(sum(len(part) * part.var(ddof=1) for part in parts if len(part) > 1)))

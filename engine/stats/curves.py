@@ -10,7 +10,7 @@ from engine.common.arrays import Array, ratio
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ThresholdCounts:
     """For falling thresholds, how many positive and negative rows score at or above each.
 
     The first threshold is infinite and flags nothing. Tied scores make a single step.

@@ -17,7 +17,7 @@ _MOST_BANDS = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Catch:
+class GainsCurve:
     """Each array has the sum over the top 0, 1, 2 and so on rows."""
 
     cases: Array
@@ -30,7 +30,9 @@ class Catch:
         return len(self.cases) - 1
 
 
-def held_out_catch(scores: Array, hits: Array, worth: Array, repeat: Array, units: Units) -> Catch:
+def held_out_gains(
+    scores: Array, hits: Array, worth: Array, repeat: Array, units: Units
+) -> GainsCurve:
     """Tied rows count by their mean, and repeats are averaged."""
     once = np.random.default_rng(0).permutation(units.once)  # A file's order breaks no tie.
     once = once[np.argsort(-scores[once], kind="stable")]
@@ -83,12 +85,14 @@ def _reach(
     return max(spread, (rate - low) * scale), max(spread, (high - rate) * scale)
 
 
-def _with_interval(cases: Array, sums: Array, worth: Array, points: Array, reaches: Array) -> Catch:
+def _with_interval(
+    cases: Array, sums: Array, worth: Array, points: Array, reaches: Array
+) -> GainsCurve:
     tops = np.arange(len(sums))
     below, above = (np.interp(tops, np.r_[0, points], np.r_[0, each]) for each in reaches.T)
     low = np.maximum(sums - below, tops * min(worth.min(), 0))
     high = np.minimum(sums + above, tops * max(worth.max(), 0))
-    return Catch(cases, sums, np.minimum(low, sums), np.maximum(high, sums))
+    return GainsCurve(cases, sums, np.minimum(low, sums), np.maximum(high, sums))
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Bands:
 
     @classmethod
     def of(cls, scores: Array, code: int, units: Units) -> Self:
-        hits = units.truth == code
+        hits = units.y_true == code
         rows = len(units.once)
         # A band made of a few groups would hide their likeness, so the class's own is the floor.
         effect = max(1.0, units.rows_per_class[code] / max(float(units.effective[code]), 1.0))
@@ -128,7 +132,7 @@ class Bands:
         freedom = float(units.degrees_of_freedom)
         return replace(bands, design_effect=effect, degrees_of_freedom=freedom)
 
-    def catch(self, scores: Array, worth: Array) -> Catch:
+    def catch(self, scores: Array, worth: Array) -> GainsCurve:
         """Of new rows, given best first. The interval allows for their own luck too."""
         band = np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
         rows, rates = np.array(self.rows), np.array(self.rates)

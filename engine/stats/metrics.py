@@ -81,12 +81,12 @@ def _mcc(counts: Counts) -> Any:
     return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
 
 
-def _log_loss(truth: Array, probabilities: Array) -> Array:
-    return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-15))
+def _log_loss(y_true: Array, probabilities: Array) -> Array:
+    return -np.log(np.maximum(probabilities[np.arange(len(y_true)), y_true], 1e-15))
 
 
-def _brier(truth: Array, probabilities: Array) -> Array:
-    own = probabilities[np.arange(len(truth)), truth]
+def _brier(y_true: Array, probabilities: Array) -> Array:
+    own = probabilities[np.arange(len(y_true)), y_true]
     squares = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * own + 1
     return squares / 2 if probabilities.shape[1] == 2 else squares
 

@@ -23,37 +23,37 @@ class Split(NamedTuple):
 class Labels:
     """The classes of some training rows, and what any split of those rows must honour."""
 
-    truth: Array
+    y_true: Array
     groups: Array | None = None
-    moments: Array | None = None
+    times: Array | None = None
 
     def __len__(self) -> int:
-        return len(self.truth)
+        return len(self.y_true)
 
     @property
     def are_independent(self) -> bool:
-        return self.groups is None and self.moments is None
+        return self.groups is None and self.times is None
 
     def take(self, rows: Array) -> "Labels":
         return Labels(
-            self.truth[rows],
+            self.y_true[rows],
             None if self.groups is None else self.groups[rows],
-            None if self.moments is None else self.moments[rows],
+            None if self.times is None else self.times[rows],
         )
 
     def parts(self, count: int, seed: int) -> Array:
         """Each row's part. There are fewer than `count` if the units run out."""
         random = np.random.default_rng(seed)
-        if self.moments is not None:
-            return time_blocks(self.moments, min(count, len(np.unique(self.moments))))
+        if self.times is not None:
+            return time_blocks(self.times, min(count, len(np.unique(self.times))))
         if self.groups is not None:
             count = min(count, len(np.unique(self.groups)))
-            return dealt_groups(self.truth, self.groups, count, random)
-        return dealt(self.truth, count, random)
+            return grouped_fold_ids(self.y_true, self.groups, count, random)
+        return stratified_fold_ids(self.y_true, count, random)
 
     def splits(self, count: int, seed: int) -> list[Split]:
         """Up to `count` inner folds, and none if all the rows are one unit."""
-        in_order = self.moments is not None
+        in_order = self.times is not None
         part = self.parts(count + in_order, seed)
         splits = (
             Split(
@@ -65,19 +65,21 @@ class Labels:
         return [each for each in splits if len(each.train)]
 
 
-def shuffled_by_class(truth: Array, random: np.random.Generator) -> Array:
-    order = random.permutation(len(truth))
-    return order[np.argsort(truth[order], kind="stable")]
+def shuffled_by_class(y_true: Array, random: np.random.Generator) -> Array:
+    order = random.permutation(len(y_true))
+    return order[np.argsort(y_true[order], kind="stable")]
 
 
-def dealt(truth: Array, parts: int, random: np.random.Generator) -> Array:
+def stratified_fold_ids(y_true: Array, parts: int, random: np.random.Generator) -> Array:
     """Shuffle each class, and deal its rows round the parts like cards."""
-    part = np.empty(len(truth), np.int32)
-    part[shuffled_by_class(truth, random)] = np.arange(len(truth)) % parts
+    part = np.empty(len(y_true), np.int32)
+    part[shuffled_by_class(y_true, random)] = np.arange(len(y_true)) % parts
     return part
 
 
-def dealt_groups(truth: Array, groups: Array, parts: int, random: np.random.Generator) -> Array:
+def grouped_fold_ids(
+    y_true: Array, groups: Array, parts: int, random: np.random.Generator
+) -> Array:
     """The largest groups go, one by one, where their classes are scarcest. The rest are dealt."""
     groups = np.unique(groups, return_inverse=True)[1]
     count = int(groups.max()) + 1
@@ -86,25 +88,25 @@ def dealt_groups(truth: Array, groups: Array, parts: int, random: np.random.Gene
     large, small = order[:_MOST_PLACED], order[_MOST_PLACED:]
     rank = np.argsort(order)[groups]
     inside = rank < len(large)
-    class_sizes = np.maximum(np.bincount(truth), 1)
-    shares = cross_count(rank[inside], truth[inside], (len(large), len(class_sizes))) / class_sizes
+    class_sizes = np.maximum(np.bincount(y_true), 1)
+    shares = cross_count(rank[inside], y_true[inside], (len(large), len(class_sizes))) / class_sizes
     load = np.zeros((parts, len(class_sizes)))
     part = np.empty(count, np.int32)
     for place, (group, share) in enumerate(zip(large, shares, strict=True)):
         part[group] = place if place < parts else np.argmin(load @ share + 1e-9 * load.sum(axis=1))
         load[part[group]] += share
     some_class = np.empty(count, int)
-    some_class[groups] = truth
-    part[small] = dealt(some_class[small], parts, random)
+    some_class[groups] = y_true
+    part[small] = stratified_fold_ids(some_class[small], parts, random)
     return part[groups]
 
 
-def time_blocks(moments: Array, blocks: int) -> Array:
+def time_blocks(times: Array, blocks: int) -> Array:
     """Cut time into blocks of about equal rows, between dates. There must be dates enough."""
-    _, position, counts = np.unique(moments, return_inverse=True, return_counts=True)
+    _, position, counts = np.unique(times, return_inverse=True, return_counts=True)
     before = np.cumsum(counts) - counts
     cuts = [0]
     for step in range(1, blocks):
-        nearest = int(np.argmin(np.abs(before - step * len(moments) / blocks)))
+        nearest = int(np.argmin(np.abs(before - step * len(times) / blocks)))
         cuts.append(min(max(nearest, cuts[-1] + 1), len(counts) - blocks + step))
     return np.searchsorted(cuts, position, "right") - 1

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from engine.common import words
-from engine.stats.curves import Sweep
+from engine.stats.curves import ThresholdCounts
 
 Rule = Literal["fixed", "youden", "f1", "sensitivity", "specificity", "cost"]
 
@@ -32,7 +32,7 @@ class Threshold:
             "cost": f"the lowest cost (miss to false alarm, {costs})",
         }[self.rule]
 
-    def choose(self, sweep: Sweep, whole: Sweep | None = None) -> float:
+    def choose(self, sweep: ThresholdCounts, whole: ThresholdCounts | None = None) -> float:
         """The value that meets the rule on these rows, midway between two of their scores.
 
         Rows that are part of a `whole` are held to the same strictness as it is.
@@ -53,7 +53,7 @@ class Threshold:
         # Rounding down afresh on fewer rows would test a far stricter threshold than the one used.
         return max(round(rank * (rows + 1) / (all_rows + 1)) - 1, 0)
 
-    def _step(self, sweep: Sweep, whole: Sweep) -> int:
+    def _step(self, sweep: ThresholdCounts, whole: ThresholdCounts) -> int:
         if self.rule == "sensitivity":
             allowed = self._errors_allowed(sweep.positives, whole.positives)
             return int(np.argmax(sweep.found >= sweep.positives - allowed))

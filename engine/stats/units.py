@@ -20,16 +20,16 @@ _BOOTSTRAP_BUDGET = 6_000_000  # Predictions looked at; sets the number of draws
 @dataclass(frozen=True, eq=False)
 class Units:
     of_test: Array  # The unit of each held-out prediction, numbered from 0.
-    truth: Array
+    y_true: Array
     classes: int
     once: Array  # The positions of each row's first test.
     are_rows: bool
 
     @classmethod
-    def of_groups(cls, groups: Array, truth: Array, classes: int) -> "Units":
+    def of_groups(cls, groups: Array, y_true: Array, classes: int) -> "Units":
         """For rows that are each tested once."""
         numbered = np.unique(groups, return_inverse=True)[1]
-        return cls(numbered, truth, classes, np.arange(len(truth)), False)
+        return cls(numbered, y_true, classes, np.arange(len(y_true)), False)
 
     @cached_property
     def count(self) -> int:
@@ -37,12 +37,12 @@ class Units:
 
     @cached_property
     def rows_per_class(self) -> Array:
-        return np.bincount(self.truth[self.once], minlength=self.classes)
+        return np.bincount(self.y_true[self.once], minlength=self.classes)
 
     @cached_property
     def _cells(self) -> tuple[Array, Array, Array]:
         """For each class that occurs in a unit: the unit, the class, and its rows there."""
-        pairs = self.of_test[self.once].astype(np.int64) * self.classes + self.truth[self.once]
+        pairs = self.of_test[self.once].astype(np.int64) * self.classes + self.y_true[self.once]
         distinct, rows = np.unique(pairs, return_counts=True)
         return distinct // self.classes, distinct % self.classes, rows.astype(float)
 

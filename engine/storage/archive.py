@@ -25,11 +25,11 @@ _MOST_UNPACKED = 8 << 30
 _MOST_MANIFEST = 512 << 20
 # A KeyError is a part that the zip lacks, or a field that the manifest lacks.
 _DAMAGE = (*ZIP_ERRORS, msgspec.DecodeError, KeyError)
-Columns = dict[str, pa.ChunkedArray]
+ArrowColumns = dict[str, pa.ChunkedArray]
 
 
 @dataclass(frozen=True)
-class Format:
+class ArchiveFormat:
     noun: str
     version: int
     # For each older version, what turns its manifest into the next one's.
@@ -42,7 +42,9 @@ class Format:
         return f"foldwise-{self.noun}"
 
 
-def write_archive(path: Path, kind: Format, manifest: object, parts: Mapping[str, bytes]) -> None:
+def write_archive(
+    path: Path, kind: ArchiveFormat, manifest: object, parts: Mapping[str, bytes]
+) -> None:
     head = {"format": kind.name, "version": kind.version, "saved_by": engine.__version__}
     text = msgspec.json.encode(head | msgspec.to_builtins(manifest))
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -54,7 +56,7 @@ def write_archive(path: Path, kind: Format, manifest: object, parts: Mapping[str
 
 @contextmanager
 def open_archive(
-    path: Path, kind: Format, manifest: type[T]
+    path: Path, kind: ArchiveFormat, manifest: type[T]
 ) -> Iterator[tuple[T, zipfile.ZipFile]]:
     """Whatever goes wrong while the caller reads the parts becomes a plain refusal too."""
     size_of(path)
@@ -90,7 +92,7 @@ def to_parquet(columns: Mapping[str, Array | pa.Array]) -> bytes:
     return file.getvalue()
 
 
-def from_parquet(archive: zipfile.ZipFile, name: str) -> Columns:
+def from_parquet(archive: zipfile.ZipFile, name: str) -> ArrowColumns:
     file = pq.ParquetFile(io.BytesIO(archive.read(name)))
     require(0 < file.metadata.num_rows * file.metadata.num_columns <= 10 * limits.MOST_CELLS)
     table = file.read()

@@ -9,53 +9,53 @@ import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.data.dataset import Column
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
-from engine.inspection.training_summary import Insight
+from engine.inspection.training_summary import TrainingSummary
 from engine.model.model import Model
 from engine.model.words import WordEncoder
 from engine.stats.metrics import METRICS
 from engine.storage.archive import open_archive, require, write_archive
 from engine.storage.migrations import model_1
-from engine.storage.model_schema import MODEL, Manifest, ModelCard, StoredCard
+from engine.storage.model_schema import MODEL, ModelCard, ModelManifest, StoredCard
 from engine.storage.schemas.model_parts import PartWriter, read_part
 
 _ARRAYS = "arrays.bin"
 _CHECK_ROWS = 24
 _MOST_DIFFERING = 2  # Rounding on another processor may tip a row over a tree's threshold.
-Rows = list[list[float | str | None]]
+CheckRows = list[list[float | str | None]]
 
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
     card: ModelCard
     model: Model
-    insight: Insight | None = None  # A file of format 1 has none.
+    training_summary: TrainingSummary | None = None  # A file of format 1 has none.
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer(self.model, self.card.columns, self.insight)
+        return Explainer(self.model, self.card.columns, self.training_summary)
 
 
 def write_model(saved: SavedModel, path: Path) -> None:
     card, model = saved.card, saved.model
     writer, made_up = PartWriter(), _made_up_rows(saved)
-    manifest = Manifest(
+    manifest = ModelManifest(
         card=StoredCard.of(card),
         check_inputs=made_up,
         check_outputs=_answers(saved, made_up),
         encoding=writer.write(model.encoding),
         members=writer.write(model.members),
-        insight=writer.write(saved.insight),
+        insight=writer.write(saved.training_summary),
     )
     write_archive(path, MODEL, manifest, {_ARRAYS: bytes(writer.arrays)})
 
 
 def open_model(path: Path) -> SavedModel:
-    with open_archive(path, MODEL, Manifest) as (manifest, archive), np.errstate(all="ignore"):
+    with open_archive(path, MODEL, ModelManifest) as (manifest, archive), np.errstate(all="ignore"):
         card = manifest.card.restored()
         _require_sound(card)
-        insight = None
+        training_summary = None
         if old := manifest.format_1:
             kinds = [column.kind for column in card.columns]
             encoding = model_1.old_encoding(old.preparation, kinds)
@@ -64,10 +64,14 @@ def open_model(path: Path) -> SavedModel:
             arrays = archive.read(_ARRAYS)
             encoding = read_part(manifest.encoding, arrays)
             members = read_part(manifest.members, arrays)
-            insight = read_part(manifest.insight, arrays)
+            training_summary = read_part(manifest.insight, arrays)
             require(members and len(encoding.encoders) == len(card.columns))
-            require(insight is None or insight.fits(card.columns, len(card.classes)))
-        saved = SavedModel(card, card.applied_to(Model(card.classes, encoding, members)), insight)
+            require(
+                training_summary is None or training_summary.fits(card.columns, len(card.classes))
+            )
+        saved = SavedModel(
+            card, card.applied_to(Model(card.classes, encoding, members)), training_summary
+        )
         answers = _answers(saved, manifest.check_inputs)
         agree = np.isclose(answers, manifest.check_outputs, rtol=0, atol=1e-4).all(axis=1)
         require(len(answers) == _CHECK_ROWS and np.count_nonzero(~agree) <= _MOST_DIFFERING)
@@ -81,7 +85,7 @@ def _require_sound(card: ModelCard) -> None:
     require(positive in card.classes if len(card.classes) == 2 else not positive)
 
 
-def _made_up_rows(saved: SavedModel) -> Rows:
+def _made_up_rows(saved: SavedModel) -> CheckRows:
     """With blanks, and with categories that the model never saw."""
     random = np.random.default_rng(0)
     columns = []
@@ -100,13 +104,13 @@ def _made_up_rows(saved: SavedModel) -> Rows:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _answers(saved: SavedModel, rows: Rows) -> list[list[float]]:
+def _answers(saved: SavedModel, rows: CheckRows) -> list[list[float]]:
     pairs = zip(saved.card.columns, zip(*rows, strict=True), strict=True)
     columns = [_column(known, cells) for known, cells in pairs]
-    return saved.model.probabilities(columns, np.arange(len(rows))).tolist()
+    return saved.model.predict_proba(columns, np.arange(len(rows))).tolist()
 
 
-def _column(known: KnownColumn, cells: Sequence[float | str | None]) -> Column:
+def _column(known: ColumnSchema, cells: Sequence[float | str | None]) -> Column:
     if known.kind == "text":
         import pyarrow as pa
 

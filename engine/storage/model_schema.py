@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.model.model import Model
 from engine.model.recipe import Recipe
 from engine.prediction.record import TrackRecord
-from engine.storage.archive import Format
+from engine.storage.archive import ArchiveFormat
 from engine.storage.migrations.model_1 import OldParts, migrated
 from engine.storage.schemas.dataset import StoredKnownColumn, StoredOptions
 from engine.storage.schemas.plan import StoredChoice, StoredPlan
@@ -19,7 +19,7 @@ from engine.storage.schemas.predicting import StoredRecord
 from engine.storage.schemas.recipe import StoredRecipe
 from engine.validation.plan import Plan
 
-MODEL = Format("model", 2, {1: migrated})
+MODEL = ArchiveFormat("model", 2, {1: migrated})
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ModelCard:
     import_options: ImportOptions
     dataset: str
     rows: int
-    columns: tuple[KnownColumn, ...]
+    columns: tuple[ColumnSchema, ...]
     classes: tuple[str, ...]
     threshold: float | None
     scheme: str
@@ -109,7 +109,7 @@ class StoredCard(Struct, frozen=True):
         )
 
 
-class Manifest(Struct, frozen=True):
+class ModelManifest(Struct, frozen=True):
     card: StoredCard
     check_inputs: list[list[float | str | None]]  # Made-up rows, with null for a blank.
     check_outputs: list[list[float]]

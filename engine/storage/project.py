@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from engine.common import words
 from engine.data.dataset import Dataset
 from engine.data.steps.kinds import Append, Attachment, Join
-from engine.prediction.cost_benefit import Stakes
+from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
-from engine.reporting.contents import Publishing
+from engine.reporting.contents import ReportSettings
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.schemes import describe
@@ -15,7 +15,7 @@ from engine.validation.studies.study import Study, still_valid
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class Project:
     dataset: Dataset
     plan: Plan  # As it stands now. The run keeps the one that it was made with.
     run: Run | None = None
@@ -23,8 +23,8 @@ class Work:
     selected: str | None = None  # The key of the selected classifier.
     source: str | None = None  # The absolute path of the data file.
     test: SeparateTest | None = None  # Of the run's classifiers, on other rows.
-    stakes: Stakes = field(default_factory=Stakes)
-    publishing: Publishing = field(default_factory=Publishing)
+    cost_benefit: CostBenefit = field(default_factory=CostBenefit)
+    publishing: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
 
     @property
@@ -51,7 +51,7 @@ class Work:
         fitted = [each for each in self.run.results if each.source == "fitted"]
         return not fitted or any(not each.error for each in fitted)
 
-    def with_run(self, run: Run) -> "Work":
+    def with_run(self, run: Run) -> "Project":
         test = self.test if self.test and self.test.is_about(run) else None
         return replace(self, run=run, studies=still_valid(self.studies, self.run, run), test=test)
 

@@ -12,7 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.steps.attachments import table_of
 from engine.data.steps.kinds import Attachment
 from engine.data.target import guess_positive
-from engine.prediction.cost_benefit import Stakes
+from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.stats.metrics import METRICS
 from engine.storage.archive import (
@@ -23,15 +23,15 @@ from engine.storage.archive import (
     to_parquet,
     write_archive,
 )
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.project_run import open_run, run_parts
-from engine.storage.project_schema import PROJECT, Manifest, StoredTable
+from engine.storage.project_schema import PROJECT, ProjectManifest, StoredTable
 from engine.storage.schemas.dataset import StoredDataset, stored_cells
 from engine.storage.schemas.plan import StoredPlan
 from engine.storage.schemas.predicting import StoredStakes, StoredTest
 from engine.storage.schemas.publishing import StoredPublishing
 from engine.storage.schemas.run import StoredRun, StoredStudy
-from engine.storage.schemas.steps import Tables
+from engine.storage.schemas.steps import Attachments
 from engine.storage.set_up import SetUp
 from engine.validation.plan import Plan
 from engine.validation.run import Run
@@ -54,7 +54,7 @@ def is_project(path: Path) -> bool:
         return False
 
 
-def save_project(work: Work, path: Path) -> None:
+def save_project(work: Project, path: Path) -> None:
     parts = {"data.parquet": to_parquet(stored_cells(work.dataset))}
     if work.run:
         parts |= run_parts(work.run)
@@ -65,7 +65,7 @@ def save_project(work: Work, path: Path) -> None:
         parts |= run_parts(run, _earlier(place))
     for table in work.attachments:
         parts[_table_part(table.digest)] = to_parquet(stored_cells(table_of(table)))
-    manifest = Manifest(
+    manifest = ProjectManifest(
         dataset=StoredDataset.of(work.dataset),
         plan=StoredPlan.of(work.plan),
         run=StoredRun.of(work.run) if work.run else None,
@@ -77,7 +77,7 @@ def save_project(work: Work, path: Path) -> None:
             for each in work.attachments
         },
         test=StoredTest.of(work.test) if work.test else None,
-        stakes=StoredStakes.of(work.stakes),
+        stakes=StoredStakes.of(work.cost_benefit),
         publishing=StoredPublishing.of(work.publishing),
         history=tuple(map(StoredRun.of, work.history)),
     )
@@ -92,7 +92,7 @@ def _table_part(digest: str) -> str:
     return f"table-{digest}.parquet"
 
 
-def _tables(manifest: Manifest, archive: zipfile.ZipFile) -> Tables:
+def _tables(manifest: ProjectManifest, archive: zipfile.ZipFile) -> Attachments:
     tables = {}
     for digest, stored in manifest.tables.items():
         dataset = stored.dataset.restored(from_parquet(archive, _table_part(digest)))
@@ -100,8 +100,8 @@ def _tables(manifest: Manifest, archive: zipfile.ZipFile) -> Tables:
     return tables
 
 
-def open_project(path: Path) -> Work:
-    with open_archive(path, PROJECT, Manifest) as (manifest, archive):
+def open_project(path: Path) -> Project:
+    with open_archive(path, PROJECT, ProjectManifest) as (manifest, archive):
         dataset = manifest.dataset.restored(from_parquet(archive, "data.parquet"))
         tables = _tables(manifest, archive)
         plan = _known_plan(manifest.plan, tables)
@@ -112,8 +112,10 @@ def open_project(path: Path) -> Work:
             run = _run(manifest.run, tables, dataset, archive)
         studies = tuple(map(_whole_study, manifest.studies))
         test = _test(manifest.test, run, archive) if manifest.test and run else None
-        stakes = manifest.stakes.restored() if manifest.stakes else Stakes()
-        work = Work(dataset, plan, run, studies, manifest.selected, manifest.source, test, stakes)
+        cost_benefit = manifest.stakes.restored() if manifest.stakes else CostBenefit()
+        work = Project(
+            dataset, plan, run, studies, manifest.selected, manifest.source, test, cost_benefit
+        )
         if manifest.publishing:
             work = replace(work, publishing=manifest.publishing.restored())
         history = tuple(
@@ -131,7 +133,7 @@ def _test(stored: StoredTest, run: Run, archive: zipfile.ZipFile) -> SeparateTes
     return SeparateTest(tested, validated, run.plan, stored.source)
 
 
-def _run(stored: StoredRun, tables: Tables, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
+def _run(stored: StoredRun, tables: Attachments, dataset: Dataset, archive: zipfile.ZipFile) -> Run:
     plan = _known_plan(stored.plan, tables)
     two_classes = len(stored.classes) == 2
     if two_classes and plan.positive in stored.classes:
@@ -143,7 +145,7 @@ def _run(stored: StoredRun, tables: Tables, dataset: Dataset, archive: zipfile.Z
 
 
 def open_set_up(path: Path) -> SetUp:
-    with open_archive(path, PROJECT, Manifest) as (manifest, archive):
+    with open_archive(path, PROJECT, ProjectManifest) as (manifest, archive):
         names = tuple(column.name for column in manifest.dataset.columns)
         return SetUp(
             manifest.dataset.asked.restored(),
@@ -152,7 +154,7 @@ def open_set_up(path: Path) -> SetUp:
         )
 
 
-def _known_plan(stored: StoredPlan, tables: Tables) -> Plan:
+def _known_plan(stored: StoredPlan, tables: Attachments) -> Plan:
     plan = stored.restored(tables)
     require(METRICS[plan.ranking].can_rank and plan.scheme.key in SCHEMES)
     for choice in plan.classifiers:

@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset
 from engine.data.problem import Problem, retyped
 from engine.data.selection import Selection
 from engine.data.steps.sequence import apply_steps
-from engine.storage.archive import Columns, checked_codes, from_parquet, require, to_parquet
+from engine.storage.archive import ArrowColumns, checked_codes, from_parquet, require, to_parquet
 from engine.storage.schemas.run import StoredResult, StoredRun
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan
@@ -24,8 +24,8 @@ def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
     problem, folds = run.problem, run.folds
     rows = {"class": np.full(len(problem.dataset), _NOT_USED)}
     rows["class"][problem.unlabelled] = _UNLABELLED
-    rows["class"][problem.rows] = problem.truth
-    keys = folds.moments if folds.in_time_order else folds.groups
+    rows["class"][problem.rows] = problem.y_true
+    keys = folds.times if folds.in_time_order else folds.groups
     if keys is not None:
         rows["group"] = np.zeros(len(problem.dataset), keys.dtype)
         rows["group"][problem.rows] = keys
@@ -72,7 +72,9 @@ def open_run(
     )
 
 
-def _problem(stored: StoredRun, selection: Selection, source: Dataset, rows: Columns) -> Problem:
+def _problem(
+    stored: StoredRun, selection: Selection, source: Dataset, rows: ArrowColumns
+) -> Problem:
     stage = apply_steps(source, selection.steps, selection.kinds)
     dataset = stage.dataset
     require(dataset.find(selection.target))
@@ -84,7 +86,7 @@ def _problem(stored: StoredRun, selection: Selection, source: Dataset, rows: Col
         selection=selection,
         columns=retyped(dataset, selection),
         rows=used,
-        truth=codes[used].astype(np.int32),
+        y_true=codes[used].astype(np.int32),
         classes=stored.classes,
         unlabelled=np.flatnonzero(codes == _UNLABELLED),
         set_aside=tuple(each.restored() for each in stored.set_aside),
@@ -93,20 +95,22 @@ def _problem(stored: StoredRun, selection: Selection, source: Dataset, rows: Col
     )
 
 
-def _folds(stored: StoredRun, problem: Problem, rows: Columns, held_out: Columns) -> Folds:
+def _folds(
+    stored: StoredRun, problem: Problem, rows: ArrowColumns, held_out: ArrowColumns
+) -> Folds:
     tested = checked_codes(held_out["row"], 0, len(problem))
     sizes = np.bincount(checked_codes(held_out["fold"], 0, len(tested)))
     require(sizes.all())
     repeat = checked_codes(held_out["repeat"], 0, len(sizes))[np.cumsum(sizes) - 1]
     keys = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
     if stored.scheme.key == "time-ordered":
-        return Folds(len(problem), tested, sizes, repeat, moments=keys)
+        return Folds(len(problem), tested, sizes, repeat, times=keys)
     groups = None if keys is None else np.unique(keys, return_inverse=True)[1]
     return Folds(len(problem), tested, sizes, repeat, groups)
 
 
 def _result(
-    stored: StoredResult, index: int, held_out: Columns, classes: int, folds: int
+    stored: StoredResult, index: int, held_out: ArrowColumns, classes: int, folds: int
 ) -> Result:
     is_score = stored.source == "score"
     require(stored.score and classes == 2 if is_score else stored.choice)

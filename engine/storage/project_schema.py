@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.storage.archive import Format
+from engine.storage.archive import ArchiveFormat
 from engine.storage.migrations.project_1 import migrated_project
 from engine.storage.schemas.dataset import StoredDataset
 from engine.storage.schemas.plan import StoredPlan
@@ -10,7 +10,7 @@ from engine.storage.schemas.predicting import StoredStakes, StoredTest
 from engine.storage.schemas.publishing import StoredPublishing
 from engine.storage.schemas.run import StoredRun, StoredStudy
 
-PROJECT = Format("project", 2, {1: migrated_project})
+PROJECT = ArchiveFormat("project", 2, {1: migrated_project})
 
 
 class StoredTable(Struct, frozen=True):
@@ -18,7 +18,7 @@ class StoredTable(Struct, frozen=True):
     source: str | None
 
 
-class Manifest(Struct, frozen=True):
+class ProjectManifest(Struct, frozen=True):
     dataset: StoredDataset
     plan: StoredPlan
     run: StoredRun | None

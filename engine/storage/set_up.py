@@ -8,9 +8,9 @@ from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
 from engine.data.steps.kinds import Transpose
+from engine.validation.checked_plan import CheckedPlan
 from engine.validation.edits import using
 from engine.validation.plan import Plan
-from engine.validation.review import Review
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class SetUp:
         """A new column is left out: it may be one that was left out before, under another name."""
         return replace(self.plan, selection=using(self.plan.selection, self._new(source), False))
 
-    def differences(self, reviewed: Review) -> Iterator[Finding]:
+    def differences(self, reviewed: CheckedPlan) -> Iterator[Finding]:
         source, then = reviewed.problem.source, self.plan.selection
         unused = {then.target, *then.excluded, *set(then.left_out).difference(then.included)}
         gone = tuple(name for name in self.columns if name not in unused and not source.find(name))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC, members_of
-from engine.classifiers.entry import Choice, Classifier, Value
+from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
-from engine.inspection.training_summary import Insight, insight_into
+from engine.inspection.training_summary import TrainingSummary, summarise_training
 from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import log_scores
@@ -25,16 +25,18 @@ INNER_FOLDS = 3
 TRAINING_SCORE_ROWS = 2000
 _CACHE_BYTES = 300_000_000
 _MOST_CACHED = 50
-Tuned = tuple[tuple[str, Value], ...]
+Tuned = tuple[tuple[str, SettingValue], ...]
 
 
-class Scores(NamedTuple):
+class FoldScores(NamedTuple):
     accuracy: float
     auc: float
 
     @classmethod
-    def of(cls, truth: Array, probabilities: Array) -> "Scores":
-        return cls(float(np.mean(probabilities.argmax(axis=1) == truth)), auc(truth, probabilities))
+    def of(cls, y_true: Array, probabilities: Array) -> "FoldScores":
+        return cls(
+            float(np.mean(probabilities.argmax(axis=1) == y_true)), auc(y_true, probabilities)
+        )
 
 
 class Fold(NamedTuple):
@@ -78,8 +80,8 @@ class Workload:
         return self
 
     @property
-    def truth(self) -> Array:
-        return self.labels.truth
+    def y_true(self) -> Array:
+        return self.labels.y_true
 
     def training(self, rows: Array) -> Training:
         return Training.of(self.columns, rows, self.labels.take(rows), self.classes)
@@ -105,7 +107,7 @@ class Workload:
 class FoldResult(NamedTuple):
     held_out: Array
     on_training: Array  # The probabilities of some of the training rows,
-    training_truth: Array  # and their classes.
+    y_train: Array  # and their classes.
     seconds: float
     tuned: Tuned = ()
 
@@ -121,8 +123,8 @@ def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
         model, tuned = fit_choice(work, choice, rows, training, work.seed_of(index))
         held_out = model.of_features(test)
         seconds = time.perf_counter() - start
-        truth, probabilities = on_training_rows(model, training, len(work.folds))
-        results.append(FoldResult(held_out, probabilities, truth, seconds, tuned))
+        y_true, probabilities = on_training_rows(model, training, len(work.folds))
+        results.append(FoldResult(held_out, probabilities, y_true, seconds, tuned))
     return results
 
 
@@ -130,7 +132,7 @@ def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[
     """The classes and probabilities of a sample of them, which is smaller among many folds."""
     most = min(TRAINING_SCORE_ROWS, max(100, 20 * TRAINING_SCORE_ROWS // folds))
     rows = draw_rows(len(training.labels), most)
-    return training.labels.truth[rows], model.of_features(training.features.take(rows))
+    return training.labels.y_true[rows], model.of_features(training.features.take(rows))
 
 
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
@@ -138,10 +140,10 @@ def fit_all_rows(work: Workload, choice: Choice) -> Model:
     return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
 
 
-def fit_with_insight(work: Workload, choice: Choice) -> tuple[Model, Insight]:
+def fit_with_summary(work: Workload, choice: Choice) -> tuple[Model, TrainingSummary]:
     model = fit_all_rows(work, choice)
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
-    return model, insight_into(model, work.columns, work.labels, is_unpenalised)
+    return model, summarise_training(model, work.columns, work.labels, is_unpenalised)
 
 
 def fit_choice(
@@ -163,7 +165,7 @@ def fit_choice(
         for tuned, own in zip(candidates, held_out, strict=True):
             model = fit_model(entry, settings | dict(tuned), inner.training, seed)
             own.append(model.of_features(inner.test))
-    truths = [training.labels.truth[test] for _, test in splits]
+    truths = [training.labels.y_true[test] for _, test in splits]
     is_grouped = training.labels.groups is not None
     best = int(np.argmax([_merit(truths, each, is_grouped) for each in held_out]))
     model = fit_model(entry, settings | dict(candidates[best]), training, seed)
@@ -179,14 +181,14 @@ def _merit(truths: list[Array], probabilities: list[Array], is_grouped: bool) ->
     return float(np.nan_to_num(defined_mean(np.array(list(map(auc, truths, probabilities))))))
 
 
-def _calibrated(model: Model, truth: Array, held_out: Array) -> Model:
+def _calibrated(model: Model, y_true: Array, held_out: Array) -> Model:
     from engine.classifiers.calibration import fit_calibration
 
-    calibration = fit_calibration(log_scores(held_out), truth)
+    calibration = fit_calibration(log_scores(held_out), y_true)
     return replace(model, members=(replace(model.members[0], calibration=calibration),))
 
 
-def candidates_for(entry: Classifier, fixed: dict[str, Value]) -> list[Tuned]:
+def candidates_for(entry: Classifier, fixed: dict[str, SettingValue]) -> list[Tuned]:
     """Every combination that tuning tries. A setting that the user changed stays as it is."""
     free = [setting for setting in entry.settings if setting.search and setting.key not in fixed]
     return list(product(*([(setting.key, value) for value in setting.search] for setting in free)))

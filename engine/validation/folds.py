@@ -8,7 +8,12 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.stats.splits import dealt, dealt_groups, shuffled_by_class, time_blocks
+from engine.stats.splits import (
+    grouped_fold_ids,
+    shuffled_by_class,
+    stratified_fold_ids,
+    time_blocks,
+)
 from engine.validation.plan import Scheme
 
 MOST_FOLDS, MOST_REPEATS = 1000, 1000
@@ -24,11 +29,11 @@ class Folds:
     sizes: Array
     repeat: Array  # Of each fold.
     groups: Array | None = None  # Per row, numbered from 0. Rows of a group are not independent.
-    moments: Array | None = None  # Per row, where the folds are in time order.
+    times: Array | None = None  # Per row, where the folds are in time order.
 
     @property
     def in_time_order(self) -> bool:
-        return self.moments is not None
+        return self.times is not None
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -55,8 +60,8 @@ class Folds:
         return self.rows[self.starts[fold] : self.starts[fold + 1]]
 
     def train(self, fold: int) -> Array:
-        if self.moments is not None:
-            return np.flatnonzero(self.moments < self.moments[self.test(fold)].min())
+        if self.times is not None:
+            return np.flatnonzero(self.times < self.times[self.test(fold)].min())
         outside = np.ones(self.count, bool)
         outside[self.test(fold)] = False
         return np.flatnonzero(outside)
@@ -77,31 +82,31 @@ def one_test(rows: int, groups: Array | None = None) -> Folds:
     return _gathered([np.zeros(rows, int)], groups)
 
 
-def divide(
+def make_folds(
     scheme: Scheme,
-    truth: Array,
+    y_true: Array,
     seed: int,
     groups: Array | None = None,
-    moments: Array | None = None,
+    times: Array | None = None,
 ) -> Folds:
-    _require_sense(scheme, len(truth), seed)
-    random, count = np.random.default_rng(seed), len(truth)
+    _require_sense(scheme, len(y_true), seed)
+    random, count = np.random.default_rng(seed), len(y_true)
     if scheme.key == "all":
         return one_test(count, groups)
     if scheme.key == "leave-one-out":
         return _gathered([np.arange(count)])
-    if moments is not None:
-        _require_dates(moments, scheme.folds)
-        return _gathered([time_blocks(moments, scheme.folds + 1) - 1], moments=moments)
+    if times is not None:
+        _require_dates(times, scheme.folds)
+        return _gathered([time_blocks(times, scheme.folds + 1) - 1], times=times)
     repeats = range(1 if scheme.key == "holdout" else scheme.repeats)
     if scheme.key in ("holdout", "subsampling"):
-        return _gathered([_held_out(truth, scheme.test_share, random) for _ in repeats])
+        return _gathered([_held_out(y_true, scheme.test_share, random) for _ in repeats])
     if groups is not None:
         _require_groups(groups, scheme.folds)
         return _gathered(
-            [dealt_groups(truth, groups, scheme.folds, random) for _ in repeats], groups
+            [grouped_fold_ids(y_true, groups, scheme.folds, random) for _ in repeats], groups
         )
-    return _gathered([dealt(truth, scheme.folds, random) for _ in repeats])
+    return _gathered([stratified_fold_ids(y_true, scheme.folds, random) for _ in repeats])
 
 
 def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
@@ -125,30 +130,26 @@ def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
             raise InputError(message)
 
 
-def _gathered(
-    parts: list[Array], groups: Array | None = None, moments: Array | None = None
-) -> Folds:
+def _gathered(parts: list[Array], groups: Array | None = None, times: Array | None = None) -> Folds:
     """From each repeat's fold number per row, with -1 for a row that it does not test."""
     rows = [np.argsort(part, kind="stable")[np.count_nonzero(part < 0) :] for part in parts]
     sizes = [np.bincount(part[part >= 0]) for part in parts]
     repeat = np.repeat(np.arange(len(parts)), [len(each) for each in sizes])
-    return Folds(
-        len(parts[0]), np.concatenate(rows), np.concatenate(sizes), repeat, groups, moments
-    )
+    return Folds(len(parts[0]), np.concatenate(rows), np.concatenate(sizes), repeat, groups, times)
 
 
-def _held_out(truth: Array, share: float, random: np.random.Generator) -> Array:
+def _held_out(y_true: Array, share: float, random: np.random.Generator) -> Array:
     """Each class gives its share, and at least one row to each side if it has two."""
-    counts = np.bincount(truth)
-    exact = counts * np.ceil(share * len(truth) - 1e-9) / len(truth)
+    counts = np.bincount(y_true)
+    exact = counts * np.ceil(share * len(y_true) - 1e-9) / len(y_true)
     taken = np.floor(exact).astype(int)
     taken[np.argsort(taken - exact, kind="stable")[: round(exact.sum()) - taken.sum()]] += 1
     taken = np.minimum(np.maximum(taken, 1), np.maximum(counts - 1, 0))
     if not taken.any():
         raise InputError("Every class has only one row, so none can be kept for testing.")
-    place = np.arange(len(truth)) - np.repeat(np.cumsum(counts) - counts, counts)
-    part = np.empty(len(truth), np.int32)
-    part[shuffled_by_class(truth, random)] = np.where(place < np.repeat(taken, counts), 0, -1)
+    place = np.arange(len(y_true)) - np.repeat(np.cumsum(counts) - counts, counts)
+    part = np.empty(len(y_true), np.int32)
+    part[shuffled_by_class(y_true, random)] = np.where(place < np.repeat(taken, counts), 0, -1)
     return part
 
 
@@ -160,8 +161,8 @@ def _require_groups(groups: Array, folds: int) -> None:
         )
 
 
-def _require_dates(moments: Array, folds: int) -> None:
-    if (count := len(np.unique(moments))) <= folds:
+def _require_dates(times: Array, folds: int) -> None:
+    if (count := len(np.unique(times))) <= folds:
         raise InputError(
             f"There {'is' if count == 1 else 'are'} only "
             f"{words.counted(count, 'different date')}, too few for {folds} steps in time. "

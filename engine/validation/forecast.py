@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS, members_of
-from engine.classifiers.entry import Choice, Shape
+from engine.classifiers.entry import Choice, DataShape
 from engine.common import words
 from engine.data.problem import Problem
 from engine.validation.batch import free_bytes, prepared_width, worker_bytes, worker_count
+from engine.validation.checked_plan import CheckedPlan, folds_for
 from engine.validation.fitting import INNER_FOLDS, candidates_for
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
-from engine.validation.review import Review, folds_for
 from engine.validation.run import choice_name
 
 LONG_SECONDS = 15 * 60
 _SAMPLE = 5000
 
 
-def shape_of(problem: Problem, choice: Choice, rows: int) -> Shape:
+def shape_of(problem: Problem, choice: Choice, rows: int) -> DataShape:
     width = prepared_width(problem, CLASSIFIERS[choice.classifier].form == "scaled")
     rarest = int(problem.counts.min() * rows / len(problem))
     rows = min(rows, int(dict(choice.settings).get("most_rows") or rows))
-    return Shape(rows, width, len(problem.classes), rarest=rarest)
+    return DataShape(rows, width, len(problem.classes), rarest=rarest)
 
 
 def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> float:
@@ -42,13 +42,13 @@ def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> 
 
 
 @dataclass(frozen=True)
-class Caution:
+class CostWarning:
     message: str
     cheaper: Plan | None = None
     offer: str = ""
 
 
-def caution(review: Review, cores: int) -> Caution | None:
+def cost_warning(review: CheckedPlan, cores: int) -> CostWarning | None:
     """What to say before a run that would take very long or not fit in memory."""
     problem, plan = review.problem, review.plan
     if review.folds is None or not plan.fitted_choices:
@@ -86,8 +86,10 @@ def caution(review: Review, cores: int) -> Caution | None:
             cheaper, steps = trial, [*steps, step]
             total = sum(times(cheaper, folds_for(problem, cheaper)).values())
     if not steps:
-        return Caution(message)
-    return Caution(message, cheaper, f"With {words.listed(steps)}, about {words.duration(total)}.")
+        return CostWarning(message)
+    return CostWarning(
+        message, cheaper, f"With {words.listed(steps)}, about {words.duration(total)}."
+    )
 
 
 def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:

@@ -15,7 +15,7 @@ from engine.common.errors import Cancelled
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.validation.batch import run_batch, worker_count
-from engine.validation.fitting import FoldResult, Scores, Workload, fit_folds
+from engine.validation.fitting import FoldResult, FoldScores, Workload, fit_folds
 from engine.validation.forecast import fold_seconds, shape_of
 from engine.validation.run import FoldFacts, Result, Run, choice_name
 
@@ -93,7 +93,7 @@ class _Gathering:
 
 def _facts(members: list[FoldResult]) -> FoldFacts:
     on_training = np.mean([each.on_training for each in members], axis=0)
-    accuracy, area = Scores.of(members[0].training_truth, on_training)
+    accuracy, area = FoldScores.of(members[0].y_train, on_training)
     return FoldFacts(
         seconds=sum(each.seconds for each in members),
         train_accuracy=accuracy,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.entry import Values
+from engine.classifiers.entry import SettingValues
 from engine.classifiers.training import Training, fit_model
 from engine.common.arrays import Array, draw_rows
 from engine.data.checks.finding import Finding, Severity, leave_out
@@ -20,7 +20,10 @@ from engine.validation.run import Result, Run
 NEAR_PERFECT = 0.997
 _FEWEST_ROWS = 15  # Tested, of each of two classes. Fewer may be perfect by luck.
 _ROWS, _MOST_NAMED = 1200, 4
-_PROBES: dict[str, Values] = {"logistic": {"regularisation": 0.1}, "random-forest": {"trees": 15}}
+_PROBES: dict[str, SettingValues] = {
+    "logistic": {"regularisation": 0.1},
+    "random-forest": {"trees": 15},
+}
 
 
 @dataclass(frozen=True)
@@ -31,19 +34,19 @@ class NearPerfect:
 
 def near_perfect(run: Run) -> list[NearPerfect]:
     """The existing scores that are, and the best classifier if it is."""
-    if np.sort(run.testing.units.rows_per_class)[-2] < _FEWEST_ROWS:
+    if np.sort(run.test_design.units.rows_per_class)[-2] < _FEWEST_ROWS:
         return []
-    tests = draw_rows(len(run.truth), 20_000)
+    tests = draw_rows(len(run.y_true), 20_000)
     scores, fitted = [], []
     for result in run.results[1:]:
         if result.predictions is None:
             continue
         values = result.predictions[tests]
         if result.score:
-            area = auc(run.truth[tests], np.c_[values, values])
+            area = auc(run.y_true[tests], np.c_[values, values])
             scores.append(NearPerfect(result, max(area, 1 - area)))
         elif result.source == "fitted":
-            fitted.append(NearPerfect(result, auc(run.truth[tests], values)))
+            fitted.append(NearPerfect(result, auc(run.y_true[tests], values)))
     best = sorted(fitted, key=lambda each: -each.auc)[:1]
     return [each for each in (*scores, *best) if each.auc >= NEAR_PERFECT]
 
@@ -75,7 +78,7 @@ def columns_finding(work: Workload, area: float) -> Finding:
 
 def _sample(work: Workload) -> Array:
     """With a rare class in full."""
-    members = [np.flatnonzero(work.truth == code) for code in range(len(work.classes))]
+    members = [np.flatnonzero(work.y_true == code) for code in range(len(work.classes))]
     most = max(30, _ROWS // len(members))
     return np.sort(np.concatenate([each[draw_rows(len(each), most)] for each in members]))
 
@@ -84,7 +87,7 @@ def _usage(key: str, training: Training) -> Array:
     """Each column's share of the weights, or of the rows that the trees' questions sort."""
     (member,) = fit_model(CLASSIFIERS[key], _PROBES[key], training, 0).plain().members
     predictor = member.predictor
-    owners = training.encoding.owners[training.encoding.preparation.sources(member.form)]
+    owners = training.encoding.owners[training.encoding.preprocessor.sources(member.form)]
     if isinstance(predictor, Trees):
         purity = predictor.rows * (predictor.values**2).sum(axis=1)
         asks = ~predictor.is_leaf
@@ -102,7 +105,7 @@ def _fewest_enough(work: Workload, split: Split, key: str, usage: Array) -> list
     def is_enough(chosen: list[int]) -> bool:
         fold = replace(work, columns=tuple(work.columns[at] for at in chosen)).encode(*split)
         model = fit_model(CLASSIFIERS[key], _PROBES[key], fold.training, 0)
-        return auc(work.truth[split.test], model.of_features(fold.test)) >= 0.99
+        return auc(work.y_true[split.test], model.of_features(fold.test)) >= 0.99
 
     chosen = np.argsort(-usage, kind="stable")[:_MOST_NAMED].tolist()
     if not is_enough(chosen):

@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
-from engine.classifiers.entry import Choice, Classifier, Value
+from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
+from engine.validation.design import TestDesign
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
-from engine.validation.test_design import Testing
 
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
 _SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8c6d31", "#7b61c9")
@@ -30,7 +30,7 @@ class FoldFacts:
     seconds: float
     train_accuracy: float | None
     train_auc: float | None
-    tuned: tuple[tuple[str, Value], ...] = ()
+    tuned: tuple[tuple[str, SettingValue], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Result:
     score: ScoreColumn | None = None
     predictions: Array | None = None  # A probability per class; for a score, its one value.
     facts: tuple[FoldFacts, ...] = ()
-    settings: tuple[tuple[str, Value], ...] = ()  # With the automatic ones worked out.
+    settings: tuple[tuple[str, SettingValue], ...] = ()  # With the automatic ones worked out.
     error: str | None = None
 
     @property
@@ -69,13 +69,13 @@ class Run:
     tries: int = 1  # and how many those now are.
 
     @cached_property
-    def truth(self) -> Array:
+    def y_true(self) -> Array:
         """The class of each held-out prediction."""
-        return self.problem.truth[self.folds.rows]
+        return self.problem.y_true[self.folds.rows]
 
     @cached_property
-    def testing(self) -> Testing:
-        return Testing(self.truth, len(self.problem.classes), self.folds)
+    def test_design(self) -> TestDesign:
+        return TestDesign(self.y_true, len(self.problem.classes), self.folds)
 
     @property
     def commonest_class(self) -> str:

@@ -14,12 +14,12 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.stats.splits import Labels
+from engine.validation.checked_plan import CheckedPlan, scheme_used
 from engine.validation.fitting import Workload
 from engine.validation.folds import Folds
 from engine.validation.gathering import fit_unfinished
 from engine.validation.leak_probe import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
-from engine.validation.review import Review, scheme_used
 from engine.validation.run import Result, Run
 
 
@@ -33,7 +33,7 @@ def library_versions() -> dict[str, str]:
 def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
     columns = tuple(each.bare(rows) for each in problem.inputs)
-    labels = Labels(problem.truth, folds.groups, folds.moments)
+    labels = Labels(problem.y_true, folds.groups, folds.times)
     return Workload(
         columns,
         labels,
@@ -52,16 +52,16 @@ def baseline_result(problem: Problem, folds: Folds) -> Result:
     Learned per fold, the most frequent class of balanced data is always the one that the test
     rows have fewest of (0% under leave-one-out), and noise would seem to beat it.
     """
-    truth = problem.truth[folds.rows] if folds.in_time_order else problem.truth
-    shares = np.bincount(truth, minlength=len(problem.classes)) / len(truth)
+    y_true = problem.y_true[folds.rows] if folds.in_time_order else problem.y_true
+    shares = np.bincount(y_true, minlength=len(problem.classes)) / len(y_true)
     predictions = np.broadcast_to(shares, (len(folds.rows), len(shares)))
     return Result(BASELINE, "baseline", Choice(BASELINE), predictions=predictions)
 
 
-def run_plan(review: Review, pool: Pool, control: Control, earlier: Run | None = None) -> Run:
+def run_plan(review: CheckedPlan, pool: Pool, control: Control, earlier: Run | None = None) -> Run:
     """Reports the growing Run after each classifier. Cancelled, it returns what has finished."""
     if review.folds is None:
-        raise InputError(review.obstacle)
+        raise InputError(review.error)
     plan, problem, folds = review.plan, review.problem, review.folds
     run = Run(plan, problem, scheme_used(plan), folds, review.findings, (), library_versions())
     run = _numbered(run, earlier)

@@ -5,11 +5,11 @@ It is private to this project. Importing it is quick, since each function loads 
 
 from engine.data.target import ContinuousTarget
 from engine.jobs.pool import Pool
-from engine.reporting.contents import SECTIONS, Publishing
+from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.reporting.results.verdict import Verdict
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.set_up import SetUp
-from engine.validation.review import Review, review, scheme_used
+from engine.validation.checked_plan import CheckedPlan, check_plan, scheme_used
 from engine.validation.studies.study import Study, StudyKind
 from engine.workflows.explaining import can_test_drivers, with_drivers
 from engine.workflows.exporting import (
@@ -44,7 +44,7 @@ from engine.workflows.opening import (
 )
 from engine.workflows.predicting import (
     OLD_MODEL,
-    Applied,
+    PredictionResult,
     about_list,
     attach_as,
     export_list,
@@ -52,15 +52,15 @@ from engine.workflows.predicting import (
     reasons,
     separate_test_of,
 )
-from engine.workflows.publishing import SLIDE_SECTIONS, TYPICAL_CASE, NewRows, OnShow, gather
+from engine.workflows.publishing import SLIDE_SECTIONS, TYPICAL_CASE, NewRows, ViewState, gather
 from engine.workflows.reviewing import Reviewed, reopened
 from engine.workflows.running import (
     Analysed,
-    Caution,
+    CostWarning,
     analyse,
-    caution,
-    clerk,
-    fitters,
+    compute_pool,
+    cost_warning,
+    io_pool,
     library_versions,
     run,
     study,
@@ -73,15 +73,15 @@ __all__ = [
     "SLIDE_SECTIONS",
     "TYPICAL_CASE",
     "Analysed",
-    "Applied",
-    "Caution",
+    "CheckedPlan",
     "ContinuousTarget",
+    "CostWarning",
     "NewRows",
-    "OnShow",
     "Picture",
     "Pool",
-    "Publishing",
-    "Review",
+    "PredictionResult",
+    "Project",
+    "ReportSettings",
     "Reviewed",
     "SavedModel",
     "SetUp",
@@ -89,26 +89,27 @@ __all__ = [
     "Study",
     "StudyKind",
     "Verdict",
+    "ViewState",
     "WayToShare",
-    "Work",
     "about_list",
     "analyse",
     "attach",
     "attach_as",
     "can_test_drivers",
-    "caution",
     "charts_in",
-    "clerk",
+    "check_plan",
+    "compute_pool",
+    "cost_warning",
     "describe_model",
     "export",
     "export_charts",
     "export_folder",
     "export_list",
     "fit",
-    "fitters",
     "folder_outputs",
     "gather",
     "guard_of",
+    "io_pool",
     "is_project",
     "joined_tables",
     "library_versions",
@@ -122,7 +123,6 @@ __all__ = [
     "reasons",
     "reopened",
     "require_table_name",
-    "review",
     "run",
     "save",
     "save_model",

@@ -8,12 +8,12 @@ from engine.common.arrays import defined_mean
 from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.workflows.models import SavedModel
 from engine.workflows.running import study
 
 
-def can_test_drivers(focus: Focus) -> bool:
+def can_test_drivers(focus: ResultSelection) -> bool:
     """Whether the selected classifier's columns are few enough to shuffle one by one."""
     from engine.validation.studies.importance import MOST_COLUMNS
 
@@ -24,12 +24,14 @@ def can_test_drivers(focus: Focus) -> bool:
     )
 
 
-def with_drivers(saved: SavedModel, focus: Focus, pool: Pool, control: Control) -> SavedModel:
+def with_drivers(
+    saved: SavedModel, focus: ResultSelection, pool: Pool, control: Control
+) -> SavedModel:
     """The selected classifier's model, ready to be saved. Drivers not yet found are found now."""
     from engine.inspection.training_summary import Importance
 
-    insight = saved.content.insight
-    if insight is None or not can_test_drivers(focus):
+    training_summary = saved.content.training_summary
+    if training_summary is None or not can_test_drivers(focus):
         return saved
     try:
         found = focus.study("importance") or study("importance", focus, pool, control)
@@ -39,5 +41,5 @@ def with_drivers(saved: SavedModel, focus: Focus, pool: Pool, control: Control) 
     own = np.array([falls[known.name] for known in saved.content.explainer.columns])
     if np.isnan(own).any():
         return saved
-    insight = replace(insight, importance=Importance(found.metric, own))
-    return replace(saved, content=replace(saved.content, insight=insight))
+    training_summary = replace(training_summary, importance=Importance(found.metric, own))
+    return replace(saved, content=replace(saved.content, training_summary=training_summary))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from engine.common.files import Guard
 from engine.common.table import Table
-from engine.plotting.figures import Plate, Sheet
+from engine.plotting.figures import FigureSize, MultiPanel
 from engine.plotting.shapes import Chart
 from engine.reporting import exports
 from engine.reporting.exports import charts_in
-from engine.reporting.inputs import Dossier
-from engine.reporting.selection import Focus
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.sheets import require_table_name, write_table
-from engine.storage.project import Work
+from engine.storage.project import Project
 
 __all__ = ["charts_in", "require_table_name"]
 _REPORTS = ("report.pdf", "report.docx")
@@ -22,11 +22,11 @@ _WORKBOOK = "results.xlsx"
 
 @dataclass(frozen=True)
 class Picture:
-    chart: Chart | Plate
-    sheet: Sheet
+    chart: Chart | MultiPanel
+    sheet: FigureSize
 
 
-def guard_of(work: Work) -> Guard:
+def guard_of(work: Project) -> Guard:
     """Where a project does not say where its data file is now, the file's name must do."""
     files = [(work.source, work.dataset.name)]
     files += [(each.path, each.dataset.name) for each in work.attachments if each.dataset]
@@ -35,14 +35,16 @@ def guard_of(work: Work) -> Guard:
     return Guard(tuple(map(Path, sorted(found))), names)
 
 
-def save(work: Work, path: Path, guard: Guard) -> None:
+def save(work: Project, path: Path, guard: Guard) -> None:
     from engine.storage.project_file import save_project
 
     guard.require_safe(path)
     save_project(work, path)
 
 
-def export(subject: Dossier | Focus | Table | Picture, path: Path, guard: Guard) -> list[str]:
+def export(
+    subject: ReportInputs | ResultSelection | Table | Picture, path: Path, guard: Guard
+) -> list[str]:
     """The name's ending chooses the format. A Dossier makes a report or slides."""
     guard.require_safe(path)
     if isinstance(subject, Table):
@@ -52,14 +54,16 @@ def export(subject: Dossier | Focus | Table | Picture, path: Path, guard: Guard)
 
         export_chart(subject.chart, subject.sheet, path)
         return []
-    if isinstance(subject, Focus):
+    if isinstance(subject, ResultSelection):
         return exports.save_results(subject, path)
     if path.suffix.lower() == ".pptx":
         return exports.save_slides(subject, path)
     return exports.save_reports(subject, path)
 
 
-def export_charts(focus: Focus, folder: Path, guard: Guard, tidy: bool = False) -> list[str]:
+def export_charts(
+    focus: ResultSelection, folder: Path, guard: Guard, tidy: bool = False
+) -> list[str]:
     """Every chart. With `tidy`, those of an earlier export are removed."""
     guard.require_safe(*charts_in(folder))
     return exports.save_charts(focus, folder, tidy)
@@ -70,7 +74,7 @@ def folder_outputs(folder: Path) -> list[Path]:
     return [*(folder / name for name in (*_REPORTS, _SLIDES, _WORKBOOK)), *charts_in(folder)]
 
 
-def export_folder(dossier: Dossier, folder: Path, guard: Guard) -> list[str]:
+def export_folder(dossier: ReportInputs, folder: Path, guard: Guard) -> list[str]:
     """Every chart, both reports, the slides and the workbook."""
     guard.require_safe(*folder_outputs(folder))
     messages = [

@@ -13,7 +13,7 @@ from engine.data.steps.kinds import Attachment
 from engine.data.target import guess_target
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.set_up import SetUp
 from engine.validation.plan import Plan
 
@@ -26,17 +26,17 @@ def is_project(source: Source) -> bool:
     return isinstance(source, Path) and project_file.is_project(source)
 
 
-def open_work(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Work:
+def open_work(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Project:
     """A project as it was saved, or else the data with a first guess at what to predict."""
     from engine.storage.project_file import open_project
 
     if isinstance(source, Path) and is_project(source):
-        if pool.gives_way:
+        if pool.low_priority:
             return pool.call(open_project, source.absolute(), control=control)
         return open_project(source)
     dataset = read(source, options, pool, control)
     path = str(source.resolve()) if isinstance(source, Path) else None
-    return Work(dataset, Plan(Selection(guess_target(dataset))), source=path)
+    return Project(dataset, Plan(Selection(guess_target(dataset))), source=path)
 
 
 def open_set_up(path: Path) -> SetUp:
@@ -48,10 +48,10 @@ def open_set_up(path: Path) -> SetUp:
 
 def open_example(
     example: examples.Example, cache: Path, pool: Pool, control: Control, server: str
-) -> Work:
+) -> Project:
     path = examples.download(example, cache, control, server) if example.openml_id else None
     dataset = pool.call(examples.load_example, example, path, control=control)
-    return Work(dataset, Plan(Selection(guess_target(dataset))))
+    return Project(dataset, Plan(Selection(guess_target(dataset))))
 
 
 def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Dataset:
@@ -69,7 +69,7 @@ def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -
         )
     # A damaged binary file can abort its reader's whole process, so that is a worker's risk.
     # Text is too, where this process has a window to keep quick.
-    if source.suffix.lower() in TEXT_SUFFIXES and not pool.gives_way:
+    if source.suffix.lower() in TEXT_SUFFIXES and not pool.low_priority:
         return read_file(source, options)
     return pool.call(read_file, source.absolute(), options, control=control)
 

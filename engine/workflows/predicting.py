@@ -20,11 +20,11 @@ from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.changes import Changes
-from engine.prediction.profit import Outlook, worth_of
-from engine.prediction.ranking import Listing
+from engine.prediction.profit import ExpectedProfit, worth_of
+from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.writers.sheets import write_table
-from engine.stats.gains import Catch
+from engine.stats.gains import GainsCurve
 from engine.workflows.models import SavedModel, Tables, fit, joined_tables
 from engine.workflows.opening import Source, read
 
@@ -38,7 +38,7 @@ OLD_MODEL = (
 
 
 @dataclass(frozen=True, eq=False)
-class Applied:
+class PredictionResult:
     predictions: "Predictions"
     findings: tuple[Finding, ...]
     changes: Changes | None  # A model of format 1 cannot tell.
@@ -46,7 +46,7 @@ class Applied:
     # Each label of the new data that is no class of the model, and the class that it is taken for.
     labels: dict[str, str | None] = field(default_factory=dict)
 
-    def catch(self, listing: Listing, value_column: str | None) -> Catch:
+    def catch(self, listing: RankedList, value_column: str | None) -> GainsCurve:
         """What the top of its list should hold, by held-out rows that had such chances."""
         record = self.predictions.card.record
         if record is None:
@@ -65,7 +65,7 @@ def predict(
     renamed: Mapping[str, str] | None = None,
     classes: Mapping[str, str | None] | None = None,
     tables: Tables | None = None,
-) -> Applied:
+) -> PredictionResult:
     """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
     from engine.prediction import matching, predictions
 
@@ -77,7 +77,7 @@ def predict(
 
 def _judged(
     saved: SavedModel, models: Sequence["Predictions"], classes: Mapping[str, str | None] | None
-) -> Applied:
+) -> PredictionResult:
     """`saved` made the first of the predictions."""
     from engine.prediction.drift import changes_in
     from engine.prediction.separate_tests import separate_test
@@ -88,7 +88,7 @@ def _judged(
     if changes and changes.finding:
         known = (*known, changes.finding)
     test, found = separate_test(models, classes, known)
-    return Applied(scored, (*known, *found), changes, test)
+    return PredictionResult(scored, (*known, *found), changes, test)
 
 
 def separate_test_of(analysis: Analysis, path: Path, pool: Pool, control: Control) -> SeparateTest:
@@ -137,7 +137,7 @@ def attach_as(
 
 
 def reasons(
-    saved: SavedModel, listing: Listing, chosen: Array, count: int, pool: Pool, control: Control
+    saved: SavedModel, listing: RankedList, chosen: Array, count: int, pool: Pool, control: Control
 ) -> list[Sequence[str]]:
     """The first reason of each of these positions in the list, then the second, and so on."""
     from engine.inspection.reasons import top_reasons
@@ -149,15 +149,15 @@ def reasons(
 
 
 def about_list(
-    source: Applied | tuple[Analysis, Evaluation],
+    source: PredictionResult | tuple[Analysis, Evaluation],
     kept: int,
     rows: int,
-    outlook: Outlook | None = None,
+    outlook: ExpectedProfit | None = None,
 ) -> Table:
     """Of new rows, or of the validated ones."""
     from engine.reporting import list_notes
 
-    if isinstance(source, Applied):
+    if isinstance(source, PredictionResult):
         notes = list_notes.about_predictions(source.predictions, source.findings)
     else:
         notes = list_notes.about_validated(*source)

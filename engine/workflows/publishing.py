@@ -14,11 +14,11 @@ from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.prediction.ranking import REASON_NAMES, validated_listing
-from engine.reporting.inputs import Dossier, Listed, Told
+from engine.prediction.ranking import REASON_NAMES, validated_list
+from engine.reporting.inputs import CaseExplanation, ReportInputs, TopRows
 from engine.reporting.results.history import history_table
-from engine.reporting.selection import Focus
-from engine.storage.project import Work
+from engine.reporting.selection import ResultSelection
+from engine.storage.project import Project
 from engine.validation.studies.study import Study, StudyKind
 from engine.workflows.explaining import can_test_drivers
 from engine.workflows.models import SavedModel, fit, joined_tables
@@ -43,7 +43,7 @@ class NewRows:
 
 
 @dataclass(frozen=True, eq=False)
-class OnShow:
+class ViewState:
     """What Predict and Explain were last asked about. A project does not keep it."""
 
     rows: NewRows | None = None  # None for the validated ones.
@@ -52,8 +52,12 @@ class OnShow:
 
 
 def listed(
-    focus: Focus, saved: SavedModel | None, new: NewRows | None, pool: Pool, control: Control
-) -> Listed:
+    focus: ResultSelection,
+    saved: SavedModel | None,
+    new: NewRows | None,
+    pool: Pool,
+    control: Control,
+) -> TopRows:
     """An existing score has no model, so it lists the validated rows, without reasons."""
     analysis = focus.analysis
     applied = None
@@ -65,7 +69,7 @@ def listed(
         applied = predict(saved, dataset, pool, control, new.rows, new.renamed, new.classes, tables)
         listing = applied.predictions.listing(analysis.positive)
     else:
-        listing = validated_listing(analysis, focus.chosen, analysis.positive)
+        listing = validated_list(analysis, focus.chosen, analysis.positive)
     top = listing.order[:_TOP]
     found = reasons(saved, listing, top, len(REASON_NAMES), pool, control) if saved else []
     fields = [
@@ -77,13 +81,15 @@ def listed(
     if applied is None:
         note = "Each is ranked by a model that did not learn from it." if saved else ""
         table = replace(listing.shown(top, fields), title=title, note=note)
-        return Listed(source, listing.summary(), table)
+        return TopRows(source, listing.summary(), table)
     table = replace(listing.shown(top, fields), title=title)
     catch = None if listing.code is None else applied.catch(listing, None)
-    return Listed(source, listing.summary(catch), table, applied.findings, applied.changes)
+    return TopRows(source, listing.summary(catch), table, applied.findings, applied.changes)
 
 
-def told(focus: Focus, saved: SavedModel, shown: OnShow, pool: Pool, control: Control) -> Told:
+def told(
+    focus: ResultSelection, saved: SavedModel, shown: ViewState, pool: Pool, control: Control
+) -> CaseExplanation:
     """A case that was put to a model of other columns gives way to the typical one."""
     from engine.reporting.charts.explaining import waterfall
 
@@ -92,7 +98,7 @@ def told(focus: Focus, saved: SavedModel, shown: OnShow, pool: Pool, control: Co
     if case is None or case.known != explainer.columns:
         case, name = Case.typical(explainer), TYPICAL_CASE
     raw = explainer.raw(case.cells)
-    chances = explainer.chances(raw)[0]
+    chances = explainer.predict_proba(raw)[0]
     code = int(chances.argmax()) if focus.analysis.positive is None else focus.code
     outcome = f"{focus.target} = {explainer.model.classes[code]}"
     values = pool.call(Explainer.shapley, explainer, raw, code, control=control)
@@ -104,7 +110,7 @@ def told(focus: Focus, saved: SavedModel, shown: OnShow, pool: Pool, control: Co
     if not any(remark for *_, remark in rows):
         table = replace(table, fields=table.fields[:-1])
     caption = f"{name}. {saved.card.name}, fitted on {saved.card.rows:,} rows."
-    return Told(
+    return CaseExplanation(
         f"{name}: the model gives a {words.percent(chances[code])} chance of {outcome}.",
         table,
         waterfall(explainer, case, values, outcome, caption),
@@ -112,15 +118,15 @@ def told(focus: Focus, saved: SavedModel, shown: OnShow, pool: Pool, control: Co
 
 
 def gather(
-    work: Work,
-    focus: Focus,
+    work: Project,
+    focus: ResultSelection,
     sections: Collection[str],
     pool: Pool,
     control: Control,
-    shown: OnShow | None = None,
-) -> Dossier:
+    shown: ViewState | None = None,
+) -> ReportInputs:
     """What cannot be worked out is left out, and the dossier says why."""
-    shown = shown or OnShow()
+    shown = shown or ViewState()
     gaps: list[str] = []
 
     def attempt(name: str, find: Callable[..., T], *arguments: object) -> T | None:
@@ -145,17 +151,17 @@ def gather(
     if "runs" in sections and work.history:
         runs = history_table([*work.history, focus.analysis.run])
     model = saved.content if saved else None
-    return Dossier(
-        focus, work.publishing, work.test, work.stakes, model, runs, tuple(gaps), top, case
+    return ReportInputs(
+        focus, work.publishing, work.test, work.cost_benefit, model, runs, tuple(gaps), top, case
     )
 
 
-def _settings(focus: Focus) -> list[str]:
+def _settings(focus: ResultSelection) -> list[str]:
     entry = focus.chosen.result.classifier
     return list(entry.ladders) if entry else []
 
 
-def _lacking_studies(focus: Focus, sections: Collection[str]) -> list[StudyKind]:
+def _lacking_studies(focus: ResultSelection, sections: Collection[str]) -> list[StudyKind]:
     kinds: list[StudyKind] = []
     if "drivers" in sections and can_test_drivers(focus):
         kinds.append("importance")
@@ -166,7 +172,7 @@ def _lacking_studies(focus: Focus, sections: Collection[str]) -> list[StudyKind]
     return [kind for kind in kinds if focus.study(kind) is None]
 
 
-def _study(kind: StudyKind, focus: Focus, pool: Pool, control: Control) -> Study:
+def _study(kind: StudyKind, focus: ResultSelection, pool: Pool, control: Control) -> Study:
     if kind == "complexity":
         focus = replace(focus, setting=_settings(focus)[0])
     return study(kind, focus, pool, control)

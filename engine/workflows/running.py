@@ -12,17 +12,17 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.reporting.results.history import kept_runs
 from engine.reporting.results.verdict import Verdict, verdict
-from engine.reporting.selection import Focus
-from engine.storage.project import Work
+from engine.reporting.selection import ResultSelection
+from engine.storage.project import Project
 from engine.validation import WARM_MODULES
-from engine.validation.forecast import Caution, caution
+from engine.validation.checked_plan import CheckedPlan
+from engine.validation.forecast import CostWarning, cost_warning
 from engine.validation.plan import Plan
-from engine.validation.review import Review
 from engine.validation.run import Run
 from engine.validation.runner import library_versions, run_plan
 from engine.validation.studies.study import Study, StudyKind
 
-__all__ = ["Caution", "caution", "library_versions", "run", "study"]
+__all__ = ["CostWarning", "cost_warning", "library_versions", "run", "study"]
 
 
 class Analysed(NamedTuple):
@@ -31,17 +31,17 @@ class Analysed(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
-def fitters() -> Pool:
+def compute_pool() -> Pool:
     """The workers behind a window's runs."""
-    return Pool(warm=WARM_MODULES, gives_way=True)
+    return Pool(warm=WARM_MODULES, low_priority=True)
 
 
-def clerk() -> Pool:
+def io_pool() -> Pool:
     """Reads files and writes reports, so that neither waits for a run or holds up the window."""
-    return Pool(1, ("engine.data.reading.warm",), gives_way=True)
+    return Pool(1, ("engine.data.reading.warm",), low_priority=True)
 
 
-def run(work: Work, reviewed: Review, pool: Pool, control: Control) -> Work:
+def run(work: Project, reviewed: CheckedPlan, pool: Pool, control: Control) -> Project:
     """Reports the growing Run. What the work holds already is reused, and its studies kept."""
     made = run_plan(reviewed, pool, control, work.run)
     earlier = [work.run.read_as(work.plan)] if work.run and work.is_finished else []
@@ -64,7 +64,7 @@ def analyse(
     return Analysed(analysis, verdict(analysis), findings_of(analysis))
 
 
-def study(kind: StudyKind, focus: Focus, pool: Pool, control: Control) -> Study:
+def study(kind: StudyKind, focus: ResultSelection, pool: Pool, control: Control) -> Study:
     from engine.validation.studies.curves import complexity_curve, learning_curve
     from engine.validation.studies.importance import importance
 

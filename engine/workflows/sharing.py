@@ -18,19 +18,19 @@ class WayToShare(NamedTuple):
 
 def ways_to_share(saved: SavedModel) -> list[WayToShare]:
     from engine.deployment.formats import FORMATS
-    from engine.deployment.subject import Subject
+    from engine.deployment.subject import SharedModel
 
-    subject = Subject(saved.card, saved.content.model)
+    subject = SharedModel(saved.card, saved.content.model)
     return [WayToShare(e.suffix, e.name, e.purpose, e.refusal(subject)) for e in FORMATS]
 
 
 def share(saved: SavedModel, path: Path, guard: Guard, pool: Pool, control: Control) -> str:
     """The name's ending chooses the format. Returns what was made, as in "a web page"."""
     from engine.deployment.formats import format_for, write_shared
-    from engine.deployment.subject import Subject
+    from engine.deployment.subject import SharedModel
 
     chosen = format_for(path)
     guard.require_safe(path)
-    subject = Subject(saved.card, saved.content.model)
+    subject = SharedModel(saved.card, saved.content.model)
     pool.call(write_shared, subject, path.absolute(), control=control)
     return chosen.noun

@@ -12,7 +12,7 @@ from engine.data.examples import EXAMPLES
 from gui.commands.files import FileActions
 from gui.dialogs.findings import FindingsDialog
 from gui.pages.compare.exporting import ExportActions
-from gui.pages.stage import QUESTIONS, Stage
+from gui.pages.stage import QUESTIONS, PageStack
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
@@ -27,7 +27,7 @@ class Menus(QObject):
         session: Session,
         runner: Runner,
         files: FileActions,
-        stage: Stage,
+        stage: PageStack,
     ):
         super().__init__(window)
         self._window, self._session, self._runner = window, session, runner

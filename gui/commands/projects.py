@@ -55,7 +55,7 @@ class ProjectActions:
         )
 
     def _choose_place(
-        self, path: Path | None, work: workflows.Work | None, then: Action | None
+        self, path: Path | None, work: workflows.Project | None, then: Action | None
     ) -> None:
         """Without `work`, it is whatever is on screen once every question has been answered."""
         session = self._session
@@ -74,7 +74,9 @@ class ProjectActions:
 
         tasks.when(lambda: not (tasks.busy(CHECK) or tasks.busy(f"save {path}")), settled)
 
-    def _unless_changed(self, path: Path, work: workflows.Work | None, then: Action | None) -> None:
+    def _unless_changed(
+        self, path: Path, work: workflows.Project | None, then: Action | None
+    ) -> None:
         if not self._session.origin.was_saved_elsewhere(path):
             self._write(path, work, then)
             return
@@ -89,7 +91,7 @@ class ProjectActions:
             "Cancel",
         )
 
-    def _write(self, path: Path, chosen: workflows.Work | None, then: Action | None) -> None:
+    def _write(self, path: Path, chosen: workflows.Project | None, then: Action | None) -> None:
         session = self._session
         work, guard = chosen or session.work, session.guard(but=session.origin.project)
         if work is None:

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 from engine import workflows
 from engine.common import words
 from engine.plotting.export import FORMATS, image_of, preview_of
-from engine.plotting.figures import LETTERS, Layout, Plate, curves_of
+from engine.plotting.figures import LETTERS, Layout, MultiPanel, curves_of
 from engine.plotting.shapes import Chart
-from engine.reporting.charts.catalogue import EXHIBITS, bystanders, chart_names, chart_of
+from engine.reporting.charts.catalogue import CHART_SPECS, bystanders, chart_names, chart_of
 from engine.reporting.results.added_value import question
 from gui.dialogs.figure_sheet import FigureSheet
 from gui.dialogs.figure_words import FigureWords
@@ -42,7 +42,7 @@ class ExportDialog(Dialog):
         super().__init__(parent, "Export chart", "publishing")
         self._session = session
         self._focus = session.results.focus if session.results.verdict else None
-        keys = {each.name: key for key, each in EXHIBITS.items()}
+        keys = {each.name: key for key, each in CHART_SPECS.items()}
         self._charts = {keys.get(name, name): chart for name, chart in charts.items()}
         self._of_results = chart_names(self._focus) if self._focus else {}
         self._names = {keys.get(name, name): name for name in charts} | self._of_results
@@ -160,17 +160,17 @@ class ExportDialog(Dialog):
         self.words.show_chart(key, self._charts[key])
 
     @property
-    def plate(self) -> Plate:
+    def plate(self) -> MultiPanel:
         charts = tuple(self.words.figures.edited(key, self._charts[key]) for key in self._panels)
         has_results = any(key in self._of_results for key in self._panels)
         is_stale = self._is_stale or (has_results and self._session.is_stale)
-        return Plate(charts, words.OUT_OF_DATE if is_stale else "")
+        return MultiPanel(charts, words.OUT_OF_DATE if is_stale else "")
 
     def _draw(self) -> None:
         session, plate, sheet = self._session, self.plate, self.paper.sheet
         room = tuple(round(side * self.devicePixelRatioF()) for side in _PREVIEW)
         task = Task(
-            lambda c: session.clerk.call(preview_of, plate, sheet, room, control=c), self._show
+            lambda c: session.io_pool.call(preview_of, plate, sheet, room, control=c), self._show
         )
         if session.tasks.busy(_LANE):
             self._soon.start()  # Cancelling would cost the worker, and its loaded libraries.
@@ -205,7 +205,7 @@ class ExportDialog(Dialog):
         session, plate, sheet = self._session, self.plate, self.paper.sheet
 
         def work(control: object) -> bytes:
-            return session.clerk.call(image_of, plate, sheet)
+            return session.io_pool.call(image_of, plate, sheet)
 
         session.tasks.start("copy", Task(work, put_on_clipboard, label="Copying…"))
         self._keep()

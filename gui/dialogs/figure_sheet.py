@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.plotting.export import FORMATS
-from engine.plotting.figures import PRESETS, Sheet, preset_for
+from engine.plotting.figures import PRESETS, FigureSize, preset_for
 from gui.widgets import parts, preferences
 
 
@@ -38,11 +38,11 @@ class FigureSheet(QWidget):
         self._pick(remembered if remembered in PRESETS else next(iter(PRESETS)))
 
     @property
-    def sheet(self) -> Sheet:
+    def sheet(self) -> FigureSize:
         size = self.width_mm.value(), self.height_mm.value(), self.dpi.value()
-        return Sheet(*size, self.greyscale.isChecked(), self.footer.isChecked())
+        return FigureSize(*size, self.greyscale.isChecked(), self.footer.isChecked())
 
-    def show_sheet(self, sheet: Sheet, panels: int) -> None:
+    def show_sheet(self, sheet: FigureSize, panels: int) -> None:
         self._panels = panels
         parts.show_value(self.greyscale, sheet.greyscale)
         parts.show_value(self.footer, sheet.footer)
@@ -60,7 +60,7 @@ class FigureSheet(QWidget):
     def _pick(self, name: str | None) -> None:
         self._show_size(preset_for(name, self._panels) if name else self.sheet)
 
-    def _show_size(self, sheet: Sheet) -> None:
+    def _show_size(self, sheet: FigureSize) -> None:
         parts.show_value(self.width_mm, int(sheet.width))
         parts.show_value(self.height_mm, int(sheet.height))
         parts.show_value(self.dpi, sheet.dpi)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.plotting.figures import RING, Figures, curves_of, has_intervals, texts_of
+from engine.plotting.figures import RING, FigureSettings, curves_of, has_intervals, texts_of
 from engine.plotting.shapes import Chart
 from gui.widgets import parts
 
@@ -28,7 +28,7 @@ _MOST_LISTED = 100
 
 
 class FigureWords(QWidget):
-    def __init__(self, figures: Figures, changed: Callable[[], object]) -> None:
+    def __init__(self, figures: FigureSettings, changed: Callable[[], object]) -> None:
         super().__init__()
         self.figures = figures
         self._changed = changed
@@ -116,6 +116,6 @@ class FigureWords(QWidget):
     def _intervals_toggled(self, is_on: bool) -> None:
         self._take(replace(self.figures, intervals=is_on))
 
-    def _take(self, figures: Figures) -> None:
+    def _take(self, figures: FigureSettings) -> None:
         self.figures = figures
         self._changed()

@@ -109,8 +109,8 @@ class ImportDialog(Dialog):
 
         def work(control: Control) -> Dataset:
             if isinstance(source, Path) and not self._sheets:
-                control.report(workflows.sheet_names(source, session.clerk, control))
-            return workflows.read(source, options, session.clerk, control)
+                control.report(workflows.sheet_names(source, session.io_pool, control))
+            return workflows.read(source, options, session.io_pool, control)
 
         self.notice.say("Reading…")
         self.accept_button.setEnabled(False)

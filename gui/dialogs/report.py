@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QM
 from engine import workflows
 from engine.common import words
 from engine.reporting.results.subgroups import subgroup_columns
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import ask_save
@@ -25,7 +25,7 @@ class ReportDialog(Dialog):
         self,
         parent: QWidget,
         session: Session,
-        focus: Focus,
+        focus: ResultSelection,
         write: Callable[[Path], object],
         suffix: str,
     ) -> None:
@@ -70,7 +70,7 @@ class ReportDialog(Dialog):
         self.sections["changes"].setEnabled(self._session.on_show.rows is not None)
         return grid
 
-    def _make_subgroup_menu(self, focus: Focus) -> None:
+    def _make_subgroup_menu(self, focus: ResultSelection) -> None:
         menu = QMenu(self)
         self.columns = {}
         for name in subgroup_columns(focus.analysis.run.problem)[:_MOST_COLUMNS]:

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.jobs.control import Control
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
 from gui.worker import Task
@@ -46,13 +46,13 @@ def save_in_background(
 
 
 def export_in_worker(
-    session: Session, subject: Focus | Table | workflows.Picture, path: Path
+    session: Session, subject: ResultSelection | Table | workflows.Picture, path: Path
 ) -> None:
     guard = session.main.guard()
     save_in_background(
         session,
         path,
-        lambda c: session.clerk.call(workflows.export, subject, path, guard, control=c),
+        lambda c: session.io_pool.call(workflows.export, subject, path, guard, control=c),
     )
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
 
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.entry import Choice, Setting, Value
+from engine.classifiers.entry import Choice, Setting, SettingValue
 from engine.validation.plan import Plan
 from engine.validation.run import choice_name
 from gui.widgets import parts
@@ -94,7 +94,7 @@ class SettingsDialog(Dialog):
             line = parts.row(self.editors[setting.key], meaning, spacing=10)
             self._form.addRow(parts.label(setting.name), line)
 
-    def _editor(self, setting: Setting, value: Value) -> QWidget:
+    def _editor(self, setting: Setting, value: SettingValue) -> QWidget:
         changed = partial(self._set, setting)
         if isinstance(value, bool):
             box = QCheckBox()
@@ -116,7 +116,7 @@ class SettingsDialog(Dialog):
         parts.show_value(spin, value)
         return spin
 
-    def _set(self, setting: Setting, value: Value) -> None:
+    def _set(self, setting: Setting, value: SettingValue) -> None:
         if not setting.allows(value):  # Between 0, which has its own meaning, and the least.
             value = type(setting.default)(setting.least)
             parts.show_value(self.editors[setting.key], value)  # type: ignore[arg-type]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from engine.evaluation.analysis import Analysis
 from engine.reporting.results import thresholds
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import METRICS
 from engine.stats.thresholds import Rule, Threshold
 from engine.validation.plan import Plan
@@ -21,7 +21,7 @@ _LANE = "threshold-preview"
 
 
 class ThresholdDialog(Dialog):
-    def __init__(self, parent: QWidget, focus: Focus, tasks: Tasks) -> None:
+    def __init__(self, parent: QWidget, focus: ResultSelection, tasks: Tasks) -> None:
         super().__init__(parent, f"Choose a threshold for {focus.name}", "results", (600, 400))
         self._focus, self._tasks = focus, tasks
         now, prevalence = (

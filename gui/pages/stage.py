@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 from engine import workflows
 from engine.data.dataset import Column
 from gui.pages.welcome import Invitation, Welcome
-from gui.session.predicting import Predictor
+from gui.session.predicting import PredictionController
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -31,7 +31,7 @@ QUESTIONS: dict[PageKey, str] = {
 }
 
 
-class Stage(QWidget):
+class PageStack(QWidget):
     """Pages are built on first use: they need matplotlib, which the window must not wait for."""
 
     turned = Signal()
@@ -47,7 +47,7 @@ class Stage(QWidget):
         self._session = session
         self._runner = runner
         self._import_options = import_options
-        self.predictor = Predictor(session)
+        self.predictor = PredictionController(session)
         self.key: PageKey = "data"
         self._is_explaining_row = False
         self.welcome = welcome

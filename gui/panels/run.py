@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from engine.common import words
 from engine.jobs.control import Progress
-from engine.workflows import Caution
+from engine.workflows import CostWarning
 from gui.session.running import Runner
 from gui.session.state import FIT, Session
 from gui.widgets import parts
@@ -63,7 +63,7 @@ class RunPanel(QWidget):
             left = words.duration(progress.seconds_left or 0)
             self.status.setText(f"About {left} left · {progress.label}")
 
-    def _caution(self, caution: Caution) -> None:
+    def _caution(self, caution: CostWarning) -> None:
         def run_cheaper() -> None:
             self._session.edit(caution.cheaper or self._session.plan)
             self._runner.run(anyway=True)

@@ -117,9 +117,9 @@ class SchemePanel(parts.Card):
         if self._session.tasks.busy(CHECK):
             return
         folds = reviewed.folds if reviewed else None
-        obstacle = reviewed.obstacle if reviewed else ""
-        self.sentence.setText(obstacle or schemes.explain(scheme_used(self._session.plan), folds))
-        parts.set_look(self.sentence, "caution" if obstacle else "muted")
+        error = reviewed.error if reviewed else ""
+        self.sentence.setText(error or schemes.explain(scheme_used(self._session.plan), folds))
+        parts.set_look(self.sentence, "caution" if error else "muted")
         self.picture.strips = schemes.strips(folds) if folds else []
         self.picture.setVisible(bool(self.picture.strips))
         self.picture.update()

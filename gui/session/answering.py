@@ -29,7 +29,9 @@ class File:
         return cls(path, stamp_of(path), sheet)
 
 
-Rows = File | str | Problem  # A file, pasted cells, or the rows of a Problem that have no class.
+RowSource = (
+    File | str | Problem
+)  # A file, pasted cells, or the rows of a Problem that have no class.
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,9 @@ class Selected:
 
 
 @dataclass(frozen=True)
-class Request:
+class PredictionRequest:
     model: File | Selected | None = None
-    rows: Rows | None = None  # None stands for the validated ones.
+    rows: RowSource | None = None  # None stands for the validated ones.
     renamed: dict[str, str] = field(default_factory=dict)
     classes: dict[str, str | None] = field(default_factory=dict)
     # For the model's joins, by the digest of the table that each had: a file, or the open work's.
@@ -56,20 +58,22 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
-    request: Request = field(default_factory=Request)
+class PredictionState:
+    request: PredictionRequest = field(default_factory=PredictionRequest)
     model: workflows.SavedModel | None = None
     dataset: Dataset | None = None
     sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
-    applied: workflows.Applied | None = None
+    applied: workflows.PredictionResult | None = None
     error: str = ""
     given: workflows.NewRows | None = None  # What the model was applied to.
 
 
-def answer_to(request: Request, earlier: Answer, pool: workflows.Pool, control: Control) -> Answer:
-    answer = Answer(request)
+def answer_to(
+    request: PredictionRequest, earlier: PredictionState, pool: workflows.Pool, control: Control
+) -> PredictionState:
+    answer = PredictionState(request)
     try:
         model = earlier.model if earlier.request.model == request.model else None
         model = model or _model(request.model, pool, control)
@@ -92,7 +96,7 @@ def answer_to(request: Request, earlier: Answer, pool: workflows.Pool, control: 
         return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
 
 
-def _sheets(rows: Rows | None, pool: workflows.Pool, control: Control) -> tuple[str, ...]:
+def _sheets(rows: RowSource | None, pool: workflows.Pool, control: Control) -> tuple[str, ...]:
     with suppress(InputError):
         if isinstance(rows, File):
             return tuple(workflows.sheet_names(rows.path, pool, control))
@@ -109,7 +113,11 @@ def _model(
 
 
 def _rows(
-    rows: Rows, model: workflows.SavedModel, earlier: Answer, pool: workflows.Pool, control: Control
+    rows: RowSource,
+    model: workflows.SavedModel,
+    earlier: PredictionState,
+    pool: workflows.Pool,
+    control: Control,
 ) -> tuple[Dataset, Array | None]:
     if isinstance(rows, Problem):
         return workflows.raw_rows(rows), rows.unlabelled
@@ -123,7 +131,7 @@ def _rows(
 
 
 def _tables(
-    request: Request, model: workflows.SavedModel, pool: workflows.Pool, control: Control
+    request: PredictionRequest, model: workflows.SavedModel, pool: workflows.Pool, control: Control
 ) -> dict[str, Dataset]:
     tables = {}
     for join in model.joins:

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from engine import workflows
 from engine.data.problem import Problem
 from engine.jobs.control import Control
-from engine.reporting.results.drivers import Ranked, own_ranking
-from engine.reporting.selection import Focus
+from engine.reporting.results.drivers import RankedDriver, own_ranking
+from engine.reporting.selection import ResultSelection
 from engine.validation.run import Result
 from engine.validation.studies.study import Study
 from gui.session.running import Runner
@@ -30,7 +30,7 @@ class Stop:
 @dataclass(frozen=True)
 class _Fitted:
     saved: workflows.SavedModel
-    ranked: list[Ranked]
+    ranked: list[RankedDriver]
 
 
 class Explaining(QObject):
@@ -57,7 +57,7 @@ class Explaining(QObject):
         return self._models[self._result].saved if self._result in self._models else None
 
     @property
-    def own_ranking(self) -> list[Ranked]:
+    def own_ranking(self) -> list[RankedDriver]:
         """Only of a model whose columns are too many to test on held-out rows."""
         return self._models[self._result].ranked if self._result in self._models else []
 
@@ -91,7 +91,7 @@ class Explaining(QObject):
         if model is None or needs_study:
             self._start(focus, model is None)
 
-    def _start(self, focus: Focus, is_fitting: bool) -> None:
+    def _start(self, focus: ResultSelection, is_fitting: bool) -> None:
         result = focus.chosen.result
         task = Task(
             lambda control: (self._fitted if is_fitting else self._studied)(focus, control),
@@ -102,18 +102,20 @@ class Explaining(QObject):
         self._working_on = result
         self._session.tasks.start(_LANE, task)
 
-    def _fitted(self, focus: Focus, control: Control) -> _Fitted:
-        saved = workflows.fit(focus.analysis, focus.chosen.key, self._session.fitters, control)
+    def _fitted(self, focus: ResultSelection, control: Control) -> _Fitted:
+        saved = workflows.fit(focus.analysis, focus.chosen.key, self._session.compute_pool, control)
         explainer = saved.content.explainer
         explainer.prepare()
         if workflows.can_test_drivers(focus):
             return _Fitted(saved, [])
-        return _Fitted(saved, self._session.fitters.call(own_ranking, explainer, control=control))
+        return _Fitted(
+            saved, self._session.compute_pool.call(own_ranking, explainer, control=control)
+        )
 
-    def _studied(self, focus: Focus, control: Control) -> Study:
-        return workflows.study("importance", focus, self._session.fitters, control)
+    def _studied(self, focus: ResultSelection, control: Control) -> Study:
+        return workflows.study("importance", focus, self._session.compute_pool, control)
 
-    def _done(self, focus: Focus, made: _Fitted | Study) -> None:
+    def _done(self, focus: ResultSelection, made: _Fitted | Study) -> None:
         session = self._session
         self._working_on = None
         if not isinstance(made, Study):

@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Signal
 from engine import workflows
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.prediction.profit import Outlook, validated_catch
-from engine.prediction.ranking import REASON_NAMES, Listing, validated_listing
-from engine.stats.gains import Catch
+from engine.prediction.profit import ExpectedProfit, validated_gains
+from engine.prediction.ranking import REASON_NAMES, RankedList, validated_list
+from engine.stats.gains import GainsCurve
 from gui.session.answering import Selected
-from gui.session.predicting import Predictor
+from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.worker import Task
 
@@ -23,18 +23,18 @@ Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
 
 
 @dataclass(frozen=True)
-class Asked:
-    source: workflows.Applied | Selected  # New rows, or a classifier's validated ones.
+class RankingRequest:
+    source: workflows.PredictionResult | Selected  # New rows, or a classifier's validated ones.
     code: int | None
     value_column: str | None
 
 
 @dataclass(frozen=True, eq=False)
-class Ranked:
-    asked: Asked
-    listing: Listing
-    catch: Catch | None
-    obstacle: str = ""  # Why there is no catch.
+class RankingState:
+    asked: RankingRequest
+    listing: RankedList
+    catch: GainsCurve | None
+    error: str = ""  # Why there is no catch.
     reasons: Known = field(default_factory=dict)
 
 
@@ -54,54 +54,58 @@ class KnownReasons:
         return found[self.rank] if found else ""
 
 
-class Lister(QObject):
+class RankingController(QObject):
     changed = Signal()
     reasons_arrived = Signal()
 
-    def __init__(self, session: Session, predictor: Predictor) -> None:
+    def __init__(self, session: Session, predictor: PredictionController) -> None:
         super().__init__(session)
         self._session = session
         self._predictor = predictor
         self._class: str | None = None
-        self._asked: Asked | None = None
-        self._made: Ranked | None = None
-        self._unexplained: Listing | None = None  # Its reasons failed, or were cancelled.
+        self._asked: RankingRequest | None = None
+        self._made: RankingState | None = None
+        self._unexplained: RankedList | None = None  # Its reasons failed, or were cancelled.
 
     @property
-    def _wanted(self) -> Asked | None:
+    def _wanted(self) -> RankingRequest | None:
         predictor, request = self._predictor, self._predictor.request
-        column = self._session.stakes.value_column
+        column = self._session.cost_benefit.value_column
         if request.rows is None and isinstance(request.model, Selected):
             run = request.model.analysis.run
-            return Asked(request.model, self._code(run.problem.classes, run.plan.positive), column)
+            return RankingRequest(
+                request.model, self._code(run.problem.classes, run.plan.positive), column
+            )
         applied = predictor.answer.applied if predictor.is_answered else None
         if applied is None:
             return None
         card = applied.predictions.card
-        return Asked(applied, self._code(card.classes, card.plan.positive), column)
+        return RankingRequest(applied, self._code(card.classes, card.plan.positive), column)
 
     def _code(self, classes: tuple[str, ...], positive: str | None) -> int | None:
         name = positive or self._class
         return classes.index(name) if name is not None and name in classes else None
 
     @property
-    def ranked(self) -> Ranked | None:
+    def ranked(self) -> RankingState | None:
         """Never that of other rows, or of another model."""
         made, wanted = self._made, self._wanted
         return made if made and wanted and made.asked.source == wanted.source else None
 
     @property
-    def outlook(self) -> Outlook | None:
+    def outlook(self) -> ExpectedProfit | None:
         ranked = self.ranked
         if ranked is None or ranked.catch is None or ranked.asked != self._wanted:
             return None
         listing = ranked.listing
         assert listing.code is not None
         name = listing.classes[listing.code]
-        source, stakes = ranked.asked.source, self._session.stakes
+        source, cost_benefit = ranked.asked.source, self._session.cost_benefit
         if isinstance(source, Selected):
-            return Outlook(ranked.catch, stakes, name)
-        return Outlook(ranked.catch, stakes, name, is_new=True, findings=source.findings)
+            return ExpectedProfit(ranked.catch, cost_benefit, name)
+        return ExpectedProfit(
+            ranked.catch, cost_benefit, name, is_new=True, findings=source.findings
+        )
 
     def rank_by(self, name: str | None) -> None:
         self._class = name
@@ -118,7 +122,7 @@ class Lister(QObject):
         else:
             self._session.tasks.start(_LANE, Task(lambda _: _ranked(wanted, earlier), self._done))
 
-    def _done(self, ranked: Ranked) -> None:
+    def _done(self, ranked: RankingState) -> None:
         if self._made is None or self._made.listing is not ranked.listing:
             self._session.tasks.forget(_REASONS_LANE)
         self._made = ranked
@@ -149,7 +153,7 @@ class Lister(QObject):
             lambda control: [
                 [texts[row] for row in range(len(wanted))]
                 for texts in workflows.reasons(
-                    model, ranked.listing, wanted, REASONS, session.clerk, control
+                    model, ranked.listing, wanted, REASONS, session.io_pool, control
                 )
             ],
             done,
@@ -159,26 +163,28 @@ class Lister(QObject):
         session.tasks.start(_REASONS_LANE, task)
 
 
-def _ranked(asked: Asked, earlier: Ranked | None) -> Ranked:
+def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState:
     source = asked.source
     reasons: Known = {}
     if earlier and (earlier.asked.source, earlier.asked.code) == (source, asked.code):
         listing = earlier.listing
         reasons = earlier.reasons
     elif isinstance(source, Selected):
-        listing = validated_listing(source.analysis, source.evaluation, asked.code)
+        listing = validated_list(source.analysis, source.evaluation, asked.code)
     else:
         listing = source.predictions.listing(asked.code)
     listing.ranks  # noqa: B018  (sorted here, and not on the GUI thread)
     if asked.code is None:
-        return Ranked(asked, listing, None, "Choose the class that counts as a case.", reasons)
+        return RankingState(
+            asked, listing, None, "Choose the class that counts as a case.", reasons
+        )
     try:
         if isinstance(source, Selected):
-            catch = validated_catch(
+            catch = validated_gains(
                 source.analysis, source.evaluation, asked.code, asked.value_column
             )
         else:
             catch = source.catch(listing, asked.value_column)
     except InputError as error:
-        return Ranked(asked, listing, None, str(error), reasons)
-    return Ranked(asked, listing, catch, "", reasons)
+        return RankingState(asked, listing, None, str(error), reasons)
+    return RankingState(asked, listing, catch, "", reasons)

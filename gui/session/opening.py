@@ -19,7 +19,7 @@ from engine.data import examples
 from engine.data.dataset import ImportOptions
 from engine.jobs.control import Control
 from engine.validation.plan import DEFAULT_CHOICES, Plan
-from engine.workflows import ContinuousTarget, Reviewed, Source, Work
+from engine.workflows import ContinuousTarget, Project, Reviewed, Source
 from gui.session.origin import Origin
 from gui.session.state import Session
 from gui.widgets import preferences
@@ -35,9 +35,9 @@ def _with_method(plan: Plan, other: Plan) -> Plan:
     return replace(other.read_as(plan), selection=plan.selection)
 
 
-def _reviewed(work: Work, control: Control) -> Reviewed:
+def _reviewed(work: Project, control: Control) -> Reviewed:
     try:
-        reviewed = workflows.review(work.dataset, work.plan, control)
+        reviewed = workflows.check_plan(work.dataset, work.plan, control)
     except ContinuousTarget:
         return Reviewed(work, None)
     return Reviewed(replace(work, plan=reviewed.plan), reviewed)
@@ -59,22 +59,22 @@ class Opener(QObject):
         if isinstance(source, Path) and workflows.is_project(source):
             self.open_project(source)
             return
-        chosen, clerk = options or ImportOptions(), self._session.clerk
+        chosen, io_pool = options or ImportOptions(), self._session.io_pool
         self._open_data(
             _name(source),
-            lambda control: workflows.open_work(source, chosen, clerk, control),
+            lambda control: workflows.open_work(source, chosen, io_pool, control),
             Origin.of_source(source),
         )
 
     def open_example(self, example: examples.Example, server: str = examples.OPENML) -> None:
-        cache, clerk = preferences.home() / "examples", self._session.clerk
+        cache, io_pool = preferences.home() / "examples", self._session.io_pool
         self._open_data(
             example.name,
-            lambda control: workflows.open_example(example, cache, clerk, control, server),
+            lambda control: workflows.open_example(example, cache, io_pool, control, server),
             Origin(),
         )
 
-    def _open_data(self, name: str, load: Callable[[Control], Work], origin: Origin) -> None:
+    def _open_data(self, name: str, load: Callable[[Control], Project], origin: Origin) -> None:
         session = self._session
         former, is_first, revision = session.plan, session.dataset is None, session.revision
 
@@ -103,7 +103,7 @@ class Opener(QObject):
         origin = Origin.of_source(source)
 
         def work(control: Control) -> tuple[Reviewed, bool]:
-            new = workflows.open_work(source, options, session.clerk, control)
+            new = workflows.open_work(source, options, session.io_pool, control)
             with suppress(InputError):  # Read another way, the plan may no longer fit.
                 return _reviewed(replace(new, plan=plan), control), True
             method = replace(plan, scheme=new.plan.scheme) if plan.scheme.by else plan
@@ -131,7 +131,7 @@ class Opener(QObject):
         stamp, revision = stamp_of(path), session.revision
 
         def work(control: Control) -> Reviewed:
-            stored = workflows.open_work(path, ImportOptions(), session.clerk, control)
+            stored = workflows.open_work(path, ImportOptions(), session.io_pool, control)
             return workflows.reopened(stored, control)
 
         def adopt(opened: Reviewed) -> None:

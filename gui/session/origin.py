@@ -21,7 +21,7 @@ class Origin:
         return Origin(source)
 
     @staticmethod
-    def of_project(path: Path, stamp: Stamp | None, work: workflows.Work) -> "Origin":
+    def of_project(path: Path, stamp: Stamp | None, work: workflows.Project) -> "Origin":
         """A data file that is newer than the project has changed since it was read."""
         now = stamp_of(Path(work.source)) if work.source else None
         if work.source is None or now is None or stamp is None:

@@ -7,23 +7,30 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
 from engine.data.steps.kinds import Join
-from gui.session.answering import Answer, File, Request, Rows, Selected, answer_to
+from gui.session.answering import (
+    File,
+    PredictionRequest,
+    PredictionState,
+    RowSource,
+    Selected,
+    answer_to,
+)
 from gui.session.state import Session
 from gui.worker import Task
 
 _LANE = "predict"
 
 
-class Predictor(QObject):
+class PredictionController(QObject):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self.saved: File | None = None  # None uses the selected classifier.
-        self.answer = Answer()
-        self._wanted = Request()
-        self._asked: Request | None = Request()
+        self.answer = PredictionState()
+        self._wanted = PredictionRequest()
+        self._asked: PredictionRequest | None = PredictionRequest()
         session.opened.connect(self._forget)
 
     @property
@@ -31,7 +38,7 @@ class Predictor(QObject):
         return self._session.tasks.busy(_LANE)
 
     @property
-    def request(self) -> Request:
+    def request(self) -> PredictionRequest:
         results, review = self._session.results, self._session.review
         model: File | Selected | None = self.saved
         problem = review.problem if review else None
@@ -46,7 +53,7 @@ class Predictor(QObject):
         return self.answer.request == self.request
 
     @property
-    def applied(self) -> workflows.Applied | None:
+    def applied(self) -> workflows.PredictionResult | None:
         return self.answer.applied if self.is_answered else None
 
     @property
@@ -66,9 +73,9 @@ class Predictor(QObject):
         self._note("model", path)
         self._want(replace(self._wanted, renamed={}, classes={}))
 
-    def use_rows(self, rows: Rows | None) -> None:
+    def use_rows(self, rows: RowSource | None) -> None:
         self._note("data", rows.path if isinstance(rows, File) else None)
-        self._want(Request(rows=rows, tables=self._wanted.tables))
+        self._want(PredictionRequest(rows=rows, tables=self._wanted.tables))
 
     def use_table(self, join: Join, path: Path) -> None:
         digest = join.table.digest
@@ -96,7 +103,7 @@ class Predictor(QObject):
         if path:
             self._session.applying[role] = path
 
-    def _want(self, request: Request) -> None:
+    def _want(self, request: PredictionRequest) -> None:
         self._wanted = request
         self._asked = None
         self._session.on_show = replace(self._session.on_show, rows=None)
@@ -107,8 +114,8 @@ class Predictor(QObject):
         self._session.tasks.drop(_LANE)
         self._session.applying.clear()
         self.saved = None
-        self.answer = Answer()
-        self._wanted = self._asked = Request()
+        self.answer = PredictionState()
+        self._wanted = self._asked = PredictionRequest()
 
     def update(self) -> None:
         """Fit, read and predict, as far as what was done last time does not serve."""
@@ -118,16 +125,16 @@ class Predictor(QObject):
         self._asked = request
         if request.model is None or (request.rows is None and not self.can_give_reasons):
             self._session.tasks.drop(_LANE)
-            self.answer = Answer(request)
+            self.answer = PredictionState(request)
             return
         task = Task(
-            lambda control: answer_to(request, earlier, self._session.clerk, control),
+            lambda control: answer_to(request, earlier, self._session.io_pool, control),
             self._answered,
             label="Fitting on all rows…" if request.rows is None else "Predicting…",
         )
         self._session.tasks.start(_LANE, task)
 
-    def _answered(self, answer: Answer) -> None:
+    def _answered(self, answer: PredictionState) -> None:
         self.answer = answer
         self._session.on_show = replace(self._session.on_show, rows=answer.given)
         test = answer.applied.test if answer.applied else None

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from engine import workflows
 from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
 from engine.validation.plan import Plan
 from engine.validation.run import Run
@@ -33,10 +33,10 @@ class Results(QObject):
         self._asked: tuple[Run, Plan, bool] | None = None
 
     @property
-    def focus(self) -> Focus | None:
+    def focus(self) -> ResultSelection | None:
         if self.analysis is None:
             return None
-        return Focus(self.analysis, self.selected or self._first(), self.studies)
+        return ResultSelection(self.analysis, self.selected or self._first(), self.studies)
 
     def names(self) -> dict[str, str]:
         """Of everything that can be selected, by its key, in the table's order."""

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.validation.plan import Plan
 from engine.validation.run import Run
-from engine.workflows import Study, StudyKind, Work
+from engine.workflows import Project, Study, StudyKind
 from gui.session.runs import keep_finished
 from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
@@ -59,16 +59,18 @@ class Runner(QObject):
         reviewed, work = session.review, session.work
         if not (reviewed and work) or reviewed.plan.selection.target != asked.selection.target:
             return  # The checks refused it, and have said why.
-        if reviewed.obstacle:
-            session.tasks.refused.emit(reviewed.obstacle)
+        if reviewed.error:
+            session.tasks.refused.emit(reviewed.error)
         elif not (reviewed.plan.fitted_choices or reviewed.plan.selection.scores):
             session.tasks.refused.emit("Tick at least one classifier, or an existing score.")
-        elif not anyway and (warning := workflows.caution(reviewed, session.fitters.size)):
+        elif not anyway and (
+            warning := workflows.cost_warning(reviewed, session.compute_pool.size)
+        ):
             self.cautioned.emit(warning)
         else:
             self._start(work, reviewed)
 
-    def _start(self, work: Work, reviewed: workflows.Review) -> None:
+    def _start(self, work: Project, reviewed: workflows.CheckedPlan) -> None:
         session = self._session
         session.revision += 1
         before = session.set_aside()
@@ -80,7 +82,7 @@ class Runner(QObject):
             session.results.show(run, session.plan, latest.studies, final=False)
 
         task = Task(
-            lambda control: workflows.run(work, reviewed, session.fitters, control),
+            lambda control: workflows.run(work, reviewed, session.compute_pool, control),
             done=lambda made: self._end(made, before),
             news=grown,
             stopped=lambda: self._end(latest, before),
@@ -88,7 +90,7 @@ class Runner(QObject):
         session.tasks.start(FIT, task)
         self.started.emit()
 
-    def _end(self, made: Work, before: Work | None) -> None:
+    def _end(self, made: Project, before: Project | None) -> None:
         """Earlier results give way only to a finished run, or to one that holds them all."""
         session = self._session
         if before and made.run is before.run:
@@ -104,7 +106,7 @@ class Runner(QObject):
         session.results.show(made.run, session.plan, made.studies)
         self.finished.emit()
 
-    def study(self, kind: StudyKind, focus: Focus) -> None:
+    def study(self, kind: StudyKind, focus: ResultSelection) -> None:
         session = self._session
         if self.is_busy:
             return
@@ -115,17 +117,17 @@ class Runner(QObject):
 
         session.revision += 1
         session.tasks.start(
-            FIT, Task(lambda c: workflows.study(kind, focus, session.fitters, c), done)
+            FIT, Task(lambda c: workflows.study(kind, focus, session.compute_pool, c), done)
         )
 
 
-def _holds_all_of(work: Work, other: Work) -> bool:
+def _holds_all_of(work: Project, other: Project) -> bool:
     """Whether all that the other fitted was taken from this work, or went into it."""
     held = [each.predictions for each in work.run.results if not each.error] if work.run else []
     fitted = [each for each in other.run.results if each.source == "fitted"] if other.run else []
     return all(any(each.predictions is own for own in held) for each in fitted)
 
 
-def _continues(made: Work, before: Work) -> bool:
+def _continues(made: Project, before: Project) -> bool:
     same_folds = made.run is not None and made.run.plan.shares_folds_with(before.plan)
     return same_folds and _holds_all_of(made, before) and made.studies == before.studies

@@ -11,11 +11,11 @@ from engine.common.files import Guard
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
-from engine.prediction.cost_benefit import Stakes
+from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.validation.plan import Plan
 from engine.validation.run import Run
-from engine.workflows import ContinuousTarget, Pool, Review, Work
+from engine.workflows import CheckedPlan, ContinuousTarget, Pool, Project
 from gui.session.origin import Origin
 from gui.session.results import Results
 from gui.widgets.money import local_money
@@ -38,26 +38,26 @@ class Session(QObject):
         super().__init__(parent)
         self.main: Session = main or self
         self.tasks = Tasks(self)
-        self.fitters: Pool = main.fitters if main else workflows.fitters()
-        self.clerk: Pool = main.clerk if main else workflows.clerk()
+        self.compute_pool: Pool = main.compute_pool if main else workflows.compute_pool()
+        self.io_pool: Pool = main.io_pool if main else workflows.io_pool()
         self.results = Results(self, self.tasks)
         self.dataset: Dataset | None = None
         self.origin = Origin()
         self.plan = Plan(Selection(""))
-        self.review: Review | None = None
-        self.earlier: list[Work] = []  # Results that gave way to a run which has not finished.
+        self.review: CheckedPlan | None = None
+        self.earlier: list[Project] = []  # Results that gave way to a run which has not finished.
         self.history: tuple[Run, ...] = ()  # Finished runs before that.
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # Counts the user's edits and runs.
         self.last_remedy = ""
-        self.stakes = Stakes(money=local_money())
-        self.publishing = workflows.Publishing()
-        self.on_show = workflows.OnShow()
+        self.cost_benefit = CostBenefit(money=local_money())
+        self.publishing = workflows.ReportSettings()
+        self.on_show = workflows.ViewState()
         self._test: SeparateTest | None = None
         self._source: str | None = None
         self._undo: list[Plan] = []
         self._redo: list[Plan] = []
-        self._saved: Work | None = None
+        self._saved: Project | None = None
         self.results.changed.connect(self.changed)
         if main:
             self.noticed.connect(main.noticed)
@@ -65,11 +65,11 @@ class Session(QObject):
             main.closing.connect(self.close)
 
     @property
-    def work(self) -> Work | None:
+    def work(self) -> Project | None:
         if self.dataset is None:
             return None
         results = self.results
-        return Work(
+        return Project(
             dataset=self.dataset,
             plan=self.plan,
             run=results.run,
@@ -77,7 +77,7 @@ class Session(QObject):
             selected=results.selected,
             source=self._source,
             test=self.test,
-            stakes=self.stakes,
+            cost_benefit=self.cost_benefit,
             history=self.history,
             publishing=self.publishing,
         )
@@ -91,18 +91,18 @@ class Session(QObject):
         self._test = test
         self.changed.emit()
 
-    def set_publishing(self, publishing: workflows.Publishing) -> None:
+    def set_publishing(self, publishing: workflows.ReportSettings) -> None:
         if publishing != self.publishing:
             self.publishing = publishing
             self.changed.emit()
 
-    def set_stakes(self, stakes: Stakes) -> None:
-        if stakes != self.stakes:
-            self.stakes = stakes
+    def set_stakes(self, cost_benefit: CostBenefit) -> None:
+        if cost_benefit != self.cost_benefit:
+            self.cost_benefit = cost_benefit
             self.changed.emit()
 
     @property
-    def fuller_work(self) -> Work | None:
+    def fuller_work(self) -> Project | None:
         """Earlier results that are more worth keeping than the unfinished ones on show."""
         work = self.work
         if work is None or work.is_finished:
@@ -131,7 +131,7 @@ class Session(QObject):
             return now is not None
         if now.publishing != saved.publishing:
             return True
-        if now.test is not saved.test or now.stakes != saved.stakes:
+        if now.test is not saved.test or now.cost_benefit != saved.cost_benefit:
             return True
         if now.history != saved.history:
             return True
@@ -143,7 +143,7 @@ class Session(QObject):
         others = (self.origin.project, *self.applying.values())
         return guard.adding(*(path for path in others if path != but))
 
-    def mark_saved(self, work: Work, origin: Origin) -> None:
+    def mark_saved(self, work: Project, origin: Origin) -> None:
         if work.dataset is self.dataset:
             self._saved = work
             self.origin = origin
@@ -158,9 +158,9 @@ class Session(QObject):
         self.earlier = []
         self.history = work.history
         self.last_remedy = ""
-        self.stakes = replace(work.stakes, money=local_money())
+        self.cost_benefit = replace(work.cost_benefit, money=local_money())
         self.publishing = work.publishing
-        self.on_show = workflows.OnShow()
+        self.on_show = workflows.ViewState()
         self._test = work.test
         self._source = work.source
         self._saved = None if is_unsaved else work
@@ -173,7 +173,7 @@ class Session(QObject):
         self.opened.emit()
         self.changed.emit()
 
-    def set_aside(self) -> Work | None:
+    def set_aside(self) -> Project | None:
         """Keep the results on show, with the plan that they were made by."""
         work = self.work
         if work is None or work.run is None or not work.has_results:
@@ -181,7 +181,7 @@ class Session(QObject):
         self.earlier.append(replace(work, plan=work.run.read_as(self.plan).plan))
         return self.earlier[-1]
 
-    def bring_back(self, work: Work) -> None:
+    def bring_back(self, work: Project) -> None:
         if work in self.earlier and not self.tasks.busy(FIT):
             self.set_aside()
             self.earlier.remove(work)
@@ -226,14 +226,14 @@ class Session(QObject):
             self.results.read_as(plan)
         elif dataset:
             task = Task(
-                lambda control: workflows.review(dataset, plan, control),
+                lambda control: workflows.check_plan(dataset, plan, control),
                 self._reviewed,
                 failed=self._refused,
             )
             self.tasks.start(CHECK, task)
         self.changed.emit()
 
-    def _reviewed(self, reviewed: Review) -> None:
+    def _reviewed(self, reviewed: CheckedPlan) -> None:
         self.review, self.plan = reviewed, reviewed.plan
         self.results.read_as(self.plan)
         self.changed.emit()
@@ -257,8 +257,8 @@ class Session(QObject):
         self.closing.emit()
         self.tasks.close()
         if self.main is self:
-            self.fitters.close()
-            self.clerk.close()
+            self.compute_pool.close()
+            self.io_pool.close()
 
 
 def _checked(plan: Plan) -> object:

@@ -43,8 +43,8 @@ function ofWords(encoder, text, width) {
   const terms = new Set([...words, ...words.slice(1).map((word, at) => `${words[at]} ${word}`)]);
   const held = each(terms, (term) => encoder.places.get(term)).filter((at) => at !== undefined);
   const added = (values) => values.reduce((sum, value) => single(sum + value), 0);
-  const length = single(Math.sqrt(added(held.map((at) => single(encoder.rarity[at] ** 2)))));
-  const part = (at, k) => single(single(encoder.rarity[at] / length) * encoder.weights[at][k]);
+  const length = single(Math.sqrt(added(held.map((at) => single(encoder.idf[at] ** 2)))));
+  const part = (at, k) => single(single(encoder.idf[at] / length) * encoder.weights[at][k]);
   const scores = Array.from({ length: width }, (_, k) => added(held.map((at) => part(at, k))));
   return [...scores, text === null ? null : Math.log1p(words.length)];
 }

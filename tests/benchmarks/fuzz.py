@@ -34,13 +34,13 @@ from engine.prediction import trained_model
 from engine.prediction.predictions import predict
 from engine.prediction.separate_tests import separate_test
 from engine.profiling.overview import preview_table, receipt_table
-from engine.reporting.charts.catalogue import EXHIBITS
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import CHART_SPECS
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.sheets import write_table
 from engine.storage.model_file import open_model
 from engine.storage.project_file import open_project
+from engine.validation.checked_plan import check_plan
 from engine.validation.plan import Plan
-from engine.validation.review import review
 from tests.support import FIXTURES
 
 STORED = FIXTURES / "version-1"
@@ -81,12 +81,12 @@ def try_file(path):
         work = open_project(path) if path.suffix == ".foldwise" else None
         dataset = work.dataset if work else read_file(path)
         preview_table(dataset).texts(), receipt_table(dataset).texts()
-        checked = review(dataset, work.plan if work else Plan(Selection(guess_target(dataset))))
+        checked = check_plan(dataset, work.plan if work else Plan(Selection(guess_target(dataset))))
         json.dumps(problem_json(checked.problem, checked.findings), allow_nan=False)
         if work and work.run:
-            focus = Focus(Analysis(work.run, plan=work.plan), "tree", work.studies)
+            focus = ResultSelection(Analysis(work.run, plan=work.plan), "tree", work.studies)
             results_json(focus.analysis)
-            for exhibit in (each for each in EXHIBITS.values() if each.applies(focus)):
+            for exhibit in (each for each in CHART_SPECS.values() if each.applies(focus)):
                 exhibit.build(focus)
     except InputError as error:
         # A reader's own bug hides behind the message for a damaged file.

@@ -20,14 +20,14 @@ from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import groups_for
-from engine.data.problem import pose
+from engine.data.problem import build_problem
 from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
-from engine.prediction.profit import validated_catch
-from engine.validation.folds import divide
+from engine.prediction.profit import validated_gains
+from engine.validation.checked_plan import CheckedPlan
+from engine.validation.folds import make_folds
 from engine.validation.plan import Plan, Scheme
-from engine.validation.review import Review
 from engine.validation.runner import run_plan
 from tests.support import InProcess
 
@@ -71,11 +71,13 @@ class Trial:
         scheme = Scheme("grouped", 5, by="owner") if self.group > 1 else Scheme(folds=5)
         selection = Selection("left", excluded=("owner",))
         plan = Plan(selection, (Choice(self.key),), scheme, positive="Yes")
-        problem = pose(self.training, selection)
+        problem = build_problem(self.training, selection)
         groups = groups_for(problem, "owner") if self.group > 1 else None
-        folds = divide(scheme, problem.truth, 0, groups)
+        folds = make_folds(scheme, problem.y_true, 0, groups)
         with threadpool_limits(1):
-            self.analysis = Analysis(run_plan(Review(plan, problem, (), folds), POOL, Control()))
+            self.analysis = Analysis(
+                run_plan(CheckedPlan(plan, problem, (), folds), POOL, Control())
+            )
             self.model = workflows.fit(self.analysis, self.key, POOL, Control())
 
     def draw(self, rows, **unlike):
@@ -93,18 +95,18 @@ class Trial:
 
     def validated_covers(self, column=None):
         """Whether each interval holds what the final model gains, in the long run."""
-        catch = validated_catch(self.analysis, self.analysis.evaluations[self.key], 1, column)
-        truth = _realised(self.population, column)
-        tops = [(round(share * catch.rows), round(share * len(truth))) for share in SHARES]
-        return [catch.low[k] <= truth[top - 1] * k / top <= catch.high[k] for k, top in tops]
+        catch = validated_gains(self.analysis, self.analysis.evaluations[self.key], 1, column)
+        y_true = _realised(self.population, column)
+        tops = [(round(share * catch.rows), round(share * len(y_true))) for share in SHARES]
+        return [catch.low[k] <= y_true[top - 1] * k / top <= catch.high[k] for k, top in tops]
 
     def new_covers(self, rows, column=None):
         """Whether each interval holds what acting on one new list really gains."""
         applied = self.applied(rows)
         catch = applied.catch(applied.predictions.listing(1), column)
-        truth = _realised(applied, column)
+        y_true = _realised(applied, column)
         tops = [round(share * rows) for share in SHARES]
-        return [catch.low[top] <= truth[top - 1] <= catch.high[top] for top in tops]
+        return [catch.low[top] <= y_true[top - 1] <= catch.high[top] for top in tops]
 
     def notices(self, learned, rows):
         old, new = self.training.take(np.arange(learned)), self.draw(rows - learned)

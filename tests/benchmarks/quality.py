@@ -24,8 +24,8 @@ from engine.jobs.pool import Pool
 from engine.stats.auc import auc
 from engine.stats.metrics import AUC
 from engine.validation import WARM_MODULES
+from engine.validation.checked_plan import check_plan
 from engine.validation.plan import Plan, Scheme
-from engine.validation.review import review
 from engine.validation.runner import run_plan
 
 
@@ -42,8 +42,8 @@ def catboost_auc(path, run):
     scores = []
     for train, test in ((folds.train(fold), folds.test(fold)) for fold in range(len(folds))):
         model = CatBoostClassifier(verbose=0, allow_writing_files=False, cat_features=coded, **bins)
-        model.fit(X.iloc[train], problem.truth[train])
-        scores.append(auc(problem.truth[test], model.predict_proba(X.iloc[test])))
+        model.fit(X.iloc[train], problem.y_true[train])
+        scores.append(auc(problem.y_true[test], model.predict_proba(X.iloc[test])))
     return np.mean(scores)
 
 
@@ -52,7 +52,7 @@ if __name__ == "__main__":
     print("| File | CatBoost | Recommended | Best | Blend |")
     with Pool(warm=WARM_MODULES) as pool:
         for path in sorted(Path(sys.argv[1]).resolve().glob("*.csv")):
-            checked = review(read_file(path), Plan(Selection("target"), scheme=Scheme(folds=5)))
+            checked = check_plan(read_file(path), Plan(Selection("target"), scheme=Scheme(folds=5)))
             analysis = Analysis(run_plan(checked, pool, Control()))
             peer = catboost_auc(path, analysis.run)
             pick, best = analysis.recommended or analysis.baseline, analysis.ranked[0]

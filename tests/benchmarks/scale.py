@@ -22,14 +22,14 @@ def table(folder, name):
     path, (rows, columns, classes) = folder / f"{name}.csv", SHAPES[name]
     if not path.exists():
         random = np.random.default_rng(0)
-        truth = random.integers(classes, size=rows)
+        y_true = random.integers(classes, size=rows)
         values = random.normal(size=(rows, columns))
-        values[:, :10] += random.normal(size=(classes, 10))[truth] * (0.3 if classes == 2 else 1)
-        values[:, 1] += 0.5 * values[:, 0] ** 2 * (truth % 2)
+        values[:, :10] += random.normal(size=(classes, 10))[y_true] * (0.3 if classes == 2 else 1)
+        values[:, 1] += 0.5 * values[:, 0] ** 2 * (y_true % 2)
         frame = pd.DataFrame(values.round(4)).add_prefix("x")
         for column in frame.columns[-4:]:
             frame[column] = random.choice(list("abcdef"), rows)
-        frame.assign(label=[f"c{code}" for code in truth]).to_csv(path, index=False)
+        frame.assign(label=[f"c{code}" for code in y_true]).to_csv(path, index=False)
     return path
 
 

@@ -19,7 +19,7 @@ from scipy.special import expit, ndtri
 
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
-from engine.data.problem import pose
+from engine.data.problem import build_problem
 from engine.data.selection import ScoreColumn, Selection
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
@@ -27,8 +27,8 @@ from engine.jobs.pool import Job, Pool
 from engine.stats.auc import auc
 from engine.stats.metrics import METRICS
 from engine.validation import WARM_MODULES
+from engine.validation.checked_plan import CheckedPlan, folds_for
 from engine.validation.plan import DEFAULT_CHOICES, Plan, Scheme
-from engine.validation.review import Review, folds_for
 from engine.validation.runner import run_plan
 from tests.support import InProcess, fitted_on
 
@@ -53,15 +53,15 @@ class Rows:
 
     def draw(self, random, signal, fresh=False):
         count = FRESH if fresh else self.size
-        truth = random.choice(len(self.shares), count, p=self.shares)
-        return self.columns(random, truth, signal), truth, np.arange(count)
+        y_true = random.choice(len(self.shares), count, p=self.shares)
+        return self.columns(random, y_true, signal), y_true, np.arange(count)
 
-    def columns(self, random, truth, signal):
+    def columns(self, random, y_true, signal):
         if len(self.shares) == 2:
             centres = np.outer([0, APART], DIRECTION)
         else:
             centres = 0.6 * np.random.default_rng(0).normal(size=(len(self.shares), 5))
-        return random.normal(size=(len(truth), 5)) + signal * centres[truth]
+        return random.normal(size=(len(y_true), 5)) + signal * centres[y_true]
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class Drifting(Rows):
         wander[0] = random.normal(size=3)
         for day in range(1, count):
             wander[day] = 0.98 * wander[day - 1] + random.normal(size=3) * 0.2
-        truth = (random.random(count) < expit(0.7 * wander[:, 0])).astype(int)
-        values = self.columns(random, truth, signal)
+        y_true = (random.random(count) < expit(0.7 * wander[:, 0])).astype(int)
+        values = self.columns(random, y_true, signal)
         values[:, 3:] += wander[:, 1:]
-        return values, truth, np.arange(count)
+        return values, y_true, np.arange(count)
 
 
 @dataclass(frozen=True)
@@ -99,15 +99,15 @@ class Groups:
             sizes = 2 + random.geometric(1 / 12, count)
         unit = np.repeat(np.arange(count), sizes)
         if self.is_constant:
-            truth = random.permutation(np.arange(count) % self.classes)[unit]
+            y_true = random.permutation(np.arange(count) % self.classes)[unit]
         else:
-            truth = (random.random(len(unit)) < expit(random.normal(size=count))[unit]).astype(int)
+            y_true = (random.random(len(unit)) < expit(random.normal(size=count))[unit]).astype(int)
         values = np.sqrt(self.between) * random.normal(size=(count, 5))[unit]
         values += np.sqrt(1 - self.between) * random.normal(size=values.shape)
         centres = np.outer([0, self.apart], DIRECTION)
         if self.classes > 2:
             centres = 0.6 * np.random.default_rng(0).normal(size=(self.classes, 5))
-        return values + signal * centres[truth], truth, unit
+        return values + signal * centres[y_true], y_true, unit
 
 
 EVEN, RARE = (0.5, 0.5), (0.85, 0.15)
@@ -132,17 +132,17 @@ WORLDS = {
 }
 
 
-def problem_of(values, truth, unit, with_score):
+def problem_of(values, y_true, unit, with_score):
     columns = [Column(f"x{index}", "number", part) for index, part in enumerate(values.T)]
-    names = tuple("abcdefgh"[: truth.max() + 1])
+    names = tuple("abcdefgh"[: y_true.max() + 1])
     columns += [
         Column("marker", "number", 10 + values[:, 0]),
         Column("unit", "number", unit.astype(float)),
-        Column("y", "category", truth.astype(np.int32), names),
+        Column("y", "category", y_true.astype(np.int32), names),
     ]
     scores = (ScoreColumn("marker"),) if with_score else ()
     selection = Selection("y", excluded=("unit", "marker"), scores=scores)
-    return pose(Dataset("", tuple(columns), np.arange(len(truth))), selection)
+    return build_problem(Dataset("", tuple(columns), np.arange(len(y_true))), selection)
 
 
 def true_scores(each, run, fresh):
@@ -158,11 +158,11 @@ def true_scores(each, run, fresh):
         probabilities = np.pad(probabilities, [(0, 0), (0, len(fresh.classes))])
         probabilities = probabilities[:, : len(fresh.classes)]
         predicted = probabilities.argmax(axis=1)
-    right = predicted == fresh.truth
-    found = np.bincount(fresh.truth, right) / np.bincount(fresh.truth)
+    right = predicted == fresh.y_true
+    found = np.bincount(fresh.y_true, right) / np.bincount(fresh.y_true)
     sensitivity = found[1] if len(found) == 2 else found.mean()
     return {
-        "auc": auc(fresh.truth, probabilities),
+        "auc": auc(fresh.y_true, probabilities),
         "accuracy": right.mean(),
         "sensitivity": sensitivity,
     }
@@ -172,12 +172,14 @@ def one_dataset(name, seed, choices):
     world, seen = WORLDS[name], []
     random = np.random.default_rng([seed, *name.encode()])
     for signal in (1, 0):
-        values, truth, unit = world.draw(random, signal)
-        two = truth.max() == 1
-        problem = problem_of(values, truth, unit, two)
+        values, y_true, unit = world.draw(random, signal)
+        two = y_true.max() == 1
+        problem = problem_of(values, y_true, unit, two)
         fresh = problem_of(*world.draw(random, signal, fresh=True), False)
         plan = Plan(problem.selection, choices, world.scheme, seed, positive="b" if two else None)
-        run = run_plan(Review(plan, problem, (), folds_for(problem, plan)), InProcess(), Control())
+        run = run_plan(
+            CheckedPlan(plan, problem, (), folds_for(problem, plan)), InProcess(), Control()
+        )
         analysis = Analysis(run)
         for each in analysis.ranked:
             for key, value in true_scores(each, run, fresh).items():

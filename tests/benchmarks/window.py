@@ -109,7 +109,7 @@ def main(path, keys="", folds="10"):
         step("how well it did", partial(window.stage.predict.tabs.turn_to, "tested"))
         session.edit(replace(session.plan, seed=1, tune=True))
         window.runner.run(anyway=True)
-        wait(lambda: any(worker.job for worker in session.fitters._workers))
+        wait(lambda: any(worker.job for worker in session.compute_pool._workers))
         step("cancel", window.runner.cancel, lambda: not window.runner.is_busy)
 
 

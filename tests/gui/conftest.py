@@ -151,10 +151,10 @@ class Driver:
 
 
 @pytest.fixture
-def user(qapp, qtbot, pool, clerk, tmp_path, monkeypatch):
+def user(qapp, qtbot, pool, io_pool, tmp_path, monkeypatch):
     app.set_up(qapp)
     window = MainWindow()
-    window.session.fitters, window.session.clerk = pool, clerk
+    window.session.compute_pool, window.session.io_pool = pool, io_pool
     window.resize(1362, 736)  # As on a screen of 1366 by 768.
     window.show()
     yield Driver(window, qtbot, tmp_path, monkeypatch)

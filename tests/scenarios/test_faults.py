@@ -80,7 +80,7 @@ def test_opening_another_file_in_mid_run_shows_no_old_results(user):
 def test_fifty_rounds_of_run_and_cancel_then_closing_leave_nothing(user):
     user.open(people(2000))
     others, me, held = workers(), psutil.Process(), []
-    user.session.fitters = Pool(2, WARM_MODULES)
+    user.session.compute_pool = Pool(2, WARM_MODULES)
     for _ in range(50):
         user.click("Run", settle=False)
         user.wait(lambda: user.session.results.run and workers() - others)

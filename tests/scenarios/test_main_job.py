@@ -5,7 +5,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.common.table import Table
-from engine.reporting.charts.catalogue import EXHIBITS
+from engine.reporting.charts.catalogue import CHART_SPECS
 from tests.support import AWKWARD, blobs, noise, people
 
 
@@ -139,7 +139,7 @@ def test_every_view_shows_something(user, frame):
             assert isinstance(tab.shown, Table) == tab.exhibit.is_table and tab.hint.text()
             assert tab.table.model().columnCount() if tab.exhibit.is_table else tab.canvas.drawing
             seen.add(tab.exhibit.key)
-    unseen = {key for key, each in EXHIBITS.items() if each.tab != "sets"} - seen
+    unseen = {key for key, each in CHART_SPECS.items() if each.tab != "sets"} - seen
     assert unseen <= {"roc", "confusion", "confused-pairs", "importance", "subgroup-errors"}
 
 

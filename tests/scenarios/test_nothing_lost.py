@@ -48,7 +48,7 @@ def finish_run_and_study(user):
 
 def test_a_save_during_the_checks_waits_for_them(user):
     user.open(leaky())
-    with user.held(workflows, "review"):
+    with user.held(workflows, "check_plan"):
         user.session.edit(with_target(user.session.plan, "left"))
         path = user.pick("p.foldwise")
         user.menu("Save project", settle=False)
@@ -63,7 +63,7 @@ def test_a_project_saved_before_its_checks_opens_with_the_leak_left_out(user, po
     wrong = replace(checked, plan=unsettled, problem=checked.problem.leaving_out(()))
     run = run_plan(wrong, pool, Control()) if was_run else None
     save_project(
-        workflows.Work(checked.problem.dataset, unsettled, run), user.folder / "old.foldwise"
+        workflows.Project(checked.problem.dataset, unsettled, run), user.folder / "old.foldwise"
     )
     user.reopen(user.folder / "old.foldwise")
     assert "copy" in user.session.review.problem.unused and user.session.is_stale == was_run
@@ -78,7 +78,7 @@ def test_sound_results_stay_current_where_the_checks_have_changed(user, pool):
     findings = tuple(each for each in checked.findings if "copy" not in each.columns)
     plan = replace(checked.plan, selection=problem.selection)
     run = run_plan(replace(checked, plan=plan, problem=problem, findings=findings), pool, Control())
-    save_project(workflows.Work(problem.dataset, plan, run), user.folder / "old.foldwise")
+    save_project(workflows.Project(problem.dataset, plan, run), user.folder / "old.foldwise")
     user.reopen(user.folder / "old.foldwise")
     assert not user.session.is_stale and user.session.review.problem.unused == ("id",)
     assert [each.columns for each in user.session.findings if each.leaves_out] == [("id",)]
@@ -253,7 +253,7 @@ def test_one_edit_counts_as_unsaved_until_it_is_undone(user):
 @pytest.mark.parametrize("change", [{"case_value": 250.0}, {"action_cost": 7.0}, {"success": 0.5}])
 def test_changed_stakes_count_as_unsaved(user, change):
     user.open()
-    before = user.session.stakes
+    before = user.session.cost_benefit
     user.session.set_stakes(replace(before, **change))
     assert user.session.is_unsaved
     user.session.set_stakes(before)
@@ -298,7 +298,7 @@ def test_edits_made_while_a_file_loads_are_kept_or_asked_about(user):
 
 def test_a_refused_edit_does_not_take_the_one_before_it_along(user):
     user.open()
-    with user.held(workflows, "review"):
+    with user.held(workflows, "check_plan"):
         user.window.scheme.folds.setValue(3)
         user.session.edit(with_target(user.session.plan, "id"))
     assert user.is_asked and user.session.review.plan.scheme.folds == 3

@@ -20,13 +20,13 @@ from engine.data.checks import (
     text,
     transposed,
 )
-from engine.data.checks.finding import Finding, Scene
+from engine.data.checks.finding import CheckContext, Finding
 from engine.data.dataset import Note
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 _MOST_NOTES_OF_A_TOPIC = 8
-Check = Callable[[Scene], Iterable[Finding]]
+Check = Callable[[CheckContext], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
@@ -64,13 +64,13 @@ def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Fin
     findings: list[Finding] = []
     for check in COLUMN_CHECKS:
         control.check()
-        findings += check(Scene(problem))
+        findings += check(CheckContext(problem))
         names = (name for each in findings if each.leaves_out for name in each.columns)
         problem = problem.leaving_out(tuple(names))
     return problem, findings
 
 
-def check_rest(scene: Scene, control: Control) -> list[Finding]:
+def check_rest(scene: CheckContext, control: Control) -> list[Finding]:
     findings: list[Finding] = []
     for check in CHECKS:
         control.check()

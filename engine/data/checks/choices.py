@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene
+from engine.data.checks.finding import CheckContext, Finding
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class PartsOfTarget(Finding, code="leak", variant="choices"):
         return "Together they are the answer."
 
 
-def parts_of_target(scene: Scene) -> Iterator[Finding]:
+def parts_of_target(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     target = problem.dataset.column(problem.selection.target)
     if target.notation.choices and not target.notation.choice:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps
+from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, add_steps
 from engine.data.names import BLANK_WORDS
 from engine.data.problem import Reason, SetAside
 from engine.data.steps.classes import dropping, merging
@@ -30,7 +30,7 @@ class RareClasses(Finding, code="rare-class"):
         return "So few rows can hardly be learned, and their scores are mostly luck."
 
 
-def rare_classes(scene: Scene) -> Iterator[Finding]:
+def rare_classes(scene: CheckContext) -> Iterator[Finding]:
     problem, counts = scene.problem, scene.problem.counts
     rare = np.flatnonzero((counts < scene.folds) | ((counts < 20) & (counts < 0.01 * len(problem))))
     if not len(rare):
@@ -69,7 +69,7 @@ class Imbalance(Finding, code="imbalance"):
         return f"Always answering {words.quoted(self.largest)} is that accurate too, so {advice}."
 
 
-def imbalance(scene: Scene) -> Iterator[Finding]:
+def imbalance(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     share = problem.counts.max() / len(problem)
     if share >= 0.9 or (len(problem.classes) > 2 and share >= 0.75):
@@ -95,7 +95,7 @@ class BlankLikeClass(Finding, code="blank-like-class"):
         return "If it means that the answer is not known, these rows should be set aside."
 
 
-def blank_like_class(scene: Scene) -> Iterator[Finding]:
+def blank_like_class(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     names = tuple(
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
@@ -119,9 +119,9 @@ class SortedByTarget(Finding, code="sorted-by-target"):
         )
 
 
-def sorted_by_target(scene: Scene) -> Iterator[Finding]:
+def sorted_by_target(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
-    in_blocks = np.count_nonzero(np.diff(problem.truth)) < len(problem.classes)
+    in_blocks = np.count_nonzero(np.diff(problem.y_true)) < len(problem.classes)
     if in_blocks and len(problem) - problem.counts.max() >= 5:
         yield SortedByTarget(columns=(problem.selection.target,), severity=Severity.NOTE)
 
@@ -138,6 +138,6 @@ class RowsSetAside(Finding, code="set-aside"):
         return f"{rows} {'is' if self.count == 1 else 'are'} set aside."
 
 
-def rows_set_aside(scene: Scene) -> Iterator[Finding]:
+def rows_set_aside(scene: CheckContext) -> Iterator[Finding]:
     for rows in scene.problem.set_aside:
         yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.finding import (
+    CheckContext,
+    Finding,
+    Remedy,
+    Severity,
+    leave_out,
+    use_anyway,
+)
 from engine.data.dataset import Column
 from engine.data.names import name_words
 
@@ -17,7 +24,7 @@ _CODE_WORDS = {
 
 
 @dataclass(frozen=True)
-class Constant(Finding, code="constant"):
+class ConstantColumn(Finding, code="constant"):
     @property
     def seen(self) -> str:
         names = words.named(self.columns)
@@ -30,7 +37,7 @@ class Constant(Finding, code="constant"):
         return "Nothing can be learned from a column that never varies."
 
 
-def constant(scene: Scene) -> Iterator[Finding]:
+def constant(scene: CheckContext) -> Iterator[Finding]:
     names = []
     for column in scene.problem.inputs:
         outline = scene.outlines[column]
@@ -39,7 +46,7 @@ def constant(scene: Scene) -> Iterator[Finding]:
         ):
             names.append(column.name)
     if names := [name for name in names if not scene.insisted(name)]:
-        yield Constant(
+        yield ConstantColumn(
             columns=tuple(names),
             remedies=(use_anyway(*names),),
             severity=Severity.NOTE,
@@ -62,7 +69,7 @@ class MostlyEmpty(Finding, code="mostly-empty"):
         )
 
 
-def mostly_empty(scene: Scene) -> Iterator[Finding]:
+def mostly_empty(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     names = tuple(c.name for c in problem.inputs if scene.outlines[c].blanks / len(problem) >= 0.7)
     if names:
@@ -97,7 +104,7 @@ class CategoryCodes(Finding, code="category-codes"):
         return "As numbers, code 4 counts as twice code 2."
 
 
-def category_codes(scene: Scene) -> Iterator[Finding]:
+def category_codes(scene: CheckContext) -> Iterator[Finding]:
     decided = dict(scene.problem.selection.kinds)
     names = tuple(c.name for c in scene.problem.inputs if c.name not in decided and _looks_coded(c))
     if names:
@@ -116,7 +123,7 @@ class TimeOrder(Finding, code="date"):
         return "Shuffled folds learn from the future. To predict later cases, test on later rows."
 
 
-def dates(scene: Scene) -> Iterator[Finding]:
+def dates(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     for column in () if scene.time_ordered else problem.inputs:
         born = not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(

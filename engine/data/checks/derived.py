@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
 from engine.data.steps.kinds import Join
 from engine.data.steps.lineage import ancestors
 
@@ -43,7 +43,7 @@ class BehindTarget(Finding, code="leak", variant="behind-target"):
         return "A classifier would only rediscover the step that made the classes."
 
 
-def derived_leaks(scene: Scene) -> Iterator[Finding]:
+def derived_leaks(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     target, made_from = problem.selection.target, ancestors(problem.outcomes)
     # A class that is looked up by a key is no more worked out from it than the other columns are.

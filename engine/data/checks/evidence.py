@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity, add_steps, leave_out
+from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, add_steps, leave_out
 from engine.data.checks.missing_codes import codes_in
 from engine.data.extremes import ordinary_bounds
 from engine.data.steps.kinds import Blank
@@ -36,11 +36,11 @@ class FewGroups(Finding, code="few-groups"):
         )
 
 
-def few_groups(scene: Scene) -> Iterator[Finding]:
+def few_groups(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     if scene.groups is None:
         return
-    units = Units.of_groups(scene.groups, problem.truth, len(problem.classes))
+    units = Units.of_groups(scene.groups, problem.y_true, len(problem.classes))
     if len(units.scarce_classes):
         code = min(units.scarce_classes, key=lambda each: units.per_class[each])
         yield FewGroups(
@@ -83,11 +83,11 @@ def _blanking(column: str, far: Array) -> Iterator[Remedy]:
         yield add_steps("Mark as blank", Blank(column, tuple(map(words.number, values))))
 
 
-def extreme_values(scene: Scene) -> Iterator[Finding]:
+def extreme_values(scene: CheckContext) -> Iterator[Finding]:
     yield from islice(_extreme_columns(scene), _MOST_NAMED)
 
 
-def _extreme_columns(scene: Scene) -> Iterator[Finding]:
+def _extreme_columns(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     numbers = [column for column in problem.inputs if column.kind == "number"]
     step = max(1, _CELLS_AT_ONCE // len(problem))

@@ -11,7 +11,7 @@ from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Step
 
-Action = Literal[
+RemedyAction = Literal[
     "include", "exclude", "as-category", "as-date", "as-scores", "grouped", "time-ordered",
     "folds", "add-steps", "rank-by", "reverse-score", "as-words",
 ]  # fmt: skip
@@ -28,7 +28,7 @@ class Severity(IntEnum):
 @dataclass(frozen=True)
 class Remedy:
     label: str
-    action: Action
+    action: RemedyAction
     names: tuple[str, ...] = ()
     number: int = 0
     steps: tuple[Step, ...] = ()
@@ -101,7 +101,7 @@ class WordedFinding(Finding):
 
 
 @dataclass(frozen=True)
-class Scene:
+class CheckContext:
     """The problem, less what earlier checks left out, and how its rows will be divided."""
 
     problem: Problem

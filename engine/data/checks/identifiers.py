@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
 from engine.data.checks.serial_numbers import is_serial
 from engine.data.dataset import Column
 from engine.data.names import name_words
@@ -124,7 +124,7 @@ class UsedIdentifier(Finding, code="identifier", variant="used"):
         return "If IDs follow the order of the classes, the scores will be too good."
 
 
-def identifiers(scene: Scene) -> Iterator[Finding]:
+def identifiers(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     chosen = problem.selection
     settled = {*chosen.excluded, *(score.column for score in chosen.scores)}

@@ -10,7 +10,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data.checks.derived import derived_leaks
-from engine.data.checks.finding import Finding, Scene, Severity, leave_out, use_anyway
+from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
 from engine.data.checks.outlines import blocks
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -67,25 +67,25 @@ class TellingBlanks(Finding, code="leak", variant="blanks"):
         return _AFTERWARDS
 
 
-def leaks(scene: Scene) -> Iterator[Finding]:
+def leaks(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     classes = _testable_classes(problem)
     if len(classes) < 2:
         return
     shuffle = np.random.default_rng(0).permutation
-    members = [np.flatnonzero(problem.truth == code) for code in classes]
+    members = [np.flatnonzero(problem.y_true == code) for code in classes]
     most = max(100, 2 * _ROWS_PER_CLASS // len(classes))
     members = [shuffle(each[draw_rows(len(each), most)]) for each in members]
     rows = problem.rows[np.concatenate(members)]
-    truth = np.repeat(np.arange(len(classes)), [len(each) for each in members])
+    y_true = np.repeat(np.arange(len(classes)), [len(each) for each in members])
     scores = {score.column for score in problem.selection.scores}
     named = set(filter(scene.insisted, (each.columns[0] for each in derived_leaks(scene))))
     inputs = {column.name for column in problem.inputs} - scores - named
     columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, scene)]
     suspects = [
         (column, *found)
-        for column in _worth_testing(columns, rows, truth)
-        if (found := _giveaway(column, rows, truth, problem.counts[classes]))
+        for column in _worth_testing(columns, rows, y_true)
+        if (found := _giveaway(column, rows, y_true, problem.counts[classes]))
     ]
     certain = {column.name for column, score, _ in suspects if score >= LEFT_OUT_FROM}
     others_remain = bool(inputs - certain)
@@ -113,7 +113,7 @@ def _telling_blanks(column: Column, problem: Problem) -> Finding | None:
     """A column that is filled in, or is blank, almost only for one class, as a cause of death."""
     blank = column.blank[problem.rows]
     for is_blank, rows in ((False, ~blank), (True, blank)) if blank.any() else ():
-        counts = np.bincount(problem.truth[rows], minlength=len(problem.classes))
+        counts = np.bincount(problem.y_true[rows], minlength=len(problem.classes))
         code, total = int(counts.argmax()), int(counts.sum())
         inside = counts[code] / problem.counts[code]
         outside = (total - counts[code]) / (len(problem) - problem.counts[code])
@@ -138,7 +138,7 @@ def _beyond_chance(count: int, total: int, share: float) -> bool:
     return bool(bdtrc(count - 1, total, share) < 1e-7)
 
 
-def _is_unfitted_text(column: Column, scene: Scene) -> bool:
+def _is_unfitted_text(column: Column, scene: CheckContext) -> bool:
     return column.kind == "text" and column.name not in scene.problem.selection.excluded
 
 
@@ -158,18 +158,20 @@ def _finding(
     )
 
 
-def _giveaway(column: Column, rows: Array, truth: Array, sizes: Array) -> tuple[float, bool] | None:
+def _giveaway(
+    column: Column, rows: Array, y_true: Array, sizes: Array
+) -> tuple[float, bool] | None:
     """The balanced accuracy of this column alone, and whether its blanks are what tell."""
     values = column.floats(rows)
     blank = np.isnan(values)
-    by_blank = _by_lookup(blank.astype(int), truth).mean() if blank.any() else 0.0
+    by_blank = _by_lookup(blank.astype(int), y_true).mean() if blank.any() else 0.0
     by_value, agreement = 0.0, 0.0
-    if column.kind != "text" and (column.is_coded or _seldom_changes(values[None], truth)[0]):
+    if column.kind != "text" and (column.is_coded or _seldom_changes(values[None], y_true)[0]):
         codes = np.unique(values, return_inverse=True)[1]
-        tries = [_by_lookup(codes, truth), _by_lookup(codes, truth, sizes)]
+        tries = [_by_lookup(codes, y_true), _by_lookup(codes, y_true, sizes)]
         if not column.is_coded:
             bins = np.where(blank, _BINS, codes * _BINS // (codes.max() + 1))
-            tries += [_by_lookup(bins, truth), _by_neighbour(values, truth)]
+            tries += [_by_lookup(bins, y_true), _by_neighbour(values, y_true)]
         by_value = max(found.mean() for found in tries)
         agreement = max(np.average(found, weights=sizes) for found in tries)
     if by_blank >= _SUSPECT_FROM:
@@ -181,39 +183,41 @@ def _giveaway(column: Column, rows: Array, truth: Array, sizes: Array) -> tuple[
     return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
 
 
-def _worth_testing(columns: list[Column], rows: Array, truth: Array) -> Iterator[Column]:
+def _worth_testing(columns: list[Column], rows: Array, y_true: Array) -> Iterator[Column]:
     """A quick look, for wide tables."""
     for some, values in blocks(columns, rows):
-        telling = np.isnan(values).any(axis=1) | _seldom_changes(values, truth)
+        telling = np.isnan(values).any(axis=1) | _seldom_changes(values, y_true)
         yield from (c for c, tells in zip(some, telling, strict=True) if tells or c.is_coded)
 
 
-def _seldom_changes(values: Array, truth: Array) -> Array:
+def _seldom_changes(values: Array, y_true: Array) -> Array:
     """For columns by rows, in class order: along a telling number, the class seldom changes."""
-    along = truth[np.argsort(values, axis=1, kind="stable")]
-    return np.count_nonzero(np.diff(along), axis=1) < 0.1 * len(truth) + truth.max() + 2
+    along = y_true[np.argsort(values, axis=1, kind="stable")]
+    return np.count_nonzero(np.diff(along), axis=1) < 0.1 * len(y_true) + y_true.max() + 2
 
 
-def _found(right: Array, truth: Array) -> Array:
+def _found(right: Array, y_true: Array) -> Array:
     """The share of each class's rows that are right."""
-    return np.bincount(truth, right) / np.bincount(truth)
+    return np.bincount(y_true, right) / np.bincount(y_true)
 
 
-def _by_lookup(codes: Array, truth: Array, weights: Array | int = 1) -> Array:
+def _by_lookup(codes: Array, y_true: Array, weights: Array | int = 1) -> Array:
     """Give each row the class that its value stands for among the other rows."""
-    sizes = np.bincount(truth)
-    counts = cross_count(codes, truth, (codes.max() + 1, len(sizes)))[codes]
-    counts[np.arange(len(truth)), truth] -= 1
-    return _found(((counts * weights / sizes).argmax(axis=1) == truth) & counts.any(axis=1), truth)
+    sizes = np.bincount(y_true)
+    counts = cross_count(codes, y_true, (codes.max() + 1, len(sizes)))[codes]
+    counts[np.arange(len(y_true)), y_true] -= 1
+    return _found(
+        ((counts * weights / sizes).argmax(axis=1) == y_true) & counts.any(axis=1), y_true
+    )
 
 
-def _by_neighbour(values: Array, truth: Array) -> Array:
+def _by_neighbour(values: Array, y_true: Array) -> Array:
     """Give each row the class of the nearest value among the other parts' rows."""
     values = np.where(np.isnan(values), 1e200, values)
-    part, right = np.arange(len(truth)) % _PARTS, np.zeros(len(truth), bool)
+    part, right = np.arange(len(y_true)) % _PARTS, np.zeros(len(y_true), bool)
     order = np.argsort(values)
     for held in (part == index for index in range(_PARTS)):
         known = order[~held[order]]
         nearest = np.searchsorted((values[known][1:] + values[known][:-1]) / 2, values[held])
-        right[held] = truth[known][nearest] == truth[held]
-    return _found(right, truth)
+        right[held] = y_true[known][nearest] == y_true[held]
+    return _found(right, y_true)

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import Finding, Scene, add_steps
+from engine.data.checks.finding import CheckContext, Finding, add_steps
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
@@ -75,7 +75,7 @@ class ImpossibleZeros(Finding, code="missing-code", variant="zeros"):
         return "No other value is near it. Until it is marked as blank, it counts as a real value."
 
 
-def missing_codes(scene: Scene) -> Iterator[Finding]:
+def missing_codes(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     used = {*(each.name for each in problem.inputs), *(s.column for s in problem.selection.scores)}
     columns = [each for each in problem.columns if each.kind == "number" and each.name in used]

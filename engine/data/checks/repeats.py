@@ -8,13 +8,13 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, cross_count, draw_rows
 from engine.data import groups
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity
+from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity
 from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 
 
-def _kept_together(scene: Scene, members: Array) -> bool:
+def _kept_together(scene: CheckContext, members: Array) -> bool:
     if scene.groups is None:
         return False
     some_row = np.zeros(members.max() + 1, int)
@@ -30,7 +30,7 @@ def _one_class_each(column: Column, problem: Problem) -> bool:
     count = int(members.max()) + 1
     if not 8 <= count <= len(problem) / 2:
         return False
-    classes = cross_count(members, problem.truth, (count, len(problem.classes)))
+    classes = cross_count(members, problem.y_true, (count, len(problem.classes)))
     strays = len(problem) - classes.max(axis=1).sum()
     if strays > 0.03 * (len(problem) - problem.counts.max()):
         return False
@@ -74,7 +74,7 @@ class RepeatedSubjects(Finding, code="repeated-subjects"):
         return "One seen in training is easy to recognise in testing, which flatters the scores."
 
 
-def repeated_subjects(scene: Scene) -> Iterator[Finding]:
+def repeated_subjects(scene: CheckContext) -> Iterator[Finding]:
     """Only the likeliest column is named: several would be the same warning again."""
     problem = scene.problem
     candidates = [
@@ -132,7 +132,7 @@ class Duplicates(Finding, code="duplicates"):
         )
 
 
-def duplicates(scene: Scene) -> Iterator[Finding]:
+def duplicates(scene: CheckContext) -> Iterator[Finding]:
     problem, columns = scene.problem, groups.compared(scene.problem)
     if not columns:
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity, leave_out
+from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, leave_out
 from engine.data.names import name_words
 
 
@@ -19,7 +19,7 @@ class ExistingScore(Finding, code="existing-score"):
         return "If that model was made from these rows, learning from it flatters the scores."
 
 
-def existing_scores(scene: Scene) -> Iterator[Finding]:
+def existing_scores(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     ticked = {score.column for score in problem.selection.scores}
     names = tuple(

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene
+from engine.data.checks.finding import CheckContext, Finding, Remedy
 from engine.data.checks.identifiers import is_named_as_id, is_named_as_measure
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, date_text
 from engine.data.names import name_words
@@ -42,7 +42,7 @@ class SerialDates(Finding, code="serial-dates"):
         return "As dates, they also give the season and the weekday, and can put the rows in order."
 
 
-def serial_dates(scene: Scene) -> Iterator[Finding]:
+def serial_dates(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     chosen = problem.selection
     settled = {*dict(chosen.kinds), *chosen.excluded, *(score.column for score in chosen.scores)}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene
+from engine.data.checks.finding import CheckContext, Finding
 from engine.data.steps.kinds import Append, Blank, Formula, Join, Keep, Recode
 from engine.data.steps.lineage import final_names
-from engine.data.steps.stage import Outcome
+from engine.data.steps.stage import StepOutcome
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class UncheckedFilter(Finding, code="unchecked-filter"):
         )
 
 
-def step_troubles(scene: Scene) -> Iterator[Finding]:
+def step_troubles(scene: CheckContext) -> Iterator[Finding]:
     outcomes = scene.problem.outcomes
     for position, outcome in enumerate(outcomes):
         yield from troubles(outcome, outcomes[position + 1 :])
@@ -133,7 +133,7 @@ def step_troubles(scene: Scene) -> Iterator[Finding]:
             yield IdleStep(position + 1, tuple(values), columns=columns)
 
 
-def troubles(outcome: Outcome, later: tuple[Outcome, ...] = ()) -> Iterator[Finding]:
+def troubles(outcome: StepOutcome, later: tuple[StepOutcome, ...] = ()) -> Iterator[Finding]:
     step = outcome.step
     if isinstance(step, Join) and outcome.failed:
         yield Unmatched(

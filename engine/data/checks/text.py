@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Remedy, Scene, Severity, leave_out
+from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, leave_out
 from engine.data.prose import has_several_words
 
 
@@ -25,7 +25,7 @@ class FreeText(Finding, code="text"):
         return "If it holds comments or notes, classifiers can learn from them."
 
 
-def free_text(scene: Scene) -> Iterator[Finding]:
+def free_text(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     for column in problem.columns:
         if column.kind != "text" or column.is_list or column.name in problem.selection.excluded:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import Finding, Scene, Severity, add_steps
+from engine.data.checks.finding import CheckContext, Finding, Severity, add_steps
 from engine.data.dataset import Column, Dataset
 from engine.data.names import BLANK_WORDS, name_words
 from engine.data.steps.kinds import Transpose
@@ -37,7 +37,7 @@ class Transposed(Finding, code="transposed"):
         return "Foldwise needs a row for each case."
 
 
-def transposed(scene: Scene) -> Iterator[Finding]:
+def transposed(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     if not any(isinstance(step, Transpose) for step in problem.selection.steps):
         yield from filter(None, [cases_in_columns(problem.source)])

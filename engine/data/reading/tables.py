@@ -15,21 +15,21 @@ from engine.data.names import tidy, unique_names
 from engine.data.reading import plain_columns
 from engine.data.reading.cells.choices import with_choices
 from engine.data.reading.cells.columns import ColumnReader
-from engine.data.reading.cells.numbers import Mark, file_decimal_mark
+from engine.data.reading.cells.numbers import DecimalMark, file_decimal_mark
 from engine.data.reading.cells.receipt import Receipt
 from engine.data.reading.layout.body import find_body
 from engine.data.reading.layout.header import describe, find_header
-from engine.data.reading.layout.heading import Heading
+from engine.data.reading.layout.heading import ColumnHeading
 from engine.data.reading.layout.naming import find_columns
 from engine.data.reading.layout.new_rows import find_cases, header_for
-from engine.data.reading.layout.profile import Profile
-from engine.data.reading.readers.declared import Declared
+from engine.data.reading.layout.profile import RowProfile
+from engine.data.reading.readers.declared import DeclaredColumn
 from engine.data.reading.readers.grid import Grid
 
 
 def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) -> Dataset:
     _require_rows(name, int(grid.filled.any()))
-    profile = Profile.of(grid)
+    profile = RowProfile.of(grid)
     if asked.model_columns is None:
         header = find_header(grid, profile, asked.header_row)
         rows, skipped = find_body(grid, profile, header)
@@ -58,12 +58,15 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
 
 
 def from_declared(
-    name: str, declared: Sequence[Declared], options: ImportOptions, notes: Sequence[Note] = ()
+    name: str,
+    declared: Sequence[DeclaredColumn],
+    options: ImportOptions,
+    notes: Sequence[Note] = (),
 ) -> Dataset:
     count = len(declared[0].cells) if declared else 0
     _require_rows(name, count)
     limits.check_shape(count, len(declared))
-    mark = Mark(options.decimal, "asked") if options.decimal else Mark()
+    mark = DecimalMark(options.decimal, "asked") if options.decimal else DecimalMark()
     receipt = Receipt(np.arange(1, count + 1), list(notes))
     names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
     reader = ColumnReader(options, mark, receipt)
@@ -73,7 +76,7 @@ def from_declared(
 
 
 def _grid_columns(
-    reader: ColumnReader, grid: Grid, rows: Array, headings: list[Heading], names: list[str]
+    reader: ColumnReader, grid: Grid, rows: Array, headings: list[ColumnHeading], names: list[str]
 ) -> Iterator[Column]:
     plain: Iterator[plain_columns.PlainCells | None] = repeat(None)
     if grid.typed is None and plain_columns.is_worth_it(len(rows), len(headings)):
@@ -105,9 +108,9 @@ def _with_choices(
 
 def _decimal_mark(
     grid: Grid, rows: Array, positions: list[int], asked: ImportOptions, used: ImportOptions
-) -> Mark:
+) -> DecimalMark:
     if asked.decimal:
-        return Mark(asked.decimal, "asked")
+        return DecimalMark(asked.decimal, "asked")
     glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
     return file_decimal_mark(
         (grid.untyped(each, glance) for each in positions[:200]), used.separator

@@ -5,37 +5,37 @@ from dataclasses import dataclass
 
 from engine.common import words
 from engine.data.steps import expressions, join, kinds, reshape, values
-from engine.data.steps.stage import Outcome, Stage
+from engine.data.steps.stage import Stage, StepOutcome
 
 
 @dataclass(frozen=True)
 class StepKind:
     key: str
     apply: Callable[..., Stage]  # From a Stage, a step of this kind and a Setting.
-    effect: Callable[[Outcome], str]
+    effect: Callable[[StepOutcome], str]
 
 
 def _rows(count: int) -> str:
     return words.counted(count, "row")
 
 
-def _changed(outcome: Outcome) -> str:
+def _changed(outcome: StepOutcome) -> str:
     return f"{_rows(outcome.changed)} changed"
 
 
-def _filled(outcome: Outcome) -> str:
+def _filled(outcome: StepOutcome) -> str:
     blank = outcome.rows - outcome.changed
     return f"{_rows(outcome.changed)} filled" + (f", {blank:,} blank" if blank else "")
 
 
-def _kept(outcome: Outcome) -> str:
+def _kept(outcome: StepOutcome) -> str:
     text = f"{outcome.rows - outcome.changed:,} of {_rows(outcome.rows)} kept"
     if outcome.failed:
         text += f"; {outcome.failed:,} left out for a blank"
     return text
 
 
-def _matched(outcome: Outcome) -> str:
+def _matched(outcome: StepOutcome) -> str:
     return f"{outcome.changed:,} of {_rows(outcome.rows)} matched"
 
 
@@ -52,11 +52,11 @@ STEPS: dict[type[kinds.Step], StepKind] = {
 }
 
 
-def effect(outcome: Outcome) -> str:
+def effect(outcome: StepOutcome) -> str:
     return STEPS[type(outcome.step)].effect(outcome)
 
 
-def in_words(outcome: Outcome) -> str:
+def in_words(outcome: StepOutcome) -> str:
     if isinstance(outcome.step, kinds.Rename):
         return outcome.step.describe()
     return f"{outcome.step.describe()} ({effect(outcome)})"

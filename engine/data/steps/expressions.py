@@ -6,19 +6,19 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.steps.formulas.evaluation import Evaluation
-from engine.data.steps.formulas.tree import Call, Constant, Node, walk
+from engine.data.steps.formulas.evaluation import Evaluator
+from engine.data.steps.formulas.tree import Call, Expression, LiteralValue, walk
 from engine.data.steps.formulas.values import Context
 from engine.data.steps.kinds import Formula, Keep
-from engine.data.steps.stage import Outcome, Setting, Stage
+from engine.data.steps.stage import Stage, StepContext, StepOutcome
 
 
-def _evaluation(stage: Stage, setting: Setting) -> Evaluation:
+def _evaluation(stage: Stage, setting: StepContext) -> Evaluator:
     context = Context(stage.dataset, setting.is_strict)
-    return Evaluation(context, lambda column: stage.viewed(column, setting))
+    return Evaluator(context, lambda column: stage.viewed(column, setting))
 
 
-def formula(stage: Stage, step: Formula, setting: Setting) -> Stage:
+def formula(stage: Stage, step: Formula, setting: StepContext) -> Stage:
     evaluation = _evaluation(stage, setting)
     column = evaluation.column(step.name, step.tree)
     stage.require_free(step.name)
@@ -26,7 +26,7 @@ def formula(stage: Stage, step: Formula, setting: Setting) -> Stage:
     if _may_mean_a_blank(step.tree):
         unanswered[:] = False
     rows = stage.dataset.row_numbers[unanswered & stage.kept]
-    outcome = Outcome(
+    outcome = StepOutcome(
         step,
         stage.count(),
         stage.count(~column.blank),
@@ -37,32 +37,34 @@ def formula(stage: Stage, step: Formula, setting: Setting) -> Stage:
     return stage.adding((column,), outcome)
 
 
-def _any_blank(evaluation: Evaluation, rows: int) -> Array:
+def _any_blank(evaluation: Evaluator, rows: int) -> Array:
     blank = np.zeros(rows, bool)
     for value in evaluation.read.values():
         blank |= value.blank
     return blank
 
 
-def _may_mean_a_blank(tree: Node) -> bool:
+def _may_mean_a_blank(tree: Expression) -> bool:
     for node, _ in walk(tree):
         if not isinstance(node, Call):
             continue
         if node.function in ("FIND", "SEARCH"):
             return True
-        if node.function == "IF" and (len(node.arguments) == 2 or Constant("") in node.arguments):
+        if node.function == "IF" and (
+            len(node.arguments) == 2 or LiteralValue("") in node.arguments
+        ):
             return True
     return False
 
 
-def keep(stage: Stage, step: Keep, setting: Setting) -> Stage:
+def keep(stage: Stage, step: Keep, setting: StepContext) -> Stage:
     """A row for which the condition cannot be told, because of a blank, is not kept."""
     evaluation = _evaluation(stage, setting)
     holds = evaluation.condition(step.tree)
     removed = stage.kept & (holds != 1)
     if setting.is_strict and stage.count(removed) == stage.count():
         raise InputError("No row meets this condition. Check its values and their spelling.")
-    outcome = Outcome(
+    outcome = StepOutcome(
         step,
         stage.count(),
         stage.count(removed),

@@ -13,14 +13,14 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.steps.attachments import notes_from, table_of
 from engine.data.steps.kinds import Join
-from engine.data.steps.stage import Outcome, Setting, Stage
+from engine.data.steps.stage import Stage, StepContext, StepOutcome
 from engine.data.texts import Texts, keys, positions_in, texts_of, written_texts
 
 _EXACT_BELOW = 1e15
 _PADDED = r"^0+(\d+)$"
 
 
-def join(stage: Stage, step: Join, setting: Setting) -> Stage:
+def join(stage: Stage, step: Join, setting: StepContext) -> Stage:
     other, column = table_of(step.table), stage.column(step.column)
     if not step.brought:
         raise InputError(f"{words.quoted(other.name)} has no column to bring, other than its key.")
@@ -37,7 +37,7 @@ def join(stage: Stage, step: Join, setting: Setting) -> Stage:
     for _, name in brought:
         stage.require_free(name)
     examples = dict.fromkeys(column.text(row) for row in unmatched[:200])
-    outcome = Outcome(
+    outcome = StepOutcome(
         step,
         stage.count(),
         stage.count(own >= 0),

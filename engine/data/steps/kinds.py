@@ -8,10 +8,10 @@ from engine.common import words
 from engine.data.dataset import Dataset
 from engine.data.names import name_key
 from engine.data.steps.formulas.conditions import Conditions, conditions_of
-from engine.data.steps.formulas.tree import FormulaError, Node, references
+from engine.data.steps.formulas.tree import Expression, FormulaError, references
 
 
-def _tree(expression: str) -> Node:
+def _tree(expression: str) -> Expression:
     from engine.data.steps.formulas.parser import parse
 
     return parse(expression)
@@ -115,7 +115,7 @@ class ExpressionStep(Step):
     expression: str
 
     @property
-    def tree(self) -> Node:
+    def tree(self) -> Expression:
         return _tree(self.expression)
 
     @property

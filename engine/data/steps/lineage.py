@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from engine.data.steps.kinds import Rename
-from engine.data.steps.stage import Outcome
+from engine.data.steps.stage import StepOutcome
 
 
-def parents(outcomes: Iterable[Outcome]) -> dict[str, tuple[str, ...]]:
+def parents(outcomes: Iterable[StepOutcome]) -> dict[str, tuple[str, ...]]:
     """For each column that a step added, those that it read."""
     made: dict[str, tuple[str, ...]] = {}
     for outcome in outcomes:
@@ -22,7 +22,7 @@ def parents(outcomes: Iterable[Outcome]) -> dict[str, tuple[str, ...]]:
     return made
 
 
-def ancestors(outcomes: Iterable[Outcome]) -> dict[str, set[str]]:
+def ancestors(outcomes: Iterable[StepOutcome]) -> dict[str, set[str]]:
     """For each column that a step added, all that went into it, however indirectly."""
     found: dict[str, set[str]] = {}
     for name, read in parents(outcomes).items():
@@ -30,7 +30,7 @@ def ancestors(outcomes: Iterable[Outcome]) -> dict[str, set[str]]:
     return found
 
 
-def final_names(names: Iterable[str], later: Iterable[Outcome]) -> tuple[str, ...]:
+def final_names(names: Iterable[str], later: Iterable[StepOutcome]) -> tuple[str, ...]:
     current = tuple(names)
     for outcome in later:
         if isinstance(outcome.step, Rename):

@@ -13,19 +13,19 @@ from engine.data import limits
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.names import label_key, name_key
-from engine.data.reading.readers.declared import Declared
+from engine.data.reading.readers.declared import DeclaredColumn
 from engine.data.reading.tables import from_declared
 from engine.data.steps.attachments import notes_from, table_of
 from engine.data.steps.kinds import Append, Rename, Transpose
-from engine.data.steps.stage import KEPT, Outcome, Setting, Stage
+from engine.data.steps.stage import KEPT, Stage, StepContext, StepOutcome
 from engine.data.texts import file_cells, read_cells
 
 
-def transpose(stage: Stage, step: Transpose, setting: Setting) -> Stage:
+def transpose(stage: Stage, step: Transpose, setting: StepContext) -> Stage:
     if stage.outcomes:
         raise InputError("Turning the table must be the first step.")
     turned = transposed(stage.dataset)
-    return Stage.of(turned).becoming(turned, Outcome(step, len(turned), len(turned)))
+    return Stage.of(turned).becoming(turned, StepOutcome(step, len(turned), len(turned)))
 
 
 def transposed(dataset: Dataset) -> Dataset:
@@ -42,18 +42,20 @@ def transposed(dataset: Dataset) -> Dataset:
     order = np.arange(len(cells)).reshape(len(cases), len(dataset)).T.ravel()
     cells = cells.take(order)
     declared = [
-        Declared(first.text(row), cells.slice(row * len(cases), len(cases)))
+        DeclaredColumn(first.text(row), cells.slice(row * len(cases), len(cases)))
         for row in range(len(dataset))
     ]
     if dataset.used.header_row != 0:
-        declared.insert(0, Declared(first.name, pa.array([each.name for each in cases]), "text"))
+        declared.insert(
+            0, DeclaredColumn(first.name, pa.array([each.name for each in cases]), "text")
+        )
     turned = from_declared(
         dataset.name, declared, replace(dataset.asked, decimal=dataset.used.decimal)
     )
     return replace(turned, asked=dataset.asked, used=dataset.used, sheets=dataset.sheets)
 
 
-def append(stage: Stage, step: Append, setting: Setting) -> Stage:
+def append(stage: Stage, step: Append, setting: StepContext) -> Stage:
     """Columns are matched by name. The new rows are numbered on from the last."""
     dataset = stage.dataset
     other, partners = _partners(stage, table_of(step.table))
@@ -77,7 +79,7 @@ def append(stage: Stage, step: Append, setting: Setting) -> Stage:
         row_numbers=np.r_[dataset.row_numbers, dataset.row_numbers[-1] + 1 + np.arange(len(other))],
         notes=dataset.notes + notes_from(other, names | {each.name: each.name for each in extra}),
     )
-    outcome = Outcome(
+    outcome = StepOutcome(
         step, stage.count(), len(other), (), int(lost.sum()), tuple(examples[:4]), tuple(unshared)
     )
     removed_by = np.r_[stage.removed_by, np.full(len(other), KEPT, np.int32)]

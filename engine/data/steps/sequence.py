@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Kind
 from engine.data.names import name_key
 from engine.data.steps.kinds import ColumnStep, ExpressionStep, Join, Rename, Step
-from engine.data.steps.stage import Setting, Stage
+from engine.data.steps.stage import Stage, StepContext
 
 Kinds = tuple[tuple[str, Kind], ...]
 _Key = tuple[tuple[Step, Kinds], ...]
@@ -62,7 +62,7 @@ def applied(stage: Stage, step: Step, kinds: Kinds, position: int, is_strict: bo
 
     chosen = {found.name: kind for name, kind in kinds if (found := stage.dataset.find(name))}
     try:
-        return STEPS[type(step)].apply(stage, step, Setting(chosen, is_strict))
+        return STEPS[type(step)].apply(stage, step, StepContext(chosen, is_strict))
     except InputError as error:
         raise StepError(position, step, error) from None
 

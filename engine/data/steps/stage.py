@@ -19,7 +19,7 @@ KEPT = -1
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepOutcome:
     step: Step
     rows: int  # That no earlier step had filtered out.
     changed: int  # Of those. For a filter, the rows that it removed; for a join, those matched.
@@ -30,7 +30,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Setting:
+class StepContext:
     """What a step may know beside the table."""
 
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # That the user chose, by column.
@@ -43,7 +43,7 @@ class Stage:
 
     dataset: Dataset
     removed_by: Array  # For each row, the position of the first step to filter it out, or KEPT.
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[StepOutcome, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -65,7 +65,7 @@ class Stage:
             )
         return self.dataset.column(name)
 
-    def viewed(self, column: Column, setting: Setting) -> Column:
+    def viewed(self, column: Column, setting: StepContext) -> Column:
         return as_kind(column, setting.kinds.get(column.name, column.kind), self.dataset)
 
     @property
@@ -81,14 +81,14 @@ class Stage:
                 f"There is already a column {words.quoted(taken.name)}. Choose another name."
             )
 
-    def replacing(self, old: Column, new: Column, outcome: Outcome) -> "Stage":
+    def replacing(self, old: Column, new: Column, outcome: StepOutcome) -> "Stage":
         columns = tuple(new if column is old else column for column in self.dataset.columns)
         return self.becoming(replace(self.dataset, columns=columns), outcome)
 
-    def adding(self, columns: tuple[Column, ...], outcome: Outcome) -> "Stage":
+    def adding(self, columns: tuple[Column, ...], outcome: StepOutcome) -> "Stage":
         columns = (*self.dataset.columns, *columns)
         limits.check_shape(len(self.dataset), len(columns))
         return self.becoming(replace(self.dataset, columns=columns), outcome)
 
-    def becoming(self, dataset: Dataset, outcome: Outcome) -> "Stage":
+    def becoming(self, dataset: Dataset, outcome: StepOutcome) -> "Stage":
         return Stage(dataset, self.removed_by, (*self.outcomes, outcome))

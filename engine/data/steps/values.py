@@ -15,7 +15,7 @@ from engine.data.kinds import as_kind
 from engine.data.names import label_key
 from engine.data.steps.kinds import Blank, Cut, Recode, Rename
 from engine.data.steps.matching import matched, read_typed
-from engine.data.steps.stage import Outcome, Setting, Stage
+from engine.data.steps.stage import Stage, StepContext, StepOutcome
 from engine.data.texts import (
     Texts,
     read_cells,
@@ -27,12 +27,12 @@ _GLANCE = 100
 _MOST_LABELLED = 5 * limits.MOST_CLASSES
 
 
-def rename(stage: Stage, step: Rename, setting: Setting) -> Stage:
+def rename(stage: Stage, step: Rename, setting: StepContext) -> Stage:
     column = stage.column(step.column)
     stage.require_free(step.name, column)
     notes = tuple(_after_renaming(note, column.name, step.name) for note in stage.dataset.notes)
     stage = replace(stage, dataset=replace(stage.dataset, notes=notes))
-    outcome = Outcome(step, stage.count(), 0, (column.name,))
+    outcome = StepOutcome(step, stage.count(), 0, (column.name,))
     return stage.replacing(column, replace(column, name=step.name), outcome)
 
 
@@ -42,15 +42,15 @@ def _after_renaming(note: Note, old: str, new: str) -> Note:
     return replace(note, column=new) if note.column == old else note
 
 
-def blank(stage: Stage, step: Blank, setting: Setting) -> Stage:
+def blank(stage: Stage, step: Blank, setting: StepContext) -> Stage:
     return _changed(stage, step, tuple((value, "") for value in step.values), setting)
 
 
-def recode(stage: Stage, step: Recode, setting: Setting) -> Stage:
+def recode(stage: Stage, step: Recode, setting: StepContext) -> Stage:
     return _changed(stage, step, step.pairs, setting)
 
 
-def cut(stage: Stage, step: Cut, setting: Setting) -> Stage:
+def cut(stage: Stage, step: Cut, setting: StepContext) -> Stage:
     column = stage.column(step.column)
     numbers = as_kind(column, "number", stage.dataset)
     if setting.is_strict and (column.kind == "date" or numbers.blank.all()):
@@ -60,7 +60,7 @@ def cut(stage: Stage, step: Cut, setting: Setting) -> Stage:
     places = np.searchsorted(np.unique(step.edges), numbers.values, "right")
     codes = np.where(numbers.blank, -1, places).astype(np.int32)
     bands = Column(step.name or column.name, "category", codes, step.bands)
-    outcome = Outcome(step, stage.count(), stage.count(~numbers.blank), (column.name,))
+    outcome = StepOutcome(step, stage.count(), stage.count(~numbers.blank), (column.name,))
     if not step.name:
         return stage.replacing(column, bands, outcome)
     stage.require_free(step.name)
@@ -68,7 +68,7 @@ def cut(stage: Stage, step: Cut, setting: Setting) -> Stage:
 
 
 def _changed(
-    stage: Stage, step: Blank | Recode, pairs: tuple[tuple[str, str], ...], setting: Setting
+    stage: Stage, step: Blank | Recode, pairs: tuple[tuple[str, str], ...], setting: StepContext
 ) -> Stage:
     dataset = stage.dataset
     original = stage.column(step.column)
@@ -86,7 +86,9 @@ def _changed(
     changed = stage.count(alters & ~(original.blank & column.blank))
     if original.is_coded and changed and _is_number(texts_of(column), dataset, _GLANCE).all():
         column = _as_numbers_if_mended(original, column, dataset)
-    return stage.replacing(original, column, Outcome(step, stage.count(), changed, (column.name,)))
+    return stage.replacing(
+        original, column, StepOutcome(step, stage.count(), changed, (column.name,))
+    )
 
 
 def _typed_values(column: Column, news: list[str], dataset: Dataset) -> list[float] | None:

@@ -13,7 +13,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970 as _DAY_OF_1970
 from engine.deployment.program.nodes import Node, in_order, uses
 from engine.deployment.program.operations import Plain
-from engine.deployment.subject import Unsuited
+from engine.deployment.subject import UnsupportedModel
 
 BLANK = "‹blank›"
 WORKING = "Working"
@@ -188,7 +188,7 @@ class Formulas:
                 spans = (self.addresses[each].span(rows) for each in node.arguments[::rows])
                 return f"SUMPRODUCT({','.join(spans)})"
             case "before":
-                raise Unsuited("a step puts texts in order, which Excel does differently")
+                raise UnsupportedModel("a step puts texts in order, which Excel does differently")
         return _TEMPLATES[node.operation].format(*texts)
 
     def _looked_up(self, table: Mapping[str, Plain], key: str, default: str) -> str:

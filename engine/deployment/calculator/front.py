@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.common import words
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.deployment.calculator.book import Book, height_for
 from engine.deployment.calculator.formulas import Address, Formulas
 from engine.deployment.description import Description, hint
 from engine.deployment.program import scores
 from engine.deployment.program.nodes import Node, call, choose, node_of
 from engine.deployment.program.reading import Remark
-from engine.deployment.subject import Subject
-from engine.deployment.trials import Case
+from engine.deployment.subject import SharedModel
+from engine.deployment.trials import TrialCase
 
 SHEET = "Calculator"
 _HEADING_ROW = 4
@@ -28,8 +28,8 @@ _REMARK_ROWS = 6
 
 @dataclass(frozen=True)
 class Front:
-    subject: Subject
-    fields: Sequence[KnownColumn]
+    subject: SharedModel
+    fields: Sequence[ColumnSchema]
     probabilities: Sequence[Node]
     remarks: Sequence[Remark]
 
@@ -80,7 +80,9 @@ class Front:
         text = scores.remark_text(self.remarks)
         return Node("named", (choose(call("same", text, ""), _NO_REMARK, text),))
 
-    def write_form(self, book: Book, about: Description, case: Case, formulas: Formulas) -> None:
+    def write_form(
+        self, book: Book, about: Description, case: TrialCase, formulas: Formulas
+    ) -> None:
         sheet = book.sheets[SHEET]
         for column, width in _WIDTHS.items():
             sheet.set_column(column, column, width)
@@ -98,7 +100,7 @@ class Front:
         sheet.set_selection(_HEADING_ROW + 1, _ENTRY, _HEADING_ROW + 1, _ENTRY)
 
     def _write_field(
-        self, book: Book, known: KnownColumn, at: Address, case: Case, formulas: Formulas
+        self, book: Book, known: ColumnSchema, at: Address, case: TrialCase, formulas: Formulas
     ) -> None:
         sheet = book.sheets[SHEET]
         levels = self.subject.offered_levels(known)

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from engine.common import words
 from engine.deployment.program import scores
 from engine.deployment.program.nodes import Node, call, node_of
-from engine.deployment.program.prepared import Columns, Prepared
-from engine.deployment.subject import Unsuited, core_of
-from engine.model.model import Member
+from engine.deployment.program.prepared import Prepared, PreparedColumns
+from engine.deployment.subject import UnsupportedModel, core_of
+from engine.model.model import FittedEstimator
 from engine.model.parts import Predictor
 from engine.model.predictors.trees import Trees
 
 _MOST_CELLS = 500_000
 
 
-class Row(NamedTuple):
+class ModelRow(NamedTuple):
     texts: tuple[str, ...]
     numbers: tuple[Node, ...]  # Each is in no other cell.
     indent: int = 0
@@ -27,7 +27,7 @@ class ModelSheet:
     explanation: str
     headings: tuple[str, ...]
     looks: tuple[str, ...]  # Of the columns of numbers.
-    rows: list[Row]
+    rows: list[ModelRow]
     shares: list[Node]  # Of the classes that it learned.
 
 
@@ -37,7 +37,9 @@ def suits(predictor: Predictor) -> bool:
     return scores.is_sum(predictor)
 
 
-def model_sheet(member: Member, columns: Columns, classes: Sequence[str]) -> ModelSheet:
+def model_sheet(
+    member: FittedEstimator, columns: PreparedColumns, classes: Sequence[str]
+) -> ModelSheet:
     predictor = core_of(member)[0]
     prepared = scores.columns_of(member, columns)
     names = [words.quoted(classes[code]) for code in member.learned]
@@ -49,7 +51,9 @@ def model_sheet(member: Member, columns: Columns, classes: Sequence[str]) -> Mod
 
 def _require_room(cells: int) -> None:
     if cells > _MOST_CELLS:
-        raise Unsuited(f"it would take {cells:,} cells, and a calculator may have {_MOST_CELLS:,}")
+        raise UnsupportedModel(
+            f"it would take {cells:,} cells, and a calculator may have {_MOST_CELLS:,}"
+        )
 
 
 def _own(node: Node) -> Node:
@@ -57,11 +61,11 @@ def _own(node: Node) -> Node:
     return replace(node) if node.is_constant else Node("named", (node,))
 
 
-def _weighted(rows: Sequence[Row], values: int, weights: int) -> Node:
+def _weighted(rows: Sequence[ModelRow], values: int, weights: int) -> Node:
     return call("dot", *(row.numbers[at] for at in (values, weights) for row in rows))
 
 
-def _terms(terms: Sequence[scores.Term], names: Sequence[str]) -> ModelSheet:
+def _terms(terms: Sequence[scores.ScoreTerm], names: Sequence[str]) -> ModelSheet:
     _require_room(len(terms) * len(names))
     is_pair = len(names) == 2
     rows = []
@@ -69,7 +73,7 @@ def _terms(terms: Sequence[scores.Term], names: Sequence[str]) -> ModelSheet:
         value = _own(term.value)
         weights = [node_of(each) for each in term.weights[1:]]
         points = [value * weights[0]] if is_pair else []
-        rows.append(Row((term.column, term.meaning), (value, *weights, *points)))
+        rows.append(ModelRow((term.column, term.meaning), (value, *weights, *points)))
     sums = [_weighted(rows, 0, code) for code in range(1, len(names))]
     labelled = [
         Node("named", (each,), label=f"The score of {name}")
@@ -92,7 +96,9 @@ def _tree(tree: Trees, columns: Sequence[Prepared], names: Sequence[str]) -> Mod
         node, text, reached, depth = waiting.pop()
         ends_here = _own(reached) if tree.is_leaf[node] else node_of(0)
         shares = map(node_of, tree.values[node])
-        rows.append(Row((text,), (reached, ends_here, node_of(tree.rows[node]), *shares), depth))
+        rows.append(
+            ModelRow((text,), (reached, ends_here, node_of(tree.rows[node]), *shares), depth)
+        )
         if tree.is_leaf[node]:
             continue
         column = columns[tree.features[node]]

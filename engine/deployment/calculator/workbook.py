@@ -18,8 +18,8 @@ from engine.deployment.description import Description, describe
 from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, evaluate
-from engine.deployment.program.prepared import Columns
-from engine.deployment.subject import Subject
+from engine.deployment.program.prepared import PreparedColumns
+from engine.deployment.subject import SharedModel
 
 _ABOUT = "About"
 _MODEL = "Model"
@@ -27,11 +27,11 @@ _ABOUT_WIDTH = 100
 _MOST_INDENT = 15
 
 
-def calculator(subject: Subject) -> bytes:
+def calculator(subject: SharedModel) -> bytes:
     model = subject.model
     program = Program(subject, is_spreadsheet=True)
     trials.require_same_inputs(program)
-    table = model_sheet(model.members[0], Columns(program), model.classes)
+    table = model_sheet(model.members[0], PreparedColumns(program), model.classes)
     probabilities = scores.for_all_classes(model.members[0], table.shares, len(model.classes))
     front = Front(
         subject, program.fields(probabilities), probabilities, program.remarks(probabilities)

@@ -10,9 +10,9 @@ import numpy as np
 from engine.common import words
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset, ImportOptions, Notation
 from engine.data.names import BLANK_WORDS, NEVER_A_VALUE, NO_WORDS, YES_WORDS
-from engine.data.reading.cells.raw_column import Given, unread_column
-from engine.data.reading.conform.table import read_known
-from engine.data.schema import KnownColumn
+from engine.data.reading.cells.raw_column import RawColumn, unread_column
+from engine.data.reading.conform.table import conform_table
+from engine.data.schema import ColumnSchema
 from engine.data.texts import strings
 from engine.deployment.program.nodes import (
     Node,
@@ -65,7 +65,7 @@ def read_text(text: Node) -> Node:
     return choose(look_up(key_of(text), NO_VALUE, 0), None, call("strip", text))
 
 
-def read_category(text: Node, known: KnownColumn, told: Collection[str]) -> Node:
+def read_category(text: Node, known: ColumnSchema, told: Collection[str]) -> Node:
     """As one of the levels that are `told`, or else as it is written."""
     trimmed = call("trim", text)
     key = call("lower", trimmed)
@@ -77,7 +77,7 @@ def read_category(text: Node, known: KnownColumn, told: Collection[str]) -> Node
     return look_up(trimmed, {each: each for each in levels if alike[plain_key(each)] > 1}, level)
 
 
-def _levels_by_key(known: KnownColumn, levels: Sequence[str]) -> dict[str, str]:
+def _levels_by_key(known: ColumnSchema, levels: Sequence[str]) -> dict[str, str]:
     """Foldwise itself is asked what it takes each likely spelling for."""
     others = [*ANSWERS, "1", "0", *(words.number(code) for code, _ in known.notation.labels)]
     for level in levels:
@@ -86,14 +86,14 @@ def _levels_by_key(known: KnownColumn, levels: Sequence[str]) -> dict[str, str]:
     keys = list(by_spelling((text, None) for text in (*levels, *others)))
     whole = replace(known, notation=replace(known.notation, choice=None))
     asked = dataset_of([column_of(known.name, keys)], ImportOptions())
-    codes = read_known([whole], asked).columns[0].values.tolist()
+    codes = conform_table([whole], asked).columns[0].values.tolist()
     pairs = zip(keys, codes, strict=True)
     found = {key: known.levels[code] for key, code in pairs if 0 <= code < len(known.levels)}
     return {plain_key(level): level for level in levels} | found
 
 
 def column_of(name: str, texts: Sequence[str]) -> Column:
-    return unread_column(name, Given(strings(texts)))
+    return unread_column(name, RawColumn(strings(texts)))
 
 
 def dataset_of(columns: Sequence[Column], options: ImportOptions) -> Dataset:
@@ -134,7 +134,7 @@ def code_of(text: Node, number: Node, notation: Notation) -> Node:
     return choose(call("max", has_zeros, has_unit), text, None)
 
 
-def number_words(known: KnownColumn) -> Mapping[str, Plain]:
+def number_words(known: ColumnSchema) -> Mapping[str, Plain]:
     """The words that stand for numbers in this column."""
     table: dict[str, Plain] = {}
     if (known.least, known.most) == (0, 1) and not known.places:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 
 from engine.data.steps.formulas import tree
-from engine.data.steps.formulas.values import LARGEST, Type
+from engine.data.steps.formulas.values import LARGEST, ValueType
 from engine.deployment.program import logic
 from engine.deployment.program.nodes import (
     Node,
@@ -17,53 +17,53 @@ from engine.deployment.program.nodes import (
     joined,
     node_of,
 )
-from engine.deployment.program.values import Value
+from engine.deployment.program.values import TypedNode
 
-Translation = Callable[..., Value]
+Translation = Callable[..., TypedNode]
 _MOST_MULTIPLIED = 8
 _TWO_LAST_DIGITS = 3.3e-16
 
 
-def translated(formula: tree.Node, column: Callable[[str], Value]) -> Value:
+def translated(formula: tree.Expression, column: Callable[[str], TypedNode]) -> TypedNode:
     if isinstance(formula, tree.Reference):
         return column(formula.column)
-    if isinstance(formula, tree.Constant):
-        types: dict[type, Type] = {bool: "truth", str: "text"}
-        return Value(types.get(type(formula.value), "number"), node_of(formula.value))
+    if isinstance(formula, tree.LiteralValue):
+        types: dict[type, ValueType] = {bool: "truth", str: "text"}
+        return TypedNode(types.get(type(formula.value), "number"), node_of(formula.value))
     assert isinstance(formula, tree.Call)
     arguments = [translated(each, column) for each in formula.arguments]
     return TRANSLATIONS[formula.function](*arguments)
 
 
 def _numeric(function: Callable[..., Node]) -> Translation:
-    return lambda *values: Value("number", function(*(each.number for each in values)))
+    return lambda *values: TypedNode("number", function(*(each.number for each in values)))
 
 
-def _textual(function: Callable[..., Node], gives: Type = "text") -> Translation:
-    return lambda *values: Value(gives, function(*(each.text for each in values)))
+def _textual(function: Callable[..., Node], gives: ValueType = "text") -> Translation:
+    return lambda *values: TypedNode(gives, function(*(each.text for each in values)))
 
 
 def _of_date(function: Callable[[Node], Node]) -> Translation:
-    return lambda value: Value("number", function(value.days))
+    return lambda value: TypedNode("number", function(value.days))
 
 
 def _plain(operation: str) -> Callable[..., Node]:
     return lambda *nodes: call(operation, *nodes)
 
 
-def _concatenate(*values: Value) -> Value:
-    return Value("text", joined([each.text for each in values]))
+def _concatenate(*values: TypedNode) -> TypedNode:
+    return TypedNode("text", joined([each.text for each in values]))
 
 
-def _add(left: Value, right: Value) -> Value:
+def _add(left: TypedNode, right: TypedNode) -> TypedNode:
     is_date = "date" in (left.type, right.type)
-    return Value("date" if is_date else "number", left.number + right.number)
+    return TypedNode("date" if is_date else "number", left.number + right.number)
 
 
-def _subtract(left: Value, right: Value) -> Value:
+def _subtract(left: TypedNode, right: TypedNode) -> TypedNode:
     if right.type == "date" or (left.type == "date" and right.type == "text"):
-        return Value("number", left.days - right.days)
-    return Value("date" if left.type == "date" else "number", left.number - right.number)
+        return TypedNode("number", left.days - right.days)
+    return TypedNode("date" if left.type == "date" else "number", left.number - right.number)
 
 
 def _bounded(number: Node) -> Node:
@@ -93,10 +93,10 @@ def _rounded(number: Node, digits: Operand = 0) -> Node:
 
 
 def _extreme(operation: str) -> Translation:
-    def translate(*values: Value) -> Value:
+    def translate(*values: TypedNode) -> TypedNode:
         if any(value.type == "date" for value in values):
-            return Value("date", reduce(_plain(operation), (each.days for each in values)))
-        return Value("number", reduce(_plain(operation), (each.number for each in values)))
+            return TypedNode("date", reduce(_plain(operation), (each.days for each in values)))
+        return TypedNode("number", reduce(_plain(operation), (each.number for each in values)))
 
     return translate
 
@@ -105,16 +105,16 @@ def _total(*numbers: Node) -> Node:
     return reduce(operator.add, numbers)
 
 
-def _part(text: Value, start: Operand, count: Node) -> Value:
+def _part(text: TypedNode, start: Operand, count: Node) -> TypedNode:
     is_sound = (node_of(start) >= 1) * (count >= 0)
-    return Value("text", choose(is_sound, call("middle", text.text, start, count), None))
+    return TypedNode("text", choose(is_sound, call("middle", text.text, start, count), None))
 
 
-def _count(value: Value | None) -> Node:
+def _count(value: TypedNode | None) -> Node:
     return node_of(1) if value is None else _truncated(value.number)
 
 
-def _right(text: Value, count: Value | None = None) -> Value:
+def _right(text: TypedNode, count: TypedNode | None = None) -> TypedNode:
     whole = _count(count)
     return _part(text, call("max", call("length", text.text) - whole, 0) + 1, whole)
 
@@ -128,12 +128,12 @@ def _contains(text: Node, part: Node) -> Node:
     return choose(is_unknown, None, 1 - is_blank(_search(part, text)))
 
 
-def _date(*parts: Value) -> Value:
+def _date(*parts: TypedNode) -> TypedNode:
     year, month, day = (_truncated(each.number) for each in parts)
-    return Value("date", call("first day", (year - 1970) * 12 + month - 1) + day - 1)
+    return TypedNode("date", call("first day", (year - 1970) * 12 + month - 1) + day - 1)
 
 
-def _difference(start: Value, end: Value, unit: Value) -> Value:
+def _difference(start: TypedNode, end: TypedNode, unit: TypedNode) -> TypedNode:
     letter = str(unit.node.value).upper()
     first = floor(start.days)
     last = floor(end.days)
@@ -143,7 +143,7 @@ def _difference(start: Value, end: Value, unit: Value) -> Value:
         months = years * 12 + call("month", last) - call("month", first)
         months = months - (call("day", last) < call("day", first))
         result = floor(months / 12) if letter == "Y" else months
-    return Value("number", choose(last < first, None, result))
+    return TypedNode("number", choose(last < first, None, result))
 
 
 TRANSLATIONS: dict[str, Translation] = {
@@ -175,7 +175,9 @@ TRANSLATIONS: dict[str, Translation] = {
     "LOG": _numeric(_logarithm),
     "POWER": _numeric(_power),
     "ROUND": _numeric(_rounded),
-    "INT": lambda value: Value("date" if value.type == "date" else "number", floor(value.number)),
+    "INT": lambda value: TypedNode(
+        "date" if value.type == "date" else "number", floor(value.number)
+    ),
     "MOD": _numeric(operator.mod),
     "MIN": _extreme("min"),
     "MAX": _extreme("max"),
@@ -196,7 +198,7 @@ TRANSLATIONS: dict[str, Translation] = {
     "SEARCH": _textual(_search, "number"),
     "VALUE": _numeric(lambda number: number),
     "DATE": _date,
-    "DAYS": lambda end, start: Value("number", floor(end.days) - floor(start.days)),
+    "DAYS": lambda end, start: TypedNode("number", floor(end.days) - floor(start.days)),
     "DATEDIF": _difference,
     "YEAR": _of_date(_plain("year")),
     "MONTH": _of_date(_plain("month")),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.common import words
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.deployment.program.nodes import (
     Node,
     call,
@@ -17,8 +17,8 @@ from engine.deployment.program.nodes import (
     named,
     node_of,
 )
-from engine.deployment.program.reading import Reading, Remark
-from engine.deployment.subject import Subject
+from engine.deployment.program.reading import CaseReader, Remark
+from engine.deployment.subject import SharedModel
 from engine.model.encoders import DateEncoder
 from engine.model.parts import Encoder
 
@@ -36,9 +36,9 @@ class RawInput:
 class Program:
     """All that comes before the model's own arithmetic."""
 
-    def __init__(self, subject: Subject, is_spreadsheet: bool = False) -> None:
+    def __init__(self, subject: SharedModel, is_spreadsheet: bool = False) -> None:
         self.subject = subject
-        self._reading = Reading(subject, is_spreadsheet)
+        self._reading = CaseReader(subject, is_spreadsheet)
         self._doubts: list[Remark] = []
         self.raw: list[RawInput] = []
         for known, encoder in zip(subject.inputs, subject.model.encoding.encoders, strict=True):
@@ -48,7 +48,7 @@ class Program:
             else:
                 self.raw += self._encoded(known, encoder)
 
-    def _encoded(self, known: KnownColumn, encoder: Encoder) -> list[RawInput]:
+    def _encoded(self, known: ColumnSchema, encoder: Encoder) -> list[RawInput]:
         node = self._reading.input(known)
         name = words.quoted(known.name)
         if known.kind == "category":
@@ -65,12 +65,12 @@ class Program:
 
     def slots(self, category: int) -> dict[str, int]:
         """Of each level, and of "" for a blank. Any other value has slot 0."""
-        preparation = self.subject.model.encoding.preparation
-        levels = self.raw[preparation.categories[category]].levels
-        pairs = zip(("", *levels), preparation.slots[category][1:].tolist(), strict=False)
+        preprocessor = self.subject.model.encoding.preprocessor
+        levels = self.raw[preprocessor.categories[category]].levels
+        pairs = zip(("", *levels), preprocessor.slots[category][1:].tolist(), strict=False)
         return {level: slot for level, slot in pairs if slot}
 
-    def fields(self, roots: Sequence[Node]) -> list[KnownColumn]:
+    def fields(self, roots: Sequence[Node]) -> list[ColumnSchema]:
         """What a case must give for these, in the order of the model's columns."""
         read = columns_read(roots)
         order = {name: place for place, name in enumerate(self._source_order())}
@@ -92,7 +92,7 @@ class Program:
         return [each for each in every if columns_read([each.applies]) <= read]
 
 
-def _with_range(known: KnownColumn, mended: KnownColumn) -> KnownColumn:
+def _with_range(known: ColumnSchema, mended: ColumnSchema) -> ColumnSchema:
     """Without such codes as -99, which a step has since blanked."""
     if mended.kind != known.kind:
         return known

@@ -11,7 +11,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.deployment.program.inputs import Program, RawInput, day_text
 from engine.deployment.program.nodes import Node, call, is_blank, look_up, named, node_of, otherwise
-from engine.model.preprocessor import FARTHEST, Form
+from engine.model.preprocessor import FARTHEST, MatrixFormat
 
 _DIGITS = 14  # A spreadsheet compares no more.
 
@@ -72,7 +72,7 @@ class Prepared:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranked(Prepared):
+class RankedCategory(Prepared):
     """A category for trees. Its value is its level's place among the sorted `ranks`."""
 
     ranks: Array = field(kw_only=True)
@@ -101,27 +101,27 @@ def level_text(level: str) -> str:
     return words.quoted(level) if level else "blank"
 
 
-class Columns:
+class PreparedColumns:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._preparation = program.subject.model.encoding.preparation
+        self._preparation = program.subject.model.encoding.preprocessor
 
-    def of_form(self, form: Form) -> list[Prepared]:
+    def of_form(self, form: MatrixFormat) -> list[Prepared]:
         categories = self._indicators if form == "scaled" else self._ranked
         return [*self._numbers, *categories] or [Prepared("", node_of(0))]
 
     @cached_property
     def _numbers(self) -> list[Prepared]:
         """And after them the flags for their blanks."""
-        preparation = self._preparation
-        raw = [self._program.raw[position] for position in preparation.numbers]
-        bounds = dict(zip(preparation.bounded.tolist(), preparation.bounds.tolist(), strict=True))
-        scaling = zip(raw, preparation.centres.tolist(), preparation.scales.tolist(), strict=True)
+        preprocessor = self._preparation
+        raw = [self._program.raw[position] for position in preprocessor.numbers]
+        bounds = dict(zip(preprocessor.bounded.tolist(), preprocessor.bounds.tolist(), strict=True))
+        scaling = zip(raw, preprocessor.centres.tolist(), preprocessor.scales.tolist(), strict=True)
         numbers = [
             _number(each, centre, scale, bounds.get(place, [-np.inf, np.inf]))
             for place, (each, centre, scale) in enumerate(scaling)
         ]
-        flagged = [raw[place] for place in preparation.flagged]
+        flagged = [raw[place] for place in preprocessor.flagged]
         return numbers + [Prepared(each.name, is_blank(each.node), level="") for each in flagged]
 
     @cached_property
@@ -147,7 +147,9 @@ class Columns:
             other = int(of_slot[0])
             place = named(f"{raw.name}, in the trees' order", look_up(raw.node, places, other))
             columns.append(
-                Ranked(raw.name, place, ranks=ranks, places=places, other=other, text=raw.node)
+                RankedCategory(
+                    raw.name, place, ranks=ranks, places=places, other=other, text=raw.node
+                )
             )
         return columns
 

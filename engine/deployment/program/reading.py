@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine.common import words
 from engine.data.dataset import Notation
 from engine.data.names import name_key
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.steps.kinds import Blank, Cut, Formula, Join, Keep, Recode, Rename
 from engine.data.steps.sequence import Kinds, kinds_seen
 from engine.deployment.program import cells, steps
@@ -21,9 +21,9 @@ from engine.deployment.program.nodes import (
     named,
     otherwise,
 )
-from engine.deployment.program.values import Value
-from engine.deployment.subject import Subject
-from engine.model.recipe import Link
+from engine.deployment.program.values import TypedNode
+from engine.deployment.subject import SharedModel
+from engine.model.recipe import FittedStep
 
 _WIDE = 200
 
@@ -36,14 +36,14 @@ class Remark:
     text: str
 
 
-class Reading:
+class CaseReader:
     """`is_spreadsheet` says that numbers and dates are typed as such, and need no parsing."""
 
-    def __init__(self, subject: Subject, is_spreadsheet: bool = False) -> None:
+    def __init__(self, subject: SharedModel, is_spreadsheet: bool = False) -> None:
         self._subject = subject
         self._is_spreadsheet = is_spreadsheet
-        self._columns: dict[str, Value] = {}
-        self.fields: dict[str, KnownColumn] = {}  # What a case is asked for, by name.
+        self._columns: dict[str, TypedNode] = {}
+        self.fields: dict[str, ColumnSchema] = {}  # What a case is asked for, by name.
         self.remarks: list[Remark] = []
         self._run_steps()
 
@@ -59,7 +59,7 @@ class Reading:
         for position in sorted(needed):
             self._run(links[position], kinds[position])
 
-    def _run(self, link: Link, kinds: Kinds) -> None:
+    def _run(self, link: FittedStep, kinds: Kinds) -> None:
         step = link.step
         options = self._subject.card.import_options
         match step:
@@ -90,41 +90,41 @@ class Reading:
         value = value.as_kind(link.kind) if link.kind else value
         self._columns[name] = replace(value, node=named(f"{name}, after a step", value.node))
 
-    def _formula(self, step: Formula | Keep, link: Link, kinds: Kinds) -> Value:
+    def _formula(self, step: Formula | Keep, link: FittedStep, kinds: Kinds) -> TypedNode:
         chosen = {name_key(name): kind for name, kind in kinds}
         spelled = {name_key(name): name for name in link.reads}
 
-        def column(name: str) -> Value:
+        def column(name: str) -> TypedNode:
             key = name_key(name)
             value = self._column(name if name in link.reads else spelled[key])
             return value.as_kind(chosen[key]) if key in chosen else value
 
         return translated(step.tree, column)
 
-    def _column(self, name: str) -> Value:
+    def _column(self, name: str) -> TypedNode:
         if name not in self._columns:
             self._columns[name] = self._read(self._subject.known[name])
         return self._columns[name]
 
-    def _read(self, known: KnownColumn) -> Value:
+    def _read(self, known: ColumnSchema) -> TypedNode:
         source = known.source
         notation = known.notation
         if notation.choice:
-            self.fields[source] = KnownColumn(
+            self.fields[source] = ColumnSchema(
                 source, "text", notation=Notation(choices=notation.choices)
             )
             ticked = cells.read_choice(cell("text", source), notation)
-            return Value("text", named(known.name, ticked))
+            return TypedNode("text", named(known.name, ticked))
         self.fields[source] = known
         if known.kind == "text":
-            return Value("text", named(source, cells.read_text(cell("text", source))))
+            return TypedNode("text", named(source, cells.read_text(cell("text", source))))
         if known.kind == "category":
             levels = self._subject.offered_levels(known)
             level = cells.read_category(cell("text", source), known, levels)
-            return Value("text", named(source, level), notation)
+            return TypedNode("text", named(source, level), notation)
         return self._measure(known)
 
-    def _measure(self, known: KnownColumn) -> Value:
+    def _measure(self, known: ColumnSchema) -> TypedNode:
         number = cell("number", known.name)
         written = cell("words", known.name)
         key = cells.key_of(written)
@@ -146,11 +146,11 @@ class Reading:
         text = f"{words.quoted(known.name)} is not read as a {known.kind}, and counts as blank."
         self.remarks.append(Remark(is_blank(value) * (1 - is_meant), text))
         if known.kind == "date":
-            return Value("date", value, known.notation, written)
+            return TypedNode("date", value, known.notation, written)
         code = cells.code_of(cell("text", known.name), value, known.notation)
-        return Value("number", value, known.notation, written, code)
+        return TypedNode("number", value, known.notation, written, code)
 
-    def _is_plain(self, known: KnownColumn) -> bool:
+    def _is_plain(self, known: ColumnSchema) -> bool:
         """A wide table is a program's output, and allowing for thousands marks would be bulky."""
         is_bare = not known.notation.unit and known.notation.decimal != ","
         return is_bare and len(self._subject.known) > _WIDE
@@ -165,7 +165,7 @@ class Reading:
                 elif isinstance(link.step, Recode):
                     yield from (cells.plain_key(old) for old, _ in link.step.pairs)
 
-    def input(self, known: KnownColumn) -> Node:
+    def input(self, known: ColumnSchema) -> Node:
         """One of the model's columns: a number, days since 1970, a level, or a text."""
         node = self._column(known.name).as_kind(known.kind).node
         if known.kind == "category" and self._subject.recipe.plain_source(known.name) is None:

@@ -10,10 +10,10 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.deployment.program.inputs import day_text
 from engine.deployment.program.nodes import Node, call, choose, joined, named, node_of, sure
-from engine.deployment.program.prepared import Columns, Prepared, level_text
+from engine.deployment.program.prepared import Prepared, PreparedColumns, level_text
 from engine.deployment.program.reading import Remark
 from engine.deployment.subject import core_of
-from engine.model.model import Member, Model
+from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.linear import Constant, Linear
 from engine.model.terms import Ramps
@@ -22,14 +22,14 @@ _NEVER = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class ScoreTerm:
     column: str
     meaning: str
     value: Node
     weights: Array  # For each class.
 
 
-def columns_of(member: Member, columns: Columns) -> list[Prepared]:
+def columns_of(member: FittedEstimator, columns: PreparedColumns) -> list[Prepared]:
     prepared = columns.of_form(member.form)
     chosen = core_of(member)[1]
     return prepared if chosen is None else [prepared[place] for place in chosen]
@@ -42,7 +42,7 @@ def is_sum(predictor: Predictor) -> bool:
     return False
 
 
-def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[Term]:
+def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[ScoreTerm]:
     """Column by column, after the start. The first class scores 0, since only leads matter."""
     if isinstance(predictor, Constant):
         predictor = Linear(np.zeros((0, len(predictor.shares))), np.log(predictor.shares + _NEVER))
@@ -58,7 +58,7 @@ def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[Term]:
         terms += [_bend(columns[place], knots, own) for place, knots, own in bends]
     order = {name: place for place, name in enumerate(dict.fromkeys(t.column for t in terms))}
     terms = [term for term in terms if term.weights.any()]
-    start = Term("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
+    start = ScoreTerm("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
     return [start, *sorted(terms, key=lambda term: order[term.column])]
 
 
@@ -66,18 +66,20 @@ def _amount(column: Prepared, value: float) -> str:
     return day_text(value) if column.is_day else words.brief(value)
 
 
-def _straight(column: Prepared, weights: Array) -> Term:
+def _straight(column: Prepared, weights: Array) -> ScoreTerm:
     if column.level is not None:
-        return Term(column.name, f"1 if it is {level_text(column.level)}", column.value, weights)
+        return ScoreTerm(
+            column.name, f"1 if it is {level_text(column.level)}", column.value, weights
+        )
     unit = "Days after" if column.is_day else "How far it is above"
     meaning = f"{unit} its mean, {_amount(column, column.centre)}"
-    return Term(column.name, meaning, column.value - column.centre, weights / column.scale)
+    return ScoreTerm(column.name, meaning, column.value - column.centre, weights / column.scale)
 
 
-def _bend(column: Prepared, knots: Array, weights: Array) -> Term:
+def _bend(column: Prepared, knots: Array, weights: Array) -> ScoreTerm:
     start, middle, end = (column.centre + knots.astype(float) * column.scale).tolist()
     meaning = f"A curve from 0 at {_amount(column, start)} to 1 at {_amount(column, end)}"
-    return Term(column.name, meaning, call("ramp", column.value, start, middle, end), weights)
+    return ScoreTerm(column.name, meaning, call("ramp", column.value, start, middle, end), weights)
 
 
 def largest(nodes: Sequence[Node]) -> Node:
@@ -91,7 +93,7 @@ def softmax(scores: Sequence[Node]) -> list[Node]:
     return [sure(each / total) for each in odds]
 
 
-def for_all_classes(member: Member, shares: Sequence[Node], classes: int) -> list[Node]:
+def for_all_classes(member: FittedEstimator, shares: Sequence[Node], classes: int) -> list[Node]:
     """From the shares of the classes that it learned, as Member.probabilities has it."""
     learned = dict(zip(member.learned.tolist(), shares, strict=True))
     every = [learned.get(code, node_of(0)) for code in range(classes)]

@@ -21,19 +21,19 @@ from engine.deployment.program.nodes import (
     otherwise,
 )
 from engine.deployment.program.operations import Plain
-from engine.deployment.program.values import Value
+from engine.deployment.program.values import TypedNode
 
 Pairs = Sequence[tuple[str, str]]
 
 
-def cut(value: Value, step: Cut) -> Value:
+def cut(value: TypedNode, step: Cut) -> TypedNode:
     band = node_of(step.bands[0])
     for edge, name in zip(sorted(set(step.edges)), step.bands[1:], strict=True):
         band = choose(value.number >= edge, name, band)
-    return Value("text", band)
+    return TypedNode("text", band)
 
 
-def recoded(value: Value, pairs: Pairs, options: ImportOptions) -> Value:
+def recoded(value: TypedNode, pairs: Pairs, options: ImportOptions) -> TypedNode:
     if value.type == "text":
         return _with_texts(value, pairs, options.keep_case)
     kind: Kind = "date" if value.type == "date" else "number"
@@ -43,7 +43,9 @@ def recoded(value: Value, pairs: Pairs, options: ImportOptions) -> Value:
     texts = [new or None for _, new in pairs]
     numbers = _typed([new for _, new in pairs], kind, options)
     if any(text and number is None for text, number in zip(texts, numbers, strict=True)):
-        return Value("text", _changed(value, pairs, olds, texts, value.as_kind("category").node))
+        return TypedNode(
+            "text", _changed(value, pairs, olds, texts, value.as_kind("category").node)
+        )
     written = value.written
     if written is not None:
         written = look_up(written, {old: new or None for old, new in pairs if old}, written)
@@ -61,7 +63,7 @@ def _typed(texts: list[str], kind: Kind, options: ImportOptions) -> list[float |
 
 
 def _changed(
-    value: Value, pairs: Pairs, olds: Sequence[float | None], news: Sequence[Plain], kept: Node
+    value: TypedNode, pairs: Pairs, olds: Sequence[float | None], news: Sequence[Plain], kept: Node
 ) -> Node:
     """A cell's own spelling counts first, then its value, and last that it is blank."""
     result: Operand = kept
@@ -77,7 +79,7 @@ def _changed(
     return look_up(value.written, by_text, result)
 
 
-def _with_texts(value: Value, pairs: Pairs, keep_case: bool) -> Value:
+def _with_texts(value: TypedNode, pairs: Pairs, keep_case: bool) -> TypedNode:
     changes = [(old, new or None) for old, new in pairs]
     labels = {words.number(code): label for code, label in value.notation.labels}
     changes += [(labels[old], new) for old, new in changes if old in labels]
@@ -85,4 +87,4 @@ def _with_texts(value: Value, pairs: Pairs, keep_case: bool) -> Value:
         node = look_up(otherwise(value.node, ""), dict(reversed(changes)), value.node)
     else:
         node = look_up(value.key, cells.by_spelling(changes), value.node)
-    return Value("text", node, value.notation)
+    return TypedNode("text", node, value.notation)

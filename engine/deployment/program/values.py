@@ -5,7 +5,7 @@ from functools import cached_property
 
 from engine.common import words
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Kind, Notation
-from engine.data.steps.formulas.values import Type
+from engine.data.steps.formulas.values import ValueType
 from engine.deployment.program import cells
 from engine.deployment.program.nodes import Node, call, choose, floor, is_blank, look_up, otherwise
 
@@ -13,8 +13,8 @@ _ANSWERS = cells.by_spelling((cells.ANSWERS | {"1": 1.0, "0": 0.0}).items())
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
-    type: Type
+class TypedNode:
+    type: ValueType
     node: Node
     notation: Notation = field(default_factory=Notation)  # If it is a column.
     written: Node | None = None  # Of a column of numbers or dates: a cell that is words.
@@ -73,13 +73,13 @@ class Value:
             return look_up(self.key, _ANSWERS, None)
         return self.node if self.type == "truth" else 1 - call("=", self.node, 0)
 
-    def as_kind(self, kind: Kind) -> "Value":
+    def as_kind(self, kind: Kind) -> "TypedNode":
         if kind == "number":
             return replace(self, type="number", node=self.number)
         if kind == "date":
             return replace(self, type="date", node=self.days)
         text = self.text if self.written is None else otherwise(self.text, self.written)
-        return Value("text", text, self.notation)
+        return TypedNode("text", text, self.notation)
 
 
 def _date_text(days: Node) -> Node:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from engine.deployment.subject import Unsuited
+from engine.deployment.subject import UnsupportedModel
 
 MOST_COLUMNS = 2000
 _AT_ONCE = 400  # Values that are begun before any is finished. They may all need a column.
@@ -67,7 +67,9 @@ class Layers:
         carried = [name for name, each in values if each.layer < layer < each.last_needed]
         made = [f"{each.expression} AS {name}" for name, each in values if each.layer == layer]
         if len(carried) + len(made) > MOST_COLUMNS:
-            raise Unsuited(f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows")
+            raise UnsupportedModel(
+                f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows"
+            )
         columns = ",\n  ".join(filter(None, [", ".join(carried), *made]))
         source = f"FROM step_{layer - 1} " if layer > 1 else ""
         return f"step_{layer} AS (SELECT\n  {columns}\n  {source}{_ONCE})"

@@ -13,12 +13,12 @@ from engine.deployment.description import describe
 from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, in_order, named, node_of
-from engine.deployment.program.prepared import Columns, Prepared
+from engine.deployment.program.prepared import Prepared, PreparedColumns
 from engine.deployment.sql.layers import MOST_COLUMNS
 from engine.deployment.sql.spelling import MATH_FUNCTIONS, Speller, identifier
 from engine.deployment.sql.trees import rotated, tree_sums
-from engine.deployment.subject import Subject, Unsuited, core_of
-from engine.model.model import Member
+from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
+from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.trees import Trees
 from engine.model.terms import Rotations
@@ -33,14 +33,16 @@ def suits(predictor: Predictor) -> bool:
     return scores.is_sum(predictor)
 
 
-def query(subject: Subject) -> bytes:
+def query(subject: SharedModel) -> bytes:
     program = Program(subject)
     trials.require_same_inputs(program)
     inputs = [program.raw[position].node for position in sorted(subject.used)]
     fields = [each.name for each in program.fields(inputs)]
     names = ["prediction", *(f"probability_{each}" for each in subject.model.classes), "remark"]
     if len(fields) + len(names) > MOST_COLUMNS:
-        raise Unsuited(f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows")
+        raise UnsupportedModel(
+            f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows"
+        )
     outputs = ",\n  ".join(
         f"json_extract(answer.value, '$[{place}]') AS {identifier(name)}"
         for place, name in enumerate(names)
@@ -56,7 +58,7 @@ def query(subject: Subject) -> bytes:
 
 def _answer(program: Program, inputs: Sequence[Node]) -> str:
     model = program.subject.model
-    columns = Columns(program)
+    columns = PreparedColumns(program)
     remark = scores.remark_text(program.remarks(inputs))
     speller = Speller([remark, *inputs])
     remark_name = speller.define(remark, "remark")
@@ -70,7 +72,9 @@ def _answer(program: Program, inputs: Sequence[Node]) -> str:
     return speller.layers.select(f"json_array(json_array({', '.join(values)}))")
 
 
-def _member(member: Member, columns: Columns, classes: int, speller: Speller) -> list[Node]:
+def _member(
+    member: FittedEstimator, columns: PreparedColumns, classes: int, speller: Speller
+) -> list[Node]:
     predictor = core_of(member)[0]
     prepared = scores.columns_of(member, columns)
     if isinstance(predictor, Expanded) and isinstance(predictor.terms, Rotations):
@@ -103,7 +107,7 @@ def _functions_needed(inputs: Sequence[Node]) -> list[str]:
     return [f"{name}()" for operation, name in MATH_FUNCTIONS.items() if operation in operations]
 
 
-def _heading(subject: Subject, fields: Sequence[str], inputs: Sequence[Node]) -> str:
+def _heading(subject: SharedModel, fields: Sequence[str], inputs: Sequence[Node]) -> str:
     description = describe(subject)
     paragraphs = [description.title]
     paragraphs += [f"{heading}: {text}" for heading, text in description.facts.items()]
@@ -123,7 +127,7 @@ def _heading(subject: Subject, fields: Sequence[str], inputs: Sequence[Node]) ->
     return "\n--\n".join("\n".join(f"-- {line}" for line in lines) for lines in wrapped)
 
 
-def _require_same_answers(subject: Subject, text: str, fields: Sequence[str]) -> None:
+def _require_same_answers(subject: SharedModel, text: str, fields: Sequence[str]) -> None:
     cases = trials.made_up(subject)
     columns = ", ".join(map(identifier, fields)) or "unused"
     rows = [[case[name] for name in fields] or [None] for case in cases]
@@ -135,7 +139,7 @@ def _require_same_answers(subject: Subject, text: str, fields: Sequence[str]) ->
             )
             answers = [row[len(rows[0]) + 1 : -1] for row in database.execute(text)]
     except sqlite3.Error as error:
-        raise Unsuited(f"SQLite cannot run it ({error})") from error
+        raise UnsupportedModel(f"SQLite cannot run it ({error})") from error
     gaps = np.abs(np.array(answers, float) - trials.foldwise_answers(subject, cases))
     if not (gaps <= _TOLERANCE).all():
-        raise Unsuited("SQLite does not give Foldwise's answers for it")
+        raise UnsupportedModel("SQLite does not give Foldwise's answers for it")

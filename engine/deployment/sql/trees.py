@@ -10,7 +10,7 @@ from engine.deployment.program.nodes import Node, call, node_of
 from engine.deployment.program.prepared import Border, Prepared
 from engine.deployment.sql.arithmetic import number
 from engine.deployment.sql.spelling import Speller
-from engine.deployment.subject import Unsuited
+from engine.deployment.subject import UnsupportedModel
 from engine.model.predictors.trees import Trees
 from engine.model.terms import Rotations
 
@@ -34,7 +34,7 @@ def tree_sums(trees: Trees, columns: Sequence[Prepared], speller: Speller) -> li
     varies, values = _pruned(trees)
     outputs = range(values.shape[1])[-1:] if values.shape[1] == 2 else range(values.shape[1])
     if (count := int(varies[:, outputs].sum())) > MOST_QUESTIONS:
-        raise Unsuited(
+        raise UnsupportedModel(
             f"its trees would take {count:,} questions, and a query may have {MOST_QUESTIONS:,}"
         )
     test = _tests(trees, columns, speller)

@@ -17,7 +17,7 @@ class NaiveBayes(Predictor):
     variances: Array
     log_shares: tuple[Array, ...]  # Per category: codes by classes, the last code for any other.
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return in_blocks(self._of_block, X, X.shape[1] + len(self.log_priors))
 
     def _of_block(self, X: Array) -> Array:

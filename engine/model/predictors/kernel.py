@@ -18,7 +18,7 @@ class Kernel(Predictor):
     gamma: float | None  # None for a straight border.
     calibration: Array
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return calibrated(self.margins(X), self.calibration)
 
     def margins(self, X: Array) -> Array:

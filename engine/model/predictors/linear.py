@@ -12,7 +12,7 @@ from engine.model.parts import Predictor, in_blocks, softmax
 class Constant(Predictor):
     shares: Array
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return np.tile(self.shares, (len(X), 1))
 
 
@@ -28,7 +28,7 @@ class Linear(Predictor):
     def scores(self, X: Array) -> Array:
         return in_blocks(lambda block: block @ self.weights, X, X.shape[1]) + self.intercepts
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return softmax(self.scores(X))
 
 
@@ -40,10 +40,10 @@ class Network(Predictor):
     intercepts: tuple[Array, ...]
     output: Linear
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return in_blocks(self._of_block, X, max(max(each.shape) for each in self.weights))
 
     def _of_block(self, units: Array) -> Array:
         for weights, intercepts in zip(self.weights, self.intercepts, strict=True):
             units = np.maximum(units @ weights + intercepts, 0)
-        return self.output.probabilities(units)
+        return self.output.predict_proba(units)

@@ -14,7 +14,7 @@ _SAME = 9  # Decimal places to which two squared distances are equal.
 @dataclass(frozen=True, eq=False)
 class Neighbours(Predictor):
     rows: Array
-    truth: Array
+    y_true: Array
     count: int
     is_weighted: bool  # Nearer rows count more.
 
@@ -23,7 +23,7 @@ class Neighbours(Predictor):
         rows = self.rows.astype(float)
         return rows, (rows**2).sum(axis=1)
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         return in_blocks(self._of_block, X, len(self.rows))
 
     def _of_block(self, X: Array) -> Array:
@@ -42,8 +42,8 @@ class Neighbours(Predictor):
             inverse = 1 / np.where(is_equal, 1, distances)
             weights = np.where(is_equal.any(axis=1, keepdims=True), is_equal, inverse)
         owner = np.repeat(np.arange(len(X)), self.count)
-        shape = (len(X), int(self.truth.max()) + 1)
-        votes = cross_count(owner, self.truth[nearest].ravel(), shape, weights.ravel())
+        shape = (len(X), int(self.y_true.max()) + 1)
+        votes = cross_count(owner, self.y_true[nearest].ravel(), shape, weights.ravel())
         return votes / votes.sum(axis=1, keepdims=True)
 
 

@@ -72,7 +72,7 @@ class Trees(Predictor):
             node, start, walking = node.take(kept), start.take(kept), walking.take(kept)
         return reached.reshape(len(self.roots), len(X))
 
-    def probabilities(self, X: Array) -> Array:
+    def predict_proba(self, X: Array) -> Array:
         cells = len(self.roots) * max(_CELLS_PER_WALKER, self.values.shape[1])
         return in_blocks(self._of_block, X, cells)
 

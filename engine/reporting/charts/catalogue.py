@@ -12,7 +12,7 @@ from engine.common.table import Table
 from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts import clinical, comparing, curves, roc, studies
 from engine.reporting.results import added_value, diagnosis, rows, sample_size, subgroups, tables
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.validation.studies.study import StudyKind
 
 Tab = Literal["first", "sets", "classes", "more", "fit", "importance", "rows", "subgroups"]
@@ -24,26 +24,26 @@ class Option:
 
     field: str
     name: str
-    values: Callable[[Focus], dict[Any, str]]
+    values: Callable[[ResultSelection], dict[Any, str]]
 
 
-def _classes(focus: Focus) -> dict[Any, str]:
+def _classes(focus: ResultSelection) -> dict[Any, str]:
     classes = focus.analysis.run.problem.classes if focus.analysis.positive is None else ()
     return {code: f"{name} against the rest" for code, name in enumerate(classes)}
 
 
-def _settings(focus: Focus) -> dict[Any, str]:
+def _settings(focus: ResultSelection) -> dict[Any, str]:
     entry = focus.chosen.result.classifier
     return {key: entry.setting(key).name for key in entry.ladders} if entry else {}
 
 
-def _columns(focus: Focus) -> dict[Any, str]:
+def _columns(focus: ResultSelection) -> dict[Any, str]:
     return {
         name: focus.title(name) for name in subgroups.subgroup_columns(focus.analysis.run.problem)
     }
 
 
-def _cells(focus: Focus) -> dict[Any, str]:
+def _cells(focus: ResultSelection) -> dict[Any, str]:
     classes = focus.analysis.run.problem.classes
     filled = np.argwhere((focus.chosen.confusion > 0) | (len(classes) <= 30)).tolist()
     return {None: "All mistakes"} | {
@@ -57,140 +57,140 @@ BY_COLUMN = Option("column", "By", _columns)
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ChartSpec:
     key: str
     name: str
     tab: Tab
     how_to_read: str
-    build: Callable[[Focus], Chart | Table | None]  # None until its study has been run.
-    applies: Callable[[Focus], bool] = lambda focus: True
+    build: Callable[[ResultSelection], Chart | Table | None]  # None until its study has been run.
+    applies: Callable[[ResultSelection], bool] = lambda focus: True
     is_table: bool = False
     option: Option | None = None
     study: StudyKind | None = None
 
 
-def _many_classes(focus: Focus) -> bool:
+def _many_classes(focus: ResultSelection) -> bool:
     return focus.analysis.positive is None
 
 
-def _any_fitted(focus: Focus) -> bool:
+def _any_fitted(focus: ResultSelection) -> bool:
     return any(each.result.source == "fitted" for each in focus.analysis.ranked)
 
 
-def _has_sets(focus: Focus) -> bool:
+def _has_sets(focus: ResultSelection) -> bool:
     return len(focus.analysis.run.plan.selection.column_sets) > 1 and _any_fitted(focus)
 
 
-def _any_probability(focus: Focus) -> bool:
+def _any_probability(focus: ResultSelection) -> bool:
     return any(each.scored.is_probability for each in focus.analysis.ranked)
 
 
-def _has_fold_curves(focus: Focus) -> bool:
-    return len(focus.analysis.run.folds) > 1 and not focus.analysis.testing.pure_folds.all()
+def _has_fold_curves(focus: ResultSelection) -> bool:
+    return len(focus.analysis.run.folds) > 1 and not focus.analysis.test_design.pure_folds.all()
 
 
 # fmt: off
 _ENTRIES = (
-    Exhibit("roc", "ROC curves", "first",
+    ChartSpec("roc", "ROC curves", "first",
             "The nearer a curve comes to the top left, the more it finds for few false alarms.",
             roc.roc),
-    Exhibit("confusion", "Confusion matrix", "first",
+    ChartSpec("confusion", "Confusion matrix", "first",
             "Each row is an actual class, split by what was predicted. The diagonal is right.",
             roc.confusion),
-    Exhibit("added-value", "Differences", "sets",
+    ChartSpec("added-value", "Differences", "sets",
             "An adjusted p below 0.05 means that the gain is unlikely to be luck.",
             lambda f: added_value.added_value_table(f.analysis), _has_sets, is_table=True),
-    Exhibit("added-value-chart", "Added value", "sets",
+    ChartSpec("added-value-chart", "Added value", "sets",
             "A whisker that is clear of the dashed line shows a real difference.",
             comparing.added_value, _has_sets),
-    Exhibit("column-sets", "Column sets", "sets",
+    ChartSpec("column-sets", "Column sets", "sets",
             "Every classifier learned from each of these in turn.",
             lambda f: added_value.column_sets_table(f.analysis), _has_sets, is_table=True),
-    Exhibit("per-class", "Scores per class", "classes",
+    ChartSpec("per-class", "Scores per class", "classes",
             "Each class against all the others. Support is how many rows it has.",
             lambda f: tables.class_table(f.analysis, f.chosen), is_table=True),
-    Exhibit("confused-pairs", "Most confused pairs", "classes",
+    ChartSpec("confused-pairs", "Most confused pairs", "classes",
             "The commonest mistakes, first to last.",
             lambda f: tables.confused_pairs(f.analysis, f.chosen), _many_classes, is_table=True),
-    Exhibit("intervals", "Scores with intervals", "more",
+    ChartSpec("intervals", "Scores with intervals", "more",
             "The true score is likely to lie along the whisker. Overlap alone does not mean a tie.",
             curves.intervals),
-    Exhibit("pairwise", "Pairwise comparison", "more",
+    ChartSpec("pairwise", "Pairwise comparison", "more",
             "An adjusted p below 0.05 means that the gap is unlikely to be luck.",
             lambda f: tables.pairwise_table(f.analysis), is_table=True),
-    Exhibit("clinical", "Clinical scores", "more",
+    ChartSpec("clinical", "Clinical scores", "more",
             "Predictive values and likelihood ratios follow the threshold; the rest need none.",
             lambda f: tables.clinical_table(f.analysis, f.chosen), is_table=True),
-    Exhibit("precision-recall", "Precision and recall", "more",
+    ChartSpec("precision-recall", "Precision and recall", "more",
             "Higher is better: how many flags are right, as more of the positive rows are found.",
             curves.precision_recall, option=ONE_CLASS),
-    Exhibit("calibration", "Calibration", "more",
+    ChartSpec("calibration", "Calibration", "more",
             "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
             "show where the rows lie.",
             clinical.calibration, _any_probability, option=ONE_CLASS),
-    Exhibit("against-threshold", "Scores against threshold", "more",
+    ChartSpec("against-threshold", "Scores against threshold", "more",
             "A stricter threshold trades rows found for fewer false alarms.",
             curves.against_threshold, option=ONE_CLASS),
-    Exhibit("score-distribution", "Scores by actual class", "more",
+    ChartSpec("score-distribution", "Scores by actual class", "more",
             "The less the two shapes overlap, the better the classes are told apart.",
             curves.score_distribution, option=ONE_CLASS),
-    Exhibit("gains", "Cumulative gains", "more",
+    ChartSpec("gains", "Cumulative gains", "more",
             "Working down from the highest score, how soon the positive rows are found.",
             curves.gains, option=ONE_CLASS),
-    Exhibit("decision-curve", "Decision curve", "more",
+    ChartSpec("decision-curve", "Decision curve", "more",
             "A classifier is worth using where its line is above both “all” and “none”.",
             clinical.decision_curve, option=ONE_CLASS),
-    Exhibit("roc-by-fold", "ROC across folds", "more",
+    ChartSpec("roc-by-fold", "ROC across folds", "more",
             "The wider the thin curves spread, the more the score owes to luck.",
             roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),
-    Exhibit("sample-size", "Enough cases?", "more",
+    ChartSpec("sample-size", "Enough cases?", "more",
             "The criteria are for a regression. A more flexible classifier needs more rows.",
             lambda f: sample_size.sample_size_table(f.analysis, f.chosen), _any_fitted,
             is_table=True),
-    Exhibit("diagnosis", "Fit diagnosis", "fit",
+    ChartSpec("diagnosis", "Fit diagnosis", "fit",
             "Far better on training rows is over-fitting; poor on both is under-fitting. "
             "A forest's perfect training score alone is no alarm.",
             lambda f: diagnosis.diagnosis_table(f.analysis), _any_fitted, is_table=True),
-    Exhibit("complexity", "Complexity curve", "fit",
+    ChartSpec("complexity", "Complexity curve", "fit",
             "Training and held-out score as one setting varies. Click a point to adopt its value.",
             studies.complexity, lambda f: bool(_settings(f)) and _any_fitted(f),
             study="complexity",
             option=Option("setting", "Setting", _settings)),
-    Exhibit("learning", "Learning curve", "fit",
+    ChartSpec("learning", "Learning curve", "fit",
             "If the held-out score is still rising at the right, more rows should help.",
             studies.learning, _any_fitted, study="learning"),
-    Exhibit("settings", "Settings used", "fit",
+    ChartSpec("settings", "Settings used", "fit",
             "What each classifier ran with, and what tuning chose inside the folds.",
             lambda f: tables.settings_table(f.analysis), _any_fitted, is_table=True),
-    Exhibit("importance", "Drivers", "importance",
+    ChartSpec("importance", "Drivers", "importance",
             "A long bar is a column that the classifier relies on. It shows use, not cause, "
             "and columns that say the same share the credit.",
             studies.importance, _any_fitted, study="importance"),
-    Exhibit("mistakes", "Mistakes", "rows",
+    ChartSpec("mistakes", "Mistakes", "rows",
             "The most confident mistakes come first. Click a confusion cell to list its rows.",
             lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True,
             option=Option("cell", "Show", _cells)),
-    Exhibit("always-wrong", "Hardest rows", "rows",
+    ChartSpec("always-wrong", "Hardest rows", "rows",
             "No classifier gets these rows right. Most are just hard to foresee; any class that "
             "was entered wrongly is likeliest to be near the top.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
-    Exhibit("subgroups", "Subgroups", "subgroups",
+    ChartSpec("subgroups", "Subgroups", "subgroups",
             "Scores within each value of a column. A small group has a wide interval.",
             lambda f: subgroups.subgroup_table(f.analysis, f.chosen, f.column),
             lambda f: bool(_columns(f)), is_table=True, option=BY_COLUMN),
-    Exhibit("subgroup-chart", "Subgroups, drawn", "subgroups",
+    ChartSpec("subgroup-chart", "Subgroups, drawn", "subgroups",
             "Go by the test, and not by which whiskers reach the dashed line.",
             comparing.subgroup_chart, lambda f: bool(_columns(f)), option=BY_COLUMN),
-    Exhibit("subgroup-errors", "At the threshold", "subgroups",
+    ChartSpec("subgroup-errors", "At the threshold", "subgroups",
             "One threshold serves all the subgroups, so their mistakes may differ in kind.",
             lambda f: subgroups.threshold_table(f.analysis, f.chosen, f.column),
             lambda f: bool(_columns(f)) and not _many_classes(f), is_table=True, option=BY_COLUMN),
 )
 # fmt: on
-EXHIBITS = {entry.key: entry for entry in _ENTRIES}
+CHART_SPECS = {entry.key: entry for entry in _ENTRIES}
 
 
-def chart_names(focus: Focus) -> dict[str, str]:
+def chart_names(focus: ResultSelection) -> dict[str, str]:
     """Of the charts that can be drawn with no more fitting, by key."""
     return {
         each.key: each.name
@@ -199,21 +199,21 @@ def chart_names(focus: Focus) -> dict[str, str]:
     }
 
 
-def bystanders(focus: Focus) -> list[str]:
+def bystanders(focus: ResultSelection) -> list[str]:
     """The names of all results but the two that the verdict compares, or else the selected."""
     asked = added_value.question(focus.analysis)
     kept = (asked.first, asked.second) if asked else (focus.chosen,)
     return [focus.analysis.name(each) for each in focus.analysis.ranked if each not in kept]
 
 
-def chart_of(key: str, focus: Focus) -> Chart:
+def chart_of(key: str, focus: ResultSelection) -> Chart:
     """One of `chart_names`."""
-    chart = EXHIBITS[key].build(focus)
+    chart = CHART_SPECS[key].build(focus)
     assert chart is not None and not isinstance(chart, Table)
     return chart
 
 
-def all_charts(focus: Focus) -> Iterator[tuple[str, Exhibit, Chart]]:
+def all_charts(focus: ResultSelection) -> Iterator[tuple[str, ChartSpec, Chart]]:
     """Every chart that this run has, with a name for its file. Studies come for each classifier."""
     for exhibit in _ENTRIES:
         if exhibit.is_table or not exhibit.applies(focus):

@@ -9,8 +9,8 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.risks import Risks
 from engine.plotting.shapes import GREY, Lines, Series
 from engine.reporting.charts.roc import chance, rival_series
-from engine.reporting.selection import Focus
-from engine.stats.curves import Sweep
+from engine.reporting.selection import ResultSelection
+from engine.stats.curves import ThresholdCounts
 from engine.stats.curves import calibration as calibration_points
 from engine.stats.metrics import METRICS
 
@@ -18,7 +18,7 @@ _BINS = 40
 _HISTOGRAM_HEIGHT = 0.14  # Of the plot.
 
 
-def _with_risks(focus: Focus) -> Evaluation:
+def _with_risks(focus: ResultSelection) -> Evaluation:
     """The selected one or, if it gives no risks, the best that does."""
     candidates = (focus.chosen, *focus.analysis.ranked, focus.analysis.baseline)
     return next(each for each in candidates if each.scored.is_probability)
@@ -31,7 +31,7 @@ def _histogram(risks: Risks) -> Series:
     return Series("Rows at each risk (scaled)", x, heights, GREY, "faint", (0 * heights, heights))
 
 
-def _figures(focus: Focus, each: Evaluation, risks: Risks) -> str:
+def _figures(focus: ResultSelection, each: Evaluation, risks: Risks) -> str:
     said = []
     for name, score, is_ratio in (
         ("Slope", risks.slope, False),
@@ -49,10 +49,10 @@ def _figures(focus: Focus, each: Evaluation, risks: Risks) -> str:
     return f"{', '.join(said)}."
 
 
-def calibration(focus: Focus) -> Lines:
+def calibration(focus: ResultSelection) -> Lines:
     each = _with_risks(focus)
     scored, name, colour = each.scored, focus.analysis.name(each), focus.colour(each)
-    risks = scored.risks or Risks(scored.truth == focus.code, scored.scores(focus.code))
+    risks = scored.risks or Risks(scored.y_true == focus.code, scored.scores(focus.code))
     notes = [_figures(focus, each, risks)]
     series = [
         Series("Equal groups of rows", *calibration_points(risks.hits, risks.risks), colour, "dots")
@@ -84,16 +84,16 @@ def calibration(focus: Focus) -> Lines:
     )
 
 
-def decision_curve(focus: Focus) -> Lines:
+def decision_curve(focus: ResultSelection) -> Lines:
     analysis = focus.analysis
-    hits = analysis.run.truth == focus.code
+    hits = analysis.run.y_true == focus.code
     cuts, share = np.linspace(0.005, 0.95, 190), float(hits.mean())
     series, converted, left_out = [], [], []
     for each in analysis.ranked:
         if each.scored.is_probability:
             sweep = each.scored.sweep(focus.code)
         elif (risks := as_risks(each)) is not None:
-            sweep = Sweep.of(hits, risks)
+            sweep = ThresholdCounts.of(hits, risks)
             converted.append(analysis.name(each))
         else:
             left_out.append(analysis.name(each))

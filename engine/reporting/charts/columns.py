@@ -9,24 +9,24 @@ from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
 from engine.profiling.labels import column_title
 from engine.stats.intervals import rate_interval
-from engine.validation.review import Review
+from engine.validation.checked_plan import CheckedPlan
 
 _MOST_CLASSES_LISTED = 20
 
 
-def column_profile(reviewed: Review, name: str, code: int) -> Profile:
+def column_profile(reviewed: CheckedPlan, name: str, code: int) -> Profile:
     """`code` is the class whose rate is drawn."""
     problem = reviewed.problem
     title = column_title(problem, reviewed.plan, name)
     if name == problem.selection.target:
         return _classes(reviewed, title)
     bins = bins_of(problem.column(name), problem.rows)
-    table = cross_count(bins.codes, problem.truth, (len(bins.names), len(problem.classes)))
+    table = cross_count(bins.codes, problem.y_true, (len(bins.names), len(problem.classes)))
     groups = reviewed.folds.groups if reviewed.folds else None
     target = column_title(problem, reviewed.plan, problem.selection.target)
     rate = Panel(
         f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
-        [_rates(bins, problem.truth == code, groups)],
+        [_rates(bins, problem.y_true == code, groups)],
         problem.counts[code] / len(problem),
     )
     caption = f"{words.counted(len(problem), 'row')}. Whiskers are 95% intervals"
@@ -46,10 +46,10 @@ def column_profile(reviewed: Review, name: str, code: int) -> Profile:
     )
 
 
-def _classes(reviewed: Review, title: str) -> Profile:
+def _classes(reviewed: CheckedPlan, title: str) -> Profile:
     problem = reviewed.problem
-    column = Column(title, "category", problem.truth, problem.classes)
-    bins = commonest_levels(column, problem.truth, _MOST_CLASSES_LISTED)
+    column = Column(title, "category", problem.y_true, problem.classes)
+    bins = commonest_levels(column, problem.y_true, _MOST_CLASSES_LISTED)
     counts = np.bincount(bins.codes)
     panel = Panel("Share of the rows", [Bars("", counts / len(problem), COLOURS[0])])
     return Profile(title, f"{words.counted(len(problem), 'row')}.", bins.names, counts, [panel])

@@ -6,12 +6,12 @@ from engine.common import words
 from engine.plotting.shapes import Dot, Whiskers
 from engine.reporting.results import subgroups
 from engine.reporting.results.added_value import added_values, classifier_name
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 
 _NONE = (math.nan, math.nan)
 
 
-def added_value(focus: Focus) -> Whiskers:
+def added_value(focus: ResultSelection) -> Whiskers:
     analysis = focus.analysis
     has_two_sets = len(analysis.run.plan.selection.column_sets) == 2
     dots = []
@@ -33,7 +33,7 @@ def added_value(focus: Focus) -> Whiskers:
     )
 
 
-def subgroup_chart(focus: Focus) -> Whiskers:
+def subgroup_chart(focus: ResultSelection) -> Whiskers:
     analysis = focus.analysis
     column = focus.column or subgroups.subgroup_columns(analysis.run.problem)[0]
     metric = subgroups.leading_metric(analysis)

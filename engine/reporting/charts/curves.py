@@ -8,27 +8,27 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.plotting.shapes import GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.charts.roc import chance, rival_series, with_interval
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC, METRICS
 
 _BLUE, _ORANGE, _GREEN, _PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 
 
-def _share(focus: Focus) -> float:
-    return float(np.mean(focus.analysis.run.truth == focus.code))
+def _share(focus: ResultSelection) -> float:
+    return float(np.mean(focus.analysis.run.y_true == focus.code))
 
 
 def _level(label: str, y: float, note: str = "") -> Series:
     return Series(label, np.array([0.0, 1]), np.array([y, y]), GREY, "reference", note=note)
 
 
-def _score_name(focus: Focus) -> str:
+def _score_name(focus: ResultSelection) -> str:
     if focus.chosen.result.source == "score":
         return focus.name
     return f"Predicted probability of {focus.class_name}"
 
 
-def intervals(focus: Focus) -> Whiskers:
+def intervals(focus: ResultSelection) -> Whiskers:
     analysis = focus.analysis
     metric = analysis.metric if analysis.metric.has_interval else AUC
     dots = [
@@ -51,7 +51,7 @@ def intervals(focus: Focus) -> Whiskers:
     return Whiskers(title, focus.caption(note), metric.name, dots, null if near else None)
 
 
-def precision_recall(focus: Focus) -> Lines:
+def precision_recall(focus: ResultSelection) -> Lines:
     series = []
     for each in focus.analysis.ranked:
         sweep = each.scored.sweep(focus.code)
@@ -73,7 +73,7 @@ def precision_recall(focus: Focus) -> Lines:
     )
 
 
-def against_threshold(focus: Focus) -> Lines:
+def against_threshold(focus: ResultSelection) -> Lines:
     scored, span = focus.chosen.scored, focus.chosen.scored.score_range
     sweep, cuts = scored.sweep(focus.code), np.linspace(*span, 201)
     steps = sweep.step_at(scored.direction * cuts)
@@ -93,9 +93,9 @@ def against_threshold(focus: Focus) -> Lines:
     return Lines(title, focus.caption(one_class=True), "Threshold", "Score", series, x_range=span)
 
 
-def score_distribution(focus: Focus) -> Lines:
+def score_distribution(focus: ResultSelection) -> Lines:
     scored, span = focus.chosen.scored, focus.chosen.scored.score_range
-    values, positive = scored.direction * scored.scores(focus.code), scored.truth == focus.code
+    values, positive = scored.direction * scored.scores(focus.code), scored.y_true == focus.code
     edges = np.linspace(*span, 26)
     classes = focus.analysis.run.problem.classes
     other = words.quoted(classes[1 - focus.code]) if len(classes) == 2 else "Other"
@@ -115,7 +115,7 @@ def score_distribution(focus: Focus) -> Lines:
     )
 
 
-def gains(focus: Focus) -> Lines:
+def gains(focus: ResultSelection) -> Lines:
     series = []
     for each in focus.analysis.ranked:
         sweep = each.scored.sweep(focus.code)

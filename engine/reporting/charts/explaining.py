@@ -9,32 +9,37 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.inspection.case import Case
-from engine.inspection.effects import MOST_LEVELS, Effect, effect_of, telling_words
+from engine.inspection.effects import (
+    MOST_LEVELS,
+    PartialDependence,
+    partial_dependence,
+    telling_words,
+)
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation
 from engine.inspection.reasons import stated
-from engine.inspection.rules import Node, Tree
+from engine.inspection.rules import Tree, TreeNode
 from engine.plotting.model_shapes import Branch, Dependence, Diagram, Waterfall
 from engine.plotting.shapes import COLOURS, Dot, Whiskers
 from engine.reporting.results import equation as said
-from engine.reporting.results.drivers import Ranked
-from engine.reporting.selection import Focus
+from engine.reporting.results.drivers import RankedDriver
+from engine.reporting.selection import ResultSelection
 
 _BINS = 30
 _WORDS = 9
 _DRAWN_DEPTH = 3
 
 
-def _caption(focus: Focus, extra: str) -> str:
+def _caption(focus: ResultSelection, extra: str) -> str:
     rows = words.counted(len(focus.analysis.run.problem), "row")
     return f"{focus.name}, fitted on all {rows}. {extra}".strip()
 
 
-def _outcome(focus: Focus) -> str:
+def _outcome(focus: ResultSelection) -> str:
     return f"{focus.target} = {focus.analysis.run.problem.classes[focus.code]}"
 
 
-def own_drivers(focus: Focus, ranked: Sequence[Ranked]) -> Whiskers:
+def own_drivers(focus: ResultSelection, ranked: Sequence[RankedDriver]) -> Whiskers:
     dots = [Dot(focus.title(r.columns[0]), r.value, r.low, r.high, focus.colour()) for r in ranked]
     note = "There are too many columns to test each on held-out rows, so these may be over-fitted."
     x_label = "Mean change in the chance"
@@ -42,13 +47,13 @@ def own_drivers(focus: Focus, ranked: Sequence[Ranked]) -> Whiskers:
 
 
 def along_column(
-    focus: Focus, explainer: Explainer, place: int, as_score: bool = False
+    focus: ResultSelection, explainer: Explainer, place: int, as_score: bool = False
 ) -> Dependence | Whiskers | None:
     """The chance or, `as_score`, the column's own part of an additive model's log-odds."""
     known, code = explainer.columns[place], focus.code
     if known.kind == "text":
         return _words(focus, explainer, place)
-    effect = effect_of(explainer, place)
+    effect = partial_dependence(explainer, place)
     if effect is None:
         return None
     name, problem = focus.title(known.name), focus.analysis.run.problem
@@ -88,7 +93,7 @@ def along_column(
     )
 
 
-def _blank_note(explainer: Explainer, place: int, effect: Effect, code: int) -> str:
+def _blank_note(explainer: Explainer, place: int, effect: PartialDependence, code: int) -> str:
     if effect.when_blank is None:
         return ""
     share, chance = explainer.summaries[place].blank, effect.when_blank[code]
@@ -113,7 +118,7 @@ def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
     return np.histogram(values, edges)[0] / len(rows), edges
 
 
-def _words(focus: Focus, explainer: Explainer, place: int) -> Whiskers:
+def _words(focus: ResultSelection, explainer: Explainer, place: int) -> Whiskers:
     dots = [
         Dot(word, weight, np.nan, np.nan, COLOURS[weight > 0])
         for word, weight in telling_words(explainer, place, focus.code, _WORDS)
@@ -128,7 +133,7 @@ def _words(focus: Focus, explainer: Explainer, place: int) -> Whiskers:
     )
 
 
-def forest_plot(focus: Focus, equation: Equation) -> Whiskers:
+def forest_plot(focus: ResultSelection, equation: Equation) -> Whiskers:
     """In the table's order or, of many terms, the furthest from 1 first."""
     terms = [term for term in equation.terms if np.isfinite(term.odds_ratio(term.unit))]
     if len(terms) > 30:
@@ -149,8 +154,8 @@ def forest_plot(focus: Focus, equation: Equation) -> Whiskers:
     return Whiskers(title, _caption(focus, notes), x_label, dots, 1.0, reading=notes, is_ratio=True)
 
 
-def tree_diagram(focus: Focus, tree: Tree) -> Diagram:
-    def branch(node: Node) -> Branch:
+def tree_diagram(focus: ResultSelection, tree: Tree) -> Diagram:
+    def branch(node: TreeNode) -> Branch:
         children = list(tree.children(node))
         is_drawn = node.depth < _DRAWN_DEPTH
         return Branch(

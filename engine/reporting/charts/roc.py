@@ -7,11 +7,11 @@ import numpy as np
 from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.plotting.shapes import GREY, Heatmap, Lines, Series
 from engine.reporting.results.thresholds import cross_check, provenance, threshold_text
-from engine.reporting.selection import Focus
-from engine.stats.curves import Sweep
+from engine.reporting.selection import ResultSelection
+from engine.stats.curves import ThresholdCounts
 from engine.stats.metrics import METRICS
 
 _MOST_FOLD_CURVES = 30
@@ -22,8 +22,14 @@ def chance(note: str = "") -> Series:
     return Series("Chance", np.array([0.0, 1]), np.array([0.0, 1]), GREY, "reference", note=note)
 
 
-def rival_series(focus: Focus, each: Evaluation, x: np.ndarray, y: np.ndarray, note: str = "",
-                 thresholds: np.ndarray | None = None) -> Series:  # fmt: skip
+def rival_series(
+    focus: ResultSelection,
+    each: Evaluation,
+    x: np.ndarray,
+    y: np.ndarray,
+    note: str = "",
+    thresholds: np.ndarray | None = None,
+) -> Series:
     return Series(
         focus.analysis.name(each),
         x,
@@ -35,7 +41,7 @@ def rival_series(focus: Focus, each: Evaluation, x: np.ndarray, y: np.ndarray, n
     )
 
 
-def _axis_labels(focus: Focus, macro: bool) -> tuple[str, str]:
+def _axis_labels(focus: ResultSelection, macro: bool) -> tuple[str, str]:
     if macro:
         return "False alarms (1 − specificity)", "Rows found (sensitivity)"
     positive, classes = focus.analysis.positive, focus.analysis.run.problem.classes
@@ -46,12 +52,12 @@ def _axis_labels(focus: Focus, macro: bool) -> tuple[str, str]:
     )
 
 
-def _area(scored: Scored, code: int | None) -> float:
+def _area(scored: ScoreMetrics, code: int | None) -> float:
     """The AUC as the tables give it: of one class among many, or else the whole."""
     return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
 
 
-def _curve(focus: Focus, each: Evaluation, macro: bool) -> Series:
+def _curve(focus: ResultSelection, each: Evaluation, macro: bool) -> Series:
     scored = each.scored
     thresholds = None
     if macro:
@@ -76,7 +82,7 @@ def with_interval(series: Series, each: Evaluation, score: str) -> Series:
     return replace(series, interval="–".join(map(words.decimal, ends or ())))
 
 
-def _why_curves_differ(focus: Focus, curves: list[Series], macro: bool) -> str:
+def _why_curves_differ(focus: ResultSelection, curves: list[Series], macro: bool) -> str:
     """Empty unless a curve encloses noticeably more or less than its AUC."""
     for each, curve in zip(focus.analysis.ranked, curves, strict=False):
         area = _area(each.scored, None if macro else focus.code)
@@ -92,7 +98,7 @@ def _legend_title(analysis: Analysis) -> str:
     if analysis.is_pooled:
         return "AUC, pooled (reads low)"
     if any(each.scored.is_fold_mean for each in analysis.ranked):
-        return f"AUC, mean of {np.count_nonzero(~analysis.testing.pure_folds)} folds"
+        return f"AUC, mean of {np.count_nonzero(~analysis.test_design.pure_folds)} folds"
     return "AUC"
 
 
@@ -100,7 +106,7 @@ def _at_threshold(chosen: Evaluation) -> str:
     return f" at threshold {threshold_text(chosen)}"
 
 
-def roc_marker(focus: Focus) -> tuple[float, float, str] | None:
+def roc_marker(focus: ResultSelection) -> tuple[float, float, str] | None:
     """Where the confusion matrix lies, so that the two always agree."""
     chosen = focus.chosen
     if chosen.threshold is None:
@@ -109,7 +115,7 @@ def roc_marker(focus: Focus) -> tuple[float, float, str] | None:
     return 1 - cleared, found, focus.colour()
 
 
-def threshold_near(focus: Focus, x: float, y: float) -> float:
+def threshold_near(focus: ResultSelection, x: float, y: float) -> float:
     """The threshold of the point on the selected curve that is nearest to this one."""
     sweep = focus.chosen.scored.sweep()
     steps = sweep.corners(4000)[1:]
@@ -120,7 +126,7 @@ def threshold_near(focus: Focus, x: float, y: float) -> float:
     return float(sweep.thresholds[steps[gaps.argmin()]])
 
 
-def roc(focus: Focus) -> Lines:
+def roc(focus: ResultSelection) -> Lines:
     analysis = focus.analysis
     macro = analysis.positive is None and focus.one_class is None
     marker = roc_marker(focus)
@@ -146,13 +152,13 @@ def roc(focus: Focus) -> Lines:
     )
 
 
-def roc_by_fold(focus: Focus) -> Lines:
+def roc_by_fold(focus: ResultSelection) -> Lines:
     scored, folds = focus.chosen.scored, focus.analysis.run.folds
-    scores, positive = scored.scores(focus.code), scored.truth == focus.code
+    scores, positive = scored.scores(focus.code), scored.y_true == focus.code
     curves: list[Series] = []
     for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
         part = slice(folds.starts[fold], folds.starts[fold + 1])
-        sweep = Sweep.of(positive[part], scores[part])
+        sweep = ThresholdCounts.of(positive[part], scores[part])
         if sweep.positives and sweep.negatives:
             steps = sweep.corners(300)
             x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
@@ -168,7 +174,7 @@ def roc_by_fold(focus: Focus) -> Lines:
     )
 
 
-def confusion(focus: Focus) -> Heatmap:
+def confusion(focus: ResultSelection) -> Heatmap:
     chosen, run = focus.chosen, focus.analysis.run
     at = (
         _at_threshold(chosen)

@@ -8,13 +8,13 @@ from engine.common.arrays import Array, defined_mean
 from engine.plotting.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.results import diagnosis
 from engine.reporting.results.drivers import ranking
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import METRICS
 from engine.validation.studies.demonstration import DEGREES, Demonstration
-from engine.validation.studies.study import Scores, Study
+from engine.validation.studies.study import Study, StudyScores
 
 
-def _spread(scores: Scores) -> tuple[Array, Array, Array]:
+def _spread(scores: StudyScores) -> tuple[Array, Array, Array]:
     """The mean over folds, and one standard deviation either side."""
     values = np.array(scores, float)
     mean = defined_mean(values, 1)
@@ -22,7 +22,7 @@ def _spread(scores: Scores) -> tuple[Array, Array, Array]:
     return mean, mean - deviation, mean + deviation
 
 
-def _both_curves(focus: Focus, study: Study, x: Array) -> list[Series]:
+def _both_curves(focus: ResultSelection, study: Study, x: Array) -> list[Series]:
     mean, low, high = _spread(study.held_out)
     return [
         Series("Training rows", x, diagnosis.means(study.training), GREY),
@@ -30,12 +30,12 @@ def _both_curves(focus: Focus, study: Study, x: Array) -> list[Series]:
     ]
 
 
-def _caption(focus: Focus, study: Study) -> str:
+def _caption(focus: ResultSelection, study: Study) -> str:
     folds = words.counted(len(study.held_out[0]), "fold")
     return focus.caption(f"Mean and standard deviation over {folds}.")
 
 
-def complexity(focus: Focus) -> Lines | None:
+def complexity(focus: ResultSelection) -> Lines | None:
     if (study := focus.study("complexity")) is None:
         return None
     setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
@@ -60,7 +60,7 @@ def complexity(focus: Focus) -> Lines | None:
     )
 
 
-def learning(focus: Focus) -> Lines | None:
+def learning(focus: ResultSelection) -> Lines | None:
     if (study := focus.study("learning")) is None:
         return None
     return Lines(
@@ -76,7 +76,7 @@ def learning(focus: Focus) -> Lines | None:
     )
 
 
-def importance(focus: Focus, together: bool = False) -> Whiskers | None:
+def importance(focus: ResultSelection, together: bool = False) -> Whiskers | None:
     if (study := focus.study("importance")) is None:
         return None
     dots = [

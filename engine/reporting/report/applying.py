@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from engine.common import words
-from engine.reporting.inputs import Dossier
-from engine.reporting.report.items import Illustration, Item
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.report.items import Illustration, SectionItem
 from engine.reporting.statements import outlook_of, sureness_table
 from engine.reporting.writers.outline import Paragraph
 
 _MOST_DRAWN = 4
 
 
-def acting(dossier: Dossier) -> Iterator[Item]:
+def acting(dossier: ReportInputs) -> Iterator[SectionItem]:
     if dossier.focus.chosen.is_baseline:
         return
     if dossier.analysis.positive is None:
@@ -23,14 +23,14 @@ def acting(dossier: Dossier) -> Iterator[Item]:
     yield Illustration({"gain": outlook.chart()})
 
 
-def ranked_list(dossier: Dossier) -> Iterator[Item]:
+def ranked_list(dossier: ReportInputs) -> Iterator[SectionItem]:
     if listed := dossier.listed:
         yield listed.summary
         yield from (Paragraph(each.seen, is_bullet=True) for each in listed.findings)
         yield listed.top
 
 
-def changes(dossier: Dossier) -> Iterator[Item]:
+def changes(dossier: ReportInputs) -> Iterator[SectionItem]:
     listed = dossier.listed
     if listed is None or listed.changes is None:
         return
@@ -43,7 +43,7 @@ def changes(dossier: Dossier) -> Iterator[Item]:
         yield Illustration({"Changes": found.chart(change)})
 
 
-def one_case(dossier: Dossier) -> Iterator[Item]:
+def one_case(dossier: ReportInputs) -> Iterator[SectionItem]:
     if told := dossier.case:
         yield told.chance
         yield told.values

@@ -10,24 +10,24 @@ from typing import Literal
 from engine.common import words
 from engine.common.table import Table
 from engine.plotting.export import png_of
-from engine.plotting.figures import LETTERS, Plate, Sheet, curves_of, grid_of
+from engine.plotting.figures import LETTERS, FigureSize, MultiPanel, curves_of, grid_of
 from engine.plotting.shapes import Heatmap, Whiskers
 from engine.reporting.contents import SECTIONS
-from engine.reporting.inputs import Dossier
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.report import applying, data, model, results, tripod
-from engine.reporting.report.items import Illustration, Item
+from engine.reporting.report.items import Illustration, SectionItem
 from engine.reporting.statements import as_published
 from engine.reporting.writers.outline import (
     Block,
     Caption,
+    FigureImage,
     Heading,
     Paragraph,
-    Picture,
     grids_of,
     printable,
 )
 
-_WRITERS: dict[str, Callable[[Dossier], Iterator[Item]]] = {
+_WRITERS: dict[str, Callable[[ReportInputs], Iterator[SectionItem]]] = {
     "summary": results.summary,
     "rows": data.rows,
     "predictors": data.predictors,
@@ -59,7 +59,7 @@ _TALLEST = 190
 _DPI = 220
 
 
-def report_blocks(dossier: Dossier) -> list[Block]:
+def report_blocks(dossier: ReportInputs) -> list[Block]:
     """A section with nothing to say is left out."""
     draft = _Draft(dossier)
     places: dict[str, str] = {}
@@ -81,7 +81,7 @@ def _sentence(text: str) -> str:
 
 
 class _Draft:
-    def __init__(self, dossier: Dossier) -> None:
+    def __init__(self, dossier: ReportInputs) -> None:
         self._figures = dossier.publishing.figures
         self._edited = partial(as_published, dossier)
         self._warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
@@ -94,7 +94,7 @@ class _Draft:
         if self._warning:
             self.blocks.append(Paragraph("", self._warning))
 
-    def add(self, heading: str, items: Iterable[Item], most_rows: int) -> None:
+    def add(self, heading: str, items: Iterable[SectionItem], most_rows: int) -> None:
         self.blocks.append(Heading(heading))
         for item in items:
             if isinstance(item, Table):
@@ -119,21 +119,21 @@ class _Draft:
         if note:
             yield Paragraph(note, is_note=True)
 
-    def _picture(self, item: Illustration) -> Picture:
+    def _picture(self, item: Illustration) -> FigureImage:
         """Its title and footer become the caption, as a journal would have them."""
         edited = self._figures.edited if item.sheet else self._edited
         charts = [edited(key, chart) for key, chart in item.charts.items()]
         titles = [_sentence(chart.title) for chart in charts]
         if len(charts) > 1:
             titles = [f"({a}) {title}" for a, title in zip(LETTERS, titles, strict=False) if title]
-        plate = Plate(tuple(replace(chart, title="") for chart in charts), self._warning)
+        plate = MultiPanel(tuple(replace(chart, title="") for chart in charts), self._warning)
         sheet = replace(item.sheet or _sheet_for(plate), footer=False)
         shrink = min(1.0, _WIDEST / sheet.width, _TALLEST / sheet.height)
         png, undrawn = png_of(plate, replace(sheet, dpi=round(_DPI * shrink)))
         caption = self._caption(
             "Figure", " ".join([*titles, plate.caption, *self._names(item)]).strip()
         )
-        return Picture(png, shrink * sheet.width, shrink * sheet.height, caption, undrawn)
+        return FigureImage(png, shrink * sheet.width, shrink * sheet.height, caption, undrawn)
 
     def _names(self, item: Illustration) -> Iterator[str]:
         """The tables still use the names that a legend has had changed."""
@@ -149,14 +149,14 @@ class _Draft:
                 yield f"{words.quoted(figures.worded(label))} is {words.quoted(label)}."
 
 
-def _sheet_for(plate: Plate) -> Sheet:
+def _sheet_for(plate: MultiPanel) -> FigureSize:
     chart = plate.charts[0]
     if len(plate.charts) > 1:
         rows, _ = grid_of(len(plate.charts), _WIDEST)
-        return Sheet(_WIDEST, 80 * rows)
+        return FigureSize(_WIDEST, 80 * rows)
     if isinstance(chart, Heatmap) and len(chart.classes) > 12:
-        return Sheet(150, 150)
+        return FigureSize(150, 150)
     if isinstance(chart, Whiskers):
         count = len(chart.dots)
-        return Sheet(150, min(24 + 10 * count, max(88, 40 + 4 * count), 120))
-    return Sheet(150, 88)
+        return FigureSize(150, min(24 + 10 * count, max(88, 40 + 4 * count), 120))
+    return FigureSize(150, 88)

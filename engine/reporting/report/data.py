@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.common import words
-from engine.common.table import Figures, Heading, Table, table_of
+from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.dataset import Column, date_text
 from engine.data.steps.kinds import Append, Transpose
 from engine.jobs.control import Control
@@ -13,17 +13,17 @@ from engine.profiling import overview
 from engine.profiling.summary_table import summary_table
 from engine.reporting import statements
 from engine.reporting.charts.columns import column_profile
-from engine.reporting.inputs import Dossier
-from engine.reporting.report.items import Illustration, Item, exhibits
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.report.items import Illustration, SectionItem, exhibits
 from engine.reporting.writers.outline import Paragraph
-from engine.validation.review import Review
+from engine.validation.checked_plan import CheckedPlan
 from engine.validation.run import Run
 
 _MOST_CHARTS = 20
 _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Free text"}
 
 
-def rows(dossier: Dossier) -> Iterator[Item]:
+def rows(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus, problem = dossier.focus, dossier.analysis.run.problem
     yield (
         f"{statements.inclusion_rule(problem, focus.target)} The classes of the "
@@ -59,11 +59,11 @@ def flow_table(run: Run) -> Table:
     note = ""
     if run.folds.groups is not None:
         note = f"The rows analysed form {words.counted(len(np.unique(run.folds.groups)), 'group')}."
-    headings: list[Heading] = ["Stage", Figures("Change"), ("Rows", words.tally)]
+    headings: list[FieldHeading] = ["Stage", NumericHeading("Change"), ("Rows", words.tally)]
     return table_of("Flow of rows from the file to the analysis", headings, flow, note)
 
 
-def predictors(dossier: Dossier) -> Iterator[Item]:
+def predictors(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus, problem = dossier.focus, dossier.analysis.run.problem
     scores = [each.column for each in problem.selection.scores]
     if scores:
@@ -77,7 +77,7 @@ def predictors(dossier: Dossier) -> Iterator[Item]:
         count = f"{blank.sum():,} ({words.percent(blank.mean())})"
         listed.append((focus.title(column.name), _KINDS[column.kind], values, count))
     title = f"The {words.counted(len(listed), 'predictor')}"
-    yield table_of(title, ["Predictor", "Kind", "Values", Figures("Blank, n (%)")], listed)
+    yield table_of(title, ["Predictor", "Kind", "Values", NumericHeading("Blank, n (%)")], listed)
     yield from exhibits(focus, "column-sets")
     if unused := [name for name in problem.unused if name not in scores]:
         yield f"Not used: {words.named(map(focus.title, unused), 30)}."
@@ -93,14 +93,14 @@ def _values(column: Column, rows: np.ndarray) -> str:
     return f"{show(values.min())} to {show(values.max())} {column.notation.unit}".strip()
 
 
-def table_one(dossier: Dossier) -> Iterator[Item]:
+def table_one(dossier: ReportInputs) -> Iterator[SectionItem]:
     run = dossier.analysis.run
     yield summary_table(run.problem, run.plan, "automatic", Control())
 
 
-def columns(dossier: Dossier) -> Iterator[Item]:
+def columns(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus, run = dossier.focus, dossier.analysis.run
-    reviewed = Review(run.plan, run.problem, run.findings, run.folds)
+    reviewed = CheckedPlan(run.plan, run.problem, run.findings, run.folds)
     drawn = [column for column in run.problem.inputs if column.kind != "text"]
     for column in drawn[:_MOST_CHARTS]:
         chart = column_profile(reviewed, column.name, focus.code)

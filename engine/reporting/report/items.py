@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.common.table import Table
-from engine.plotting.figures import Sheet
+from engine.plotting.figures import FigureSize
 from engine.plotting.shapes import Chart
-from engine.reporting.charts.catalogue import EXHIBITS
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import CHART_SPECS
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.outline import Paragraph
 
 
 @dataclass(frozen=True)
 class Illustration:
     charts: dict[str, Chart]  # By the keys that the export dialog knows them by.
-    sheet: Sheet | None = None  # None for a size that suits the chart.
+    sheet: FigureSize | None = None  # None for a size that suits the chart.
 
 
-Item = str | Paragraph | Table | Illustration
+SectionItem = str | Paragraph | Table | Illustration
 
 
-def exhibits(focus: Focus, *keys: str) -> Iterator[Item]:
+def exhibits(focus: ResultSelection, *keys: str) -> Iterator[SectionItem]:
     """Those of the catalogue's charts and tables that this run has."""
     for key in keys:
-        exhibit = EXHIBITS[key]
+        exhibit = CHART_SPECS[key]
         shown = exhibit.build(focus) if exhibit.applies(focus) else None
         if isinstance(shown, Table):
             yield shown

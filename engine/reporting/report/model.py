@@ -10,13 +10,13 @@ from engine.inspection.odds import Equation, NoIntervals, equation_of, is_logist
 from engine.inspection.rules import Tree, is_tree
 from engine.reporting import statements
 from engine.reporting.charts import explaining
-from engine.reporting.inputs import Dossier
-from engine.reporting.report.items import Illustration, Item, exhibits
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.report.items import Illustration, SectionItem, exhibits
 from engine.reporting.results import diagnosis
 from engine.reporting.results import equation as said
 from engine.reporting.results.drivers import related_note
 from engine.reporting.results.rules import rules_table
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 
 _MOST_CLASSES = 30
 _MOST_ADDED = 16
@@ -29,7 +29,7 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
 }
 
 
-def model(dossier: Dossier) -> Iterator[Item]:
+def model(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus = dossier.focus
     yield from exhibits(focus, "settings")
     if dossier.model is None:
@@ -52,7 +52,9 @@ def model(dossier: Dossier) -> Iterator[Item]:
         yield f"{fitted} It has no equation short enough to print; its model file holds it whole."
 
 
-def _logistic(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iterator[Item]:
+def _logistic(
+    focus: ResultSelection, explainer: Explainer, is_penalised: bool
+) -> Iterator[SectionItem]:
     equation = equation_of(explainer, focus.code, is_penalised)
     outcome = said.sides(equation, focus.analysis.run.problem.classes, focus.target)
     note = _odds_note(equation)
@@ -63,7 +65,9 @@ def _logistic(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iterato
     yield said.equation_table(equation, outcome, focus.title)
 
 
-def _multinomial(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iterator[Item]:
+def _multinomial(
+    focus: ResultSelection, explainer: Explainer, is_penalised: bool
+) -> Iterator[SectionItem]:
     """One table of weights, with a column for each class but the first."""
     classes = focus.analysis.run.problem.classes
     if len(classes) > _MOST_CLASSES:
@@ -84,7 +88,7 @@ def _multinomial(focus: Focus, explainer: Explainer, is_penalised: bool) -> Iter
     yield replace(table, title="The weights of each class's equation", fields=[terms, *weights])
 
 
-def _additive(focus: Focus, explainer: Explainer) -> Iterator[Item]:
+def _additive(focus: ResultSelection, explainer: Explainer) -> Iterator[SectionItem]:
     places = range(min(len(explainer.columns), _MOST_ADDED))
     curves = (explaining.along_column(focus, explainer, place, as_score=True) for place in places)
     charts = [chart for chart in curves if chart]
@@ -105,7 +109,7 @@ def _odds_note(equation: Equation) -> str:
     return " ".join(notes)
 
 
-def _tree(focus: Focus, tree: Tree) -> Iterator[Item]:
+def _tree(focus: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
     chosen = focus.chosen
     yield Illustration({"Drawing": explaining.tree_diagram(focus, tree)})
     threshold = chosen.cut if chosen.threshold else None
@@ -113,7 +117,7 @@ def _tree(focus: Focus, tree: Tree) -> Iterator[Item]:
     yield replace(table, note="Counts are of the training rows.")
 
 
-def drivers(dossier: Dossier) -> Iterator[Item]:
+def drivers(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus = dossier.focus
     ranked = statements.ranked_drivers(dossier)
     if not ranked:
@@ -135,7 +139,7 @@ def drivers(dossier: Dossier) -> Iterator[Item]:
         yield Illustration(dict(charts))
 
 
-def fit(dossier: Dossier) -> Iterator[Item]:
+def fit(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus = dossier.focus
     table = diagnosis.diagnosis_table(dossier.analysis)
     yield replace(table, fields=table.fields[:-1])  # The last is the user's next step.

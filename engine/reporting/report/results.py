@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.common import words
-from engine.common.table import Figures, Heading, Table, table_of
+from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.prediction import months
 from engine.prediction.separate_test import comparison_table
 from engine.reporting import statements
 from engine.reporting.charts import roc
-from engine.reporting.charts.catalogue import EXHIBITS, ONE_CLASS, chart_names, chart_of
-from engine.reporting.inputs import Dossier
+from engine.reporting.charts.catalogue import CHART_SPECS, ONE_CLASS, chart_names, chart_of
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.methods import methods as method_paragraphs
-from engine.reporting.report.items import Illustration, Item, exhibits
+from engine.reporting.report.items import Illustration, SectionItem, exhibits
 from engine.reporting.results import subgroups as by_subgroup
 from engine.reporting.results import tables, thresholds
 from engine.reporting.results.added_value import answer
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.outline import Paragraph
 from engine.stats.metrics import METRICS, Metric
 from engine.validation.schemes import describe
@@ -29,7 +29,7 @@ _MOST_FIELDS = 16
 _USUAL_SUBGROUPS = 3
 
 
-def summary(dossier: Dossier) -> Iterator[Item]:
+def summary(dossier: ReportInputs) -> Iterator[SectionItem]:
     run = dossier.analysis.run
     yield (
         f"We predicted {words.quoted(dossier.focus.target)} in "
@@ -43,15 +43,15 @@ def summary(dossier: Dossier) -> Iterator[Item]:
         yield about
 
 
-def methods(dossier: Dossier) -> Iterator[Item]:
+def methods(dossier: ReportInputs) -> Iterator[SectionItem]:
     yield from method_paragraphs(dossier.analysis)
 
 
-def sample_size(dossier: Dossier) -> Iterator[Item]:
+def sample_size(dossier: ReportInputs) -> Iterator[SectionItem]:
     yield from exhibits(dossier.focus, "sample-size")
 
 
-def results(dossier: Dossier) -> Iterator[Item]:
+def results(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus, analysis = dossier.focus, dossier.analysis
     table = tables.results_table(analysis, _SCORES)
     yield replace(table, title=f"Scores by {describe(analysis.run.scheme)}")
@@ -66,7 +66,7 @@ def results(dossier: Dossier) -> Iterator[Item]:
         yield pairs.taking(range(min(len(pairs), _MOST_PAIRS)))
 
 
-def _figures(dossier: Dossier) -> Iterator[Item]:
+def _figures(dossier: ReportInputs) -> Iterator[SectionItem]:
     """The user's own figures of several panels take the place of the charts that they hold."""
     focus = dossier.focus
     names = chart_names(focus)
@@ -81,25 +81,29 @@ def _figures(dossier: Dossier) -> Iterator[Item]:
     yield from exhibits(focus, *(key for key in usual if key not in placed))
 
 
-def _defined(focus: Focus) -> list[Metric]:
+def _defined(focus: ResultSelection) -> list[Metric]:
     """The scores that the selected classifier has."""
     return [each for each in METRICS.values() if each.show(focus.chosen.value(each)) != words.DASH]
 
 
-def _all_scores(focus: Focus) -> Table:
+def _all_scores(focus: ResultSelection) -> Table:
     chosen = focus.chosen
     rows = [
         (each.name, each.show(chosen.value(each)), tables.interval_text(chosen, each))
         for each in _defined(focus)
     ]
-    headings: list[Heading] = ["Score", Figures("Estimate"), Figures("95% interval")]
+    headings: list[FieldHeading] = [
+        "Score",
+        NumericHeading("Estimate"),
+        NumericHeading("95% interval"),
+    ]
     note = "Scores of one class against the rest, such as sensitivity, are means over the classes."
     if focus.analysis.positive is not None:
         note = tables.clinical_table(focus.analysis, chosen).note
     return table_of(f"{focus.name}: all scores", headings, rows, note)
 
 
-def comparisons(dossier: Dossier) -> Iterator[Item]:
+def comparisons(dossier: ReportInputs) -> Iterator[SectionItem]:
     focus, analysis = dossier.focus, dossier.analysis
     headline, rest = answer(analysis)
     if headline:
@@ -110,7 +114,7 @@ def comparisons(dossier: Dossier) -> Iterator[Item]:
         yield from exhibits(focus, "intervals")
 
 
-def _pairs(focus: Focus) -> Table:
+def _pairs(focus: ResultSelection) -> Table:
     """Of many, those of the selected classifier, and the primary comparison."""
     analysis = focus.analysis
     table = tables.pairwise_table(analysis)
@@ -123,31 +127,31 @@ def _pairs(focus: Focus) -> Table:
     return replace(table.taking(rows), note=note)
 
 
-def earlier_runs(dossier: Dossier) -> Iterator[Item]:
+def earlier_runs(dossier: ReportInputs) -> Iterator[SectionItem]:
     if dossier.runs is not None:
         yield dossier.runs
 
 
-def more(dossier: Dossier) -> Iterator[Item]:
+def more(dossier: ReportInputs) -> Iterator[SectionItem]:
     """Of many classes, a chart of one against the rest is drawn for the first."""
     has_many = dossier.analysis.positive is None
     keys = [
         key
-        for key, each in EXHIBITS.items()
+        for key, each in CHART_SPECS.items()
         if each.tab == "more" and (key not in _PLACED or (has_many and each.option is ONE_CLASS))
     ]
     yield from exhibits(dossier.focus, *keys)
 
 
-def subgroups(dossier: Dossier) -> Iterator[Item]:
+def subgroups(dossier: ReportInputs) -> Iterator[SectionItem]:
     known = by_subgroup.subgroup_columns(dossier.analysis.run.problem)
     names = [name for name in dossier.publishing.subgroups if name in known]
-    keys = [key for key, each in EXHIBITS.items() if each.tab == "subgroups"]
+    keys = [key for key, each in CHART_SPECS.items() if each.tab == "subgroups"]
     for name in names or known[:_USUAL_SUBGROUPS]:
         yield from exhibits(replace(dossier.focus, column=name), *keys)
 
 
-def mistakes(dossier: Dossier) -> Iterator[Item]:
+def mistakes(dossier: ReportInputs) -> Iterator[SectionItem]:
     for table in exhibits(dossier.focus, "mistakes", "always-wrong"):
         assert isinstance(table, Table)
         if len(table.fields) > _MOST_FIELDS:
@@ -156,7 +160,7 @@ def mistakes(dossier: Dossier) -> Iterator[Item]:
         yield table
 
 
-def separate_test(dossier: Dossier) -> Iterator[Item]:
+def separate_test(dossier: ReportInputs) -> Iterator[SectionItem]:
     test, tested, key = dossier.test, dossier.tested, statements.tested_key(dossier)
     if not (test and tested and key):
         return
@@ -166,7 +170,7 @@ def separate_test(dossier: Dossier) -> Iterator[Item]:
     yield comparison_table(tested, test, key)
     if len(tested.ranked) > 1:
         yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")
-    focus = Focus(tested, key)
+    focus = ResultSelection(tested, key)
     second = "calibration" if tested.positive is not None else "confusion"
     charts = {"tested-roc": roc.roc(focus), f"tested-{second}": chart_of(second, focus)}
     yield Illustration(charts)
@@ -174,10 +178,10 @@ def separate_test(dossier: Dossier) -> Iterator[Item]:
         yield months.by_month(tested, test, key, dated[0]).table()
 
 
-def limitations(dossier: Dossier) -> Iterator[Item]:
+def limitations(dossier: ReportInputs) -> Iterator[SectionItem]:
     yield from (Paragraph(each, is_bullet=True) for each in statements.limitations(dossier))
 
 
-def scores(dossier: Dossier) -> Iterator[Item]:
+def scores(dossier: ReportInputs) -> Iterator[SectionItem]:
     for each in _defined(dossier.focus):
         yield Paragraph(each.meaning, f"{each.name}. ", is_bullet=True)

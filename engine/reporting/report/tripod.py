@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.common.table import table_of
 from engine.reporting.contents import SECTIONS
-from engine.reporting.report.items import Item
+from engine.reporting.report.items import SectionItem
 
 AUTHOR = "Author only"
 
@@ -78,7 +78,7 @@ _ENTRIES = (
 # fmt: on
 
 
-def appendix(places: Mapping[str, str]) -> Iterator[Item]:
+def appendix(places: Mapping[str, str]) -> Iterator[SectionItem]:
     """`places` says where each section that the report holds is, by its key."""
     yield (
         "The numbers are those of the TRIPOD+AI checklist (Collins and others, BMJ "

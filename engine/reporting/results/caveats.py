@@ -174,21 +174,21 @@ def _cross_check_note(analysis: Analysis, by_rule: list[Evaluation]) -> str:
 
 
 def _auc_note(analysis: Analysis) -> str:
-    testing, folds = analysis.testing, len(analysis.run.folds)
+    test_design, folds = analysis.test_design, len(analysis.run.folds)
     if analysis.is_pooled:
         return POOLED
-    if testing.units.are_rows:
-        counted = int(np.count_nonzero(~testing.pure_folds))
+    if test_design.units.are_rows:
+        counted = int(np.count_nonzero(~test_design.pure_folds))
         if not 0 < counted < folds:
             return ""
         return f"The AUC is the mean of {counted} of {folds} folds; the others hold one class."
-    if testing.folds.groups is None:
+    if test_design.folds.groups is None:
         return f"A period holds one class only, so the AUC pools all {folds} folds."
-    note = f"Intervals and tests count the {words.counted(testing.units.count, 'group')}."
+    note = f"Intervals and tests count the {words.counted(test_design.units.count, 'group')}."
     if folds == 1:
         return note
     note = f"The AUC pools all {folds} folds. {note}"
     fitted = (each.scored for each in analysis.ranked if each.result.source == "fitted")
-    if any(each.evened.auc - each.auc > _NOTICEABLE for each in fitted):
+    if any(each.prior_adjusted.auc - each.auc > _NOTICEABLE for each in fitted):
         note += " The folds' class shares differ, so scores read low; the intervals allow for it."
     return note

@@ -33,10 +33,10 @@ def saving_of(evaluation: Evaluation) -> Saving | None:
     if goal is None or goal.rule != "cost":
         return None
     scored = evaluation.scored
-    is_case = scored.truth == scored.positive
+    is_case = scored.y_true == scored.positive
     if_wrong = 100 * np.where(is_case, goal.miss_cost, goal.false_alarm_cost)
     readings = (evaluation, evaluation.cross_checked)
-    own = max((if_wrong * (each.predicted != scored.truth) for each in readings), key=np.sum)
+    own = max((if_wrong * (each.predicted != scored.y_true) for each in readings), key=np.sum)
     flags_all = bool(if_wrong @ ~is_case < if_wrong @ is_case)
     plain = if_wrong * (is_case != flags_all)
     interval = _interval(evaluation, plain - own)
@@ -45,7 +45,7 @@ def saving_of(evaluation: Evaluation) -> Saving | None:
 
 def _interval(evaluation: Evaluation, savings: Array) -> Interval | None:
     scored = evaluation.scored
-    if evaluation.has_too_few_rows or scored.testing.has_few_groups:
+    if evaluation.has_too_few_rows or scored.test_design.has_few_groups:
         return None
     influence = (savings - savings.mean()) / len(savings)
     error = by_units(scored, influence)

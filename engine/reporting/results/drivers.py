@@ -9,7 +9,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import defined_mean
 from engine.inspection.drivers import own_importance
-from engine.inspection.effects import Shape, effect_of, telling_words
+from engine.inspection.effects import Trend, partial_dependence, telling_words
 from engine.inspection.explainer import Explainer
 from engine.stats.intervals import corrected_t
 from engine.validation.studies.study import Study
@@ -19,17 +19,17 @@ _SLIGHT = 0.002  # A smaller fall of a score is no driver, however sure.
 _PLAIN = 0.02  # A fall of this much in every fold is one, however the folds differ.
 _MINOR = 0.04  # Of the strongest driver.
 _LONGEST_NAME = 40
-_NUMBERS: dict[Shape, str] = {
+_NUMBERS: dict[Trend, str] = {
     "rises": "high {}",
     "falls": "low {}",
     "valley": "{} at either extreme",
     "peak": "middling {}",
 }
-_DATES: dict[Shape, str] = {"rises": "a late {}", "falls": "an early {}"}
+_DATES: dict[Trend, str] = {"rises": "a late {}", "falls": "an early {}"}
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankedDriver:
     columns: tuple[str, ...]  # One, or several that are judged together, the strongest first.
     value: float
     low: float = math.nan
@@ -47,7 +47,7 @@ class Ranked:
         return self.least > _PLAIN or (self.value > _SLIGHT and not self.value + self.low < 0)
 
 
-def ranking(study: Study, together: bool = False) -> list[Ranked]:
+def ranking(study: Study, together: bool = False) -> list[RankedDriver]:
     """Strongest first. `together` puts each set of related columns in the place of its members."""
     singles: list[tuple[str, ...]] = [(str(name),) for name in study.points]
     falls = dict(zip(singles, study.held_out, strict=True))
@@ -63,20 +63,20 @@ def ranking(study: Study, together: bool = False) -> list[Ranked]:
         estimate = corrected_t(scores, study.test_to_train)
         low, high = estimate.interval if estimate else (math.nan, math.nan)
         least = float(np.fmin.reduce(scores))
-        found.append(Ranked(names, float(defined_mean(scores)), low, high, least))
+        found.append(RankedDriver(names, float(defined_mean(scores)), low, high, least))
     return sorted(found, key=lambda each: -np.nan_to_num(each.value, nan=-1))
 
 
-def own_ranking(explainer: Explainer) -> list[Ranked]:
+def own_ranking(explainer: Explainer) -> list[RankedDriver]:
     """For a table too wide to be measured on held-out rows."""
     sizes = own_importance(explainer)
     order = np.argsort(-sizes, kind="stable")
-    return [Ranked((explainer.columns[at].name,), float(sizes[at])) for at in order]
+    return [RankedDriver((explainer.columns[at].name,), float(sizes[at])) for at in order]
 
 
 def drivers_sentence(
     explainer: Explainer,
-    ranked: Sequence[Ranked],
+    ranked: Sequence[RankedDriver],
     code: int,
     target: str,
     title: Callable[[str], str] = str,
@@ -109,7 +109,7 @@ def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
     if known.kind == "text":
         telling = [word for word, weight in telling_words(explainer, place, code, 3) if weight > 0]
         return f"words like {words.named(telling)} in {name}" if telling else f"certain {name}"
-    effect = effect_of(explainer, place)
+    effect = partial_dependence(explainer, place)
     if effect is None:
         return f"certain values of {name}"
     blank = explainer.summaries[place].blank

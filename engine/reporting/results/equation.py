@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from engine.common import words
-from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
 from engine.data.dataset import date_text
 from engine.inspection.inference import MOST_WEIGHTS
 from engine.inspection.inputs import BLANK, Input
@@ -47,7 +47,7 @@ def sides(equation: Equation, classes: tuple[str, ...], target: str) -> str:
 
 
 def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
-    headings: list[Heading] = ["Column", "Comparison", ("Odds ratio", words.ratio)]
+    headings: list[FieldHeading] = ["Column", "Comparison", ("Odds ratio", words.ratio)]
     if equation.no_intervals is None:
         headings += [INTERVALS, ("p", words.p_value)]
     rows = []
@@ -101,7 +101,7 @@ def equation_table(equation: Equation, outcome: str, title: Title = str) -> Tabl
         notes.append(f"{words.quoted(name)} is held between {low:.8g} and {high:.8g}.")
     if any(term.trouble for term in equation.terms):
         notes.append("Where a term has no odds ratio, its weight predicts but means nothing alone.")
-    headings: list[Heading] = [("Weight", lambda weight: f"{weight:+.8g}"), "Term"]
+    headings: list[FieldHeading] = [("Weight", lambda weight: f"{weight:+.8g}"), "Term"]
     return table_of(f"The equation for {outcome}", headings, rows, " ".join(notes))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
-from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import adjusted_but_primary, compare
 from engine.evaluation.evaluation import Evaluation
@@ -129,7 +129,7 @@ def why_unpaired(one: Run, other: Run) -> str:
         return "they detect different classes"
     if len(first.dataset) != len(second.dataset) or not np.array_equal(first.rows, second.rows):
         return "they have different rows"
-    if not np.array_equal(first.truth, second.truth):
+    if not np.array_equal(first.y_true, second.y_true):
         return "their rows have different classes"
     own, theirs = one.folds, other.folds
     pairs = [(own.rows, theirs.rows), (own.sizes, theirs.sizes)]
@@ -186,7 +186,7 @@ def side_by_side(earlier: Run, later: Run) -> Table:
         ]
         for name, first, second in matches
     ]
-    headings: list[Heading] = ["Classifier", (run_name(earlier), metric.show)]
+    headings: list[FieldHeading] = ["Classifier", (run_name(earlier), metric.show)]
     headings += [(run_name(later), metric.show), ("Difference", gap)]
     title = f"{metric.name}: {run_name(later)} against {run_name(earlier)}"
     changed = f"What changed: {words.mid_sentence(what_changed(earlier, later))}"

@@ -70,7 +70,7 @@ def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: in
     place = np.flatnonzero(problem.rows == row)
     if not len(place):
         return "The model did not learn from this row."
-    said = f"Its actual class is {words.quoted(problem.classes[problem.truth[place[0]]])}"
+    said = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
     test, predictions = first_test(analysis.run, row), evaluation.result.predictions
     if test is None or predictions is None:
         return f"{said}, which this model has seen."
@@ -85,7 +85,7 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
     positions = positions[np.unique(run.folds.rows[positions], return_index=True)[1]]
     if (probabilities := evaluation.scored.probabilities) is not None:
         positions = positions[
-            np.argsort(probabilities[positions, run.truth[positions]], kind="stable")
+            np.argsort(probabilities[positions, run.y_true[positions]], kind="stable")
         ]
     rows = problem.rows[run.folds.rows[positions]]
     ids = _identifiers(run)
@@ -94,7 +94,7 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
             "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."
         ),
         *(column_field(column, rows) for column in problem.columns if column.name in ids),
-        Field("Actual", Coded(run.truth[positions], problem.classes)),
+        Field("Actual", Coded(run.y_true[positions], problem.classes)),
         Field("Predicted", Coded(evaluation.predicted[positions], problem.classes)),
         *probability_fields(analysis, evaluation, positions),
         *(column_field(column, rows) for column in problem.columns if column.name not in ids),
@@ -107,11 +107,13 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
 
 def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] | None) -> Table:
     """The rows in one cell of the confusion matrix or, without one, all the mistakes."""
-    truth, name = analysis.run.truth, analysis.name(evaluation)
+    y_true, name = analysis.run.y_true, analysis.name(evaluation)
     if cell is None:
-        return _rows_table(analysis, evaluation, f"{name}: mistakes", truth != evaluation.predicted)
+        return _rows_table(
+            analysis, evaluation, f"{name}: mistakes", y_true != evaluation.predicted
+        )
     actual, predicted = (words.quoted(analysis.run.problem.classes[code]) for code in cell)
-    chosen = (truth == cell[0]) & (evaluation.predicted == cell[1])
+    chosen = (y_true == cell[0]) & (evaluation.predicted == cell[1])
     return _rows_table(
         analysis, evaluation, f"{name}: actual {actual}, predicted {predicted}", chosen
     )
@@ -121,6 +123,6 @@ def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
     run = analysis.run
     ever_right = np.zeros(run.folds.count, bool)
     for each in analysis.ranked or [analysis.baseline]:
-        ever_right[run.folds.rows[each.predicted == run.truth]] = True
+        ever_right[run.folds.rows[each.predicted == run.y_true]] = True
     title = "Rows that every classifier gets wrong"
     return _rows_table(analysis, evaluation, title, ~ever_right[run.folds.rows])

@@ -59,10 +59,10 @@ def _held_out_r_squared(each: Evaluation, first: int, second: int) -> float:
     scored = each.scored
     risks = scored.risks
     if risks is None:
-        inside = np.isin(scored.truth, (first, second))
+        inside = np.isin(scored.y_true, (first, second))
         own, other = (scored.scores(code)[inside] for code in (first, second))
         risks = Risks(
-            scored.truth[inside] == first, np.nan_to_num(ratio(own, own + other), nan=0.5)
+            scored.y_true[inside] == first, np.nan_to_num(ratio(own, own + other), nan=0.5)
         )
     if not risks.hits.any() or risks.hits.all() or risks.line.weights[1] <= 0:
         return 0.0
@@ -79,7 +79,7 @@ def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> Sam
     each = next((each for each in candidates if each.result.source == "fitted"), None)
     if each is None:
         return None
-    problem, units = analysis.run.problem_of(each.result.choice), analysis.testing.units
+    problem, units = analysis.run.problem_of(each.result.choice), analysis.test_design.units
     parameters = sum(_parameters(column, problem) for column in problem.inputs)
     rows = len(problem)
     if analysis.run.folds.groups is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, ratio
-from engine.common.table import INTERVALS, Heading, Table, span, table_of
+from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Cut
@@ -94,7 +94,9 @@ def threshold_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Ta
 
 
 def differences_text(analysis: Analysis, subgroups: list[Subgroup], metrics: list[Metric]) -> str:
-    tests = [(metric, homogeneity(subgroups, metric, analysis.testing.units)) for metric in metrics]
+    tests = [
+        (metric, homogeneity(subgroups, metric, analysis.test_design.units)) for metric in metrics
+    ]
     made = [(metric, test) for metric, test in tests if not math.isnan(test.p_value)]
     if not made:
         return "Too few of the subgroups are large enough for a test of difference."
@@ -120,7 +122,7 @@ def _table(
 ) -> Table:
     run, positive = analysis.run, analysis.positive
     title = column_title(run.problem, run.plan, column)
-    headings: list[Heading] = [title, ("Rows", words.tally)]
+    headings: list[FieldHeading] = [title, ("Rows", words.tally)]
     for metric in metrics:
         headings += [
             ({_RATIO: "O/E", _SLOPE: "Slope"}.get(metric, metric.name), metric.show),

@@ -9,7 +9,15 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import defined_mean
-from engine.common.table import INTERVALS, Field, Figures, Heading, Table, span, table_of
+from engine.common.table import (
+    INTERVALS,
+    Field,
+    FieldHeading,
+    NumericHeading,
+    Table,
+    span,
+    table_of,
+)
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
@@ -108,11 +116,11 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     title = f"{analysis.name(evaluation)}: clinical scores"
     note = "These are means over the classes, each against the rest."
     if analysis.positive is not None:
-        share = words.percent(float(np.mean(evaluation.scored.truth == analysis.positive)))
+        share = words.percent(float(np.mean(evaluation.scored.y_true == analysis.positive)))
         note = f"Predictive values hold where {share} of cases are positive, as here."
     if evaluation.threshold:
         title += f" at threshold {threshold_text(evaluation)}"
-    return table_of(title, ["Score", Figures("Value"), INTERVALS, "Meaning"], rows, note)
+    return table_of(title, ["Score", NumericHeading("Value"), INTERVALS, "Meaning"], rows, note)
 
 
 def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
@@ -135,7 +143,7 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     ]
     rows.append(("Average (macro)", counts.total, *defined_mean(averaged, 0)))
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
-    headings: list[Heading] = ["Class", ("Rows (support)", words.tally)]
+    headings: list[FieldHeading] = ["Class", ("Rows (support)", words.tally)]
     headings += [(metric.name, metric.show) for metric in (*metrics, AUC)]
     note = (
         "A dash is undefined. In the averages, a class that is never predicted has a precision "
@@ -170,7 +178,7 @@ def pairwise_table(analysis: Analysis) -> Table:
     def row(each: Difference, yes: str) -> tuple[object, ...]:
         reading = yes if each.is_clear else "cannot be told apart"
         if not each.is_tested:
-            reading = "too few groups" if analysis.testing.has_few_groups else "too few rows"
+            reading = "too few groups" if analysis.test_design.has_few_groups else "too few rows"
         elif each.second.is_baseline and not each.is_clear:
             reading = "does not beat it"
         if each.is_primary:
@@ -207,7 +215,7 @@ def fold_table(analysis: Analysis) -> Table:
             seconds = facts[fold].seconds if facts else math.nan
             place = folds.repeat[fold] + 1, within[fold] + 1, folds.sizes[fold]
             rows.append((name, *place, *values, seconds))
-    headings: list[Heading] = ["Classifier"]
+    headings: list[FieldHeading] = ["Classifier"]
     headings += [(name, words.tally) for name in ("Repeat", "Fold", "Test rows")]
     headings += [(metric.name, metric.show) for metric in metrics]
     return table_of("Scores per fold", [*headings, ("Runtime", words.runtime)], rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common import words
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.confusion_metrics import Counted
+from engine.evaluation.confusion_metrics import ConfusionMetrics
 from engine.evaluation.evaluation import Evaluation
 from engine.stats.curves import predictive_values
 from engine.stats.metrics import METRICS
@@ -35,7 +35,7 @@ def threshold_text(evaluation: Evaluation) -> str:
     return f"{'≥' if scored.direction > 0 else '≤'} {np.format_float_positional(value, trim='-')}"
 
 
-def _rates(counted: Counted) -> tuple[float, float]:
+def _rates(counted: ConfusionMetrics) -> tuple[float, float]:
     return counted.value(METRICS["sensitivity"]), counted.value(METRICS["specificity"])
 
 

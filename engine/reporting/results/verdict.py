@@ -43,7 +43,7 @@ def _top(analysis: Analysis) -> str:
 
 
 def _too_few_groups(analysis: Analysis) -> tuple[str, str]:
-    units = analysis.testing.units
+    units = analysis.test_design.units
     code = min(units.scarce_classes, key=lambda each: units.per_class[each])
     groups = words.counted(int(units.per_class[code]), "group")
     return (
@@ -55,7 +55,7 @@ def _too_few_groups(analysis: Analysis) -> tuple[str, str]:
 
 
 def untested(analysis: Analysis) -> tuple[str, str]:
-    if analysis.testing.has_few_groups:
+    if analysis.test_design.has_few_groups:
         return _too_few_groups(analysis)
     fewest = words.counted(int(analysis.baseline.scored.tested.min()), "row")
     need = f"one hold-out needs {FEWEST_TEST_ROWS} of each class, so use k-fold"

@@ -23,7 +23,7 @@ def _as_seen(text: str) -> str:
     return _NAME.sub(lambda name: get_display(name[0]), text)
 
 
-class Paragraph(platypus.Paragraph):
+class BidiParagraph(platypus.Paragraph):
     """Turns each line only as it is drawn: turned sooner, a long name would read upwards."""
 
     blPara: ParaLines

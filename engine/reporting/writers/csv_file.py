@@ -18,7 +18,7 @@ from engine.data.reading.cells.raw_column import cells_of
 _BLOCK_CELLS = 2_000_000
 _LINE_END = "\r\n"
 _NEEDS_CARE = r'[",\r\n]|^[\s\pZ]*[=+\-@]|^\t'
-Texts = Callable[[slice], pa.Array]  # Some rows of one field, ready to be joined.
+TextSource = Callable[[slice], pa.Array]  # Some rows of one field, ready to be joined.
 
 
 def write_csv(table: Table, path: Path) -> None:
@@ -54,7 +54,7 @@ def _quoted(text: str) -> str:
     return text
 
 
-def _texts(field: Field) -> Texts:
+def _texts(field: Field) -> TextSource:
     values = field.values
     if isinstance(values, Cells):
         return _of_cells(values)
@@ -78,7 +78,7 @@ def _number(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
-def _of_cells(cells: Cells) -> Texts:
+def _of_cells(cells: Cells) -> TextSource:
     column = cells.column
     if column.kind == "number" and column.written is None:
         return lambda rows: _of_numbers(column.values[cells.rows[rows]], column.label)

@@ -42,7 +42,7 @@ class Caption:
 
 
 @dataclass(frozen=True)
-class Picture:
+class FigureImage:
     png: bytes
     width: float  # Millimetres.
     height: float
@@ -51,7 +51,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """A table as text, with the share of the page's width that each column takes."""
 
     rows: list[list[str]]
@@ -60,7 +60,7 @@ class Grid:
     caption: Caption | None = None
 
 
-Block = Heading | Paragraph | Picture | Grid
+Block = Heading | Paragraph | FigureImage | TextTable
 
 
 def printable(block: Block) -> Block:
@@ -72,9 +72,9 @@ def printable(block: Block) -> Block:
             return replace(
                 block, text=words.printable(block.text), lead=words.printable(block.lead)
             )
-        case Picture():
+        case FigureImage():
             return replace(block, caption=_printable_caption(block.caption))
-        case Grid():
+        case TextTable():
             rows = [list(map(words.printable, row)) for row in block.rows]
             caption = _printable_caption(block.caption) if block.caption else None
             return replace(block, rows=rows, caption=caption)
@@ -90,14 +90,14 @@ def text_of(block: Block) -> str:
             return block.text
         case Paragraph():
             return block.lead + block.text
-        case Picture():
+        case FigureImage():
             return block.caption.text
-        case Grid():
+        case TextTable():
             cells = "".join(cell for row in block.rows for cell in row)
             return cells + (block.caption.text if block.caption else "")
 
 
-def grids_of(table: Table, most_rows: int) -> list[Grid]:
+def grids_of(table: Table, most_rows: int) -> list[TextTable]:
     """One, or several that each repeat the first column if the table is wider than a page."""
     count = min(len(table), most_rows)
     columns = [
@@ -126,7 +126,9 @@ def grids_of(table: Table, most_rows: int) -> list[Grid]:
         given = min(1.0, spare / max(sum(widths[at] - least[at] for at in part), 1))
         fitted = [least[at] + given * (widths[at] - least[at]) for at in part]
         rows = [list(row) for row in zip(*(columns[at] for at in part), strict=True)]
-        grids.append(Grid(rows, [numeric[at] for at in part], [w / sum(fitted) for w in fitted]))
+        grids.append(
+            TextTable(rows, [numeric[at] for at in part], [w / sum(fitted) for w in fitted])
+        )
     return grids
 
 

@@ -20,10 +20,10 @@ from engine.reporting.writers import bidirectional
 from engine.reporting.writers.outline import (
     Block,
     Caption,
-    Grid,
+    FigureImage,
     Heading,
     Paragraph,
-    Picture,
+    TextTable,
     text_of,
 )
 
@@ -95,13 +95,13 @@ def _marked(text: str) -> str:
 
 
 def _caption(caption: Caption) -> Any:
-    return bidirectional.Paragraph(f"<b>{caption.label}.</b> {_marked(caption.text)}", _CAPTION)
+    return bidirectional.BidiParagraph(f"<b>{caption.label}.</b> {_marked(caption.text)}", _CAPTION)
 
 
-def _grid(grid: Grid) -> Any:
+def _grid(grid: TextTable) -> Any:
     def cell(text: str, number: bool, header: bool) -> Any:
         look = _style(7.5, alignment=2 * number, fontName=_BOLD if header else _PLAIN)
-        return bidirectional.Paragraph(_marked(text), look)
+        return bidirectional.BidiParagraph(_marked(text), look)
 
     rows = [
         [cell(text, number, not index) for text, number in zip(row, grid.is_number, strict=True)]
@@ -124,18 +124,18 @@ def _grid(grid: Grid) -> Any:
 def _flowable(block: Block) -> Any:
     match block:
         case Heading():
-            return bidirectional.Paragraph(_marked(block.text), _HEADINGS[block.level])
+            return bidirectional.BidiParagraph(_marked(block.text), _HEADINGS[block.level])
         case Paragraph():
             text = f"<b>{_marked(block.lead)}</b>{_marked(block.text)}"
             if block.is_bullet:
-                return bidirectional.Paragraph(text, _BULLET, bulletText="•")
-            return bidirectional.Paragraph(text, _NOTE if block.is_note else _BODY)
-        case Picture():
+                return bidirectional.BidiParagraph(text, _BULLET, bulletText="•")
+            return bidirectional.BidiParagraph(text, _NOTE if block.is_note else _BODY)
+        case FigureImage():
             image = platypus.Image(io.BytesIO(block.png), block.width * mm, block.height * mm)
             rows = [[image], [_caption(block.caption)]]
             style = [("ALIGN", (0, 0), (0, 0), "CENTER"), ("LEFTPADDING", (0, 0), (0, 1), 0)]
             return platypus.Table(rows, [_TEXT_WIDTH], style=style, splitByRow=0, spaceAfter=8)
-        case Grid():
+        case TextTable():
             return _grid(block)
 
 
@@ -146,9 +146,9 @@ def _story(blocks: Sequence[Block]) -> Iterator[Any]:
         if isinstance(block, Heading):
             heads.append(_flowable(block))
             continue
-        if isinstance(block, Grid) and block.caption:
+        if isinstance(block, TextTable) and block.caption:
             heads.append(_caption(block.caption))
-        if isinstance(block, Grid) and len(block.rows) > _SHORT_TABLE:
+        if isinstance(block, TextTable) and len(block.rows) > _SHORT_TABLE:
             yield from (platypus.CondPageBreak(60 * mm), *heads, _flowable(block))
         else:
             yield platypus.KeepTogether([*heads, _flowable(block)])

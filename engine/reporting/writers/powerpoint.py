@@ -17,7 +17,7 @@ from pptx.util import Mm, Pt
 from engine.common import words
 from engine.common.table import Table
 from engine.plotting.export import png_of
-from engine.plotting.figures import Plate, Sheet
+from engine.plotting.figures import FigureSize, MultiPanel
 from engine.plotting.shapes import Chart
 from engine.reporting.slides import Slide
 
@@ -184,8 +184,8 @@ def _add_bars(page: Any, table: Table) -> None:
 
 
 def _add_picture(page: Any, chart: Chart) -> str:
-    sheet = Sheet(_RIGHT.width, _RIGHT.height, 180, footer=False)
-    png, undrawn = png_of(Plate((replace(chart, title=""),)), sheet)
+    sheet = FigureSize(_RIGHT.width, _RIGHT.height, 180, footer=False)
+    png, undrawn = png_of(MultiPanel((replace(chart, title=""),)), sheet)
     picture = page.shapes.add_picture(io.BytesIO(png), *_RIGHT.place)
     picture.name = _clean(chart.title, 200)
     page.notes_slide.notes_text_frame.text = _clean(f"{chart.title}. {chart.caption}", 2000)

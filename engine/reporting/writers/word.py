@@ -11,7 +11,14 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from engine.reporting.writers.outline import Block, Caption, Grid, Heading, Paragraph, Picture
+from engine.reporting.writers.outline import (
+    Block,
+    Caption,
+    FigureImage,
+    Heading,
+    Paragraph,
+    TextTable,
+)
 
 _TEXT_WIDTH = 170
 
@@ -56,7 +63,7 @@ def _rules() -> Any:
     return borders
 
 
-def _grid(document: Any, grid: Grid) -> None:
+def _grid(document: Any, grid: TextTable) -> None:
     if grid.caption:
         _caption(document, grid.caption)
     table = document.add_table(len(grid.rows), len(grid.shares))
@@ -109,14 +116,14 @@ def word_of(blocks: Sequence[Block]) -> bytes:
                 paragraph = document.add_paragraph(style="List Bullet" if block.is_bullet else None)
                 paragraph.add_run(block.lead).bold = True
                 paragraph.add_run(block.text)
-            case Picture():
+            case FigureImage():
                 document.add_picture(io.BytesIO(block.png), Mm(block.width))
                 holder = document.paragraphs[-1]
                 holder.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 holder.paragraph_format.keep_with_next = True
                 holder.paragraph_format.space_before = Pt(12)
                 _caption(document, block.caption)
-            case Grid():
+            case TextTable():
                 _grid(document, block)
     file = io.BytesIO()
     document.save(file)

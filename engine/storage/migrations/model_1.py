@@ -18,11 +18,11 @@ from engine.data.dataset import Kind
 from engine.model import conversion
 from engine.model.encoders import ENCODERS, DateEncoder
 from engine.model.encoding import Encoding
-from engine.model.model import Member
-from engine.model.parts import Expanded, Predictor, Terms
+from engine.model.model import FittedEstimator
+from engine.model.parts import BasisExpansion, Expanded, Predictor
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Constant, Linear
-from engine.model.preprocessor import Form, Preparation
+from engine.model.preprocessor import MatrixFormat, Preprocessor
 from engine.model.terms import Powers, RadialUnits
 from engine.storage.archive import require
 from engine.storage.migrations.project_1 import migrated_plan
@@ -41,7 +41,7 @@ class OldPreparation(Struct, frozen=True):
 
 
 class OldParts(Struct, frozen=True):
-    form: Form
+    form: MatrixFormat
     preparation: OldPreparation
     calibration: list[float] | None
 
@@ -64,7 +64,7 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 
 def old_encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
     encoders = (DateEncoder(False) if kind == "date" else ENCODERS[kind]() for kind in kinds)
-    preparation = Preparation(
+    preparation = Preprocessor(
         numbers=np.array(old.numbers, int),
         centres=np.array(old.centres),
         scales=np.array(old.scales),
@@ -78,14 +78,14 @@ def old_encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
     return Encoding(tuple(encoders), preparation)
 
 
-def old_member(old: OldParts, skops_file: bytes) -> Member:
+def old_member(old: OldParts, skops_file: bytes) -> FittedEstimator:
     with zipfile.ZipFile(io.BytesIO(skops_file)) as archive:
         require(sum(item.file_size for item in archive.infolist()) <= 2 * len(skops_file))
         root = json.loads(archive.read("schema.json"))
         estimator = _value(root, archive)
     calibration = None if old.calibration is None else np.array(old.calibration)
     predictor = _predictor(root["__class__"], estimator)
-    return Member(old.form, predictor, estimator.classes_, calibration)
+    return FittedEstimator(old.form, predictor, estimator.classes_, calibration)
 
 
 def _value(node: dict[str, Any], archive: zipfile.ZipFile) -> Any:
@@ -139,5 +139,5 @@ def _predictor(name: str, old: Any) -> Predictor:
     raise DamagedFile(f"Foldwise never saved a {name}.")
 
 
-def _least_squares(old: Any, terms: Terms) -> Expanded:
+def _least_squares(old: Any, terms: BasisExpansion) -> Expanded:
     return Expanded(terms, Linear(old.weights_, old.offsets_).calibrated(old.calibration_))

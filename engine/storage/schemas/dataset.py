@@ -9,7 +9,7 @@ from msgspec import Struct
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Dataset, ImportOptions, Kind, Notation, Note
 from engine.data.reading.cells.dates import drawable
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.storage.archive import checked_codes, require
 
 
@@ -100,7 +100,7 @@ class StoredKnownColumn(Struct, frozen=True):
     description: str = ""
 
     @classmethod
-    def of(cls, column: KnownColumn) -> Self:
+    def of(cls, column: ColumnSchema) -> Self:
         return cls(
             name=column.name,
             kind=column.kind,
@@ -113,8 +113,8 @@ class StoredKnownColumn(Struct, frozen=True):
             description=column.description,
         )
 
-    def restored(self) -> KnownColumn:
-        return KnownColumn(
+    def restored(self) -> ColumnSchema:
+        return ColumnSchema(
             name=self.name,
             kind=self.kind,
             levels=self.levels,

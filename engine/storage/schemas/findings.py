@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from engine.data.checks import catalogue, changes, new_data, new_units, outcomes  # noqa: F401  (loading makes their kinds known)
-from engine.data.checks.finding import Action, Finding, Remedy, Severity, WordedFinding
+from engine.data.checks.finding import Finding, Remedy, RemedyAction, Severity, WordedFinding
 from engine.storage.schemas.steps import StoredStep, restored_step, stored_step
 
 SeverityName = Literal["note", "advice", "warning"]
@@ -27,7 +27,7 @@ _SHARED_FIELDS = {field.name for field in fields(Finding)}
 
 class StoredRemedy(Struct, frozen=True):
     label: str
-    action: Action
+    action: RemedyAction
     names: tuple[str, ...]
     number: int
     steps: tuple[StoredStep, ...] = ()

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from engine.inspection.inference import Inference
-from engine.inspection.training_summary import Importance, Insight
+from engine.inspection.training_summary import Importance, TrainingSummary
 from engine.model import encoders, terms
 from engine.model.encoding import Encoding
-from engine.model.model import Member
+from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.kernel import Kernel
 from engine.model.predictors.linear import Constant, Linear, Network
 from engine.model.predictors.neighbours import Neighbours
 from engine.model.predictors.trees import Trees
-from engine.model.preprocessor import Preparation
-from engine.model.summaries import Summary
+from engine.model.preprocessor import Preprocessor
+from engine.model.summaries import ColumnSummary
 from engine.model.words import WordEncoder
 from engine.storage.archive import require
 
@@ -31,10 +31,10 @@ PARTS: dict[str, tuple[type, str]] = {
     "date": (encoders.DateEncoder, "whole_days"),
     "words": (WordEncoder, "terms rarity weights"),
     "preparation": (
-        Preparation,
+        Preprocessor,
         "numbers centres scales flagged categories slots ranks bounded bounds",
     ),
-    "member": (Member, "form predictor learned calibration"),
+    "member": (FittedEstimator, "form predictor learned calibration"),
     "expanded": (Expanded, "terms predictor"),
     "chosen": (terms.Chosen, "columns"),
     "ramps": (terms.Ramps, "plain columns knots"),
@@ -48,8 +48,8 @@ PARTS: dict[str, tuple[type, str]] = {
     "trees": (Trees, "roots features thresholds children rows values base"),
     "kernel": (Kernel, "vectors counts weights intercepts gamma calibration"),
     "neighbours": (Neighbours, "rows truth count is_weighted"),
-    "insight": (Insight, "summaries average inference importance"),
-    "summary": (Summary, "blank quantiles at_most shares inputs"),
+    "insight": (TrainingSummary, "summaries average inference importance"),
+    "summary": (ColumnSummary, "blank quantiles at_most shares inputs"),
     "inference": (Inference, "covariance redundant separated groups"),
     "importance": (Importance, "metric falls"),
 }

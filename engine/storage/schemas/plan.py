@@ -4,17 +4,23 @@ from typing import Self
 
 from msgspec import Struct
 
-from engine.classifiers.entry import Choice, Value
+from engine.classifiers.entry import Choice, SettingValue
 from engine.data.dataset import Kind
 from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.stats.thresholds import Rule, Threshold
-from engine.storage.schemas.steps import NO_TABLES, StoredStep, Tables, restored_step, stored_step
+from engine.storage.schemas.steps import (
+    NO_TABLES,
+    Attachments,
+    StoredStep,
+    restored_step,
+    stored_step,
+)
 from engine.validation.plan import Plan, Scheme, SchemeKey
 
 
 class StoredChoice(Struct, frozen=True):
     classifier: str
-    settings: tuple[tuple[str, Value], ...]
+    settings: tuple[tuple[str, SettingValue], ...]
     copy: int
     column_set: str = ""
 
@@ -111,7 +117,7 @@ class StoredSelection(Struct, frozen=True):
             column_sets=tuple(StoredColumnSet(s.name, s.columns) for s in selection.column_sets),
         )
 
-    def restored(self, tables: Tables = NO_TABLES) -> Selection:
+    def restored(self, tables: Attachments = NO_TABLES) -> Selection:
         return Selection(
             target=self.target,
             included=self.included,
@@ -157,7 +163,7 @@ class StoredPlan(Struct, frozen=True):
             bands=plan.bands,
         )
 
-    def restored(self, tables: Tables = NO_TABLES) -> Plan:
+    def restored(self, tables: Attachments = NO_TABLES) -> Plan:
         return Plan(
             selection=self.selection.restored(tables),
             classifiers=tuple(choice.restored() for choice in self.classifiers),

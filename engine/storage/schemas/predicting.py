@@ -4,7 +4,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from engine.prediction.cost_benefit import Stakes
+from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.record import CHANCE_BINS, Chances, TrackRecord
 from engine.prediction.seen_rows import SeenRows
 from engine.prediction.separate_test import SeparateTest, Validated
@@ -117,7 +117,7 @@ class StoredStakes(Struct, frozen=True):
     success: float
 
     @classmethod
-    def of(cls, stakes: Stakes) -> Self:
+    def of(cls, stakes: CostBenefit) -> Self:
         return cls(
             budget=stakes.budget,
             share=stakes.share,
@@ -127,10 +127,10 @@ class StoredStakes(Struct, frozen=True):
             success=stakes.success,
         )
 
-    def restored(self) -> Stakes:
+    def restored(self) -> CostBenefit:
         require((self.budget is None or self.budget > 0) and 0 < self.share <= 1)
         require(min(self.action_cost, self.case_value) >= 0 and 0 <= self.success <= 1)
-        return Stakes(
+        return CostBenefit(
             budget=self.budget,
             share=self.share,
             action_cost=self.action_cost,

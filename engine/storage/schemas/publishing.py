@@ -4,8 +4,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from engine.plotting.figures import LETTERS, Figures, Layout, Sheet
-from engine.reporting.contents import SECTIONS, Publishing
+from engine.plotting.figures import LETTERS, FigureSettings, FigureSize, Layout
+from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.storage.archive import require
 
 
@@ -26,7 +26,7 @@ class StoredLayout(Struct, frozen=True):
     def restored(self) -> Layout:
         require(0 < len(self.panels) <= len(LETTERS))
         require(all(0 < each <= 1200 for each in (self.width, self.height, self.dpi)))
-        sheet = Sheet(self.width, self.height, self.dpi, self.greyscale, self.footer)
+        sheet = FigureSize(self.width, self.height, self.dpi, self.greyscale, self.footer)
         return Layout(self.panels, sheet)
 
 
@@ -40,7 +40,7 @@ class StoredPublishing(Struct, frozen=True):
     layouts: tuple[StoredLayout, ...]
 
     @classmethod
-    def of(cls, chosen: Publishing) -> Self:
+    def of(cls, chosen: ReportSettings) -> Self:
         return cls(
             title=chosen.title,
             sections=chosen.sections,
@@ -51,8 +51,8 @@ class StoredPublishing(Struct, frozen=True):
             layouts=tuple(map(StoredLayout.of, chosen.figures.layouts)),
         )
 
-    def restored(self) -> Publishing:
+    def restored(self) -> ReportSettings:
         layouts = tuple(each.restored() for each in self.layouts)
-        figures = Figures(self.wording, self.hidden, self.intervals, layouts)
+        figures = FigureSettings(self.wording, self.hidden, self.intervals, layouts)
         sections = tuple(key for key in SECTIONS if key in self.sections)
-        return Publishing(self.title, sections, self.subgroups, figures)
+        return ReportSettings(self.title, sections, self.subgroups, figures)

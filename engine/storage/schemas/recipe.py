@@ -5,7 +5,7 @@ from typing import Self
 from msgspec import Struct
 
 from engine.data.dataset import Kind
-from engine.model.recipe import Link, Recipe
+from engine.model.recipe import FittedStep, Recipe
 from engine.storage.schemas.dataset import StoredKnownColumn
 from engine.storage.schemas.steps import StoredStep, restored_step, stored_step
 
@@ -17,13 +17,15 @@ class StoredLink(Struct, frozen=True):
     brought: tuple[StoredKnownColumn, ...]
 
     @classmethod
-    def of(cls, link: Link) -> Self:
+    def of(cls, link: FittedStep) -> Self:
         brought = tuple(map(StoredKnownColumn.of, link.brought))
         return cls(stored_step(link.step), link.reads, link.kind, brought)
 
-    def restored(self) -> Link:
+    def restored(self) -> FittedStep:
         brought = tuple(each.restored() for each in self.brought)
-        return Link(restored_step(self.step), reads=self.reads, kind=self.kind, brought=brought)
+        return FittedStep(
+            restored_step(self.step), reads=self.reads, kind=self.kind, brought=brought
+        )
 
 
 class StoredRecipe(Struct, frozen=True):

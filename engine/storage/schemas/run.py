@@ -4,21 +4,21 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-from engine.classifiers.entry import Value
+from engine.classifiers.entry import SettingValue
 from engine.common.arrays import Array
 from engine.common.errors import DamagedFile
 from engine.data.problem import Reason, SetAside
 from engine.storage.schemas.findings import StoredFinding
 from engine.storage.schemas.plan import StoredChoice, StoredPlan, StoredScheme, StoredScore
 from engine.validation.run import FoldFacts, Result, Run
-from engine.validation.studies.study import Scores, Study, StudyKind
+from engine.validation.studies.study import Study, StudyKind, StudyScores
 
 
 class StoredFoldFacts(Struct, frozen=True):
     seconds: float
     train_accuracy: float | None
     train_auc: float | None
-    tuned: tuple[tuple[str, Value], ...]
+    tuned: tuple[tuple[str, SettingValue], ...]
 
     @classmethod
     def of(cls, facts: FoldFacts) -> Self:
@@ -39,7 +39,7 @@ class StoredResult(Struct, frozen=True):
     choice: StoredChoice | None
     score: StoredScore | None
     facts: tuple[StoredFoldFacts, ...]
-    settings: tuple[tuple[str, Value], ...]
+    settings: tuple[tuple[str, SettingValue], ...]
     error: str | None
 
     @classmethod
@@ -112,12 +112,12 @@ class StoredStudy(Struct, frozen=True):
     kind: StudyKind
     choice: StoredChoice
     metric: Literal["auc", "accuracy"]
-    points: tuple[Value, ...]
-    held_out: Scores
-    training: Scores
+    points: tuple[SettingValue, ...]
+    held_out: StudyScores
+    training: StudyScores
     setting: str
     sets: tuple[tuple[str, ...], ...] = ()
-    together: Scores = ()
+    together: StudyScores = ()
     test_to_train: float = 0.25
 
     def __post_init__(self) -> None:

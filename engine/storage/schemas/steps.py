@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from engine.data.steps import kinds
 
-Tables = Mapping[str, kinds.Attachment]
-NO_TABLES: Tables = MappingProxyType({})
+Attachments = Mapping[str, kinds.Attachment]
+NO_TABLES: Attachments = MappingProxyType({})
 
 
 class _Stored(Struct, frozen=True, tag_field="step"):
@@ -93,7 +93,7 @@ def stored_step(step: kinds.Step) -> StoredStep:
     raise TypeError(f"{type(step).__name__} has no stored form.")
 
 
-def restored_step(stored: StoredStep, tables: Tables = NO_TABLES) -> kinds.Step:
+def restored_step(stored: StoredStep, tables: Attachments = NO_TABLES) -> kinds.Step:
     match stored:
         case StoredRename():
             return kinds.Rename(column=stored.column, name=stored.name)
@@ -116,6 +116,6 @@ def restored_step(stored: StoredStep, tables: Tables = NO_TABLES) -> kinds.Step:
             return kinds.Transpose()
 
 
-def _attachment(stored: StoredAppend | StoredJoin, tables: Tables) -> kinds.Attachment:
+def _attachment(stored: StoredAppend | StoredJoin, tables: Attachments) -> kinds.Attachment:
     table = tables.get(stored.digest) or kinds.Attachment(stored.file, stored.digest)
     return replace(table, name=stored.file)

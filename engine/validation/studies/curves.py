@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS, members_of
-from engine.classifiers.entry import Choice, Value
+from engine.classifiers.entry import Choice, SettingValue
 from engine.classifiers.training import blended, fit_model
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.stats.splits import dealt
-from engine.validation.fitting import Fold, Scores, Workload, on_training_rows
+from engine.stats.splits import stratified_fold_ids
+from engine.validation.fitting import Fold, FoldScores, Workload, on_training_rows
 from engine.validation.run import Run
 from engine.validation.studies.study import (
     Study,
@@ -28,8 +28,8 @@ _PARTS_USED = (1, 2, 4, 7, 10, 15, 20)
 
 
 class _Point(NamedTuple):
-    training: Scores
-    held_out: Scores
+    training: FoldScores
+    held_out: FoldScores
     rows: int
 
 
@@ -56,7 +56,7 @@ def _study(
     kind: StudyKind,
     run: Run,
     choice: Choice,
-    points: tuple[Value, ...],
+    points: tuple[SettingValue, ...],
     answers: list[list[_Point]],
     setting: str = "",
 ) -> Study:
@@ -66,7 +66,9 @@ def _study(
     return Study(kind, choice, metric, points, held_out, training, setting)
 
 
-def _at_setting(work: Workload, choice: Choice, fold: int, point: tuple[str, Value]) -> _Point:
+def _at_setting(
+    work: Workload, choice: Choice, fold: int, point: tuple[str, SettingValue]
+) -> _Point:
     varied = Choice(choice.classifier, (*choice.settings, point))
     return _scored(work, varied, fold, work.fold(fold))
 
@@ -76,7 +78,7 @@ def learning_rows(work: Workload, fold: int, parts: int) -> Array:
     rows = work.folds.train(fold)
     random = np.random.default_rng(work.seed_of(fold))
     if work.folds.groups is None:
-        part = dealt(work.truth[rows], _PARTS, random)
+        part = stratified_fold_ids(work.y_true[rows], _PARTS, random)
     else:  # More data means more subjects, so whole groups are added.
         groups = np.unique(work.folds.groups[rows], return_inverse=True)[1]
         part = random.permutation(groups.max() + 1)[groups] % _PARTS
@@ -96,5 +98,5 @@ def _scored(work: Workload, choice: Choice, fold: int, encoded: Fold) -> _Point:
         for each in members_of(choice)
     ]
     model = blended(fitted)
-    held_out = Scores.of(work.truth[work.folds.test(fold)], model.of_features(encoded.test))
-    return _Point(Scores.of(*on_training_rows(model, training)), held_out, len(training.labels))
+    held_out = FoldScores.of(work.y_true[work.folds.test(fold)], model.of_features(encoded.test))
+    return _Point(FoldScores.of(*on_training_rows(model, training)), held_out, len(training.labels))

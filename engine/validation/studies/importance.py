@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.model.encoding import Features
-from engine.validation.fitting import Scores, Workload, fit_choice
+from engine.validation.fitting import FoldScores, Workload, fit_choice
 from engine.validation.run import Run
 from engine.validation.studies.related import related_sets
 from engine.validation.studies.study import Study, gather, stored, study_folds, study_metric
@@ -64,7 +64,7 @@ def _falls(work: Workload, choice: Choice, fold: int, asked: tuple[str, list[Pla
 
     def scores(probabilities: Array) -> Array:
         def of(rows: Array | slice) -> float:
-            return getattr(Scores.of(labels.truth[rows], probabilities[rows]), metric)
+            return getattr(FoldScores.of(labels.y_true[rows], probabilities[rows]), metric)
 
         return _pseudo_values(of, part)
 
@@ -75,7 +75,7 @@ def _falls(work: Workload, choice: Choice, fold: int, asked: tuple[str, list[Pla
         drawn = [random.choice(len(donors), len(raw), replace=False) for _ in range(_SHUFFLES)]
         mixed = np.tile(raw, (_SHUFFLES, 1))
         mixed[:, own] = donors[np.ix_(np.concatenate(drawn), own)]
-        probabilities = model.of_features(Features(test.preparation, mixed))
+        probabilities = model.of_features(Features(test.preprocessor, mixed))
         falls.append(intact - np.mean(list(map(scores, np.split(probabilities, _SHUFFLES))), 0))
     return np.array(falls)
 

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.classifiers.entry import Choice, Value
+from engine.classifiers.entry import Choice, SettingValue
 from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.validation.batch import run_batch, worker_count
-from engine.validation.folds import Folds, divide
+from engine.validation.folds import Folds, make_folds
 from engine.validation.forecast import fold_seconds
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
@@ -20,7 +20,7 @@ from engine.validation.runner import workload
 MOST_FOLDS = 5
 _GROUPS_IN_FOLD = 3
 StudyKind = Literal["complexity", "learning", "importance"]
-Scores = tuple[tuple[float | None, ...], ...]
+StudyScores = tuple[tuple[float | None, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class Study:
     kind: StudyKind
     choice: Choice
     metric: Literal["auc", "accuracy"]
-    points: tuple[Value, ...]
-    held_out: Scores  # For importance, the fall in the score.
-    training: Scores = ()
+    points: tuple[SettingValue, ...]
+    held_out: StudyScores  # For importance, the fall in the score.
+    training: StudyScores = ()
     setting: str = ""
     # For importance: sets of related columns, and the fall when each set is shuffled as one.
     sets: tuple[tuple[str, ...], ...] = ()
-    together: Scores = ()
+    together: StudyScores = ()
     test_to_train: float = 0.25  # Rows in a fold, which its intervals allow for.
 
     @property
@@ -53,14 +53,14 @@ def study_folds(run: Run) -> tuple[Folds, list[int]]:
     folds = run.folds
     if folds.groups is not None:
         # Each fold needs several groups of a class, or it would miss what differs between them.
-        units = run.testing.units
+        units = run.test_design.units
         count = int(np.clip(units.per_class.min() // _GROUPS_IN_FOLD, 2, MOST_FOLDS))
         scheme = Scheme("grouped", count, repeats=1 + (count < 4))
-        folds = divide(scheme, run.problem.truth, run.plan.seed, folds.groups)
+        folds = make_folds(scheme, run.problem.y_true, run.plan.seed, folds.groups)
         return folds, list(range(len(folds)))
     if folds.sizes.min() < 5 and not folds.in_time_order and len(folds) > 1:
         scheme = Scheme(folds=min(MOST_FOLDS, folds.count // 2))
-        folds = divide(scheme, run.problem.truth, run.plan.seed)
+        folds = make_folds(scheme, run.problem.y_true, run.plan.seed)
     first = max(0, len(folds) - MOST_FOLDS) if folds.in_time_order else 0
     return folds, list(range(len(folds)))[first : first + MOST_FOLDS]
 
@@ -91,7 +91,7 @@ def gather(
     return [[answers[job] for job in row] for row in jobs]
 
 
-def stored(scores: Any) -> Scores:
+def stored(scores: Any) -> StudyScores:
     """As plain values, with None for undefined."""
     return tuple(tuple(None if np.isnan(s) else float(s) for s in row) for row in scores)
 

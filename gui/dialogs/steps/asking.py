@@ -18,13 +18,13 @@ from gui.widgets import parts
 from gui.worker import Task
 
 if TYPE_CHECKING:
-    from gui.dialogs.steps.form import Subject
+    from gui.dialogs.steps.form import FormContext
 
 _OPENING = "step-form"
 
 
 @dataclass(frozen=True)
-class Offer:
+class StepMenuItem:
     step: type[kinds.Step]
     title: str
     meaning: str
@@ -32,17 +32,29 @@ class Offer:
 
 
 OFFERS = {
-    "rename": Offer(kinds.Rename, "Rename columns", "Give columns better names.", (680, 620)),
-    "blank": Offer(kinds.Blank, "Mark values as blank", "Such as 999 for “refused”.", (680, 600)),
-    "recode": Offer(
+    "rename": StepMenuItem(
+        kinds.Rename, "Rename columns", "Give columns better names.", (680, 620)
+    ),
+    "blank": StepMenuItem(
+        kinds.Blank, "Mark values as blank", "Such as 999 for “refused”.", (680, 600)
+    ),
+    "recode": StepMenuItem(
         kinds.Recode, "Merge or label values", "Mend spellings, or name codes.", (680, 620)
     ),
-    "cut": Offer(kinds.Cut, "Cut into bands", "Turn a number into ranges.", (560, 400)),
-    "formula": Offer(kinds.Formula, "Add a formula", "Work a new column out.", (680, 500)),
-    "where": Offer(kinds.Keep, "Keep rows", "Use only rows that meet conditions.", (720, 520)),
-    "append": Offer(kinds.Append, "Append a file", "More rows of the same columns.", (680, 460)),
-    "join": Offer(kinds.Join, "Join a file", "More columns, looked up by a key.", (680, 560)),
-    "transpose": Offer(kinds.Transpose, "Turn the table", "When cases are columns.", (680, 440)),
+    "cut": StepMenuItem(kinds.Cut, "Cut into bands", "Turn a number into ranges.", (560, 400)),
+    "formula": StepMenuItem(kinds.Formula, "Add a formula", "Work a new column out.", (680, 500)),
+    "where": StepMenuItem(
+        kinds.Keep, "Keep rows", "Use only rows that meet conditions.", (720, 520)
+    ),
+    "append": StepMenuItem(
+        kinds.Append, "Append a file", "More rows of the same columns.", (680, 460)
+    ),
+    "join": StepMenuItem(
+        kinds.Join, "Join a file", "More columns, looked up by a key.", (680, 560)
+    ),
+    "transpose": StepMenuItem(
+        kinds.Transpose, "Turn the table", "When cases are columns.", (680, 440)
+    ),
 }
 
 
@@ -62,9 +74,9 @@ def edit_step(parent: QWidget, session: Session, position: int) -> None:
 def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
     """For a plan whose target is a continuous measure."""
 
-    def show(subject: "Subject") -> None:
+    def show(subject: "FormContext") -> None:
         from gui.dialogs.steps.column_forms import CutForm
-        from gui.dialogs.steps.dialog import Place, StepDialog
+        from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
         def keep() -> None:
             chosen = plan.selection
@@ -73,7 +85,7 @@ def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
         as_they_are = parts.button(
             "These numbers are classes", keep, "Take each number as a class of its own."
         )
-        form, place = CutForm(subject, why), Place(plan, len(plan.selection.steps))
+        form, place = CutForm(subject, why), StepPosition(plan, len(plan.selection.steps))
         dialog = StepDialog(parent, "Cut into classes", form, place, (560, 400), (as_they_are,))
         dialog.open()
         form.start()
@@ -86,16 +98,16 @@ def _open(
     session: Session,
     plan: Plan,
     position: int,
-    offer: Offer,
+    offer: StepMenuItem,
     selected: tuple[str, ...],
     editing: kinds.Step | None,
 ) -> None:
-    def show(subject: "Subject") -> None:
+    def show(subject: "FormContext") -> None:
         from gui.dialogs.steps.catalogue import FORMS
-        from gui.dialogs.steps.dialog import Place, StepDialog
+        from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
         form = FORMS[offer.step](replace(subject, editing=editing))
-        place = Place(plan, position, replaces=editing is not None)
+        place = StepPosition(plan, position, replaces=editing is not None)
         StepDialog(parent, offer.title, form, place, offer.size).open()
         form.start()
 
@@ -108,15 +120,15 @@ def _prepare(
     plan: Plan,
     position: int,
     selected: tuple[str, ...],
-    show: Callable[["Subject"], None],
+    show: Callable[["FormContext"], None],
 ) -> None:
     source, chosen = session.dataset, plan.selection
     if source is None:
         return
 
-    def work(_: object) -> "Subject":
-        import gui.steps.catalogue  # noqa: F401  (slow to load, so not on the GUI thread)
-        from gui.dialogs.steps.form import Subject
+    def work(_: object) -> "FormContext":
+        import gui.dialogs.steps.catalogue  # noqa: F401  (slow, so not on the GUI thread)
+        from gui.dialogs.steps.form import FormContext
 
         stage = stage_before(source, chosen.steps, position, chosen.kinds)
         wanted = dict(chosen.kinds)
@@ -125,9 +137,9 @@ def _prepare(
             for column in stage.dataset.columns
         )
         names = tuple(each.name for each in map(stage.dataset.find, selected) if each)
-        return Subject(session, stage, columns, names)
+        return FormContext(session, stage, columns, names)
 
-    def done(subject: "Subject") -> None:
+    def done(subject: "FormContext") -> None:
         if isValid(parent) and session.dataset is source:
             show(subject)
 

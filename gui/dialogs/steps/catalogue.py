@@ -4,11 +4,11 @@ from engine.data.steps import kinds
 from gui.dialogs.steps.column_forms import BlankForm, CutForm, RenameForm
 from gui.dialogs.steps.file_forms import AppendForm, JoinForm, TransposeForm
 from gui.dialogs.steps.filter_form import FilterForm
-from gui.dialogs.steps.form import Form
+from gui.dialogs.steps.form import StepForm
 from gui.dialogs.steps.formula_form import FormulaForm
 from gui.dialogs.steps.recode_form import RecodeForm
 
-FORMS: dict[type[kinds.Step], type[Form]] = {
+FORMS: dict[type[kinds.Step], type[StepForm]] = {
     kinds.Rename: RenameForm,
     kinds.Blank: BlankForm,
     kinds.Recode: RecodeForm,

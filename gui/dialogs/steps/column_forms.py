@@ -6,7 +6,7 @@ from engine.common import words
 from engine.data.names import natural_order, tidy
 from engine.data.steps.kinds import Blank, Cut, Rename, Step
 from engine.data.target import parse_cuts, suggested_cut
-from gui.dialogs.steps.form import Form, Subject, Unfinished, in_background, labelled
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background, labelled
 from gui.dialogs.steps.lists import NamingTable, TickList, counted_value
 from gui.widgets import parts
 from gui.worker import Task
@@ -16,17 +16,17 @@ _FEW_VALUES = 15
 _MOST_VALUES = 1000
 
 
-def _listed(subject: Subject) -> list[str]:
+def _listed(subject: FormContext) -> list[str]:
     names = subject.names()
     if len(names) <= _MOST_LISTED:
         return names
     return list(subject.selected or names)[:_MOST_LISTED]
 
 
-class RenameForm(Form):
+class RenameForm(StepForm):
     stretch = 3
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         editing = subject.editing
         typed = {}
@@ -55,10 +55,10 @@ class RenameForm(Form):
         return steps
 
 
-class BlankForm(Form):
+class BlankForm(StepForm):
     stretch = 3
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self._first = subject.editing.values if isinstance(subject.editing, Blank) else ()
         self._counts: dict[str, dict[str, int]] = {}
@@ -111,8 +111,8 @@ def _card(ticks: TickList) -> parts.Item:
     return parts.holder(parts.column(ticks, margin=4), "card")
 
 
-class CutForm(Form):
-    def __init__(self, subject: Subject, why: str = "") -> None:
+class CutForm(StepForm):
+    def __init__(self, subject: FormContext, why: str = "") -> None:
         super().__init__(subject)
         self.picker = self.column_picker(subject.names("number"), lambda _: self._suggest())
         self.picker.setEnabled(not why)

@@ -12,7 +12,7 @@ from engine.data.dataset import Column, Kind
 from engine.data.names import match_label
 from engine.data.steps.formulas.conditions import TESTS, Condition, Test
 from engine.data.target import parse_cuts
-from gui.dialogs.steps.form import Subject, Unfinished, in_background
+from gui.dialogs.steps.form import FormContext, Unfinished, in_background
 from gui.dialogs.steps.lists import BLANK, TickList, counted_value
 from gui.widgets import parts
 from gui.worker import Task
@@ -32,7 +32,7 @@ class ConditionRow(QWidget):
     changed = Signal()
     removed = Signal()
 
-    def __init__(self, subject: Subject, name: str, first: Condition | None = None) -> None:
+    def __init__(self, subject: FormContext, name: str, first: Condition | None = None) -> None:
         super().__init__()
         self._subject = subject
         self.picker = parts.Picker("Column", "", lambda _: self._show_column(None), 14)

@@ -14,7 +14,7 @@ from engine.data.steps.sequence import StepError
 from engine.profiling.step_preview import Preview, preview
 from engine.validation.plan import Plan
 from engine.validation.step_edits import adding, replacing
-from gui.dialogs.steps.form import Form, Unfinished
+from gui.dialogs.steps.form import StepForm, Unfinished
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 from gui.widgets.tables import TableView
@@ -26,7 +26,7 @@ _MOST_SAID = 420
 
 
 @dataclass(frozen=True)
-class Place:
+class StepPosition:
     """Where in a plan the form's steps go."""
 
     plan: Plan
@@ -48,8 +48,8 @@ class StepDialog(Dialog):
         self,
         parent: QWidget,
         title: str,
-        form: Form,
-        place: Place,
+        form: StepForm,
+        place: StepPosition,
         size: tuple[int, int],
         extra: tuple[parts.Item, ...] = (),
     ) -> None:

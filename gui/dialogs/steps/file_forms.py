@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.attachments import joining, likely_keys, table_of
 from engine.data.steps.kinds import Append, Attachment, Join, Step, Transpose
-from gui.dialogs.steps.form import Form, Subject, Unfinished, labelled
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
 from gui.widgets import parts
 from gui.widgets.asking import DATA_FILES, ask_open
@@ -20,8 +20,8 @@ _READING = "step-file"
 _MOST_LISTED = 2000
 
 
-class FileForm(Form):
-    def __init__(self, subject: Subject) -> None:
+class FileForm(StepForm):
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self.table: Attachment | None = None
         self._trouble: InputError = Unfinished("Choose a file, or another sheet of this workbook.")
@@ -58,7 +58,7 @@ class FileForm(Form):
         session, options = self.subject.session, ImportOptions(sheet=sheet)
         self._say(Unfinished(f"Reading {words.quoted(path.name)}…"))
         task = Task(
-            lambda control: workflows.attach(path, options, session.clerk, control),
+            lambda control: workflows.attach(path, options, session.io_pool, control),
             self._show,
             failed=self._say,
         )
@@ -94,7 +94,7 @@ class AppendForm(FileForm):
 
 
 class JoinForm(FileForm):
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self.ours = self.column_picker(subject.names(), lambda _: self.changed.emit())
         self.theirs = parts.Picker("Key in the other file", "", lambda _: self._list([]), 22)
@@ -142,8 +142,8 @@ class JoinForm(FileForm):
         return (joining(dataset, self.ours.value, table, self.theirs.value, wanted),)
 
 
-class TransposeForm(Form):
-    def __init__(self, subject: Subject) -> None:
+class TransposeForm(StepForm):
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         text = (
             "For a file that has one column for each case. The first column gives the new "

@@ -8,15 +8,15 @@ from engine.common.errors import InputError
 from engine.data.steps.formulas.conditions import Condition, Conditions
 from engine.data.steps.kinds import Keep, Step
 from gui.dialogs.steps.condition_row import ConditionRow
-from gui.dialogs.steps.form import Form, Subject, Unfinished
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished
 from gui.dialogs.steps.formula_edit import FormulaEdit
 from gui.widgets import parts
 
 _ROWS_IN_VIEW = 5
 
 
-class FilterForm(Form):
-    def __init__(self, subject: Subject) -> None:
+class FilterForm(StepForm):
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self.rows: list[ConditionRow] = []
         self.joiner = parts.Picker("Which conditions", "", lambda _: self.changed.emit(), 20)

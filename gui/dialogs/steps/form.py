@@ -22,7 +22,7 @@ class Unfinished(InputError):
 
 
 @dataclass(frozen=True)
-class Subject:
+class FormContext:
     session: Session
     stage: Stage  # The table as it is just before this step.
     columns: tuple[Column, ...]  # Its columns, in the kinds that the user chose.
@@ -43,11 +43,11 @@ class Subject:
         return next((name for name in self.selected if name in names), next(iter(names), None))
 
 
-class Form(QWidget):
+class StepForm(QWidget):
     changed = Signal()
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: FormContext) -> None:
         super().__init__()
         self.subject = subject
 
@@ -74,7 +74,7 @@ class Form(QWidget):
         return made
 
 
-def in_background(owner: QWidget, subject: Subject, task: Task) -> None:
+def in_background(owner: QWidget, subject: FormContext, task: Task) -> None:
     """A newer task of the same widget supersedes this one, and none outlives the widget."""
     tasks, lane = subject.session.tasks, f"values-{id(owner)}"
     if not owner.property("has lane"):

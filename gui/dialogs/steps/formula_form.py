@@ -2,13 +2,13 @@
 
 from engine.data.names import tidy
 from engine.data.steps.kinds import Formula, Step
-from gui.dialogs.steps.form import Form, Subject, Unfinished, labelled
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.formula_edit import FormulaEdit
 from gui.widgets import parts
 
 
-class FormulaForm(Form):
-    def __init__(self, subject: Subject) -> None:
+class FormulaForm(StepForm):
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self.name = self.line("Name of the new column", hint=self._spare_name())
         self.formula = FormulaEdit(subject.names(), "[weight] / ([height] / 100) ^ 2")

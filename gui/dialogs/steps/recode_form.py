@@ -5,16 +5,16 @@ from engine.data.names import match_label
 from engine.data.steps.classes import against_rest, merging
 from engine.data.steps.kinds import Recode, Step
 from engine.data.steps.spellings import suggested_merges
-from gui.dialogs.steps.form import Form, Subject, Unfinished, in_background
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background
 from gui.dialogs.steps.lists import BLANK, NamingTable
 from gui.widgets import parts
 from gui.worker import Task
 
 
-class RecodeForm(Form):
+class RecodeForm(StepForm):
     stretch = 3
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: FormContext) -> None:
         super().__init__(subject)
         self._values: list[str] = []
         self._column = ""

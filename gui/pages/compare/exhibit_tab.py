@@ -8,8 +8,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.common import words
-from engine.reporting.charts.catalogue import EXHIBITS, Exhibit, Tab
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import CHART_SPECS, ChartSpec, Tab
+from engine.reporting.selection import ResultSelection
 from gui.pages.compare.display import Display, Shown
 from gui.pages.compare.options import ExhibitOptions
 from gui.pages.compare.study_prompt import StudyPrompt
@@ -49,10 +49,10 @@ class ExhibitTab(Display):
         super().__init__("Chart or table", session, prompt)
         self.prompt = prompt
         self._tab = tab
-        self._asked: tuple[Exhibit, Focus] | None = None
-        self._listed: list[Exhibit] = []
-        self._focus: Focus | None = None
-        self._extra: tuple[QWidget, Callable[[Focus], bool]] | None = None
+        self._asked: tuple[ChartSpec, ResultSelection] | None = None
+        self._listed: list[ChartSpec] = []
+        self._focus: ResultSelection | None = None
+        self._extra: tuple[QWidget, Callable[[ResultSelection], bool]] | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Views")
         self.list.currentRowChanged.connect(self.refresh)
@@ -68,19 +68,21 @@ class ExhibitTab(Display):
         self.canvas.mpl_connect("button_press_event", self._clicked)
 
     @property
-    def exhibit(self) -> Exhibit | None:
+    def exhibit(self) -> ChartSpec | None:
         return self._listed[self.list.currentRow()] if self._listed else None
 
-    def add_button(self, button: QWidget, applies: Callable[[Focus], bool]) -> None:
+    def add_button(self, button: QWidget, applies: Callable[[ResultSelection], bool]) -> None:
         self._extra = button, applies
         self._foot.insertWidget(1, button)
 
     def turn_to(self, key: str) -> None:
-        self._list(self._session.results.focus, EXHIBITS[key])
+        self._list(self._session.results.focus, CHART_SPECS[key])
         self.refresh()
 
-    def _list(self, focus: Focus | None, wanted: Exhibit | None) -> None:
-        listed = [e for e in EXHIBITS.values() if focus and e.tab == self._tab and e.applies(focus)]
+    def _list(self, focus: ResultSelection | None, wanted: ChartSpec | None) -> None:
+        listed = [
+            e for e in CHART_SPECS.values() if focus and e.tab == self._tab and e.applies(focus)
+        ]
         with QSignalBlocker(self.list):
             if listed != self._listed:
                 self._listed = listed
@@ -112,7 +114,9 @@ class ExhibitTab(Display):
         )
         self._session.tasks.start(self._tab, task)
 
-    def _show(self, exhibit: Exhibit | None, focus: Focus | None, shown: Shown | None) -> None:
+    def _show(
+        self, exhibit: ChartSpec | None, focus: ResultSelection | None, shown: Shown | None
+    ) -> None:
         self._focus = focus
         self._stack.show()
         if shown is None:
@@ -127,7 +131,7 @@ class ExhibitTab(Display):
             self._extra[0].setVisible(focus is not None and self._extra[1](focus))
 
     def _clicked(self, event: Any) -> None:
-        if event.inaxes and event.button == 1 and self.exhibit is EXHIBITS["complexity"]:
+        if event.inaxes and event.button == 1 and self.exhibit is CHART_SPECS["complexity"]:
             self.adopt(round(event.xdata))
 
     def adopt(self, point: int) -> None:

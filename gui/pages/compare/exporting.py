@@ -11,14 +11,16 @@ from engine import workflows
 from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.dialogs.report import ReportDialog
 from gui.dialogs.saving import export_in_worker, save_in_background
 from gui.session.state import Session
 from gui.widgets.asking import ask_folder, ask_save, tell
 
 
-def with_results(window: QWidget, session: Session, act: Callable[[Focus], object]) -> None:
+def with_results(
+    window: QWidget, session: Session, act: Callable[[ResultSelection], object]
+) -> None:
     """Act on the results on show, after a word of warning if they are out of date."""
     focus = session.results.focus
     if focus and session.is_stale:
@@ -29,7 +31,7 @@ def with_results(window: QWidget, session: Session, act: Callable[[Focus], objec
         act(focus)
 
 
-def _light(focus: Focus) -> Focus:
+def _light(focus: ResultSelection) -> ResultSelection:
     """A fresh analysis travels light: what the window has worked out stays behind."""
     return replace(focus, analysis=Analysis(focus.analysis.run), key=focus.chosen.key)
 
@@ -43,7 +45,7 @@ class ExportActions:
         """Without a format, the dialog offers the last one used."""
         session = self._session
 
-        def act(focus: Focus) -> None:
+        def act(focus: ResultSelection) -> None:
             def write(path: Path) -> None:
                 self._write_document(focus, session.publishing.sections, path)
 
@@ -52,24 +54,26 @@ class ExportActions:
         with_results(self._window, session, act)
 
     def slides(self) -> None:
-        def act(focus: Focus) -> None:
+        def act(focus: ResultSelection) -> None:
             if path := self._ask_path(focus, "slides", {".pptx": "PowerPoint slides"}):
                 self._write_document(focus, workflows.SLIDE_SECTIONS, path)
 
         with_results(self._window, self._session, act)
 
     def workbook(self) -> None:
-        def act(focus: Focus) -> None:
+        def act(focus: ResultSelection) -> None:
             if path := self._ask_path(focus, "results", {".xlsx": "Excel workbook"}):
                 export_in_worker(self._session, _light(focus), path)
 
         with_results(self._window, self._session, act)
 
-    def _ask_path(self, focus: Focus, noun: str, kinds: dict[str, str]) -> Path | None:
+    def _ask_path(self, focus: ResultSelection, noun: str, kinds: dict[str, str]) -> Path | None:
         stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {noun}"
         return ask_save(self._window, f"Export {noun}", stem, kinds)
 
-    def _write_document(self, focus: Focus, sections: tuple[str, ...], path: Path) -> None:
+    def _write_document(
+        self, focus: ResultSelection, sections: tuple[str, ...], path: Path
+    ) -> None:
         session = self._session
         work, shown = session.work, session.on_show
         guard = session.main.guard()
@@ -77,16 +81,16 @@ class ExportActions:
 
         def write(control: Control) -> list[str]:
             guard.require_safe(path)  # Before any fitting.
-            dossier = workflows.gather(work, focus, sections, session.fitters, control, shown)
+            dossier = workflows.gather(work, focus, sections, session.compute_pool, control, shown)
             light = replace(dossier, focus=_light(dossier.focus))
-            return session.clerk.call(workflows.export, light, path, guard, control=control)
+            return session.io_pool.call(workflows.export, light, path, guard, control=control)
 
         save_in_background(session, path, write)
 
     def all_charts(self) -> None:
         with_results(self._window, self._session, self._choose_folder)
 
-    def _choose_folder(self, focus: Focus) -> None:
+    def _choose_folder(self, focus: ResultSelection) -> None:
         folder = ask_folder(self._window, "Choose a folder for the charts")
         if folder is None:
             return
@@ -107,11 +111,11 @@ class ExportActions:
             "Cancel",
         )
 
-    def _write_charts(self, focus: Focus, folder: Path) -> None:
+    def _write_charts(self, focus: ResultSelection, folder: Path) -> None:
         session = self._session
         arguments = (_light(focus), folder, session.main.guard(), True)
         save_in_background(
             session,
             folder,
-            lambda c: session.clerk.call(workflows.export_charts, *arguments, control=c),
+            lambda c: session.io_pool.call(workflows.export_charts, *arguments, control=c),
         )

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 
 from engine.plotting.shapes import Heatmap, Lines
 from engine.reporting.charts import roc
-from engine.reporting.charts.catalogue import EXHIBITS
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import CHART_SPECS
+from engine.reporting.selection import ResultSelection
 from gui.pages.compare import sharing
 from gui.pages.compare.threshold import ThresholdBar
 from gui.session.results import ANALYSE
@@ -28,11 +28,11 @@ class FirstTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._dragging, self._moved = session, False, False
-        self._asked: Focus | None = None
+        self._asked: ResultSelection | None = None
         self.roc, self.heatmap = Canvas("ROC curves"), Canvas("Confusion matrix")
-        self.roc.setToolTip(parts.tip(EXHIBITS["roc"].how_to_read))
+        self.roc.setToolTip(parts.tip(CHART_SPECS["roc"].how_to_read))
         self.heatmap.setToolTip(
-            parts.tip(f"{EXHIBITS['confusion'].how_to_read} Click a cell to see its rows.")
+            parts.tip(f"{CHART_SPECS['confusion'].how_to_read} Click a cell to see its rows.")
         )
         self.heatmap.setCursor(Qt.CursorShape.PointingHandCursor)
         self.reading = parts.label(look="muted", wrap=True)
@@ -86,7 +86,7 @@ class FirstTab(View):
         texts = sum(each.heightForWidth(width - 16) + 3 for each in lines)
         return texts + self._foot.sizeHint().height() + 15
 
-    def _focus(self) -> Focus | None:
+    def _focus(self) -> ResultSelection | None:
         focus = self._session.results.focus
         return focus and replace(
             focus, one_class=self.one_class.value, percentages=self.percentages.isChecked()

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.target import parse_cuts
-from engine.reporting.charts.catalogue import BY_COLUMN, Exhibit
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import BY_COLUMN, ChartSpec
+from engine.reporting.selection import ResultSelection
 from gui.session.state import Session
 from gui.widgets import parts
 
@@ -42,7 +42,7 @@ class ExhibitOptions(QWidget):
             return
         session.edit(session.plan.with_bands(self._banded, edges))
 
-    def _offer_bands(self, focus: Focus, column: str) -> None:
+    def _offer_bands(self, focus: ResultSelection, column: str) -> None:
         run = focus.analysis.run
         is_number = bool(column) and run.problem.column(column).kind == "number"
         self._banded = column if is_number else ""
@@ -54,7 +54,7 @@ class ExhibitOptions(QWidget):
         self.chosen[self._field] = value
         self._changed()
 
-    def narrow(self, focus: Focus, exhibit: Exhibit) -> Focus:
+    def narrow(self, focus: ResultSelection, exhibit: ChartSpec) -> ResultSelection:
         """Offer this exhibit's choice, and give the focus with what was picked."""
         option = exhibit.option
         values = option.values(focus) if option else {}

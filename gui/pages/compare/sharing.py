@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common import words
 from engine.common.table import Table
-from engine.plotting.export import Sheet, image_of
+from engine.plotting.export import FigureSize, image_of
 from engine.plotting.shapes import Chart, marked_out_of_date
 from gui.dialogs.export import ExportDialog, put_on_clipboard
 from gui.dialogs.saving import export_table
@@ -27,7 +27,7 @@ def copy_chart(session: Session, chart: Chart | None, of_results: bool = True) -
     if chart:
         chart = marked_out_of_date(chart) if of_results and session.is_stale else chart
         task = Task(
-            lambda c: session.clerk.call(image_of, chart, Sheet(), control=c),
+            lambda c: session.io_pool.call(image_of, chart, FigureSize(), control=c),
             done,
             label="Copying…",
         )

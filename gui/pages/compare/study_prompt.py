@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.common import words
-from engine.reporting.charts.catalogue import Exhibit
-from engine.reporting.selection import Focus
+from engine.reporting.charts.catalogue import ChartSpec
+from engine.reporting.selection import ResultSelection
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -15,7 +15,7 @@ class StudyPrompt(QWidget):
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
-        self._wanted: tuple[Exhibit, Focus] | None = None
+        self._wanted: tuple[ChartSpec, ResultSelection] | None = None
         self.text = parts.label(look="muted", wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = parts.button("", self._start, look="primary")
@@ -28,7 +28,7 @@ class StudyPrompt(QWidget):
     def _enable(self) -> None:
         self.button.setEnabled(not self._runner.is_busy)
 
-    def offer(self, exhibit: Exhibit | None, focus: Focus | None) -> None:
+    def offer(self, exhibit: ChartSpec | None, focus: ResultSelection | None) -> None:
         self._wanted = None
         if exhibit is None or focus is None:
             self.text.setText("This needs a classifier that was fitted here.")

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.reporting.results import thresholds
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
 from gui.dialogs.threshold import ThresholdDialog
 from gui.session.state import Session
@@ -38,7 +38,7 @@ class ThresholdBar(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_focus(self, focus: Focus) -> None:
+    def show_focus(self, focus: ResultSelection) -> None:
         chosen, analysis = focus.chosen, focus.analysis
         self.setEnabled(chosen.threshold is not None and analysis.run.is_about(self._session.plan))
         self.sentence.setText(thresholds.consequences(analysis, chosen))

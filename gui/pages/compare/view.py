@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
-from engine.reporting.charts.catalogue import EXHIBITS
+from engine.reporting.charts.catalogue import CHART_SPECS
 from gui.pages.compare.exhibit_tab import add_exhibit_tabs
 from gui.pages.compare.first_tab import FirstTab
 from gui.pages.compare.table import ResultsTable
@@ -57,7 +57,7 @@ class ResultsView(Page):
         self._show_verdict()
         if self._shown != (focus := self._session.results.focus):
             self._shown = focus
-            self.tabs.offer("sets", focus is not None and EXHIBITS["added-value"].applies(focus))
+            self.tabs.offer("sets", focus is not None and CHART_SPECS["added-value"].applies(focus))
             self.table.refresh()
             self.notes.setText(self.table.rows.table.note)
             self.notes.setVisible(bool(self.notes.text()))

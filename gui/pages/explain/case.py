@@ -18,7 +18,7 @@ from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
 from gui.pages.explain.form import CaseForm
 from gui.pages.explain.pane import Pane
-from gui.pages.explain.subject import Subject
+from gui.pages.explain.subject import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
@@ -37,7 +37,7 @@ class Visitor:
 
 
 class CaseTab(View):
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ExplainContext) -> None:
         super().__init__()
         self._subject = subject
         self.visitor: Visitor | None = None
@@ -151,7 +151,9 @@ class CaseTab(View):
         saved, focus, case = self._saved, self._subject.focus, self._case
         assert saved is not None and case is not None and self._start is not None
         explainer = saved.content.explainer
-        now, before = (explainer.chances(explainer.raw(c.cells))[0] for c in (case, self._start))
+        now, before = (
+            explainer.predict_proba(explainer.raw(c.cells))[0] for c in (case, self._start)
+        )
         if self.visitor or focus is None:
             positive = explainer.model.positive
             code = int(before.argmax()) if positive is None else positive
@@ -191,8 +193,8 @@ class CaseTab(View):
         if explainer.is_quick or len(case.cells) <= _MOST_IN_THREAD:
             values = explainer.shapley(raw, code)
         else:
-            clerk = self._subject.session.clerk
-            values = clerk.call(Explainer.shapley, explainer, raw, code, control=control)
+            io_pool = self._subject.session.io_pool
+            values = io_pool.call(Explainer.shapley, explainer, raw, code, control=control)
         return explaining.waterfall(explainer, case, values, outcome, caption)
 
     def export(self) -> None:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from engine.plotting.shapes import Whiskers
 from engine.reporting.charts import explaining, studies
-from engine.reporting.results.drivers import Ranked, ranking, related_note
-from engine.reporting.selection import Focus
+from engine.reporting.results.drivers import RankedDriver, ranking, related_note
+from engine.reporting.selection import ResultSelection
 from gui.pages.explain.pane import Pane
-from gui.pages.explain.subject import Subject
+from gui.pages.explain.subject import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
@@ -18,11 +18,11 @@ _MOST_OFFERED = 500  # The strongest. Listing 20,000 columns would stall the win
 
 
 class DriversTab(View):
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ExplainContext) -> None:
         super().__init__()
         self._subject = subject
         self._picked: str | None = None
-        self._ranked: list[Ranked] = []
+        self._ranked: list[RankedDriver] = []
         self.together = QCheckBox("Judge them together")
         parts.describe(
             self.together,
@@ -82,7 +82,7 @@ class DriversTab(View):
             lambda _: explaining.along_column(focus, explainer, place) or "This column is blank.",
         )
 
-    def _show_importance(self, focus: Focus, name: str | None) -> None:
+    def _show_importance(self, focus: ResultSelection, name: str | None) -> None:
         ranked, together = self._ranked, self.together.isChecked()
         if not ranked:
             self.importance.say(*self._subject.waiting())

@@ -12,7 +12,7 @@ from gui.widgets.scroller import Scroller
 
 _MOST_FIELDS = 40
 _NAME_WIDTH = 150
-Field = QLineEdit | parts.Picker
+CaseField = QLineEdit | parts.Picker
 
 
 class CaseForm(QWidget):
@@ -22,7 +22,7 @@ class CaseForm(QWidget):
         self._case: Case | None = None
         self._order: list[int] = []
         self._laid_out: object = None
-        self.fields: dict[int, Field] = {}  # By the column's position.
+        self.fields: dict[int, CaseField] = {}  # By the column's position.
         self.remarks: dict[int, QLabel] = {}
         self.search = parts.search_box("Find a column", self._fill)
         self._more = parts.label(look="muted", wrap=True)
@@ -78,7 +78,7 @@ class CaseForm(QWidget):
             grid.addWidget(self.remarks[place], 2 * line + 1, 0, 1, 2)
         self._scroller.setWidget(parts.holder(parts.column(grid, parts.STRETCH), "fields"))
 
-    def _field(self, case: Case, place: int) -> Field:
+    def _field(self, case: Case, place: int) -> CaseField:
         known, typed = case.known[place], partial(self._typed, place)
         if known.kind == "category":
             return parts.Picker(known.name, "", typed, 8)
@@ -88,7 +88,7 @@ class CaseForm(QWidget):
         return field
 
 
-def _show_value(field: Field, case: Case, place: int) -> None:
+def _show_value(field: CaseField, case: Case, place: int) -> None:
     text = case.text(place)
     if isinstance(field, parts.Picker):
         levels = {level: level for level in (*case.known[place].levels, text) if level}

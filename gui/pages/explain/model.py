@@ -10,7 +10,7 @@ from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.inspection.explainer import Explainer
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.pages.explain.model_views import (
     OF_LOGISTIC,
     VIEWS,
@@ -19,13 +19,13 @@ from gui.pages.explain.model_views import (
     view_of_model,
 )
 from gui.pages.explain.pane import Offer, Pane
-from gui.pages.explain.subject import Subject
+from gui.pages.explain.subject import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
 
 class ModelTab(View):
-    def __init__(self, subject: Subject, run: Callable[[], object]) -> None:
+    def __init__(self, subject: ExplainContext, run: Callable[[], object]) -> None:
         super().__init__()
         self._subject = subject
         self._start_run = run
@@ -106,7 +106,7 @@ class ModelTab(View):
         is_shown = bool(self._views) and self._subject.explainer is not None
         self.plain.setVisible(is_shown and key != PLAIN_LOGISTIC)
 
-    def _say_why_not(self, focus: Focus | None) -> None:
+    def _say_why_not(self, focus: ResultSelection | None) -> None:
         if focus is None or self._views or focus.chosen.result.source != "fitted":
             self.pane.say(*self._subject.waiting())
             return
@@ -117,7 +117,7 @@ class ModelTab(View):
             self._offer(PLAIN_LOGISTIC),
         )
 
-    def _offer_columns(self, focus: Focus, explainer: Explainer, view: ViewKey) -> None:
+    def _offer_columns(self, focus: ResultSelection, explainer: Explainer, view: ViewKey) -> None:
         levels = reference_levels(focus, explainer, self.references) if view in OF_LOGISTIC else {}
         names = list(levels)
         if view == "curves":

@@ -10,7 +10,7 @@ from engine.inspection.rules import Tree
 from engine.reporting.charts import explaining
 from engine.reporting.results import equation as said
 from engine.reporting.results.rules import rules_table
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.pages.compare.display import Shown
 
 ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
@@ -28,7 +28,7 @@ VIEWS: dict[str, dict[ViewKey, str]] = {
 
 
 def reference_levels(
-    focus: Focus, explainer: Explainer, picked: dict[str, str]
+    focus: ResultSelection, explainer: Explainer, picked: dict[str, str]
 ) -> dict[str, tuple[list[str], str]]:
     """For each category, its levels and the one in use. With many classes, the target has too."""
     found = {}
@@ -43,7 +43,7 @@ def reference_levels(
     return found
 
 
-def _against(focus: Focus, picked: dict[str, str]) -> int:
+def _against(focus: ResultSelection, picked: dict[str, str]) -> int:
     """Unless one is picked, the commonest of the other classes."""
     problem = focus.analysis.run.problem
     others = {name: code for code, name in enumerate(problem.classes) if code != focus.code}
@@ -52,7 +52,11 @@ def _against(focus: Focus, picked: dict[str, str]) -> int:
 
 
 def view_of_model(
-    focus: Focus, explainer: Explainer, view: ViewKey, references: dict[str, str], column: str
+    focus: ResultSelection,
+    explainer: Explainer,
+    view: ViewKey,
+    references: dict[str, str],
+    column: str,
 ) -> Shown | str:
     classes = explainer.model.classes
     if view == "curves":

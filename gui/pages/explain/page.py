@@ -10,13 +10,13 @@ from engine.common import words
 from engine.data.dataset import Column
 from engine.reporting.results.drivers import drivers_sentence, ranking
 from engine.reporting.results.rows import find_row, first_test
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.pages.compare.exhibit_tab import ExhibitTab, add_exhibit_tabs, show_cell
 from gui.pages.compare.verdict import ResultsNotice
 from gui.pages.explain.case import CaseTab, Visitor
 from gui.pages.explain.drivers import DriversTab
 from gui.pages.explain.model import ModelTab
-from gui.pages.explain.subject import Subject
+from gui.pages.explain.subject import ExplainContext
 from gui.session.explaining import Explaining
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -37,7 +37,7 @@ class ExplainPage(Page):
         self._asked: object = None
         self._said: tuple[str, str] | None = None
         self.explaining = Explaining(session, runner)
-        self._subject = subject = Subject(session, runner, self.explaining)
+        self._subject = subject = ExplainContext(session, runner, self.explaining)
         self.sentence = ResultsNotice("Explanation", session, runner)
         self.classifier = parts.Picker(
             "Classifier", "The one that is selected on every page.", self._select, 20
@@ -84,7 +84,7 @@ class ExplainPage(Page):
         tab.add_button(why, lambda focus: focus.chosen.result.source == "fitted")
         return tab
 
-    def _show_row(self, focus: Focus, row: int | None) -> None:
+    def _show_row(self, focus: ResultSelection, row: int | None) -> None:
         """Of many classes, it is the one wrongly predicted that calls for reasons."""
         if row is not None and (test := first_test(focus.analysis.run, row)) is not None:
             self._subject.one_class = int(focus.chosen.predicted[test])
@@ -136,7 +136,7 @@ class ExplainPage(Page):
             self._write_sentence(focus)
         self.tabs.current.refresh()
 
-    def _offer_choices(self, focus: Focus | None) -> None:
+    def _offer_choices(self, focus: ResultSelection | None) -> None:
         self.classifier.setVisible(focus is not None)
         has_many = focus is not None and focus.analysis.positive is None
         self.one_class.setVisible(has_many and self.tabs.key in _OF_THE_MODEL)
@@ -147,7 +147,7 @@ class ExplainPage(Page):
                 {code: f"Class {name}" for code, name in enumerate(classes)}, focus.code
             )
 
-    def _write_sentence(self, focus: Focus) -> None:
+    def _write_sentence(self, focus: ResultSelection) -> None:
         explainer, study = self._subject.explainer, focus.study("importance")
         ranked = ranking(study, together=True) if study else self.explaining.own_ranking
         asked = (explainer, study, focus.code, focus.analysis.run.plan)
@@ -168,7 +168,7 @@ class ExplainPage(Page):
         self.explaining.changed.emit()
 
 
-def _meanwhile(focus: Focus) -> tuple[str, str]:
+def _meanwhile(focus: ResultSelection) -> tuple[str, str]:
     """What can be said with no drivers."""
     confusion = focus.chosen.confusion
     wrong = (

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from engine import workflows
 from engine.inspection.explainer import Explainer
-from engine.reporting.results.drivers import Ranked, ranking
-from engine.reporting.selection import Focus
+from engine.reporting.results.drivers import RankedDriver, ranking
+from engine.reporting.selection import ResultSelection
 from gui.pages.explain.pane import Offer
 from gui.session.explaining import Explaining
 from gui.session.running import Runner
@@ -13,14 +13,14 @@ from gui.session.state import Session
 
 
 @dataclass(eq=False)
-class Subject:
+class ExplainContext:
     session: Session
     runner: Runner
     explaining: Explaining
     one_class: int | None = None  # Of many, the one whose chance is explained; else the commonest.
 
     @property
-    def focus(self) -> Focus | None:
+    def focus(self) -> ResultSelection | None:
         focus = self.session.results.focus
         if focus is None:
             return None
@@ -38,7 +38,7 @@ class Subject:
         return self.model.content.explainer if self.model else None
 
     @property
-    def ranked(self) -> list[Ranked]:
+    def ranked(self) -> list[RankedDriver]:
         """The single columns, strongest first. Empty until that is known."""
         study = self.focus.study("importance") if self.focus else None
         return ranking(study) if study else self.explaining.own_ranking

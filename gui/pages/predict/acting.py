@@ -7,9 +7,9 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget, QWidget
 
 from engine.plotting.shapes import Chart
-from engine.prediction.ranking import Listing
+from engine.prediction.ranking import RankedList
 from gui.pages.compare import sharing
-from gui.session.listing import Lister
+from gui.session.listing import RankingController
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
@@ -22,7 +22,7 @@ _LARGEST = 1e9
 class ActingPanel(QWidget):
     budget_set = Signal()
 
-    def __init__(self, session: Session, lister: Lister) -> None:
+    def __init__(self, session: Session, lister: RankingController) -> None:
         super().__init__()
         self._session = session
         self._lister = lister
@@ -32,10 +32,10 @@ class ActingPanel(QWidget):
         self.reading = parts.label(wrap=True)
         self.basis = parts.label(look="muted", wrap=True)
         self.canvas = Canvas("Expected gain")
-        self.obstacle = parts.label(look="muted", wrap=True)
-        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.error = parts.label(look="muted", wrap=True)
+        self.error.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.obstacle)
+        self._stack.addWidget(self.error)
         self._stack.addWidget(self.canvas)
         menu = QMenu(self)
         menu.addAction("Copy the chart", lambda: sharing.copy_chart(session, self._chart()))
@@ -92,8 +92,8 @@ class ActingPanel(QWidget):
 
     def _amount(self, name: str, meaning: str, field: str) -> QDoubleSpinBox:
         box = parts.spin(name, meaning, (0, _LARGEST), lambda v: self._change(**{field: v}), 2)
-        box.setPrefix(self._session.stakes.money.before)
-        box.setSuffix(self._session.stakes.money.after)
+        box.setPrefix(self._session.cost_benefit.money.before)
+        box.setSuffix(self._session.cost_benefit.money.after)
         return box
 
     def _form(self) -> QGridLayout:
@@ -118,7 +118,7 @@ class ActingPanel(QWidget):
         return grid
 
     def _change(self, **changes: object) -> None:
-        self._session.set_stakes(replace(self._session.stakes, **changes))  # type: ignore[arg-type]
+        self._session.set_stakes(replace(self._session.cost_benefit, **changes))  # type: ignore[arg-type]
 
     def _set_budget(self, value: int) -> None:
         if self.unit.value == "share":
@@ -128,7 +128,7 @@ class ActingPanel(QWidget):
         self.budget_set.emit()
 
     def _set_unit(self, unit: str) -> None:
-        acted = self._session.stakes.acted(self._rows)
+        acted = self._session.cost_benefit.acted(self._rows)
         if unit == "rows":
             self._change(budget=acted)
         else:
@@ -142,14 +142,14 @@ class ActingPanel(QWidget):
         self._chart_menu.setEnabled(outlook is not None)
         self.reading.setText(outlook.reading if outlook else "")
         self.basis.setText(outlook.basis if outlook else "")
-        self.obstacle.setText(ranked.obstacle)
-        self._stack.setCurrentWidget(self.canvas if outlook else self.obstacle)
-        if outlook and self._drawn != (outlook.catch, outlook.stakes):
-            self._drawn = outlook.catch, outlook.stakes
+        self.error.setText(ranked.error)
+        self._stack.setCurrentWidget(self.canvas if outlook else self.error)
+        if outlook and self._drawn != (outlook.catch, outlook.cost_benefit):
+            self._drawn = outlook.catch, outlook.cost_benefit
             self.canvas.show_chart(outlook.chart())
 
-    def _show_stakes(self, listing: Listing) -> None:
-        stakes = self._session.stakes
+    def _show_stakes(self, listing: RankedList) -> None:
+        cost_benefit = self._session.cost_benefit
         self._rows = max(1, len(listing))
         classes: dict[str | None, str] = {None: "(rank by any class)"}
         classes.update((name, name) for name in listing.classes)
@@ -159,23 +159,25 @@ class ActingPanel(QWidget):
         for widget in (self._class_label, self.case_class):
             widget.setVisible(len(listing.classes) > 2)
         # Until the user has a say, the usual share is shown in rows, which is how most will count.
-        by_share = stakes.budget is None and (self.unit.value == "share" or stakes.has_own_share)
+        by_share = cost_benefit.budget is None and (
+            self.unit.value == "share" or cost_benefit.has_own_share
+        )
         self.unit.offer({"rows": "rows", "share": "% of the rows"}, "share" if by_share else "rows")
         most = 100 if by_share else int(_LARGEST)
         if self.budget.maximum() != most:
             with QSignalBlocker(self.budget):
                 self.budget.setMaximum(most)
-        budget = stakes.budget or stakes.acted(self._rows)
+        budget = cost_benefit.budget or cost_benefit.acted(self._rows)
         names = [column.name for column in listing.dataset.columns if column.kind == "number"]
         columns: dict[str | None, str] = {None: "each"}
-        columns.update((name, name) for name in (*names, stakes.value_column) if name)
-        self.value_column.offer(columns, stakes.value_column)
-        self.value.setEnabled(stakes.value_column is None)
+        columns.update((name, name) for name in (*names, cost_benefit.value_column) if name)
+        self.value_column.offer(columns, cost_benefit.value_column)
+        self.value.setEnabled(cost_benefit.value_column is None)
         for box, value in (
-            (self.budget, round(100 * stakes.share) if by_share else budget),
-            (self.cost, stakes.action_cost),
-            (self.value, stakes.case_value),
-            (self.success, 100 * stakes.success),
+            (self.budget, round(100 * cost_benefit.share) if by_share else budget),
+            (self.cost, cost_benefit.action_cost),
+            (self.value, cost_benefit.case_value),
+            (self.success, 100 * cost_benefit.success),
         ):
             # Setting it again would wipe what is being typed.
             if not math.isclose(box.value(), value):

@@ -3,7 +3,7 @@
 from engine.common.table import Table
 from engine.prediction.changes import Changes
 from gui.pages.compare import sharing
-from gui.session.predicting import Predictor
+from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
@@ -12,7 +12,7 @@ from gui.widgets.tabs import View
 
 
 class ChangesTab(View):
-    def __init__(self, session: Session, predictor: Predictor) -> None:
+    def __init__(self, session: Session, predictor: PredictionController) -> None:
         super().__init__()
         self._session = session
         self._predictor = predictor

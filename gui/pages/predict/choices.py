@@ -9,8 +9,8 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Join
-from gui.session.answering import File, Request, Selected
-from gui.session.predicting import Predictor
+from gui.session.answering import File, PredictionRequest, Selected
+from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell
@@ -19,7 +19,7 @@ _MOST_SHEETS = 30
 
 
 class Choices:
-    def __init__(self, page: QWidget, session: Session, predictor: Predictor) -> None:
+    def __init__(self, page: QWidget, session: Session, predictor: PredictionController) -> None:
         self._page = page
         self._session = session
         self._predictor = predictor
@@ -128,7 +128,7 @@ class Choices:
         return len(self._predictor.answer.sheets) > 1
 
 
-def _rows_name(request: Request) -> str:
+def _rows_name(request: PredictionRequest) -> str:
     rows = request.rows
     if isinstance(rows, File):
         return f"{rows.path.name}: {rows.sheet}" if rows.sheet else rows.path.name

@@ -13,7 +13,7 @@ from gui.dialogs.saving import TABLES, save_in_background
 from gui.pages.compare import sharing
 from gui.pages.compare.exporting import with_results
 from gui.session.answering import Selected
-from gui.session.listing import REASONS, Lister
+from gui.session.listing import REASONS, RankingController
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
 
@@ -21,7 +21,7 @@ _MOST_EXPLAINED = 20_000
 
 
 def export_list(
-    parent: QWidget, session: Session, lister: Lister, kept: Array, is_of_results: bool
+    parent: QWidget, session: Session, lister: RankingController, kept: Array, is_of_results: bool
 ) -> None:
     """`kept` are positions in the list, in the order to write them."""
     if is_of_results:
@@ -31,7 +31,7 @@ def export_list(
 
 
 def _export(
-    parent: QWidget, session: Session, lister: Lister, kept: Array, is_of_results: bool
+    parent: QWidget, session: Session, lister: RankingController, kept: Array, is_of_results: bool
 ) -> None:
     ranked, model, outlook = lister.ranked, lister.model, lister.outlook
     if ranked is None:
@@ -51,13 +51,13 @@ def _export(
         notices = []
         if model:
             first = kept[:_MOST_EXPLAINED]
-            found = workflows.reasons(model, listing, first, REASONS, session.clerk, control)
+            found = workflows.reasons(model, listing, first, REASONS, session.io_pool, control)
             blanks = [""] * (len(kept) - len(first))
             reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
             if blanks:
                 notices.append(f"Only the top {len(first):,} rows were given reasons.")
         table = replace(listing.table(kept, reasons), warning=warning)
         arguments = table, about, path, guard
-        return [*notices, *session.clerk.call(workflows.export_list, *arguments, control=control)]
+        return [*notices, *session.io_pool.call(workflows.export_list, *arguments, control=control)]
 
     save_in_background(session, path, write)

@@ -17,8 +17,8 @@ from gui.pages.predict.exporting import export_list
 from gui.pages.predict.matches import Matches
 from gui.pages.predict.saving import save_model
 from gui.pages.predict.sharing import share_model
-from gui.session.listing import KnownReasons, Lister, Ranked
-from gui.session.predicting import Predictor
+from gui.session.listing import KnownReasons, RankingController, RankingState
+from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.tables import TableView
@@ -34,8 +34,8 @@ class ListTab(View):
     def __init__(
         self,
         session: Session,
-        predictor: Predictor,
-        lister: Lister,
+        predictor: PredictionController,
+        lister: RankingController,
         start: parts.Item,
         ask_rows: Callable[[], object],
     ) -> None:
@@ -105,14 +105,14 @@ class ListTab(View):
         self._show_list(ranked)
         self._find_reasons()
 
-    def _show_list(self, ranked: Ranked | None) -> None:
+    def _show_list(self, ranked: RankingState | None) -> None:
         if ranked is None:
             self._shown = None
             self._kept = self._kept[:0]
             self.table.show_table(Table("", ()))
             return
         listing = ranked.listing
-        acted = self._session.stakes.acted(len(listing))
+        acted = self._session.cost_benefit.acted(len(listing))
         self.only_top.setText(f"Only the top {acted:,}")
         count = acted if self.only_top.isChecked() else len(listing)
         if self._shown == (listing, count):

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QScrollArea
 
 from engine.common import words
-from gui.session.answering import Answer
-from gui.session.predicting import Predictor
+from gui.session.answering import PredictionState
+from gui.session.predicting import PredictionController
 from gui.widgets import parts
 
 _MOST_MATCHES = 50
@@ -15,15 +15,15 @@ _TALLEST = 96
 
 
 class Matches(QScrollArea):
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: PredictionController) -> None:
         super().__init__(widgetResizable=True)
         self._predictor = predictor
-        self._shown: Answer | None = None
+        self._shown: PredictionState | None = None
         self.pickers: dict[str, parts.Picker] = {}
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.hide()
 
-    def offer(self, answer: Answer | None) -> None:
+    def offer(self, answer: PredictionState | None) -> None:
         if answer is self._shown:
             return
         self._shown = answer
@@ -41,7 +41,7 @@ class Matches(QScrollArea):
         self.setFixedHeight(min(tallest, form.sizeHint().height() + 2))
         self.setVisible(bool(self.pickers))
 
-    def _fill(self, form: QFormLayout, answer: Answer) -> None:
+    def _fill(self, form: QFormLayout, answer: PredictionState) -> None:
         if answer.model is None or answer.dataset is None:
             return
         columns = {column.name: column.name for column in answer.dataset.columns}

@@ -17,8 +17,8 @@ from gui.pages.predict.listing import ListTab
 from gui.pages.predict.retraining import add_and_run, can_add
 from gui.pages.predict.tested import FullResultsTab, Tested, TestedTab
 from gui.session.answering import Selected
-from gui.session.listing import Lister, Ranked
-from gui.session.predicting import Predictor
+from gui.session.listing import RankingController, RankingState
+from gui.session.predicting import PredictionController
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -30,13 +30,13 @@ _MOST_FINDINGS = 2
 
 
 class PredictPage(Page):
-    def __init__(self, session: Session, runner: Runner, predictor: Predictor) -> None:
+    def __init__(self, session: Session, runner: Runner, predictor: PredictionController) -> None:
         super().__init__("Views of the predictions", "predicting")
         self._session = session
         self._runner = runner
         self._predictor = predictor
         self._was_busy = False
-        self.lister = Lister(session, predictor)
+        self.lister = RankingController(session, predictor)
         self.tested = Tested(session)
         self.staleness = ResultsNotice("Out of date", session, runner)
         self.sentence = parts.Notice("Outcome")
@@ -137,7 +137,7 @@ class PredictPage(Page):
         name = self.choices.unlabelled
         return {f"Predict {name}": self.choices.use_unlabelled} if name else {}
 
-    def _say_list(self, ranked: Ranked) -> None:
+    def _say_list(self, ranked: RankingState) -> None:
         outlook, applied = self.lister.outlook, self._predictor.applied
         lead = words.clipped(ranked.listing.summary(ranked.catch), 260)
         sentences = [outlook.headline] if outlook else []

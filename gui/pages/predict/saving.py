@@ -8,7 +8,7 @@ from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.jobs.control import Control
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from gui.dialogs.saving import save_in_background
 from gui.pages.compare.exporting import with_results
 from gui.session.state import Session
@@ -20,7 +20,7 @@ def save_model(parent: QWidget, session: Session) -> None:
     with_results(parent, session, lambda focus: _explain(parent, session, focus))
 
 
-def _explain(parent: QWidget, session: Session, focus: Focus) -> None:
+def _explain(parent: QWidget, session: Session, focus: ResultSelection) -> None:
     try:
         model = workflows.describe_model(focus.analysis, focus.chosen.key)
     except InputError as error:
@@ -33,7 +33,7 @@ def _explain(parent: QWidget, session: Session, focus: Focus) -> None:
     tell(parent, message, {"Save model…": lambda: _save(parent, session, focus)}, "Cancel")
 
 
-def _save(parent: QWidget, session: Session, focus: Focus) -> None:
+def _save(parent: QWidget, session: Session, focus: ResultSelection) -> None:
     stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {focus.name}"
     path = ask_save(parent, "Save model", stem, {MODEL_SUFFIX: "Foldwise model"})
     if path is None:
@@ -42,9 +42,9 @@ def _save(parent: QWidget, session: Session, focus: Focus) -> None:
 
     def write(control: Control) -> None:
         guard.require_safe(path)  # Before the fitting, too.
-        model = workflows.fit(focus.analysis, focus.chosen.key, session.clerk, control)
+        model = workflows.fit(focus.analysis, focus.chosen.key, session.io_pool, control)
         workflows.save_model(
-            workflows.with_drivers(model, focus, session.clerk, control), path, guard
+            workflows.with_drivers(model, focus, session.io_pool, control), path, guard
         )
 
     save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))

@@ -73,7 +73,7 @@ class ShareDialog(Dialog):
         guard = session.guard()
 
         def write(control: Control) -> None:
-            workflows.share(model, path, guard, session.clerk, control)
+            workflows.share(model, path, guard, session.io_pool, control)
 
         save_in_background(session, path, write)
         super().accept()

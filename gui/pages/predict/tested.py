@@ -35,8 +35,8 @@ class Tested:
         self.test = test
         if test and is_new:
             run = test.run
-            work = workflows.Work(run.problem.dataset, run.plan, run)
-            review = workflows.Review(run.plan, run.problem, run.findings, run.folds)
+            work = workflows.Project(run.problem.dataset, run.plan, run)
+            review = workflows.CheckedPlan(run.plan, run.problem, run.findings, run.folds)
             self.session.adopt(workflows.Reviewed(work, review), Origin())
 
     @property

@@ -38,7 +38,7 @@ def test_classes_of_one_and_two_rows_leave_the_others_sound(pool):
     frame = blobs(["b", "d", "e"], 30, seed=3)
     frame.loc[[0, 1, 2], "y"] = ["a", "c", "c"]
     analysis = analysed(pool, frame, FITTED, scheme=Scheme(folds=3))
-    lone = analysis.run.truth == 0
+    lone = analysis.run.y_true == 0
     assert len(analysis.ranked) == len(FITTED)
     for each in analysis.ranked:
         assert each.value(ACCURACY) > 0.8, each.key

@@ -39,7 +39,7 @@ def test_plain_logistic_regression_is_the_maximum_likelihood_fit(pool):
     best = minimize(lambda w: np.logaddexp(0, X @ w).sum() - (X @ w)[y].sum(), np.zeros(4)).x
     run = analysed(pool, frame, ["plain-logistic"], scheme=THREE).run
     model = pool.call(final_model, run, Choice("plain-logistic"))
-    found = model.probabilities(run.problem.inputs, np.arange(150))[:, 1]
+    found = model.predict_proba(run.problem.inputs, np.arange(150))[:, 1]
     assert found == approx(expit(X @ best), abs=1e-4)
 
 
@@ -113,7 +113,7 @@ def test_logistic_learns_from_every_row_of_well_parted_classes():
     """Its weights are a minimum of the penalised loss on all of them, whatever the penalty."""
     wine = load_wine()
     X = ((wine.data - wine.data.mean(axis=0)) / wine.data.std(axis=0)).astype(np.float32)
-    fitted = penalised(X, Labels(wine.target), 0.0, 0).probabilities(X)
+    fitted = penalised(X, Labels(wine.target), 0.0, 0).predict_proba(X)
     exact = (
         LogisticRegression(C=10.0**power, tol=3e-4, max_iter=300).fit(X, wine.target)
         for power in np.arange(-4, 2.1, 0.5)

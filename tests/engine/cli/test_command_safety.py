@@ -10,7 +10,7 @@ from engine import workflows
 from engine.common.words import OUT_OF_DATE
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.storage.project_file import open_project, save_project
 from tests.support import people
 
@@ -48,7 +48,7 @@ def test_no_command_replaces_an_input(foldwise, project, monkeypatch):
 
 def test_one_more_classifier_keeps_the_studies_that_still_hold(foldwise, project, pool):
     work = open_project(project)
-    study = workflows.study("learning", Focus(Analysis(work.run)), pool, Control())
+    study = workflows.study("learning", ResultSelection(Analysis(work.run)), pool, Control())
     save_project(replace(work, studies=(study,), selected="logistic"), project)
     foldwise("run p.foldwise --classifiers logistic,tree --save p.foldwise")
     assert (open_project(project).studies, open_project(project).selected) == ((study,), "logistic")

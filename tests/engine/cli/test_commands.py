@@ -208,7 +208,7 @@ def test_new_data_in_another_unit_is_warned_of(predicted):
 
 def test_a_command_on_a_text_file_never_loads_pandas(tmp_path):
     (tmp_path / "a.csv").write_text("x,seen,y\n1.5,2024-01-31,a\n2.5,2024-02-01,b\n")
-    script = "import sys; from engine.commands.dispatch import run_command as run; "
+    script = "import sys; from engine.cli.dispatch import run_command as run; "
     script += "sys.exit(run(sys.argv[1:]) or 'pandas' in sys.modules)"
     command = [sys.executable, "-c", script, "inspect", tmp_path / "a.csv"]
     assert subprocess.run(command, cwd=ROOT, capture_output=True).returncode == 0

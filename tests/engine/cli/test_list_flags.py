@@ -62,12 +62,12 @@ def test_the_gain_is_that_of_the_top_held_out_rows(foldwise):
     answer = foldwise(f"run a.csv {QUICK} --budget 40 {money} --save p.foldwise --json")
     baseline, action = (each["action"] for each in answer["results"])
     work = open_project(Path("p.foldwise"))
-    caught = work.run.truth[np.argsort(-work.run.results[1].predictions[:, 1])[:40]].sum()
+    caught = work.run.y_true[np.argsort(-work.run.results[1].predictions[:, 1])[:40]].sum()
     assert (action["acted"], action["caught"]) == (40, caught)
     assert action["gain"] == pytest.approx(caught * 90 - 800)
     assert action["gain_interval"][0] < action["gain"] < action["gain_interval"][1]
-    assert baseline["caught"] == pytest.approx(40 * work.run.truth.mean())
-    assert work.stakes.case_value == 300
+    assert baseline["caught"] == pytest.approx(40 * work.run.y_true.mean())
+    assert work.cost_benefit.case_value == 300
     assert "Acting on the top 240 rows of 240" in foldwise("run p.foldwise --budget 999")
 
 

@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 
 from engine.cli import dispatch
-from engine.data.problem import pose
+from engine.data.problem import build_problem
 from engine.storage.migrations.project_1 import migrated_plan
 from engine.storage.project_file import open_project
 from engine.storage.schemas.plan import StoredPlan
@@ -248,16 +248,19 @@ def test_format_1s_cuts_merges_dropped_classes_and_filters_become_steps():
             old_filter("spend", None, 5.5, 300),
         ],
     )
-    problem = pose(dataset_of(frame), selection)
+    problem = build_problem(dataset_of(frame), selection)
     kept = ~frame.age.between(40, 50, "left") & (frame.plan != "plus") & (frame.n != 2)
     kept &= frame.spend.between(5.5, 300) & frame.index.isin(range(10, 201))
     assert problem.rows.tolist() == frame.index[kept].tolist()
     assert problem.classes == ("far", "50 to under 60")
-    assert problem.truth.tolist() == frame.age[kept].between(50, 60, "left").tolist()
+    assert problem.y_true.tolist() == frame.age[kept].between(50, 60, "left").tolist()
 
 
 def test_the_stored_project_of_format_1_poses_its_stored_rows():
     work = open_project(FIXTURES / "version-1" / "project.foldwise")
     (step,) = work.plan.selection.steps
     assert step.describe() == "Keep rows where “age” is from 30 to 80"
-    assert pose(work.dataset, work.plan.selection).rows.tolist() == work.run.problem.rows.tolist()
+    assert (
+        build_problem(work.dataset, work.plan.selection).rows.tolist()
+        == work.run.problem.rows.tolist()
+    )

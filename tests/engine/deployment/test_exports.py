@@ -70,12 +70,12 @@ def test_a_released_model_is_shared_without_scikit_learn(tmp_path):
 import sys
 from pathlib import Path
 sys.modules["sklearn"] = None
-from engine import door
-from engine.sharing.formats import write_shared
-from engine.sharing.subject import Subject
-saved = door.open_model(Path({str(OLD / "tree.foldwise-model")!r}))
-subject = Subject(saved.card, saved.content.model)
-for way in door.ways_to_share(saved):
+from engine import workflows
+from engine.deployment.formats import write_shared
+from engine.deployment.subject import SharedModel
+saved = workflows.open_model(Path({str(OLD / "tree.foldwise-model")!r}))
+subject = SharedModel(saved.card, saved.content.model)
+for way in workflows.ways_to_share(saved):
     write_shared(subject, Path({str(tmp_path)!r}, "a" + way.suffix))
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

@@ -99,7 +99,7 @@ def test_many_classes_have_means_and_no_ratios(pool):
     analysis = analysed(pool, blobs(list("abcd")), ("naive-bayes",))
     got = results_json(analysis)["results"][1]
     expected = average_precision_score(
-        np.eye(4)[analysis.run.truth], analysis.ranked[0].result.predictions
+        np.eye(4)[analysis.run.y_true], analysis.ranked[0].result.predictions
     )
     assert got["average_precision"] == approx(expected)
     for key in ("precision", "npv", "average_precision"):
@@ -111,7 +111,7 @@ def test_with_a_moved_threshold_the_verdict_gives_both_rates(pool):
     usual = analysed(pool, people())
     assert "rows right" in verdict(usual).text
     moved = rethought(usual, thresholds=(("logistic", Threshold("fixed", 0.1)),))
-    flagged, cases = moved.leader.scored.scores() >= 0.1, moved.run.truth == 1
+    flagged, cases = moved.leader.scored.scores() >= 0.1, moved.run.y_true == 1
     text = verdict(moved).text
     assert f"finds {flagged[cases].mean():.1%} of “Yes”" in text and "rows right" not in text
     assert f"clears {1 - flagged[~cases].mean():.1%} of “No”" in text

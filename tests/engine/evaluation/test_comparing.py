@@ -25,13 +25,13 @@ from engine.evaluation.subgroup_tests import homogeneity
 from engine.jobs.control import Control
 from engine.plotting.figures import PRESETS
 from engine.reporting.charts import clinical
-from engine.reporting.charts.catalogue import EXHIBITS
+from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.results import history, subgroups
 from engine.reporting.results.added_value import added_values
 from engine.reporting.results.history import what_changed
 from engine.reporting.results.sample_size import sample_size
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC
 from engine.stats.sample_size import riley
 from engine.storage.project_file import open_project
@@ -66,7 +66,7 @@ def test_the_added_value_is_the_corrected_t_of_paired_folds(on_sets):
     assert (added.first.key, added.second.key) == ("logistic@more", "logistic@known")
     folds = [run.folds.fold_of == fold for fold in range(10)]
     first, second = (
-        np.array([roc_auc_score(run.truth[f], each.result.predictions[f, 1]) for f in folds])
+        np.array([roc_auc_score(run.y_true[f], each.result.predictions[f, 1]) for f in folds])
         for each in (added.first, added.second)
     )
     error = np.std(first - second, ddof=1) * np.sqrt(1 / 10 + 1 / 9)
@@ -77,7 +77,7 @@ def test_the_added_value_is_the_corrected_t_of_paired_folds(on_sets):
 
 
 def test_the_added_value_is_drawn_tidily(on_sets):
-    chart = EXHIBITS["added-value-chart"].build(Focus(on_sets))
+    chart = CHART_SPECS["added-value-chart"].build(ResultSelection(on_sets))
     assert [dot.value for dot in chart.dots] == [each.value for each in added_values(on_sets)]
     assert "Naive Bayes" in assert_tidy(chart, PRESETS["Slide"])
 
@@ -111,11 +111,11 @@ def test_unsound_sets_are_refused_and_sets_follow_a_new_name(on_sets):
 
 def test_a_model_is_set_against_a_score(pool):
     checked = reviewed(people(), (), selection={"scores": (ScoreColumn("age"),)})
-    work = workflows.Work(checked.problem.dataset, improving_on(checked.plan, "age"))
-    run = workflows.run(work, workflows.review(work.dataset, work.plan), pool, Control()).run
+    work = workflows.Project(checked.problem.dataset, improving_on(checked.plan, "age"))
+    run = workflows.run(work, workflows.check_plan(work.dataset, work.plan), pool, Control()).run
     assert "age" in [column.name for column in run.problem.inputs]
     assert "improve" in (said := verdict(Analysis(run))).headline and "“age”" in said.headline
-    chart = clinical.decision_curve(Focus(Analysis(run)))
+    chart = clinical.decision_curve(ResultSelection(Analysis(run)))
     assert "age" in [each.label for each in chart.series] and "Turned into" in chart.caption
 
 
@@ -125,7 +125,7 @@ def test_riley_agrees_with_the_worked_example_of_pmsampsize():
 
 def test_the_sample_size_rests_on_the_held_out_likelihood(on_sets, pool):
     own = on_sets.evaluations["logistic@more"]
-    fit = sm.Logit(on_sets.run.truth, sm.add_constant(logit(own.scored.scores()))).fit(disp=0)
+    fit = sm.Logit(on_sets.run.y_true, sm.add_constant(logit(own.scored.scores()))).fit(disp=0)
     size = sample_size(on_sets, own)
     assert size.r_squared == approx(1 - np.exp(-fit.llr / 240))
     assert (size.parameters, size.rows) == (1 + 2 + 2, 240)
@@ -136,12 +136,12 @@ def test_of_many_classes_the_neediest_pair_sets_the_sample_size(pool):
     frame = blobs(list("aabbbc"), 60)
     frame.iloc[:, :4] += np.random.default_rng(1).normal(0, 3, (360, 4))
     analysis = analysed(pool, frame, ("logistic",))
-    truth, chances = analysis.run.truth, analysis.leader.scored.probabilities
+    y_true, chances = analysis.run.y_true, analysis.leader.scored.probabilities
     needs = []
     for first, second in ((0, 1), (0, 2), (1, 2)):
-        pair = np.isin(truth, (first, second))
+        pair = np.isin(y_true, (first, second))
         odds = np.log(chances[pair, first] / chances[pair, second])
-        fit = sm.Logit(truth[pair] == first, sm.add_constant(odds)).fit(disp=0)
+        fit = sm.Logit(y_true[pair] == first, sm.add_constant(odds)).fit(disp=0)
         r_squared = 1 - np.exp(-fit.llr / pair.sum())
         needs.append(4 / (-0.1 * np.log(1 - r_squared / 0.9)) / pair.mean())
     assert sample_size(analysis).criteria.shrinkage == approx(max(needs), abs=3)
@@ -224,7 +224,7 @@ def test_subgroups_take_own_bands_and_are_tested():
     areas = np.array([each.evaluation.value(AUC) for each in parts])
     errors = [each.evaluation.scored.delong_error for each in parts] / (areas * (1 - areas))
     expected = 2 * stats.norm.sf(np.ptp(logit(areas)) / np.hypot(*errors))
-    assert homogeneity(parts, AUC, analysis.testing.units).p_value == approx(expected)
+    assert homogeneity(parts, AUC, analysis.test_design.units).p_value == approx(expected)
 
 
 def test_copies_within_groups_do_not_make_subgroups_differ():
@@ -235,13 +235,13 @@ def test_copies_within_groups_do_not_make_subgroups_differ():
         of_score(pd.concat([frame] * 6), scheme=Scheme("grouped", by="who")),
     ):
         parts = subgroups.subgroups_of(analysis, analysis.ranked[0], "ward")
-        p_values.append(homogeneity(parts, AUC, analysis.testing.units).p_value)
+        p_values.append(homogeneity(parts, AUC, analysis.test_design.units).p_value)
     assert p_values[1] == approx(p_values[0], abs=0.03)
 
 
 def test_earlier_runs_are_saved_described_and_paired_only_on_the_same_folds(pool, tmp_path):
     first = reviewed(people(), ("naive-bayes",))
-    work = workflows.Work(first.problem.dataset, first.plan)
+    work = workflows.Project(first.problem.dataset, first.plan)
     narrow = replace(first.plan, selection=replace(first.plan.selection, excluded=("age",)))
     on_sets = replace(with_column_sets(first.plan, SETS), bands=(("age", (40.0,)),))
     for plan in (
@@ -251,7 +251,7 @@ def test_earlier_runs_are_saved_described_and_paired_only_on_the_same_folds(pool
         *(replace(narrow, seed=s) for s in (1, 2)),
         on_sets,
     ):
-        work = workflows.run(work, workflows.review(work.dataset, plan), pool, Control())
+        work = workflows.run(work, workflows.check_plan(work.dataset, plan), pool, Control())
     workflows.save(work, tmp_path / "a.foldwise", Guard())
     again = open_project(tmp_path / "a.foldwise")
     assert again.plan == work.plan and [run.number for run in again.history] == [1, 2, 3, 4]

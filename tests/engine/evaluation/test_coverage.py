@@ -7,14 +7,14 @@ import pytest
 from scipy.special import expit
 
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.score_metrics import Scored
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.evaluation.subgroup_tests import Subgroup, homogeneity
 from engine.reporting.results.costs import saving_of
 from engine.stats.calibration import Points, logistic_fit
 from engine.stats.metrics import AUC, METRICS
 from engine.stats.thresholds import Threshold
-from engine.validation import test_design
-from engine.validation.folds import divide, one_test
+from engine.validation import design
+from engine.validation.folds import make_folds, one_test
 from engine.validation.plan import Scheme
 from engine.validation.run import Result
 
@@ -31,13 +31,13 @@ def drawn(random, rows, size):
     return np.c_[np.ones(rows), columns], (random.random(rows) < expit(odds)).astype(int), group
 
 
-def weights_of(design, truth):
-    return logistic_fit(design, Points.of(design[:, 0], truth)).weights
+def weights_of(design, y_true):
+    return logistic_fit(design, Points.of(design[:, 0], y_true)).weights
 
 
-def scored(truth, risks, folds, source):
+def scored(y_true, risks, folds, source):
     result = Result("it", source, predictions=np.c_[1 - risks, risks])
-    return Scored(test_design.Testing(truth, 2, folds), result, 1)
+    return ScoreMetrics(design.TestDesign(y_true, 2, folds), result, 1)
 
 
 @pytest.mark.parametrize("size", [1, 8])
@@ -46,15 +46,17 @@ def test_the_intervals_hold_what_the_model_does_on_new_rows(size):
     fresh, fresh_truth, _ = drawn(random, 15_000, 1)
     held, alarms = Counter(), Counter()
     for draw in range(DRAWS):
-        design, truth, group = drawn(random, 480, size)
+        design, y_true, group = drawn(random, 480, size)
         scheme = Scheme("grouped", 5) if size > 1 else Scheme(folds=5, repeats=2)
-        folds = divide(scheme, truth, draw, group if size > 1 else None)
+        folds = make_folds(scheme, y_true, draw, group if size > 1 else None)
         risks = [
-            expit(design[folds.test(f)] @ weights_of(design[folds.train(f)], truth[folds.train(f)]))
+            expit(
+                design[folds.test(f)] @ weights_of(design[folds.train(f)], y_true[folds.train(f)])
+            )
             for f in range(len(folds))
         ]
-        own = scored(truth[folds.rows], np.concatenate(risks), folds, "fitted")
-        new_risks = expit(fresh @ weights_of(design, truth))
+        own = scored(y_true[folds.rows], np.concatenate(risks), folds, "fitted")
+        new_risks = expit(fresh @ weights_of(design, y_true))
         true = Evaluation(scored(fresh_truth, new_risks, one_test(len(fresh)), "model"), None)
         for key in KEYS:
             low, high = Evaluation(own, None).interval(METRICS[key])

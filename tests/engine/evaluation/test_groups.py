@@ -13,7 +13,7 @@ from engine.jobs.control import Control
 from engine.reporting.charts import roc
 from engine.reporting.results import subgroups, tables
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import ACCURACY, AUC
 from engine.stats.units import Units
 from engine.validation.plan import Scheme
@@ -83,7 +83,7 @@ def test_a_class_is_worth_its_groups_only_if_it_goes_with_them():
 def test_the_bootstrap_draws_whole_groups(pool):
     analysis = analysed(pool, patients(20, 4), scheme=GROUPED)
     folds = analysis.run.folds
-    weights = next(analysis.testing.units.bootstrap(1))
+    weights = next(analysis.test_design.units.bootstrap(1))
     assert len(set(weights)) > 1
     assert pd.Series(weights).groupby(folds.groups[folds.rows]).nunique().max() == 1
 
@@ -93,11 +93,11 @@ def test_signal_between_sites_is_seen_and_every_view_has_one_auc(pool):
         pool, sites(10, 80), scheme=BY_SITE, selection={"scores": (ScoreColumn("x"),)}
     )
     own, run = analysis.evaluations["logistic"], analysis.run
-    assert own.value(AUC) == approx(roc_auc_score(run.truth, own.result.predictions[:, 1]))
+    assert own.value(AUC) == approx(roc_auc_score(run.y_true, own.result.predictions[:, 1]))
     assert own.value(AUC) > 0.75 and verdict(analysis).recommended == "logistic"
     (difference,) = analysis.pairwise
     assert difference.value == own.value(AUC) - analysis.evaluations["x"].value(AUC)
-    curve = roc.roc(Focus(analysis)).series[0]
+    curve = roc.roc(ResultSelection(analysis)).series[0]
     assert np.trapezoid(curve.y, curve.x) == approx(float(curve.note), abs=1e-3)
 
 
@@ -106,7 +106,7 @@ def test_a_fold_of_one_class_still_counts(pool):
     frame.loc[frame.site == "S0", "y"] = "no"
     analysis = analysed(pool, frame, scheme=BY_SITE)
     scores = analysis.ranked[0].result.predictions[:, 1]
-    assert analysis.ranked[0].value(AUC) == approx(roc_auc_score(analysis.run.truth, scores))
+    assert analysis.ranked[0].value(AUC) == approx(roc_auc_score(analysis.run.y_true, scores))
     assert "pools all 10 folds" in tables.results_table(analysis).note
 
 
@@ -116,7 +116,7 @@ def test_a_period_of_one_class_still_counts(pool):
     frame.loc[:9, "y"] = "yes"
     analysis = analysed(pool, frame, scheme=Scheme("time-ordered", 5, by="site"))
     scores = analysis.ranked[0].result.predictions[:, 1]
-    assert analysis.ranked[0].value(AUC) == approx(roc_auc_score(analysis.run.truth, scores))
+    assert analysis.ranked[0].value(AUC) == approx(roc_auc_score(analysis.run.y_true, scores))
 
 
 def test_subgroup_intervals_count_groups(pool):

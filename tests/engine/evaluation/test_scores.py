@@ -55,7 +55,7 @@ def test_the_auc_is_the_mean_over_folds_with_the_corrected_interval(pool):
     analysis = analysed(pool, people(400), scheme=Scheme(repeats=2))
     own, run = analysis.ranked[0], analysis.run
     fold, scores = run.folds.fold_of, own.result.predictions[:, 1]
-    each = [roc_auc_score(run.truth[fold == f], scores[fold == f]) for f in range(20)]
+    each = [roc_auc_score(run.y_true[fold == f], scores[fold == f]) for f in range(20)]
     error = math.sqrt(np.var(each, ddof=1) * (1 / 20 + 1 / 9))
     assert own.value(AUC) == approx(np.mean(each))
     assert own.interval(AUC) == approx(stats.t.interval(0.95, 19, np.mean(each), error))
@@ -112,10 +112,10 @@ def test_rain_predictions_reference(pool):
 
 def test_one_hold_out_compares_accuracy_by_mcnemar(pool):
     right = np.repeat([[1, 1], [1, 0], [0, 1], [0, 0]], [794, 150, 86, 570], axis=0)
-    truth = np.arange(1600) % 2
+    y_true = np.arange(1600) % 2
     frame = pd.DataFrame(
-        np.where(right, truth[:, None], 1 - truth[:, None]), columns=["a", "b"]
-    ).assign(y=truth)
+        np.where(right, y_true[:, None], 1 - y_true[:, None]), columns=["a", "b"]
+    ).assign(y=y_true)
     (difference,) = scored(pool, frame, "a", "b", ranking="accuracy").pairwise
     assert (difference.method, difference.p_value) == ("McNemar", approx(4.115e-05, rel=1e-3))
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from engine.classifiers.entry import Choice
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
-from engine.validation.fitting import fit_with_insight
+from engine.validation.fitting import fit_with_summary
 from engine.validation.runner import workload
 from tests.support import reviewed
 
@@ -19,10 +19,10 @@ def explained():
         checked = reviewed(table, [choice], **plan)
         problem = checked.problem
         work = workload(problem, checked.plan, checked.folds)
-        model, insight = fit_with_insight(work, choice)
+        model, training_summary = fit_with_summary(work, choice)
         model = replace(model, positive=1 if len(problem.classes) == 2 else None)
-        known = tuple(KnownColumn.of(column, problem.rows) for column in problem.inputs)
-        explainer = Explainer(model, known, insight)
+        known = tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
+        explainer = Explainer(model, known, training_summary)
         return explainer, explainer.raw(work.columns)
 
     return explain

@@ -11,11 +11,11 @@ from engine.classifiers.entry import Choice
 from engine.data.steps.kinds import Formula
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of
-from engine.inspection.effects import effect_of, telling_words
+from engine.inspection.effects import partial_dependence, telling_words
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.model.recipe import Recipe
-from engine.reporting.results.drivers import Ranked, drivers_sentence, ranking
+from engine.reporting.results.drivers import RankedDriver, drivers_sentence, ranking
 from engine.reporting.results.rules import rules_table
 from engine.validation.plan import Scheme
 from engine.validation.studies.importance import importance
@@ -40,7 +40,7 @@ def four_shapes(rows=800):
 @pytest.mark.parametrize("key", FLEXIBLE)
 def test_each_flexible_classifier_recovers_four_shapes(explained, key):
     explainer, _ = explained(four_shapes(), key)
-    effects = [effect_of(explainer, place) for place in range(4)]
+    effects = [partial_dependence(explainer, place) for place in range(4)]
     assert [effect.shape(1) for effect in effects[:3]] == ["rises", "falls", "valley"]
     assert np.ptp(effects[3].chances[:, 1]) < np.ptp(effects[2].chances[:, 1]) / 3
     *useful, useless = drivers_of(explainer)
@@ -94,7 +94,9 @@ def test_a_column_that_tells_by_being_blank_is_said_to(explained):
     frame = noise(200, 2)
     frame.loc[(frame.y == "b") & (frame.x1 > -0.5), "x0"] = np.nan
     explainer, _ = explained(frame, "logistic", selection={"included": ("x0",)})
-    said = [drivers_sentence(explainer, [Ranked(("x0",), 0.3)], code, "y")[0] for code in (0, 1)]
+    said = [
+        drivers_sentence(explainer, [RankedDriver(("x0",), 0.3)], code, "y")[0] for code in (0, 1)
+    ]
     assert said[0].endswith("“x0” filled in.") and said[1].endswith("“x0” left blank.")
 
 
@@ -109,7 +111,7 @@ def test_a_text_has_telling_words_and_reasons(explained):
     frame = pd.DataFrame({"note": notes, "x": noise(200).x0, "y": y})
     explainer, _ = explained(frame, "logistic", selection={"included": ("note",)})
     assert [word for word, _ in telling_words(explainer, 0, 1, 1)] == ["refund", "thanks"]
-    assert "“refund”" in drivers_sentence(explainer, [Ranked(("note",), 0.4)], 1, "y")[0]
+    assert "“refund”" in drivers_sentence(explainer, [RankedDriver(("note",), 0.4)], 1, "y")[0]
     case = Case.typical(explainer).with_text(0, "a b c d e f REFUND")
     assert explainer.shapley(explainer.raw(case.cells)).contributions[0, 0] > 0.3
     assert telling_words(explainer, 0, 1, 1, "Thanks!")[-1][0] == "thanks"

@@ -105,7 +105,7 @@ def test_subgroups_count_each_row_once(pool):
     analysis = analysed(pool, frame, scheme=Scheme(repeats=2))
     own, once = analysis.ranked[0], analysis.run.folds.once
     table = subgroups.threshold_table(analysis, own, "plan")
-    right = frame.assign(right=(own.predicted == analysis.run.truth)[once]).groupby("plan").right
+    right = frame.assign(right=(own.predicted == analysis.run.y_true)[once]).groupby("plan").right
     assert list(table.fields[1].values) == list(right.size())
     assert list(table.fields[6].values) == approx(list(right.mean()))
     assert columns(subgroups.subgroup_table(analysis, own, "spend"))["spend"][-1] == "(blank)"

@@ -108,7 +108,7 @@ def test_a_penalised_equation_gives_the_models_chances_and_no_intervals(explaine
             else filled[name]
         )
         z = z + term.coefficient * values
-    assert list(1 / (1 + np.exp(-z))) == approx(explainer.chances(raw)[:, 1], abs=1e-4)
+    assert list(1 / (1 + np.exp(-z))) == approx(explainer.predict_proba(raw)[:, 1], abs=1e-4)
     table = odds_table(equation, "left")
     assert table.texts()[0] == ["Column", "Comparison", "Odds ratio"] and "penalty" in table.note
     assert ["spend", "per 10,000"] in [row[:2] for row in table.texts()]

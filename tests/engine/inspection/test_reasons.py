@@ -24,7 +24,11 @@ def brute_force(explainer, case, code):
     sets = np.arange(2**count)
     members = (sets[:, None] >> np.arange(count) & 1).astype(bool)
     mixed = np.where(members[:, None, owners], case, explainer.background)
-    worth = explainer.chances(mixed.reshape(-1, len(case)))[:, code].reshape(len(sets), -1).mean(1)
+    worth = (
+        explainer.predict_proba(mixed.reshape(-1, len(case)))[:, code]
+        .reshape(len(sets), -1)
+        .mean(1)
+    )
     return [
         sum(
             (worth[each | 1 << column] - worth[each])
@@ -65,7 +69,9 @@ def test_any_class_calibrated_or_not(explained, key, labels, calibrate):
     own = explainer.shapley(raw[1:2], 0).contributions[0]
     assert own == approx(brute_force(explainer, raw[1], 0), abs=1e-4)
     if len(labels) > 2:
-        assert list(explainer.shapley(raw[:3]).codes) == list(explainer.chances(raw[:3]).argmax(1))
+        assert list(explainer.shapley(raw[:3]).codes) == list(
+            explainer.predict_proba(raw[:3]).argmax(1)
+        )
 
 
 @pytest.mark.parametrize("choice", [Choice("logistic"), FEW_ROUNDS, quick("random-forest")])

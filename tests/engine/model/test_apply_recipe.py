@@ -10,13 +10,13 @@ import pytest
 
 from engine.common.errors import InputError
 from engine.data.dataset import ImportOptions
-from engine.data.problem import pose
+from engine.data.problem import build_problem
 from engine.data.reading.files import read_pasted
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.data.selection import Selection
 from engine.data.steps.attachments import attached, joining
 from engine.data.steps.kinds import Blank, Cut, Formula, Keep, Recode, Rename
-from engine.model.apply_recipe import needs_of, repeat
+from engine.model.apply_recipe import apply_recipe, required_columns
 from engine.model.recipe import Recipe
 from engine.model.required_columns import file_columns
 from engine.validation.plan import Plan
@@ -83,13 +83,13 @@ def test_raw_rows_alone_or_together_give_the_training_inputs(seed):
     random = Random(seed)
     steps = random.sample(STEPS, random.randint(1, 18))
     plan = Plan(Selection("y", kinds=tuple(random.sample(KINDS, random.randint(0, 2)))))
-    problem = pose(SOURCE, plan.selection)
+    problem = build_problem(SOURCE, plan.selection)
     for step in steps:
         with suppress(InputError):
-            problem = pose(SOURCE, adding(plan, step).selection)
+            problem = build_problem(SOURCE, adding(plan, step).selection)
             plan = adding(plan, step)
     recipe = Recipe.of(problem)
-    inputs = [KnownColumn.of(column, problem.rows) for column in problem.inputs]
+    inputs = [ColumnSchema.of(column, problem.rows) for column in problem.inputs]
     options = ImportOptions(model_columns=file_columns(recipe, inputs))
     lookup = read_pasted(
         "code,fee,team\n7,1.5,red\n12,2.5,blue\n",
@@ -97,7 +97,7 @@ def test_raw_rows_alone_or_together_give_the_training_inputs(seed):
     )
     for rows in (np.arange(ROWS), np.array([random.randrange(ROWS)])):
         new = read_pasted(FRAME.iloc[rows].to_csv(index=False), options)
-        made = repeat(needs_of(recipe, inputs, new, {}, {LOOKUP.digest: lookup}))
+        made = apply_recipe(required_columns(recipe, inputs, new, {}, {LOOKUP.digest: lookup}))
         for ours, theirs in zip(made.inputs, problem.inputs, strict=True):
             assert labels(ours, slice(None)) == labels(theirs, rows), (
                 theirs.name,

@@ -12,10 +12,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from engine.classifiers.catalogue import CLASSIFIERS
-from engine.classifiers.entry import Choice, Shape, Task
+from engine.classifiers.entry import Choice, DataShape, FitTask
 from engine.data.dataset import Column
 from engine.model import conversion
-from engine.model.preprocessor import MOST_LEVELS, Preparation
+from engine.model.preprocessor import MOST_LEVELS, Preprocessor
 from engine.stats.splits import Labels
 from engine.validation.fitting import fit_choice
 from engine.validation.runner import workload
@@ -57,9 +57,9 @@ def test_the_plain_model_answers_as_the_one_that_was_validated(choice, frame):
     model = fit_choice(work, choice, rows, work.training(rows), 0).model
     new = [with_strangers(column) for column in work.columns]
     plain = model.plain()
-    together = plain.probabilities(new, rows)
-    assert together == approx(model.probabilities(new, rows), abs=1e-5)
-    assert plain.probabilities(new, rows[3:4])[0] == approx(together[3], abs=1e-9)
+    together = plain.predict_proba(new, rows)
+    assert together == approx(model.predict_proba(new, rows), abs=1e-5)
+    assert plain.predict_proba(new, rows[3:4])[0] == approx(together[3], abs=1e-9)
 
 
 @pytest.fixture(params=[2, 5])
@@ -68,28 +68,28 @@ def points(request):
     return frame.iloc[:, :4].to_numpy(np.float32), frame.y.to_numpy()
 
 
-def fitted(key, X, truth, numbers=None, **settings):
-    shape = Shape(*X.shape, truth.max() + 1, X.shape[1] if numbers is None else numbers)
+def fitted(key, X, y_true, numbers=None, **settings):
+    shape = DataShape(*X.shape, y_true.max() + 1, X.shape[1] if numbers is None else numbers)
     entry = CLASSIFIERS[key]
-    return entry.fit(Task(X, Labels(truth), shape, 0), entry.values(settings, shape))
+    return entry.fit(FitTask(X, Labels(y_true), shape, 0), entry.values(settings, shape))
 
 
 def test_logistic_regression_and_networks(points):
-    X, truth = points
+    X, y_true = points
     logistic, network = LogisticRegression(), MLPClassifier((6, 5), max_iter=20)
     for estimator, convert in (
         (logistic, conversion.from_logistic),
         (network, conversion.from_network),
     ):
         with warnings.catch_warnings(action="ignore"):
-            estimator.fit(X, truth)
-        assert convert(estimator).probabilities(X) == approx(estimator.predict_proba(X), abs=1e-5)
+            estimator.fit(X, y_true)
+        assert convert(estimator).predict_proba(X) == approx(estimator.predict_proba(X), abs=1e-5)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_support_vectors(points, kernel):
-    X, truth = points
-    machine = SVC(kernel=kernel).fit(X, truth)
+    X, y_true = points
+    machine = SVC(kernel=kernel).fit(X, y_true)
     margins = conversion.from_machine(machine, None).margins(X + 0.3)
     expected = machine.decision_function(X + 0.3)
     assert (margins if expected.ndim == 2 else margins[:, 1]) == approx(expected, abs=1e-6)
@@ -97,28 +97,28 @@ def test_support_vectors(points, kernel):
 
 @pytest.mark.parametrize("key", ["polynomial", "rbf-network"])
 def test_least_squares_is_ridge_regression_on_its_terms(points, key):
-    X, truth = points
-    expanded = fitted(key, X, truth, regularisation=0.5)
-    ridge = Ridge(0.5).fit(expanded.terms.transform(X), np.eye(truth.max() + 1)[truth])
+    X, y_true = points
+    expanded = fitted(key, X, y_true, regularisation=0.5)
+    ridge = Ridge(0.5).fit(expanded.terms.transform(X), np.eye(y_true.max() + 1)[y_true])
     weights = expanded.predictor.weights
     assert weights / np.abs(weights).max() == approx(ridge.coef_.T / np.abs(ridge.coef_).max())
 
 
 def test_naive_bayes():
     random = np.random.default_rng(0)
-    X, truth = random.integers(3, size=(6000, 2)), random.integers(3, size=6000)
-    X[:, 0] = np.maximum(X[:, 0], truth)
-    counted = fitted("naive-bayes", X.astype(np.float32), truth, numbers=0).probabilities(X)
-    assert counted == approx(CategoricalNB().fit(X, truth).predict_proba(X), abs=1e-3)
+    X, y_true = random.integers(3, size=(6000, 2)), random.integers(3, size=6000)
+    X[:, 0] = np.maximum(X[:, 0], y_true)
+    counted = fitted("naive-bayes", X.astype(np.float32), y_true, numbers=0).predict_proba(X)
+    assert counted == approx(CategoricalNB().fit(X, y_true).predict_proba(X), abs=1e-3)
     X = (X + random.normal(size=X.shape)).astype(np.float32)
-    expected = GaussianNB().fit(X, truth).predict_proba(X)
-    assert fitted("naive-bayes", X, truth).probabilities(X) == approx(expected, abs=3e-3)
+    expected = GaussianNB().fit(X, y_true).predict_proba(X)
+    assert fitted("naive-bayes", X, y_true).predict_proba(X) == approx(expected, abs=3e-3)
 
 
 def test_preparation_is_learned_from_training_rows_and_bounds_its_levels():
     training = np.c_[np.resize([1.0, 3.0], 5000), np.arange(5000)]
-    preparation = Preparation.fit(training, np.array([False, True]), np.arange(5000) % 2)
-    prepared = preparation.transform(np.array([[102.0, 0], [np.nan, 5001], [2, 9999]]), "scaled")
+    preprocessor = Preprocessor.fit(training, np.array([False, True]), np.arange(5000) % 2)
+    prepared = preprocessor.transform(np.array([[102.0, 0], [np.nan, 5001], [2, 9999]]), "scaled")
     assert prepared.shape == (3, 1 + MOST_LEVELS)
     assert prepared[:, 0].tolist() == [100, 0, 0]
     assert prepared[:, 1:].sum(axis=1).tolist() == [1, 0, 0]
@@ -139,4 +139,4 @@ def test_what_never_varied_in_training_has_no_effect(key):
         Column(day.name, day.kind, day.values + 0.6),
         x1,
     ]
-    assert model.probabilities(changed, rows) == approx(model.probabilities(work.columns, rows))
+    assert model.predict_proba(changed, rows) == approx(model.predict_proba(work.columns, rows))

@@ -8,13 +8,13 @@ from pytest import approx
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.data.prose import words_of
-from engine.data.reading.conform.table import read_known
+from engine.data.reading.conform.table import conform_table
 from engine.reporting.methods import methods
 from engine.stats.metrics import AUC
 from engine.storage.model_file import open_model
+from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
 from engine.validation.plan import Scheme
-from engine.validation.review import review
 from tests.support import (
     analysed,
     codes,
@@ -78,8 +78,8 @@ def test_a_saved_model_reads_new_text_and_keeps_no_word_of_a_single_row(pool, tm
     assert "zanzibar" not in model.encoding.encoders[0].terms
     new = pd.DataFrame({"id": [1, 2, 3], "note": ["REFUND, it is broken", "thanks, love it", None]})
     saved = open_model(saved_model(pool, analysis, "blend", tmp_path))
-    columns = read_known(saved.card.columns, dataset_of(new)).columns
-    angry, glad, _ = saved.model.probabilities(columns, np.arange(3))[:, 1]
+    columns = conform_table(saved.card.columns, dataset_of(new)).columns
+    angry, glad, _ = saved.model.predict_proba(columns, np.arange(3))[:, 1]
     assert angry < 0.3 and glad > 0.7
 
 
@@ -95,7 +95,7 @@ def test_names_stay_out_and_each_way_offers_the_other(name):
     plan = checked.plan
     for finding in (each for each in checked.findings if each.code == "text"):
         plan = remedied(plan, finding.remedies[0])
-    (used,) = review(checked.problem.source, plan).problem.inputs
+    (used,) = check_plan(checked.problem.source, plan).problem.inputs
     assert (used.name, used.kind) == (name, "text")
 
 

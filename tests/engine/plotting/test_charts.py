@@ -15,13 +15,13 @@ from engine.classifiers.entry import Choice
 from engine.jobs.control import Control
 from engine.plotting.drawing import draw
 from engine.plotting.export import export_chart, figure_of, image_of
-from engine.plotting.figures import PRESETS, Sheet
+from engine.plotting.figures import PRESETS, FigureSize
 from engine.plotting.shapes import Lines, Series, Style
 from engine.plotting.text_metrics import undrawable
 from engine.reporting.charts import roc
-from engine.reporting.charts.catalogue import EXHIBITS, all_charts
+from engine.reporting.charts.catalogue import CHART_SPECS, all_charts
 from engine.reporting.charts.columns import column_profile
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC
 from engine.validation.plan import Scheme
 from engine.validation.studies.curves import complexity_curve, learning_curve
@@ -79,14 +79,14 @@ def crowded(pool):
         learning_curve(*tree, *rest),
         importance(*tree, *rest),
     )
-    return Focus(analysis, studies=studies)
+    return ResultSelection(analysis, studies=studies)
 
 
 @pytest.mark.parametrize("preset", ["Journal column", "Slide"])
 def test_every_chart_of_twelve_classifiers_is_tidy_and_has_numbers(crowded, preset):
     charts = list(all_charts(crowded))
     assert {exhibit.key for _, exhibit, _ in charts} == {
-        k for k, e in EXHIBITS.items() if not e.is_table and e.tab != "sets"
+        k for k, e in CHART_SPECS.items() if not e.is_table and e.tab != "sets"
     }
     for _, _, chart in charts:
         assert_tidy(chart, PRESETS[preset])
@@ -119,8 +119,10 @@ def test_the_ring_lies_on_the_curve(crowded):
 
 @pytest.mark.parametrize("labels", [LONG, LONG[:3], LONG[:10], list(range(100))], ids=len)
 def test_many_classes_and_long_names_are_tidy(pool, labels):
-    focus = Focus(analysed(pool, blobs(labels, 6), ["naive-bayes"], scheme=Scheme(folds=2)))
-    for sheet in (COLUMN, Sheet()):
+    focus = ResultSelection(
+        analysed(pool, blobs(labels, 6), ["naive-bayes"], scheme=Scheme(folds=2))
+    )
+    for sheet in (COLUMN, FigureSize()):
         texts = assert_tidy(roc.confusion(focus), sheet)
         assert {"Actual", "Predicted"} <= set(texts)
         assert len(labels) == 100 or all(any(label in text for text in texts) for label in labels)
@@ -132,16 +134,16 @@ def test_many_classes_and_long_names_are_tidy(pool, labels):
 def test_awkward_labels_are_shown_as_typed(pool):
     if undrawable("東京"):
         skip_without("A font with Japanese")
-    chart = roc.confusion(Focus(analysed(pool, blobs(AWKWARD))))
-    assert set(AWKWARD) <= set(assert_tidy(chart, Sheet()))
-    svg = image_of(chart, Sheet(), "svg").decode()
+    chart = roc.confusion(ResultSelection(analysed(pool, blobs(AWKWARD))))
+    assert set(AWKWARD) <= set(assert_tidy(chart, FigureSize()))
+    svg = image_of(chart, FigureSize(), "svg").decode()
     assert all(f">{escape(label, False)}<" in svg for label in AWKWARD)
-    assert image_of(chart, Sheet(), "pdf").startswith(b"%PDF")
-    lines = roc.roc(Focus(analysed(pool, people())))
+    assert image_of(chart, FigureSize(), "pdf").startswith(b"%PDF")
+    lines = roc.roc(ResultSelection(analysed(pool, people())))
     renamed = replace(
         lines, series=[replace(lines.series[0], label=label, note="") for label in AWKWARD]
     )
-    assert set(AWKWARD) <= set(assert_tidy(renamed, Sheet()))
+    assert set(AWKWARD) <= set(assert_tidy(renamed, FigureSize()))
 
 
 @pytest.mark.parametrize("kind", ["png", "tiff"])

@@ -8,22 +8,31 @@ from python_calamine import CalamineWorkbook
 
 from engine.classifiers.entry import Choice
 from engine.plotting.export import figure_of
-from engine.plotting.figures import PRESETS, Figures, Layout, Plate, Sheet, preset_for
+from engine.plotting.figures import (
+    PRESETS,
+    FigureSettings,
+    FigureSize,
+    Layout,
+    MultiPanel,
+    preset_for,
+)
 from engine.plotting.shapes import Lines, Series
 from engine.reporting.charts import roc
-from engine.reporting.contents import Publishing
+from engine.reporting.contents import ReportSettings
 from engine.reporting.results.tables import pairwise_table
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.sheets import write_table
 from engine.stats.metrics import AUC
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
 from tests.support import analysed, people
 
 
 @pytest.fixture(scope="module")
 def focus(pool):
-    return Focus(analysed(pool, people(), [Choice("logistic"), Choice("tree")]), "logistic")
+    return ResultSelection(
+        analysed(pool, people(), [Choice("logistic"), Choice("tree")]), "logistic"
+    )
 
 
 def texts(chart, sheet):
@@ -32,9 +41,9 @@ def texts(chart, sheet):
 
 def test_curves_are_chosen_renamed_and_given_intervals(focus):
     chart = roc.roc(focus)
-    figures = Figures(intervals=True).showing("roc", "Decision tree", False)
+    figures = FigureSettings(intervals=True).showing("roc", "Decision tree", False)
     figures = figures.rewording("Logistic regression", "Ours").rewording(chart.x_label, "1 − sp")
-    drawn = texts(figures.edited("roc", chart), Sheet())
+    drawn = texts(figures.edited("roc", chart), FigureSize())
     low, high = focus.chosen.interval(AUC)
     assert f"Ours {focus.chosen.value(AUC):.3f} ({low:.3f}–{high:.3f})" in drawn
     assert "1 − sp" in drawn and "Ring: Ours at" in " ".join(drawn)
@@ -42,12 +51,14 @@ def test_curves_are_chosen_renamed_and_given_intervals(focus):
 
 
 def test_the_ring_goes_with_its_curve(focus):
-    chart = Figures().showing("roc", "Logistic regression", False).edited("roc", roc.roc(focus))
+    chart = (
+        FigureSettings().showing("roc", "Logistic regression", False).edited("roc", roc.roc(focus))
+    )
     assert chart.marker is None and "Ring" not in chart.caption
 
 
 def test_panels_are_lettered_and_a_warning_outlives_the_footer(focus):
-    plate = Plate((roc.roc(focus), roc.confusion(focus)), "Out of date.")
+    plate = MultiPanel((roc.roc(focus), roc.confusion(focus)), "Out of date.")
     sheet = preset_for("Journal, two columns", 2)
     drawn = texts(plate, sheet)
     assert {"A", "B"} < set(drawn) and " ".join(drawn).count("Positive class") == 1
@@ -68,11 +79,11 @@ def test_no_legend_covers_a_line(preset):
 
 
 def test_a_project_keeps_the_choices(focus, tmp_path):
-    layout = Layout(("roc", "calibration"), Sheet(175, 102, 600, True, False))
-    figures = Figures((("a", "b"),), (("roc", "Chance"),), True, (layout,))
-    chosen = Publishing("Does it add?", ("summary", "tripod"), ("plan",), figures)
+    layout = Layout(("roc", "calibration"), FigureSize(175, 102, 600, True, False))
+    figures = FigureSettings((("a", "b"),), (("roc", "Chance"),), True, (layout,))
+    chosen = ReportSettings("Does it add?", ("summary", "tripod"), ("plan",), figures)
     run = focus.analysis.run
-    save_project(Work(run.problem.source, run.plan, publishing=chosen), tmp_path / "p.foldwise")
+    save_project(Project(run.problem.source, run.plan, publishing=chosen), tmp_path / "p.foldwise")
     assert open_project(tmp_path / "p.foldwise").publishing == chosen
 
 
@@ -87,9 +98,9 @@ def test_interval_ends_are_numbers_in_a_workbook(focus, tmp_path):
 def test_in_greyscale_a_curve_keeps_its_style_from_panel_to_panel():
     x = np.linspace(0, 1, 5)
     one, other = Series("one", x, x, "#0072b2"), Series("other", x, x / 2, "#d55e00")
-    plate = Plate((Lines("", "", "x", "y", [one, other]), Lines("", "", "x", "y", [other])))
+    plate = MultiPanel((Lines("", "", "x", "y", [one, other]), Lines("", "", "x", "y", [other])))
     first, second = (
         [(line.get_color(), line.get_linestyle()) for line in axes.lines]
-        for axes in figure_of(plate, Sheet(greyscale=True)).axes
+        for axes in figure_of(plate, FigureSize(greyscale=True)).axes
     )
     assert first[0] != first[1] == second[0]

@@ -8,9 +8,9 @@ from engine import workflows
 from engine.data.reading.files import read_pasted
 from engine.data.selection import ScoreColumn
 from engine.jobs.control import Control
-from engine.prediction.cost_benefit import Stakes
-from engine.prediction.profit import validated_outlook
-from engine.prediction.ranking import validated_listing
+from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import validated_profit
+from engine.prediction.ranking import validated_list
 from engine.validation.plan import Scheme
 from tests.support import analysed, people
 
@@ -41,8 +41,8 @@ def applied_to(frame, model, pool):
 )
 def test_the_whole_list_holds_every_validated_case(pool, scheme, tested):
     analysis = analysed(pool, diary(240, 0).drop(columns="note"), scheme=scheme)
-    listing = validated_listing(analysis, analysis.ranked[0], 1)
-    action = validated_outlook(analysis, analysis.ranked[0], 1, Stakes(999)).chosen
+    listing = validated_list(analysis, analysis.ranked[0], 1)
+    action = validated_profit(analysis, analysis.ranked[0], 1, CostBenefit(999)).chosen
     assert action.acted == len(listing) == tested
     assert [action.caught, action.at_random] == pytest.approx([listing.actual.sum()] * 2)
 
@@ -50,7 +50,7 @@ def test_the_whole_list_holds_every_validated_case(pool, scheme, tested):
 def test_an_existing_score_ranks_in_its_own_direction(pool):
     frame = people().assign(age=lambda each: -each.age)
     analysis = analysed(pool, frame, (), selection={"scores": (ScoreColumn("age", True),)})
-    listing = validated_listing(analysis, analysis.ranked[0], 1)
+    listing = validated_list(analysis, analysis.ranked[0], 1)
     first = listing.shown(listing.order[:1], []).texts()[1]
     assert first[1:3] == [frame.id[frame.age.idxmin()], f"{frame.age.min():g}"]
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from engine.prediction.cost_benefit import Money, Stakes
-from engine.prediction.profit import Outlook
-from engine.stats.gains import Bands, held_out_catch
+from engine.prediction.cost_benefit import CostBenefit, Money
+from engine.prediction.profit import ExpectedProfit
+from engine.stats.gains import Bands, held_out_gains
 from engine.stats.units import Units
 
 
@@ -19,7 +19,7 @@ def units_of(hits, groups=None):
 def catch_of(scores, hits, groups=None, worth=None):
     scores, hits = np.asarray(scores, float), np.asarray(hits, bool)
     worth = np.ones(len(hits)) if worth is None else np.asarray(worth, float)
-    return held_out_catch(scores, hits, worth, np.zeros(len(hits)), units_of(hits, groups))
+    return held_out_gains(scores, hits, worth, np.zeros(len(hits)), units_of(hits, groups))
 
 
 def drawn(random, rows, size=1):
@@ -32,7 +32,9 @@ def drawn(random, rows, size=1):
 
 def test_the_gain_is_caught_by_value_by_success_less_the_actions():
     catch = catch_of([0.9, 0.8, 0.7, 0.2, 0.1], [1, 0, 1, 0, 0])
-    outlook = Outlook(catch, Stakes(2, action_cost=10, case_value=100, success=0.5), "Yes")
+    outlook = ExpectedProfit(
+        catch, CostBenefit(2, action_cost=10, case_value=100, success=0.5), "Yes"
+    )
     assert outlook.chosen[:3] == (2, 1, 30) and outlook.chosen.at_random == pytest.approx(20)
     assert outlook.best[:3] == (3, 2, 70)
     assert "50% of cases is an assumption" in outlook.basis
@@ -40,7 +42,10 @@ def test_the_gain_is_caught_by_value_by_success_less_the_actions():
 
 def test_a_column_gives_each_case_its_own_worth():
     catch = catch_of([0.9, 0.8, 0.7, 0.2], [1, 0, 1, 1], worth=[10, 500, 30, 7])
-    assert Outlook(catch, Stakes(3, value_column="spend", case_value=9), "Yes").chosen.gain == 40
+    assert (
+        ExpectedProfit(catch, CostBenefit(3, value_column="spend", case_value=9), "Yes").chosen.gain
+        == 40
+    )
 
 
 @pytest.mark.parametrize("hits", [[1, 1, 0, 0], [0, 0, 1, 1]])
@@ -52,7 +57,7 @@ def test_repeats_are_averaged_and_not_added():
     hits = np.array([1, 0, 1, 0], bool)
     units = Units(np.array([0, 1, 0, 1]), hits.astype(int), 2, np.arange(2), True)
     scores, repeat = np.array([0.9, 0.1, 0.2, 0.8]), np.array([0, 0, 1, 1])
-    assert held_out_catch(scores, hits, np.ones(4), repeat, units).cases.tolist() == [0, 0.5, 1]
+    assert held_out_gains(scores, hits, np.ones(4), repeat, units).cases.tolist() == [0, 0.5, 1]
 
 
 def test_a_perfect_top_still_has_an_interval():
@@ -61,7 +66,9 @@ def test_a_perfect_top_still_has_an_interval():
 
 
 def test_when_nothing_pays_it_says_so():
-    outlook = Outlook(catch_of([0.9, 0.1], [1, 0]), Stakes(1, action_cost=50, case_value=20), "Yes")
+    outlook = ExpectedProfit(
+        catch_of([0.9, 0.1], [1, 0]), CostBenefit(1, action_cost=50, case_value=20), "Yes"
+    )
     assert (
         "at a loss of about 30" in outlook.headline and "no number of rows pays" in outlook.reading
     )
@@ -71,14 +78,14 @@ def test_when_nothing_pays_it_says_so():
 def test_the_intervals_hold_in_simulation(size):
     random = np.random.default_rng(size)
     scores, hits, _ = drawn(random, 400_000)
-    truth = hits[np.argsort(-scores)][:80_000].mean() * 100
+    y_true = hits[np.argsort(-scores)][:80_000].mean() * 100
     validated, new, by_rows = [], [], []
     for _ in range(150):
         scores, hits, groups = drawn(random, 500, size)
         catch = catch_of(scores, hits, groups)
-        validated.append(catch.low[100] <= truth <= catch.high[100])
+        validated.append(catch.low[100] <= y_true <= catch.high[100])
         catch = catch_of(scores, hits)
-        by_rows.append(catch.low[100] <= truth <= catch.high[100])
+        by_rows.append(catch.low[100] <= y_true <= catch.high[100])
         bands = Bands.of(scores, 1, units_of(hits, groups))
         scores, hits, _ = drawn(random, 1000, size)
         order = np.argsort(-scores)

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 from pytest import approx
 
-from engine.data.reading.conform.table import read_known
+from engine.data.reading.conform.table import conform_table
 from engine.data.reading.files import read_file
 from engine.jobs.control import Control
 from engine.prediction import trained_model
@@ -142,13 +142,13 @@ def saved_from(text, key, pool, folder):
         path,
     )
     saved = open_model(path)
-    return saved, saved.model.probabilities(run.problem.inputs, run.problem.rows)
+    return saved, saved.model.predict_proba(run.problem.inputs, run.problem.rows)
 
 
 def probabilities(saved, path):
     dataset = read_file(path, options_for(saved.card))
-    reading = read_known(saved.card.columns, dataset)
-    return saved.model.probabilities(reading.columns, np.arange(len(dataset)))
+    reading = conform_table(saved.card.columns, dataset)
+    return saved.model.predict_proba(reading.columns, np.arange(len(dataset)))
 
 
 @pytest.fixture(scope="module")

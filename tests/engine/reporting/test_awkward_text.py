@@ -12,13 +12,14 @@ from reportlab.pdfgen.textobject import PDFTextObject
 
 from engine.common.table import Table, table_of
 from engine.data.fields import column_field
-from engine.plotting.export import Sheet, image_of
+from engine.plotting.export import image_of
+from engine.plotting.figures import FigureSize
 from engine.reporting import exports
 from engine.reporting.charts import roc
-from engine.reporting.inputs import Dossier
-from engine.reporting.selection import Focus
+from engine.reporting.inputs import ReportInputs
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers import pdf, sheets
-from engine.reporting.writers.outline import Grid, Paragraph
+from engine.reporting.writers.outline import Paragraph, TextTable
 from engine.validation.plan import Scheme
 from tests.support import analysed, dataset_of, people
 
@@ -28,11 +29,11 @@ ARABIC_AS_SEEN = "\ufebe\ufef3\ufeae\ufee3"  # Final dad, initial yeh, final reh
 
 
 def reported(pool, frame, folder):
-    focus = Focus(analysed(pool, frame, scheme=Scheme(folds=2)))
-    exports.save_reports(Dossier(focus), folder / "r.pdf", folder / "r.docx")
-    exports.save_slides(Dossier(focus), folder / "r.pptx")
+    focus = ResultSelection(analysed(pool, frame, scheme=Scheme(folds=2)))
+    exports.save_reports(ReportInputs(focus), folder / "r.pdf", folder / "r.docx")
+    exports.save_slides(ReportInputs(focus), folder / "r.pptx")
     exports.save_results(focus, folder / "r.xlsx")
-    ElementTree.fromstring(image_of(roc.confusion(focus), Sheet(), "svg"))
+    ElementTree.fromstring(image_of(roc.confusion(focus), FigureSize(), "svg"))
     assert (folder / "r.pdf").read_bytes().startswith(b"%PDF")
     return " ".join(each.text for each in docx.Document(folder / "r.docx").paragraphs)
 
@@ -65,7 +66,7 @@ def drawn(monkeypatch):
 
 
 def test_hebrew_and_arabic_run_from_right_to_left(drawn):
-    grid = Grid([[HEBREW, "n"], [ARABIC, "12"]], [False, True], [0.5, 0.5])
+    grid = TextTable([[HEBREW, "n"], [ARABIC, "12"]], [False, True], [0.5, 0.5])
     pieces = drawn(Paragraph(f"Class “{ARABIC}” is {HEBREW} (12%).", HEBREW), grid)
     assert pieces.count(HEBREW[::-1]) == 2 and ARABIC_AS_SEEN in pieces
     assert f"Class “{ARABIC_AS_SEEN}” is {HEBREW[::-1]} (12%)." in pieces

@@ -16,7 +16,7 @@ from engine.reporting.charts import roc
 from engine.reporting.methods import methods
 from engine.reporting.results import tables, thresholds
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import ACCURACY, AUC, METRICS
 from engine.stats.thresholds import Threshold
 from engine.validation.edits import remedied
@@ -53,20 +53,20 @@ def test_the_macro_auc_is_the_mean_of_the_classes_though_one_misses_most_folds(p
 
 
 def test_a_class_that_is_never_predicted_pulls_mean_precision_down():
-    truth, predicted = [0, 1, 2] * 4, [0, 1, 1] * 4
-    analysis = with_predictions(truth, np.eye(3)[predicted], scheme=Scheme(folds=2))
-    expected = sk.precision_score(truth, predicted, average="macro", zero_division=0)
+    y_true, predicted = [0, 1, 2] * 4, [0, 1, 1] * 4
+    analysis = with_predictions(y_true, np.eye(3)[predicted], scheme=Scheme(folds=2))
+    expected = sk.precision_score(y_true, predicted, average="macro", zero_division=0)
     assert analysis.ranked[0].value(METRICS["precision"]) == approx(expected)
     assert tables.class_table(analysis, analysis.ranked[0]).fields[2].values[3] == approx(expected)
 
 
 def test_mean_sensitivity_is_as_unsure_as_its_small_classes():
-    truth, rates, held = np.repeat([0, 1, 2], [1600, 40, 40]), np.array([0.99, 0.5, 0.4]), []
+    y_true, rates, held = np.repeat([0, 1, 2], [1600, 40, 40]), np.array([0.99, 0.5, 0.4]), []
     random = np.random.default_rng(0)
     for _ in range(60):
-        predicted = np.where(random.random(len(truth)) < rates[truth], truth, (truth + 1) % 3)
+        predicted = np.where(random.random(len(y_true)) < rates[y_true], y_true, (y_true + 1) % 3)
         scheme = Scheme("holdout", test_share=0.5)
-        own = with_predictions(truth, np.eye(3)[predicted], scheme=scheme).ranked[0]
+        own = with_predictions(y_true, np.eye(3)[predicted], scheme=scheme).ranked[0]
         low, high = own.interval(METRICS["sensitivity"])
         held.append(low <= rates.mean() <= high)
     assert np.mean(held) >= 0.9 and high - low < 0.25
@@ -149,12 +149,12 @@ def test_differences_are_the_tables(pool):
 
 
 def test_the_chart_says_when_a_curve_encloses_another_area():
-    truth = np.arange(100) % 2
-    folds = with_predictions(truth, np.full((100, 2), 0.5)).run.folds
+    y_true = np.arange(100) % 2
+    folds = with_predictions(y_true, np.full((100, 2), 0.5)).run.folds
     scores = np.empty(100)
-    scores[folds.rows] = folds.fold_of / 11 + 0.01 * truth[folds.rows]  # Perfect within each fold.
-    chart = roc.roc(Focus(with_predictions(truth, np.c_[1 - scores, scores])))
-    assert chart.series[0].note == f"1.000 (curve {sk.roc_auc_score(truth, scores):.3f})"
+    scores[folds.rows] = folds.fold_of / 11 + 0.01 * y_true[folds.rows]  # Perfect within each fold.
+    chart = roc.roc(ResultSelection(with_predictions(y_true, np.c_[1 - scores, scores])))
+    assert chart.series[0].note == f"1.000 (curve {sk.roc_auc_score(y_true, scores):.3f})"
     assert "pools the folds" in chart.caption
 
 

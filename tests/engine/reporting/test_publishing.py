@@ -12,12 +12,12 @@ from engine.data.steps.kinds import Keep
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.reporting import exports
-from engine.reporting.contents import SECTIONS, Publishing
-from engine.reporting.inputs import Dossier
+from engine.reporting.contents import SECTIONS, ReportSettings
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.assembly import report_blocks
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.reporting.slides import slides_of
-from engine.reporting.writers.outline import Grid, Heading, text_of
+from engine.reporting.writers.outline import Heading, TextTable, text_of
 from engine.validation.plan import Plan, Scheme
 from tests.support import analysed, blobs, dataset_of, people
 
@@ -33,19 +33,21 @@ def frame():
 def dossier(pool, frame):
     selection = Selection("left", steps=(Keep("[age] >= 30"),))
     plan = Plan(selection, (Choice("plain-logistic"),), Scheme(folds=3))
-    work = workflows.Work(dataset_of(frame), plan)
-    work = workflows.run(work, workflows.review(work.dataset, plan), pool, Control())
-    return workflows.gather(work, Focus(Analysis(work.run)), ("model", "drivers"), pool, Control())
+    work = workflows.Project(dataset_of(frame), plan)
+    work = workflows.run(work, workflows.check_plan(work.dataset, plan), pool, Control())
+    return workflows.gather(
+        work, ResultSelection(Analysis(work.run)), ("model", "drivers"), pool, Control()
+    )
 
 
 def blocks_of(dossier, *sections):
-    return report_blocks(replace(dossier, publishing=Publishing("Who leaves?", sections)))
+    return report_blocks(replace(dossier, publishing=ReportSettings("Who leaves?", sections)))
 
 
 def test_the_flow_counts_rows_from_the_file_to_the_analysis(dossier, frame):
     blocks = blocks_of(dossier, "rows")
     kept = int((frame["left"].notna() & (frame["age"] >= 30)).sum())
-    (grid,) = (each for each in blocks if isinstance(each, Grid))
+    (grid,) = (each for each in blocks if isinstance(each, TextTable))
     assert [int(row[-1]) for row in grid.rows[1:]] == [len(frame), len(frame) - 7, *[kept] * 3]
     assert re.search("age.? is at least 30", text_of(blocks[3]))
 
@@ -61,7 +63,7 @@ def test_only_chosen_sections_are_written_and_the_appendix_points_to_them(dossie
 
 
 def test_what_was_missing_is_worked_out_and_numbered(dossier, tmp_path):
-    chosen = replace(dossier, publishing=Publishing(sections=("model", "drivers")))
+    chosen = replace(dossier, publishing=ReportSettings(sections=("model", "drivers")))
     assert exports.save_reports(chosen, tmp_path / "r.docx") == []
     document = docx.Document(tmp_path / "r.docx")
     captions = [each.text for each in document.paragraphs if each.style.name == "Caption"]
@@ -74,15 +76,17 @@ def test_what_was_missing_is_worked_out_and_numbered(dossier, tmp_path):
 def test_advice_stays_out(pool):
     frame = people(60).assign(copy=lambda table: table["left"])
     analysis = analysed(pool, frame, scheme=Scheme(folds=2))
-    text = " ".join(map(text_of, blocks_of(Dossier(Focus(analysis)), "summary", "limitations")))
+    text = " ".join(
+        map(text_of, blocks_of(ReportInputs(ResultSelection(analysis)), "summary", "limitations"))
+    )
     advised = [each for each in analysis.run.findings if each.why]
     assert advised and all(each.seen in text and each.why not in text for each in advised)
 
 
 def test_a_wide_table_continues_under_the_same_number(pool):
     analysis = analysed(pool, blobs(list("abcdefghij")), scheme=Scheme(folds=2))
-    many = Dossier(Focus(analysis))
-    grids = [each for each in blocks_of(many, "table-one") if isinstance(each, Grid)]
+    many = ReportInputs(ResultSelection(analysis))
+    grids = [each for each in blocks_of(many, "table-one") if isinstance(each, TextTable)]
     assert len(grids) > 1 and {each.caption.label for each in grids} == {"Table 1"}
     assert [name for grid in grids for name in grid.rows[0][1:]] == [
         "Overall",
@@ -110,7 +114,7 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
     people(150).assign(age=lambda table: table["age"] + 3).to_csv(tmp_path / "b.csv", index=False)
     test = workflows.separate_test_of(dossier.analysis, tmp_path / "b.csv", pool, Control())
     blocks = blocks_of(replace(dossier, test=test), "test")
-    grid = next(each for each in blocks if isinstance(each, Grid))
+    grid = next(each for each in blocks if isinstance(each, TextTable))
     auc = next(row for row in grid.rows if row[0] == "AUC")
     assert auc[1] == f"{dossier.focus.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
 
@@ -123,7 +127,7 @@ def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool,
 
 def test_a_pdf_names_what_it_has_no_font_for(dossier, tmp_path):
     unassigned = "\u0378"
-    chosen = replace(dossier, publishing=Publishing(f"Zoë Ж {unassigned}", ("summary",)))
+    chosen = replace(dossier, publishing=ReportSettings(f"Zoë Ж {unassigned}", ("summary",)))
     (message,) = exports.save_reports(chosen, tmp_path / "r.pdf")
     assert f"has {unassigned}, so" in message
     assert exports.save_reports(chosen, tmp_path / "r.docx") == []

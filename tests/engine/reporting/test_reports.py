@@ -10,10 +10,10 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.table import table_of
 from engine.reporting import exports
-from engine.reporting.inputs import Dossier
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.methods import methods
 from engine.reporting.results.verdict import verdict
-from engine.reporting.selection import Focus
+from engine.reporting.selection import ResultSelection
 from engine.reporting.writers import pdf, sheets
 from engine.validation.plan import Scheme
 from tests.support import AWKWARD, analysed, blobs, people
@@ -29,7 +29,9 @@ def sheets_of(path):
 
 def test_both_reports_hold_the_verdict_charts_and_users_text(pool, tmp_path):
     analysis = analysed(pool, blobs(AWKWARD))
-    exports.save_reports(Dossier(Focus(analysis)), tmp_path / "r.pdf", tmp_path / "r.docx")
+    exports.save_reports(
+        ReportInputs(ResultSelection(analysis)), tmp_path / "r.pdf", tmp_path / "r.docx"
+    )
     document = docx.Document(tmp_path / "r.docx")
     paragraphs = [each.text for each in document.paragraphs]
     assert verdict(analysis).headline + verdict(analysis).rest in paragraphs
@@ -62,7 +64,7 @@ def test_the_methods_name_what_was_done(pool):
 
 
 def test_the_workbooks_predictions_give_its_scores(pool, tmp_path):
-    exports.save_results(Focus(analysed(pool, people())), tmp_path / "r.xlsx")
+    exports.save_results(ResultSelection(analysed(pool, people())), tmp_path / "r.xlsx")
     book = sheets_of(tmp_path / "r.xlsx")
     head, *rows = book["Held-out predictions"]
     score = head.index("Logistic regression: Probability of Yes")

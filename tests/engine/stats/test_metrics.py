@@ -9,7 +9,7 @@ from sklearn import metrics as sk
 
 from engine.common import words
 from engine.stats.auc import Ranking, auc
-from engine.stats.curves import Sweep, predictive_values
+from engine.stats.curves import ThresholdCounts, predictive_values
 from engine.stats.intervals import Estimate, corrected_t, holm, mcnemar, wilson
 from engine.stats.metrics import METRICS, Counts
 from engine.stats.thresholds import Threshold
@@ -25,7 +25,7 @@ def tied_scores(seed, rows=60):
 
 
 @pytest.mark.parametrize(
-    ("truth", "scores", "expected"),
+    ("y_true", "scores", "expected"),
     [
         ([0, 0, 1, 1], [0.1, 0.2, 0.3, 0.4], 1.0),
         ([0, 1], [0.9, 0.1], 0.0),
@@ -33,19 +33,19 @@ def tied_scores(seed, rows=60):
         ([0, 0, 1, 1], [0.5] * 4, 0.5),
     ],
 )
-def test_auc_comes_from_scores_and_is_never_flipped(truth, scores, expected):
-    assert Ranking(np.array(truth) == 1, np.array(scores)).per_fold() == [expected]
+def test_auc_comes_from_scores_and_is_never_flipped(y_true, scores, expected):
+    assert Ranking(np.array(y_true) == 1, np.array(scores)).per_fold() == [expected]
 
 
 def test_a_tie_is_one_diagonal_step():
-    sweep = Sweep.of(np.array([True, True, False, False]), np.full(4, 0.5))
+    sweep = ThresholdCounts.of(np.array([True, True, False, False]), np.full(4, 0.5))
     assert (sweep.false_alarm_rate.tolist(), sweep.sensitivity.tolist()) == ([0, 1], [0, 1])
 
 
 @given(seeds)
 def test_curves_and_weighted_fold_aucs_match_scikit_learn(seed):
     positive, scores = tied_scores(seed)
-    sweep = Sweep.of(positive, scores)
+    sweep = ThresholdCounts.of(positive, scores)
     x, y, _ = sk.roc_curve(positive, scores, drop_intermediate=False)
     assert (sweep.false_alarm_rate, sweep.sensitivity) == (approx(x), approx(y))
     assert sweep.average_precision == approx(sk.average_precision_score(positive, scores))
@@ -62,28 +62,28 @@ def test_curves_and_weighted_fold_aucs_match_scikit_learn(seed):
 @given(seeds, st.sampled_from([2, 4]))
 def test_every_score_matches_scikit_learn(seed, classes):
     random = np.random.default_rng(seed)
-    truth = np.resize(np.arange(classes), 80)
+    y_true = np.resize(np.arange(classes), 80)
     probabilities = random.dirichlet(np.ones(classes), 80)
     predicted = probabilities.argmax(axis=1)
-    counts = Counts.of(sk.confusion_matrix(truth, predicted), 1 if classes == 2 else None)
+    counts = Counts.of(sk.confusion_matrix(y_true, predicted), 1 if classes == 2 else None)
     average = {"average": "binary" if classes == 2 else "macro"}
     expected = {
-        "accuracy": sk.accuracy_score(truth, predicted),
-        "sensitivity": sk.recall_score(truth, predicted, **average),
-        "precision": sk.precision_score(truth, predicted, **average),
-        "f1": sk.f1_score(truth, predicted, **average),
-        "balanced_accuracy": sk.balanced_accuracy_score(truth, predicted),
-        "mcc": sk.matthews_corrcoef(truth, predicted),
+        "accuracy": sk.accuracy_score(y_true, predicted),
+        "sensitivity": sk.recall_score(y_true, predicted, **average),
+        "precision": sk.precision_score(y_true, predicted, **average),
+        "f1": sk.f1_score(y_true, predicted, **average),
+        "balanced_accuracy": sk.balanced_accuracy_score(y_true, predicted),
+        "mcc": sk.matthews_corrcoef(y_true, predicted),
     }
     assert {key: METRICS[key].of_counts(counts) for key in expected} == approx(expected)
-    assert METRICS["log_loss"].of_rows(truth, probabilities).mean() == approx(
-        sk.log_loss(truth, probabilities)
+    assert METRICS["log_loss"].of_rows(y_true, probabilities).mean() == approx(
+        sk.log_loss(y_true, probabilities)
     )
-    assert METRICS["brier"].of_rows(truth, probabilities).mean() == approx(
-        sk.brier_score_loss(truth, probabilities)
+    assert METRICS["brier"].of_rows(y_true, probabilities).mean() == approx(
+        sk.brier_score_loss(y_true, probabilities)
     )
     scores = probabilities[:, 1] if classes == 2 else probabilities
-    assert auc(truth, probabilities) == approx(sk.roc_auc_score(truth, scores, multi_class="ovr"))
+    assert auc(y_true, probabilities) == approx(sk.roc_auc_score(y_true, scores, multi_class="ovr"))
 
 
 def test_the_rain_counts_are_read_along_the_right_axis():
@@ -141,7 +141,7 @@ def test_each_rule_finds_what_a_search_of_all_thresholds_finds(seed):
         Threshold("f1"): lambda hit, alarm: 2 * hit / (hit + alarm + positive.sum()),
         Threshold("cost", miss_cost=4): lambda hit, alarm: 4 * hit - alarm,
     }
-    sweep = Sweep.of(positive, scores)
+    sweep = ThresholdCounts.of(positive, scores)
     for rule, gain in gains.items():
         assert gain(*counts(rule.choose(sweep))) == approx(
             max(gain(*counts(c)) for c in [*scores, 9])

@@ -43,7 +43,7 @@ def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(pool
         path = saved_model(pool, analysis, key, tmp_path)
         model = open_model(path).model
         expected = pool.call(final_model, run, each.result.choice).of_features(features)
-        assert model.probabilities(run.problem.inputs, rows) == approx(expected, abs=1e-6), key
+        assert model.predict_proba(run.problem.inputs, rows) == approx(expected, abs=1e-6), key
         stored, prepared = parts_of(path)["arrays.bin"], features.matrix("scaled")
         holds_rows = any(row.astype(kind).tobytes() in stored for row in prepared for kind in "fd")
         assert holds_rows == CLASSIFIERS[key].keeps_rows, key
@@ -61,7 +61,7 @@ def test_a_calibration_is_saved(pool, tmp_path):
     for on in (False, True):
         analysis = analysed(pool, frame, ["naive-bayes"], scheme=Scheme(folds=2), calibrate=on)
         model = open_model(saved_model(pool, analysis, "naive-bayes", tmp_path)).model
-        sureness.append(model.probabilities(analysis.run.problem.inputs, np.arange(300)).max(1))
+        sureness.append(model.predict_proba(analysis.run.problem.inputs, np.arange(300)).max(1))
     assert sureness[0].mean() > 0.88 and sureness[1].mean() < 0.82
 
 

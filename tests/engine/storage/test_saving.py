@@ -20,7 +20,7 @@ from engine.stats.metrics import ACCURACY
 from engine.stats.thresholds import Threshold
 from engine.storage import archive, project_schema
 from engine.storage.model_file import open_model, write_model
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
 from engine.validation.plan import Scheme
 from tests.support import AWKWARD, FIXTURES, analysed, blobs, dataset_of, people, read_shared
@@ -40,11 +40,11 @@ def rewritten(source, path, change=lambda manifest: None, **parts):
     return path
 
 
-def saved(analysis, key, folder, clerk):
+def saved(analysis, key, folder, io_pool):
     path, run = folder / f"{key}.foldwise-model", analysis.run
     write_model(
         trained_model.fit_model(
-            trained_model.card_for(analysis, key), run.problem, run.folds, clerk, Control()
+            trained_model.card_for(analysis, key), run.problem, run.folds, io_pool, Control()
         ),
         path,
     )
@@ -52,11 +52,11 @@ def saved(analysis, key, folder, clerk):
 
 
 @pytest.fixture(scope="module")
-def logistic(pool, clerk, tmp_path_factory):
+def logistic(pool, io_pool, tmp_path_factory):
     analysis = analysed(
         pool, people(), thresholds=(("logistic", Threshold("fixed", 0.2)),), positive="Yes"
     )
-    return saved(analysis, "logistic", tmp_path_factory.mktemp("model"), clerk)
+    return saved(analysis, "logistic", tmp_path_factory.mktemp("model"), io_pool)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_project_reopens_identical(pool, tmp_path, scheme):
     frame = blobs(AWKWARD)
     frame.loc[3, "y"] = None
     run = analysed(pool, frame, ["logistic", "tree"], scheme=scheme, tune=True).run
-    save_project(Work(run.problem.dataset, run.plan, run), tmp_path / "a.foldwise")
+    save_project(Project(run.problem.dataset, run.plan, run), tmp_path / "a.foldwise")
     work = open_project(tmp_path / "a.foldwise")
     assert work.plan == run.plan and work.run.problem.unlabelled.tolist() == [3]
     assert results_json(Analysis(work.run)) == results_json(Analysis(run))
@@ -107,16 +107,16 @@ def test_an_older_version_goes_through_each_of_its_migrations():
     def migrate(manifest):
         return manifest | {"plan": manifest["plan"] | {"seed": 77}}
 
-    later = archive.Format("project", 3, {**project_schema.PROJECT.migrations, 2: migrate})
-    with archive.open_archive(PROJECT, later, project_schema.Manifest) as (manifest, _):
+    later = archive.ArchiveFormat("project", 3, {**project_schema.PROJECT.migrations, 2: migrate})
+    with archive.open_archive(PROJECT, later, project_schema.ProjectManifest) as (manifest, _):
         assert manifest.plan.seed == 77
 
 
-def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
+def test_order_and_letter_case_do_not_change_predictions(logistic, io_pool):
     new = people(30, 5)
     other = new[new.columns[::-1]].rename(columns=str.upper).assign(PLAN=new.plan.str.title())
     plain, changed = (
-        predict(open_model(logistic), dataset_of(each), clerk, Control()) for each in (new, other)
+        predict(open_model(logistic), dataset_of(each), io_pool, Control()) for each in (new, other)
     )
     assert changed.probabilities.tolist() == plain.probabilities.tolist()
     assert (plain.predicted == (plain.probabilities[:, 1] >= 0.2)).all()
@@ -126,28 +126,32 @@ def test_order_and_letter_case_do_not_change_predictions(logistic, clerk):
         "probability_No",
         "probability_Yes",
     ]
-    single = predict(open_model(logistic), dataset_of(new[3:4]), clerk, Control())
+    single = predict(open_model(logistic), dataset_of(new[3:4]), io_pool, Control())
     assert single.probabilities[0] == approx(plain.probabilities[3], abs=1e-6)
 
 
-def test_a_missing_column_stops_it_until_it_is_matched(logistic, clerk):
+def test_a_missing_column_stops_it_until_it_is_matched(logistic, io_pool):
     dataset = dataset_of(people(30).rename(columns={"age": "years"}))
     with pytest.raises(InputError, match="needs “age”"):
-        predict(open_model(logistic), dataset, clerk, Control())
+        predict(open_model(logistic), dataset, io_pool, Control())
     assert (
-        len(predict(open_model(logistic), dataset, clerk, Control(), renamed={"age": "years"}).rows)
+        len(
+            predict(
+                open_model(logistic), dataset, io_pool, Control(), renamed={"age": "years"}
+            ).rows
+        )
         == 30
     )
     with pytest.raises(InputError, match="needs a number"):
-        predict(open_model(logistic), dataset, clerk, Control(), renamed={"age": "plan"})
+        predict(open_model(logistic), dataset, io_pool, Control(), renamed={"age": "plan"})
 
 
-def test_unseen_categories_and_far_values_are_counted(logistic, clerk):
+def test_unseen_categories_and_far_values_are_counted(logistic, io_pool):
     new = people(30, 5)
     new.loc[:2, "plan"], new.loc[:1, "age"] = "gold", 400
     messages = [
         each.seen
-        for each in predict(open_model(logistic), dataset_of(new), clerk, Control()).findings
+        for each in predict(open_model(logistic), dataset_of(new), io_pool, Control()).findings
     ]
     assert (
         messages[0].startswith("In 2 rows, “age” is far outside")
@@ -160,9 +164,9 @@ def validation(scored, classes=None):
     return test and test.run, findings
 
 
-def test_a_test_set_with_other_labels(logistic, clerk):
+def test_a_test_set_with_other_labels(logistic, io_pool):
     new = people(100, 5).replace({"Yes": "gone", "No": "No."})
-    scored = predict(open_model(logistic), dataset_of(new), clerk, Control())
+    scored = predict(open_model(logistic), dataset_of(new), io_pool, Control())
     assert [each.code for each in validation(scored)[1]] == ["class-mapping", "unknown-class"]
     run, _ = validation(scored, {"gone": "Yes"})
     assert Analysis(run).ranked[0].value(ACCURACY) == np.mean(
@@ -170,26 +174,28 @@ def test_a_test_set_with_other_labels(logistic, clerk):
     )
 
 
-def test_a_test_set_with_one_of_two_codes_that_are_the_same_number(pool, clerk, tmp_path):
+def test_a_test_set_with_one_of_two_codes_that_are_the_same_number(pool, io_pool, tmp_path):
     frame = people().replace({"Yes": "1.10", "No": "1.1"})
-    path = saved(analysed(pool, frame), "logistic", tmp_path, clerk)
+    path = saved(analysed(pool, frame), "logistic", tmp_path, io_pool)
     run, _ = validation(
-        predict(open_model(path), dataset_of(frame[frame.left == "1.10"]), clerk, Control())
+        predict(open_model(path), dataset_of(frame[frame.left == "1.10"]), io_pool, Control())
     )
-    assert {run.problem.classes[code] for code in run.problem.truth} == {"1.10"}
+    assert {run.problem.classes[code] for code in run.problem.y_true} == {"1.10"}
 
 
-def test_a_test_on_the_training_rows_says_so(logistic, clerk):
-    run, _ = validation(predict(open_model(logistic), dataset_of(people()[::-1]), clerk, Control()))
+def test_a_test_on_the_training_rows_says_so(logistic, io_pool):
+    run, _ = validation(
+        predict(open_model(logistic), dataset_of(people()[::-1]), io_pool, Control())
+    )
     assert "very rows that the model learned from" in verdict(Analysis(run)).caveat
 
 
-def test_boosting_from_adult_holds_on_its_test_file(pool, clerk, tmp_path):
+def test_boosting_from_adult_holds_on_its_test_file(pool, io_pool, tmp_path):
     analysis = analysed(
         pool, read_shared("benchmark/adult.csv"), ["boosting"], scheme=Scheme("holdout")
     )
-    path = saved(analysis, "boosting", tmp_path, clerk)
+    path = saved(analysis, "boosting", tmp_path, io_pool)
     run, _ = validation(
-        predict(open_model(path), read_shared("benchmark/adult-test.csv"), clerk, Control())
+        predict(open_model(path), read_shared("benchmark/adult-test.csv"), io_pool, Control())
     )
     assert len(run.problem) == 16281 and Analysis(run).ranked[0].value(ACCURACY) >= 0.865

@@ -19,7 +19,7 @@ from engine.evaluation.analysis import Analysis
 from engine.stats.thresholds import Threshold
 from engine.storage import project_schema
 from engine.storage.migrations.project_1 import migrated_project
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
 from engine.storage.schemas import dataset, findings, plan, run
 from engine.storage.schemas.findings import StoredFinding
@@ -102,7 +102,7 @@ def test_no_value_of_the_program_is_part_of_the_format():
         for each in inner:
             yield from classes(each)
 
-    assert list(classes(msgspec.inspect.type_info(project_schema.Manifest))) == []
+    assert list(classes(msgspec.inspect.type_info(project_schema.ProjectManifest))) == []
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_reopened_project_still_leaves_out_a_leak(pool, tmp_path):
     frame = people()
     frame.insert(1, "exit fee", (frame.left == "Yes") * 50)
     made = analysed(pool, frame).run
-    work = Work(made.problem.dataset, made.plan, made, (), "logistic", "/data/people.csv")
+    work = Project(made.problem.dataset, made.plan, made, (), "logistic", "/data/people.csv")
     again = reopened(work, tmp_path)
     assert again.plan.selection.left_out == ("id", "exit fee")
     assert [column.name for column in again.run.problem.inputs] == ["age", "plan", "spend"]
@@ -189,7 +189,7 @@ def test_the_results_note_the_rows_with_no_score(pool, tmp_path):
     frame = people().rename(columns={"left": "final score"})
     frame.loc[frame.spend.notna().idxmax(), "final score"] = None
     made = analysed(pool, frame, (), selection={"scores": (ScoreColumn("spend"),)}).run
-    work = Work(made.problem.dataset, made.plan, made)
+    work = Project(made.problem.dataset, made.plan, made)
     for each in (made, reopened(work, tmp_path).run):
         notes = results_json(Analysis(each))["notes"]
         assert f"{frame.spend.isna().sum()} rows with no “spend” score: set aside." in notes

@@ -50,15 +50,19 @@ def test_a_stored_project(folder):
 
 def test_what_version_2_added_to_a_project():
     work = open_project(FIXTURES / "version-2" / "project.foldwise")
-    assert (work.selected, work.publishing.title, work.stakes.budget) == ("tree", "Who leaves?", 5)
+    assert (work.selected, work.publishing.title, work.cost_benefit.budget) == (
+        "tree",
+        "Who leaves?",
+        5,
+    )
     assert len(work.plan.selection.steps) == 7 and work.test.is_about(work.run)
     (earlier,) = work.history
     assert [each.name for each in earlier.plan.selection.column_sets] == ["age", "age and plan"]
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_stored_model(clerk, path):
-    scored = predict(open_model(path), read_file(path.parent / "new.csv"), clerk, Control())
+def test_a_stored_model(io_pool, path):
+    scored = predict(open_model(path), read_file(path.parent / "new.csv"), io_pool, Control())
     probabilities, predicted = answers(path.parent)["models"][path.stem]
     assert scored.probabilities[:, 1] == approx(probabilities, abs=1e-4)
     assert scored.predicted.tolist() == predicted

@@ -13,11 +13,11 @@ from engine.data.dataset import Column
 from engine.evaluation import comparison
 from engine.evaluation.analysis import Analysis
 from engine.model.encoders import DateEncoder
-from engine.model.preprocessor import Preparation
+from engine.model.preprocessor import Preprocessor
 from engine.stats.metrics import AUC, METRICS
 from engine.stats.thresholds import Threshold
 from engine.validation import fitting
-from engine.validation.folds import divide
+from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
 from engine.validation.runner import workload
 from tests.support import InProcess, analysed, final_model, noise, people, with_predictions
@@ -32,24 +32,24 @@ def analysis():
 
 
 def test_each_repeat_has_its_own_shuffle():
-    folds = divide(Scheme(folds=3, repeats=2), TRUTH, 0)
+    folds = make_folds(Scheme(folds=3, repeats=2), TRUTH, 0)
     assert len({tuple(folds.test(fold)) for fold in range(6)}) == 6
 
 
 def test_the_ratio_that_corrects_the_t_is_test_rows_over_training_rows():
-    assert divide(Scheme(folds=5), TRUTH, 0).test_to_train == approx(1 / 4)
+    assert make_folds(Scheme(folds=5), TRUTH, 0).test_to_train == approx(1 / 4)
 
 
 def test_three_folds_that_agree_by_luck_give_no_narrow_interval():
-    truth = np.arange(300) % 2
+    y_true = np.arange(300) % 2
     chance = np.empty(300)
-    folds = with_predictions(truth, np.full((300, 2), 0.5), scheme=Scheme(folds=3)).run.folds
+    folds = with_predictions(y_true, np.full((300, 2), 0.5), scheme=Scheme(folds=3)).run.folds
     for fold in range(3):
         rows = folds.test(fold)
         for code in (0, 1):
-            own = rows[truth[rows] == code]
+            own = rows[y_true[rows] == code]
             chance[own] = np.linspace(0.1, 0.8, len(own)) + code * (0.02 + 0.01 * fold)
-    own = with_predictions(truth, np.column_stack([1 - chance, chance]), scheme=Scheme(folds=3))
+    own = with_predictions(y_true, np.column_stack([1 - chance, chance]), scheme=Scheme(folds=3))
     low, high = own.ranked[0].interval(AUC)
     assert high - low > 0.12
 
@@ -64,8 +64,8 @@ def test_both_families_of_tests_are_adjusted_by_holm(analysis):
 
 def test_flagging_at_random_does_not_beat_the_baseline_by_f1():
     random = np.random.default_rng(0)
-    truth, guess = np.where(np.arange(600) % 4, "no", "yes"), random.random(600)
-    own = with_predictions(truth, np.column_stack([1 - guess, guess]), positive="yes")
+    y_true, guess = np.where(np.arange(600) % 4, "no", "yes"), random.random(600)
+    own = with_predictions(y_true, np.column_stack([1 - guess, guess]), positive="yes")
     (lead,) = comparison.against_baseline(own.ranked, own.baseline, METRICS["f1"])
     assert lead.p_adjusted > 0.05
 
@@ -113,7 +113,7 @@ def test_tuning_and_calibration_see_only_the_training_rows(analysis):
 
 
 def test_the_final_model_learns_from_every_row(analysis):
-    centres = final_model(analysis.run, Choice("logistic")).encoding.preparation.centres
+    centres = final_model(analysis.run, Choice("logistic")).encoding.preprocessor.centres
     assert centres[0] == approx(people(120).age.mean())
 
 
@@ -121,19 +121,19 @@ def test_a_model_of_several_members_gives_their_mean(analysis):
     run = analysis.run
     models = [final_model(run, Choice(key)) for key in ("logistic", "tree")]
     both = replace(models[0], members=(*models[0].members, *models[1].members))
-    *each, mean = (m.probabilities(run.problem.inputs, run.problem.rows) for m in (*models, both))
+    *each, mean = (m.predict_proba(run.problem.inputs, run.problem.rows) for m in (*models, both))
     assert mean == approx(np.mean(each, axis=0))
 
 
 def test_a_probability_at_the_threshold_is_positive(analysis):
     model = replace(final_model(analysis.run, Choice("logistic")), positive=1, threshold=0.25)
-    assert model.decide(np.array([[0.75, 0.25], [0.76, 0.24]])).tolist() == [1, 0]
+    assert model.predict(np.array([[0.75, 0.25], [0.76, 0.24]])).tolist() == [1, 0]
 
 
 def test_a_blank_number_is_the_mean_and_a_new_category_is_none_of_the_known():
     raw = np.column_stack([100.0 + np.arange(60), TRUTH])
-    preparation = Preparation.fit(raw, np.array([False, True]), TRUTH)
-    assert preparation.transform(np.array([[np.nan, 7]]), "scaled").tolist() == [[0, 0, 0]]
+    preprocessor = Preprocessor.fit(raw, np.array([False, True]), TRUTH)
+    assert preprocessor.transform(np.array([[np.nan, 7]]), "scaled").tolist() == [[0, 0, 0]]
 
 
 def test_an_evening_has_its_mornings_weekday():

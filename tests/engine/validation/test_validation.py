@@ -11,7 +11,7 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
 from engine.stats.metrics import AUC, METRICS
 from engine.validation import batch, forecast
-from engine.validation.folds import divide
+from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
 from engine.validation.runner import run_plan, workload
@@ -27,19 +27,19 @@ def drawn(seed, rows=83):
 
 @given(seeds, st.integers(2, 10))
 def test_k_fold_tests_every_row_once_a_repeat_in_stratified_folds(seed, count):
-    truth, _ = drawn(seed)
-    folds = divide(Scheme(folds=count, repeats=2), truth, seed)
+    y_true, _ = drawn(seed)
+    folds = make_folds(Scheme(folds=count, repeats=2), y_true, seed)
     assert np.bincount(folds.rows).tolist() == [2] * 83
-    per_fold = [np.bincount(truth[folds.test(fold)], minlength=3) for fold in range(len(folds))]
+    per_fold = [np.bincount(y_true[folds.test(fold)], minlength=3) for fold in range(len(folds))]
     assert np.ptp(per_fold, axis=0).max() <= 1
     assert sorted([*folds.train(1), *folds.test(1)]) == list(range(83))
 
 
 @given(seeds)
 def test_groups_and_dates_are_never_split(seed):
-    truth, groups = drawn(seed)
-    grouped = divide(Scheme("grouped", 5), truth, seed, groups)
-    timed = divide(Scheme("time-ordered", 5), truth, seed, moments=groups)
+    y_true, groups = drawn(seed)
+    grouped = make_folds(Scheme("grouped", 5), y_true, seed, groups)
+    timed = make_folds(Scheme("time-ordered", 5), y_true, seed, times=groups)
     assert sorted(grouped.rows) == list(range(83))
     for fold in range(5):
         assert not set(groups[grouped.test(fold)]) & set(groups[grouped.train(fold)])
@@ -48,9 +48,9 @@ def test_groups_and_dates_are_never_split(seed):
 
 
 def test_hold_out_and_subsampling_take_their_share_of_each_class():
-    truth = np.repeat([0, 1], [160, 40])
-    assert np.bincount(truth[divide(Scheme("holdout"), truth, 0).rows]).tolist() == [16, 4]
-    folds = divide(Scheme("subsampling", repeats=3, test_share=0.25), truth, 0)
+    y_true = np.repeat([0, 1], [160, 40])
+    assert np.bincount(y_true[make_folds(Scheme("holdout"), y_true, 0).rows]).tolist() == [16, 4]
+    folds = make_folds(Scheme("subsampling", repeats=3, test_share=0.25), y_true, 0)
     assert folds.sizes.tolist() == [50] * 3 and set(folds.test(0)) != set(folds.test(1))
 
 
@@ -64,7 +64,7 @@ def test_hold_out_and_subsampling_take_their_share_of_each_class():
     ],
 )
 def test_a_scheme_that_cannot_run_says_why(scheme, message):
-    assert message in reviewed(people(20), scheme=scheme).obstacle
+    assert message in reviewed(people(20), scheme=scheme).error
 
 
 def test_one_or_two_workers_give_identical_results(pool, monkeypatch):
@@ -152,10 +152,10 @@ def test_calibration_mends_overconfidence(pool):
 
 def test_a_very_long_run_is_announced_with_a_cheaper_plan():
     checked = reviewed(noise(100_000, 3), ["svm"], scheme=Scheme("leave-one-out"))
-    warning = forecast.caution(checked, 2)
+    warning = forecast.cost_warning(checked, 2)
     assert "support vectors" in warning.message and warning.cheaper.scheme == Scheme()
     assert dict(warning.cheaper.classifiers[0].settings) == {"most_rows": 5000}
-    assert forecast.caution(reviewed(people()), 2) is None
+    assert forecast.cost_warning(reviewed(people()), 2) is None
 
 
 def test_little_free_memory_means_fewer_workers_and_a_warning(monkeypatch):
@@ -163,7 +163,7 @@ def test_little_free_memory_means_fewer_workers_and_a_warning(monkeypatch):
     monkeypatch.setattr(batch, "free_bytes", lambda: 1_400_000_000)
     assert batch.worker_count(checked.problem, 16) == 2
     monkeypatch.setattr(forecast, "free_bytes", lambda: 100_000_000)
-    assert "GB of memory" in forecast.caution(checked, 16).message
+    assert "GB of memory" in forecast.cost_warning(checked, 16).message
 
 
 def test_rain_hold_out_reference(pool):

@@ -108,7 +108,7 @@ def test_any_of_many_awkward_classes_is_explained(user):
 
 def test_a_saved_models_row_opens_with_no_dataset(user):
     saved = workflows.open_model(FIXTURES / "version-1" / "logistic.foldwise-model")
-    pool, control = user.session.clerk, Control()
+    pool, control = user.session.io_pool, Control()
     rows = workflows.read(FIXTURES / "version-1" / "new.csv", saved.options, pool, control)
     predictions = workflows.predict(saved, rows, pool, control).predictions
     stage = user.window.stage

@@ -118,9 +118,7 @@ def test_many_classes_are_ranked_by_the_one_that_is_chosen(user):
 def test_a_model_of_format_1_says_what_it_cannot_show(user):
     user.reopen(FIXTURES / "version-1" / "logistic.foldwise-model")
     page = predict_file(user, pd.read_csv(FIXTURES / "version-1" / "new.csv"))
-    assert (
-        user.cells(page.list.table)[0][4] and "earlier release" in page.list.acting.obstacle.text()
-    )
+    assert user.cells(page.list.table)[0][4] and "earlier release" in page.list.acting.error.text()
     user.turn_to("predict", "changes")
     assert page.sentence.lead == "Changes cannot be shown."
 

@@ -10,12 +10,12 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.data.names import NO_WORDS, YES_WORDS, label_key, natural_order, tidy
 from engine.data.reading.cells.receipt import Receipt
-from engine.data.reading.cells.unique_strings import Spellings
+from engine.data.reading.cells.unique_strings import UniqueStrings
 
 _MOST_MERGE_NOTES = 200
 
 
-def blank_among_categories(spellings: Spellings) -> Array:
+def blank_among_categories(spellings: UniqueStrings) -> Array:
     """Words such as NA are categories, except beside yes and no."""
     rest = spellings.candidates()
     if 1 < len(rest) <= 12:
@@ -29,7 +29,7 @@ def blank_among_categories(spellings: Spellings) -> Array:
 
 def read_categories(
     name: str,
-    spellings: Spellings,
+    spellings: UniqueStrings,
     blank: Array,
     keep_case: bool,
     receipt: Receipt,
@@ -58,7 +58,7 @@ def read_categories(
     return Column(name, "category", codes[spellings.of_row], levels, spellings.written)
 
 
-def read_text(name: str, spellings: Spellings) -> Column:
+def read_text(name: str, spellings: UniqueStrings) -> Column:
     """Codes that tell equal texts and sort them, without a Python string for every row."""
     ranks = pc.rank(pc.utf8_lower(spellings.texts), tiebreaker="dense").to_numpy().astype(np.int32)
     codes = np.where(spellings.never_a_value, -1, ranks - 1).astype(np.int32)

@@ -15,7 +15,7 @@ from engine.data.dataset import Column, Notation
 from engine.data.names import label_key, natural_order, tidy
 from engine.data.reading.cells.categories import read_text
 from engine.data.reading.cells.receipt import Receipt
-from engine.data.reading.cells.unique_strings import Spellings
+from engine.data.reading.cells.unique_strings import UniqueStrings
 
 ANSWERS = ("no", "yes")
 _MOST_CHOICES = 40
@@ -30,7 +30,7 @@ def with_choices(column: Column, receipt: Receipt) -> list[Column]:
     separator = next(filter(lambda mark: _are_lists(glance, mark), ";|,"), None)
     if separator is None:
         return [column]
-    spellings = Spellings.of(column.written)
+    spellings = UniqueStrings.of(column.written)
     lists = [_split(text, separator) for text in spellings.texts.to_pylist()]
     choices, others = _choices(lists, spellings)
     if len(choices) > _MOST_CHOICES:
@@ -65,14 +65,16 @@ def ticked_in(text: str, known: Collection[str]) -> list[str]:
     return [choice for each in lists for choice in each]
 
 
-def answer_codes(choice: str, ticked: list[set[str]], spellings: Spellings) -> Array:
+def answer_codes(choice: str, ticked: list[set[str]], spellings: UniqueStrings) -> Array:
     """By spelling, positions in ANSWERS."""
     key = label_key(choice)
     codes = np.array([key in each for each in ticked], np.int32)
     return np.where(spellings.never_a_value, -1, codes)
 
 
-def _choice_column(source: Column, choice: str, ticked: list[set[str]], cells: Spellings) -> Column:
+def _choice_column(
+    source: Column, choice: str, ticked: list[set[str]], cells: UniqueStrings
+) -> Column:
     return Column(
         part_name(source.name, choice),
         "category",
@@ -107,7 +109,7 @@ def _are_lists(texts: pa.Array, separator: str) -> bool:
     )
 
 
-def _choices(lists: list[list[str]], spellings: Spellings) -> tuple[tuple[str, ...], list[str]]:
+def _choices(lists: list[list[str]], spellings: UniqueStrings) -> tuple[tuple[str, ...], list[str]]:
     """Each under its commonest spelling, and the answers that are given only once."""
     spelled: Counter[str] = Counter()
     counts = np.where(spellings.never_a_value, 0, spellings.counts)

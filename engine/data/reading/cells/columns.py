@@ -13,10 +13,10 @@ from engine.data.prose import is_prose
 from engine.data.reading.cells import dates
 from engine.data.reading.cells.categories import blank_among_categories, read_categories, read_text
 from engine.data.reading.cells.number_cells import NumberCells, bounded
-from engine.data.reading.cells.numbers import Mark, Numbers, parse_numbers, stand_ins
-from engine.data.reading.cells.raw_column import Given, unread_column
+from engine.data.reading.cells.numbers import DecimalMark, ParsedNumbers, parse_numbers, stand_ins
+from engine.data.reading.cells.raw_column import RawColumn, unread_column
 from engine.data.reading.cells.receipt import Receipt
-from engine.data.reading.cells.unique_strings import Spellings, flags, matches
+from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
 
 _DATE_WORDS = frozenset(
     {"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate", "joined", "born"}
@@ -31,10 +31,10 @@ class ColumnReader:
     """Reads the columns of one table."""
 
     options: ImportOptions
-    file_mark: Mark
+    file_mark: DecimalMark
     receipt: Receipt
 
-    def read(self, name: str, given: Given) -> Column:
+    def read(self, name: str, given: RawColumn) -> Column:
         """The cells as their declared kind, or else as the kind that they look like."""
         if self._left_for_model and name_key(name) in self._left_for_model:
             return unread_column(name, given)
@@ -42,7 +42,7 @@ class ColumnReader:
             assert given.typed is not None
             column = self._typed_column(name, given.typed, given.kind)
         else:
-            spellings = Spellings.of(given.texts, given.typed)
+            spellings = UniqueStrings.of(given.texts, given.typed)
             column = self.read_spellings(name, spellings, given.kind, given.levels)
         return replace(
             column,
@@ -56,7 +56,7 @@ class ColumnReader:
         return set(map(name_key, self.options.model_columns or ()))
 
     def read_spellings(
-        self, name: str, spellings: Spellings, kind: Kind | None, order: tuple[str, ...] = ()
+        self, name: str, spellings: UniqueStrings, kind: Kind | None, order: tuple[str, ...] = ()
     ) -> Column:
         if kind == "text":
             return read_text(name, spellings)
@@ -83,10 +83,10 @@ class ColumnReader:
             return Column(name, "date", dates.drawable(values))
         if not (np.abs(values) >= 1e100).any():
             return Column(name, "number", values)
-        spellings = Spellings.of(pc.cast(values, "string"), bounded(values))
+        spellings = UniqueStrings.of(pc.cast(values, "string"), bounded(values))
         return self.read_spellings(name, spellings, "number")
 
-    def _numbers(self, spellings: Spellings, kind: Kind | None) -> Numbers | None:
+    def _numbers(self, spellings: UniqueStrings, kind: Kind | None) -> ParsedNumbers | None:
         texts = spellings.candidates()
         typed = spellings.typed_candidates()
         if kind != "number" and typed is None and len(texts) and not _has_numbers(spellings):
@@ -102,7 +102,7 @@ class ColumnReader:
             multiplied=None if numbers.multiplied is None else spellings.spread(numbers.multiplied),
         )
 
-    def _number_column(self, name: str, spellings: Spellings, numbers: Numbers) -> Column:
+    def _number_column(self, name: str, spellings: UniqueStrings, numbers: ParsedNumbers) -> Column:
         values = numbers.values
         notation = Notation(numbers.unit, numbers.mark)
         if np.isinf(values).any():
@@ -115,7 +115,7 @@ class ColumnReader:
         written = spellings.written if is_new or _say_more(spellings, numbers) else None
         return Column(name, "number", values[spellings.of_row], (), written, notation)
 
-    def _as_date_if_named_so(self, column: Column, spellings: Spellings) -> Column:
+    def _as_date_if_named_so(self, column: Column, spellings: UniqueStrings) -> Column:
         if not is_named_as_date(column.name):
             return column
         days = dates.dates_from_numbers(column.values)
@@ -125,7 +125,7 @@ class ColumnReader:
         return Column(column.name, "date", days, (), spellings.written)
 
     def _date_column(
-        self, name: str, spellings: Spellings, numbers: Numbers | None, kind: Kind | None
+        self, name: str, spellings: UniqueStrings, numbers: ParsedNumbers | None, kind: Kind | None
     ) -> Column | None:
         texts = spellings.candidates()
         glance = texts[:_GLANCE]
@@ -147,14 +147,14 @@ def is_named_as_date(name: str) -> bool:
     return named and "to" not in parts and "per" not in parts
 
 
-def _has_numbers(spellings: Spellings) -> bool:
+def _has_numbers(spellings: UniqueStrings) -> bool:
     """A glance, which spares a long column of words or IDs from being parsed."""
     texts = spellings.candidates()
     cells = NumberCells.of(texts.take(np.arange(0, len(texts), 1 + len(texts) // _GLANCE)))
     return not (np.isnan(cells.with_point) & np.isnan(cells.with_comma)).all()
 
 
-def _say_more(spellings: Spellings, numbers: Numbers) -> bool:
+def _say_more(spellings: UniqueStrings, numbers: ParsedNumbers) -> bool:
     """Whether the cells hold anything that their values do not."""
     unread = ~np.isfinite(numbers.values) & flags(pc.not_equal(spellings.texts, ""))
     telling = r"^0\d|^\d{16}|^\+|[eE]\d"
@@ -163,7 +163,7 @@ def _say_more(spellings: Spellings, numbers: Numbers) -> bool:
     return not numbers.plain or bool(unread.any() or matches(spellings.texts, telling).any())
 
 
-def _mostly_read(spellings: Spellings, values: Array) -> bool:
+def _mostly_read(spellings: UniqueStrings, values: Array) -> bool:
     """Whether the cells that failed are slips, and not categories such as '3+' beside 0, 1, 2."""
     read = ~np.isnan(values)
     failed = ~read & ~spellings.no_number
@@ -178,7 +178,7 @@ def _mostly_read(spellings: Spellings, values: Array) -> bool:
     return bool(read.sum() > min(10, good / 2) and bad <= 0.12 * good)
 
 
-def _is_free_text(spellings: Spellings, blank: Array) -> bool:
+def _is_free_text(spellings: UniqueStrings, blank: Array) -> bool:
     distinct = np.count_nonzero(~blank)
     filled = spellings.cells_in(~blank)
     return bool(distinct > max(30, filled / 2) or 10 <= distinct == filled)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine.common.arrays import Array
 from engine.data.reading.cells.number_forms import plain_letters
-from engine.data.reading.cells.shapes import LONGEST, Alike, Shapes
+from engine.data.reading.cells.shapes import LONGEST, ShapeGroup, Shapes
 
 Order = Literal["dmy", "mdy", "ymd"]
 MILLISECONDS_A_DAY = 86_400_000
@@ -113,11 +113,11 @@ def _month(name: str) -> int:
     return starts.index(True) + 1 if any(starts) else 0
 
 
-def _part(alike: Alike, form: re.Match[str], name: str) -> Array:
+def _part(alike: ShapeGroup, form: re.Match[str], name: str) -> Array:
     return alike.whole(*form.span(name))
 
 
-def _time(alike: Alike, form: re.Match[str]) -> Array:
+def _time(alike: ShapeGroup, form: re.Match[str]) -> Array:
     hour = _part(alike, form, "hour")
     minute = _part(alike, form, "minute")
     second = _part(alike, form, "second") if form["second"] else 0

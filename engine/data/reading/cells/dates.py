@@ -19,7 +19,7 @@ _TWO_WAYS = "could be read two ways, and are taken as {}. If not, change the imp
 
 
 @dataclass(frozen=True)
-class Dates:
+class ParsedDates:
     days: Array  # Since 1970. NaN where a text is no date.
     notation: Notation
     assumed: list[str]  # Each ends a sentence that starts "The dates in this column".
@@ -30,7 +30,7 @@ def look_like_dates(texts: pa.Array) -> Array:
     return ~(np.isnan(cells.days("dmy")) & np.isnan(cells.days("mdy")))
 
 
-def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> Dates:
+def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> ParsedDates:
     cells = DateCells.of(texts)
     assumed = []
     if not cells.turnable.any():
@@ -46,7 +46,7 @@ def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> D
         )
     if order != "ymd" and (cells.short_year & (cells.year >= 30) & (cells.year < 50)).any():
         assumed.append("have two-digit years, which are taken as 1930 to 2029.")
-    return Dates(cells.days(order), notation, assumed)
+    return ParsedDates(cells.days(order), notation, assumed)
 
 
 def order_of(day_first: bool) -> Order:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine.common.arrays import Array
 from engine.data.reading.cells.number_forms import NumberForm, number_form, plain_letters
-from engine.data.reading.cells.shapes import LONGEST, ZERO, Alike, Shapes
+from engine.data.reading.cells.shapes import LONGEST, ZERO, ShapeGroup, Shapes
 
 _LARGEST = 1e100
 _NO_FORM = NumberForm()
@@ -82,7 +82,7 @@ def bounded(values: Array) -> Array:
     return np.where((size < _LARGEST) | (size == np.inf), values, np.nan)
 
 
-def _unit(alike: Alike, form: NumberForm) -> str:
+def _unit(alike: ShapeGroup, form: NumberForm) -> str:
     """With the 2 of m2, which the shape has lost."""
     if "0" not in form.unit:
         return form.unit
@@ -91,7 +91,7 @@ def _unit(alike: Alike, form: NumberForm) -> str:
     return re.sub("0", lambda _: next(powers, ""), form.unit)
 
 
-def _values(alike: Alike, form: NumberForm, mark: str) -> Array | float:
+def _values(alike: ShapeGroup, form: NumberForm, mark: str) -> Array | float:
     sign = -1.0 if form.negative else 1.0
     if form.constant is not None:
         return sign * form.constant

@@ -28,19 +28,19 @@ _SAME_UNITS |= {"yr": "year", "y": "year", "hr": "h", "hour": "h", "minute": "mi
 _LOOKALIKES = str.maketrans("−–—’", "---'")
 HOURS = "h"
 
-Span = tuple[int, int]
+CharacterRange = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class NumberForm:
     unit: str = ""
     negative: bool = False
-    digits: Span = (0, 0)  # With their marks, and any exponent.
+    digits: CharacterRange = (0, 0)  # With their marks, and any exponent.
     marks: str = ".,"  # The decimal marks that it can be read with.
     bound: str = ""  # '<' or '>' for a value beyond a limit, '=' for one that may be on it.
     power: int = 0  # Of ten, for the k of $180k.
     constant: float | None = None  # Of a form that has no digits.
-    clock: tuple[Span, ...] = ()  # The hours, minutes and seconds of a duration.
+    clock: tuple[CharacterRange, ...] = ()  # The hours, minutes and seconds of a duration.
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,7 @@ _FEWEST_BESIDE_LIMITS = 5  # With fewer plain numbers, '<18' and '>65' are names
 
 
 @dataclass(frozen=True)
-class Mark:
+class DecimalMark:
     """A file's decimal mark, and how it is known."""
 
     sign: str = "."
@@ -27,7 +27,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class ParsedNumbers:
     values: Array  # NaN where a text is no number.
     plain: bool = False  # Written just as a program would write them.
     mark: str | None = None  # None where no number needs one.
@@ -41,10 +41,10 @@ class Numbers:
 def parse_numbers(
     texts: pa.Array,
     counts: Array,
-    file_mark: Mark,
+    file_mark: DecimalMark,
     typed: Array | None = None,
     insisted: bool = False,
-) -> Numbers:
+) -> ParsedNumbers:
     """Read distinct spellings with one decimal mark: the column's own, else the file's."""
     if numbers := _plain(texts, file_mark, typed):
         return numbers
@@ -64,7 +64,7 @@ def parse_numbers(
         first = int(np.argmax(doubtful))
         assumed = f"“{texts[first]}” is read as {values[first]:g}, with a decimal {_NAMES[mark]}"
     bare = read & cells.where([not each for each in cells.units]) & (values != 0)
-    return Numbers(
+    return ParsedNumbers(
         values,
         mark=mark if (doubtful | (read & cells.only_with(mark))).any() else None,
         unit=unit,
@@ -76,7 +76,7 @@ def parse_numbers(
     )
 
 
-def _plain(texts: pa.Array, file_mark: Mark, typed: Array | None) -> Numbers | None:
+def _plain(texts: pa.Array, file_mark: DecimalMark, typed: Array | None) -> ParsedNumbers | None:
     pointed = flags(pc.match_substring(texts, "."))
     if typed is not None:
         pointed = pointed & np.isnan(typed)
@@ -87,7 +87,7 @@ def _plain(texts: pa.Array, file_mark: Mark, typed: Array | None) -> Numbers | N
         return None
     if typed is not None:
         values = np.where(np.isnan(typed), values, typed)
-    return Numbers(values, True, "." if pointed.any() else None)
+    return ParsedNumbers(values, True, "." if pointed.any() else None)
 
 
 def _mark_of_currency(cells: NumberCells) -> str | None:
@@ -105,26 +105,26 @@ def clear_mark(cells: NumberCells, counts: Array) -> str | None:
     return "." if point >= comma else ","
 
 
-def file_decimal_mark(samples: Iterable[pa.Array], separator: str | None) -> Mark:
+def file_decimal_mark(samples: Iterable[pa.Array], separator: str | None) -> DecimalMark:
     """The mark that the file's unambiguous numbers use. Without any, the separator decides."""
     samples = list(samples)
     if not samples:
-        return Mark()
+        return DecimalMark()
     texts = pc.utf8_trim_whitespace(pa.concat_arrays(samples))
     cells = NumberCells.of(texts)
     if sign := clear_mark(cells, np.ones(len(texts))):
-        return Mark(sign)
+        return DecimalMark(sign)
     comma = cells.two_ways & matches(texts, ",")
     point = cells.two_ways & ~comma
     if separator == ",":
-        return Mark(".", "guessed" if comma.any() else "seen")
+        return DecimalMark(".", "guessed" if comma.any() else "seen")
     # 950 beside 1.200: a program that pads decimals with zeros would have padded both.
     padded, whole = (
         (matches(texts, pattern) & ~np.isnan(cells.with_point)).reshape(len(samples), -1).any(1)
         for pattern in (r"\.\d\d0\D*$", r"^\D*\d{2,3}\D*$")
     )
     is_comma = (separator == ";" and comma.any()) or (point.any() and (padded & whole).any())
-    return Mark("," if is_comma else ".", "guessed")
+    return DecimalMark("," if is_comma else ".", "guessed")
 
 
 def _usual_unit(cells: NumberCells, counts: Array) -> tuple[str, Array]:

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Kind, Notation
 from engine.data.reading.cells.number_cells import plain_numbers
-from engine.data.reading.cells.unique_strings import Spellings, flags, matches
+from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
 
 TENTH_CODE = r"[.,][1-9]0$"  # Among numbered codes, 1.10 is not 1.1.
 
 
 @dataclass(frozen=True)
-class Given:
+class RawColumn:
     """Either `texts`, with any numbers that the file held behind them, or `typed` values alone."""
 
     texts: pa.Array | None
@@ -27,14 +27,14 @@ class Given:
     description: str = ""
 
 
-def unread_column(name: str, given: Given) -> Column:
+def unread_column(name: str, given: RawColumn) -> Column:
     """For a model to read by what it knows. Cells of text stay text."""
     notation = Notation(labels=given.labels)
     if given.texts is None:
         assert given.typed is not None
         kind: Kind = "date" if given.kind == "date" else "number"
         return Column(name, kind, given.typed, (), None, notation, None, given.description)
-    spellings = Spellings.of(given.texts, given.typed)
+    spellings = UniqueStrings.of(given.texts, given.typed)
     codes = np.where(spellings.never_a_value, -1, np.arange(len(spellings.texts), dtype=np.int32))
     values = codes[spellings.of_row]
     return Column(
@@ -57,15 +57,15 @@ def cells_of(column: Column) -> pa.Array:
     return _labelled(column).cast(pa.string())
 
 
-def spellings_of(column: Column) -> Spellings:
+def spellings_of(column: Column) -> UniqueStrings:
     """Values with no cells behind them are typed, and their spellings are only for show."""
     if column.written is not None:
-        return Spellings.of(column.written, column.typed)
+        return UniqueStrings.of(column.written, column.typed)
     if column.kind == "category" and column.notation.labels:
         codes = {label: code for code, label in column.notation.labels}
         of_levels = np.array([*(codes.get(level, np.nan) for level in column.levels), np.nan])
-        return Spellings.of(_labelled(column), of_levels[column.values])
-    return Spellings.of(_labelled(column), column.values if column.kind == "number" else None)
+        return UniqueStrings.of(_labelled(column), of_levels[column.values])
+    return UniqueStrings.of(_labelled(column), column.values if column.kind == "number" else None)
 
 
 def _labelled(column: Column) -> pa.DictionaryArray:
@@ -105,7 +105,7 @@ def bare_numbers(column: Column) -> Array:
     return np.where(bare[spellings.of_row] & (np.abs(values) < 1e15), values, np.nan)
 
 
-def _coded_numbers(spellings: Spellings) -> Array:
+def _coded_numbers(spellings: UniqueStrings) -> Array:
     """By row, where categories or texts are all numbers."""
     plain = plain_numbers(spellings.candidates())
     return (

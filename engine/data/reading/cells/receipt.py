@@ -7,8 +7,8 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Note, rows_note
-from engine.data.reading.cells.numbers import Mark, Numbers
-from engine.data.reading.cells.unique_strings import Spellings, matches
+from engine.data.reading.cells.numbers import DecimalMark, ParsedNumbers
+from engine.data.reading.cells.unique_strings import UniqueStrings, matches
 
 _FEW_BLANKS = 20  # More than this is a habit of the file, and no surprise to its owner.
 
@@ -26,7 +26,12 @@ class Receipt:
         self.notes.append(rows_note(topic, message, self.row_numbers[rows], name, quiet))
 
     def numbers(
-        self, name: str, spellings: Spellings, numbers: Numbers, values: Array, file_mark: Mark
+        self,
+        name: str,
+        spellings: UniqueStrings,
+        numbers: ParsedNumbers,
+        values: Array,
+        file_mark: DecimalMark,
     ) -> None:
         where = f"In {words.quoted(name)}, "
         if numbers.assumed:
@@ -54,12 +59,12 @@ class Receipt:
     def numbers_as_dates(self, name: str) -> None:
         self.guess(f"The numbers in {words.quoted(name)} are read as dates.", name)
 
-    def dates(self, name: str, spellings: Spellings, days: Array, assumed: list[str]) -> None:
+    def dates(self, name: str, spellings: UniqueStrings, days: Array, assumed: list[str]) -> None:
         for ending in assumed:
             self.guess(f"The dates in {words.quoted(name)} {ending}", name)
         self._unread(name, spellings, days, "a date")
 
-    def mixture(self, name: str, spellings: Spellings, values: Array) -> None:
+    def mixture(self, name: str, spellings: UniqueStrings, values: Array) -> None:
         """A measure with many cells that are no number would otherwise vanish as text."""
         read = ~np.isnan(values)
         failed = ~read & ~spellings.no_number
@@ -75,7 +80,7 @@ class Receipt:
                 name,
             )
 
-    def _unread(self, name: str, spellings: Spellings, values: Array, wanted: str) -> None:
+    def _unread(self, name: str, spellings: UniqueStrings, values: Array, wanted: str) -> None:
         unread = np.isnan(values) & ~spellings.no_number & (spellings.counts > 0)
         if unread.any():
             examples = spellings.texts.take(np.flatnonzero(unread)[:4]).to_pylist()
@@ -83,7 +88,9 @@ class Receipt:
             self.about_cells("Unreadable cell", message, name, unread[spellings.of_row], False)
         self.blanks(name, spellings, spellings.no_number)
 
-    def blanks(self, name: str, spellings: Spellings, blank: Array, ordinary: bool = False) -> None:
+    def blanks(
+        self, name: str, spellings: UniqueStrings, blank: Array, ordinary: bool = False
+    ) -> None:
         for index in np.flatnonzero(blank & (spellings.counts > 0)).tolist():
             written = spellings.written.dictionary[index].as_py()
             self.blank(name, written, spellings.of_row == index, ordinary)

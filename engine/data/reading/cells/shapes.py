@@ -20,7 +20,7 @@ LONGEST = 80  # No number or date is written at greater length.
 
 
 @dataclass(frozen=True)
-class Alike:
+class ShapeGroup:
     """The texts of one shape."""
 
     shape: str
@@ -62,16 +62,16 @@ class Shapes:
             return cls.of(pa.array(plain, pa.string()))
         return found
 
-    def groups(self, wanted: list[bool]) -> Iterator[Alike]:
+    def groups(self, wanted: list[bool]) -> Iterator[ShapeGroup]:
         """Those of the wanted shapes."""
         if len(self.shapes) == 1 and wanted[0]:
-            yield Alike(self.shapes[0], np.arange(len(self.texts)), _letters(self.texts))
+            yield ShapeGroup(self.shapes[0], np.arange(len(self.texts)), _letters(self.texts))
             return
         order = np.argsort(self.of_text, kind="stable")
         ends = np.cumsum(np.bincount(self.of_text)).tolist()
         for code in np.flatnonzero(wanted).tolist():
             positions = order[ends[code - 1] if code else 0 : ends[code]]
-            yield Alike(self.shapes[code], positions, _letters(self.texts.take(positions)))
+            yield ShapeGroup(self.shapes[code], positions, _letters(self.texts.take(positions)))
 
 
 def _has_wide_digits(shape: str) -> bool:

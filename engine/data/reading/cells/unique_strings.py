@@ -25,7 +25,7 @@ def matches(texts: pa.Array, pattern: str) -> Array:
 
 
 @dataclass(frozen=True)
-class Spellings:
+class UniqueStrings:
     written: pa.DictionaryArray  # The cells.
     texts: pa.Array  # Each distinct spelling, without spaces and quotes around it.
     of_row: Array

@@ -15,13 +15,13 @@ from engine.data.names import BLANK_WORDS, NO_WORDS, YES_WORDS, label_key, tidy
 from engine.data.reading.cells.choices import answer_codes, ticked_in
 from engine.data.reading.cells.number_cells import NumberCells
 from engine.data.reading.cells.number_forms import unit_key
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 
 _MOST_EXAMPLES = 6
 _Amount = tuple[float, str]  # A number, and its unit.
 
 
-def written_categories(found: Found) -> tuple[Array, tuple[str, ...]]:
+def written_categories(found: ConformedColumn) -> tuple[Array, tuple[str, ...]]:
     """Each spelling's code, and the levels: the known ones, and after them any that are new."""
     known = found.known
     spellings = found.spellings
@@ -52,7 +52,7 @@ def written_categories(found: Found) -> tuple[Array, tuple[str, ...]]:
     return codes, tuple(names)
 
 
-def ticked_choices(found: Found) -> Array:
+def ticked_choices(found: ConformedColumn) -> Array:
     """Each spelling's code, for one choice of a column of lists."""
     notation = found.known.notation
     assert notation.choice is not None

@@ -7,10 +7,10 @@ from engine.data.checks import new_data
 from engine.data.reading.cells import dates
 from engine.data.reading.cells.date_cells import DateCells, Order
 from engine.data.reading.cells.number_cells import NumberCells
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 
 
-def written_dates(found: Found) -> Array:
+def written_dates(found: ConformedColumn) -> Array:
     """By spelling, in days since 1970."""
     spellings = found.spellings
     cells = DateCells.of(spellings.texts)
@@ -23,7 +23,7 @@ def written_dates(found: Found) -> Array:
     return days
 
 
-def _order(found: Found, cells: DateCells) -> Order:
+def _order(found: ConformedColumn, cells: DateCells) -> Order:
     """As the column proves, or as in training if it is written alike, or else by a guess."""
     notation = found.known.notation
     if notation.year_first and cells.short_year[cells.turnable].all():

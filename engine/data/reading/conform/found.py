@@ -7,13 +7,13 @@ from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import severity_for
 from engine.data.dataset import Column, Dataset
 from engine.data.reading.cells.raw_column import spellings_of
-from engine.data.reading.cells.unique_strings import Spellings
-from engine.data.schema import KnownColumn
+from engine.data.reading.cells.unique_strings import UniqueStrings
+from engine.data.schema import ColumnSchema
 
 
 @dataclass(frozen=True)
-class Found:
-    known: KnownColumn
+class ConformedColumn:
+    known: ColumnSchema
     column: Column
     dataset: Dataset
     findings: list[Finding] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Found:
         return self.column.name
 
     @cached_property
-    def spellings(self) -> Spellings:
+    def spellings(self) -> UniqueStrings:
         return spellings_of(self.column)
 
     def remark(self, finding: Finding, rows: int = 0, severity: Severity | None = None) -> None:

@@ -11,19 +11,19 @@ from engine.data.reading.cells.date_cells import DateCells
 from engine.data.reading.cells.number_cells import NumberCells, other_mark, plain_numbers
 from engine.data.reading.cells.number_forms import HOURS
 from engine.data.reading.cells.numbers import clear_mark
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 from engine.data.reading.conform.units import in_known_unit, without_unit
 
 _FEW = 32
 
 
-def typed_numbers(found: Found) -> Array:
+def typed_numbers(found: ConformedColumn) -> Array:
     """By row, of a column that the file itself holds as numbers."""
     values = found.column.values
     return _finite(found, without_unit(found, values, np.ones(len(values), int)), None)
 
 
-def written_numbers(found: Found) -> Array:
+def written_numbers(found: ConformedColumn) -> Array:
     """By spelling."""
     spellings = found.spellings
     values = _plain(found)
@@ -41,7 +41,7 @@ def written_numbers(found: Found) -> Array:
     return _finite(found, values, spellings.counts)
 
 
-def _plain(found: Found) -> Array | None:
+def _plain(found: ConformedColumn) -> Array | None:
     """The quick way, for texts as programs write them, of which some prove the point."""
     spellings = found.spellings
     if spellings.typed is not None or found.dataset.asked.decimal == ",":
@@ -60,7 +60,7 @@ def _plain(found: Found) -> Array | None:
     return None
 
 
-def _mark(found: Found, cells: NumberCells) -> str:
+def _mark(found: ConformedColumn, cells: NumberCells) -> str:
     """The decimal mark for such cells as 1.250: the column's own, or else the likelier one."""
     counts = found.spellings.counts
     doubtful = cells.two_ways & (counts > 0)
@@ -85,7 +85,7 @@ def _mark(found: Found, cells: NumberCells) -> str:
     return mark
 
 
-def _likely(found: Found, cells: NumberCells, doubtful: Array, mark: str) -> int:
+def _likely(found: ConformedColumn, cells: NumberCells, doubtful: Array, mark: str) -> int:
     """How many of the doubtful cells would be like the training rows, if read with this mark."""
     known = found.known
     values = cells.values(mark)[doubtful]
@@ -96,7 +96,7 @@ def _likely(found: Found, cells: NumberCells, doubtful: Array, mark: str) -> int
     return int(found.spellings.counts[doubtful][likely].sum())
 
 
-def _remark_on_limits(found: Found, cells: NumberCells, values: Array) -> None:
+def _remark_on_limits(found: ConformedColumn, cells: NumberCells, values: Array) -> None:
     if not any(form.bound for form in cells.forms):
         return
     limits = cells.where([bool(form.bound) for form in cells.forms]) & ~np.isnan(values)
@@ -107,7 +107,7 @@ def _remark_on_limits(found: Found, cells: NumberCells, values: Array) -> None:
         found.remark(finding, severity=Severity.NOTE)
 
 
-def _from_words(found: Found, unread: Array) -> Array:
+def _from_words(found: ConformedColumn, unread: Array) -> Array:
     """Value labels, yes and no for 1 and 0, and dates where training had their day numbers."""
     known = found.known
     texts = found.spellings.texts.take(unread)
@@ -122,7 +122,7 @@ def _from_words(found: Found, unread: Array) -> Array:
     return np.full(len(unread), np.nan)
 
 
-def _finite(found: Found, values: Array, counts: Array | None) -> Array:
+def _finite(found: ConformedColumn, values: Array, counts: Array | None) -> Array:
     infinite = np.isinf(values)
     if not infinite.any():
         return values

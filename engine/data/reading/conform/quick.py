@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.reading.cells.number_cells import plain_numbers
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.([0-9]+))?")
 _SHORT = 5000
 
 
-def obvious_numbers(found: Found) -> Array | None:
+def obvious_numbers(found: ConformedColumn) -> Array | None:
     """By row. None unless each cell can mean only one thing, and calls for no remark."""
     column = found.column
     if column.written is None or column.typed is not None or found.known.notation.unit:
@@ -28,7 +28,7 @@ def obvious_numbers(found: Found) -> Array | None:
     return values if values is not None and np.isfinite(values).all() else None
 
 
-def _lone_number(found: Found) -> float | None:
+def _lone_number(found: ConformedColumn) -> float | None:
     known = found.known
     text = found.column.text(0)
     if not text:

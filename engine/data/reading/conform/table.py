@@ -16,14 +16,14 @@ from engine.data.reading.cells.categories import read_text
 from engine.data.reading.cells.dates import days_from_numbers
 from engine.data.reading.conform.categories import ticked_choices, written_categories
 from engine.data.reading.conform.dates import written_dates
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 from engine.data.reading.conform.numbers import typed_numbers, written_numbers
 from engine.data.reading.conform.quick import obvious_numbers
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 
 
 @dataclass(frozen=True)
-class Reading:
+class ConformedTable:
     """For each known column, one of its name and kind, with every row of the table.
 
     A category has the known levels, and after them any that are new. Its blanks are -1.
@@ -34,9 +34,9 @@ class Reading:
     dataset: Dataset  # The table under its own names, with those columns as they were read.
 
 
-def read_known(
-    known: Sequence[KnownColumn], dataset: Dataset, renamed: Mapping[str, str] | None = None
-) -> Reading:
+def conform_table(
+    known: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str] | None = None
+) -> ConformedTable:
     """`renamed` gives the table's name for any column that the model knows by another."""
     renamed = renamed or {}
     if missing := missing_columns(known, dataset, renamed):
@@ -48,7 +48,9 @@ def read_known(
     findings: list[Finding] = []
     shown: dict[str, Column] = {}
     for each in known:
-        found = Found(each, dataset.column(renamed.get(each.source, each.source)), dataset)
+        found = ConformedColumn(
+            each, dataset.column(renamed.get(each.source, each.source)), dataset
+        )
         column = _read(found)
         columns.append(column)
         findings += found.findings
@@ -60,11 +62,11 @@ def read_known(
     findings += import_findings(note for note in dataset.notes if not note.column)
     table = tuple(shown.get(column.name, column) for column in dataset.columns)
     unique = tuple(dict.fromkeys(findings))  # The choices of one list have the same findings.
-    return Reading(tuple(columns), unique, replace(dataset, columns=table))
+    return ConformedTable(tuple(columns), unique, replace(dataset, columns=table))
 
 
 def missing_columns(
-    known: Sequence[KnownColumn], dataset: Dataset, renamed: Mapping[str, str]
+    known: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str]
 ) -> list[str]:
     """Also a column whose only match is another of the model's own, as with 'b' and 'B'."""
     own = dict.fromkeys(column.source for column in known)
@@ -76,7 +78,7 @@ def missing_columns(
     ]
 
 
-def _read(found: Found) -> Column:
+def _read(found: ConformedColumn) -> Column:
     known = found.known
     given = found.column
     levels: tuple[str, ...] = ()
@@ -108,7 +110,7 @@ def _read(found: Found) -> Column:
     return column
 
 
-def _measures(found: Found) -> Array:
+def _measures(found: ConformedColumn) -> Array:
     """Numbers or days, by row."""
     given = found.column
     is_date = found.known.kind == "date"
@@ -129,7 +131,7 @@ def _measures(found: Found) -> Array:
     return values[spellings.of_row]
 
 
-def _check_read(found: Found, unread: Array, errors: Array | bool = False) -> None:
+def _check_read(found: ConformedColumn, unread: Array, errors: Array | bool = False) -> None:
     if not unread.any() or any(isinstance(each, new_units.OtherUnit) for each in found.findings):
         return
     rows = int(unread.sum())
@@ -140,7 +142,7 @@ def _check_read(found: Found, unread: Array, errors: Array | bool = False) -> No
     found.remark(finding, rows)
 
 
-def _check_range(found: Found, values: Array) -> None:
+def _check_range(found: ConformedColumn, values: Array) -> None:
     known = found.known
     if known.least is None or known.most is None:
         return

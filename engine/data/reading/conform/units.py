@@ -7,10 +7,10 @@ from engine.data.checks import new_units
 from engine.data.checks.finding import Severity
 from engine.data.reading.cells.number_cells import NumberCells
 from engine.data.reading.cells.number_forms import POWERS, is_currency, same_unit
-from engine.data.reading.conform.found import Found
+from engine.data.reading.conform.found import ConformedColumn
 
 
-def in_known_unit(found: Found, cells: NumberCells, values: Array) -> Array:
+def in_known_unit(found: ConformedColumn, cells: NumberCells, values: Array) -> Array:
     """By spelling, with NaN for a number in some other unit."""
     trained = found.known.notation.unit
     values = _as_format_1_read_sums(found, cells, values)
@@ -26,7 +26,7 @@ def in_known_unit(found: Found, cells: NumberCells, values: Array) -> Array:
     return values
 
 
-def without_unit(found: Found, values: Array, counts: Array) -> Array:
+def without_unit(found: ConformedColumn, values: Array, counts: Array) -> Array:
     """Bare numbers. A workbook may hold 90% as 0.9, where a text file has 90."""
     trained = found.known.notation.unit
     if not trained or found.column.notation.unit == trained:
@@ -45,7 +45,7 @@ def without_unit(found: Found, values: Array, counts: Array) -> Array:
     return values
 
 
-def _from_unit(found: Found, unit: str, values: Array, rows: int) -> Array:
+def _from_unit(found: ConformedColumn, unit: str, values: Array, rows: int) -> Array:
     known = found.known
     trained = known.notation.unit
     largest = float(np.abs(values).max())
@@ -67,7 +67,7 @@ def _from_unit(found: Found, unit: str, values: Array, rows: int) -> Array:
     return np.full(len(values), np.nan)
 
 
-def _as_format_1_read_sums(found: Found, cells: NumberCells, values: Array) -> Array:
+def _as_format_1_read_sums(found: ConformedColumn, cells: NumberCells, values: Array) -> Array:
     """A model of format 1 that was trained on such cells as $180k learned them as 180."""
     known = found.known
     if known.places is not None or not any(form.power for form in cells.forms):
@@ -77,5 +77,5 @@ def _as_format_1_read_sums(found: Found, cells: NumberCells, values: Array) -> A
     return np.where(beyond_reason & known.likely(short), short, values)
 
 
-def _reach(found: Found) -> float:
+def _reach(found: ConformedColumn) -> float:
     return max(abs(found.known.least or 0), abs(found.known.most or 0))

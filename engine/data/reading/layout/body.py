@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from engine.common.arrays import Array
 from engine.data.dataset import Note, rows_note
-from engine.data.reading.cells.numbers import Mark, parse_numbers
-from engine.data.reading.cells.unique_strings import Spellings, flags, matches
+from engine.data.reading.cells.numbers import DecimalMark, parse_numbers
+from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
 from engine.data.reading.layout.heading import Header
-from engine.data.reading.layout.profile import Profile
+from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import Grid
 
 _TOTAL = r"(grand |sub-?)?totals?|totale|summe|gesamt(summe|ergebnis)?|合計|合计|итого"
@@ -20,16 +20,16 @@ _SUMMARY = rf"{_TOTAL}|sum|mean|average|avg|median|count|min(imum)?|max(imum)?|s
 _FOOT = 10
 
 # Each has the reason for skipping rows, and what finds them among the rows that are left.
-Sieves = tuple[tuple[str, Callable[[Grid, Profile, Header, Array], Array]], ...]
+Sieves = tuple[tuple[str, Callable[[Grid, RowProfile, Header, Array], Array]], ...]
 
 
-def find_body(grid: Grid, profile: Profile, header: Header) -> tuple[Array, list[Note]]:
+def find_body(grid: Grid, profile: RowProfile, header: Header) -> tuple[Array, list[Note]]:
     """The rows of data, and a note for each sort of row that was skipped."""
     return sift(grid, profile, header, _STRAY_ROWS)
 
 
 def sift(
-    grid: Grid, profile: Profile, header: Header, sieves: Sieves, quiet_blanks: bool = True
+    grid: Grid, profile: RowProfile, header: Header, sieves: Sieves, quiet_blanks: bool = True
 ) -> tuple[Array, list[Note]]:
     rows = profile.rows[profile.rows >= header.first_data_row]
     above = profile.rows[(profile.rows < header.first_data_row) & (profile.rows != header.row)]
@@ -55,7 +55,7 @@ def sift(
     return rows, notes
 
 
-def repeated_headers(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def repeated_headers(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     found = np.zeros(len(rows), bool)
     if header.row is None:
         return found
@@ -76,7 +76,7 @@ def _first_cells(grid: Grid, rows: Array) -> tuple[Array, pa.Array]:
     return columns, pc.utf8_trim_whitespace(grid.column(columns, rows))
 
 
-def totals(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def totals(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """'Total' and 'Average' can be categories too, so the row must also be unlike the others."""
     _, texts = _first_cells(grid, rows)
     labelled = np.flatnonzero(matches(texts, rf"(?i)^(({_SUMMARY}):?|({_TOTAL})\b.*|.* total:?)$"))
@@ -97,7 +97,7 @@ def is_total_label(text: str) -> bool:
     return bool(re.fullmatch(rf"(?i)({_TOTAL}):?|.* total:?", text))
 
 
-def sums_up(grid: Grid, profile: Profile, row: int, others: Array) -> bool:
+def sums_up(grid: Grid, profile: RowProfile, row: int, others: Array) -> bool:
     """Whether each number of the row is a sum, mean or the like of its column."""
     columns = profile.columns[profile.numeric]
     columns = columns[grid.filled[row, columns]][:5].tolist()
@@ -116,12 +116,12 @@ def sums_up(grid: Grid, profile: Profile, row: int, others: Array) -> bool:
 
 def _numbers(grid: Grid, column: int, rows: Array) -> Array:
     given = grid.given(column, rows)
-    spellings = Spellings.of(given.texts, given.typed)
-    numbers = parse_numbers(spellings.texts, spellings.counts, Mark(), spellings.typed)
+    spellings = UniqueStrings.of(given.texts, given.typed)
+    numbers = parse_numbers(spellings.texts, spellings.counts, DecimalMark(), spellings.typed)
     return np.where(np.isinf(numbers.values), np.nan, numbers.values)[spellings.of_row]
 
 
-def bare_sum(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def bare_sum(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """A last row with no label, most of whose numbers are the sums of their columns."""
     found, last = np.zeros(len(rows), bool), int(rows[-1])
     if len(rows) < 6 or profile.evidence(grid, last).familiar:
@@ -140,7 +140,7 @@ def bare_sum(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array
     return found
 
 
-def lone_notes(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def lone_notes(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """One cell of words, alone in its row."""
     found = profile.filled[rows] == 1
     if profile.usual_fill < 2 or not found.any():
@@ -160,7 +160,7 @@ def _shape(text: str) -> str:
     return re.sub(r"\d+", "0", text.strip())
 
 
-def footer(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def footer(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """A few sparse rows at the end, set off by a blank one or starting with words out of place."""
     start = len(rows)
     for index in range(len(rows) - 1, max(len(rows) - _FOOT, len(rows) // 2), -1):
@@ -173,7 +173,7 @@ def footer(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
     return np.arange(len(rows)) >= start
 
 
-def overlong(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def overlong(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """An unquoted separator inside a cell pushes the rest of its row into the wrong columns."""
     width = int(np.median(grid.lengths[rows]))
     if header.row is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.dataset import Kind
 from engine.data.reading.cells.choices import part_name
 from engine.data.reading.layout.heading import Header
-from engine.data.reading.layout.profile import Profile
+from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import Grid
 
 _SEARCHED_ROWS = 6
@@ -22,7 +22,7 @@ _ORANGE_ROLE = re.compile(r"(c|class|m|meta|i|ignore|w|weight|\S+=\S*| )*")
 _NO_INPUT = frozenset({"m", "meta", "i", "ignore", "w", "weight"})
 
 
-def exported_header(grid: Grid, profile: Profile, rows: list[int]) -> Header | None:
+def exported_header(grid: Grid, profile: RowProfile, rows: list[int]) -> Header | None:
     columns = np.arange(min(grid.width, _WIDEST))
     for row in rows[:_SEARCHED_ROWS]:
         if row + 2 >= len(grid) or profile.filled[row] < 2:

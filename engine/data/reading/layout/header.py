@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.data.names import BLANK_WORDS
 from engine.data.reading.layout.exports import exported_header
 from engine.data.reading.layout.heading import Header
-from engine.data.reading.layout.profile import Evidence, Profile, is_value
+from engine.data.reading.layout.profile import RowComparison, RowProfile, is_value
 from engine.data.reading.readers.grid import SEARCHED_ROWS, Grid
 
 _UNIT = re.compile(
@@ -21,7 +21,7 @@ _UNIT = re.compile(
 _TYPES = ("numeric", "number", "integer", "int", "float", "double", "real", "continuous")
 
 
-def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
+def find_header(grid: Grid, profile: RowProfile, asked: int | None) -> Header:
     if asked == 0:
         return Header(None, int(profile.rows[0]))
     if asked is not None and not (0 < asked < len(grid) and profile.filled[asked - 1]):
@@ -43,7 +43,7 @@ def find_header(grid: Grid, profile: Profile, asked: int | None) -> Header:
     return Header(row, heads[-1] + 1, above, above if described else None)
 
 
-def _has_gaps(grid: Grid, profile: Profile, row: int) -> bool:
+def _has_gaps(grid: Grid, profile: RowProfile, row: int) -> bool:
     """Whether a row that is too sparse for a header is one after all. A title is one cell."""
     if row < 0 or profile.filled[row] < max(2, 0.25 * profile.usual_fill):
         return False
@@ -53,7 +53,7 @@ def _has_gaps(grid: Grid, profile: Profile, row: int) -> bool:
     return is_plain and not evidence.familiar and evidence.words + evidence.strangers > 0
 
 
-def _describes(grid: Grid, profile: Profile, captions: int, names: int) -> bool:
+def _describes(grid: Grid, profile: RowProfile, captions: int, names: int) -> bool:
     """Whether one row has short names, and the other a phrase for each, such as its question."""
     short, long = (list(filter(None, grid.row(row, profile.columns))) for row in (names, captions))
     if len(set(short)) < max(len(short), len(long)) or len(set(long)) < 0.7 * len(short):
@@ -64,7 +64,7 @@ def _describes(grid: Grid, profile: Profile, captions: int, names: int) -> bool:
     )
 
 
-def _is_variable(grid: Grid, profile: Profile, row: int) -> bool:
+def _is_variable(grid: Grid, profile: RowProfile, row: int) -> bool:
     """With the cases in columns, their classes are a named row of a few words that repeat."""
     above = grid.row(row - 1, profile.columns[1:])
     name, *texts = grid.row(row, profile.columns)
@@ -78,7 +78,7 @@ def _is_variable(grid: Grid, profile: Profile, row: int) -> bool:
     )
 
 
-def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[list[int], int]:
+def _heads(grid: Grid, profile: RowProfile, rows: list[int], given: bool) -> tuple[list[int], int]:
     """The rows that read as headings, and the first that reads as data."""
     heads = rows[:1] if given else []
     data: list[int] = []
@@ -106,7 +106,7 @@ def _heads(grid: Grid, profile: Profile, rows: list[int], given: bool) -> tuple[
     return heads, min(sparse + data or rows)
 
 
-def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
+def _likely_heading(evidence: RowComparison, profile: RowProfile) -> bool:
     against = evidence.familiar + (0 if _counts_up(evidence.values) else len(evidence.values))
     support = 2 * evidence.words + evidence.strangers
     # Columns may be named by numbers in any order, which are then unlike the numbers below.
@@ -118,7 +118,7 @@ def _likely_heading(evidence: Evidence, profile: Profile) -> bool:
     return support > against or (not against and _counts_up(evidence.values, strictly=True))
 
 
-def _surely_heading(evidence: Evidence, profile: Profile, row: int) -> bool:
+def _surely_heading(evidence: RowComparison, profile: RowProfile, row: int) -> bool:
     if evidence.values or evidence.familiar:
         return False
     if not any(profile.numeric):
@@ -150,7 +150,7 @@ def only_units(texts: list[str], bracketed: bool = True) -> bool:
     return all(text[0] in "([" or (not bracketed and _UNIT.fullmatch(text)) for text in present)
 
 
-def _worth(grid: Grid, profile: Profile, row: int) -> tuple[int, int]:
+def _worth(grid: Grid, profile: RowProfile, row: int) -> tuple[int, int]:
     """Names are many and different; group names and units are few and repeat."""
     texts = {text for text in grid.row(row, profile.columns) if text.casefold() not in BLANK_WORDS}
     return 2 * len(texts) - sum(bool(_UNIT.fullmatch(text)) for text in texts), row

@@ -20,7 +20,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     position: int
     name: str
     description: str = ""

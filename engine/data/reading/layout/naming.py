@@ -7,15 +7,15 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.names import name_key, tidy
 from engine.data.reading.layout.exports import answer_names, orange_kind
-from engine.data.reading.layout.heading import Header, Heading
+from engine.data.reading.layout.heading import ColumnHeading, Header
 from engine.data.reading.readers.grid import Grid
 
 
-def find_columns(grid: Grid, header: Header, rows: Array) -> list[Heading]:
+def find_columns(grid: Grid, header: Header, rows: Array) -> list[ColumnHeading]:
     """The columns that have a name or any data."""
     present = np.asarray(grid.filled[rows].any(axis=0))
     if header.row is None:
-        return [Heading(position, "") for position in np.flatnonzero(present).tolist()]
+        return [ColumnHeading(position, "") for position in np.flatnonzero(present).tolist()]
     one_short = grid.lengths[header.row] + 1 == len(present) and present[-1] and present[0]
     shift = int(one_short and len(grid.column(0, rows).unique()) == len(rows))  # R's row names.
     positions = np.flatnonzero(present | np.roll(grid.filled[header.row], shift))[shift:]
@@ -36,8 +36,8 @@ def find_columns(grid: Grid, header: Header, rows: Array) -> list[Heading]:
     ]
     roles = None if header.types is None else header.types + 1
     kinds = map(orange_kind, cells(header.types), cells(roles))
-    headings = list(map(Heading, positions.tolist(), names, captions, kinds))
-    return [Heading(0, ""), *headings] if shift else headings
+    headings = list(map(ColumnHeading, positions.tolist(), names, captions, kinds))
+    return [ColumnHeading(0, ""), *headings] if shift else headings
 
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:

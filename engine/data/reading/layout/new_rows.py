@@ -9,7 +9,7 @@ from engine.data.dataset import Note, rows_note
 from engine.data.reading.layout import body
 from engine.data.reading.layout.header import find_header, only_units
 from engine.data.reading.layout.heading import Header
-from engine.data.reading.layout.profile import Profile
+from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import Grid
 
 _UNNAMED = re.compile(r"Column \d+")
@@ -18,7 +18,9 @@ _REMARK = re.compile(
 )
 
 
-def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[str, ...]) -> Header:
+def header_for(
+    grid: Grid, profile: RowProfile, asked: int | None, needed: tuple[str, ...]
+) -> Header:
     """The row that has most of the model's names. A short file may show no other sign of it."""
     if asked is not None or not needed:
         return find_header(grid, profile, asked)
@@ -43,7 +45,7 @@ def header_for(grid: Grid, profile: Profile, asked: int | None, needed: tuple[st
     return Header(row, row + 1, header.group_row)
 
 
-def _is_heading(grid: Grid, profile: Profile, row: int) -> bool:
+def _is_heading(grid: Grid, profile: RowProfile, row: int) -> bool:
     """A first case may well have 'pending' where its numbers belong."""
     cells = grid.row(row, profile.columns)
     texts = [text for text in cells if text]
@@ -51,7 +53,7 @@ def _is_heading(grid: Grid, profile: Profile, row: int) -> bool:
     return varied or only_units(cells, bracketed=False)
 
 
-def find_cases(grid: Grid, profile: Profile, header: Header) -> tuple[Array, list[Note]]:
+def find_cases(grid: Grid, profile: RowProfile, header: Header) -> tuple[Array, list[Note]]:
     """The rows to predict, and a note for each sort of row that was skipped or is in doubt."""
     rows, notes = body.sift(grid, profile, header, _STRAY_ROWS, quiet_blanks=False)
     if not len(rows):
@@ -70,7 +72,7 @@ def find_cases(grid: Grid, profile: Profile, header: Header) -> tuple[Array, lis
     return rows, notes
 
 
-def _totals(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def _totals(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """'Average' may be a grade, and 'Total' an operation, but then no number is its column's."""
     found = body.totals(grid, profile, header, rows)
     for index in np.flatnonzero(found).tolist():
@@ -81,7 +83,7 @@ def _totals(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
     return found
 
 
-def _notes(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def _notes(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     """A lone cell may be the name of a case about which nothing else is known."""
     found = body.lone_notes(grid, profile, header, rows)
     last_case = rows[~found].max(initial=0)
@@ -94,7 +96,7 @@ def _notes(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
     return found
 
 
-def _footer(grid: Grid, profile: Profile, header: Header, rows: Array) -> Array:
+def _footer(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> Array:
     found = body.footer(grid, profile, header, rows)
     if found.any():
         first = int(rows[found][0])

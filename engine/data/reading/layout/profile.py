@@ -24,7 +24,7 @@ def is_value(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RowComparison:
     """How one row's cells compare with their columns."""
 
     words: int  # Words in columns of numbers.
@@ -36,7 +36,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Profile:
+class RowProfile:
     rows: Array  # All that are not blank.
     filled: Array  # Per row of the grid, the number of filled cells.
     usual_fill: float
@@ -65,7 +65,7 @@ class Profile:
         usual_fill = float(np.median(filled[tabular]))
         return cls(rows, filled, usual_fill, columns, numeric, bare, seen, ranges)
 
-    def evidence(self, grid: Grid, row: int) -> Evidence:
+    def evidence(self, grid: Grid, row: int) -> RowComparison:
         values = []
         words = strangers = familiar = outsiders = outliers = 0
         texts = [text.casefold() for text in grid.row(row, self.columns)]
@@ -84,7 +84,7 @@ class Profile:
                 strangers += rare
                 familiar += not rare
                 outsiders += rare and all(seen[each] > 3 for each in seen if each != text)
-        return Evidence(words, values, strangers, familiar, outsiders, outliers)
+        return RowComparison(words, values, strangers, familiar, outsiders, outliers)
 
 
 def _usual_range(texts: list[str]) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions, Note
-from engine.data.reading.readers.declared import Declared
+from engine.data.reading.readers.declared import DeclaredColumn
 from engine.data.reading.readers.delimited import decode
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -37,7 +37,7 @@ class _Attribute:
         return self.details[0] if self.type == "{" and self.details else "0"
 
 
-def read_arff(data: bytes, options: ImportOptions) -> tuple[list[Declared], list[Note]]:
+def read_arff(data: bytes, options: ImportOptions) -> tuple[list[DeclaredColumn], list[Note]]:
     text = decode(data, options.encoding)[0]
     lines = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1)
     attributes = []
@@ -116,11 +116,11 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def _declared(attribute: _Attribute, cells: tuple[str, ...]) -> Declared:
+def _declared(attribute: _Attribute, cells: tuple[str, ...]) -> DeclaredColumn:
     if attribute.type == "date" and attribute.details:
-        return Declared(attribute.name, _dates(attribute, cells))
+        return DeclaredColumn(attribute.name, _dates(attribute, cells))
     kind = "category" if attribute.type == "{" else None
-    return Declared(attribute.name, pa.array(cells, pa.string()), kind)  # type: ignore[arg-type]
+    return DeclaredColumn(attribute.name, pa.array(cells, pa.string()), kind)  # type: ignore[arg-type]
 
 
 def _dates(attribute: _Attribute, cells: tuple[str, ...]) -> pa.Array:

@@ -12,42 +12,42 @@ from engine.common.arrays import Array
 from engine.data.dataset import Kind
 from engine.data.names import label_key, tidy
 from engine.data.reading.cells.date_cells import MILLISECONDS_A_DAY
-from engine.data.reading.cells.raw_column import Given, duration_text
+from engine.data.reading.cells.raw_column import RawColumn, duration_text
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredColumn:
     name: str
     cells: pa.Array  # Of any type.
     kind: Kind | None = None
     labels: tuple[tuple[float, str], ...] = ()  # Value labels, as the file has them.
     description: str = ""
 
-    def given(self) -> Given:
+    def given(self) -> RawColumn:
         given = _labelled(self.cells, self.labels) if self.labels else _typed(self.cells, self.kind)
         return replace(given, description=self.description)
 
 
-def _typed(cells: pa.Array, kind: Kind | None) -> Given:
+def _typed(cells: pa.Array, kind: Kind | None) -> RawColumn:
     if pa.types.is_dictionary(cells.type):
         order = cells.dictionary.cast(pa.string()).to_pylist() if cells.type.ordered else []
         texts = cells.cast(pa.string()).fill_null("")
-        return Given(texts, kind="category", levels=tuple(order))
+        return RawColumn(texts, kind="category", levels=tuple(order))
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        return Given(None, _days(cells), "date")
+        return RawColumn(None, _days(cells), "date")
     if pa.types.is_duration(cells.type):
         return _hours(cells)
     if pa.types.is_floating(cells.type):
-        return Given(None, _floats(cells), "number")
+        return RawColumn(None, _floats(cells), "number")
     if pa.types.is_boolean(cells.type):
         cells = pc.if_else(cells, "True", "False")
     try:
         texts = cells.cast(pa.string()).fill_null("")
     except pa.ArrowException:  # Lists and other things that are no single value.
         spelled = ["" if cell is None else str(cell) for cell in cells.to_pylist()]
-        return Given(pa.array(spelled, pa.string()), kind="text")
+        return RawColumn(pa.array(spelled, pa.string()), kind="text")
     is_number = pa.types.is_integer(cells.type) or pa.types.is_decimal(cells.type)
-    return Given(texts, _floats(cells) if is_number else None, kind)
+    return RawColumn(texts, _floats(cells) if is_number else None, kind)
 
 
 def _floats(cells: pa.Array) -> Array:
@@ -66,14 +66,14 @@ def _days(cells: pa.Array) -> Array:
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / MILLISECONDS_A_DAY)
 
 
-def _hours(cells: pa.Array) -> Given:
+def _hours(cells: pa.Array) -> RawColumn:
     hours = cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "h")
     distinct, of_row = np.unique(hours, return_inverse=True)
     texts = pa.array([duration_text(each) for each in distinct.tolist()], pa.string())
-    return Given(texts.take(of_row), hours, "number")
+    return RawColumn(texts.take(of_row), hours, "number")
 
 
-def _labelled(cells: pa.Array, declared: tuple[tuple[float, str], ...]) -> Given:
+def _labelled(cells: pa.Array, declared: tuple[tuple[float, str], ...]) -> RawColumn:
     codes = _floats(cells)
     labels = _usable_labels(declared)
     distinct, of_row = np.unique(codes, return_inverse=True)
@@ -81,10 +81,10 @@ def _labelled(cells: pa.Array, declared: tuple[tuple[float, str], ...]) -> Given
     labelled = len(set(present).intersection(code for code, _ in declared))
     # Labels on a few values of a measure (99 = "99 or older") do not make it a category.
     if not labelled or (labelled <= len(present) / 2 and len(present) > 5):
-        return Given(None, codes, "number", tuple(labels.items()))
+        return RawColumn(None, codes, "number", tuple(labels.items()))
     names = [labels.get(code) or words.number(code) for code in distinct.tolist()]
     texts = pa.array(names, pa.string()).take(of_row)
-    return Given(texts, codes, "category", tuple(labels.items()), tuple(filter(None, names)))
+    return RawColumn(texts, codes, "category", tuple(labels.items()), tuple(filter(None, names)))
 
 
 def _usable_labels(declared: tuple[tuple[float, str], ...]) -> dict[float, str]:

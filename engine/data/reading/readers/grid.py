@@ -13,7 +13,7 @@ from engine.common.arrays import Array
 from engine.data import limits
 from engine.data.dataset import Note
 from engine.data.names import name_key
-from engine.data.reading.cells.raw_column import Given
+from engine.data.reading.cells.raw_column import RawColumn
 
 _BATCH = 2000
 SEARCHED_ROWS = 40  # For a header.
@@ -62,12 +62,12 @@ class Grid:
         """The cells of these rows in one column, or in a column given for each."""
         return self.cells.take(self._places(column, rows))
 
-    def given(self, column: int, rows: Array) -> Given:
+    def given(self, column: int, rows: Array) -> RawColumn:
         places = self._places(column, rows)
         typed = None if self.typed is None else self.typed[places]
         if typed is not None and np.isnan(typed).all():
             typed = None
-        return Given(self.cells.take(places), typed)
+        return RawColumn(self.cells.take(places), typed)
 
     def untyped(self, column: int, rows: Array) -> pa.Array:
         """With an empty cell for each that the file holds as a number."""

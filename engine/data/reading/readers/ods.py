@@ -6,14 +6,14 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from engine.data.reading.readers.survey import Place, Survey, check_extent
+from engine.data.reading.readers.survey import CellPosition, SheetMetadata, check_extent
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _OF_INTEREST = re.compile(rb'"percentage"|:visibility="|-repeated="\d{4}')
 
 
-def survey_ods(archive: zipfile.ZipFile) -> dict[str, Survey]:
+def survey_ods(archive: zipfile.ZipFile) -> dict[str, SheetMetadata]:
     """All of them at once, as the library loads them. Raises InputError if one is too large."""
     xml = archive.read("content.xml")
     if not _OF_INTEREST.search(xml):
@@ -47,11 +47,11 @@ def _filled_cells(row: ElementTree.Element) -> Iterator[_Cells]:
         start = stop
 
 
-def _survey(name: str, rows: list[_Rows]) -> Survey:
-    survey = Survey()
+def _survey(name: str, rows: list[_Rows]) -> SheetMetadata:
+    survey = SheetMetadata()
     if not rows:
         return survey
-    ends: list[Place] = [(span.stop - 1, cells[-1][0].stop - 1) for span, _, cells in rows]
+    ends: list[CellPosition] = [(span.stop - 1, cells[-1][0].stop - 1) for span, _, cells in rows]
     filled = sum(len(span) * len(columns) for span, _, cells in rows for columns, _ in cells)
     check_extent(name, ends[-1], max(ends, key=lambda place: place[1]), filled)
     for span, hidden, cells in rows:

@@ -6,10 +6,10 @@ from pyarrow import ArrowInvalid
 
 from engine.common.errors import DamagedFile
 from engine.data import limits
-from engine.data.reading.readers.declared import Declared
+from engine.data.reading.readers.declared import DeclaredColumn
 
 
-def read_parquet(path: Path) -> list[Declared]:
+def read_parquet(path: Path) -> list[DeclaredColumn]:
     import pyarrow.parquet as pq
 
     with path.open("rb") as file:
@@ -22,7 +22,7 @@ def read_parquet(path: Path) -> list[Declared]:
         except (ArrowInvalid, OSError) as error:  # Arrow calls a corrupt page an OSError.
             raise DamagedFile from error
     return [
-        Declared(name, cells.combine_chunks())
+        DeclaredColumn(name, cells.combine_chunks())
         for name, cells in zip(table.column_names, table.columns, strict=True)
         if not name.startswith("__index_level_")
     ]

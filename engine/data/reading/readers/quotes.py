@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from engine.common import words
 from engine.common.errors import InputError
-from engine.data.reading.layout.profile import Profile
+from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import Grid
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _are_rows(lines: list[str], whole: list[list[str]], closed: bool, splitter: 
         return True  # Prose has commas, but no tabs.
     if len(whole) < _FEWEST:
         return len(fitting) >= _FEWEST
-    profile = Profile.of(Grid.of(whole[:_SAMPLE]))
+    profile = RowProfile.of(Grid.of(whole[:_SAMPLE]))
     grid = Grid.of(fitting[:_FEWEST])
     evidence = [profile.evidence(grid, row) for row in range(len(grid))]
     return all((each.values or each.familiar) and not each.words for each in evidence)

@@ -14,7 +14,7 @@ from engine.data.dataset import rows_note
 from engine.data.names import ERROR_CELL
 from engine.data.reading.cells.raw_column import duration_text
 from engine.data.reading.readers.grid import Grid
-from engine.data.reading.readers.survey import Place, Survey
+from engine.data.reading.readers.survey import CellPosition, SheetMetadata
 
 _HOUR = datetime.timedelta(hours=1)
 _TYPED_PERCENTAGE = re.compile(r"\s*-?(\d+)([.,]\d+)?\s?%\s*")
@@ -28,7 +28,7 @@ class _Percentage:
         return f"{self.points:.15g}%"
 
 
-def sheet_grid(book: CalamineWorkbook, name: str, survey: Survey | None) -> Grid:
+def sheet_grid(book: CalamineWorkbook, name: str, survey: SheetMetadata | None) -> Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
@@ -39,7 +39,7 @@ def sheet_grid(book: CalamineWorkbook, name: str, survey: Survey | None) -> Grid
         return Grid.of([])
     limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
     rows: list[list[object]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
-    survey = survey or Survey(percentages=_likely_percentages(rows))
+    survey = survey or SheetMetadata(percentages=_likely_percentages(rows))
     _mend(rows, survey)
     width = len(rows[0]) if rows else 0
     for (top, left), (bottom, right) in merged:
@@ -56,8 +56,8 @@ def sheet_grid(book: CalamineWorkbook, name: str, survey: Survey | None) -> Grid
     return grid
 
 
-def _mend(rows: list[list[object]], survey: Survey) -> None:
-    def inside(places: list[Place]) -> list[Place]:
+def _mend(rows: list[list[object]], survey: SheetMetadata) -> None:
+    def inside(places: list[CellPosition]) -> list[CellPosition]:
         return [
             (row, column) for row, column in places if row < len(rows) and column < len(rows[0])
         ]
@@ -69,7 +69,7 @@ def _mend(rows: list[list[object]], survey: Survey) -> None:
         rows[row][column] = ERROR_CELL
 
 
-def _likely_percentages(rows: list[list[object]]) -> list[Place]:
+def _likely_percentages(rows: list[list[object]]) -> list[CellPosition]:
     """Where formats are not known: fractions in a column whose other cells are typed as 40%."""
     places = []
     for column, cells in enumerate(zip(*rows, strict=True)):

@@ -15,7 +15,7 @@ from engine.common.errors import DamagedFile, InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions
 from engine.data.names import tidy
-from engine.data.reading.readers.declared import Declared
+from engine.data.reading.readers.declared import DeclaredColumn
 
 STATISTICS_READERS = {
     ".sav": "read_sav",
@@ -48,7 +48,7 @@ _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
 _Labels = Mapping[Any, str]  # By code: a number, or a letter.
 
 
-def read_statistics(path: Path, options: ImportOptions) -> list[Declared]:
+def read_statistics(path: Path, options: ImportOptions) -> list[DeclaredColumn]:
     import pyreadstat
 
     suffix = path.suffix.lower()
@@ -94,16 +94,18 @@ def _catalogued(path: Path, format_names: Mapping[str, str]) -> dict[str, _Label
     return labels
 
 
-def _declared(name: str, cells: pa.Array, labels: _Labels, description: str) -> Declared:
+def _declared(name: str, cells: pa.Array, labels: _Labels, description: str) -> DeclaredColumn:
     if description == name:
         description = ""
     if _is_number(cells):
         coded = tuple((float(k), label) for k, label in labels.items() if not isinstance(k, str))
-        return Declared(name, cells, labels=coded, description=description)
+        return DeclaredColumn(name, cells, labels=coded, description=description)
     if labels and pa.types.is_string(cells.type):
         texts = [labels.get(cell, "").strip() or cell for cell in cells.to_pylist()]
-        return Declared(name, pa.array(texts, pa.string()), "category", description=description)
-    return Declared(name, cells, description=description)
+        return DeclaredColumn(
+            name, pa.array(texts, pa.string()), "category", description=description
+        )
+    return DeclaredColumn(name, cells, description=description)
 
 
 def _is_number(cells: pa.Array) -> bool:

@@ -10,21 +10,21 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
 
-Place = tuple[int, int]  # Row and column, from 0.
+CellPosition = tuple[int, int]  # Row and column, from 0.
 SMALL_AREA = 1_500_000
 _SPARSEST = 100  # Cells for each filled one.
 
 
 @dataclass
-class Survey:
+class SheetMetadata:
     """Of one sheet."""
 
-    errors: list[Place] = field(default_factory=list)
-    percentages: list[Place] = field(default_factory=list)
+    errors: list[CellPosition] = field(default_factory=list)
+    percentages: list[CellPosition] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
 
 
-def check_extent(sheet: str, lowest: Place, rightmost: Place, filled: int) -> None:
+def check_extent(sheet: str, lowest: CellPosition, rightmost: CellPosition, filled: int) -> None:
     rows = lowest[0] + 1
     columns = rightmost[1] + 1
     if rows * columns > max(SMALL_AREA, _SPARSEST * filled):
@@ -36,7 +36,7 @@ def check_extent(sheet: str, lowest: Place, rightmost: Place, filled: int) -> No
     limits.check_shape(rows, columns)
 
 
-def cell_name(place: Place) -> str:
+def cell_name(place: CellPosition) -> str:
     letters = ""
     count = place[1] + 1
     while count:

@@ -24,11 +24,11 @@ from engine.data.names import match_label
 from engine.data.reading.readers.grid import Grid
 from engine.data.reading.readers.ods import survey_ods
 from engine.data.reading.readers.sheet import sheet_grid
-from engine.data.reading.readers.survey import Survey
+from engine.data.reading.readers.survey import SheetMetadata
 from engine.data.reading.readers.xlsx import Xlsx
 
 _PASSWORD = "The workbook has a password. Open it, save a copy without one, and open that here."
-_Surveyor = Callable[[str], Survey | None]
+_Surveyor = Callable[[str], SheetMetadata | None]
 
 
 def read_workbook(path: Path, options: ImportOptions) -> tuple[Grid, ImportOptions, list[str]]:
@@ -65,7 +65,7 @@ def workbook_sheets(path: Path) -> list[str]:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[CalamineWorkbook, _Surveyor]]:
     with ExitStack() as stack:
-        survey: _Surveyor = dict[str, Survey]().get
+        survey: _Surveyor = dict[str, SheetMetadata]().get
         if zipfile.is_zipfile(path):
             survey = _surveyor(stack.enter_context(zipfile.ZipFile(path)))
         try:

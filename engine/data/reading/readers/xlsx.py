@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.reading.readers.survey import SMALL_AREA, Place, Survey, check_extent
+from engine.data.reading.readers.survey import SMALL_AREA, CellPosition, SheetMetadata, check_extent
 
 _BUILT_IN_PERCENTAGES = ("9", "10")
 _FREE_TEXT = 48 << 20  # Bytes that shared texts may come to, beyond twice the sheet's own size.
@@ -20,7 +20,7 @@ class Xlsx:
         self._archive = archive
         self._present = set(archive.namelist())
 
-    def survey(self, sheet: str) -> Survey | None:
+    def survey(self, sheet: str) -> SheetMetadata | None:
         """Raises InputError for a sheet that would take too much memory."""
         if sheet not in self._parts:
             return None
@@ -29,7 +29,7 @@ class Xlsx:
             xml = xml.replace(prefixed[1], b"")
         _check_extent(sheet, xml)
         self._check_text(sheet, xml)
-        survey = Survey()
+        survey = SheetMetadata()
         if b't="e"' in xml:
             survey.errors = _places(rb'[^>]* t="e"', xml)
         if styles := b"|".join(self._percent_styles):
@@ -99,7 +99,7 @@ def _check_extent(sheet: str, xml: bytes) -> None:
         check_extent(sheet, max(filled), max(filled, key=lambda place: place[1]), len(filled))
 
 
-def _places(condition: bytes, xml: bytes) -> list[Place]:
+def _places(condition: bytes, xml: bytes) -> list[CellPosition]:
     cells = re.findall(rb'<c r="([A-Z]+)(\d+)"' + condition, xml)
     return [(int(row) - 1, _column(letters)) for letters, row in cells]
 

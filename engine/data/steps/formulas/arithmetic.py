@@ -6,38 +6,40 @@ from functools import reduce
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.data.steps.formulas.values import LARGEST, Misuse, Value
+from engine.data.steps.formulas.values import LARGEST, ArgumentError, FormulaValue
 
 _MOST_EXPONENT = 1000
 
 
-def elementwise(function: Callable[..., Array]) -> Callable[..., Value]:
-    def apply(*values: Value) -> Value:
+def elementwise(function: Callable[..., Array]) -> Callable[..., FormulaValue]:
+    def apply(*values: FormulaValue) -> FormulaValue:
         return values[0].like("number", function(*(value.numbers() for value in values)))
 
     return apply
 
 
-def add(left: Value, right: Value) -> Value:
+def add(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     if left.type == right.type == "date":
-        raise Misuse("two dates cannot be added. Subtract one from the other for the days between.")
+        raise ArgumentError(
+            "two dates cannot be added. Subtract one from the other for the days between."
+        )
     is_date = "date" in (left.type, right.type)
     return left.like("date" if is_date else "number", left.numbers() + right.numbers())
 
 
-def subtract(left: Value, right: Value) -> Value:
+def subtract(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     if right.type == "date" or (left.type == "date" and right.type == "text"):
         return left.like("number", left.days() - right.days())
     return left.like("date" if left.type == "date" else "number", left.numbers() - right.numbers())
 
 
-def power(base: Value, exponent: Value) -> Value:
+def power(base: FormulaValue, exponent: FormulaValue) -> FormulaValue:
     bases, exponents = base.numbers(), exponent.numbers()
     # NumPy has 1 for a blank to the power of 0.
     result = np.where(np.isnan(bases + exponents), np.nan, bases**exponents)
     is_huge = exponent.is_constant and (np.abs(exponents) > _MOST_EXPONENT).any()
     if base.context.is_strict and (is_huge or ((np.abs(result) >= LARGEST) & (bases != 0)).any()):
-        raise Misuse("this power is too large to work out.")
+        raise ArgumentError("this power is too large to work out.")
     return base.like("number", result)
 
 
@@ -53,12 +55,12 @@ def rounded(values: Array, digits: Array | float = 0.0) -> Array:
     return np.where(scaled >= 1e14, values, nearest)
 
 
-def whole(value: Value) -> Value:
+def whole(value: FormulaValue) -> FormulaValue:
     return value.like("date" if value.type == "date" else "number", np.floor(value.numbers()))
 
 
-def extreme(choose: np.ufunc) -> Callable[..., Value]:
-    def apply(*values: Value) -> Value:
+def extreme(choose: np.ufunc) -> Callable[..., FormulaValue]:
+    def apply(*values: FormulaValue) -> FormulaValue:
         _require_several(len(values))
         if any(value.type == "date" for value in values):
             return values[0].like("date", reduce(choose, (value.days() for value in values)))
@@ -78,4 +80,6 @@ def average(*numbers: Array) -> Array:
 
 def _require_several(count: int) -> None:
     if count < 2:
-        raise Misuse("a formula sees one row at a time, so this needs two or more values of a row.")
+        raise ArgumentError(
+            "a formula sees one row at a time, so this needs two or more values of a row."
+        )

@@ -9,8 +9,8 @@ from typing import Literal
 from engine.common import words
 from engine.data.steps.formulas.tree import (
     Call,
-    Constant,
-    Node,
+    Expression,
+    LiteralValue,
     Reference,
     column_text,
     constant_text,
@@ -95,7 +95,7 @@ def _value_text(value: float | str) -> str:
     return words.number(value)
 
 
-def conditions_of(tree: Node) -> Conditions | None:
+def conditions_of(tree: Expression) -> Conditions | None:
     """None for a formula that clicking could not have built."""
     if single := _condition(tree):
         return Conditions((single,))
@@ -107,7 +107,7 @@ def conditions_of(tree: Node) -> Conditions | None:
     return Conditions(found, tree.function == "OR")
 
 
-def _condition(tree: Node) -> Condition | None:
+def _condition(tree: Expression) -> Condition | None:
     match tree:
         case Call("NOT", (Call("ISBLANK", (Reference(column),)),)):
             return Condition(column, "filled")
@@ -122,11 +122,13 @@ def _condition(tree: Node) -> Condition | None:
     return _plain_condition(tree)
 
 
-def _plain_condition(tree: Node) -> Condition | None:
+def _plain_condition(tree: Expression) -> Condition | None:
     if not isinstance(tree, Call) or tree.function not in _BY_FUNCTION or not tree.arguments:
         return None
     subject, *rest = tree.arguments
-    values = [e.value for e in rest if isinstance(e, Constant) and not isinstance(e.value, bool)]
+    values = [
+        e.value for e in rest if isinstance(e, LiteralValue) and not isinstance(e.value, bool)
+    ]
     if not isinstance(subject, Reference) or len(values) < len(rest):
         return None
     return Condition(subject.column, _BY_FUNCTION[tree.function], tuple(values))

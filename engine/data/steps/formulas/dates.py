@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.reading.cells.dates import drawable
-from engine.data.steps.formulas.values import Misuse, Value
+from engine.data.steps.formulas.values import ArgumentError, FormulaValue
 
 
 def _months(days: Array) -> Array:
@@ -42,24 +42,24 @@ def hour(days: Array) -> Array:
     return np.round(days * 86400) // 3600 % 24
 
 
-def part(function: Callable[[Array], Array]) -> Callable[[Value], Value]:
+def part(function: Callable[[Array], Array]) -> Callable[[FormulaValue], FormulaValue]:
     return lambda value: value.like("number", function(value.days()))
 
 
-def date(years: Value, months: Value, days: Value) -> Value:
+def date(years: FormulaValue, months: FormulaValue, days: FormulaValue) -> FormulaValue:
     count = 12 * (np.trunc(years.numbers()) - 1970) + np.trunc(months.numbers()) - 1
     return years.like("date", _first_day(count) + np.trunc(days.numbers()) - 1)
 
 
-def days_between(end: Value, start: Value) -> Value:
+def days_between(end: FormulaValue, start: FormulaValue) -> FormulaValue:
     return end.like("number", np.floor(end.days()) - np.floor(start.days()))
 
 
-def difference(start: Value, end: Value, unit: Value) -> Value:
+def difference(start: FormulaValue, end: FormulaValue, unit: FormulaValue) -> FormulaValue:
     """Completed years, months or days. Blank where the end is before the start."""
     letter = unit.texts().cells()[0].as_py().upper() if unit.is_constant else ""
     if letter not in ("Y", "M", "D"):
-        raise Misuse('DATEDIF ends with "Y", "M" or "D", for years, months or days.')
+        raise ArgumentError('DATEDIF ends with "Y", "M" or "D", for years, months or days.')
     first, last = np.floor(start.days()), np.floor(end.days())
     result = last - first
     if letter != "D":

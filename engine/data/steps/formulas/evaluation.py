@@ -15,13 +15,20 @@ from engine.data.reading.cells.dates import drawable
 from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS, Apply
 from engine.data.steps.formulas.tree import (
     Call,
-    Constant,
+    Expression,
     FormulaError,
-    Node,
+    LiteralValue,
     Reference,
     column_text,
 )
-from engine.data.steps.formulas.values import LARGEST, Context, Misuse, Value, constant, of_column
+from engine.data.steps.formulas.values import (
+    LARGEST,
+    ArgumentError,
+    Context,
+    FormulaValue,
+    constant,
+    of_column,
+)
 from engine.data.texts import Texts, read_cells
 
 _FEW_CATEGORIES = 30
@@ -34,15 +41,15 @@ _NOT_OFFERED = {
 }
 
 
-class Evaluation:
+class Evaluator:
     """`viewed` gives a column in the kind that the user has chosen for it."""
 
     def __init__(self, context: Context, viewed: Callable[[Column], Column]) -> None:
         self._context = context
         self._viewed = viewed
-        self.read: dict[str, Value] = {}
+        self.read: dict[str, FormulaValue] = {}
 
-    def column(self, name: str, tree: Node) -> Column:
+    def column(self, name: str, tree: Expression) -> Column:
         value, rows = self._value(tree), len(self._context.dataset)
         if value.column is not None:
             return replace(value.column, name=name)
@@ -58,29 +65,29 @@ class Evaluation:
         kind: Kind = "text" if len(cells.dictionary) > most else "category"
         return read_cells(name, cells, kind, self._context.dataset)
 
-    def condition(self, tree: Node) -> Array:
+    def condition(self, tree: Expression) -> Array:
         """1 where it holds, 0 where it does not, and NaN where that is not known."""
         value = self._value(tree)
         try:
             is_flag = value.type != "number" or np.isin(value.numbers()[~value.blank], (0, 1)).all()
             if value.type == "date" or (self._context.is_strict and not is_flag):
-                raise Misuse("a condition is needed here, such as [age] >= 65.")
+                raise ArgumentError("a condition is needed here, such as [age] >= 65.")
             return np.broadcast_to(value.truths(), len(self._context.dataset))
-        except Misuse as misuse:
+        except ArgumentError as misuse:
             raise FormulaError(str(misuse)) from None
 
-    def _value(self, node: Node) -> Value:
+    def _value(self, node: Expression) -> FormulaValue:
         try:
-            if isinstance(node, Constant):
+            if isinstance(node, LiteralValue):
                 return constant(node.value, self._context)
             if isinstance(node, Reference):
                 return self._referred(node.column)
             assert isinstance(node, Call)
             return _called(_function(node), [self._value(each) for each in node.arguments])
-        except Misuse as misuse:
+        except ArgumentError as misuse:
             raise FormulaError(str(misuse), node.start) from None
 
-    def _referred(self, name: str) -> Value:
+    def _referred(self, name: str) -> FormulaValue:
         dataset = self._context.dataset
         column = dataset.find(name)
         if column is None:
@@ -90,7 +97,7 @@ class Evaluation:
             else:
                 known = words.listed(column_text(each.name) for each in dataset.columns)
                 advice = f"The columns are {known}. Text goes in quotation marks."
-            raise Misuse(f"there is no column {words.quoted(name)}. {advice}")
+            raise ArgumentError(f"there is no column {words.quoted(name)}. {advice}")
         if column.name not in self.read:
             self.read[column.name] = of_column(self._viewed(column), self._context)
         return self.read[column.name]
@@ -101,16 +108,16 @@ def _function(call: Call) -> Apply:
     if name in OPERATORS:
         return OPERATORS[name]
     if name in _NOT_OFFERED:
-        raise Misuse(f"there is no {name}: {_NOT_OFFERED[name]}")
+        raise ArgumentError(f"there is no {name}: {_NOT_OFFERED[name]}")
     if name not in FUNCTIONS:
         advice = "".join(f" Did you mean {each}?" for each in get_close_matches(name, FUNCTIONS, 1))
-        raise Misuse(f"there is no function {words.quoted(name)}.{advice}")
+        raise ArgumentError(f"there is no function {words.quoted(name)}.{advice}")
     if not FUNCTIONS[name].takes(len(call.arguments)):
-        raise Misuse(f"write it as {FUNCTIONS[name].usage}.")
+        raise ArgumentError(f"write it as {FUNCTIONS[name].usage}.")
     return FUNCTIONS[name].apply
 
 
-def _called(apply: Apply, arguments: list[Value]) -> Value:
+def _called(apply: Apply, arguments: list[FormulaValue]) -> FormulaValue:
     """What has no answer, such as a division by zero, is blank."""
     with np.errstate(all="ignore"):
         value = apply(*arguments)

@@ -8,9 +8,9 @@ import numpy as np
 from engine.data.steps.formulas import arithmetic, dates, logic, text
 from engine.data.steps.formulas.arithmetic import elementwise
 from engine.data.steps.formulas.text import by_distinct
-from engine.data.steps.formulas.values import Value
+from engine.data.steps.formulas.values import FormulaValue
 
-Apply = Callable[..., Value]
+Apply = Callable[..., FormulaValue]
 OPERATORS: dict[str, Apply] = {
     "+": arithmetic.add,
     "-": arithmetic.subtract,

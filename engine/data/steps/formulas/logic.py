@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.steps.formulas.values import Type, Value
+from engine.data.steps.formulas.values import FormulaValue, ValueType
 from engine.data.texts import Texts, keys, positions_in
 
 _LAST_DIGIT = 5e-16  # So that 0.1 + 0.2 = 0.3.
@@ -27,7 +27,7 @@ def _text_order(left: Texts, right: Texts) -> Array:
     return np.sign(left.spread(ranks[:count], np.nan) - right.spread(ranks[count:], np.nan))
 
 
-def _order(left: Value, right: Value) -> Array:
+def _order(left: FormulaValue, right: FormulaValue) -> Array:
     """-1, 0 or 1 for each row. A date that is typed without a time stands for its whole day."""
     if "date" in (left.type, right.type):
         first, second = left.days(), right.days()
@@ -39,15 +39,15 @@ def _order(left: Value, right: Value) -> Array:
     return _sign(left.numbers(), right.numbers())
 
 
-def comparison(test: np.ufunc) -> Callable[[Value, Value], Value]:
-    def compare(left: Value, right: Value) -> Value:
+def comparison(test: np.ufunc) -> Callable[[FormulaValue, FormulaValue], FormulaValue]:
+    def compare(left: FormulaValue, right: FormulaValue) -> FormulaValue:
         order = _order(left, right)
         return left.like("truth", np.where(np.isnan(order), np.nan, test(order, 0)))
 
     return compare
 
 
-def equal(left: Value, right: Value) -> Value:
+def equal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     if left.is_nothing or right.is_nothing:
         return left.like("truth", (left.blank & right.blank).astype(float))
     types = {left.type, right.type}
@@ -70,11 +70,11 @@ def _same_text(left: Texts, right: Texts) -> Array:
     return left.spread(positions_in(keys(left.distinct), known), -1) == own
 
 
-def unequal(left: Value, right: Value) -> Value:
+def unequal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     return negation(equal(left, right))
 
 
-def one_of(value: Value, *options: Value) -> Value:
+def one_of(value: FormulaValue, *options: FormulaValue) -> FormulaValue:
     wanted = [o.texts().cells()[0].as_py() for o in options if o.is_constant and o.type == "text"]
     by_name = len(wanted) == len(options) and value.type in ("text", "number")
     if by_name and value.type == "number":  # As classes, 1.1 and 1.10 are two.
@@ -85,29 +85,31 @@ def one_of(value: Value, *options: Value) -> Value:
     return value.like("truth", np.where(value.blank, of_blank, value.texts().among(wanted) >= 0))
 
 
-def negation(value: Value) -> Value:
+def negation(value: FormulaValue) -> FormulaValue:
     return value.like("truth", 1 - value.truths())
 
 
-def is_blank(value: Value) -> Value:
+def is_blank(value: FormulaValue) -> FormulaValue:
     return value.like("truth", value.blank.astype(float))
 
 
-def _combined(choose: np.ufunc, values: tuple[Value, ...]) -> Value:
+def _combined(choose: np.ufunc, values: tuple[FormulaValue, ...]) -> FormulaValue:
     """With a blank as halfway between FALSE and TRUE."""
     result = reduce(choose, (np.nan_to_num(value.truths(), nan=0.5) for value in values))
     return values[0].like("truth", np.where(result == 0.5, np.nan, result))
 
 
-def all_of(*values: Value) -> Value:
+def all_of(*values: FormulaValue) -> FormulaValue:
     return _combined(np.minimum, values)
 
 
-def any_of(*values: Value) -> Value:
+def any_of(*values: FormulaValue) -> FormulaValue:
     return _combined(np.maximum, values)
 
 
-def choice(condition: Value, when_true: Value, when_false: Value | None = None) -> Value:
+def choice(
+    condition: FormulaValue, when_true: FormulaValue, when_false: FormulaValue | None = None
+) -> FormulaValue:
     holds = condition.truths()
     if when_false is None:
         when_false = condition.like(when_true.type, _no_value(when_true.type))
@@ -123,11 +125,11 @@ def choice(condition: Value, when_true: Value, when_false: Value | None = None) 
     return condition.like(kind, np.where(np.isnan(holds), np.nan, chosen))
 
 
-def _no_value(kind: Type) -> Array | Texts:
+def _no_value(kind: ValueType) -> Array | Texts:
     if kind == "text":
         return Texts(np.full(1, -1), pa.array([], pa.string()))
     return np.full(1, np.nan)
 
 
-def otherwise(value: Value, fallback: Value) -> Value:
+def otherwise(value: FormulaValue, fallback: FormulaValue) -> FormulaValue:
     return choice(is_blank(value), fallback, value)

@@ -8,9 +8,9 @@ from engine.common import words
 from engine.data.names import name_key
 from engine.data.steps.formulas.tree import (
     Call,
-    Constant,
+    Expression,
     FormulaError,
-    Node,
+    LiteralValue,
     Reference,
     column_text,
     references,
@@ -62,36 +62,36 @@ def _place(token: Token) -> dict[str, int]:
 
 @v_args(inline=True)
 class _Builder(Transformer):
-    def number(self, token: Token) -> Node:
-        return Constant(float(token), **_place(token))
+    def number(self, token: Token) -> Expression:
+        return LiteralValue(float(token), **_place(token))
 
-    def text(self, token: Token) -> Node:
+    def text(self, token: Token) -> Expression:
         quote = token[0]
-        return Constant(token[1:-1].replace(quote + quote, quote), **_place(token))
+        return LiteralValue(token[1:-1].replace(quote + quote, quote), **_place(token))
 
-    def column(self, token: Token) -> Node:
+    def column(self, token: Token) -> Expression:
         return Reference(token[1:-1].replace("]]", "]"), **_place(token))
 
-    def name(self, token: Token) -> Node:
+    def name(self, token: Token) -> Expression:
         if token.upper() in ("TRUE", "FALSE"):
-            return Constant(token.upper() == "TRUE", **_place(token))
+            return LiteralValue(token.upper() == "TRUE", **_place(token))
         return Reference(str(token), **_place(token))
 
-    def call(self, name: Token, *arguments: Node) -> Node:
+    def call(self, name: Token, *arguments: Expression) -> Expression:
         return Call(name.upper(), arguments, **_place(name))
 
-    def operator(self, left: Node, sign: Token, right: Node) -> Node:
+    def operator(self, left: Expression, sign: Token, right: Expression) -> Expression:
         return Call(_SIGNS.get(sign, str(sign)), (left, right), **_place(sign))
 
-    def percent(self, value: Node, sign: Token) -> Node:
-        return Call("/", (value, Constant(100.0)), **_place(sign))
+    def percent(self, value: Expression, sign: Token) -> Expression:
+        return Call("/", (value, LiteralValue(100.0)), **_place(sign))
 
-    def negate(self, sign: Token, value: Node) -> Node:
-        if isinstance(value, Constant) and isinstance(value.value, float):
-            return Constant(-value.value, start=sign.start_pos or 0, end=value.end)
+    def negate(self, sign: Token, value: Expression) -> Expression:
+        if isinstance(value, LiteralValue) and isinstance(value.value, float):
+            return LiteralValue(-value.value, start=sign.start_pos or 0, end=value.end)
         return Call("NEGATE", (value,), **_place(sign))
 
-    def plus(self, _: Token, value: Node) -> Node:
+    def plus(self, _: Token, value: Expression) -> Expression:
         return value
 
 
@@ -101,7 +101,7 @@ def _parser() -> Lark:
 
 
 @lru_cache(maxsize=256)
-def parse(expression: str) -> Node:
+def parse(expression: str) -> Expression:
     if not expression.strip():
         raise FormulaError("the formula is empty. Type one, such as [weight] / [height].")
     if len(expression) > MOST_CHARACTERS:
@@ -155,7 +155,7 @@ def _require_one_separator(tokens: list[Token]) -> None:
         raise FormulaError(trouble, comma.start_pos or 0)
 
 
-def _bounded(tree: Node) -> Node:
+def _bounded(tree: Expression) -> Expression:
     operations = 0
     for node, depth in walk(tree):
         if isinstance(node, Call):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.steps.formulas.values import Misuse, Type, Value
+from engine.data.steps.formulas.values import ArgumentError, FormulaValue, ValueType
 from engine.data.texts import Texts, strings
 
 MOST_CHARACTERS = 32_767
@@ -17,11 +17,11 @@ _TOO_LONG = f"this makes too much text. A cell holds at most {MOST_CHARACTERS:,}
 
 
 def by_distinct(
-    function: Callable[..., str | float | None], takes: Sequence[Type], gives: Type
-) -> Callable[..., Value]:
+    function: Callable[..., str | float | None], takes: Sequence[ValueType], gives: ValueType
+) -> Callable[..., FormulaValue]:
     """`function` gets plain text and whole numbers, never a blank, and gives None for a blank."""
 
-    def apply(*values: Value) -> Value:
+    def apply(*values: FormulaValue) -> FormulaValue:
         arguments = [_coded(value, kind) for value, kind in zip(values, takes, strict=False)]
         of_row, combinations = _combinations([each.codes for each in arguments])
         results = _results(function, arguments, combinations, gives)
@@ -38,7 +38,7 @@ def _results(
     function: Callable[..., str | float | None],
     arguments: list[Texts],
     combinations: list[Array],
-    gives: Type,
+    gives: ValueType,
 ) -> pa.Array:
     """In blocks, between which the window's thread can run."""
     blocks = []
@@ -51,13 +51,13 @@ def _results(
         if function is substitute:
             size += _require_room_to_substitute(*columns)
         if size > _MOST_IN_ALL:
-            raise Misuse(_TOO_LONG)
+            raise ArgumentError(_TOO_LONG)
         results = list(map(function, *(c.to_numpy(zero_copy_only=False).tolist() for c in columns)))
         blocks.append(strings(results) if gives == "text" else pa.array(np.array(results, float)))  # type: ignore[arg-type]
     return pa.concat_arrays(blocks)
 
 
-def _coded(value: Value, kind: Type) -> Texts:
+def _coded(value: FormulaValue, kind: ValueType) -> Texts:
     if kind == "text":
         return value.texts()
     numbers = np.clip(value.numbers(), -1, MOST_CHARACTERS)
@@ -82,10 +82,10 @@ def _combinations(arguments: list[Array]) -> tuple[Array, list[Array]]:
 
 def _require_room(lengths: Array) -> None:
     if np.max(lengths, initial=0) > MOST_CHARACTERS or np.sum(lengths) > _MOST_IN_ALL:
-        raise Misuse(_TOO_LONG)
+        raise ArgumentError(_TOO_LONG)
 
 
-def concatenate(*values: Value) -> Value:
+def concatenate(*values: FormulaValue) -> FormulaValue:
     parts = [value.texts() for value in values]
     of_row, combinations = _combinations([part.codes for part in parts])
     pairs = list(zip(parts, combinations, strict=True))

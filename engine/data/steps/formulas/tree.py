@@ -7,28 +7,28 @@ from engine.common.errors import InputError
 
 
 @dataclass(frozen=True)
-class Node:
+class Expression:
     # Where it is in the formula's text. For an operator, that is its sign.
     start: int = field(default=0, compare=False, kw_only=True)
     end: int = field(default=0, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)
-class Constant(Node):
+class LiteralValue(Expression):
     value: bool | float | str
 
 
 @dataclass(frozen=True)
-class Reference(Node):
+class Reference(Expression):
     column: str
 
 
 @dataclass(frozen=True)
-class Call(Node):
+class Call(Expression):
     """A function by its name in capitals, or an operator by its sign. A lone minus is NEGATE."""
 
     function: str
-    arguments: tuple[Node, ...]
+    arguments: tuple[Expression, ...]
 
 
 class FormulaError(InputError):
@@ -41,7 +41,7 @@ class FormulaError(InputError):
         return f"At character {self.position + 1}: {self.trouble}"
 
 
-def walk(tree: Node) -> Iterator[tuple[Node, int]]:
+def walk(tree: Expression) -> Iterator[tuple[Expression, int]]:
     """Every node from left to right, with its depth."""
     waiting = [(tree, 1)]
     while waiting:
@@ -51,7 +51,7 @@ def walk(tree: Node) -> Iterator[tuple[Node, int]]:
             waiting += [(argument, depth + 1) for argument in reversed(node.arguments)]
 
 
-def references(tree: Node) -> list[Reference]:
+def references(tree: Expression) -> list[Reference]:
     return [node for node, _ in walk(tree) if isinstance(node, Reference)]
 
 

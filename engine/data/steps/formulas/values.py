@@ -14,7 +14,7 @@ from engine.data.kinds import as_kind
 from engine.data.names import NO_WORDS, YES_WORDS
 from engine.data.texts import Texts, number_texts, read_cells, strings, texts_of
 
-Type = Literal["number", "date", "truth", "text"]
+ValueType = Literal["number", "date", "truth", "text"]
 LARGEST = 1e100
 _YES = (*sorted(YES_WORDS), "1")
 _NO = (*sorted(NO_WORDS), "0")
@@ -22,7 +22,7 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 _SPREADSHEET_DAY_OF_1970 = 25569
 
 
-class Misuse(Exception):
+class ArgumentError(Exception):
     """A function cannot take what it was given. The evaluation adds the place."""
 
 
@@ -34,17 +34,17 @@ class Context:
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
+class FormulaValue:
     """`data` has one item for each row, or a single one for all. NaN is a blank; TRUE is 1."""
 
-    type: Type
+    type: ValueType
     data: Array | Texts
     context: Context
     column: Column | None = None  # If it is one, and nothing more.
     is_constant: bool = False
 
-    def like(self, kind: Type, data: Array | Texts) -> "Value":
-        return Value(kind, data, self.context)
+    def like(self, kind: ValueType, data: Array | Texts) -> "FormulaValue":
+        return FormulaValue(kind, data, self.context)
 
     @property
     def blank(self) -> Array:
@@ -111,9 +111,9 @@ class Value:
         texts = self.texts()
         example = words.quoted(texts.distinct[texts.codes[np.argmin(self.blank)]].as_py()[:40])
         if self.column is None:
-            raise Misuse(f"{wanted} is needed here, and {example} is text.")
+            raise ArgumentError(f"{wanted} is needed here, and {example} is text.")
         name = words.quoted(self.column.name)
-        raise Misuse(f"{wanted} is needed here, and {name} holds text such as {example}.")
+        raise ArgumentError(f"{wanted} is needed here, and {name} holds text such as {example}.")
 
 
 def _answers(texts: Texts) -> Array:
@@ -126,20 +126,26 @@ def _typed_date(text: str) -> float:
     try:
         moment = datetime.datetime.fromisoformat(text.strip()).replace(tzinfo=None)
     except ValueError:
-        raise Misuse(f'{words.quoted(text)} must be a date written as "2024-01-31".') from None
+        raise ArgumentError(
+            f'{words.quoted(text)} must be a date written as "2024-01-31".'
+        ) from None
     return (moment - _EPOCH) / datetime.timedelta(days=1)
 
 
-def constant(value: bool | float | str, context: Context) -> Value:
+def constant(value: bool | float | str, context: Context) -> FormulaValue:
     if isinstance(value, str):
-        return Value("text", Texts(np.zeros(1, int), strings([value])), context, is_constant=True)
+        return FormulaValue(
+            "text", Texts(np.zeros(1, int), strings([value])), context, is_constant=True
+        )
     if abs(value) >= LARGEST:
-        raise Misuse("this number is too large.")
-    kind: Type = "truth" if isinstance(value, bool) else "number"
-    return Value(kind, np.array([float(value)]), context, is_constant=True)
+        raise ArgumentError("this number is too large.")
+    kind: ValueType = "truth" if isinstance(value, bool) else "number"
+    return FormulaValue(kind, np.array([float(value)]), context, is_constant=True)
 
 
-def of_column(column: Column, context: Context) -> Value:
+def of_column(column: Column, context: Context) -> FormulaValue:
     if column.is_coded:
-        return Value("text", texts_of(column), context, column)
-    return Value("date" if column.kind == "date" else "number", column.values, context, column)
+        return FormulaValue("text", texts_of(column), context, column)
+    return FormulaValue(
+        "date" if column.kind == "date" else "number", column.values, context, column
+    )

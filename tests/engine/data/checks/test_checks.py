@@ -9,8 +9,8 @@ from engine.data.steps.classes import against_rest
 from engine.data.steps.kinds import Cut, Keep
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.stats.metrics import AUC
+from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
-from engine.validation.review import review
 from engine.validation.step_edits import adding
 from tests.support import analysed, blobs, codes, dataset_of, noise, people, read_shared, reviewed
 
@@ -20,7 +20,7 @@ def used(checked):
 
 
 def after_remedy(checked, code, which=0):
-    return review(
+    return check_plan(
         checked.problem.dataset, remedied(checked.plan, codes(checked)[code].remedies[which])
     )
 
@@ -157,7 +157,7 @@ def test_filters_merges_and_unlabelled_rows():
     three = reviewed(blobs([1, 2, 3]))
     assert three.problem.classes == ("1", "2", "3") and three.plan.positive is None
     step = against_rest("y", ("2",), three.problem.classes)
-    two = review(three.problem.source, adding(three.plan, step))
+    two = check_plan(three.problem.source, adding(three.plan, step))
     assert (two.problem.classes, two.plan.positive) == (("Not 2", "2"), "2")
 
 
@@ -197,7 +197,7 @@ def test_the_positive_class(labels, positive):
 def test_published_files(name, target, counts, finding):
     checked = reviewed(read_shared(name, "Raw Data" if "CTG" in name else None), target=target)
     found = [(each.code, *each.columns) for each in checked.findings]
-    assert checked.problem.counts.tolist() == counts and not checked.obstacle
+    assert checked.problem.counts.tolist() == counts and not checked.error
     assert finding in found if finding else not found
     assert "physician-fee-freeze" not in checked.plan.selection.left_out
 

@@ -8,8 +8,8 @@ import pytest
 from engine.data.checks.finding import add_steps
 from engine.data.reading.files import read_file
 from engine.data.steps.kinds import Rename
+from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
-from engine.validation.review import review
 from tests.support import codes, noise, reviewed
 
 CHANCE = np.random.default_rng(0)
@@ -27,7 +27,7 @@ def with_column(values, name="v", first=()):
 
 def after_remedy(checked, code):
     plan = remedied(checked.plan, codes(checked)[code].remedies[0])
-    return review(checked.problem.source, plan)
+    return check_plan(checked.problem.source, plan)
 
 
 @pytest.mark.parametrize(
@@ -136,4 +136,4 @@ def test_a_lack_of_names_is_no_finding_once_a_column_is_named(tmp_path):
     checked = reviewed(read_file(tmp_path / "bare.csv"))
     assert "import" in codes(checked)
     plan = remedied(checked.plan, add_steps("", Rename("Column 1", "age")))
-    assert "import" not in codes(review(checked.problem.source, plan))
+    assert "import" not in codes(check_plan(checked.problem.source, plan))

@@ -11,9 +11,9 @@ from engine.common.table import Table
 from engine.data.dataset import ImportOptions, date_text
 from engine.data.fields import column_field
 from engine.data.kinds import as_kind
-from engine.data.reading.conform.table import read_known
+from engine.data.reading.conform.table import conform_table
 from engine.data.reading.files import read_file, read_pasted
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from engine.reporting.writers.sheets import write_table
 
 INCOMES = [f"${amount:,}" for amount in range(2000, 200_000, 9000)]
@@ -27,7 +27,7 @@ def table(cells, separator=";", other="a"):
 def learned(cells, kind=None):
     dataset = read_pasted(table(cells))
     column = dataset.columns[0]
-    return KnownColumn.of(as_kind(column, kind or column.kind, dataset))
+    return ColumnSchema.of(as_kind(column, kind or column.kind, dataset))
 
 
 def new_rows(text, *needed):
@@ -35,7 +35,7 @@ def new_rows(text, *needed):
 
 
 def read(known, cells, **how):
-    reading = read_known([known], new_rows(table(cells, **how), "x"))
+    reading = conform_table([known], new_rows(table(cells, **how), "x"))
     return reading.columns[0], [finding.code for finding in reading.findings]
 
 
@@ -87,10 +87,10 @@ def test_numbers_in_the_known_unit_and_notation(trained, cells, values, codes):
 
 
 def test_a_model_of_format_1_has_its_doubts_too():
-    whole = KnownColumn("x", "number", (), 0, 200_000, learned(INCOMES).notation)
+    whole = ColumnSchema("x", "number", (), 0, 200_000, learned(INCOMES).notation)
     assert "ambiguous" in read(whole, ["180.000"], separator=",", other="0.1")[1]
     assert read(whole, ["$180k"])[0].values == approx([180_000])
-    thousands = KnownColumn("x", "number", (), 0, 200, whole.notation)
+    thousands = ColumnSchema("x", "number", (), 0, 200, whole.notation)
     assert read(thousands, ["$180k"])[0].values == approx([180])
 
 
@@ -158,21 +158,21 @@ def labelled(folder, values, labels):
 
 def test_a_scale_labelled_only_at_its_ends_is_read_by_its_codes(tmp_path):
     ends = {1: "none", 7: "always"}
-    known = KnownColumn.of(read_file(labelled(tmp_path, range(1, 8), ends)).columns[0])
+    known = ColumnSchema.of(read_file(labelled(tmp_path, range(1, 8), ends)).columns[0])
     for options in (ImportOptions(), ImportOptions(model_columns=("x",))):
-        reading = read_known([known], read_file(labelled(tmp_path, [1, 2, 7], ends), options))
+        reading = conform_table([known], read_file(labelled(tmp_path, [1, 2, 7], ends), options))
         assert (reading.columns[0].values.tolist(), reading.findings) == ([1, 2, 7], ())
     assert read(known, ["None", "2", "always"])[0].values.tolist() == [1, 2, 7]
 
 
 def test_labels_and_their_codes_stand_for_each_other(tmp_path):
     path = labelled(tmp_path, [2, 1, 2], {1: "yes", 2: "no"})
-    by_label = KnownColumn.of(read_file(path).columns[0])
+    by_label = ColumnSchema.of(read_file(path).columns[0])
     column, _ = read(by_label, ["2", "1", "No"])
     assert [column.label(code) for code in column.values] == ["no", "yes", "no"]
     by_code = learned(["1", "2"], "category")
     new = read_file(path, ImportOptions(model_columns=("x",)))
-    assert read_known([by_code], new).columns[0].values.tolist() == [1, 0, 1]
+    assert conform_table([by_code], new).columns[0].values.tolist() == [1, 0, 1]
 
 
 def test_a_workbooks_numbers_owe_nothing_to_a_decimal_mark(tmp_path):
@@ -180,7 +180,7 @@ def test_a_workbooks_numbers_owe_nothing_to_a_decimal_mark(tmp_path):
         book.add_worksheet("Other").write_row(0, 0, list("abcdefghijklmnopqrst"))
         book.add_worksheet("Cases").write_column(0, 0, ["x", 1.234, "2.345", "n/a"])
     new = read_file(tmp_path / "a.xlsx", ImportOptions(model_columns=("x",)))
-    column = read_known([learned(["1,5", "2.350,5"])], new).columns[0]
+    column = conform_table([learned(["1,5", "2.350,5"])], new).columns[0]
     assert column.values == approx([1.234, 2345, np.nan], nan_ok=True)
 
 
@@ -211,7 +211,7 @@ def test_as_many_rows_out_as_in(lines):
 )
 def test_what_is_surely_no_case_is_skipped_and_said(strays):
     dataset = new_rows("\n".join(["Report", "case,n,g", *CASES, *strays]), "n", "g")
-    said = read_known([KnownColumn("n", "number")], dataset).findings
+    said = conform_table([ColumnSchema("n", "number")], dataset).findings
     assert len(dataset) == 6
     assert f"row {8 + len(strays)}." in " ".join(finding.message for finding in said)
 
@@ -238,7 +238,7 @@ def test_a_row_of_units_is_no_case(units):
 def test_cells_that_pass_through_are_written_as_they_came(tmp_path):
     text = "x,icd,phone,price\n1.5,250.0,555 123 456,12.50\n2,250.00,555 123 457,3.25\n"
     text += "3,250.1,555 123 458,1.00\n"
-    dataset = read_known([KnownColumn("x", "number")], new_rows(text, "x")).dataset
+    dataset = conform_table([ColumnSchema("x", "number")], new_rows(text, "x")).dataset
     out = Table("t", [column_field(column, np.arange(3)) for column in dataset.columns])
     write_table(out, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == text

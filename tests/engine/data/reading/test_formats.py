@@ -16,7 +16,7 @@ from engine.data.dataset import ImportOptions
 from engine.data.kinds import as_kind
 from engine.data.reading.files import read_file
 from engine.data.selection import Selection
-from engine.storage.project import Work
+from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
 from engine.validation.plan import Plan
 from tests.support import people, raised, write_ods
@@ -55,7 +55,7 @@ def test_labels_and_codes_are_kept_in_a_project(tmp_path, suffix):
         "variable_value_labels": {"x": {1: "b", 5: "a"}},
     }
     dataset = read_file(statistics_file(tmp_path, [5, 1, 5], suffix, **about))
-    save_project(Work(dataset, Plan(Selection("y"))), tmp_path / "a.foldwise")
+    save_project(Project(dataset, Plan(Selection("y"))), tmp_path / "a.foldwise")
     again = open_project(tmp_path / "a.foldwise").dataset
     assert [column.description for column in again.columns] == ["How worried?", ""]
     assert as_kind(again.columns[0], "number", again).values.tolist() == [5, 1, 5]

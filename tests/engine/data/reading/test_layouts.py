@@ -9,9 +9,9 @@ from pytest import approx
 from engine.common.errors import InputError
 from engine.data.dataset import ImportOptions
 from engine.data.reading import plain_columns
-from engine.data.reading.conform.table import read_known
+from engine.data.reading.conform.table import conform_table
 from engine.data.reading.files import read_file, read_pasted
-from engine.data.schema import KnownColumn
+from engine.data.schema import ColumnSchema
 from tests.support import raised
 
 WEIGHTS = [round(50 + 7 * np.sin(row), 1) for row in range(20)]
@@ -159,9 +159,9 @@ def test_each_choice_of_a_list_is_a_yes_or_no(separator):
 
 
 def test_new_lists_are_read_by_the_known_choices():
-    known = [KnownColumn.of(column) for column in column_of(TRAVEL)[1].columns[1:4]]
+    known = [ColumnSchema.of(column) for column in column_of(TRAVEL)[1].columns[1:4]]
     new = read_pasted('x\n"train;BIKE"\n"Bus, Boat"\n', ImportOptions(model_columns=("x",)))
-    reading = read_known(known, new)
+    reading = conform_table(known, new)
     assert [column.values.tolist() for column in reading.columns] == [[1, 0], [0, 1], [1, 0]]
     assert [(each.code, each.columns) for each in reading.findings] == [("unseen-category", ("x",))]
 

@@ -15,7 +15,7 @@ from engine.common.errors import InputError
 from engine.data.steps.formulas.conditions import Condition, Conditions, conditions_of
 from engine.data.steps.formulas.functions import FUNCTIONS
 from engine.data.steps.formulas.parser import parse, with_column_renamed
-from engine.data.steps.formulas.tree import Call, Constant, Reference
+from engine.data.steps.formulas.tree import Call, LiteralValue, Reference
 from engine.data.steps.kinds import Formula
 from engine.data.steps.sequence import apply_steps
 from tests.support import ROOT, dataset_of
@@ -136,7 +136,7 @@ def test_a_mistake_is_named_with_its_place(expression, message):
 
 
 def test_the_tree_is_a_plain_value():
-    assert parse("[a]+ 1") == Call("+", (Reference("a"), Constant(1.0)))
+    assert parse("[a]+ 1") == Call("+", (Reference("a"), LiteralValue(1.0)))
 
 
 def test_a_renamed_column_is_renamed_in_references_only():

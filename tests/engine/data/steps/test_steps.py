@@ -20,9 +20,9 @@ from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, R
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.spellings import suggested_merges
 from engine.jobs.control import Control
+from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
 from engine.validation.plan import Plan, Scheme
-from engine.validation.review import review
 from engine.validation.runner import run_plan
 from engine.validation.step_edits import adding, removing, replacing
 from tests.support import blobs, codes, dataset_of, people, reviewed
@@ -210,7 +210,7 @@ def test_a_turned_table_is_the_table(decimal):
     frame.index = [f"S{number}" for number in range(20)]
     turned = frame.T.map(lambda cell: str(cell).replace(".", decimal))
     text = turned.rename_axis("gene").to_csv(sep=";")
-    problem = review(dataset_of(text), adding(Plan(Selection("S3")), Transpose())).problem
+    problem = check_plan(dataset_of(text), adding(Plan(Selection("S3")), Transpose())).problem
     assert (problem.selection.target, problem.classes) == ("y", ("ill", "well"))
     assert [column.values.tolist() for column in problem.inputs] == frame.T[:4].values.tolist()
 
@@ -269,7 +269,7 @@ def test_the_remedy_for_extreme_values_marks_them_as_blank():
     checked = reviewed(frame)
     plan = remedied(checked.plan, codes(checked)["extreme-values"].remedies[0])
     assert plan.selection.steps == (Blank("age", ("999999999",)),)
-    assert "extreme-values" not in codes(review(checked.problem.source, plan))
+    assert "extreme-values" not in codes(check_plan(checked.problem.source, plan))
 
 
 def test_the_plan_follows_a_column_that_is_renamed_and_renamed_back():
@@ -298,10 +298,10 @@ def test_an_unrelated_edit_redoes_no_step_and_no_fit(pool):
     first = with_steps(people(), Formula("[age] * 2", name="twice"), Keep("[age] > 35"))
     source, run = first.problem.source, run_plan(first, pool, Control())
     other = replace(first.plan.selection, excluded=("plan",), kinds=(("spend", "category"),))
-    assert review(source, Plan(other)).problem.dataset is first.problem.dataset
-    again = run_plan(review(source, first.plan), pool, Control(), run)
+    assert check_plan(source, Plan(other)).problem.dataset is first.problem.dataset
+    again = run_plan(check_plan(source, first.plan), pool, Control(), run)
     assert again.results[1].predictions is run.results[1].predictions
-    changed = review(source, replacing(first.plan, 1, Keep("[age] > 36")))
+    changed = check_plan(source, replacing(first.plan, 1, Keep("[age] > 36")))
     assert changed.problem.column("twice") is first.problem.column("twice")
     assert len(run_plan(changed, pool, Control(), run).results[1].predictions) < len(first.problem)
 

@@ -11,23 +11,23 @@ from engine.validation.folds import Folds, one_test
 
 
 @dataclass(frozen=True, eq=False)
-class Testing:
-    truth: Array  # The class of each held-out prediction.
+class TestDesign:
+    y_true: Array  # The class of each held-out prediction.
     classes: int
     folds: Folds
 
-    def within(self, chosen: Array) -> "Testing":
+    def within(self, chosen: Array) -> "TestDesign":
         """Some of the predictions, each of a different row, as one test."""
         groups = self.folds.groups
         if groups is not None:
             groups = groups[self.folds.rows[chosen]]
-        return Testing(self.truth[chosen], self.classes, one_test(len(chosen), groups))
+        return TestDesign(self.y_true[chosen], self.classes, one_test(len(chosen), groups))
 
     @cached_property
     def pure_folds(self) -> Array:
         """Whether each fold holds a single class, and so has no AUC of its own."""
         starts = self.folds.starts[:-1]
-        return np.minimum.reduceat(self.truth, starts) == np.maximum.reduceat(self.truth, starts)
+        return np.minimum.reduceat(self.y_true, starts) == np.maximum.reduceat(self.y_true, starts)
 
     @property
     def has_only_pure_folds(self) -> bool:
@@ -49,7 +49,7 @@ class Testing:
             keys = folds.fold_of if by_period else folds.rows
         numbered = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
         are_rows = folds.groups is None and not by_period
-        return Units(numbered, self.truth, self.classes, folds.once, are_rows)
+        return Units(numbered, self.y_true, self.classes, folds.once, are_rows)
 
     @property
     def has_few_groups(self) -> bool:

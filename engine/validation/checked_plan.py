@@ -8,34 +8,34 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.catalogue import check_columns, check_rest
-from engine.data.checks.finding import Finding, Scene
+from engine.data.checks.finding import CheckContext, Finding
 from engine.data.checks.transposed import cases_in_columns
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import groups_for
 from engine.data.names import match_label
-from engine.data.problem import Problem, pose
+from engine.data.problem import Problem, build_problem
 from engine.data.steps.kinds import Cut
 from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
-from engine.validation.folds import Folds, divide
+from engine.validation.folds import Folds, make_folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class CheckedPlan:
     plan: Plan  # With its columns left out, and its positive class chosen.
     problem: Problem
     findings: tuple[Finding, ...]  # The most severe first.
     folds: Folds | None
-    obstacle: str = ""  # Why it cannot be run, if so.
+    error: str = ""  # Why it cannot be run, if so.
 
 
-def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Review:
+def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> CheckedPlan:
     """Raises InputError only where there is no Problem at all. Lesser trouble is an obstacle."""
     control = control or Control()
     try:
-        posed = pose(dataset, plan.selection)
+        posed = build_problem(dataset, plan.selection)
     except ContinuousTarget:
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
             return _on_its_side(dataset, plan, turned)
@@ -45,13 +45,13 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
     if not positive or len(problem.classes) > 2:
         plan = plan.with_positive(positive := guess_positive(problem.classes, problem.counts))
     plan = replace(plan, selection=problem.selection, positive=positive)
-    folds, obstacle = None, ""
+    folds, error = None, ""
     try:
         folds = folds_for(problem, plan)
-    except InputError as error:
-        obstacle = str(error)
+    except InputError as refusal:
+        error = str(refusal)
     scheme = plan.scheme
-    scene = Scene(
+    scene = CheckContext(
         problem,
         scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
         folds.groups if folds else None,
@@ -59,18 +59,18 @@ def review(dataset: Dataset, plan: Plan, control: Control | None = None) -> Revi
     )
     findings += check_rest(scene, control)
     findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
-    return Review(plan, problem, tuple(findings), folds, obstacle)
+    return CheckedPlan(plan, problem, tuple(findings), folds, error)
 
 
-def _on_its_side(dataset: Dataset, plan: Plan, finding: Finding) -> Review:
+def _on_its_side(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
     """No column holds classes until the table is turned, so the target's halves stand in."""
     target = dataset.column(plan.selection.target or guess_target(dataset))
     halves = Cut(target.name, (_middle(target),))
-    problem = pose(dataset, replace(plan.selection, target=target.name, steps=(halves,)))
+    problem = build_problem(dataset, replace(plan.selection, target=target.name, steps=(halves,)))
     selection = replace(problem.selection, steps=())
     problem = problem.leaving_out((dataset.columns[0].name,))
-    obstacle = "The cases are in columns, so the table must be turned (transposed) first."
-    return Review(replace(plan, selection=selection), problem, (finding,), None, obstacle)
+    error = "The cases are in columns, so the table must be turned (transposed) first."
+    return CheckedPlan(replace(plan, selection=selection), problem, (finding,), None, error)
 
 
 def _middle(column: Column) -> float:
@@ -93,10 +93,10 @@ def folds_for(problem: Problem, plan: Plan) -> Folds:
             "Tick at least one on the Data page."
         )
     if scheme.key == "grouped" or (scheme.key == "all" and scheme.by):
-        return divide(scheme, problem.truth, plan.seed, groups_for(problem, scheme.by))
+        return make_folds(scheme, problem.y_true, plan.seed, groups_for(problem, scheme.by))
     if scheme.key == "time-ordered":
-        return divide(scheme, problem.truth, plan.seed, moments=_moments(problem, scheme.by))
-    return divide(scheme, problem.truth, plan.seed)
+        return make_folds(scheme, problem.y_true, plan.seed, times=_moments(problem, scheme.by))
+    return make_folds(scheme, problem.y_true, plan.seed)
 
 
 def _moments(problem: Problem, by: str | None) -> Array:
