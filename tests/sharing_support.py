@@ -23,6 +23,7 @@ from engine.common.files import Guard
 from engine.data.reading.files import read_pasted
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
+from engine.prediction.trained_model import TrainedModel
 from engine.stats.thresholds import Threshold
 from engine.validation.plan import Scheme
 from tests.support import InProcess, analysed, skip_without
@@ -34,13 +35,13 @@ SMALL = {"trees": 6, "rounds": 8, "centres": 8, "units": 4}
 class Trial:
     """A model, and new cases as the texts of a file."""
 
-    saved: workflows.SavedModel
+    saved: TrainedModel
     cases: pd.DataFrame
 
     @cached_property
     def predictions(self):
         table = self.cases.assign(**{"row number": "x"}).to_csv(index=False)
-        dataset = read_pasted(table, self.saved.options)
+        dataset = read_pasted(table, self.saved.import_options)
         return workflows.predict(self.saved, dataset, InProcess(), Control()).predictions
 
     def shared(self, path):

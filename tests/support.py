@@ -150,11 +150,9 @@ def final_model(run, choice):
 
 
 def saved_model(pool, analysis, key, folder):
-    path, run = folder / f"{key}.foldwise-model", analysis.run
+    path, _run = folder / f"{key}.foldwise-model", analysis.run
     write_model(
-        trained_model.fit_model(
-            trained_model.card_for(analysis, key), run.problem, run.folds, pool, Control()
-        ),
+        trained_model.fit(analysis, key, pool, Control()),
         path,
     )
     return path

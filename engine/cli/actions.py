@@ -181,7 +181,7 @@ def predict(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     guard.require_safe(asked.out)
     saved = workflows.open_model(asked.model)
     code = list_flags.require_list_flags(saved, asked)
-    new = workflows.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
+    new = workflows.open_work(asked.file, _with_sheet(saved.import_options, asked), pool, Control())
     _require_sheets(new.dataset, asked)
     joined = with_joins(saved, new.dataset, asked, pool)
     classes = dict(asked.map_class or ())
@@ -209,14 +209,16 @@ def explain(asked: Namespace, pool: Pool) -> tuple[Json, str]:
     saved = workflows.open_model(asked.model)
     cases = None
     if asked.file is not None:
-        new = workflows.open_work(asked.file, _with_sheet(saved.options, asked), pool, Control())
+        new = workflows.open_work(
+            asked.file, _with_sheet(saved.import_options, asked), pool, Control()
+        )
         _require_sheets(new.dataset, asked)
         joined = with_joins(saved, new.dataset, asked, pool)
         scored = workflows.predict(
             saved, joined.dataset, pool, Control(), tables=joined.tables
         ).predictions
         _say(*(finding.message for finding in (*joined.findings, *scored.findings)))
-        values = all_values(saved.content.explainer, scored.inputs, pool, Control())
+        values = all_values(saved.explainer, scored.inputs, pool, Control())
         cases = Cases(scored.dataset.row_numbers.tolist(), scored.inputs, values)
     explanation = Explanation(saved, cases)
     _say(*explanation.notes)

@@ -31,9 +31,11 @@ def run_command(argv: Sequence[str]) -> int:
             if asked.command == "run" and asked.file.suffix != PROJECT_SUFFIX:
                 pool.warm_up()  # They load their libraries while this process reads the file.
             start_arrow_without_pandas()
-            from engine.cli import actions
+            from engine.cli import actions, exporting
 
-            answer, text = getattr(actions, asked.command)(asked, pool)
+            answer, text = getattr(
+                exporting if asked.command == "export" else actions, asked.command
+            )(asked, pool)
         _print(json.dumps(answer, indent=1, allow_nan=False) if asked.json else text)
     except (InputError, MemoryError) as error:
         print(str(error) if isinstance(error, InputError) else OUT_OF_MEMORY, file=sys.stderr)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import workflows
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.cli.output import Json, table_text, wrapped
 from engine.common import words
@@ -16,6 +15,7 @@ from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation, Term, equation_of, is_logistic
 from engine.inspection.reasons import cell_text, stated
 from engine.inspection.rules import Tree, is_tree
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results import equation as said
 from engine.reporting.results.drivers import RankedDriver, drivers_sentence
 from engine.reporting.results.rules import rules_table
@@ -33,9 +33,9 @@ class Cases:
 
 
 class Explanation:
-    def __init__(self, saved: workflows.SavedModel, cases: Cases | None) -> None:
-        self._explainer: Explainer = saved.content.explainer
-        self._summary = saved.summary
+    def __init__(self, saved: TrainedModel, cases: Cases | None) -> None:
+        self._explainer: Explainer = saved.explainer
+        self._summary = saved.card.summary
         self._target = saved.card.plan.selection.target
         self._is_plain = saved.card.choice.classifier == PLAIN_LOGISTIC
         self._cases = cases
@@ -52,13 +52,13 @@ class Explanation:
     def notes(self) -> list[str]:
         """What the model's file lacks, and what stands in for it."""
         training_summary, notes = self._explainer.training_summary, []
-        if training_summary is None:
+        if training_summary.is_estimated:
             notes.append(
                 "This model was saved by an earlier release, with no summary of its training data. "
                 "The average case is estimated from its means and ranges, so the base and the "
                 "reasons are rough. Save the model again to mend that."
             )
-        if training_summary is None or training_summary.importance is None:
+        if training_summary.importance is None:
             notes.append(
                 "The model holds no held-out importance. Importance here is how far each column "
                 "moves its chances, which also counts what it has over-fitted."
@@ -130,7 +130,7 @@ class Explanation:
     def _drivers_table(self) -> Table:
         training_summary = self._explainer.training_summary
         measure = "Moves the chance by"
-        if training_summary and training_summary.importance:
+        if training_summary.importance:
             metric = METRICS[training_summary.importance.metric]
             measure = f"Fall in held-out {words.mid_sentence(metric.name)}"
         rows = []

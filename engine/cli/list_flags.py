@@ -16,6 +16,7 @@ from engine.jobs.pool import Pool
 from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.profit import ExpectedProfit, validated_profit
 from engine.prediction.ranking import RankedList
+from engine.prediction.trained_model import TrainedModel
 
 _MOST_REASONS = 100
 
@@ -77,7 +78,7 @@ def outlooks(
     return {each.key: validated_profit(analysis, each, code, cost_benefit) for each in every}
 
 
-def require_list_flags(saved: workflows.SavedModel, asked: Namespace) -> int | None:
+def require_list_flags(saved: TrainedModel, asked: Namespace) -> int | None:
     """Returns the class that ranks the list."""
     if asked.top is not None and asked.top < 1:
         raise InputError("--top must be 1 or more.")
@@ -89,9 +90,7 @@ def require_list_flags(saved: workflows.SavedModel, asked: Namespace) -> int | N
     return _ranking_class(saved.card.classes, saved.card.plan.positive, asked, needed_by)
 
 
-def list_table(
-    saved: workflows.SavedModel, listing: RankedList, asked: Namespace, pool: Pool
-) -> Table:
+def list_table(saved: TrainedModel, listing: RankedList, asked: Namespace, pool: Pool) -> Table:
     """In the file's order, unless only the top is kept."""
     if not (asked.top or asked.reasons):
         return listing.table()

@@ -13,6 +13,7 @@ from engine.data.steps.attachments import joining
 from engine.data.steps.sequence import apply_steps
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
+from engine.prediction.trained_model import TrainedModel
 
 
 class NewData(NamedTuple):
@@ -21,9 +22,7 @@ class NewData(NamedTuple):
     findings: list[Finding]
 
 
-def with_joins(
-    saved: workflows.SavedModel, dataset: Dataset, asked: Namespace, pool: Pool
-) -> NewData:
+def with_joins(saved: TrainedModel, dataset: Dataset, asked: Namespace, pool: Pool) -> NewData:
     """A file serves the model's own join by its key. Any other is joined to the new data first."""
     tables: dict[str, Dataset] = {}
     findings: list[Finding] = []
@@ -35,7 +34,7 @@ def with_joins(
             options = saved.table_options(join)
             tables[join.table.digest] = workflows.read(Path(file), options, pool, Control())
         else:
-            table = workflows.attach(Path(file), saved.options, pool, Control())
+            table = workflows.attach(Path(file), saved.import_options, pool, Control())
             stage = apply_steps(dataset, [joining(dataset, dataset.column(key).name, table)])
             dataset = stage.dataset
             findings += troubles(stage.outcomes[0])

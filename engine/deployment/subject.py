@@ -15,7 +15,7 @@ from engine.model.predictors.trees import Trees
 from engine.model.recipe import Recipe, Trace
 from engine.model.required_columns import known_sources
 from engine.model.terms import Chosen, Powers, RadialUnits
-from engine.storage.model_schema import ModelCard
+from engine.prediction.model_card import ModelCard
 
 _MOST_LISTED = 200
 

@@ -26,7 +26,7 @@ class Driver:
 
 def drivers_of(explainer: Explainer) -> list[Driver]:
     """By held-out importance where the model has it, and otherwise by `own_importance`."""
-    held_out = explainer.training_summary.importance if explainer.training_summary else None
+    held_out = explainer.training_summary.importance
     sizes = own_importance(explainer) if held_out is None else held_out.falls
     order = np.argsort(-sizes, kind="stable").tolist()
     curves = min(_MOST_CURVES, _CURVES_BY_COLUMNS // len(order))

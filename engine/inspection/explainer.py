@@ -18,7 +18,7 @@ from engine.inspection.path_evaluators import (
     ScorePathEvaluator,
     unwrapped,
 )
-from engine.inspection.training_summary import TrainingSummary, guessed_summaries
+from engine.inspection.training_summary import TrainingSummary
 from engine.model.encoding import Features
 from engine.model.model import FittedEstimator, Model
 from engine.model.predictors.bayes import NaiveBayes
@@ -49,16 +49,14 @@ class Shapley:
 class Explainer:
     model: Model
     columns: tuple[ColumnSchema, ...]
-    training_summary: TrainingSummary | None  # A model of format 1 has none.
+    training_summary: TrainingSummary
 
-    @cached_property
+    @property
     def summaries(self) -> tuple[ColumnSummary, ...]:
-        if self.training_summary is None:
-            return guessed_summaries(self.model, self.columns)
         return self.training_summary.summaries
 
     def _made_up(self, count: int) -> Array:
-        average = None if self.training_summary is None else self.training_summary.average
+        average = self.training_summary.average
         return made_up_rows(self.model, self.columns, self.summaries, average, count)
 
     @cached_property

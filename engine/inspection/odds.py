@@ -96,7 +96,7 @@ def equation_of(
     weights = linear.weights @ sides
     inputs = inputs_of(explainer)
     rows, at_zero = _rows(preprocessor, inputs, references or {})
-    inference = explainer.training_summary.inference if explainer.training_summary else None
+    inference = explainer.training_summary.inference
     why_not = _no_intervals(inference, is_penalised, member.calibration is not None)
     numbers = [inputs[place].name for place in preprocessor.numbers]
     bounds = zip(preprocessor.bounded, preprocessor.bounds.tolist(), strict=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -26,15 +25,20 @@ class Importance:
 @dataclass(frozen=True, eq=False)
 class TrainingSummary:
     summaries: tuple[ColumnSummary, ...]  # One for each input column.
-    average: Array  # The chance of each class, over the training rows.
+    average: Array | None  # The chance of each class, over the training rows.
     inference: Inference | None = None  # Only of a logistic regression with no penalty.
     importance: Importance | None = None
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether it was guessed from the model's weights, without the training rows."""
+        return self.average is None
 
     def fits(self, columns: Sequence[ColumnSchema], classes: int) -> bool:
         """Whether it can be about these columns, as that of a damaged file may not be."""
         return (
             len(self.summaries) == len(columns)
-            and self.average.shape == (classes,)
+            and (self.average is None or self.average.shape == (classes,))
             and (self.importance is None or self.importance.falls.shape == (len(columns),))
             and all(
                 len(summary.quantiles) in (0, QUANTILES)
@@ -64,26 +68,3 @@ def _average(model: Model, columns: Sequence[Column], y_true: Array) -> Array:
         rows = rows[draw_rows(len(rows), max(200, 12_000 // len(counts)))]
         average += model.predict_proba(columns, rows).mean(axis=0) * counts[code] / len(y_true)
     return average
-
-
-def guessed_summaries(model: Model, columns: Sequence[ColumnSchema]) -> tuple[ColumnSummary, ...]:
-    """For a model of format 1, which knows only means, deviations and its levels' order of size."""
-    preprocessor = model.encoding.preprocessor
-    firsts = np.searchsorted(model.encoding.owners, np.arange(len(columns)))
-    normal = np.array([NormalDist().inv_cdf((at + 0.5) / QUANTILES) for at in range(QUANTILES)])
-    summaries = []
-    for known, first in zip(columns, firsts, strict=True):
-        if known.kind == "category":
-            slots = preprocessor.slots[np.searchsorted(preprocessor.categories, first)][2:]
-            weights = np.where(slots > 0, 1 / np.maximum(slots, 1), 1e-9)
-            summaries.append(ColumnSummary.of_shares(weights / weights.sum()))
-            continue
-        place = np.searchsorted(preprocessor.numbers, first)
-        scale = np.nan_to_num(preprocessor.scales[place], posinf=0)
-        values = preprocessor.centres[place] + scale * normal
-        if known.least is not None:
-            values = np.clip(values, known.least, known.most)
-        summaries.append(
-            ColumnSummary.of_quantiles(values.round() if known.kind == "date" else values)
-        )
-    return tuple(summaries)

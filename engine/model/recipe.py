@@ -7,7 +7,6 @@ from typing import Self
 from engine.data.dataset import Kind
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
-from engine.data.selection import Selection
 from engine.data.steps.kinds import Append, ColumnStep, Join, Keep, Rename, Step, Transpose
 from engine.data.steps.sequence import stage_before
 from engine.data.steps.stage import Stage, StepOutcome
@@ -39,12 +38,6 @@ class Recipe:
     # Those of the file's columns that a step alters or reads. Any other is known as an input.
     sources: tuple[ColumnSchema, ...] = ()
     kinds: tuple[tuple[str, Kind], ...] = ()
-
-    @classmethod
-    def unseen(cls, selection: Selection) -> Self:
-        """For steps that nobody watched at work, as those that format 1's settings became."""
-        links = tuple(FittedStep(step, step.reads) for step in selection.steps)
-        return cls(selection.target, links, (), selection.kinds)
 
     @classmethod
     def of(cls, problem: Problem) -> Self:

@@ -5,15 +5,15 @@ import numpy as np
 from engine.prediction.changes import Changes, EffectiveSizes, chance_change
 from engine.prediction.column_changes import column_change
 from engine.prediction.predictions import Predictions
+from engine.prediction.trained_model import TrainedModel
 from engine.stats.shift import independent_rows
-from engine.storage.model_file import SavedModel
 
 
-def changes_in(saved: SavedModel, predictions: Predictions) -> Changes | None:
+def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
     """Of the rows inside the model's filters. None for a model of format 1, which cannot tell."""
     card, record = saved.card, saved.card.record
     rows = np.flatnonzero(~predictions.outside)
-    if record is None or saved.training_summary is None or not len(rows):
+    if record is None or saved.training_summary.is_estimated or not len(rows):
         return None
     new_rows = independent_rows(len(rows), predictions.groups(rows))
     if predictions.is_grouped and predictions.group_column is None:

@@ -1,45 +1,14 @@
-"""How new data is read for a model, and how its class labels are matched to the model's."""
+"""Matches the class labels of new data to a model's classes."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from engine.data.dataset import Column, Dataset, ImportOptions
+from engine.data.dataset import Column, Dataset
 from engine.data.kinds import read_again
 from engine.data.names import match_label
 from engine.data.reading.cells.raw_column import spellings_of
 from engine.data.selection import Selection
-from engine.data.steps.kinds import Join
 from engine.data.target import target_classes
-from engine.model.apply_recipe import required_columns
-from engine.model.required_columns import file_columns
-from engine.storage.model_schema import ModelCard
-
-
-def options_for(card: ModelCard | None) -> ImportOptions:
-    """New data may be saved any way, but its dates and letter case mean what the old data's did."""
-    if card is None:
-        return ImportOptions(model_columns=())
-    asked = card.import_options
-    names = None if card.recipe.is_turned else file_columns(card.recipe, card.columns)
-    return ImportOptions(day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names)
-
-
-def table_options(card: ModelCard, join: Join) -> ImportOptions:
-    """For the table of one of the model's joins."""
-    names = tuple(there for there, _ in join.brought)
-    return replace(options_for(card), model_columns=names)
-
-
-def missing_columns(
-    card: ModelCard, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
-) -> list[str]:
-    needs = required_columns(card.recipe, card.columns, dataset, renamed, tables)
-    return needs.lacking(needs.of_inputs)
-
-
-def missing_tables(card: ModelCard, dataset: Dataset, tables: Mapping[str, Dataset]) -> list[Join]:
-    needs = required_columns(card.recipe, card.columns, dataset, {}, tables)
-    return needs.lacking_joins(needs.of_inputs)
+from engine.prediction.model_card import ModelCard
 
 
 def new_labels(card: ModelCard, target: Column | None, dataset: Dataset) -> Column | None:

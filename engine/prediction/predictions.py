@@ -17,9 +17,9 @@ from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.model import Model
 from engine.prediction.matching import new_labels
+from engine.prediction.model_card import ModelCard
 from engine.prediction.ranking import RankedList, ranking_scores
-from engine.storage.model_file import SavedModel
-from engine.storage.model_schema import ModelCard
+from engine.prediction.trained_model import TrainedModel
 
 _JOB_ROWS = 50_000
 _GLANCE = 1000
@@ -122,7 +122,7 @@ def _tells_rows_apart(column: Column) -> bool:
 
 
 def predict(
-    saved: SavedModel,
+    saved: TrainedModel,
     dataset: Dataset,
     pool: Pool,
     control: Control,

@@ -18,11 +18,11 @@ from engine.data.problem import Problem, SetAside
 from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
 from engine.prediction.matching import guess_classes
+from engine.prediction.model_card import ModelCard
 from engine.prediction.predictions import Predictions
 from engine.prediction.seen_rows import digests_of, total_of
 from engine.prediction.separate_test import SeparateTest, Validated, falls
 from engine.stats.thresholds import Threshold
-from engine.storage.model_schema import ModelCard
 from engine.validation.folds import one_test
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import Result, Run

@@ -1,107 +1,81 @@
-"""Describes a run's classifier on a card, and fits it on all rows."""
+"""The TrainedModel: one classifier fitted on all rows, whether just now or from a file."""
 
-import math
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
-
-from engine.classifiers.catalogue import CLASSIFIERS
-from engine.common import words
-from engine.common.errors import InputError
-from engine.data.problem import Problem
-from engine.data.schema import ColumnSchema
+from engine.classifiers.catalogue import PLAIN_LOGISTIC
+from engine.classifiers.entry import Choice
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.kinds import Join
 from engine.evaluation.analysis import Analysis
+from engine.inspection.explainer import Explainer
+from engine.inspection.training_summary import TrainingSummary, summarise_training
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.model.recipe import Recipe
-from engine.prediction.record import TrackRecord
-from engine.stats.metrics import METRICS
-from engine.storage.model_file import SavedModel
-from engine.storage.model_schema import ModelCard
-from engine.validation.fitting import fit_with_summary
-from engine.validation.folds import Folds
-from engine.validation.runner import library_versions, workload
-from engine.validation.schemes import describe
+from engine.model.apply_recipe import required_columns
+from engine.model.model import Model
+from engine.model.required_columns import file_columns
+from engine.prediction.model_card import ModelCard, card_for
+from engine.validation.fitting import Workload, fit_all_rows
+from engine.validation.runner import workload
+
+# The tables for a model's joins, each by the digest of the table that it had in training.
+Tables = Mapping[str, Dataset]
 
 
-def card_for(analysis: Analysis, key: str) -> ModelCard:
-    analysis = analysis.narrowed(key)
-    card = brief_card_for(analysis, key)
-    return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    """Explain, Predict, a model file, the report and every export are made from this."""
 
+    card: ModelCard
+    model: Model
+    training_summary: TrainingSummary
 
-def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
-    """Without its track record, which takes a while for many rows."""
-    run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
-    choice = evaluation.result.choice
-    if choice is None or evaluation.result.source == "model":
-        raise InputError(
-            f"{words.quoted(analysis.name(evaluation))} was not fitted here, so there is no model "
-            "to save. Select a classifier."
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.model, self.card.columns, self.training_summary)
+
+    @cached_property
+    def import_options(self) -> ImportOptions:
+        """New data may be saved any way, but its dates and letter case mean what the old did."""
+        card, asked = self.card, self.card.import_options
+        names = None if card.recipe.is_turned else file_columns(card.recipe, card.columns)
+        return ImportOptions(
+            day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names
         )
-    scores = {metric.key: evaluation.value(metric) for metric in METRICS.values()}
-    dataset = run.problem.dataset
-    return ModelCard(
-        analysis.name(evaluation),
-        choice,
-        run.plan,
-        dataset.asked,
-        dataset.name,
-        len(run.problem),
-        _columns(run.problem),
-        run.problem.classes,
-        None if math.isnan(evaluation.cut) else evaluation.cut,
-        describe(run.scheme),
-        {name: None if math.isnan(value) else value for name, value in scores.items()},
-        library_versions(),
-        Recipe.of(run.problem),
-    )
+
+    @property
+    def joins(self) -> list[Join]:
+        return [step for step in self.card.plan.selection.steps if isinstance(step, Join)]
+
+    def table_options(self, join: Join) -> ImportOptions:
+        """Return the options for reading the table of one of the model's joins."""
+        names = tuple(there for there, _ in join.brought)
+        return replace(self.import_options, model_columns=names)
+
+    def missing_columns(
+        self, dataset: Dataset, renamed: Mapping[str, str], tables: Tables | None = None
+    ) -> list[str]:
+        card = self.card
+        required = required_columns(card.recipe, card.columns, dataset, renamed, tables or {})
+        return required.lacking(required.of_inputs)
+
+    def missing_tables(self, dataset: Dataset, tables: Tables | None = None) -> list[Join]:
+        """Return the joins that neither `tables` nor the data's own columns can serve."""
+        required = required_columns(self.card.recipe, self.card.columns, dataset, {}, tables or {})
+        return required.lacking_joins(required.of_inputs)
 
 
-def _columns(problem: Problem) -> tuple[ColumnSchema, ...]:
-    return tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
-
-
-def summary(card: ModelCard) -> str:
-    scores = [
-        f"{words.mid_sentence(METRICS[key].name)} {METRICS[key].show(value)}"
-        for key in ("auc", "accuracy")
-        if (value := card.scores.get(key)) is not None
-    ]
-    cut = "" if card.threshold is None else f", at threshold {_short(card.threshold)}"
-    validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
-    return (
-        f"{card.name} for {words.quoted(card.plan.selection.target)}, from {card.rows:,} "
-        f"rows{cut}{validated}"
-    )
-
-
-def _short(threshold: float) -> str:
-    """With three digits of its distance from 0 or 1, so that 0.99996 is not shown as 1."""
-    distance = min(abs(threshold), abs(1 - threshold)) or 1
-    return np.format_float_positional(threshold, 2 - math.floor(math.log10(distance)), trim="-")
-
-
-def privacy_note(card: ModelCard) -> str:
-    if CLASSIFIERS[card.choice.classifier].keeps_rows:
-        return (
-            "This method needs its training rows, so the file will contain them. "
-            "Share it only where you could share the data."
-        )
-    if any(column.kind == "text" for column in card.columns):
-        return (
-            "The file will hold no training rows, but it will list the words that two or more "
-            "rows of text share, which may include names."
-        )
-    return (
-        "The file will hold no training rows: only column names, categories, summaries and what "
-        "was learned. Given a row in full, it can tell whether it probably learned from it."
-    )
-
-
-def fit_model(
-    card: ModelCard, problem: Problem, folds: Folds, pool: Pool, control: Control
-) -> SavedModel:
-    work = workload(problem.within(card.choice.column_set), card.plan, folds)
+def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedModel:
+    """Fit the classifier of the result `key` on all of the run's rows."""
+    card, run = card_for(analysis, key), analysis.run
+    work = workload(run.problem_of(card.choice), card.plan, run.folds)
     model, training_summary = pool.call(fit_with_summary, work, card.choice, control=control)
-    return SavedModel(card, card.applied_to(model), training_summary)
+    return TrainedModel(card, card.applied_to(model), training_summary)
+
+
+def fit_with_summary(work: Workload, choice: Choice) -> tuple[Model, TrainingSummary]:
+    model = fit_all_rows(work, choice)
+    is_unpenalised = choice.classifier == PLAIN_LOGISTIC
+    return model, summarise_training(model, work.columns, work.labels, is_unpenalised)

@@ -15,7 +15,7 @@ from engine.reporting.contents import ReportSettings
 from engine.reporting.selection import ResultSelection
 
 if TYPE_CHECKING:
-    from engine.storage.model_file import SavedModel
+    from engine.prediction.trained_model import TrainedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class ReportInputs:
     publishing: ReportSettings = field(default_factory=ReportSettings)
     test: SeparateTest | None = None
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
-    model: "SavedModel | None" = None  # The selected classifier, fitted on all rows.
+    model: "TrainedModel | None" = None  # The selected classifier, fitted on all rows.
     runs: Table | None = None  # Those that were tried on the dataset, if there are several.
     gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
     listed: TopRows | None = None

@@ -1,8 +1,6 @@
 """Writes a Model with its card, and opens one again, checked against its own stored answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +8,15 @@ import numpy as np
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.data.dataset import Column
 from engine.data.schema import ColumnSchema
-from engine.inspection.explainer import Explainer
 from engine.inspection.training_summary import TrainingSummary
 from engine.model.model import Model
 from engine.model.words import WordEncoder
+from engine.prediction.model_card import ModelCard
+from engine.prediction.trained_model import TrainedModel
 from engine.stats.metrics import METRICS
 from engine.storage.archive import open_archive, require, write_archive
 from engine.storage.migrations import model_1
-from engine.storage.model_schema import MODEL, ModelCard, ModelManifest, StoredCard
+from engine.storage.model_schema import MODEL, ModelManifest, StoredCard
 from engine.storage.schemas.model_parts import PartWriter, read_part
 
 _ARRAYS = "arrays.bin"
@@ -26,18 +25,7 @@ _MOST_DIFFERING = 2  # Rounding on another processor may tip a row over a tree's
 CheckRows = list[list[float | str | None]]
 
 
-@dataclass(frozen=True, eq=False)
-class SavedModel:
-    card: ModelCard
-    model: Model
-    training_summary: TrainingSummary | None = None  # A file of format 1 has none.
-
-    @cached_property
-    def explainer(self) -> Explainer:
-        return Explainer(self.model, self.card.columns, self.training_summary)
-
-
-def write_model(saved: SavedModel, path: Path) -> None:
+def write_model(saved: TrainedModel, path: Path) -> None:
     card, model = saved.card, saved.model
     writer, made_up = PartWriter(), _made_up_rows(saved)
     manifest = ModelManifest(
@@ -46,32 +34,34 @@ def write_model(saved: SavedModel, path: Path) -> None:
         check_outputs=_answers(saved, made_up),
         encoding=writer.write(model.encoding),
         members=writer.write(model.members),
-        insight=writer.write(saved.training_summary),
+        insight=None
+        if saved.training_summary.is_estimated
+        else writer.write(saved.training_summary),
     )
     write_archive(path, MODEL, manifest, {_ARRAYS: bytes(writer.arrays)})
 
 
-def open_model(path: Path) -> SavedModel:
+def open_model(path: Path) -> TrainedModel:
     with open_archive(path, MODEL, ModelManifest) as (manifest, archive), np.errstate(all="ignore"):
         card = manifest.card.restored()
         _require_sound(card)
-        training_summary = None
         if old := manifest.format_1:
             kinds = [column.kind for column in card.columns]
             encoding = model_1.old_encoding(old.preparation, kinds)
             members = (model_1.old_member(old, archive.read(model_1.ESTIMATOR)),)
+            summary = None
         else:
             arrays = archive.read(_ARRAYS)
             encoding = read_part(manifest.encoding, arrays)
             members = read_part(manifest.members, arrays)
-            training_summary = read_part(manifest.insight, arrays)
-            require(members and len(encoding.encoders) == len(card.columns))
-            require(
-                training_summary is None or training_summary.fits(card.columns, len(card.classes))
-            )
-        saved = SavedModel(
-            card, card.applied_to(Model(card.classes, encoding, members)), training_summary
-        )
+            summary = read_part(manifest.insight, arrays)
+        require(members and len(encoding.encoders) == len(card.columns))
+        model = card.applied_to(Model(card.classes, encoding, members))
+        if summary is None:
+            summary = TrainingSummary(model_1.guessed_summaries(model, card.columns), None)
+        else:
+            require(summary.fits(card.columns, len(card.classes)))
+        saved = TrainedModel(card, model, summary)
         answers = _answers(saved, manifest.check_inputs)
         agree = np.isclose(answers, manifest.check_outputs, rtol=0, atol=1e-4).all(axis=1)
         require(len(answers) == _CHECK_ROWS and np.count_nonzero(~agree) <= _MOST_DIFFERING)
@@ -85,7 +75,7 @@ def _require_sound(card: ModelCard) -> None:
     require(positive in card.classes if len(card.classes) == 2 else not positive)
 
 
-def _made_up_rows(saved: SavedModel) -> CheckRows:
+def _made_up_rows(saved: TrainedModel) -> CheckRows:
     """With blanks, and with categories that the model never saw."""
     random = np.random.default_rng(0)
     columns = []
@@ -104,7 +94,7 @@ def _made_up_rows(saved: SavedModel) -> CheckRows:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _answers(saved: SavedModel, rows: CheckRows) -> list[list[float]]:
+def _answers(saved: TrainedModel, rows: CheckRows) -> list[list[float]]:
     pairs = zip(saved.card.columns, zip(*rows, strict=True), strict=True)
     columns = [_column(known, cells) for known, cells in pairs]
     return saved.model.predict_proba(columns, np.arange(len(rows))).tolist()

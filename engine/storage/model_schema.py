@@ -1,54 +1,18 @@
 """A model's card, and the manifest of a model file, whose fields are the stored format."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from msgspec import Struct
 
-from engine.classifiers.entry import Choice
-from engine.data.dataset import ImportOptions
-from engine.data.schema import ColumnSchema
-from engine.model.model import Model
-from engine.model.recipe import Recipe
-from engine.prediction.record import TrackRecord
+from engine.prediction.model_card import ModelCard
 from engine.storage.archive import ArchiveFormat
-from engine.storage.migrations.model_1 import OldParts, migrated
+from engine.storage.migrations.model_1 import OldParts, migrated, old_recipe
 from engine.storage.schemas.dataset import StoredKnownColumn, StoredOptions
 from engine.storage.schemas.plan import StoredChoice, StoredPlan
 from engine.storage.schemas.predicting import StoredRecord
 from engine.storage.schemas.recipe import StoredRecipe
-from engine.validation.plan import Plan
 
 MODEL = ArchiveFormat("model", 2, {1: migrated})
-
-
-@dataclass(frozen=True)
-class ModelCard:
-    """What a model is, and what it needs."""
-
-    name: str
-    choice: Choice
-    plan: Plan
-    import_options: ImportOptions
-    dataset: str
-    rows: int
-    columns: tuple[ColumnSchema, ...]
-    classes: tuple[str, ...]
-    threshold: float | None
-    scheme: str
-    scores: dict[str, float | None]
-    versions: dict[str, str]
-    recipe: Recipe
-    record: TrackRecord | None = None
-    fingerprint: str = ""  # All that format 1 has for a record: one hash of the training rows.
-
-    def applied_to(self, model: Model) -> Model:
-        """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
-        positive = self.plan.positive
-        code = None if positive is None else self.classes.index(positive)
-        return replace(
-            model, positive=code, threshold=self.threshold, recipe=self.recipe, inputs=self.columns
-        )
 
 
 class StoredCard(Struct, frozen=True):
@@ -104,7 +68,7 @@ class StoredCard(Struct, frozen=True):
             scores=self.scores,
             versions=self.versions,
             fingerprint=self.fingerprint,
-            recipe=self.recipe.restored() if self.recipe else Recipe.unseen(plan.selection),
+            recipe=self.recipe.restored() if self.recipe else old_recipe(plan.selection),
             record=self.record.restored(len(self.classes)) if self.record else None,
         )
 

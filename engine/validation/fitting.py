@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC, members_of
+from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
-from engine.inspection.training_summary import TrainingSummary, summarise_training
 from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import log_scores
@@ -138,12 +137,6 @@ def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
     rows = np.arange(len(work.labels))
     return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
-
-
-def fit_with_summary(work: Workload, choice: Choice) -> tuple[Model, TrainingSummary]:
-    model = fit_all_rows(work, choice)
-    is_unpenalised = choice.classifier == PLAIN_LOGISTIC
-    return model, summarise_training(model, work.columns, work.labels, is_unpenalised)
 
 
 def fit_choice(

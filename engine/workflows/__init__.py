@@ -24,7 +24,6 @@ from engine.workflows.exporting import (
     save,
 )
 from engine.workflows.models import (
-    SavedModel,
     describe_model,
     fit,
     joined_tables,
@@ -83,7 +82,6 @@ __all__ = [
     "Project",
     "ReportSettings",
     "Reviewed",
-    "SavedModel",
     "SetUp",
     "Source",
     "Study",

@@ -1,6 +1,9 @@
 """Giving a model its held-out drivers."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,8 +12,10 @@ from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.reporting.selection import ResultSelection
-from engine.workflows.models import SavedModel
 from engine.workflows.running import study
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
 
 
 def can_test_drivers(focus: ResultSelection) -> bool:
@@ -25,21 +30,21 @@ def can_test_drivers(focus: ResultSelection) -> bool:
 
 
 def with_drivers(
-    saved: SavedModel, focus: ResultSelection, pool: Pool, control: Control
-) -> SavedModel:
+    saved: TrainedModel, focus: ResultSelection, pool: Pool, control: Control
+) -> TrainedModel:
     """The selected classifier's model, ready to be saved. Drivers not yet found are found now."""
     from engine.inspection.training_summary import Importance
 
-    training_summary = saved.content.training_summary
-    if training_summary is None or not can_test_drivers(focus):
+    training_summary = saved.training_summary
+    if not can_test_drivers(focus):
         return saved
     try:
         found = focus.study("importance") or study("importance", focus, pool, control)
     except InputError:  # The model is no worse for it, and “explain” says what it lacks.
         return saved
     falls = dict(zip(found.points, defined_mean(np.array(found.held_out, float), 1), strict=True))
-    own = np.array([falls[known.name] for known in saved.content.explainer.columns])
+    own = np.array([falls[known.name] for known in saved.explainer.columns])
     if np.isnan(own).any():
         return saved
     training_summary = replace(training_summary, importance=Importance(found.metric, own))
-    return replace(saved, content=replace(saved.content, training_summary=training_summary))
+    return replace(saved, training_summary=training_summary)

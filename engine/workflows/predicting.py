@@ -1,5 +1,7 @@
 """Applying a model to rows: their list, what has changed, and how well it did."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,8 +27,11 @@ from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.writers.sheets import write_table
 from engine.stats.gains import GainsCurve
-from engine.workflows.models import SavedModel, Tables, fit, joined_tables
+from engine.workflows.models import fit, joined_tables
 from engine.workflows.opening import Source, read
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import Tables, TrainedModel
 
 if TYPE_CHECKING:
     from engine.prediction.predictions import Predictions
@@ -39,7 +44,7 @@ OLD_MODEL = (
 
 @dataclass(frozen=True, eq=False)
 class PredictionResult:
-    predictions: "Predictions"
+    predictions: Predictions
     findings: tuple[Finding, ...]
     changes: Changes | None  # A model of format 1 cannot tell.
     test: SeparateTest | None  # On the rows whose class is known.
@@ -57,7 +62,7 @@ class PredictionResult:
 
 
 def predict(
-    saved: SavedModel,
+    saved: TrainedModel,
     dataset: Dataset,
     pool: Pool,
     control: Control,
@@ -69,21 +74,21 @@ def predict(
     """`renamed` says where the model's columns are, and `classes` what the data's labels mean."""
     from engine.prediction import matching, predictions
 
-    scored = predictions.predict(saved.content, dataset, pool, control, rows, renamed, tables)
+    scored = predictions.predict(saved, dataset, pool, control, rows, renamed, tables)
     strange = [label for label in scored.label_names if label not in scored.card.classes]
     labels = matching.guess_classes(saved.card, strange) | dict(classes or {})
     return replace(_judged(saved, [scored], classes), labels=labels)
 
 
 def _judged(
-    saved: SavedModel, models: Sequence["Predictions"], classes: Mapping[str, str | None] | None
+    saved: TrainedModel, models: Sequence[Predictions], classes: Mapping[str, str | None] | None
 ) -> PredictionResult:
     """`saved` made the first of the predictions."""
     from engine.prediction.drift import changes_in
     from engine.prediction.separate_tests import separate_test
 
     scored = models[0]
-    changes = changes_in(saved.content, scored)
+    changes = changes_in(saved, scored)
     known = scored.findings
     if changes and changes.finding:
         known = (*known, changes.finding)
@@ -99,19 +104,19 @@ def separate_test_of(analysis: Analysis, path: Path, pool: Pool, control: Contro
     if not fitted:
         raise InputError("No classifier was fitted, so there is none to test on other rows.")
     leader = fit(analysis, fitted[0], pool, control)
-    dataset = read(path, leader.options, pool, control)
+    dataset = read(path, leader.import_options, pool, control)
     tables = joined_tables(analysis.run.problem)
     scored = []
     for key in fitted:
         saved = leader if key == fitted[0] else fit(analysis, key, pool, control)
-        scored.append(predictions.predict(saved.content, dataset, pool, control, tables=tables))
+        scored.append(predictions.predict(saved, dataset, pool, control, tables=tables))
         _require_outcomes(scored[-1])
     test = _judged(leader, scored, None).test
     assert test is not None
     return replace(test, source=str(path.resolve()))
 
 
-def _require_outcomes(scored: "Predictions") -> None:
+def _require_outcomes(scored: Predictions) -> None:
     from engine.prediction.matching import guess_classes
 
     if not any(guess_classes(scored.card, scored.label_names).values()):
@@ -137,13 +142,18 @@ def attach_as(
 
 
 def reasons(
-    saved: SavedModel, listing: RankedList, chosen: Array, count: int, pool: Pool, control: Control
+    saved: TrainedModel,
+    listing: RankedList,
+    chosen: Array,
+    count: int,
+    pool: Pool,
+    control: Control,
 ) -> list[Sequence[str]]:
     """The first reason of each of these positions in the list, then the second, and so on."""
     from engine.inspection.reasons import top_reasons
 
     rows = listing.rows[np.asarray(chosen)]
-    explainer = saved.content.explainer
+    explainer = saved.explainer
     found = top_reasons(explainer, listing.inputs, rows, count, pool, control, listing.code)
     return [found.texts(rank) for rank in range(count)]  # type: ignore[misc]
 

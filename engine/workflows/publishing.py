@@ -1,9 +1,11 @@
 """Applying the reported model to the rows and the case that the user last had on show."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from engine.common import words
 from engine.common.arrays import Array
@@ -21,10 +23,13 @@ from engine.reporting.selection import ResultSelection
 from engine.storage.project import Project
 from engine.validation.studies.study import Study, StudyKind
 from engine.workflows.explaining import can_test_drivers
-from engine.workflows.models import SavedModel, fit, joined_tables
+from engine.workflows.models import fit, joined_tables
 from engine.workflows.opening import read
 from engine.workflows.predicting import predict, reasons
 from engine.workflows.running import study
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
 
 _TOP = 25
 TYPICAL_CASE = "A typical case"
@@ -53,7 +58,7 @@ class ViewState:
 
 def listed(
     focus: ResultSelection,
-    saved: SavedModel | None,
+    saved: TrainedModel | None,
     new: NewRows | None,
     pool: Pool,
     control: Control,
@@ -64,7 +69,7 @@ def listed(
     if saved and new:
         dataset = new.source
         if isinstance(dataset, Path):
-            dataset = read(dataset, saved.options, pool, control)
+            dataset = read(dataset, saved.import_options, pool, control)
         tables = {**joined_tables(analysis.run.problem), **new.tables}
         applied = predict(saved, dataset, pool, control, new.rows, new.renamed, new.classes, tables)
         listing = applied.predictions.listing(analysis.positive)
@@ -88,12 +93,12 @@ def listed(
 
 
 def told(
-    focus: ResultSelection, saved: SavedModel, shown: ViewState, pool: Pool, control: Control
+    focus: ResultSelection, saved: TrainedModel, shown: ViewState, pool: Pool, control: Control
 ) -> CaseExplanation:
     """A case that was put to a model of other columns gives way to the typical one."""
     from engine.reporting.charts.explaining import waterfall
 
-    explainer = saved.content.explainer
+    explainer = saved.explainer
     case, name = shown.case, shown.case_name
     if case is None or case.known != explainer.columns:
         case, name = Case.typical(explainer), TYPICAL_CASE
@@ -150,7 +155,7 @@ def gather(
         case = attempt("case", told, focus, saved, shown)
     if "runs" in sections and work.history:
         runs = history_table([*work.history, focus.analysis.run])
-    model = saved.content if saved else None
+    model = saved if saved else None
     return ReportInputs(
         focus, work.publishing, work.test, work.cost_benefit, model, runs, tuple(gaps), top, case
     )

@@ -1,5 +1,7 @@
 """The right side of the window: a button for each page, and the page on show."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
@@ -7,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
-from engine import workflows
 from engine.data.dataset import Column
 from gui.pages.welcome import Invitation, Welcome
 from gui.session.predicting import PredictionController
@@ -15,6 +16,9 @@ from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.tabs import Page
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
 
 if TYPE_CHECKING:
     from gui.pages.compare.view import ResultsView
@@ -83,14 +87,14 @@ class PageStack(QWidget):
         self._body.addWidget(page, 1)
 
     @cached_property
-    def data(self) -> "DataPage":
+    def data(self) -> DataPage:
         from gui.pages.data.page import DataPage
 
         self._added(page := DataPage(self._session, self._import_options))
         return page
 
     @cached_property
-    def compare(self) -> "ResultsView":
+    def compare(self) -> ResultsView:
         from gui.pages.compare.view import ResultsView
 
         self._added(page := ResultsView(self._session, self._runner))
@@ -98,7 +102,7 @@ class PageStack(QWidget):
         return page
 
     @cached_property
-    def explain(self) -> "ExplainPage":
+    def explain(self) -> ExplainPage:
         from gui.pages.explain.page import ExplainPage
 
         self._added(page := ExplainPage(self._session, self._runner))
@@ -106,7 +110,7 @@ class PageStack(QWidget):
         return page
 
     @cached_property
-    def predict(self) -> "PredictPage":
+    def predict(self) -> PredictPage:
         from gui.pages.predict.page import PredictPage
 
         self._added(page := PredictPage(self._session, self._runner, self.predictor))
@@ -159,9 +163,7 @@ class PageStack(QWidget):
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
-    def open_case(
-        self, saved: workflows.SavedModel, inputs: Sequence[Column], row: int, name: str
-    ) -> None:
+    def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
         """One row of a prediction list, under One case. `inputs` are as the model read them."""
         self._is_explaining_row = True
         self.explain.open_case(saved, inputs, row, name)

@@ -1,8 +1,11 @@
 """A request to apply a model to rows, and the work that answers it, off the GUI thread."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine import workflows
 from engine.common.arrays import Array
@@ -17,6 +20,9 @@ from engine.jobs.control import Control
 from engine.validation.plan import Plan
 from engine.validation.run import Result
 
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
+
 
 @dataclass(frozen=True)
 class File:
@@ -25,7 +31,7 @@ class File:
     sheet: str | None = None
 
     @classmethod
-    def at(cls, path: Path, sheet: str | None = None) -> "File":
+    def at(cls, path: Path, sheet: str | None = None) -> File:
         return cls(path, stamp_of(path), sheet)
 
 
@@ -60,7 +66,7 @@ class PredictionRequest:
 @dataclass(frozen=True)
 class PredictionState:
     request: PredictionRequest = field(default_factory=PredictionRequest)
-    model: workflows.SavedModel | None = None
+    model: TrainedModel | None = None
     dataset: Dataset | None = None
     sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
@@ -103,9 +109,7 @@ def _sheets(rows: RowSource | None, pool: workflows.Pool, control: Control) -> t
     return ()
 
 
-def _model(
-    model: File | Selected | None, pool: workflows.Pool, control: Control
-) -> workflows.SavedModel:
+def _model(model: File | Selected | None, pool: workflows.Pool, control: Control) -> TrainedModel:
     if isinstance(model, File):
         return workflows.open_model(model.path)
     assert model is not None
@@ -114,24 +118,24 @@ def _model(
 
 def _rows(
     rows: RowSource,
-    model: workflows.SavedModel,
+    model: TrainedModel,
     earlier: PredictionState,
     pool: workflows.Pool,
     control: Control,
 ) -> tuple[Dataset, Array | None]:
     if isinstance(rows, Problem):
         return workflows.raw_rows(rows), rows.unlabelled
-    is_read = earlier.model and earlier.model.options == model.options
+    is_read = earlier.model and earlier.model.import_options == model.import_options
     if is_read and earlier.request.rows == rows and earlier.dataset:
         return earlier.dataset, None
     if isinstance(rows, str):
-        return workflows.read(rows, model.options, pool, control), None
-    options = replace(model.options, sheet=rows.sheet)
+        return workflows.read(rows, model.import_options, pool, control), None
+    options = replace(model.import_options, sheet=rows.sheet)
     return workflows.read(rows.path, options, pool, control), None
 
 
 def _tables(
-    request: PredictionRequest, model: workflows.SavedModel, pool: workflows.Pool, control: Control
+    request: PredictionRequest, model: TrainedModel, pool: workflows.Pool, control: Control
 ) -> dict[str, Dataset]:
     tables = {}
     for join in model.joins:

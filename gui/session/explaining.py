@@ -1,6 +1,9 @@
 """Fits the selected classifier on all rows, and finds its drivers, when Explain needs them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +17,9 @@ from engine.validation.studies.study import Study
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.worker import Task
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
 
 _LANE = "explain"
 _MOST_KEPT = 4
@@ -29,7 +35,7 @@ class Stop:
 
 @dataclass(frozen=True)
 class _Fitted:
-    saved: workflows.SavedModel
+    saved: TrainedModel
     ranked: list[RankedDriver]
 
 
@@ -53,7 +59,7 @@ class Explaining(QObject):
         return focus.chosen.result if focus else None
 
     @property
-    def model(self) -> workflows.SavedModel | None:
+    def model(self) -> TrainedModel | None:
         return self._models[self._result].saved if self._result in self._models else None
 
     @property
@@ -104,7 +110,7 @@ class Explaining(QObject):
 
     def _fitted(self, focus: ResultSelection, control: Control) -> _Fitted:
         saved = workflows.fit(focus.analysis, focus.chosen.key, self._session.compute_pool, control)
-        explainer = saved.content.explainer
+        explainer = saved.explainer
         explainer.prepare()
         if workflows.can_test_drivers(focus):
             return _Fitted(saved, [])

@@ -1,6 +1,9 @@
 """The ranked list on show, with what its top should hold and the reasons known so far."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +18,9 @@ from gui.session.answering import Selected
 from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.worker import Task
+
+if TYPE_CHECKING:
+    from engine.prediction.trained_model import TrainedModel
 
 REASONS = len(REASON_NAMES)
 _LANE = "list"
@@ -129,7 +135,7 @@ class RankingController(QObject):
         self.changed.emit()
 
     @property
-    def model(self) -> workflows.SavedModel | None:
+    def model(self) -> TrainedModel | None:
         """The one behind the list, once it is fitted."""
         return self._predictor.answer.model if self._predictor.is_answered else None
 

@@ -30,7 +30,6 @@ from engine.data.target import guess_target
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import CRASHED, Job, Pool
-from engine.prediction import trained_model
 from engine.prediction.predictions import predict
 from engine.prediction.separate_tests import separate_test
 from engine.profiling.overview import preview_table, receipt_table
@@ -69,7 +68,7 @@ def try_file(path):
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
     try:
         if path.suffix == ".foldwise-model":
-            trained_model.summary(open_model(path).card)
+            assert open_model(path).card.summary
             scored = predict(
                 open_model(path), read_file(STORED / "new.csv"), HereAndNow(), Control()
             )

@@ -34,7 +34,7 @@ if __name__ == "__main__":
         analysis = analysed(pool, dataset, keys, scheme=Scheme(folds=2))
         problem = analysis.run.problem
         for key in keys:
-            explainer = workflows.fit(analysis, key, pool, Control()).content.explainer
+            explainer = workflows.fit(analysis, key, pool, Control()).explainer
             start, used = time.perf_counter(), processor_seconds()
             top_reasons(
                 explainer, problem.inputs, np.resize(problem.rows, ROWS), 3, pool, Control()

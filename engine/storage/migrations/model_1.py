@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 from collections.abc import Sequence
+from statistics import NormalDist
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,14 +16,18 @@ from msgspec import Struct
 
 from engine.common.errors import DamagedFile
 from engine.data.dataset import Kind
+from engine.data.schema import ColumnSchema
+from engine.data.selection import Selection
 from engine.model import conversion
 from engine.model.encoders import ENCODERS, DateEncoder
 from engine.model.encoding import Encoding
-from engine.model.model import FittedEstimator
+from engine.model.model import FittedEstimator, Model
 from engine.model.parts import BasisExpansion, Expanded, Predictor
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Constant, Linear
 from engine.model.preprocessor import MatrixFormat, Preprocessor
+from engine.model.recipe import FittedStep, Recipe
+from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.model.terms import Powers, RadialUnits
 from engine.storage.archive import require
 from engine.storage.migrations.project_1 import migrated_plan
@@ -60,6 +65,12 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
         "check_inputs": [list(map(cell, row, columns)) for row in manifest["check_inputs"]],
         "check_outputs": manifest["check_outputs"],
     }
+
+
+def old_recipe(selection: Selection) -> Recipe:
+    """Format 1's settings became steps, of whose work in training nothing was kept."""
+    links = tuple(FittedStep(step, step.reads) for step in selection.steps)
+    return Recipe(selection.target, links, (), selection.kinds)
 
 
 def old_encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
@@ -141,3 +152,26 @@ def _predictor(name: str, old: Any) -> Predictor:
 
 def _least_squares(old: Any, terms: BasisExpansion) -> Expanded:
     return Expanded(terms, Linear(old.weights_, old.offsets_).calibrated(old.calibration_))
+
+
+def guessed_summaries(model: Model, columns: Sequence[ColumnSchema]) -> tuple[ColumnSummary, ...]:
+    """For a model of format 1, which knows only means, deviations and its levels' order of size."""
+    preprocessor = model.encoding.preprocessor
+    firsts = np.searchsorted(model.encoding.owners, np.arange(len(columns)))
+    normal = np.array([NormalDist().inv_cdf((at + 0.5) / QUANTILES) for at in range(QUANTILES)])
+    summaries = []
+    for known, first in zip(columns, firsts, strict=True):
+        if known.kind == "category":
+            slots = preprocessor.slots[np.searchsorted(preprocessor.categories, first)][2:]
+            weights = np.where(slots > 0, 1 / np.maximum(slots, 1), 1e-9)
+            summaries.append(ColumnSummary.of_shares(weights / weights.sum()))
+            continue
+        place = np.searchsorted(preprocessor.numbers, first)
+        scale = np.nan_to_num(preprocessor.scales[place], posinf=0)
+        values = preprocessor.centres[place] + scale * normal
+        if known.least is not None:
+            values = np.clip(values, known.least, known.most)
+        summaries.append(
+            ColumnSummary.of_quantiles(values.round() if known.kind == "date" else values)
+        )
+    return tuple(summaries)

@@ -13,6 +13,7 @@ from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
 from engine.plotting.model_shapes import Waterfall
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import explaining
 from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
@@ -30,7 +31,7 @@ _MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that ca
 class Visitor:
     """A row of a prediction list, with the model that predicted it."""
 
-    saved: workflows.SavedModel
+    saved: TrainedModel
     inputs: Sequence[Column]
     row: int
     name: str
@@ -83,7 +84,7 @@ class CaseTab(View):
                 self.open_row(row)
 
     @property
-    def _saved(self) -> workflows.SavedModel | None:
+    def _saved(self) -> TrainedModel | None:
         return self.visitor.saved if self.visitor else self._subject.model
 
     def refresh(self) -> None:
@@ -95,7 +96,7 @@ class CaseTab(View):
             return
         for widget in (self.finder, self.typical):
             widget.setVisible(self._subject.focus is not None)
-        explainer = saved.content.explainer
+        explainer = saved.explainer
         if self._made_for is not explainer:
             self._make_case(explainer)
         assert self._case is not None
@@ -150,7 +151,7 @@ class CaseTab(View):
         """The chance at once, and its reasons as soon as they are known."""
         saved, focus, case = self._saved, self._subject.focus, self._case
         assert saved is not None and case is not None and self._start is not None
-        explainer = saved.content.explainer
+        explainer = saved.explainer
         now, before = (
             explainer.predict_proba(explainer.raw(c.cells))[0] for c in (case, self._start)
         )

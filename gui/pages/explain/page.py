@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from engine import workflows
 from engine.common import words
 from engine.data.dataset import Column
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import drivers_sentence, ranking
 from engine.reporting.results.rows import find_row, first_test
 from engine.reporting.selection import ResultSelection
@@ -91,9 +91,7 @@ class ExplainPage(Page):
         self.case.open_row(row)
         self.tabs.turn_to("case")
 
-    def open_case(
-        self, saved: workflows.SavedModel, inputs: Sequence[Column], row: int, name: str
-    ) -> None:
+    def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
         self.case.open_row(None, Visitor(saved, inputs, row, name))
         self.tabs.offer("case", True)
         self.tabs.turn_to("case")
@@ -130,7 +128,7 @@ class ExplainPage(Page):
             self.tabs.offer(key, focus is not None)
         self._offer_choices(None if visitor else focus)
         if visitor:
-            self.sentence.say(f" {visitor.saved.summary}.", lead=f"{visitor.name}.")
+            self.sentence.say(f" {visitor.saved.card.summary}.", lead=f"{visitor.name}.")
         elif focus:
             self.explaining.update()
             self._write_sentence(focus)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from engine import workflows
 from engine.inspection.explainer import Explainer
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import RankedDriver, ranking
 from engine.reporting.selection import ResultSelection
 from gui.pages.explain.pane import Offer
@@ -30,12 +30,12 @@ class ExplainContext:
         return replace(focus, one_class=self.one_class)
 
     @property
-    def model(self) -> workflows.SavedModel | None:
+    def model(self) -> TrainedModel | None:
         return self.explaining.model
 
     @property
     def explainer(self) -> Explainer | None:
-        return self.model.content.explainer if self.model else None
+        return self.model.explainer if self.model else None
 
     @property
     def ranked(self) -> list[RankedDriver]:

@@ -97,7 +97,7 @@ class ListTab(View):
         self.export_list.setEnabled(ranked is not None and not predictor.is_busy)
         is_coming = predictor.is_busy or bool(answer and (answer.applied or answer.missing))
         self._stack.setCurrentIndex(1 if ranked or is_coming else 0)
-        summary = answer.model.summary if answer and answer.model and predictor.saved else ""
+        summary = answer.model.card.summary if answer and answer.model and predictor.saved else ""
         self.about.setText(words.clipped(summary, 170))
         self.only_top.setVisible(ranked is not None)
         self.acting.setVisible(ranked is not None)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
 from engine import workflows
 from engine.jobs.control import Control
+from engine.prediction.trained_model import TrainedModel
 from gui.dialogs.saving import save_in_background
 from gui.session.state import Session
 from gui.widgets import parts
@@ -20,7 +21,7 @@ _CONTENTS = (
 )
 
 
-def share_model(parent: QWidget, session: Session, model: workflows.SavedModel) -> None:
+def share_model(parent: QWidget, session: Session, model: TrainedModel) -> None:
     task = Task(
         lambda _: workflows.ways_to_share(model),
         lambda ways: ShareDialog(parent, session, model, ways).ask(),
@@ -33,7 +34,7 @@ class ShareDialog(Dialog):
         self,
         parent: QWidget,
         session: Session,
-        model: workflows.SavedModel,
+        model: TrainedModel,
         ways: list[workflows.WayToShare],
     ) -> None:
         super().__init__(parent, _TITLE, "exporting")
@@ -42,7 +43,7 @@ class ShareDialog(Dialog):
         self.choices = {way: QRadioButton(way.name) for way in ways}
         suited = [way for way in ways if not way.refusal]
         self.arrange(
-            parts.label(f"{model.summary}.", "heading", wrap=True),
+            parts.label(f"{model.card.summary}.", "heading", wrap=True),
             *(self._choice(way, is_explained=bool(suited)) for way in ways),
             parts.label(
                 _CONTENTS if suited else ways[0].refusal, "good" if suited else "caution", True

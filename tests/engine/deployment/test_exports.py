@@ -74,7 +74,7 @@ from engine import workflows
 from engine.deployment.formats import write_shared
 from engine.deployment.subject import SharedModel
 saved = workflows.open_model(Path({str(OLD / "tree.foldwise-model")!r}))
-subject = SharedModel(saved.card, saved.content.model)
+subject = SharedModel(saved.card, saved.model)
 for way in workflows.ways_to_share(saved):
     write_shared(subject, Path({str(tmp_path)!r}, "a" + way.suffix))
 """
@@ -190,9 +190,9 @@ def test_a_deep_and_bushy_tree_fits_sqlites_parser(tmp_path, monkeypatch):
     shares = random.random(len(own))
     values = np.c_[1 - shares, shares]
     tree = Trees(own[:1], own // 2 % 2, thresholds.astype(np.float32), children, own, values)
-    model = saved.content.model
+    model = saved.model
     model = replace(model, members=(replace(model.members[0], predictor=tree),))
-    trial = Trial(replace(saved, content=replace(saved.content, model=model)), frame.astype(str))
+    trial = Trial(replace(saved, model=model), frame.astype(str))
     in_sqlite(trial, tmp_path)
     monkeypatch.setattr(trees, "MOST_QUESTIONS", 5000)
     with pytest.raises(InputError, match=r"5,595 questions.*web page"):

@@ -5,7 +5,7 @@ import pytest
 from engine.classifiers.entry import Choice
 from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
-from engine.validation.fitting import fit_with_summary
+from engine.prediction.trained_model import fit_with_summary
 from engine.validation.runner import workload
 from tests.support import reviewed
 

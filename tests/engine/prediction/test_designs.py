@@ -27,7 +27,7 @@ def diary(rows, seed, start="2024-01-01", longest=12):
 
 def applied_to(frame, model, pool):
     return workflows.predict(
-        model, read_pasted(frame.to_csv(index=False), model.options), pool, Control()
+        model, read_pasted(frame.to_csv(index=False), model.import_options), pool, Control()
     )
 
 

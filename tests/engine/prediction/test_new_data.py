@@ -15,7 +15,6 @@ from engine.data.reading.conform.table import conform_table
 from engine.data.reading.files import read_file
 from engine.jobs.control import Control
 from engine.prediction import trained_model
-from engine.prediction.matching import options_for
 from engine.storage.model_file import open_model, write_model
 from tests.support import analysed, write_ods
 
@@ -136,9 +135,7 @@ def saved_from(text, key, pool, folder):
     run = analysis.run
     path = folder / "a.foldwise-model"
     write_model(
-        trained_model.fit_model(
-            trained_model.card_for(analysis, key), run.problem, run.folds, pool, Control()
-        ),
+        trained_model.fit(analysis, key, pool, Control()),
         path,
     )
     saved = open_model(path)
@@ -146,7 +143,7 @@ def saved_from(text, key, pool, folder):
 
 
 def probabilities(saved, path):
-    dataset = read_file(path, options_for(saved.card))
+    dataset = read_file(path, saved.import_options)
     reading = conform_table(saved.card.columns, dataset)
     return saved.model.predict_proba(reading.columns, np.arange(len(dataset)))
 

@@ -41,11 +41,9 @@ def rewritten(source, path, change=lambda manifest: None, **parts):
 
 
 def saved(analysis, key, folder, io_pool):
-    path, run = folder / f"{key}.foldwise-model", analysis.run
+    path, _run = folder / f"{key}.foldwise-model", analysis.run
     write_model(
-        trained_model.fit_model(
-            trained_model.card_for(analysis, key), run.problem, run.folds, io_pool, Control()
-        ),
+        trained_model.fit(analysis, key, io_pool, Control()),
         path,
     )
     return path

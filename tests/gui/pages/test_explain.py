@@ -109,11 +109,11 @@ def test_any_of_many_awkward_classes_is_explained(user):
 def test_a_saved_models_row_opens_with_no_dataset(user):
     saved = workflows.open_model(FIXTURES / "version-1" / "logistic.foldwise-model")
     pool, control = user.session.io_pool, Control()
-    rows = workflows.read(FIXTURES / "version-1" / "new.csv", saved.options, pool, control)
+    rows = workflows.read(FIXTURES / "version-1" / "new.csv", saved.import_options, pool, control)
     predictions = workflows.predict(saved, rows, pool, control).predictions
     stage = user.window.stage
     stage.open_case(saved, predictions.inputs, 3, "Row 5 of new.csv")
     user.settle()
     tab = stage.page.tabs.current
     assert tab.name.text() == "Row 5 of new.csv" and tab.form.isVisible()
-    assert tab.pane.shown.end == approx(predictions.probabilities[3, saved.content.model.positive])
+    assert tab.pane.shown.end == approx(predictions.probabilities[3, saved.model.positive])

@@ -1,0 +1,127 @@
+"""A model's card: what it is, what it needs, and how well it did in validation."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Choice
+from engine.common import words
+from engine.common.errors import InputError
+from engine.data.dataset import ImportOptions
+from engine.data.problem import Problem
+from engine.data.schema import ColumnSchema
+from engine.evaluation.analysis import Analysis
+from engine.model.model import Model
+from engine.model.recipe import Recipe
+from engine.prediction.record import TrackRecord
+from engine.stats.metrics import METRICS
+from engine.validation.plan import Plan
+from engine.validation.runner import library_versions
+from engine.validation.schemes import describe
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model is, and what it needs."""
+
+    name: str
+    choice: Choice
+    plan: Plan
+    import_options: ImportOptions
+    dataset: str
+    rows: int
+    columns: tuple[ColumnSchema, ...]
+    classes: tuple[str, ...]
+    threshold: float | None
+    scheme: str
+    scores: dict[str, float | None]
+    versions: dict[str, str]
+    recipe: Recipe
+    record: TrackRecord | None = None
+    fingerprint: str = ""  # All that format 1 has for a record: one hash of the training rows.
+
+    @property
+    def summary(self) -> str:
+        scores = [
+            f"{words.mid_sentence(METRICS[key].name)} {METRICS[key].show(value)}"
+            for key in ("auc", "accuracy")
+            if (value := self.scores.get(key)) is not None
+        ]
+        cut = "" if self.threshold is None else f", at threshold {_short(self.threshold)}"
+        validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
+        return (
+            f"{self.name} for {words.quoted(self.plan.selection.target)}, from {self.rows:,} "
+            f"rows{cut}{validated}"
+        )
+
+    @property
+    def privacy_note(self) -> str:
+        if CLASSIFIERS[self.choice.classifier].keeps_rows:
+            return (
+                "This method needs its training rows, so the file will contain them. "
+                "Share it only where you could share the data."
+            )
+        if any(column.kind == "text" for column in self.columns):
+            return (
+                "The file will hold no training rows, but it will list the words that two or more "
+                "rows of text share, which may include names."
+            )
+        return (
+            "The file will hold no training rows: only column names, categories, summaries and "
+            "what was learned. Given a row in full, it can tell whether it probably learned from "
+            "it."
+        )
+
+    def applied_to(self, model: Model) -> Model:
+        """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
+        positive = self.plan.positive
+        code = None if positive is None else self.classes.index(positive)
+        return replace(
+            model, positive=code, threshold=self.threshold, recipe=self.recipe, inputs=self.columns
+        )
+
+
+def card_for(analysis: Analysis, key: str) -> ModelCard:
+    analysis = analysis.narrowed(key)
+    card = brief_card_for(analysis, key)
+    return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
+
+
+def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
+    """Without its track record, which takes a while for many rows."""
+    run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
+    choice = evaluation.result.choice
+    if choice is None or evaluation.result.source == "model":
+        raise InputError(
+            f"{words.quoted(analysis.name(evaluation))} was not fitted here, so there is no model "
+            "to save. Select a classifier."
+        )
+    scores = {metric.key: evaluation.value(metric) for metric in METRICS.values()}
+    dataset = run.problem.dataset
+    return ModelCard(
+        analysis.name(evaluation),
+        choice,
+        run.plan,
+        dataset.asked,
+        dataset.name,
+        len(run.problem),
+        _columns(run.problem),
+        run.problem.classes,
+        None if math.isnan(evaluation.cut) else evaluation.cut,
+        describe(run.scheme),
+        {name: None if math.isnan(value) else value for name, value in scores.items()},
+        library_versions(),
+        Recipe.of(run.problem),
+    )
+
+
+def _columns(problem: Problem) -> tuple[ColumnSchema, ...]:
+    return tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
+
+
+def _short(threshold: float) -> str:
+    """With three digits of its distance from 0 or 1, so that 0.99996 is not shown as 1."""
+    distance = min(abs(threshold), abs(1 - threshold)) or 1
+    return np.format_float_positional(threshold, 2 - math.floor(math.log10(distance)), trim="-")
