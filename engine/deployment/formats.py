@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
@@ -13,6 +14,7 @@ from engine.deployment.calculator.workbook import calculator
 from engine.deployment.page import page
 from engine.deployment.sql import query
 from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
+from engine.prediction.trained_model import TrainedModel
 
 
 def _require_no_rows(subject: SharedModel) -> None:
@@ -100,6 +102,27 @@ def format_for(path: Path) -> ExportFormat:
             return each
     endings = " or ".join(f"{each.suffix} for {each.noun}" for each in FORMATS)
     raise InputError(f"{words.quoted(path.name)} must end in {endings}.")
+
+
+class ExportOption(NamedTuple):
+    """A format, as it is offered for one model."""
+
+    suffix: str
+    name: str
+    purpose: str
+    refusal: str  # Why it does not suit the model, and what does. Empty if it suits.
+
+
+def export_options(trained: TrainedModel) -> list[ExportOption]:
+    shared = SharedModel(trained.card, trained.model)
+    return [
+        ExportOption(each.suffix, each.name, each.purpose, each.refusal(shared)) for each in FORMATS
+    ]
+
+
+def export_model(trained: TrainedModel, path: Path) -> None:
+    """Write the model in the format that the path's ending names."""
+    write_shared(SharedModel(trained.card, trained.model), path)
 
 
 def write_shared(subject: SharedModel, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from engine.common.loading import start_arrow_without_pandas
+import pyarrow as pa
 
-start_arrow_without_pandas()
+pa.array([0]).to_numpy()  # Arrow loads pandas on its first use.
 import_module("engine.data.reading.files")

@@ -71,12 +71,10 @@ import sys
 from pathlib import Path
 sys.modules["sklearn"] = None
 from engine import workflows
-from engine.deployment.formats import write_shared
-from engine.deployment.subject import SharedModel
+from engine.deployment.formats import export_model, export_options
 saved = workflows.open_model(Path({str(OLD / "tree.foldwise-model")!r}))
-subject = SharedModel(saved.card, saved.model)
-for way in workflows.ways_to_share(saved):
-    write_shared(subject, Path({str(tmp_path)!r}, "a" + way.suffix))
+for option in export_options(saved):
+    export_model(saved, Path({str(tmp_path)!r}, "a" + option.suffix))
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
     assert {path.suffix for path in tmp_path.glob("a.*")} == {".html", ".xlsx", ".sql"}
