@@ -110,3 +110,16 @@ def time_blocks(times: Array, blocks: int) -> Array:
         nearest = int(np.argmin(np.abs(before - step * len(times) / blocks)))
         cuts.append(min(max(nearest, cuts[-1] + 1), len(counts) - blocks + step))
     return np.searchsorted(cuts, position, "right") - 1
+
+
+def stratified_hold_out(y_true: Array, share: float, random: np.random.Generator) -> Array:
+    """Mark the test rows. Each class gives its share, and a row to each side if it has two."""
+    counts = np.bincount(y_true)
+    exact = counts * np.ceil(share * len(y_true) - 1e-9) / len(y_true)
+    taken = np.floor(exact).astype(int)
+    taken[np.argsort(taken - exact, kind="stable")[: round(exact.sum()) - taken.sum()]] += 1
+    taken = np.minimum(np.maximum(taken, 1), np.maximum(counts - 1, 0))
+    rank_in_class = np.arange(len(y_true)) - np.repeat(np.cumsum(counts) - counts, counts)
+    is_test = np.empty(len(y_true), bool)
+    is_test[shuffled_by_class(y_true, random)] = rank_in_class < np.repeat(taken, counts)
+    return is_test
