@@ -15,7 +15,6 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.prose import is_prose
 from engine.data.selection import Selection
-from engine.data.steps.kinds import Keep
 from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Stage, StepOutcome
@@ -153,7 +152,7 @@ def _removals(
 ) -> Iterator[tuple[Reason, tuple[str, ...], Array]]:
     yield "no-target", (target.name,), target.blank
     for position, outcome in enumerate(stage.outcomes):
-        if isinstance(outcome.step, Keep):
+        if outcome.step.is_filter:
             about = final_names(outcome.reads, stage.outcomes[position:])
             if about == (target.name,):
                 yield "class", (), stage.removed_by == position

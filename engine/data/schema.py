@@ -24,7 +24,8 @@ class ColumnSchema:
     most: float | None = None
     notation: Notation = field(default_factory=Notation)
     smallest: float | None = None  # Of numbers that are never negative: the least but 0, roughly.
-    places: int | None = None  # The most decimals of a number, up to 3. Not known to format 1.
+    # The most decimals of a number, up to 3. None if it was not recorded, or all cells were blank.
+    places: int | None = None
     description: str = ""
 
     @classmethod

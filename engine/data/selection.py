@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.data.dataset import Kind
-from engine.data.steps.kinds import Step
+from engine.data.steps.base import Step
 
 
 @dataclass(frozen=True)

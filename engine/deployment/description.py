@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.common import words
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Append, Join, Transpose
+from engine.data.steps.base import OnNewData, Step
 from engine.deployment.program.inputs import day_text
 from engine.deployment.subject import SharedModel
 from engine.stats.metrics import METRICS
@@ -34,7 +34,7 @@ def describe(subject: SharedModel) -> Description:
         "Threshold": _decision(subject),
         "Blanks": "A blank means “not known”, and is treated as in Foldwise. It is not zero.",
     }
-    return Description(title, facts, tuple(_steps(subject)))
+    return Description(title, facts, tuple(map(_describe_step, subject.recipe.steps)))
 
 
 def hint(known: ColumnSchema) -> str:
@@ -81,13 +81,10 @@ def _decision(subject: SharedModel) -> str:
     return f"The prediction is {positive} when its chance is at least {100 * model.threshold:.4g}%."
 
 
-def _steps(subject: SharedModel) -> list[str]:
-    steps = []
-    for link in subject.recipe.links:
-        text = link.step.describe()
-        if isinstance(link.step, Join):
-            text += ". That table is not included, so give those columns with each case"
-        elif isinstance(link.step, Append | Transpose):
-            text += " (only for training)"
-        steps.append(f"{text}.")
-    return steps
+def _describe_step(step: Step) -> str:
+    if step.on_new_data is OnNewData.LOOK_UP:
+        advice = "That table is not included, so give those columns with each case."
+        return f"{step.describe()}. {advice}"
+    if step.is_reshaping:
+        return f"{step.describe()} (only for training)."
+    return f"{step.describe()}."

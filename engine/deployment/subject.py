@@ -8,7 +8,6 @@ import numpy as np
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Join
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.trees import Trees
@@ -48,7 +47,7 @@ class SharedModel:
 
     def trace(self, names: list[str], end: int | None = None) -> Trace:
         """No other table is at hand, so a case brings the columns that a join would."""
-        return self.recipe.trace(names, end, self.recipe.positions_of(Join))
+        return self.recipe.trace(names, end, self.recipe.joins)
 
     @cached_property
     def known(self) -> dict[str, ColumnSchema]:

@@ -9,14 +9,12 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
-from engine.data.checks.steps import OutsideFilter, UncheckedFilter, troubles
 from engine.data.dataset import Column, Dataset, Notation
 from engine.data.kinds import as_kind
-from engine.data.names import unique_names
 from engine.data.reading.conform.table import conform_table
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Join, Keep
-from engine.data.steps.sequence import applied, kinds_seen
+from engine.data.steps.keep import Keep, OutsideFilter, UncheckedFilter
+from engine.data.steps.sequence import applied, kinds_by_step
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.model.recipe import Recipe
 from engine.model.required_columns import RequiredColumns, file_columns
@@ -49,10 +47,11 @@ def required_columns(
     """A model that turned its table turns this one too, unless its cases are already rows."""
     needs = RequiredColumns(recipe, inputs, dataset, renamed, tables)
     if recipe.is_turned and len(needs.lacking(needs.of_inputs)) * 2 > len(needs.of_inputs.sources):
-        from engine.data.steps.reshape import transposed
-
         asked = replace(dataset.asked, model_columns=file_columns(recipe, inputs))
-        return replace(needs, dataset=transposed(replace(dataset, asked=asked)))
+        dataset = replace(dataset, asked=asked)
+        for step in recipe.steps:
+            dataset = step.reshape_new_data(dataset)
+        return replace(needs, dataset=dataset)
     return needs
 
 
@@ -103,26 +102,25 @@ def _run_steps(
     needs: RequiredColumns, stage: Stage, findings: list[Finding]
 ) -> tuple[Stage, Array]:
     """Each step sees all rows, since a filter only marks them."""
-    links = needs.recipe.links
-    kinds = kinds_seen([link.step for link in links], needs.recipe.kinds)
+    recipe = needs.recipe
+    kinds = kinds_by_step(recipe.steps, recipe.kinds)
     outside = np.zeros(len(stage.dataset), bool)
     for position in sorted(needs.whole.positions):
-        link, before = links[position], Stage.of(stage.dataset)
-        if isinstance(link.step, Join):
+        link, before = recipe.links[position], Stage.of(stage.dataset)
+        if position in recipe.joins:
             stage = _joined(needs, before, position, findings)
         else:
             stage = applied(before, link.step, kinds[position], position, is_strict=False)
-        if isinstance(link.step, Keep):
+        outcome = stage.outcomes[0]
+        if position in recipe.filters:
             removed = ~stage.kept & ~outside & ~_unlabelled(needs, position)
-            findings += _outside(link.step, removed, stage)
+            findings += _outside(recipe.filters[position], removed, stage)
             outside |= removed
         elif link.kind:
-            made = stage.column((*link.step.makes, *link.reads)[0])
-            stage = stage.replacing(
-                made, as_kind(made, link.kind, stage.dataset), stage.outcomes[0]
-            )
+            column = stage.column(link.writes[0])
+            stage = stage.replace_column(column, as_kind(column, link.kind, stage.dataset), outcome)
         if position in needs.of_inputs.positions:
-            findings += troubles(stage.outcomes[0])
+            findings += outcome.step.findings(outcome)
     return stage, outside
 
 
@@ -146,15 +144,14 @@ def _outside(step: Keep, removed: Array, stage: Stage) -> Iterator[Finding]:
 
 
 def _unchecked(needs: RequiredColumns) -> Iterator[Finding]:
-    for position in needs.recipe.positions_of(Keep):
-        link = needs.recipe.links[position]
+    for position, step in needs.recipe.filters.items():
         if position not in needs.filters and not needs.is_about_target(position):
-            assert isinstance(link.step, Keep)
-            yield UncheckedFilter(link.step.expression, columns=link.reads, severity=Severity.NOTE)
+            columns = needs.recipe.links[position].reads
+            yield UncheckedFilter(step.expression, columns=columns, severity=Severity.NOTE)
 
 
 def _joined(needs: RequiredColumns, stage: Stage, position: int, findings: list[Finding]) -> Stage:
-    step = needs.join_at(position)
+    step = needs.recipe.joins[position]
     known = [
         replace(each, notation=replace(each.notation, choice=None))
         for each in needs.recipe.links[position].brought
@@ -164,23 +161,13 @@ def _joined(needs: RequiredColumns, stage: Stage, position: int, findings: list[
         found = {each.name: needs.find_brought(each.name) for each in known}
         places = {name: column.name for name, column in found.items() if column}
         reading = conform_table(known, replace(needs.dataset, notes=()), places)
-        joined = stage.adding(reading.columns, StepOutcome(step, len(stage.dataset), 0))
+        joined = stage.add_columns(reading.columns, StepOutcome(step, (), len(stage.dataset), 0))
     else:
         table = needs.tables[step.table.digest]
         reading = conform_table(known, table, {here: there for there, here in step.brought})
-        joined = applied(stage, _on_table(step, table, reading.columns), (), position, False)
+        joined = applied(stage, step.with_new_table(table, reading.columns), (), position, False)
     findings += [each for each in reading.findings if each.code not in _JUDGED_LAST]
     return joined
-
-
-def _on_table(step: Join, table: Dataset, columns: tuple[Column, ...]) -> Join:
-    """The join, with these columns of a new table, which already have their names here."""
-    key = table.find(step.key) or table.find(step.column) or table.column(step.key)
-    names = [column.name for column in columns]
-    key = replace(key, name=unique_names([*names, key.name])[-1])
-    other = replace(table, columns=(key, *columns), notes=())
-    attachment = replace(step.table, name=table.name, dataset=other)
-    return Join(step.column, attachment, key.name, tuple(zip(names, names, strict=True)))
 
 
 def _conformed(needs: RequiredColumns, stage: Stage, findings: list[Finding]) -> tuple[Column, ...]:

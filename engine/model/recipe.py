@@ -1,25 +1,37 @@
-"""The steps between a file's columns and a model's inputs, and what is known of those columns."""
+"""The steps between a file's columns and a model's inputs, and the schemas of those columns."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from engine.data.dataset import Kind
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Append, ColumnStep, Join, Keep, Rename, Step, Transpose
-from engine.data.steps.sequence import stage_before
+from engine.data.steps.base import OnNewData, Step
+from engine.data.steps.join import Join, joins_in
+from engine.data.steps.keep import Keep, filters_in
+from engine.data.steps.lineage import AppliedStep, follow_renames
+from engine.data.steps.sequence import count_reshaping, stage_before
 from engine.data.steps.stage import Stage, StepOutcome
 
 
 @dataclass(frozen=True)
-class FittedStep:
-    """A step as it worked in training."""
+class FittedStep(AppliedStep):
+    """A step with what it settled in training."""
 
-    step: Step
-    reads: tuple[str, ...]  # Spelled just as the table spelled them.
-    kind: Kind | None = None  # Of the column that it changed or made. A few rows may not show it.
-    brought: tuple[ColumnSchema, ...] = ()  # By a join.
+    kind: Kind | None = None  # Of the column that it computed. A few rows may not show it.
+    brought: tuple[ColumnSchema, ...] = ()  # The columns that it looked up.
+
+    @classmethod
+    def of(cls, outcome: StepOutcome, after: Stage) -> Self:
+        step = outcome.step.without_attached_data()
+        if step.on_new_data is OnNewData.LOOK_UP:
+            brought = tuple(ColumnSchema.of(after.column(name)) for name in step.makes)
+            return cls(step, outcome.reads, brought=brought)
+        if step.derives or step.alters:
+            return cls(step, outcome.reads, after.column(outcome.writes[0]).kind)
+        return cls(step, outcome.reads)
 
 
 @dataclass(frozen=True)
@@ -41,94 +53,84 @@ class Recipe:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        chosen = problem.selection
+        selection = problem.selection
         stages = [
-            stage_before(problem.source, chosen.steps, position, chosen.kinds)
-            for position in range(len(chosen.steps) + 1)
+            stage_before(problem.source, selection.steps, position, selection.kinds)
+            for position in range(len(selection.steps) + 1)
         ]
-        links = tuple(map(_link, problem.outcomes, stages[1:]))
-        recipe = cls(chosen.target, links, (), chosen.kinds)
-        return replace(recipe, sources=recipe._known_sources(problem, stages))
+        links = tuple(map(FittedStep.of, problem.outcomes, stages[1:]))
+        recipe = cls(selection.target, links, (), selection.kinds)
+        return replace(recipe, sources=recipe._source_schemas(problem, stages))
+
+    @property
+    def steps(self) -> list[Step]:
+        return [link.step for link in self.links]
+
+    @cached_property
+    def joins(self) -> dict[int, Join]:
+        return joins_in(self.steps)
+
+    @cached_property
+    def filters(self) -> dict[int, Keep]:
+        return filters_in(self.steps)
 
     @property
     def is_turned(self) -> bool:
-        return any(isinstance(link.step, Transpose) for link in self.links)
-
-    def positions_of(self, kind: type[Step]) -> list[int]:
-        return [place for place, link in enumerate(self.links) if isinstance(link.step, kind)]
+        """Whether new data may have to be reshaped before its columns can be found."""
+        return any(step.on_new_data is OnNewData.RESHAPE_IF_NEEDED for step in self.steps)
 
     def trace(
         self, names: Iterable[str], end: int | None = None, given: Collection[int] = ()
     ) -> Trace:
-        """Of columns as they are before step `end`. The `given` joins need no key."""
+        """Trace columns back from just before step `end`. The `given` joins need no key."""
         needed = dict.fromkeys(names)
         positions = set()
         brought = set()
-        for position in reversed(range(len(self.links) if end is None else end)):
-            link = self.links[position]
-            step = link.step
-            alters = link.reads if isinstance(step, ColumnStep) and not step.makes else ()
-            made = [name for name in (*step.makes, *alters) if name in needed]
-            if not made:
+        for position, link in reversed(list(enumerate(self.links[:end]))):
+            written = [name for name in link.writes if name in needed]
+            if not written:
                 continue
             positions.add(position)
-            if isinstance(step, Join):
-                brought |= {(position, name) for name in made}
-            for name in made:
+            if position in self.joins:
+                brought |= {(position, name) for name in written}
+            for name in written:
                 del needed[name]
             if position not in given:
                 needed |= dict.fromkeys(link.reads)
         return Trace(frozenset(positions), tuple(needed), frozenset(brought))
 
     def plain_source(self, name: str) -> str | None:
-        """The file's name for a column that the steps at most rename."""
+        """Return the file's name for a column, if the steps at most rename it."""
         trace = self.trace([name])
-        if all(isinstance(self.links[place].step, Rename) for place in trace.positions):
+        if all(self.links[position].renames for position in trace.positions):
             return trace.sources[0]
         return None
 
     def later_names(self, source: str) -> list[str]:
-        names = [source]
-        for link in self.links:
-            if isinstance(link.step, Rename) and link.reads[0] == names[-1]:
-                names.append(link.step.name)
-        return names[1:]
+        """Return the other names that the steps give a column, in order."""
+        return list(dict.fromkeys(follow_renames(source, self.links)))[1:]
 
-    def _known_sources(self, problem: Problem, stages: list[Stage]) -> tuple[ColumnSchema, ...]:
-        """Not what only the target needs, nor a join's key, which may list people's IDs.
+    def _source_schemas(self, problem: Problem, stages: list[Stage]) -> tuple[ColumnSchema, ...]:
+        """Return the schemas of the file's columns that the steps need for inputs and filters.
 
-        A key of dates is known, since a few of them do not show which part is the month.
+        That leaves out what only the target needs, and a join's key, which may list people's IDs.
+        A key of dates is kept, since a few of them do not show which part is the month.
         """
         if not self.links:
             return ()
-        joins = self.positions_of(Join)
         inputs = [column.name for column in problem.inputs]
-        names = list(self.trace(inputs, given=joins).sources)
-        of_target = self.trace([self.target]).sources
-        for position in self.positions_of(Keep):
-            read = self.trace(self.links[position].reads, position, joins).sources
-            names += [name for name in read if name not in of_target]
+        names = list(self.trace(inputs, given=self.joins).sources)
+        target_sources = self.trace([self.target]).sources
+        for position in self.filters:
+            sources = self.trace(self.links[position].reads, position, self.joins).sources
+            names += [name for name in sources if name not in target_sources]
         wanted = set(names)
         plain = set(map(self.plain_source, inputs))
-        first = 0
-        while first < len(self.links) and isinstance(self.links[first].step, Transpose | Append):
-            first += 1
-        known = []
+        reshaped = stages[count_reshaping(self.steps) :]
+        schemas = []
         for name in dict.fromkeys([*names, *self.trace(inputs).sources]):
             if name not in plain:
-                column = next(s for s in stages[first:] if name in s.names).column(name)
+                column = next(stage for stage in reshaped if name in stage.names).column(name)
                 if name in wanted or column.kind == "date":
-                    known.append(ColumnSchema.of(column))
-        return tuple(known)
-
-
-def _link(outcome: StepOutcome, after: Stage) -> FittedStep:
-    step = outcome.step
-    if isinstance(step, Join | Append):
-        step = replace(step, table=replace(step.table, dataset=None, path=None))
-    if isinstance(step, Join):
-        brought = tuple(ColumnSchema.of(after.column(name)) for name in step.makes)
-        return FittedStep(step, outcome.reads, None, brought)
-    if isinstance(step, Keep | Append | Transpose | Rename):
-        return FittedStep(step, outcome.reads)
-    return FittedStep(step, outcome.reads, after.column((*step.makes, *outcome.reads)[0]).kind)
+                    schemas.append(ColumnSchema.of(column))
+        return tuple(schemas)

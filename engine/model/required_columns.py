@@ -6,7 +6,7 @@ from functools import cached_property
 
 from engine.data.dataset import Column, Dataset
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Join, Keep
+from engine.data.steps.join import Join
 from engine.model.recipe import Recipe, Trace
 
 
@@ -40,16 +40,11 @@ class RequiredColumns:
     def _own_names(self) -> set[str]:
         return set(map(self.file_name, self.known))
 
-    def join_at(self, position: int) -> Join:
-        step = self.recipe.links[position].step
-        assert isinstance(step, Join)
-        return step
-
     @cached_property
     def without_table(self) -> list[int]:
         """The joins whose columns the new table must itself have."""
-        joins = self.recipe.positions_of(Join)
-        return [place for place in joins if self.join_at(place).table.digest not in self.tables]
+        joins = self.recipe.joins.items()
+        return [position for position, join in joins if join.table.digest not in self.tables]
 
     def find_brought(self, name: str) -> Column | None:
         names = (self.renamed.get(name, name), *self.recipe.later_names(name))
@@ -64,7 +59,7 @@ class RequiredColumns:
             for position, name in trace.brought
             if position in self.without_table and self.find_brought(name) is None
         }
-        return [self.join_at(position) for position in sorted(lacking)]
+        return [self.recipe.joins[position] for position in sorted(lacking)]
 
     def lacking(self, trace: Trace) -> list[str]:
         names = (self.file_name(each) for each in trace.sources if self.find(each) is None)
@@ -101,7 +96,7 @@ class RequiredColumns:
         """Those that can be checked."""
         return [
             position
-            for position in self.recipe.positions_of(Keep)
+            for position in self.recipe.filters
             if self._is_met(self.of_filter(position))
             and (self.has_target or not self.is_about_target(position))
         ]

@@ -11,7 +11,6 @@ from engine.data.dataset import Dataset
 from engine.data.fields import column_field
 from engine.data.names import unique_names
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Keep
 from engine.data.steps.sequence import apply_steps
 
 
@@ -67,18 +66,14 @@ def _spans(rows: tuple[int, ...]) -> str:
 
 def summary(problem: Problem) -> str:
     rows = words.counted(len(problem), "row")
-    if any(isinstance(each.step, Keep) and each.changed for each in problem.outcomes):
+    if any(each.step.is_filter and each.changed for each in problem.outcomes):
         rows = f"{len(problem):,} of {words.counted(len(problem.dataset), 'row')} (filtered)"
     columns = words.counted(len(problem.columns), "column")
     return f"{rows} · {len(problem.inputs):,} of {columns} used"
 
 
 def steps_in_words(problem: Problem) -> list[str]:
-    if not problem.outcomes:
-        return []
-    from engine.data.steps.catalogue import in_words
-
-    return [f"{number}. {in_words(each)}." for number, each in enumerate(problem.outcomes, 1)]
+    return [f"{number}. {each.describe()}." for number, each in enumerate(problem.outcomes, 1)]
 
 
 def class_shares(problem: Problem) -> list[str]:

@@ -10,17 +10,15 @@ from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
 from engine.data.checks.derived import derived_leaks
 from engine.data.checks.finding import CheckContext
-from engine.data.checks.steps import troubles
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.problem import build_problem
-from engine.data.steps.catalogue import effect
-from engine.data.steps.kinds import Append, Cut, Keep, Rename, Transpose
+from engine.data.selection import Selection
+from engine.data.steps.base import RowEffect
 from engine.data.steps.sequence import stage_before
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import ContinuousTarget
 from engine.data.texts import texts_of
-from engine.validation.plan import Plan
 
 MOST_VALUES = 1000
 _MOST_ROWS = 200
@@ -52,15 +50,14 @@ def value_counts(column: Column, rows: Array) -> dict[str, int]:
     return found
 
 
-def preview(source: Dataset, plan: Plan, start: int, count: int) -> Preview:
-    """Of `count` steps from `start` on. Raises InputError if the plan could not be used."""
-    chosen = plan.selection
-    before = stage_before(source, chosen.steps, start, chosen.kinds)
-    after = stage_before(source, chosen.steps, start + count, chosen.kinds)
+def preview(source: Dataset, selection: Selection, start: int, count: int) -> Preview:
+    """Preview `count` steps from `start` on. Raise InputError if the selection cannot be used."""
+    before = stage_before(source, selection.steps, start, selection.kinds)
+    after = stage_before(source, selection.steps, start + count, selection.kinds)
     outcomes = after.outcomes[start:]
-    warnings = [finding.message for outcome in outcomes for finding in troubles(outcome)]
+    warnings = [finding.message for each in outcomes for finding in each.step.findings(each)]
     try:
-        problem = build_problem(source, chosen)
+        problem = build_problem(source, selection)
     except ContinuousTarget:  # The window asks about that next.
         pass
     else:
@@ -71,10 +68,10 @@ def preview(source: Dataset, plan: Plan, start: int, count: int) -> Preview:
 
 
 def _effect(outcomes: tuple[StepOutcome, ...]) -> str:
-    if isinstance(outcomes[0].step, Rename):
+    if outcomes[0].renames:
         return f"{words.counted(len(outcomes), 'column')} renamed."
     if len(outcomes) == 1:
-        return f"{effect(outcomes[0])}."
+        return f"{outcomes[0].effect}."
     each = (f"{outcome.changed:,} in {words.quoted(outcome.reads[0])}" for outcome in outcomes)
     return f"Rows changed: {words.listed(each, 8)}."
 
@@ -82,16 +79,16 @@ def _effect(outcomes: tuple[StepOutcome, ...]) -> str:
 def _table(before: Stage, after: Stage, outcomes: tuple[StepOutcome, ...]) -> Table:
     step, dataset = outcomes[0].step, after.dataset
     rows = np.flatnonzero(after.kept)
-    if isinstance(step, Cut):
-        counts = value_counts(after.column(step.name or step.column), rows)
-        bands = [(band, counts.get(band, 0)) for band in step.bands]
+    if step.levels:
+        counts = value_counts(after.column(outcomes[0].writes[0]), rows)
+        bands = [(band, counts.get(band, 0)) for band in step.levels]
         return table_of("", ["Band", ("Rows", words.tally)], bands)
-    if isinstance(step, Append):
+    if step.row_effect is RowEffect.ADDS:
         return _rows(dataset, rows[rows >= len(before.dataset)], list(dataset.columns))
-    if isinstance(step, Rename | Transpose):
+    if step.renames or step.is_reshaping:
         return _rows(dataset, rows, list(dataset.columns))
     read = [after.column(name) for outcome in outcomes for name in outcome.reads]
-    if isinstance(step, Keep):
+    if step.is_filter:
         return _rows(dataset, rows, list(dict.fromkeys([*read, *dataset.columns])))
     if step.makes:
         return _rows(dataset, rows, [*read[:4], *map(after.column, step.makes)])

@@ -1,96 +1,98 @@
 """Adding, changing and removing a Plan's steps, with all else in it kept in agreement."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.data.names import match_label, name_key
 from engine.data.selection import Selection
-from engine.data.steps.kinds import Append, Cut, Formula, Recode, Rename, Step, Transpose
+from engine.data.steps.base import RowEffect, Step
+from engine.data.steps.sequence import count_reshaping
 from engine.validation.plan import Plan, Scheme
 
 
-def place_for(steps: Sequence[Step], kind: type[Step]) -> int:
-    """Where the window puts a new step. More rows go first, so that every step covers them."""
-    if kind is Transpose:
+def position_for(steps: Sequence[Step], step_type: type[Step]) -> int:
+    """Return where a new step goes. Reshaping goes first, so that every step covers its rows."""
+    if step_type.row_effect is RowEffect.REPLACES:
         return 0
-    if kind is Append:
-        others = (p for p, each in enumerate(steps) if not isinstance(each, Transpose | Append))
-        return next(others, len(steps))
+    if step_type.row_effect is RowEffect.ADDS:
+        return count_reshaping(steps)
     return len(steps)
 
 
 def adding(plan: Plan, step: Step, position: int | None = None) -> Plan:
-    steps = plan.selection.steps
     if position is None:
-        position = place_for(steps, type(step))
-    if isinstance(step, Transpose):
-        plan = _afresh(plan)
-    elif isinstance(step, Rename):
-        plan = _following(plan, position, step.column, step.name)
-    elif isinstance(step, Recode):
-        plan = _with_classes_renamed(plan, step.column, dict(step.pairs))
-    if isinstance(step, Cut) and not step.name:
-        kinds = (pair for pair in plan.selection.kinds if not _same(pair[0], step.column))
-        plan = replace(plan, selection=replace(plan.selection, kinds=tuple(kinds)))
+        position = position_for(plan.selection.steps, type(step))
+    if step.row_effect is RowEffect.REPLACES:
+        plan = _without_column_choices(plan)
+    if step.renames:
+        plan = _with_column_renamed(plan, position, *step.renames)
+    for column in step.alters:
+        plan = _with_classes_renamed(plan, column, dict(step.replacements))
+    for column in step.retypes:
+        kinds = tuple(pair for pair in plan.selection.kinds if not _same(pair[0], column))
+        plan = replace(plan, selection=replace(plan.selection, kinds=kinds))
     steps = plan.selection.steps
-    return _with_steps(plan, (*steps[:position], step, *steps[position:]))
+    return plan_with_steps(plan, (*steps[:position], step, *steps[position:]))
 
 
-def removing(plan: Plan, position: int) -> Plan:
+def remove_step(plan: Plan, position: int) -> Plan:
     steps = plan.selection.steps
     step = steps[position]
-    plan = _with_steps(plan, (*steps[:position], *steps[position + 1 :]))
-    if isinstance(step, Transpose):
-        return _afresh(plan)
-    if isinstance(step, Rename):
-        return _following(plan, position, step.name, step.column)
-    if isinstance(step, Recode):
-        news = [new for _, new in step.pairs]
-        back = {new: old for old, new in step.pairs if news.count(new) == 1}
-        return _with_classes_renamed(plan, step.column, back)
+    plan = plan_with_steps(plan, (*steps[:position], *steps[position + 1 :]))
+    if step.row_effect is RowEffect.REPLACES:
+        plan = _without_column_choices(plan)
+    if step.renames:
+        old, new = step.renames
+        plan = _with_column_renamed(plan, position, new, old)
+    counts = Counter(new for _, new in step.replacements)
+    reversible = {new: old for old, new in step.replacements if counts[new] == 1}
+    for column in step.alters:
+        plan = _with_classes_renamed(plan, column, reversible)
     return plan
 
 
-def replacing(plan: Plan, position: int, step: Step) -> Plan:
+def replace_step(plan: Plan, position: int, step: Step) -> Plan:
     old = plan.selection.steps[position]
     if step == old:
         return plan
-    if isinstance(old, Formula | Cut) and old.makes and step.makes:
-        plan = _following(plan, position + 1, old.makes[0], step.makes[0])
-    return adding(removing(plan, position), step, position)
+    if old.derives and step.makes:
+        plan = _with_column_renamed(plan, position + 1, old.derives, step.makes[0])
+    return adding(remove_step(plan, position), step, position)
+
+
+def plan_with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
+    """Return the plan with these steps, and nothing else changed."""
+    return replace(plan, selection=replace(plan.selection, steps=tuple(steps)))
 
 
 def _same(one: str, other: str) -> bool:
     return name_key(one) == name_key(other)
 
 
-def _with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
-    return replace(plan, selection=replace(plan.selection, steps=tuple(steps)))
-
-
-def _afresh(plan: Plan) -> Plan:
-    """Every column is another one now, so the target is guessed again."""
+def _without_column_choices(plan: Plan) -> Plan:
+    """Forget all that names a column, the target included, since the columns are other ones now."""
     selection = Selection("", steps=plan.selection.steps)
     scheme = Scheme() if plan.scheme.by else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme)
 
 
 def _with_classes_renamed(plan: Plan, column: str, names: dict[str, str]) -> Plan:
-    """The class to detect stays the same one."""
+    """Keep the same positive class under its new name, if the column is the target."""
     if not plan.positive or not _same(column, plan.selection.target):
         return plan
     old = match_label(plan.positive, names)
     return replace(plan, positive=names[old]) if old and names[old] else plan
 
 
-def _following(plan: Plan, start: int, old: str, new: str) -> Plan:
-    """With whatever speaks of a column, from this step on, using its new name."""
+def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
+    """Use a column's new name in whatever speaks of it, from step `start` on."""
     steps = list(plan.selection.steps)
     for position in range(start, len(steps)):
         step = steps[position]
-        steps[position] = step.following(old, new)
-        if isinstance(step, Rename) and _same(step.column, old):
-            return _with_steps(plan, steps)
+        steps[position] = step.with_column_renamed(old, new)
+        if step.renames and _same(step.renames[0], old):  # From there on it has a third name.
+            return plan_with_steps(plan, steps)
 
     def name(each: str) -> str:
         return new if _same(each, old) else each

@@ -38,7 +38,7 @@ COLUMN_CHECKS: tuple[Check, ...] = (
 )
 CHECKS: tuple[Check, ...] = (
     transposed.transposed,
-    steps.step_troubles,
+    steps.step_findings,
     scores.existing_scores,
     evidence.few_groups,
     repeats.repeated_subjects,

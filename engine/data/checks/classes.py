@@ -9,7 +9,8 @@ from engine.common import words
 from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, add_steps
 from engine.data.names import BLANK_WORDS
 from engine.data.problem import Reason, SetAside
-from engine.data.steps.classes import dropping, merging
+from engine.data.steps.keep import drop_values
+from engine.data.steps.recode import merge_values
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,11 @@ def rare_classes(scene: CheckContext) -> Iterator[Finding]:
     remedies = []
     if len(problem.classes) - len(rare) >= 2:
         remedies.append(
-            add_steps("Set these rows aside", dropping(problem.selection.target, names))
+            add_steps("Set these rows aside", drop_values(problem.selection.target, names))
         )
     if len(problem.classes) > 2 and len(rare) < len(problem.classes) - (len(rare) == 1):
         merged = names if len(rare) > 1 else (*names, problem.classes[np.argsort(counts)[1]])
-        step = merging(problem.selection.target, merged)
+        step = merge_values(problem.selection.target, merged)
         remedies.append(add_steps(f"Merge {words.named(merged, 3)}", step))
     if 2 <= fewest < scene.folds:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
@@ -101,7 +102,7 @@ def blank_like_class(scene: CheckContext) -> Iterator[Finding]:
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
     )
     if names and len(problem.classes) - len(names) >= 2:
-        remedy = add_steps("Set these rows aside", dropping(problem.selection.target, names))
+        remedy = add_steps("Set these rows aside", drop_values(problem.selection.target, names))
         yield BlankLikeClass(names, columns=(problem.selection.target,), remedies=(remedy,))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.common import words
 from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
-from engine.data.steps.kinds import Join
+from engine.data.steps.base import OnNewData
 from engine.data.steps.lineage import ancestors
 
 
@@ -47,7 +47,8 @@ def derived_leaks(scene: CheckContext) -> Iterator[Finding]:
     problem = scene.problem
     target, made_from = problem.selection.target, ancestors(problem.outcomes)
     # A class that is looked up by a key is no more worked out from it than the other columns are.
-    worked_from = ancestors(each for each in problem.outcomes if not isinstance(each.step, Join))
+    computed = [each for each in problem.outcomes if each.step.on_new_data is not OnNewData.LOOK_UP]
+    worked_from = ancestors(computed)
     behind = worked_from.get(target, set())
     # Of several columns behind a target, such as a weight before and after, some may be fair.
     has_one_source = len(behind - set(worked_from)) == 1

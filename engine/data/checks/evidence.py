@@ -11,7 +11,7 @@ from engine.common.arrays import Array
 from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, add_steps, leave_out
 from engine.data.checks.missing_codes import codes_in
 from engine.data.extremes import ordinary_bounds
-from engine.data.steps.kinds import Blank
+from engine.data.steps.blank import Blank
 from engine.stats.units import FEWEST_GROUPS, Units
 
 _MOST_NAMED = 8

@@ -9,7 +9,7 @@ from engine.common.arrays import Array
 from engine.data.checks.outlines import Outline, outlines_of
 from engine.data.dataset import Column
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Step
+from engine.data.steps.base import Step
 
 RemedyAction = Literal[
     "include", "exclude", "as-category", "as-date", "as-scores", "grouped", "time-ordered",
@@ -81,7 +81,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class WordedFinding(Finding):
-    """One from a file that holds no figures for it, such as a project of format 1."""
+    """A finding that was stored without figures, and so keeps its stored sentences."""
 
     stored_code: str
     stored_seen: str

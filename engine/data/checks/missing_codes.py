@@ -13,7 +13,7 @@ from engine.data.checks.finding import CheckContext, Finding, add_steps
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Blank
+from engine.data.steps.blank import Blank
 
 _MOST_NAMED = 12
 _CODE = re.compile(r"-?(9{1,6}[6-9]|8{2,7}|7{2,7}|6{3,7}|9{2,6}\.9+)|-[1-9]")

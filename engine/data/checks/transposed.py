@@ -10,7 +10,7 @@ from engine.common import words
 from engine.data.checks.finding import CheckContext, Finding, Severity, add_steps
 from engine.data.dataset import Column, Dataset
 from engine.data.names import BLANK_WORDS, name_words
-from engine.data.steps.kinds import Transpose
+from engine.data.steps.transpose import Transpose
 
 _ENDS = 6  # The rows of classes are among the first or last few.
 _MOST_LOOKED_AT = 60

@@ -1,17 +1,32 @@
-"""Makes the steps that bring in another file."""
+"""Another file's table, as a step refers to it."""
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Note
-from engine.data.names import name_key
-from engine.data.steps.kinds import Attachment, Join
+
+if TYPE_CHECKING:
+    from engine.data.steps.join import Join
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """Another file's table. A project holds its cells; a model only knows of it."""
+
+    name: str
+    digest: str  # Of its cells, so that equal tables compare equal.
+    dataset: Dataset | None = field(default=None, compare=False, repr=False)
+    path: str | None = field(default=None, compare=False)  # So that nothing is saved over it.
+
+    def without_data(self) -> Self:
+        return replace(self, dataset=None, path=None)
 
 
 def attached(dataset: Dataset, path: Path | None = None) -> Attachment:
@@ -38,45 +53,8 @@ def table_of(attachment: Attachment) -> Dataset:
     return attachment.dataset
 
 
-def joining(
-    dataset: Dataset,
-    column: str,
-    table: Attachment,
-    key: str = "",
-    wanted: Collection[str] | None = None,
-) -> Join:
-    """Brings the wanted columns, or else all but the key, under names that are free here."""
-    other = table_of(table)
-    found = other.find(key or column)
-    if found is None:
-        raise InputError(
-            f"{words.quoted(table.name)} has no column {words.quoted(key or column)} to look rows "
-            f"up by. Its columns are {words.named((each.name for each in other.columns), 12)}."
-        )
-    taken = {name_key(each.name) for each in dataset.columns}
-    brought = []
-    for each in other.columns:
-        if each is not found and (wanted is None or each.name in wanted):
-            name, copy = each.name, 1
-            while name_key(name) in taken:
-                copy += 1
-                name = f"{each.name} ({copy})"
-            taken.add(name_key(name))
-            brought.append((each.name, name))
-    return Join(column, table, found.name, tuple(brought))
-
-
-def likely_keys(dataset: Dataset, other: Dataset) -> tuple[str | None, str]:
-    """Of the columns that both have, the one that best tells the other table's rows apart."""
-    shared = [column for column in other.columns if dataset.find(column.name)][:50]
-    if not shared:
-        return None, other.columns[0].name
-    best = max(shared, key=lambda column: len(np.unique(column.values[:1000])))
-    return dataset.column(best.name).name, best.name
-
-
 def notes_from(other: Dataset, names: dict[str, str]) -> tuple[Note, ...]:
-    """Its receipt, for the columns that were brought, which have these names here."""
+    """Return another table's receipt. `names` maps the columns taken from it to their new names."""
     return tuple(
         replace(
             note,
@@ -87,3 +65,15 @@ def notes_from(other: Dataset, names: dict[str, str]) -> tuple[Note, ...]:
         for note in other.notes
         if not note.column or note.column in names
     )
+
+
+def joining(
+    dataset: Dataset,
+    column: str,
+    table: Attachment,
+    key: str = "",
+    wanted: Collection[str] | None = None,
+) -> "Join":
+    from engine.data.steps.join import make_join
+
+    return make_join(dataset, column, table, key, wanted)

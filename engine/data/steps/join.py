@@ -1,135 +1,222 @@
-"""Looks columns up in another table. No row is ever added, repeated or lost."""
+"""The step that looks columns up in another table. No row is ever added, repeated or lost."""
 
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset
-from engine.data.kinds import as_kind
-from engine.data.steps.attachments import notes_from, table_of
-from engine.data.steps.kinds import Join
+from engine.data.names import name_key, unique_names
+from engine.data.steps.attachments import Attachment, notes_from, table_of
+from engine.data.steps.base import ColumnStep, FlagContext, OnNewData, Step
+from engine.data.steps.lineage import follow_renames
 from engine.data.steps.stage import Stage, StepContext, StepOutcome
-from engine.data.texts import Texts, keys, positions_in, texts_of, written_texts
-
-_EXACT_BELOW = 1e15
-_PADDED = r"^0+(\d+)$"
 
 
-def join(stage: Stage, step: Join, setting: StepContext) -> Stage:
-    other, column = table_of(step.table), stage.column(step.column)
-    if not step.brought:
-        raise InputError(f"{words.quoted(other.name)} has no column to bring, other than its key.")
-    key = other.column(step.key)
-    own, first = _lookup(column, stage.dataset, key, other)
-    brought = [(other.column(there), here) for there, here in step.brought]
-    _require_one_answer(other, key, [each for each, _ in brought], first, own[stage.kept])
-    unmatched = np.flatnonzero(stage.kept & (own < 0))
-    if setting.is_strict and len(unmatched) == stage.count():
-        raise InputError(
-            f"No row has a match in {words.quoted(other.name)}. Here {words.quoted(column.name)} "
-            f"holds values such as {_example(column)}, and there {_example(key)}."
+@dataclass(frozen=True)
+class Join(ColumnStep):
+    table: Attachment
+    key: str  # The other table's name for `column`.
+    brought: tuple[tuple[str, str], ...]  # Each column's name there, and here.
+
+    tag = "join"
+    flag_values = ("FILE", "KEY")
+    flag_help = "add this file's columns, looked up by KEY"
+    title = "Join a file"
+    tooltip = "More columns, looked up by a key."
+    on_new_data = OnNewData.LOOK_UP
+
+    @classmethod
+    def from_flag(cls, values: Sequence[str], context: FlagContext) -> "Join":
+        file, typed_key = values
+        stage = context.stage()
+        column = stage.column(typed_key).name
+        table = context.read(Path(file))
+        # The other file may still have the name that the key had before it was renamed.
+        names = follow_renames(column, context.steps, backwards=True)
+        key = next(filter(table_of(table).find, names), column)
+        return make_join(stage.dataset, column, table, key)
+
+    @classmethod
+    def amend_stored(
+        cls, stored: tuple[Step, ...], values: Sequence[str], context: FlagContext
+    ) -> tuple[Step, ...] | None:
+        """Give the flag's table to a stored join by the same key."""
+        file, key = values
+        matches = [(at, join) for at, join in joins_in(stored).items() if join.is_by(key)]
+        if not matches:
+            return None
+        if len(matches) > 1:
+            raise InputError("The plan has several joins by this key. Change them in the window.")
+        position, join = matches[0]
+        join = replace(join, table=context.read(Path(file)))
+        return (*stored[:position], join, *stored[position + 1 :])
+
+    def apply(self, stage: Stage, context: StepContext) -> Stage:
+        from engine.data.steps.combining import match_keys, take_rows
+
+        other, column = table_of(self.table), stage.column(self.column)
+        if not self.brought:
+            raise InputError(
+                f"{words.quoted(other.name)} has no column to bring, other than its key."
+            )
+        key = other.column(self.key)
+        matches, first_rows = match_keys(column, stage.dataset, key, other)
+        sources = [other.column(there) for there, _ in self.brought]
+        _require_one_answer(other, key, sources, first_rows, matches[stage.kept])
+        unmatched = np.flatnonzero(stage.kept & (matches < 0))
+        if context.is_strict and len(unmatched) == stage.count():
+            raise InputError(
+                f"No row has a match in {words.quoted(other.name)}. Here "
+                f"{words.quoted(column.name)} holds values such as {_example(column)}, and there "
+                f"{_example(key)}."
+            )
+        for name in self.makes:
+            stage.require_free(name)
+        examples = dict.fromkeys(column.text(row) for row in unmatched[:200])
+        outcome = StepOutcome(
+            self,
+            (column.name,),
+            rows=stage.count(),
+            changed=stage.count(matches >= 0),
+            failed=len(unmatched),
+            examples=tuple(filter(None, examples))[:4],
         )
-    for _, name in brought:
-        stage.require_free(name)
-    examples = dict.fromkeys(column.text(row) for row in unmatched[:200])
-    outcome = StepOutcome(
-        step,
-        stage.count(),
-        stage.count(own >= 0),
-        (column.name,),
-        failed=len(unmatched),
-        examples=tuple(filter(None, examples))[:4],
-    )
-    notes = stage.dataset.notes + notes_from(other, dict(step.brought))
-    stage = replace(stage, dataset=replace(stage.dataset, notes=notes))
-    return stage.adding(tuple(_taken(each, name, own) for each, name in brought), outcome)
+        notes = stage.dataset.notes + notes_from(other, dict(self.brought))
+        stage = replace(stage, dataset=replace(stage.dataset, notes=notes))
+        columns = tuple(
+            replace(take_rows(source, matches), name=name)
+            for source, name in zip(sources, self.makes, strict=True)
+        )
+        return stage.add_columns(columns, outcome)
+
+    def with_new_table(self, table: Dataset, columns: tuple[Column, ...]) -> "Join":
+        """Return the join that brings these columns of a new table, already named as here."""
+        key = table.find(self.key) or table.find(self.column) or table.column(self.key)
+        names = [column.name for column in columns]
+        key = replace(key, name=unique_names([*names, key.name])[-1])
+        other = replace(table, columns=(key, *columns), notes=())
+        attachment = replace(self.table, name=table.name, dataset=other)
+        return Join(self.column, attachment, key.name, tuple(zip(names, names, strict=True)))
+
+    def is_by(self, key: str) -> bool:
+        """Return whether this is the key's name in either table."""
+        return name_key(key) in (name_key(self.column), name_key(self.key))
+
+    def describe(self) -> str:
+        names = words.named(self.makes, 4)
+        table = words.quoted(self.table.name)
+        return f"Look up {names} in {table} by {words.quoted(self.column)}"
+
+    def describe_effect(self, outcome: StepOutcome) -> str:
+        return f"{outcome.changed:,} of {words.counted(outcome.rows, 'row')} matched"
+
+    def findings(self, outcome: StepOutcome) -> Iterator[Finding]:
+        if outcome.failed:
+            counts = outcome.failed, outcome.rows
+            yield Unmatched(self.table.name, *counts, outcome.examples, columns=outcome.reads)
+
+    @property
+    def makes(self) -> tuple[str, ...]:
+        return tuple(here for _, here in self.brought)
+
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        return (self.table,)
+
+    def without_attached_data(self) -> Self:
+        return replace(self, table=self.table.without_data())
+
+
+def joins_in(steps: Iterable[Step]) -> dict[int, Join]:
+    """Return the joins among the steps, by position."""
+    return {position: step for position, step in enumerate(steps) if isinstance(step, Join)}
+
+
+def make_join(
+    dataset: Dataset,
+    column: str,
+    table: Attachment,
+    key: str = "",
+    wanted: Collection[str] | None = None,
+) -> Join:
+    """Return the join that brings the wanted columns, or all but the key, under free names."""
+    other = table_of(table)
+    key_column = other.find(key or column)
+    if key_column is None:
+        raise InputError(
+            f"{words.quoted(table.name)} has no column {words.quoted(key or column)} to look rows "
+            f"up by. Its columns are {words.named((each.name for each in other.columns), 12)}."
+        )
+    taken = {name_key(each.name) for each in dataset.columns}
+    brought = []
+    for source in other.columns:
+        if source is not key_column and (wanted is None or source.name in wanted):
+            name, copy = source.name, 1
+            while name_key(name) in taken:
+                copy += 1
+                name = f"{source.name} ({copy})"
+            taken.add(name_key(name))
+            brought.append((source.name, name))
+    return Join(column, table, key_column.name, tuple(brought))
+
+
+def likely_keys(dataset: Dataset, other: Dataset) -> tuple[str | None, str]:
+    """Return each table's name for the shared column that best tells the other's rows apart."""
+    shared = [column for column in other.columns if dataset.find(column.name)][:50]
+    if not shared:
+        return None, other.columns[0].name
+    best = max(shared, key=lambda column: len(np.unique(column.values[:1000])))
+    return dataset.column(best.name).name, best.name
 
 
 def _example(column: Column) -> str:
     return words.quoted(column.text(int(np.argmin(column.blank)))[:40])
 
 
-def _lookup(column: Column, dataset: Dataset, key: Column, other: Dataset) -> tuple[Array, Array]:
-    """For each of our rows, and for each of theirs, their first row with its key; else -1."""
-    if "date" in (column.kind, key.kind):
-        column, key = as_kind(column, "date", dataset), as_kind(key, "date", other)
-    if _is_plain(column) and _is_plain(key):
-        ours, theirs = (pa.array(each.values + 0.0, mask=each.blank) for each in (column, key))
-    else:
-        ours, theirs = _key_texts(column), _key_texts(key)
-        if _is_padded(ours) != _is_padded(theirs):  # A spreadsheet turns 007 into 7.
-            ours, theirs = (pc.replace_substring_regex(e, _PADDED, r"\1") for e in (ours, theirs))
-    both = pa.concat_arrays([ours, theirs])
-    found = np.where(both.is_null().to_numpy(zero_copy_only=False), -1, positions_in(both, theirs))
-    return found[: len(ours)], found[len(ours) :]
-
-
-def _is_plain(column: Column) -> bool:
-    """Whether its values tell its cells apart, which those of 16 digits or of 12A do not."""
-    if column.is_coded or (np.abs(column.values) >= _EXACT_BELOW).any():
-        return False
-    if column.written is None or column.kind == "date":
-        return True
-    return not pc.any(pc.match_substring_regex(written_texts(column).distinct, r"\pL")).as_py()
-
-
-def _is_padded(texts: pa.Array) -> bool:
-    return bool(pc.any(pc.match_substring_regex(texts, _PADDED)).as_py())
-
-
-def _key_texts(column: Column) -> pa.Array:
-    texts = written_texts(column) if column.kind == "number" else texts_of(column)
-    distinct = keys(texts.distinct)
-    missing = texts.codes < 0
-    if column.kind == "number":
-        missing |= texts.spread(~_has_digit(distinct), True)
-    return distinct.take(pa.array(texts.codes, mask=missing))
-
-
-def _has_digit(texts: pa.Array) -> Array:
-    return pc.match_substring_regex(texts, r"\d").to_numpy(zero_copy_only=False)
-
-
 def _require_one_answer(
-    other: Dataset, key: Column, brought: list[Column], first: Array, wanted: Array
+    other: Dataset, key: Column, columns: list[Column], first_rows: Array, matches: Array
 ) -> None:
-    """A key may repeat only where its rows agree, or where no row of ours asks for it."""
-    is_wanted = np.zeros(len(first) + 1, bool)
-    is_wanted[wanted[wanted >= 0]] = True
-    later = np.flatnonzero((first != np.arange(len(first))) & is_wanted[first])
-    for column in brought:
-        earlier = first[later]
-        both_blank = column.blank[later] & column.blank[earlier]
-        differing = later[(column.values[later] != column.values[earlier]) & ~both_blank]
+    """Refuse a key that repeats, unless its rows agree or no row of ours asks for it."""
+    is_matched = np.zeros(len(other) + 1, bool)  # The last stands for a blank key.
+    is_matched[matches[matches >= 0]] = True
+    repeats = np.flatnonzero((first_rows != np.arange(len(other))) & is_matched[first_rows])
+    originals = first_rows[repeats]
+    for column in columns:
+        both_blank = column.blank[repeats] & column.blank[originals]
+        differing = repeats[(column.values[repeats] != column.values[originals]) & ~both_blank]
         if len(differing):
             row = differing[0]
             raise InputError(
                 f"{words.quoted(other.name)} has more than one row for "
-                f"{words.quoted(key.text(row))} (rows {other.row_numbers[first[row]]} and "
+                f"{words.quoted(key.text(row))} (rows {other.row_numbers[first_rows[row]]} and "
                 f"{other.row_numbers[row]}), and they differ in {words.quoted(column.name)}. "
                 f"Joining it would multiply rows. Keep one row for each {words.quoted(key.name)}."
             )
 
 
-def _taken(column: Column, name: str, rows: Array) -> Column:
-    values = np.where(rows < 0, -1 if column.is_coded else np.nan, column.values[rows])
-    written = None
-    if column.written is not None:
-        texts = Texts.of(column.written)
-        codes = np.where(rows < 0, -1, texts.codes[rows])
-        written = pc.dictionary_encode(Texts(codes, texts.distinct.cast(pa.string())).cells())
-    typed = None if column.typed is None else np.where(rows < 0, np.nan, column.typed[rows])
-    values = values.astype(column.values.dtype)
-    taken = replace(column, name=name, values=values, written=written, typed=typed)
-    return _without_unused_levels(taken) if taken.kind == "category" else taken
+@dataclass(frozen=True)
+class Unmatched(Finding, code="join"):
+    table: str
+    unmatched: int
+    rows: int
+    examples: tuple[str, ...]
 
+    @property
+    def seen(self) -> str:
+        verb = "has" if self.unmatched == 1 else "have"
+        examples = f", such as {words.named(self.examples)}" if self.examples else ""
+        return (
+            f"{self.unmatched:,} of {words.counted(self.rows, 'row')} {verb} no match in "
+            f"{words.quoted(self.table)} by {words.named(self.columns)}{examples}."
+        )
 
-def _without_unused_levels(column: Column) -> Column:
-    used = np.flatnonzero(np.bincount(column.values[~column.blank]))
-    codes = np.where(column.blank, -1, np.searchsorted(used, column.values)).astype(np.int32)
-    return replace(column, values=codes, levels=tuple(column.levels[code] for code in used))
+    @property
+    def why(self) -> str:
+        return "They are kept, and are blank in the columns that were looked up."

@@ -1,39 +1,70 @@
-"""Which columns were made from which, by each one's name after the last step."""
+"""Follows columns through steps: what each is called later, and what it was made from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-from engine.data.steps.kinds import Rename
-from engine.data.steps.stage import StepOutcome
-
-
-def parents(outcomes: Iterable[StepOutcome]) -> dict[str, tuple[str, ...]]:
-    """For each column that a step added, those that it read."""
-    made: dict[str, tuple[str, ...]] = {}
-    for outcome in outcomes:
-        step = outcome.step
-        if isinstance(step, Rename):
-            change = {outcome.reads[0]: step.name}
-            made = {
-                change.get(name, name): tuple(change.get(each, each) for each in read)
-                for name, read in made.items()
-            }
-        else:
-            made |= dict.fromkeys(step.makes, outcome.reads)
-    return made
+from engine.data.steps.base import Step
 
 
-def ancestors(outcomes: Iterable[StepOutcome]) -> dict[str, set[str]]:
-    """For each column that a step added, all that went into it, however indirectly."""
-    found: dict[str, set[str]] = {}
-    for name, read in parents(outcomes).items():
-        found[name] = set(read).union(*(found.get(each, ()) for each in read))
+@dataclass(frozen=True)
+class AppliedStep:
+    """A step's lineage in the table's own spelling, which the user's may only resemble."""
+
+    step: Step
+    reads: tuple[str, ...]
+
+    @property
+    def alters(self) -> tuple[str, ...]:
+        return self.reads[: len(self.step.alters)]
+
+    @property
+    def renames(self) -> tuple[str, str] | None:
+        renames = self.step.renames
+        return renames and (self.reads[0], renames[1])
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return (*self.step.makes, *self.alters)
+
+
+def follow_renames(
+    name: str,
+    steps: Sequence[Step | AppliedStep],
+    backwards: bool = False,
+    key: Callable[[str], str] = str,
+) -> list[str]:
+    """Return a column's name at the start, and then on the far side of each step.
+
+    Going `backwards`, `name` is its name after the last step. Names are compared by `key`.
+    """
+    names = [name]
+    for step in reversed(steps) if backwards else steps:
+        if renames := step.renames:
+            start, end = reversed(renames) if backwards else renames
+            if key(start) == key(name):
+                name = end
+        names.append(name)
+    return names
+
+
+def final_names(names: Iterable[str], later: Sequence[AppliedStep]) -> tuple[str, ...]:
+    return tuple(follow_renames(name, later)[-1] for name in names)
+
+
+def parents(steps: Sequence[AppliedStep]) -> dict[str, tuple[str, ...]]:
+    """Map each column that a step added to those that it read, all by their final names."""
+    found: dict[str, tuple[str, ...]] = {}
+    for position, applied in enumerate(steps):
+        if not applied.renames:
+            later = steps[position + 1 :]
+            made = final_names(applied.step.makes, later)
+            found |= dict.fromkeys(made, final_names(applied.reads, later))
     return found
 
 
-def final_names(names: Iterable[str], later: Iterable[StepOutcome]) -> tuple[str, ...]:
-    current = tuple(names)
-    for outcome in later:
-        if isinstance(outcome.step, Rename):
-            new = outcome.step.name
-            current = tuple(new if name == outcome.reads[0] else name for name in current)
-    return current
+def ancestors(steps: Sequence[AppliedStep]) -> dict[str, set[str]]:
+    """Map each column that a step added to all that went into it, however indirectly."""
+    found: dict[str, set[str]] = {}
+    for name, sources in parents(steps).items():
+        found[name] = set(sources).union(*(found.get(source, ()) for source in sources))
+    return found

@@ -1,88 +1,98 @@
-"""Applies a list of steps. Each stage is remembered, so an edit redoes only what follows it."""
+"""Applies a list of steps. Each stage is cached, so an edit redoes only what follows it."""
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Kind
 from engine.data.names import name_key
-from engine.data.steps.kinds import ColumnStep, ExpressionStep, Join, Rename, Step
+from engine.data.steps.base import Step
+from engine.data.steps.lineage import follow_renames
 from engine.data.steps.stage import Stage, StepContext
 
 Kinds = tuple[tuple[str, Kind], ...]
 _Key = tuple[tuple[Step, Kinds], ...]
 _SPARE_STAGES = 4  # Beyond those of the present list. Stages share the columns that are unchanged.
-_remembered: WeakKeyDictionary[Dataset, OrderedDict[_Key, Stage]] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Dataset, OrderedDict[_Key, Stage]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 class StepError(InputError):
-    def __init__(self, position: int, step: Step, trouble: InputError) -> None:
-        super().__init__(position, step, trouble)
+    def __init__(self, position: int, step: Step, cause: InputError) -> None:
+        super().__init__(position, step, cause)
         self.position = position
         self.step = step
-        self.trouble = trouble
+        self.cause = cause
 
     def __str__(self) -> str:
-        said = words.clipped(self.step.describe(), 120)
-        return f"Step {self.position + 1} cannot be done: {said}. {self.trouble}"
+        description = words.clipped(self.step.describe(), 120)
+        return f"Step {self.position + 1} cannot be done: {description}. {self.cause}"
 
 
 def apply_steps(
     source: Dataset, steps: Sequence[Step], kinds: Iterable[tuple[str, Kind]] = ()
 ) -> Stage:
-    """`kinds` are those that the user chose, by each column's name after the last step."""
+    """Apply all the steps. `kinds` are those that the user chose, by each column's final name."""
     return stage_before(source, steps, len(steps), kinds)
 
 
 def stage_before(
     source: Dataset, steps: Sequence[Step], position: int, kinds: Iterable[tuple[str, Kind]] = ()
 ) -> Stage:
-    whole = tuple(zip(steps, kinds_seen(steps, kinds), strict=True))
+    """Apply the steps that come before `position`."""
+    pairs = tuple(zip(steps, kinds_by_step(steps, kinds), strict=True))
     stage = Stage.of(source)
-    for place, (step, seen) in enumerate(whole[:position]):
+    for index, (step, step_kinds) in enumerate(pairs[:position]):
+        key = pairs[: index + 1]
         with _lock:
-            known = _remembered.setdefault(source, OrderedDict())
-            found = known.get(whole[: place + 1])
-        stage = found or applied(stage, step, seen, place)
+            cache = _caches.setdefault(source, OrderedDict())
+            cached = cache.get(key)
+        stage = cached or applied(stage, step, step_kinds, index)
         with _lock:
-            known[whole[: place + 1]] = stage
-            known.move_to_end(whole[: place + 1])
+            cache[key] = stage
+            cache.move_to_end(key)
     with _lock:
-        while position and len(known) > len(steps) + _SPARE_STAGES:
-            known.popitem(last=False)
+        while position and len(cache) > len(steps) + _SPARE_STAGES:
+            cache.popitem(last=False)
     return stage
 
 
 def applied(stage: Stage, step: Step, kinds: Kinds, position: int, is_strict: bool = True) -> Stage:
-    from engine.data.steps.catalogue import STEPS
-
-    chosen = {found.name: kind for name, kind in kinds if (found := stage.dataset.find(name))}
+    """Apply one step, or raise a StepError that names it by its position."""
+    chosen = {column.name: kind for name, kind in kinds if (column := stage.dataset.find(name))}
     try:
-        return STEPS[type(step)].apply(stage, step, StepContext(chosen, is_strict))
+        return step.apply(stage, StepContext(chosen, is_strict))
     except InputError as error:
         raise StepError(position, step, error) from None
 
 
-def kinds_seen(steps: Sequence[Step], kinds: Iterable[tuple[str, Kind]]) -> list[Kinds]:
-    """For each step, the chosen kinds of the columns that its formula reads.
+def count_reshaping(steps: Sequence[Step]) -> int:
+    """Return how many steps at the start of the list are reshaping steps."""
+    return len(list(takewhile(lambda step: step.is_reshaping, steps)))
 
-    A choice is about a column as the steps leave it, so it does not reach back past a step that
-    changes the column's values.
-    """
+
+def kinds_by_step(steps: Sequence[Step], kinds: Iterable[tuple[str, Kind]]) -> list[Kinds]:
+    """Return, for each step, the kinds that the user chose for the columns that it reads."""
     chosen = {name_key(name): kind for name, kind in kinds}
-    seen: list[Kinds] = []
-    for step in reversed(steps):
-        names = step.reads if isinstance(step, ExpressionStep) else ()
-        seen.append(tuple((n, chosen[name_key(n)]) for n in names if name_key(n) in chosen))
-        if isinstance(step, Rename):
-            kind = chosen.pop(name_key(step.name), None)
-            chosen.pop(name_key(step.column), None)
-            if kind:
-                chosen[name_key(step.column)] = kind
-        elif isinstance(step, ColumnStep) and not isinstance(step, Join) and not step.makes:
-            chosen.pop(name_key(step.column), None)
-    return seen[::-1]
+    result = []
+    for position, step in enumerate(steps):
+        names = step.reads_in_chosen_kind if chosen else ()
+        found = ((name, _chosen_kind(name, steps[position + 1 :], chosen)) for name in names)
+        result.append(tuple((name, kind) for name, kind in found if kind))
+    return result
+
+
+def _chosen_kind(name: str, later: Sequence[Step], chosen: Mapping[str, Kind]) -> Kind | None:
+    """Return the kind chosen for a column, unless a later step changes its values.
+
+    A choice is about the column as the last step leaves it.
+    """
+    *names, final_name = follow_renames(name, later, key=name_key)
+    for step, current_name in zip(later, names, strict=True):
+        if any(name_key(altered) == name_key(current_name) for altered in step.alters):
+            return None
+    return chosen.get(name_key(final_name))

@@ -11,22 +11,31 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import Column, Dataset, Kind
-from engine.data.kinds import as_kind
 from engine.data.names import nearest_name, tidy
-from engine.data.steps.kinds import Step
+from engine.data.steps.lineage import AppliedStep
 
 KEPT = -1
 
 
 @dataclass(frozen=True)
-class StepOutcome:
-    step: Step
-    rows: int  # That no earlier step had filtered out.
-    changed: int  # Of those. For a filter, the rows that it removed; for a join, those matched.
-    reads: tuple[str, ...] = ()  # As the table spelled them then.
+class StepOutcome(AppliedStep):
+    """What a step did, counted among the rows that no earlier step had filtered out."""
+
+    rows: int
+    changed: int  # For a filter, the rows that it removed; for a join, those that it matched.
     failed: int = 0  # Rows with no answer, with no match, or with a cell that could not be read.
-    examples: tuple[str, ...] = ()  # Of those rows' keys or cells.
+    examples: tuple[str, ...] = ()  # Keys, cells or numbers of the rows that failed.
     unshared: tuple[str, ...] = ()  # Columns that only one of two appended tables has.
+
+    @property
+    def effect(self) -> str:
+        return self.step.describe_effect(self)
+
+    def describe(self) -> str:
+        """Return the step in words, with its effect if it has any on the values."""
+        if self.renames:
+            return self.step.describe()
+        return f"{self.step.describe()} ({self.effect})"
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class StepContext:
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A filter only marks its rows, so that a model can still predict them."""
+    """The table after some steps. It still has the rows that a filter has marked."""
 
     dataset: Dataset
     removed_by: Array  # For each row, the position of the first step to filter it out, or KEPT.
@@ -53,9 +62,13 @@ class Stage:
     def kept(self) -> Array:
         return self.removed_by == KEPT
 
-    def count(self, chosen: Array | bool = True) -> int:
-        """Among the rows that are kept."""
-        return int(np.count_nonzero(self.kept & chosen))
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.dataset.columns]
+
+    def count(self, mask: Array | bool = True) -> int:
+        """Return how many of the rows that are kept are in the mask."""
+        return int(np.count_nonzero(self.kept & mask))
 
     def column(self, name: str) -> Column:
         nearest = self.dataset.find(name) is None and nearest_name(name, self.names)
@@ -65,14 +78,8 @@ class Stage:
             )
         return self.dataset.column(name)
 
-    def viewed(self, column: Column, setting: StepContext) -> Column:
-        return as_kind(column, setting.kinds.get(column.name, column.kind), self.dataset)
-
-    @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.dataset.columns]
-
     def require_free(self, name: str, own: Column | None = None) -> None:
+        """Raise InputError unless the name is valid, and no column but `own` has it."""
         if not name or name != tidy(name):
             raise InputError("A column needs a name, with no stray spaces.")
         taken = self.dataset.find(name)
@@ -81,14 +88,15 @@ class Stage:
                 f"There is already a column {words.quoted(taken.name)}. Choose another name."
             )
 
-    def replacing(self, old: Column, new: Column, outcome: StepOutcome) -> "Stage":
+    def replace_column(self, old: Column, new: Column, outcome: StepOutcome) -> "Stage":
         columns = tuple(new if column is old else column for column in self.dataset.columns)
-        return self.becoming(replace(self.dataset, columns=columns), outcome)
+        return self._next(columns, outcome)
 
-    def adding(self, columns: tuple[Column, ...], outcome: StepOutcome) -> "Stage":
+    def add_columns(self, columns: tuple[Column, ...], outcome: StepOutcome) -> "Stage":
         columns = (*self.dataset.columns, *columns)
         limits.check_shape(len(self.dataset), len(columns))
-        return self.becoming(replace(self.dataset, columns=columns), outcome)
+        return self._next(columns, outcome)
 
-    def becoming(self, dataset: Dataset, outcome: StepOutcome) -> "Stage":
+    def _next(self, columns: tuple[Column, ...], outcome: StepOutcome) -> "Stage":
+        dataset = replace(self.dataset, columns=columns)
         return Stage(dataset, self.removed_by, (*self.outcomes, outcome))

@@ -7,8 +7,14 @@ from engine.common import words
 from engine.data.dataset import Notation
 from engine.data.names import name_key
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Blank, Cut, Formula, Join, Keep, Recode, Rename
-from engine.data.steps.sequence import Kinds, kinds_seen
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.formula import ExpressionStep, Formula
+from engine.data.steps.join import Join
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
+from engine.data.steps.sequence import Kinds, kinds_by_step
 from engine.deployment.program import cells, steps
 from engine.deployment.program.formulas import translated
 from engine.deployment.program.nodes import (
@@ -22,7 +28,7 @@ from engine.deployment.program.nodes import (
     otherwise,
 )
 from engine.deployment.program.values import TypedNode
-from engine.deployment.subject import SharedModel
+from engine.deployment.subject import SharedModel, UnsupportedModel
 from engine.model.recipe import FittedStep
 
 _WIDE = 200
@@ -51,15 +57,16 @@ class CaseReader:
         subject = self._subject
         links = subject.recipe.links
         needed = set(subject.trace([each.name for each in subject.inputs]).positions)
-        for position in subject.recipe.positions_of(Keep):
+        for position in subject.recipe.filters:
             trace = subject.trace(list(links[position].reads), position)
             if all(name in subject.known for name in trace.sources):
                 needed |= {position, *trace.positions}
-        kinds = kinds_seen([link.step for link in links], subject.recipe.kinds)
+        kinds = kinds_by_step(subject.recipe.steps, subject.recipe.kinds)
         for position in sorted(needed):
             self._run(links[position], kinds[position])
 
     def _run(self, link: FittedStep, kinds: Kinds) -> None:
+        """Translate one step. This is the one place where exports tell steps apart."""
         step = link.step
         options = self._subject.card.import_options
         match step:
@@ -75,22 +82,21 @@ class CaseReader:
                 return
             case Rename():
                 value = self._column(link.reads[0])
-            case Blank():
-                pairs = [(each, "") for each in step.values]
-                value = steps.recoded(self._column(link.reads[0]), pairs, options)
-            case Recode():
-                value = steps.recoded(self._column(link.reads[0]), step.pairs, options)
+            case Blank() | Recode():
+                value = steps.recoded(self._column(link.reads[0]), step.replacements, options)
             case Cut():
                 value = steps.cut(self._column(link.reads[0]), step)
             case Formula():
                 value = self._formula(step, link, kinds)
                 if value.type == "text":
                     value = replace(value, node=cells.read_text(value.node))
-        name = (*step.makes, *link.reads)[0]
+            case _:
+                raise UnsupportedModel(f"it has the step {words.quoted(step.title)}")
+        name = link.writes[0]
         value = value.as_kind(link.kind) if link.kind else value
         self._columns[name] = replace(value, node=named(f"{name}, after a step", value.node))
 
-    def _formula(self, step: Formula | Keep, link: FittedStep, kinds: Kinds) -> TypedNode:
+    def _formula(self, step: ExpressionStep, link: FittedStep, kinds: Kinds) -> TypedNode:
         chosen = {name_key(name): kind for name, kind in kinds}
         spelled = {name_key(name): name for name in link.reads}
 
@@ -160,10 +166,7 @@ class CaseReader:
         recipe = self._subject.recipe
         for link in recipe.links:
             if link.reads and link.reads[0] in (source, *recipe.later_names(source)):
-                if isinstance(link.step, Blank):
-                    yield from map(cells.plain_key, link.step.values)
-                elif isinstance(link.step, Recode):
-                    yield from (cells.plain_key(old) for old, _ in link.step.pairs)
+                yield from (cells.plain_key(old) for old, _ in link.step.replacements)
 
     def input(self, known: ColumnSchema) -> Node:
         """One of the model's columns: a number, days since 1970, a level, or a text."""

@@ -1,4 +1,4 @@
-"""The steps that change one column, as nodes. They mirror engine/data/steps/values.py."""
+"""The steps that change one column, as nodes. They mirror cut.py and replacing.py of the steps."""
 
 import math
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from engine.common import words
 from engine.data.dataset import Column, ImportOptions, Kind
-from engine.data.steps.kinds import Cut
-from engine.data.steps.values import read_typed
+from engine.data.steps.cut import Cut
+from engine.data.steps.replacing import read_typed
 from engine.deployment.program import cells
 from engine.deployment.program.logic import lead
 from engine.deployment.program.nodes import (
@@ -27,8 +27,8 @@ Pairs = Sequence[tuple[str, str]]
 
 
 def cut(value: TypedNode, step: Cut) -> TypedNode:
-    band = node_of(step.bands[0])
-    for edge, name in zip(sorted(set(step.edges)), step.bands[1:], strict=True):
+    band = node_of(step.levels[0])
+    for edge, name in zip(step.sorted_edges, step.levels[1:], strict=True):
         band = choose(value.number >= edge, name, band)
     return TypedNode("text", band)
 

@@ -1,121 +1,82 @@
-"""Steps as they are stored. Another file's table is stored apart, and named here by its digest."""
+"""Steps as they are stored: a step's tag, and then its fields in order.
+
+Another file's table is stored apart, so a step has only its name and digest.
+"""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import reduce
+from operator import or_
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, get_type_hints
 
-from msgspec import Struct
+import msgspec
 
-from engine.data.steps import kinds
+from engine.data.steps.attachments import Attachment
+from engine.data.steps.base import Step
+from engine.data.steps.catalogue import STEP_TYPES
 
-Attachments = Mapping[str, kinds.Attachment]
+Attachments = Mapping[str, Attachment]
 NO_TABLES: Attachments = MappingProxyType({})
 
 
-class _Stored(Struct, frozen=True, tag_field="step"):
-    pass
+def _field_types(step_type: Any) -> dict[str, Any]:
+    hints = get_type_hints(step_type)
+    return {field.name: hints[field.name] for field in fields(step_type)}
 
 
-class StoredRename(_Stored, frozen=True, tag="rename"):
-    column: str
-    name: str
+_FIELD_TYPES = {tag: _field_types(step_type) for tag, step_type in STEP_TYPES.items()}
 
 
-class StoredBlank(_Stored, frozen=True, tag="blank"):
-    column: str
-    values: tuple[str, ...]
+def _stored_type(tag: str) -> type[msgspec.Struct]:
+    """Return the struct that validates a stored step. Every field is required."""
+    stored: list[tuple[str, Any]] = []
+    for name, field_type in _FIELD_TYPES[tag].items():
+        if field_type is Attachment:
+            stored += [("file", str), ("digest", str)]
+        else:
+            stored.append((name, field_type))
+    name = f"Stored{STEP_TYPES[tag].__name__}"
+    return msgspec.defstruct(name, stored, frozen=True, tag=tag, tag_field="step")
 
 
-class StoredRecode(_Stored, frozen=True, tag="recode"):
-    column: str
-    pairs: tuple[tuple[str, str], ...]
+STORED_STEPS = {tag: _stored_type(tag) for tag in STEP_TYPES}
+_ANY_STEP: Any = reduce(or_, STORED_STEPS.values())
+if TYPE_CHECKING:
+    StoredStep = msgspec.Struct
+else:
+    StoredStep = _ANY_STEP
 
 
-class StoredCut(_Stored, frozen=True, tag="cut"):
-    column: str
-    edges: tuple[float, ...]
-    name: str
+def step_to_json(step: Step) -> dict[str, Any]:
+    content: dict[str, Any] = {"step": step.tag}
+    for name, field_type in _FIELD_TYPES[step.tag].items():
+        value = getattr(step, name)
+        if field_type is Attachment:
+            content |= {"file": value.name, "digest": value.digest}
+        else:
+            content[name] = value
+    return content
 
 
-class StoredFormula(_Stored, frozen=True, tag="formula"):
-    name: str
-    expression: str
+def step_from_json(content: Any, tables: Attachments = NO_TABLES) -> Step:
+    """Return the step, or raise msgspec.ValidationError. `tables` are found by their digests."""
+    stored = msgspec.convert(content, _ANY_STEP)
+    tag = content["step"]
+    values = {}
+    for name, field_type in _FIELD_TYPES[tag].items():
+        if field_type is Attachment:
+            table = tables.get(stored.digest) or Attachment(stored.file, stored.digest)
+            values[name] = replace(table, name=stored.file)
+        else:
+            values[name] = getattr(stored, name)
+    return STEP_TYPES[tag](**values)
 
 
-class StoredKeep(_Stored, frozen=True, tag="where"):
-    expression: str
+def stored_step(step: Step) -> StoredStep:
+    content = step_to_json(step)
+    return STORED_STEPS[content.pop("step")](**content)
 
 
-class StoredAppend(_Stored, frozen=True, tag="append"):
-    file: str
-    digest: str
-
-
-class StoredJoin(_Stored, frozen=True, tag="join"):
-    column: str
-    file: str
-    digest: str
-    key: str
-    brought: tuple[tuple[str, str], ...]
-
-
-class StoredTranspose(_Stored, frozen=True, tag="transpose"):
-    pass
-
-
-StoredStep = (
-    StoredRename | StoredBlank | StoredRecode | StoredCut | StoredFormula | StoredKeep
-    | StoredAppend | StoredJoin | StoredTranspose
-)  # fmt: skip
-
-
-def stored_step(step: kinds.Step) -> StoredStep:
-    match step:
-        case kinds.Rename():
-            return StoredRename(step.column, step.name)
-        case kinds.Blank():
-            return StoredBlank(step.column, step.values)
-        case kinds.Recode():
-            return StoredRecode(step.column, step.pairs)
-        case kinds.Cut():
-            return StoredCut(step.column, step.edges, step.name)
-        case kinds.Formula():
-            return StoredFormula(step.name, step.expression)
-        case kinds.Keep():
-            return StoredKeep(step.expression)
-        case kinds.Append():
-            return StoredAppend(step.table.name, step.table.digest)
-        case kinds.Join():
-            table = step.table
-            return StoredJoin(step.column, table.name, table.digest, step.key, step.brought)
-        case kinds.Transpose():
-            return StoredTranspose()
-    raise TypeError(f"{type(step).__name__} has no stored form.")
-
-
-def restored_step(stored: StoredStep, tables: Attachments = NO_TABLES) -> kinds.Step:
-    match stored:
-        case StoredRename():
-            return kinds.Rename(column=stored.column, name=stored.name)
-        case StoredBlank():
-            return kinds.Blank(column=stored.column, values=stored.values)
-        case StoredRecode():
-            return kinds.Recode(column=stored.column, pairs=stored.pairs)
-        case StoredCut():
-            return kinds.Cut(column=stored.column, edges=stored.edges, name=stored.name)
-        case StoredFormula():
-            return kinds.Formula(expression=stored.expression, name=stored.name)
-        case StoredKeep():
-            return kinds.Keep(expression=stored.expression)
-        case StoredAppend():
-            return kinds.Append(_attachment(stored, tables))
-        case StoredJoin():
-            table = _attachment(stored, tables)
-            return kinds.Join(stored.column, table, key=stored.key, brought=stored.brought)
-        case StoredTranspose():
-            return kinds.Transpose()
-
-
-def _attachment(stored: StoredAppend | StoredJoin, tables: Attachments) -> kinds.Attachment:
-    table = tables.get(stored.digest) or kinds.Attachment(stored.file, stored.digest)
-    return replace(table, name=stored.file)
+def restored_step(stored: StoredStep, tables: Attachments = NO_TABLES) -> Step:
+    return step_from_json(msgspec.to_builtins(stored), tables)

@@ -4,7 +4,10 @@ from collections import Counter
 
 from engine.common import words
 from engine.data.names import natural_order, tidy
-from engine.data.steps.kinds import Blank, Cut, Rename, Step
+from engine.data.steps.base import Step
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.rename import Rename
 from engine.data.target import parse_cuts, suggested_cut
 from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background, labelled
 from gui.dialogs.steps.lists import NamingTable, TickList, counted_value
@@ -23,15 +26,15 @@ def _listed(subject: FormContext) -> list[str]:
     return list(subject.selected or names)[:_MOST_LISTED]
 
 
-class RenameForm(StepForm):
+class RenameForm(StepForm[Rename]):
+    dialog_size = (680, 620)
     stretch = 3
 
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
-        editing = subject.editing
+    def __init__(self, subject: FormContext, editing: Rename | None = None) -> None:
+        super().__init__(subject, editing)
         typed = {}
         self._names = _listed(subject)
-        if isinstance(editing, Rename):
+        if editing:
             self._names = [subject.column(editing.column).name]
             typed = {self._names[0]: editing.name}
         self.table = NamingTable("New names", ["Column", "First values", "New name"])
@@ -55,12 +58,13 @@ class RenameForm(StepForm):
         return steps
 
 
-class BlankForm(StepForm):
+class BlankForm(StepForm[Blank]):
+    dialog_size = (680, 600)
     stretch = 3
 
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
-        self._first = subject.editing.values if isinstance(subject.editing, Blank) else ()
+    def __init__(self, subject: FormContext, editing: Blank | None = None) -> None:
+        super().__init__(subject, editing)
+        self._first = editing.values if editing else ()
         self._counts: dict[str, dict[str, int]] = {}
         self.columns = TickList("Columns")
         self.columns.offer({name: name for name in _listed(subject)}, subject.selected)
@@ -111,9 +115,11 @@ def _card(ticks: TickList) -> parts.Item:
     return parts.holder(parts.column(ticks, margin=4), "card")
 
 
-class CutForm(StepForm):
-    def __init__(self, subject: FormContext, why: str = "") -> None:
-        super().__init__(subject)
+class CutForm(StepForm[Cut]):
+    dialog_size = (560, 400)
+
+    def __init__(self, subject: FormContext, editing: Cut | None = None, why: str = "") -> None:
+        super().__init__(subject, editing)
         self.picker = self.column_picker(subject.names("number"), lambda _: self._suggest())
         self.picker.setEnabled(not why)
         self.values = self.line("Cut at", hint="such as  40; 65")
@@ -128,9 +134,9 @@ class CutForm(StepForm):
         reason = [parts.label(why, wrap=True)] if why else []
         self.setLayout(parts.column(*reason, fields))
         self._suggest()
-        if isinstance(subject.editing, Cut):
-            self.values.setText("; ".join(map(words.number, subject.editing.edges)))
-            self.name.setText(subject.editing.name)
+        if editing:
+            self.values.setText("; ".join(map(words.number, editing.edges)))
+            self.name.setText(editing.name)
 
     def _suggest(self) -> None:
         column = self.picker.value and self.subject.column(self.picker.value)

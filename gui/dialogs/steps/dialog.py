@@ -1,6 +1,7 @@
 """A form over a live preview of what its step would do."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -8,12 +9,12 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
+from engine.data.steps.base import Step
 from engine.data.steps.formulas.tree import FormulaError
-from engine.data.steps.kinds import Step
 from engine.data.steps.sequence import StepError
 from engine.profiling.step_preview import Preview, preview
 from engine.validation.plan import Plan
-from engine.validation.step_edits import adding, replacing
+from engine.validation.step_edits import adding, replace_step
 from gui.dialogs.steps.form import StepForm, Unfinished
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
@@ -37,7 +38,7 @@ class StepPosition:
         plan = self.plan
         for position, step in enumerate(steps, self.position):
             if self.replaces and position == self.position:
-                plan = replacing(plan, position, step)
+                plan = replace_step(plan, position, step)
             else:
                 plan = adding(plan, step, position)
         return plan
@@ -48,12 +49,11 @@ class StepDialog(Dialog):
         self,
         parent: QWidget,
         title: str,
-        form: StepForm,
+        form: StepForm[Any],
         place: StepPosition,
-        size: tuple[int, int],
         extra: tuple[parts.Item, ...] = (),
     ) -> None:
-        super().__init__(parent, title, "steps", size)
+        super().__init__(parent, title, "steps", form.dialog_size)
         self.form = form
         self._place = place
         self._session = form.subject.session
@@ -95,7 +95,7 @@ class StepDialog(Dialog):
             self._refused(error, 0)
             return
         task = Task(
-            lambda _: preview(source, plan, start, len(steps)),
+            lambda _: preview(source, plan.selection, start, len(steps)),
             lambda shown: self._show(plan, shown),
             failed=lambda error: self._refused(error, len(steps)),
         )
@@ -113,7 +113,7 @@ class StepDialog(Dialog):
 
     def _refused(self, error: InputError, count: int) -> None:
         if isinstance(error, StepError) and 0 <= error.position - self._place.position < count:
-            error = error.trouble
+            error = error.cause
         self.form.point_at(error.position if isinstance(error, FormulaError) else None)
         look = "good" if isinstance(error, Unfinished) else "caution"
         self.outcome.say(words.clipped(str(error), _MOST_SAID), look)

@@ -1,6 +1,7 @@
 """The forms that bring in another file, and the one that turns the table."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtWidgets import QFormLayout
 
@@ -8,21 +9,25 @@ from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.steps.attachments import joining, likely_keys, table_of
-from engine.data.steps.kinds import Append, Attachment, Join, Step, Transpose
+from engine.data.steps.append import Append
+from engine.data.steps.attachments import Attachment, table_of
+from engine.data.steps.base import Step
+from engine.data.steps.join import Join, likely_keys, make_join
+from engine.data.steps.transpose import Transpose
 from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
 from gui.widgets import parts
 from gui.widgets.asking import DATA_FILES, ask_open
 from gui.worker import Task
 
+FileStep = TypeVar("FileStep", bound=Step)
 _READING = "step-file"
 _MOST_LISTED = 2000
 
 
-class FileForm(StepForm):
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+class FileForm(StepForm[FileStep]):
+    def __init__(self, subject: FormContext, editing: FileStep | None = None) -> None:
+        super().__init__(subject, editing)
         self.table: Attachment | None = None
         self._trouble: InputError = Unfinished("Choose a file, or another sheet of this workbook.")
         self._is_read = False
@@ -39,10 +44,10 @@ class FileForm(StepForm):
         self.destroyed.connect(lambda _=None: tasks.forget(_READING))
 
     def start(self) -> None:
-        editing, session = self.subject.editing, self.subject.session
+        editing, session = self.editing, self.subject.session
         dataset, source = session.dataset, session.origin.source
-        if isinstance(editing, Append | Join):
-            self._show(editing.table)
+        if editing:
+            self._show(editing.attachments[0])
         elif dataset and len(dataset.sheets) > 1 and isinstance(source, Path):
             self._read(source, next(each for each in dataset.sheets if each != dataset.used.sheet))
 
@@ -88,14 +93,18 @@ class FileForm(StepForm):
         return self.table
 
 
-class AppendForm(FileForm):
+class AppendForm(FileForm[Append]):
+    dialog_size = (680, 460)
+
     def steps(self) -> tuple[Step, ...]:
         return (Append(self.attachment()),)
 
 
-class JoinForm(FileForm):
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+class JoinForm(FileForm[Join]):
+    dialog_size = (680, 560)
+
+    def __init__(self, subject: FormContext, editing: Join | None = None) -> None:
+        super().__init__(subject, editing)
         self.ours = self.column_picker(subject.names(), lambda _: self.changed.emit())
         self.theirs = parts.Picker("Key in the other file", "", lambda _: self._list([]), 22)
         self.brought = TickList("Columns to bring")
@@ -113,10 +122,10 @@ class JoinForm(FileForm):
             self.fields.setRowVisible(row, visible)
 
     def show_table(self, other: Dataset) -> None:
-        editing, dataset = self.subject.editing, self.subject.stage.dataset
+        editing, dataset = self.editing, self.subject.stage.dataset
         ours, theirs = likely_keys(dataset, other)
         ticked = []
-        if isinstance(editing, Join) and (key := other.find(editing.key)):
+        if editing and (key := other.find(editing.key)):
             ours, theirs = dataset.column(editing.column).name, key.name
             ticked = [there for there, _ in editing.brought]
         self.ours.offer({name: name for name in self.subject.names()}, ours)
@@ -139,12 +148,14 @@ class JoinForm(FileForm):
         is_all = len(self.brought.ticked()) == self.brought.count()
         wanted = None if is_all else self.brought.ticked()
         dataset = self.subject.stage.dataset
-        return (joining(dataset, self.ours.value, table, self.theirs.value, wanted),)
+        return (make_join(dataset, self.ours.value, table, self.theirs.value, wanted),)
 
 
-class TransposeForm(StepForm):
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+class TransposeForm(StepForm[Transpose]):
+    dialog_size = (680, 440)
+
+    def __init__(self, subject: FormContext, editing: Transpose | None = None) -> None:
+        super().__init__(subject, editing)
         text = (
             "For a file that has one column for each case. The first column gives the new "
             "columns their names, and the column to predict is chosen afresh."
@@ -152,6 +163,6 @@ class TransposeForm(StepForm):
         self.setLayout(parts.column(parts.label(text, wrap=True)))
 
     def steps(self) -> tuple[Step, ...]:
-        if self.subject.session.plan.selection.steps and not self.subject.editing:
+        if self.subject.session.plan.selection.steps and not self.editing:
             raise InputError("Turning the table must be the first step. Remove the others first.")
         return (Transpose(),)

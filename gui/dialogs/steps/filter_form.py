@@ -5,8 +5,9 @@ from contextlib import suppress
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.common.errors import InputError
+from engine.data.steps.base import Step
 from engine.data.steps.formulas.conditions import Condition, Conditions
-from engine.data.steps.kinds import Keep, Step
+from engine.data.steps.keep import Keep
 from gui.dialogs.steps.condition_row import ConditionRow
 from gui.dialogs.steps.form import FormContext, StepForm, Unfinished
 from gui.dialogs.steps.formula_edit import FormulaEdit
@@ -15,9 +16,11 @@ from gui.widgets import parts
 _ROWS_IN_VIEW = 5
 
 
-class FilterForm(StepForm):
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+class FilterForm(StepForm[Keep]):
+    dialog_size = (720, 520)
+
+    def __init__(self, subject: FormContext, editing: Keep | None = None) -> None:
+        super().__init__(subject, editing)
         self.rows: list[ConditionRow] = []
         self.joiner = parts.Picker("Which conditions", "", lambda _: self.changed.emit(), 20)
         self._list = parts.column(spacing=4)
@@ -36,10 +39,9 @@ class FilterForm(StepForm):
             )
         )
         self.setLayout(parts.column(self._clicked, self._written))
-        editing = subject.editing
         self._is_written = False
         self._show(Conditions(()))
-        if isinstance(editing, Keep):
+        if editing:
             self.formula.setPlainText(editing.expression)
             self._use_formula(True)
             self._to_clicks()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -9,12 +10,14 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
 
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Kind
-from engine.data.steps.kinds import Step
+from engine.data.steps.base import Step
 from engine.data.steps.stage import Stage
 from engine.profiling.step_preview import value_counts
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.worker import Task
+
+S = TypeVar("S", bound=Step)
 
 
 class Unfinished(InputError):
@@ -27,7 +30,6 @@ class FormContext:
     stage: Stage  # The table as it is just before this step.
     columns: tuple[Column, ...]  # Its columns, in the kinds that the user chose.
     selected: tuple[str, ...] = ()
-    editing: Step | None = None
 
     def column(self, name: str) -> Column:
         return self.columns[self.stage.names.index(self.stage.column(name).name)]
@@ -43,13 +45,17 @@ class FormContext:
         return next((name for name in self.selected if name in names), next(iter(names), None))
 
 
-class StepForm(QWidget):
+class StepForm(QWidget, Generic[S]):
+    """The form that makes or changes steps of type S."""
+
     changed = Signal()
+    dialog_size: tuple[int, int]
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
-    def __init__(self, subject: FormContext) -> None:
+    def __init__(self, subject: FormContext, editing: S | None = None) -> None:
         super().__init__()
         self.subject = subject
+        self.editing = editing  # The step to change, if this is not a new one.
 
     def steps(self) -> tuple[Step, ...]:
         """Raises InputError while the form does not describe any."""

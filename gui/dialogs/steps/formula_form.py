@@ -1,20 +1,23 @@
 """The form that adds a column by a formula."""
 
 from engine.data.names import tidy
-from engine.data.steps.kinds import Formula, Step
+from engine.data.steps.base import Step
+from engine.data.steps.formula import Formula
 from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.formula_edit import FormulaEdit
 from gui.widgets import parts
 
 
-class FormulaForm(StepForm):
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+class FormulaForm(StepForm[Formula]):
+    dialog_size = (680, 500)
+
+    def __init__(self, subject: FormContext, editing: Formula | None = None) -> None:
+        super().__init__(subject, editing)
         self.name = self.line("Name of the new column", hint=self._spare_name())
         self.formula = FormulaEdit(subject.names(), "[weight] / ([height] / 100) ^ 2")
-        if isinstance(subject.editing, Formula):
-            self.name.setText(subject.editing.name)
-            self.formula.setPlainText(subject.editing.expression)
+        if editing:
+            self.name.setText(editing.name)
+            self.formula.setPlainText(editing.expression)
         self.formula.textChanged.connect(self.changed)
         hint = parts.label("Type [ to choose a column.", "muted")
         helps = parts.row(hint, parts.STRETCH, *self.formula.menus())
@@ -28,7 +31,7 @@ class FormulaForm(StepForm):
         return f"Formula {number}"
 
     def start(self) -> None:
-        (self.formula if self.subject.editing else self.name).setFocus()
+        (self.formula if self.editing else self.name).setFocus()
 
     def point_at(self, position: int | None) -> None:
         self.formula.point_at(position)

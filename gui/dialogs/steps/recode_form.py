@@ -2,8 +2,8 @@
 
 from engine.common import words
 from engine.data.names import match_label
-from engine.data.steps.classes import against_rest, merging
-from engine.data.steps.kinds import Recode, Step
+from engine.data.steps.base import Step
+from engine.data.steps.recode import Recode, merge_values, one_vs_rest
 from engine.data.steps.spellings import suggested_merges
 from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background
 from gui.dialogs.steps.lists import BLANK, NamingTable
@@ -11,14 +11,15 @@ from gui.widgets import parts
 from gui.worker import Task
 
 
-class RecodeForm(StepForm):
+class RecodeForm(StepForm[Recode]):
+    dialog_size = (680, 620)
     stretch = 3
 
-    def __init__(self, subject: FormContext) -> None:
-        super().__init__(subject)
+    def __init__(self, subject: FormContext, editing: Recode | None = None) -> None:
+        super().__init__(subject, editing)
         self._values: list[str] = []
         self._column = ""
-        self._first = dict(subject.editing.pairs) if isinstance(subject.editing, Recode) else {}
+        self._first = dict(editing.pairs) if editing else {}
         names = subject.names()
         self.picker = self.column_picker(names, lambda _: self._count())
         if not subject.selected:
@@ -89,11 +90,11 @@ class RecodeForm(StepForm):
             self.table.type_in(rows[old], new)
 
     def _merge(self) -> None:
-        self._type_in(merging(self._column, self._selected()).pairs)
+        self._type_in(merge_values(self._column, self._selected()).pairs)
 
     def _against_rest(self) -> None:
         named = list(filter(None, self._values))
-        self._type_in(against_rest(self._column, self._selected(), named).pairs)
+        self._type_in(one_vs_rest(self._column, self._selected(), named).pairs)
 
     def steps(self) -> tuple[Step, ...]:
         typed = zip(self._values, self.table.typed(), strict=True)

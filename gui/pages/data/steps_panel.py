@@ -8,9 +8,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea
 
 from engine.common import words
-from engine.data.steps.kinds import Rename, Step
-from engine.validation.step_edits import removing
-from gui.dialogs.steps.asking import OFFERS, ask_step, edit_step
+from engine.data.steps.base import Step
+from engine.data.steps.catalogue import STEP_TYPES
+from engine.validation.step_edits import remove_step
+from gui.dialogs.steps.asking import ask_step, edit_step
 from gui.session.state import Session
 from gui.widgets import parts
 
@@ -88,9 +89,9 @@ class StepsPanel(parts.Card):
         self._scroll.viewport().setAutoFillBackground(False)
         self.menu = QMenu(self)
         self.menu.setToolTipsVisible(True)
-        for key, offer in OFFERS.items():
-            action = self.menu.addAction(f"{offer.title}…", partial(self._ask, key))
-            action.setToolTip(offer.meaning)
+        for tag, step_type in STEP_TYPES.items():
+            action = self.menu.addAction(f"{step_type.title}…", partial(self._ask, tag))
+            action.setToolTip(step_type.tooltip)
         self.add = parts.menu_button(
             "Add a step", self.menu, "A step mends the table here, and never alters your file."
         )
@@ -109,11 +110,9 @@ class StepsPanel(parts.Card):
         if steps != self._steps:
             self._rebuild(steps)
         if steps and session.review and session.review.plan.selection.steps == steps:
-            from engine.data.steps.catalogue import effect
-
             for row, outcome in zip(self.rows, session.review.problem.outcomes, strict=False):
-                row.effect.setText(effect(outcome))
-                row.effect.setVisible(not isinstance(outcome.step, Rename))
+                row.effect.setText(outcome.effect)
+                row.effect.setVisible(not outcome.renames)
 
     def _rebuild(self, steps: tuple[Step, ...]) -> None:
         same = 0
@@ -133,4 +132,4 @@ class StepsPanel(parts.Card):
         self._steps = steps
 
     def _remove(self, position: int) -> None:
-        self._session.edit(removing(self._session.plan, position))
+        self._session.edit(remove_step(self._session.plan, position))

@@ -14,8 +14,14 @@ from engine.data.problem import build_problem
 from engine.data.reading.files import read_pasted
 from engine.data.schema import ColumnSchema
 from engine.data.selection import Selection
-from engine.data.steps.attachments import attached, joining
-from engine.data.steps.kinds import Blank, Cut, Formula, Keep, Recode, Rename
+from engine.data.steps.attachments import attached
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.formula import Formula
+from engine.data.steps.join import make_join
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
 from engine.model.apply_recipe import apply_recipe, required_columns
 from engine.model.recipe import Recipe
 from engine.model.required_columns import file_columns
@@ -67,7 +73,7 @@ STEPS = [
     Formula("[region]", name="copy"),
     Keep('OR([region] <> "East", [pay] > 100)'),
     Keep("[y] < 2"),
-    joining(SOURCE, "code", LOOKUP),
+    make_join(SOURCE, "code", LOOKUP),
 ]
 KINDS = [("code", "category"), ("kids", "number"), ("years", "category"), ("sum", "category")]
 

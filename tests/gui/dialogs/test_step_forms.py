@@ -5,8 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.data.steps.kinds import Blank, Formula, Keep, Recode, Rename
-from gui.dialogs.steps.asking import OFFERS
+from engine.data.steps.blank import Blank
+from engine.data.steps.catalogue import STEP_TYPES
+from engine.data.steps.formula import Formula
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
 from gui.pages.data.steps_panel import StepsPanel
 from tests.support import blobs, people
 
@@ -34,7 +38,9 @@ class Mender:
         return self.dialog.outcome.lead + self.dialog.outcome.message
 
     def ask(self, key):
-        (action,) = [a for a in self.panel.menu.actions() if a.text().startswith(OFFERS[key].title)]
+        (action,) = [
+            a for a in self.panel.menu.actions() if a.text().startswith(STEP_TYPES[key].title)
+        ]
         action.trigger()
         self.settle()
         return self.dialog.form

@@ -4,7 +4,8 @@ import pyreadstat
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.data.steps.kinds import Formula, Keep
+from engine.data.steps.formula import Formula
+from engine.data.steps.keep import Keep
 from engine.validation.step_edits import adding
 from tests.support import blobs, people
 

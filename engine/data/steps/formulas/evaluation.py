@@ -1,6 +1,6 @@
 """Works a tree out for every row of a dataset."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.dataset import Column, Kind
+from engine.data.dataset import Column, Dataset, Kind
+from engine.data.kinds import as_kind
 from engine.data.names import nearest_name
 from engine.data.reading.cells.dates import drawable
 from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS, Apply
@@ -42,12 +43,12 @@ _NOT_OFFERED = {
 
 
 class Evaluator:
-    """`viewed` gives a column in the kind that the user has chosen for it."""
+    """Evaluates formulas on a dataset. `kinds` are those that the user chose, by column."""
 
-    def __init__(self, context: Context, viewed: Callable[[Column], Column]) -> None:
-        self._context = context
-        self._viewed = viewed
-        self.read: dict[str, FormulaValue] = {}
+    def __init__(self, dataset: Dataset, kinds: Mapping[str, Kind], is_strict: bool) -> None:
+        self._context = Context(dataset, is_strict)
+        self._kinds = kinds
+        self.inputs: dict[str, FormulaValue] = {}  # The columns read so far, by name.
 
     def column(self, name: str, tree: Expression) -> Column:
         value, rows = self._value(tree), len(self._context.dataset)
@@ -98,9 +99,10 @@ class Evaluator:
                 known = words.listed(column_text(each.name) for each in dataset.columns)
                 advice = f"The columns are {known}. Text goes in quotation marks."
             raise ArgumentError(f"there is no column {words.quoted(name)}. {advice}")
-        if column.name not in self.read:
-            self.read[column.name] = of_column(self._viewed(column), self._context)
-        return self.read[column.name]
+        if column.name not in self.inputs:
+            retyped = as_kind(column, self._kinds.get(column.name, column.kind), dataset)
+            self.inputs[column.name] = of_column(retyped, self._context)
+        return self.inputs[column.name]
 
 
 def _function(call: Call) -> Apply:

@@ -5,8 +5,9 @@ from sklearn.datasets import load_iris
 
 from engine.common.errors import InputError
 from engine.data.checks.finding import Severity
-from engine.data.steps.classes import against_rest
-from engine.data.steps.kinds import Cut, Keep
+from engine.data.steps.cut import Cut
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import one_vs_rest
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.stats.metrics import AUC
 from engine.validation.checked_plan import check_plan
@@ -156,7 +157,7 @@ def test_filters_merges_and_unlabelled_rows():
     assert "5 rows with no “left” are set aside." in [each.message for each in checked.findings]
     three = reviewed(blobs([1, 2, 3]))
     assert three.problem.classes == ("1", "2", "3") and three.plan.positive is None
-    step = against_rest("y", ("2",), three.problem.classes)
+    step = one_vs_rest("y", ("2",), three.problem.classes)
     two = check_plan(three.problem.source, adding(three.plan, step))
     assert (two.problem.classes, two.plan.positive) == (("Not 2", "2"), "2")
 

@@ -7,7 +7,7 @@ import pytest
 
 from engine.data.checks.finding import add_steps
 from engine.data.reading.files import read_file
-from engine.data.steps.kinds import Rename
+from engine.data.steps.rename import Rename
 from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
 from tests.support import codes, noise, reviewed

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from engine.common.errors import InputError
+from engine.data.steps.formula import Formula
 from engine.data.steps.formulas.conditions import Condition, Conditions, conditions_of
 from engine.data.steps.formulas.functions import FUNCTIONS
 from engine.data.steps.formulas.parser import parse, with_column_renamed
 from engine.data.steps.formulas.tree import Call, LiteralValue, Reference
-from engine.data.steps.kinds import Formula
 from engine.data.steps.sequence import apply_steps
 from tests.support import ROOT, dataset_of
 

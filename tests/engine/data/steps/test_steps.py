@@ -14,17 +14,24 @@ from engine.data.checks.finding import Severity
 from engine.data.kinds import as_kind
 from engine.data.reading.files import read_file
 from engine.data.selection import ScoreColumn, Selection
-from engine.data.steps.attachments import attached, joining
-from engine.data.steps.catalogue import effect
-from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, Rename, Transpose
+from engine.data.steps.append import Append
+from engine.data.steps.attachments import attached
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.formula import Formula
+from engine.data.steps.join import make_join
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.spellings import suggested_merges
+from engine.data.steps.transpose import Transpose
 from engine.jobs.control import Control
 from engine.validation.checked_plan import check_plan
 from engine.validation.edits import remedied
 from engine.validation.plan import Plan, Scheme
 from engine.validation.runner import run_plan
-from engine.validation.step_edits import adding, removing, replacing
+from engine.validation.step_edits import adding, remove_step, replace_step
 from tests.support import blobs, codes, dataset_of, people, reviewed
 
 
@@ -47,7 +54,7 @@ def test_a_blanked_value_stays_blank_in_any_kind_and_the_source_is_untouched():
     source = dataset_of("age,y\n999 y,a\n41 y,b\n999.0 y,a\n7 y,b\n")
     stage = apply_steps(source, [Blank("AGE", ("999",))])
     assert shown(stage, "age") == ["", "41", "", "7"]
-    assert effect(stage.outcomes[0]) == "2 rows changed"
+    assert stage.outcomes[0].effect == "2 rows changed"
     assert as_kind(stage.dataset.column("age"), "category", source).blank.tolist()[::2] == [1, 1]
     assert source.column("age").values[0] == 999
 
@@ -145,7 +152,7 @@ def test_a_formula_sees_a_column_in_the_kind_chosen_for_it():
 
 def joined(table, lookup, key="k"):
     source = dataset_of(table)
-    return apply_steps(source, [joining(source, key, attached(dataset_of(lookup)))])
+    return apply_steps(source, [make_join(source, key, attached(dataset_of(lookup)))])
 
 
 def test_a_join_keeps_every_row_once_and_counts_the_unmatched():
@@ -179,7 +186,7 @@ def test_a_join_that_would_multiply_rows_or_match_none_is_refused():
 
 def test_unmatched_rows_are_a_finding():
     source = dataset_of(people())
-    step = joining(source, "plan", attached(dataset_of("plan,fee\nbasic,5\npro,9\n")))
+    step = make_join(source, "plan", attached(dataset_of("plan,fee\nbasic,5\npro,9\n")))
     finding = codes(with_steps(source, step, Rename("plan", "tier")))["join"]
     assert finding.columns == ("tier",)
     assert finding.seen.startswith(f"{(people().plan == 'plus').sum()} of 240 rows have no match")
@@ -243,7 +250,7 @@ def test_what_a_target_was_made_from_is_a_leak():
 def test_a_target_that_is_looked_up_makes_no_leak_of_its_neighbours():
     frame = people()
     source = dataset_of(frame[["id", "age"]])
-    step = joining(source, "id", attached(dataset_of(frame.drop(columns="age"))))
+    step = make_join(source, "id", attached(dataset_of(frame.drop(columns="age"))))
     for steps in ((step,), (step, Formula('[left] = "Yes"', name="gone"))):
         problem = with_steps(source, *steps, target=steps[-1].makes[-1]).problem
         assert [column.name for column in problem.inputs] == ["age", "plan", "spend"]
@@ -251,7 +258,7 @@ def test_a_target_that_is_looked_up_makes_no_leak_of_its_neighbours():
 
 def test_columns_looked_up_by_the_target_are_a_leak():
     source = dataset_of(people())
-    step = joining(source, "left", attached(dataset_of("left,bonus\nYes,1\nNo,1.5\n")))
+    step = make_join(source, "left", attached(dataset_of("left,bonus\nYes,1\nNo,1.5\n")))
     assert "worked out from “left”" in codes(with_steps(source, step))["leak"].seen
 
 
@@ -278,20 +285,20 @@ def test_the_plan_follows_a_column_that_is_renamed_and_renamed_back():
     renamed = adding(plain, Rename("a", "b"), 0)
     assert renamed.selection.steps[1] == Keep("[b] > 1")
     assert (renamed.selection.excluded, renamed.scheme.by) == (("b",), "b")
-    assert replacing(renamed, 0, Rename("a", "c")) == adding(plain, Rename("a", "c"), 0)
-    assert removing(renamed, 0) == plain
+    assert replace_step(renamed, 0, Rename("a", "c")) == adding(plain, Rename("a", "c"), 0)
+    assert remove_step(renamed, 0) == plain
 
 
 def test_later_steps_follow_a_formula_that_gets_another_name():
     plan = Plan(Selection("r", steps=(Formula("1", name="r"), Blank("r", ("0",)))))
-    changed = replacing(plan, 0, Formula("2", name="ratio")).selection
+    changed = replace_step(plan, 0, Formula("2", name="ratio")).selection
     assert (changed.target, changed.steps[1].column) == ("ratio", "ratio")
 
 
 def test_the_class_to_detect_keeps_its_meaning_when_labelled():
     plan = Plan(Selection("y"), positive="1")
     labelled = adding(plan, Recode("y", (("0", "yes"), ("1", "no"))))
-    assert labelled.positive == "no" and removing(labelled, 0) == plan
+    assert labelled.positive == "no" and remove_step(labelled, 0) == plan
 
 
 def test_an_unrelated_edit_redoes_no_step_and_no_fit(pool):
@@ -301,7 +308,7 @@ def test_an_unrelated_edit_redoes_no_step_and_no_fit(pool):
     assert check_plan(source, Plan(other)).problem.dataset is first.problem.dataset
     again = run_plan(check_plan(source, first.plan), pool, Control(), run)
     assert again.results[1].predictions is run.results[1].predictions
-    changed = check_plan(source, replacing(first.plan, 1, Keep("[age] > 36")))
+    changed = check_plan(source, replace_step(first.plan, 1, Keep("[age] > 36")))
     assert changed.problem.column("twice") is first.problem.column("twice")
     assert len(run_plan(changed, pool, Control(), run).results[1].predictions) < len(first.problem)
 

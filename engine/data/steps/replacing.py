@@ -1,0 +1,193 @@
+"""Replaces values in a column, finding them as the user typed them. Blank and Recode use this."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
+from engine.data import limits
+from engine.data.dataset import Column, Dataset
+from engine.data.kinds import as_kind
+from engine.data.names import label_key
+from engine.data.reading.cells.raw_column import has_own_labels
+from engine.data.steps.base import ColumnStep
+from engine.data.steps.stage import Stage, StepContext, StepOutcome
+from engine.data.texts import Texts, positions_in, read_cells, strings, texts_of, written_texts
+
+_FIRST_LOOK = 100  # Distinct texts, which clear most columns of being numbers.
+_MOST_LABELLED = 5 * limits.MOST_CLASSES
+
+
+def replace_values(stage: Stage, step: ColumnStep, context: StepContext) -> Stage:
+    """Make the step's replacements. A label among the new values turns numbers into categories."""
+    dataset, pairs = stage.dataset, step.replacements
+    original = stage.column(step.column)
+    new_texts = [new for _, new in pairs]
+    pair_of_row = match_values(original, [old for old, _ in pairs], dataset)
+    new_numbers = _new_numbers(original, new_texts, dataset)
+    if original.kind == "text":
+        column = _with_texts(original, pair_of_row, new_texts, dataset)
+    elif new_numbers is not None:
+        values = np.where(pair_of_row >= 0, new_numbers[pair_of_row], original.values)
+        column = replace(_with_cells(original, pair_of_row, new_texts), values=values)
+    else:
+        if context.is_strict:
+            _require_few(original)
+        categories = as_kind(original, "category", dataset)
+        column = _with_levels(categories, pair_of_row, new_texts, dataset)
+    is_replaced = np.array([old != new for old, new in pairs] + [False])[pair_of_row]
+    changed = stage.count(is_replaced & ~(original.blank & column.blank))
+    if original.is_coded and changed and _has_become_numbers(original, column, dataset):
+        column = as_kind(column, "number", dataset)
+    outcome = StepOutcome(step, (column.name,), stage.count(), changed)
+    return stage.replace_column(original, column, outcome)
+
+
+def match_values(column: Column, wanted: list[str], dataset: Dataset) -> Array:
+    """Return which of these values each row has, or -1. "" is a blank."""
+    if column.is_coded:
+        found = _match_texts(texts_of(column), wanted, dataset)
+    else:
+        found = np.full(len(column.values), -1)
+        for index, value in reversed(list(enumerate(read_typed(column, wanted, dataset)))):
+            found[np.isclose(column.values, value, rtol=5e-15, atol=0)] = index
+    if column.written is not None and (column.kind == "number" or (found < 0).all()):
+        # A cell's own spelling counts first: '<5' apart from 5, or a 'refused' that was not read.
+        written = written_texts(column)
+        as_written = written.spread(positions_in(written.distinct, strings(wanted)), -1)
+        if column.kind == "number":
+            found[_other_codes(column, written, found, as_written)] = -1
+        found = np.where(as_written >= 0, as_written, found)
+    if column.notation.labels:
+        found = np.where(found >= 0, found, _match_label_or_code(column, wanted, found))
+    if "" in wanted:
+        found = np.where(column.blank & (found < 0), wanted.index(""), found)
+    return found
+
+
+def _match_texts(texts: Texts, wanted: list[str], dataset: Dataset) -> Array:
+    exact = texts.spread(positions_in(texts.distinct, strings(wanted)), -1)
+    return exact if dataset.asked.keep_case else np.where(exact >= 0, exact, texts.among(wanted))
+
+
+def _other_codes(column: Column, written: Texts, found: Array, as_written: Array) -> Array:
+    """Return the rows that match only by value, among codes where 1.10 is not 1.1, nor 007 7."""
+    rows = np.flatnonzero((as_written < 0) & np.isin(found, as_written[as_written >= 0]))
+    cells = Texts(written.codes[rows], written.distinct).cells()
+    rows = rows[pc.match_substring_regex(cells, r"^[\d.,]+$").to_numpy(zero_copy_only=False)]
+    is_code = len(rows) > 0 and not column.notation.unit and has_own_labels(column)
+    return rows if is_code else rows[:0]
+
+
+def _match_label_or_code(column: Column, wanted: list[str], found: Array) -> Array:
+    """Match by a value's other name. SPSS and Stata give it both a code and a label."""
+    codes = {label_key(label): code for code, label in column.notation.labels}
+    numbers = column.typed if column.is_coded else column.values
+    other = np.full(len(found), -1)
+    for index, text in enumerate(wanted):
+        if numbers is not None and index not in found:
+            other[numbers == codes.get(label_key(text), _plain_number(text))] = index
+    return other
+
+
+def read_typed(column: Column, typed: list[str], dataset: Dataset) -> list[float]:
+    """Read values that the user typed, with NaN for any that is no plain number, or no date."""
+    if column.kind == "date":
+        return [read_cells("", strings([text]), "date", dataset).values[0] for text in typed]
+    return [_plain_number(text) for text in typed]
+
+
+def _plain_number(text: str) -> float:
+    """Read a number alike for any file, so that a model's steps keep their meaning."""
+    if re.search(r"[1-9]\d*,\d{3}$", text):  # 1,000 could be one or a thousand.
+        return np.nan
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return np.nan
+    return value if np.isfinite(value) and "_" not in text else np.nan
+
+
+def _new_numbers(column: Column, new_texts: list[str], dataset: Dataset) -> Array | None:
+    """Return the new values and a last NaN, or None unless they and the column are numeric."""
+    if column.is_coded:
+        return None
+    values = read_typed(column, new_texts, dataset)
+    has_label = any(text and np.isnan(value) for text, value in zip(new_texts, values, strict=True))
+    return None if has_label else np.array([*values, np.nan])
+
+
+def _require_few(column: Column) -> None:
+    count = 0 if column.is_coded else len(np.unique(column.values))
+    if count > _MOST_LABELLED:
+        raise InputError(
+            f"{words.quoted(column.name)} has {count:,} different values, too many to label. "
+            "Cut it into bands instead."
+        )
+
+
+def _with_cells(column: Column, pair_of_row: Array, new_texts: list[str]) -> Column:
+    """Replace the cells behind the values too, since a change of kind reads them again."""
+    if column.written is None:
+        return column
+    written = Texts.of(column.written)
+    codes = np.where(pair_of_row >= 0, len(written.distinct) + pair_of_row, written.codes)
+    distinct = pa.concat_arrays([written.distinct.cast(pa.string()), strings(new_texts)])
+    typed = None if column.typed is None else np.where(pair_of_row >= 0, np.nan, column.typed)
+    cells = pc.dictionary_encode(Texts(codes, distinct).cells())
+    return replace(column, written=cells, typed=typed)
+
+
+def _with_texts(
+    column: Column, pair_of_row: Array, new_texts: list[str], dataset: Dataset
+) -> Column:
+    column = _with_cells(column, pair_of_row, new_texts)
+    if not any(new_texts):
+        return replace(column, values=np.where(pair_of_row >= 0, -1, column.values))
+    return replace(column, values=read_cells(column.name, column.written, "text", dataset).values)
+
+
+def _with_levels(
+    column: Column, pair_of_row: Array, new_texts: list[str], dataset: Dataset
+) -> Column:
+    """Put each new name where its first member was, or in a category that is spelled alike."""
+    n_levels = len(column.levels)
+    names = [*column.levels, *new_texts]
+    codes = np.where(pair_of_row >= 0, n_levels + pair_of_row, column.values)
+    first_member = np.full(len(names), n_levels)
+    np.minimum.at(first_member, codes[~column.blank], column.values[~column.blank])
+    present = np.flatnonzero(np.bincount(codes[codes >= 0], minlength=1)).tolist()
+    key = str if dataset.asked.keep_case else label_key
+    spelling = {key(names[code]): names[code] for code in reversed(present)}
+    levels: dict[str, int] = {}
+    new_codes = np.full(len(names) + 1, -1, np.int32)
+    for code in sorted(present, key=lambda code: first_member[code]):
+        name = names[code] and spelling[key(names[code])]
+        if name:
+            new_codes[code] = levels.setdefault(name, len(levels))
+    column = _with_cells(column, pair_of_row, new_texts)
+    return replace(column, values=new_codes[codes], levels=tuple(levels))
+
+
+def _has_become_numbers(before: Column, after: Column, dataset: Dataset) -> bool:
+    """Return whether only words such as 'refused' had kept it from being read as numbers."""
+    texts = texts_of(after)
+    if after.blank.all() or not _is_number(texts, dataset, _FIRST_LOOK).all():
+        return False
+    if not _is_number(texts, dataset).all():
+        return False
+    were_numbers = _is_number(texts_of(before), dataset)
+    return bool(were_numbers.any() and not were_numbers.all())
+
+
+def _is_number(texts: Texts, dataset: Dataset, most: int | None = None) -> Array:
+    """Test each distinct text that some row has. A code such as 007 is no number."""
+    present = texts.distinct.take(np.flatnonzero(np.bincount(texts.codes[texts.codes >= 0]))[:most])
+    mark = "," if dataset.used.decimal == "," else r"\."
+    pattern = rf"^[-+]?(0|[1-9]\d*)({mark}\d+)?$"
+    return pc.match_substring_regex(present, pattern).to_numpy(zero_copy_only=False)
