@@ -1,4 +1,4 @@
-"""File -> Dataset: picks the reader for a file."""
+"""Reads a file as a Dataset, with the reader that suits it."""
 
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -12,8 +12,8 @@ from engine.data import limits
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.formats import WORKBOOK_SUFFIXES
 from engine.data.reading.readers.arff import read_arff
+from engine.data.reading.readers.declared import read_parquet
 from engine.data.reading.readers.delimited import read_delimited
-from engine.data.reading.readers.parquet import read_parquet
 from engine.data.reading.readers.statistics import STATISTICS_READERS, read_statistics
 from engine.data.reading.readers.workbook import read_workbook, workbook_sheets
 from engine.data.reading.tables import from_declared, from_grid
@@ -50,7 +50,7 @@ def _reading(path: Path) -> AbstractContextManager[None]:
 
 
 def _is_workbook(path: Path) -> bool:
-    """By its content first: much that is named .xls is really text."""
+    """Tell by the content first, since much that is named .xls is really text."""
     with path.open("rb") as file:
         start = file.read(4)
     return start in _WORKBOOK_STARTS or path.suffix.lower() in set(WORKBOOK_SUFFIXES) - {".xls"}

@@ -1,4 +1,4 @@
-"""A reader's cells -> Dataset: finds the table, names its columns, and has them read."""
+"""Makes a Dataset of a reader's cells: finds the table, names its columns, and reads them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,18 +13,25 @@ from engine.data import limits
 from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note
 from engine.data.names import tidy, unique_names
 from engine.data.reading import plain_columns
-from engine.data.reading.cells.choices import with_choices
+from engine.data.reading.cells.categories import with_choices
 from engine.data.reading.cells.columns import ColumnReader
 from engine.data.reading.cells.numbers import DecimalMark, file_decimal_mark
 from engine.data.reading.cells.receipt import Receipt
-from engine.data.reading.layout.body import find_body
-from engine.data.reading.layout.header import describe, find_header
-from engine.data.reading.layout.heading import ColumnHeading
-from engine.data.reading.layout.naming import find_columns
-from engine.data.reading.layout.new_rows import find_cases, header_for
+from engine.data.reading.layout.body import find_body, find_cases
+from engine.data.reading.layout.header import (
+    ColumnHeading,
+    describe_header,
+    find_columns,
+    find_header,
+    find_model_header,
+)
 from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.declared import DeclaredColumn
 from engine.data.reading.readers.grid import Grid
+
+# How much of a table is looked at for its decimal mark.
+_GLANCE_ROWS = 500
+_GLANCE_COLUMNS = 200
 
 
 def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) -> Dataset:
@@ -34,12 +41,12 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
         header = find_header(grid, profile, asked.header_row)
         rows, skipped = find_body(grid, profile, header)
     else:
-        header = header_for(grid, profile, asked.header_row, asked.model_columns)
+        header = find_model_header(grid, profile, asked.header_row, asked.model_columns)
         rows, skipped = find_cases(grid, profile, header)
     _require_rows(name, len(rows))
     ordinary = header.row == 0 or asked.header_row is not None
     topic = NO_NAMES if header.row is None else "Guess"
-    notes = [*grid.notes, Note(topic, describe(header), quiet=ordinary), *skipped]
+    notes = [*grid.notes, Note(topic, describe_header(header), quiet=ordinary), *skipped]
     headings = find_columns(grid, header, rows)
     names = _usable_names([each.name for each in headings], [] if header.row is None else notes)
     mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)
@@ -70,7 +77,7 @@ def from_declared(
     receipt = Receipt(np.arange(1, count + 1), list(notes))
     names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
     reader = ColumnReader(options, mark, receipt)
-    read = map(reader.read, names, (each.given() for each in declared))
+    read = map(reader.read, names, (each.raw_column() for each in declared))
     columns = _with_choices(reader, names, read)
     return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
 
@@ -79,13 +86,13 @@ def _grid_columns(
     reader: ColumnReader, grid: Grid, rows: Array, headings: list[ColumnHeading], names: list[str]
 ) -> Iterator[Column]:
     plain: Iterator[plain_columns.PlainCells | None] = repeat(None)
-    if grid.typed is None and plain_columns.is_worth_it(len(rows), len(headings)):
+    if grid.typed is None and plain_columns.is_wide(len(rows), len(headings)):
         plain = plain_columns.plain_cells(grid, [each.position for each in headings], rows)
     for name, heading, cells in zip(names, headings, plain, strict=False):
         column = cells.column(name, reader) if cells and not heading.kind else None
         if column is None:
             column = reader.read(
-                name, replace(grid.given(heading.position, rows), kind=heading.kind)
+                name, replace(grid.raw_column(heading.position, rows), kind=heading.kind)
             )
         yield replace(column, description=heading.description) if heading.description else column
 
@@ -93,7 +100,7 @@ def _grid_columns(
 def _with_choices(
     reader: ColumnReader, names: list[str], read: Iterable[Column]
 ) -> tuple[Column, ...]:
-    """A model finds the choices in its new rows by itself."""
+    """Add a column for each choice in a column of lists. A model does so for itself."""
     if reader.options.model_columns is not None:
         return tuple(read)
     columns = [part for column in read for part in with_choices(column, reader.receipt)]
@@ -111,9 +118,9 @@ def _decimal_mark(
 ) -> DecimalMark:
     if asked.decimal:
         return DecimalMark(asked.decimal, "asked")
-    glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), 500)).astype(int)]
+    glance = rows[np.linspace(0, len(rows) - 1, min(len(rows), _GLANCE_ROWS)).astype(int)]
     return file_decimal_mark(
-        (grid.untyped(each, glance) for each in positions[:200]), used.separator
+        (grid.untyped(each, glance) for each in positions[:_GLANCE_COLUMNS]), used.separator
     )
 
 

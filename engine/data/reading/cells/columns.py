@@ -14,6 +14,7 @@ from engine.data.reading.cells import dates
 from engine.data.reading.cells.categories import blank_among_categories, read_categories, read_text
 from engine.data.reading.cells.number_cells import NumberCells, bounded
 from engine.data.reading.cells.numbers import DecimalMark, ParsedNumbers, parse_numbers, stand_ins
+from engine.data.reading.cells.plain import LARGEST, PADDED_NUMBER
 from engine.data.reading.cells.raw_column import RawColumn, unread_column
 from engine.data.reading.cells.receipt import Receipt
 from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
@@ -34,21 +35,21 @@ class ColumnReader:
     file_mark: DecimalMark
     receipt: Receipt
 
-    def read(self, name: str, given: RawColumn) -> Column:
-        """The cells as their declared kind, or else as the kind that they look like."""
+    def read(self, name: str, raw: RawColumn) -> Column:
+        """Read the cells as their declared kind, or else as the kind that they look like."""
         if self._left_for_model and name_key(name) in self._left_for_model:
-            return unread_column(name, given)
-        if given.texts is None:
-            assert given.typed is not None
-            column = self._typed_column(name, given.typed, given.kind)
+            return unread_column(name, raw)
+        if raw.texts is None:
+            assert raw.typed is not None
+            column = self._typed_column(name, raw.typed, raw.kind)
         else:
-            spellings = UniqueStrings.of(given.texts, given.typed)
-            column = self.read_spellings(name, spellings, given.kind, given.levels)
+            strings = UniqueStrings.of(raw.texts, raw.typed)
+            column = self.read_spellings(name, strings, raw.kind, raw.levels)
         return replace(
             column,
-            notation=replace(column.notation, labels=given.labels),
-            typed=None if column.written is None else given.typed,
-            description=given.description,
+            notation=replace(column.notation, labels=raw.labels),
+            typed=None if column.written is None else raw.typed,
+            description=raw.description,
         )
 
     @cached_property
@@ -56,89 +57,93 @@ class ColumnReader:
         return set(map(name_key, self.options.model_columns or ()))
 
     def read_spellings(
-        self, name: str, spellings: UniqueStrings, kind: Kind | None, order: tuple[str, ...] = ()
+        self, name: str, strings: UniqueStrings, kind: Kind | None, order: tuple[str, ...] = ()
     ) -> Column:
         if kind == "text":
-            return read_text(name, spellings)
-        numbers = None if order else self._numbers(spellings, kind)
-        numeric = numbers is not None and _mostly_read(spellings, numbers.values)
+            return read_text(name, strings)
+        numbers = None if order else self._numbers(strings, kind)
+        numeric = numbers is not None and _mostly_read(strings, numbers.values)
         if numbers and (kind == "number" or (numeric and kind is None)):
-            column = self._number_column(name, spellings, numbers)
-            return column if kind else self._as_date_if_named_so(column, spellings)
-        if kind in ("date", None) and (dated := self._date_column(name, spellings, numbers, kind)):
-            return dated
-        blank = spellings.no_number if numeric else blank_among_categories(spellings)
+            column = self._number_column(name, strings, numbers)
+            return column if kind else self._as_date_if_named_so(column, strings)
+        if kind in ("date", None):
+            date_column = self._date_column(name, strings, numbers, kind)
+            if date_column:
+                return date_column
+        blank = strings.no_number if numeric else blank_among_categories(strings)
         if kind is None and numbers:
-            self.receipt.mixture(name, spellings, numbers.values)
-        if kind is None and _is_free_text(spellings, blank):
-            return read_text(name, spellings)
-        is_varied = kind is None and len(spellings.texts) > _MOST_SET_PHRASES
-        if is_varied and is_prose(column := read_text(name, spellings)):
-            return column
-        self.receipt.blanks(name, spellings, blank, ordinary=True)
-        return read_categories(name, spellings, blank, self.options.keep_case, self.receipt, order)
+            self.receipt.mixture(name, strings, numbers.values)
+        if kind is None and _is_free_text(strings, blank):
+            return read_text(name, strings)
+        is_varied = kind is None and len(strings.texts) > _MOST_SET_PHRASES
+        if is_varied:
+            column = read_text(name, strings)
+            if is_prose(column):
+                return column
+        self.receipt.blanks(name, strings, blank, ordinary=True)
+        return read_categories(name, strings, blank, self.options.keep_case, self.receipt, order)
 
     def _typed_column(self, name: str, values: Array, kind: Kind | None) -> Column:
         if kind == "date":
             return Column(name, "date", dates.drawable(values))
-        if not (np.abs(values) >= 1e100).any():
+        if not (np.abs(values) >= LARGEST).any():
             return Column(name, "number", values)
-        spellings = UniqueStrings.of(pc.cast(values, "string"), bounded(values))
-        return self.read_spellings(name, spellings, "number")
+        strings = UniqueStrings.of(pc.cast(values, "string"), bounded(values))
+        return self.read_spellings(name, strings, "number")
 
-    def _numbers(self, spellings: UniqueStrings, kind: Kind | None) -> ParsedNumbers | None:
-        texts = spellings.candidates()
-        typed = spellings.typed_candidates()
-        if kind != "number" and typed is None and len(texts) and not _has_numbers(spellings):
+    def _numbers(self, strings: UniqueStrings, kind: Kind | None) -> ParsedNumbers | None:
+        texts = strings.candidates()
+        typed = strings.typed_candidates()
+        if kind != "number" and typed is None and len(texts) and not _has_numbers(strings):
             return None
-        if kind is None and not len(texts) and not spellings.never_a_value.all():
+        if kind is None and not len(texts) and not strings.never_a_value.all():
             return None
-        counts = spellings.counts[~spellings.no_number]
+        counts = strings.counts[~strings.no_number]
         numbers = parse_numbers(texts, counts, self.file_mark, typed, kind == "number")
         return replace(
             numbers,
-            values=spellings.spread(numbers.values),
-            limits=None if numbers.limits is None else spellings.spread(numbers.limits),
-            multiplied=None if numbers.multiplied is None else spellings.spread(numbers.multiplied),
+            values=strings.spread(numbers.values),
+            limits=None if numbers.limits is None else strings.spread(numbers.limits),
+            multiplied=None if numbers.multiplied is None else strings.spread(numbers.multiplied),
         )
 
-    def _number_column(self, name: str, spellings: UniqueStrings, numbers: ParsedNumbers) -> Column:
+    def _number_column(self, name: str, strings: UniqueStrings, numbers: ParsedNumbers) -> Column:
         values = numbers.values
         notation = Notation(numbers.unit, numbers.mark)
         if np.isinf(values).any():
             infinities = stand_ins(values)
             values = np.clip(values, *infinities)
             notation = replace(notation, infinities=infinities)
-        self.receipt.numbers(name, spellings, numbers, values, self.file_mark)
+        self.receipt.numbers(name, strings, numbers, values, self.file_mark)
         # A model's new rows are written out again, each cell just as it came.
         is_new = self.options.model_columns is not None
-        written = spellings.written if is_new or _say_more(spellings, numbers) else None
-        return Column(name, "number", values[spellings.of_row], (), written, notation)
+        written = strings.written if is_new or _cells_say_more(strings, numbers) else None
+        return Column(name, "number", values[strings.of_row], (), written, notation)
 
-    def _as_date_if_named_so(self, column: Column, spellings: UniqueStrings) -> Column:
+    def _as_date_if_named_so(self, column: Column, strings: UniqueStrings) -> Column:
         if not is_named_as_date(column.name):
             return column
         days = dates.dates_from_numbers(column.values)
         if days is None:
             return column
         self.receipt.numbers_as_dates(column.name)
-        return Column(column.name, "date", days, (), spellings.written)
+        return Column(column.name, "date", days, (), strings.written)
 
     def _date_column(
-        self, name: str, spellings: UniqueStrings, numbers: ParsedNumbers | None, kind: Kind | None
+        self, name: str, strings: UniqueStrings, numbers: ParsedNumbers | None, kind: Kind | None
     ) -> Column | None:
-        texts = spellings.candidates()
+        texts = strings.candidates()
         glance = texts[:_GLANCE]
         if kind is None and dates.look_like_dates(glance).sum() * 2 <= len(glance):
             return None
         read = dates.parse_dates(texts, self.options.day_first, self.file_mark.sign)
-        days = spellings.spread(read.days)
+        days = strings.spread(read.days)
         if numbers:  # Dates that lost their format.
             days = np.where(np.isnan(days), dates.days_from_numbers(numbers.values), days)
-        if kind is None and not _mostly_read(spellings, days):
+        if kind is None and not _mostly_read(strings, days):
             return None
-        self.receipt.dates(name, spellings, days, read.assumed)
-        return Column(name, "date", days[spellings.of_row], (), spellings.written, read.notation)
+        self.receipt.dates(name, strings, days, read.assumed)
+        return Column(name, "date", days[strings.of_row], (), strings.written, read.notation)
 
 
 def is_named_as_date(name: str) -> bool:
@@ -147,38 +152,38 @@ def is_named_as_date(name: str) -> bool:
     return named and "to" not in parts and "per" not in parts
 
 
-def _has_numbers(spellings: UniqueStrings) -> bool:
-    """A glance, which spares a long column of words or IDs from being parsed."""
-    texts = spellings.candidates()
+def _has_numbers(strings: UniqueStrings) -> bool:
+    """Look at a sample, which spares a long column of words or IDs from being parsed."""
+    texts = strings.candidates()
     cells = NumberCells.of(texts.take(np.arange(0, len(texts), 1 + len(texts) // _GLANCE)))
     return not (np.isnan(cells.with_point) & np.isnan(cells.with_comma)).all()
 
 
-def _say_more(spellings: UniqueStrings, numbers: ParsedNumbers) -> bool:
-    """Whether the cells hold anything that their values do not."""
-    unread = ~np.isfinite(numbers.values) & flags(pc.not_equal(spellings.texts, ""))
+def _cells_say_more(strings: UniqueStrings, numbers: ParsedNumbers) -> bool:
+    """Return whether the cells hold anything that their values do not."""
+    unread = ~np.isfinite(numbers.values) & flags(pc.not_equal(strings.texts, ""))
     telling = r"^0\d|^\d{16}|^\+|[eE]\d"
-    if len(spellings.texts) <= _MOST_CODES:
-        telling += r"|\.\d+0$"
-    return not numbers.plain or bool(unread.any() or matches(spellings.texts, telling).any())
+    if len(strings.texts) <= _MOST_CODES:
+        telling += f"|{PADDED_NUMBER}"
+    return not numbers.plain or bool(unread.any() or matches(strings.texts, telling).any())
 
 
-def _mostly_read(spellings: UniqueStrings, values: Array) -> bool:
-    """Whether the cells that failed are slips, and not categories such as '3+' beside 0, 1, 2."""
+def _mostly_read(strings: UniqueStrings, values: Array) -> bool:
+    """Return whether the cells that failed are slips, and not such as '3+' beside 0, 1, 2."""
     read = ~np.isnan(values)
-    failed = ~read & ~spellings.no_number
-    good = spellings.cells_in(read)
-    bad = spellings.cells_in(failed)
-    if good and not np.isfinite(values).any():
+    failed = ~read & ~strings.no_number
+    n_read = strings.cells_in(read)
+    n_failed = strings.cells_in(failed)
+    if n_read and not np.isfinite(values).any():
         return False  # INF is short for much else.
-    if bad <= max(0.01 * good, 1 if good > 1 else 0):
+    if n_failed <= max(0.01 * n_read, 1 if n_read > 1 else 0):
         return True
     if read.sum() > 20 and failed.sum() <= 3:
-        return bad <= good
-    return bool(read.sum() > min(10, good / 2) and bad <= 0.12 * good)
+        return n_failed <= n_read
+    return bool(read.sum() > min(10, n_read / 2) and n_failed <= 0.12 * n_read)
 
 
-def _is_free_text(spellings: UniqueStrings, blank: Array) -> bool:
+def _is_free_text(strings: UniqueStrings, blank: Array) -> bool:
     distinct = np.count_nonzero(~blank)
-    filled = spellings.cells_in(~blank)
+    filled = strings.cells_in(~blank)
     return bool(distinct > max(30, filled / 2) or 10 <= distinct == filled)

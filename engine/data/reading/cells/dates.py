@@ -1,21 +1,143 @@
-"""A column of dates about which nothing is known: the order of its parts is worked out."""
+"""Finds every way in which each text can be a date, and works out the order of a column's parts.
 
+A time zone is passed over: the clock time counts.
+"""
+
+import re
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
 
 from engine.common.arrays import Array
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Notation
-from engine.data.reading.cells.date_cells import (
-    MILLISECONDS_A_DAY,
-    DateCells,
-    Order,
-    days_from_parts,
-)
+from engine.data.reading.cells.number_cells import plain_letters
+from engine.data.reading.cells.shapes import LONGEST, ShapeGroup, Shapes
 
+Order = Literal["dmy", "mdy", "ymd"]
+MILLISECONDS_A_DAY = 86_400_000
+# A spreadsheet's day numbers that are taken for dates: those from 1927 to 2099.
+FIRST_DAY_NUMBER = 10_000
+LAST_DAY_NUMBER = 73_000
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+_TIME = (
+    r"(?:(?:[ T,:]+| at )(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<part>0{1,9}))?)?"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?"
+    r"(?: ?(?:z|(?-i:[A-Z]{2,4}T|UTC))?(?: ?[-+]00?(?::?00)?)?)(?: ?\[[\w/+-]+\])?)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+_NAME = r"(?P<name>[a-z]{3,9})\.?"
+_DAY = r"(?P<day>00?)(?:st|nd|rd|th|\.)?"
+_FORMS = tuple(
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"{_WEEKDAY}(?P<year>0000)[-/.年] ?(?P<month>00?)[-/.月] ?(?P<day>00?)[日.]?{_TIME}",
+        rf"{_WEEKDAY}(?P<month>00?)(?P<mark>[-/.]) ?(?P<day>00?)[-/.] ?(?P<year>0000|00){_TIME}",
+        rf"{_WEEKDAY}{_DAY}(?: of |[- /])?{_NAME},?[- /]?(?P<year>0000|00){_TIME}",
+        rf"{_WEEKDAY}{_NAME}[- /]{_DAY},?[- /](?P<year>0000){_TIME}",
+        rf"(?P<year>0000)[- /]{_NAME}[- /]{_DAY}{_TIME}",
+        rf"{_NAME}[- ](?P<year>0000)",
+        r"(?P<year>0000)-(?P<month>00)",
+    )
+)
 ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _TWO_WAYS = "could be read two ways, and are taken as {}. If not, change the import options."
+
+
+@dataclass(frozen=True)
+class DateCells:
+    """The parts of each text. Where it is `turnable`, they are as if it were month, day, year."""
+
+    year: Array
+    month: Array
+    day: Array
+    milliseconds: Array  # Since midnight; NaN where the text has the shape of no date.
+    turnable: Array  # As 01/02/2024 is.
+    short_year: Array
+    mark: str  # Between the parts of the first turnable text.
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> Self:
+        shapes = Shapes.of(texts)
+        year, month, day = np.ones((3, len(texts)), np.int64)
+        turnable, short_year = np.zeros((2, len(texts)), bool)
+        milliseconds = np.full(len(texts), np.nan)
+        mark = ""
+        for group in shapes.groups([_date_form(shape) is not None for shape in shapes.shapes]):
+            form = _date_form(group.shape)
+            assert form is not None
+            parts = form.groupdict()
+            rows = group.positions
+            year[rows] = group.whole(*form.span("year"))
+            month[rows] = _month(parts["name"]) if "name" in parts else _part(group, form, "month")
+            day[rows] = _part(group, form, "day") if "day" in parts else 1
+            milliseconds[rows] = _time(group, form) if parts.get("hour") else 0
+            if "day" not in parts:  # 1234-05 is a part number.
+                milliseconds[rows[(year[rows] < 1900) | (year[rows] > 2099)]] = np.nan
+            turnable[rows] = "mark" in parts
+            short_year[rows] = len(parts["year"]) == 2
+            mark = mark or parts.get("mark", "")
+        return cls(year, month, day, milliseconds, turnable, short_year, mark)
+
+    def days(self, order: Order) -> Array:
+        """Return days since 1970, or NaN for no date, with turnable texts read in this order."""
+        year, month, day = self.year, self.month, self.day
+        if order != "mdy" and self.turnable.any():
+            month = np.where(self.turnable, self.day, self.month)
+            day = np.where(self.turnable, self.month, self.day)
+            if order == "ymd":
+                turned = self.turnable & self.short_year
+                year, day = np.where(turned, day, year), np.where(turned, year, day)
+        year = np.where(self.short_year, year + np.where(year < 30, 2000, 1900), year)
+        return days_from_parts(year, month, day, self.milliseconds)
+
+
+def days_from_parts(year: Array, month: Array, day: Array, milliseconds: Array | int = 0) -> Array:
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    real &= (year >= 1000) & (year < 3000)
+    moments = days.astype(np.int64) * MILLISECONDS_A_DAY + milliseconds
+    return np.where(real, moments / MILLISECONDS_A_DAY, np.nan)
+
+
+@lru_cache(maxsize=4096)
+def _date_form(shape: str) -> re.Match[str] | None:
+    if len(shape) > LONGEST or "00" not in shape:
+        return None
+    for form in _FORMS:
+        found = form.fullmatch(plain_letters(shape))
+        if found and ("name" not in form.groupindex or _month(found["name"])):
+            return found
+    return None
+
+
+def _month(name: str) -> int:
+    starts = [each.startswith(name.lower()) for each in _MONTHS]
+    return starts.index(True) + 1 if any(starts) else 0
+
+
+def _part(group: ShapeGroup, form: re.Match[str], name: str) -> Array:
+    return group.whole(*form.span(name))
+
+
+def _time(group: ShapeGroup, form: re.Match[str]) -> Array:
+    hour = _part(group, form, "hour")
+    minute = _part(group, form, "minute")
+    second = _part(group, form, "second") if form["second"] else 0
+    real = (hour <= 24) & (minute < 60) & (second <= 60)
+    if form["half"]:
+        afternoon = 12 if form["half"] in "pP" else 0
+        hour = np.where(hour > 12, hour, hour % 12 + afternoon)
+    milliseconds = ((hour * 60 + minute) * 60 + second) * 1000
+    if form["part"]:
+        milliseconds += _part(group, form, "part") * 1000 // 10 ** len(form["part"])
+    return np.where(real, milliseconds, np.nan)
 
 
 @dataclass(frozen=True)
@@ -59,7 +181,7 @@ def usual_order(date_mark: str, decimal_mark: str) -> Order:
 
 
 def shown_order(cells: DateCells) -> Order | None:
-    """The order that the texts themselves prove."""
+    """Return the order that the texts themselves prove, if any."""
     first, second, last = (part[cells.turnable] for part in (cells.month, cells.day, cells.year))
     if _starts_with_year(first, second, last):
         return "ymd"
@@ -69,20 +191,20 @@ def shown_order(cells: DateCells) -> Order | None:
 
 
 def _starts_with_year(first: Array, second: Array, last: Array) -> bool:
-    """As in 24-11-30: the first part hardly varies, and the last runs through a month."""
+    """In such dates as 24-11-30, the first part hardly varies and the last runs through a month."""
     is_day = last.min() >= 1 and last.max() <= 31 and len(np.unique(last)) > 12
     return bool(is_day and second.max() <= 12 and first.min() > 12 and np.ptp(first) < 10)
 
 
 def drawable(days: Array) -> Array:
-    """The days, with NaN for any outside the years 1000 to 9000, which stand for 'no date'."""
+    """Replace by NaN the days outside the years 1000 to 9000, which stand for 'no date'."""
     return np.where((days > -354_000) & (days < 2_567_000), days, np.nan)
 
 
 def days_from_numbers(values: Array) -> Array:
-    """Spreadsheet day numbers (45306) and 20240115 as days. NaN for any other number."""
+    """Read spreadsheet day numbers (45306) and 20240115 as days, and any other number as NaN."""
     days = np.full(len(values), np.nan)
-    serial = (values >= 10_000) & (values <= 73_000)
+    serial = (values >= FIRST_DAY_NUMBER) & (values <= LAST_DAY_NUMBER)
     moments = np.round((values[serial] - SPREADSHEET_DAY_OF_1970) * MILLISECONDS_A_DAY)
     days[serial] = moments / MILLISECONDS_A_DAY
     packed = (values >= 19000101) & (values <= 21001231) & (values == np.floor(values))
@@ -93,7 +215,7 @@ def days_from_numbers(values: Array) -> Array:
 
 
 def dates_from_numbers(values: Array) -> Array | None:
-    """The numbers as days, if all of them can be."""
+    """Return the numbers as days, if all of them can be."""
     days = days_from_numbers(values)
     blank = np.isnan(values)
     return days if not blank.all() and (np.isnan(days) == blank).all() else None

@@ -1,4 +1,4 @@
-"""A column of numbers about which nothing is known: its decimal mark and unit are worked out."""
+"""Reads a column of numbers about which nothing is known, working out its decimal mark and unit."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
-from engine.data.reading.cells.number_cells import NumberCells, plain_numbers
-from engine.data.reading.cells.number_forms import is_currency, unit_key
+from engine.data.reading.cells.number_cells import NumberCells, is_currency, unit_key
+from engine.data.reading.cells.plain import plain_numbers
 from engine.data.reading.cells.unique_strings import flags, matches
 
 _NAMES = {".": "point", ",": "comma"}
@@ -24,6 +24,10 @@ class DecimalMark:
 
     sign: str = "."
     source: Literal["asked", "seen", "guessed"] = "seen"
+
+    @property
+    def is_surely_point(self) -> bool:
+        return self.sign == "." and self.source != "guessed"
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def _plain(texts: pa.Array, file_mark: DecimalMark, typed: Array | None) -> Pars
     pointed = flags(pc.match_substring(texts, "."))
     if typed is not None:
         pointed = pointed & np.isnan(typed)
-    if pointed.any() and (file_mark.sign != "." or file_mark.source == "guessed"):
+    if pointed.any() and not file_mark.is_surely_point:
         return None
     values = plain_numbers(texts)
     if values is None:
@@ -98,6 +102,7 @@ def _mark_of_currency(cells: NumberCells) -> str | None:
 
 
 def clear_mark(cells: NumberCells, counts: Array) -> str | None:
+    """Return the decimal mark that most of the unambiguous cells use, if there are any."""
     point = counts[cells.only_with(".")].sum()
     comma = counts[cells.only_with(",")].sum()
     if point == comma == 0:
@@ -106,7 +111,7 @@ def clear_mark(cells: NumberCells, counts: Array) -> str | None:
 
 
 def file_decimal_mark(samples: Iterable[pa.Array], separator: str | None) -> DecimalMark:
-    """The mark that the file's unambiguous numbers use. Without any, the separator decides."""
+    """Return the mark that the file's unambiguous numbers use. If none, the separator decides."""
     samples = list(samples)
     if not samples:
         return DecimalMark()
@@ -119,16 +124,18 @@ def file_decimal_mark(samples: Iterable[pa.Array], separator: str | None) -> Dec
     if separator == ",":
         return DecimalMark(".", "guessed" if comma.any() else "seen")
     # 950 beside 1.200: a program that pads decimals with zeros would have padded both.
-    padded, whole = (
-        (matches(texts, pattern) & ~np.isnan(cells.with_point)).reshape(len(samples), -1).any(1)
-        for pattern in (r"\.\d\d0\D*$", r"^\D*\d{2,3}\D*$")
-    )
+    is_number = ~np.isnan(cells.with_point)
+    padded = (is_number & matches(texts, r"\.\d\d0\D*$")).reshape(len(samples), -1).any(axis=1)
+    whole = (is_number & matches(texts, r"^\D*\d{2,3}\D*$")).reshape(len(samples), -1).any(axis=1)
     is_comma = (separator == ";" and comma.any()) or (point.any() and (padded & whole).any())
     return DecimalMark("," if is_comma else ".", "guessed")
 
 
 def _usual_unit(cells: NumberCells, counts: Array) -> tuple[str, Array]:
-    """The commonest unit, and which texts have it or none. Pounds among kilos are not numbers."""
+    """Return the commonest unit, and which texts have it or none.
+
+    Pounds among kilos are not numbers.
+    """
     totals: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     of_shapes = np.bincount(cells.shape, counts, len(cells.units))
@@ -149,7 +156,7 @@ def _usual_unit(cells: NumberCells, counts: Array) -> tuple[str, Array]:
 
 
 def stand_ins(values: Array) -> tuple[float, float]:
-    """For minus and plus infinity: a tenth of the range beyond the ends of the other values."""
+    """Return numbers for -Inf and Inf: a tenth of the range beyond the other values' ends."""
     finite = values[np.isfinite(values)]
     if not len(finite):
         return -1.0, 1.0

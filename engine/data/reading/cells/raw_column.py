@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Kind, Notation
-from engine.data.reading.cells.number_cells import plain_numbers
+from engine.data.reading.cells.plain import plain_numbers
 from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
 
 TENTH_CODE = r"[.,][1-9]0$"  # Among numbered codes, 1.10 is not 1.1.
+_LARGEST_EXACT = 1e15  # From here on, a float may not hold every digit.
 
 
 @dataclass(frozen=True)
@@ -27,19 +28,17 @@ class RawColumn:
     description: str = ""
 
 
-def unread_column(name: str, given: RawColumn) -> Column:
-    """For a model to read by what it knows. Cells of text stay text."""
-    notation = Notation(labels=given.labels)
-    if given.texts is None:
-        assert given.typed is not None
-        kind: Kind = "date" if given.kind == "date" else "number"
-        return Column(name, kind, given.typed, (), None, notation, None, given.description)
-    spellings = UniqueStrings.of(given.texts, given.typed)
-    codes = np.where(spellings.never_a_value, -1, np.arange(len(spellings.texts), dtype=np.int32))
-    values = codes[spellings.of_row]
-    return Column(
-        name, "text", values, (), spellings.written, notation, given.typed, given.description
-    )
+def unread_column(name: str, raw: RawColumn) -> Column:
+    """Return a column for a model to read by its own schema. Cells of text stay text."""
+    notation = Notation(labels=raw.labels)
+    if raw.texts is None:
+        assert raw.typed is not None
+        kind: Kind = "date" if raw.kind == "date" else "number"
+        return Column(name, kind, raw.typed, (), None, notation, None, raw.description)
+    strings = UniqueStrings.of(raw.texts, raw.typed)
+    codes = np.where(strings.never_a_value, -1, np.arange(len(strings.texts), dtype=np.int32))
+    values = codes[strings.of_row]
+    return Column(name, "text", values, (), strings.written, notation, raw.typed, raw.description)
 
 
 def duration_text(hours: float) -> str:
@@ -51,14 +50,17 @@ def duration_text(hours: float) -> str:
 
 
 def cells_of(column: Column) -> pa.Array:
-    """A column's cells as Arrow text."""
+    """Return a column's cells as Arrow text."""
     if column.written is not None:
         return column.written.cast(pa.string())
     return _labelled(column).cast(pa.string())
 
 
 def spellings_of(column: Column) -> UniqueStrings:
-    """Values with no cells behind them are typed, and their spellings are only for show."""
+    """Return a column's distinct cells.
+
+    Values with no cells behind them are typed, and their spellings are only for show.
+    """
     if column.written is not None:
         return UniqueStrings.of(column.written, column.typed)
     if column.kind == "category" and column.notation.labels:
@@ -75,7 +77,7 @@ def _labelled(column: Column) -> pa.DictionaryArray:
 
 
 def has_own_labels(column: Column) -> bool:
-    """Whether a number column's cells say more than its values: '007', '3+', '36 months'."""
+    """Return whether a number column's cells say more than its values: '007', '36 months'."""
     if column.written is None:
         return False
     texts = spellings_of(column).candidates()
@@ -86,15 +88,15 @@ def has_own_labels(column: Column) -> bool:
 
 
 def bare_numbers(column: Column) -> Array:
-    """The values of the cells that say no more than their value does, with NaN for the others.
+    """Return the values of the cells that say no more than their value, and NaN for others.
 
     007, +49, 12E3, 90% and 555 123 456 say more. So do 250.0, 250.00 and 250.10 side by side.
     """
     if column.kind == "number" and column.written is None:
-        return np.where(np.abs(column.values) < 1e15, column.values, np.nan)
-    spellings = spellings_of(column)
-    values = column.values if column.kind == "number" else _coded_numbers(spellings)
-    texts = spellings.texts
+        return np.where(np.abs(column.values) < _LARGEST_EXACT, column.values, np.nan)
+    strings = spellings_of(column)
+    values = column.values if column.kind == "number" else _coded_numbers(strings)
+    texts = strings.texts
     space = r"\s\x{a0}\x{202f}" if column.notation.decimal else ""
     bare = matches(texts, rf"^[-−]?[\d.,'{space}]+([eE][-+]\d+)?$") & ~matches(texts, r"^-?0\d")
     mark = column.notation.decimal or "."
@@ -102,14 +104,12 @@ def bare_numbers(column: Column) -> Array:
     padded = bare & matches(texts, rf"[{mark}]\d+0$")
     if padded.any() and len(np.unique(places[bare & (places > 0)])) > 1:
         bare = np.zeros(len(texts), bool)
-    return np.where(bare[spellings.of_row] & (np.abs(values) < 1e15), values, np.nan)
+    return np.where(bare[strings.of_row] & (np.abs(values) < _LARGEST_EXACT), values, np.nan)
 
 
-def _coded_numbers(spellings: UniqueStrings) -> Array:
-    """By row, where categories or texts are all numbers."""
-    plain = plain_numbers(spellings.candidates())
-    return (
-        np.full(len(spellings.of_row), np.nan)
-        if plain is None
-        else spellings.spread(plain)[spellings.of_row]
-    )
+def _coded_numbers(strings: UniqueStrings) -> Array:
+    """Return each row's number if the categories or texts are all numbers, or else NaN."""
+    plain = plain_numbers(strings.candidates())
+    if plain is None:
+        return np.full(len(strings.of_row), np.nan)
+    return strings.spread(plain)[strings.of_row]

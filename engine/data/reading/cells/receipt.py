@@ -28,7 +28,7 @@ class Receipt:
     def numbers(
         self,
         name: str,
-        spellings: UniqueStrings,
+        strings: UniqueStrings,
         numbers: ParsedNumbers,
         values: Array,
         file_mark: DecimalMark,
@@ -51,49 +51,46 @@ class Receipt:
         ):
             if chosen is not None and chosen.any():
                 first = int(np.argmax(chosen))
-                example = f"{words.quoted(spellings.texts[first])} counts as "
+                example = f"{words.quoted(strings.texts[first])} counts as "
                 message = f"{meaning} ({example}{words.brief(values[first])})"
-                self.about_cells("Stand-in", message, name, chosen[spellings.of_row], False)
-        self._unread(name, spellings, values, "a number")
+                self.about_cells("Stand-in", message, name, chosen[strings.of_row], False)
+        self._unread(name, strings, values, "a number")
 
     def numbers_as_dates(self, name: str) -> None:
         self.guess(f"The numbers in {words.quoted(name)} are read as dates.", name)
 
-    def dates(self, name: str, spellings: UniqueStrings, days: Array, assumed: list[str]) -> None:
+    def dates(self, name: str, strings: UniqueStrings, days: Array, assumed: list[str]) -> None:
         for ending in assumed:
             self.guess(f"The dates in {words.quoted(name)} {ending}", name)
-        self._unread(name, spellings, days, "a date")
+        self._unread(name, strings, days, "a date")
 
-    def mixture(self, name: str, spellings: UniqueStrings, values: Array) -> None:
+    def mixture(self, name: str, strings: UniqueStrings, values: Array) -> None:
         """A measure with many cells that are no number would otherwise vanish as text."""
         read = ~np.isnan(values)
-        failed = ~read & ~spellings.no_number
-        wordy = spellings.cells_in(failed & ~matches(spellings.texts, r"^\W?\d"))
-        if (
-            read.sum() > 10
-            and 3 * spellings.cells_in(read) > spellings.cells_in(failed) > 5 * wordy
-        ):
-            one, other = (spellings.texts[int(np.argmax(each))] for each in (read, failed))
+        failed = ~read & ~strings.no_number
+        wordy = strings.cells_in(failed & ~matches(strings.texts, r"^\W?\d"))
+        if read.sum() > 10 and 3 * strings.cells_in(read) > strings.cells_in(failed) > 5 * wordy:
+            one, other = (strings.texts[int(np.argmax(each))] for each in (read, failed))
             self.guess(
                 f"{words.quoted(name)} is not read as numbers, since it mixes cells such as "
                 f"{words.quoted(one)} and {words.quoted(other)}.",
                 name,
             )
 
-    def _unread(self, name: str, spellings: UniqueStrings, values: Array, wanted: str) -> None:
-        unread = np.isnan(values) & ~spellings.no_number & (spellings.counts > 0)
+    def _unread(self, name: str, strings: UniqueStrings, values: Array, wanted: str) -> None:
+        unread = np.isnan(values) & ~strings.no_number & (strings.counts > 0)
         if unread.any():
-            examples = spellings.texts.take(np.flatnonzero(unread)[:4]).to_pylist()
+            examples = strings.texts.take(np.flatnonzero(unread)[:4]).to_pylist()
             message = f"what is not {wanted} ({words.named(examples, 4)}) counts as missing"
-            self.about_cells("Unreadable cell", message, name, unread[spellings.of_row], False)
-        self.blanks(name, spellings, spellings.no_number)
+            self.about_cells("Unreadable cell", message, name, unread[strings.of_row], False)
+        self.blanks(name, strings, strings.no_number)
 
     def blanks(
-        self, name: str, spellings: UniqueStrings, blank: Array, ordinary: bool = False
+        self, name: str, strings: UniqueStrings, blank: Array, ordinary: bool = False
     ) -> None:
-        for index in np.flatnonzero(blank & (spellings.counts > 0)).tolist():
-            written = spellings.written.dictionary[index].as_py()
-            self.blank(name, written, spellings.of_row == index, ordinary)
+        for index in np.flatnonzero(blank & (strings.counts > 0)).tolist():
+            written = strings.written.dictionary[index].as_py()
+            self.blank(name, written, strings.of_row == index, ordinary)
 
     def blank(self, name: str, written: str, rows: Array, ordinary: bool = False) -> None:
         if written.strip():

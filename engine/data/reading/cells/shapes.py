@@ -28,11 +28,11 @@ class ShapeGroup:
     letters: Array  # Texts by bytes.
 
     def span(self, start: int, stop: int) -> Array:
-        """The bytes behind these characters of the shape."""
+        """Return the bytes behind these characters of the shape."""
         return self.letters[:, len(self.shape[:start].encode()) : len(self.shape[:stop].encode())]
 
     def whole(self, start: int, stop: int) -> Array:
-        """The whole numbers that these characters spell, or 0 if there are none."""
+        """Return the whole numbers that these characters spell, or 0 if there are none."""
         digits = self.span(start, stop).astype(np.int64) - ZERO
         return digits @ 10 ** np.arange(digits.shape[1] - 1, -1, -1)
 
@@ -63,7 +63,7 @@ class Shapes:
         return found
 
     def groups(self, wanted: list[bool]) -> Iterator[ShapeGroup]:
-        """Those of the wanted shapes."""
+        """Yield the texts of each wanted shape."""
         if len(self.shapes) == 1 and wanted[0]:
             yield ShapeGroup(self.shapes[0], np.arange(len(self.texts)), _letters(self.texts))
             return

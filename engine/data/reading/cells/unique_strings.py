@@ -39,7 +39,7 @@ class UniqueStrings:
         """`typed` is by row, as in a Column."""
         written = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
         of_row = written.indices.to_numpy()
-        texts, never_a_value, no_number = _sorted_out(written.dictionary)
+        texts, never_a_value, no_number = _strip_and_classify(written.dictionary)
         counts = np.bincount(of_row, minlength=len(texts))
         if typed is None:
             return cls(written, texts, of_row, counts, never_a_value, no_number, None)
@@ -55,31 +55,31 @@ class UniqueStrings:
         return int(self.counts[chosen].sum())
 
     def candidates(self) -> pa.Array:
-        """The spellings that might be numbers or dates."""
+        """Return the spellings that might be numbers or dates."""
         return self.texts.filter(pa.array(~self.no_number)) if self.no_number.any() else self.texts
 
     def typed_candidates(self) -> Array | None:
         return None if self.typed is None else self.typed[~self.no_number]
 
     def spread(self, values: Array) -> Array:
-        """Values of the candidates, laid out over all spellings, with NaN or False for the rest."""
+        """Lay the candidates' values out over all spellings, with NaN or False for the rest."""
         full = np.full(len(self.texts), False if values.dtype == bool else np.nan)
         full[~self.no_number] = values
         return full
 
 
-def _sorted_out(spellings: pa.Array) -> tuple[pa.Array, Array, Array]:
-    """Their bare texts, those that are never a value, and those that are no number."""
-    if len(spellings) <= _FEW:
-        written = spellings.to_pylist()
+def _strip_and_classify(strings: pa.Array) -> tuple[pa.Array, Array, Array]:
+    """Return the bare texts, which are never a value, and which are no number."""
+    if len(strings) <= _FEW:
+        written = strings.to_pylist()
         bare = [text.strip().strip(_HIDDEN) for text in written]
         if not any(text.startswith("'") for text in bare):
             return (
-                spellings if bare == written else pa.array(bare, pa.string()),
+                strings if bare == written else pa.array(bare, pa.string()),
                 np.array([text.lower() in NEVER_A_VALUE for text in bare], bool),
                 np.array([text.lower() in BLANK_WORDS for text in bare], bool),
             )
-    texts = pc.utf8_trim(pc.utf8_trim_whitespace(spellings), _HIDDEN)
+    texts = pc.utf8_trim(pc.utf8_trim_whitespace(strings), _HIDDEN)
     if pc.any(pc.starts_with(texts, "'")).as_py():
         texts = pc.replace_substring_regex(texts, r"^'(.*)'$|^'([-+0-9][^']*)$", r"\1\2")
     lower = pc.utf8_lower(texts)

@@ -1,4 +1,4 @@
-"""New cells as the categories of a known column."""
+"""Reads new cells as the categories of a model's column."""
 
 import math
 from collections import Counter
@@ -12,69 +12,66 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks import new_data
 from engine.data.names import BLANK_WORDS, NO_WORDS, YES_WORDS, label_key, tidy
-from engine.data.reading.cells.choices import answer_codes, ticked_in
-from engine.data.reading.cells.number_cells import NumberCells
-from engine.data.reading.cells.number_forms import unit_key
-from engine.data.reading.conform.found import ConformedColumn
+from engine.data.reading.cells.categories import answer_codes, ticked_in
+from engine.data.reading.cells.number_cells import NumberCells, unit_key
+from engine.data.reading.conform.incoming import IncomingColumn
 
 _MOST_EXAMPLES = 6
 _Amount = tuple[float, str]  # A number, and its unit.
 
 
-def written_categories(found: ConformedColumn) -> tuple[Array, tuple[str, ...]]:
-    """Each spelling's code, and the levels: the known ones, and after them any that are new."""
-    known = found.known
-    spellings = found.spellings
-    levels = _levels(known.levels, known.notation.labels)
-    texts = spellings.texts.to_pylist()
+def written_categories(incoming: IncomingColumn) -> tuple[Array, tuple[str, ...]]:
+    """Return each spelling's code, and the levels: the model's, and then any that are new."""
+    schema = incoming.schema
+    strings = incoming.strings
+    levels = _levels(schema.levels, schema.notation.labels)
+    texts = strings.texts.to_pylist()
     codes = np.array([levels.exact.get(text, -1) for text in texts], np.int32)
-    rest = np.flatnonzero((codes < 0) & ~spellings.never_a_value & (spellings.counts > 0))
+    rest = np.flatnonzero((codes < 0) & ~strings.never_a_value & (strings.counts > 0))
     if not len(rest):
-        return codes, known.levels
-    amounts = _amounts(spellings.texts.take(rest), known.notation.decimal)
-    labels = dict(found.column.notation.labels)
+        return codes, schema.levels
+    amounts = _amounts(strings.texts.take(rest), schema.notation.decimal)
+    labels = dict(incoming.column.notation.labels)
     unseen: dict[str, int] = {}
-    names = list(known.levels)
+    names = list(schema.levels)
     for index, amount in zip(rest.tolist(), amounts, strict=True):
-        typed = math.nan if spellings.typed is None else float(spellings.typed[index])
+        typed = math.nan if strings.typed is None else float(strings.typed[index])
         text = tidy(labels.get(typed, texts[index]))
         code = levels.find(text, amount, typed, typed in labels)
         if code is None and text and text.casefold() not in BLANK_WORDS:
-            key = text if found.dataset.asked.keep_case else label_key(text)
+            key = text if incoming.dataset.asked.keep_case else label_key(text)
             code = unseen.setdefault(key, len(names))
             if code == len(names):
                 names.append(text)
         codes[index] = -1 if code is None else code
     if unseen:
-        rows = spellings.cells_in(codes >= len(known.levels))
-        examples = tuple(names[len(known.levels) :][:_MOST_EXAMPLES])
-        found.remark(new_data.UnseenCategory(found.name, rows, examples, len(unseen)), rows)
+        rows = strings.cells_in(codes >= len(schema.levels))
+        examples = tuple(names[len(schema.levels) :][:_MOST_EXAMPLES])
+        incoming.remark(new_data.UnseenCategory(incoming.name, rows, examples, len(unseen)), rows)
     return codes, tuple(names)
 
 
-def ticked_choices(found: ConformedColumn) -> Array:
-    """Each spelling's code, for one choice of a column of lists."""
-    notation = found.known.notation
+def ticked_choices(incoming: IncomingColumn) -> Array:
+    """Return each spelling's code, for one choice of a column of lists."""
+    notation = incoming.schema.notation
     assert notation.choice is not None
-    spellings = found.spellings
-    ticked, unseen = _lists(tuple(spellings.texts.to_pylist()), notation.choices)
-    strange = [
-        index for index in unseen if spellings.counts[index] and not spellings.no_number[index]
-    ]
+    strings = incoming.strings
+    ticked, unseen = _lists(tuple(strings.texts.to_pylist()), notation.choices)
+    strange = [index for index in unseen if strings.counts[index] and not strings.no_number[index]]
     if strange:
         names = tuple(dict.fromkeys(name for index in strange for name in unseen[index]))
-        rows = int(spellings.counts[strange].sum())
-        found.remark(
-            new_data.UnseenCategory(found.name, rows, names[:_MOST_EXAMPLES], len(names)), rows
+        rows = int(strings.counts[strange].sum())
+        incoming.remark(
+            new_data.UnseenCategory(incoming.name, rows, names[:_MOST_EXAMPLES], len(names)), rows
         )
-    return answer_codes(notation.choice[1], ticked, spellings)
+    return answer_codes(notation.choice[1], ticked, strings)
 
 
 @lru_cache(maxsize=1)  # Each of a list's choices asks in turn.
 def _lists(
     texts: tuple[str, ...], choices: tuple[str, ...]
 ) -> tuple[list[set[str]], dict[int, list[str]]]:
-    """The keys that each text ticks, and by its position any answers that are not choices."""
+    """Return the keys that each text ticks, and by position any answers that are not choices."""
     keys = set(map(label_key, choices))
     lists = [ticked_in(text, keys) for text in texts]
     others = ([name for name in names if label_key(name) not in keys] for names in lists)
@@ -103,7 +100,9 @@ class _Levels:
             return self.coded[value]
         if amount in self.amounts and not (self.spelling_matters and math.isnan(typed)):
             return self.amounts[amount]
-        return None if unit else self.answers.get(key if labelled else words.number(value))
+        if unit:
+            return None
+        return self.answers.get(key if labelled else words.number(value))
 
     @cached_property
     def exact(self) -> dict[str, int]:
@@ -123,7 +122,7 @@ class _Levels:
 
     @cached_property
     def amounts(self) -> dict[_Amount, int]:
-        """2,5 for 2.5; 7 for a 007 whose zeros a spreadsheet dropped; 36 for '36 months'."""
+        """These match 2,5 to 2.5, 7 to a 007 that lost its zeros, and 36 to '36 months'."""
         pairs = [(amount, code) for code, amount in enumerate(self._amounts) if amount]
         pairs += [((value, ""), code) for (value, unit), code in pairs if unit]
         counts = Counter(amount for amount, _ in pairs)
@@ -137,7 +136,7 @@ class _Levels:
 
     @cached_property
     def answers(self) -> dict[str, int]:
-        """Of a yes or no, every other way of saying each."""
+        """If the levels are a yes and a no, these are all the other ways of saying each."""
         keys = set(self.loose) - BLANK_WORDS
         yes = keys & (YES_WORDS | {"1"})
         no = keys & (NO_WORDS | {"0"})
@@ -157,9 +156,8 @@ def _amounts(texts: pa.Array, mark: str | None) -> list[_Amount | None]:
     cells = NumberCells.of(texts)
     values = cells.values(mark or ".")
     values = np.where(np.isnan(values), np.fmin(cells.with_point, cells.with_comma), values)
-    return [
-        (value, unit_key(cells.units[shape]))
-        if math.isfinite(value) and not cells.forms[shape].bound
-        else None
-        for value, shape in zip(values.tolist(), cells.shape.tolist(), strict=True)
-    ]
+    amounts: list[_Amount | None] = []
+    for value, shape in zip(values.tolist(), cells.shape.tolist(), strict=True):
+        is_amount = math.isfinite(value) and not cells.forms[shape].bound
+        amounts.append((value, unit_key(cells.units[shape])) if is_amount else None)
+    return amounts

@@ -1,4 +1,4 @@
-"""A new table's cells -> the typed columns that a model takes. Each cell is parsed once."""
+"""Makes the typed columns that a model takes from a new table's cells. Each cell is parsed once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,16 +15,19 @@ from engine.data.dataset import Column, Dataset
 from engine.data.reading.cells.categories import read_text
 from engine.data.reading.cells.dates import days_from_numbers
 from engine.data.reading.conform.categories import ticked_choices, written_categories
-from engine.data.reading.conform.dates import written_dates
-from engine.data.reading.conform.found import ConformedColumn
-from engine.data.reading.conform.numbers import typed_numbers, written_numbers
-from engine.data.reading.conform.quick import obvious_numbers
+from engine.data.reading.conform.incoming import IncomingColumn
+from engine.data.reading.conform.measures import (
+    obvious_numbers,
+    typed_numbers,
+    written_dates,
+    written_numbers,
+)
 from engine.data.schema import ColumnSchema
 
 
 @dataclass(frozen=True)
 class ConformedTable:
-    """For each known column, one of its name and kind, with every row of the table.
+    """For each of the model's columns, one of its name and kind, with every row of the table.
 
     A category has the known levels, and after them any that are new. Its blanks are -1.
     """
@@ -35,11 +38,11 @@ class ConformedTable:
 
 
 def conform_table(
-    known: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str] | None = None
+    schemas: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str] | None = None
 ) -> ConformedTable:
     """`renamed` gives the table's name for any column that the model knows by another."""
     renamed = renamed or {}
-    if missing := missing_columns(known, dataset, renamed):
+    if missing := missing_columns(schemas, dataset, renamed):
         raise InputError(
             f"The model needs {words.named(missing, 12)}, which {words.quoted(dataset.name)} "
             "lacks. Add or rename the column, or match it to another one."
@@ -47,17 +50,16 @@ def conform_table(
     columns = []
     findings: list[Finding] = []
     shown: dict[str, Column] = {}
-    for each in known:
-        found = ConformedColumn(
+    for each in schemas:
+        incoming = IncomingColumn(
             each, dataset.column(renamed.get(each.source, each.source)), dataset
         )
-        column = _read(found)
+        column = _read(incoming)
         columns.append(column)
-        findings += found.findings
-        if found.column.written is not None and not each.notation.choice:
-            shown[found.name] = (
-                column if each.name == found.name else replace(column, name=found.name)
-            )
+        findings += incoming.findings
+        if incoming.column.written is not None and not each.notation.choice:
+            is_renamed = each.name != incoming.name
+            shown[incoming.name] = replace(column, name=incoming.name) if is_renamed else column
     # What was guessed about single columns has no bearing on the model.
     findings += import_findings(note for note in dataset.notes if not note.column)
     table = tuple(shown.get(column.name, column) for column in dataset.columns)
@@ -66,90 +68,95 @@ def conform_table(
 
 
 def missing_columns(
-    known: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str]
+    schemas: Sequence[ColumnSchema], dataset: Dataset, renamed: Mapping[str, str]
 ) -> list[str]:
-    """Also a column whose only match is another of the model's own, as with 'b' and 'B'."""
-    own = dict.fromkeys(column.source for column in known)
-    found = {name: dataset.find(renamed.get(name, name)) for name in own}
+    """Return the columns that the table lacks.
+
+    That includes one whose only match is another of the model's own, as with 'b' and 'B'.
+    """
+    own = dict.fromkeys(column.source for column in schemas)
+    incoming = {name: dataset.find(renamed.get(name, name)) for name in own}
     return [
         name
-        for name, column in found.items()
+        for name, column in incoming.items()
         if column is None or (name not in renamed and column.name != name and column.name in own)
     ]
 
 
-def _read(found: ConformedColumn) -> Column:
-    known = found.known
-    given = found.column
+def _read(incoming: IncomingColumn) -> Column:
+    schema = incoming.schema
+    raw = incoming.column
     levels: tuple[str, ...] = ()
-    written = given.written
-    if known.kind == "text":
-        column = read_text(known.name, found.spellings)
+    written = raw.written
+    if schema.kind == "text":
+        column = read_text(schema.name, incoming.strings)
         values = column.values
         written = column.written
-    elif known.notation.choice:
-        values = ticked_choices(found)[found.spellings.of_row]
-        levels = known.levels
+    elif schema.notation.choice:
+        values = ticked_choices(incoming)[incoming.strings.of_row]
+        levels = schema.levels
         written = None
-    elif known.kind == "category":
-        codes, levels = written_categories(found)
-        values = codes[found.spellings.of_row]
-    elif known.kind == "number" and (obvious := obvious_numbers(found)) is not None:
-        values = obvious
-        _check_range(found, values)
+    elif schema.kind == "category":
+        codes, levels = written_categories(incoming)
+        values = codes[incoming.strings.of_row]
     else:
-        values = _measures(found)
-        _check_range(found, values)
-    typed = None if written is None else given.typed
+        obvious = obvious_numbers(incoming) if schema.kind == "number" else None
+        values = _measures(incoming) if obvious is None else obvious
+        _check_range(incoming, values)
+    typed = None if written is None else raw.typed
     column = Column(
-        known.name, known.kind, values, levels, written, known.notation, typed,
-        known.description,
+        schema.name, schema.kind, values, levels, written, schema.notation, typed,
+        schema.description,
     )  # fmt: skip
-    if len(values) > 1 and given.blank.all():
-        found.remark(new_data.BlankColumn(found.name), len(values))
+    if len(values) > 1 and raw.blank.all():
+        incoming.remark(new_data.BlankColumn(incoming.name), len(values))
     return column
 
 
-def _measures(found: ConformedColumn) -> Array:
-    """Numbers or days, by row."""
-    given = found.column
-    is_date = found.known.kind == "date"
-    if given.written is None and given.kind == found.known.kind:
-        return given.values if is_date else typed_numbers(found)
-    if given.written is None and given.kind == "number":
-        days = days_from_numbers(given.values)
-        _check_read(found, np.isnan(days) & ~given.blank)
+def _measures(incoming: IncomingColumn) -> Array:
+    """Return each row's number or day."""
+    raw = incoming.column
+    is_date = incoming.schema.kind == "date"
+    if raw.written is None and raw.kind == incoming.schema.kind:
+        return raw.values if is_date else typed_numbers(incoming)
+    if raw.written is None and raw.kind == "number":
+        days = days_from_numbers(raw.values)
+        _check_read(incoming, np.isnan(days) & ~raw.blank)
         return days
-    spellings = found.spellings
-    values = written_dates(found) if is_date else written_numbers(found)
+    strings = incoming.strings
+    values = written_dates(incoming) if is_date else written_numbers(incoming)
     if np.isnan(values).any():
-        texts = spellings.texts.take(np.flatnonzero(spellings.no_number)).to_pylist()
-        blank = spellings.no_number.copy()
+        texts = strings.texts.take(np.flatnonzero(strings.no_number)).to_pylist()
+        blank = strings.no_number.copy()
         blank[blank] = [not text.startswith("#") for text in texts]  # An error is worth a word.
         unread = np.isnan(values) & ~blank
-        _check_read(found, unread[spellings.of_row], spellings.no_number[spellings.of_row])
-    return values[spellings.of_row]
+        _check_read(incoming, unread[strings.of_row], strings.no_number[strings.of_row])
+    return values[strings.of_row]
 
 
-def _check_read(found: ConformedColumn, unread: Array, errors: Array | bool = False) -> None:
-    if not unread.any() or any(isinstance(each, new_units.OtherUnit) for each in found.findings):
+def _check_read(incoming: IncomingColumn, unread: Array, errors: Array | bool = False) -> None:
+    if not unread.any() or any(isinstance(each, new_units.OtherUnit) for each in incoming.findings):
         return
     rows = int(unread.sum())
-    example = found.column.text(int(np.argmax(unread)))
-    finding = new_data.Unreadable(found.name, found.known.kind, rows, example)
+    example = incoming.column.text(int(np.argmax(unread)))
+    finding = new_data.Unreadable(incoming.name, incoming.schema.kind, rows, example)
     if np.count_nonzero(unread & np.logical_not(errors)) > max(1, len(unread) / 2):
         raise InputError(f"{finding.seen} Check that it is the right column.")
-    found.remark(finding, rows)
+    incoming.remark(finding, rows)
 
 
-def _check_range(found: ConformedColumn, values: Array) -> None:
-    known = found.known
-    if known.least is None or known.most is None:
+def _check_range(incoming: IncomingColumn, values: Array) -> None:
+    schema = incoming.schema
+    if schema.least is None or schema.most is None:
         return
-    if len(values) == 1 and known.is_ordinary(float(values[0])):
+    if len(values) == 1 and schema.is_ordinary(float(values[0])):
         return
-    if rows := int(np.count_nonzero(known.far_out(values))):
-        is_date = known.kind == "date"
-        found.remark(new_data.OutOfRange(found.name, rows, known.least, known.most, is_date), rows)
-    elif known.smallest and 2 * (rows := int(np.count_nonzero(known.tiny(values)))) > len(values):
-        found.remark(new_data.TooSmall(found.name, rows, known.smallest), rows)
+    if rows := int(np.count_nonzero(schema.far_out(values))):
+        is_date = schema.kind == "date"
+        incoming.remark(
+            new_data.OutOfRange(incoming.name, rows, schema.least, schema.most, is_date), rows
+        )
+    elif schema.smallest:
+        rows = int(np.count_nonzero(schema.tiny(values)))
+        if 2 * rows > len(values):
+            incoming.remark(new_data.TooSmall(incoming.name, rows, schema.smallest), rows)

@@ -10,16 +10,16 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.names import BLANK_WORDS
+from engine.data.reading.cells.plain import plain_number
 from engine.data.reading.readers.grid import Grid
 
 _VALUE = re.compile(r"""['(+\-−<>≤≥]*[$€£¥]? ?-?[.,]?\d[\d.,:/' \u00a0\u202f+\-eET]*(\S{0,6})$""")
-_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _SAMPLE_ROWS = 400
 _SAMPLE_COLUMNS = 80
 
 
-def is_value(text: str) -> bool:
-    """Whether a cell looks like a number or a date."""
+def looks_like_value(text: str) -> bool:
+    """Return whether a cell looks like a number or a date."""
     return bool(_VALUE.match(text))
 
 
@@ -58,14 +58,14 @@ class RowProfile:
         for column in columns.tolist():
             texts = [text.strip().casefold() for text in grid.column(column, sample).to_pylist()]
             later = [text for text in texts[(len(texts) + 1) // 3 :] if text not in BLANK_WORDS]
-            numeric.append(sum(map(is_value, later)) > 0.6 * len(later))
+            numeric.append(sum(map(looks_like_value, later)) > 0.6 * len(later))
             bare.append(sum(text[-1].isalpha() for text in later) < 0.1 * len(later))
             seen.append(Counter(texts))
             ranges.append(_usual_range(later))
         usual_fill = float(np.median(filled[tabular]))
         return cls(rows, filled, usual_fill, columns, numeric, bare, seen, ranges)
 
-    def evidence(self, grid: Grid, row: int) -> RowComparison:
+    def compare_row(self, grid: Grid, row: int) -> RowComparison:
         values = []
         words = strangers = familiar = outsiders = outliers = 0
         texts = [text.casefold() for text in grid.row(row, self.columns)]
@@ -73,9 +73,10 @@ class RowProfile:
         for text, numeric, bare, seen, (low, high) in columns:
             if text in BLANK_WORDS:
                 continue
-            if numeric and is_value(text) and not (bare and text[-1].isalpha()):
+            if numeric and looks_like_value(text) and not (bare and text[-1].isalpha()):
                 values.append(text)
-                outliers += bool(_PLAIN.fullmatch(text)) and not low <= float(text) <= high
+                number = plain_number(text)
+                outliers += number is not None and not low <= number <= high
             elif numeric:
                 words += 1
             elif len(seen) <= 0.7 * seen.total():
@@ -88,7 +89,7 @@ class RowProfile:
 
 
 def _usual_range(texts: list[str]) -> tuple[float, float]:
-    numbers = [float(text) for text in texts if _PLAIN.fullmatch(text)]
+    numbers = [number for number in map(plain_number, texts) if number is not None]
     if len(numbers) < 8:
         return -math.inf, math.inf
     margin = (max(numbers) - min(numbers)) / 4

@@ -1,4 +1,4 @@
-"""Weka's format, dense or sparse. SciPy's reader takes neither text columns nor accents."""
+"""Reads Weka's format, dense or sparse. SciPy's reader takes neither text columns nor accents."""
 
 import datetime
 import re
@@ -9,7 +9,7 @@ import pyarrow as pa
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.dataset import ImportOptions, Note
+from engine.data.dataset import ImportOptions, Kind, Note
 from engine.data.reading.readers.declared import DeclaredColumn
 from engine.data.reading.readers.delimited import decode
 
@@ -76,10 +76,10 @@ def _tokens(line: str) -> list[str]:
 
 
 def _row(line: str, attributes: list[_Attribute], number: int) -> tuple[list[str], bool]:
-    """Its cells, and whether it has a weight."""
+    """Return a line's cells, and whether it has a weight."""
     if not _SPECIAL.search(line):
         row = line.split(",")
-        return _fitted([row], len(attributes), number), False
+        return _first_that_fits([row], len(attributes), number), False
     tokens = _tokens(line)
     has_weight = len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}")
     if has_weight:
@@ -97,10 +97,10 @@ def _row(line: str, attributes: list[_Attribute], number: int) -> tuple[list[str
             between_commas.append("")
         else:
             between_commas[-1] = f"{between_commas[-1]} {_unquoted(token)}".strip()
-    return _fitted([values, between_commas], len(attributes), number), has_weight
+    return _first_that_fits([values, between_commas], len(attributes), number), has_weight
 
 
-def _fitted(readings: list[list[str]], width: int, number: int) -> list[str]:
+def _first_that_fits(readings: list[list[str]], width: int, number: int) -> list[str]:
     for row in readings:
         if len(row) == width or row[width:] == [""]:
             return row[:width]
@@ -119,8 +119,8 @@ def _unquoted(text: str) -> str:
 def _declared(attribute: _Attribute, cells: tuple[str, ...]) -> DeclaredColumn:
     if attribute.type == "date" and attribute.details:
         return DeclaredColumn(attribute.name, _dates(attribute, cells))
-    kind = "category" if attribute.type == "{" else None
-    return DeclaredColumn(attribute.name, pa.array(cells, pa.string()), kind)  # type: ignore[arg-type]
+    kind: Kind | None = "category" if attribute.type == "{" else None
+    return DeclaredColumn(attribute.name, pa.array(cells, pa.string()), kind)
 
 
 def _dates(attribute: _Attribute, cells: tuple[str, ...]) -> pa.Array:

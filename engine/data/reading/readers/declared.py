@@ -1,17 +1,21 @@
-"""A column of a format that declares its own: Parquet, ARFF, SPSS, Stata and SAS."""
+"""Reads Parquet, and the columns of any format that declares its own: ARFF, SPSS, Stata and SAS."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import ArrowInvalid
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.errors import DamagedFile
+from engine.data import limits
 from engine.data.dataset import Kind
 from engine.data.names import label_key, tidy
-from engine.data.reading.cells.date_cells import MILLISECONDS_A_DAY
+from engine.data.reading.cells.dates import MILLISECONDS_A_DAY
 from engine.data.reading.cells.raw_column import RawColumn, duration_text
 
 
@@ -23,9 +27,9 @@ class DeclaredColumn:
     labels: tuple[tuple[float, str], ...] = ()  # Value labels, as the file has them.
     description: str = ""
 
-    def given(self) -> RawColumn:
-        given = _labelled(self.cells, self.labels) if self.labels else _typed(self.cells, self.kind)
-        return replace(given, description=self.description)
+    def raw_column(self) -> RawColumn:
+        raw = _labelled(self.cells, self.labels) if self.labels else _typed(self.cells, self.kind)
+        return replace(raw, description=self.description)
 
 
 def _typed(cells: pa.Array, kind: Kind | None) -> RawColumn:
@@ -88,7 +92,7 @@ def _labelled(cells: pa.Array, declared: tuple[tuple[float, str], ...]) -> RawCo
 
 
 def _usable_labels(declared: tuple[tuple[float, str], ...]) -> dict[float, str]:
-    """Without fillers such as '.', and with its code after any label that codes share."""
+    """Drop fillers such as '.', and put its code after any label that codes share."""
     labels = {code: tidy(label) for code, label in sorted(declared)}
     labels = {code: label for code, label in labels.items() if label.strip(" .-_–—*?…")}
     sharing = Counter(map(label_key, labels.values()))
@@ -96,3 +100,22 @@ def _usable_labels(declared: tuple[tuple[float, str], ...]) -> dict[float, str]:
         code: label if sharing[label_key(label)] == 1 else f"{label} ({words.number(code)})"
         for code, label in labels.items()
     }
+
+
+def read_parquet(path: Path) -> list[DeclaredColumn]:
+    import pyarrow.parquet as pq
+
+    with path.open("rb") as file:
+        try:
+            source = pq.ParquetFile(file)
+            limits.check_shape(source.metadata.num_rows, source.metadata.num_columns)
+            groups = map(source.metadata.row_group, range(source.num_row_groups))
+            limits.check_bytes(sum(group.total_byte_size for group in groups), "unpacks to")
+            table = source.read()
+        except (ArrowInvalid, OSError) as error:  # Arrow calls a corrupt page an OSError.
+            raise DamagedFile from error
+    return [
+        DeclaredColumn(name, cells.combine_chunks())
+        for name, cells in zip(table.column_names, table.columns, strict=True)
+        if not name.startswith("__index_level_")
+    ]

@@ -1,13 +1,14 @@
-"""CSV and other delimited text."""
+"""Reads CSV and other delimited text."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import chardet
 
@@ -17,10 +18,9 @@ from engine.data import limits
 from engine.data.dataset import ImportOptions, Note, rows_note
 from engine.data.formats import SEPARATORS
 from engine.data.names import name_key
+from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import SEARCHED_ROWS, Grid
-from engine.data.reading.readers.quotes import Splitter, mend_quotes
 
-# In order of preference: a comma may be a decimal mark, and a space may be anything.
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 500_000
 _WEB_PAGE = re.compile(
@@ -36,10 +36,38 @@ _detect = partial(
     prefer_superset=True,
 )
 csv.field_size_limit(limits.MOST_BYTES)
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_SAMPLE_ROWS = 400
+_FEWEST_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Splitter:
+    separator: str
+    padded: bool  # Spaces follow each separator.
+
+    def rows(self, lines: Iterator[str], strict: bool = False) -> "Reader":
+        return csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self.padded, strict=strict
+        )
+
+    def split_alone(self, line: str) -> list[str]:
+        """Split one line, taking a quotation mark that it does not close as a plain character."""
+        cells = next(self.rows(iter([line.rstrip("\n") + "\n"])), [])
+        if cells and cells[-1].endswith("\n"):
+            return [*cells[:-1], *f'"{cells[-1][:-1]}'.split(self.separator)]
+        return cells
+
+    def join(self, cells: list[str]) -> str:
+        text = io.StringIO()
+        csv.writer(text, delimiter=self.separator, lineterminator="\n").writerow(cells)
+        return text.getvalue()
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+    """Return the text, and the name of its encoding."""
     encoding = encoding or _detect(data, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise InputError("This is not a spreadsheet or a text table. Save it as CSV or Excel.")
@@ -106,7 +134,7 @@ def _grid(data: bytes, splitter: Splitter) -> Grid:
 
 
 def _sample(data: bytes) -> list[str]:
-    """The first lines. Of a very wide table, a few are enough."""
+    """Return the first lines. Of a very wide table, a few are enough."""
     lines = []
     size = 0
     for line in islice(_lines(data), _SAMPLE_LINES):
@@ -123,7 +151,7 @@ def _lines(data: bytes, separator: str = "") -> Iterator[str]:
 
 
 def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
-    """A model's names tell it even in a file of one row, or of one column."""
+    """A model's names show the separator even in a file of one row, or of one column."""
     guessed = _guess_separator(sample)
     if not needed:
         return guessed
@@ -141,7 +169,7 @@ def _separator_for(sample: list[str], needed: tuple[str, ...]) -> str:
 
 
 def _guess_separator(sample: list[str]) -> str:
-    """The one that cuts the most lines into the same number of cells."""
+    """Return the separator that cuts the most lines into the same number of cells."""
     agreement = {}
     for separator in SEPARATORS:
         lines = (line.strip(" \n") + "\n" for line in sample if line.strip())
@@ -154,3 +182,75 @@ def _guess_separator(sample: list[str]) -> str:
         agreement[","] *= 0.9  # They could be decimal marks, or those of prose.
     best = max(agreement, key=lambda separator: agreement[separator])
     return best if agreement[best] else ","
+
+
+def mend_quotes(lines: list[str], splitter: Splitter) -> list[int]:
+    """Rewrite each line that has a stray quotation mark, and return their spreadsheet rows.
+
+    Such a mark would swallow whole rows, and must be told from a cell of several lines.
+    """
+    whole = [
+        row for row in map(splitter.split_alone, _whole_lines(lines, splitter)) if len(row) > 1
+    ]
+    mended = []
+    start = 0
+    row = 0
+    reader = splitter.rows(_lines_from(lines, 0), strict=True)
+    while start < len(lines):
+        row += 1
+        before = reader.line_num
+        try:
+            next(reader)
+            closed = True
+        except csv.Error:
+            closed = False
+        count = reader.line_num - before
+        if count > 1 and _are_rows(lines[start : start + count], whole, closed, splitter):
+            lines[start] = splitter.join(splitter.split_alone(lines[start]))
+            mended.append(row)
+            count = 1
+            reader = splitter.rows(_lines_from(lines, start + 1), strict=True)
+        elif count > 1 and not closed:
+            raise InputError(
+                f"A quotation mark ({words.quoted(chr(34))}) opens in row {row} and is not "
+                "closed, so the rows after it run together. Remove it or close it."
+            )
+        start += count
+    return mended
+
+
+def _lines_from(lines: list[str], start: int) -> Iterator[str]:
+    return map(lines.__getitem__, range(start, len(lines)))
+
+
+def _whole_lines(lines: list[str], splitter: Splitter) -> Iterator[str]:
+    """Yield some of the lines that are a row by themselves."""
+    reader = splitter.rows(iter(lines[: 5 * _SAMPLE_ROWS]))
+    end = 0
+    for _ in reader:
+        if reader.line_num == end + 1:
+            yield lines[end]
+        end = reader.line_num
+
+
+def _are_rows(lines: list[str], whole: list[list[str]], closed: bool, splitter: Splitter) -> bool:
+    """Return whether the lines that would be one row are each like the table's other rows."""
+    widths = Counter(map(len, whole[:_SAMPLE_ROWS]))
+    width = max(widths, key=lambda each: (widths[each], each), default=0)
+    if len(splitter.split_alone(lines[0])) != width or len(splitter.split_alone(lines[1])) not in (
+        0,
+        width,
+    ):
+        return False
+    swallowed = [splitter.split_alone(line) for line in lines[1:_SAMPLE_ROWS] if line.strip()]
+    fitting = [row for row in swallowed if len(row) == width]
+    if not fitting or len(fitting) < 0.9 * len(swallowed):
+        return False
+    if not closed or splitter.separator == "\t":
+        return True  # Prose has commas, but no tabs.
+    if len(whole) < _FEWEST_ROWS:
+        return len(fitting) >= _FEWEST_ROWS
+    profile = RowProfile.of(Grid.of(whole[:_SAMPLE_ROWS]))
+    grid = Grid.of(fitting[:_FEWEST_ROWS])
+    comparison = [profile.compare_row(grid, row) for row in range(len(grid))]
+    return all((each.values or each.familiar) and not each.words for each in comparison)

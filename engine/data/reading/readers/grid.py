@@ -30,12 +30,16 @@ class Grid:
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]]) -> "Grid":
-        rows, parts, lengths, count, width = iter(rows), [], [np.zeros(0, np.int32)], 0, 0
+        rows = iter(rows)
+        parts = []
+        lengths = [np.zeros(0, np.int32)]
+        count = width = 0
         while batch := list(islice(rows, _BATCH)):
             nested = pa.array(batch, pa.list_(pa.string()))
             parts.append(nested.values)
             lengths.append(nested.value_lengths().to_numpy())
-            count, width = count + len(batch), max(width, int(lengths[-1].max()))
+            count += len(batch)
+            width = max(width, int(lengths[-1].max()))
             limits.check_shape(count, width)
         return cls(pa.concat_arrays([*parts, pa.array([""])]), np.concatenate(lengths))
 
@@ -52,17 +56,17 @@ class Grid:
 
     @cached_property
     def filled(self) -> Array:
-        """Rows by columns: whether the cell holds anything but spaces."""
+        """Whether each cell holds anything but spaces, as rows by columns."""
         present = pc.and_not(pc.not_equal(self.cells, ""), pc.utf8_is_space(self.cells))
         filled = np.arange(self.width) < self.lengths[:, None]
         filled[filled.copy()] = present.to_numpy(zero_copy_only=False)[:-1]
         return filled
 
     def column(self, column: int | Array, rows: Array) -> pa.Array:
-        """The cells of these rows in one column, or in a column given for each."""
+        """Return the cells of these rows in one column, or in a column given for each."""
         return self.cells.take(self._places(column, rows))
 
-    def given(self, column: int, rows: Array) -> RawColumn:
+    def raw_column(self, column: int, rows: Array) -> RawColumn:
         places = self._places(column, rows)
         typed = None if self.typed is None else self.typed[places]
         if typed is not None and np.isnan(typed).all():
@@ -70,14 +74,14 @@ class Grid:
         return RawColumn(self.cells.take(places), typed)
 
     def untyped(self, column: int, rows: Array) -> pa.Array:
-        """With an empty cell for each that the file holds as a number."""
+        """Return a column's cells, with an empty one for each that the file holds as a number."""
         places = self._places(column, rows)
         if self.typed is not None:
             places = np.where(np.isnan(self.typed[places]), places, len(self.cells) - 1)
         return self.cells.take(places)
 
     def names_by_row(self, names: Iterable[str]) -> list[int]:
-        """How many of these names each of the first rows has."""
+        """Count how many of these names each of the first rows has."""
         keys = set(map(name_key, names))
         rows = np.flatnonzero(self.filled[:1000].any(axis=1))[:SEARCHED_ROWS].tolist()
         counts = [0] * (max(rows, default=0) + 1)

@@ -1,4 +1,4 @@
-"""SPSS, Stata and SAS files."""
+"""Reads SPSS, Stata and SAS files."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,7 @@ from engine.common.errors import DamagedFile, InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions
 from engine.data.names import tidy
+from engine.data.reading.cells.dates import MILLISECONDS_A_DAY
 from engine.data.reading.readers.declared import DeclaredColumn
 
 STATISTICS_READERS = {
@@ -26,21 +27,20 @@ STATISTICS_READERS = {
     ".xpt": "read_xport",
 }
 _SPSS, _SAS = (".sav", ".zsav", ".por"), (".sas7bdat", ".xpt")
-_DAY = 86_400_000
 # By the suffixes of a program's files: a pattern of its formats, the milliseconds in one of their
 # steps, and the day that they count from, which a duration lacks.
 _TIME_FORMATS: tuple[tuple[tuple[str, ...], str, int, str | None], ...] = (
     (_SPSS, r"[AEJS]?DATE|DATETIME|YMDHMS|MOYR|QYR|WKYR", 1000, "1582-10-14"),
     (_SPSS, r"[DM]?TIME", 1000, None),
     ((".dta",), r"%-?t[cC].*", 1, "1960-01-01"),
-    ((".dta",), r"%-?t?d.*", _DAY, "1960-01-01"),
+    ((".dta",), r"%-?t?d.*", MILLISECONDS_A_DAY, "1960-01-01"),
     (_SAS, r"DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT\w+|([BE]|IS)8601D[TNXZ]", 1000, "1960-01-01"),
     (_SAS, r"TIME|TIMEAMPM|TOD|HHMM|HOUR|MMSS|([BE]|IS)8601TM", 1000, None),
     (
         _SAS,
         r"DATE|NLDATE\w*|WEEKDAT[EX]|WORDDAT[EX]|MONYY|YYMON|JULIAN|([BE]|IS)8601DA"
         r"|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?",
-        _DAY,
+        MILLISECONDS_A_DAY,
         "1960-01-01",
     ),
 )
@@ -113,7 +113,7 @@ def _is_number(cells: pa.Array) -> bool:
 
 
 def _as_times(cells: pa.Array, suffix: str, shown_as: str) -> pa.Array:
-    """Dates and durations, which these files hold as numbers with a format."""
+    """Convert dates and durations, which these files hold as numbers with a format."""
     if not _is_number(cells):
         return cells
     values = cells.to_numpy(zero_copy_only=False).astype(float)
@@ -131,7 +131,7 @@ def _as_times(cells: pa.Array, suffix: str, shown_as: str) -> pa.Array:
 
 
 def _stata_periods(values: Array, period: str) -> pa.Array:
-    """The first day of each week, month, quarter or half year, counted from 1960."""
+    """Return the first day of each week, month, quarter or half year, counted from 1960."""
     blank = ~(np.abs(values) < 1e6)
     counts = np.where(blank, 0, values).astype(np.int64)
     if period == "w":  # Stata's years all have 52.

@@ -204,7 +204,7 @@ def test_columns_read_in_bulk_are_just_as_when_read_alone(monkeypatch, separator
     rows = [["45000", *map(chance.choice, pools)] for _ in range(12)]
     text = "\n".join(map(separator.join, [head, *rows]))
     bulk = read_pasted(text, ImportOptions(model_columns=needed))
-    monkeypatch.setattr(plain_columns, "is_worth_it", lambda rows, columns: False)
+    monkeypatch.setattr(plain_columns, "is_wide", lambda rows, columns: False)
     alone = read_pasted(text, ImportOptions(model_columns=needed))
     assert bulk.notes == alone.notes
     for one, other in zip(bulk.columns, alone.columns, strict=True):

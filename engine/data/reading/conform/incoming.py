@@ -12,8 +12,8 @@ from engine.data.schema import ColumnSchema
 
 
 @dataclass(frozen=True)
-class ConformedColumn:
-    known: ColumnSchema
+class IncomingColumn:
+    schema: ColumnSchema
     column: Column
     dataset: Dataset
     findings: list[Finding] = field(default_factory=list)
@@ -23,11 +23,11 @@ class ConformedColumn:
         return self.column.name
 
     @cached_property
-    def spellings(self) -> UniqueStrings:
+    def strings(self) -> UniqueStrings:
         return spellings_of(self.column)
 
     def remark(self, finding: Finding, rows: int = 0, severity: Severity | None = None) -> None:
-        """Unless told, it is the graver the more rows it touches."""
+        """Add a finding. Unless its severity is given, it is graver the more rows it touches."""
         if severity is None:
             severity = severity_for(rows / len(self.dataset))
-        self.findings.append(replace(finding, columns=(self.known.source,), severity=severity))
+        self.findings.append(replace(finding, columns=(self.schema.source,), severity=severity))
