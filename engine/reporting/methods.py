@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.data.problem import Problem
-from engine.data.steps.catalogue import in_words
-from engine.data.steps.kinds import Rename
 from engine.evaluation.analysis import MARGIN, Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import Method
@@ -40,9 +38,9 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
         f"{words.counted(len(problem), 'row')}."
     )
-    if outcomes := [each for each in problem.outcomes if not isinstance(each.step, Rename)]:
+    if outcomes := [each for each in problem.outcomes if not each.renames]:
         steps = "; ".join(
-            f"({number}) {words.mid_sentence(in_words(outcome))}"
+            f"({number}) {words.mid_sentence(outcome.describe())}"
             for number, outcome in enumerate(outcomes, 1)
         )
         count = words.counted(len(outcomes), "step")

@@ -8,7 +8,7 @@ from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Severity
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Keep
+from engine.data.steps.keep import filters_in
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.findings import findings_of
@@ -130,7 +130,7 @@ def limitations(dossier: ReportInputs) -> Iterator[str]:
 
 def inclusion_rule(problem: Problem, target: str) -> str:
     rules = [f"{words.quoted(target)} was known"]
-    rules += [each.condition_text for each in problem.selection.steps if isinstance(each, Keep)]
+    rules += [step.condition_text for step in filters_in(problem.selection.steps).values()]
     rules += [f"{words.quoted(each.column)} had a score" for each in problem.selection.scores]
     if len(rules) == 1:
         return f"Every row in which {rules[0]} was included."

@@ -1,92 +1,100 @@
-"""Writes a Model with its card, and opens one again, checked against its own stored answers."""
+"""Writes a TrainedModel, and opens one again, checked against its own stored answers."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS
 from engine.data.dataset import Column
 from engine.data.schema import ColumnSchema
 from engine.inspection.training_summary import TrainingSummary
 from engine.model.model import Model
+from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.model.words import WordEncoder
-from engine.prediction.model_card import ModelCard
 from engine.prediction.trained_model import TrainedModel
-from engine.stats.metrics import METRICS
-from engine.storage.archive import open_archive, require, write_archive
+from engine.storage.archive import ArchiveFormat, open_archive, require, write_archive
+from engine.storage.codec import from_json, to_json
 from engine.storage.migrations import model_1
-from engine.storage.model_schema import MODEL, ModelManifest, StoredCard
-from engine.storage.schemas.model_parts import PartWriter, read_part
+from engine.storage.schemas.model import CheckRows, ModelManifest, StoredCard
+from engine.storage.schemas.model_parts import ARRAYS, PartWriter, read_part
 
-_ARRAYS = "arrays.bin"
+MODEL = ArchiveFormat("model", 2, {1: model_1.migrate})
 _CHECK_ROWS = 24
 _MOST_DIFFERING = 2  # Rounding on another processor may tip a row over a tree's threshold.
-CheckRows = list[list[float | str | None]]
 
 
-def write_model(saved: TrainedModel, path: Path) -> None:
-    card, model = saved.card, saved.model
-    writer, made_up = PartWriter(), _made_up_rows(saved)
+def write_model(trained: TrainedModel, path: Path) -> None:
+    writer = PartWriter()
+    check_rows = _made_up_rows(trained)
+    summary = trained.training_summary
     manifest = ModelManifest(
-        card=StoredCard.of(card),
-        check_inputs=made_up,
-        check_outputs=_answers(saved, made_up),
-        encoding=writer.write(model.encoding),
-        members=writer.write(model.members),
-        insight=None
-        if saved.training_summary.is_estimated
-        else writer.write(saved.training_summary),
+        card=StoredCard.of(trained.card),
+        check_inputs=check_rows,
+        check_outputs=_predict_proba(trained, check_rows),
+        encoding=writer.write(trained.model.encoding),
+        members=writer.write(trained.model.members),
+        insight=None if summary.is_estimated else writer.write(summary),
     )
-    write_archive(path, MODEL, manifest, {_ARRAYS: bytes(writer.arrays)})
+    write_archive(path, MODEL, to_json(manifest), {ARRAYS: bytes(writer.arrays)})
 
 
 def open_model(path: Path) -> TrainedModel:
-    with open_archive(path, MODEL, ModelManifest) as (manifest, archive), np.errstate(all="ignore"):
-        card = manifest.card.restored()
-        _require_sound(card)
-        if old := manifest.format_1:
-            kinds = [column.kind for column in card.columns]
-            encoding = model_1.old_encoding(old.preparation, kinds)
-            members = (model_1.old_member(old, archive.read(model_1.ESTIMATOR)),)
-            summary = None
-        else:
-            arrays = archive.read(_ARRAYS)
-            encoding = read_part(manifest.encoding, arrays)
-            members = read_part(manifest.members, arrays)
-            summary = read_part(manifest.insight, arrays)
+    with np.errstate(all="ignore"), open_archive(path, MODEL) as archive:
+        manifest = from_json(archive.manifest, ModelManifest)
+        card = manifest.card.restore()
+        arrays = archive.read(ARRAYS)
+        encoding = read_part(manifest.encoding, arrays)
+        members = read_part(manifest.members, arrays)
+        summary = read_part(manifest.insight, arrays)
         require(members and len(encoding.encoders) == len(card.columns))
         model = card.applied_to(Model(card.classes, encoding, members))
         if summary is None:
-            summary = TrainingSummary(model_1.guessed_summaries(model, card.columns), None)
+            summary = TrainingSummary(_estimate_summaries(model, card.columns), None)
         else:
             require(summary.fits(card.columns, len(card.classes)))
-        saved = TrainedModel(card, model, summary)
-        answers = _answers(saved, manifest.check_inputs)
+        trained = TrainedModel(card, model, summary)
+        answers = _predict_proba(trained, manifest.check_inputs)
         agree = np.isclose(answers, manifest.check_outputs, rtol=0, atol=1e-4).all(axis=1)
         require(len(answers) == _CHECK_ROWS and np.count_nonzero(~agree) <= _MOST_DIFFERING)
-        return saved
+        return trained
 
 
-def _require_sound(card: ModelCard) -> None:
-    require(card.choice.classifier in CLASSIFIERS and card.plan.ranking in METRICS)
-    require(card.columns and len(card.classes) >= 2)
-    positive = card.plan.positive
-    require(positive in card.classes if len(card.classes) == 2 else not positive)
+def _estimate_summaries(model: Model, columns: Sequence[ColumnSchema]) -> tuple[ColumnSummary, ...]:
+    """Estimate each column from the preprocessor's mean and deviation, or its order of levels."""
+    preprocessor = model.encoding.preprocessor
+    firsts = np.searchsorted(model.encoding.owners, np.arange(len(columns)))
+    normal = np.array([NormalDist().inv_cdf((at + 0.5) / QUANTILES) for at in range(QUANTILES)])
+    summaries = []
+    for schema, first in zip(columns, firsts, strict=True):
+        if schema.kind == "category":
+            slots = preprocessor.slots[np.searchsorted(preprocessor.categories, first)][2:]
+            weights = np.where(slots > 0, 1 / np.maximum(slots, 1), 1e-9)
+            summaries.append(ColumnSummary.of_shares(weights / weights.sum()))
+            continue
+        place = np.searchsorted(preprocessor.numbers, first)
+        scale = np.nan_to_num(preprocessor.scales[place], posinf=0)
+        values = preprocessor.centres[place] + scale * normal
+        if schema.least is not None:
+            values = np.clip(values, schema.least, schema.most)
+        summaries.append(
+            ColumnSummary.of_quantiles(values.round() if schema.kind == "date" else values)
+        )
+    return tuple(summaries)
 
 
-def _made_up_rows(saved: TrainedModel) -> CheckRows:
-    """With blanks, and with categories that the model never saw."""
+def _made_up_rows(trained: TrainedModel) -> CheckRows:
+    """Return random rows, with blanks and with categories that the model never saw."""
     random = np.random.default_rng(0)
     columns = []
-    for known, encoder in zip(saved.card.columns, saved.model.encoding.encoders, strict=True):
+    for schema, encoder in zip(trained.card.columns, trained.model.encoding.encoders, strict=True):
         if isinstance(encoder, WordEncoder):
             terms = [*encoder.terms[:1000], "other"]
             cells = [" ".join(random.choice(terms, 8)) for _ in range(_CHECK_ROWS)]
-        elif known.kind == "category":
-            cells = random.integers(len(known.levels) + 1, size=_CHECK_ROWS).tolist()
+        elif schema.kind == "category":
+            cells = random.integers(len(schema.levels) + 1, size=_CHECK_ROWS).tolist()
         else:
-            cells = random.uniform(known.least or 0, known.most or 0, _CHECK_ROWS).tolist()
+            cells = random.uniform(schema.least or 0, schema.most or 0, _CHECK_ROWS).tolist()
         is_blank = random.random(_CHECK_ROWS) < 0.05
         columns.append(
             [None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
@@ -94,19 +102,19 @@ def _made_up_rows(saved: TrainedModel) -> CheckRows:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _answers(saved: TrainedModel, rows: CheckRows) -> list[list[float]]:
-    pairs = zip(saved.card.columns, zip(*rows, strict=True), strict=True)
-    columns = [_column(known, cells) for known, cells in pairs]
-    return saved.model.predict_proba(columns, np.arange(len(rows))).tolist()
+def _predict_proba(trained: TrainedModel, rows: CheckRows) -> list[list[float]]:
+    pairs = zip(trained.card.columns, zip(*rows, strict=True), strict=True)
+    columns = [_column(schema, cells) for schema, cells in pairs]
+    return trained.model.predict_proba(columns, np.arange(len(rows))).tolist()
 
 
-def _column(known: ColumnSchema, cells: Sequence[float | str | None]) -> Column:
-    if known.kind == "text":
+def _column(schema: ColumnSchema, cells: Sequence[float | str | None]) -> Column:
+    if schema.kind == "text":
         import pyarrow as pa
 
         codes = np.array([-1 if cell is None else 0 for cell in cells])
-        return Column(known.name, known.kind, codes, written=pa.array(cells, pa.string()))
+        return Column(schema.name, schema.kind, codes, written=pa.array(cells, pa.string()))
     values = np.array(cells, float)
-    if known.kind == "category":
+    if schema.kind == "category":
         values = np.nan_to_num(values, nan=-1).astype(np.int32)
-    return Column(known.name, known.kind, values)
+    return Column(schema.name, schema.kind, values)

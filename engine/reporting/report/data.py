@@ -7,7 +7,7 @@ import numpy as np
 from engine.common import words
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.dataset import Column, date_text
-from engine.data.steps.kinds import Append, Transpose
+from engine.data.steps.base import RowEffect
 from engine.jobs.control import Control
 from engine.profiling import overview
 from engine.profiling.summary_table import summary_table
@@ -42,10 +42,10 @@ def flow_table(run: Run) -> Table:
     left = len(problem.source)
     flow = [(f"Read from {words.quoted(problem.source.name)}", "", left)]
     for outcome in problem.outcomes:
-        if isinstance(outcome.step, Transpose):
+        if outcome.step.row_effect is RowEffect.REPLACES:
             left = outcome.rows
             flow.append((outcome.step.describe(), "", left))
-        elif isinstance(outcome.step, Append):
+        elif outcome.step.row_effect is RowEffect.ADDS:
             left += outcome.changed
             flow.append((outcome.step.describe(), f"+{outcome.changed:,}", left))
     for each in problem.set_aside:

@@ -1,13 +1,13 @@
-"""Model format 1, which held a scikit-learn estimator in a skops file.
+"""Turns a model of version 1, which held a scikit-learn estimator, into one of version 2.
 
-That file is JSON and NumPy arrays too. They are read as plain values, with neither library.
+The skops file is JSON and NumPy arrays too. They are read as plain values, with neither library.
 """
 
 import io
 import json
 import zipfile
 from collections.abc import Sequence
-from statistics import NormalDist
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,18 +21,18 @@ from engine.data.selection import Selection
 from engine.model import conversion
 from engine.model.encoders import ENCODERS, DateEncoder
 from engine.model.encoding import Encoding
-from engine.model.model import FittedEstimator, Model
+from engine.model.model import FittedEstimator
 from engine.model.parts import BasisExpansion, Expanded, Predictor
 from engine.model.predictors.bayes import NaiveBayes
 from engine.model.predictors.linear import Constant, Linear
 from engine.model.preprocessor import MatrixFormat, Preprocessor
 from engine.model.recipe import FittedStep, Recipe
-from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.model.terms import Powers, RadialUnits
-from engine.storage.archive import require
-from engine.storage.migrations.project_1 import migrated_plan
-
-ESTIMATOR = "estimator.skops"
+from engine.storage.archive import Archive, require
+from engine.storage.codec import from_json, to_json
+from engine.storage.migrations.project_1 import migrate_plan
+from engine.storage.schemas.model_parts import ARRAYS, PartWriter
+from engine.validation.plan import Plan
 
 
 class OldPreparation(Struct, frozen=True):
@@ -51,31 +51,40 @@ class OldParts(Struct, frozen=True):
     calibration: list[float] | None
 
 
-def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
-    """The estimator stays in its own part of the file, and is converted as it is opened."""
-    columns = manifest["card"]["columns"]
-
-    def cell(value: float | None, column: dict[str, Any]) -> float | None:
-        is_unseen = column["kind"] == "category" and value == -1
-        return len(column["levels"]) if is_unseen else value
-
-    return {
-        "card": manifest["card"] | {"plan": migrated_plan(manifest["card"]["plan"])},
-        "format_1": {key: manifest[key] for key in ("form", "preparation", "calibration")},
-        "check_inputs": [list(map(cell, row, columns)) for row in manifest["check_inputs"]],
-        "check_outputs": manifest["check_outputs"],
+def migrate(archive: Archive) -> Archive:
+    """Write the estimator as the parts and arrays of version 2."""
+    old = archive.manifest
+    plan = migrate_plan(old["card"]["plan"])
+    recipe = _recipe(from_json(plan, Plan).selection)
+    columns = from_json(old["card"]["columns"], tuple[ColumnSchema, ...])
+    parts = from_json(old, OldParts)
+    encoding = _encoding(parts.preparation, [column.kind for column in columns])
+    member = _member(parts, archive.read("estimator.skops"))
+    writer = PartWriter()
+    manifest = {
+        "card": old["card"] | {"plan": plan, "recipe": to_json(recipe)},
+        "check_inputs": [list(map(_check_cell, row, columns)) for row in old["check_inputs"]],
+        "check_outputs": old["check_outputs"],
+        "encoding": writer.write(encoding),
+        "members": writer.write((member,)),
     }
+    return replace(archive, manifest=manifest, added_parts={ARRAYS: bytes(writer.arrays)})
 
 
-def old_recipe(selection: Selection) -> Recipe:
-    """Format 1's settings became steps, of whose work in training nothing was kept."""
-    links = tuple(FittedStep(step, step.reads) for step in selection.steps)
-    return Recipe(selection.target, links, (), selection.kinds)
+def _check_cell(value: float | None, column: ColumnSchema) -> float | None:
+    """An unseen category was -1, and is now the first code after the known levels."""
+    return len(column.levels) if column.kind == "category" and value == -1 else value
 
 
-def old_encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
+def _recipe(selection: Selection) -> Recipe:
+    """The settings became steps, but nothing was kept of what they did in training."""
+    fitted_steps = tuple(FittedStep(step, step.reads) for step in selection.steps)
+    return Recipe(selection.target, fitted_steps, (), selection.kinds)
+
+
+def _encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
     encoders = (DateEncoder(False) if kind == "date" else ENCODERS[kind]() for kind in kinds)
-    preparation = Preprocessor(
+    preprocessor = Preprocessor(
         numbers=np.array(old.numbers, int),
         centres=np.array(old.centres),
         scales=np.array(old.scales),
@@ -86,10 +95,10 @@ def old_encoding(old: OldPreparation, kinds: Sequence[Kind]) -> Encoding:
         bounded=np.zeros(0, int),
         bounds=np.zeros((0, 2)),
     )
-    return Encoding(tuple(encoders), preparation)
+    return Encoding(tuple(encoders), preprocessor)
 
 
-def old_member(old: OldParts, skops_file: bytes) -> FittedEstimator:
+def _member(old: OldParts, skops_file: bytes) -> FittedEstimator:
     with zipfile.ZipFile(io.BytesIO(skops_file)) as archive:
         require(sum(item.file_size for item in archive.infolist()) <= 2 * len(skops_file))
         root = json.loads(archive.read("schema.json"))
@@ -100,7 +109,7 @@ def old_member(old: OldParts, skops_file: bytes) -> FittedEstimator:
 
 
 def _value(node: dict[str, Any], archive: zipfile.ZipFile) -> Any:
-    """An object is only its attributes. What no predictor needs, such as a function, is None."""
+    """Read an object as its attributes, and what no predictor needs (a function, say) as None."""
     content = node.get("content")
     match node["__loader__"], content:
         case "JsonNode", str():
@@ -152,26 +161,3 @@ def _predictor(name: str, old: Any) -> Predictor:
 
 def _least_squares(old: Any, terms: BasisExpansion) -> Expanded:
     return Expanded(terms, Linear(old.weights_, old.offsets_).calibrated(old.calibration_))
-
-
-def guessed_summaries(model: Model, columns: Sequence[ColumnSchema]) -> tuple[ColumnSummary, ...]:
-    """For a model of format 1, which knows only means, deviations and its levels' order of size."""
-    preprocessor = model.encoding.preprocessor
-    firsts = np.searchsorted(model.encoding.owners, np.arange(len(columns)))
-    normal = np.array([NormalDist().inv_cdf((at + 0.5) / QUANTILES) for at in range(QUANTILES)])
-    summaries = []
-    for known, first in zip(columns, firsts, strict=True):
-        if known.kind == "category":
-            slots = preprocessor.slots[np.searchsorted(preprocessor.categories, first)][2:]
-            weights = np.where(slots > 0, 1 / np.maximum(slots, 1), 1e-9)
-            summaries.append(ColumnSummary.of_shares(weights / weights.sum()))
-            continue
-        place = np.searchsorted(preprocessor.numbers, first)
-        scale = np.nan_to_num(preprocessor.scales[place], posinf=0)
-        values = preprocessor.centres[place] + scale * normal
-        if known.least is not None:
-            values = np.clip(values, known.least, known.most)
-        summaries.append(
-            ColumnSummary.of_quantiles(values.round() if known.kind == "date" else values)
-        )
-    return tuple(summaries)

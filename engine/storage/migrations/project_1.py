@@ -1,20 +1,21 @@
-"""Turns the manifests of format 1 into those of format 2."""
+"""Turns a project of version 1 into one of version 2."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
-import msgspec
+import numpy as np
 
 from engine.common.errors import DamagedFile
 from engine.data.dataset import date_text
 from engine.data.steps.classes import dropping, merging
 from engine.data.steps.formulas.conditions import Condition, Conditions
 from engine.data.steps.kinds import Cut, Keep, Recode, Step
-from engine.storage.schemas.steps import stored_step
+from engine.data.target import guess_positive
+from engine.storage.archive import Archive, Json, checked_codes
+from engine.storage.codec import from_json, to_json
+from engine.storage.schemas.run import UNLABELLED
 
-Json = dict[str, Any]
-
-# Format 1 said in words why rows were set aside: how each reason began and ended.
+# Version 1 said in words why rows were set aside: how each reason began and ended.
 _REASONS = (
     ("no-score", "with no “", "” score"),
     ("no-target", "with no “", "”"),
@@ -24,28 +25,35 @@ _REASONS = (
 )
 
 
-def migrated_project(manifest: Json) -> Json:
+def migrate(archive: Archive) -> Archive:
+    manifest = migrate_manifest(archive.manifest)
+    if manifest["run"] is not None:
+        manifest["run"] = _with_positive_class(manifest["run"], archive)
+    return replace(archive, manifest=manifest)
+
+
+def migrate_manifest(manifest: Json) -> Json:
     texts = {each["name"] for each in manifest["dataset"]["columns"] if each["kind"] == "text"}
-    manifest = manifest | {"plan": _without_words(migrated_plan(manifest["plan"]), texts)}
+    manifest = manifest | {"plan": _without_words(migrate_plan(manifest["plan"]), texts)}
     run = manifest["run"]
     if run is None:
         return manifest
     changed = {
-        "plan": _without_words(migrated_plan(run["plan"]), texts),
+        "plan": _without_words(migrate_plan(run["plan"]), texts),
         "findings": [_finding(each) for each in run["findings"]],
         "set_aside": [_set_aside(phrase, count) for phrase, count in run["set_aside"]],
     }
     return manifest | {"run": run | changed}
 
 
-def migrated_plan(plan: Json) -> Json:
+def migrate_plan(plan: Json) -> Json:
     """Its cuts, dropped classes, filters and merges become steps, in the order that they worked."""
     selection = plan["selection"]
-    return plan | {"selection": selection | {"steps": list(map(_json, _steps(selection)))}}
+    return plan | {"selection": selection | {"steps": to_json(list(_steps(selection)))}}
 
 
 def _without_words(plan: Json, texts: set[str]) -> Json:
-    """Format 1 never learned from words: text was left out or, if insisted on, a category."""
+    """Version 1 never learned from words: text was left out or, if insisted on, a category."""
     selection = plan["selection"]
     kinds = dict.fromkeys(texts, "text") | dict(selection["kinds"])
     texts = {name for name, kind in kinds.items() if kind == "text"}
@@ -61,8 +69,16 @@ def _without_words(plan: Json, texts: set[str]) -> Json:
     return plan | {"selection": selection | changed}
 
 
-def _json(step: Step) -> Json:
-    return dict(msgspec.to_builtins(stored_step(step)))
+def _with_positive_class(run: Json, archive: Archive) -> Json:
+    """Version 1 could run a plan whose positive class had not been settled."""
+    classes = from_json(run["classes"], tuple[str, ...])
+    if run["plan"]["positive"] in (classes if len(classes) == 2 else [None]):
+        return run
+    codes = checked_codes(archive.read_table("rows.parquet")["class"], UNLABELLED, len(classes))
+    positive = guess_positive(classes, np.bincount(codes[codes >= 0], minlength=len(classes)))
+    # The thresholds and the prevalence were not about this class.
+    settled: Json = {"positive": positive, "thresholds": [], "prevalence": None}
+    return run | {"plan": run["plan"] | settled}
 
 
 def _steps(selection: Json) -> Iterator[Step]:
@@ -102,7 +118,7 @@ def _remedy(old: Json, columns: list[str]) -> Json:
     step_for = {"drop-classes": dropping, "merge-classes": merging}.get(old["action"])
     if step_for is None:
         return old
-    step = _json(step_for(columns[0], old["names"]))
+    step = to_json(step_for(columns[0], old["names"]))
     return old | {"action": "add-steps", "names": [], "steps": [step]}
 
 
@@ -111,4 +127,4 @@ def _set_aside(phrase: str, count: int) -> Json:
         if phrase.startswith(start) and phrase.endswith(end):
             column = phrase.removeprefix(start).removesuffix(end)
             return {"reason": reason, "count": count, "columns": [column] if column else []}
-    raise DamagedFile(f"Format 1 never set rows aside as {phrase}.")
+    raise DamagedFile(f"Version 1 never set rows aside as {phrase}.")

@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from engine.data.checks import catalogue, changes, new_data, new_units, outcomes  # noqa: F401  (loading makes their kinds known)
-from engine.data.checks.finding import Finding, Remedy, RemedyAction, Severity, WordedFinding
-from engine.storage.schemas.steps import StoredStep, restored_step, stored_step
+from engine.data.checks import catalogue, new_data  # noqa: F401  (loading makes their kinds known)
+from engine.data.checks.finding import Finding, Remedy, Severity, WordedFinding
+from engine.storage.archive import Json
 
 SeverityName = Literal["note", "advice", "warning"]
 SEVERITIES: dict[SeverityName, Severity] = {
@@ -25,36 +25,14 @@ _SEVERITY_NAMES = {severity: name for name, severity in SEVERITIES.items()}
 _SHARED_FIELDS = {field.name for field in fields(Finding)}
 
 
-class StoredRemedy(Struct, frozen=True):
-    label: str
-    action: RemedyAction
-    names: tuple[str, ...]
-    number: int
-    steps: tuple[StoredStep, ...] = ()
-
-    @classmethod
-    def of(cls, remedy: Remedy) -> Self:
-        steps = tuple(map(stored_step, remedy.steps))
-        return cls(remedy.label, remedy.action, remedy.names, remedy.number, steps)
-
-    def restored(self) -> Remedy:
-        return Remedy(
-            label=self.label,
-            action=self.action,
-            names=self.names,
-            number=self.number,
-            steps=tuple(map(restored_step, self.steps)),
-        )
-
-
 class StoredFinding(Struct, frozen=True):
     code: str
     variant: str
-    figures: dict[str, object] | None
+    figures: Json | None
     seen: str
     why: str
     columns: tuple[str, ...]
-    remedies: tuple[StoredRemedy, ...]
+    remedies: tuple[Remedy, ...]
     severity: SeverityName
     leaves_out: bool
 
@@ -67,20 +45,20 @@ class StoredFinding(Struct, frozen=True):
             seen=finding.seen,
             why=finding.why,
             columns=finding.columns,
-            remedies=tuple(map(StoredRemedy.of, finding.remedies)),
+            remedies=finding.remedies,
             severity=_SEVERITY_NAMES[finding.severity],
             leaves_out=finding.leaves_out,
         )
 
-    def restored(self) -> Finding:
-        shared = {
-            "columns": self.columns,
-            "remedies": tuple(remedy.restored() for remedy in self.remedies),
-            "severity": SEVERITIES[self.severity],
-            "leaves_out": self.leaves_out,
-        }
+    def restore(self) -> Finding:
         finding = self._from_figures() or WordedFinding(self.code, self.seen, self.why)
-        return replace(finding, **shared)  # type: ignore[arg-type]
+        return replace(
+            finding,
+            columns=self.columns,
+            remedies=self.remedies,
+            severity=SEVERITIES[self.severity],
+            leaves_out=self.leaves_out,
+        )
 
     def _from_figures(self) -> Finding | None:
         kind = Finding.kinds.get((self.code, self.variant))
@@ -95,7 +73,7 @@ class StoredFinding(Struct, frozen=True):
             return None
 
 
-def _figures(finding: Finding) -> dict[str, object] | None:
+def _figures(finding: Finding) -> Json | None:
     if isinstance(finding, WordedFinding):
         return None
     own = [field.name for field in fields(finding) if field.name not in _SHARED_FIELDS]

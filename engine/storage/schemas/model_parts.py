@@ -54,17 +54,18 @@ PARTS: dict[str, tuple[type, str]] = {
     "importance": (Importance, "metric falls"),
 }
 _NAMES = {kind: name for name, (kind, _) in PARTS.items()}
+ARRAYS = "arrays.bin"
 _TYPES = ("<f8", "<f4", "<i8", "<i4")
 _ALIGNMENT = 8
-
-Json = Any
 
 
 @dataclass
 class PartWriter:
+    """Writes parts as JSON, and gathers their arrays, to which the JSON points."""
+
     arrays: bytearray = field(default_factory=bytearray)
 
-    def write(self, value: Any) -> Json:
+    def write(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
             array = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
             require(array.dtype.str in _TYPES)
@@ -80,7 +81,7 @@ class PartWriter:
         return {"part": name} | {key: self.write(getattr(value, own)) for key, own in pairs}
 
 
-def read_part(stored: Json, arrays: bytes) -> Any:
+def read_part(stored: Any, arrays: bytes) -> Any:
     if isinstance(stored, list):
         return tuple(read_part(each, arrays) for each in stored)
     if not isinstance(stored, dict):

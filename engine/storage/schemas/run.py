@@ -1,44 +1,39 @@
-"""A Run and its studies as they are stored, less the arrays."""
+"""A Run as it is stored: its description, and two tables of its rows, folds and predictions."""
 
 from typing import Literal, Self
 
+import numpy as np
 from msgspec import Struct
 
-from engine.classifiers.entry import SettingValue
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.classifiers.entry import Choice, SettingValue
 from engine.common.arrays import Array
-from engine.common.errors import DamagedFile
-from engine.data.problem import Reason, SetAside
+from engine.data.dataset import Dataset
+from engine.data.problem import Problem, SetAside, retyped
+from engine.data.selection import ScoreColumn
+from engine.data.steps.sequence import apply_steps
+from engine.stats.metrics import METRICS
+from engine.storage.archive import Archive, ArrowColumns, checked_codes, require, to_parquet
 from engine.storage.schemas.findings import StoredFinding
-from engine.storage.schemas.plan import StoredChoice, StoredPlan, StoredScheme, StoredScore
+from engine.validation.folds import Folds
+from engine.validation.plan import Plan, Scheme
 from engine.validation.run import FoldFacts, Result, Run
-from engine.validation.studies.study import Study, StudyKind, StudyScores
+from engine.validation.runner import baseline_result
+from engine.validation.schemes import SCHEMES
 
-
-class StoredFoldFacts(Struct, frozen=True):
-    seconds: float
-    train_accuracy: float | None
-    train_auc: float | None
-    tuned: tuple[tuple[str, SettingValue], ...]
-
-    @classmethod
-    def of(cls, facts: FoldFacts) -> Self:
-        return cls(facts.seconds, facts.train_accuracy, facts.train_auc, facts.tuned)
-
-    def restored(self) -> FoldFacts:
-        return FoldFacts(
-            seconds=self.seconds,
-            train_accuracy=self.train_accuracy,
-            train_auc=self.train_auc,
-            tuned=self.tuned,
-        )
+# The stored class of a row that has none.
+NOT_USED = -1
+UNLABELLED = -2
 
 
 class StoredResult(Struct, frozen=True):
+    """A Result without its predictions."""
+
     key: str
     source: Literal["baseline", "fitted", "score", "model"]
-    choice: StoredChoice | None
-    score: StoredScore | None
-    facts: tuple[StoredFoldFacts, ...]
+    choice: Choice | None
+    score: ScoreColumn | None
+    facts: tuple[FoldFacts, ...]
     settings: tuple[tuple[str, SettingValue], ...]
     error: str | None
 
@@ -47,44 +42,49 @@ class StoredResult(Struct, frozen=True):
         return cls(
             key=result.key,
             source=result.source,
-            choice=StoredChoice.of(result.choice) if result.choice else None,
-            score=StoredScore.of(result.score) if result.score else None,
-            facts=tuple(map(StoredFoldFacts.of, result.facts)),
+            choice=result.choice,
+            score=result.score,
+            facts=result.facts,
             settings=result.settings,
             error=result.error,
         )
 
-    def restored(self, predictions: Array | None) -> Result:
+    def restore(self, held_out: ArrowColumns, index: int, n_classes: int, n_folds: int) -> Result:
+        if self.source == "score":
+            require(self.score and n_classes == 2)
+        else:
+            require(self.choice)
+        require(not self.choice or self.choice.classifier in CLASSIFIERS)
+        predictions = None
+        if self.error is None:
+            require(len(self.facts) == (n_folds if self.source == "fitted" else 0))
+            predictions = self._predictions(held_out, index, n_classes)
         return Result(
             key=self.key,
             source=self.source,
-            choice=self.choice.restored() if self.choice else None,
-            score=self.score.restored() if self.score else None,
+            choice=self.choice,
+            score=self.score,
             predictions=predictions,
-            facts=tuple(fold.restored() for fold in self.facts),
+            facts=self.facts,
             settings=self.settings,
             error=self.error,
         )
 
-
-class StoredSetAside(Struct, frozen=True):
-    reason: Reason
-    count: int
-    columns: tuple[str, ...]
-
-    @classmethod
-    def of(cls, rows: SetAside) -> Self:
-        return cls(rows.reason, rows.count, rows.columns)
-
-    def restored(self) -> SetAside:
-        return SetAside(reason=self.reason, count=self.count, columns=self.columns)
+    def _predictions(self, held_out: ArrowColumns, index: int, n_classes: int) -> Array:
+        is_score = self.source == "score"
+        names = [f"result_{index}_{code}" for code in range(1 if is_score else n_classes)]
+        predictions = np.column_stack([held_out[name].to_numpy() for name in names])
+        require(np.isfinite(predictions).all())
+        return predictions[:, 0] if is_score else predictions
 
 
 class StoredRun(Struct, frozen=True):
-    plan: StoredPlan
-    scheme: StoredScheme
+    """A Run without its dataset, and without what `run_parts` puts in tables."""
+
+    plan: Plan
+    scheme: Scheme
     classes: tuple[str, ...]
-    set_aside: tuple[StoredSetAside, ...]
+    set_aside: tuple[SetAside, ...]
     findings: tuple[StoredFinding, ...]
     results: tuple[StoredResult, ...]
     versions: dict[str, str]
@@ -95,10 +95,10 @@ class StoredRun(Struct, frozen=True):
     @classmethod
     def of(cls, run: Run) -> Self:
         return cls(
-            plan=StoredPlan.of(run.plan),
-            scheme=StoredScheme.of(run.scheme),
+            plan=run.plan,
+            scheme=run.scheme,
             classes=run.problem.classes,
-            set_aside=tuple(map(StoredSetAside.of, run.problem.set_aside)),
+            set_aside=run.problem.set_aside,
             findings=tuple(map(StoredFinding.of, run.findings)),
             results=tuple(map(StoredResult.of, run.results)),
             versions=run.versions,
@@ -107,49 +107,96 @@ class StoredRun(Struct, frozen=True):
             tries=run.tries,
         )
 
-
-class StoredStudy(Struct, frozen=True):
-    kind: StudyKind
-    choice: StoredChoice
-    metric: Literal["auc", "accuracy"]
-    points: tuple[SettingValue, ...]
-    held_out: StudyScores
-    training: StudyScores
-    setting: str
-    sets: tuple[tuple[str, ...], ...] = ()
-    together: StudyScores = ()
-    test_to_train: float = 0.25
-
-    def __post_init__(self) -> None:
-        are_known = all(each and set(each) <= set(self.points) for each in self.sets)
-        if not are_known or len(self.sets) != len(self.together) or self.test_to_train < 0:
-            raise DamagedFile("The sets of columns do not match their scores.")
-
-    @classmethod
-    def of(cls, study: Study) -> Self:
-        return cls(
-            kind=study.kind,
-            choice=StoredChoice.of(study.choice),
-            metric=study.metric,
-            points=study.points,
-            held_out=study.held_out,
-            training=study.training,
-            setting=study.setting,
-            sets=study.sets,
-            together=study.together,
-            test_to_train=study.test_to_train,
+    def restore(self, dataset: Dataset, archive: Archive, prefix: str = "") -> Run:
+        """The rows, classes and folds are the stored ones, whatever today's rules would make."""
+        require_known_plan(self.plan)
+        rows = archive.read_table(f"{prefix}rows.parquet")
+        held_out = archive.read_table(f"{prefix}held-out.parquet")
+        require_positive_class(self.plan, self.classes)
+        problem = self._problem(dataset, rows)
+        folds = self._folds(problem, rows, held_out)
+        results = tuple(
+            each.restore(held_out, index, len(self.classes), len(folds))
+            for index, each in enumerate(self.results)
+        )
+        baseline = results[0]
+        require((baseline.key, baseline.source, baseline.error) == (BASELINE, "baseline", None))
+        if folds.in_time_order:  # A stored baseline may have its class from rows never tested.
+            results = (baseline_result(problem, folds), *results[1:])
+        return Run(
+            plan=self.plan,
+            problem=problem,
+            scheme=self.scheme,
+            folds=folds,
+            findings=tuple(each.restore() for each in self.findings),
+            results=results,
+            versions=self.versions,
+            label=self.label,
+            number=self.number,
+            tries=self.tries,
         )
 
-    def restored(self) -> Study:
-        return Study(
-            kind=self.kind,
-            choice=self.choice.restored(),
-            metric=self.metric,
-            points=self.points,
-            held_out=self.held_out,
-            training=self.training,
-            setting=self.setting,
-            sets=self.sets,
-            together=self.together,
-            test_to_train=self.test_to_train,
+    def _problem(self, source: Dataset, rows: ArrowColumns) -> Problem:
+        selection = self.plan.selection
+        stage = apply_steps(source, selection.steps, selection.kinds)
+        dataset = stage.dataset
+        require(dataset.find(selection.target))
+        codes = checked_codes(rows["class"], UNLABELLED, len(self.classes))
+        require(len(codes) == len(dataset))
+        used = np.flatnonzero(codes >= 0)
+        return Problem(
+            dataset=dataset,
+            selection=selection,
+            columns=retyped(dataset, selection),
+            rows=used,
+            y_true=codes[used].astype(np.int32),
+            classes=self.classes,
+            unlabelled=np.flatnonzero(codes == UNLABELLED),
+            set_aside=self.set_aside,
+            outcomes=stage.outcomes,
+            before_steps=source,
         )
+
+    def _folds(self, problem: Problem, rows: ArrowColumns, held_out: ArrowColumns) -> Folds:
+        tested = checked_codes(held_out["row"], 0, len(problem))
+        sizes = np.bincount(checked_codes(held_out["fold"], 0, len(tested)))
+        require(sizes.all())
+        repeat = checked_codes(held_out["repeat"], 0, len(sizes))[np.cumsum(sizes) - 1]
+        keys = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
+        if self.scheme.key == "time-ordered":
+            return Folds(len(problem), tested, sizes, repeat, times=keys)
+        groups = None if keys is None else np.unique(keys, return_inverse=True)[1]
+        return Folds(len(problem), tested, sizes, repeat, groups)
+
+
+def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
+    """Return the run's two tables, by their names in the archive."""
+    problem, folds = run.problem, run.folds
+    rows = {"class": np.full(len(problem.dataset), NOT_USED)}
+    rows["class"][problem.unlabelled] = UNLABELLED
+    rows["class"][problem.rows] = problem.y_true
+    keys = folds.times if folds.in_time_order else folds.groups
+    if keys is not None:
+        rows["group"] = np.zeros(len(problem.dataset), keys.dtype)
+        rows["group"][problem.rows] = keys
+    held_out = {"row": folds.rows, "fold": folds.fold_of, "repeat": folds.repeat[folds.fold_of]}
+    for index, result in enumerate(run.results):
+        if result.predictions is not None:
+            for code, values in enumerate(result.predictions.reshape(len(folds.rows), -1).T):
+                held_out[f"result_{index}_{code}"] = np.ascontiguousarray(values)
+    return {
+        f"{prefix}rows.parquet": to_parquet(rows),
+        f"{prefix}held-out.parquet": to_parquet(held_out),
+    }
+
+
+def require_known_plan(plan: Plan) -> None:
+    """Refuse a plan whose score, scheme, classifiers or settings are not in the catalogues."""
+    require(METRICS[plan.ranking].can_rank and plan.scheme.key in SCHEMES)
+    for choice in plan.classifiers:
+        CLASSIFIERS[choice.classifier].values(dict(choice.settings))
+
+
+def require_positive_class(plan: Plan, classes: tuple[str, ...]) -> None:
+    """Of two classes one must be the positive class, and of more, none."""
+    require(plan.positive in classes if len(classes) == 2 else not plan.positive)

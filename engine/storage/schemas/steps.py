@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from functools import reduce
 from operator import or_
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 
@@ -42,10 +42,6 @@ def _stored_type(tag: str) -> type[msgspec.Struct]:
 
 STORED_STEPS = {tag: _stored_type(tag) for tag in STEP_TYPES}
 _ANY_STEP: Any = reduce(or_, STORED_STEPS.values())
-if TYPE_CHECKING:
-    StoredStep = msgspec.Struct
-else:
-    StoredStep = _ANY_STEP
 
 
 def step_to_json(step: Step) -> dict[str, Any]:
@@ -71,12 +67,3 @@ def step_from_json(content: Any, tables: Attachments = NO_TABLES) -> Step:
         else:
             values[name] = getattr(stored, name)
     return STEP_TYPES[tag](**values)
-
-
-def stored_step(step: Step) -> StoredStep:
-    content = step_to_json(step)
-    return STORED_STEPS[content.pop("step")](**content)
-
-
-def restored_step(stored: StoredStep, tables: Attachments = NO_TABLES) -> Step:
-    return step_from_json(msgspec.to_builtins(stored), tables)

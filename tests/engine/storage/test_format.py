@@ -8,19 +8,20 @@ import pkgutil
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import get_args
 
 import msgspec
 from msgspec import inspect
 
 import engine
 from engine.data.checks.finding import Finding
-from engine.storage.model_schema import MODEL, ModelManifest
-from engine.storage.project_schema import PROJECT, ProjectManifest
+from engine.storage.codec import OPTIONAL_FIELDS
+from engine.storage.model_file import MODEL
+from engine.storage.project_file import PROJECT
+from engine.storage.schemas.model import ModelManifest
 from engine.storage.schemas.model_parts import PARTS
-from engine.storage.schemas.steps import StoredStep
+from engine.storage.schemas.project import ProjectManifest
+from engine.storage.schemas.steps import STORED_STEPS
 
-STORED_STEPS = {kind.__struct_config__.tag: kind for kind in get_args(StoredStep)}
 SNAPSHOT = Path(__file__).with_name("format.txt")
 ADVICE = """\
 The stored format has changed, so files that users have saved may no longer open.
@@ -48,8 +49,6 @@ class Description:
 
     def type_text(self, kind, path):
         match kind:
-            case inspect.UnionType() if all(getattr(each, "tag", None) for each in kind.types):
-                return "step"
             case inspect.StructType() | inspect.DataclassType():
                 if kind.cls not in self.paths:
                     self.add_record(kind, path)
@@ -75,7 +74,8 @@ class Description:
 
 
 def default_text(kind, field):
-    if field.required:
+    may_be_absent = field.name in OPTIONAL_FIELDS.get(kind.cls, ())
+    if field.required or not (isinstance(kind, inspect.StructType) or may_be_absent):
         return ""
     default = (
         field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()

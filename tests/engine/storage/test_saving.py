@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from engine.profiling.overview import preview_table
 from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import ACCURACY
 from engine.stats.thresholds import Threshold
-from engine.storage import archive, project_schema
+from engine.storage import archive, project_file
 from engine.storage.model_file import open_model, write_model
 from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
@@ -94,6 +95,10 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
         (lambda m: m.update(format="foldwise-model"), "is a Foldwise model, not a project"),
         (lambda m: m["run"].update(classes=["only"]), "damaged"),
         (lambda m: m["dataset"]["columns"].reverse(), "damaged"),
+        (lambda m: m["plan"]["scheme"].pop("folds"), "damaged"),
+        (lambda m: m["run"]["plan"]["thresholds"][0][1].pop("rule"), "damaged"),
+        (lambda m: m["plan"].update(seed="0"), "damaged"),
+        (lambda m: m["studies"][0].update(sets=[["absent"]]), "damaged"),
     ],
 )
 def test_a_newer_foreign_or_damaged_project_is_refused(tmp_path, change, message):
@@ -102,12 +107,22 @@ def test_a_newer_foreign_or_damaged_project_is_refused(tmp_path, change, message
 
 
 def test_an_older_version_goes_through_each_of_its_migrations():
-    def migrate(manifest):
-        return manifest | {"plan": manifest["plan"] | {"seed": 77}}
+    def migrate(opened):
+        plan = opened.manifest["plan"] | {"seed": 77}
+        return replace(opened, manifest=opened.manifest | {"plan": plan})
 
-    later = archive.ArchiveFormat("project", 3, {**project_schema.PROJECT.migrations, 2: migrate})
-    with archive.open_archive(PROJECT, later, project_schema.ProjectManifest) as (manifest, _):
-        assert manifest.plan.seed == 77
+    later = archive.ArchiveFormat("project", 3, {**project_file.PROJECT.migrations, 2: migrate})
+    with archive.open_archive(PROJECT, later) as opened:
+        assert opened.manifest["plan"]["seed"] == 77
+        assert opened.manifest["plan"]["selection"]["steps"]
+
+
+def test_an_old_run_without_a_positive_class_is_given_one(tmp_path):
+    def unsettle(manifest):
+        manifest["run"]["plan"]["positive"] = None
+
+    plan = open_project(rewritten(PROJECT, tmp_path / "a.foldwise", unsettle)).run.plan
+    assert (plan.positive, plan.thresholds, plan.prevalence) == ("Yes", (), None)
 
 
 def test_order_and_letter_case_do_not_change_predictions(logistic, io_pool):

@@ -1,4 +1,4 @@
-"""What is stored is whole, and does not depend on the names in the program."""
+"""What is stored is whole, and comes back as it was."""
 
 import json
 import zipfile
@@ -10,44 +10,54 @@ import pytest
 
 from engine.classifiers.entry import Choice
 from engine.cli.output import results_json
+from engine.common.errors import DamagedFile
 from engine.data.checks.classes import Imbalance
 from engine.data.checks.finding import Finding, Remedy, Severity, WordedFinding
 from engine.data.dataset import ImportOptions, Notation, Note
 from engine.data.problem import SetAside
+from engine.data.schema import ColumnSchema
 from engine.data.selection import ScoreColumn, Selection
+from engine.data.steps.kinds import Rename
 from engine.evaluation.analysis import Analysis
+from engine.model.recipe import Recipe
+from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.model_card import ModelCard
 from engine.stats.thresholds import Threshold
-from engine.storage import project_schema
-from engine.storage.migrations.project_1 import migrated_project
+from engine.storage.codec import OPTIONAL_FIELDS, from_json, to_json
+from engine.storage.migrations.project_1 import migrate_manifest
 from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
-from engine.storage.schemas import dataset, findings, plan, run
 from engine.storage.schemas.findings import StoredFinding
+from engine.storage.schemas.model import StoredCard
+from engine.storage.schemas.project import StoredCostBenefit
+from engine.storage.schemas.run import StoredResult
 from engine.validation.plan import Plan, Scheme
-from engine.validation.run import FoldFacts
+from engine.validation.run import FoldFacts, Result
 from engine.validation.studies.study import Study
 from tests.support import FIXTURES, analysed, people
 
 OLD_PROJECT = FIXTURES / "version-1" / "project.foldwise"
-PAIRS = {
-    Plan: plan.StoredPlan,
-    Selection: plan.StoredSelection,
-    Choice: plan.StoredChoice,
-    Scheme: plan.StoredScheme,
-    Threshold: plan.StoredThreshold,
-    ScoreColumn: plan.StoredScore,
-    ImportOptions: dataset.StoredOptions,
-    Notation: dataset.StoredNotation,
-    Note: dataset.StoredNote,
-    Remedy: findings.StoredRemedy,
-    FoldFacts: run.StoredFoldFacts,
-    SetAside: run.StoredSetAside,
-    Study: run.StoredStudy,
-}
+STORED_AS_THEY_ARE = (
+    Plan,
+    Selection,
+    Choice,
+    Scheme,
+    Threshold,
+    ScoreColumn,
+    ImportOptions,
+    Notation,
+    Note,
+    Remedy,
+    FoldFacts,
+    SetAside,
+    Study,
+    ColumnSchema,
+    Recipe,
+)
 
 
 def through_json(stored):
-    return msgspec.json.decode(msgspec.json.encode(stored), type=type(stored))
+    return from_json(msgspec.json.decode(msgspec.json.encode(to_json(stored))), type(stored))
 
 
 def reopened(work, folder):
@@ -59,9 +69,8 @@ def example(kind, counter):
     """A value of this type, with no field at its default and no two alike."""
     inspect = msgspec.inspect
     match kind:
-        case inspect.StructType(cls=run.StoredStudy):  # Its sets must be of its own points.
-            given = {each.name: example(each.type, counter) for each in kind.fields}
-            return kind.cls(**given | {"sets": (("x",),), "points": ("x",)})
+        case inspect.CustomType():
+            return Rename("old", "new")
         case inspect.StructType() | inspect.DataclassType():
             return kind.cls(**{each.name: example(each.type, counter) for each in kind.fields})
         case inspect.UnionType():
@@ -83,26 +92,35 @@ def example(kind, counter):
     raise AssertionError(f"No example of {kind}")
 
 
-@pytest.mark.parametrize("live", PAIRS, ids=lambda live: live.__name__)
+@pytest.mark.parametrize("live", STORED_AS_THEY_ARE, ids=lambda live: live.__name__)
 def test_every_field_of_a_value_is_stored(live):
-    schema = PAIRS[live]
-    stored = example(msgspec.inspect.type_info(schema), iter(range(100, 1000)))
-    value = through_json(stored).restored()
-    assert schema.of(value) == stored
+    value = example(msgspec.inspect.type_info(live), iter(range(100, 1000)))
+    assert through_json(value) == value
     assert [each.name for each in fields(live) if getattr(value, each.name) == each.default] == []
 
 
-def test_no_value_of_the_program_is_part_of_the_format():
-    def classes(kind):
-        if isinstance(kind, msgspec.inspect.DataclassType):
-            yield kind.cls
-        inner = [each.type for each in getattr(kind, "fields", ())]
-        inner += [*getattr(kind, "types", ()), *getattr(kind, "item_types", ())]
-        inner += [kind.item_type] if hasattr(kind, "item_type") else []
-        for each in inner:
-            yield from classes(each)
+@pytest.mark.parametrize("live", STORED_AS_THEY_ARE, ids=lambda live: live.__name__)
+def test_only_an_optional_field_may_be_absent(live):
+    content = to_json(example(msgspec.inspect.type_info(live), iter(range(100, 1000))))
+    for name in content:
+        without = {key: value for key, value in content.items() if key != name}
+        if name in OPTIONAL_FIELDS.get(live, ()):
+            from_json(without, live)
+        else:
+            with pytest.raises((DamagedFile, msgspec.ValidationError)):
+                from_json(without, live)
 
-    assert list(classes(msgspec.inspect.type_info(project_schema.ProjectManifest))) == []
+
+@pytest.mark.parametrize(
+    ("live", "stored", "unstored"),
+    [
+        (ModelCard, StoredCard, set()),
+        (CostBenefit, StoredCostBenefit, {"money"}),
+        (Result, StoredResult, {"predictions"}),
+    ],
+)
+def test_a_stored_form_keeps_up_with_its_value(live, stored, unstored):
+    assert {each.name for each in fields(live)} - unstored == set(stored.__struct_fields__)
 
 
 @pytest.mark.parametrize(
@@ -113,13 +131,13 @@ def test_the_figures_of_every_kind_of_finding_can_be_stored(kind):
     own = [each for each in msgspec.inspect.type_info(kind).fields if each.name not in shared]
     counter = iter(range(100, 1000))
     finding = kind(**{each.name: example(each.type, counter) for each in own}, columns=("a",))
-    assert through_json(StoredFinding.of(finding)).restored() == finding
+    assert through_json(StoredFinding.of(finding)).restore() == finding
 
 
 def test_a_stored_finding_is_worded_from_its_figures():
     finding = Imbalance("No", np.float32(0.9375), np.int64(2), severity=Severity.WARNING)
     stored = msgspec.structs.replace(StoredFinding.of(finding), seen="An older wording.")
-    assert through_json(stored).restored().seen == "93.8% of the rows are “No”."
+    assert through_json(stored).restore().seen == "93.8% of the rows are “No”."
 
 
 @pytest.mark.parametrize(
@@ -127,7 +145,7 @@ def test_a_stored_finding_is_worded_from_its_figures():
 )
 def test_a_finding_whose_figures_no_longer_fit_keeps_its_sentences(change):
     finding = Imbalance("No", 0.95, 2, columns=("y",), severity=Severity.WARNING)
-    again = msgspec.structs.replace(StoredFinding.of(finding), **change).restored()
+    again = msgspec.structs.replace(StoredFinding.of(finding), **change).restore()
     assert (again.code, again.message) == ("imbalance", finding.message)
     assert (again.columns, again.severity) == (("y",), Severity.WARNING)
 
@@ -168,7 +186,7 @@ def test_each_of_format_1s_reasons_for_setting_rows_aside(phrase, reason, column
     with zipfile.ZipFile(OLD_PROJECT) as archive:
         manifest = json.loads(archive.read("manifest.json"))
     manifest["run"]["set_aside"] = [[phrase, 3]]
-    assert migrated_project(manifest)["run"]["set_aside"] == [
+    assert migrate_manifest(manifest)["run"]["set_aside"] == [
         {"reason": reason, "count": 3, "columns": columns}
     ]
 

@@ -1,0 +1,141 @@
+"""The manifest of a project file."""
+
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.plotting.figures import LETTERS, FigureSettings, FigureSize, Layout
+from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.separate_test import SeparateTest, Validated
+from engine.reporting.contents import SECTIONS, ReportSettings
+from engine.storage.archive import require
+from engine.storage.schemas.dataset import StoredDataset
+from engine.storage.schemas.run import StoredRun
+from engine.validation.plan import Plan
+from engine.validation.studies.study import Study
+
+_MAX_FIGURE_MEASURE = 1200  # In millimetres, or in dots per inch.
+
+
+class StoredTable(Struct, frozen=True):
+    """A table that a step appends or joins, without its cells."""
+
+    dataset: StoredDataset
+    source: str | None
+
+
+class StoredTest(Struct, frozen=True):
+    """A SeparateTest without its arrays, and without its plan, which is the project's run's."""
+
+    dataset: StoredDataset
+    run: StoredRun
+    validated: dict[str, Validated]
+    source: str | None
+
+    @classmethod
+    def of(cls, test: SeparateTest) -> Self:
+        dataset = StoredDataset.of(test.run.problem.dataset)
+        return cls(dataset, StoredRun.of(test.run), dict(test.validated), test.source)
+
+
+class StoredCostBenefit(Struct, frozen=True):
+    """A CostBenefit without its way of writing money."""
+
+    budget: int | None
+    share: float
+    action_cost: float
+    case_value: float
+    value_column: str | None
+    success: float
+
+    @classmethod
+    def of(cls, cost_benefit: CostBenefit) -> Self:
+        return cls(*(getattr(cost_benefit, name) for name in cls.__struct_fields__))
+
+    def restore(self) -> CostBenefit:
+        require((self.budget is None or self.budget > 0) and 0 < self.share <= 1)
+        require(min(self.action_cost, self.case_value) >= 0 and 0 <= self.success <= 1)
+        return CostBenefit(**asdict(self))
+
+
+class StoredLayout(Struct, frozen=True):
+    """A Layout, with the fields of its size among its own."""
+
+    panels: tuple[str, ...]
+    width: float
+    height: float
+    dpi: int
+    greyscale: bool
+    footer: bool
+
+    @classmethod
+    def of(cls, layout: Layout) -> Self:
+        size = layout.sheet
+        return cls(layout.panels, size.width, size.height, size.dpi, size.greyscale, size.footer)
+
+    def restore(self) -> Layout:
+        require(0 < len(self.panels) <= len(LETTERS))
+        measures = self.width, self.height, self.dpi
+        require(all(0 < measure <= _MAX_FIGURE_MEASURE for measure in measures))
+        return Layout(self.panels, FigureSize(*measures, self.greyscale, self.footer))
+
+
+class StoredReportSettings(Struct, frozen=True):
+    """ReportSettings, with the fields of its FigureSettings among its own."""
+
+    title: str
+    sections: tuple[str, ...]
+    subgroups: tuple[str, ...]
+    wording: tuple[tuple[str, str], ...]
+    hidden: tuple[tuple[str, str], ...]
+    intervals: bool
+    layouts: tuple[StoredLayout, ...]
+
+    @classmethod
+    def of(cls, settings: ReportSettings) -> Self:
+        return cls(
+            title=settings.title,
+            sections=settings.sections,
+            subgroups=settings.subgroups,
+            wording=settings.figures.wording,
+            hidden=settings.figures.hidden,
+            intervals=settings.figures.intervals,
+            layouts=tuple(map(StoredLayout.of, settings.figures.layouts)),
+        )
+
+    def restore(self) -> ReportSettings:
+        layouts = tuple(each.restore() for each in self.layouts)
+        figures = FigureSettings(self.wording, self.hidden, self.intervals, layouts)
+        sections = tuple(key for key in SECTIONS if key in self.sections)
+        return ReportSettings(self.title, sections, self.subgroups, figures)
+
+
+class ProjectManifest(Struct, frozen=True):
+    dataset: StoredDataset
+    plan: Plan
+    run: StoredRun | None
+    studies: tuple[Study, ...]
+    selected: str | None = None
+    source: str | None = None
+    tables: dict[str, StoredTable] = {}  # By their digests.
+    test: StoredTest | None = None
+    stakes: StoredCostBenefit | None = None
+    publishing: StoredReportSettings | None = None
+    history: tuple[StoredRun, ...] = ()
+
+    def __post_init__(self) -> None:
+        for study in self.studies:
+            require(all(names and set(names) <= set(study.points) for names in study.sets))
+            require(len(study.sets) == len(study.together) and study.test_to_train >= 0)
+
+
+def require_whole_study(study: Study) -> None:
+    """Refuse a study of an unknown setting, or one that lacks a score for any point and fold."""
+    ladders = CLASSIFIERS[study.choice.classifier].ladders
+    require(study.kind != "complexity" or study.setting in ladders)
+    shape = np.array(study.held_out, float).shape
+    require(len(shape) == 2 and shape[0] == len(study.points) and all(shape))
+    require(study.kind == "importance" or np.array(study.training, float).shape == shape)
