@@ -23,6 +23,7 @@ from gui.worker import Task
 _LOADED_LATER = (
     "engine.data.reading.files",
     "engine.storage.project_file",
+    "pandas",
     "scipy.special",
     "gui.pages.compare.view",
     "gui.pages.data.page",

@@ -4,12 +4,13 @@ import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from engine.common.errors import InputError
 
 COMMANDS = ("inspect", "run", "predict", "explain", "export")
 _SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
+_DASHED_VALUE = re.compile(r" *-(?!-|h$)")
 
 _STEP_FLAGS = (
     ("transpose", (), "the cases are in columns"),
@@ -43,17 +44,30 @@ class _AddStep(argparse.Action):
 
 
 class _Parser(argparse.ArgumentParser):
-    def _parse_optional(self, arg_string: str):  # type: ignore[no-untyped-def]
-        # Values such as -1e9 and formulas such as -[x] are not flags.
-        if re.match(r"-(?!-|h$)", arg_string):
-            return None
-        return super()._parse_optional(arg_string)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("type", None, _unescaped)
+        self.register("type", Path, lambda text: Path(_unescaped(text)))
 
     def error(self, message: str) -> NoReturn:
+        message = " ".join(message.split())
         raise InputError(f"{message[0].upper()}{message[1:]}. See “{self.prog} --help”.")
 
 
-def parser() -> argparse.ArgumentParser:
+def _escaped(argument: str) -> str:
+    """Put a space before a value such as -1e9 or -[x], which argparse would take for a flag."""
+    return f" {argument}" if _DASHED_VALUE.match(argument) else argument
+
+
+def _unescaped(argument: str) -> str:
+    return argument.removeprefix(" ") if _DASHED_VALUE.match(argument) else argument
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    return _parser().parse_args([_escaped(argument) for argument in argv])
+
+
+def _parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="foldwise",
         description="Compare classifiers on a spreadsheet. “foldwise [FILE]” opens the window.",

@@ -6,10 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from engine.cli.arguments import parser
+from engine.cli.arguments import parse
 from engine.common.errors import InputError
 from engine.common.files import PROJECT_SUFFIX
-from engine.common.loading import start_arrow_without_pandas
 from engine.jobs.pool import Pool, core_count
 from engine.jobs.serve import OUT_OF_MEMORY
 from engine.validation import WARM_MODULES
@@ -22,21 +21,18 @@ def run_command(argv: Sequence[str]) -> int:
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        asked = parser().parse_args(argv)
-        workers = getattr(asked, "workers", None)
+        arguments = parse(argv)
+        workers = getattr(arguments, "workers", None)
         if workers is not None and workers < 1:
             raise InputError("--workers must be 1 or more.")
         size = workers and min(workers, 4 * core_count())
-        with Pool(size, WARM_MODULES if asked.command == "run" else ()) as pool:
-            if asked.command == "run" and asked.file.suffix != PROJECT_SUFFIX:
+        with Pool(size, WARM_MODULES if arguments.command == "run" else ()) as pool:
+            if arguments.command == "run" and arguments.file.suffix != PROJECT_SUFFIX:
                 pool.warm_up()  # They load their libraries while this process reads the file.
-            start_arrow_without_pandas()
-            from engine.cli import actions, exporting
+            from engine.cli.commands import COMMANDS
 
-            answer, text = getattr(
-                exporting if asked.command == "export" else actions, asked.command
-            )(asked, pool)
-        _print(json.dumps(answer, indent=1, allow_nan=False) if asked.json else text)
+            answer, text = COMMANDS[arguments.command](arguments, pool)
+        _print(json.dumps(answer, indent=1, allow_nan=False) if arguments.json else text)
     except (InputError, MemoryError) as error:
         print(str(error) if isinstance(error, InputError) else OUT_OF_MEMORY, file=sys.stderr)
         return 2
@@ -46,7 +42,7 @@ def run_command(argv: Sequence[str]) -> int:
 
 
 def _print(text: str) -> None:
-    """A reader may stop early, as `head` does. Windows calls that an invalid argument."""
+    """Print, though a reader may stop early, as `head` does. Windows calls that EINVAL."""
     try:
         print(text, flush=True)
     except OSError as error:

@@ -1,12 +1,11 @@
 """The explain command: what a saved model goes by, and why it says so of each row of a file."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
-from engine.cli.output import Json, table_text, wrapped
+from engine.cli.output import Json, json_number, table_text, wrapped
 from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.dataset import Column
@@ -16,7 +15,7 @@ from engine.inspection.odds import Equation, Term, equation_of, is_logistic
 from engine.inspection.reasons import cell_text, stated
 from engine.inspection.rules import Tree, is_tree
 from engine.prediction.trained_model import TrainedModel
-from engine.reporting.results import equation as said
+from engine.reporting.results import equation as equations
 from engine.reporting.results.drivers import RankedDriver, drivers_sentence
 from engine.reporting.results.rules import rules_table
 from engine.stats.metrics import METRICS
@@ -67,15 +66,17 @@ class Explanation:
 
     @property
     def equation_notes(self) -> list[str]:
-        return list(dict.fromkeys(n for each in self._equations for n in said.odds_notes(each)))
+        return list(
+            dict.fromkeys(n for each in self._equations for n in equations.odds_notes(each))
+        )
 
     def json(self) -> Json:
         answer: Json = {"drivers": list(map(self._driver_json, self._drivers))}
-        if equations := self._equations:
-            answer["intercept"] = equations[0].intercept
+        if self._equations:
+            answer["intercept"] = self._equations[0].intercept
             if self._has_many:
-                answer["intercept"] = {self._classes[e.code]: e.intercept for e in equations}
-            answer["terms"] = [self._term_json(t, e.code) for e in equations for t in e.terms]
+                answer["intercept"] = {self._classes[e.code]: e.intercept for e in self._equations}
+            answer["terms"] = [self._term_json(t, e.code) for e in self._equations for t in e.terms]
         if self._cases:
             answer["cases"] = self._cases_json(self._cases.values)
         return answer
@@ -95,10 +96,10 @@ class Explanation:
         if term.input.part and not (term.input.is_day and level is None):
             level = ": ".join(filter(None, (term.input.part, level)))
         answer: Json = {"column": term.input.known.name, "level": level}
-        answer |= {"coefficient": term.coefficient, "odds_ratio": _defined(term.odds_ratio())}
+        answer |= {"coefficient": term.coefficient, "odds_ratio": json_number(term.odds_ratio())}
         if self._is_plain:
-            interval = list(map(_defined, term.interval())) if term.estimate else None
-            answer |= {"interval": interval, "p": _defined(term.p)}
+            interval = list(map(json_number, term.interval())) if term.estimate else None
+            answer |= {"interval": interval, "p": json_number(term.p)}
         return answer | self._class_json(code)
 
     def _cases_json(self, values: Shapley) -> list[Json]:
@@ -117,8 +118,11 @@ class Explanation:
         sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
         tables = [_cut(self._drivers_table())]
         for equation in self._equations:
-            outcome = said.sides(equation, self._classes, self._target)
-            tables += [said.odds_table(equation, outcome), said.equation_table(equation, outcome)]
+            outcome = equations.sides(equation, self._classes, self._target)
+            tables += [
+                equations.odds_table(equation, outcome),
+                equations.equation_table(equation, outcome),
+            ]
         if is_tree(self._explainer):
             rules = rules_table(Tree(self._explainer), self._classes, code, model.threshold)
             tables.append(_cut(rules))
@@ -164,10 +168,6 @@ class Explanation:
             ],
             rows,
         )
-
-
-def _defined(value: float) -> float | None:
-    return value if math.isfinite(value) else None
 
 
 def _cut(table: Table) -> Table:

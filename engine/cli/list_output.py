@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from engine import workflows
 from engine.cli import output
 from engine.cli.output import Json
 from engine.common import words
@@ -13,13 +12,14 @@ from engine.evaluation.analysis import Analysis
 from engine.prediction.months import by_month, date_columns
 from engine.prediction.profit import ExpectedProfit, cases_text
 from engine.prediction.ranking import RankedList
+from engine.prediction.result import NO_RECORD, PredictionResult
 from engine.prediction.separate_test import SeparateTest, comparison_table
 
 
-def run_json(answer: Json, outlooks: dict[str, ExpectedProfit], test: SeparateTest | None) -> Json:
+def run_json(answer: Json, profits: dict[str, ExpectedProfit], test: SeparateTest | None) -> Json:
     """The run's own answer, with what the flags add."""
-    if outlooks:
-        actions = (_action_json(outlooks.get(each["classifier"])) for each in answer["results"])
+    if profits:
+        actions = (_action_json(profits.get(each["classifier"])) for each in answer["results"])
         results = [each | {"action": a} for each, a in zip(answer["results"], actions, strict=True)]
         answer = answer | {"results": results}
     if test:
@@ -29,9 +29,9 @@ def run_json(answer: Json, outlooks: dict[str, ExpectedProfit], test: SeparateTe
 
 
 def run_texts(
-    analysis: Analysis, outlooks: dict[str, ExpectedProfit], test: SeparateTest | None
+    analysis: Analysis, profits: dict[str, ExpectedProfit], test: SeparateTest | None
 ) -> list[str]:
-    texts = [_actions_text(analysis, outlooks)] if outlooks else []
+    texts = [_actions_text(analysis, profits)] if profits else []
     if test:
         problem = test.run.problem
         texts.append(f"Tested on {problem.dataset.name}: {words.counted(len(problem), 'row')}")
@@ -40,7 +40,7 @@ def run_texts(
 
 
 def predict_json(
-    applied: workflows.PredictionResult, listing: RankedList, findings: Sequence[Finding]
+    applied: PredictionResult, listing: RankedList, findings: Sequence[Finding]
 ) -> Json:
     answer: Json = {
         "rows": len(listing),
@@ -56,11 +56,11 @@ def predict_json(
 
 
 def predict_text(
-    applied: workflows.PredictionResult, listing: RankedList, findings: Sequence[Finding]
+    applied: PredictionResult, listing: RankedList, findings: Sequence[Finding]
 ) -> str:
     catch = None
     if listing.code is not None and not _limits(applied):
-        catch = applied.catch(listing, None)
+        catch = applied.gains(listing, None)
     parts = [
         output.wrapped(f"{applied.predictions.summary()} {listing.summary(catch)}"),
         output.findings_text(findings),
@@ -71,16 +71,14 @@ def predict_text(
     return "\n\n".join(filter(None, parts))
 
 
-def _limits(applied: workflows.PredictionResult) -> str:
-    return (
-        "" if applied.predictions.card.record else f"Drift was not checked. {workflows.OLD_MODEL}"
-    )
+def _limits(applied: PredictionResult) -> str:
+    return "" if applied.predictions.card.record else f"Drift was not checked. {NO_RECORD}"
 
 
-def _action_json(outlook: ExpectedProfit | None) -> Json | None:
-    if outlook is None:
+def _action_json(profit: ExpectedProfit | None) -> Json | None:
+    if profit is None:
         return None
-    action, best = outlook.chosen, outlook.best
+    action, best = profit.chosen, profit.best
     return {
         "acted": action.acted,
         "caught": _tidy(action.caught),

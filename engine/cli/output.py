@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.cli.comparing import comparisons_json
 from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.steps.catalogue import STEPS
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
 from engine.profiling import overview
-from engine.reporting.results.added_value import added_value_table
+from engine.reporting.results.added_value import added_value_table, added_values
 from engine.reporting.results.sample_size import sample_size, sample_size_text
 from engine.reporting.results.tables import results_table, tuned_text
 from engine.reporting.results.verdict import verdict
@@ -27,7 +27,7 @@ from engine.validation.schemes import describe
 Json = dict[str, Any]
 
 
-def _number(value: float) -> float | None:
+def json_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
@@ -44,7 +44,7 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         if column.description:
             entry["description"] = column.description
         if column.kind == "number":
-            entry["mean"] = _number(known.mean()) if len(known) else None
+            entry["mean"] = json_number(known.mean()) if len(known) else None
         elif column.kind == "category":
             entry["levels"] = len(np.unique(known))
         columns.append(entry)
@@ -69,7 +69,7 @@ def _cross_checked_json(each: Evaluation) -> Json:
     """The counts that allow for the threshold having been chosen on the rows tested."""
     checked = each.cross_checked
     keys = ("accuracy", "sensitivity", "specificity")
-    scores = {key: _number(checked.value(METRICS[key])) for key in keys}
+    scores = {key: json_number(checked.value(METRICS[key])) for key in keys}
     return scores | {"confusion": checked.confusion.tolist()}
 
 
@@ -77,7 +77,7 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
     each, entry = analysis.evaluations.get(result.key), {"classifier": result.key}
     numbers: Json = {}
     for metric in METRICS.values():
-        numbers[metric.key] = each and _number(each.value(metric))
+        numbers[metric.key] = each and json_number(each.value(metric))
         if metric.has_interval:
             interval = each and each.interval(metric)
             numbers[f"{metric.key}_interval"] = interval and [float(end) for end in interval]
@@ -88,10 +88,10 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
     if result.source == "baseline":
         training = analysis.run.problem.counts.max() / len(analysis.run.problem)
     return entry | numbers | {
-        "seconds": None if result.error else _number(result.seconds) or 0.0,
-        "train_accuracy": _number(training),
+        "seconds": None if result.error else json_number(result.seconds) or 0.0,
+        "train_accuracy": json_number(training),
         "confusion": None if confusion is None else confusion.tolist(),
-        "threshold": each and _number(each.scored.direction * each.cut),
+        "threshold": each and json_number(each.scored.direction * each.cut),
         "cross_checked": _cross_checked_json(each) if each and each.is_by_rule else None,
         "tuned": [dict(fold.tuned) for fold in result.facts if fold.tuned] or None,
         "error": result.error,
@@ -113,7 +113,7 @@ def results_json(analysis: Analysis) -> Json:
             "recommended": said.recommended,
             "beats_baseline": said.beats_baseline,
             "tied": list(said.tied),
-            "expected": _number(said.expected),
+            "expected": json_number(said.expected),
             "text": said.text,
         },
     }
@@ -172,3 +172,33 @@ def results_text(analysis: Analysis) -> str:
     if size := sample_size(analysis):
         parts.append(wrapped(sample_size_text(analysis, size)))
     return "\n\n".join([*parts, *map(wrapped, [*tuned, verdict(analysis).text])])
+
+
+def _difference_json(each: Difference) -> Json:
+    return {
+        "first": each.first.key,
+        "second": each.second.key,
+        "difference": json_number(each.value),
+        "interval": each.interval and [float(end) for end in each.interval],
+        "p": json_number(each.p_value),
+        "adjusted_p": json_number(each.p_adjusted),
+        "test": each.method or None,
+        "primary": each.is_primary,
+    }
+
+
+def comparisons_json(analysis: Analysis) -> Json:
+    answer: Json = {"comparisons": list(map(_difference_json, analysis.pairwise))}
+    if sets := analysis.run.plan.selection.column_sets:
+        answer["column_sets"] = {each.name: list(each.columns) for each in sets}
+        answer["added_value"] = list(map(_difference_json, added_values(analysis)))
+    if size := sample_size(analysis):
+        answer["sample_size"] = {
+            "rows": size.rows,
+            "needed": size.needed,
+            "enough": size.is_enough,
+            "parameters": size.parameters,
+            "r_squared": size.r_squared,
+            "criteria": size.criteria._asdict(),
+        }
+    return answer

@@ -35,7 +35,7 @@ class Action(NamedTuple):
     at_random: float  # The gain from as many rows, picked blindly.
 
 
-def worth_of(dataset: Dataset, rows: Array, name: str | None) -> Array:
+def case_values(dataset: Dataset, rows: Array, name: str | None) -> Array:
     """Of each row as a case: 1, or its number in this column, with the median for a blank."""
     if name is None:
         return np.ones(len(rows))
@@ -54,7 +54,7 @@ def validated_gains(
 ) -> GainsCurve:
     """Of the class `code`, among the rows that were held out."""
     run, scored = analysis.run, evaluation.scored
-    worth = worth_of(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
+    worth = case_values(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
     repeat = run.folds.repeat[run.folds.fold_of]
     return held_out_gains(scored.scores(code), run.y_true == code, worth, repeat, scored.units)
 

@@ -1,24 +1,30 @@
 """The TrainedModel: one classifier fitted on all rows, whether just now or from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
+from engine.common.arrays import Array, defined_mean
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.kinds import Join
 from engine.evaluation.analysis import Analysis
 from engine.inspection.explainer import Explainer
-from engine.inspection.training_summary import TrainingSummary, summarise_training
+from engine.inspection.reasons import top_reasons
+from engine.inspection.training_summary import Importance, TrainingSummary, summarise_training
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.model.apply_recipe import required_columns
 from engine.model.model import Model
 from engine.model.required_columns import file_columns
 from engine.prediction.model_card import ModelCard, card_for
+from engine.prediction.ranking import RankedList
 from engine.validation.fitting import Workload, fit_all_rows
 from engine.validation.runner import workload
+from engine.validation.studies.study import Study
 
 # The tables for a model's joins, each by the digest of the table that it had in training.
 Tables = Mapping[str, Dataset]
@@ -32,6 +38,10 @@ class TrainedModel:
     model: Model
     training_summary: TrainingSummary
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """It goes to a worker without what it has worked out and kept."""
+        return TrainedModel, (self.card, self.model, self.training_summary)
+
     @cached_property
     def explainer(self) -> Explainer:
         return Explainer(self.model, self.card.columns, self.training_summary)
@@ -44,6 +54,29 @@ class TrainedModel:
         return ImportOptions(
             day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names
         )
+
+    def read_as(self, analysis: Analysis, key: str) -> "TrainedModel":
+        """Return the same fit, with the threshold, positive class and scores of this analysis."""
+        card = card_for(analysis, key)
+        return replace(self, card=card, model=card.applied_to(self.model))
+
+    def with_importance(self, study: Study) -> "TrainedModel":
+        """Return it with the study's held-out importance, unless that is undefined anywhere."""
+        means = defined_mean(np.array(study.held_out, float), 1)
+        by_column = dict(zip(study.points, means, strict=True))
+        falls = np.array([by_column[schema.name] for schema in self.card.columns])
+        if np.isnan(falls).any():
+            return self
+        summary = replace(self.training_summary, importance=Importance(study.metric, falls))
+        return replace(self, training_summary=summary)
+
+    def reasons(
+        self, ranked: RankedList, positions: Array, count: int, pool: Pool, control: Control
+    ) -> list[Sequence[str]]:
+        """Return the first reason of each of these positions in a list, then the second, etc."""
+        rows = ranked.rows[np.asarray(positions)]
+        found = top_reasons(self.explainer, ranked.inputs, rows, count, pool, control, ranked.code)
+        return [found.texts(rank) for rank in range(count)]  # type: ignore[misc]
 
     @property
     def joins(self) -> list[Join]:

@@ -1,6 +1,7 @@
 """What a chart is about: the analysis, the selected classifier, and the viewer's choices."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from engine.common import words
 from engine.evaluation.analysis import Analysis
@@ -27,12 +28,25 @@ class ResultSelection:
         return self.analysis.evaluations.get(self.key or "") or self.analysis.leader
 
     @property
+    def is_fitted(self) -> bool:
+        """Whether it is a classifier fitted here, and not the baseline or an existing score."""
+        return self.chosen.result.source == "fitted"
+
+    @property
+    def can_test_drivers(self) -> bool:
+        """Whether the classifier's columns are few enough to shuffle one by one."""
+        from engine.validation.studies.importance import MOST_COLUMNS
+
+        problem = self.analysis.run.problem_of(self.chosen.result.choice)
+        return self.is_fitted and len(problem.inputs) <= MOST_COLUMNS
+
+    @property
     def name(self) -> str:
         return self.analysis.name(self.chosen)
 
     @property
     def code(self) -> int:
-        """The class that curves are drawn for."""
+        """The class that curves are drawn for, by its position."""
         positive = self.analysis.positive
         return (self.one_class or 0) if positive is None else positive
 
@@ -56,7 +70,7 @@ class ResultSelection:
         return self.analysis.run.colour((evaluation or self.chosen).result)
 
     def caption(self, extra: str = "", one_class: bool = False) -> str:
-        """What lets an exported chart stand alone: positive class, scheme and rows."""
+        """Return what lets an exported chart stand alone: positive class, scheme and rows."""
         run = self.analysis.run
         about = f"{len(run.problem.classes)} classes of {self.target}."
         if self.analysis.positive is not None:
@@ -70,9 +84,25 @@ class ResultSelection:
         ).strip()
 
     def study(self, kind: StudyKind) -> Study | None:
+        """Return the latest study of this kind about the classifier."""
         choice = self.chosen.result.choice
         found = [each for each in self.studies if (each.kind, each.choice) == (kind, choice)]
-        wanted = [
-            each for each in found if kind != "complexity" or self.setting in ("", each.setting)
-        ]
-        return wanted[-1] if wanted else None
+        if kind == "complexity" and self.setting:
+            found = [each for each in found if each.setting == self.setting]
+        return found[-1] if found else None
+
+    def lacking_studies(
+        self, sections: Collection[str]
+    ) -> list[tuple[StudyKind, "ResultSelection"]]:
+        """Return each study that a report's sections still need, with what it is to be about."""
+        entry = self.chosen.result.classifier
+        if entry is None or not self.is_fitted:
+            return []
+        needed: list[tuple[StudyKind, ResultSelection]] = []
+        if "drivers" in sections and self.can_test_drivers:
+            needed.append(("importance", self))
+        if "fit" in sections:
+            needed.append(("learning", self))
+            if entry.ladders:
+                needed.append(("complexity", replace(self, setting=next(iter(entry.ladders)))))
+        return [(kind, subject) for kind, subject in needed if self.study(kind) is None]

@@ -1,8 +1,10 @@
-"""The open work: what a project file holds."""
+"""The Project: all of the user's work as one frozen value, which is what a project file holds."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from engine.common import words
+from engine.common.files import Guard
 from engine.data.dataset import Dataset
 from engine.data.steps.kinds import Append, Attachment, Join
 from engine.prediction.cost_benefit import CostBenefit
@@ -14,18 +16,29 @@ from engine.validation.schemes import describe
 from engine.validation.studies.study import Study, still_valid
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Project:
+    """Work is unsaved when its Project is unequal to the saved one, so a new field counts at once.
+
+    Datasets, runs and tests are equal only to themselves, which keeps that comparison quick.
+    """
+
     dataset: Dataset
     plan: Plan  # As it stands now. The run keeps the one that it was made with.
     run: Run | None = None
     studies: tuple[Study, ...] = ()
-    selected: str | None = None  # The key of the selected classifier.
+    # The key of the selected classifier. It is saved, but looking at another is no unsaved work.
+    selected: str | None = field(default=None, compare=False)
     source: str | None = None  # The absolute path of the data file.
-    test: SeparateTest | None = None  # Of the run's classifiers, on other rows.
+    test: SeparateTest | None = None  # The latest, which may be of an earlier run's classifiers.
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
     publishing: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
+
+    @property
+    def current_test(self) -> SeparateTest | None:
+        """The separate test, as long as its models are those of the run."""
+        return self.test if self.test and self.test.is_about(self.run) else None
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
@@ -40,7 +53,7 @@ class Project:
 
     @property
     def has_results(self) -> bool:
-        """Of anything but the baseline."""
+        """Whether anything but the baseline has a result."""
         return self.run is not None and any(not each.error for each in self.run.results[1:])
 
     @property
@@ -51,15 +64,29 @@ class Project:
         fitted = [each for each in self.run.results if each.source == "fitted"]
         return not fitted or any(not each.error for each in fitted)
 
-    def with_run(self, run: Run) -> "Project":
-        test = self.test if self.test and self.test.is_about(run) else None
-        return replace(self, run=run, studies=still_valid(self.studies, self.run, run), test=test)
+    @property
+    def finished_runs(self) -> tuple[Run, ...]:
+        """Its run as it would go into the history, or nothing if that has not finished."""
+        if self.run is None or not self.is_finished:
+            return ()
+        return (self.run.read_as(self.plan),)
 
     @property
     def title(self) -> str:
-        """Enough to tell one run of a dataset from another."""
+        """A name that tells one run of a dataset from another."""
         if self.run is None:
             return self.plan.selection.target
         count = words.counted(len(self.run.results) - 1, "result")
         title = f"{self.run.plan.selection.target}: {count} by {describe(self.run.scheme)}"
         return title if self.is_finished else f"{title} (unfinished)"
+
+    def with_run(self, run: Run) -> "Project":
+        return replace(self, run=run, studies=still_valid(self.studies, self.run, run))
+
+    def guard(self) -> Guard:
+        """Protect the files that it was made from, by name where their folder is not known."""
+        files = [(self.source, self.dataset.name)]
+        files += [(each.path, each.dataset.name) for each in self.attachments if each.dataset]
+        found = {path for path, _ in files if path and Path(path).exists()}
+        names = tuple(name for path, name in files if path not in found)
+        return Guard(tuple(map(Path, sorted(found))), names)

@@ -22,9 +22,18 @@ from gui.widgets.asking import ask_open, file_filter, tell
 
 
 def source_in(data: QMimeData) -> Source | None:
-    """A dropped or pasted file, or cells."""
-    files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
-    return Path(files[0]) if files else data.text() if "\n" in data.text().strip() else None
+    """Return the file or the cells that were dropped or pasted."""
+    if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
+        return Path(files[0])
+    return data.text() if "\n" in data.text().strip() else None
+
+
+def _may_be_mended(source: Source) -> bool:
+    """Whether other import options might make a file readable."""
+    if isinstance(source, str):
+        return True
+    has_content = source.is_file() and source.stat().st_size > 0
+    return has_content and source.suffix.lower() not in TYPED_SUFFIXES
 
 
 class FileActions(QObject):
@@ -35,10 +44,10 @@ class FileActions(QObject):
         self._window = window
         self._session = session
         self._runner = runner
-        self.projects = ProjectActions(window, session)
+        self.projects = ProjectActions(window, session, runner.earlier)
         self.unless_unsaved = self.projects.unless_unsaved
         self.opener = Opener(session, self.unless_unsaved)
-        self.recovery = Recovery(session)
+        self.recovery = Recovery(session, runner.earlier)
         self.opener.unusable.connect(self._unusable)
         runner.source_changed.connect(self._offer_to_read_again)
         runner.finished.connect(self.recovery.keep)
@@ -89,7 +98,7 @@ class FileActions(QObject):
             return
 
         def run_as_read() -> None:
-            session.origin = session.origin.ignoring_change()
+            session.ignore_changed_source()
             self._runner.run()
 
         tell(
@@ -103,14 +112,8 @@ class FileActions(QObject):
         )
 
     def _unusable(self, source: Source | None, message: str) -> None:
-        mendable = isinstance(source, str) or (
-            source
-            and source.is_file()
-            and source.stat().st_size
-            and source.suffix.lower() not in TYPED_SUFFIXES
-        )
         answers: dict[str, Callable[[], object]] = {}
-        if source and mendable:
+        if source and _may_be_mended(source):
             answers["Import options…"] = lambda: self._ask_options(
                 source, ImportOptions(), lambda options: self.opener.open(source, options)
             )

@@ -33,7 +33,7 @@ class Menus(QObject):
         self._window, self._session, self._runner = window, session, runner
         self._files, self._stage = files, stage
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
-        self.exports = ExportActions(window, session)
+        self.exports = ExportActions(window, session.results)
         files.model_chosen.connect(self._use_model)
         stage.turned.connect(self._enable)
         bar = window.menuBar()

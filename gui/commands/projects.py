@@ -1,6 +1,5 @@
 """Saving the work as a project, and never losing any without asking."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -8,20 +7,22 @@ from PySide6.QtWidgets import QWidget
 from engine import workflows
 from engine.common import words
 from engine.common.files import PROJECT_SUFFIX, stamp_of
+from engine.storage.project import Project
 from gui.dialogs.saving import save_in_background
+from gui.session.opening import Callback
+from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, Session
 from gui.widgets import preferences
 from gui.widgets.asking import ask_save, tell
 
-Action = Callable[[], object]
-
 
 class ProjectActions:
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, earlier: EarlierRuns) -> None:
+        self._earlier = earlier
         self._window = window
         self._session = session
 
-    def unless_unsaved(self, proceed: Action) -> None:
+    def unless_unsaved(self, proceed: Callback) -> None:
         session = self._session
         if not session.is_unsaved:
             proceed()
@@ -34,12 +35,12 @@ class ProjectActions:
             "Cancel",
         )
 
-    def save(self, anew: bool = False, then: Action | None = None) -> None:
+    def save(self, anew: bool = False, then: Callback | None = None) -> None:
         session = self._session
         if session.dataset is None:
             return
         path = None if anew else session.origin.project
-        fuller = session.fuller_work
+        fuller = self._earlier.fuller_project
         if fuller is None or fuller.run is session.results.run:
             self._choose_place(path, None, then)
             return
@@ -55,9 +56,9 @@ class ProjectActions:
         )
 
     def _choose_place(
-        self, path: Path | None, work: workflows.Project | None, then: Action | None
+        self, path: Path | None, project: Project | None, then: Callback | None
     ) -> None:
-        """Without `work`, it is whatever is on screen once every question has been answered."""
+        """Without `project`, it is whatever is on screen once every question has been answered."""
         session = self._session
         if path is None and session.dataset:
             stem = Path(session.dataset.name).stem
@@ -70,39 +71,40 @@ class ProjectActions:
 
         def settled() -> None:
             if session.dataset is dataset:
-                self._unless_changed(path, work, then)
+                self._unless_changed(path, project, then)
 
         tasks.when(lambda: not (tasks.busy(CHECK) or tasks.busy(f"save {path}")), settled)
 
-    def _unless_changed(
-        self, path: Path, work: workflows.Project | None, then: Action | None
-    ) -> None:
+    def _unless_changed(self, path: Path, project: Project | None, then: Callback | None) -> None:
         if not self._session.origin.was_saved_elsewhere(path):
-            self._write(path, work, then)
+            self._write(path, project, then)
             return
         tell(
             self._window,
             f"{words.quoted(path.name)} has been saved by another window or program since this "
             "one read it. Replacing it would lose that work.",
             {
-                "Save under another name…": lambda: self._choose_place(None, work, then),
-                "Replace it": lambda: self._write(path, work, then),
+                "Save under another name…": lambda: self._choose_place(None, project, then),
+                "Replace it": lambda: self._write(path, project, then),
             },
             "Cancel",
         )
 
-    def _write(self, path: Path, chosen: workflows.Project | None, then: Action | None) -> None:
+    def _write(self, path: Path, chosen: Project | None, then: Callback | None) -> None:
         session = self._session
-        work, guard = chosen or session.work, session.guard(but=session.origin.project)
-        if work is None:
-            return
+        project, guard = chosen or session.project, session.guard(but=session.origin.project)
 
         def saved() -> None:
-            session.mark_saved(work, session.origin.saved_as(path, stamp_of(path)))
+            session.mark_saved(project, session.origin.saved_as(path, stamp_of(path)))
             preferences.add_recent(path)
-            if then and chosen is None and session.is_unsaved and work.dataset is session.dataset:
+            if (
+                then
+                and chosen is None
+                and session.is_unsaved
+                and project.dataset is session.dataset
+            ):
                 self._choose_place(path, None, then)  # More has finished in the meantime.
             elif then:
                 then()
 
-        save_in_background(session, path, lambda _: workflows.save(work, path, guard), saved)
+        save_in_background(session, path, lambda _: workflows.save(project, path, guard), saved)

@@ -17,6 +17,7 @@ from engine.reporting.results.added_value import question
 from gui.dialogs.figure_sheet import FigureSheet
 from gui.dialogs.figure_words import FigureWords
 from gui.dialogs.saving import export_in_worker, export_table
+from gui.session.results import Results
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import ask_save
@@ -36,21 +37,29 @@ class ExportDialog(Dialog):
     """Drawing happens in a worker, since matplotlib is slow and not safe across threads."""
 
     def __init__(
-        self, parent: QWidget, session: Session, charts: dict[str, Chart], stale: bool = False
+        self,
+        parent: QWidget,
+        session: Session,
+        charts: dict[str, Chart],
+        results: Results | None = None,
     ) -> None:
-        """It opens on the first of `charts`. Any chart of the results can be set beside it."""
+        """Open on the first of `charts`, which are out of date if they are of stale `results`.
+
+        Any chart of those results, or else of the session's, can be set beside it.
+        """
         super().__init__(parent, "Export chart", "publishing")
         self._session = session
-        self._focus = session.results.focus if session.results.verdict else None
+        self._results = results or session.results
+        self._selection = self._results.selection if self._results.verdict else None
         keys = {each.name: key for key, each in CHART_SPECS.items()}
         self._charts = {keys.get(name, name): chart for name, chart in charts.items()}
-        self._of_results = chart_names(self._focus) if self._focus else {}
+        self._of_results = chart_names(self._selection) if self._selection else {}
         self._names = {keys.get(name, name): name for name in charts} | self._of_results
-        self._is_stale = stale
+        self._is_stale = results is not None and results.is_stale
         self._panels = list(self._charts)[:1]
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
-        self.words = FigureWords(session.main.publishing.figures, self._soon.start)
+        self.words = FigureWords(session.project.publishing.figures, self._soon.start)
         self._offer_narrowing()
         self.paper = FigureSheet(self._soon.start)
         self._make_panel_controls()
@@ -62,9 +71,9 @@ class ExportDialog(Dialog):
         self.which.setFocus()
 
     def _offer_narrowing(self) -> None:
-        if focus := self._focus:
-            text = "Only those compared" if question(focus.analysis) else "Only the selected"
-            self.words.offer_narrowing(text, bystanders(focus))
+        if selection := self._selection:
+            text = "Only those compared" if question(selection.analysis) else "Only the selected"
+            self.words.offer_narrowing(text, bystanders(selection))
 
     def _make_panel_controls(self) -> None:
         self.letters = QTabBar(expanding=False, drawBase=False)
@@ -92,7 +101,7 @@ class ExportDialog(Dialog):
         self.arrange(parts.row(left, right, spacing=16), accept="Save…", extra=(copy, numbers))
 
     def _restore(self) -> None:
-        """The figure that was last made from this chart, with the panels that it can still have."""
+        """Restore the figure last made from this chart, with the panels that it can still have."""
         figures = self.words.figures
         if layout := figures.layout_of(self._panels[0]):
             self.paper.show_sheet(layout.sheet, len(layout.panels))
@@ -114,7 +123,7 @@ class ExportDialog(Dialog):
         self._set_panels(self._panels[:place] + self._panels[place + 1 :], max(place - 1, 0))
 
     def _set_panels(self, panels: list[str], current: int, is_added: bool = False) -> None:
-        focus = self._focus
+        selection = self._selection
         lacking = [key for key in panels if key not in self._charts]
 
         def built(charts: dict[str, Chart]) -> None:
@@ -124,8 +133,8 @@ class ExportDialog(Dialog):
             self.paper.make_room_for(len(panels))
             self._show_panels(panels, current)
 
-        if lacking and focus:
-            task = Task(lambda _: {key: chart_of(key, focus) for key in lacking}, built)
+        if lacking and selection:
+            task = Task(lambda _: {key: chart_of(key, selection) for key in lacking}, built)
             self._session.tasks.start(_BUILD, task)
         else:
             self._session.tasks.drop(_BUILD)
@@ -134,7 +143,7 @@ class ExportDialog(Dialog):
     def _hide_as_in_first(self, key: str) -> None:
         """A new panel starts with the same classifiers, if that leaves it any."""
         figures = self.words.figures
-        results = set(self._session.results.names().values())
+        results = set(self._results.names().values())
         own = [label for label in curves_of(self._charts[key]) if label in results]
         hidden = [label for label in own if (self._panels[0], label) in figures.hidden]
         if len(hidden) < len(own):
@@ -163,7 +172,7 @@ class ExportDialog(Dialog):
     def plate(self) -> MultiPanel:
         charts = tuple(self.words.figures.edited(key, self._charts[key]) for key in self._panels)
         has_results = any(key in self._of_results for key in self._panels)
-        is_stale = self._is_stale or (has_results and self._session.is_stale)
+        is_stale = self._is_stale or (has_results and self._results.is_stale)
         return MultiPanel(charts, words.OUT_OF_DATE if is_stale else "")
 
     def _draw(self) -> None:
@@ -190,9 +199,10 @@ class ExportDialog(Dialog):
         self.note.setText(note)
 
     def _keep(self) -> None:
-        main = self._session.main
+        project = self._session.project
         figures = self.words.figures.keeping(Layout(tuple(self._panels), self.paper.sheet))
-        main.set_publishing(replace(main.publishing, figures=figures))
+        settings = replace(project.publishing, figures=figures)
+        self._session.update(replace(project, publishing=settings))
         self.paper.remember()
 
     def _export_numbers(self) -> None:
@@ -216,5 +226,7 @@ class ExportDialog(Dialog):
         stem = self.which.currentText() if len(self._panels) == 1 else "Figure"
         if path := ask_save(self, "Export chart", stem, kinds):
             self._keep()
-            export_in_worker(self._session, workflows.Picture(self.plate, self.paper.sheet), path)
+            export_in_worker(
+                self._session, path, workflows.export_figure, self.plate, self.paper.sheet
+            )
             super().accept()

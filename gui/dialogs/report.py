@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QMenu, QWidget
 
-from engine import workflows
 from engine.common import words
+from engine.reporting.contents import SECTIONS
 from engine.reporting.results.subgroups import subgroup_columns
 from engine.reporting.selection import ResultSelection
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts, preferences
 from gui.widgets.asking import ask_save
 from gui.widgets.dialog import Dialog
@@ -24,17 +24,17 @@ class ReportDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        session: Session,
-        focus: ResultSelection,
+        results: Results,
+        selection: ResultSelection,
         write: Callable[[Path], object],
         suffix: str,
     ) -> None:
         super().__init__(parent, "Export report", "publishing")
-        self._session = session
+        self._results = results
         self._write = write
-        self._stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} report"
-        self.title = QLineEdit(session.publishing.title)
-        self.title.setPlaceholderText(words.clipped(f"Predicting {focus.target}", 80))
+        self._stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} report"
+        self.title = QLineEdit(results.project.publishing.title)
+        self.title.setPlaceholderText(words.clipped(f"Predicting {selection.target}", 80))
         parts.describe(self.title, "Title", "The slides take it too.")
         self.format = parts.Picker("Format", "A Word document can be edited.", lambda _: None, 14)
         self.format.offer(_FORMATS, suffix or preferences.recall("report-format", ".docx"))
@@ -43,8 +43,8 @@ class ReportDialog(Dialog):
         form.addRow("Format", parts.row(self.format, parts.STRETCH))
         self.sections: dict[str, QCheckBox] = {}
         grid = self._section_grid()
-        self._make_subgroup_menu(focus)
-        name = words.clipped(focus.name, 60)
+        self._make_subgroup_menu(selection)
+        name = words.clipped(selection.name, 60)
         note = f"{name} is described in detail. What is missing is worked out first."
         self.arrange(
             form,
@@ -60,23 +60,23 @@ class ReportDialog(Dialog):
     def _section_grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setHorizontalSpacing(24)
-        for place, (key, section) in enumerate(workflows.SECTIONS.items()):
+        for place, (key, section) in enumerate(SECTIONS.items()):
             box = self.sections[key] = QCheckBox(section.name)
             box.setToolTip(parts.tip(section.holds))
-            box.setChecked(key in self._session.publishing.sections)
+            box.setChecked(key in self._results.project.publishing.sections)
             box.toggled.connect(self._enable)
             grid.addWidget(box, place % _ROWS, place // _ROWS)
-        self.sections["test"].setEnabled(self._session.test is not None)
-        self.sections["changes"].setEnabled(self._session.on_show.rows is not None)
+        self.sections["test"].setEnabled(self._results.project.current_test is not None)
+        self.sections["changes"].setEnabled(self._results.view_state.rows is not None)
         return grid
 
-    def _make_subgroup_menu(self, focus: ResultSelection) -> None:
+    def _make_subgroup_menu(self, selection: ResultSelection) -> None:
         menu = QMenu(self)
         self.columns = {}
-        for name in subgroup_columns(focus.analysis.run.problem)[:_MOST_COLUMNS]:
-            action = menu.addAction(parts.literal(words.clipped(focus.title(name), 50)))
+        for name in subgroup_columns(selection.analysis.run.problem)[:_MOST_COLUMNS]:
+            action = menu.addAction(parts.literal(words.clipped(selection.title(name), 50)))
             action.setCheckable(True)
-            action.setChecked(name in self._session.publishing.subgroups)
+            action.setChecked(name in self._results.project.publishing.subgroups)
             self.columns[name] = action
         self.by = parts.menu_button("Subgroups by", menu, "With none ticked, the first three.")
 
@@ -94,11 +94,11 @@ class ReportDialog(Dialog):
         if path := ask_save(self, "Export report", self._stem, {suffix: ""} | _FORMATS):
             preferences.remember("report-format", suffix)
             chosen = replace(
-                self._session.publishing,
+                self._results.project.publishing,
                 title=self.title.text().strip(),
                 sections=tuple(key for key, box in self.sections.items() if box.isChecked()),
                 subgroups=tuple(name for name, each in self.columns.items() if each.isChecked()),
             )
-            self._session.set_publishing(chosen)
+            self._results.update(replace(self._results.project, publishing=chosen))
             self._write(path)
             super().accept()

@@ -9,7 +9,7 @@ from engine.reporting.results import history
 from engine.reporting.results.caveats import flattery
 from engine.validation.run import Run
 from gui.dialogs.saving import export_table
-from gui.session import runs
+from gui.session.runs import EarlierRuns
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
@@ -20,8 +20,9 @@ _LIST, _PAIR = "runs-list", "runs-pair"
 
 
 class RunsDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, earlier: EarlierRuns) -> None:
         super().__init__(parent, "Earlier runs", "comparing", (980, 620))
+        self._earlier = earlier
         self._session = session
         self._runs: list[Run] = []
         self._number: int | None = None  # Of the run that is selected.
@@ -64,7 +65,7 @@ class RunsDialog(Dialog):
         return shown is not None and shown.number == run.number
 
     def _load(self) -> None:
-        listed = runs.all_runs(self._session)
+        listed = self._earlier.all_runs()
         warning = flattery(max(listed, key=lambda run: run.tries)) if listed else ""
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
@@ -119,17 +120,17 @@ class RunsDialog(Dialog):
     def _rename(self) -> None:
         run, label = self._run, self.name.text().strip()
         if run and label != run.label:
-            runs.rename(self._session, run.number, label)
+            self._earlier.rename(run.number, label)
             if self.isVisible():
                 self._load()
 
     def _forget(self) -> None:
         if self._number is not None:
-            runs.forget(self._session, self._number)
+            self._earlier.forget(self._number)
             self._number = None
             self._load()
 
     def _go_back(self) -> None:
         if self._number is not None:
-            runs.go_back(self._session, self._number)
+            self._earlier.go_back(self._number)
             self.accept()

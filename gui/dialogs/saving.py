@@ -10,7 +10,6 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.jobs.control import Control
-from engine.reporting.selection import ResultSelection
 from gui.session.state import Session
 from gui.widgets.asking import ask_save
 from gui.worker import Task
@@ -24,45 +23,44 @@ def save_in_background(
     write: Callable[[Control], list[str] | None],
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    """`write` may return things that the user should be told. It outlives any dialog."""
-    main, name, lane = session.main, words.quoted(path.name), f"save {path}"
+    """Run `write`, which may return things that the user should be told. It outlives any dialog."""
+    name, lane = words.quoted(path.name), f"save {path}"
 
     def done(messages: list[str] | None) -> None:
-        main.noticed.emit(f"Saved {path}")
+        session.noticed.emit(f"Saved {path}")
         if path.suffix not in (PROJECT_SUFFIX, MODEL_SUFFIX):
-            main.exported.emit(path)
+            session.exported.emit(path)
         if messages:
-            main.tasks.refused.emit(" ".join(messages))
+            session.tasks.refused.emit(" ".join(messages))
         then()
 
     task = Task(
         write,
         done,
         label=f"Saving {name}…",
-        stopped=lambda: main.noticed.emit(f"{name} was not saved."),
+        stopped=lambda: session.noticed.emit(f"{name} was not saved."),
         writes=True,
     )
-    main.tasks.after(lane, lambda: main.tasks.start(lane, task))
+    session.tasks.after(lane, lambda: session.tasks.start(lane, task))
 
 
 def export_in_worker(
-    session: Session, subject: ResultSelection | Table | workflows.Picture, path: Path
+    session: Session, path: Path, export: Callable[..., list[str] | None], *subject: object
 ) -> None:
-    guard = session.main.guard()
+    """Have a worker, which Cancel can stop, call one of the workflows' `export` functions."""
+    arguments = *subject, path, session.guard()
     save_in_background(
-        session,
-        path,
-        lambda c: session.io_pool.call(workflows.export, subject, path, guard, control=c),
+        session, path, lambda control: session.io_pool.call(export, *arguments, control=control)
     )
 
 
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
     if path := ask_save(parent, "Export", table.title, TABLES):
-        guard = session.main.guard()
-        save_in_background(session, path, lambda _: workflows.export(table, path, guard))
+        guard = session.guard()
+        save_in_background(session, path, lambda _: workflows.export_table(table, path, guard))
 
 
 def export_rows(parent: QWidget, session: Session, table: Table) -> None:
-    """There may be millions, so a worker writes them, which Cancel can stop."""
+    """Export a table that may have millions of rows."""
     if path := ask_save(parent, "Export", table.title, TABLES):
-        export_in_worker(session, table, path)
+        export_in_worker(session, path, workflows.export_table, table)

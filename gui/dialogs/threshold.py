@@ -21,12 +21,12 @@ _LANE = "threshold-preview"
 
 
 class ThresholdDialog(Dialog):
-    def __init__(self, parent: QWidget, focus: ResultSelection, tasks: Tasks) -> None:
-        super().__init__(parent, f"Choose a threshold for {focus.name}", "results", (600, 400))
-        self._focus, self._tasks = focus, tasks
+    def __init__(self, parent: QWidget, selection: ResultSelection, tasks: Tasks) -> None:
+        super().__init__(parent, f"Choose a threshold for {selection.name}", "results", (600, 400))
+        self._selection, self._tasks = selection, tasks
         now, prevalence = (
-            focus.chosen.chosen or Threshold("youden"),
-            focus.analysis.run.plan.prevalence,
+            selection.chosen.chosen or Threshold("youden"),
+            selection.analysis.run.plan.prevalence,
         )
         goals = {"sensitivity": 95.0, "specificity": 95.0, now.rule: 100 * now.value}
         self.sensitivity = self._spin("Least sensitivity", goals["sensitivity"], 100, "%")
@@ -36,13 +36,16 @@ class ThresholdDialog(Dialog):
         self.prevalence = self._spin(
             "Real-world prevalence", 100 * (prevalence or 0.01), 99.99, "%"
         )
-        name = parts.literal(focus.class_name)
+        name = parts.literal(selection.class_name)
         lines: dict[Rule, tuple[str, tuple[QWidget, ...]]] = {
             "youden": ("The best balance of misses and false alarms (Youden)", ()),
             "f1": ("The best F1", ()),
             "sensitivity": (
                 "Find at least",
-                (self.sensitivity, parts.label(f"of the {focus.class_name} rows (sensitivity)")),
+                (
+                    self.sensitivity,
+                    parts.label(f"of the {selection.class_name} rows (sensitivity)"),
+                ),
             ),
             "specificity": (
                 "Clear at least",
@@ -71,7 +74,7 @@ class ThresholdDialog(Dialog):
         self.for_all.setToolTip(
             "Each gets its own threshold for this goal, so they compare fairly."
         )
-        if len(focus.analysis.ranked) < 2:
+        if len(selection.analysis.ranked) < 2:
             self.for_all.hide()
         self.outcome = parts.label(look="good", wrap=True)
         self.outcome.setMinimumHeight(6 * self.fontMetrics().lineSpacing() + 16)
@@ -134,13 +137,13 @@ class ThresholdDialog(Dialog):
         prevalence = (
             round(self.prevalence.value() / 100, 6) if self.uses_prevalence.isChecked() else None
         )
-        focus = self._focus
-        for each in focus.analysis.ranked if self.for_all.isChecked() else [focus.chosen]:
+        selection = self._selection
+        for each in selection.analysis.ranked if self.for_all.isChecked() else [selection.chosen]:
             plan = plan.with_threshold(each.key, self.threshold)
         return replace(plan, prevalence=prevalence)
 
     def _preview(self) -> None:
-        earlier, key = self._focus.analysis, self._focus.chosen.key
+        earlier, key = self._selection.analysis, self._selection.chosen.key
         plan = self.applied_to(earlier.run.plan)
 
         def work(_: object) -> str:

@@ -19,8 +19,6 @@ from gui.widgets.tabs import Page
 
 if TYPE_CHECKING:
     from engine.prediction.trained_model import TrainedModel
-
-if TYPE_CHECKING:
     from gui.pages.compare.view import ResultsView
     from gui.pages.data.page import DataPage
     from gui.pages.explain.page import ExplainPage
@@ -97,7 +95,7 @@ class PageStack(QWidget):
     def compare(self) -> ResultsView:
         from gui.pages.compare.view import ResultsView
 
-        self._added(page := ResultsView(self._session, self._runner))
+        self._added(page := ResultsView(self._session.results, self._runner))
         page.first.cell_clicked.connect(self._show_cell)
         return page
 
@@ -153,13 +151,11 @@ class PageStack(QWidget):
     def _show_runs(self) -> None:
         from gui.dialogs.runs import RunsDialog
 
-        RunsDialog(self, self._session).open()
+        RunsDialog(self, self._session, self._runner.earlier).open()
 
     def _follow_tasks(self) -> None:
         session = self._session
-        self._earlier.setVisible(
-            bool(session.earlier or session.history) and not self._runner.is_busy
-        )
+        self._earlier.setVisible(bool(self._runner.earlier) and not self._runner.is_busy)
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from engine.common import words
 from engine.jobs.control import Progress
-from engine.workflows import CostWarning
+from engine.validation.forecast import CostWarning
 from gui.session.running import Runner
 from gui.session.state import FIT, Session
 from gui.widgets import parts

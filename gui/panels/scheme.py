@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.common.arrays import Array
 from engine.validation import schemes
+from engine.validation.checked_plan import scheme_used
 from engine.validation.folds import MOST_FOLDS, MOST_REPEATS
 from engine.validation.plan import SchemeKey
-from engine.workflows import scheme_used
 from gui.session.state import CHECK, Session
 from gui.widgets import parts, theme
 

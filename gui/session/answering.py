@@ -17,10 +17,15 @@ from engine.data.steps.kinds import Join
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.prediction.model_cache import ModelCache
+from engine.prediction.training_data import raw_rows
+from engine.reporting.inputs import NewRows
 from engine.validation.plan import Plan
 from engine.validation.run import Result
 
 if TYPE_CHECKING:
+    from engine.prediction.result import PredictionResult
     from engine.prediction.trained_model import TrainedModel
 
 
@@ -35,9 +40,8 @@ class File:
         return cls(path, stamp_of(path), sheet)
 
 
-RowSource = (
-    File | str | Problem
-)  # A file, pasted cells, or the rows of a Problem that have no class.
+# A file, pasted cells, or the rows of a Problem that have no class.
+RowSource = File | str | Problem
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class PredictionRequest:
     rows: RowSource | None = None  # None stands for the validated ones.
     renamed: dict[str, str] = field(default_factory=dict)
     classes: dict[str, str | None] = field(default_factory=dict)
-    # For the model's joins, by the digest of the table that each had: a file, or the open work's.
+    # For the model's joins, by the digest of the table that each had: a file, or the project's.
     tables: dict[str, File | Dataset] = field(default_factory=dict)
 
 
@@ -71,18 +75,22 @@ class PredictionState:
     sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
-    applied: workflows.PredictionResult | None = None
+    applied: PredictionResult | None = None
     error: str = ""
-    given: workflows.NewRows | None = None  # What the model was applied to.
+    given: NewRows | None = None  # What the model was applied to.
 
 
 def answer_to(
-    request: PredictionRequest, earlier: PredictionState, pool: workflows.Pool, control: Control
+    request: PredictionRequest,
+    earlier: PredictionState,
+    models: ModelCache,
+    pool: Pool,
+    control: Control,
 ) -> PredictionState:
     answer = PredictionState(request)
     try:
         model = earlier.model if earlier.request.model == request.model else None
-        model = model or _model(request.model, pool, control)
+        model = model or _model(request.model, models, pool, control)
         answer = replace(answer, model=model)
         if request.rows is None:
             return answer
@@ -95,36 +103,38 @@ def answer_to(
         answer = replace(answer, dataset=dataset, missing=missing, unjoined=unjoined)
         if missing or unjoined:
             return answer
-        matches = request.renamed, request.classes, tables
-        applied = workflows.predict(model, dataset, pool, control, rows, *matches)
-        return replace(answer, applied=applied, given=workflows.NewRows(dataset, rows, *matches))
+        given = NewRows(dataset, rows, request.renamed, request.classes, tables)
+        applied = workflows.predict(model, given, pool, control)
+        return replace(answer, applied=applied, given=given)
     except InputError as error:
         return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
 
 
-def _sheets(rows: RowSource | None, pool: workflows.Pool, control: Control) -> tuple[str, ...]:
+def _sheets(rows: RowSource | None, pool: Pool, control: Control) -> tuple[str, ...]:
     with suppress(InputError):
         if isinstance(rows, File):
             return tuple(workflows.sheet_names(rows.path, pool, control))
     return ()
 
 
-def _model(model: File | Selected | None, pool: workflows.Pool, control: Control) -> TrainedModel:
+def _model(
+    model: File | Selected | None, models: ModelCache, pool: Pool, control: Control
+) -> TrainedModel:
     if isinstance(model, File):
         return workflows.open_model(model.path)
     assert model is not None
-    return workflows.fit(model.analysis, model.result.key, pool, control)
+    return models.get(model.analysis, model.result.key, pool, control)
 
 
 def _rows(
     rows: RowSource,
     model: TrainedModel,
     earlier: PredictionState,
-    pool: workflows.Pool,
+    pool: Pool,
     control: Control,
 ) -> tuple[Dataset, Array | None]:
     if isinstance(rows, Problem):
-        return workflows.raw_rows(rows), rows.unlabelled
+        return raw_rows(rows), rows.unlabelled
     is_read = earlier.model and earlier.model.import_options == model.import_options
     if is_read and earlier.request.rows == rows and earlier.dataset:
         return earlier.dataset, None
@@ -135,7 +145,7 @@ def _rows(
 
 
 def _tables(
-    request: PredictionRequest, model: TrainedModel, pool: workflows.Pool, control: Control
+    request: PredictionRequest, model: TrainedModel, pool: Pool, control: Control
 ) -> dict[str, Dataset]:
     tables = {}
     for join in model.joins:

@@ -34,8 +34,10 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class _Fitted:
-    saved: TrainedModel
+class _Prepared:
+    """A model of the session's cache, once it is ready to be explained."""
+
+    model: TrainedModel
     ranked: list[RankedDriver]
 
 
@@ -46,7 +48,7 @@ class Explaining(QObject):
         super().__init__(session)
         self._session = session
         self._runner = runner
-        self._models: dict[Result, _Fitted] = {}
+        self._prepared: dict[Result, _Prepared] = {}
         self._working_on: Result | None = None
         self._stop: Stop | None = None
         self._was_running = runner.is_busy
@@ -55,17 +57,17 @@ class Explaining(QObject):
 
     @property
     def _result(self) -> Result | None:
-        focus = self._session.results.focus
-        return focus.chosen.result if focus else None
+        selection = self._session.results.selection
+        return selection.chosen.result if selection else None
 
     @property
     def model(self) -> TrainedModel | None:
-        return self._models[self._result].saved if self._result in self._models else None
+        return self._prepared[self._result].model if self._result in self._prepared else None
 
     @property
     def own_ranking(self) -> list[RankedDriver]:
-        """Only of a model whose columns are too many to test on held-out rows."""
-        return self._models[self._result].ranked if self._result in self._models else []
+        """The drivers of a model whose columns are too many to test on held-out rows."""
+        return self._prepared[self._result].ranked if self._result in self._prepared else []
 
     @property
     def is_busy(self) -> bool:
@@ -85,50 +87,48 @@ class Explaining(QObject):
     def update(self) -> None:
         """Start on whatever the selected classifier still lacks."""
         results = self._session.results
-        focus = results.focus
-        if focus is None or focus.chosen.result is self._working_on:
+        selection = results.selection
+        if selection is None or selection.chosen.result is self._working_on:
             return
         self._give_way()
-        result, model = focus.chosen.result, self.model
-        is_settled = results.verdict and focus.analysis.run.problem is _problem(self._session)
+        result, model = selection.chosen.result, self.model
+        is_settled = results.verdict and selection.analysis.run.problem is _problem(self._session)
         if result.source != "fitted" or self._runner.is_busy or self.stop or not is_settled:
             return
-        needs_study = workflows.can_test_drivers(focus) and focus.study("importance") is None
+        needs_study = selection.can_test_drivers and selection.study("importance") is None
         if model is None or needs_study:
-            self._start(focus, model is None)
+            self._start(selection, model is None)
 
-    def _start(self, focus: ResultSelection, is_fitting: bool) -> None:
-        result = focus.chosen.result
+    def _start(self, selection: ResultSelection, is_fitting: bool) -> None:
+        result = selection.chosen.result
         task = Task(
-            lambda control: (self._fitted if is_fitting else self._studied)(focus, control),
-            lambda made: self._done(focus, made),
+            lambda control: (self._fitted if is_fitting else self._studied)(selection, control),
+            lambda made: self._done(selection, made),
             failed=lambda error: self._stopped(Stop(result, str(error))),
             label="Fitting on all rows…" if is_fitting else "Finding the drivers…",
         )
         self._working_on = result
         self._session.tasks.start(_LANE, task)
 
-    def _fitted(self, focus: ResultSelection, control: Control) -> _Fitted:
-        saved = workflows.fit(focus.analysis, focus.chosen.key, self._session.compute_pool, control)
-        explainer = saved.explainer
-        explainer.prepare()
-        if workflows.can_test_drivers(focus):
-            return _Fitted(saved, [])
-        return _Fitted(
-            saved, self._session.compute_pool.call(own_ranking, explainer, control=control)
-        )
+    def _fitted(self, selection: ResultSelection, control: Control) -> _Prepared:
+        pool = self._session.compute_pool
+        model = self._session.models.get(selection.analysis, selection.chosen.key, pool, control)
+        model.explainer.prepare()
+        if selection.can_test_drivers:
+            return _Prepared(model, [])
+        return _Prepared(model, pool.call(own_ranking, model.explainer, control=control))
 
-    def _studied(self, focus: ResultSelection, control: Control) -> Study:
-        return workflows.study("importance", focus, self._session.compute_pool, control)
+    def _studied(self, selection: ResultSelection, control: Control) -> Study:
+        return workflows.study("importance", selection, self._session.compute_pool, control)
 
-    def _done(self, focus: ResultSelection, made: _Fitted | Study) -> None:
+    def _done(self, selection: ResultSelection, made: _Prepared | Study) -> None:
         session = self._session
         self._working_on = None
         if not isinstance(made, Study):
-            kept = list(self._models.items())[1 - _MOST_KEPT :]
-            self._models = dict([*kept, (focus.chosen.result, made)])
-        elif session.results.run and focus.chosen.result in session.results.run.results:
-            session.revision += 1
+            kept = list(self._prepared.items())[1 - _MOST_KEPT :]
+            self._prepared = dict([*kept, (selection.chosen.result, made)])
+        elif session.results.run and selection.chosen.result in session.results.run.results:
+            session.count_change()
             session.results.add_study(made)
             self._runner.finished.emit()
         self.changed.emit()
@@ -156,7 +156,7 @@ class Explaining(QObject):
 
     def _forget(self) -> None:
         self._give_way()
-        self._models = {}
+        self._prepared = {}
         self._stop = None
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine import workflows
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.prediction.profit import ExpectedProfit, validated_gains
 from engine.prediction.ranking import REASON_NAMES, RankedList, validated_list
+from engine.prediction.result import PredictionResult
 from engine.stats.gains import GainsCurve
 from gui.session.answering import Selected
 from gui.session.predicting import PredictionController
@@ -30,7 +30,7 @@ Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
 
 @dataclass(frozen=True)
 class RankingRequest:
-    source: workflows.PredictionResult | Selected  # New rows, or a classifier's validated ones.
+    source: PredictionResult | Selected  # New rows, or a classifier's validated ones.
     code: int | None
     value_column: str | None
 
@@ -76,7 +76,7 @@ class RankingController(QObject):
     @property
     def _wanted(self) -> RankingRequest | None:
         predictor, request = self._predictor, self._predictor.request
-        column = self._session.cost_benefit.value_column
+        column = self._session.project.cost_benefit.value_column
         if request.rows is None and isinstance(request.model, Selected):
             run = request.model.analysis.run
             return RankingRequest(
@@ -99,14 +99,14 @@ class RankingController(QObject):
         return made if made and wanted and made.asked.source == wanted.source else None
 
     @property
-    def outlook(self) -> ExpectedProfit | None:
+    def profit(self) -> ExpectedProfit | None:
         ranked = self.ranked
         if ranked is None or ranked.catch is None or ranked.asked != self._wanted:
             return None
         listing = ranked.listing
         assert listing.code is not None
         name = listing.classes[listing.code]
-        source, cost_benefit = ranked.asked.source, self._session.cost_benefit
+        source, cost_benefit = ranked.asked.source, self._session.project.cost_benefit
         if isinstance(source, Selected):
             return ExpectedProfit(ranked.catch, cost_benefit, name)
         return ExpectedProfit(
@@ -158,8 +158,8 @@ class RankingController(QObject):
         task = Task(
             lambda control: [
                 [texts[row] for row in range(len(wanted))]
-                for texts in workflows.reasons(
-                    model, ranked.listing, wanted, REASONS, session.io_pool, control
+                for texts in model.reasons(
+                    ranked.listing, wanted, REASONS, session.io_pool, control
                 )
             ],
             done,
@@ -190,7 +190,7 @@ def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState
                 source.analysis, source.evaluation, asked.code, asked.value_column
             )
         else:
-            catch = source.catch(listing, asked.value_column)
+            catch = source.gains(listing, asked.value_column)
     except InputError as error:
         return RankingState(asked, listing, None, str(error), reasons)
     return RankingState(asked, listing, catch, "", reasons)

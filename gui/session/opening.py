@@ -1,6 +1,6 @@
 """Brings a file, pasted cells, an example or a project into the session.
 
-The open work is replaced only once the new one has been read and checked.
+The open project is replaced only once the new one has been read and checked.
 """
 
 from collections.abc import Callable
@@ -18,8 +18,9 @@ from engine.common.files import stamp_of
 from engine.data import examples
 from engine.data.dataset import ImportOptions
 from engine.jobs.control import Control
+from engine.storage.project import Project
 from engine.validation.plan import DEFAULT_CHOICES, Plan
-from engine.workflows import ContinuousTarget, Project, Reviewed, Source
+from engine.workflows import CheckedProject, Source
 from gui.session.origin import Origin
 from gui.session.state import Session
 from gui.widgets import preferences
@@ -27,20 +28,12 @@ from gui.worker import Task
 
 OPEN = "open"
 T = TypeVar("T")
-Action = Callable[[], object]
+Callback = Callable[[], object]
 
 
 def _with_method(plan: Plan, other: Plan) -> Plan:
-    """With all that can be chosen in the other before any file is open."""
+    """Return the plan with all that can be chosen in the other before any file is open."""
     return replace(other.read_as(plan), selection=plan.selection)
-
-
-def _reviewed(work: Project, control: Control) -> Reviewed:
-    try:
-        reviewed = workflows.check_plan(work.dataset, work.plan, control)
-    except ContinuousTarget:
-        return Reviewed(work, None)
-    return Reviewed(replace(work, plan=reviewed.plan), reviewed)
 
 
 def _name(source: Source) -> str:
@@ -50,7 +43,7 @@ def _name(source: Source) -> str:
 class Opener(QObject):
     unusable = Signal(object, str)  # A source that other import options might mend, and why.
 
-    def __init__(self, session: Session, unless_unsaved: Callable[[Action], object]) -> None:
+    def __init__(self, session: Session, unless_unsaved: Callable[[Callback], object]) -> None:
         super().__init__(session)
         self._session = session
         self._unless_unsaved = unless_unsaved
@@ -62,7 +55,7 @@ class Opener(QObject):
         chosen, io_pool = options or ImportOptions(), self._session.io_pool
         self._open_data(
             _name(source),
-            lambda control: workflows.open_work(source, chosen, io_pool, control),
+            lambda control: workflows.open_source(source, chosen, io_pool, control),
             Origin.of_source(source),
         )
 
@@ -78,38 +71,40 @@ class Opener(QObject):
         session = self._session
         former, is_first, revision = session.plan, session.dataset is None, session.revision
 
-        def work(control: Control) -> Reviewed:
+        def work(control: Control) -> CheckedProject:
             new = load(control)
             plain = tuple(replace(c, settings=()) for c in former.classifiers if c.copy == 1)
             plan = replace(new.plan, classifiers=plain or DEFAULT_CHOICES)
             if is_first and former.classifiers:
                 plan = _with_method(plan, former)
-            return _reviewed(replace(new, plan=plan), control)
+            return workflows.review(replace(new, plan=plan), control)
 
-        def done(opened: Reviewed) -> None:
+        def done(opened: CheckedProject) -> None:
             if isinstance(origin.source, Path):
                 preferences.add_recent(origin.source)
-            has_options = opened.work.dataset.asked != ImportOptions()
+            has_options = opened.project.dataset.asked != ImportOptions()
             self._keeping_edits(revision, lambda: self._adopt(opened, origin, has_options))
 
         self._start(name, work, done, origin.source)
 
-    def read_again(self, options: ImportOptions, then: Action = lambda: None) -> None:
-        """The same source under the same plan. Whatever cannot be kept is asked about."""
+    def read_again(self, options: ImportOptions, then: Callback = lambda: None) -> None:
+        """Read the same source under the same plan. Whatever cannot be kept is asked about."""
         session = self._session
         source, plan, revision = session.origin.source, session.plan, session.revision
         if source is None:
             return
         origin = Origin.of_source(source)
 
-        def work(control: Control) -> tuple[Reviewed, bool]:
-            new = workflows.open_work(source, options, session.io_pool, control)
+        def work(control: Control) -> tuple[CheckedProject, bool]:
+            new = workflows.open_source(source, options, session.io_pool, control)
             with suppress(InputError):  # Read another way, the plan may no longer fit.
-                return _reviewed(replace(new, plan=plan), control), True
+                return workflows.review(replace(new, plan=plan), control), True
             method = replace(plan, scheme=new.plan.scheme) if plan.scheme.by else plan
-            return _reviewed(replace(new, plan=_with_method(new.plan, method)), control), False
+            return workflows.review(
+                replace(new, plan=_with_method(new.plan, method)), control
+            ), False
 
-        def done(answer: tuple[Reviewed, bool]) -> None:
+        def done(answer: tuple[CheckedProject, bool]) -> None:
             opened, plan_is_kept = answer
 
             def adopt() -> None:
@@ -126,16 +121,16 @@ class Opener(QObject):
 
         self._start(_name(source), work, done, source)
 
-    def open_project(self, path: Path, recovered: Action | None = None) -> None:
+    def open_project(self, path: Path, recovered: Callback | None = None) -> None:
         session = self._session
         stamp, revision = stamp_of(path), session.revision
 
-        def work(control: Control) -> Reviewed:
-            stored = workflows.open_work(path, ImportOptions(), session.io_pool, control)
-            return workflows.reopened(stored, control)
+        def work(control: Control) -> CheckedProject:
+            stored = workflows.open_source(path, ImportOptions(), session.io_pool, control)
+            return workflows.review_stored(stored, control)
 
-        def adopt(opened: Reviewed) -> None:
-            origin = Origin.of_project(path, stamp, opened.work)
+        def adopt(opened: CheckedProject) -> None:
+            origin = Origin.of_project(path, stamp, opened.project)
             if recovered:
                 session.adopt(opened, replace(origin, project=None), is_unsaved=True)
                 recovered()
@@ -160,8 +155,8 @@ class Opener(QObject):
         label = f"Opening {words.quoted(name)}…"
         self._session.tasks.start(OPEN, Task(work, done, failed=failed, label=label))
 
-    def _keeping_edits(self, revision: int, adopt: Action) -> None:
-        """What was changed while the file loaded is carried over, or else asked about."""
+    def _keeping_edits(self, revision: int, adopt: Callback) -> None:
+        """Carry over what was changed while the file loaded, or else ask about it."""
         session = self._session
         if session.revision == revision:
             adopt()
@@ -172,10 +167,10 @@ class Opener(QObject):
         else:
             self._unless_unsaved(adopt)
 
-    def _adopt(self, opened: Reviewed, origin: Origin, is_unsaved: bool) -> None:
+    def _adopt(self, opened: CheckedProject, origin: Origin, is_unsaved: bool) -> None:
         session = self._session
         session.adopt(opened, origin, is_unsaved)
-        if opened.review is None:
+        if opened.checked is None:
             session.check_again()
-        for note in opened.work.dataset.notes[:1]:
+        for note in opened.project.dataset.notes[:1]:
             session.noticed.emit(f"Source: {note.message}" if note.topic == "Source" else "")

@@ -1,10 +1,11 @@
-"""The files behind the open work, and whether anything else has written them since."""
+"""The files behind the open project, and whether anything else has written them since."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine import workflows
 from engine.common.files import Stamp, same_file, stamp_of
+from engine.storage.project import Project
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,13 @@ class Origin:
         return Origin(source)
 
     @staticmethod
-    def of_project(path: Path, stamp: Stamp | None, work: workflows.Project) -> "Origin":
+    def of_project(path: Path, stamp: Stamp | None, project: Project) -> "Origin":
         """A data file that is newer than the project has changed since it was read."""
-        now = stamp_of(Path(work.source)) if work.source else None
-        if work.source is None or now is None or stamp is None:
+        now = stamp_of(Path(project.source)) if project.source else None
+        if project.source is None or now is None or stamp is None:
             return Origin(None, None, path.absolute(), stamp)
         read = now if now.modified <= stamp.modified else None
-        return Origin(Path(work.source), read, path.absolute(), stamp)
+        return Origin(Path(project.source), read, path.absolute(), stamp)
 
     @property
     def source_has_changed(self) -> bool:

@@ -1,12 +1,15 @@
 """Which model is applied to which rows, and what came of it."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from engine import workflows
 from engine.data.steps.kinds import Join
+from engine.prediction.training_data import joined_tables
 from gui.session.answering import (
     File,
     PredictionRequest,
@@ -17,6 +20,9 @@ from gui.session.answering import (
 )
 from gui.session.state import Session
 from gui.worker import Task
+
+if TYPE_CHECKING:
+    from engine.prediction.result import PredictionResult
 
 _LANE = "predict"
 
@@ -42,10 +48,12 @@ class PredictionController(QObject):
         results, review = self._session.results, self._session.review
         model: File | Selected | None = self.saved
         problem = review.problem if review else None
-        if model is None and (focus := results.focus) and results.verdict:
-            model = Selected(focus.chosen.result, focus.analysis.run.plan, focus.analysis)
-            problem = focus.analysis.run.problem
-        tables = {**(workflows.joined_tables(problem) if problem else {}), **self._wanted.tables}
+        if model is None and (selection := results.selection) and results.verdict:
+            model = Selected(
+                selection.chosen.result, selection.analysis.run.plan, selection.analysis
+            )
+            problem = selection.analysis.run.problem
+        tables = {**(joined_tables(problem) if problem else {}), **self._wanted.tables}
         return replace(self._wanted, model=model, tables=tables)
 
     @property
@@ -53,14 +61,14 @@ class PredictionController(QObject):
         return self.answer.request == self.request
 
     @property
-    def applied(self) -> workflows.PredictionResult | None:
+    def applied(self) -> PredictionResult | None:
         return self.answer.applied if self.is_answered else None
 
     @property
     def is_fitting(self) -> bool:
-        model, earlier = self.request.model, self.answer
-        is_fitted = earlier.request.model == model and earlier.model is not None
-        return self.is_busy and isinstance(model, Selected) and not is_fitted
+        model = self.request.model
+        is_unfitted = isinstance(model, Selected) and model.result not in self._session.models
+        return self.is_busy and is_unfitted
 
     @property
     def can_give_reasons(self) -> bool:
@@ -106,7 +114,7 @@ class PredictionController(QObject):
     def _want(self, request: PredictionRequest) -> None:
         self._wanted = request
         self._asked = None
-        self._session.on_show = replace(self._session.on_show, rows=None)
+        self._session.results.view_state = replace(self._session.results.view_state, rows=None)
         self.update()
         self.changed.emit()
 
@@ -127,8 +135,9 @@ class PredictionController(QObject):
             self._session.tasks.drop(_LANE)
             self.answer = PredictionState(request)
             return
+        session = self._session
         task = Task(
-            lambda control: answer_to(request, earlier, self._session.io_pool, control),
+            lambda control: answer_to(request, earlier, session.models, session.io_pool, control),
             self._answered,
             label="Fitting on all rows…" if request.rows is None else "Predicting…",
         )
@@ -136,10 +145,13 @@ class PredictionController(QObject):
 
     def _answered(self, answer: PredictionState) -> None:
         self.answer = answer
-        self._session.on_show = replace(self._session.on_show, rows=answer.given)
+        self._session.results.view_state = replace(
+            self._session.results.view_state, rows=answer.given
+        )
         test = answer.applied.test if answer.applied else None
         if test and isinstance(answer.request.model, Selected):
             rows = answer.request.rows
             source = str(rows.path) if isinstance(rows, File) else None
-            self._session.keep_test(replace(test, source=source))
+            test = replace(test, source=source)
+            self._session.update(replace(self._session.project, test=test))
         self.changed.emit()

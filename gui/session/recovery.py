@@ -9,6 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from engine import workflows
 from engine.common.files import PROJECT_SUFFIX, Guard
+from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, Session
 from gui.widgets import preferences
 from gui.worker import Task
@@ -34,9 +35,10 @@ def _remove(folder: Path) -> None:
 class Recovery(QObject):
     """Each window has a locked folder of its own. One that is not locked was left by a crash."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, earlier: EarlierRuns) -> None:
         super().__init__(session)
         self._session = session
+        self._earlier = earlier
         self._root = preferences.home() / "recovery"
         self._folder = self._root / secrets.token_hex(6)
         self._lock = _lock(self._folder)
@@ -61,18 +63,16 @@ class Recovery(QObject):
         if session.tasks.busy(_LANE) or session.tasks.busy(CHECK):
             self._keep_soon()
             return
-        work = session.work
-        if work is None or not session.is_unsaved:
+        if not session.is_unsaved:
             _remove(self._folder)
             return
-        if fuller := session.fuller_work:
-            work = fuller
+        project = self._earlier.fuller_project or session.project
         with suppress(OSError):
             self._root.mkdir(parents=True, exist_ok=True)
         if self._lock.isLocked() or self._lock.tryLock(0):
             start, recovered = time.monotonic(), list(self._recovered)
             task = Task(
-                lambda _: workflows.save(work, path, Guard()),
+                lambda _: workflows.save(project, path, Guard()),
                 done=lambda _: self._kept(time.monotonic() - start, recovered),
                 failed=lambda _: None,
             )
@@ -84,7 +84,7 @@ class Recovery(QObject):
             self.discard(path)
 
     def abandoned(self) -> Path | None:
-        """The newest copy left by a crash. Half-written ones are cleared away."""
+        """Return the newest copy left by a crash. Half-written ones are cleared away."""
         found = []
         for folder in (each for each in self._root.glob("*") if each.is_dir()):
             lock = _lock(folder)

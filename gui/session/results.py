@@ -1,106 +1,254 @@
-"""The results on show, analysed off the GUI thread."""
+"""A run on show, analysed off the GUI thread: the project's own, or that of a separate test."""
 
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine import workflows
+from engine.common import words
 from engine.data.checks.finding import Finding
+from engine.data.dataset import Dataset
+from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.findings import findings_of
+from engine.prediction.separate_test import SeparateTest
+from engine.reporting.inputs import ViewState
+from engine.reporting.results.verdict import Verdict, verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
+from engine.storage.project import Project
 from engine.validation.plan import Plan
 from engine.validation.run import Run
-from engine.workflows import Study, Verdict
+from engine.validation.studies.study import Study
 from gui.widgets import preferences
-from gui.worker import Task, Tasks
+from gui.worker import Task
 
-ANALYSE = "analyse"
+if TYPE_CHECKING:
+    from gui.session.state import Session
+
+NO_PROJECT = Project(Dataset("", (), np.zeros(0, int)), Plan(Selection("")))
+
+
+class _Analysed(NamedTuple):
+    analysis: Analysis | None = None
+    verdict: Verdict | None = None
+    findings: tuple[Finding, ...] = ()
 
 
 class Results(QObject):
+    """Every view of results reads one of these. A subclass says where its project is kept."""
+
     changed = Signal()
+    restarted = Signal()  # They are now of other rows.
     threshold_moved = Signal()  # In mid-drag: only what is quick should follow.
 
-    def __init__(self, parent: QObject, tasks: Tasks) -> None:
-        super().__init__(parent)
-        self._tasks = tasks
-        self.run: Run | None = None
-        self.studies: tuple[Study, ...] = ()
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.session = session
+        self._tasks = session.tasks
+        self._name = name
+        self._lane = self.lane("analyse")
         self.analysis: Analysis | None = None
         self.verdict: Verdict | None = None  # None while classifiers are still arriving.
         self.findings: tuple[Finding, ...] = ()  # The run's, with those that its scores reveal.
-        self.selected: str | None = None  # None follows the recommended one.
-        self.is_final = True
+        self.view_state = ViewState()
+        self._is_final = True
         self._asked: tuple[Run, Plan, bool] | None = None
 
     @property
-    def focus(self) -> ResultSelection | None:
+    def project(self) -> Project:
+        raise NotImplementedError
+
+    def update(self, project: Project, notify: bool = True) -> None:
+        """Take a change to anything but the plan."""
+        raise NotImplementedError
+
+    def edit(self, plan: Plan) -> None:
+        raise NotImplementedError
+
+    def lane(self, job: str) -> str:
+        """Return a lane for a task about these results, which others' tasks do not supersede."""
+        return f"{self._name}: {job}"
+
+    @property
+    def run(self) -> Run | None:
+        return self.project.run
+
+    @property
+    def plan(self) -> Plan:
+        return self.project.plan
+
+    @property
+    def is_stale(self) -> bool:
+        return self.project.is_stale
+
+    @property
+    def warning(self) -> str:
+        """The words that must go along with any of the results that leave the window."""
+        return words.OUT_OF_DATE if self.is_stale else ""
+
+    @property
+    def is_analysing(self) -> bool:
+        return self._tasks.busy(self._lane)
+
+    @property
+    def selection(self) -> ResultSelection | None:
         if self.analysis is None:
             return None
-        return ResultSelection(self.analysis, self.selected or self._first(), self.studies)
+        key = self.project.selected
+        if key is None and self.verdict is None:
+            # The recommendation needs the finished comparisons, so the top score stands in.
+            key = (self.analysis.ranked or [self.analysis.baseline])[0].key
+        return ResultSelection(self.analysis, key, self.project.studies)
 
     def names(self) -> dict[str, str]:
-        """Of everything that can be selected, by its key, in the table's order."""
+        """Return the name of everything that can be selected, by key, in the table's order."""
         analysis = self.analysis
         if analysis is None:
             return {}
         return {each.key: analysis.name(each) for each in (*analysis.ranked, analysis.baseline)}
 
-    def _first(self) -> str | None:
-        """While a run lasts, the top score: the recommendation needs the finished comparisons."""
-        if self.verdict or self.analysis is None:
-            return None
-        return (self.analysis.ranked or [self.analysis.baseline])[0].key
-
-    def clear(self) -> None:
-        self._tasks.drop(ANALYSE)
-        self.run, self.analysis, self.verdict, self.selected = None, None, None, None
-        self.studies, self._asked = (), None
+    def start_afresh(self) -> None:
+        """Forget all about the former project, and analyse this one's run."""
+        self._tasks.drop(self._lane)
+        self.analysis = self.verdict = self._asked = None
+        self.view_state = ViewState()
+        self._is_final = True
         self.changed.emit()
+        self.analyse()
+        self.restarted.emit()
 
     def show(
-        self, run: Run | None, plan: Plan, studies: tuple[Study, ...], final: bool = True
+        self,
+        run: Run | None,
+        studies: tuple[Study, ...],
+        is_final: bool = True,
+        plan: Plan | None = None,
     ) -> None:
-        self.run = run
-        self.studies = studies
-        self.is_final = final
-        self.read_as(plan)
+        """Put another run into the project. `plan` is the one that is about to be adopted."""
+        self.update(replace(self.project, run=run, studies=studies), notify=False)
+        self._is_final = is_final
+        self.analyse(plan)
 
-    def read_as(self, plan: Plan) -> None:
-        run, earlier, final = self.run, self.analysis, self.is_final
-        if run is None or self._asked == (asked := (run, run.plan.read_as(plan), final)):
+    def analyse(self, plan: Plan | None = None) -> None:
+        """Read the run by the plan's thresholds and ranking, unless that is done already."""
+        run, earlier, is_final = self.run, self.analysis, self._is_final
+        plan = plan or self.plan
+        if run is None:
+            return
+        asked = run, run.plan.read_as(plan), is_final
+        if asked == self._asked:
             return
         self._asked = asked
         shown = preferences.recall_list("scores")
         task = Task(
-            lambda _: workflows.analyse(run, earlier, plan, final, shown),
-            self._analysed,
-            stopped=self._not_analysed,
+            lambda _: _analyse(run, earlier, plan, is_final, shown),
+            self._take,
+            stopped=self._forget_analysis,
         )
-        self._tasks.start(ANALYSE, task)
+        self._tasks.start(self._lane, task)
 
-    def _not_analysed(self) -> None:
+    def _forget_analysis(self) -> None:
         """The former analysis must not pass for this run's."""
         self._asked = None
-        self._analysed(workflows.Analysed())
+        self._take(_Analysed())
 
-    def _analysed(self, answer: workflows.Analysed) -> None:
-        self.analysis, self.verdict, self.findings = answer
+    def _take(self, analysed: _Analysed) -> None:
+        self.analysis, self.verdict, self.findings = analysed
         self.changed.emit()
 
     def select(self, key: str) -> None:
-        if self.focus and key != self.focus.chosen.key:
-            self.selected = key
+        if self.selection and key != self.selection.chosen.key:
+            self.preselect(key)
             self.changed.emit()
 
+    def preselect(self, key: str | None) -> None:
+        """Select for a change that is about to follow. None follows the recommended classifier."""
+        self.update(replace(self.project, selected=key), notify=False)
+
     def add_study(self, study: Study) -> None:
-        self.studies = (*(each for each in self.studies if each.subject != study.subject), study)
+        others = (each for each in self.project.studies if each.subject != study.subject)
+        self.update(replace(self.project, studies=(*others, study)), notify=False)
         self.changed.emit()
 
     def try_threshold(self, threshold: Threshold) -> None:
         """Show the selected classifier at this threshold, without changing the plan yet."""
-        if focus := self.focus:
-            self._tasks.drop(ANALYSE)
-            self.selected, self._asked = focus.chosen.key, None
-            plan = focus.analysis.run.plan.with_threshold(self.selected, threshold)
-            self.analysis = Analysis(focus.analysis.run, focus.analysis, plan)
+        if selection := self.selection:
+            self._tasks.drop(self._lane)
+            self._asked = None
+            key, analysis = selection.chosen.key, selection.analysis
+            self.preselect(key)
+            plan = analysis.run.plan.with_threshold(key, threshold)
+            self.analysis = Analysis(analysis.run, analysis, plan)
             self.threshold_moved.emit()
+
+
+class ProjectResults(Results):
+    """The results of the session's own run. What is chosen about them goes into its project."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "run")
+
+    @property
+    def project(self) -> Project:
+        return self.session.project
+
+    def update(self, project: Project, notify: bool = True) -> None:
+        self.session.update(project, notify)
+
+    def edit(self, plan: Plan) -> None:
+        self.session.edit(plan)
+
+
+class SeparateTestResults(Results):
+    """The results of a separate test. A threshold tried on them is not kept, and fits nothing."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "test")
+        self.test: SeparateTest | None = None
+        self._project = NO_PROJECT
+
+    @property
+    def project(self) -> Project:
+        return self._project
+
+    def update(self, project: Project, notify: bool = True) -> None:
+        self._project = project
+
+    def edit(self, plan: Plan) -> None:
+        self._project = replace(self._project, plan=plan)
+        self.analyse()
+
+    @property
+    def key(self) -> str:
+        """The key of the session's selected classifier if it was tested, or else of the best."""
+        assert self.analysis is not None
+        keys = [each.key for each in self.analysis.ranked]
+        own = self.session.results.selection
+        return own.chosen.key if own and own.chosen.key in keys else keys[0]
+
+    def show_test(self, test: SeparateTest | None) -> None:
+        former, self.test = self.test, test
+        if test and (former is None or test.run is not former.run):
+            self._project = Project(test.run.problem.dataset, test.run.plan, test.run)
+            self.start_afresh()
+
+
+def _analyse(
+    run: Run, earlier: Analysis | None, plan: Plan, is_final: bool, shown: Collection[str]
+) -> _Analysed:
+    """Work out now all that the first view will ask for, so that it need not on the GUI thread."""
+    from engine.reporting.results.tables import is_clinical, results_table, score_names
+
+    analysis = Analysis(run, earlier, plan)
+    results_table(analysis, [key for key in score_names() if key in shown or not is_clinical(key)])
+    if analysis.positive is not None:
+        for evaluation in analysis.ranked:
+            evaluation.scored.sweep()
+    if not is_final:
+        return _Analysed(analysis)
+    return _Analysed(analysis, verdict(analysis), findings_of(analysis))

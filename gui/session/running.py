@@ -1,26 +1,30 @@
-"""Starts and stops whatever fits: the run, and studies of it."""
+"""Starts and stops whatever validates: the run, and studies of it."""
 
 from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
 from engine.reporting.selection import ResultSelection
+from engine.storage.project import Project
+from engine.validation.checked_plan import CheckedPlan
+from engine.validation.forecast import cost_warning
 from engine.validation.plan import Plan
 from engine.validation.run import Run
-from engine.workflows import Project, Study, StudyKind
-from gui.session.runs import keep_finished
+from engine.validation.studies.study import Study, StudyKind
+from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
 
 
 class Runner(QObject):
-    cautioned = Signal(object)
-    source_changed = Signal()  # Instead of running.
+    cautioned = Signal(object)  # With a CostWarning, in the place of running.
+    source_changed = Signal()  # In the place of running.
     started = Signal()
     finished = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        self.earlier = EarlierRuns(session)
         self._awaited: tuple[Plan, bool] | None = None
         session.tasks.changed.connect(self._start_if_checked)
         session.opened.connect(self.cancel)
@@ -30,7 +34,7 @@ class Runner(QObject):
         return self._session.tasks.busy(FIT) or self._awaited is not None
 
     def run(self, anyway: bool = False) -> None:
-        """If the checks are still going, the run starts when they end."""
+        """Start the run, or have it start when the checks end. `anyway` skips the cost warning."""
         session = self._session
         if session.dataset is None or self.is_busy:
             return
@@ -56,57 +60,47 @@ class Runner(QObject):
             return
         asked, anyway = self._awaited
         self._awaited = None
-        reviewed, work = session.review, session.work
-        if not (reviewed and work) or reviewed.plan.selection.target != asked.selection.target:
+        checked = session.review
+        if checked is None or checked.plan.selection.target != asked.selection.target:
             return  # The checks refused it, and have said why.
-        if reviewed.error:
-            session.tasks.refused.emit(reviewed.error)
-        elif not (reviewed.plan.fitted_choices or reviewed.plan.selection.scores):
+        if checked.error:
+            session.tasks.refused.emit(checked.error)
+            return
+        if not (checked.plan.fitted_choices or checked.plan.selection.scores):
             session.tasks.refused.emit("Tick at least one classifier, or an existing score.")
-        elif not anyway and (
-            warning := workflows.cost_warning(reviewed, session.compute_pool.size)
-        ):
+            return
+        warning = None if anyway else cost_warning(checked, session.compute_pool.size)
+        if warning:
             self.cautioned.emit(warning)
         else:
-            self._start(work, reviewed)
+            self._start(session.project, checked)
 
-    def _start(self, work: Project, reviewed: workflows.CheckedPlan) -> None:
+    def _start(self, project: Project, checked: CheckedPlan) -> None:
         session = self._session
-        session.revision += 1
-        before = session.set_aside()
-        latest = work
+        session.count_change()
+        before = self.earlier.set_aside_current()
+        latest = project
 
-        def grown(run: Run) -> None:
+        def show_progress(run: Run) -> None:
             nonlocal latest
-            latest = work.with_run(run)
-            session.results.show(run, session.plan, latest.studies, final=False)
+            latest = project.with_run(run)
+            session.results.show(run, latest.studies, is_final=False)
+
+        def end(made: Project) -> None:
+            shown = self.earlier.settle(made, before)
+            session.results.show(shown.run, shown.studies)
+            self.finished.emit()
 
         task = Task(
-            lambda control: workflows.run(work, reviewed, session.compute_pool, control),
-            done=lambda made: self._end(made, before),
-            news=grown,
-            stopped=lambda: self._end(latest, before),
+            lambda control: workflows.run(project, checked, session.compute_pool, control),
+            done=end,
+            news=show_progress,
+            stopped=lambda: end(latest),
         )
         session.tasks.start(FIT, task)
         self.started.emit()
 
-    def _end(self, made: Project, before: Project | None) -> None:
-        """Earlier results give way only to a finished run, or to one that holds them all."""
-        session = self._session
-        if before and made.run is before.run:
-            session.earlier.remove(before)
-        elif made.run and made.is_finished:
-            keep_finished(session, made.run)
-        elif before and _holds_all_of(before, made):
-            session.earlier.remove(before)
-            session.noticed.emit("Nothing new had finished, so the earlier results are back.")
-            made = before
-        elif before and _continues(made, before):
-            session.earlier.remove(before)
-        session.results.show(made.run, session.plan, made.studies)
-        self.finished.emit()
-
-    def study(self, kind: StudyKind, focus: ResultSelection) -> None:
+    def study(self, kind: StudyKind, selection: ResultSelection) -> None:
         session = self._session
         if self.is_busy:
             return
@@ -115,19 +109,7 @@ class Runner(QObject):
             session.results.add_study(study)
             self.finished.emit()
 
-        session.revision += 1
-        session.tasks.start(
-            FIT, Task(lambda c: workflows.study(kind, focus, session.compute_pool, c), done)
-        )
-
-
-def _holds_all_of(work: Project, other: Project) -> bool:
-    """Whether all that the other fitted was taken from this work, or went into it."""
-    held = [each.predictions for each in work.run.results if not each.error] if work.run else []
-    fitted = [each for each in other.run.results if each.source == "fitted"] if other.run else []
-    return all(any(each.predictions is own for own in held) for each in fitted)
-
-
-def _continues(made: Project, before: Project) -> bool:
-    same_folds = made.run is not None and made.run.plan.shares_folds_with(before.plan)
-    return same_folds and _holds_all_of(made, before) and made.studies == before.studies
+        session.count_change()
+        pool = session.compute_pool
+        task = Task(lambda control: workflows.study(kind, selection, pool, control), done)
+        session.tasks.start(FIT, task)

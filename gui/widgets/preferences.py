@@ -1,10 +1,13 @@
-"""What is remembered between starts, and the folder that holds it."""
+"""The user's preferences: what is remembered between starts, and how money is written."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QLocale, QSettings, QStandardPaths
+
+from engine.prediction.cost_benefit import Money
 
 _MOST_RECENT = 8
 
@@ -39,3 +42,9 @@ def add_recent(path: Path) -> None:
     names = dict.fromkeys([str(path.resolve()), *recall_list("recent")])
     remember("recent", list(names)[:_MOST_RECENT])
     remember("folder", str(path.absolute().parent))
+
+
+def local_money() -> Money:
+    locale = QLocale()
+    before, *_, after = re.split(r"\d+", locale.toCurrencyString(1))
+    return Money(before, after, locale.groupSeparator(), locale.decimalPoint())

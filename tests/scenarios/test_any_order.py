@@ -108,7 +108,10 @@ class Analyst:
 
     def check(self):
         session = self.session
-        held = [session.results.run, *(work.run for work in session.earlier)]
+        held = [
+            session.results.run,
+            *(work.run for work in self.user.window.runner.earlier.set_aside),
+        ]
         if self.finished:
             kept = [result.predictions for run in held if run for result in run.results]
             for result in self.finished.results[1:]:

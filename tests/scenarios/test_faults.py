@@ -8,8 +8,11 @@ import pytest
 
 from engine.jobs.pool import CRASHED, Pool
 from engine.validation import WARM_MODULES
+from engine.workflows import CheckedProject
 from gui import app
+from gui.session.origin import Origin
 from gui.session.recovery import Recovery
+from gui.session.results import NO_PROJECT
 from gui.widgets import preferences
 from tests.support import ROOT, noise, people
 
@@ -96,10 +99,10 @@ def test_fifty_rounds_of_run_and_cancel_then_closing_leave_nothing(user):
 
 def test_the_last_run_is_recovered_after_a_crash_and_not_from_a_live_window(user):
     before = user.cells(user.run().table)
-    assert Recovery(user.session).abandoned() is None
+    assert Recovery(user.session, user.window.runner.earlier).abandoned() is None
     user.window.files.recovery._lock.unlock()  # As the death of its process would.
-    user.window.files.recovery = Recovery(user.session)
-    user.session.results.clear()
+    user.window.files.recovery = Recovery(user.session, user.window.runner.earlier)
+    user.session.adopt(CheckedProject(NO_PROJECT, None), Origin())
     notice = user.window.recovery
     user.window.files.offer_recovery(notice)
     user.follow(notice, "Recover it")

@@ -39,7 +39,7 @@ def recovery_copy(user):
 
 def finish_run_and_study(user):
     before = user.cells(user.run(keys=["logistic"]).table)
-    user.window.runner.study("learning", user.session.results.focus)
+    user.window.runner.study("learning", user.session.results.selection)
     user.settle()
     user.window.scheme.repeats.setValue(2)
     user.settle()
@@ -92,7 +92,7 @@ def test_a_run_that_ends_behind_the_picker_is_saved_whole(user, monkeypatch):
         user.click("Run", settle=False)
         user.wait(lambda: user.session.results.run)
         user.window.close()
-        stale = user.session.work
+        stale = user.session.project
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     user.click("Save…")
     assert keys(stale) == ["baseline"] and not user.window.isVisible()
@@ -122,7 +122,7 @@ def test_cancelling_before_anything_new_leaves_the_earlier_results(user):
         assert keys(recovery_copy(user)) == ["baseline", "logistic"]
         user.click("Cancel", settle=False)
     assert user.cells(user.results.table) == before and user.results.verdict.lead == STALE
-    assert len(user.session.results.studies) == len(recovery_copy(user).studies) == 1
+    assert len(user.session.project.studies) == len(recovery_copy(user).studies) == 1
 
 
 def test_results_that_gave_way_to_an_unfinished_run_come_back_and_save_asks(user):
@@ -137,8 +137,10 @@ def test_results_that_gave_way_to_an_unfinished_run_come_back_and_save_asks(user
     assert keys(open_project(path)) == ["baseline", "logistic"]
     user.follow(user.results.verdict, "Bring back the earlier results")
     assert user.cells(user.results.table) == before and not user.session.is_stale
-    assert len(user.session.results.studies) == 1
-    assert [keys(each) for each in user.session.earlier] == [["baseline", "naive-bayes"]]
+    assert len(user.session.project.studies) == 1
+    assert [keys(each) for each in user.window.runner.earlier.set_aside] == [
+        ["baseline", "naive-bayes"]
+    ]
 
 
 @pytest.mark.qt_no_exception_capture
@@ -253,10 +255,10 @@ def test_one_edit_counts_as_unsaved_until_it_is_undone(user):
 @pytest.mark.parametrize("change", [{"case_value": 250.0}, {"action_cost": 7.0}, {"success": 0.5}])
 def test_changed_stakes_count_as_unsaved(user, change):
     user.open()
-    before = user.session.cost_benefit
-    user.session.set_stakes(replace(before, **change))
+    before = user.session.project
+    user.session.update(replace(before, cost_benefit=replace(before.cost_benefit, **change)))
     assert user.session.is_unsaved
-    user.session.set_stakes(before)
+    user.session.update(before)
     assert not user.session.is_unsaved
 
 
@@ -320,7 +322,7 @@ def test_recovery_is_offered_beside_an_open_file_and_has_later_thresholds(user):
     crashed = files.recovery
     crashed._is_closed = True
     crashed._lock.unlock()  # As the death of its process would.
-    files.recovery = Recovery(user.session)
+    files.recovery = Recovery(user.session, user.window.runner.earlier)
     files.offer_recovery(user.window.recovery)
     user.open(name="b.csv")
     user.click("Don't save")

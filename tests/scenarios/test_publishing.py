@@ -1,7 +1,9 @@
 import docx
 from PySide6.QtCore import Qt
 
+from engine.prediction import trained_model
 from engine.stats.thresholds import Threshold
+from engine.storage.model_file import open_model
 from tests.gui.pages.test_pages import predict_file
 from tests.support import people
 
@@ -34,7 +36,7 @@ def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     paragraphs = [each.text for each in docx.Document(report).paragraphs]
     assert paragraphs[0] == "Who leaves?" and paragraphs[2] == "1. Results"
     assert any(text.startswith("Figure 1. (A) ROC curves") for text in paragraphs)
-    assert user.session.work.publishing.sections == ("results",)
+    assert user.session.project.publishing.sections == ("results",)
 
 
 def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
@@ -66,3 +68,27 @@ def test_a_chart_exported_at_once_has_the_new_threshold(user):
     user.click("Export chart…")
     assert "threshold 0.20" in user.dialog.plate.caption
     user.click("Cancel")
+
+
+def test_every_use_of_a_model_shares_one_fit(user, monkeypatch):
+    fitted, fit = [], trained_model.fit
+
+    def counted_fit(analysis, key, pool, control):
+        fitted.append(key)
+        return fit(analysis, key, pool, control)
+
+    monkeypatch.setattr(trained_model, "fit", counted_fit)
+    user.run(keys=["logistic"])
+    user.turn_to("explain")
+    user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.2)))
+    user.turn_to("predict")
+    saved = user.pick("m.foldwise-model")
+    user.click("Save the model…")
+    user.click("Save model…")
+    slides = user.pick("s.pptx")
+    user.menu("Export slides…")
+    user.menu("Export report…")
+    report = user.pick("r.docx")
+    user.click("Save…")
+    assert fitted == ["logistic"] and slides.exists() and report.exists()
+    assert open_model(saved).card.threshold == open_model(saved).model.threshold == 0.2

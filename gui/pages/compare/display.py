@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.common.table import Table
 from engine.plotting.shapes import Chart
 from gui.pages.compare import sharing
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
@@ -18,16 +18,16 @@ class Display(View):
     """A subclass sets `body` in its layout."""
 
     def __init__(
-        self, name: str, session: Session, prompt: QWidget, *beside_buttons: parts.Item
+        self, name: str, results: Results, prompt: QWidget, *beside_buttons: parts.Item
     ) -> None:
         super().__init__()
         self._name = name  # What the export dialog calls the chart.
-        self._session = session
+        self._results = results
         self._prompt = prompt
         self.shown: Shown | None = None
         self.canvas = Canvas(name)
-        self.table = TableView(name, session.tasks)
-        self.table.warning = lambda: sharing.warning(session)
+        self.table = TableView(name, results.session.tasks)
+        self.table.warning = lambda: results.warning
         self._stack = QStackedWidget()
         for widget in (prompt, self.canvas, self.table):
             self._stack.addWidget(widget)
@@ -63,12 +63,12 @@ class Display(View):
 
     def export(self) -> None:
         if isinstance(self.shown, Table):
-            sharing.export_numbers(self, self._session, self.shown)
+            sharing.export_numbers(self, self._results, self.shown)
         else:
-            sharing.export_charts(self, self._session, {self._name: self.shown})
+            sharing.export_charts(self, self._results, {self._name: self.shown})
 
     def _copy(self) -> None:
         if isinstance(self.shown, Table):
             self.table.copy()
         else:
-            sharing.copy_chart(self._session, self.shown)
+            sharing.copy_chart(self._results.session, self.shown, self._results.is_stale)

@@ -13,8 +13,8 @@ from engine.reporting.selection import ResultSelection
 from gui.pages.compare.display import Display, Shown
 from gui.pages.compare.options import ExhibitOptions
 from gui.pages.compare.study_prompt import StudyPrompt
+from gui.session.results import Results
 from gui.session.running import Runner
-from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.tabs import Tabs
 from gui.worker import Task
@@ -29,13 +29,13 @@ _NAMES: dict[Tab, str] = {
 }
 
 
-def add_exhibit_tabs(tabs: Tabs, session: Session, runner: Runner, *keys: Tab) -> None:
+def add_exhibit_tabs(tabs: Tabs, results: Results, runner: Runner, *keys: Tab) -> None:
     for key in keys:
-        tabs.add(key, _NAMES[key], partial(ExhibitTab, session, runner, key))
+        tabs.add(key, _NAMES[key], partial(ExhibitTab, results, runner, key))
 
 
 def show_cell(tabs: Tabs, cell: tuple[int, int]) -> None:
-    """The rows behind one cell of the confusion matrix."""
+    """Show the rows behind one cell of the confusion matrix."""
     rows = tabs.view("rows")
     assert isinstance(rows, ExhibitTab)
     rows.options.chosen["cell"] = cell
@@ -44,19 +44,19 @@ def show_cell(tabs: Tabs, cell: tuple[int, int]) -> None:
 
 
 class ExhibitTab(Display):
-    def __init__(self, session: Session, runner: Runner, tab: Tab) -> None:
-        prompt = StudyPrompt(session, runner)
-        super().__init__("Chart or table", session, prompt)
+    def __init__(self, results: Results, runner: Runner, tab: Tab) -> None:
+        prompt = StudyPrompt(results, runner)
+        super().__init__("Chart or table", results, prompt)
         self.prompt = prompt
         self._tab = tab
         self._asked: tuple[ChartSpec, ResultSelection] | None = None
         self._listed: list[ChartSpec] = []
-        self._focus: ResultSelection | None = None
+        self._selection: ResultSelection | None = None
         self._extra: tuple[QWidget, Callable[[ResultSelection], bool]] | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Views")
         self.list.currentRowChanged.connect(self.refresh)
-        self.options = ExhibitOptions(session, self.refresh)
+        self.options = ExhibitOptions(results, self.refresh)
         self._foot.insertWidget(0, self.options)
         policy = self._stack.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
@@ -76,12 +76,14 @@ class ExhibitTab(Display):
         self._foot.insertWidget(1, button)
 
     def turn_to(self, key: str) -> None:
-        self._list(self._session.results.focus, CHART_SPECS[key])
+        self._list(self._results.selection, CHART_SPECS[key])
         self.refresh()
 
-    def _list(self, focus: ResultSelection | None, wanted: ChartSpec | None) -> None:
+    def _list(self, selection: ResultSelection | None, wanted: ChartSpec | None) -> None:
         listed = [
-            e for e in CHART_SPECS.values() if focus and e.tab == self._tab and e.applies(focus)
+            e
+            for e in CHART_SPECS.values()
+            if selection and e.tab == self._tab and e.applies(selection)
         ]
         with QSignalBlocker(self.list):
             if listed != self._listed:
@@ -93,34 +95,37 @@ class ExhibitTab(Display):
         self.list.setVisible(len(listed) > 1)
 
     def refresh(self) -> None:
-        focus = self._session.results.focus
-        self._list(focus, self.exhibit)
+        selection = self._results.selection
+        self._list(selection, self.exhibit)
         exhibit = self.exhibit
-        if focus is None or exhibit is None:
+        if selection is None or exhibit is None:
             self._asked = None
-            self._session.tasks.drop(self._tab)
+            self._results.session.tasks.drop(self._results.lane(self._tab))
             self.options.hide()
             self._show(None, None, None)
             return
-        narrowed = self.options.narrow(focus, exhibit)
+        narrowed = self.options.narrow(selection, exhibit)
         if self._asked == (exhibit, narrowed):
             return
         self._asked = exhibit, narrowed
-        if self._focus and self._focus.analysis.run.problem is not focus.analysis.run.problem:
+        if (
+            self._selection
+            and self._selection.analysis.run.problem is not selection.analysis.run.problem
+        ):
             self._stack.hide()  # Another run's, which must not pass for this one's meanwhile.
             self.shown = None
         task = Task(
             lambda _: exhibit.build(narrowed), lambda shown: self._show(exhibit, narrowed, shown)
         )
-        self._session.tasks.start(self._tab, task)
+        self._results.session.tasks.start(self._results.lane(self._tab), task)
 
     def _show(
-        self, exhibit: ChartSpec | None, focus: ResultSelection | None, shown: Shown | None
+        self, exhibit: ChartSpec | None, selection: ResultSelection | None, shown: Shown | None
     ) -> None:
-        self._focus = focus
+        self._selection = selection
         self._stack.show()
         if shown is None:
-            self.prompt.offer(exhibit, focus)
+            self.prompt.offer(exhibit, selection)
         self.display(shown)
         hint = ""
         if exhibit and shown is not None:
@@ -128,7 +133,7 @@ class ExhibitTab(Display):
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
         if self._extra:
-            self._extra[0].setVisible(focus is not None and self._extra[1](focus))
+            self._extra[0].setVisible(selection is not None and self._extra[1](selection))
 
     def _clicked(self, event: Any) -> None:
         if event.inaxes and event.button == 1 and self.exhibit is CHART_SPECS["complexity"]:
@@ -136,14 +141,14 @@ class ExhibitTab(Display):
 
     def adopt(self, point: int) -> None:
         """Put a value from the complexity curve into the plan."""
-        session, focus = self._session, self._focus
-        study = focus.study("complexity") if focus else None
-        entry = focus.chosen.result.classifier if focus else None
+        results, selection = self._results, self._selection
+        study = selection.study("complexity") if selection else None
+        entry = selection.chosen.result.classifier if selection else None
         if not (study and entry and 0 <= point < len(study.points)):
             return
         setting, value = entry.setting(study.setting), study.points[point]
-        session.edit(session.plan.with_setting(study.choice.key, setting.key, value))
-        session.noticed.emit(
+        results.edit(results.plan.with_setting(study.choice.key, setting.key, value))
+        results.session.noticed.emit(
             f"{entry.name} now has {words.mid_sentence(setting.name)} {setting.show(value)}. "
             "A value picked here flatters the score a little. Press Run to use it."
         )

@@ -11,92 +11,97 @@ from engine import workflows
 from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
+from engine.reporting.exports import charts_in
 from engine.reporting.selection import ResultSelection
 from gui.dialogs.report import ReportDialog
 from gui.dialogs.saving import export_in_worker, save_in_background
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets.asking import ask_folder, ask_save, tell
 
 
 def with_results(
-    window: QWidget, session: Session, act: Callable[[ResultSelection], object]
+    window: QWidget, results: Results, act: Callable[[ResultSelection], object]
 ) -> None:
     """Act on the results on show, after a word of warning if they are out of date."""
-    focus = session.results.focus
-    if focus and session.is_stale:
+    selection = results.selection
+    if selection and results.is_stale:
         message = "The set-up has changed since these results were made. Use them as they are?"
-        marked = replace(focus, out_of_date=True)
+        marked = replace(selection, out_of_date=True)
         tell(window, message, {"Use these results": lambda: act(marked)}, "Cancel")
-    elif focus:
-        act(focus)
+    elif selection:
+        act(selection)
 
 
-def _light(focus: ResultSelection) -> ResultSelection:
-    """A fresh analysis travels light: what the window has worked out stays behind."""
-    return replace(focus, analysis=Analysis(focus.analysis.run), key=focus.chosen.key)
+def _light(selection: ResultSelection) -> ResultSelection:
+    """Return it with a fresh analysis, so that what the window has worked out is not sent."""
+    return replace(selection, analysis=Analysis(selection.analysis.run), key=selection.chosen.key)
 
 
 class ExportActions:
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, results: Results) -> None:
         self._window = window
-        self._session = session
+        self._results = results
+        self._session = results.session
 
     def report(self, suffix: str = "") -> None:
         """Without a format, the dialog offers the last one used."""
-        session = self._session
+        results = self._results
 
-        def act(focus: ResultSelection) -> None:
+        def act(selection: ResultSelection) -> None:
             def write(path: Path) -> None:
-                self._write_document(focus, session.publishing.sections, path)
+                self._write_document(selection, results.project.publishing.sections, path)
 
-            ReportDialog(self._window, session, focus, write, suffix).open()
+            ReportDialog(self._window, results, selection, write, suffix).open()
 
-        with_results(self._window, session, act)
+        with_results(self._window, results, act)
 
     def slides(self) -> None:
-        def act(focus: ResultSelection) -> None:
-            if path := self._ask_path(focus, "slides", {".pptx": "PowerPoint slides"}):
-                self._write_document(focus, workflows.SLIDE_SECTIONS, path)
+        def act(selection: ResultSelection) -> None:
+            if path := self._ask_path(selection, "slides", {".pptx": "PowerPoint slides"}):
+                self._write_document(selection, workflows.SLIDE_SECTIONS, path)
 
-        with_results(self._window, self._session, act)
+        with_results(self._window, self._results, act)
 
     def workbook(self) -> None:
-        def act(focus: ResultSelection) -> None:
-            if path := self._ask_path(focus, "results", {".xlsx": "Excel workbook"}):
-                export_in_worker(self._session, _light(focus), path)
+        def act(selection: ResultSelection) -> None:
+            if path := self._ask_path(selection, "results", {".xlsx": "Excel workbook"}):
+                export_in_worker(self._session, path, workflows.export_workbook, _light(selection))
 
-        with_results(self._window, self._session, act)
+        with_results(self._window, self._results, act)
 
-    def _ask_path(self, focus: ResultSelection, noun: str, kinds: dict[str, str]) -> Path | None:
-        stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {noun}"
+    def _ask_path(
+        self, selection: ResultSelection, noun: str, kinds: dict[str, str]
+    ) -> Path | None:
+        stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} {noun}"
         return ask_save(self._window, f"Export {noun}", stem, kinds)
 
     def _write_document(
-        self, focus: ResultSelection, sections: tuple[str, ...], path: Path
+        self, selection: ResultSelection, sections: tuple[str, ...], path: Path
     ) -> None:
         session = self._session
-        work, shown = session.work, session.on_show
-        guard = session.main.guard()
-        assert work is not None
+        project, view, guard = self._results.project, self._results.view_state, session.guard()
 
         def write(control: Control) -> list[str]:
             guard.require_safe(path)  # Before any fitting.
-            dossier = workflows.gather(work, focus, sections, session.compute_pool, control, shown)
-            light = replace(dossier, focus=_light(dossier.focus))
-            return session.io_pool.call(workflows.export, light, path, guard, control=control)
+            inputs = workflows.gather(
+                project, selection, sections, session.compute_pool, control, view, session.models
+            )
+            light = replace(inputs, focus=_light(inputs.focus))
+            export = workflows.export_document
+            return session.io_pool.call(export, light, path, guard, control=control)
 
         save_in_background(session, path, write)
 
     def all_charts(self) -> None:
-        with_results(self._window, self._session, self._choose_folder)
+        with_results(self._window, self._results, self._choose_folder)
 
-    def _choose_folder(self, focus: ResultSelection) -> None:
+    def _choose_folder(self, selection: ResultSelection) -> None:
         folder = ask_folder(self._window, "Choose a folder for the charts")
         if folder is None:
             return
-        found = workflows.charts_in(folder)
+        found = charts_in(folder)
         if not found:
-            self._write_charts(focus, folder)
+            self._write_charts(selection, folder)
             return
         fresh = next(path for n in count(2) if not (path := folder / f"charts {n}").exists())
         tell(
@@ -105,17 +110,11 @@ class ExportActions:
             f"{words.listed((path.name for path in found), 3)}. Replacing them also removes any "
             "that these results have no chart for.",
             {
-                "Use a new folder inside it": lambda: self._write_charts(focus, fresh),
-                "Replace them": lambda: self._write_charts(focus, folder),
+                "Use a new folder inside it": lambda: self._write_charts(selection, fresh),
+                "Replace them": lambda: self._write_charts(selection, folder),
             },
             "Cancel",
         )
 
-    def _write_charts(self, focus: ResultSelection, folder: Path) -> None:
-        session = self._session
-        arguments = (_light(focus), folder, session.main.guard(), True)
-        save_in_background(
-            session,
-            folder,
-            lambda c: session.io_pool.call(workflows.export_charts, *arguments, control=c),
-        )
+    def _write_charts(self, selection: ResultSelection, folder: Path) -> None:
+        export_in_worker(self._session, folder, workflows.export_charts, _light(selection))

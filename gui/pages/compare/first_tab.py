@@ -12,22 +12,22 @@ from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.selection import ResultSelection
 from gui.pages.compare import sharing
 from gui.pages.compare.threshold import ThresholdBar
-from gui.session.results import ANALYSE
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tabs import View
 from gui.worker import Task
 
-_LANE = "first-tab"
-
 
 class FirstTab(View):
     cell_clicked = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, results: Results) -> None:
         super().__init__()
-        self._session, self._dragging, self._moved = session, False, False
+        self._results = results
+        self._lane = results.lane("charts")
+        self._dragging = False
+        self._moved = False
         self._asked: ResultSelection | None = None
         self.roc, self.heatmap = Canvas("ROC curves"), Canvas("Confusion matrix")
         self.roc.setToolTip(parts.tip(CHART_SPECS["roc"].how_to_read))
@@ -37,7 +37,7 @@ class FirstTab(View):
         self.heatmap.setCursor(Qt.CursorShape.PointingHandCursor)
         self.reading = parts.label(look="muted", wrap=True)
         self.reading.hide()
-        self.threshold = ThresholdBar(session)
+        self.threshold = ThresholdBar(results)
         self.one_class = parts.Picker(
             "ROC curves for",
             "One class against the rest, or their mean.",
@@ -53,8 +53,14 @@ class FirstTab(View):
         self.percentages.toggled.connect(self.refresh)
         menu = QMenu(self)
         self.copy = parts.menu_button("Copy chart", menu)
-        menu.addAction("ROC curves", lambda: sharing.copy_chart(session, self.roc.chart))
-        menu.addAction("Confusion matrix", lambda: sharing.copy_chart(session, self.heatmap.chart))
+        menu.addAction(
+            "ROC curves",
+            lambda: sharing.copy_chart(results.session, self.roc.chart, results.is_stale),
+        )
+        menu.addAction(
+            "Confusion matrix",
+            lambda: sharing.copy_chart(results.session, self.heatmap.chart, results.is_stale),
+        )
         foot = parts.row(
             self.threshold,
             self._class_row,
@@ -86,14 +92,14 @@ class FirstTab(View):
         texts = sum(each.heightForWidth(width - 16) + 3 for each in lines)
         return texts + self._foot.sizeHint().height() + 15
 
-    def _focus(self) -> ResultSelection | None:
-        focus = self._session.results.focus
-        return focus and replace(
-            focus, one_class=self.one_class.value, percentages=self.percentages.isChecked()
+    def _chosen(self) -> ResultSelection | None:
+        selection = self._results.selection
+        return selection and replace(
+            selection, one_class=self.one_class.value, percentages=self.percentages.isChecked()
         )
 
     def refresh(self) -> None:
-        if analysis := self._session.results.analysis:
+        if analysis := self._results.analysis:
             many = analysis.positive is None
             # Hide one before showing the other, or the window would widen to hold both.
             (self.threshold if many else self._class_row).hide()
@@ -106,19 +112,20 @@ class FirstTab(View):
             self.one_class.offer(
                 options, self.one_class.value if self.one_class.value in options else None
             )
-        if focus := self._focus():
-            self.threshold.show_focus(focus)
-            former, self._asked = self._asked, focus
-            if former == focus:
+        if selection := self._chosen():
+            self.threshold.show_selection(selection)
+            former, self._asked = self._asked, selection
+            if former == selection:
                 return
-            if former and former.analysis.run.problem is not focus.analysis.run.problem:
+            if former and former.analysis.run.problem is not selection.analysis.run.problem:
                 self._clear()  # Another run's, which must not pass for this one's meanwhile.
-            self._session.tasks.start(
-                _LANE, Task(lambda _: (roc.roc(focus), roc.confusion(focus)), self._show)
+            self._results.session.tasks.start(
+                self._lane,
+                Task(lambda _: (roc.roc(selection), roc.confusion(selection)), self._show),
             )
         else:
             self._asked = None
-            self._session.tasks.drop(_LANE)
+            self._results.session.tasks.drop(self._lane)
             self._clear()
 
     def _clear(self) -> None:
@@ -132,20 +139,20 @@ class FirstTab(View):
         self.heatmap.show_chart(charts[1])
 
     def follow_threshold(self) -> None:
-        if (focus := self._focus()) and isinstance(self.roc.chart, Lines):
-            self._session.tasks.drop(_LANE)
-            self.threshold.show_focus(focus)
-            self.roc.follow(replace(self.roc.chart, marker=roc.roc_marker(focus)))
-            self.heatmap.follow(roc.confusion(focus))
+        if (selection := self._chosen()) and isinstance(self.roc.chart, Lines):
+            self._results.session.tasks.drop(self._lane)
+            self.threshold.show_selection(selection)
+            self.roc.follow(replace(self.roc.chart, marker=roc.roc_marker(selection)))
+            self.heatmap.follow(roc.confusion(selection))
 
     def export(self) -> None:
-        """Once the charts have caught up with any new threshold."""
-        tasks = self._session.tasks
-        tasks.when(lambda: not (tasks.busy(ANALYSE) or tasks.busy(_LANE)), self._export)
+        """Export, once the charts have caught up with any new threshold."""
+        tasks = self._results.session.tasks
+        tasks.when(lambda: not (self._results.is_analysing or tasks.busy(self._lane)), self._export)
 
     def _export(self) -> None:
         charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
-        sharing.export_charts(self, self._session, charts)
+        sharing.export_charts(self, self._results, charts)
 
     def _pressed(self, event: Any) -> None:
         movable = self.threshold.isVisible() and self.threshold.isEnabled()
@@ -160,11 +167,11 @@ class FirstTab(View):
         return abs(x - event.x) + abs(y - event.y) < 24 * self.roc.devicePixelRatioF()
 
     def _dragged(self, event: Any) -> None:
-        focus, drawing = self._focus(), self.roc.drawing
-        if self._dragging and focus and drawing:
+        selection, drawing = self._chosen(), self.roc.drawing
+        if self._dragging and selection and drawing:
             self._moved = True
             x, y = drawing.axes.transData.inverted().transform((event.x, event.y))
-            self.threshold.move_to(roc.threshold_near(focus, x, y))
+            self.threshold.move_to(roc.threshold_near(selection, x, y))
         else:
             grabs = self._is_on_ring(event)
             self.roc.setCursor(

@@ -11,18 +11,18 @@ from engine.common.errors import InputError
 from engine.data.target import parse_cuts
 from engine.reporting.charts.catalogue import BY_COLUMN, ChartSpec
 from engine.reporting.selection import ResultSelection
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts
 
 
 class ExhibitOptions(QWidget):
-    def __init__(self, session: Session, changed: Callable[[], object]) -> None:
+    def __init__(self, results: Results, changed: Callable[[], object]) -> None:
         super().__init__()
-        self.chosen: dict[str, Any] = {}  # By the field of Focus that it sets.
+        self.chosen: dict[str, Any] = {}  # By the field of ResultSelection that it sets.
         self._field, self._changed = "", changed
         self._name = parts.label()
         self.picker = parts.Picker("Option", "", self._picked, 26)
-        self._session = session
+        self._results = results
         self._banded = ""  # The column of numbers whose subgroups are on show.
         self.bands = QLineEdit(placeholderText="Own bands, such as 40; 65")
         parts.describe(self.bands, "Bands", "Where to cut the numbers. Blank gives quarters.")
@@ -34,16 +34,16 @@ class ExhibitOptions(QWidget):
         if not (self._banded and self.bands.isModified()):
             return
         self.bands.setModified(False)
-        session, text = self._session, self.bands.text().strip()
+        results, text = self._results, self.bands.text().strip()
         try:
             edges = parse_cuts(text) if text else ()
         except InputError as error:
-            session.tasks.refused.emit(str(error))
+            results.session.tasks.refused.emit(str(error))
             return
-        session.edit(session.plan.with_bands(self._banded, edges))
+        results.edit(results.plan.with_bands(self._banded, edges))
 
-    def _offer_bands(self, focus: ResultSelection, column: str) -> None:
-        run = focus.analysis.run
+    def _offer_bands(self, selection: ResultSelection, column: str) -> None:
+        run = selection.analysis.run
         is_number = bool(column) and run.problem.column(column).kind == "number"
         self._banded = column if is_number else ""
         self.bands.setVisible(is_number)
@@ -54,18 +54,18 @@ class ExhibitOptions(QWidget):
         self.chosen[self._field] = value
         self._changed()
 
-    def narrow(self, focus: ResultSelection, exhibit: ChartSpec) -> ResultSelection:
+    def narrow(self, selection: ResultSelection, exhibit: ChartSpec) -> ResultSelection:
         """Offer this exhibit's choice, and give the focus with what was picked."""
         option = exhibit.option
-        values = option.values(focus) if option else {}
+        values = option.values(selection) if option else {}
         self.setVisible(len(values) > 1 or (option is BY_COLUMN and bool(values)))
         if option is None or not values:
-            return focus
+            return selection
         self._field = option.field
         value = self.chosen.get(option.field)
         value = value if value in values else next(iter(values))
         self._name.setText(option.name)
         self.picker.setAccessibleName(option.name)
         self.picker.offer(values, value)
-        self._offer_bands(focus, str(value) if option is BY_COLUMN else "")
-        return replace(focus, **{option.field: value})  # type: ignore[arg-type]
+        self._offer_bands(selection, str(value) if option is BY_COLUMN else "")
+        return replace(selection, **{option.field: value})  # type: ignore[arg-type]

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QWidget
 from engine.common import words
 from engine.reporting.charts.catalogue import ChartSpec
 from engine.reporting.selection import ResultSelection
+from gui.session.results import Results
 from gui.session.running import Runner
-from gui.session.state import Session
 from gui.widgets import parts
 
 
 class StudyPrompt(QWidget):
-    def __init__(self, session: Session, runner: Runner) -> None:
+    def __init__(self, results: Results, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
         self._wanted: tuple[ChartSpec, ResultSelection] | None = None
@@ -23,25 +23,25 @@ class StudyPrompt(QWidget):
         self.setLayout(
             parts.column(parts.STRETCH, self.text, middle, parts.STRETCH, margin=30, spacing=14)
         )
-        session.tasks.changed.connect(self._enable)
+        results.session.tasks.changed.connect(self._enable)
 
     def _enable(self) -> None:
         self.button.setEnabled(not self._runner.is_busy)
 
-    def offer(self, exhibit: ChartSpec | None, focus: ResultSelection | None) -> None:
+    def offer(self, exhibit: ChartSpec | None, selection: ResultSelection | None) -> None:
         self._wanted = None
-        if exhibit is None or focus is None:
+        if exhibit is None or selection is None:
             self.text.setText("This needs a classifier that was fitted here.")
-        elif focus.chosen.result.source != "fitted":
+        elif not selection.is_fitted:
             self.text.setText("This needs a classifier that was fitted here. Select one above.")
         else:
-            self._wanted = exhibit, focus
+            self._wanted = exhibit, selection
             self.text.setText(
                 f"{exhibit.how_to_read}\n\nThis takes more fitting, so it is done on request."
             )
             self.button.setText(
                 parts.literal(
-                    f"Work it out for {words.clipped(words.mid_sentence(focus.name), 60)}"
+                    f"Work it out for {words.clipped(words.mid_sentence(selection.name), 60)}"
                 )
             )
         self.button.setVisible(self._wanted is not None)

@@ -15,8 +15,7 @@ from engine.reporting.results import tables
 from engine.stats.metrics import METRICS
 from engine.validation.run import Result
 from gui.dialogs.primary import PrimaryDialog
-from gui.pages.compare import sharing
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView
 from gui.worker import Task
@@ -55,7 +54,7 @@ class ResultsModel(TableModel):
         if column == 0:
             entry, tuned = result.classifier, tables.tuned_text(result)
             about = entry.description if entry else "An existing score, evaluated as it is."
-            return about + f" Tuning chose: {tuned}." * bool(tuned)
+            return f"{about} Tuning chose: {tuned}." if tuned else about
         key, each = self.keys[column - 1], self.analysis.evaluations[result.key]
         if (metric := METRICS.get(key.removesuffix(tables.INTERVAL))) is None:
             return tables.RUNTIME_MEANING if key == tables.RUNTIME else tables.THRESHOLD_MEANING
@@ -67,11 +66,11 @@ class ResultsModel(TableModel):
 
 
 class ResultsTable(TableView):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, results: Results) -> None:
         self._model = ResultsModel()
-        super().__init__("Results", session.tasks, self._model)
-        self._session = session
-        self.warning = partial(sharing.warning, session)
+        super().__init__("Results", results.session.tasks, self._model)
+        self._results = results
+        self.warning = lambda: results.warning
         saved = [key for key in preferences.recall_list("scores") if key in tables.score_names()]
         self._keys = saved or list(tables.DEFAULT_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -86,27 +85,21 @@ class ResultsTable(TableView):
         self.customContextMenuRequested.connect(lambda at: self.menu.popup(self.mapToGlobal(at)))
 
     def refresh(self, measure: bool = True) -> None:
-        analysis, model = self._session.results.analysis, self._model
+        analysis, model = self._results.analysis, self._model
         if analysis is None:
             return
         table = tables.results_table(analysis, self._keys)
-        model.analysis, model.results, model.keys = (
-            analysis,
-            tables.listed_results(analysis),
-            self._keys,
-        )
+        model.analysis = analysis
+        model.results = tables.listed_results(analysis)
+        model.keys = self._keys
         by = model.sorted_by if model.order is not None else None
         if by and by[0] < len(table.fields):
             self._put(table, table.fields[by[0]].order(by[1]), by)
         else:
-            key = analysis.metric.key
-            self._put(
-                table,
-                None,
-                (self._keys.index(key) + 1, analysis.metric.sign > 0)
-                if key in self._keys
-                else None,
-            )
+            metric, by = analysis.metric, None
+            if metric.key in self._keys:
+                by = self._keys.index(metric.key) + 1, metric.sign > 0
+            self._put(table, None, by)
         if measure:
             self.measure()
 
@@ -125,13 +118,13 @@ class ResultsTable(TableView):
         return rest + row * max(fewest, (room - rest) // row)
 
     def _mark_rows(self) -> None:
-        focus = self._session.results.focus
+        selection = self._results.selection
         self.clearSpans()
         for row in range(self._model.rowCount()):
             result = self._model.result_at(row)
             if result.error and len(self._keys) > 1:
                 self.setSpan(row, 1, 1, len(self._keys))
-            if focus and result.key == focus.chosen.key:
+            if selection and result.key == selection.chosen.key:
                 with QSignalBlocker(self.selectionModel()):
                     self.setCurrentIndex(
                         self._model.index(row, max(0, self.currentIndex().column()))
@@ -139,10 +132,10 @@ class ResultsTable(TableView):
 
     def _picked(self, index: Index) -> None:
         if index.isValid() and not (result := self._model.result_at(index.row())).error:
-            self._session.results.select(result.key)
+            self._results.select(result.key)
 
     def _fill_menu(self) -> None:
-        session, menu = self._session, self.menu
+        results, menu = self._results, self.menu
         menu.clear()
         menu.addAction("&Copy the table", self.copy)
         ranks = menu.addMenu("&Rank by")
@@ -151,11 +144,11 @@ class ResultsTable(TableView):
         for metric in (each for each in METRICS.values() if each.can_rank):
             action = ranks.addAction(metric.name, partial(self._rank_by, metric.key))
             action.setCheckable(True)
-            action.setChecked(metric.key == session.plan.ranking)
+            action.setChecked(metric.key == results.plan.ranking)
             action.setToolTip(metric.meaning)
             group.addAction(action)
         primary = menu.addAction("&Primary comparison…", self._name_primary)
-        primary.setEnabled(len(session.plan.keys) > 1)
+        primary.setEnabled(len(results.plan.keys) > 1)
         clinical = menu.addMenu("C&linical scores")
         clinical.setToolTipsVisible(True)
         menu.addSeparator()
@@ -167,25 +160,24 @@ class ResultsTable(TableView):
             action.setToolTip(METRICS[key].meaning if key in METRICS else name)
 
     def _name_primary(self) -> None:
-        session = self._session
-        dialog = PrimaryDialog(self, session.plan)
-        dialog.ask(lambda: session.edit(replace(session.plan, primary=dialog.primary)))
+        results = self._results
+        dialog = PrimaryDialog(self, results.plan)
+        dialog.ask(lambda: results.edit(replace(results.plan, primary=dialog.primary)))
 
     def _rank_by(self, key: str) -> None:
         if key not in self._keys:
             self.toggle_score(key)
         self._model.order = None
-        self._session.edit(replace(self._session.plan, ranking=key))
+        self._results.edit(replace(self._results.plan, ranking=key))
 
     def toggle_score(self, key: str) -> None:
-        self._keys = [each for each in tables.score_names() if each in {*self._keys} ^ {key}] or [
-            key
-        ]
+        shown = set(self._keys) ^ {key}
+        self._keys = [each for each in tables.score_names() if each in shown] or [key]
         preferences.remember("scores", self._keys)
         self._model.order = None
-        analysis = self._session.results.analysis
+        analysis = self._results.analysis
         if analysis and tables.is_clinical(key):  # On large data these take a while.
             task = Task(lambda _: tables.results_table(analysis, [key]), lambda _: self.refresh())
-            self._session.tasks.start("table-scores", task)
+            self._results.session.tasks.start(self._results.lane("scores"), task)
         else:
             self.refresh()

@@ -7,16 +7,18 @@ from engine.reporting.results import thresholds
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
 from gui.dialogs.threshold import ThresholdDialog
-from gui.session.state import Session
+from gui.session.results import Results
 from gui.widgets import parts
 
 _STEPS = 1000
 
 
 class ThresholdBar(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, results: Results) -> None:
         super().__init__()
-        self._session, self._span, self._direction = session, (0.0, 1.0), 1
+        self._results = results
+        self._span = 0.0, 1.0
+        self._direction = 1
         meaning = (
             "A row is flagged as positive from this score on. Lower finds more, with more "
             "false alarms."
@@ -38,9 +40,9 @@ class ThresholdBar(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_focus(self, focus: ResultSelection) -> None:
-        chosen, analysis = focus.chosen, focus.analysis
-        self.setEnabled(chosen.threshold is not None and analysis.run.is_about(self._session.plan))
+    def show_selection(self, selection: ResultSelection) -> None:
+        chosen, analysis = selection.chosen, selection.analysis
+        self.setEnabled(chosen.threshold is not None and analysis.run.is_about(self._results.plan))
         self.sentence.setText(thresholds.consequences(analysis, chosen))
         self.sentence.setVisible(analysis.positive is not None)
         if chosen.threshold is None:
@@ -70,25 +72,25 @@ class ThresholdBar(QWidget):
         self.commit()
 
     def move_to(self, value: float) -> None:
-        self._session.results.try_threshold(Threshold("fixed", value))
+        self._results.try_threshold(Threshold("fixed", value))
 
     def commit(self) -> None:
-        session = self._session
-        if focus := session.results.focus:
-            chosen = focus.chosen
+        results = self._results
+        if selection := results.selection:
+            chosen = selection.chosen
             is_default = chosen.chosen == Threshold() and chosen.scored.is_probability
-            session.edit(
-                session.plan.with_threshold(chosen.key, None if is_default else chosen.chosen)
+            results.edit(
+                results.plan.with_threshold(chosen.key, None if is_default else chosen.chosen)
             )
-            session.results.read_as(session.plan)
+            results.analyse()
 
     def ask(self) -> None:
-        session, focus = self._session, self._session.results.focus
-        if focus and self.isEnabled():
-            dialog = ThresholdDialog(self, focus, session.tasks)
+        results, selection = self._results, self._results.selection
+        if selection and self.isEnabled():
+            dialog = ThresholdDialog(self, selection, results.session.tasks)
 
             def adopt() -> None:
-                session.results.selected = focus.chosen.key
-                session.edit(dialog.applied_to(session.plan))
+                results.preselect(selection.chosen.key)
+                results.edit(dialog.applied_to(results.plan))
 
             dialog.ask(adopt)

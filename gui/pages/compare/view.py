@@ -9,8 +9,8 @@ from gui.pages.compare.exhibit_tab import add_exhibit_tabs
 from gui.pages.compare.first_tab import FirstTab
 from gui.pages.compare.table import ResultsTable
 from gui.pages.compare.verdict import VerdictView
+from gui.session.results import Results
 from gui.session.running import Runner
-from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.tabs import Page
 
@@ -19,18 +19,18 @@ _FEWEST_ROWS = 4
 
 
 class ResultsView(Page):
-    def __init__(self, session: Session, runner: Runner) -> None:
+    def __init__(self, results: Results, runner: Runner) -> None:
         super().__init__("Views of the results", "results")
-        self._session = session
+        self._results = results
         self._shown: object = None
-        self.first = FirstTab(session)
+        self.first = FirstTab(results)
         self.first.roc.keyed = True
-        self.verdict = VerdictView(session, runner, self._adjust_threshold)
-        self.table = ResultsTable(session)
+        self.verdict = VerdictView(results, runner, self._adjust_threshold)
+        self.table = ResultsTable(results)
         self.notes = parts.label(look="muted", wrap=True)
         self.notes.setContentsMargins(8, 2, 8, 2)
         self.tabs.add("first", "ROC and confusion", lambda: self.first)
-        add_exhibit_tabs(self.tabs, session, runner, "sets", "classes", "more")
+        add_exhibit_tabs(self.tabs, results, runner, "sets", "classes", "more")
         self.tabs.offer("sets", False)
         about = "Choose the table's scores and the one that ranks."
         self.tabs.set_corner(parts.menu_button("Table scores", self.table.menu, about))
@@ -49,15 +49,17 @@ class ResultsView(Page):
         layout = parts.column(self._above, self._splitter, spacing=5)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        session.results.threshold_moved.connect(self._follow_threshold)
-        session.opened.connect(lambda: self.tabs.turn_to("first"))
+        results.threshold_moved.connect(self._follow_threshold)
+        results.restarted.connect(lambda: self.tabs.turn_to("first"))
 
     def refresh(self) -> None:
         self.verdict.refresh()
         self._show_verdict()
-        if self._shown != (focus := self._session.results.focus):
-            self._shown = focus
-            self.tabs.offer("sets", focus is not None and CHART_SPECS["added-value"].applies(focus))
+        if self._shown != (selection := self._results.selection):
+            self._shown = selection
+            self.tabs.offer(
+                "sets", selection is not None and CHART_SPECS["added-value"].applies(selection)
+            )
             self.table.refresh()
             self.notes.setText(self.table.rows.table.note)
             self.notes.setVisible(bool(self.notes.text()))
@@ -71,7 +73,7 @@ class ResultsView(Page):
 
     def _show_verdict(self) -> None:
         """Enlarged charts take its room, but never hide that they are out of date."""
-        self._above.setVisible(not self._card.isHidden() or self._session.is_stale)
+        self._above.setVisible(not self._card.isHidden() or self._results.is_stale)
 
     def _fit_table(self) -> None:
         """As tall as its rows, up to the share that the user dragged it to or the charts spare."""

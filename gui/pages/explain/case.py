@@ -6,7 +6,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine import workflows
 from engine.common import words
 from engine.data.dataset import Column
 from engine.inspection.case import Case
@@ -15,6 +14,7 @@ from engine.jobs.control import Control
 from engine.plotting.model_shapes import Waterfall
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import explaining
+from engine.reporting.inputs import TYPICAL_CASE
 from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
 from gui.pages.explain.form import CaseForm
@@ -76,9 +76,9 @@ class CaseTab(View):
         self.refresh()
 
     def _find(self) -> None:
-        if focus := self._subject.focus:
+        if selection := self._subject.selection:
             text = self.finder.text().strip()
-            if (row := find_row(focus.analysis.run, text)) is None:
+            if (row := find_row(selection.analysis.run, text)) is None:
                 self.name.setText(f"No row has the number or ID {words.quoted(text)}.")
             else:
                 self.open_row(row)
@@ -95,7 +95,7 @@ class CaseTab(View):
             self.pane.say(*self._subject.waiting())
             return
         for widget in (self.finder, self.typical):
-            widget.setVisible(self._subject.focus is not None)
+            widget.setVisible(self._subject.selection is not None)
         explainer = saved.explainer
         if self._made_for is not explainer:
             self._make_case(explainer)
@@ -112,13 +112,17 @@ class CaseTab(View):
         if self._edited != explainer.columns:
             self._edited = explainer.columns
             self._edits = {}
-        focus = self._subject.focus
+        selection = self._subject.selection
         if self.visitor:
             self._start = Case.of_row(explainer, self.visitor.inputs, self.visitor.row)
         elif (
-            focus and self._row is not None and self._row < len(focus.analysis.run.problem.dataset)
+            selection
+            and self._row is not None
+            and self._row < len(selection.analysis.run.problem.dataset)
         ):
-            inputs = [focus.analysis.run.problem.column(each.name) for each in explainer.columns]
+            inputs = [
+                selection.analysis.run.problem.column(each.name) for each in explainer.columns
+            ]
             self._start = Case.of_row(explainer, inputs, self._row)
         else:
             self._row = None
@@ -140,37 +144,39 @@ class CaseTab(View):
         self._answer()
 
     def _case_name(self) -> str:
-        focus = self._subject.focus
+        selection = self._subject.selection
         if self.visitor:
             return self.visitor.name
-        if focus is None or self._row is None:
-            return workflows.TYPICAL_CASE
-        return f"Row {focus.analysis.run.problem.dataset.row_numbers[self._row]}"
+        if selection is None or self._row is None:
+            return TYPICAL_CASE
+        return f"Row {selection.analysis.run.problem.dataset.row_numbers[self._row]}"
 
     def _answer(self) -> None:
         """The chance at once, and its reasons as soon as they are known."""
-        saved, focus, case = self._saved, self._subject.focus, self._case
+        saved, selection, case = self._saved, self._subject.selection, self._case
         assert saved is not None and case is not None and self._start is not None
         explainer = saved.explainer
         now, before = (
             explainer.predict_proba(explainer.raw(c.cells))[0] for c in (case, self._start)
         )
-        if self.visitor or focus is None:
+        if self.visitor or selection is None:
             positive = explainer.model.positive
             code = int(before.argmax()) if positive is None else positive
             target = saved.card.plan.selection.target
         else:
-            code, target = focus.code, focus.target
+            code, target = selection.code, selection.target
         outcome = f"{target} = {explainer.model.classes[code]}"
         name = self._case_name()
         self.name.setText(f"{name}, with your changes" if self._edits else name)
         session = self._subject.session
-        session.on_show = replace(session.on_show, case=case, case_name=self.name.text())
+        session.results.view_state = replace(
+            session.results.view_state, case=case, case_name=self.name.text()
+        )
         more = ""
         if self._edits:
             more = f" Before your changes it was {words.percent(before[code])}."
-        elif focus and self._row is not None and not self.visitor:
-            more = f" {held_out_note(focus.analysis, focus.chosen, self._row, code)}"
+        elif selection and self._row is not None and not self.visitor:
+            more = f" {held_out_note(selection.analysis, selection.chosen, self._row, code)}"
         if len(now) > 2 and now.argmax() != code:
             likeliest = words.quoted(explainer.model.classes[now.argmax()])
             more += f" The likeliest class is {likeliest}, at {words.percent(now.max())}."

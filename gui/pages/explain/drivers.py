@@ -58,31 +58,33 @@ class DriversTab(View):
 
     def refresh(self) -> None:
         subject = self._subject
-        focus, explainer = subject.focus, subject.explainer
-        if focus is None:
+        selection, explainer = subject.selection, subject.explainer
+        if selection is None:
             return
-        study = focus.study("importance")
+        study = selection.study("importance")
         alone = subject.ranked
         self._ranked = ranking(study, self.together.isChecked()) if study else alone
         places = {known.name: at for at, known in enumerate(explainer.columns if explainer else ())}
         names = ([each.columns[0] for each in alone] or list(places))[:_MOST_OFFERED]
         name = self._picked if self._picked in names else next(iter(names), None)
-        self.column.offer({each: focus.title(each) for each in names}, name)
+        self.column.offer({each: selection.title(each) for each in names}, name)
         self.column.setVisible(explainer is not None)
-        self.related.setText(related_note(study, focus.title) if study else "")
+        self.related.setText(related_note(study, selection.title) if study else "")
         for widget in (self.related, self.together):
             widget.setVisible(bool(study and study.sets))
-        self._show_importance(focus, name)
+        self._show_importance(selection, name)
         if explainer is None or name not in places:
             self.effect.say(*(subject.waiting() if study else ("", None)))
             return
         place = places[name]
         self.effect.ask(
-            (focus, explainer, place),
-            lambda _: explaining.along_column(focus, explainer, place) or "This column is blank.",
+            (selection, explainer, place),
+            lambda _: (
+                explaining.along_column(selection, explainer, place) or "This column is blank."
+            ),
         )
 
-    def _show_importance(self, focus: ResultSelection, name: str | None) -> None:
+    def _show_importance(self, selection: ResultSelection, name: str | None) -> None:
         ranked, together = self._ranked, self.together.isChecked()
         if not ranked:
             self.importance.say(*self._subject.waiting())
@@ -90,10 +92,12 @@ class DriversTab(View):
         chosen = next((at for at, each in enumerate(ranked) if name in each.columns), None)
 
         def build(_: object) -> Whiskers:
-            chart = studies.importance(focus, together) or explaining.own_drivers(focus, ranked)
+            chart = studies.importance(selection, together) or explaining.own_drivers(
+                selection, ranked
+            )
             return replace(chart, chosen=chosen)
 
-        self.importance.ask((focus, together, chosen), build)
+        self.importance.ask((selection, together, chosen), build)
 
     def export(self) -> None:
         self.importance.export()

@@ -79,23 +79,23 @@ class ModelTab(View):
         self.list.setVisible(len(views) > 1)
 
     def refresh(self) -> None:
-        focus, explainer = self._subject.focus, self._subject.explainer
-        result = focus.chosen.result if focus else None
+        selection, explainer = self._subject.selection, self._subject.explainer
+        result = selection.chosen.result if selection else None
         key = result.choice.classifier if result and result.choice else ""
         self._list(VIEWS.get(key, {}))
         self._offer_odds_ratios(key)
-        if focus is None or explainer is None or not self._views:
+        if selection is None or explainer is None or not self._views:
             for widget in (self._lead, self.column, self.reference, self.rule):
                 widget.hide()
-            self._say_why_not(focus)
+            self._say_why_not(selection)
             return
         view = list(self._views)[self.list.currentRow()]
         references = self.references
-        self._offer_columns(focus, explainer, view)
+        self._offer_columns(selection, explainer, view)
         name = self.column.value
         self.pane.ask(
-            (focus, explainer, view, references, name if view == "curves" else None),
-            lambda _: view_of_model(focus, explainer, view, references, name),
+            (selection, explainer, view, references, name if view == "curves" else None),
+            lambda _: view_of_model(selection, explainer, view, references, name),
         )
 
     def _offer_odds_ratios(self, key: str) -> None:
@@ -106,26 +106,30 @@ class ModelTab(View):
         is_shown = bool(self._views) and self._subject.explainer is not None
         self.plain.setVisible(is_shown and key != PLAIN_LOGISTIC)
 
-    def _say_why_not(self, focus: ResultSelection | None) -> None:
-        if focus is None or self._views or focus.chosen.result.source != "fitted":
+    def _say_why_not(self, selection: ResultSelection | None) -> None:
+        if selection is None or self._views or not selection.is_fitted:
             self.pane.say(*self._subject.waiting())
             return
         self.pane.say(
-            f"{focus.name} has no equation or rules short enough to read: Drivers and One case "
+            f"{selection.name} has no equation or rules short enough to read: Drivers and One case "
             "show what it does.\n\nLogistic regression has odds ratios, the additive model a curve "
             "for each column, and a decision tree its rules.",
             self._offer(PLAIN_LOGISTIC),
         )
 
-    def _offer_columns(self, focus: ResultSelection, explainer: Explainer, view: ViewKey) -> None:
-        levels = reference_levels(focus, explainer, self.references) if view in OF_LOGISTIC else {}
+    def _offer_columns(
+        self, selection: ResultSelection, explainer: Explainer, view: ViewKey
+    ) -> None:
+        levels = (
+            reference_levels(selection, explainer, self.references) if view in OF_LOGISTIC else {}
+        )
         names = list(levels)
         if view == "curves":
             names = [each.columns[0] for each in self._subject.ranked]
             names = names or [known.name for known in explainer.columns]
         name = self._picked if self._picked in names else next(iter(names), "")
         self._lead.setText("Column" if view == "curves" else "Reference for")
-        self.column.offer({each: focus.title(each) for each in names}, name)
+        self.column.offer({each: selection.title(each) for each in names}, name)
         self._lead.setVisible(bool(names))
         self.column.setVisible(bool(names))
         self.reference.setVisible(name in levels)
@@ -145,7 +149,7 @@ class ModelTab(View):
         if not any(choice.key == key for choice in session.plan.classifiers):
             classifiers = (Choice(key), *session.plan.classifiers)
             session.edit(replace(session.plan, classifiers=classifiers))
-        session.results.selected = key
+        session.results.preselect(key)
         self._start_run()
 
     def export(self) -> None:

@@ -28,14 +28,14 @@ VIEWS: dict[str, dict[ViewKey, str]] = {
 
 
 def reference_levels(
-    focus: ResultSelection, explainer: Explainer, picked: dict[str, str]
+    selection: ResultSelection, explainer: Explainer, picked: dict[str, str]
 ) -> dict[str, tuple[list[str], str]]:
     """For each category, its levels and the one in use. With many classes, the target has too."""
     found = {}
-    problem = focus.analysis.run.problem
+    problem = selection.analysis.run.problem
     if len(problem.classes) > 2:
-        others = [name for code, name in enumerate(problem.classes) if code != focus.code]
-        found[problem.selection.target] = others, problem.classes[_against(focus, picked)]
+        others = [name for code, name in enumerate(problem.classes) if code != selection.code]
+        found[problem.selection.target] = others, problem.classes[_against(selection, picked)]
     for each in inputs_of(explainer):
         if each.levels:
             current = each.levels[each.reference_slot(picked.get(each.name))]
@@ -43,16 +43,16 @@ def reference_levels(
     return found
 
 
-def _against(focus: ResultSelection, picked: dict[str, str]) -> int:
+def _against(selection: ResultSelection, picked: dict[str, str]) -> int:
     """Unless one is picked, the commonest of the other classes."""
-    problem = focus.analysis.run.problem
-    others = {name: code for code, name in enumerate(problem.classes) if code != focus.code}
+    problem = selection.analysis.run.problem
+    others = {name: code for code, name in enumerate(problem.classes) if code != selection.code}
     commonest = max(others.values(), key=lambda code: problem.counts[code])
     return others.get(picked.get(problem.selection.target, ""), commonest)
 
 
 def view_of_model(
-    focus: ResultSelection,
+    selection: ResultSelection,
     explainer: Explainer,
     view: ViewKey,
     references: dict[str, str],
@@ -61,18 +61,18 @@ def view_of_model(
     classes = explainer.model.classes
     if view == "curves":
         place = [known.name for known in explainer.columns].index(column)
-        return explaining.along_column(focus, explainer, place, True) or "This column is blank."
+        return explaining.along_column(selection, explainer, place, True) or "This column is blank."
     if view == "drawing":
-        return explaining.tree_diagram(focus, Tree(explainer))
+        return explaining.tree_diagram(selection, Tree(explainer))
     if view == "rules":
-        threshold = None if focus.analysis.positive is None else focus.chosen.cut
-        return rules_table(Tree(explainer), classes, focus.code, threshold)
-    choice = focus.chosen.result.choice
+        threshold = None if selection.analysis.positive is None else selection.chosen.cut
+        return rules_table(Tree(explainer), classes, selection.code, threshold)
+    choice = selection.chosen.result.choice
     is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
     equation = equation_of(
-        explainer, focus.code, not is_plain, references, _against(focus, references)
+        explainer, selection.code, not is_plain, references, _against(selection, references)
     )
     if view == "forest":
-        return explaining.forest_plot(focus, equation)
+        return explaining.forest_plot(selection, equation)
     table = said.odds_table if view == "odds" else said.equation_table
-    return table(equation, said.sides(equation, classes, focus.target), focus.title)
+    return table(equation, said.sides(equation, classes, selection.target), selection.title)

@@ -38,7 +38,7 @@ class ExplainPage(Page):
         self._said: tuple[str, str] | None = None
         self.explaining = Explaining(session, runner)
         self._subject = subject = ExplainContext(session, runner, self.explaining)
-        self.sentence = ResultsNotice("Explanation", session, runner)
+        self.sentence = ResultsNotice("Explanation", session.results, runner)
         self.classifier = parts.Picker(
             "Classifier", "The one that is selected on every page.", self._select, 20
         )
@@ -49,7 +49,7 @@ class ExplainPage(Page):
         self.tabs.add("model", "The model", partial(ModelTab, subject, self._run_and_return))
         self.tabs.add("case", "One case", partial(CaseTab, subject))
         self.tabs.add("rows", "Mistakes", self._mistakes)
-        add_exhibit_tabs(self.tabs, session, runner, "subgroups", "fit")
+        add_exhibit_tabs(self.tabs, session.results, runner, "subgroups", "fit")
         self.tabs.set_corner(self.one_class, self.classifier)
         self.setLayout(parts.column(self.sentence, self.tabs, spacing=5))
         self.explaining.changed.connect(self._refresh_if_shown)
@@ -67,13 +67,13 @@ class ExplainPage(Page):
         self.case.open_row(None)
 
     def _mistakes(self) -> ExhibitTab:
-        tab = ExhibitTab(self._session, self._subject.runner, "rows")
+        tab = ExhibitTab(self._session.results, self._subject.runner, "rows")
 
         def open_row(row: int) -> None:
-            rows, focus = tab.table.rows, self._subject.focus
-            if focus and len(rows.table) and focus.chosen.result.source == "fitted":
+            rows, selection = tab.table.rows, self._subject.selection
+            if selection and len(rows.table) and selection.is_fitted:
                 number = rows.table.fields[0].text(rows.source_row(max(row, 0)))
-                self._show_row(focus, find_row(focus.analysis.run, number))
+                self._show_row(selection, find_row(selection.analysis.run, number))
 
         tab.table.activated.connect(lambda index: open_row(index.row()))
         why = parts.button(
@@ -81,13 +81,13 @@ class ExplainPage(Page):
             lambda: open_row(tab.table.currentIndex().row()),
             "Open the selected row under One case. So does a double click.",
         )
-        tab.add_button(why, lambda focus: focus.chosen.result.source == "fitted")
+        tab.add_button(why, lambda selection: selection.is_fitted)
         return tab
 
-    def _show_row(self, focus: ResultSelection, row: int | None) -> None:
+    def _show_row(self, selection: ResultSelection, row: int | None) -> None:
         """Of many classes, it is the one wrongly predicted that calls for reasons."""
-        if row is not None and (test := first_test(focus.analysis.run, row)) is not None:
-            self._subject.one_class = int(focus.chosen.predicted[test])
+        if row is not None and (test := first_test(selection.analysis.run, row)) is not None:
+            self._subject.one_class = int(selection.chosen.predicted[test])
         self.case.open_row(row)
         self.tabs.turn_to("case")
 
@@ -118,47 +118,47 @@ class ExplainPage(Page):
             self.refresh()
 
     def refresh(self) -> None:
-        focus = self._subject.focus
+        selection = self._subject.selection
         visitor = self.case.visitor if self.tabs.key == "case" else None
-        is_fitted = focus is not None and focus.analysis.run.scheme.key != "all"
+        is_fitted = selection is not None and selection.analysis.run.scheme.key != "all"
         self.tabs.offer("case", is_fitted or self.case.visitor is not None)
         for key in ("importance", "model", "fit"):  # Existing scores alone are not fitted.
             self.tabs.offer(key, is_fitted)
         for key in ("rows", "subgroups"):
-            self.tabs.offer(key, focus is not None)
-        self._offer_choices(None if visitor else focus)
+            self.tabs.offer(key, selection is not None)
+        self._offer_choices(None if visitor else selection)
         if visitor:
             self.sentence.say(f" {visitor.saved.card.summary}.", lead=f"{visitor.name}.")
-        elif focus:
+        elif selection:
             self.explaining.update()
-            self._write_sentence(focus)
+            self._write_sentence(selection)
         self.tabs.current.refresh()
 
-    def _offer_choices(self, focus: ResultSelection | None) -> None:
-        self.classifier.setVisible(focus is not None)
-        has_many = focus is not None and focus.analysis.positive is None
+    def _offer_choices(self, selection: ResultSelection | None) -> None:
+        self.classifier.setVisible(selection is not None)
+        has_many = selection is not None and selection.analysis.positive is None
         self.one_class.setVisible(has_many and self.tabs.key in _OF_THE_MODEL)
-        if focus:
-            self.classifier.offer(self._session.results.names(), focus.chosen.key)
-            classes = focus.analysis.run.problem.classes
+        if selection:
+            self.classifier.offer(self._session.results.names(), selection.chosen.key)
+            classes = selection.analysis.run.problem.classes
             self.one_class.offer(
-                {code: f"Class {name}" for code, name in enumerate(classes)}, focus.code
+                {code: f"Class {name}" for code, name in enumerate(classes)}, selection.code
             )
 
-    def _write_sentence(self, focus: ResultSelection) -> None:
-        explainer, study = self._subject.explainer, focus.study("importance")
+    def _write_sentence(self, selection: ResultSelection) -> None:
+        explainer, study = self._subject.explainer, selection.study("importance")
         ranked = ranking(study, together=True) if study else self.explaining.own_ranking
-        asked = (explainer, study, focus.code, focus.analysis.run.plan)
+        asked = (explainer, study, selection.code, selection.analysis.run.plan)
         if asked != self._asked:
             self._asked = asked
             self._said = None
             self._session.tasks.drop(_SENTENCE)
             if explainer and ranked:
-                about = explainer, ranked, focus.code, focus.target, focus.title
+                about = explainer, ranked, selection.code, selection.target, selection.title
                 task = Task(lambda _: drivers_sentence(*about), self._take_sentence)
                 self._session.tasks.start(_SENTENCE, task)
         if not self.sentence.warn_if_stale():
-            answer, more = self._said or _meanwhile(focus)
+            answer, more = self._said or _meanwhile(selection)
             self.sentence.say(f" {more}", lead=answer)
 
     def _take_sentence(self, said: tuple[str, str]) -> None:
@@ -166,14 +166,17 @@ class ExplainPage(Page):
         self.explaining.changed.emit()
 
 
-def _meanwhile(focus: ResultSelection) -> tuple[str, str]:
+def _meanwhile(selection: ResultSelection) -> tuple[str, str]:
     """What can be said with no drivers."""
-    confusion = focus.chosen.confusion
+    confusion = selection.chosen.confusion
     wrong = (
         f"gets {words.percent(1 - confusion.trace() / confusion.sum())} of the tested rows wrong."
     )
-    if focus.chosen.is_baseline:
+    if selection.chosen.is_baseline:
         return "The baseline goes by no column.", f"It {wrong}"
-    if focus.chosen.result.source != "fitted":
-        return f"{focus.name} is taken as it is.", f"It {wrong}"
-    return f"{focus.name} {wrong}", "Drivers shows what it goes by, and Mistakes where it fails."
+    if not selection.is_fitted:
+        return f"{selection.name} is taken as it is.", f"It {wrong}"
+    return (
+        f"{selection.name} {wrong}",
+        "Drivers shows what it goes by, and Mistakes where it fails.",
+    )

@@ -19,7 +19,8 @@ class Pane(Display):
 
     def __init__(self, name: str, session: Session, *beside_buttons: parts.Item) -> None:
         prompt = parts.column(margin=24)
-        super().__init__(name, session, parts.holder(prompt), *beside_buttons)
+        super().__init__(name, session.results, parts.holder(prompt), *beside_buttons)
+        self._session = session
         self._lane = f"pane-{name}"
         self._asked: object = None
         self._next: Build | None = None

@@ -20,14 +20,14 @@ class ExplainContext:
     one_class: int | None = None  # Of many, the one whose chance is explained; else the commonest.
 
     @property
-    def focus(self) -> ResultSelection | None:
-        focus = self.session.results.focus
-        if focus is None:
+    def selection(self) -> ResultSelection | None:
+        selection = self.session.results.selection
+        if selection is None:
             return None
-        counts = focus.analysis.run.problem.counts
+        counts = selection.analysis.run.problem.counts
         if self.one_class is None or self.one_class >= len(counts):
-            return replace(focus, one_class=int(counts.argmax()))
-        return replace(focus, one_class=self.one_class)
+            return replace(selection, one_class=int(counts.argmax()))
+        return replace(selection, one_class=self.one_class)
 
     @property
     def model(self) -> TrainedModel | None:
@@ -40,13 +40,13 @@ class ExplainContext:
     @property
     def ranked(self) -> list[RankedDriver]:
         """The single columns, strongest first. Empty until that is known."""
-        study = self.focus.study("importance") if self.focus else None
+        study = self.selection.study("importance") if self.selection else None
         return ranking(study) if study else self.explaining.own_ranking
 
     def waiting(self) -> tuple[str, Offer | None]:
         """What to show in the place of anything that is not ready."""
-        focus, stop = self.focus, self.explaining.stop
-        if focus is None or focus.chosen.result.source != "fitted":
+        selection, stop = self.selection, self.explaining.stop
+        if selection is None or not selection.is_fitted:
             return "This needs a classifier that was fitted here. Select one above.", None
         if stop:
             again = "Try again" if stop.error else "Work it out"

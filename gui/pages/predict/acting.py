@@ -22,10 +22,10 @@ _LARGEST = 1e9
 class ActingPanel(QWidget):
     budget_set = Signal()
 
-    def __init__(self, session: Session, lister: RankingController) -> None:
+    def __init__(self, session: Session, ranking: RankingController) -> None:
         super().__init__()
         self._session = session
-        self._lister = lister
+        self._ranking = ranking
         self._drawn: object = None
         self._rows = 1
         self._make_fields()
@@ -38,7 +38,9 @@ class ActingPanel(QWidget):
         self._stack.addWidget(self.error)
         self._stack.addWidget(self.canvas)
         menu = QMenu(self)
-        menu.addAction("Copy the chart", lambda: sharing.copy_chart(session, self._chart()))
+        menu.addAction(
+            "Copy the chart", lambda: sharing.copy_chart(session, self._chart(), session.is_stale)
+        )
         menu.addAction("Export the chart…", self.export)
         menu.addAction("Export its numbers…", self._export_numbers)
         self._chart_menu = parts.menu_button("Chart", menu)
@@ -60,7 +62,7 @@ class ActingPanel(QWidget):
 
     def _make_fields(self) -> None:
         self.case_class = parts.Picker(
-            "A case is", "The class that the list is ranked by.", self._lister.rank_by
+            "A case is", "The class that the list is ranked by.", self._ranking.rank_by
         )
         self.budget = parts.spin(
             "We can act on", "From the top of the list.", (1, _LARGEST), self._set_budget
@@ -92,8 +94,8 @@ class ActingPanel(QWidget):
 
     def _amount(self, name: str, meaning: str, field: str) -> QDoubleSpinBox:
         box = parts.spin(name, meaning, (0, _LARGEST), lambda v: self._change(**{field: v}), 2)
-        box.setPrefix(self._session.cost_benefit.money.before)
-        box.setSuffix(self._session.cost_benefit.money.after)
+        box.setPrefix(self._session.project.cost_benefit.money.before)
+        box.setSuffix(self._session.project.cost_benefit.money.after)
         return box
 
     def _form(self) -> QGridLayout:
@@ -118,7 +120,9 @@ class ActingPanel(QWidget):
         return grid
 
     def _change(self, **changes: object) -> None:
-        self._session.set_stakes(replace(self._session.cost_benefit, **changes))  # type: ignore[arg-type]
+        project = self._session.project
+        amounts = replace(project.cost_benefit, **changes)  # type: ignore[arg-type]
+        self._session.update(replace(project, cost_benefit=amounts))
 
     def _set_budget(self, value: int) -> None:
         if self.unit.value == "share":
@@ -128,28 +132,28 @@ class ActingPanel(QWidget):
         self.budget_set.emit()
 
     def _set_unit(self, unit: str) -> None:
-        acted = self._session.cost_benefit.acted(self._rows)
+        acted = self._session.project.cost_benefit.acted(self._rows)
         if unit == "rows":
             self._change(budget=acted)
         else:
             self._change(budget=None, share=max(1, round(100 * acted / self._rows)) / 100)
 
     def refresh(self) -> None:
-        ranked, outlook = self._lister.ranked, self._lister.outlook
+        ranked, profit = self._ranking.ranked, self._ranking.profit
         if ranked is None:
             return
-        self._show_stakes(ranked.listing)
-        self._chart_menu.setEnabled(outlook is not None)
-        self.reading.setText(outlook.reading if outlook else "")
-        self.basis.setText(outlook.basis if outlook else "")
+        self._show_amounts(ranked.listing)
+        self._chart_menu.setEnabled(profit is not None)
+        self.reading.setText(profit.reading if profit else "")
+        self.basis.setText(profit.basis if profit else "")
         self.error.setText(ranked.error)
-        self._stack.setCurrentWidget(self.canvas if outlook else self.error)
-        if outlook and self._drawn != (outlook.catch, outlook.cost_benefit):
-            self._drawn = outlook.catch, outlook.cost_benefit
-            self.canvas.show_chart(outlook.chart())
+        self._stack.setCurrentWidget(self.canvas if profit else self.error)
+        if profit and self._drawn != (profit.catch, profit.cost_benefit):
+            self._drawn = profit.catch, profit.cost_benefit
+            self.canvas.show_chart(profit.chart())
 
-    def _show_stakes(self, listing: RankedList) -> None:
-        cost_benefit = self._session.cost_benefit
+    def _show_amounts(self, listing: RankedList) -> None:
+        cost_benefit = self._session.project.cost_benefit
         self._rows = max(1, len(listing))
         classes: dict[str | None, str] = {None: "(rank by any class)"}
         classes.update((name, name) for name in listing.classes)
@@ -184,12 +188,12 @@ class ActingPanel(QWidget):
                 parts.show_value(box, value)
 
     def _chart(self) -> Chart | None:
-        outlook = self._lister.outlook
-        return outlook.chart() if outlook else None
+        profit = self._ranking.profit
+        return profit.chart() if profit else None
 
     def _export_numbers(self) -> None:
-        if outlook := self._lister.outlook:
-            sharing.export_numbers(self, self._session, outlook.table(every=True))
+        if profit := self._ranking.profit:
+            sharing.export_numbers(self, self._session.results, profit.table(every=True))
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session, {"Expected gain": self._chart()})
+        sharing.export_charts(self, self._session.results, {"Expected gain": self._chart()})

@@ -56,7 +56,7 @@ class ChangesTab(View):
         self.canvas.show_chart(chart)
 
     def _export_table(self) -> None:
-        sharing.export_numbers(self, self._session, self.table.rows.table)
+        sharing.export_numbers(self, self._session.results, self.table.rows.table)
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session, {"Changes": self.canvas.chart})
+        sharing.export_charts(self, self._session.results, {"Changes": self.canvas.chart})

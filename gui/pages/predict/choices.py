@@ -113,12 +113,16 @@ class Choices:
 
     def _other_sheets(self) -> list[File]:
         """Of the workbook being predicted or, with none, of the one that the model learned from."""
-        answer, work = self._predictor.answer, self._session.work
+        answer, project = self._predictor.answer, self._session.project
         if isinstance(answer.request.rows, File) and answer.sheets:
             path, sheets = answer.request.rows.path, answer.sheets
             used = answer.dataset.used.sheet if answer.dataset else None
-        elif work and work.source and Path(work.source).is_file():
-            path, sheets, used = Path(work.source), work.dataset.sheets, work.dataset.used.sheet
+        elif project.source and Path(project.source).is_file():
+            path, sheets, used = (
+                Path(project.source),
+                project.dataset.sheets,
+                project.dataset.used.sheet,
+            )
         else:
             return []
         return [File.at(path, sheet) for sheet in sheets if sheet != used]

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from engine import workflows
 from engine.common.arrays import Array
 from engine.jobs.control import Control
+from engine.reporting import list_notes
 from gui.dialogs.saving import TABLES, save_in_background
-from gui.pages.compare import sharing
 from gui.pages.compare.exporting import with_results
 from gui.session.answering import Selected
 from gui.session.listing import REASONS, RankingController
@@ -21,19 +21,21 @@ _MOST_EXPLAINED = 20_000
 
 
 def export_list(
-    parent: QWidget, session: Session, lister: RankingController, kept: Array, is_of_results: bool
+    parent: QWidget, session: Session, ranking: RankingController, kept: Array, is_of_results: bool
 ) -> None:
     """`kept` are positions in the list, in the order to write them."""
     if is_of_results:
-        with_results(parent, session, lambda _: _export(parent, session, lister, kept, True))
+        with_results(
+            parent, session.results, lambda _: _export(parent, session, ranking, kept, True)
+        )
     else:
-        _export(parent, session, lister, kept, False)
+        _export(parent, session, ranking, kept, False)
 
 
 def _export(
-    parent: QWidget, session: Session, lister: RankingController, kept: Array, is_of_results: bool
+    parent: QWidget, session: Session, ranking: RankingController, kept: Array, is_of_results: bool
 ) -> None:
-    ranked, model, outlook = lister.ranked, lister.model, lister.outlook
+    ranked, model, profit = ranking.ranked, ranking.model, ranking.profit
     if ranked is None:
         return
     listing, source = ranked.listing, ranked.asked.source
@@ -41,9 +43,12 @@ def _export(
     if path is None:
         return
     guard = session.guard()
-    warning = sharing.warning(session) if is_of_results else ""
-    origin = (source.analysis, source.evaluation) if isinstance(source, Selected) else source
-    about = workflows.about_list(origin, len(kept), len(listing), outlook)
+    warning = session.results.warning if is_of_results else ""
+    if isinstance(source, Selected):
+        notes = list_notes.about_validated(source.analysis, source.evaluation)
+    else:
+        notes = list_notes.about_predictions(source.predictions, source.findings)
+    about = list_notes.about_sheet(notes, len(kept), len(listing), profit)
 
     def write(control: Control) -> list[str]:
         guard.require_safe(path)  # Before the reasons, which may take a while.
@@ -51,13 +56,13 @@ def _export(
         notices = []
         if model:
             first = kept[:_MOST_EXPLAINED]
-            found = workflows.reasons(model, listing, first, REASONS, session.io_pool, control)
+            found = model.reasons(listing, first, REASONS, session.io_pool, control)
             blanks = [""] * (len(kept) - len(first))
             reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
             if blanks:
                 notices.append(f"Only the top {len(first):,} rows were given reasons.")
         table = replace(listing.table(kept, reasons), warning=warning)
-        arguments = table, about, path, guard
-        return [*notices, *session.io_pool.call(workflows.export_list, *arguments, control=control)]
+        export = workflows.export_table
+        return notices + session.io_pool.call(export, table, path, guard, about, control=control)
 
     save_in_background(session, path, write)

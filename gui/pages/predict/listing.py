@@ -10,7 +10,6 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table
 from engine.prediction.ranking import REASON_NAMES
-from gui.pages.compare import sharing
 from gui.pages.compare.exporting import with_results
 from gui.pages.predict.acting import ActingPanel
 from gui.pages.predict.exporting import export_list
@@ -35,7 +34,7 @@ class ListTab(View):
         self,
         session: Session,
         predictor: PredictionController,
-        lister: RankingController,
+        ranking: RankingController,
         start: parts.Item,
         ask_rows: Callable[[], object],
     ) -> None:
@@ -43,13 +42,13 @@ class ListTab(View):
         super().__init__()
         self._session = session
         self._predictor = predictor
-        self._lister = lister
+        self._ranking = ranking
         self._shown: object = None
         self._kept: Array = np.zeros(0, int)  # The position in the list of each row of the table.
         self.matches = Matches(predictor)
         self.table = TableView("Predictions", session.tasks, wraps=False)
-        self.table.warning = lambda: "" if predictor.saved else sharing.warning(session)
-        self.acting = ActingPanel(session, lister)
+        self.table.warning = lambda: "" if predictor.saved else session.results.warning
+        self.acting = ActingPanel(session, ranking)
         self.only_top = QCheckBox()
         parts.describe(self.only_top, "Only the top", "Show and export only the rows acted on.")
         self.about = parts.label(look="muted", wrap=True)
@@ -67,7 +66,7 @@ class ListTab(View):
         self.table.activated.connect(self._open_case)
         self.only_top.toggled.connect(lambda _: self.refresh())
         self.acting.budget_set.connect(lambda: self.only_top.setChecked(True))
-        lister.reasons_arrived.connect(self._show_reasons)
+        ranking.reasons_arrived.connect(self._show_reasons)
 
     def _arrange(self, start: parts.Item) -> None:
         self._stack = QStackedWidget()
@@ -88,11 +87,11 @@ class ListTab(View):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        predictor, ranked = self._predictor, self._lister.ranked
+        predictor, ranked = self._predictor, self._ranking.ranked
         answer = predictor.answer if predictor.is_answered else None
         self.matches.offer(answer)
         self.save.setVisible(predictor.saved is None and self._session.results.verdict is not None)
-        self.share.setVisible(self._lister.model is not None)
+        self.share.setVisible(self._ranking.model is not None)
         self.choose.setVisible(ranked is not None and predictor.request.rows is None)
         self.export_list.setEnabled(ranked is not None and not predictor.is_busy)
         is_coming = predictor.is_busy or bool(answer and (answer.applied or answer.missing))
@@ -112,7 +111,7 @@ class ListTab(View):
             self.table.show_table(Table("", ()))
             return
         listing = ranked.listing
-        acted = self._session.cost_benefit.acted(len(listing))
+        acted = self._session.project.cost_benefit.acted(len(listing))
         self.only_top.setText(f"Only the top {acted:,}")
         count = acted if self.only_top.isChecked() else len(listing)
         if self._shown == (listing, count):
@@ -131,10 +130,10 @@ class ListTab(View):
         first = max(0, self.table.rowAt(0))
         rows = range(first, min(first + _AHEAD, len(self._kept)))
         positions = self._kept[[self.table.rows.source_row(row) for row in rows]]
-        ranked = self._lister.ranked
+        ranked = self._ranking.ranked
         in_view = positions[: _AHEAD // 2].tolist()
         if ranked and self._shown and not all(each in ranked.reasons for each in in_view):
-            self._lister.find_reasons(positions)
+            self._ranking.find_reasons(positions)
 
     def _show_reasons(self) -> None:
         self.table.measure()
@@ -142,7 +141,7 @@ class ListTab(View):
         self._find_reasons()
 
     def _open_case(self, index: QModelIndex) -> None:
-        ranked, model = self._lister.ranked, self._lister.model
+        ranked, model = self._ranking.ranked, self._ranking.model
         if ranked and model:
             listing = ranked.listing
             row = int(listing.rows[self._kept[self.table.rows.source_row(index.row())]])
@@ -150,16 +149,18 @@ class ListTab(View):
             self.case_chosen.emit(model, listing.inputs, row, name)
 
     def _share(self) -> None:
-        model = self._lister.model
+        model = self._ranking.model
         if model is None:
             return
         if self._predictor.saved:
             share_model(self, self._session, model)
         else:
-            with_results(self, self._session, lambda _: share_model(self, self._session, model))
+            with_results(
+                self, self._session.results, lambda _: share_model(self, self._session, model)
+            )
 
     def export(self) -> None:
-        if self._lister.ranked and not self._predictor.is_busy:
+        if self._ranking.ranked and not self._predictor.is_busy:
             export_list(
-                self, self._session, self._lister, self._kept, self._predictor.saved is None
+                self, self._session, self._ranking, self._kept, self._predictor.saved is None
             )

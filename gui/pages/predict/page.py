@@ -1,31 +1,30 @@
 """Chooses a model and rows, and opens each tab with its answer."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QHideEvent
 
-from engine import workflows
 from engine.common import words
 from engine.data.checks.changes import Drift, WorseThanValidated
 from engine.data.checks.finding import Finding, Severity
+from engine.prediction.result import NO_RECORD
 from engine.prediction.separate_test import standing
-from gui.pages.compare.verdict import ResultsNotice
+from gui.pages.compare.verdict import Links, ResultsNotice
 from gui.pages.predict.changes import ChangesTab
 from gui.pages.predict.choices import Choices
 from gui.pages.predict.listing import ListTab
 from gui.pages.predict.retraining import add_and_run, can_add
-from gui.pages.predict.tested import FullResultsTab, Tested, TestedTab
+from gui.pages.predict.tested import FullResultsTab, TestedTab
 from gui.session.answering import Selected
 from gui.session.listing import RankingController, RankingState
 from gui.session.predicting import PredictionController
+from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import tell
 from gui.widgets.tabs import Page
 
-Links = dict[str, Callable[[], object]]
 _MOST_FINDINGS = 2
 
 
@@ -36,22 +35,22 @@ class PredictPage(Page):
         self._runner = runner
         self._predictor = predictor
         self._was_busy = False
-        self.lister = RankingController(session, predictor)
-        self.tested = Tested(session)
-        self.staleness = ResultsNotice("Out of date", session, runner)
+        self.ranking = RankingController(session, predictor)
+        self.tested = SeparateTestResults(session)
+        self.staleness = ResultsNotice("Out of date", session.results, runner)
         self.sentence = parts.Notice("Outcome")
         self.choices = choices = Choices(self, session, predictor)
         self.model = choices.model
-        self.list = ListTab(session, predictor, self.lister, choices.start, choices.ask_rows)
+        self.list = ListTab(session, predictor, self.ranking, choices.start, choices.ask_rows)
         self.tabs.add("list", "List", lambda: self.list)
         self.tabs.add("changes", "Changes", partial(ChangesTab, session, predictor))
         self.tabs.add("tested", "How well it did", partial(TestedTab, self.tested))
-        self.tabs.add("full", "The test in full", partial(FullResultsTab, self.tested))
+        self.tabs.add("full", "The test in full", partial(FullResultsTab, self.tested, runner))
         self.tabs.set_corner(choices.rows, choices.model)
         self.tabs.view("list")
         self.setLayout(parts.column(self.staleness, self.sentence, self.tabs, spacing=5))
         self.tabs.currentChanged.connect(lambda _: self._say())
-        for signal in (predictor.changed, self.lister.changed, self.tested.session.changed):
+        for signal in (predictor.changed, self.ranking.changed, self.tested.changed):
             signal.connect(self._show)
         session.tasks.changed.connect(self._follow_tasks)
         session.opened.connect(lambda: self.tabs.turn_to("list"))
@@ -74,9 +73,11 @@ class PredictPage(Page):
         self._was_busy = predictor.is_busy
         if self.isHidden():
             return
-        self.lister.update()
+        self.ranking.update()
         test = predictor.applied.test if predictor.applied else None
-        self.tested.show(test or (None if predictor.saved else self._session.test))
+        if test is None and predictor.saved is None:
+            test = self._session.project.current_test
+        self.tested.show_test(test)
         self.staleness.setVisible(predictor.saved is None and self.staleness.warn_if_stale())
         self.choices.refresh()
         self.tabs.offer("full", self.tested.test is not None)
@@ -84,7 +85,7 @@ class PredictPage(Page):
         self.tabs.current.refresh()
 
     def _say(self) -> None:
-        tab, ranked = self.tabs.key, self.lister.ranked
+        tab, ranked = self.tabs.key, self.ranking.ranked
         if tab == "full":
             self.sentence.hide()  # It opens with a verdict of its own.
         elif tab == "tested" and self.tested.test:
@@ -138,9 +139,9 @@ class PredictPage(Page):
         return {f"Predict {name}": self.choices.use_unlabelled} if name else {}
 
     def _say_list(self, ranked: RankingState) -> None:
-        outlook, applied = self.lister.outlook, self._predictor.applied
+        profit, applied = self.ranking.profit, self._predictor.applied
         lead = words.clipped(ranked.listing.summary(ranked.catch), 260)
-        sentences = [outlook.headline] if outlook else []
+        sentences = [profit.headline] if profit else []
         if applied is None:
             self.sentence.say(f" {' '.join(sentences)}", links=self._own_rows(), lead=lead)
             return
@@ -173,7 +174,7 @@ class PredictPage(Page):
         elif applied.predictions.outside.all():
             self.sentence.say("Every row is outside the model's filter, so none is compared.")
         else:
-            self.sentence.say(f" {workflows.OLD_MODEL}", lead="Changes cannot be shown.")
+            self.sentence.say(f" {NO_RECORD}", lead="Changes cannot be shown.")
 
     def _say_tested(self) -> None:
         test, analysis = self.tested.test, self.tested.analysis

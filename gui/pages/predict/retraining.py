@@ -1,10 +1,14 @@
 """Adding a test's rows to the data, and running again."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from engine import workflows
-from engine.data.dataset import ImportOptions
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.attachments import attached
 from engine.data.steps.kinds import Append, Attachment, Recode
+from engine.jobs.control import Control
 from engine.prediction.separate_test import SeparateTest
 from engine.validation.step_edits import adding
 from gui.session.answering import File, PredictionRequest
@@ -54,11 +58,17 @@ def add_and_run(
         session.edit(plan)
         runner.run()
 
-    task = Task(
-        lambda control: workflows.attach_as(
-            source, options, request.renamed, session.io_pool, control
-        ),
-        done,
-        label="Adding the rows…",
-    )
-    session.tasks.start("add rows", task)
+    def read(control: Control) -> Attachment:
+        table = workflows.read(source, options, session.io_pool, control)
+        path = source if isinstance(source, Path) else None
+        return attached(_with_model_names(table, request.renamed), path)
+
+    session.tasks.start("add rows", Task(read, done, label="Adding the rows…"))
+
+
+def _with_model_names(dataset: Dataset, renamed: Mapping[str, str]) -> Dataset:
+    """Rename the columns that `renamed` matches to a model's, and drop any in their way."""
+    names = {found: name for name, found in renamed.items()}
+    kept = (each for each in dataset.columns if each.name in names or each.name not in renamed)
+    columns = tuple(replace(each, name=names.get(each.name, each.name)) for each in kept)
+    return replace(dataset, columns=columns)

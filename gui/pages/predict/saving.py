@@ -8,6 +8,7 @@ from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.jobs.control import Control
+from engine.prediction.model_card import brief_card_for
 from engine.reporting.selection import ResultSelection
 from gui.dialogs.saving import save_in_background
 from gui.pages.compare.exporting import with_results
@@ -17,24 +18,25 @@ from gui.widgets.asking import ask_save, tell
 
 
 def save_model(parent: QWidget, session: Session) -> None:
-    with_results(parent, session, lambda focus: _explain(parent, session, focus))
+    with_results(parent, session.results, lambda selection: _explain(parent, session, selection))
 
 
-def _explain(parent: QWidget, session: Session, focus: ResultSelection) -> None:
+def _explain(parent: QWidget, session: Session, selection: ResultSelection) -> None:
     try:
-        model = workflows.describe_model(focus.analysis, focus.chosen.key)
+        card = brief_card_for(selection.analysis, selection.chosen.key)
     except InputError as error:
         tell(parent, str(error))
         return
     message = (
-        f"{model.name} will be fitted on all {model.rows:,} rows and saved, with its threshold "
-        f"and validated scores. To save another classifier, select it first.\n\n{model.privacy}"
+        f"{card.name} will be fitted on all {card.rows:,} rows and saved, with its threshold "
+        f"and validated scores. To save another classifier, select it first."
+        f"\n\n{card.privacy_note}"
     )
-    tell(parent, message, {"Save model…": lambda: _save(parent, session, focus)}, "Cancel")
+    tell(parent, message, {"Save model…": lambda: _save(parent, session, selection)}, "Cancel")
 
 
-def _save(parent: QWidget, session: Session, focus: ResultSelection) -> None:
-    stem = f"{Path(focus.analysis.run.problem.dataset.name).stem} {focus.name}"
+def _save(parent: QWidget, session: Session, selection: ResultSelection) -> None:
+    stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} {selection.name}"
     path = ask_save(parent, "Save model", stem, {MODEL_SUFFIX: "Foldwise model"})
     if path is None:
         return
@@ -42,9 +44,11 @@ def _save(parent: QWidget, session: Session, focus: ResultSelection) -> None:
 
     def write(control: Control) -> None:
         guard.require_safe(path)  # Before the fitting, too.
-        model = workflows.fit(focus.analysis, focus.chosen.key, session.io_pool, control)
+        model = session.models.get(
+            selection.analysis, selection.chosen.key, session.io_pool, control
+        )
         workflows.save_model(
-            workflows.with_drivers(model, focus, session.io_pool, control), path, guard
+            workflows.with_drivers(model, selection, session.io_pool, control), path, guard
         )
 
     save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))

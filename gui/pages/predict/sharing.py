@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
 from engine import workflows
+from engine.deployment.formats import ExportOption
 from engine.jobs.control import Control
 from engine.prediction.trained_model import TrainedModel
 from gui.dialogs.saving import save_in_background
@@ -35,7 +36,7 @@ class ShareDialog(Dialog):
         parent: QWidget,
         session: Session,
         model: TrainedModel,
-        ways: list[workflows.WayToShare],
+        ways: list[ExportOption],
     ) -> None:
         super().__init__(parent, _TITLE, "exporting")
         self._session = session
@@ -56,7 +57,7 @@ class ShareDialog(Dialog):
         self.setMinimumWidth(540)
         self.resize(540, self.heightForWidth(540))
 
-    def _choice(self, way: workflows.WayToShare, is_explained: bool) -> QVBoxLayout:
+    def _choice(self, way: ExportOption, is_explained: bool) -> QVBoxLayout:
         self.choices[way].setEnabled(not way.refusal)
         text = way.refusal if way.refusal and is_explained else way.purpose
         note = parts.label(text, "muted", wrap=True)

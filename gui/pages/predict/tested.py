@@ -2,20 +2,17 @@
 
 from PySide6.QtWidgets import QMenu
 
-from engine import workflows
 from engine.common.table import Table
-from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Chart
 from engine.prediction.months import by_month, date_columns
-from engine.prediction.separate_test import SeparateTest, comparison_table
+from engine.prediction.separate_test import comparison_table
 from engine.reporting.charts.separate_test import comparison_chart
 from gui.pages.compare import sharing
 from gui.pages.compare.exhibit_tab import add_exhibit_tabs, show_cell
 from gui.pages.compare.exporting import ExportActions
 from gui.pages.compare.view import ResultsView
-from gui.session.origin import Origin
+from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
-from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
@@ -23,37 +20,8 @@ from gui.widgets.tabs import View
 from gui.worker import Task
 
 
-class Tested:
-    """The test on show. It has a session of its own, which analyses it as any run."""
-
-    def __init__(self, main: Session) -> None:
-        self.session = Session(main, main)
-        self.test: SeparateTest | None = None
-
-    def show(self, test: SeparateTest | None) -> None:
-        is_new = test is not None and (self.test is None or test.run is not self.test.run)
-        self.test = test
-        if test and is_new:
-            run = test.run
-            work = workflows.Project(run.problem.dataset, run.plan, run)
-            review = workflows.CheckedPlan(run.plan, run.problem, run.findings, run.folds)
-            self.session.adopt(workflows.Reviewed(work, review), Origin())
-
-    @property
-    def analysis(self) -> Analysis | None:
-        return self.session.results.analysis if self.test else None
-
-    @property
-    def key(self) -> str:
-        """The selected classifier's, if it was tested, and otherwise the best one's."""
-        analysis, focus = self.analysis, self.session.main.results.focus
-        assert analysis is not None
-        keys = [each.key for each in analysis.ranked]
-        return focus.chosen.key if focus and focus.chosen.key in keys else keys[0]
-
-
 class TestedTab(View):
-    def __init__(self, tested: Tested) -> None:
+    def __init__(self, tested: SeparateTestResults) -> None:
         super().__init__()
         self._tested = tested
         self._asked: object = None
@@ -87,7 +55,7 @@ class TestedTab(View):
         test, analysis = self._tested.test, self._tested.analysis
         if test is None or analysis is None:
             self._asked = None
-            self._session.main.tasks.drop("tested")
+            self._session.tasks.drop("tested")
             self._body.hide()
             return
         dates = {name: name for name in date_columns(test)}
@@ -106,7 +74,7 @@ class TestedTab(View):
             months = by_month(analysis, test, key, date)
             return table, months.table(), months.chart()
 
-        self._session.main.tasks.start("tested", Task(build, lambda built: self._show(*built)))
+        self._session.tasks.start("tested", Task(build, lambda built: self._show(*built)))
 
     def _redraw(self, _: object) -> None:
         self.refresh()
@@ -124,22 +92,20 @@ class TestedTab(View):
         self.canvas.show_chart(chart)
 
     def _export_table(self, view: TableView) -> None:
-        sharing.export_numbers(self, self._session, view.rows.table)
+        sharing.export_numbers(self, self._tested, view.rows.table)
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session, {"Separate test": self.canvas.chart})
+        sharing.export_charts(self, self._tested, {"Separate test": self.canvas.chart})
 
 
 class FullResultsTab(View):
-    def __init__(self, tested: Tested) -> None:
+    def __init__(self, tested: SeparateTestResults, runner: Runner) -> None:
         super().__init__()
         self._tested = tested
-        self.session = session = tested.session
-        runner = Runner(session)
-        self.view = ResultsView(session, runner)
-        add_exhibit_tabs(self.view.tabs, session, runner, "rows", "subgroups")
+        self.view = ResultsView(tested, runner)
+        add_exhibit_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
         self.view.first.cell_clicked.connect(lambda cell: show_cell(self.view.tabs, cell))
-        exports, self.reports = ExportActions(self, session), QMenu(self)
+        exports, self.reports = ExportActions(self, tested), QMenu(self)
         self.reports.addAction("Report…", lambda: exports.report())
         self.reports.addAction("Excel workbook…", exports.workbook)
         self.view.tabs.set_corner(
@@ -149,7 +115,7 @@ class FullResultsTab(View):
         self.setLayout(parts.column(self.view, margin=5))
 
     def refresh(self) -> None:
-        self.view.setVisible(self._tested.analysis is not None)
+        self.view.setVisible(self._tested.test is not None and self._tested.analysis is not None)
         self.view.refresh()
 
     def export(self) -> None:

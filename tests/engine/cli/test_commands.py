@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from engine.cli.arguments import parse
 from tests.support import ROOT, blobs, noise, people
 
 
@@ -206,9 +207,8 @@ def test_new_data_in_another_unit_is_warned_of(predicted):
     assert "unit" not in predicted(table, "x,z\n60 kg,0.5\n45 kg,0.1\n")[1]
 
 
-def test_a_command_on_a_text_file_never_loads_pandas(tmp_path):
-    (tmp_path / "a.csv").write_text("x,seen,y\n1.5,2024-01-31,a\n2.5,2024-02-01,b\n")
-    script = "import sys; from engine.cli.dispatch import run_command as run; "
-    script += "sys.exit(run(sys.argv[1:]) or 'pandas' in sys.modules)"
-    command = [sys.executable, "-c", script, "inspect", tmp_path / "a.csv"]
-    assert subprocess.run(command, cwd=ROOT, capture_output=True).returncode == 0
+@pytest.mark.parametrize("value", ["-1e9", "-[x]", "-", " -a", "-1; 0", "-h2", "a -b"])
+def test_a_value_may_start_with_a_dash(value):
+    arguments = parse(["run", "-a.csv", "--recode", "x", value, value, "--seed", "-3"])
+    assert arguments.steps[0].values == ("x", value, value)
+    assert (arguments.file.name, arguments.seed) == ("-a.csv", -3)

@@ -14,7 +14,8 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
 from engine import workflows
-from engine.cli.comparing import _columns, comparisons_json
+from engine.cli.flags import _columns
+from engine.cli.output import comparisons_json
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.selection import ColumnSet, ScoreColumn

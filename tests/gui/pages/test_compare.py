@@ -31,7 +31,7 @@ def test_what_a_column_adds_is_asked_kept_and_gone_back_from(user):
     user.settle()
     user.click("Go back to it")
     assert user.names[0] == "Logistic regression" and not user.session.is_stale
-    assert (user.session.results.run.label, user.session.history[0].number) == ("All", 2)
+    assert (user.session.results.run.label, user.session.project.history[0].number) == ("All", 2)
 
 
 def test_a_score_is_challenged_in_one_click_and_one_rule_serves_all(user):

@@ -29,7 +29,7 @@ def test_drivers_start_by_themselves_can_be_cancelled_and_are_kept(user):
         tab = page.tabs.current
         user.wait(lambda: tab.effect.shown)
         user.click("Cancel", settle=False)
-    assert tab.importance.message.text() == "Cancelled." and not user.session.results.studies
+    assert tab.importance.message.text() == "Cancelled." and not user.session.project.studies
     user.click("Work it out")
     said = "The chance of left = Yes is highest with high “age” and “plan” = basic."
     assert page.sentence.lead == said and "not what causes" in page.sentence.message
@@ -42,10 +42,10 @@ def test_drivers_start_by_themselves_can_be_cancelled_and_are_kept(user):
     user.settle()
     assert tab.effect.shown.names == ("basic", "plus", "pro")
     assert_exports(user, tab.effect)
-    studies = user.session.results.studies
+    studies = user.session.project.studies
     user.reopen(user.save())
     assert user.turn_to("explain").sentence.lead == said and not user.session.is_unsaved
-    assert user.session.results.studies == studies
+    assert user.session.project.studies == studies
 
 
 def test_the_model_offers_intervals_a_reference_curves_and_rules(user):
@@ -66,7 +66,7 @@ def test_the_model_offers_intervals_a_reference_curves_and_rules(user):
     user.choose(user.window.stage.explain.classifier, "Additive")
     assert tab.pane.shown.title == "The curve of age" and tab.pane.shown.y[-1] > 1
     user.click("For odds ratios, show plain logistic regression")
-    assert user.session.results.selected == "plain-logistic" and not tab.plain.isVisible()
+    assert user.session.project.selected == "plain-logistic" and not tab.plain.isVisible()
     user.choose(user.window.stage.explain.classifier, "Decision")
     assert_exports(user, tab.pane)
     tab.list.setCurrentRow(1)

@@ -31,7 +31,7 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
         box.selectAll()
         user.qtbot.keyClicks(box, text)
     user.settle()
-    action = page.lister.outlook.chosen
+    action = page.ranking.profit.chosen
     assert action.gain == action.caught * 150 - 600 and 15 < action.caught < 30
     assert "The top 30 should hold about" in page.sentence.message
     assert "best place to stop" in acting.reading.text() and "assumption" in acting.basis.text()
@@ -91,7 +91,9 @@ def test_a_fall_is_the_headline_is_kept_and_leads_to_another_run(user):
     user.wait(lambda: len(user.cells(tested.months)) == 10)
     assert "does worse here" in page.sentence.lead and user.cells(tested.table)[0][0] == "AUC"
     user.follow(page.sentence, "Add these rows and run again")
-    assert len(user.session.results.run.problem) == 540 and user.session.test is None
+    assert (
+        len(user.session.results.run.problem) == 540 and user.session.project.current_test is None
+    )
 
 
 def test_leaving_the_page_stops_a_fit_that_nobody_asked_for(user):
@@ -109,10 +111,10 @@ def test_leaving_the_page_stops_a_fit_that_nobody_asked_for(user):
 def test_many_classes_are_ranked_by_the_one_that_is_chosen(user):
     user.run(blobs(["a", "b", "c"]), ["logistic"])
     page = user.turn_to("predict")
-    assert page.lister.outlook is None
+    assert page.ranking.profit is None
     user.choose(page.list.acting.case_class, "c")
     assert {row[4] for row in user.cells(page.list.table)[:6]} == {"c"}
-    assert page.lister.outlook.chosen.caught == 6
+    assert page.ranking.profit.chosen.caught == 6
 
 
 def test_a_model_of_format_1_says_what_it_cannot_show(user):

@@ -1,0 +1,280 @@
+"""The commands. Each returns its JSON and its readable text."""
+
+import sys
+import time
+from argparse import Namespace
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from engine import workflows
+from engine.cli import flags, list_flags, list_output, output
+from engine.cli.flags import with_report_flags
+from engine.cli.output import Json
+from engine.cli.step_flags import files_of
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.files import Guard, same_file, size_of
+from engine.data.checks.finding import Finding
+from engine.data.checks.steps import troubles
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.names import name_key
+from engine.data.steps.attachments import joining
+from engine.data.steps.kinds import Attachment
+from engine.data.steps.sequence import apply_steps
+from engine.evaluation.analysis import Analysis
+from engine.jobs.control import Control, Progress
+from engine.jobs.pool import Pool
+from engine.prediction.model_cache import ModelCache
+from engine.prediction.trained_model import TrainedModel
+from engine.reporting import list_notes
+from engine.reporting.inputs import NewRows, ViewState
+from engine.reporting.selection import ResultSelection
+from engine.reporting.writers.sheets import require_table_name
+from engine.storage.project import Project
+from engine.storage.set_up import SetUp
+from engine.validation.checked_plan import CheckedPlan
+from engine.validation.edits import with_target
+from engine.validation.forecast import cost_warning
+
+
+@dataclass(frozen=True)
+class ExportLimit(Finding, code="export-limit"):
+    notice: str
+
+    @property
+    def seen(self) -> str:
+        return self.notice
+
+
+def _say(*texts: str) -> None:
+    for text in texts:
+        print(text, file=sys.stderr, flush=True)
+
+
+def _with_sheet(options: ImportOptions, arguments: Namespace) -> ImportOptions:
+    return options if arguments.sheet is None else replace(options, sheet=arguments.sheet)
+
+
+def _require_sheets(dataset: Dataset, arguments: Namespace) -> None:
+    if arguments.sheet is not None and not dataset.sheets:
+        name = words.quoted(arguments.file.name)
+        raise InputError(f"{name} is not a workbook, so it has no sheets.")
+
+
+def _open(arguments: Namespace, pool: Pool) -> tuple[Project, SetUp | None]:
+    stored = workflows.open_set_up(arguments.plan) if getattr(arguments, "plan", None) else None
+    options = _with_sheet(stored.options if stored else ImportOptions(), arguments)
+    project = workflows.open_source(arguments.file, options, pool, Control())
+    _require_sheets(project.dataset, arguments)
+    if stored:
+        plan = stored.plan_for(project.dataset)
+        return Project(project.dataset, plan, source=project.source), stored
+    if arguments.steps and not workflows.is_project(arguments.file):
+        # The target is guessed after the steps.
+        project = replace(project, plan=with_target(project.plan, ""))
+    return project, None
+
+
+def _checked(
+    project: Project, stored: SetUp | None, arguments: Namespace, pool: Pool
+) -> CheckedPlan:
+    def read(path: Path) -> Attachment:
+        return workflows.attach(path, ImportOptions(), pool, Control())
+
+    plan = flags.with_flags(project.plan, arguments, project.dataset, read)
+    checked = workflows.check_plan(project.dataset, plan)
+    if stored:
+        checked = replace(checked, findings=(*stored.differences(checked), *checked.findings))
+    return replace(checked, plan=flags.with_positive(checked, plan.positive, arguments))
+
+
+def inspect(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    checked = _checked(*_open(arguments, pool), arguments, pool)
+    problem, findings = checked.problem, checked.findings
+    return output.problem_json(problem, findings), output.problem_text(problem, findings, True)
+
+
+def _fitted(project: Project, stored: SetUp | None, arguments: Namespace, pool: Pool) -> Project:
+    checked = _checked(project, stored, arguments, pool)
+    if notice := flags.idle_flags(checked.plan, arguments):
+        _say(notice)
+    if arguments.budget:
+        list_flags.acting_class(checked.problem.classes, checked.plan.positive, arguments)
+    if warning := cost_warning(checked, pool.size):
+        _say(f"{warning.message} {warning.offer}")
+    last = time.monotonic()
+
+    def report(news: object) -> None:
+        nonlocal last
+        if isinstance(news, Progress) and time.monotonic() - last > 5:
+            last = time.monotonic()
+            left = words.duration(news.seconds_left or 0)
+            _say(f"{news.label}: {news.share:.0%}, about {left} left")
+
+    return workflows.run(project, checked, pool, Control(report))
+
+
+def _guard(project: Project, arguments: Namespace) -> Guard:
+    """Refuses any unsafe output before the fitting. Only --save may replace the open project."""
+    guard = project.guard().adding(*files_of(arguments.steps))
+    if arguments.plan and not same_file(arguments.plan, arguments.file):
+        guard = guard.adding(arguments.plan)
+    if arguments.test:
+        size_of(arguments.test)  # Refuses one that is not there.
+        guard = guard.adding(arguments.test)
+    others: list[Path] = workflows.folder_outputs(arguments.out) if arguments.out else []
+    if arguments.save_model:
+        others.append(arguments.save_model)
+    guard.adding(arguments.file).require_safe(*others)
+    if arguments.save:
+        guard.require_safe(arguments.save, *others)
+    return guard
+
+
+def _save_model(
+    selection: ResultSelection, path: Path, guard: Guard, models: ModelCache, pool: Pool
+) -> None:
+    analysis = selection.analysis
+    fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
+    if not fitted and analysis.run.results[1:]:
+        raise InputError("No classifier was fitted, so there is no model to save.")
+    key = (fitted or [analysis.baseline])[0].key
+    model = models.get(analysis, key, pool, Control())
+    model = workflows.with_drivers(model, replace(selection, key=key), pool, Control())
+    workflows.save_model(model, path, guard)
+    _say(f"Saved {model.card.name}. {model.card.privacy_note}")
+
+
+def _write_outputs(
+    project: Project, analysis: Analysis, guard: Guard, arguments: Namespace, pool: Pool
+) -> Project:
+    """Do what --test, --save, --save-model and --out ask. Return the project with any test."""
+    models = ModelCache()
+    if arguments.test:
+        test = workflows.separate_test_of(analysis, arguments.test, pool, Control(), models)
+        project = replace(project, test=test)
+    if arguments.save:
+        workflows.save(project, arguments.save, guard)
+    selection = ResultSelection(analysis, project.selected, project.studies)
+    if arguments.save_model:
+        _save_model(selection, arguments.save_model, guard, models, pool)
+    if arguments.out:
+        selection = replace(selection, out_of_date=project.is_stale)
+        sections = (*project.publishing.sections, *workflows.SLIDE_SECTIONS)
+        view = ViewState(NewRows(arguments.test) if arguments.test else None)
+        inputs = workflows.gather(project, selection, sections, pool, Control(), view, models)
+        _say(*workflows.export_folder(inputs, arguments.out, guard))
+    return project
+
+
+def run(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    cost_benefit = list_flags.cost_benefit_of(arguments)
+    project, stored = _open(arguments, pool)
+    guard = _guard(project, arguments)
+    project = replace(project, publishing=with_report_flags(project.publishing, arguments))
+    if project.run is None or flags.changes_plan(arguments):
+        project = _fitted(project, stored, arguments, pool)
+    else:
+        project = workflows.review_stored(project, Control()).project
+    assert project.run is not None
+    analysis = Analysis(project.run, plan=project.plan)
+    warning = ""
+    if project.is_stale:
+        warning = f"{words.OUT_OF_DATE} To run it as it now stands, add --plan {arguments.file}"
+        _say(warning)
+    profits = list_flags.profits(analysis, cost_benefit, arguments) if cost_benefit else {}
+    project = replace(project, cost_benefit=cost_benefit or project.cost_benefit)
+    test = _write_outputs(project, analysis, guard, arguments, pool).current_test
+    problem, findings = analysis.run.problem, analysis.run.findings
+    if arguments.json:
+        answer = output.problem_json(problem, findings) | output.results_json(analysis)
+        answer = list_output.run_json(answer, profits, test)
+        return answer | {"out_of_date": project.is_stale}, ""
+    about = output.problem_text(problem, findings, with_columns=False)
+    more = list_output.run_texts(analysis, profits, test)
+    return {}, "\n\n".join(filter(None, [warning, about, output.results_text(analysis), *more]))
+
+
+def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    guard = Guard((arguments.model, arguments.file, *(Path(file) for file, _ in arguments.join)))
+    require_table_name(arguments.out)
+    guard.require_safe(arguments.out)
+    model = workflows.open_model(arguments.model)
+    code = list_flags.require_list_flags(model, arguments)
+    new = _read_new_data(model, arguments, pool)
+    rows = NewRows(new.dataset, classes=dict(arguments.map_class or ()), tables=new.tables)
+    applied = workflows.predict(model, rows, pool, Control())
+    listing = applied.predictions.listing(code)
+    table = list_flags.list_table(model, listing, arguments, pool)
+    notes = list_notes.about_predictions(applied.predictions, applied.findings)
+    about = list_notes.about_sheet(notes, len(table), len(listing))
+    notices = workflows.export_table(table, arguments.out, guard.adding(*new.files), about)
+    findings = (*new.findings, *applied.findings, *map(ExportLimit, notices))
+    if arguments.json:
+        return list_output.predict_json(applied, listing, findings), ""
+    return {}, list_output.predict_text(applied, listing, findings)
+
+
+def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    from engine.cli.explaining import Cases, Explanation
+    from engine.inspection.reasons import all_values
+
+    if arguments.file is None and (arguments.sheet is not None or arguments.join):
+        raise InputError("--sheet and --join are about the rows to explain. Give their FILE too.")
+    model = workflows.open_model(arguments.model)
+    cases = None
+    if arguments.file is not None:
+        new = _read_new_data(model, arguments, pool)
+        rows = NewRows(new.dataset, tables=new.tables)
+        scored = workflows.predict(model, rows, pool, Control()).predictions
+        _say(*(finding.message for finding in (*new.findings, *scored.findings)))
+        values = all_values(model.explainer, scored.inputs, pool, Control())
+        cases = Cases(scored.dataset.row_numbers.tolist(), scored.inputs, values)
+    explanation = Explanation(model, cases)
+    _say(*explanation.notes)
+    if arguments.json:
+        _say(*explanation.equation_notes)
+        return explanation.json(), ""
+    return {}, explanation.text()
+
+
+class _NewData(NamedTuple):
+    dataset: Dataset
+    tables: dict[str, Dataset]
+    findings: list[Finding]
+    files: tuple[Path, ...]  # Those that it was made from.
+
+
+def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _NewData:
+    """Read FILE. A --join serves the model's own join by its key, or else is joined first."""
+    options = _with_sheet(model.import_options, arguments)
+    opened = workflows.open_source(arguments.file, options, pool, Control())
+    dataset = opened.dataset
+    _require_sheets(dataset, arguments)
+    tables: dict[str, Dataset] = {}
+    findings: list[Finding] = []
+    for file, key in arguments.join:
+        waiting = (each for each in model.joins if each.table.digest not in tables)
+        own = [each for each in waiting if name_key(key) in map(name_key, (each.column, each.key))]
+        if own:
+            join = next((each for each in own if each.table.name == Path(file).name), own[0])
+            options = model.table_options(join)
+            tables[join.table.digest] = workflows.read(Path(file), options, pool, Control())
+        else:
+            table = workflows.attach(Path(file), model.import_options, pool, Control())
+            stage = apply_steps(dataset, [joining(dataset, dataset.column(key).name, table)])
+            dataset = stage.dataset
+            findings += troubles(stage.outcomes[0])
+    return _NewData(dataset, tables, findings, opened.guard().inputs)
+
+
+def export(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    model = workflows.open_model(arguments.model)
+    guard = Guard((arguments.model,), (model.card.dataset,))
+    made = workflows.share(model, arguments.out, guard, pool, Control())
+    text = f"Saved {model.card.name} as {made}, {words.quoted(arguments.out)}."
+    return {"out": str(arguments.out), "classifier": model.card.choice.classifier}, text
+
+
+COMMANDS = {command.__name__: command for command in (inspect, run, predict, explain, export)}

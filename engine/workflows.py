@@ -1,0 +1,379 @@
+"""What the window and the commands ask the engine to do: open, review, run, fit, predict, export.
+
+Every file is read and written through here. The window imports this module at its start, so each
+function loads its own slow libraries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from engine.common import words
+from engine.common.errors import InputError
+from engine.common.files import MODEL_SUFFIX, Guard
+from engine.common.table import Table
+from engine.data import examples
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.formats import TEXT_SUFFIXES
+from engine.data.selection import Selection
+from engine.data.steps.kinds import Attachment
+from engine.data.target import ContinuousTarget, guess_target
+from engine.evaluation.analysis import Analysis
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.plotting.figures import FigureSize, MultiPanel
+from engine.plotting.shapes import Chart
+from engine.prediction.model_cache import ModelCache
+from engine.prediction.separate_test import SeparateTest
+from engine.prediction.training_data import joined_tables
+from engine.reporting import exports
+from engine.reporting.inputs import NewRows, ReportInputs, TopRows, ViewState
+from engine.reporting.results.history import history_table, kept_runs
+from engine.reporting.selection import ResultSelection
+from engine.storage.project import Project
+from engine.storage.set_up import SetUp
+from engine.validation.checked_plan import CheckedPlan, check_plan
+from engine.validation.plan import Plan
+from engine.validation.run import Run
+from engine.validation.runner import run_plan
+from engine.validation.studies.study import Study, StudyKind
+
+if TYPE_CHECKING:
+    from engine.deployment.formats import ExportOption
+    from engine.prediction.result import PredictionResult
+    from engine.prediction.trained_model import TrainedModel
+
+T = TypeVar("T")
+Source = Path | str  # A file, or pasted cells.
+SLIDE_SECTIONS = ("drivers",)
+_SECTIONS_OF_THE_MODEL = frozenset({"model", "drivers", "case", "list", "changes"})
+_REPORTS = ("report.pdf", "report.docx")
+_SLIDES = "slides.pptx"
+_WORKBOOK = "results.xlsx"
+
+
+# Open
+
+
+def is_project(source: Source) -> bool:
+    from engine.storage import project_file
+
+    return isinstance(source, Path) and project_file.is_project(source)
+
+
+def open_source(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Project:
+    """Return a project as it was saved, or else the data with a guess at what to predict."""
+    from engine.storage.project_file import open_project
+
+    if isinstance(source, Path) and is_project(source):
+        if pool.low_priority:
+            return pool.call(open_project, source.absolute(), control=control)
+        return open_project(source)
+    dataset = read(source, options, pool, control)
+    path = str(source.resolve()) if isinstance(source, Path) else None
+    return Project(dataset, Plan(Selection(guess_target(dataset))), source=path)
+
+
+def open_example(
+    example: examples.Example, cache: Path, pool: Pool, control: Control, server: str
+) -> Project:
+    path = examples.download(example, cache, control, server) if example.openml_id else None
+    dataset = pool.call(examples.load_example, example, path, control=control)
+    return Project(dataset, Plan(Selection(guess_target(dataset))))
+
+
+def open_set_up(path: Path) -> SetUp:
+    """Return only a project's plan, to repeat on other data."""
+    from engine.storage import project_file
+
+    return project_file.open_set_up(path)
+
+
+def open_model(path: Path) -> TrainedModel:
+    from engine.storage import model_file
+
+    return model_file.open_model(path)
+
+
+def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Dataset:
+    """Return the rows of a data file, of pasted cells or of a project."""
+    from engine.data.reading.files import read_file, read_pasted
+
+    if isinstance(source, str):
+        return pool.call(read_pasted, source, options, control=control)
+    if is_project(source):
+        return open_source(source, options, pool, control).dataset
+    if source.suffix.lower() == MODEL_SUFFIX:
+        raise InputError(
+            f"{words.quoted(source.name)} is a model, and holds no rows. Use it on the Predict "
+            "page, or with “foldwise predict”."
+        )
+    # A damaged binary file can abort its reader's whole process, so a worker takes that risk.
+    # A worker reads text too where this process has a window to keep quick.
+    if source.suffix.lower() in TEXT_SUFFIXES and not pool.low_priority:
+        return read_file(source, options)
+    return pool.call(read_file, source.absolute(), options, control=control)
+
+
+def attach(path: Path, options: ImportOptions, pool: Pool, control: Control) -> Attachment:
+    """Read another file's table, for a step to append or join."""
+    from engine.data.steps.attachments import attached
+
+    return attached(read(path, options, pool, control), path)
+
+
+def sheet_names(path: Path, pool: Pool, control: Control) -> list[str]:
+    from engine.data.reading import files
+
+    return pool.call(files.sheet_names, path.absolute(), control=control)
+
+
+# Review
+
+
+class CheckedProject(NamedTuple):
+    project: Project  # With its plan as the checks settled it.
+    checked: CheckedPlan | None  # None where the plan gives nothing to learn.
+
+
+def review(project: Project, control: Control) -> CheckedProject:
+    """Check the plan of newly read data. A continuous target leaves it unchecked."""
+    try:
+        checked = check_plan(project.dataset, project.plan, control)
+    except ContinuousTarget:
+        return CheckedProject(project, None)
+    return CheckedProject(replace(project, plan=checked.plan), checked)
+
+
+def review_stored(project: Project, control: Control) -> CheckedProject:
+    """Check the plan of a stored project, which may have been saved before its checks ended.
+
+    Sound results stay current, even where today's checks would leave out other columns.
+    """
+    try:
+        checked = check_plan(project.dataset, project.plan, control)
+    except InputError:
+        return CheckedProject(project, None)
+    run = project.run
+    checks_differ = checked.plan.selection != project.plan.selection
+    if run and checks_differ and not project.is_stale and _heeded_its_findings(run):
+        checked = CheckedPlan(run.read_as(checked.plan).plan, run.problem, run.findings, run.folds)
+    return CheckedProject(replace(project, plan=checked.plan), checked)
+
+
+def _heeded_its_findings(run: Run) -> bool:
+    named = {name for finding in run.findings if finding.leaves_out for name in finding.columns}
+    return named == set(run.plan.selection.left_out)
+
+
+# Run
+
+
+def run(project: Project, checked: CheckedPlan, pool: Pool, control: Control) -> Project:
+    """Validate the plan, and report the Run as it grows. The project's results are reused."""
+    new = run_plan(checked, pool, control, project.run)
+    history = kept_runs([*project.history, *project.finished_runs], new)
+    return replace(project, plan=checked.plan, history=history).with_run(new)
+
+
+def study(kind: StudyKind, selection: ResultSelection, pool: Pool, control: Control) -> Study:
+    from engine.validation.studies.curves import complexity_curve, learning_curve
+    from engine.validation.studies.importance import importance
+
+    narrowed = selection.analysis.narrowed(selection.chosen.key).run
+    choice = selection.chosen.result.choice
+    if choice is None:
+        raise InputError("An existing score is not fitted here. Select a classifier.")
+    if kind == "complexity":
+        return complexity_curve(narrowed, choice, selection.setting, pool, control)
+    if kind == "learning":
+        return learning_curve(narrowed, choice, pool, control)
+    return importance(narrowed, choice, pool, control)
+
+
+# Fit and predict
+
+
+def fit(
+    analysis: Analysis, key: str, pool: Pool, control: Control, models: ModelCache | None = None
+) -> TrainedModel:
+    """Return the result's classifier fitted on all rows, from `models` if that has it."""
+    return (models or ModelCache()).get(analysis, key, pool, control)
+
+
+def with_drivers(
+    model: TrainedModel, selection: ResultSelection, pool: Pool, control: Control
+) -> TrainedModel:
+    """Give the selected classifier's model its held-out importance, finding it now if need be."""
+    if not selection.can_test_drivers:
+        return model
+    try:
+        found = selection.study("importance") or study("importance", selection, pool, control)
+    except InputError:  # The model is no worse for it, and “explain” says what it lacks.
+        return model
+    return model.with_importance(found)
+
+
+def predict(
+    model: TrainedModel, rows: NewRows | Dataset, pool: Pool, control: Control
+) -> PredictionResult:
+    from engine.prediction.result import apply_model
+
+    if isinstance(rows, Dataset):
+        rows = NewRows(rows)
+    dataset = rows.source
+    if isinstance(dataset, Path):
+        dataset = read(dataset, model.import_options, pool, control)
+    matches = rows.renamed, rows.classes, rows.tables
+    return apply_model(model, dataset, pool, control, rows.rows, *matches)
+
+
+def separate_test_of(
+    analysis: Analysis, path: Path, pool: Pool, control: Control, models: ModelCache | None = None
+) -> SeparateTest:
+    """Test every classifier of a run, fitted on all of its rows, on the rows of this file."""
+    from engine.prediction.result import score_models
+
+    keys = [each.key for each in analysis.ranked if each.result.source == "fitted"]
+    if not keys:
+        raise InputError("No classifier was fitted, so there is none to test on other rows.")
+    cache = models or ModelCache()
+    options = cache.get(analysis, keys[0], pool, control).import_options
+    dataset = read(path, options, pool, control)
+    fitted = (cache.get(analysis, key, pool, control) for key in keys)
+    test = score_models(fitted, dataset, joined_tables(analysis.run.problem), pool, control)
+    return replace(test, source=str(path.resolve()))
+
+
+# Export. Each function passes the guard first, and returns what to tell the user.
+
+
+def save(project: Project, path: Path, guard: Guard) -> None:
+    from engine.storage.project_file import save_project
+
+    guard.require_safe(path)
+    save_project(replace(project, test=project.current_test), path)
+
+
+def save_model(model: TrainedModel, path: Path, guard: Guard) -> None:
+    from engine.storage.model_file import write_model
+
+    guard.require_safe(path)
+    write_model(model, path)
+
+
+def gather(
+    project: Project,
+    selection: ResultSelection,
+    sections: Collection[str],
+    pool: Pool,
+    control: Control,
+    view: ViewState | None = None,
+    models: ModelCache | None = None,
+) -> ReportInputs:
+    """Work out what a report or slides need. What cannot be is left out, with the reason."""
+    from engine.reporting.cases import explain_case, top_rows
+
+    view = view or ViewState()
+    gaps: list[str] = []
+
+    def attempt(name: str, find: Callable[..., T], *arguments: object) -> T | None:
+        try:
+            return find(*arguments, pool, control)
+        except InputError as error:
+            gaps.append(f"The {name} is left out. {error}")
+            return None
+
+    def list_rows(model: TrainedModel | None, pool: Pool, control: Control) -> TopRows:
+        result = None
+        if model and view.rows:
+            result = predict(model, view.rows.with_tables_of(analysis.run.problem), pool, control)
+        return top_rows(selection, model, result, pool, control)
+
+    model = top = case = runs = None
+    analysis = selection.analysis
+    if selection.is_fitted and _SECTIONS_OF_THE_MODEL.intersection(sections):
+        model = attempt("model", (models or ModelCache()).get, analysis, selection.chosen.key)
+    for kind, subject in selection.lacking_studies(sections):
+        if found := attempt(f"{kind} chart", study, kind, subject):
+            selection = replace(selection, studies=(*selection.studies, found))
+    wants_list = "list" in sections or ("changes" in sections and view.rows)
+    if wants_list and not selection.chosen.is_baseline:
+        top = attempt("list", list_rows, model)
+    if model and "case" in sections:
+        case = attempt("case", explain_case, selection, model, view)
+    if "runs" in sections and project.history:
+        runs = history_table([*project.history, analysis.run])
+    settings = project.publishing, project.current_test, project.cost_benefit
+    return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case)
+
+
+def export_document(inputs: ReportInputs, path: Path, guard: Guard) -> list[str]:
+    """Write slides, or a report in Word or PDF, as the name's ending says."""
+    guard.require_safe(path)
+    if path.suffix.lower() == ".pptx":
+        return exports.save_slides(inputs, path)
+    return exports.save_reports(inputs, path)
+
+
+def export_workbook(selection: ResultSelection, path: Path, guard: Guard) -> list[str]:
+    guard.require_safe(path)
+    return exports.save_results(selection, path)
+
+
+def export_table(table: Table, path: Path, guard: Guard, about: Table | None = None) -> list[str]:
+    """Write a table as CSV or as a workbook, which has `about` on its second sheet."""
+    from engine.reporting.writers.sheets import write_table
+
+    guard.require_safe(path)
+    return write_table(table, path, [about] if about else [])
+
+
+def export_figure(figure: Chart | MultiPanel, size: FigureSize, path: Path, guard: Guard) -> None:
+    from engine.plotting.export import export_chart
+
+    guard.require_safe(path)
+    export_chart(figure, size, path)
+
+
+def export_charts(selection: ResultSelection, folder: Path, guard: Guard) -> list[str]:
+    """Write every chart, and remove those of an earlier export."""
+    guard.require_safe(*exports.charts_in(folder))
+    return exports.save_charts(selection, folder, tidy=True)
+
+
+def folder_outputs(folder: Path) -> list[Path]:
+    """Return the files that `export_folder` may replace."""
+    documents = [folder / name for name in (*_REPORTS, _SLIDES, _WORKBOOK)]
+    return documents + exports.charts_in(folder)
+
+
+def export_folder(inputs: ReportInputs, folder: Path, guard: Guard) -> list[str]:
+    """Write every chart, both reports, the slides and the workbook."""
+    guard.require_safe(*folder_outputs(folder))
+    messages = [
+        *exports.save_charts(inputs.focus, folder),
+        *exports.save_reports(inputs, *(folder / name for name in _REPORTS)),
+        *exports.save_slides(inputs, folder / _SLIDES),
+        *exports.save_results(inputs.focus, folder / _WORKBOOK),
+    ]
+    return list(dict.fromkeys(messages))
+
+
+def ways_to_share(model: TrainedModel) -> list[ExportOption]:
+    from engine.deployment.formats import export_options
+
+    return export_options(model)
+
+
+def share(model: TrainedModel, path: Path, guard: Guard, pool: Pool, control: Control) -> str:
+    """Write a model for use without Foldwise, and return what was made, as in "a web page"."""
+    from engine.deployment.formats import export_model, format_for
+
+    chosen = format_for(path)
+    guard.require_safe(path)
+    pool.call(export_model, model, path.absolute(), control=control)
+    return chosen.noun
