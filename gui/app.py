@@ -43,7 +43,7 @@ def set_up(application: QApplication) -> None:
 
 
 def catch_faults(window: MainWindow) -> logging.Handler:
-    """An unexpected exception gets a calm message and a log entry, and the work stays open."""
+    """Give an unexpected exception a calm message and a log entry, and keep the work open."""
     path, log = preferences.home() / "foldwise.log", logging.getLogger("foldwise")
     handler = RotatingFileHandler(
         path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True

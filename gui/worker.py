@@ -80,7 +80,7 @@ class Tasks(QObject):
         return any(each.task.writes for each in self._current.values())
 
     def when(self, condition: Callable[[], bool], then: Callable[[], object]) -> None:
-        """At once if the condition holds, or else when the start or end of a task makes it so."""
+        """Call `then` as soon as the condition holds: now, or when a task starts or ends."""
         self._waiting.append((condition, then))
         self._wake()
 
@@ -88,7 +88,7 @@ class Tasks(QObject):
         self.when(lambda: not self.busy(lane), then)
 
     def after_writing(self, then: Callable[[], object]) -> None:
-        """Once every file on its way is written, and never if one is not."""
+        """Call `then` once every file on its way is written, and never if one is not."""
         failed = self._failed_writes
         self.when(lambda: not self.is_writing, lambda: failed == self._failed_writes and then())
 

@@ -44,14 +44,18 @@ class _AddStep(argparse.Action):
 
 
 class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        message = " ".join(message.split())
+        raise InputError(f"{message[0].upper()}{message[1:]}. See “{self.prog} --help”.")
+
+
+class _CommandParser(_Parser):
+    """It reads each value as it was before `_escaped`."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.register("type", None, _unescaped)
         self.register("type", Path, lambda text: Path(_unescaped(text)))
-
-    def error(self, message: str) -> NoReturn:
-        message = " ".join(message.split())
-        raise InputError(f"{message[0].upper()}{message[1:]}. See “{self.prog} --help”.")
 
 
 def _escaped(argument: str) -> str:
@@ -73,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Compare classifiers on a spreadsheet. “foldwise [FILE]” opens the window.",
         allow_abbrev=False,
     )
-    commands = top.add_subparsers(dest="command", required=True)
+    commands = top.add_subparsers(dest="command", required=True, parser_class=_CommandParser)
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)

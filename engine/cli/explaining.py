@@ -82,7 +82,7 @@ class Explanation:
         return answer
 
     def _class_json(self, code: int | None) -> Json:
-        """With two classes, all is about the positive one."""
+        """Name the class. With two classes, all is about the positive one, which is not named."""
         if not self._has_many:
             return {}
         return {"class": None if code is None else self._classes[code]}

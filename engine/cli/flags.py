@@ -1,4 +1,4 @@
-"""Flags -> Plan. A flag that would have no effect is never passed over in silence."""
+"""Applies the flags to a Plan. A flag that would have no effect is never passed over in silence."""
 
 from argparse import Namespace
 from collections import Counter
@@ -64,16 +64,15 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
     selection = using(using(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
-        selection, choices = (
-            replace(selection, scores=scores),
-            choices if arguments.plan or arguments.column_set else (),
-        )
+        selection = replace(selection, scores=scores)
+        if not (arguments.plan or arguments.column_set):
+            choices = ()
+    if arguments.classifiers is not None:
+        choices = _choices(arguments.classifiers, plan)
     plan = replace(
         plan,
         selection=selection,
-        classifiers=choices
-        if arguments.classifiers is None
-        else _choices(arguments.classifiers, plan),
+        classifiers=choices,
         scheme=_scheme(plan.scheme, arguments, dataset),
         seed=plan.seed if arguments.seed is None else arguments.seed,
         tune=plan.tune or arguments.tune,
@@ -107,7 +106,8 @@ def with_positive(checked: CheckedPlan, stored: str | None, arguments: Namespace
     if positive is None:
         raise InputError(
             f"{words.quoted(plan.selection.target)} has no class "
-            f"{words.quoted(arguments.positive)}. Its classes are {words.named(problem.classes, 12)}."
+            f"{words.quoted(arguments.positive)}. "
+            f"Its classes are {words.named(problem.classes, 12)}."
         )
     if len(problem.classes) > 2:
         raise InputError(

@@ -90,7 +90,7 @@ def require_list_flags(saved: TrainedModel, arguments: Namespace) -> int | None:
 
 
 def list_table(saved: TrainedModel, listing: RankedList, arguments: Namespace, pool: Pool) -> Table:
-    """In the file's order, unless only the top is kept."""
+    """Return the list in the file's order, unless only the top is kept."""
     if not (arguments.top or arguments.reasons):
         return listing.table()
     chosen = listing.order[: arguments.top] if arguments.top else np.arange(len(listing))

@@ -17,7 +17,7 @@ from engine.prediction.separate_test import SeparateTest, comparison_table
 
 
 def run_json(answer: Json, profits: dict[str, ExpectedProfit], test: SeparateTest | None) -> Json:
-    """The run's own answer, with what the flags add."""
+    """Return the run's own answer, with what the flags add."""
     if profits:
         actions = (_action_json(profits.get(each["classifier"])) for each in answer["results"])
         results = [each | {"action": a} for each, a in zip(answer["results"], actions, strict=True)]
@@ -91,7 +91,7 @@ def _action_json(profit: ExpectedProfit | None) -> Json | None:
 
 
 def _tidy(value: float) -> float:
-    """Without the dust of arithmetic, so that a count reads as one."""
+    """Round away the error of floating point, so that a count reads as one."""
     value = float(f"{value:.13g}")
     return int(value) if value.is_integer() else value
 

@@ -38,15 +38,15 @@ def findings_json(findings: Iterable[Finding]) -> list[Json]:
 def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
     used, columns = {column.name for column in problem.inputs}, []
     for column in problem.columns:
-        known = column.values[problem.rows][~column.blank[problem.rows]]
+        filled = column.values[problem.rows][~column.blank[problem.rows]]
         entry: Json = {"name": column.name, "kind": column.kind, "used": column.name in used}
-        entry["missing"] = len(problem) - len(known)
+        entry["missing"] = len(problem) - len(filled)
         if column.description:
             entry["description"] = column.description
         if column.kind == "number":
-            entry["mean"] = json_number(known.mean()) if len(known) else None
+            entry["mean"] = json_number(filled.mean()) if len(filled) else None
         elif column.kind == "category":
-            entry["levels"] = len(np.unique(known))
+            entry["levels"] = len(np.unique(filled))
         columns.append(entry)
     return {
         "rows": len(problem),
@@ -66,7 +66,7 @@ def _steps_json(problem: Problem) -> Json:
 
 
 def _cross_checked_json(each: Evaluation) -> Json:
-    """The counts that allow for the threshold having been chosen on the rows tested."""
+    """Return the counts that allow for the threshold's being chosen on the rows tested."""
     checked = each.cross_checked
     keys = ("accuracy", "sensitivity", "specificity")
     scores = {key: json_number(checked.value(METRICS[key])) for key in keys}
@@ -99,8 +99,8 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
 
 
 def results_json(analysis: Analysis) -> Json:
-    """The baseline first, then the plan's order, whichever finished first."""
-    said, run = verdict(analysis), analysis.run
+    """List the baseline first, and then follow the plan's order, whichever finished first."""
+    judged, run = verdict(analysis), analysis.run
     order = {choice.key: place for place, choice in enumerate(run.plan.fitted_choices)}
     results = sorted(run.results, key=lambda result: order.get(result.key, -1))
     return {
@@ -109,12 +109,12 @@ def results_json(analysis: Analysis) -> Json:
         **comparisons_json(analysis),
         "notes": results_table(analysis, ()).note,
         "verdict": {
-            "best": said.best,
-            "recommended": said.recommended,
-            "beats_baseline": said.beats_baseline,
-            "tied": list(said.tied),
-            "expected": json_number(said.expected),
-            "text": said.text,
+            "best": judged.best,
+            "recommended": judged.recommended,
+            "beats_baseline": judged.beats_baseline,
+            "tied": list(judged.tied),
+            "expected": json_number(judged.expected),
+            "text": judged.text,
         },
     }
 
@@ -160,13 +160,15 @@ def problem_text(problem: Problem, findings: Iterable[Finding], with_columns: bo
 
 def results_text(analysis: Analysis) -> str:
     run = analysis.run
-    positive = f"; positive class {words.quoted(run.plan.positive)}" * bool(run.plan.positive)
+    heading = f"By {describe(run.scheme)}"
+    if run.plan.positive:
+        heading += f"; positive class {words.quoted(run.plan.positive)}"
     tuned = [
         f"Tuning chose for {analysis.name(r)}: {tuned_text(r)}."
         for r in run.results
         if tuned_text(r)
     ]
-    parts = [f"By {describe(run.scheme)}{positive}:\n{table_text(results_table(analysis))}"]
+    parts = [f"{heading}:\n{table_text(results_table(analysis))}"]
     if len(run.plan.selection.column_sets) > 1:
         parts.append(table_text(added_value_table(analysis)))
     if size := sample_size(analysis):

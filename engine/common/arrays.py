@@ -19,7 +19,7 @@ def defined_mean(values: Any, axis: int | None = None) -> Any:
 
 
 def cross_count(first: Array, second: Array, shape: tuple[int, int], weights: Any = None) -> Array:
-    """How often each pair of codes occurs."""
+    """Count how often each pair of codes occurs."""
     cells = first.astype(np.int64) * shape[1] + second
     return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
 

@@ -37,7 +37,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    """However each is spelled or linked, and whether or not it exists yet."""
+    """Whether two paths are one file, however spelled or linked, even if it is not there yet."""
     try:
         return first.samefile(second)
     except OSError:
@@ -55,7 +55,7 @@ class Guard:
         return Guard((*self.inputs, *filter(None, paths)), self.names)
 
     def require_safe(self, *outputs: Path) -> None:
-        """Each can be written, and is neither an input nor another of the outputs."""
+        """Refuse an output that cannot be written, or is an input or another of the outputs."""
         for place, path in enumerate(outputs):
             _require_writable(path)
             is_namesake = path.exists() and path.resolve().name in self.names
@@ -156,7 +156,7 @@ def _keep_beside(draft: Path, path: Path) -> Path:
 
 
 def _start_like(draft: Path, old: os.stat_result) -> None:
-    """Before anything is written, so that a private file's content is never open to others."""
+    """Copy the permissions before anything is written, so that private content stays so."""
     draft.touch(0o600)
     # Not every disk has owners and permissions, and not every user may set them.
     if hasattr(os, "chown"):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 def preload(modules: Iterable[str]) -> None:
-    """Their objects never become garbage, so the collector is kept off them, now and later."""
+    """Import modules. Their objects never become garbage, so the collector is kept off them."""
     gc.disable()
     try:
         for module in modules:

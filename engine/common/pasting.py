@@ -14,7 +14,7 @@ _HARMLESS = re.compile(r"[-+]?[\d.,]*%?([eE][-+]?\d+)?")
 
 
 def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell such as =1+1."""
+    """Put an apostrophe before a cell such as =1+1, so that a spreadsheet does not run it."""
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
@@ -26,7 +26,7 @@ def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
 
 
 def clipboard_html(table: Table) -> str:
-    """What a word processor pastes as a real table, ruled as journals have it."""
+    """Return what a word processor pastes as a real table, ruled as journals have it."""
     heading, *body = table.texts()
     sides = ["right" if field.is_numeric else "left" for field in table.fields]
 

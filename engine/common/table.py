@@ -54,7 +54,7 @@ class Table:
         return replace(self, fields=fields)
 
     def texts(self) -> list[list[str]]:
-        """The header and every row, as shown."""
+        """Return the header and every row, as they are shown."""
         rows = [[field.text(row) for field in self.fields] for row in range(len(self))]
         return [[field.name for field in self.fields], *rows]
 
@@ -74,7 +74,7 @@ def span(ends: Sequence[float], show: Callable[[float], str], joint: str = " –
 
 
 def with_ends_apart(table: Table) -> Table:
-    """With each column of intervals as two of numbers."""
+    """Return it with each column of intervals as two columns of numbers."""
     fields: list[Field] = []
     for field in table.fields:
         spans = (
@@ -115,7 +115,7 @@ def _field(heading: FieldHeading, values: Sequence[Any]) -> Field:
 def table_of(
     title: str, headings: Sequence[FieldHeading], rows: Iterable[Sequence[Any]], note: str = ""
 ) -> Table:
-    """A Table from its rows. A heading is a name, or a name and the format of its numbers."""
+    """Make a Table from rows. A heading is a name, or a name and the format of its numbers."""
     columns = list(zip(*rows, strict=True)) or [()] * len(headings)
     return Table(title, [_field(*pair) for pair in zip(headings, columns, strict=True)], note)
 

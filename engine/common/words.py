@@ -10,7 +10,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\ufff
 
 
 def printable(text: str) -> str:
-    """With a space for each character that no font has, and that XML may not hold."""
+    """Put a space for each character that no font has, and that XML may not hold."""
     return _UNPRINTABLE.sub(" ", text)
 
 
@@ -26,7 +26,7 @@ def quoted(text: object) -> str:
 
 
 def listed(items: Iterable[object], most: int = 6, total: int | None = None) -> str:
-    """'a, b and c', cut short after `most`. `total` counts items that were not passed."""
+    """Write 'a, b and c', cut short after `most`. `total` counts items that were not passed."""
     words = [str(item) for item in items]
     hidden = (total or len(words)) - len(words[:most])
     if hidden:
@@ -39,11 +39,13 @@ def named(items: Iterable[object], most: int = 6) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {plural or noun + 's'}"
 
 
 def decimal(value: float) -> str:
-    """A score. One that falls short of perfect is never rounded up to 1."""
+    """Write a score. One that falls short of perfect is never rounded up to 1."""
     if math.isnan(value):
         return DASH
     if 0.9995 <= value < 1:
@@ -52,36 +54,38 @@ def decimal(value: float) -> str:
 
 
 def percent(value: float, places: int = 1) -> str:
-    """A share. Only all of the rows reads as 100%, and only none as 0%."""
+    """Write a share. Only all of the rows reads as 100%, and only none as 0%."""
     if math.isnan(value):
         return DASH
     step = 10 ** -(places + 2)
     if 0 < value < step / 2:
         return f"<{step:.{places}%}"
-    return f"{min(value, 1 - step) if value < 1 else value:.{places}%}"
+    if value < 1:
+        value = min(value, 1 - step)
+    return f"{value:.{places}%}"
 
 
 def share(value: float) -> str:
-    """In whole percent, but with a decimal near none or all, where 98.8 is not 99."""
+    """Write whole percent, but with a decimal near none or all, where 98.8 is not 99."""
     return percent(value, 1 if 0 < min(value, 1 - value) < 0.05 else 0)
 
 
 def number(value: float) -> str:
-    """A value from the user's data, with no needless digits."""
+    """Write a value from the user's data, with no needless digits."""
     if math.isnan(value):
         return ""
     return str(int(value)) if abs(value) < 1e16 and value == int(value) else f"{value:.15g}"
 
 
 def brief(value: float) -> str:
-    """A value to four significant digits, without an exponent where it is merely large."""
+    """Write four significant digits, without an exponent where the value is merely large."""
     if math.isnan(value):
         return DASH
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
 def ratio(value: float) -> str:
-    """An odds ratio. Beyond a million either way, its digits would mean nothing."""
+    """Write an odds ratio. Beyond a million either way, its digits would mean nothing."""
     if math.isnan(value):
         return DASH
     if not 1e-6 < value < 1e6:
@@ -92,7 +96,7 @@ def ratio(value: float) -> str:
 
 
 def tally(value: float) -> str:
-    """A count, which is fractional when it is a mean over repeats."""
+    """Write a count, which is fractional when it is a mean over repeats."""
     if math.isnan(value):
         return DASH
     return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
@@ -103,11 +107,14 @@ def p_value(value: float) -> str:
 
 
 def runtime(seconds: float) -> str:
-    return DASH if math.isnan(seconds) else f"{max(seconds, 0.01):,.{2 if seconds < 10 else 1}f} s"
+    if math.isnan(seconds):
+        return DASH
+    places = 2 if seconds < 10 else 1
+    return f"{max(seconds, 0.01):,.{places}f} s"
 
 
 def duration(seconds: float) -> str:
-    """A rough length of time, for estimates."""
+    """Write a rough length of time, for estimates."""
     for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
         if seconds >= 1.5 * size:
             return counted(round(seconds / size), unit)
@@ -115,5 +122,5 @@ def duration(seconds: float) -> str:
 
 
 def mid_sentence(name: str) -> str:
-    """One of our own names with its first letter lowered, unless it is an abbreviation."""
+    """Lower the first letter of one of our own names, unless it is an abbreviation."""
     return name if name[:2].isupper() else name[:1].lower() + name[1:]

@@ -51,7 +51,7 @@ def serve(connection: Any, warm: Sequence[str], low_priority: bool) -> None:
 
 
 def _attempt(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, str | None, str, float]:
-    """The value, a reason for failure, a traceback for the log, and the seconds taken."""
+    """Return the value, any reason for failure, a traceback for the log, and the seconds."""
     start = time.perf_counter()
     try:
         return function(*arguments), None, "", time.perf_counter() - start

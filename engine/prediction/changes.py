@@ -41,7 +41,7 @@ class KeyFigure(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Change:
     name: str
-    telling: KeyFigure
+    key_figure: KeyFigure
     shifts: tuple[Shift, ...]  # None at all where it is shown, but not judged.
     bins: tuple[str, ...]
     old_shares: Array
@@ -58,21 +58,26 @@ class Change:
         return any(each.size >= self.least and each.p_value < self.level for each in self.shifts)
 
     @property
+    def could_be_chance(self) -> bool:
+        """Whether it is large, but not beyond what chance explains."""
+        return not self.has_shifted and self.size >= self.least
+
+    @property
     def judgement(self) -> str:
         if not self.shifts:
             return "Not judged"
         if self.has_shifted:
             return "Shifted"
-        return "Could be chance" if self.size >= self.least else "Alike"
+        return "Could be chance" if self.could_be_chance else "Alike"
 
 
-def chance_change(name: str, old: Chances, chances: Array, evidence: EffectiveSizes) -> Change:
-    """By the mean alone: the folds' models spread their chances otherwise than the final one."""
+def chance_change(name: str, old: Chances, chances: Array, sizes: EffectiveSizes) -> Change:
+    """Compare the mean chance alone, since the folds' models spread theirs otherwise."""
     mean = float(chances.mean())
     # The final model's own luck is that of a class share, once for it and once for the folds.
-    variance = 2 * old.mean * (1 - old.mean) / evidence.old
-    variance += max(old.deviation**2, chances.var()) / evidence.new
-    difference = Estimate(mean - old.mean, math.sqrt(variance), max(evidence.new - 1, 1))
+    variance = 2 * old.mean * (1 - old.mean) / sizes.old
+    variance += max(old.deviation**2, chances.var()) / sizes.new
+    difference = Estimate(mean - old.mean, math.sqrt(variance), max(sizes.new - 1, 1))
     return Change(
         f"Chance of {words.quoted(name)}",
         KeyFigure("Mean", words.share(old.mean), words.share(mean)),
@@ -125,13 +130,13 @@ class Changes:
         """The answer, and what follows from it."""
         if finding := self.finding:
             return finding.seen, finding.why
-        if any(each.judgement == "Could be chance" for each in self.listed):
+        if any(each.could_be_chance for each in self.listed):
             rows = words.counted(self.rows, "row")
             return "Nothing has clearly shifted.", f"With {rows}, the differences could be chance."
         return "These rows are like the training data.", "Nothing differs by much."
 
     def table(self) -> Table:
-        rows = [(each.name, each.judgement, each.size, *each.telling) for each in self.listed]
+        rows = [(each.name, each.judgement, each.size, *each.key_figure) for each in self.listed]
         note = (
             "The change is the share of rows that would have to move to match training. "
             f"Shifted means that it is at least {LARGE:.0%}, and more than chance explains. "

@@ -21,34 +21,34 @@ _MOST_TEXTS = 5000
 
 
 def column_change(
-    summary: ColumnSummary, encoder: Encoder, column: Column, evidence: EffectiveSizes
+    summary: ColumnSummary, encoder: Encoder, column: Column, sizes: EffectiveSizes
 ) -> Change:
     """`column` is as the model read it."""
     if column.kind == "category":
-        return _of_category(summary, column, evidence)
+        return _of_category(summary, column, sizes)
     if column.kind == "text":
-        return _of_text(column.name, summary, encoder, column, evidence)
+        return _of_text(column.name, summary, encoder, column, sizes)
     if column.kind == "date":
-        change = _of_numbers(column.name, summary, column.values, evidence, _day)
+        change = _of_numbers(column.name, summary, column.values, sizes, _day)
         of_blanks = change.shifts[0]
         return replace(change, shifts=(of_blanks,) if of_blanks.size >= LARGE else ())
-    return _of_numbers(column.name, summary, column.values, evidence, words.brief)
+    return _of_numbers(column.name, summary, column.values, sizes, words.brief)
 
 
 def _day(days: float) -> str:
     return date_text(np.floor(days))
 
 
-def _of_category(summary: ColumnSummary, column: Column, evidence: EffectiveSizes) -> Change:
+def _of_category(summary: ColumnSummary, column: Column, sizes: EffectiveSizes) -> Change:
     names = (*column.levels, _BLANK)  # The known levels come first, and then any new ones.
     new = np.bincount(column.values % len(names), minlength=len(names)) / len(column.values)
     old = np.zeros(len(names))
     old[: len(summary.shares)] = summary.shares * (1 - summary.blank)
     old[-1] = summary.blank
-    shift = category_shift(old, new, evidence.old, evidence.new)
+    shift = category_shift(old, new, sizes.old, sizes.new)
     most = int(np.argmax(np.round(new - old, 9)))
     name = words.quoted(words.clipped(names[most], 40))
-    telling = KeyFigure(name, words.share(old[most]), words.share(new[most]))
+    key_figure = KeyFigure(name, words.share(old[most]), words.share(new[most]))
     larger = np.maximum(old, new)
     drawn = np.sort(np.argsort(-larger, kind="stable")[:_MOST_LEVELS_DRAWN])
     drawn = drawn[larger[drawn] > 0]
@@ -57,21 +57,21 @@ def _of_category(summary: ColumnSummary, column: Column, evidence: EffectiveSize
     if np.count_nonzero(larger) > len(drawn):
         bins = (*bins, "(all others)")
         old, new = (np.r_[each, max(0, 1 - each.sum())] for each in (old, new))
-    return Change(column.name, telling, (shift,), bins, old, new)
+    return Change(column.name, key_figure, (shift,), bins, old, new)
 
 
 def _of_text(
-    name: str, summary: ColumnSummary, encoder: Encoder, column: Column, evidence: EffectiveSizes
+    name: str, summary: ColumnSummary, encoder: Encoder, column: Column, sizes: EffectiveSizes
 ) -> Change:
-    """By its blanks and its length, which is the last of a text's inputs."""
+    """Judge a text by its blanks and its length, which is the last of its inputs."""
     rows = draw_rows(len(column.values), _MOST_TEXTS)
     lengths = encoder.transform(column, rows)[-1].astype(float).round(4)
     lengths[column.blank[rows]] = np.nan
     if len(summary.inputs):
         quantiles = summary.inputs[-1].astype(float).round(4)
         summary = replace(ColumnSummary.of_quantiles(quantiles), blank=summary.blank)
-    evidence = EffectiveSizes(min(evidence.old, _MOST_TEXTS), min(evidence.new, _MOST_TEXTS))
-    return _of_numbers(name, summary, lengths, evidence, _length)
+    sizes = EffectiveSizes(min(sizes.old, _MOST_TEXTS), min(sizes.new, _MOST_TEXTS))
+    return _of_numbers(name, summary, lengths, sizes, _length)
 
 
 def _length(value: float) -> str:
@@ -82,29 +82,29 @@ def _of_numbers(
     name: str,
     summary: ColumnSummary,
     values: Array,
-    evidence: EffectiveSizes,
+    sizes: EffectiveSizes,
     show: Callable[[float], str],
 ) -> Change:
     filled = np.sort(values[~np.isnan(values)])
     blanks = summary.blank, 1 - len(filled) / len(values)
     old, new = (np.array([blank, 1 - blank]) for blank in blanks)
-    of_blanks = category_shift(old, new, evidence.old, evidence.new)
-    telling = KeyFigure("Blank", *map(words.share, blanks))
+    of_blanks = category_shift(old, new, sizes.old, sizes.new)
+    key_figure = KeyFigure("Blank", *map(words.share, blanks))
     if not len(filled) or not len(summary.quantiles):
-        return Change(name, telling, (of_blanks,), (_BLANK, "(filled in)"), old, new)
+        return Change(name, key_figure, (of_blanks,), (_BLANK, "(filled in)"), old, new)
     cuts, old_below = _cuts(summary)
     new_below = np.searchsorted(filled, cuts, "right") / len(filled)
-    shift = ordered_shift(old_below, new_below, evidence.old * old[1], evidence.new * new[1])
+    shift = ordered_shift(old_below, new_below, sizes.old * old[1], sizes.new * new[1])
     shift = Shift(shift.size * min(old[1], new[1]), shift.p_value)
     if shift.size >= of_blanks.size:
         medians = summary.quantiles[QUANTILES // 2], filled[len(filled) // 2]
-        telling = KeyFigure("Median", *map(show, medians))
+        key_figure = KeyFigure("Median", *map(show, medians))
     bins, old_shares, new_shares = _number_bins(summary, filled, show)
     old_shares, new_shares = old_shares * old[1], new_shares * new[1]
     if any(blanks):
         bins = (*bins, _BLANK)
         old_shares, new_shares = np.r_[old_shares, old[0]], np.r_[new_shares, new[0]]
-    return Change(name, telling, (of_blanks, shift), bins, old_shares, new_shares)
+    return Change(name, key_figure, (of_blanks, shift), bins, old_shares, new_shares)
 
 
 def _cuts(summary: ColumnSummary) -> tuple[Array, Array]:

@@ -26,7 +26,7 @@ class Money:
         return f"{sign}{self.before}{digits}{self.after}"
 
     def rough(self, amount: float) -> str:
-        """To three digits: an estimate has no more."""
+        """Write an amount to three digits, since an estimate has no more."""
         return self.exact(float(f"{amount:.3g}"))
 
 
@@ -42,7 +42,7 @@ class CostBenefit:
 
     @property
     def is_priced(self) -> bool:
-        """Until it is, gains are simply counted in cases."""
+        """Whether any amount has been given. Until then, gains are counted in cases."""
         return bool(self.action_cost or self.value_column or self.case_value != 1)
 
     @property

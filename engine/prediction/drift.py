@@ -10,7 +10,7 @@ from engine.stats.shift import independent_rows
 
 
 def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
-    """Of the rows inside the model's filters. None for a model of format 1, which cannot tell."""
+    """Judge the rows inside the model's filters. A model with no track record gives None."""
     card, record = saved.card, saved.card.record
     rows = np.flatnonzero(~predictions.outside)
     if record is None or saved.training_summary.is_estimated or not len(rows):
@@ -21,16 +21,16 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
     inputs = predictions.inputs
     if len(rows) < len(predictions.rows):
         inputs = tuple(column.take(rows) for column in inputs)
-    evidence = EffectiveSizes(card.rows / record.group_size, new_rows)
+    sizes = EffectiveSizes(card.rows / record.group_size, new_rows)
     every = zip(
         saved.training_summary.summaries, saved.model.encoding.encoders, inputs, strict=True
     )
-    columns = [column_change(*each, evidence) for each in every]
-    evidence = EffectiveSizes(record.tested / record.group_size, new_rows)
+    columns = [column_change(*each, sizes) for each in every]
+    sizes = EffectiveSizes(record.tested / record.group_size, new_rows)
     chances, means = {}, {}
     for code, name in enumerate(predictions.card.classes):
         if card.plan.positive in (None, name):
             old, new = record.chances[code], predictions.probabilities[rows, code]
-            chances[name] = chance_change(name, old, new, evidence)
+            chances[name] = chance_change(name, old, new, sizes)
             means[name] = old.mean, float(new.mean())
     return Changes.judged(columns, chances, means, len(rows))

@@ -12,7 +12,7 @@ from engine.prediction.model_card import ModelCard
 
 
 def new_labels(card: ModelCard, target: Column | None, dataset: Dataset) -> Column | None:
-    """The new data's own classes, from its target as the steps left it."""
+    """Return the new data's own classes, from its target as the steps left it."""
     if target is None or target.blank.all():
         return None
     selection = Selection(target.name, kinds=((target.name, "category"),))

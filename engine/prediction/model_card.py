@@ -40,7 +40,7 @@ class ModelCard:
     versions: dict[str, str]
     recipe: Recipe
     record: TrackRecord | None = None
-    fingerprint: str = ""  # All that format 1 has for a record: one hash of the training rows.
+    fingerprint: str = ""  # One hash of the training rows, where there is no track record.
 
     @property
     def summary(self) -> str:
@@ -75,7 +75,7 @@ class ModelCard:
         )
 
     def applied_to(self, model: Model) -> Model:
-        """The fitted model, made whole: with its steps, inputs, positive class and threshold."""
+        """Give a fitted model its steps, inputs, positive class and threshold."""
         positive = self.plan.positive
         code = None if positive is None else self.classes.index(positive)
         return replace(
@@ -90,7 +90,7 @@ def card_for(analysis: Analysis, key: str) -> ModelCard:
 
 
 def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
-    """Without its track record, which takes a while for many rows."""
+    """Return the card without its track record, which takes a while for many rows."""
     run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
     choice = evaluation.result.choice
     if choice is None or evaluation.result.source == "model":
@@ -122,6 +122,6 @@ def _columns(problem: Problem) -> tuple[ColumnSchema, ...]:
 
 
 def _short(threshold: float) -> str:
-    """With three digits of its distance from 0 or 1, so that 0.99996 is not shown as 1."""
+    """Write three digits of its distance from 0 or 1, so that 0.99996 is not shown as 1."""
     distance = min(abs(threshold), abs(1 - threshold)) or 1
     return np.format_float_positional(threshold, 2 - math.floor(math.log10(distance)), trim="-")

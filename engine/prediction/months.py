@@ -29,7 +29,7 @@ class Period:
 
 
 def date_columns(test: SeparateTest) -> list[str]:
-    """The likeliest first: the one that ordered the folds, and then the one that ends latest."""
+    """Name the dates: first the one that ordered the folds, and then by their latest day."""
     problem = test.run.problem
     dated = [c for c in problem.columns if c.kind == "date" and not c.blank[problem.rows].all()]
     dated.sort(key=lambda c: (c.name != test.plan.scheme.by, -np.nanmax(c.values[problem.rows])))

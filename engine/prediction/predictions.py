@@ -56,7 +56,7 @@ class Predictions:
         return f"{self.card.name} predicts {words.listed(counts, 12)}."
 
     def _own_column(self, name: str) -> Column | None:
-        """The data's column for one that had this name after the model's steps."""
+        """Find the data's column for one that had this name after the model's steps."""
         return self.dataset.find(self.card.recipe.plain_source(name) or name) or self.dataset.find(
             name
         )
@@ -67,14 +67,14 @@ class Predictions:
 
     @cached_property
     def group_column(self) -> Column | None:
-        """That by which the model was validated in groups, if these rows have it too."""
+        """The column by which the model was validated in groups, if these rows have it too."""
         by = self.card.plan.scheme.by
         if not self.is_grouped or by is None:
             return None
         return self._own_column(by) or next((c for c in self.inputs if c.name == by), None)
 
     def groups(self, rows: Array) -> Array | None:
-        """Formed as in validation. None where each of these rows stands alone."""
+        """Group these rows as in validation. Return None where each stands alone."""
         if self.is_grouped and self.card.plan.scheme.by is None:
             undated = [column for column in self.inputs if column.kind != "date"]
             groups = copies(undated if len(undated) > 1 else self.inputs, rows)
@@ -87,7 +87,7 @@ class Predictions:
         return groups if repeated_share(groups) else None
 
     def listing(self, code: int | None = None) -> RankedList:
-        """Ranked by the class `code` or, without one, by the positive class if there is one."""
+        """Rank the rows by the class `code`, or else by the positive class if there is one."""
         classes, positive = self.card.classes, self.card.plan.positive
         if code is None and positive is not None:
             code = classes.index(positive)
@@ -166,7 +166,7 @@ def _probabilities(model: Model, inputs: Sequence[Column], pool: Pool, control: 
 
 
 def _part(column: Column, rows: slice) -> Column:
-    """A slice copies nothing. A text's cells must be taken, or all of them would be sent."""
+    """Slice a column. A text's cells must be taken, or all of them would be sent."""
     if column.kind == "text":
         return column.bare(np.arange(*rows.indices(len(column.values))))
     return column.bare(rows)

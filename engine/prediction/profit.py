@@ -36,7 +36,7 @@ class Action(NamedTuple):
 
 
 def case_values(dataset: Dataset, rows: Array, name: str | None) -> Array:
-    """Of each row as a case: 1, or its number in this column, with the median for a blank."""
+    """Return each row's value as a case: 1, or its number in this column or else the median."""
     if name is None:
         return np.ones(len(rows))
     column = dataset.find(name)
@@ -52,7 +52,7 @@ def case_values(dataset: Dataset, rows: Array, name: str | None) -> Array:
 def validated_gains(
     analysis: Analysis, evaluation: Evaluation, code: int, value_column: str | None = None
 ) -> GainsCurve:
-    """Of the class `code`, among the rows that were held out."""
+    """Return the gains curve of the class `code`, among the rows that were held out."""
     run, scored = analysis.run, evaluation.scored
     worth = case_values(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
     repeat = run.folds.repeat[run.folds.fold_of]
@@ -85,7 +85,7 @@ class ExpectedProfit:
 
     @cached_property
     def best(self) -> Action:
-        """Where to stop, if any number of rows could be acted on."""
+        """The place to stop, if any number of rows could be acted on."""
         return self.at(int(self._gains(self.catch.worth, np.arange(self.catch.rows + 1)).argmax()))
 
     def amount(self, gain: float) -> str:
@@ -140,7 +140,7 @@ class ExpectedProfit:
         return next((text for code, text in _DOUBTS.items() if code in codes), "")
 
     def table(self, every: bool = False) -> Table:
-        """The plan and the best stop or, with `every`, each point of the curve too."""
+        """List the plan and the best stop and, with `every`, each point of the curve too."""
         named = [("As planned", self.chosen)]
         if self.cost_benefit.action_cost:
             named.append(("Best place to stop", self.best))

@@ -58,7 +58,7 @@ class RankedList:
         return dict(zip(self.classes, self.probabilities.sum(axis=0).tolist(), strict=True))
 
     def summary(self, catch: GainsCurve | None = None) -> str:
-        """How many cases to expect. `catch` says what held-out rows with such chances held."""
+        """Say how many cases to expect. `catch` is what held-out rows with such chances held."""
         rows = words.counted(len(self), "row")
         if self.actual is not None:
             if self.code is None:
@@ -128,10 +128,14 @@ def ranking_scores(probabilities: Array, code: int | None) -> Array:
 
 
 def validated_list(analysis: Analysis, evaluation: Evaluation, code: int | None) -> RankedList:
-    """Each row once, as it was first held out."""
+    """List each row once, as it was first held out."""
     run, scored = analysis.run, evaluation.scored
     once = run.folds.once
-    probabilities = None if scored.probabilities is None else scored.probabilities[once]
+    if scored.probabilities is None:
+        probabilities, scores = None, scored.scores()[once]
+    else:
+        probabilities = scored.probabilities[once]
+        scores = ranking_scores(probabilities, code)
     found = (each.columns for each in run.findings if each.code == "identifier")
     return RankedList(
         dataset=run.problem.dataset,
@@ -141,9 +145,7 @@ def validated_list(analysis: Analysis, evaluation: Evaluation, code: int | None)
         probabilities=probabilities,
         predicted=evaluation.predicted[once],
         code=code,
-        scores=scored.scores()[once]
-        if probabilities is None
-        else ranking_scores(probabilities, code),
+        scores=scores,
         identifiers=tuple(name for names in found for name in names),
         actual=run.y_true[once],
         direction=scored.direction,

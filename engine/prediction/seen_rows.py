@@ -19,7 +19,7 @@ _LEAST_SHARE = 0.01
 
 
 def digests_of(inputs: Sequence[Column], rows: Array) -> Array:
-    """The same for a row in any file."""
+    """Hash each row's inputs, so that a row has the same digest in any file."""
     return row_digests((_comparable(column, rows) for column in inputs), len(rows))
 
 

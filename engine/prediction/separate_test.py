@@ -25,7 +25,7 @@ _COMPARED = ("auc", "accuracy", "sensitivity", "specificity", "precision", "brie
 @dataclass(frozen=True)
 class Validated:
     scores: dict[str, float | None]
-    intervals: dict[str, Interval]  # A model of format 1 has none.
+    intervals: dict[str, Interval]  # Empty for a model with no track record.
     rows: int  # That were tested.
 
 
@@ -50,7 +50,7 @@ class SeparateTest:
 
 
 def falls(analysis: Analysis, validated: Mapping[str, Validated]) -> Iterator[WorseThanValidated]:
-    """Those that are both real and large. Accuracy moves with the class shares, so AUC leads."""
+    """Find the falls that are real and large. AUC leads, as accuracy moves with class shares."""
     for each in analysis.ranked:
         before = validated[each.key]
         by_accuracy = analysis.positive is None or analysis.run.plan.ranking == ACCURACY.key
@@ -63,7 +63,7 @@ def falls(analysis: Analysis, validated: Mapping[str, Validated]) -> Iterator[Wo
 
 
 def _has_fallen(tested: Evaluation, metric: Metric, score: float, before: Validated) -> bool:
-    """By the two intervals together (Zou and Donner's MOVER)."""
+    """Judge the fall by the two intervals together (Zou and Donner's MOVER)."""
     interval = tested.interval(metric)
     fall = score - tested.value(metric)
     if interval is None or not fall >= LEAST_FALL:
@@ -73,7 +73,7 @@ def _has_fallen(tested: Evaluation, metric: Metric, score: float, before: Valida
 
 
 def _likely_interval(tested: Evaluation, metric: Metric, score: float, old: Validated) -> Interval:
-    """Where none was kept: from half of the rows, since folds share their training rows."""
+    """Stand in for an interval that was not kept, from half of the rows: folds overlap."""
     rows = max(old.rows / 2, 2)
     if metric is not AUC:
         return wilson(score, rows)
@@ -120,7 +120,7 @@ def _difference(metric: Metric, change: float) -> str:
 
 
 def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
-    """One sentence on how a model's score compares with its validated one."""
+    """Say in one sentence how a model's score compares with its validated one."""
     for each in test.run.findings:
         if isinstance(each, WorseThanValidated) and each.key == key:
             return each.seen

@@ -34,12 +34,12 @@ ClassMap = Mapping[str, str | None]  # Each label of the data, and the class tha
 def separate_test(
     models: Sequence[Predictions], mapped: ClassMap | None = None, known: Sequence[Finding] = ()
 ) -> tuple[SeparateTest | None, list[Finding]]:
-    """Of one run's models on the same rows. Returns its new findings, besides those `known`."""
+    """Score one run's models on the same rows. Also return the findings beyond `known`."""
     first = models[0]
     if first.labels is None:
         return None, []
     classes = _classes(first, mapped or {})
-    y_true = _truth(first, first.labels, classes)
+    y_true = _y_true(first, first.labels, classes)
     findings = list(_label_findings(first.card, classes))
     if not (y_true >= 0).any():
         return None, findings
@@ -73,8 +73,8 @@ def _classes(predictions: Predictions, mapped: ClassMap) -> ClassMap:
     return classes
 
 
-def _truth(predictions: Predictions, target: Column, classes: ClassMap) -> Array:
-    """The model's class for each row, or -1."""
+def _y_true(predictions: Predictions, target: Column, classes: ClassMap) -> Array:
+    """Return the model's class for each row, or -1."""
     meant = (classes.get(label) for label in target.levels)
     codes = [predictions.card.classes.index(each) if each else -1 for each in meant]
     return np.array([*codes, -1])[np.where(predictions.outside, -1, target.values)]
@@ -90,7 +90,7 @@ def _label_findings(card: ModelCard, classes: ClassMap) -> Iterator[Finding]:
 
 def _training_rows(predictions: Predictions, rows: Array) -> Iterator[Finding]:
     card = predictions.card
-    if card.record is None:  # Format 1 can tell only all of its rows together.
+    if card.record is None:  # Then only all of its rows together can be recognised.
         digests = row_digests((column.floats(rows) for column in predictions.inputs), len(rows))
         if total_of(digests) == card.fingerprint:
             yield TrainingRows(severity=Severity.WARNING)

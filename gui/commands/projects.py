@@ -58,7 +58,7 @@ class ProjectActions:
     def _choose_place(
         self, path: Path | None, project: Project | None, then: Callback | None
     ) -> None:
-        """Without `project`, it is whatever is on screen once every question has been answered."""
+        """Ask where to save `project`, or else whatever is on show after the last question."""
         session = self._session
         if path is None and session.dataset:
             stem = Path(session.dataset.name).stem

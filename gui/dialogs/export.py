@@ -141,7 +141,7 @@ class ExportDialog(Dialog):
             built({})
 
     def _hide_as_in_first(self, key: str) -> None:
-        """A new panel starts with the same classifiers, if that leaves it any."""
+        """Start a new panel with the same classifiers, if that leaves it any."""
         figures = self.words.figures
         results = set(self._results.names().values())
         own = [label for label in curves_of(self._charts[key]) if label in results]

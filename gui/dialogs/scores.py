@@ -78,7 +78,7 @@ class ScoresDialog(Dialog):
         return with_scores(selection, scores, [s.column for s in scores if s.column in wanted])
 
     def _describe(self) -> None:
-        """From the very rule that the run will follow."""
+        """Say what will happen, from the very rule that the run will follow."""
         selection = self.applied_to(self._problem.selection)
         inputs = {column.name for column in replace(self._problem, selection=selection).inputs}
         names = [score.column for score in selection.scores]

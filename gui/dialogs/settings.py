@@ -106,7 +106,9 @@ class SettingsDialog(Dialog):
             picker = parts.Picker(setting.name, setting.meaning, changed)
             picker.offer({option: option for option in setting.options}, value)
             return picker
-        meaning = setting.meaning + f" Type 0 for {setting.zero}." * bool(setting.zero)
+        meaning = setting.meaning
+        if setting.zero:
+            meaning += f" Type 0 for {setting.zero}."
         bounds = 0 if setting.zero else setting.least, setting.most
         spin = parts.spin(
             setting.name, meaning, bounds, changed, 4 * isinstance(setting.default, float)

@@ -160,7 +160,7 @@ class PageStack(QWidget):
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
     def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
-        """One row of a prediction list, under One case. `inputs` are as the model read them."""
+        """Show a row of a prediction list under One case. `inputs` are as the model read them."""
         self._is_explaining_row = True
         self.explain.open_case(saved, inputs, row, name)
         self.turn_to("explain")

@@ -67,18 +67,21 @@ class ClassifierPanel(parts.Card):
         self._session.edit(replace(plan, classifiers=tuple(choices)))
 
     def _refresh(self) -> None:
-        plan, reviewed = self._session.plan, self._session.review
+        plan, checked = self._session.plan, self._session.review
         for key, box in self.boxes.items():
             parts.show_value(box, any(choice.classifier == key for choice in plan.classifiers))
         parts.show_value(self.tune, plan.tune)
-        self.scores.setEnabled(reviewed is not None and len(reviewed.problem.classes) == 2)
-        self.sets.setEnabled(reviewed is not None)
+        self.scores.setEnabled(checked is not None and len(checked.problem.classes) == 2)
+        self.sets.setEnabled(checked is not None)
         changed = {
             CLASSIFIERS[c.classifier].name: 0 for c in plan.classifiers if c.settings or c.copy > 1
         }
         scores = [score.column for score in plan.selection.scores]
-        lines = [f"Own settings: {words.listed(changed, 2)}."] * bool(changed)
-        lines += [f"Existing scores: {words.listed(scores, 3)}."] * bool(scores)
+        lines = []
+        if changed:
+            lines.append(f"Own settings: {words.listed(changed, 2)}.")
+        if scores:
+            lines.append(f"Existing scores: {words.listed(scores, 3)}.")
         if sets := plan.selection.column_sets:
             lines.append(f"Column sets: {words.named((each.name for each in sets), 3)}.")
         self.extras.setText(" ".join(lines))

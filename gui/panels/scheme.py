@@ -87,8 +87,8 @@ class SchemePanel(parts.Card):
         self._refresh()
 
     def _choose(self, key: SchemeKey) -> None:
-        reviewed = self._session.review
-        by = schemes.likely_column(key, reviewed.problem, reviewed.findings) if reviewed else None
+        checked = self._session.review
+        by = schemes.likely_column(key, checked.problem, checked.findings) if checked else None
         self._session.edit(replace(self._session.plan, scheme=schemes.scheme_of(key, by)))
 
     def _change(self, **changes: Any) -> None:
@@ -96,14 +96,14 @@ class SchemePanel(parts.Card):
         self._session.edit(replace(plan, scheme=replace(plan.scheme, **changes)))
 
     def _refresh(self) -> None:
-        scheme, reviewed = self._session.plan.scheme, self._session.review
+        scheme, checked = self._session.plan.scheme, self._session.review
         kind = schemes.SCHEMES[scheme.key]
         self.method.offer({key: each.name for key, each in schemes.SCHEMES.items()}, scheme.key)
         self._form.setRowVisible(self.by, "by" in kind.fields)
         self._form.setRowVisible(self._sizes, bool(kind.fields))
         if "by" in kind.fields:
             self.by.offer(
-                schemes.columns_for(scheme.key, reviewed.problem) if reviewed else {}, scheme.by
+                schemes.columns_for(scheme.key, checked.problem) if checked else {}, scheme.by
             )
         self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
         self._repeats_label.setVisible("repeats" in kind.fields)
@@ -116,8 +116,8 @@ class SchemePanel(parts.Card):
             parts.show_value(box, value)
         if self._session.tasks.busy(CHECK):
             return
-        folds = reviewed.folds if reviewed else None
-        error = reviewed.error if reviewed else ""
+        folds = checked.folds if checked else None
+        error = checked.error if checked else ""
         self.sentence.setText(error or schemes.explain(scheme_used(self._session.plan), folds))
         parts.set_look(self.sentence, "caution" if error else "muted")
         self.picture.strips = schemes.strips(folds) if folds else []

@@ -94,7 +94,7 @@ class RankingController(QObject):
 
     @property
     def ranked(self) -> RankingState | None:
-        """Never that of other rows, or of another model."""
+        """The list on show, which is never that of other rows or of another model."""
         made, wanted = self._made, self._wanted
         return made if made and wanted and made.asked.source == wanted.source else None
 
@@ -140,7 +140,7 @@ class RankingController(QObject):
         return self._predictor.answer.model if self._predictor.is_answered else None
 
     def find_reasons(self, positions: Array) -> None:
-        """For the rows in view. Asking while others are on their way is passed over."""
+        """Find the reasons of the rows in view, unless others are still on their way."""
         ranked, model, session = self.ranked, self.model, self._session
         if not (ranked and model) or ranked.listing is self._unexplained:
             return

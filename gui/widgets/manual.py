@@ -58,7 +58,7 @@ class Manual(QDialog):
         self.setLayout(parts.column(card, margin=14))
 
     def _find_next(self) -> None:
-        """Further down this page, or else on the next page that has it."""
+        """Find the text further down this page, or else on the next page that has it."""
         wanted, after = self.search.text().strip(), self.pages.currentRow() + 1
         if not wanted or self.text.find(wanted):
             return
@@ -109,16 +109,13 @@ class Manual(QDialog):
                 grid.setBorderCollapse(True)
                 grid.setBorder(1)
                 grid.setBorderStyle(grid.BorderStyle.BorderStyle_Solid)
-                grid.setBorderBrush(
-                    Qt.GlobalColor.gray
-                    if theme.colours() is theme.DARK
-                    else Qt.GlobalColor.lightGray
-                )
+                is_dark = theme.colours() is theme.DARK
+                grid.setBorderBrush(Qt.GlobalColor.gray if is_dark else Qt.GlobalColor.lightGray)
                 frame.setFormat(grid)
 
 
 def show_manual(parent: QWidget, page: str = "") -> None:
-    """Without a page: the one for whatever has the keyboard."""
+    """Open the manual at `page`, or else at the page for whatever has the keyboard."""
     widget = QApplication.focusWidget() or parent
     while not page and widget is not None:
         page, widget = widget.property("help") or "", widget.parentWidget()  # type: ignore[assignment]

@@ -26,17 +26,18 @@ from PySide6.QtWidgets import (
 from engine.common import words
 from gui.widgets import theme
 
+_LONGEST_UNBROKEN_LINK = 26
 STRETCH = None
 Item = QWidget | QLayout | None
 
 
 def tip(text: str) -> str:
-    """As markup, so that a tooltip wraps, with the text itself escaped."""
+    """Return a tooltip as markup, so that it wraps, with the text itself escaped."""
     return f"<qt>{escape(text)}</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where an ampersand would mark a shortcut."""
+    """Escape text for a button or a menu, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -52,7 +53,7 @@ def set_look(widget: QWidget, look: str) -> None:
 
 
 def readable(text: str) -> str:
-    """With any huge name cut short, so that the sentence around it stays in view."""
+    """Cut any huge name short, so that the sentence around it stays in view."""
     text = re.sub(r"“[^”]{90,}”", lambda name: words.clipped(name[0], 90), text)
     return re.sub(r"\S{48,}", lambda word: words.clipped(word[0], 48), text)
 
@@ -136,6 +137,12 @@ class Card(QFrame):
         self.setLayout(self.body)
 
 
+def _link(name: str) -> str:
+    wrapping = "nowrap" if len(name) < _LONGEST_UNBROKEN_LINK else "normal"
+    style = f"color:{theme.colours().link}; white-space:{wrapping}"
+    return f'<a href="{escape(name)}" style="{style}">{escape(name)}</a>'
+
+
 class Notice(Label):
     """A tinted message with bold opening words, and links that act."""
 
@@ -163,11 +170,7 @@ class Notice(Label):
         self.setVisible(bool(lead or message or links))
 
     def _write(self) -> None:
-        links = " · ".join(
-            f'<a href="{escape(name)}" style="color:{theme.colours().link}; white-space:'
-            f'{"nowrap" if len(name) < 26 else "normal"}">{escape(name)}</a>'
-            for name in self.links
-        )
+        links = " · ".join(map(_link, self.links))
         lead, message = (escape(readable(text)) for text in (self.lead, self.message))
         self.setText(f"<b>{lead}</b>{message} {links}")
 

@@ -63,7 +63,9 @@ class TableModel(QAbstractTableModel):
         field = self.table.fields[section]
         if role == Role.DisplayRole:
             column, descending = self.sorted_by or (-1, False)
-            return field.name + ("" if column != section else " ▼" if descending else " ▲")
+            if column != section:
+                return field.name
+            return f"{field.name} ▼" if descending else f"{field.name} ▲"
         if role == Role.TextAlignmentRole:
             return self._alignment(section)
         return parts.tip(field.tip or field.name) if role == Role.ToolTipRole else None
@@ -171,7 +173,7 @@ class TableView(QTableView):
             self._tasks.start(self._lane, Task(lambda _: field.order(descending), done))
 
     def measure(self) -> None:
-        """From a few rows, since asking the model about every cell is slow."""
+        """Size the columns from a few rows, since asking the model about every cell is slow."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         sample = sorted({*range(min(len(table), 14)), *range(max(0, len(table) - 2), len(table))})
         self._widths = []

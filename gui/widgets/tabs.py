@@ -12,10 +12,10 @@ class View(QWidget):
     """A page or a tab."""
 
     def refresh(self) -> None:
-        """Called when it comes into view, and on any change while it is there."""
+        """Catch up. This is called when it comes into view, and on any change while there."""
 
     def export(self) -> None:
-        """Its chart or table."""
+        """Export its chart or table."""
 
 
 class Tabs(QTabWidget):

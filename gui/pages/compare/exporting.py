@@ -44,7 +44,7 @@ class ExportActions:
         self._session = results.session
 
     def report(self, suffix: str = "") -> None:
-        """Without a format, the dialog offers the last one used."""
+        """Ask for a report. Without a format, the dialog offers the last one used."""
         results = self._results
 
         def act(selection: ResultSelection) -> None:

@@ -112,7 +112,7 @@ class ResultsTable(TableView):
         )
 
     def height_within(self, room: int, fewest: int) -> int:
-        """For as many whole rows as fit, but no fewer than these."""
+        """Return the height of as many whole rows as fit in `room`, but at least `fewest`."""
         row = self.verticalHeader().defaultSectionSize()
         rest = self.full_height - self.verticalHeader().length()
         return rest + row * max(fewest, (room - rest) // row)

@@ -76,7 +76,7 @@ class ResultsView(Page):
         self._above.setVisible(not self._card.isHidden() or self._results.is_stale)
 
     def _fit_table(self) -> None:
-        """As tall as its rows, up to the share that the user dragged it to or the charts spare."""
+        """Make the table as tall as its rows, up to what the user or the charts leave it."""
         width = self.width()
         frame = 8 + (self.notes.heightForWidth(width - 8) if self.notes.text() else 0)
         whole = self.table.full_height + frame

@@ -64,7 +64,7 @@ class CaseTab(View):
         self.setLayout(parts.row(self._left, self.pane, margin=8, spacing=14))
 
     def open_row(self, row: int | None, visitor: Visitor | None = None) -> None:
-        """One of the run's dataset, or else a visitor, or else the typical case."""
+        """Show a row of the run's dataset, or else a visitor, or else the typical case."""
         self.visitor = visitor
         self._row = row
         self._undo_edits()
@@ -107,7 +107,7 @@ class CaseTab(View):
         self._answer()
 
     def _make_case(self, explainer: Explainer) -> None:
-        """What was typed carries over to another classifier of the same columns."""
+        """Make the case. What was typed carries over to a classifier of the same columns."""
         self._made_for = explainer
         if self._edited != explainer.columns:
             self._edited = explainer.columns

@@ -47,7 +47,7 @@ class DriversTab(View):
         self.refresh()
 
     def _clicked(self, event: Any) -> None:
-        """Anywhere on a bar's line. Of a set of columns, each click takes the next."""
+        """Pick the column on the clicked line. Of a set of columns, each click takes the next."""
         drawing = self.importance.canvas.drawing
         if drawing is None:
             return

@@ -138,7 +138,7 @@ class ModelTab(View):
             self.reference.offer({level: level for level in offered}, current)
 
     def _offer(self, key: str) -> Offer:
-        """To select that classifier, after running it if need be."""
+        """Offer to select that classifier, after running it if need be."""
         session, name = self._subject.session, words.mid_sentence(CLASSIFIERS[key].name)
         if key in session.results.names():
             return f"Show {name}", lambda: session.results.select(key)

@@ -30,7 +30,7 @@ VIEWS: dict[str, dict[ViewKey, str]] = {
 def reference_levels(
     selection: ResultSelection, explainer: Explainer, picked: dict[str, str]
 ) -> dict[str, tuple[list[str], str]]:
-    """For each category, its levels and the one in use. With many classes, the target has too."""
+    """Return each category's levels and the one in use, and the target's if it has many."""
     found = {}
     problem = selection.analysis.run.problem
     if len(problem.classes) > 2:

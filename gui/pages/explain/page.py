@@ -85,7 +85,7 @@ class ExplainPage(Page):
         return tab
 
     def _show_row(self, selection: ResultSelection, row: int | None) -> None:
-        """Of many classes, it is the one wrongly predicted that calls for reasons."""
+        """Explain a row. Of many classes, the one wrongly predicted is explained."""
         if row is not None and (test := first_test(selection.analysis.run, row)) is not None:
             self._subject.one_class = int(selection.chosen.predicted[test])
         self.case.open_row(row)
@@ -167,7 +167,7 @@ class ExplainPage(Page):
 
 
 def _meanwhile(selection: ResultSelection) -> tuple[str, str]:
-    """What can be said with no drivers."""
+    """Return what can be said while there are no drivers."""
     confusion = selection.chosen.confusion
     wrong = (
         f"gets {words.percent(1 - confusion.trace() / confusion.sum())} of the tested rows wrong."

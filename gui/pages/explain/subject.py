@@ -44,7 +44,7 @@ class ExplainContext:
         return ranking(study) if study else self.explaining.own_ranking
 
     def waiting(self) -> tuple[str, Offer | None]:
-        """What to show in the place of anything that is not ready."""
+        """Return what to show in the place of anything that is not ready."""
         selection, stop = self.selection, self.explaining.stop
         if selection is None or not selection.is_fitted:
             return "This needs a classifier that was fitted here. Select one above.", None

@@ -112,7 +112,7 @@ class Choices:
             menu.addAction(name, partial(self.ask_table, join))
 
     def _other_sheets(self) -> list[File]:
-        """Of the workbook being predicted or, with none, of the one that the model learned from."""
+        """Return those of the workbook being predicted, or else of the one learned from."""
         answer, project = self._predictor.answer, self._session.project
         if isinstance(answer.request.rows, File) and answer.sheets:
             path, sheets = answer.request.rows.path, answer.sheets

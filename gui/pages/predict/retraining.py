@@ -19,7 +19,7 @@ from gui.worker import Task
 
 
 def _request(predictor: PredictionController, test: SeparateTest) -> PredictionRequest:
-    """The one that made this test or, for a test kept from another day, one for its file."""
+    """Return the request that made this test or, for a stored test, one for its file."""
     if predictor.applied and predictor.applied.test is test:
         return predictor.request
     dataset = test.run.problem.dataset
@@ -29,7 +29,7 @@ def _request(predictor: PredictionController, test: SeparateTest) -> PredictionR
 
 
 def can_add(session: Session, predictor: PredictionController, test: SeparateTest) -> bool:
-    """Not to a saved model, whose data is not here, and not rows that the data already has."""
+    """Whether the model's own data is open and current, and does not hold these rows yet."""
     is_own = predictor.saved is None and not session.is_stale and not test.has_training_rows
     return is_own and isinstance(_request(predictor, test).rows, File | str)
 

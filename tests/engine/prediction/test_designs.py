@@ -65,6 +65,6 @@ def test_dates_move_on_but_longer_texts_have_shifted(pool):
     lone = applied_to(diary(1, 1), model, pool)
     listing = lone.predictions.listing()
     assert lone.changes.finding is None
-    assert listing.summary(lone.catch(listing, None)).startswith("This row has a")
+    assert listing.summary(lone.gains(listing, None)).startswith("This row has a")
     again = applied_to(diary(240, 0)[::-1][:100], model, pool)
     assert again.findings[-1].seen.startswith("All of these 100 rows")
