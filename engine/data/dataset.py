@@ -51,7 +51,7 @@ class Note:
 
 
 def rows_note(topic: str, message: str, rows: Any, column: str = "", quiet: bool = False) -> Note:
-    """A Note whose message ends by naming its first spreadsheet rows."""
+    """Return a Note whose message ends by naming its first spreadsheet rows."""
     kept = tuple(np.asarray(rows)[:_MOST_LISTED_ROWS].tolist())
     where = ("row " if len(rows) == 1 else "rows ") + words.listed(kept[:12], 12, len(rows))
     return Note(topic, f"{message}: {where}.", column, kept, quiet)
@@ -103,7 +103,7 @@ class Column:
         )
 
     def bare(self, rows: Array | slice = slice(None)) -> "Column":
-        """Only what a model needs of it, to send to a worker."""
+        """Return only what a model needs of it, to send to a worker."""
         written = self.written if self.kind == "text" else None
         if written is not None and not isinstance(rows, slice):
             written = written.take(rows)
@@ -111,7 +111,7 @@ class Column:
 
     @property
     def is_list(self) -> bool:
-        """Of ticked choices, each of which has a column of its own."""
+        """Whether it holds lists of ticked choices, each of which has a column of its own."""
         return self.kind == "text" and bool(self.notation.choices)
 
     @property
@@ -127,13 +127,13 @@ class Column:
         return np.where(values < 0, np.nan, values) if self.is_coded else values
 
     def label(self, value: float) -> str:
-        """One value of a number, date or category column, in words."""
+        """Return one value of a number, date or category column, in words."""
         if self.kind == "category":
             return self.levels[int(value)] if value >= 0 else ""
         return date_text(value) if self.kind == "date" else words.number(value)
 
     def text(self, row: int) -> str:
-        """A cell as the file has it."""
+        """Return a cell as the file has it."""
         if self.written is not None:
             return str(self.written[int(row)].as_py() or "").strip()
         if self.kind == "date":
@@ -142,7 +142,7 @@ class Column:
 
 
 def date_text(days: float, places: int = 0) -> str:
-    """`places` are those of the seconds, up to 3."""
+    """Write days since 1970 in ISO form, with up to 3 `places` for the seconds."""
     if math.isnan(days):
         return ""
     moment = _EPOCH + datetime.timedelta(seconds=round(float(days) * 86400, places))
@@ -164,7 +164,7 @@ class Dataset:
         return len(self.row_numbers)
 
     def take(self, rows: Array) -> Self:
-        """These rows alone, without the receipt, which speaks of all of them."""
+        """Return these rows alone, without the receipt, which speaks of all of them."""
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows], notes=())
 
@@ -174,12 +174,12 @@ class Dataset:
         return loose | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
-        """The column of this name, whatever its letter case and spacing."""
+        """Return the column of this name, whatever its letter case and spacing."""
         return self._by_name.get(name) or self._by_name.get(name_key(name))
 
     def column(self, name: str) -> Column:
         found = self.find(name)
         if found is None:
-            known = words.named((column.name for column in self.columns), 12)
-            raise InputError(f"There is no column {words.quoted(name)}. The columns are {known}.")
+            names = words.named((column.name for column in self.columns), 12)
+            raise InputError(f"There is no column {words.quoted(name)}. The columns are {names}.")
         return found

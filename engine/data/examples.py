@@ -68,7 +68,7 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
 
 
 def download(example: Example, cache: Path, control: Control, server: str = OPENML) -> Path:
-    """The example's file, fetched from OpenML the first time and checked against its checksum."""
+    """Return the example's file. The first time, fetch it from OpenML and verify its checksum."""
     from http.client import HTTPException
     from urllib.error import HTTPError
 

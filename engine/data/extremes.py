@@ -12,7 +12,7 @@ _MARGIN = 1.25
 
 
 def ordinary_bounds(values: Array) -> tuple[Array, Array]:
-    """For each column, limits that only extreme cells pass; infinite where there are none."""
+    """Return each column's limits, which only extreme cells pass. Without any, they are ±inf."""
     low = np.full(values.shape[1], -np.inf)
     high = np.full(values.shape[1], np.inf)
     for column in _suspects(values):
@@ -21,11 +21,11 @@ def ordinary_bounds(values: Array) -> tuple[Array, Array]:
 
 
 def _suspects(values: Array) -> Array:
-    """A quick look at a sample clears most columns."""
+    """Return the columns that a quick look at some rows does not clear."""
     sample = np.sort(values[draw_rows(len(values), 500)], axis=0)
-    known = np.maximum((~np.isnan(sample)).sum(axis=0) - 1, 0)
+    last = np.maximum((~np.isnan(sample)).sum(axis=0) - 1, 0)
     low, middle, high = (
-        np.take_along_axis(sample, (share * known).astype(int)[None], axis=0)[0]
+        np.take_along_axis(sample, (share * last).astype(int)[None], axis=0)[0]
         for share in (0.2, 0.5, 0.8)
     )
     reach = np.fmax(np.fmax.reduce(values) - middle, middle - np.fmin.reduce(values))

@@ -19,7 +19,7 @@ class Cells:
         return len(self.rows)
 
     def __getitem__(self, position: int) -> float | str:
-        """The cell as it came: its text, or the number if that is all there is to it."""
+        """Return the cell as it came: its text, or the number if that is all there is to it."""
         column = self.column
         row = self.rows[position]
         if column.kind == "number" and column.written is None and abs(column.values[row]) < 1e15:
@@ -27,7 +27,7 @@ class Cells:
         return column.text(row)
 
     def numbers(self) -> Array:
-        """For a workbook: the value of each cell that is a bare number, with NaN for the others."""
+        """Return the value of each cell that is a bare number, or NaN, as a workbook needs it."""
         from engine.data.reading.cells.raw_column import bare_numbers
 
         return bare_numbers(self.column)[self.rows]

@@ -10,21 +10,23 @@ from engine.common.errors import InputError
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 
+HARDLY_REPEATED = 0.05  # Below this share of rows, a column names rows and not groups.
+
 
 def _numbered(keys: Array, blank: Array | None = None) -> Array:
-    """Groups numbered from 0. A row with a blank key is a group of its own."""
+    """Number the groups from 0. A row with a blank key is a group of its own."""
     if blank is not None:
         keys = np.where(blank, -1 - np.arange(len(keys)), np.unique(keys, return_inverse=True)[1])
     return np.unique(keys, return_inverse=True)[1]
 
 
 def repeated_share(groups: Array) -> float:
-    """The share of rows that are not alone in their group."""
+    """Return the share of rows that are not alone in their group."""
     return float((np.bincount(groups)[groups] > 1).mean())
 
 
 def row_digests(columns: Iterable[Array], count: int) -> Array:
-    """A 64-bit hash of each row."""
+    """Return a 64-bit hash of each row."""
     digest = np.zeros(count, np.uint64)
     for values in columns:
         digest ^= np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
@@ -35,12 +37,12 @@ def row_digests(columns: Iterable[Array], count: int) -> Array:
 
 
 def same_rows(columns: Iterable[Array], count: int) -> Array:
-    """Groups of rows with equal values throughout."""
+    """Group the rows that have equal values throughout."""
     return _numbered(row_digests(columns, count))
 
 
-def compared(problem: Problem) -> list[Column]:
-    """The inputs that tell whether rows are copies. A copy may well have its own time stamp."""
+def compared_columns(problem: Problem) -> list[Column]:
+    """Return the inputs that tell whether rows are copies. A copy may have its own time stamp."""
     undated = [column for column in problem.inputs if column.kind != "date"]
     return undated if len(undated) > 1 else list(problem.inputs)
 
@@ -54,7 +56,7 @@ def by_value(column: Column, rows: Array) -> Array:
 
 
 def by_prefix(column: Column, rows: Array) -> Array | None:
-    """Subjects coded as in S01_1, S01_2, S02_1: many prefixes, each with a short count after it."""
+    """Group subjects coded as S01_1, S01_2, S02_1: many prefixes, each with a short count."""
     if not column.is_coded:
         return None
     import pyarrow.compute as pc
@@ -80,16 +82,18 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
 
 
 def groups_for(problem: Problem, by: str | None) -> Array:
-    """The groups that grouped folds keep whole: by a column, its prefix, or identical rows."""
+    """Return the groups that folds keep whole: by a column, its prefix, or identical rows."""
     if by is None:
-        groups = copies(compared(problem), problem.rows)
+        groups = copies(compared_columns(problem), problem.rows)
         if not repeated_share(groups):
             raise InputError("Grouped folds need a column that names each row's group. Choose one.")
         return groups
     column = problem.column(by)
     groups = by_value(column, problem.rows)
-    if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, problem.rows)) is not None:
-        return prefixed
+    if repeated_share(groups) < HARDLY_REPEATED:
+        prefixes = by_prefix(column, problem.rows)
+        if prefixes is not None:
+            return prefixes
     if not repeated_share(groups):
         raise InputError(
             f"No two rows share a value of {words.quoted(column.name)}, so it forms no groups. "

@@ -9,7 +9,6 @@ from engine.data.dataset import Column, Dataset, Kind
 
 
 def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
-    """The column as another kind."""
     if column.kind == kind:
         return column
     from engine.data.reading.cells.raw_column import has_own_labels
@@ -24,7 +23,7 @@ def as_kind(column: Column, kind: Kind, dataset: Dataset) -> Column:
 
 
 def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
-    """The column's cells as this kind, or as the kind that they look like."""
+    """Read the column's cells as this kind, or as the kind that they look like."""
     from engine.data.reading.cells.columns import ColumnReader
     from engine.data.reading.cells.numbers import DecimalMark
     from engine.data.reading.cells.raw_column import spellings_of

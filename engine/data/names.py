@@ -25,19 +25,19 @@ BLANK_WORDS = frozenset(NEVER_A_VALUE + _NO_NUMBER)
 
 
 def tidy(text: str) -> str:
-    """Without invisible marks and stray spaces, and with accents in one piece."""
+    """Remove invisible marks and stray spaces, and compose accents into one character."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def name_key(text: str) -> str:
-    """For column names: 'Monthly charges' and 'monthly_charges' are one."""
+    """Return a key for column names, by which 'Monthly charges' is 'monthly_charges'."""
     return label_key(text).replace("_", " ")
 
 
 def label_key(text: str) -> str:
-    """Whatever the letter case, spacing or closing full stop, and with 1, 1.0 and +1 as one.
+    """Return a key that ignores letter case, spacing and a closing full stop.
 
-    Leading zeros make a code of their own.
+    By it 1, 1.0 and +1 are the same, but leading zeros make a code of their own.
     """
     key = tidy(unicodedata.normalize("NFKC", text)).casefold()
     key = key.removesuffix(".") or key
@@ -48,7 +48,7 @@ def label_key(text: str) -> str:
 
 
 def match_label(label: str, labels: Iterable[str]) -> str | None:
-    """The one of `labels` that is `label`, by exact spelling first."""
+    """Find `label` among `labels`, by exact spelling first."""
     labels = list(labels)
     if label in labels:
         return label
@@ -56,7 +56,7 @@ def match_label(label: str, labels: Iterable[str]) -> str | None:
 
 
 def nearest_name(name: str, names: Iterable[str]) -> str | None:
-    """The one that a mistyped name most likely stands for."""
+    """Return the name that a mistyped one most likely stands for."""
     by_key = {name_key(each): each for each in names}
     key = name_key(name[:200])
     close = get_close_matches(key, by_key, 1) or [each for each in by_key if key and key in each]
@@ -64,7 +64,7 @@ def nearest_name(name: str, names: Iterable[str]) -> str | None:
 
 
 def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]], str]:
-    """A sort key: numbers by size, then words, with 'stage 2' before 'stage 10'."""
+    """Return a sort key: numbers by size, then words, with 'stage 2' before 'stage 10'."""
     if _PLAIN_NUMBER.fullmatch(text):
         return 0, float(text), [], text
     parts = re.split(r"([0-9]+)", text.casefold())
@@ -72,12 +72,12 @@ def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]], str]:
 
 
 def name_words(name: str) -> list[str]:
-    """The words of a column name: 'customerID' and 'customer_id' both give customer, id."""
+    """Split a column's name into words: 'customerID' and 'customer_id' both give customer, id."""
     return re.findall(r"[^\W_\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
-    """The names, with ' (2)' and so on after any that is already taken."""
+    """Return the names, with ' (2)' and so on after any that is already taken."""
     taken: set[str] = set()
     copies: dict[str, int] = {}
     result = []

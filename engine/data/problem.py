@@ -1,4 +1,4 @@
-"""Why rows of a dataset are not among a Problem's."""
+"""The Problem: a dataset after its steps, with the rows, inputs and classes to learn from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import guess_target, target_classes, too_many_classes
+from engine.stats.sample import Sample
 
 Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class"]
 _PHRASES: dict[Reason, str] = {
@@ -32,12 +33,14 @@ _PHRASES: dict[Reason, str] = {
 
 @dataclass(frozen=True)
 class SetAside:
+    """Some rows of the dataset that are not used, and why."""
+
     reason: Reason
     count: int
     columns: tuple[str, ...] = ()
 
     def describe(self) -> str:
-        """Such as '5 rows with no “outcome”'."""
+        """Return a phrase such as '5 rows with no “outcome”'."""
         phrase = _PHRASES[self.reason].format(words.named(self.columns) or "a step")
         return f"{words.counted(self.count, 'row')} {phrase}"
 
@@ -64,18 +67,22 @@ class Problem:
         return len(self.rows)
 
     @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.y_true, len(self.classes))
+
+    @property
     def counts(self) -> Array:
-        return np.bincount(self.y_true, minlength=len(self.classes))
+        return self.sample.class_counts
 
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         """The columns that classifiers learn from."""
-        chosen = self.selection
-        if chosen.column_sets:
-            return tuple(column for column in self.columns if column.name in chosen.set_columns)
-        unused = set(chosen.left_out).difference(chosen.included).union(chosen.excluded)
+        selection = self.selection
+        if selection.column_sets:
+            return tuple(column for column in self.columns if column.name in selection.set_columns)
+        unused = set(selection.left_out).difference(selection.included).union(selection.excluded)
         usable = [c for c in self.columns if c.name not in unused and not c.is_list]
-        scores = {score.column for score in chosen.scores}.difference(chosen.included)
+        scores = {score.column for score in selection.scores}.difference(selection.included)
         return tuple([column for column in usable if column.name not in scores] or usable)
 
     @cached_property
@@ -94,7 +101,7 @@ class Problem:
         return found
 
     def within(self, column_set: str) -> "Problem":
-        """With only that set's columns as its inputs."""
+        """Return the problem with only that set's columns as its inputs."""
         sets = tuple(each for each in self.selection.column_sets if each.name == column_set)
         return replace(self, selection=replace(self.selection, column_sets=sets)) if sets else self
 
@@ -103,7 +110,7 @@ class Problem:
 
 
 def build_problem(source: Dataset, selection: Selection) -> Problem:
-    """Raises InputError where a step cannot be done, or the selection leaves nothing to learn."""
+    """Apply the steps and choose the rows. Raise InputError if there is nothing to learn from."""
     stage = apply_steps(source, selection.steps, selection.kinds)
     dataset = stage.dataset
     if len(dataset.columns) < 2:
@@ -141,7 +148,7 @@ def build_problem(source: Dataset, selection: Selection) -> Problem:
 
 
 def likely_target(stage: Stage) -> str:
-    """A column that a step added is last in the table for that reason alone."""
+    """Guess the target among the file's own columns, since an added one is last by accident."""
     made = parents(stage.outcomes)
     own = tuple(column for column in stage.dataset.columns if column.name not in made)
     return guess_target(replace(stage.dataset, columns=own))
@@ -164,7 +171,7 @@ def _removals(
 
 
 def _respelled(selection: Selection, dataset: Dataset) -> Selection:
-    """With each column named just as this dataset names it. A column that is needed must exist."""
+    """Spell each column's name as this dataset does. A column that is needed must exist."""
 
     def name(spelling: str) -> str:
         return dataset.column(spelling).name
@@ -187,6 +194,7 @@ def _respelled(selection: Selection, dataset: Dataset) -> Selection:
 
 
 def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
+    """Return all columns but the target, each in the kind in which it is used."""
     kinds, included = dict(selection.kinds), selection.insisted
     scores = {score.column for score in selection.scores}
     columns = []
@@ -223,8 +231,10 @@ def _require_usable_sets(selection: Selection, columns: tuple[Column, ...]) -> N
 def _require_classes(selection: Selection, classes: tuple[str, ...], narrowed: bool) -> None:
     if len(classes) < 2:
         has = f"only one class, {words.quoted(classes[0])}" if classes else "no values"
+        if narrowed:
+            has += " in the rows that are left"
         raise InputError(
-            f"{words.quoted(selection.target)} has {has}{' in the rows that are left' * narrowed}. "
+            f"{words.quoted(selection.target)} has {has}. "
             "A classifier needs at least two classes. Choose another column to predict."
         )
     if len(classes) > limits.MOST_CLASSES:

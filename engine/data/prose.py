@@ -18,33 +18,34 @@ _WORD = re.compile(rf"[{_UNSPACED}{_SIGNS}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _MOST_CHARACTERS = 20_000
-_GLANCE = 300
+_MOST_SAMPLED = 300
 _NOT_PROSE = {"name", "names", "surname", "address", "street", "id", "url", "path", "code"}
 
 
 def words_of(text: str) -> list[str]:
-    """In a script without spaces, each character. A long number keeps only its length.
+    """Split a text into words, or into characters in a script without spaces.
 
-    Stored models depend on this: a change to it is a change of their format.
+    A long number keeps only its length. Stored models depend on this, so a change to it is a
+    change of their format.
     """
     text = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS]).casefold().replace("’", "'")
     return _WORD.findall(_LONG_NUMBER.sub(lambda found: "0" * len(found[0]), text))
 
 
-def _glance(column: Column) -> list[str]:
+def _some_texts(column: Column) -> list[str]:
     filled = np.flatnonzero(~column.blank)
-    return [column.text(row)[:500] for row in filled[draw_rows(len(filled), _GLANCE)]]
+    return [column.text(row)[:500] for row in filled[draw_rows(len(filled), _MOST_SAMPLED)]]
 
 
 def has_several_words(column: Column) -> bool:
-    """Whether there could be anything to learn from its words."""
-    texts = _glance(column)
+    """Return whether there could be anything to learn from its words."""
+    texts = _some_texts(column)
     return sum(" " in text or bool(_IS_UNSPACED.search(text)) for text in texts) > len(texts) / 2
 
 
 def is_prose(column: Column) -> bool:
-    """Sentences, and not names, addresses or codes: those are short, and capitalised."""
-    texts = _glance(column)
+    """Tell sentences from names, addresses and codes, which are short and capitalised."""
+    texts = _some_texts(column)
     if not texts or not _NOT_PROSE.isdisjoint(name_words(column.name)[-1:]):
         return False
     if np.mean([len(_IS_UNSPACED.findall(text)) for text in texts]) >= 6:

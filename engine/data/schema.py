@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from engine.data.dataset import Column, Kind, Notation
 
 _FAR = 0.5  # Of the training range, beyond either end of it.
 _TINY = 0.2  # Of the smallest training value.
-_GLANCE = 1000
+_MOST_SAMPLED = 1000
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class ColumnSchema:
 
     @classmethod
     def of(cls, column: Column, rows: Array | slice = slice(None)) -> Self:
-        """From the rows that the model learns from."""
+        """Describe a column by the rows that the model learns from."""
         values = column.values[:0] if column.is_coded else column.values[rows]
         values = values[~np.isnan(values)]
         least = most = smallest = places = None
@@ -56,16 +56,20 @@ class ColumnSchema:
         """The name of the column that a file must have for it."""
         return self.notation.choice[0] if self.notation.choice else self.name
 
+    def without_choice(self) -> Self:
+        """Return the schema for reading it from a column of its own, and not from lists."""
+        return replace(self, notation=replace(self.notation, choice=None))
+
     @property
     def bounds(self) -> tuple[float, float]:
-        """Beyond these, a value is far outside the training range."""
+        """The limits beyond which a value is far outside the training range."""
         if self.least is None or self.most is None:
             return -math.inf, math.inf
         reach = _FAR * (self.most - self.least)
         return self.least - reach, self.most + reach
 
     def is_ordinary(self, value: float) -> bool:
-        """For one value, which may be a blank."""
+        """Return whether one value is neither far out nor tiny. A blank is ordinary."""
         low, high = self.bounds
         return not (value < low or value > high or 0 < value < _TINY * (self.smallest or 0))
 
@@ -74,7 +78,7 @@ class ColumnSchema:
         return (values < low) | (values > high)
 
     def tiny(self, values: Array) -> Array:
-        """As 180 is beside incomes of 20,000 or more, though it is not far outside their range."""
+        """Mark values such as 180 among incomes from 20,000, which `far_out` would let pass."""
         return (values > 0) & (values < _TINY * (self.smallest or 0))
 
     def likely(self, values: Array) -> Array:
@@ -95,6 +99,6 @@ def _smallest(values: Array) -> float | None:
 def _places(values: Array, column: Column) -> int:
     if column.written is not None and column.notation.decimal:
         padded = re.compile(re.escape(column.notation.decimal) + r"\d{3}")
-        if any(padded.search(text or "") for text in column.written[:_GLANCE].to_pylist()):
+        if any(padded.search(text or "") for text in column.written[:_MOST_SAMPLED].to_pylist()):
             return 3
     return next((places for places in range(3) if (values.round(places) == values).all()), 3)

@@ -28,7 +28,7 @@ class ColumnSet:
 
 @dataclass(frozen=True)
 class Selection:
-    """Columns are named as the steps leave them."""
+    """What to predict, and from what. Columns are named as the steps leave them."""
 
     target: str  # Empty where it is still to be guessed.
     included: tuple[str, ...] = ()  # Used whatever the checks say.
@@ -45,5 +45,5 @@ class Selection:
 
     @cached_property
     def insisted(self) -> frozenset[str]:
-        """Used whatever the checks say."""
+        """The columns that are used whatever the checks say."""
         return self.set_columns or frozenset(self.included)

@@ -22,6 +22,8 @@ _LIKELY_NAMES = _SURE_NAMES | {
 _POSITIVE_WORDS = YES_WORDS | {"1", "positive", "pos", "malignant", "abnormal", "present"}
 _NEGATED = "(not|no|non|never|without|didnot|didnt|kein|keine|nicht|sans|sin){}|{}(free|negative)"
 _DESIRABLE = {"healthy", "normal", "ok", "okay", "good", "well", "paid", "compliant", "safe"}
+_NEAR_AN_END = 250  # In a wider table, the target is not looked for in the middle.
+_HOPELESS = -9
 
 
 class ContinuousTarget(InputError):
@@ -29,47 +31,51 @@ class ContinuousTarget(InputError):
 
 
 def guess_target(dataset: Dataset) -> str:
-    """The column that looks most like classes, by its name, its place and its values."""
+    """Return the column that looks most like classes, by its name, its place and its values."""
     columns = dataset.columns
     sharing = Counter(column.levels for column in columns if column.levels)
+    positions = list(range(len(columns)))
+    del positions[_NEAR_AN_END:-_NEAR_AN_END]
+    merits = [(_merit(dataset, position, sharing), position) for position in positions]
+    return columns[max(merits)[1]].name
 
-    def merit(place: int) -> tuple[float, int]:
-        column = columns[place]
-        sample = column.floats(slice(None, None, max(1, len(dataset) // 5000)))
-        distinct = len(column.levels) or len(np.unique(sample[~np.isnan(sample)]))
-        parts = name_words(column.name)
-        if column.kind in ("text", "date"):
-            return -9, place
-        likely = not _LIKELY_NAMES.isdisjoint(parts)
-        if distinct < 2:  # Failing any real classes, say of the likely target that it has only one.
-            return (
-                2.9 if likely and len(parts) == 1 else -1 if column is columns[-1] else -9
-            ), place
-        points = 1.0 * likely if len(parts) != 1 else 3.0 * likely + (parts[0] in _SURE_NAMES)
-        points += 2.5 * (place == len(columns) - 1) + 1.25 * (place == 0)
-        points += (column.kind == "category") + 0.5 * (distinct == 2)
-        points -= 1.5 * (column.kind == "number" and distinct > 10) + 6 * (distinct > 100)
-        points -= 6 * (column.kind == "number" and _is_measure(sample[~np.isnan(sample)]))
-        # One of many columns with the same answers is a question of a survey.
-        points -= 2 * (sharing[column.levels] > 0.8 * len(columns) - 1 > 1)
-        return points, place
 
-    places = range(len(columns))
-    return columns[
-        max(places if len(places) < 500 else [*places[:250], *places[-250:]], key=merit)
-    ].name
+def _merit(dataset: Dataset, position: int, sharing: Counter[tuple[str, ...]]) -> float:
+    """Score a column as the target. `sharing` counts the columns with each set of categories."""
+    column, n_columns = dataset.columns[position], len(dataset.columns)
+    if column.kind in ("text", "date"):
+        return _HOPELESS
+    values = column.floats(slice(None, None, max(1, len(dataset) // 5000)))
+    values = values[~np.isnan(values)]
+    distinct = len(column.levels) or len(np.unique(values))
+    parts = name_words(column.name)
+    is_likely = not _LIKELY_NAMES.isdisjoint(parts)
+    is_last = position == n_columns - 1
+    if distinct < 2:  # Failing any real classes, say of the likely target that it has only one.
+        if is_likely and len(parts) == 1:
+            return 2.9
+        return -1 if is_last else _HOPELESS
+    points = 1.0 * is_likely if len(parts) != 1 else 3.0 * is_likely + (parts[0] in _SURE_NAMES)
+    points += 2.5 * is_last + 1.25 * (position == 0)
+    points += (column.kind == "category") + 0.5 * (distinct == 2)
+    points -= 1.5 * (column.kind == "number" and distinct > 10) + 6 * (distinct > 100)
+    points -= 6 * (column.kind == "number" and _is_measure(values))
+    # One of many columns with the same answers is a question of a survey.
+    points -= 2 * (sharing[column.levels] > 0.8 * n_columns - 1 > 1)
+    return points
 
 
 def guess_positive(classes: tuple[str, ...], counts: Array) -> str | None:
-    """A word such as yes, or one that the other class negates, else the rarer class.
+    """Return a word such as yes, or one that the other class negates, or else the rarer class.
 
-    With more than two classes there is none."""
+    With more than two classes there is none.
+    """
     if len(classes) != 2:
         return None
     keys = [label_key(name) for name in classes]
-    telling = [name for name, key in zip(classes, keys, strict=True) if key in _POSITIVE_WORDS]
-    if len(telling) == 1:
-        return telling[0]
+    positives = [name for name, key in zip(classes, keys, strict=True) if key in _POSITIVE_WORDS]
+    if len(positives) == 1:
+        return positives[0]
     bare = [re.sub(r"[\W_]", "", key) for key in keys]
     for code in (0, 1):
         if bare[code] and re.fullmatch(_NEGATED.format(bare[code], bare[code]), bare[1 - code]):
@@ -89,18 +95,18 @@ def _is_measure(values: Array) -> bool:
 
 
 def target_classes(dataset: Dataset, selection: Selection) -> Column:
-    """The target as a category."""
+    """Return the target as a category, or raise InputError if it holds no classes."""
     column = dataset.column(selection.target)
     name = words.quoted(column.name)
-    known = column.values[~column.blank]
-    insisted = dict(selection.kinds).get(column.name) == "category"
-    if column.kind == "number" and not insisted and _is_measure(known):
+    values = column.values[~column.blank]
+    is_category = dict(selection.kinds).get(column.name) == "category"
+    if column.kind == "number" and not is_category and _is_measure(values):
         raise ContinuousTarget(
-            f"{name} is a continuous measure ({len(np.unique(known)):,} different numbers), and "
+            f"{name} is a continuous measure ({len(np.unique(values)):,} different numbers), and "
             "classifiers predict classes. Cut it into classes, or choose another column to predict."
         )
-    if column.kind != "category" and len(np.unique(known)) > 5 * limits.MOST_CLASSES:
-        raise too_many_classes(column.name, len(np.unique(known)))
+    if column.kind != "category" and len(np.unique(values)) > 5 * limits.MOST_CLASSES:
+        raise too_many_classes(column.name, len(np.unique(values)))
     return as_kind(column, "category", dataset)
 
 
@@ -116,7 +122,7 @@ def suggested_cut(column: Column) -> float:
 
 
 def parse_cuts(text: str) -> tuple[float, ...]:
-    """Values as typed: '10; 20', '10, 20' or '2,5'. '1,000' could be either, and is refused."""
+    """Read values typed as '10; 20', '10, 20' or '2,5'. '1,000' could be either, and is refused."""
     parts = re.split(r"\s*;\s*|,?\s+", text.strip(" ;,"))
     try:
         cuts = sorted({float(part.replace(",", ".")) for part in parts})

@@ -23,7 +23,7 @@ class Texts:
 
     @classmethod
     def of(cls, cells: pa.Array) -> Self:
-        """A null is a blank."""
+        """Encode the cells. A null is a blank."""
         encoded = pc.dictionary_encode(cells)
         return cls(encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary)
 
@@ -31,11 +31,11 @@ class Texts:
         return self.distinct.take(pa.array(self.codes, mask=self.codes < 0)).fill_null("")
 
     def spread(self, of_distinct: Array, blank: float) -> Array:
-        """One value for each distinct text, laid out over the rows."""
+        """Lay one value for each distinct text out over the rows."""
         return np.append(of_distinct, np.array(blank, of_distinct.dtype))[self.codes]
 
     def among(self, wanted: Sequence[str]) -> Array:
-        """For each row, the position of its text in `wanted`, however it is spelled; else -1."""
+        """Return the position in `wanted` of each row's text, however it is spelled, or -1."""
         return self.spread(positions_in(keys(self.distinct), keys(strings(wanted))), -1)
 
 
@@ -48,7 +48,7 @@ def positions_in(texts: pa.Array, among: pa.Array) -> Array:
 
 
 def keys(texts: pa.Array) -> pa.Array:
-    """Equal for texts that differ only in letter case, spaces, a closing stop, or 1 against 1.0."""
+    """Return keys that ignore letter case, spaces, a closing stop, and 1 against 1.0."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
@@ -60,7 +60,7 @@ def keys(texts: pa.Array) -> pa.Array:
 
 
 def number_texts(values: Array, kind: Kind = "number") -> Texts:
-    """Numbers with no needless digits, or dates as 2024-01-31."""
+    """Write numbers with no needless digits, or dates as 2024-01-31."""
     encoded = pc.dictionary_encode(pa.array(values + 0.0, mask=np.isnan(values)))
     distinct = encoded.dictionary.to_numpy()
     if kind == "date":
@@ -74,7 +74,7 @@ def number_texts(values: Array, kind: Kind = "number") -> Texts:
 
 
 def texts_of(column: Column) -> Texts:
-    """A category's names, a text's cells, or numbers and dates in our own spelling."""
+    """Return a category's names, a text's cells, or numbers and dates in our own spelling."""
     if column.kind == "category":
         return Texts(column.values, strings(column.levels))
     if column.kind != "text":
@@ -84,7 +84,7 @@ def texts_of(column: Column) -> Texts:
 
 
 def written_texts(column: Column) -> Texts:
-    """The cells as the file has them, even those that could not be read."""
+    """Return the cells as the file has them, even those that could not be read."""
     if column.written is None:
         return texts_of(column)
     cells = Texts.of(column.written)
@@ -94,7 +94,7 @@ def written_texts(column: Column) -> Texts:
 
 
 def file_cells(column: Column, dataset: Dataset) -> pa.Array:
-    """Every cell in the notation of the dataset's file, so that all of them can be read alike."""
+    """Return every cell in the notation of the dataset's file, so that all can be read alike."""
     cells = written_texts(column).cells()
     if column.written is None and column.kind == "number" and dataset.used.decimal == ",":
         return pc.replace_substring(cells, ".", ",")
@@ -102,6 +102,6 @@ def file_cells(column: Column, dataset: Dataset) -> pa.Array:
 
 
 def read_cells(name: str, cells: pa.Array, kind: Kind, dataset: Dataset) -> Column:
-    """Text that a step has made, as a column."""
+    """Read text that a step has made as a column."""
     reader = ColumnReader(dataset.asked, DecimalMark(), Receipt(np.arange(len(cells))))
     return reader.read(name, RawColumn(cells, kind=kind))

@@ -17,10 +17,10 @@ class Description:
     steps: tuple[str, ...]
 
 
-def describe(subject: SharedModel) -> Description:
-    card = subject.card
-    model = subject.model
-    target = words.quoted(subject.target)
+def describe(shared: SharedModel) -> Description:
+    card = shared.card
+    model = shared.model
+    target = words.quoted(shared.target)
     title = f"Which class of {target}?"
     if model.positive is not None:
         title = f"The chance that {target} is {words.quoted(model.classes[model.positive])}"
@@ -30,35 +30,35 @@ def describe(subject: SharedModel) -> Description:
             f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
             f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
         ),
-        "How well": _how_well(subject),
-        "Threshold": _decision(subject),
+        "How well": _how_well(shared),
+        "Threshold": _decision(shared),
         "Blanks": "A blank means “not known”, and is treated as in Foldwise. It is not zero.",
     }
-    return Description(title, facts, tuple(map(_describe_step, subject.recipe.steps)))
+    return Description(title, facts, tuple(map(_describe_step, shared.recipe.steps)))
 
 
-def hint(known: ColumnSchema) -> str:
-    """What to type for a number or a date."""
-    if known.least is None or known.most is None:
+def hint(schema: ColumnSchema) -> str:
+    """Return advice on what to type for a number or a date."""
+    if schema.least is None or schema.most is None:
         return ""
-    if known.kind == "date":
-        return f"Seen from about {day_text(known.least)[:7]} to {day_text(known.most)[:7]}"
-    least, most = (_amount(each, known) for each in (known.least, known.most))
-    unit = known.notation.unit
+    if schema.kind == "date":
+        return f"Seen from about {day_text(schema.least)[:7]} to {day_text(schema.most)[:7]}"
+    least, most = (_amount(each, schema) for each in (schema.least, schema.most))
+    unit = schema.notation.unit
     seen = f"Seen from about {least} to {most}"
     if unit == "%":
         return f"In percent, without the sign. {seen}"
     return f"In {unit}. {seen}" if unit else seen
 
 
-def _amount(value: float, known: ColumnSchema) -> str:
-    return words.number(float(f"{value:.12g}")).replace(".", known.notation.decimal or ".")
+def _amount(value: float, schema: ColumnSchema) -> str:
+    return words.number(float(f"{value:.12g}")).replace(".", schema.notation.decimal or ".")
 
 
-def _how_well(subject: SharedModel) -> str:
-    card = subject.card
+def _how_well(shared: SharedModel) -> str:
+    card = shared.card
     keys = ["auc", "accuracy"]
-    if subject.model.positive is not None:
+    if shared.model.positive is not None:
         keys += ["sensitivity", "specificity"]
     scores = [
         f"{words.mid_sentence(METRICS[key].name)} {METRICS[key].show(value)}"
@@ -73,8 +73,8 @@ def _how_well(subject: SharedModel) -> str:
     return text
 
 
-def _decision(subject: SharedModel) -> str:
-    model = subject.model
+def _decision(shared: SharedModel) -> str:
+    model = shared.model
     if model.threshold is None or model.positive is None:
         return "The prediction is the likeliest class."
     positive = words.quoted(model.classes[model.positive])

@@ -12,7 +12,7 @@ from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.trees import Trees
 from engine.model.recipe import Recipe, Trace
-from engine.model.required_columns import known_sources
+from engine.model.required_columns import source_schemas
 from engine.model.terms import Chosen, Powers, RadialUnits
 from engine.prediction.model_card import ModelCard
 
@@ -46,14 +46,14 @@ class SharedModel:
         return self.recipe.target
 
     def trace(self, names: list[str], end: int | None = None) -> Trace:
-        """No other table is at hand, so a case brings the columns that a join would."""
+        """Trace columns back. No other table is at hand, so a case brings what a join would."""
         return self.recipe.trace(names, end, self.recipe.joins)
 
     @cached_property
     def known(self) -> dict[str, ColumnSchema]:
         """The columns that a case may have, before any step."""
         brought = {each.name: each for link in self.recipe.links for each in link.brought}
-        return brought | known_sources(self.recipe, self.inputs)
+        return brought | source_schemas(self.recipe, self.inputs)
 
     @cached_property
     def used(self) -> set[int]:
@@ -71,36 +71,36 @@ class SharedModel:
         preprocessor = encoding.preprocessor
         levels = {}
         for position, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
-            known = self.inputs[encoding.owners[position]]
-            kept = zip(known.levels, slots[2:], strict=False)
-            levels[known.name] = [level for level, slot in kept if slot]
+            schema = self.inputs[encoding.owners[position]]
+            kept = zip(schema.levels, slots[2:], strict=False)
+            levels[schema.name] = [level for level, slot in kept if slot]
         return levels
 
-    def learned_levels(self, known: ColumnSchema) -> list[str]:
-        """Of an input. Its rarest levels count as any other value, and may be people's names."""
-        return self._learned_levels[known.name] or list(known.levels[:1])
+    def learned_levels(self, schema: ColumnSchema) -> list[str]:
+        """Return an input's levels but the rarest, which count as any other and may be names."""
+        return self._learned_levels[schema.name] or list(schema.levels[:1])
 
     @cached_property
     def _plain_inputs(self) -> dict[str | None, ColumnSchema]:
         return {self.recipe.plain_source(each.name): each for each in self.inputs}
 
-    def offered_levels(self, known: ColumnSchema) -> list[str]:
-        """Of one of a case's own columns."""
-        if len(known.levels) <= _MOST_LISTED:
-            return list(known.levels)
-        if known.name in self._plain_inputs:
-            return self.learned_levels(self._plain_inputs[known.name])
+    def offered_levels(self, schema: ColumnSchema) -> list[str]:
+        """Return the levels to offer for one of a case's own columns."""
+        if len(schema.levels) <= _MOST_LISTED:
+            return list(schema.levels)
+        if schema.name in self._plain_inputs:
+            return self.learned_levels(self._plain_inputs[schema.name])
         return []
 
-    def reads_time_of(self, known: ColumnSchema) -> bool:
-        """Whether the time of day in one of a case's dates could matter."""
-        if known.name not in self._plain_inputs:
+    def reads_time_of(self, schema: ColumnSchema) -> bool:
+        """Return whether the time of day in one of a case's dates could matter."""
+        if schema.name not in self._plain_inputs:
             return True
         encoding = self.model.encoding
         preprocessor = encoding.preprocessor
-        owner = self.inputs.index(self._plain_inputs[known.name])
+        owner = self.inputs.index(self._plain_inputs[schema.name])
         scales = preprocessor.scales[encoding.owners[preprocessor.numbers] == owner]
-        is_in_step = any(known.name in link.reads for link in self.recipe.links)
+        is_in_step = any(schema.name in link.reads for link in self.recipe.links)
         return is_in_step or bool(np.isfinite(scales[-1]))  # The hour is a date's last number.
 
     def require_no_words(self) -> None:
@@ -122,7 +122,7 @@ def _columns_used(predictor: Predictor, width: int) -> np.ndarray:
 
 
 def core_of(member: FittedEstimator) -> tuple[Predictor, np.ndarray | None]:
-    """Its predictor without any choice of columns, and that choice."""
+    """Return its predictor without any choice of columns, and that choice."""
     match member.predictor:
         case Expanded(Chosen(columns), inner):
             return inner, columns

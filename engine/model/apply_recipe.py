@@ -44,96 +44,98 @@ def required_columns(
     renamed: Mapping[str, str],
     tables: Mapping[str, Dataset],
 ) -> RequiredColumns:
-    """A model that turned its table turns this one too, unless its cases are already rows."""
-    needs = RequiredColumns(recipe, inputs, dataset, renamed, tables)
-    if recipe.is_turned and len(needs.lacking(needs.of_inputs)) * 2 > len(needs.of_inputs.sources):
+    """Look for the model's columns. If it turned its table, turn this one too where needed."""
+    required = RequiredColumns(recipe, inputs, dataset, renamed, tables)
+    if recipe.is_turned and len(required.lacking(required.of_inputs)) * 2 > len(
+        required.of_inputs.sources
+    ):
         asked = replace(dataset.asked, model_columns=file_columns(recipe, inputs))
         dataset = replace(dataset, asked=asked)
         for step in recipe.steps:
             dataset = step.reshape_new_data(dataset)
-        return replace(needs, dataset=dataset)
-    return needs
+        return replace(required, dataset=dataset)
+    return required
 
 
-def apply_recipe(needs: RequiredColumns) -> PreparedRows:
-    _require_columns(needs)
-    dataset, findings, stage = _read_sources(needs)
-    stage, outside = _run_steps(needs, stage, findings)
-    inputs = _conformed(needs, stage, findings)
-    findings += _unchecked(needs)
+def apply_recipe(required: RequiredColumns) -> PreparedRows:
+    _require_columns(required)
+    dataset, findings, stage = _read_sources(required)
+    stage, outside = _run_steps(required, stage, findings)
+    inputs = _conform_inputs(required, stage, findings)
+    findings += _unchecked_filters(required)
     findings.sort(key=lambda each: not isinstance(each, OutsideFilter))  # It explains the others.
-    target = stage.column(needs.recipe.target) if needs.has_target else None
-    used = tuple(column.name for column in map(needs.find, needs.of_inputs.sources) if column)
+    target = stage.column(required.recipe.target) if required.has_target else None
+    used = tuple(column.name for column in map(required.find, required.of_inputs.sources) if column)
     return PreparedRows(dataset, inputs, target, outside, used, tuple(findings))
 
 
-def _require_columns(needs: RequiredColumns) -> None:
-    name = words.quoted(needs.dataset.name)
-    for join in needs.lacking_joins(needs.of_inputs):
+def _require_columns(required: RequiredColumns) -> None:
+    name = words.quoted(required.dataset.name)
+    for join in required.lacking_joins(required.of_inputs):
         raise TableNeeded(
             f"The model looks {words.named(join.makes, 4)} up by {words.quoted(join.key)} in a "
             f"table such as {words.quoted(join.table.name)}, and {name} has no such columns. "
             f"Give it that table too (on the command line, --join FILE {join.key})."
         )
-    if missing := needs.lacking(needs.of_inputs):
+    if missing := required.lacking(required.of_inputs):
         raise InputError(
             f"The model needs {words.named(missing, 12)}, which {name} lacks. Add or rename the "
             "column, or match it to another one."
         )
 
 
-def _read_sources(needs: RequiredColumns) -> tuple[Dataset, list[Finding], Stage]:
-    found = {name: column for name in needs.whole.sources if (column := needs.find(name))}
-    known = [needs.known[name] for name in found if name in needs.known]
-    places = {each.source: found[each.name].name for each in known}
-    reading = conform_table(known, needs.dataset, places)
-    others = [replace(found[name], name=name) for name in found if name not in needs.known]
-    altered = {each.name for each in needs.recipe.sources}
+def _read_sources(required: RequiredColumns) -> tuple[Dataset, list[Finding], Stage]:
+    found = {name: column for name in required.of_all.sources if (column := required.find(name))}
+    schemas = [required.schemas[name] for name in found if name in required.schemas]
+    file_names = {each.source: found[each.name].name for each in schemas}
+    reading = conform_table(schemas, required.dataset, file_names)
+    others = [replace(found[name], name=name) for name in found if name not in required.schemas]
+    altered = {each.name for each in required.recipe.sources}
     findings = [
         each
         for each in reading.findings
         if each.code not in _JUDGED_LAST or altered.isdisjoint(each.columns)
     ]
-    table = replace(needs.dataset, columns=(*reading.columns, *others), notes=())
+    table = replace(required.dataset, columns=(*reading.columns, *others), notes=())
     return reading.dataset, findings, Stage.of(table)
 
 
 def _run_steps(
-    needs: RequiredColumns, stage: Stage, findings: list[Finding]
+    required: RequiredColumns, stage: Stage, findings: list[Finding]
 ) -> tuple[Stage, Array]:
-    """Each step sees all rows, since a filter only marks them."""
-    recipe = needs.recipe
+    """Return the last stage, and the rows outside a filter. Each step sees all rows."""
+    recipe = required.recipe
     kinds = kinds_by_step(recipe.steps, recipe.kinds)
     outside = np.zeros(len(stage.dataset), bool)
-    for position in sorted(needs.whole.positions):
+    for position in sorted(required.of_all.positions):
         link, before = recipe.links[position], Stage.of(stage.dataset)
         if position in recipe.joins:
-            stage = _joined(needs, before, position, findings)
+            stage = _look_up(required, before, position, findings)
         else:
             stage = applied(before, link.step, kinds[position], position, is_strict=False)
         outcome = stage.outcomes[0]
         if position in recipe.filters:
-            removed = ~stage.kept & ~outside & ~_unlabelled(needs, position)
-            findings += _outside(recipe.filters[position], removed, stage)
+            removed = ~stage.kept & ~outside & ~_unlabelled(required, position)
+            findings += _outside_filter(recipe.filters[position], removed, stage)
             outside |= removed
         elif link.kind:
             column = stage.column(link.writes[0])
             stage = stage.replace_column(column, as_kind(column, link.kind, stage.dataset), outcome)
-        if position in needs.of_inputs.positions:
+        if position in required.of_inputs.positions:
             findings += outcome.step.findings(outcome)
     return stage, outside
 
 
-def _unlabelled(needs: RequiredColumns, position: int) -> Array:
-    """A row whose class is still to be found cannot be outside a filter on the class."""
-    blank = np.zeros(len(needs.dataset), bool)
-    if needs.is_about_target(position):
-        for column in filter(None, map(needs.find, needs.of_target.sources)):
+def _unlabelled(required: RequiredColumns, position: int) -> Array:
+    """Mark the rows whose class is still to be found, if this is a filter on the class."""
+    blank = np.zeros(len(required.dataset), bool)
+    if required.is_about_target(position):
+        for column in filter(None, map(required.find, required.of_target.sources)):
             blank |= column.blank
     return blank
 
 
-def _outside(step: Keep, removed: Array, stage: Stage) -> Iterator[Finding]:
+def _outside_filter(step: Keep, removed: Array, stage: Stage) -> Iterator[Finding]:
     if removed.any():
         yield OutsideFilter(
             step.expression,
@@ -143,48 +145,54 @@ def _outside(step: Keep, removed: Array, stage: Stage) -> Iterator[Finding]:
         )
 
 
-def _unchecked(needs: RequiredColumns) -> Iterator[Finding]:
-    for position, step in needs.recipe.filters.items():
-        if position not in needs.filters and not needs.is_about_target(position):
-            columns = needs.recipe.links[position].reads
+def _unchecked_filters(required: RequiredColumns) -> Iterator[Finding]:
+    for position, step in required.recipe.filters.items():
+        if position not in required.filters and not required.is_about_target(position):
+            columns = required.recipe.links[position].reads
             yield UncheckedFilter(step.expression, columns=columns, severity=Severity.NOTE)
 
 
-def _joined(needs: RequiredColumns, stage: Stage, position: int, findings: list[Finding]) -> Stage:
-    step = needs.recipe.joins[position]
-    known = [
-        replace(each, notation=replace(each.notation, choice=None))
-        for each in needs.recipe.links[position].brought
-        if (position, each.name) in needs.whole.brought
+def _look_up(
+    required: RequiredColumns, stage: Stage, position: int, findings: list[Finding]
+) -> Stage:
+    step = required.recipe.joins[position]
+    schemas = [
+        each.without_choice()
+        for each in required.recipe.links[position].brought
+        if (position, each.name) in required.of_all.brought
     ]
-    if position in needs.without_table:
-        found = {each.name: needs.find_brought(each.name) for each in known}
-        places = {name: column.name for name, column in found.items() if column}
-        reading = conform_table(known, replace(needs.dataset, notes=()), places)
+    if position in required.without_table:
+        found = {each.name: required.find_brought(each.name) for each in schemas}
+        file_names = {name: column.name for name, column in found.items() if column}
+        reading = conform_table(schemas, replace(required.dataset, notes=()), file_names)
         joined = stage.add_columns(reading.columns, StepOutcome(step, (), len(stage.dataset), 0))
     else:
-        table = needs.tables[step.table.digest]
-        reading = conform_table(known, table, {here: there for there, here in step.brought})
+        table = required.tables[step.table.digest]
+        reading = conform_table(schemas, table, {here: there for there, here in step.brought})
         joined = applied(stage, step.with_new_table(table, reading.columns), (), position, False)
     findings += [each for each in reading.findings if each.code not in _JUDGED_LAST]
     return joined
 
 
-def _conformed(needs: RequiredColumns, stage: Stage, findings: list[Finding]) -> tuple[Column, ...]:
-    """The inputs, in their kinds and with their categories numbered as in training."""
-    columns = {each.name: stage.column(each.name) for each in needs.inputs}
-    made = [each for each in needs.inputs if needs.recipe.plain_source(each.name) is None]
+def _conform_inputs(
+    required: RequiredColumns, stage: Stage, findings: list[Finding]
+) -> tuple[Column, ...]:
+    """Return the inputs, in their kinds and with their categories numbered as in training."""
+    columns = {each.name: stage.column(each.name) for each in required.inputs}
+    made = [each for each in required.inputs if required.recipe.plain_source(each.name) is None]
     if made:
-        known, given = zip(*(_for_reading(each, columns[each.name]) for each in made), strict=True)
-        reading = conform_table(known, replace(stage.dataset, columns=given, notes=()))
+        schemas, given = zip(
+            *(_for_reading(each, columns[each.name]) for each in made), strict=True
+        )
+        reading = conform_table(schemas, replace(stage.dataset, columns=given, notes=()))
         columns |= {column.name: column for column in reading.columns}
         findings += reading.findings
     return tuple(columns.values())
 
 
-def _for_reading(known: ColumnSchema, column: Column) -> tuple[ColumnSchema, Column]:
-    """Cells that have been read as the right kind are not read again: only their values go on."""
-    if column.kind != known.kind or known.kind == "text":
-        return replace(known, notation=replace(known.notation, choice=None)), column
+def _for_reading(schema: ColumnSchema, column: Column) -> tuple[ColumnSchema, Column]:
+    """Strip a column that has the right kind of its cells, so that they are not read again."""
+    if column.kind != schema.kind or schema.kind == "text":
+        return schema.without_choice(), column
     bare = replace(column, written=None, typed=None, notation=Notation())
-    return replace(known, notation=Notation(), smallest=None), bare
+    return replace(schema, notation=Notation(), smallest=None), bare

@@ -19,14 +19,14 @@ class RequiredColumns:
     tables: Mapping[str, Dataset]  # For joins, by the digest of the table that each had.
 
     @cached_property
-    def known(self) -> dict[str, ColumnSchema]:
-        return known_sources(self.recipe, self.inputs)
+    def schemas(self) -> dict[str, ColumnSchema]:
+        return source_schemas(self.recipe, self.inputs)
 
     def file_name(self, source: str) -> str:
-        return self.known[source].source if source in self.known else source
+        return self.schemas[source].source if source in self.schemas else source
 
     def find(self, source: str) -> Column | None:
-        """Under the name that it had in training or, failing that, one that a step gave it."""
+        """Find a column under its name in training or, failing that, one that a step gave it."""
         name = self.file_name(source)
         if name in self.renamed:
             return self.dataset.find(self.renamed[name])
@@ -38,11 +38,11 @@ class RequiredColumns:
 
     @cached_property
     def _own_names(self) -> set[str]:
-        return set(map(self.file_name, self.known))
+        return set(map(self.file_name, self.schemas))
 
     @cached_property
     def without_table(self) -> list[int]:
-        """The joins whose columns the new table must itself have."""
+        """The positions of the joins whose columns the new table must itself have."""
         joins = self.recipe.joins.items()
         return [position for position, join in joins if join.table.digest not in self.tables]
 
@@ -65,7 +65,7 @@ class RequiredColumns:
         names = (self.file_name(each) for each in trace.sources if self.find(each) is None)
         return list(dict.fromkeys(names))
 
-    def _is_met(self, trace: Trace) -> bool:
+    def _is_available(self, trace: Trace) -> bool:
         return not self.lacking(trace) and not self.lacking_joins(trace)
 
     @cached_property
@@ -78,7 +78,7 @@ class RequiredColumns:
 
     @cached_property
     def has_target(self) -> bool:
-        if not self._is_met(self.of_target):
+        if not self._is_available(self.of_target):
             return False
         columns = [column for column in map(self.find, self.of_target.sources) if column]
         return not columns or not all(column.blank.all() for column in columns)
@@ -93,16 +93,17 @@ class RequiredColumns:
 
     @cached_property
     def filters(self) -> list[int]:
-        """Those that can be checked."""
+        """The positions of the filters that can be checked."""
         return [
             position
             for position in self.recipe.filters
-            if self._is_met(self.of_filter(position))
+            if self._is_available(self.of_filter(position))
             and (self.has_target or not self.is_about_target(position))
         ]
 
     @cached_property
-    def whole(self) -> Trace:
+    def of_all(self) -> Trace:
+        """What the inputs take, and the filters and the target as far as the table allows."""
         traces = [self.of_inputs, *map(self.of_filter, self.filters)]
         if self.has_target:
             traces.append(self.of_target)
@@ -113,15 +114,15 @@ class RequiredColumns:
         )
 
 
-def known_sources(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> dict[str, ColumnSchema]:
-    """By the name that each has in a file."""
-    known = {each.name: each for each in recipe.sources}
+def source_schemas(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> dict[str, ColumnSchema]:
+    """Return the schemas of the columns before any step, by the name that each has in a file."""
+    schemas = {each.name: each for each in recipe.sources}
     for each in inputs:
         if source := recipe.plain_source(each.name):
-            known[source] = each if source == each.name else replace(each, name=source)
-    return known
+            schemas[source] = each if source == each.name else replace(each, name=source)
+    return schemas
 
 
 def file_columns(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> tuple[str, ...]:
-    """The names of the columns whose cells a reader is to leave for the model."""
-    return tuple(dict.fromkeys(each.source for each in known_sources(recipe, inputs).values()))
+    """Return the names of the columns whose cells a reader is to leave for the model."""
+    return tuple(dict.fromkeys(each.source for each in source_schemas(recipe, inputs).values()))

@@ -12,6 +12,7 @@ from engine.data.dataset import Column, date_text
 
 _MOST_CATEGORIES = 10
 _MOST_WHOLE_NUMBERS = 21
+_DATE_UNITS = {"Y": 1800, "M": 120, "D": 4}  # Each is for a span of more than so many days.
 BLANK = "(blank)"
 
 
@@ -27,17 +28,17 @@ class Bins:
 
 def bins_of(column: Column, rows: Array) -> Bins:
     values = column.floats(rows)
-    known = ~np.isnan(values)
-    bins = _known_bins(column, values[known])
-    if known.all():
+    filled = ~np.isnan(values)
+    bins = _filled_bins(column, values[filled])
+    if filled.all():
         return bins
     codes = np.full(len(values), len(bins.names))
-    codes[known] = bins.codes
+    codes[filled] = bins.codes
     return replace(bins, codes=codes, names=(*bins.names, BLANK), has_blank=True)
 
 
 def commonest_levels(column: Column, codes: Array, most: int) -> Bins:
-    """In the column's own order, with the rarest of too many gathered at the end."""
+    """Bin by category, in the column's order. Beyond `most`, the rarest share a last bin."""
     counts = np.bincount(codes, minlength=len(column.levels))
     present = np.flatnonzero(counts)
     kept = present
@@ -51,7 +52,7 @@ def commonest_levels(column: Column, codes: Array, most: int) -> Bins:
     return Bins(places[codes], tuple(names))
 
 
-def _known_bins(column: Column, values: Array) -> Bins:
+def _filled_bins(column: Column, values: Array) -> Bins:
     if not len(values):
         return Bins(np.zeros(0, int), ())
     if column.kind == "text":
@@ -82,13 +83,15 @@ def _whole_numbers(values: Array) -> Bins:
 
 
 def _bulk(sample: Array, values: Array) -> tuple[float, float]:
-    """The whole range, less any end that a few far values would stretch."""
+    """Return the whole range, less any end that a few far values would stretch."""
     low, high = np.quantile(sample, [0.01, 0.99], method="nearest")
     least, most = float(values.min()), float(values.max())
     reach = (high - low) / 2
     if not reach:
         return least, most
-    return least if least >= low - reach else low, most if most <= high + reach else high
+    start = least if least >= low - reach else low
+    end = most if most <= high + reach else high
+    return start, end
 
 
 def _round_edges(low: float, high: float, wanted: int, is_whole: bool) -> Array:
@@ -108,9 +111,9 @@ def _edge_text(edge: float) -> str:
 
 
 def _date_edges(low: float, high: float, wanted: int) -> tuple[Array, list[str]]:
-    """At the starts of years, months, days or minutes."""
+    """Return edges at the starts of years, months, days or minutes, and their texts."""
     span = high - low
-    unit = "Y" if span > 1800 else "M" if span > 120 else "D" if span > 4 else "m"
+    unit = next((unit for unit, days in _DATE_UNITS.items() if span > days), "m")
     first, last = (
         np.datetime64(int(end * 86400), "s").astype(f"M8[{unit}]") for end in (low, high)
     )
@@ -118,7 +121,9 @@ def _date_edges(low: float, high: float, wanted: int) -> tuple[Array, list[str]]
     step = math.ceil(count / wanted)
     moments = first + (step * np.arange(math.ceil(count / step) + 1)).astype(f"m8[{unit}]")
     edges = moments.astype("M8[s]").astype(float) / 86400
-    return edges, [date_text(edge) for edge in edges] if unit == "m" else list(map(str, moments))
+    if unit == "m":
+        return edges, [date_text(edge) for edge in edges]
+    return edges, list(map(str, moments))
 
 
 def _ranges(values: Array, edges: Array, texts: list[str]) -> Bins:

@@ -1,18 +1,29 @@
-"""The list of a dataset's columns, and the sentence that sums them up."""
+"""Describes each column of a dataset: its title, its blanks, and how it separates the classes."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array, draw_rows
 from engine.common.table import Field, Table
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
+from engine.data.problem import Problem
 from engine.jobs.control import Control
-from engine.profiling import separation
-from engine.profiling.labels import column_title
-from engine.validation.checked_plan import CheckedPlan
+from engine.profiling.bins import commonest_levels
+
+_label_counts: WeakKeyDictionary[Dataset, Counter[str]] = WeakKeyDictionary()
+SEPARATION_MEANING = (
+    "How far this column differs between the classes, on its own: 0 for no more than by luck, "
+    "and 1 if it tells the class outright (Cramér's V, corrected for bias)."
+)
+_CELLS_LOOKED_AT = 5_000_000
+_MOST_LEVELS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +40,30 @@ class ColumnFacts:
         return all(word in text for word in search.casefold().split())
 
 
-def column_facts(reviewed: CheckedPlan, control: Control) -> list[ColumnFacts]:
-    """The target first, then the others in the table's order."""
-    problem = reviewed.problem
-    groups = reviewed.folds.groups if reviewed.folds else None
-    found = separation.separations(problem, groups, control)
+def label_counts(dataset: Dataset) -> Counter[str]:
+    """Count the columns that have each variable label."""
+    if dataset not in _label_counts:
+        labels = (column.description for column in dataset.columns)
+        _label_counts[dataset] = Counter(filter(None, labels))
+    return _label_counts[dataset]
+
+
+def column_title(dataset: Dataset, name: str, use_labels: bool) -> str:
+    """Return what charts and reports call a column: its name, or else its variable label.
+
+    A label that several columns share is followed by the name, to tell them apart.
+    """
+    column = dataset.find(name) if use_labels else None
+    if column is None or not column.description:
+        return name
+    if label_counts(dataset)[column.description] > 1:
+        return f"{column.description} ({name})"
+    return column.description
+
+
+def column_facts(problem: Problem, groups: Array | None, control: Control) -> list[ColumnFacts]:
+    """Describe the target first, and then the other columns in the table's order."""
+    found = separations(problem, groups, control)
     used = set(problem.inputs)
     target = problem.dataset.column(problem.selection.target)
     facts = [ColumnFacts(target, len(problem.unlabelled) / len(problem.dataset), is_target=True)]
@@ -46,7 +76,7 @@ def column_facts(reviewed: CheckedPlan, control: Control) -> list[ColumnFacts]:
                 blank=np.count_nonzero(column.blank[problem.rows]) / len(problem),
                 is_used=column in used,
                 separation=value,
-                clearly_differs=value > 0 and p * len(used) < 0.05,
+                clearly_differs=value > 0 and p * len(used) < 0.05,  # Bonferroni.
             )
         )
     return facts
@@ -65,27 +95,85 @@ def columns_table(facts: Sequence[ColumnFacts]) -> Table:
             Field("Column", names, tip="Ticked columns are learned from."),
             Field("Kind", kinds),
             Field("Blank", [each.blank for each in facts], words.share),
-            Field("Signal", [f.separation for f in facts], _two_places, separation.MEANING),
+            Field("Signal", [f.separation for f in facts], _two_places, SEPARATION_MEANING),
         ],
     )
 
 
-def data_sentence(reviewed: CheckedPlan, facts: Sequence[ColumnFacts]) -> tuple[str, str]:
-    """What the rows are, and which columns tell their classes apart."""
-    problem, plan = reviewed.problem, reviewed.plan
+def data_sentence(
+    problem: Problem, facts: Sequence[ColumnFacts], positive: str | None, use_labels: bool
+) -> tuple[str, str]:
+    """Return a sentence on what the rows are, and one on which columns tell the classes apart."""
 
     def title(name: str) -> str:
-        return words.clipped(column_title(problem, plan, name), 40)
+        return words.clipped(column_title(problem.dataset, name, use_labels), 40)
 
     rows, target = words.counted(len(problem), "row"), title(problem.selection.target)
     first = f"{rows}, in {len(problem.classes)} classes of {target}."
-    if plan.positive in problem.classes:
-        share = problem.counts[problem.classes.index(plan.positive)] / len(problem)
-        positive = words.clipped(plan.positive, 40)
-        first = f"{rows}, {words.percent(share)} of them {target} = {positive}."
+    if positive in problem.classes:
+        share = problem.sample.class_shares[problem.classes.index(positive)]
+        first = f"{rows}, {words.percent(share)} of them {target} = {words.clipped(positive, 40)}."
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]
     if not names:
         return first, "No column on its own differs clearly between the classes."
     verb = "differs" if len(names) == 1 else "differ"
     return first, f"{words.named(names)} {verb} most between the classes."
+
+
+class Separation(NamedTuple):
+    value: float
+    p: float
+
+
+def separations(problem: Problem, groups: Array | None, control: Control) -> dict[str, Separation]:
+    """Return each column's separation. Large data is judged by a random part of its rows."""
+    most = int(np.clip(_CELLS_LOOKED_AT // len(problem.columns), 1000, 50_000))
+    drawn = draw_rows(len(problem), most)
+    sample = replace(problem.sample, groups=groups).take(drawn)
+    effective_n = sample.effective_size
+    found = {}
+    for column in problem.columns:
+        control.check()
+        if column.kind == "text":
+            found[column.name] = Separation(math.nan, 1.0)
+        else:
+            codes = _bin_codes(column, problem.rows[drawn])
+            table = sample.counts_by(codes, int(codes.max()) + 1)
+            found[column.name] = cramers_v(table, effective_n)
+    return found
+
+
+def _bin_codes(column: Column, rows: Array) -> Array:
+    """Bin the rows, with 0 for a blank. Numbers go by quantiles, so that any relation shows."""
+    values = column.floats(rows)
+    filled = ~np.isnan(values)
+    codes = np.zeros(len(rows), int)
+    if column.is_coded:
+        codes[filled] = 1 + commonest_levels(column, values[filled].astype(int), _MOST_LEVELS).codes
+    elif filled.any():
+        ordered = np.sort(values[filled])
+        parts = int(np.clip(len(ordered) // 20, 2, 10))
+        edges = ordered[np.arange(1, parts) * len(ordered) // parts]
+        # A value that fills a quantile by itself, as a flag's 0 does, is a part of its own.
+        copies = np.searchsorted(ordered, edges, "right") - np.searchsorted(ordered, edges)
+        just_above = np.nextafter(edges[copies > len(ordered) / parts], np.inf)
+        codes[filled] = 1 + np.searchsorted(np.union1d(edges, just_above), values[filled], "right")
+    return codes
+
+
+def cramers_v(table: Array, effective_n: float) -> Separation:
+    """Return Cramér's V with Bergsma's correction (2013), and the chi-squared test's p-value."""
+    from scipy.special import chdtrc
+
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    if min(table.shape) < 2 or effective_n <= max(table.shape):
+        return Separation(0.0, 1.0)
+    shares = table / table.sum()
+    expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    phi_squared = float(((shares - expected) ** 2 / expected).sum())
+    degrees_of_freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
+    corrected = max(0.0, phi_squared - degrees_of_freedom / (effective_n - 1))
+    largest = min(side - 1 - (side - 1) ** 2 / (effective_n - 1) for side in table.shape)
+    p = float(chdtrc(degrees_of_freedom, effective_n * phi_squared))
+    return Separation(min(1.0, math.sqrt(corrected / largest)), p)

@@ -1,5 +1,6 @@
-"""The dataset described: its columns, its receipt and its rows."""
+"""The dataset described: its receipt, its rows, and a search among them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,14 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
-from engine.data.dataset import Dataset
+from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.names import unique_names
 from engine.data.problem import Problem
 from engine.data.steps.sequence import apply_steps
+from engine.jobs.control import Control
+
+_COULD_BE_A_VALUE = re.compile(r"[\d.:e+\- ]+")
 
 
 def preview_table(dataset: Dataset, rows: Array | None = None) -> Table:
@@ -23,19 +27,19 @@ def preview_table(dataset: Dataset, rows: Array | None = None) -> Table:
 
 
 def as_read_table(dataset: Dataset) -> Table:
-    """With numbers and dates as they were understood, and not as they were written."""
+    """Return the rows with numbers and dates as they were understood, and not as written."""
     columns = (each if each.is_coded else replace(each, written=None) for each in dataset.columns)
     return preview_table(replace(dataset, columns=tuple(columns)))
 
 
 def rows_after_steps(problem: Problem) -> Array:
-    """Those that no filter sets aside, whether or not they have a class."""
-    chosen = problem.selection
-    return np.flatnonzero(apply_steps(problem.source, chosen.steps, chosen.kinds).kept)
+    """Return the rows that no filter sets aside, whether or not they have a class."""
+    selection = problem.selection
+    return np.flatnonzero(apply_steps(problem.source, selection.steps, selection.kinds).kept)
 
 
 def rows_table(problem: Problem, rows: Array) -> Table:
-    """With the target brought to the front, and the columns that are not used marked."""
+    """Return the rows with the target at the front, and the unused columns marked."""
     numbers, *fields = preview_table(problem.dataset, rows).fields
     target, unused = problem.selection.target, set(problem.unused)
     first = [replace(each, name=f"{target} (to predict)") for each in fields if each.name == target]
@@ -57,7 +61,7 @@ def receipt_table(dataset: Dataset) -> Table:
 
 
 def _spans(rows: tuple[int, ...]) -> str:
-    """2, 3, 4, 9 as '2–4, 9'."""
+    """Write 2, 3, 4, 9 as '2–4, 9'."""
     values = np.array(rows, int)
     first = np.diff(values, prepend=-2) != 1
     pairs = zip(values[first].tolist(), values[np.roll(first, -1)].tolist(), strict=True)
@@ -77,5 +81,37 @@ def steps_in_words(problem: Problem) -> list[str]:
 
 
 def class_shares(problem: Problem) -> list[str]:
-    shares = problem.counts / len(problem)
+    shares = problem.sample.class_shares
     return [f"{n} ({words.percent(s)})" for n, s in zip(problem.classes, shares, strict=True)]
+
+
+def rows_with(dataset: Dataset, rows: Array, search: str, control: Control) -> Array:
+    """Return the rows that hold every word of the search, in any letter case and in any columns."""
+    for word in search.split():
+        found = np.zeros(len(rows), bool)
+        for column in dataset.columns:
+            control.check()
+            found |= _holds(column, rows, word)
+        rows = rows[found]
+    return rows
+
+
+def _holds(column: Column, rows: Array, word: str) -> Array:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if column.written is not None:
+        texts = column.written.take(rows).cast(pa.string())
+    elif column.kind == "category":
+        levels = [word.casefold() in level.casefold() for level in column.levels]
+        return np.array([*levels, False])[column.values[rows]]
+    elif not _COULD_BE_A_VALUE.fullmatch(word):
+        return np.zeros(len(rows), bool)
+    elif column.kind == "date":
+        seconds = pa.array(np.round(column.values[rows] * 86400), from_pandas=True)
+        texts = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.string())
+        texts = pc.replace_substring(texts, " 00:00:00", "")
+    else:
+        texts = pa.array(column.values[rows], from_pandas=True).cast(pa.string())
+    found = pc.match_substring(texts, word, ignore_case=word.lower() != word.upper())
+    return found.fill_null(False).to_numpy(zero_copy_only=False)

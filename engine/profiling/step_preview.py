@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
-from engine.data.checks.derived import derived_leaks
 from engine.data.checks.finding import CheckContext
+from engine.data.checks.leaks import derived_leaks
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.problem import build_problem
@@ -33,9 +33,14 @@ class Preview:
 
 
 def value_counts(column: Column, rows: Array) -> dict[str, int]:
-    """In the column's order, with "" for a blank. Of very many, the commonest and the extremes."""
+    """Count each value, in the column's order and with "" for a blank.
+
+    Of very many values, only the commonest and the extremes are given.
+    """
     part = replace(column, values=column.values[rows])
-    distinct, first, counts = np.unique(part.values[~part.blank], True, False, True)
+    distinct, first, counts = np.unique(
+        part.values[~part.blank], return_index=True, return_counts=True
+    )
     shown = np.arange(len(distinct))
     if len(distinct) > MOST_VALUES:
         ends = np.r_[shown[:10], shown[-10:]]
@@ -106,7 +111,7 @@ def _rows(dataset: Dataset, rows: Array, columns: list[Column]) -> Table:
 
 
 def _changes(before: Stage, columns: list[Column], rows: Array) -> Table:
-    """The first cells that are no longer what they were."""
+    """List the first cells that are no longer what they were."""
     lines = []
     for new in columns:
         old = before.column(new.name)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
@@ -14,8 +14,11 @@ from engine.data.dataset import Column, date_text
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.profiling.bins import commonest_levels
-from engine.profiling.labels import column_title
-from engine.validation.plan import Plan
+from engine.profiling.columns import column_title
+from engine.stats.sample import Sample
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 Average = Literal["automatic", "mean", "median"]
@@ -26,20 +29,37 @@ _MOST_COLUMNS = 500
 _MOST_LEVELS = 20
 
 
-def summary_table(problem: Problem, plan: Plan, average: Average, control: Control) -> Table:
-    """Of the rows and columns that are used, but for free text, and of any existing scores."""
-    shown = np.sort(np.argsort(-problem.counts, kind="stable")[:_MOST_CLASSES])
-    # The positions, among the rows that are used, of all of them and then of each class.
-    sets = [np.arange(len(problem)), *(np.flatnonzero(problem.y_true == code) for code in shown)]
+def summary_table(problem: Problem, use_labels: Any, average: Average, control: Control) -> Table:
+    """Summarise the inputs, but for free text, and any existing scores, over the rows in use."""
+    import pandas as pd
+
+    use_labels = getattr(use_labels, "use_labels", use_labels)
+    sample = problem.sample
+    shown = np.sort(np.argsort(-sample.class_counts, kind="stable")[:_MOST_CLASSES])
+    members = pd.Series(sample.y_true).groupby(sample.y_true).indices
     wanted = {*problem.inputs, *(problem.column(s.column) for s in problem.selection.scores)}
     columns = [column for column in problem.columns if column in wanted and column.kind != "text"]
-    rows = [["Rows, n", *(f"{len(each):,}" for each in sets), ""]]
+    sizes = [len(sample), *sample.class_counts[shown]]
+    rows = [["Rows, n", *(f"{size:,}" for size in sizes), ""]]
     for column in columns[:_MOST_COLUMNS]:
         control.check()
+        title = column_title(problem.dataset, column.name, use_labels)
         values = column.floats(problem.rows)
-        title = column_title(problem, plan, column.name)
-        rows += _column_rows(column, title, [values[each] for each in sets], average)
-    target = column_title(problem, plan, problem.selection.target)
+        is_blank = np.isnan(values)
+        is_flag = column.kind == "number" and np.isin(values[~is_blank], (0, 1)).all()
+        if is_flag and average == "automatic":
+            column = Column(column.name, "category", column.values, ("0", "1"))
+        if column.is_coded:
+            codes = values[~is_blank].astype(int)
+            rows += _category_rows(column, title, codes, sample.take(~is_blank), shown)
+        else:
+            subsets = [values, *(values[members.get(code, [])] for code in shown)]
+            series = [pd.Series(each[~np.isnan(each)], copy=False) for each in subsets]
+            rows.append(_number_row(column, title, series, average))
+        if is_blank.any():
+            blanks = _overall_and_by_class(sample, is_blank.astype(int), 2, shown)[:, 1]
+            rows.append([f"{INDENT}Blank, n (%)", *map(_count, blanks, sizes), ""])
+    target = column_title(problem.dataset, problem.selection.target, use_labels)
     names = ["Overall", *(problem.classes[code] for code in shown), "SMD"]
     note = _note(len(problem.classes), len(columns))
     return table_of(f"Summary by {target}", [target, *map(NumericHeading, names)], rows, note)
@@ -57,53 +77,49 @@ def _note(classes: int, columns: int) -> str:
     return " ".join(notes)
 
 
-def _column_rows(column: Column, title: str, sets: list[Array], average: Average) -> Iterator[Row]:
-    known = [values[~np.isnan(values)] for values in sets]
-    if column.kind == "number" and np.isin(known[0], (0, 1)).all() and average == "automatic":
-        column = Column(column.name, "category", column.values, ("0", "1"))
-    if column.is_coded:
-        yield from _category_rows(column, title, [each.astype(int) for each in known])
-    else:
-        yield _number_row(column, title, known, average)
-    if len(known[0]) < len(sets[0]):
-        blanks = (_count(len(s) - len(k), len(s)) for s, k in zip(sets, known, strict=True))
-        yield [f"{INDENT}Blank, n (%)", *blanks, ""]
+def _overall_and_by_class(sample: Sample, codes: Array, n_codes: int, shown: Array) -> Array:
+    """Count each code (columns) in all rows, and then in each class that is shown (rows)."""
+    counts = sample.counts_by(codes, n_codes).T
+    return np.vstack([counts.sum(axis=0), counts[shown]])
 
 
 def _count(count: int, among: int) -> str:
     return f"{count:,} ({words.percent(count / among)})" if among else words.DASH
 
 
-def _category_rows(column: Column, title: str, known: list[Array]) -> Iterator[Row]:
-    bins = commonest_levels(column, known[0], _MOST_LEVELS)
-    places = np.zeros(len(column.levels), int)
-    places[known[0]] = bins.codes
-    counts = [np.bincount(places[codes], minlength=len(bins.names)) for codes in known]
+def _category_rows(
+    column: Column, title: str, codes: Array, sample: Sample, shown: Array
+) -> Iterator[Row]:
+    bins = commonest_levels(column, codes, _MOST_LEVELS)
+    counts = _overall_and_by_class(sample, bins.codes, len(bins.names), shown)
     shares = [each / each.sum() for each in counts[1:] if each.any()]
-    yield [f"{title}, n (%)", *[""] * len(known), _mean_of_pairs(shares, category_difference)]
-    for place, name in enumerate(bins.names):
-        yield [INDENT + name, *(_count(each[place], each.sum()) for each in counts), ""]
+    yield [f"{title}, n (%)", *[""] * len(counts), _mean_of_pairs(shares, category_difference)]
+    for index, name in enumerate(bins.names):
+        yield [INDENT + name, *(_count(each[index], each.sum()) for each in counts), ""]
 
 
-def _number_row(column: Column, title: str, known: list[Array], average: Average) -> Row:
-    moments = [(each.mean(), each.var(ddof=1)) for each in known[1:] if len(each) > 1]
+def _number_row(column: Column, title: str, series: list["pd.Series"], average: Average) -> Row:
+    """Summarise the values of all rows, and then of each class. None of them is blank."""
+    overall = series[0].to_numpy()
+    moments = [(each.mean(), each.var()) for each in series[1:] if len(each) > 1]
     difference = _mean_of_pairs(moments, number_difference)
-    show = _date if column.kind == "date" else _format_for(known[0])
-    if column.kind == "date" or average == "median" or (average != "mean" and _is_skewed(known[0])):
-        cells = [_median_text(each, show) for each in known]
+    show = _date if column.kind == "date" else _format_for(overall)
+    if column.kind == "date" or average == "median" or (average != "mean" and _is_skewed(overall)):
+        cells = [_median_text(each, show) for each in series]
         return [f"{title}, median (quartiles)", *cells, difference]
-    return [f"{title}, mean (SD)", *(_mean_text(each, show) for each in known), difference]
+    return [f"{title}, mean (SD)", *(_mean_text(each, show) for each in series), difference]
 
 
 def _is_skewed(values: Array) -> bool:
-    if len(values) < 3 or not (deviation := values.std()):
+    """Return whether the third standardised moment is beyond ±1."""
+    if len(values) < 3 or not values.std():
         return False
-    scaled = (values - values.mean()) / deviation
+    scaled = (values - values.mean()) / values.std()
     return bool(abs(np.mean(scaled * scaled * scaled)) > 1)
 
 
 def _format_for(values: Array) -> Callable[[float], str]:
-    """With the decimals that give the column's spread three digits."""
+    """Return a formatter with the decimals that give the column's spread three digits."""
     spread = 0.0
     if len(values):
         spread = np.ptp(np.quantile(values, [0.25, 0.75])) or values.std() or abs(values[0])
@@ -123,17 +139,16 @@ def _date(days: float) -> str:
     return date_text(math.floor(days))
 
 
-def _mean_text(values: Array, show: Callable[[float], str]) -> str:
-    if not len(values):
+def _mean_text(values: "pd.Series", show: Callable[[float], str]) -> str:
+    if values.empty:
         return words.DASH
-    deviation = values.std(ddof=1) if len(values) > 1 else math.nan
-    return f"{show(values.mean())} ({show(deviation)})"
+    return f"{show(values.mean())} ({show(values.std())})"
 
 
-def _median_text(values: Array, show: Callable[[float], str]) -> str:
-    if not len(values):
+def _median_text(values: "pd.Series", show: Callable[[float], str]) -> str:
+    if values.empty:
         return words.DASH
-    low, median, high = map(show, np.quantile(values, [0.25, 0.5, 0.75]))
+    low, median, high = map(show, values.quantile([0.25, 0.5, 0.75]).to_numpy())
     return f"{median} ({low}, {high})"
 
 
@@ -146,7 +161,7 @@ def _mean_of_pairs(classes: Sequence[T], difference: Callable[[T, T], float]) ->
 
 
 def number_difference(first: tuple[float, float], second: tuple[float, float]) -> float:
-    """From each class's mean and variance."""
+    """Return |m₁ − m₂| / √((v₁ + v₂) / 2), from each class's mean and variance."""
     (mean, variance), (other_mean, other_variance) = first, second
     deviation = math.sqrt((variance + other_variance) / 2)
     if math.isclose(mean, other_mean, rel_tol=1e-14):
@@ -155,7 +170,10 @@ def number_difference(first: tuple[float, float], second: tuple[float, float]) -
 
 
 def category_difference(first: Array, second: Array) -> float:
-    """Yang and Dalton's (2012), from each class's shares. Infinite if they share no category."""
+    """Return Yang and Dalton's (2012) standardised difference, from each class's shares.
+
+    It is infinite if the classes share no category.
+    """
     if not (first * second).any():
         return math.inf
     covariance = (np.diag(first + second) - np.outer(first, first) - np.outer(second, second)) / 2

@@ -18,7 +18,7 @@ _LONGEST_NAME = 28
 
 
 def with_column_sets(plan: Plan, sets: Sequence[ColumnSet]) -> Plan:
-    """Raises InputError where they could not be told apart, or one is empty."""
+    """Use these sets. Raise InputError if they could not be told apart, or one is empty."""
     if len(sets) > MOST_SETS:
         raise InputError(f"There can be {MOST_SETS} column sets at most.")
     names = Counter(name_key(each.name) for each in sets)
@@ -31,7 +31,8 @@ def with_column_sets(plan: Plan, sets: Sequence[ColumnSet]) -> Plan:
             raise InputError(f"Two column sets are called {name}. Give each its own name.")
         if not each.columns:
             raise InputError(f"The column set {name} has no columns. Choose at least one.")
-        if (twin := seen.setdefault(frozenset(each.columns), name)) != name:
+        twin = seen.setdefault(frozenset(each.columns), name)
+        if twin != name:
             raise InputError(f"The column sets {twin} and {name} have the same columns.")
     plan = replace(plan, selection=replace(plan.selection, column_sets=tuple(sets)))
     return plan if set(plan.primary or ()) <= set(plan.keys) else replace(plan, primary=None)
@@ -43,7 +44,7 @@ def simplest_choice(plan: Plan) -> Choice:
 
 
 def improving_on(plan: Plan, column: str) -> Plan:
-    """Models learn from the score and the other columns, and one is tested against it alone."""
+    """Learn from the score and the other columns, and test one model against the score alone."""
     if not plan.fitted_choices:
         plan = replace(plan, classifiers=(Choice("logistic"),))
     plan = replace(plan, selection=using(plan.selection, [column], True))
@@ -54,7 +55,7 @@ def improving_on(plan: Plan, column: str) -> Plan:
 
 
 def last_against_first(plan: Plan) -> tuple[str, str] | None:
-    """The usual primary comparison of column sets, by the simplest classifier."""
+    """Return the usual primary comparison of column sets, by the simplest classifier."""
     sets = plan.selection.column_sets
     if len(sets) < 2 or not plan.fitted_choices:
         return None
@@ -64,7 +65,7 @@ def last_against_first(plan: Plan) -> tuple[str, str] | None:
 
 
 def suggested_names(sets: Sequence[tuple[str, ...]]) -> list[str]:
-    """A few short names of columns say more than a number."""
+    """Name each set by its columns where that is short, and otherwise by a number."""
     names: list[str] = []
     for place, columns in enumerate(sets, 1):
         first = set(sets[0])
@@ -79,7 +80,7 @@ def suggested_names(sets: Sequence[tuple[str, ...]]) -> list[str]:
 def with_scores(
     selection: Selection, scores: Sequence[ScoreColumn], learned: Sequence[str]
 ) -> Selection:
-    """`learned` names the scores that classifiers learn from too."""
+    """Use these existing scores. `learned` names those that classifiers learn from too."""
     apart = [score.column for score in scores if score.column not in learned]
     changed = using(using(selection, apart, False), learned, True)
     # A column that stops being a score goes back to what it was, so none is marked as left out.

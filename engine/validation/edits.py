@@ -1,4 +1,4 @@
-"""Changes to a Plan that more than one place offers, such as the remedies of Findings."""
+"""Changes to a Plan, with all else in it kept in agreement: columns, steps, sets and remedies."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from engine.validation.step_edits import adding
 
 
 def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
-    """The selection with these columns used, or left out, whatever the checks say."""
+    """Return the selection with these columns used, or left out, whatever the checks say."""
     chosen = dict.fromkeys(names)
     selection = replace(selection, column_sets=_sets_using(selection, tuple(chosen), used))
     included = tuple(name for name in selection.included if name not in chosen)
@@ -24,7 +24,7 @@ def using(selection: Selection, names: Iterable[str], used: bool) -> Selection:
 
 
 def _sets_using(selection: Selection, names: tuple[str, ...], used: bool) -> tuple[ColumnSet, ...]:
-    """A column that comes into use joins the last set, and one that goes out leaves them all."""
+    """Add the columns to the last set if they come into use, or else take them out of all sets."""
     sets = selection.column_sets
     if used and sets:
         new = (name for name in names if name not in selection.set_columns)
@@ -40,7 +40,7 @@ def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selecti
 
 
 def with_target(plan: Plan, target: str) -> Plan:
-    """The steps stay: they are about the table, whichever column is predicted."""
+    """Predict another column. The steps stay, since they are about the table."""
     old = plan.selection
     selection = Selection(
         target,
@@ -67,12 +67,10 @@ def remedied(plan: Plan, remedy: Remedy) -> Plan:
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
         case "reverse-score":
-            scores = (
-                replace(each, lower_is_positive=not each.lower_is_positive)
-                if each.column in names
-                else each
-                for each in selection.scores
-            )
+            scores = list(selection.scores)
+            for index, score in enumerate(scores):
+                if score.column in names:
+                    scores[index] = replace(score, lower_is_positive=not score.lower_is_positive)
             selection = replace(selection, scores=tuple(scores))
             for name in names:
                 plan = plan.with_threshold(name, None)

@@ -97,21 +97,21 @@ def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
     def name(each: str) -> str:
         return new if _same(each, old) else each
 
-    chosen = plan.selection
+    selection = plan.selection
     selection = replace(
-        chosen,
-        target=name(chosen.target),
-        included=tuple(map(name, chosen.included)),
-        excluded=tuple(map(name, chosen.excluded)),
-        left_out=tuple(map(name, chosen.left_out)),
-        kinds=tuple((name(column), kind) for column, kind in chosen.kinds),
-        scores=tuple(replace(score, column=name(score.column)) for score in chosen.scores),
+        selection,
+        target=name(selection.target),
+        included=tuple(map(name, selection.included)),
+        excluded=tuple(map(name, selection.excluded)),
+        left_out=tuple(map(name, selection.left_out)),
+        kinds=tuple((name(column), kind) for column, kind in selection.kinds),
+        scores=tuple(replace(score, column=name(score.column)) for score in selection.scores),
         steps=tuple(steps),
         column_sets=tuple(
-            replace(each, columns=tuple(map(name, each.columns))) for each in chosen.column_sets
+            replace(each, columns=tuple(map(name, each.columns))) for each in selection.column_sets
         ),
     )
-    scores = {score.column for score in chosen.scores}
+    scores = {score.column for score in selection.scores}
     thresholds = tuple((name(key) if key in scores else key, each) for key, each in plan.thresholds)
     scheme = replace(plan.scheme, by=plan.scheme.by and name(plan.scheme.by))
     if plan.primary:

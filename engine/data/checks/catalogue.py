@@ -1,24 +1,25 @@
-"""The checks, in the order in which they run. A new one is one entry in CHECKS."""
+"""The checks, in the order in which they run. A new one is one entry in CHECKS.
+
+Loading this module registers every kind of Finding.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.data.checks import (
-    choices,
+from engine.data.checks import (  # noqa: F401  (to register them)
+    changes,
     classes,
     columns,
-    derived,
-    evidence,
     identifiers,
     leaks,
-    missing_codes,
+    new_data,
+    new_units,
+    outcomes,
     repeats,
-    scores,
-    serial_dates,
     steps,
-    text,
     transposed,
+    values,
 )
 from engine.data.checks.finding import CheckContext, Finding
 from engine.data.dataset import Note
@@ -30,8 +31,8 @@ Check = Callable[[CheckContext], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
-    derived.derived_leaks,
-    choices.parts_of_target,
+    leaks.derived_leaks,
+    leaks.parts_of_target,
     identifiers.identifiers,
     columns.constant,
     leaks.leaks,
@@ -39,18 +40,18 @@ COLUMN_CHECKS: tuple[Check, ...] = (
 CHECKS: tuple[Check, ...] = (
     transposed.transposed,
     steps.step_findings,
-    scores.existing_scores,
-    evidence.few_groups,
+    columns.existing_scores,
+    classes.few_groups,
     repeats.repeated_subjects,
     repeats.duplicates,
     classes.blank_like_class,
     classes.rare_classes,
     classes.imbalance,
     columns.dates,
-    text.free_text,
-    missing_codes.missing_codes,
-    serial_dates.serial_dates,
-    evidence.extreme_values,
+    columns.free_text,
+    values.missing_codes,
+    columns.serial_dates,
+    values.extreme_values,
     columns.mostly_empty,
     columns.category_codes,
     classes.sorted_by_target,
@@ -59,7 +60,7 @@ CHECKS: tuple[Check, ...] = (
 
 
 def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Finding]]:
-    """The problem without the columns that must not be fitted, and the reasons."""
+    """Return the problem without the columns that must not be fitted, and the reasons."""
     problem = problem.leaving_out(())
     findings: list[Finding] = []
     for check in COLUMN_CHECKS:
@@ -70,12 +71,12 @@ def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Fin
     return problem, findings
 
 
-def check_rest(scene: CheckContext, control: Control) -> list[Finding]:
+def check_rest(context: CheckContext, control: Control) -> list[Finding]:
     findings: list[Finding] = []
     for check in CHECKS:
         control.check()
-        findings += check(scene)
-    return [*findings, *import_findings(scene.problem.dataset.notes)]
+        findings += check(context)
+    return [*findings, *import_findings(context.problem.dataset.notes)]
 
 
 @dataclass(frozen=True)

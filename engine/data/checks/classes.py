@@ -1,7 +1,7 @@
 """Trouble with the classes themselves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from engine.data.names import BLANK_WORDS
 from engine.data.problem import Reason, SetAside
 from engine.data.steps.keep import drop_values
 from engine.data.steps.recode import merge_values
+from engine.stats.sample import FEWEST_GROUPS
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,20 @@ class RareClasses(Finding, code="rare-class"):
             f"{words.quoted(name)} ({words.counted(count, 'row')})"
             for name, count in zip(self.classes, self.counts, strict=True)
         )
-        return f"{sizes} {'is a rare class' if len(self.classes) == 1 else 'are rare classes'}."
+        if len(self.classes) == 1:
+            return f"{sizes} is a rare class."
+        return f"{sizes} are rare classes."
 
     @property
     def why(self) -> str:
         return "So few rows can hardly be learned, and their scores are mostly luck."
 
 
-def rare_classes(scene: CheckContext) -> Iterator[Finding]:
-    problem, counts = scene.problem, scene.problem.counts
-    rare = np.flatnonzero((counts < scene.folds) | ((counts < 20) & (counts < 0.01 * len(problem))))
+def rare_classes(context: CheckContext) -> Iterator[Finding]:
+    problem, counts = context.problem, context.problem.counts
+    rare = np.flatnonzero(
+        (counts < context.folds) | ((counts < 20) & (counts < 0.01 * len(problem)))
+    )
     if not len(rare):
         return
     names, fewest = tuple(problem.classes[code] for code in rare), int(counts.min())
@@ -46,7 +51,7 @@ def rare_classes(scene: CheckContext) -> Iterator[Finding]:
         merged = names if len(rare) > 1 else (*names, problem.classes[np.argsort(counts)[1]])
         step = merge_values(problem.selection.target, merged)
         remedies.append(add_steps(f"Merge {words.named(merged, 3)}", step))
-    if 2 <= fewest < scene.folds:
+    if 2 <= fewest < context.folds:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
     sizes = tuple(counts[rare].tolist())
     yield RareClasses(names, sizes, columns=(problem.selection.target,), remedies=tuple(remedies))
@@ -70,9 +75,9 @@ class Imbalance(Finding, code="imbalance"):
         return f"Always answering {words.quoted(self.largest)} is that accurate too, so {advice}."
 
 
-def imbalance(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
-    share = problem.counts.max() / len(problem)
+def imbalance(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    share = problem.sample.class_shares.max()
     if share >= 0.9 or (len(problem.classes) > 2 and share >= 0.75):
         yield Imbalance(
             problem.classes[problem.counts.argmax()],
@@ -96,8 +101,8 @@ class BlankLikeClass(Finding, code="blank-like-class"):
         return "If it means that the answer is not known, these rows should be set aside."
 
 
-def blank_like_class(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
+def blank_like_class(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
     names = tuple(
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
     )
@@ -120,8 +125,8 @@ class SortedByTarget(Finding, code="sorted-by-target"):
         )
 
 
-def sorted_by_target(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
+def sorted_by_target(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
     in_blocks = np.count_nonzero(np.diff(problem.y_true)) < len(problem.classes)
     if in_blocks and len(problem) - problem.counts.max() >= 5:
         yield SortedByTarget(columns=(problem.selection.target,), severity=Severity.NOTE)
@@ -136,9 +141,43 @@ class RowsSetAside(Finding, code="set-aside"):
     @property
     def seen(self) -> str:
         rows = SetAside(self.reason, self.count, self.by_columns).describe()
-        return f"{rows} {'is' if self.count == 1 else 'are'} set aside."
+        verb = "is" if self.count == 1 else "are"
+        return f"{rows} {verb} set aside."
 
 
-def rows_set_aside(scene: CheckContext) -> Iterator[Finding]:
-    for rows in scene.problem.set_aside:
+def rows_set_aside(context: CheckContext) -> Iterator[Finding]:
+    for rows in context.problem.set_aside:
         yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)
+
+
+@dataclass(frozen=True)
+class FewGroups(Finding, code="few-groups"):
+    class_name: str
+    groups: int
+
+    @property
+    def seen(self) -> str:
+        groups = words.counted(self.groups, "group")
+        return f"All the rows of {words.quoted(self.class_name)} come from {groups}: too few."
+
+    @property
+    def why(self) -> str:
+        return (
+            f"More rows of the same group add little. Each class needs {FEWEST_GROUPS} groups "
+            "before a classifier can be recommended."
+        )
+
+
+def few_groups(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    if context.groups is None:
+        return
+    sample = replace(problem.sample, groups=context.groups)
+    code = sample.class_with_too_few_groups
+    if code is not None:
+        yield FewGroups(
+            problem.classes[code],
+            int(sample.units_per_class[code]),
+            columns=(problem.selection.target,),
+            severity=Severity.WARNING,
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -14,13 +15,25 @@ from engine.data.checks.finding import (
     leave_out,
     use_anyway,
 )
-from engine.data.dataset import Column
+from engine.data.checks.identifiers import is_named_as_id, is_named_as_measure
+from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, date_text
 from engine.data.names import name_words
+from engine.data.prose import has_several_words
 
+_BIRTH_WORDS = {"birth", "dob", "born", "birthdate", "birthday"}
 _CODE_WORDS = {
     *("code", "type", "category", "region", "zip", "postcode", "id", "site", "centre", "center"),
     *("state", "country", "department", "branch", "store", "race", "ethnicity", "occupation"),
 }
+_PREDICTION_STEMS = ("pred", "proba", "propensity")
+_MOST_NAMED = 8
+_RECENT = (32_874, 49_675)  # 1990 to 2035.
+_WITHIN_MEMORY = (10_000, 55_000)  # 1927 to 2050.
+_EVENT_WORDS = frozenset(
+    {"date", "dt", "time", "start", "end", "visit", "admitted", "admission", "discharge", "birth"}
+    | {"created", "signup", "opened", "closed", "hired", "due", "since", "enrolled", "on", "at"}
+)
+_PLACE_WORDS = frozenset({"zip", "zipcode", "postcode", "postal", "plz", "code", "fips"})
 
 
 @dataclass(frozen=True)
@@ -37,15 +50,15 @@ class ConstantColumn(Finding, code="constant"):
         return "Nothing can be learned from a column that never varies."
 
 
-def constant(scene: CheckContext) -> Iterator[Finding]:
+def constant(context: CheckContext) -> Iterator[Finding]:
     names = []
-    for column in scene.problem.inputs:
-        outline = scene.outlines[column]
-        if outline.blanks == len(scene.problem) or (
-            not outline.blanks and outline.least == outline.most
-        ):
+    for column in context.problem.inputs:
+        outline = context.outlines[column]
+        is_empty = outline.blanks == len(context.problem)
+        is_constant = not outline.blanks and outline.least == outline.most
+        if (is_empty or is_constant) and not context.insisted(column.name):
             names.append(column.name)
-    if names := [name for name in names if not scene.insisted(name)]:
+    if names:
         yield ConstantColumn(
             columns=tuple(names),
             remedies=(use_anyway(*names),),
@@ -69,9 +82,11 @@ class MostlyEmpty(Finding, code="mostly-empty"):
         )
 
 
-def mostly_empty(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
-    names = tuple(c.name for c in problem.inputs if scene.outlines[c].blanks / len(problem) >= 0.7)
+def mostly_empty(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    names = tuple(
+        c.name for c in problem.inputs if context.outlines[c].blanks / len(problem) >= 0.7
+    )
     if names:
         yield MostlyEmpty(columns=names, remedies=(leave_out(*names),))
 
@@ -104,9 +119,11 @@ class CategoryCodes(Finding, code="category-codes"):
         return "As numbers, code 4 counts as twice code 2."
 
 
-def category_codes(scene: CheckContext) -> Iterator[Finding]:
-    decided = dict(scene.problem.selection.kinds)
-    names = tuple(c.name for c in scene.problem.inputs if c.name not in decided and _looks_coded(c))
+def category_codes(context: CheckContext) -> Iterator[Finding]:
+    decided = dict(context.problem.selection.kinds)
+    names = tuple(
+        c.name for c in context.problem.inputs if c.name not in decided and _looks_coded(c)
+    )
     if names:
         remedy = Remedy("Treat as categories", "as-category", names)
         yield CategoryCodes(columns=names, remedies=(remedy,))
@@ -123,13 +140,137 @@ class TimeOrder(Finding, code="date"):
         return "Shuffled folds learn from the future. To predict later cases, test on later rows."
 
 
-def dates(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
-    for column in () if scene.time_ordered else problem.inputs:
-        born = not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(
-            name_words(column.name)
-        )
-        if column.kind == "date" and not born and not column.blank[problem.rows].any():
+def dates(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    if context.time_ordered:
+        return
+    for column in problem.inputs:
+        if column.kind != "date" or not _BIRTH_WORDS.isdisjoint(name_words(column.name)):
+            continue
+        if not column.blank[problem.rows].any():
             remedy = Remedy("Validate in time order", "time-ordered", (column.name,))
             yield TimeOrder(columns=(column.name,), remedies=(remedy,))
             return
+
+
+@dataclass(frozen=True)
+class ExistingScore(Finding, code="existing-score"):
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} may be an earlier model's predictions."
+
+    @property
+    def why(self) -> str:
+        return "If that model was made from these rows, learning from it flatters the scores."
+
+
+def _looks_predicted(column: Column) -> bool:
+    """Return whether it is named like a prediction, and mostly lies between 0 and 1."""
+    if column.kind != "number":
+        return False
+    parts = name_words(column.name)
+    if not any(word.startswith(_PREDICTION_STEMS) or word == "prob" for word in parts):
+        return False
+    return bool(((column.values > 0) & (column.values < 1)).sum() > 0.8 * (~column.blank).sum())
+
+
+def existing_scores(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    scores = {score.column for score in problem.selection.scores}
+    names = tuple(
+        column.name
+        for column in problem.inputs
+        if _looks_predicted(column) and column.name not in scores
+        if not context.insisted(column.name)
+    )
+    if names and len(problem.classes) == 2:
+        yield ExistingScore(
+            columns=names,
+            remedies=(Remedy("Compare as existing scores", "as-scores", names), leave_out(*names)),
+            severity=Severity.WARNING,
+        )
+
+
+@dataclass(frozen=True)
+class FreeText(Finding, code="text"):
+    is_used: bool
+
+    @property
+    def seen(self) -> str:
+        if self.is_used:
+            return f"{words.named(self.columns)} is free text, so classifiers learn from its words."
+        return f"{words.named(self.columns)} seems to hold names or codes, so its words are unused."
+
+    @property
+    def why(self) -> str:
+        if self.is_used:
+            return "Leave it out if it was written after the outcome was known."
+        return "If it holds comments or notes, classifiers can learn from them."
+
+
+def free_text(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    for column in problem.columns:
+        if column.kind != "text" or column.is_list or column.name in problem.selection.excluded:
+            continue
+        names = (column.name,)
+        if column in problem.inputs:
+            yield FreeText(
+                True, columns=names, remedies=(leave_out(*names),), severity=Severity.NOTE
+            )
+        elif has_several_words(column):
+            remedy = Remedy("Learn from its words", "as-words", names)
+            yield FreeText(False, columns=names, remedies=(remedy,), severity=Severity.NOTE)
+
+
+@dataclass(frozen=True)
+class SerialDates(Finding, code="serial-dates"):
+    least: float
+    most: float
+
+    @property
+    def seen(self) -> str:
+        first, last = (
+            date_text(int(day) - SPREADSHEET_DAY_OF_1970) for day in (self.least, self.most)
+        )
+        return (
+            f"The numbers in {words.named(self.columns)} may be dates that lost their format: "
+            f"{words.number(self.least)} would be {first}, and {words.number(self.most)} {last}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "As dates, they also give the season and the weekday, and can put the rows in order."
+
+
+def serial_dates(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    selection = problem.selection
+    settled = {
+        *dict(selection.kinds),
+        *selection.excluded,
+        *(score.column for score in selection.scores),
+    }
+    columns = (c for c in problem.columns if c.name not in settled and _may_be_days(c))
+    for column in islice(columns, _MOST_NAMED):
+        yield SerialDates(
+            float(np.nanmin(column.values)),
+            float(np.nanmax(column.values)),
+            columns=(column.name,),
+            remedies=(Remedy("These are dates", "as-date", (column.name,)),),
+        )
+
+
+def _may_be_days(column: Column) -> bool:
+    if column.kind != "number" or column.notation.unit or column.values[0] < _WITHIN_MEMORY[0]:
+        return False
+    name = set(name_words(column.name))
+    if name & _PLACE_WORDS or is_named_as_id(column.name) or is_named_as_measure(column.name):
+        return False
+    days = np.unique(column.values[~column.blank])
+    least, most = _WITHIN_MEMORY if name & _EVENT_WORDS else _RECENT
+    if len(days) < 5 or days[0] < least or days[-1] > most:
+        return False
+    # Amounts are often round, and a time of day is no whole number of cents.
+    in_cents = (days % 1 > 0).any() and (days.round(2) == days).all()
+    return bool(name & _EVENT_WORDS or not (in_cents or (days % 10 == 0).mean() > 0.6))

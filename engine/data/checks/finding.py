@@ -36,10 +36,10 @@ class Remedy:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """Each kind is a frozen subclass beside its check, whose own fields are its figures.
+    """What a check found. Each kind is a frozen subclass, whose own fields are its figures.
 
     Figures are plain values: numbers, text, and tuples of those. Kinds that share a code each
-    name a variant, as in `class TellingBlanks(Finding, code="leak", variant="blanks")`.
+    name a variant, as in `class LeakByBlanks(Finding, code="leak", variant="blanks")`.
     """
 
     kinds: ClassVar[dict[tuple[str, str], type["Finding"]]] = {}

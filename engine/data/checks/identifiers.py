@@ -1,4 +1,4 @@
-"""Columns that name rows."""
+"""Columns that name rows: by their names, their texts, or numbers handed out one to a row."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
-from engine.data.checks.serial_numbers import is_serial
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
@@ -33,10 +33,12 @@ _MEASURE_WORDS = {
 }
 _JOINED = re.compile(r"(.+?)(id|no|nr|num|nbr|number|key)")
 _NUMBERED_THINGS = _SUBJECT_WORDS | {"acct", "order", "invoice", "policy", "ticket", "serial"}
+_NEIGHBOURS = 5
+_TIES_BEYOND_CHANCE = 9  # Where so many are expected, none turns up once in 8,000 columns.
 
 
 def _words(name: str) -> list[str]:
-    """With SUBJID and CLIENTNUM as two."""
+    """Split a name into words, with SUBJID and CLIENTNUM as two each."""
     parts = name_words(name) or [""]
     joined = _JOINED.fullmatch(parts[-1])
     return [*parts[:-1], *joined.groups()] if joined and joined[1] in _NUMBERED_THINGS else parts
@@ -52,7 +54,7 @@ def is_named_as_id(name: str) -> bool:
 
 
 def is_whole(column: Column, problem: Problem) -> bool:
-    """Whether it holds codes or whole numbers. A glance settles most columns."""
+    """Return whether it holds codes or whole numbers. The first rows settle most columns."""
     if float(column.values[problem.rows[0]]) % 1 > 0:
         return False
     return not any(
@@ -70,13 +72,13 @@ def is_identifier(column: Column, problem: Problem) -> bool:
         return False
     distinct, parts = len(np.unique(values)), _words(column.name)
     share = distinct / len(values)
-    sure = not _ID_WORDS.isdisjoint((parts[0], parts[-1]))
-    subject = parts[0] in _SUBJECT_WORDS and set(parts[1:]) <= _NUMBER_WORDS | _ID_WORDS
-    if (sure or subject) and (share >= 0.5 or distinct > 15):
+    is_named_id = not _ID_WORDS.isdisjoint((parts[0], parts[-1]))
+    is_subject = parts[0] in _SUBJECT_WORDS and set(parts[1:]) <= _NUMBER_WORDS | _ID_WORDS
+    if (is_named_id or is_subject) and (share >= 0.5 or distinct > 15):
         return True
     # A small study has few subjects, but a school subject or a kind of animal has no number.
     numbered = all(any(map(str.isdigit, level)) for level in column.levels[:20])
-    if subject and (sure or parts[0] in _STUDIED_WORDS) and distinct > 3 and numbered:
+    if is_subject and (is_named_id or parts[0] in _STUDIED_WORDS) and distinct > 3 and numbered:
         return True
     if column.kind == "category":
         serial = distinct > 15 and share >= 0.02 and _are_serial_codes(column.levels)
@@ -93,7 +95,7 @@ def is_identifier(column: Column, problem: Problem) -> bool:
 
 
 def _are_serial_codes(levels: tuple[str, ...]) -> bool:
-    """P001, P002, P003: one word, with a padded count after it. Not diagnoses such as C15."""
+    """Recognise one word with a padded count, as in P001, but not diagnoses such as C15."""
     shapes = {re.sub(r"\d", "0", level) for level in levels[:500]}
     counted = re.search(r"\D0|\d{3}$", levels[0])
     return len(shapes) == 1 and bool(counted and re.fullmatch(r"[^\W\d]+[-_ ]?0{2,}", min(shapes)))
@@ -124,16 +126,16 @@ class UsedIdentifier(Finding, code="identifier", variant="used"):
         return "If IDs follow the order of the classes, the scores will be too good."
 
 
-def identifiers(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
-    chosen = problem.selection
-    settled = {*chosen.excluded, *(score.column for score in chosen.scores)}
-    settled |= {name for name, _ in chosen.kinds}
+def identifiers(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    selection = problem.selection
+    settled = {*selection.excluded, *(score.column for score in selection.scores)}
+    settled |= {name for name, _ in selection.kinds}
     for column in problem.columns:
         name = column.name
         if name in settled or not is_identifier(problem.dataset.column(name), problem):
             continue
-        if scene.insisted(name):
+        if context.insisted(name):
             yield UsedIdentifier(
                 columns=(name,), remedies=(leave_out(name),), severity=Severity.WARNING
             )
@@ -142,3 +144,52 @@ def identifiers(scene: CheckContext) -> Iterator[Finding]:
         yield Identifier(
             may_be_text, columns=(name,), remedies=(use_anyway(name),), leaves_out=True
         )
+
+
+def is_serial(values: Array, first: bool, named_as_number: bool, named_as_measure: bool) -> bool:
+    """Tell numbers that were handed out from measured ones.
+
+    There must be at least eight, nearly all different. `first` says that the column is the table's
+    first.
+    """
+    steps = np.diff(values)
+    if (np.abs(steps) == 1).mean() > 0.8 and not (named_as_measure and len(values) < 30):
+        return True
+    distinct = np.unique(values)
+    all_differ = len(distinct) == len(values)
+    if all_differ and _expected_ties(distinct) >= _TIES_BEYOND_CHANCE:
+        return True
+    if named_as_measure:
+        return False
+    dense = np.ptp(values) < (1.5 if len(values) >= 30 else 1) * len(values)
+    in_order = (steps > 0).all() or (steps < 0).all()
+    lengths = np.floor(np.log10(np.abs(values) + 0.5)) + 1
+    if dense or (in_order and first):
+        return True
+    if named_as_number and (in_order or lengths.min() >= 4):
+        return True
+    if np.ptp(lengths) == 0 and lengths[0] >= 10:
+        return True
+    return bool(all_differ and _is_account_like(distinct, lengths, first))
+
+
+def _expected_ties(ascending: Array) -> float:
+    """Return the ties expected among so many measures that lie as close as these."""
+    if len(ascending) <= _NEIGHBOURS:
+        return 0.0
+    return float((_NEIGHBOURS / (ascending[_NEIGHBOURS:] - ascending[:-_NEIGHBOURS])).sum() / 2)
+
+
+def _is_account_like(ascending: Array, lengths: Array, first: bool) -> bool:
+    """Recognise long, unround numbers of one length or evenly spread, which amounts are not."""
+    if len(ascending) < 15 or ascending[0] < 0 or (ascending % 10 == 0).mean() > 0.5:
+        return False
+    even = np.linspace(ascending[0], ascending[-1], len(ascending))
+    is_even = np.abs(ascending - even).max() < 1.7 / np.sqrt(len(ascending)) * np.ptp(ascending)
+    if np.ptp(lengths) > 0:
+        return bool(is_even and len(ascending) >= 100 and np.median(lengths) >= 8)
+    # Amounts of one length start with a small digit, far more often than with a large one.
+    fills_its_length = is_even and np.ptp(ascending) > 7.5 * 10 ** (lengths[0] - 1)
+    if lengths[0] >= 8 or (lengths[0] == 7 and first):
+        return True
+    return bool(fills_its_length and lengths[0] >= 6 and len(ascending) >= 30)

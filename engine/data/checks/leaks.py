@@ -1,4 +1,4 @@
-"""Columns that give the target away."""
+"""Columns that give the target away, by their values or by how they were made."""
 
 import math
 from collections.abc import Iterator
@@ -8,18 +8,25 @@ from itertools import islice
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array, cross_count, draw_rows
-from engine.data.checks.derived import derived_leaks
+from engine.common.arrays import Array, draw_rows
 from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
 from engine.data.checks.outlines import blocks
 from engine.data.dataset import Column
 from engine.data.problem import Problem
+from engine.data.steps.base import OnNewData
+from engine.data.steps.lineage import ancestors
+from engine.stats.sample import Sample
 
+# A column's balanced accuracy on its own.
 LEFT_OUT_FROM = 0.995
-_NAMED_FROM, _SUSPECT_FROM = 0.97, 0.9
-_ROWS_PER_CLASS, _FEWEST_PER_CLASS = 3000, 8
+_NAMED_FROM = 0.97
+_SUSPECT_FROM = 0.9
+_ROWS_PER_CLASS = 3000
+_FEWEST_PER_CLASS = 8
 _AFTERWARDS = "If it is only known after the outcome, new cases will not have it."
-_PARTS, _BINS, _MOST_NAMED = 10, 32, 8
+_N_FOLDS = 10
+_N_BINS = 32
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Leak(Finding, code="leak"):
 
 
 @dataclass(frozen=True)
-class TellingBlanks(Finding, code="leak", variant="blanks"):
+class LeakByBlanks(Finding, code="leak", variant="blanks"):
     is_blank: bool
     class_name: str
     rows: int
@@ -67,8 +74,8 @@ class TellingBlanks(Finding, code="leak", variant="blanks"):
         return _AFTERWARDS
 
 
-def leaks(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
+def leaks(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
     classes = _testable_classes(problem)
     if len(classes) < 2:
         return
@@ -78,28 +85,28 @@ def leaks(scene: CheckContext) -> Iterator[Finding]:
     members = [shuffle(each[draw_rows(len(each), most)]) for each in members]
     rows = problem.rows[np.concatenate(members)]
     y_true = np.repeat(np.arange(len(classes)), [len(each) for each in members])
+    sample = Sample(y_true, len(classes))
     scores = {score.column for score in problem.selection.scores}
-    named = set(filter(scene.insisted, (each.columns[0] for each in derived_leaks(scene))))
+    named = set(filter(context.insisted, (each.columns[0] for each in derived_leaks(context))))
     inputs = {column.name for column in problem.inputs} - scores - named
-    columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, scene)]
-    suspects = [
-        (column, *found)
-        for column in _worth_testing(columns, rows, y_true)
-        if (found := _giveaway(column, rows, y_true, problem.counts[classes]))
-    ]
+    columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, context)]
+    suspects = []
+    for column in _candidates(columns, rows, y_true):
+        if result := _leak_probe(column, rows, sample, problem.counts[classes]):
+            suspects.append((column, *result))
     certain = {column.name for column, score, _ in suspects if score >= LEFT_OUT_FROM}
     others_remain = bool(inputs - certain)
-    for place, (column, score, by_blank) in enumerate(sorted(suspects, key=lambda each: -each[1])):
-        leaves_out = column.name in certain and others_remain and not scene.insisted(column.name)
-        if leaves_out or place < _MOST_NAMED:
+    for rank, (column, score, by_blank) in enumerate(sorted(suspects, key=lambda each: -each[1])):
+        leaves_out = column.name in certain and others_remain and not context.insisted(column.name)
+        if leaves_out or rank < _MOST_NAMED:
             yield _finding(column, problem, score, by_blank, leaves_out)
     others = inputs - {column.name for column, _, _ in suspects}
-    lesser = (_telling_blanks(each, problem) for each in problem.inputs if each.name in others)
+    lesser = (_leak_by_blanks(each, problem) for each in problem.inputs if each.name in others)
     yield from islice(filter(None, lesser), _MOST_NAMED)
 
 
 def _testable_classes(problem: Problem) -> Array:
-    """Those with enough rows that no column is likely to single them out by chance."""
+    """Return the classes with so many rows that no column singles them out by chance."""
     rows = min(len(problem), _ROWS_PER_CLASS)
     for fewest in range(_FEWEST_PER_CLASS, 1, -1):
         classes = np.flatnonzero(problem.counts >= fewest)
@@ -109,18 +116,20 @@ def _testable_classes(problem: Problem) -> Array:
     return classes
 
 
-def _telling_blanks(column: Column, problem: Problem) -> Finding | None:
-    """A column that is filled in, or is blank, almost only for one class, as a cause of death."""
+def _leak_by_blanks(column: Column, problem: Problem) -> Finding | None:
+    """Find a column that is filled in, or blank, almost only for one class: a cause of death."""
     blank = column.blank[problem.rows]
-    for is_blank, rows in ((False, ~blank), (True, blank)) if blank.any() else ():
-        counts = np.bincount(problem.y_true[rows], minlength=len(problem.classes))
+    if not blank.any():
+        return None
+    by_state = problem.sample.counts_by(blank.astype(int), 2)
+    for is_blank, counts in zip((False, True), by_state, strict=True):
         code, total = int(counts.argmax()), int(counts.sum())
         inside = counts[code] / problem.counts[code]
         outside = (total - counts[code]) / (len(problem) - problem.counts[code])
         is_lopsided = inside >= 0.05 and inside >= 20 * outside
         is_lopsided = is_lopsided or (inside >= 0.3 and inside >= 6 * outside)
-        if is_lopsided and _beyond_chance(counts[code], total, problem.counts[code] / len(problem)):
-            return TellingBlanks(
+        if is_lopsided and _beyond_chance(counts[code], total, problem.sample.class_shares[code]):
+            return LeakByBlanks(
                 is_blank,
                 problem.classes[code],
                 int(counts[code]),
@@ -138,8 +147,8 @@ def _beyond_chance(count: int, total: int, share: float) -> bool:
     return bool(bdtrc(count - 1, total, share) < 1e-7)
 
 
-def _is_unfitted_text(column: Column, scene: CheckContext) -> bool:
-    return column.kind == "text" and column.name not in scene.problem.selection.excluded
+def _is_unfitted_text(column: Column, context: CheckContext) -> bool:
+    return column.kind == "text" and column.name not in context.problem.selection.excluded
 
 
 def _finding(
@@ -158,22 +167,24 @@ def _finding(
     )
 
 
-def _giveaway(
-    column: Column, rows: Array, y_true: Array, sizes: Array
+def _leak_probe(
+    column: Column, rows: Array, sample: Sample, sizes: Array
 ) -> tuple[float, bool] | None:
-    """The balanced accuracy of this column alone, and whether its blanks are what tell."""
+    """Return a suspect column's balanced accuracy alone, and whether its blanks give that."""
     values = column.floats(rows)
     blank = np.isnan(values)
-    by_blank = _by_lookup(blank.astype(int), y_true).mean() if blank.any() else 0.0
+    by_blank = _by_lookup(blank.astype(int), sample).mean() if blank.any() else 0.0
     by_value, agreement = 0.0, 0.0
-    if column.kind != "text" and (column.is_coded or _seldom_changes(values[None], y_true)[0]):
+    if column.kind != "text" and (
+        column.is_coded or _seldom_changes(values[None], sample.y_true)[0]
+    ):
         codes = np.unique(values, return_inverse=True)[1]
-        tries = [_by_lookup(codes, y_true), _by_lookup(codes, y_true, sizes)]
+        recalls = [_by_lookup(codes, sample), _by_lookup(codes, sample, sizes)]
         if not column.is_coded:
-            bins = np.where(blank, _BINS, codes * _BINS // (codes.max() + 1))
-            tries += [_by_lookup(bins, y_true), _by_neighbour(values, y_true)]
-        by_value = max(found.mean() for found in tries)
-        agreement = max(np.average(found, weights=sizes) for found in tries)
+            bins = np.where(blank, _N_BINS, codes * _N_BINS // (codes.max() + 1))
+            recalls += [_by_lookup(bins, sample), _by_neighbour(values, sample)]
+        by_value = max(recall.mean() for recall in recalls)
+        agreement = max(np.average(recall, weights=sizes) for recall in recalls)
     if by_blank >= _SUSPECT_FROM:
         return max(by_blank, by_value), True
     # High plain agreement counts too, unless one class is so large that it comes for free.
@@ -183,41 +194,115 @@ def _giveaway(
     return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
 
 
-def _worth_testing(columns: list[Column], rows: Array, y_true: Array) -> Iterator[Column]:
-    """A quick look, for wide tables."""
+def _candidates(columns: list[Column], rows: Array, y_true: Array) -> Iterator[Column]:
+    """Yield the columns that a quick look does not clear, which saves time on wide tables."""
     for some, values in blocks(columns, rows):
-        telling = np.isnan(values).any(axis=1) | _seldom_changes(values, y_true)
-        yield from (c for c, tells in zip(some, telling, strict=True) if tells or c.is_coded)
+        is_candidate = np.isnan(values).any(axis=1) | _seldom_changes(values, y_true)
+        yield from (c for c, keep in zip(some, is_candidate, strict=True) if keep or c.is_coded)
 
 
 def _seldom_changes(values: Array, y_true: Array) -> Array:
-    """For columns by rows, in class order: along a telling number, the class seldom changes."""
+    """Return whether the class seldom changes along each row of `values`, once it is sorted."""
     along = y_true[np.argsort(values, axis=1, kind="stable")]
     return np.count_nonzero(np.diff(along), axis=1) < 0.1 * len(y_true) + y_true.max() + 2
 
 
-def _found(right: Array, y_true: Array) -> Array:
-    """The share of each class's rows that are right."""
-    return np.bincount(y_true, right) / np.bincount(y_true)
+def _by_lookup(codes: Array, sample: Sample, weights: Array | int = 1) -> Array:
+    """Return each class's recall if a row gets the class of the other rows with its value."""
+    y_true = sample.y_true
+    counts = sample.counts_by(codes, codes.max() + 1)[codes]
+    counts[np.arange(len(sample)), y_true] -= 1
+    predicted = (counts * weights / sample.class_counts).argmax(axis=1)
+    return sample.mean_by(y_true, (predicted == y_true) & counts.any(axis=1))
 
 
-def _by_lookup(codes: Array, y_true: Array, weights: Array | int = 1) -> Array:
-    """Give each row the class that its value stands for among the other rows."""
-    sizes = np.bincount(y_true)
-    counts = cross_count(codes, y_true, (codes.max() + 1, len(sizes)))[codes]
-    counts[np.arange(len(y_true)), y_true] -= 1
-    return _found(
-        ((counts * weights / sizes).argmax(axis=1) == y_true) & counts.any(axis=1), y_true
-    )
-
-
-def _by_neighbour(values: Array, y_true: Array) -> Array:
-    """Give each row the class of the nearest value among the other parts' rows."""
+def _by_neighbour(values: Array, sample: Sample) -> Array:
+    """Return each class's recall if a row gets the class of the nearest value in other folds."""
+    y_true = sample.y_true
     values = np.where(np.isnan(values), 1e200, values)
-    part, right = np.arange(len(y_true)) % _PARTS, np.zeros(len(y_true), bool)
+    fold, is_correct = np.arange(len(y_true)) % _N_FOLDS, np.zeros(len(y_true), bool)
     order = np.argsort(values)
-    for held in (part == index for index in range(_PARTS)):
-        known = order[~held[order]]
-        nearest = np.searchsorted((values[known][1:] + values[known][:-1]) / 2, values[held])
-        right[held] = y_true[known][nearest] == y_true[held]
-    return _found(right, y_true)
+    for is_test in (fold == index for index in range(_N_FOLDS)):
+        train = order[~is_test[order]]
+        nearest = np.searchsorted((values[train][1:] + values[train][:-1]) / 2, values[is_test])
+        is_correct[is_test] = y_true[train][nearest] == y_true[is_test]
+    return sample.mean_by(y_true, is_correct)
+
+
+@dataclass(frozen=True)
+class MadeFromTarget(Finding, code="leak", variant="made-from-target"):
+    target: str
+
+    @property
+    def seen(self) -> str:
+        outcome = ", so it is left out" if self.leaves_out else ""
+        return (
+            f"{words.named(self.columns)} is worked out from {words.quoted(self.target)}, the "
+            f"column to predict: a leak{outcome}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "New cases have no known class, so it could not be worked out for them."
+
+
+@dataclass(frozen=True)
+class BehindTarget(Finding, code="leak", variant="behind-target"):
+    target: str
+
+    @property
+    def seen(self) -> str:
+        outcome = ", so it is left out" if self.leaves_out else ""
+        return (
+            f"{words.named(self.columns)} holds what {words.quoted(self.target)} is worked out "
+            f"from: a possible leak{outcome}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "A classifier would only rediscover the step that made the classes."
+
+
+def derived_leaks(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    target, made_from = problem.selection.target, ancestors(problem.outcomes)
+    # A class that is looked up by a key is no more worked out from it than the other columns are.
+    computed = [each for each in problem.outcomes if each.step.on_new_data is not OnNewData.LOOK_UP]
+    worked_from = ancestors(computed)
+    behind = worked_from.get(target, set())
+    # Of several columns behind a target, such as a weight before and after, some may be fair.
+    has_one_source = len(behind - set(worked_from)) == 1
+    scores = {score.column for score in problem.selection.scores}
+    for name in dict.fromkeys([*(column.name for column in problem.inputs), *sorted(scores)]):
+        sources = made_from.get(name, set())
+        if target not in sources and behind.isdisjoint({name, *sources}):
+            continue
+        kind = MadeFromTarget if target in sources else BehindTarget
+        is_certain = target in sources or has_one_source
+        if is_certain and not context.insisted(name) and name not in scores:
+            yield kind(target, columns=(name,), remedies=(use_anyway(name),), leaves_out=True)
+        else:
+            remedies = (leave_out(name),)
+            yield kind(target, columns=(name,), remedies=remedies, severity=Severity.WARNING)
+
+
+@dataclass(frozen=True)
+class PartsOfTarget(Finding, code="leak", variant="choices"):
+    target: str
+
+    @property
+    def seen(self) -> str:
+        return f"The columns made from the choices in {words.quoted(self.target)} are left out."
+
+    @property
+    def why(self) -> str:
+        return "Together they are the answer."
+
+
+def parts_of_target(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    target = problem.dataset.column(problem.selection.target)
+    if target.notation.choices and not target.notation.choice:
+        made = (each for each in problem.inputs if each.notation.choices == target.notation.choices)
+        if names := tuple(each.name for each in made if each.notation.choice):
+            yield PartsOfTarget(target.name, columns=names, leaves_out=True)

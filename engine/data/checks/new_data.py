@@ -8,7 +8,7 @@ from engine.data.dataset import date_text
 
 
 def severity_for(share: float) -> Severity:
-    """Of a finding that touches this share of the rows."""
+    """Return the severity of a finding that touches this share of the rows."""
     return Severity.WARNING if share >= 0.2 else Severity.ADVICE
 
 

@@ -1,4 +1,4 @@
-"""Findings that only the results of a run can show."""
+"""Findings that only results can show: those of a run, and of a model on new rows."""
 
 from dataclasses import dataclass
 

@@ -13,7 +13,7 @@ _CELLS_AT_ONCE = 500_000
 
 
 class Outline(NamedTuple):
-    """Of a column's values in the rows that are used. The ends are NaN where all are blank."""
+    """A column's blanks and range, in the rows in use. The ends are NaN where all are blank."""
 
     blanks: int
     least: float
@@ -31,7 +31,7 @@ def outlines_of(problem: Problem) -> dict[Column, Outline]:
 
 
 def blocks(columns: Sequence[Column], rows: Array) -> Iterator[tuple[Sequence[Column], Array]]:
-    """Some columns at a time, with their values as columns by rows."""
+    """Yield some columns at a time, with their values as columns by rows."""
     step = max(1, _CELLS_AT_ONCE // len(rows))
     for start in range(0, len(columns), step):
         some = columns[start : start + step]

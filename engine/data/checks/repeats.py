@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array, cross_count, draw_rows
+from engine.common.arrays import Array, draw_rows
 from engine.data import groups
 from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity
 from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
@@ -14,23 +14,23 @@ from engine.data.dataset import Column
 from engine.data.problem import Problem
 
 
-def _kept_together(scene: CheckContext, members: Array) -> bool:
-    if scene.groups is None:
+def _kept_together(context: CheckContext, members: Array) -> bool:
+    if context.groups is None:
         return False
     some_row = np.zeros(members.max() + 1, int)
     some_row[members] = np.arange(len(members))
-    return bool((scene.groups == scene.groups[some_row[members]]).mean() > 0.99)
+    return bool((context.groups == context.groups[some_row[members]]).mean() > 0.99)
 
 
 def _one_class_each(column: Column, problem: Problem) -> bool:
-    """Whatever its name: many small groups, each of one class, as subjects seen often are."""
+    """Recognise subjects whatever the column's name: many small groups, each of one class."""
     if column.kind == "date" or not is_whole(column, problem):
         return False
     members = groups.by_value(column, problem.rows)
     count = int(members.max()) + 1
     if not 8 <= count <= len(problem) / 2:
         return False
-    classes = cross_count(members, problem.y_true, (count, len(problem.classes)))
+    classes = problem.sample.counts_by(members, count)
     strays = len(problem) - classes.max(axis=1).sum()
     if strays > 0.03 * (len(problem) - problem.counts.max()):
         return False
@@ -41,13 +41,13 @@ def _one_class_each(column: Column, problem: Problem) -> bool:
 
 
 def _subjects(column: Column, problem: Problem) -> tuple[Array, bool] | None:
-    """The subject of each row, if this column tells it, and whether by the start of its cells."""
+    """Return each row's subject, if this column tells it, and whether by its cells' prefixes."""
     if not is_identifier(column, problem):
         found = _one_class_each(column, problem)
         return (groups.by_value(column, problem.rows), False) if found else None
     members = groups.by_value(column, problem.rows)
     share = groups.repeated_share(members)
-    if share < 0.05:
+    if share < groups.HARDLY_REPEATED:
         prefixes = groups.by_prefix(column, problem.rows)
         return None if prefixes is None else (prefixes, True)
     # Free text repeats a little by chance.
@@ -74,19 +74,20 @@ class RepeatedSubjects(Finding, code="repeated-subjects"):
         return "One seen in training is easy to recognise in testing, which flatters the scores."
 
 
-def repeated_subjects(scene: CheckContext) -> Iterator[Finding]:
-    """Only the likeliest column is named: several would be the same warning again."""
-    problem = scene.problem
-    candidates = [
-        (is_named_as_id(column.name), groups.repeated_share(found[0]), column, *found)
-        for column in problem.columns
-        if scene.outlines[column].blanks <= 0.2 * len(problem)
-        and (found := _subjects(column, problem))
-    ]
+def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
+    """Report only the likeliest column, since several would be the same warning again."""
+    problem = context.problem
+    candidates = []
+    for column in problem.columns:
+        if context.outlines[column].blanks > 0.2 * len(problem):
+            continue
+        if subjects := _subjects(column, problem):
+            rank = is_named_as_id(column.name), groups.repeated_share(subjects[0])
+            candidates.append((*rank, column, *subjects))
     if not candidates:
         return
     named, share, column, members, prefixed = max(candidates, key=lambda each: each[:2])
-    if not _kept_together(scene, members):
+    if not _kept_together(context, members):
         yield RepeatedSubjects(
             len(problem),
             int(members.max()) + 1,
@@ -99,8 +100,8 @@ def repeated_subjects(scene: CheckContext) -> Iterator[Finding]:
 
 
 def _repeat_by_nature(problem: Problem) -> bool:
-    """A few columns with few values must repeat. They would do so if shuffled apart, too."""
-    shuffle, columns = np.random.default_rng(0).permutation, groups.compared(problem)
+    """Return whether rows would repeat even with each column shuffled, as few values must."""
+    shuffle, columns = np.random.default_rng(0).permutation, groups.compared_columns(problem)
     rows = problem.rows[draw_rows(len(problem), 200_000)]
     apart = groups.same_rows((c.floats(shuffle(rows)) for c in columns), len(rows)).max() + 1
     together = groups.copies(columns, rows).max() + 1
@@ -132,17 +133,17 @@ class Duplicates(Finding, code="duplicates"):
         )
 
 
-def duplicates(scene: CheckContext) -> Iterator[Finding]:
-    problem, columns = scene.problem, groups.compared(scene.problem)
+def duplicates(context: CheckContext) -> Iterator[Finding]:
+    problem, columns = context.problem, groups.compared_columns(context.problem)
     if not columns:
         return
     members = groups.copies(columns, problem.rows)
     extra = len(problem) - int(members.max()) - 1
     share = extra / len(problem)
-    if extra < 2 or share < 0.02 or _kept_together(scene, members) or _repeat_by_nature(problem):
+    if extra < 2 or share < 0.02 or _kept_together(context, members) or _repeat_by_nature(problem):
         return
     dates_aside = len(columns) < len(problem.inputs)
-    if scene.groups is not None and share < 0.4:
+    if context.groups is not None and share < 0.4:
         # Grouping by copies would undo the grouping by subject, which matters more.
         yield Duplicates(extra, share, dates_aside, across_groups=True, severity=Severity.NOTE)
         return

@@ -10,6 +10,7 @@ from engine.common import words
 from engine.data.checks.finding import CheckContext, Finding, Severity, add_steps
 from engine.data.dataset import Column, Dataset
 from engine.data.names import BLANK_WORDS, name_words
+from engine.data.steps.base import RowEffect
 from engine.data.steps.transpose import Transpose
 
 _ENDS = 6  # The rows of classes are among the first or last few.
@@ -37,14 +38,14 @@ class Transposed(Finding, code="transposed"):
         return "Foldwise needs a row for each case."
 
 
-def transposed(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
-    if not any(isinstance(step, Transpose) for step in problem.selection.steps):
+def transposed(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    if not any(step.row_effect is RowEffect.REPLACES for step in problem.selection.steps):
         yield from filter(None, [cases_in_columns(problem.source)])
 
 
 def cases_in_columns(dataset: Dataset) -> Finding | None:
-    """Each row has its own name, and one holds a few classes where the others hold measures."""
+    """Look for rows that each have a name, of which one holds classes and others measures."""
     first, *cases = dataset.columns
     if len(cases) < 4 or len(dataset) < 3 or not first.is_coded:
         return None

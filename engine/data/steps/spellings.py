@@ -13,44 +13,44 @@ _OPPOSING = ("un", "in", "im", "ir", "il", "non", "not", "no", "ab", "a", "dis",
 
 
 def suggested_merges(counts: Mapping[str, int]) -> dict[str, str]:
-    """Each doubtful spelling, and the commoner one that it probably stands for."""
+    """Map each doubtful spelling to the commoner one that it probably stands for."""
     commonest = sorted(filter(None, counts), key=lambda name: -counts[name])
     merges: dict[str, str] = {}
-    standing: dict[str, str] = {}
+    accepted: dict[str, str] = {}
     for name in commonest:
         bare = _bare(name)
-        meant = standing.get(bare)
+        meant = accepted.get(bare)
         if meant is None and len(commonest) <= _MOST_COMPARED:
             likely = (
                 other
-                for key, other in standing.items()
+                for key, other in accepted.items()
                 # Two common names that differ in a letter, as Gambia and Zambia do, stay two.
                 if (len(key) != len(bare) or counts[other] >= _RARER * counts[name])
-                and _is_slip(bare, key)
+                and _is_typo(bare, key)
             )
             meant = next(likely, None)
         if meant is None:
-            standing[bare] = name
+            accepted[bare] = name
         elif len(bare) > len(_bare(meant)) and counts[meant] < _RARER * counts[name]:
             # Of two that are about as common, a letter is likelier to have been dropped.
             merges = {old: name if new == meant else new for old, new in merges.items()}
             merges[meant] = name
-            standing = {key: name if each == meant else each for key, each in standing.items()}
-            standing[bare] = name
+            accepted = {key: name if each == meant else each for key, each in accepted.items()}
+            accepted[bare] = name
         else:
             merges[name] = meant
     return merges
 
 
 def _bare(name: str) -> str:
-    """Without case, accents, spaces, or marks between letters. Those of A+, <5 and 1.5 stay."""
+    """Strip case, accents, spaces, and marks between letters. Those of A+, <5 and 1.5 stay."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     plain = "".join(each for each in letters if not unicodedata.combining(each))
     joined = re.sub(r"(?<=[^\W\d_])[-_.'’/\s]+(?=\w)|(?<=[^\W\d_])\.$", "", plain)
     return "".join(joined.split())
 
 
-def _is_slip(one: str, other: str) -> bool:
+def _is_typo(one: str, other: str) -> bool:
     shorter, longer = sorted((one, other), key=len)
     if len(shorter) < _SHORTEST or len(longer) - len(shorter) > 2:
         return False

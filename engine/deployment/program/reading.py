@@ -1,10 +1,11 @@
 """From a case's cells, through the steps, to the model's input columns."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.common import words
-from engine.data.dataset import Notation
+from engine.data.dataset import Column, ImportOptions, Kind, Notation
 from engine.data.names import name_key
 from engine.data.schema import ColumnSchema
 from engine.data.steps.blank import Blank
@@ -14,24 +15,31 @@ from engine.data.steps.join import Join
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
+from engine.data.steps.replacing import read_typed
 from engine.data.steps.sequence import Kinds, kinds_by_step
-from engine.deployment.program import cells, steps
+from engine.deployment.program import cells
 from engine.deployment.program.formulas import translated
+from engine.deployment.program.logic import lead
 from engine.deployment.program.nodes import (
     Node,
+    Operand,
     call,
     cell,
+    choose,
     holds,
     is_blank,
     look_up,
     named,
+    node_of,
     otherwise,
 )
+from engine.deployment.program.operations import Plain
 from engine.deployment.program.values import TypedNode
 from engine.deployment.subject import SharedModel, UnsupportedModel
 from engine.model.recipe import FittedStep
 
 _WIDE = 200
+Pairs = Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +51,13 @@ class Remark:
 
 
 class CaseReader:
-    """`is_spreadsheet` says that numbers and dates are typed as such, and need no parsing."""
+    """Builds the nodes of a model's inputs from those of a case's cells.
 
-    def __init__(self, subject: SharedModel, is_spreadsheet: bool = False) -> None:
-        self._subject = subject
+    `is_spreadsheet` says that numbers and dates are typed as such, and need no parsing.
+    """
+
+    def __init__(self, shared: SharedModel, is_spreadsheet: bool = False) -> None:
+        self._shared = shared
         self._is_spreadsheet = is_spreadsheet
         self._columns: dict[str, TypedNode] = {}
         self.fields: dict[str, ColumnSchema] = {}  # What a case is asked for, by name.
@@ -54,26 +65,25 @@ class CaseReader:
         self._run_steps()
 
     def _run_steps(self) -> None:
-        subject = self._subject
-        links = subject.recipe.links
-        needed = set(subject.trace([each.name for each in subject.inputs]).positions)
-        for position in subject.recipe.filters:
-            trace = subject.trace(list(links[position].reads), position)
-            if all(name in subject.known for name in trace.sources):
+        shared = self._shared
+        links = shared.recipe.links
+        needed = set(shared.trace([each.name for each in shared.inputs]).positions)
+        for position in shared.recipe.filters:
+            trace = shared.trace(list(links[position].reads), position)
+            if all(name in shared.known for name in trace.sources):
                 needed |= {position, *trace.positions}
-        kinds = kinds_by_step(subject.recipe.steps, subject.recipe.kinds)
+        kinds = kinds_by_step(shared.recipe.steps, shared.recipe.kinds)
         for position in sorted(needed):
             self._run(links[position], kinds[position])
 
     def _run(self, link: FittedStep, kinds: Kinds) -> None:
         """Translate one step. This is the one place where exports tell steps apart."""
         step = link.step
-        options = self._subject.card.import_options
+        options = self._shared.card.import_options
         match step:
             case Join():
                 for each in link.brought:
-                    whole = replace(each, notation=replace(each.notation, choice=None))
-                    self._columns[each.name] = self._read(whole)
+                    self._columns[each.name] = self._read(each.without_choice())
                 return
             case Keep():
                 is_kept = holds(self._formula(step, link, kinds).truth)
@@ -83,9 +93,9 @@ class CaseReader:
             case Rename():
                 value = self._column(link.reads[0])
             case Blank() | Recode():
-                value = steps.recoded(self._column(link.reads[0]), step.replacements, options)
+                value = _replace_values(self._column(link.reads[0]), step.replacements, options)
             case Cut():
-                value = steps.cut(self._column(link.reads[0]), step)
+                value = _cut(self._column(link.reads[0]), step)
             case Formula():
                 value = self._formula(step, link, kinds)
                 if value.type == "text":
@@ -109,69 +119,134 @@ class CaseReader:
 
     def _column(self, name: str) -> TypedNode:
         if name not in self._columns:
-            self._columns[name] = self._read(self._subject.known[name])
+            self._columns[name] = self._read(self._shared.known[name])
         return self._columns[name]
 
-    def _read(self, known: ColumnSchema) -> TypedNode:
-        source = known.source
-        notation = known.notation
+    def _read(self, schema: ColumnSchema) -> TypedNode:
+        source = schema.source
+        notation = schema.notation
         if notation.choice:
             self.fields[source] = ColumnSchema(
                 source, "text", notation=Notation(choices=notation.choices)
             )
             ticked = cells.read_choice(cell("text", source), notation)
-            return TypedNode("text", named(known.name, ticked))
-        self.fields[source] = known
-        if known.kind == "text":
+            return TypedNode("text", named(schema.name, ticked))
+        self.fields[source] = schema
+        if schema.kind == "text":
             return TypedNode("text", named(source, cells.read_text(cell("text", source))))
-        if known.kind == "category":
-            levels = self._subject.offered_levels(known)
-            level = cells.read_category(cell("text", source), known, levels)
+        if schema.kind == "category":
+            levels = self._shared.offered_levels(schema)
+            level = cells.read_category(cell("text", source), schema, levels)
             return TypedNode("text", named(source, level), notation)
-        return self._measure(known)
+        return self._measure(schema)
 
-    def _measure(self, known: ColumnSchema) -> TypedNode:
-        number = cell("number", known.name)
-        written = cell("words", known.name)
+    def _measure(self, schema: ColumnSchema) -> TypedNode:
+        number = cell("number", schema.name)
+        written = cell("words", schema.name)
         key = cells.key_of(written)
-        if known.kind == "date" and self._is_spreadsheet:
+        if schema.kind == "date" and self._is_spreadsheet:
             value = otherwise(cells.spreadsheet_date(number), cells.read_date(written, Notation()))
-        elif known.kind == "date":
-            written = cell("text", known.name)
+        elif schema.kind == "date":
+            written = cell("text", schema.name)
             key = cells.key_of(written)
-            value = cells.read_date(written, known.notation)
+            value = cells.read_date(written, schema.notation)
         else:
-            if self._is_spreadsheet or self._is_plain(known):
+            if self._is_spreadsheet or self._is_plain(schema):
                 read = call("read number", key)
             else:
-                read = cells.read_number(written, known.notation)
-            value = look_up(key, cells.number_words(known), otherwise(number, read))
-        value = named(known.name, value)
-        mended = dict.fromkeys(self._mended(known.name), 1.0)
-        is_meant = look_up(key, cells.NO_NUMBER | mended, 0)
-        text = f"{words.quoted(known.name)} is not read as a {known.kind}, and counts as blank."
+                read = cells.read_number(written, schema.notation)
+            value = look_up(key, cells.number_words(schema), otherwise(number, read))
+        value = named(schema.name, value)
+        replaced = dict.fromkeys(self._replaced_words(schema.name), 1.0)
+        is_meant = look_up(key, cells.NO_NUMBER | replaced, 0)
+        text = f"{words.quoted(schema.name)} is not read as a {schema.kind}, and counts as blank."
         self.remarks.append(Remark(is_blank(value) * (1 - is_meant), text))
-        if known.kind == "date":
-            return TypedNode("date", value, known.notation, written)
-        code = cells.code_of(cell("text", known.name), value, known.notation)
-        return TypedNode("number", value, known.notation, written, code)
+        if schema.kind == "date":
+            return TypedNode("date", value, schema.notation, written)
+        code = cells.code_of(cell("text", schema.name), value, schema.notation)
+        return TypedNode("number", value, schema.notation, written, code)
 
-    def _is_plain(self, known: ColumnSchema) -> bool:
-        """A wide table is a program's output, and allowing for thousands marks would be bulky."""
-        is_bare = not known.notation.unit and known.notation.decimal != ","
-        return is_bare and len(self._subject.known) > _WIDE
+    def _is_plain(self, schema: ColumnSchema) -> bool:
+        """Return whether to skip thousands marks, which are bulky and no wide table has."""
+        is_bare = not schema.notation.unit and schema.notation.decimal != ","
+        return is_bare and len(self._shared.known) > _WIDE
 
-    def _mended(self, source: str) -> Iterator[str]:
-        """The words in a column that a step gives a meaning."""
-        recipe = self._subject.recipe
+    def _replaced_words(self, source: str) -> Iterator[str]:
+        """Yield the words in a column to which a step gives a meaning."""
+        recipe = self._shared.recipe
         for link in recipe.links:
             if link.reads and link.reads[0] in (source, *recipe.later_names(source)):
                 yield from (cells.plain_key(old) for old, _ in link.step.replacements)
 
-    def input(self, known: ColumnSchema) -> Node:
-        """One of the model's columns: a number, days since 1970, a level, or a text."""
-        node = self._column(known.name).as_kind(known.kind).node
-        if known.kind == "category" and self._subject.recipe.plain_source(known.name) is None:
-            level = cells.read_category(node, known, self._subject.learned_levels(known))
-            return named(known.name, level)
+    def input(self, schema: ColumnSchema) -> Node:
+        """Return one of the model's columns: a number, days since 1970, a level, or a text."""
+        node = self._column(schema.name).as_kind(schema.kind).node
+        if schema.kind == "category" and self._shared.recipe.plain_source(schema.name) is None:
+            level = cells.read_category(node, schema, self._shared.learned_levels(schema))
+            return named(schema.name, level)
         return node
+
+
+def _cut(value: TypedNode, step: Cut) -> TypedNode:
+    band = node_of(step.levels[0])
+    for edge, name in zip(step.sorted_edges, step.levels[1:], strict=True):
+        band = choose(value.number >= edge, name, band)
+    return TypedNode("text", band)
+
+
+def _replace_values(value: TypedNode, pairs: Pairs, options: ImportOptions) -> TypedNode:
+    """Do to a node what engine/data/steps/replacing.py does to a column."""
+    if value.type == "text":
+        return _with_texts(value, pairs, options.keep_case)
+    kind: Kind = "date" if value.type == "date" else "number"
+    olds = _typed([old for old, _ in pairs], kind, options)
+    codes = {cells.plain_key(label): code for code, label in value.notation.labels}
+    olds = [codes.get(cells.plain_key(old), n) for (old, _), n in zip(pairs, olds, strict=True)]
+    texts = [new or None for _, new in pairs]
+    numbers = _typed([new for _, new in pairs], kind, options)
+    if any(text and number is None for text, number in zip(texts, numbers, strict=True)):
+        return TypedNode(
+            "text", _changed(value, pairs, olds, texts, value.as_kind("category").node)
+        )
+    written = value.written
+    if written is not None:
+        written = look_up(written, {old: new or None for old, new in pairs if old}, written)
+    node = _changed(value, pairs, olds, numbers, value.node)
+    code = value.code
+    if code is not None:
+        code = choose(call("=", node, value.node), code, None)
+    return replace(value, node=node, written=written, code=code)
+
+
+def _typed(texts: list[str], kind: Kind, options: ImportOptions) -> list[float | None]:
+    column: Column = replace(cells.column_of("", texts), kind=kind)
+    values = read_typed(column, texts, cells.dataset_of([column], options))
+    return [None if math.isnan(value) else float(value) for value in values]
+
+
+def _changed(
+    value: TypedNode, pairs: Pairs, olds: Sequence[float | None], news: Sequence[Plain], kept: Node
+) -> Node:
+    """Match a cell by its own spelling first, then by its value, and last as a blank."""
+    result: Operand = kept
+    by_text = {old: new for (old, _), new in reversed(list(zip(pairs, news, strict=True)))}
+    if "" in by_text:
+        result = choose(value.blank, by_text.pop(""), result)
+    for old, new in reversed(list(zip(olds, news, strict=True))):
+        if old is not None:
+            gap = value.node - old if old == int(old) else lead(value.node, node_of(old))
+            result = choose(holds(call("=", gap, 0)), new, result)
+    if value.written is None:
+        return node_of(result)
+    return look_up(value.written, by_text, result)
+
+
+def _with_texts(value: TypedNode, pairs: Pairs, keep_case: bool) -> TypedNode:
+    changes = [(old, new or None) for old, new in pairs]
+    labels = {words.number(code): label for code, label in value.notation.labels}
+    changes += [(labels[old], new) for old, new in changes if old in labels]
+    if keep_case:
+        node = look_up(otherwise(value.node, ""), dict(reversed(changes)), value.node)
+    else:
+        node = look_up(value.key, cells.by_spelling(changes), value.node)
+    return TypedNode("text", node, value.notation)

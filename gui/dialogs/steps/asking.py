@@ -37,9 +37,9 @@ def edit_step(parent: QWidget, session: Session, position: int) -> None:
 
 
 def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
-    """For a plan whose target is a continuous measure."""
+    """Offer to cut a plan's target, which is a continuous measure, into classes."""
 
-    def show(subject: "FormContext") -> None:
+    def show(context: "FormContext") -> None:
         from gui.dialogs.steps.column_forms import CutForm
         from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
@@ -50,7 +50,7 @@ def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
         as_they_are = parts.button(
             "These numbers are classes", keep, "Take each number as a class of its own."
         )
-        form, place = CutForm(subject, why=why), StepPosition(plan, len(plan.selection.steps))
+        form, place = CutForm(context, why=why), StepPosition(plan, len(plan.selection.steps))
         dialog = StepDialog(parent, "Cut into classes", form, place, (as_they_are,))
         dialog.open()
         form.start()
@@ -67,11 +67,11 @@ def _open(
     selected: tuple[str, ...],
     editing: Step | None,
 ) -> None:
-    def show(subject: "FormContext") -> None:
+    def show(context: "FormContext") -> None:
         from gui.dialogs.steps.catalogue import FORMS
         from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
-        form = FORMS[step_type](subject, editing)
+        form = FORMS[step_type](context, editing)
         place = StepPosition(plan, position, replaces=editing is not None)
         StepDialog(parent, step_type.title, form, place).open()
         form.start()
@@ -104,8 +104,8 @@ def _prepare(
         names = tuple(each.name for each in map(stage.dataset.find, selected) if each)
         return FormContext(session, stage, columns, names)
 
-    def done(subject: "FormContext") -> None:
+    def done(context: "FormContext") -> None:
         if isValid(parent) and session.dataset is source:
-            show(subject)
+            show(context)
 
     session.tasks.start(_OPENING, Task(work, done))

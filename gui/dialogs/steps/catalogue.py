@@ -12,12 +12,11 @@ from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
 from engine.data.steps.transpose import Transpose
-from gui.dialogs.steps.column_forms import BlankForm, CutForm, RenameForm
+from gui.dialogs.steps.column_forms import BlankForm, CutForm, RecodeForm, RenameForm
 from gui.dialogs.steps.file_forms import AppendForm, JoinForm, TransposeForm
 from gui.dialogs.steps.filter_form import FilterForm
 from gui.dialogs.steps.form import StepForm
 from gui.dialogs.steps.formula_form import FormulaForm
-from gui.dialogs.steps.recode_form import RecodeForm
 
 FORMS: dict[type[Step], type[StepForm[Any]]] = {
     Rename: RenameForm,

@@ -1,54 +1,64 @@
-"""The forms that rename columns, mark values as blank, and cut a number into bands."""
+"""The forms that rename columns, mark values as blank, merge values, and cut into bands."""
 
 from collections import Counter
 
 from engine.common import words
-from engine.data.names import natural_order, tidy
+from engine.data.names import match_label, natural_order, tidy
 from engine.data.steps.base import Step
 from engine.data.steps.blank import Blank
 from engine.data.steps.cut import Cut
+from engine.data.steps.recode import Recode, merge_values, one_vs_rest
 from engine.data.steps.rename import Rename
+from engine.data.steps.spellings import suggested_merges
 from engine.data.target import parse_cuts, suggested_cut
-from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background, labelled
-from gui.dialogs.steps.lists import NamingTable, TickList, counted_value
+from gui.dialogs.steps.form import (
+    MOST_LISTED,
+    FormContext,
+    StepForm,
+    Unfinished,
+    card,
+    in_background,
+    labelled,
+)
+from gui.dialogs.steps.lists import BLANK, NamingTable, TickList, counted_value
 from gui.widgets import parts
 from gui.worker import Task
 
-_MOST_LISTED = 2000  # Of a wider table's columns, only those that are selected.
 _FEW_VALUES = 15
 _MOST_VALUES = 1000
 
 
-def _listed(subject: FormContext) -> list[str]:
-    names = subject.names()
-    if len(names) <= _MOST_LISTED:
+def _listed(context: FormContext) -> list[str]:
+    """Return the columns to list. Of a very wide table, those are only the selected ones."""
+    names = context.names()
+    if len(names) <= MOST_LISTED:
         return names
-    return list(subject.selected or names)[:_MOST_LISTED]
+    return list(context.selected or names)[:MOST_LISTED]
 
 
 class RenameForm(StepForm[Rename]):
     dialog_size = (680, 620)
     stretch = 3
 
-    def __init__(self, subject: FormContext, editing: Rename | None = None) -> None:
-        super().__init__(subject, editing)
+    def __init__(self, context: FormContext, editing: Rename | None = None) -> None:
+        super().__init__(context, editing)
         typed = {}
-        self._names = _listed(subject)
+        self._names = _listed(context)
         if editing:
-            self._names = [subject.column(editing.column).name]
+            self._names = [context.column(editing.column).name]
             typed = {self._names[0]: editing.name}
         self.table = NamingTable("New names", ["Column", "First values", "New name"])
         self.table.fill([(name, self._sample(name), typed.get(name, "")) for name in self._names])
         self.table.itemChanged.connect(self.changed)
-        self.setLayout(parts.column(parts.holder(parts.column(self.table, margin=4), "card")))
+        self.setLayout(parts.column(card(self.table)))
 
     def _sample(self, name: str) -> str:
-        column = self.subject.stage.column(name)
+        column = self.context.stage.column(name)
         return ", ".join(column.text(row)[:40] for row in range(min(3, len(column.values))))
 
     def start(self) -> None:
         self.table.setFocus()
-        self.table.go_to(self._names.index(self.subject.first_of(self._names) or self._names[0]))
+        self.table.go_to(self._names.index(self.context.first_of(self._names) or self._names[0]))
 
     def steps(self) -> tuple[Step, ...]:
         pairs = zip(self._names, self.table.typed(), strict=True)
@@ -62,19 +72,19 @@ class BlankForm(StepForm[Blank]):
     dialog_size = (680, 600)
     stretch = 3
 
-    def __init__(self, subject: FormContext, editing: Blank | None = None) -> None:
-        super().__init__(subject, editing)
+    def __init__(self, context: FormContext, editing: Blank | None = None) -> None:
+        super().__init__(context, editing)
         self._first = editing.values if editing else ()
         self._counts: dict[str, dict[str, int]] = {}
         self.columns = TickList("Columns")
-        self.columns.offer({name: name for name in _listed(subject)}, subject.selected)
+        self.columns.offer({name: name for name in _listed(context)}, context.selected)
         self.columns.itemChanged.connect(self._count)
         self.values = TickList("Values that mean not known")
         self.values.itemChanged.connect(self.changed)
         self.others = self.line("Other values", hint="Or type them, such as  999; refused")
-        left = parts.column(parts.label("In these columns"), _card(self.columns))
+        left = parts.column(parts.label("In these columns"), card(self.columns))
         right = parts.column(
-            parts.label("these values mean “not known”"), _card(self.values), self.others
+            parts.label("these values mean “not known”"), card(self.values), self.others
         )
         self.setLayout(parts.row(left, right, spacing=12))
         self._count()
@@ -86,9 +96,9 @@ class BlankForm(StepForm[Blank]):
             self._counts = dict(zip(names, counts, strict=True))
             self._show_values()
 
-        columns = list(map(self.subject.stage.column, names))
-        task = Task(lambda _: list(map(self.subject.counts, columns)), show)
-        in_background(self, self.subject, task)
+        columns = list(map(self.context.stage.column, names))
+        task = Task(lambda _: list(map(self.context.counts, columns)), show)
+        in_background(self, self.context, task)
 
     def _show_values(self) -> None:
         ticked = [*self._first, *self.values.ticked()]
@@ -111,16 +121,12 @@ class BlankForm(StepForm[Blank]):
         return tuple(Blank(name, values) for name in self.columns.ticked())
 
 
-def _card(ticks: TickList) -> parts.Item:
-    return parts.holder(parts.column(ticks, margin=4), "card")
-
-
 class CutForm(StepForm[Cut]):
     dialog_size = (560, 400)
 
-    def __init__(self, subject: FormContext, editing: Cut | None = None, why: str = "") -> None:
-        super().__init__(subject, editing)
-        self.picker = self.column_picker(subject.names("number"), lambda _: self._suggest())
+    def __init__(self, context: FormContext, editing: Cut | None = None, why: str = "") -> None:
+        super().__init__(context, editing)
+        self.picker = self.column_picker(context.names("number"), lambda _: self._suggest())
         self.picker.setEnabled(not why)
         self.values = self.line("Cut at", hint="such as  40; 65")
         self.name = self.line("Name", hint="Leave empty to replace the numbers")
@@ -139,10 +145,10 @@ class CutForm(StepForm[Cut]):
             self.name.setText(editing.name)
 
     def _suggest(self) -> None:
-        column = self.picker.value and self.subject.column(self.picker.value)
+        column = self.picker.value and self.context.column(self.picker.value)
         if column and not column.blank.all():
-            known = column.values[~column.blank]
-            self._span.setText(f"from {words.brief(known.min())} to {words.brief(known.max())}")
+            values = column.values[~column.blank]
+            self._span.setText(f"from {words.brief(values.min())} to {words.brief(values.max())}")
             self.values.setText(words.number(suggested_cut(column)))
         self.changed.emit()
 
@@ -156,3 +162,99 @@ class CutForm(StepForm[Cut]):
         if not self.values.text().strip():
             raise Unfinished("One value makes two bands. Put a semicolon between several.")
         return (Cut(self.picker.value, parse_cuts(self.values.text()), tidy(self.name.text())),)
+
+
+class RecodeForm(StepForm[Recode]):
+    dialog_size = (680, 620)
+    stretch = 3
+
+    def __init__(self, context: FormContext, editing: Recode | None = None) -> None:
+        super().__init__(context, editing)
+        self._values: list[str] = []
+        self._column = ""
+        self._first = dict(editing.pairs) if editing else {}
+        names = context.names()
+        self.picker = self.column_picker(names, lambda _: self._count())
+        if not context.selected:
+            likely = next(iter(context.names("category")), names[0])
+            self.picker.offer({name: name for name in names}, likely)
+        self.suggestion = parts.Notice("Suggested merges")
+        self.suggestion.say("")
+        self.table = NamingTable("Values", ["Value", "Rows", "Becomes"])
+        self.table.itemChanged.connect(self.changed)
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.merge = parts.button("Merge selected", self._merge, "Count these as one value.")
+        self.against = parts.button(
+            "Merge all the others", self._against_rest, "Two values: the selected, and the rest."
+        )
+        top = parts.row(parts.label("Column"), self.picker, parts.STRETCH, self.merge, self.against)
+        self.setLayout(parts.column(top, self.suggestion, card(self.table)))
+        self._enable()
+        self._count()
+
+    def _count(self) -> None:
+        column = self.context.stage.column(self.picker.value)
+
+        def work(_: object) -> tuple[dict[str, int], dict[str, str]]:
+            counts = self.context.counts(column)
+            return counts, suggested_merges(counts) if column.is_coded else {}
+
+        in_background(self, self.context, Task(work, lambda found: self._show(column.name, *found)))
+
+    def _show(self, name: str, counts: dict[str, int], merges: dict[str, str]) -> None:
+        typed = {match_label(old, counts) or old: new or BLANK for old, new in self._first.items()}
+        self._first = {}
+        self._column = name
+        self._values = list(dict.fromkeys([*counts, *typed]))
+        self.table.fill(
+            [
+                (each or BLANK, f"{counts.get(each, 0):,}", typed.get(each, ""))
+                for each in self._values
+            ]
+        )
+        self._suggest({old: new for old, new in merges.items() if old not in typed})
+        self._enable()
+        self.changed.emit()
+
+    def _suggest(self, merges: dict[str, str]) -> None:
+        def take() -> None:
+            self._type_in(tuple(merges.items()))
+            self.suggestion.say("")
+
+        pairs = (f"{words.quoted(old)} for {words.quoted(new)}" for old, new in merges.items())
+        if merges:
+            text = words.clipped(words.listed(pairs, 4), 240)
+            self.suggestion.say(f"These look like slips: {text}.", "caution", {"Merge them": take})
+        else:
+            self.suggestion.say("")
+
+    def _selected(self) -> list[str]:
+        return list(filter(None, (self._values[row] for row in self.table.selected_rows())))
+
+    def _enable(self) -> None:
+        count, total = len(self._selected()), sum(map(bool, self._values))
+        self.merge.setEnabled(count > 1)
+        self.against.setEnabled(0 < count < total - 1)
+
+    def _type_in(self, pairs: tuple[tuple[str, str], ...]) -> None:
+        rows = {value: row for row, value in enumerate(self._values)}
+        for old, new in pairs:
+            self.table.type_in(rows[old], new)
+
+    def _merge(self) -> None:
+        self._type_in(merge_values(self._column, self._selected()).pairs)
+
+    def _against_rest(self) -> None:
+        named = list(filter(None, self._values))
+        self._type_in(one_vs_rest(self._column, self._selected(), named).pairs)
+
+    def steps(self) -> tuple[Step, ...]:
+        typed = zip(self._values, self.table.typed(), strict=True)
+        pairs = tuple(
+            (old, "" if new == BLANK else new) for old, new in typed if new and new != old
+        )
+        if not pairs:
+            raise Unfinished(
+                "Type what a value becomes, or select several with Ctrl or Shift and merge them."
+            )
+        return (Recode(self._column, pairs),)

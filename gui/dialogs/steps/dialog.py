@@ -15,7 +15,7 @@ from engine.data.steps.sequence import StepError
 from engine.profiling.step_preview import Preview, preview
 from engine.validation.plan import Plan
 from engine.validation.step_edits import adding, replace_step
-from gui.dialogs.steps.form import StepForm, Unfinished
+from gui.dialogs.steps.form import StepForm, Unfinished, card
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 from gui.widgets.tables import TableView
@@ -23,7 +23,7 @@ from gui.worker import Task
 
 _PREVIEW = "step-preview"
 _PAUSE_MS = 150
-_MOST_SAID = 420
+_LONGEST_MESSAGE = 420
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class StepDialog(Dialog):
         super().__init__(parent, title, "steps", form.dialog_size)
         self.form = form
         self._place = place
-        self._session = form.subject.session
+        self._session = form.context.session
         self._plan: Plan | None = None  # Once the preview has shown that it works.
         self._is_accepting = False
         self.outcome = parts.Notice("What this step does")
@@ -64,13 +64,13 @@ class StepDialog(Dialog):
         self.table.setMinimumHeight(110)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
-        card = parts.holder(parts.column(self.table, margin=4), "card")
+        table = card(self.table)
         accept = "Change the step" if place.replaces else "Add the step"
-        self.arrange(form, self.outcome, card, accept=accept, extra=extra)
+        self.arrange(form, self.outcome, table, accept=accept, extra=extra)
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
         layout.setStretchFactor(form, form.stretch)
-        layout.setStretchFactor(card, 2)
+        layout.setStretchFactor(table, 2)
         form.changed.connect(self._changed)
         self._preview()
 
@@ -103,7 +103,7 @@ class StepDialog(Dialog):
 
     def _show(self, plan: Plan, shown: Preview) -> None:
         self._plan = plan
-        warnings = words.clipped("".join(f" {each}" for each in shown.warnings), _MOST_SAID)
+        warnings = words.clipped("".join(f" {each}" for each in shown.warnings), _LONGEST_MESSAGE)
         self.outcome.say(warnings, "caution" if warnings else "good", lead=shown.effect)
         self.table.show_table(shown.table)
         self.form.point_at(None)
@@ -116,7 +116,7 @@ class StepDialog(Dialog):
             error = error.cause
         self.form.point_at(error.position if isinstance(error, FormulaError) else None)
         look = "good" if isinstance(error, Unfinished) else "caution"
-        self.outcome.say(words.clipped(str(error), _MOST_SAID), look)
+        self.outcome.say(words.clipped(str(error), _LONGEST_MESSAGE), look)
         self.table.show_table(Table("", ()))
         self.accept_button.setEnabled(False)
         self._is_accepting = False

@@ -14,7 +14,7 @@ from engine.data.steps.attachments import Attachment, table_of
 from engine.data.steps.base import Step
 from engine.data.steps.join import Join, likely_keys, make_join
 from engine.data.steps.transpose import Transpose
-from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
+from gui.dialogs.steps.form import MOST_LISTED, FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
 from gui.widgets import parts
 from gui.widgets.asking import DATA_FILES, ask_open
@@ -22,14 +22,13 @@ from gui.worker import Task
 
 FileStep = TypeVar("FileStep", bound=Step)
 _READING = "step-file"
-_MOST_LISTED = 2000
 
 
 class FileForm(StepForm[FileStep]):
-    def __init__(self, subject: FormContext, editing: FileStep | None = None) -> None:
-        super().__init__(subject, editing)
+    def __init__(self, context: FormContext, editing: FileStep | None = None) -> None:
+        super().__init__(context, editing)
         self.table: Attachment | None = None
-        self._trouble: InputError = Unfinished("Choose a file, or another sheet of this workbook.")
+        self._error: InputError = Unfinished("Choose a file, or another sheet of this workbook.")
         self._is_read = False
         self._name = parts.label(look="heading")
         self.sheet = parts.Picker("Sheet", "", self._read_sheet, 16)
@@ -40,11 +39,11 @@ class FileForm(StepForm[FileStep]):
         )
         self.fields.setRowVisible(1, False)
         self.setLayout(parts.column(self.fields))
-        tasks = subject.session.tasks
+        tasks = context.session.tasks
         self.destroyed.connect(lambda _=None: tasks.forget(_READING))
 
     def start(self) -> None:
-        editing, session = self.editing, self.subject.session
+        editing, session = self.editing, self.context.session
         dataset, source = session.dataset, session.origin.source
         if editing:
             self._show(editing.attachments[0])
@@ -60,17 +59,17 @@ class FileForm(StepForm[FileStep]):
             self._read(Path(self.table.path), sheet)
 
     def _read(self, path: Path, sheet: str | None) -> None:
-        session, options = self.subject.session, ImportOptions(sheet=sheet)
-        self._say(Unfinished(f"Reading {words.quoted(path.name)}…"))
+        session, options = self.context.session, ImportOptions(sheet=sheet)
+        self._show_error(Unfinished(f"Reading {words.quoted(path.name)}…"))
         task = Task(
             lambda control: workflows.attach(path, options, session.io_pool, control),
             self._show,
-            failed=self._say,
+            failed=self._show_error,
         )
         session.tasks.start(_READING, task)
 
-    def _say(self, trouble: InputError) -> None:
-        self._trouble = trouble
+    def _show_error(self, error: InputError) -> None:
+        self._error = error
         self._is_read = False
         self.changed.emit()
 
@@ -85,11 +84,11 @@ class FileForm(StepForm[FileStep]):
         self.changed.emit()
 
     def show_table(self, other: Dataset) -> None:
-        """For a form that has more to ask about the file."""
+        """Show whatever more the form has to ask about the file."""
 
     def attachment(self) -> Attachment:
         if self.table is None or not self._is_read:
-            raise self._trouble
+            raise self._error
         return self.table
 
 
@@ -103,9 +102,9 @@ class AppendForm(FileForm[Append]):
 class JoinForm(FileForm[Join]):
     dialog_size = (680, 560)
 
-    def __init__(self, subject: FormContext, editing: Join | None = None) -> None:
-        super().__init__(subject, editing)
-        self.ours = self.column_picker(subject.names(), lambda _: self.changed.emit())
+    def __init__(self, context: FormContext, editing: Join | None = None) -> None:
+        super().__init__(context, editing)
+        self.ours = self.column_picker(context.names(), lambda _: self.changed.emit())
         self.theirs = parts.Picker("Key in the other file", "", lambda _: self._list([]), 22)
         self.brought = TickList("Columns to bring")
         self.brought.itemChanged.connect(self.changed)
@@ -122,13 +121,13 @@ class JoinForm(FileForm[Join]):
             self.fields.setRowVisible(row, visible)
 
     def show_table(self, other: Dataset) -> None:
-        editing, dataset = self.editing, self.subject.stage.dataset
+        editing, dataset = self.editing, self.context.stage.dataset
         ours, theirs = likely_keys(dataset, other)
         ticked = []
         if editing and (key := other.find(editing.key)):
             ours, theirs = dataset.column(editing.column).name, key.name
             ticked = [there for there, _ in editing.brought]
-        self.ours.offer({name: name for name in self.subject.names()}, ours)
+        self.ours.offer({name: name for name in self.context.names()}, ours)
         self.theirs.offer({each.name: each.name for each in other.columns}, theirs)
         self._list(ticked)
         self._show_keys(True)
@@ -136,7 +135,7 @@ class JoinForm(FileForm[Join]):
     def _list(self, ticked: list[str]) -> None:
         assert self.table is not None
         names = [c.name for c in table_of(self.table).columns if c.name != self.theirs.value]
-        self.brought.offer({name: name for name in names[:_MOST_LISTED]}, set(ticked or names))
+        self.brought.offer({name: name for name in names[:MOST_LISTED]}, set(ticked or names))
         self.changed.emit()
 
     def steps(self) -> tuple[Step, ...]:
@@ -147,15 +146,15 @@ class JoinForm(FileForm[Join]):
             raise Unfinished("Tick at least one column to bring.")
         is_all = len(self.brought.ticked()) == self.brought.count()
         wanted = None if is_all else self.brought.ticked()
-        dataset = self.subject.stage.dataset
+        dataset = self.context.stage.dataset
         return (make_join(dataset, self.ours.value, table, self.theirs.value, wanted),)
 
 
 class TransposeForm(StepForm[Transpose]):
     dialog_size = (680, 440)
 
-    def __init__(self, subject: FormContext, editing: Transpose | None = None) -> None:
-        super().__init__(subject, editing)
+    def __init__(self, context: FormContext, editing: Transpose | None = None) -> None:
+        super().__init__(context, editing)
         text = (
             "For a file that has one column for each case. The first column gives the new "
             "columns their names, and the column to predict is chosen afresh."
@@ -163,6 +162,6 @@ class TransposeForm(StepForm[Transpose]):
         self.setLayout(parts.column(parts.label(text, wrap=True)))
 
     def steps(self) -> tuple[Step, ...]:
-        if self.subject.session.plan.selection.steps and not self.editing:
+        if self.context.session.plan.selection.steps and not self.editing:
             raise InputError("Turning the table must be the first step. Remove the others first.")
         return (Transpose(),)

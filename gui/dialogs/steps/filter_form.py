@@ -1,33 +1,140 @@
 """The form that keeps some rows: conditions built by clicking, or a formula."""
 
+import re
 from contextlib import suppress
 
-from PySide6.QtWidgets import QScrollArea, QWidget
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QMenu, QScrollArea, QSizePolicy, QWidget, QWidgetAction
 
+from engine.common import words
 from engine.common.errors import InputError
+from engine.data.dataset import Column, Kind
+from engine.data.names import match_label
 from engine.data.steps.base import Step
-from engine.data.steps.formulas.conditions import Condition, Conditions
+from engine.data.steps.formulas.conditions import TESTS, Condition, Conditions, Test
 from engine.data.steps.keep import Keep
-from gui.dialogs.steps.condition_row import ConditionRow
-from gui.dialogs.steps.form import FormContext, StepForm, Unfinished
-from gui.dialogs.steps.formula_edit import FormulaEdit
+from engine.data.target import parse_cuts
+from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, in_background
+from gui.dialogs.steps.formula_form import FormulaEdit
+from gui.dialogs.steps.lists import BLANK, TickList, counted_value
 from gui.widgets import parts
+from gui.worker import Task
 
 _ROWS_IN_VIEW = 5
+_BLANKS: tuple[Test, ...] = ("blank", "filled")
+_SIZES: tuple[Test, ...] = ("between", ">=", ">", "<=", "<", "=", "<>", *_BLANKS)
+_TESTS: dict[Kind, tuple[Test, ...]] = {
+    "number": _SIZES,
+    "date": _SIZES,
+    "category": ("one-of", "none-of", "contains", *_BLANKS),
+    "text": ("contains", "=", "<>", *_BLANKS),
+}
+_AMONG = ("one-of", "none-of")
+
+
+class ConditionRow(QWidget):
+    changed = Signal()
+    removed = Signal()
+
+    def __init__(self, context: FormContext, name: str, first: Condition | None = None) -> None:
+        super().__init__()
+        self._context = context
+        self.picker = parts.Picker("Column", "", lambda _: self._show_column(None), 14)
+        self.picker.offer({each: each for each in context.names()}, context.column(name).name)
+        self.test = parts.Picker("Test", "", lambda _: self._show_test(), 10)
+        self.low, self.high = QLineEdit(), QLineEdit()
+        for edit, meaning in ((self.low, "Value"), (self.high, "Upper value")):
+            edit.setAccessibleName(meaning)
+            edit.textChanged.connect(self.changed)
+        self._to = parts.label("to")
+        self.values = TickList("Values")
+        self.values.setMinimumWidth(300)
+        self.values.itemChanged.connect(self._show_ticked)
+        menu, holder = QMenu(self), QWidgetAction(self)
+        holder.setDefaultWidget(self.values)
+        menu.addAction(holder)
+        self.choose = parts.menu_button("", menu)
+        self.choose.setAccessibleName("Choose values")
+        self.choose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.remove = parts.button("×", self.removed.emit, "Remove this condition.", "link")
+        self.remove.setAccessibleName("Remove this condition")
+        self.remove.setFixedWidth(26)
+        given = parts.holder(parts.row(self.low, self._to, self.high, self.choose))
+        layout = parts.row(self.picker, self.test, given, self.remove)
+        layout.setStretchFactor(given, 1)
+        self.setLayout(layout)
+        self._show_column(first)
+
+    @property
+    def _column(self) -> Column:
+        return self._context.column(self.picker.value)
+
+    def _show_column(self, first: Condition | None) -> None:
+        column = self._column
+        chosen = first.test if first else _TESTS[column.kind][0]
+        tests = dict.fromkeys([*_TESTS[column.kind], chosen])
+        self.test.offer({test: TESTS[test] for test in tests}, chosen)
+        values = first.values if first else ()
+        given = [value if isinstance(value, str) else words.number(value) for value in values]
+        is_among = self.test.value in _AMONG
+        ends = _ends(column) if is_among or not first else [*given, "", ""]
+        self.low.setText(ends[0])
+        self.high.setText(ends[1])
+        ticked = given if is_among else []
+        self.values.offer({value: value for value in ticked}, ticked)
+        if any(test in _AMONG for test in tests):
+            task = Task(lambda _: self._context.counts(column), self._offer)
+            in_background(self, self._context, task)
+        self._show_ticked()
+        self._show_test()
+
+    def _offer(self, counts: dict[str, int]) -> None:
+        ticked = [match_label(value, counts) or value for value in self.values.ticked()]
+        values = dict.fromkeys([*counts, *ticked])
+        self.values.offer(
+            {each: counted_value(each, counts.get(each, 0)) for each in values}, ticked
+        )
+        self.values.setFixedHeight(min(10, len(values)) * self.values.sizeHintForRow(0) + 6)
+
+    def _show_ticked(self) -> None:
+        text = ", ".join(value or BLANK for value in self.values.ticked())
+        self.choose.setText(parts.literal(words.clipped(text, 36)) or "Choose values")
+        self.changed.emit()
+
+    def _show_test(self) -> None:
+        test = self.test.value
+        self.choose.setVisible(test in _AMONG)
+        self.low.setVisible(test not in (*_AMONG, *_BLANKS))
+        self._to.setVisible(test == "between")
+        self.high.setVisible(test == "between")
+        self.changed.emit()
+
+    def condition(self) -> Condition:
+        column, test = self._column, self.test.value
+        if test in _BLANKS:
+            return Condition(column.name, test)
+        if test in _AMONG:
+            ticked = tuple(self.values.ticked())
+            if not ticked:
+                raise Unfinished(f"Choose values of {words.quoted(column.name)}.")
+            return Condition(column.name, test, ticked)
+        edits = (self.low, self.high) if test == "between" else (self.low,)
+        return Condition(column.name, test, tuple(_value(column, edit.text()) for edit in edits))
 
 
 class FilterForm(StepForm[Keep]):
     dialog_size = (720, 520)
 
-    def __init__(self, subject: FormContext, editing: Keep | None = None) -> None:
-        super().__init__(subject, editing)
+    def __init__(self, context: FormContext, editing: Keep | None = None) -> None:
+        super().__init__(context, editing)
         self.rows: list[ConditionRow] = []
         self.joiner = parts.Picker("Which conditions", "", lambda _: self.changed.emit(), 20)
         self._list = parts.column(spacing=4)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
         self._scroll.setWidget(parts.holder(parts.column(self._list, parts.STRETCH), "ground"))
-        self.formula = FormulaEdit(subject.names(), 'AND([age] >= 30, [sex] = "F")')
+        self.formula = FormulaEdit(context.names(), 'AND([age] >= 30, [sex] = "F")')
         self.formula.textChanged.connect(self.changed)
         self.back = parts.button("Back to clicking", self._to_clicks, look="link")
         self._clicked = self._clicking_part()
@@ -46,7 +153,7 @@ class FilterForm(StepForm[Keep]):
             self._use_formula(True)
             self._to_clicks()
         else:
-            for name in subject.selected[:_ROWS_IN_VIEW] or subject.names()[:1]:
+            for name in context.selected[:_ROWS_IN_VIEW] or context.names()[:1]:
                 self._add(name)
         self.formula.textChanged.connect(lambda: self.back.setEnabled(self._can_be_clicked()))
         self.back.setEnabled(self._can_be_clicked())
@@ -68,12 +175,12 @@ class FilterForm(StepForm[Keep]):
 
     def add_another(self) -> None:
         used = {row.picker.value for row in self.rows}
-        names = self.subject.names()
+        names = self.context.names()
         self._add(next((name for name in names if name not in used), names[0]))
         self.rows[-1].picker.setFocus()
 
     def _add(self, name: str, first: Condition | None = None) -> None:
-        row = ConditionRow(self.subject, name, first)
+        row = ConditionRow(self.context, name, first)
         row.changed.connect(self.changed)
         row.removed.connect(lambda: self._remove(row))
         self.rows.append(row)
@@ -107,8 +214,8 @@ class FilterForm(StepForm[Keep]):
         step = Keep(self.formula.toPlainText())
         if not step.expression.strip():
             return Conditions(())
-        known = all(self.subject.stage.dataset.find(name) for name in step.reads)
-        return step.conditions if known else None
+        all_found = all(self.context.stage.dataset.find(name) for name in step.reads)
+        return step.conditions if all_found else None
 
     def _can_be_clicked(self) -> bool:
         return self._typed_conditions() is not None
@@ -138,3 +245,28 @@ class FilterForm(StepForm[Keep]):
         if not self.formula.toPlainText().strip():
             raise Unfinished("Write a condition as in Excel, with columns in [square brackets].")
         return (Keep(self.formula.toPlainText()),)
+
+
+def _ends(column: Column) -> list[str]:
+    """Return round bounds that keep every row."""
+    if column.is_coded or column.blank.all():
+        return ["", ""]
+    least, most = np.nanmin(column.values), np.nanmax(column.values)
+    top = np.floor(most) if column.kind == "date" else np.ceil(most)
+    return [column.label(np.floor(least)), column.label(top)]
+
+
+def _value(column: Column, typed: str) -> float | str:
+    if not typed.strip():
+        raise Unfinished(f"Type a value for {words.quoted(column.name)}.")
+    if column.kind == "date" and not re.match(r"\d{4}-\d\d-\d\d", typed.strip()):
+        raise InputError("Type a date as year, month and day, such as 2024-01-31.")
+    if column.kind != "number":
+        return typed.strip()
+    try:
+        (number,) = parse_cuts(typed)
+    except (InputError, ValueError):
+        raise InputError(
+            f"{words.quoted(typed)} is not a number. Type one without thousands marks."
+        ) from None
+    return number

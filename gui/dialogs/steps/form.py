@@ -17,6 +17,7 @@ from gui.session.state import Session
 from gui.widgets import parts
 from gui.worker import Task
 
+MOST_LISTED = 2000  # Columns in a list.
 S = TypeVar("S", bound=Step)
 
 
@@ -35,7 +36,7 @@ class FormContext:
         return self.columns[self.stage.names.index(self.stage.column(name).name)]
 
     def counts(self, column: Column) -> dict[str, int]:
-        """Call it in the background, since a column may have a million rows."""
+        """Count the column's values. Call this in the background: there may be a million."""
         return value_counts(column, np.flatnonzero(self.stage.kept))
 
     def names(self, *kinds: Kind) -> list[str]:
@@ -52,17 +53,17 @@ class StepForm(QWidget, Generic[S]):
     dialog_size: tuple[int, int]
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
-    def __init__(self, subject: FormContext, editing: S | None = None) -> None:
+    def __init__(self, context: FormContext, editing: S | None = None) -> None:
         super().__init__()
-        self.subject = subject
+        self.context = context
         self.editing = editing  # The step to change, if this is not a new one.
 
     def steps(self) -> tuple[Step, ...]:
-        """Raises InputError while the form does not describe any."""
+        """Return the steps that the form describes, or raise InputError."""
         raise NotImplementedError
 
     def start(self) -> None:
-        """Called once the form is on show."""
+        """Take the focus, or start any work, once the form is on show."""
 
     def point_at(self, position: int | None) -> None:
         """Mark the place of a mistake in the form's formula, if it has one."""
@@ -76,17 +77,21 @@ class StepForm(QWidget, Generic[S]):
 
     def column_picker(self, names: list[str], picked: Callable[[str], object]) -> parts.Picker:
         made = parts.Picker("Column", "", picked, 22)
-        made.offer({name: name for name in names}, self.subject.first_of(names))
+        made.offer({name: name for name in names}, self.context.first_of(names))
         return made
 
 
-def in_background(owner: QWidget, subject: FormContext, task: Task) -> None:
-    """A newer task of the same widget supersedes this one, and none outlives the widget."""
-    tasks, lane = subject.session.tasks, f"values-{id(owner)}"
+def in_background(owner: QWidget, context: FormContext, task: Task) -> None:
+    """Start a task that a newer one of the same widget supersedes, and that ends with it."""
+    tasks, lane = context.session.tasks, f"values-{id(owner)}"
     if not owner.property("has lane"):
         owner.setProperty("has lane", True)
         owner.destroyed.connect(lambda _=None: tasks.forget(lane))
     tasks.start(lane, task)
+
+
+def card(widget: QWidget) -> QWidget:
+    return parts.holder(parts.column(widget, margin=4), "card")
 
 
 def labelled(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:

@@ -7,8 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from engine.data.problem import Problem
-from engine.profiling.columns import ColumnFacts, column_facts, data_sentence
-from engine.profiling.labels import label_counts
+from engine.profiling.columns import ColumnFacts, column_facts, data_sentence, label_counts
 from gui.pages.data.columns import ColumnsTab
 from gui.pages.data.rows import RowsTab
 from gui.pages.data.steps_panel import StepsPanel
@@ -74,21 +73,23 @@ class DataPage(Page):
             if self._asked is None:
                 self.tabs.turn_to("columns")
             self._asked = problem = reviewed.problem
-            task = Task(partial(column_facts, reviewed), partial(self._show_facts, problem))
+            groups = reviewed.folds.groups if reviewed.folds else None
+            task = Task(partial(column_facts, problem, groups), partial(self._show_facts, problem))
             session.tasks.start(_LANE, task)
         else:
-            self._say()
+            self._show_sentence()
         self.tabs.current.refresh()
 
     def _show_facts(self, problem: Problem, facts: list[ColumnFacts]) -> None:
         if (reviewed := self._session.review) and reviewed.problem is problem:
             self.columns.show_facts(problem, facts)
-            self._say()
+            self._show_sentence()
 
-    def _say(self) -> None:
+    def _show_sentence(self) -> None:
         reviewed = self._session.review
         if reviewed and reviewed.problem is self.columns.problem:
-            lead, rest = data_sentence(reviewed, self.columns.facts)
+            plan, facts = reviewed.plan, self.columns.facts
+            lead, rest = data_sentence(reviewed.problem, facts, plan.positive, plan.use_labels)
             self.sentence.say(f" {rest}", "good", self._links(), lead)
 
     def _links(self) -> dict[str, Callable[[], object]]:

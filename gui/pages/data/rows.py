@@ -10,8 +10,7 @@ from engine.common.arrays import Array
 from engine.common.table import Table
 from engine.data.dataset import Dataset
 from engine.jobs.control import Control
-from engine.profiling.overview import preview_table, rows_after_steps, rows_table
-from engine.profiling.search import rows_with
+from engine.profiling.overview import preview_table, rows_after_steps, rows_table, rows_with
 from gui.dialogs.saving import export_rows
 from gui.session.state import Session
 from gui.widgets import parts

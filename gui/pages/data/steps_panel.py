@@ -16,12 +16,12 @@ from gui.session.state import Session
 from gui.widgets import parts
 
 _WIDTH = 230
-_MOST_SAID = 110
+_LONGEST_TEXT = 110
 _LONGEST_WORD = 20
 
 
 def _breakable(text: str) -> str:
-    """With places to wrap inside a long name, which would otherwise be cut off."""
+    """Add places to wrap inside a long name, which would otherwise be cut off."""
     broken = (
         "\u200b".join(word) if len(word) > _LONGEST_WORD else word for word in text.split(" ")
     )
@@ -33,12 +33,14 @@ class StepRow(QFrame):
         super().__init__()
         self._edit = edit
         self._remove = remove
-        said = step.describe()
+        description = step.describe()
         self.setObjectName("step")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        parts.describe(self, said, f"{words.clipped(said, 1500)}. Click to change it.")
-        self.text = parts.label(_breakable(words.clipped(said, _MOST_SAID)), wrap=True)
+        parts.describe(
+            self, description, f"{words.clipped(description, 1500)}. Click to change it."
+        )
+        self.text = parts.label(_breakable(words.clipped(description, _LONGEST_TEXT)), wrap=True)
         self.effect = parts.label(look="muted", wrap=True)
         self.effect.hide()
         for label in (self.text, self.effect):
@@ -99,8 +101,8 @@ class StepsPanel(parts.Card):
             self.body.addWidget(widget)
         session.changed.connect(self.refresh)
 
-    def _ask(self, key: str) -> None:
-        ask_step(self, self._session, key, self._selected())
+    def _ask(self, tag: str) -> None:
+        ask_step(self, self._session, tag, self._selected())
 
     def refresh(self) -> None:
         session = self._session

@@ -23,9 +23,9 @@ _AVERAGES = {
 }
 
 
-class _Table(TableView):
+class _SummaryTable(TableView):
     def sort_by(self, column: int) -> None:
-        """Its rows belong under their headings."""
+        """Do nothing, since the rows belong under their headings."""
 
     def copy(self) -> None:
         table, data = self.rows.table, QMimeData()
@@ -39,7 +39,7 @@ class SummaryTab(View):
         super().__init__()
         self._session = session
         self._asked: object = None
-        self.table = _Table("Summary table", session.tasks)
+        self.table = _SummaryTable("Summary table", session.tasks)
         self.note = parts.label(look="muted", wrap=True)
         self.average = parts.Picker(
             "Numbers as", "How a number is summed up.", lambda _: self.refresh(), 20
@@ -56,10 +56,11 @@ class SummaryTab(View):
         reviewed, average = self._session.review, self.average.value
         if reviewed is None:
             return
-        if self._asked != (asked := (reviewed.problem, reviewed.plan.use_labels, average)):
+        asked = reviewed.problem, reviewed.plan.use_labels, average
+        if asked != self._asked:
             self._asked = asked
             self._show(Table("", (), "Working it out…"))
-            work = partial(summary_table, reviewed.problem, reviewed.plan, average)
+            work = partial(summary_table, *asked)
             self._session.tasks.start(_LANE, Task(work, self._show))
 
     def _show(self, table: Table) -> None:

@@ -13,19 +13,18 @@ from engine.common.pasting import clipboard_html
 from engine.data.dataset import Column
 from engine.jobs.control import Control
 from engine.profiling.bins import bins_of
-from engine.profiling.columns import column_facts, data_sentence
-from engine.profiling.search import rows_with
-from engine.profiling.separation import cramers_v
+from engine.profiling.columns import column_facts, cramers_v, data_sentence
+from engine.profiling.overview import rows_with
 from engine.profiling.summary_table import INDENT, summary_table
 from engine.reporting.charts.columns import column_profile
-from engine.stats.intervals import rate_interval
+from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
 from tests.support import dataset_of, noise, people, reviewed
 
 
 def summary(frame, average="automatic", **plan):
     checked = reviewed(frame, **plan)
-    table = summary_table(checked.problem, checked.plan, average, Control())
+    table = summary_table(checked.problem, checked.plan.use_labels, average, Control())
     return {name: cells for name, *cells in table.texts()}
 
 
@@ -33,6 +32,11 @@ def figures(cell):
     return [
         float(each) for each in re.findall(r"-?[\d.]+", cell.replace("−", "-").replace(",", ""))
     ]
+
+
+def facts_of(checked):
+    groups = checked.folds.groups if checked.folds else None
+    return column_facts(checked.problem, groups, Control())
 
 
 def test_the_summary_table_agrees_with_pandas():
@@ -82,7 +86,7 @@ def test_a_summary_of_awkward_columns():
 
 def test_the_summary_is_pasted_as_a_table_of_plain_text():
     checked = reviewed(people().replace({"pro": "<b>=1&µ"}))
-    table = summary_table(checked.problem, checked.plan, "automatic", Control())
+    table = summary_table(checked.problem, checked.plan.use_labels, "automatic", Control())
     pasted = ElementTree.fromstring(re.search("<table.*</table>", clipboard_html(table))[0])
     assert [[cell.text or "" for cell in row] for row in pasted.iter("tr")] == table.texts()
 
@@ -102,10 +106,11 @@ def test_any_shape_of_signal_separates_and_many_categories_of_noise_do_not():
     frame.x1 = (is_a & (random.random(600) < 0.15)).astype(int)
     frame.x2 = random.choice([f"k{n}" for n in range(25)], 600)
     checked = reviewed(frame)
-    facts = column_facts(checked, Control())
+    facts = facts_of(checked)
     assert [each.clearly_differs for each in facts[1:]] == [True, True, False]
     assert facts[3].separation < 0.12
-    assert data_sentence(checked, facts)[1] == "“x0” and “x1” differ most between the classes."
+    _, sentence = data_sentence(checked.problem, facts, checked.plan.positive, use_labels=False)
+    assert sentence == "“x0” and “x1” differ most between the classes."
 
 
 @pytest.mark.parametrize("rows_each", [1, 15])
@@ -117,7 +122,7 @@ def test_noise_is_seldom_said_to_differ_even_in_groups(rows_each):
         checked = reviewed(
             frame, scheme=Scheme("grouped", 5, by="who"), selection={"excluded": ("who",)}
         )
-        said.append(any(f.clearly_differs and f.is_used for f in column_facts(checked, Control())))
+        said.append(any(f.clearly_differs and f.is_used for f in facts_of(checked)))
     assert np.mean(said) <= 0.1
 
 
@@ -141,7 +146,7 @@ def test_a_rates_interval_holds_by_group(count, alike):
     for _ in range(500):
         groups = np.repeat(np.arange(count), random.integers(4, 17, count))
         hits = random.random(len(groups)) < random.beta(0.3 * alike, 0.7 * alike, count)[groups]
-        low, high = rate_interval(hits, groups)
+        low, high = Sample.unlabelled(len(hits), groups).rate_interval(hits)
         held.append(low <= 0.3 <= high)
         widths.append(high - low)
     assert np.mean(held) >= 0.92

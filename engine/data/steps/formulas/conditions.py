@@ -33,6 +33,7 @@ TESTS: dict[Test, str] = {
     "blank": "is blank",
     "filled": "is not blank",
 }
+_MOST_LISTED = 6
 _BY_FUNCTION: dict[str, Test] = {
     "ONEOF": "one-of",
     "CONTAINS": "contains",
@@ -67,11 +68,13 @@ class Condition:
 
     def describe(self) -> str:
         values = [_value_text(value) for value in self.values]
-        said = " to ".join(values)
-        if self.test != "between":
-            hidden = [f"{len(values) - 6:,} more"] if len(values) > 6 else []
-            said = " or ".join([*values[:6], *hidden])
-        return f"{words.quoted(self.column)} {TESTS[self.test]} {said}".strip()
+        if self.test == "between":
+            text = " to ".join(values)
+        else:
+            if len(values) > _MOST_LISTED:
+                values[_MOST_LISTED:] = [f"{len(values) - _MOST_LISTED:,} more"]
+            text = " or ".join(values)
+        return f"{words.quoted(self.column)} {TESTS[self.test]} {text}".strip()
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ class Conditions:
         parts = [condition.expression() for condition in self.each]
         if len(parts) == 1:
             return parts[0]
-        return f"{'OR' if self.any_suffices else 'AND'}({', '.join(parts)})"
+        function = "OR" if self.any_suffices else "AND"
+        return f"{function}({', '.join(parts)})"
 
     def describe(self) -> str:
         return (", or " if self.any_suffices else " and ").join(c.describe() for c in self.each)
@@ -96,7 +100,7 @@ def _value_text(value: float | str) -> str:
 
 
 def conditions_of(tree: Expression) -> Conditions | None:
-    """None for a formula that clicking could not have built."""
+    """Take a formula apart, or return None if clicking could not have built it."""
     if single := _condition(tree):
         return Conditions((single,))
     if not isinstance(tree, Call) or tree.function not in ("AND", "OR"):

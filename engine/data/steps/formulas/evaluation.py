@@ -1,4 +1,4 @@
-"""Works a tree out for every row of a dataset."""
+"""Evaluates a parsed formula for every row of a dataset."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -67,28 +67,28 @@ class Evaluator:
         return read_cells(name, cells, kind, self._context.dataset)
 
     def condition(self, tree: Expression) -> Array:
-        """1 where it holds, 0 where it does not, and NaN where that is not known."""
+        """Return 1 where it holds, 0 where it does not, and NaN where that is not known."""
         value = self._value(tree)
         try:
             is_flag = value.type != "number" or np.isin(value.numbers()[~value.blank], (0, 1)).all()
             if value.type == "date" or (self._context.is_strict and not is_flag):
                 raise ArgumentError("a condition is needed here, such as [age] >= 65.")
             return np.broadcast_to(value.truths(), len(self._context.dataset))
-        except ArgumentError as misuse:
-            raise FormulaError(str(misuse)) from None
+        except ArgumentError as error:
+            raise FormulaError(str(error)) from None
 
     def _value(self, node: Expression) -> FormulaValue:
         try:
             if isinstance(node, LiteralValue):
                 return constant(node.value, self._context)
             if isinstance(node, Reference):
-                return self._referred(node.column)
+                return self._column_value(node.column)
             assert isinstance(node, Call)
-            return _called(_function(node), [self._value(each) for each in node.arguments])
-        except ArgumentError as misuse:
-            raise FormulaError(str(misuse), node.start) from None
+            return _call(_function(node), [self._value(each) for each in node.arguments])
+        except ArgumentError as error:
+            raise FormulaError(str(error), node.start) from None
 
-    def _referred(self, name: str) -> FormulaValue:
+    def _column_value(self, name: str) -> FormulaValue:
         dataset = self._context.dataset
         column = dataset.find(name)
         if column is None:
@@ -96,8 +96,8 @@ class Evaluator:
             if nearest:
                 advice = f"Did you mean {column_text(nearest)}?"
             else:
-                known = words.listed(column_text(each.name) for each in dataset.columns)
-                advice = f"The columns are {known}. Text goes in quotation marks."
+                names = words.listed(column_text(each.name) for each in dataset.columns)
+                advice = f"The columns are {names}. Text goes in quotation marks."
             raise ArgumentError(f"there is no column {words.quoted(name)}. {advice}")
         if column.name not in self.inputs:
             retyped = as_kind(column, self._kinds.get(column.name, column.kind), dataset)
@@ -119,8 +119,8 @@ def _function(call: Call) -> Apply:
     return FUNCTIONS[name].apply
 
 
-def _called(apply: Apply, arguments: list[FormulaValue]) -> FormulaValue:
-    """What has no answer, such as a division by zero, is blank."""
+def _call(apply: Apply, arguments: list[FormulaValue]) -> FormulaValue:
+    """Call a function. What has no answer, such as a division by zero, is blank."""
     with np.errstate(all="ignore"):
         value = apply(*arguments)
     data = value.data

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.steps.formulas import arithmetic, dates, logic, text
+from engine.data.steps.formulas import arithmetic, logic, text
 from engine.data.steps.formulas.arithmetic import elementwise
 from engine.data.steps.formulas.text import by_distinct
 from engine.data.steps.formulas.values import FormulaValue
@@ -59,7 +59,7 @@ def _of_text(name: str, meaning: str, function: Callable[[str], str]) -> Functio
 
 
 def _of_date(name: str, meaning: str, function: Callable[[np.ndarray], np.ndarray]) -> Function:
-    return Function(name, ("date",), meaning, dates.part(function))
+    return Function(name, ("date",), meaning, arithmetic.date_part(function))
 
 
 _LOGIC = (
@@ -131,17 +131,19 @@ _TEXT = (
     Function("VALUE", ("text",), "As a number", elementwise(np.positive)),
 )  # fmt: skip
 _DATES = (
-    Function("DATE", ("year", "month", "day"), "A date", dates.date),
-    Function("DAYS", ("end", "start"), "The days from one date to another", dates.days_between),
+    Function("DATE", ("year", "month", "day"), "A date", arithmetic.date),
+    Function(
+        "DAYS", ("end", "start"), "The days from one date to another", arithmetic.days_between
+    ),
     Function(
         "DATEDIF", ("start", "end", '"Y"'), 'Completed years, or months with "M", or days with "D"',
-        dates.difference,
+        arithmetic.date_difference,
     ),
-    _of_date("YEAR", "The year", dates.year),
-    _of_date("MONTH", "The month, from 1 to 12", dates.month),
-    _of_date("DAY", "The day of the month", dates.day),
-    _of_date("WEEKDAY", "1 for Sunday to 7 for Saturday", dates.weekday),
-    _of_date("HOUR", "The hour, from 0 to 23", dates.hour),
+    _of_date("YEAR", "The year", arithmetic.year),
+    _of_date("MONTH", "The month, from 1 to 12", arithmetic.month),
+    _of_date("DAY", "The day of the month", arithmetic.day),
+    _of_date("WEEKDAY", "1 for Sunday to 7 for Saturday", arithmetic.weekday),
+    _of_date("HOUR", "The hour, from 0 to 23", arithmetic.hour),
 )  # fmt: skip
 GROUPS = {"Conditions": _LOGIC, "Numbers": _NUMBERS, "Text": _TEXT, "Dates": _DATES}
 FUNCTIONS = {function.name: function for group in GROUPS.values() for function in group}

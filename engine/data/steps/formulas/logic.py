@@ -28,7 +28,7 @@ def _text_order(left: Texts, right: Texts) -> Array:
 
 
 def _order(left: FormulaValue, right: FormulaValue) -> Array:
-    """-1, 0 or 1 for each row. A date that is typed without a time stands for its whole day."""
+    """Return -1, 0 or 1 for each row. A date typed without a time stands for its whole day."""
     if "date" in (left.type, right.type):
         first, second = left.days(), right.days()
         if any(side.is_constant and side.days()[0] % 1 == 0 for side in (left, right)):
@@ -65,9 +65,9 @@ def equal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
 
 
 def _same_text(left: Texts, right: Texts) -> Array:
-    known = keys(right.distinct)
-    own = right.spread(positions_in(known, known), -1)
-    return left.spread(positions_in(keys(left.distinct), known), -1) == own
+    right_keys = keys(right.distinct)
+    own = right.spread(positions_in(right_keys, right_keys), -1)
+    return left.spread(positions_in(keys(left.distinct), right_keys), -1) == own
 
 
 def unequal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
@@ -94,7 +94,7 @@ def is_blank(value: FormulaValue) -> FormulaValue:
 
 
 def _combined(choose: np.ufunc, values: tuple[FormulaValue, ...]) -> FormulaValue:
-    """With a blank as halfway between FALSE and TRUE."""
+    """Combine conditions, with a blank as halfway between FALSE and TRUE."""
     result = reduce(choose, (np.nan_to_num(value.truths(), nan=0.5) for value in values))
     return values[0].like("truth", np.where(result == 0.5, np.nan, result))
 

@@ -1,4 +1,4 @@
-"""Text to a tree. Operators bind as Excel's do, so -2^2 is 4 and 2^3^2 is 64."""
+"""Parses a formula. Operators bind as Excel's do, so -2^2 is 4 and 2^3^2 is 64."""
 
 from functools import cache, lru_cache
 
@@ -56,40 +56,40 @@ _SIGNS = {"==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">=", "−": "
 _UNCLOSED = {"[": "this column's name has no closing ].", '"': 'this text has no closing ".'}
 
 
-def _place(token: Token) -> dict[str, int]:
+def _span(token: Token) -> dict[str, int]:
     return {"start": token.start_pos or 0, "end": token.end_pos or 0}
 
 
 @v_args(inline=True)
 class _Builder(Transformer):
     def number(self, token: Token) -> Expression:
-        return LiteralValue(float(token), **_place(token))
+        return LiteralValue(float(token), **_span(token))
 
     def text(self, token: Token) -> Expression:
         quote = token[0]
-        return LiteralValue(token[1:-1].replace(quote + quote, quote), **_place(token))
+        return LiteralValue(token[1:-1].replace(quote + quote, quote), **_span(token))
 
     def column(self, token: Token) -> Expression:
-        return Reference(token[1:-1].replace("]]", "]"), **_place(token))
+        return Reference(token[1:-1].replace("]]", "]"), **_span(token))
 
     def name(self, token: Token) -> Expression:
         if token.upper() in ("TRUE", "FALSE"):
-            return LiteralValue(token.upper() == "TRUE", **_place(token))
-        return Reference(str(token), **_place(token))
+            return LiteralValue(token.upper() == "TRUE", **_span(token))
+        return Reference(str(token), **_span(token))
 
     def call(self, name: Token, *arguments: Expression) -> Expression:
-        return Call(name.upper(), arguments, **_place(name))
+        return Call(name.upper(), arguments, **_span(name))
 
     def operator(self, left: Expression, sign: Token, right: Expression) -> Expression:
-        return Call(_SIGNS.get(sign, str(sign)), (left, right), **_place(sign))
+        return Call(_SIGNS.get(sign, str(sign)), (left, right), **_span(sign))
 
     def percent(self, value: Expression, sign: Token) -> Expression:
-        return Call("/", (value, LiteralValue(100.0)), **_place(sign))
+        return Call("/", (value, LiteralValue(100.0)), **_span(sign))
 
     def negate(self, sign: Token, value: Expression) -> Expression:
         if isinstance(value, LiteralValue) and isinstance(value.value, float):
             return LiteralValue(-value.value, start=sign.start_pos or 0, end=value.end)
-        return Call("NEGATE", (value,), **_place(sign))
+        return Call("NEGATE", (value,), **_span(sign))
 
     def plus(self, _: Token, value: Expression) -> Expression:
         return value
@@ -113,57 +113,57 @@ def parse(expression: str) -> Expression:
         for token in parser.iter_parse():
             nesting += {"_OPEN": 1, "_CLOSE": -1}.get(token.type, 0)
             if nesting > MOST_NESTING:
-                trouble = f"brackets are nested more than {MOST_NESTING} deep. Use two formulas."
-                raise FormulaError(trouble, token.start_pos or 0)
+                problem = f"brackets are nested more than {MOST_NESTING} deep. Use two formulas."
+                raise FormulaError(problem, token.start_pos or 0)
             seen.append(token)
         tree = parser.feed_eof()
     except UnexpectedCharacters as error:
-        trouble = _UNCLOSED.get(error.char, f"{words.quoted(error.char)} has no meaning here.")
-        raise FormulaError(trouble, error.pos_in_stream or 0) from None
+        problem = _UNCLOSED.get(error.char, f"{words.quoted(error.char)} has no meaning here.")
+        raise FormulaError(problem, error.pos_in_stream or 0) from None
     except UnexpectedToken as error:
         raise _misplaced(error.token, seen, expression) from None
     _require_one_separator(seen)
-    return _bounded(tree)
+    _require_small(tree)
+    return tree
 
 
 def _misplaced(token: Token, seen: list[Token], expression: str) -> FormulaError:
     types = [each.type for each in seen]
     if token.type == "$END":
         unclosed = types.count("_OPEN") > types.count("_CLOSE")
-        trouble = "a closing bracket is missing." if unclosed else "the formula ends too soon."
-        return FormulaError(trouble, len(expression.rstrip()) - 1)
-    trouble = f"{words.quoted(token[:30])} is out of place."
+        problem = "a closing bracket is missing." if unclosed else "the formula ends too soon."
+        return FormulaError(problem, len(expression.rstrip()) - 1)
+    problem = f"{words.quoted(token[:30])} is out of place."
     if token.upper() in ("AND", "OR"):
-        trouble += f" Write {token.upper()}(one condition, another)."
+        problem += f" Write {token.upper()}(one condition, another)."
     elif token in ("<", ">", "<=", ">=", "≤", "≥") and "COMPARE" in types:
-        trouble += " For two bounds, write AND([age] >= 30, [age] <= 60)."
+        problem += " For two bounds, write AND([age] >= 30, [age] <= 60)."
     elif token == "*" and expression[: token.start_pos].endswith("*"):
-        trouble += " Write ^ for a power."
+        problem += " Write ^ for a power."
     elif token.type == "_SEPARATOR" and "NUMBER" in types[-2:]:
-        trouble += " Write decimals with a point, and no thousands marks."
+        problem += " Write decimals with a point, and no thousands marks."
     elif token.type == "NAME":
-        trouble += " Put a column's name in [square brackets], and text in quotation marks."
-    return FormulaError(trouble, token.start_pos or 0)
+        problem += " Put a column's name in [square brackets], and text in quotation marks."
+    return FormulaError(problem, token.start_pos or 0)
 
 
 def _require_one_separator(tokens: list[Token]) -> None:
-    """In MAX([a]; 1,5) the comma is a decimal one, and must not pass for a separator."""
+    """Refuse MAX([a]; 1,5), where a decimal comma must not pass for a separator."""
     separators = [token for token in tokens if token.type == "_SEPARATOR"]
     if ";" in separators and "," in separators:
         comma = next(token for token in separators if token == ",")
-        trouble = "commas and semicolons are mixed. Use one of them, and a point for decimals."
-        raise FormulaError(trouble, comma.start_pos or 0)
+        problem = "commas and semicolons are mixed. Use one of them, and a point for decimals."
+        raise FormulaError(problem, comma.start_pos or 0)
 
 
-def _bounded(tree: Expression) -> Expression:
+def _require_small(tree: Expression) -> None:
     operations = 0
     for node, depth in walk(tree):
         if isinstance(node, Call):
             operations += 1
         if depth > _MOST_DEPTH or operations > MOST_OPERATIONS:
-            trouble = "the formula is too long or nested too deep. Split it into several."
-            raise FormulaError(trouble, node.start)
-    return tree
+            problem = "the formula is too long or nested too deep. Split it into several."
+            raise FormulaError(problem, node.start)
 
 
 def with_column_renamed(expression: str, old: str, new: str) -> str:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from engine.common.arrays import Array
 from engine.data.steps.formulas.values import ArgumentError, FormulaValue, ValueType
-from engine.data.texts import Texts, strings
+from engine.data.texts import Texts
 
 MOST_CHARACTERS = 32_767
 _MOST_IN_ALL = 500_000_000
@@ -19,7 +19,10 @@ _TOO_LONG = f"this makes too much text. A cell holds at most {MOST_CHARACTERS:,}
 def by_distinct(
     function: Callable[..., str | float | None], takes: Sequence[ValueType], gives: ValueType
 ) -> Callable[..., FormulaValue]:
-    """`function` gets plain text and whole numbers, never a blank, and gives None for a blank."""
+    """Make a formula's function of a plain one, which gets text and whole numbers but no blank.
+
+    The plain function returns None for a blank.
+    """
 
     def apply(*values: FormulaValue) -> FormulaValue:
         arguments = [_coded(value, kind) for value, kind in zip(values, takes, strict=False)]
@@ -40,7 +43,7 @@ def _results(
     combinations: list[Array],
     gives: ValueType,
 ) -> pa.Array:
-    """In blocks, between which the window's thread can run."""
+    """Call the function in blocks, between which the window's thread can run."""
     blocks = []
     size = 0
     for start in range(0, max(len(combinations[0]), 1), _BLOCK):
@@ -53,7 +56,10 @@ def _results(
         if size > _MOST_IN_ALL:
             raise ArgumentError(_TOO_LONG)
         results = list(map(function, *(c.to_numpy(zero_copy_only=False).tolist() for c in columns)))
-        blocks.append(strings(results) if gives == "text" else pa.array(np.array(results, float)))  # type: ignore[arg-type]
+        if gives == "text":
+            blocks.append(pa.array(results, pa.string()))
+        else:
+            blocks.append(pa.array(np.array(results, float)))
     return pa.concat_arrays(blocks)
 
 
@@ -65,18 +71,18 @@ def _coded(value: FormulaValue, kind: ValueType) -> Texts:
 
 
 def _combinations(arguments: list[Array]) -> tuple[Array, list[Array]]:
-    """Which combination each row has (-1 with any blank), and each argument's code in them."""
+    """Return each row's combination (-1 with any blank), and each argument's code in them."""
     varying = [codes for codes in arguments if len(codes) > 1]
     arguments = list(np.broadcast_arrays(*arguments))
-    known = np.flatnonzero(np.min(arguments, axis=0) >= 0)
-    combined = np.zeros(len(known), np.int64)
+    filled = np.flatnonzero(np.min(arguments, axis=0) >= 0)
+    combined = np.zeros(len(filled), np.int64)
     for codes in varying:
-        pairs = pa.array(combined * (int(codes.max()) + 1) + codes[known])
+        pairs = pa.array(combined * (int(codes.max()) + 1) + codes[filled])
         combined = pc.dictionary_encode(pairs).indices.to_numpy().astype(np.int64)
     some_row = np.zeros(combined.max(initial=-1) + 1, int)
-    some_row[combined] = known
+    some_row[combined] = filled
     of_row = np.full(len(arguments[0]), -1)
-    of_row[known] = combined
+    of_row[filled] = combined
     return of_row, [codes[some_row] for codes in arguments]
 
 
@@ -116,7 +122,7 @@ def substitute(text: str, old: str, new: str) -> str:
 
 
 def _require_room_to_substitute(texts: pa.Array, olds: pa.Array, news: pa.Array) -> int:
-    """Before any is made. Gives the number of characters that there will be, or a few more."""
+    """Refuse too long a result before it is made. Return an upper bound on its characters."""
     lengths, old, new = (
         pc.utf8_length(each).to_numpy().astype(int) for each in (texts, olds, news)
     )

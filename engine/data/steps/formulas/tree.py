@@ -32,17 +32,17 @@ class Call(Expression):
 
 
 class FormulaError(InputError):
-    def __init__(self, trouble: str, position: int = 0) -> None:
-        super().__init__(trouble, position)
-        self.trouble = trouble
+    def __init__(self, problem: str, position: int = 0) -> None:
+        super().__init__(problem, position)
+        self.problem = problem
         self.position = position
 
     def __str__(self) -> str:
-        return f"At character {self.position + 1}: {self.trouble}"
+        return f"At character {self.position + 1}: {self.problem}"
 
 
 def walk(tree: Expression) -> Iterator[tuple[Expression, int]]:
-    """Every node from left to right, with its depth."""
+    """Yield every node from left to right, with its depth."""
     waiting = [(tree, 1)]
     while waiting:
         node, depth = waiting.pop()
@@ -56,7 +56,7 @@ def references(tree: Expression) -> list[Reference]:
 
 
 def column_text(name: str) -> str:
-    """A column's name as a formula spells it."""
+    """Return a column's name as a formula spells it."""
     return "[" + name.replace("]", "]]") + "]"
 
 

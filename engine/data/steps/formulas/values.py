@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.dataset import Column, Dataset, Kind
+from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset, Kind
 from engine.data.kinds import as_kind
 from engine.data.names import NO_WORDS, YES_WORDS
 from engine.data.texts import Texts, number_texts, read_cells, strings, texts_of
@@ -19,7 +19,6 @@ LARGEST = 1e100
 _YES = (*sorted(YES_WORDS), "1")
 _NO = (*sorted(NO_WORDS), "0")
 _EPOCH = datetime.datetime(1970, 1, 1)
-_SPREADSHEET_DAY_OF_1970 = 25569
 
 
 class ArgumentError(Exception):
@@ -35,7 +34,7 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class FormulaValue:
-    """`data` has one item for each row, or a single one for all. NaN is a blank; TRUE is 1."""
+    """A value for each row, or a single one for all. In `data`, NaN is a blank and TRUE is 1."""
 
     type: ValueType
     data: Array | Texts
@@ -55,7 +54,7 @@ class FormulaValue:
 
     @property
     def is_nothing(self) -> bool:
-        """The "" of a formula, which stands for a blank of any type."""
+        """Whether it is the "" of a formula, which stands for a blank of any type."""
         return self.is_constant and self.type == "text" and bool(self.blank.all())
 
     def texts(self) -> Texts:
@@ -81,7 +80,7 @@ class FormulaValue:
         if self.type == "date" and not isinstance(self.data, Texts):
             return self.data
         if not isinstance(self.data, Texts):
-            return self.data - _SPREADSHEET_DAY_OF_1970
+            return self.data - SPREADSHEET_DAY_OF_1970
         if self.is_constant and not self.is_nothing:
             return np.array([_typed_date(self.data.cells()[0].as_py())])
         return self._usable(self._read_as("date"), "a date")
@@ -95,7 +94,7 @@ class FormulaValue:
         return np.where(np.isnan(self.data), np.nan, self.data != 0)
 
     def _is_yes_or_no(self, answers: Array) -> bool:
-        """The F beside M is no FALSE, but an odd 'maybe' beside yes and no does not matter."""
+        """Accept an odd 'maybe' beside yes and no, but do not take the F beside M for FALSE."""
         has_both = (answers == 0).any() and (answers == 1).any()
         return bool(has_both or not np.isnan(answers[~self.blank]).any())
 
@@ -117,7 +116,7 @@ class FormulaValue:
 
 
 def _answers(texts: Texts) -> Array:
-    """Yes as 1 and no as 0."""
+    """Read yes as 1, no as 0, and any other text as NaN."""
     place = texts.among((*_YES, *_NO))
     return np.where(place < 0, np.nan, place < len(_YES))
 

@@ -1,4 +1,4 @@
-"""Numbers that stand for 'not known': 999 among ages, or a blood pressure of 0."""
+"""Numbers that may not be real: 999 among ages, a blood pressure of 0, or a vast outlier."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import CheckContext, Finding, add_steps
+from engine.data.checks.finding import CheckContext, Finding, Remedy, add_steps, leave_out
 from engine.data.dataset import Column
+from engine.data.extremes import ordinary_bounds
 from engine.data.names import name_words
 from engine.data.problem import Problem
 from engine.data.steps.blank import Blank
@@ -31,6 +32,8 @@ _OFTEN_ZERO = frozenset(
     | {"charges", "gain", "loss", "hours", "minutes", "mins", "calls", "dose", "discount", "debt"}
     | {"salary", "wage", "cost", "sales", "bonus", "assets", "mortgage", "loan", "change", "years"}
 )
+_MOST_EXTREMES = 8
+_CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,7 @@ class MissingCode(Finding, code="missing-code"):
     @property
     def seen(self) -> str:
         codes = words.listed(
-            f"{words.number(code)} ({words.quoted(label)})" if label else words.number(code)
-            for code, label in zip(self.codes, self.labels, strict=True)
+            _code_text(code, label) for code, label in zip(self.codes, self.labels, strict=True)
         )
         return (
             f"In {words.named(self.columns)}, {codes} may mean “not known” "
@@ -75,13 +77,15 @@ class ImpossibleZeros(Finding, code="missing-code", variant="zeros"):
         return "No other value is near it. Until it is marked as blank, it counts as a real value."
 
 
-def missing_codes(scene: CheckContext) -> Iterator[Finding]:
-    problem = scene.problem
+def missing_codes(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
     used = {*(each.name for each in problem.inputs), *(s.column for s in problem.selection.scores)}
     columns = [each for each in problem.columns if each.kind == "number" and each.name in used]
-    outlines = scene.outlines
+    outlines = context.outlines
     suspects = (c for c in columns if _may_have_codes(c, outlines[c].least, outlines[c].most))
-    yield from islice(filter(None, (_coded(column, problem) for column in suspects)), _MOST_NAMED)
+    yield from islice(
+        filter(None, (_missing_code(column, problem) for column in suspects)), _MOST_NAMED
+    )
     zeros = _impossible_zeros([each for each in columns if outlines[each].least == 0], problem)
     # In a table of thousands of measures, zeros are what the instrument gives for too little.
     if 0 < len(zeros) <= _MOST_NAMED:
@@ -90,13 +94,17 @@ def missing_codes(scene: CheckContext) -> Iterator[Finding]:
         yield ImpossibleZeros(tuple(zeros.values()), columns=tuple(zeros), remedies=(remedy,))
 
 
-def _known(column: Column, problem: Problem) -> Array:
+def _code_text(code: float, label: str) -> str:
+    return f"{words.number(code)} ({words.quoted(label)})" if label else words.number(code)
+
+
+def _filled_values(column: Column, problem: Problem) -> Array:
     values = column.values[problem.rows]
     return values[~np.isnan(values)]
 
 
-def _coded(column: Column, problem: Problem) -> Finding | None:
-    values = _known(column, problem)
+def _missing_code(column: Column, problem: Problem) -> Finding | None:
+    values = _filled_values(column, problem)
     codes = codes_in(column, values)
     if not codes:
         return None
@@ -114,7 +122,7 @@ def _coded(column: Column, problem: Problem) -> Finding | None:
 
 
 def codes_in(column: Column, values: Array) -> tuple[float, ...]:
-    """Among these values of the column, none of them NaN, those that seem to mean a blank."""
+    """Return those of these values that seem to mean a blank. None of them may be NaN."""
     labelled = [code for code, label in column.notation.labels if _NO_ANSWER.search(label)]
     if len(values) < 8 or not _may_have_codes(column, values.min(), values.max()):
         return ()
@@ -135,21 +143,21 @@ def _is_code(value: float) -> bool:
     return value in _SCALE_CODES or bool(_CODE.fullmatch(words.number(value)))
 
 
-def _codes_at_end(rising: Array, counts: Array, side: int) -> int:
-    """How many of the last values are codes. For the low end, `side` is -1 and they are negated."""
+def _codes_at_end(ascending: Array, counts: Array, side: int) -> int:
+    """Count the codes among the last values. For the low end, `side` is -1 and they are negated."""
     run = 0
-    while run < min(6, len(rising) - 2) and _is_code(side * rising[-1 - run]):
+    while run < min(6, len(ascending) - 2) and _is_code(side * ascending[-1 - run]):
         run += 1
     for size in range(run, 0, -1):
-        if side * rising[-1] in _SCALE_CODES[:-1]:
+        if side * ascending[-1] in _SCALE_CODES[:-1]:
             break  # Those are codes only beside a 9.
-        if _stands_apart(side * rising[-size], side * rising[:-size], counts[-size:].sum()):
+        if _stands_apart(side * ascending[-size], side * ascending[:-size], counts[-size:].sum()):
             return size
     return 0
 
 
 def _stands_apart(code: float, rest: Array, rows: int) -> bool:
-    """`rest` are the other distinct values, which end with the one nearest to the code."""
+    """Compare a code with `rest`, the other distinct values, which end with the nearest to it."""
     gap = abs(code - rest[-1])
     spread = np.ptp(rest)
     if code in _SCALE_CODES:  # 9 after a scale of 1 to 5, with no step of it left out.
@@ -167,11 +175,11 @@ def _stands_apart(code: float, rest: Array, rows: int) -> bool:
 
 
 def _impossible_zeros(columns: list[Column], problem: Problem) -> dict[str, int]:
-    """The count of zeros in each column whose other values keep well away from zero."""
+    """Count the zeros in each column whose other values keep well away from zero."""
     sure = []
     likely = {}
     for column in columns:
-        values = _known(column, problem)
+        values = _filled_values(column, problem)
         name = set(name_words(column.name))
         if len(values) < 20 or name & _OFTEN_ZERO:
             continue
@@ -191,3 +199,68 @@ def _impossible_zeros(columns: list[Column], problem: Problem) -> dict[str, int]
             likely[column.name] = len(values) - len(rest)
     # Where zero stands for a blank in some columns, it is likely to in the others.
     return likely if len(sure) > 1 else {name: likely[name] for name in sure}
+
+
+@dataclass(frozen=True)
+class ExtremeValues(Finding, code="extreme-values"):
+    cells: int
+    rows: tuple[int, ...]  # The first few, as the spreadsheet counts.
+    example: float
+    least: float  # Of the other cells.
+    most: float
+
+    @property
+    def seen(self) -> str:
+        cells = words.counted(self.cells, "cell lies", "cells lie")
+        noun = "row" if self.cells == 1 else "rows"
+        rows = words.listed(self.rows, len(self.rows), self.cells)
+        return (
+            f"In {words.named(self.columns)}, {cells} far beyond the rest, such as "
+            f"{words.number(self.example)} among values from {words.brief(self.least)} to "
+            f"{words.brief(self.most)} ({noun} {rows})."
+        )
+
+    @property
+    def why(self) -> str:
+        return (
+            "Classifiers take such a cell as lying just past the others. If it is a slip, or a "
+            "code for “not known”, mark it as blank."
+        )
+
+
+def _blank_remedies(column: str, far: Array) -> Iterator[Remedy]:
+    values = np.unique(far).tolist()
+    if len(values) <= _MOST_EXTREMES:
+        yield add_steps("Mark as blank", Blank(column, tuple(map(words.number, values))))
+
+
+def extreme_values(context: CheckContext) -> Iterator[Finding]:
+    yield from islice(_extreme_columns(context), _MOST_EXTREMES)
+
+
+def _extreme_columns(context: CheckContext) -> Iterator[Finding]:
+    problem = context.problem
+    numbers = [column for column in problem.inputs if column.kind == "number"]
+    step = max(1, _CELLS_AT_ONCE // len(problem))
+    for start in range(0, len(numbers), step):
+        columns = numbers[start : start + step]
+        values = np.array([column.values[problem.rows] for column in columns]).T
+        low, high = ordinary_bounds(values)
+        for index in np.flatnonzero(np.isfinite(low) | np.isfinite(high)):
+            own = values[:, index]
+            is_far = (own < low[index]) | (own > high[index])
+            far, rest = own[is_far], own[~is_far]
+            if np.isin(far, codes_in(columns[index], own[~np.isnan(own)])).all():
+                continue  # Those have a finding of their own.
+            yield ExtremeValues(
+                len(far),
+                tuple(problem.dataset.row_numbers[problem.rows[is_far]][:5].tolist()),
+                float(far[np.abs(far).argmax()]),
+                float(np.nanmin(rest)),
+                float(np.nanmax(rest)),
+                columns=(columns[index].name,),
+                remedies=(
+                    *_blank_remedies(columns[index].name, far),
+                    leave_out(columns[index].name),
+                ),
+            )
