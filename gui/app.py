@@ -25,7 +25,7 @@ _LOADED_LATER = (
     "engine.storage.project_file",
     "pandas",
     "scipy.special",
-    "gui.pages.compare.view",
+    "gui.pages.compare.page",
     "gui.pages.data.page",
     "gui.pages.explain",
     "gui.pages.predict.page",

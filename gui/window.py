@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
 
-from gui.commands.files import FileActions, source_in
-from gui.commands.menus import Menus
-from gui.pages.stage import PageStack
+from gui.commands import Menus
+from gui.dialogs.files import FileActions, source_in
+from gui.pages.stack import PageStack
 from gui.pages.welcome import Welcome
 from gui.panels.classifiers import ClassifierPanel
 from gui.panels.dataset import DatasetPanel
@@ -17,7 +17,7 @@ from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.asking import tell
-from gui.widgets.scroller import Scroller
+from gui.widgets.parts import Scroller
 
 
 class MainWindow(QMainWindow):

@@ -12,18 +12,6 @@ COMMANDS = ("inspect", "run", "predict", "explain", "export")
 _SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 _DASHED_VALUE = re.compile(r" *-(?!-|h$)")
 
-_STEP_FLAGS = (
-    ("transpose", (), "the cases are in columns"),
-    ("append", ("FILE",), "add this file's rows"),
-    ("join", ("FILE", "KEY"), "add this file's columns, looked up by KEY"),
-    ("rename", ("OLD", "NEW"), "rename a column; other flags use the new name"),
-    ("blank", ("COLUMN", "VALUE"), "this value means “not known”"),
-    ("recode", ("COLUMN", "OLD", "NEW"), "merge or label a value"),
-    ("cut", ("COLUMN", "VALUES"), "cut numbers into bands, at such values as “40; 65”"),
-    ("formula", ("NAME", "EXPRESSION"), "add a column, such as “[weight] / [height] ^ 2”"),
-    ("where", ("EXPRESSION",), "keep rows, such as “AND([age] >= 30, [age] <= 60)”"),
-)
-
 
 class StepFlag(NamedTuple):
     name: str
@@ -141,17 +129,19 @@ def _add_list_flags(run: argparse.ArgumentParser, predict: argparse.ArgumentPars
 
 
 def _add_step_flags(command: argparse.ArgumentParser) -> None:
+    from engine.data.steps.catalogue import in_usual_order  # It loads NumPy.
+
     group = command.add_argument_group("steps", "They apply in the order typed.")
-    for name, values, purpose in _STEP_FLAGS:
+    for step in in_usual_order():
         group.add_argument(
-            f"--{name}",
+            f"--{step.tag}",
             action=_AddStep,
             dest="steps",
             default=[],
-            const=name,
-            nargs=len(values),
-            metavar=values or None,
-            help=purpose,
+            const=step.tag,
+            nargs=len(step.flag_values),
+            metavar=step.flag_values or None,
+            help=step.flag_help,
         )
 
 

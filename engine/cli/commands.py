@@ -16,9 +16,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import Guard, same_file, size_of
 from engine.data.checks.finding import Finding
-from engine.data.checks.steps import troubles
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.names import name_key
 from engine.data.steps.attachments import joining
 from engine.data.steps.kinds import Attachment
 from engine.data.steps.sequence import apply_steps
@@ -256,7 +254,7 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
     findings: list[Finding] = []
     for file, key in arguments.join:
         waiting = (each for each in model.joins if each.table.digest not in tables)
-        own = [each for each in waiting if name_key(key) in map(name_key, (each.column, each.key))]
+        own = [each for each in waiting if each.is_by(key)]
         if own:
             join = next((each for each in own if each.table.name == Path(file).name), own[0])
             options = model.table_options(join)
@@ -265,7 +263,8 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
             table = workflows.attach(Path(file), model.import_options, pool, Control())
             stage = apply_steps(dataset, [joining(dataset, dataset.column(key).name, table)])
             dataset = stage.dataset
-            findings += troubles(stage.outcomes[0])
+            outcome = stage.outcomes[0]
+            findings += outcome.step.findings(outcome)
     return _NewData(dataset, tables, findings, opened.guard().inputs)
 
 

@@ -11,7 +11,6 @@ from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
-from engine.data.steps.catalogue import STEPS
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
@@ -59,7 +58,7 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
 
 def _steps_json(problem: Problem) -> Json:
     steps = [
-        {"step": STEPS[type(each.step)].key, "text": each.step.describe(), "changed": each.changed}
+        {"step": each.step.tag, "text": each.step.describe(), "changed": each.changed}
         for each in problem.outcomes
     ]
     return {"steps": steps} if steps else {}

@@ -19,6 +19,7 @@ class Field:
     show: Callable[[Any], str] | None = None
     tip: str = ""
     holds_figures: bool = False  # Text, such as intervals, that lines up with the numbers.
+    is_interval: bool = False  # It holds the intervals of the field before it.
 
     @property
     def is_numeric(self) -> bool:
@@ -77,9 +78,8 @@ def with_ends_apart(table: Table) -> Table:
     """Return it with each column of intervals as two columns of numbers."""
     fields: list[Field] = []
     for field in table.fields:
-        spans = (
-            [each for each in field.values if isinstance(each, Span)] if field.holds_figures else []
-        )
+        values = field.values if field.holds_figures else ()
+        spans = [each for each in values if isinstance(each, Span)]
         if not spans:
             fields.append(field)
             continue
@@ -107,7 +107,7 @@ def _field(heading: FieldHeading, values: Sequence[Any]) -> Field:
     if isinstance(heading, str):
         return Field(heading, values)
     if isinstance(heading, NumericHeading):
-        return Field(heading.name, values, holds_figures=True)
+        return Field(heading.name, values, holds_figures=True, is_interval=heading is INTERVALS)
     name, show = heading
     return Field(name, values, show)
 

@@ -1,7 +1,7 @@
 """A model applied to rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,14 @@ from engine.data.checks.finding import Finding
 from engine.data.checks.identifiers import is_named_as_id
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import by_prefix, by_value, copies, repeated_share
+from engine.data.kinds import read_again
+from engine.data.names import match_label
+from engine.data.reading.cells.raw_column import spellings_of
+from engine.data.selection import Selection
+from engine.data.target import target_classes
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.model import Model
-from engine.prediction.matching import new_labels
 from engine.prediction.model_card import ModelCard
 from engine.prediction.ranking import RankedList, ranking_scores
 from engine.prediction.trained_model import TrainedModel
@@ -174,3 +178,21 @@ def _part(column: Column, rows: slice) -> Column:
 
 def _score(model: Model, columns: list[Column]) -> Array:
     return model.predict_proba(columns, np.arange(len(columns[0].values)))
+
+
+def new_labels(card: ModelCard, target: Column | None, dataset: Dataset) -> Column | None:
+    """Return the new data's own classes, from its target as the steps left it."""
+    if target is None or target.blank.all():
+        return None
+    selection = Selection(target.name, kinds=((target.name, "category"),))
+    labels = target_classes(replace(dataset, columns=(target,)), selection)
+    if target.kind == "number" and target.written is not None:
+        written = set(spellings_of(target).texts.to_pylist())
+        # The model's class '1.10' is not 1.1, even in a file that holds only one of the two.
+        if written.intersection(card.classes).difference(labels.levels):
+            return read_again(target, "category", dataset)
+    return labels
+
+
+def guess_classes(card: ModelCard, labels: list[str]) -> dict[str, str | None]:
+    return {label: match_label(label, card.classes) for label in labels}

@@ -10,10 +10,8 @@ from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.prediction.changes import Changes
-from engine.prediction.drift import changes_in
-from engine.prediction.matching import guess_classes
-from engine.prediction.predictions import Predictions, predict
+from engine.prediction.drift import Changes, changes_in
+from engine.prediction.predictions import Predictions, guess_classes, predict
 from engine.prediction.profit import case_values
 from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest

@@ -17,9 +17,8 @@ from engine.data.names import match_label
 from engine.data.problem import Problem, SetAside
 from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
-from engine.prediction.matching import guess_classes
 from engine.prediction.model_card import ModelCard
-from engine.prediction.predictions import Predictions
+from engine.prediction.predictions import Predictions, guess_classes
 from engine.prediction.seen_rows import digests_of, total_of
 from engine.prediction.separate_test import SeparateTest, Validated, falls
 from engine.stats.thresholds import Threshold

@@ -10,7 +10,7 @@ from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common.arrays import Array, defined_mean
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.steps.kinds import Join
+from engine.data.steps.join import Join, joins_in
 from engine.evaluation.analysis import Analysis
 from engine.inspection.explainer import Explainer
 from engine.inspection.reasons import top_reasons
@@ -80,7 +80,7 @@ class TrainedModel:
 
     @property
     def joins(self) -> list[Join]:
-        return [step for step in self.card.plan.selection.steps if isinstance(step, Join)]
+        return list(joins_in(self.card.plan.selection.steps).values())
 
     def table_options(self, join: Join) -> ImportOptions:
         """Return the options for reading the table of one of the model's joins."""

@@ -23,7 +23,7 @@ from engine.reporting.selection import ResultSelection
 
 if TYPE_CHECKING:
     from engine.inspection.case import Case
-    from engine.prediction.changes import Changes
+    from engine.prediction.drift import Changes
     from engine.prediction.trained_model import TrainedModel
 
 TYPICAL_CASE = "A typical case"

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.common import words
 from engine.common.files import Guard
 from engine.data.dataset import Dataset
-from engine.data.steps.kinds import Append, Attachment, Join
+from engine.data.steps.kinds import Attachment
 from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
@@ -45,7 +45,7 @@ class Project:
         """The other files' tables, which the steps append or join."""
         plans = [self.plan, *(run.plan for run in (self.run, *self.history) if run)]
         steps = [step for plan in plans for step in plan.selection.steps]
-        return tuple(dict.fromkeys(step.table for step in steps if isinstance(step, Append | Join)))
+        return tuple(dict.fromkeys(table for step in steps for table in step.attachments))
 
     @property
     def is_stale(self) -> bool:

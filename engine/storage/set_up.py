@@ -7,7 +7,7 @@ from engine.common import words
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
-from engine.data.steps.kinds import Transpose
+from engine.data.steps.base import RowEffect
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.edits import using
 from engine.validation.plan import Plan
@@ -48,11 +48,11 @@ class SetUp:
 
     @property
     def _is_turned(self) -> bool:
-        """Then the file's columns are cases, which are expected to differ."""
-        return Transpose() in self.plan.selection.steps
+        """Whether the file's columns are cases, which are expected to differ."""
+        return any(step.row_effect is RowEffect.REPLACES for step in self.plan.selection.steps)
 
     def plan_for(self, source: Dataset) -> Plan:
-        """A new column is left out: it may be one that was left out before, under another name."""
+        """Leave out any new column: it may be one that was left out before, under another name."""
         return replace(self.plan, selection=using(self.plan.selection, self._new(source), False))
 
     def differences(self, reviewed: CheckedPlan) -> Iterator[Finding]:

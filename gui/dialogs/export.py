@@ -14,8 +14,7 @@ from engine.plotting.figures import LETTERS, Layout, MultiPanel, curves_of
 from engine.plotting.shapes import Chart
 from engine.reporting.charts.catalogue import CHART_SPECS, bystanders, chart_names, chart_of
 from engine.reporting.results.added_value import question
-from gui.dialogs.figure_sheet import FigureSheet
-from gui.dialogs.figure_words import FigureWords
+from gui.dialogs.figure_controls import FigureSizeForm, FigureTextForm
 from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.results import Results
 from gui.session.state import Session
@@ -59,9 +58,9 @@ class ExportDialog(Dialog):
         self._panels = list(self._charts)[:1]
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
-        self.words = FigureWords(session.project.publishing.figures, self._soon.start)
+        self.words = FigureTextForm(session.project.publishing.figures, self._soon.start)
         self._offer_narrowing()
-        self.paper = FigureSheet(self._soon.start)
+        self.paper = FigureSizeForm(self._soon.start)
         self._make_panel_controls()
         self._arrange()
         self.finished.connect(lambda _: session.tasks.drop(_LANE))

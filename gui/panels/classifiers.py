@@ -94,7 +94,7 @@ class ClassifierPanel(parts.Card):
         dialog.ask(lambda: self._session.edit(dialog.applied_to(self._session.plan)))
 
     def _choose_sets(self) -> None:
-        from gui.dialogs.column_sets import ColumnSetsDialog
+        from gui.dialogs.comparisons import ColumnSetsDialog
 
         session = self._session
         if session.review:

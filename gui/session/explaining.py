@@ -26,7 +26,7 @@ _MOST_KEPT = 4
 
 
 @dataclass(frozen=True)
-class Stop:
+class Interruption:
     """Why the work on one classifier ended early. It is not started again unasked."""
 
     result: Result
@@ -41,7 +41,7 @@ class _Prepared:
     ranked: list[RankedDriver]
 
 
-class Explaining(QObject):
+class ExplanationController(QObject):
     changed = Signal()
 
     def __init__(self, session: Session, runner: Runner) -> None:
@@ -50,7 +50,7 @@ class Explaining(QObject):
         self._runner = runner
         self._prepared: dict[Result, _Prepared] = {}
         self._working_on: Result | None = None
-        self._stop: Stop | None = None
+        self._stop: Interruption | None = None
         self._was_running = runner.is_busy
         session.opened.connect(self._forget)
         session.tasks.changed.connect(self._follow_tasks)
@@ -74,7 +74,7 @@ class Explaining(QObject):
         return self._working_on is not None
 
     @property
-    def stop(self) -> Stop | None:
+    def stop(self) -> Interruption | None:
         return self._stop if self._stop and self._stop.result is self._result else None
 
     def cancel(self) -> None:
@@ -104,7 +104,7 @@ class Explaining(QObject):
         task = Task(
             lambda control: (self._fitted if is_fitting else self._studied)(selection, control),
             lambda made: self._done(selection, made),
-            failed=lambda error: self._stopped(Stop(result, str(error))),
+            failed=lambda error: self._stopped(Interruption(result, str(error))),
             label="Fitting on all rows…" if is_fitting else "Finding the drivers…",
         )
         self._working_on = result
@@ -133,7 +133,7 @@ class Explaining(QObject):
             self._runner.finished.emit()
         self.changed.emit()
 
-    def _stopped(self, stop: Stop) -> None:
+    def _stopped(self, stop: Interruption) -> None:
         self._working_on = None
         self._stop = stop
         self.changed.emit()
@@ -150,7 +150,7 @@ class Explaining(QObject):
         if is_running:
             self._give_way()
         elif self._working_on and not self._session.tasks.busy(_LANE):
-            self._stopped(Stop(self._working_on))
+            self._stopped(Interruption(self._working_on))
         if is_running != was_running:
             self.changed.emit()
 

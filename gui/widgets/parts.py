@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -29,6 +30,7 @@ from gui.widgets import theme
 _LONGEST_UNBROKEN_LINK = 26
 STRETCH = None
 Item = QWidget | QLayout | None
+_Policy = Qt.ScrollBarPolicy
 
 
 def tip(text: str) -> str:
@@ -233,3 +235,23 @@ def show_value(widget: Any, value: float | bool) -> None:
     """Set a spin box, slider or check box without it calling back."""
     with QSignalBlocker(widget):
         (widget.setChecked if isinstance(value, bool) else widget.setValue)(value)
+
+
+class Scroller(QScrollArea):
+    """Qt would keep a scroll bar that is only needed because text wraps to make room for it."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setWidget(content)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(_Policy.ScrollBarAlwaysOff)
+
+    def event(self, event: QEvent) -> bool:
+        content = self.widget()
+        if content and event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            fits = content.heightForWidth(self.width()) <= self.height()
+            self.setVerticalScrollBarPolicy(
+                _Policy.ScrollBarAlwaysOff if fits else _Policy.ScrollBarAsNeeded
+            )
+        return super().event(event)

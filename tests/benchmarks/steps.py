@@ -16,7 +16,7 @@ import pandas as pd
 from driving import driven_window
 
 from engine.data.reading.files import read_file
-from engine.data.steps import catalogue  # noqa: F401  (loaded before the clock starts)
+from engine.data.steps import combining, replacing  # noqa: F401  (loaded before the clock starts)
 from engine.data.steps.attachments import attached, joining
 from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, Rename
 from engine.data.steps.sequence import apply_steps

@@ -36,7 +36,7 @@ def start_up():
 
 
 def time_the_data_page(window, step):
-    from engine.data.steps import kinds
+    from engine.data.steps.kinds import Blank, Formula, Keep, Rename
     from engine.validation.step_edits import adding
 
     session, page = window.session, window.stage.data
@@ -45,10 +45,10 @@ def time_the_data_page(window, step):
         return
     number = numbers[0]
     steps = (
-        kinds.Blank(number, ("0",)),
-        kinds.Formula(f"LN(ABS([{number}]) + 1)", name="derived"),
-        kinds.Keep("[derived] > 0.01"),
-        kinds.Rename("derived", "renamed"),
+        Blank(number, ("0",)),
+        Formula(f"LN(ABS([{number}]) + 1)", name="derived"),
+        Keep("[derived] > 0.01"),
+        Rename("derived", "renamed"),
     )
     step("draw a column", partial(page.columns.list.table.selectRow, 2))
     for each in steps:
@@ -64,7 +64,7 @@ def main(path, keys="", folds="10"):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from gui.session.answering import File
+    from gui.session.predicting import ChosenFile
 
     print(f"first paint after {sorted(start_up() for _ in range(5))[2]:.2f} s (median of 5)")
     with driven_window() as (window, wait):
@@ -105,7 +105,9 @@ def main(path, keys="", folds="10"):
             for index in range(1, tabs.count()):
                 step(tabs.tabText(index), partial(tabs.setCurrentIndex, index))
         step("predict", partial(window.stage.turn_to, "predict"))
-        step("predict the file", partial(window.stage.predictor.use_rows, File.at(Path(path))))
+        step(
+            "predict the file", partial(window.stage.predictor.use_rows, ChosenFile.at(Path(path)))
+        )
         step("how well it did", partial(window.stage.predict.tabs.turn_to, "tested"))
         session.edit(replace(session.plan, seed=1, tune=True))
         window.runner.run(anyway=True)

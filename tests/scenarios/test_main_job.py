@@ -134,11 +134,11 @@ def test_every_view_shows_something(user, frame):
         for row in range(tab.list.count()):
             tab.list.setCurrentRow(row)
             user.settle()
-            if tab.exhibit.study:
+            if tab.spec.study:
                 user.click("Work it out")
-            assert isinstance(tab.shown, Table) == tab.exhibit.is_table and tab.hint.text()
-            assert tab.table.model().columnCount() if tab.exhibit.is_table else tab.canvas.drawing
-            seen.add(tab.exhibit.key)
+            assert isinstance(tab.shown, Table) == tab.spec.is_table and tab.hint.text()
+            assert tab.table.model().columnCount() if tab.spec.is_table else tab.canvas.drawing
+            seen.add(tab.spec.key)
     unseen = {key for key, each in CHART_SPECS.items() if each.tab != "sets"} - seen
     assert unseen <= {"roc", "confusion", "confused-pairs", "importance", "subgroup-errors"}
 

@@ -284,7 +284,7 @@ def test_import_options_that_the_set_up_does_not_fit_are_asked_about(user):
 
 def test_edits_made_while_a_file_loads_are_kept_or_asked_about(user):
     people().to_csv(user.pick("a.csv"), index=False)
-    with user.held(workflows, "open_work"):
+    with user.held(workflows, "open_source"):
         user.click("Open…", settle=False)
         user.only("tree")
         user.window.scheme.folds.setValue(3)
@@ -292,7 +292,7 @@ def test_edits_made_while_a_file_loads_are_kept_or_asked_about(user):
     assert ([c.key for c in plan.classifiers], plan.scheme.folds) == (["tree"], 3)
     user.save()
     people().to_csv(user.pick("b.csv"), index=False)
-    with user.held(workflows, "open_work"):
+    with user.held(workflows, "open_source"):
         user.click("Open…", settle=False)
         user.window.scheme.folds.setValue(4)
     assert "Save this work" in user.message and user.session.dataset.name == "a.csv"

@@ -14,7 +14,7 @@ from engine.plotting.shapes import Style
 from engine.reporting.results import tables
 from engine.stats.metrics import METRICS
 from engine.validation.run import Result
-from gui.dialogs.primary import PrimaryDialog
+from gui.dialogs.comparisons import PrimaryDialog
 from gui.session.results import Results
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView

@@ -1,10 +1,10 @@
 """The One case tab: a form, the chance that it gives, and the reasons for that chance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from engine.common import words
 from engine.data.dataset import Column
@@ -17,18 +17,104 @@ from engine.reporting.charts import explaining
 from engine.reporting.inputs import TYPICAL_CASE
 from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
-from gui.pages.explain.form import CaseForm
-from gui.pages.explain.pane import Pane
-from gui.pages.explain.subject import ExplainContext
+from gui.pages.display import Pane
+from gui.pages.explain.context import ExplainContext
 from gui.widgets import parts
+from gui.widgets.parts import Scroller
 from gui.widgets.tabs import View
 
+_MOST_FIELDS = 40
+_NAME_WIDTH = 150
+CaseField = QLineEdit | parts.Picker
 _FORM_WIDTH = 350
 _MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that can be killed.
 
 
+class CaseForm(QWidget):
+    def __init__(self, typed: Callable[[int, str], object]) -> None:
+        super().__init__()
+        self._typed = typed
+        self._case: Case | None = None
+        self._order: list[int] = []
+        self._laid_out: object = None
+        self.fields: dict[int, CaseField] = {}  # By the column's position.
+        self.remarks: dict[int, QLabel] = {}
+        self.search = parts.search_box("Find a column", self._fill)
+        self._more = parts.label(look="muted", wrap=True)
+        self._scroller = Scroller(QWidget())
+        self._scroller.setStyleSheet("QScrollArea, #fields { background: transparent; }")
+        self._scroller.viewport().setAutoFillBackground(False)
+        self.setLayout(parts.column(self.search, self._scroller, self._more, spacing=4))
+
+    def show_case(self, case: Case, order: Sequence[int], typing_in: int | None = None) -> None:
+        """The field that the user is typing in keeps its own text."""
+        self._case = case
+        is_in_use = typing_in is not None or any(each.hasFocus() for each in self.fields.values())
+        if not is_in_use or len(order) != len(self._order):
+            self._order = list(order)
+        self._fill(typing_in)
+
+    def _fill(self, typing_in: int | None = None) -> None:
+        case = self._case
+        if case is None:
+            return
+        self.search.setVisible(len(case.known) > _MOST_FIELDS)
+        wanted = self.search.text().casefold() if len(case.known) > _MOST_FIELDS else ""
+        found = [at for at in self._order if wanted in case.known[at].name.casefold()]
+        places = found[:_MOST_FIELDS]
+        self._more.setText(
+            f"Search to reach {words.counted(len(found) - len(places), 'more column')}."
+        )
+        self._more.setVisible(len(found) > len(places))
+        if self._laid_out != (layout := [(at, case.known[at]) for at in places]):
+            self._laid_out = layout
+            self._lay_out(case, places)
+        for place, field in self.fields.items():
+            if place != typing_in:
+                _show_value(field, case, place)
+            self.remarks[place].setText(case.remark(place))
+            self.remarks[place].setVisible(bool(case.remark(place)))
+
+    def _lay_out(self, case: Case, places: list[int]) -> None:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 6, 0)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(1, 1)
+        self.fields = {place: self._field(case, place) for place in places}
+        self.remarks = {place: parts.label(look="caution", wrap=True) for place in places}
+        for line, place in enumerate(places):
+            known = case.known[place]
+            unit = f" ({known.notation.unit})" if known.notation.unit else ""
+            name = parts.label(words.clipped(known.name, 22) + unit)
+            name.setMaximumWidth(_NAME_WIDTH)
+            name.setToolTip(parts.tip(known.description or known.name))
+            grid.addWidget(name, 2 * line, 0)
+            grid.addWidget(self.fields[place], 2 * line, 1)
+            grid.addWidget(self.remarks[place], 2 * line + 1, 0, 1, 2)
+        self._scroller.setWidget(parts.holder(parts.column(grid, parts.STRETCH), "fields"))
+
+    def _field(self, case: Case, place: int) -> CaseField:
+        known, typed = case.known[place], partial(self._typed, place)
+        if known.kind == "category":
+            return parts.Picker(known.name, "", typed, 8)
+        field = QLineEdit(placeholderText="blank")
+        field.setAccessibleName(known.name)
+        field.textEdited.connect(typed)
+        return field
+
+
+def _show_value(field: CaseField, case: Case, place: int) -> None:
+    text = case.text(place)
+    if isinstance(field, parts.Picker):
+        levels = {level: level for level in (*case.known[place].levels, text) if level}
+        field.offer(levels | {"": "(blank)"}, text)
+    elif field.text() != text:
+        field.setText(text)
+        field.setCursorPosition(0)
+
+
 @dataclass(frozen=True, eq=False)
-class Visitor:
+class ListedCase:
     """A row of a prediction list, with the model that predicted it."""
 
     saved: TrainedModel
@@ -38,10 +124,10 @@ class Visitor:
 
 
 class CaseTab(View):
-    def __init__(self, subject: ExplainContext) -> None:
+    def __init__(self, context: ExplainContext) -> None:
         super().__init__()
-        self._subject = subject
-        self.visitor: Visitor | None = None
+        self._context = context
+        self.visitor: ListedCase | None = None
         self._row: int | None = None  # Of the run's dataset.
         self._edits: dict[int, str] = {}  # What was typed, by column, the latest last.
         self._edited: object = None  # The columns that those were typed into.
@@ -59,16 +145,16 @@ class CaseTab(View):
         picking = parts.row(self.finder, self.typical)
         self._left = parts.holder(parts.column(picking, self.name, self.form))
         self._left.setFixedWidth(_FORM_WIDTH)
-        self.pane = Pane("Reasons", subject.session)
+        self.pane = Pane("Reasons", context.session)
         self.pane.body.insertWidget(0, self.chance)
         self.setLayout(parts.row(self._left, self.pane, margin=8, spacing=14))
 
-    def open_row(self, row: int | None, visitor: Visitor | None = None) -> None:
+    def open_row(self, row: int | None, visitor: ListedCase | None = None) -> None:
         """Show a row of the run's dataset, or else a visitor, or else the typical case."""
         self.visitor = visitor
         self._row = row
         self._undo_edits()
-        self._subject.explaining.changed.emit()
+        self._context.explaining.changed.emit()
 
     def _undo_edits(self) -> None:
         self._edits = {}
@@ -76,7 +162,7 @@ class CaseTab(View):
         self.refresh()
 
     def _find(self) -> None:
-        if selection := self._subject.selection:
+        if selection := self._context.selection:
             text = self.finder.text().strip()
             if (row := find_row(selection.analysis.run, text)) is None:
                 self.name.setText(f"No row has the number or ID {words.quoted(text)}.")
@@ -85,22 +171,22 @@ class CaseTab(View):
 
     @property
     def _saved(self) -> TrainedModel | None:
-        return self.visitor.saved if self.visitor else self._subject.model
+        return self.visitor.saved if self.visitor else self._context.model
 
     def refresh(self) -> None:
         saved = self._saved
         self._left.setVisible(saved is not None)
         if saved is None:
             self.chance.hide()
-            self.pane.say(*self._subject.waiting())
+            self.pane.say(*self._context.waiting())
             return
         for widget in (self.finder, self.typical):
-            widget.setVisible(self._subject.selection is not None)
+            widget.setVisible(self._context.selection is not None)
         explainer = saved.explainer
         if self._made_for is not explainer:
             self._make_case(explainer)
         assert self._case is not None
-        ranks = {each.columns[0]: rank for rank, each in enumerate(self._subject.ranked)}
+        ranks = {each.columns[0]: rank for rank, each in enumerate(self._context.ranked)}
         places = [ranks.get(known.name, len(ranks)) for known in explainer.columns]
         self._order = sorted(range(len(places)), key=places.__getitem__)
         self.form.show_case(self._case, self._order)
@@ -112,7 +198,7 @@ class CaseTab(View):
         if self._edited != explainer.columns:
             self._edited = explainer.columns
             self._edits = {}
-        selection = self._subject.selection
+        selection = self._context.selection
         if self.visitor:
             self._start = Case.of_row(explainer, self.visitor.inputs, self.visitor.row)
         elif (
@@ -144,7 +230,7 @@ class CaseTab(View):
         self._answer()
 
     def _case_name(self) -> str:
-        selection = self._subject.selection
+        selection = self._context.selection
         if self.visitor:
             return self.visitor.name
         if selection is None or self._row is None:
@@ -153,7 +239,7 @@ class CaseTab(View):
 
     def _answer(self) -> None:
         """The chance at once, and its reasons as soon as they are known."""
-        saved, selection, case = self._saved, self._subject.selection, self._case
+        saved, selection, case = self._saved, self._context.selection, self._case
         assert saved is not None and case is not None and self._start is not None
         explainer = saved.explainer
         now, before = (
@@ -168,7 +254,7 @@ class CaseTab(View):
         outcome = f"{target} = {explainer.model.classes[code]}"
         name = self._case_name()
         self.name.setText(f"{name}, with your changes" if self._edits else name)
-        session = self._subject.session
+        session = self._context.session
         session.results.view_state = replace(
             session.results.view_state, case=case, case_name=self.name.text()
         )
@@ -200,7 +286,7 @@ class CaseTab(View):
         if explainer.is_quick or len(case.cells) <= _MOST_IN_THREAD:
             values = explainer.shapley(raw, code)
         else:
-            io_pool = self._subject.session.io_pool
+            io_pool = self._context.session.io_pool
             values = io_pool.call(Explainer.shapley, explainer, raw, code, control=control)
         return explaining.waterfall(explainer, case, values, outcome, caption)
 

@@ -9,8 +9,8 @@ from engine.plotting.shapes import Whiskers
 from engine.reporting.charts import explaining, studies
 from engine.reporting.results.drivers import RankedDriver, ranking, related_note
 from engine.reporting.selection import ResultSelection
-from gui.pages.explain.pane import Pane
-from gui.pages.explain.subject import ExplainContext
+from gui.pages.display import Pane
+from gui.pages.explain.context import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
@@ -18,9 +18,9 @@ _MOST_OFFERED = 500  # The strongest. Listing 20,000 columns would stall the win
 
 
 class DriversTab(View):
-    def __init__(self, subject: ExplainContext) -> None:
+    def __init__(self, context: ExplainContext) -> None:
         super().__init__()
-        self._subject = subject
+        self._context = context
         self._picked: str | None = None
         self._ranked: list[RankedDriver] = []
         self.together = QCheckBox("Judge them together")
@@ -32,10 +32,10 @@ class DriversTab(View):
         self.together.toggled.connect(lambda _: self.refresh())
         self.related = parts.label(look="muted", wrap=True)
         self.column = parts.Picker("Column", "The column to see the chance along.", self.pick, 14)
-        self.importance = Pane("Drivers", subject.session)
+        self.importance = Pane("Drivers", context.session)
         self.importance.body.insertWidget(2, self.related)
         self.importance.body.insertWidget(3, self.together)
-        self.effect = Pane("Chance by column", subject.session, self.column)
+        self.effect = Pane("Chance by column", context.session, self.column)
         layout = parts.row(self.importance, self.effect, margin=8, spacing=16)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
@@ -57,12 +57,12 @@ class DriversTab(View):
             self.pick(names[(names.index(now) + 1) % len(names)] if now in names else names[0])
 
     def refresh(self) -> None:
-        subject = self._subject
-        selection, explainer = subject.selection, subject.explainer
+        context = self._context
+        selection, explainer = context.selection, context.explainer
         if selection is None:
             return
         study = selection.study("importance")
-        alone = subject.ranked
+        alone = context.ranked
         self._ranked = ranking(study, self.together.isChecked()) if study else alone
         places = {known.name: at for at, known in enumerate(explainer.columns if explainer else ())}
         names = ([each.columns[0] for each in alone] or list(places))[:_MOST_OFFERED]
@@ -74,7 +74,7 @@ class DriversTab(View):
             widget.setVisible(bool(study and study.sets))
         self._show_importance(selection, name)
         if explainer is None or name not in places:
-            self.effect.say(*(subject.waiting() if study else ("", None)))
+            self.effect.say(*(context.waiting() if study else ("", None)))
             return
         place = places[name]
         self.effect.ask(
@@ -87,7 +87,7 @@ class DriversTab(View):
     def _show_importance(self, selection: ResultSelection, name: str | None) -> None:
         ranked, together = self._ranked, self.together.isChecked()
         if not ranked:
-            self.importance.say(*self._subject.waiting())
+            self.importance.say(*self._context.waiting())
             return
         chosen = next((at for at, each in enumerate(ranked) if name in each.columns), None)
 

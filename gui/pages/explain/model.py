@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget
@@ -10,24 +11,87 @@ from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.inspection.explainer import Explainer
+from engine.inspection.inputs import inputs_of
+from engine.inspection.odds import equation_of
+from engine.inspection.rules import Tree
+from engine.reporting.charts import explaining
+from engine.reporting.results import equation as said
+from engine.reporting.results.rules import rules_table
 from engine.reporting.selection import ResultSelection
-from gui.pages.explain.model_views import (
-    OF_LOGISTIC,
-    VIEWS,
-    ViewKey,
-    reference_levels,
-    view_of_model,
-)
-from gui.pages.explain.pane import Offer, Pane
-from gui.pages.explain.subject import ExplainContext
+from gui.pages.display import Offer, Pane, Shown
+from gui.pages.explain.context import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
+ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
+OF_LOGISTIC: dict[ViewKey, str] = {
+    "odds": "Odds ratios",
+    "forest": "Forest plot",
+    "equation": "Equation",
+}
+VIEWS: dict[str, dict[ViewKey, str]] = {
+    PLAIN_LOGISTIC: OF_LOGISTIC,
+    "logistic": OF_LOGISTIC,
+    "additive": {"curves": "Curves"},
+    "tree": {"drawing": "Drawing", "rules": "Rules"},
+}
+
+
+def reference_levels(
+    selection: ResultSelection, explainer: Explainer, picked: dict[str, str]
+) -> dict[str, tuple[list[str], str]]:
+    """Return each category's levels and the one in use, and the target's if it has many."""
+    found = {}
+    problem = selection.analysis.run.problem
+    if len(problem.classes) > 2:
+        others = [name for code, name in enumerate(problem.classes) if code != selection.code]
+        found[problem.selection.target] = others, problem.classes[_against(selection, picked)]
+    for each in inputs_of(explainer):
+        if each.levels:
+            current = each.levels[each.reference_slot(picked.get(each.name))]
+            found[each.name] = list(each.levels.values()), current
+    return found
+
+
+def _against(selection: ResultSelection, picked: dict[str, str]) -> int:
+    """Unless one is picked, the commonest of the other classes."""
+    problem = selection.analysis.run.problem
+    others = {name: code for code, name in enumerate(problem.classes) if code != selection.code}
+    commonest = max(others.values(), key=lambda code: problem.counts[code])
+    return others.get(picked.get(problem.selection.target, ""), commonest)
+
+
+def view_of_model(
+    selection: ResultSelection,
+    explainer: Explainer,
+    view: ViewKey,
+    references: dict[str, str],
+    column: str,
+) -> Shown | str:
+    classes = explainer.model.classes
+    if view == "curves":
+        place = [known.name for known in explainer.columns].index(column)
+        return explaining.along_column(selection, explainer, place, True) or "This column is blank."
+    if view == "drawing":
+        return explaining.tree_diagram(selection, Tree(explainer))
+    if view == "rules":
+        threshold = None if selection.analysis.positive is None else selection.chosen.cut
+        return rules_table(Tree(explainer), classes, selection.code, threshold)
+    choice = selection.chosen.result.choice
+    is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
+    equation = equation_of(
+        explainer, selection.code, not is_plain, references, _against(selection, references)
+    )
+    if view == "forest":
+        return explaining.forest_plot(selection, equation)
+    table = said.odds_table if view == "odds" else said.equation_table
+    return table(equation, said.sides(equation, classes, selection.target), selection.title)
+
 
 class ModelTab(View):
-    def __init__(self, subject: ExplainContext, run: Callable[[], object]) -> None:
+    def __init__(self, context: ExplainContext, run: Callable[[], object]) -> None:
         super().__init__()
-        self._subject = subject
+        self._context = context
         self._start_run = run
         self._views: dict[ViewKey, str] = {}
         self._picked: str | None = None
@@ -42,7 +106,7 @@ class ModelTab(View):
         )
         about = "It has odds ratios, with intervals and p-values."
         self.plain = parts.button("", lambda: self._offer(PLAIN_LOGISTIC)[1](), about, "link")
-        self.pane = Pane("The model", subject.session, self._lead, self.column, self.reference)
+        self.pane = Pane("The model", context.session, self._lead, self.column, self.reference)
         self.pane.body.insertLayout(3, parts.row(self.plain, parts.STRETCH))
         self.rule = parts.label(wrap=True)
         self.pane.body.insertWidget(2, self.rule)
@@ -79,7 +143,7 @@ class ModelTab(View):
         self.list.setVisible(len(views) > 1)
 
     def refresh(self) -> None:
-        selection, explainer = self._subject.selection, self._subject.explainer
+        selection, explainer = self._context.selection, self._context.explainer
         result = selection.chosen.result if selection else None
         key = result.choice.classifier if result and result.choice else ""
         self._list(VIEWS.get(key, {}))
@@ -103,12 +167,12 @@ class ModelTab(View):
         if key != "logistic":
             text = f"For odds ratios, {words.mid_sentence(text)}"
         self.plain.setText(text)
-        is_shown = bool(self._views) and self._subject.explainer is not None
+        is_shown = bool(self._views) and self._context.explainer is not None
         self.plain.setVisible(is_shown and key != PLAIN_LOGISTIC)
 
     def _say_why_not(self, selection: ResultSelection | None) -> None:
         if selection is None or self._views or not selection.is_fitted:
-            self.pane.say(*self._subject.waiting())
+            self.pane.say(*self._context.waiting())
             return
         self.pane.say(
             f"{selection.name} has no equation or rules short enough to read: Drivers and One case "
@@ -125,7 +189,7 @@ class ModelTab(View):
         )
         names = list(levels)
         if view == "curves":
-            names = [each.columns[0] for each in self._subject.ranked]
+            names = [each.columns[0] for each in self._context.ranked]
             names = names or [known.name for known in explainer.columns]
         name = self._picked if self._picked in names else next(iter(names), "")
         self._lead.setText("Column" if view == "curves" else "Reference for")
@@ -139,13 +203,13 @@ class ModelTab(View):
 
     def _offer(self, key: str) -> Offer:
         """Offer to select that classifier, after running it if need be."""
-        session, name = self._subject.session, words.mid_sentence(CLASSIFIERS[key].name)
+        session, name = self._context.session, words.mid_sentence(CLASSIFIERS[key].name)
         if key in session.results.names():
             return f"Show {name}", lambda: session.results.select(key)
         return f"Run {name} too", lambda: self._run(key)
 
     def _run(self, key: str) -> None:
-        session = self._subject.session
+        session = self._context.session
         if not any(choice.key == key for choice in session.plan.classifiers):
             classifiers = (Choice(key), *session.plan.classifiers)
             session.edit(replace(session.plan, classifiers=classifiers))

@@ -11,13 +11,13 @@ from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import drivers_sentence, ranking
 from engine.reporting.results.rows import find_row, first_test
 from engine.reporting.selection import ResultSelection
-from gui.pages.compare.exhibit_tab import ExhibitTab, add_exhibit_tabs, show_cell
+from gui.pages.compare.chart_tab import ChartTab, add_chart_tabs, show_cell
 from gui.pages.compare.verdict import ResultsNotice
-from gui.pages.explain.case import CaseTab, Visitor
+from gui.pages.explain.case import CaseTab, ListedCase
+from gui.pages.explain.context import ExplainContext
 from gui.pages.explain.drivers import DriversTab
 from gui.pages.explain.model import ModelTab
-from gui.pages.explain.subject import ExplainContext
-from gui.session.explaining import Explaining
+from gui.session.explaining import ExplanationController
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -35,9 +35,9 @@ class ExplainPage(Page):
         super().__init__("Explanations", "explain")
         self._session = session
         self._asked: object = None
-        self._said: tuple[str, str] | None = None
-        self.explaining = Explaining(session, runner)
-        self._subject = subject = ExplainContext(session, runner, self.explaining)
+        self._sentence: tuple[str, str] | None = None
+        self.explaining = ExplanationController(session, runner)
+        self._context = context = ExplainContext(session, runner, self.explaining)
         self.sentence = ResultsNotice("Explanation", session.results, runner)
         self.classifier = parts.Picker(
             "Classifier", "The one that is selected on every page.", self._select, 20
@@ -45,11 +45,11 @@ class ExplainPage(Page):
         self.one_class = parts.Picker(
             "Class", "The class whose chance is explained.", self._pick_class, 8
         )
-        self.tabs.add("importance", "Drivers", partial(DriversTab, subject))
-        self.tabs.add("model", "The model", partial(ModelTab, subject, self._run_and_return))
-        self.tabs.add("case", "One case", partial(CaseTab, subject))
+        self.tabs.add("importance", "Drivers", partial(DriversTab, context))
+        self.tabs.add("model", "The model", partial(ModelTab, context, self._run_and_return))
+        self.tabs.add("case", "One case", partial(CaseTab, context))
         self.tabs.add("rows", "Mistakes", self._mistakes)
-        add_exhibit_tabs(self.tabs, session.results, runner, "subgroups", "fit")
+        add_chart_tabs(self.tabs, session.results, runner, "subgroups", "fit")
         self.tabs.set_corner(self.one_class, self.classifier)
         self.setLayout(parts.column(self.sentence, self.tabs, spacing=5))
         self.explaining.changed.connect(self._refresh_if_shown)
@@ -63,14 +63,14 @@ class ExplainPage(Page):
         return tab
 
     def _forget(self) -> None:
-        self._subject.one_class = None
+        self._context.one_class = None
         self.case.open_row(None)
 
-    def _mistakes(self) -> ExhibitTab:
-        tab = ExhibitTab(self._session.results, self._subject.runner, "rows")
+    def _mistakes(self) -> ChartTab:
+        tab = ChartTab(self._session.results, self._context.runner, "rows")
 
         def open_row(row: int) -> None:
-            rows, selection = tab.table.rows, self._subject.selection
+            rows, selection = tab.table.rows, self._context.selection
             if selection and len(rows.table) and selection.is_fitted:
                 number = rows.table.fields[0].text(rows.source_row(max(row, 0)))
                 self._show_row(selection, find_row(selection.analysis.run, number))
@@ -87,12 +87,12 @@ class ExplainPage(Page):
     def _show_row(self, selection: ResultSelection, row: int | None) -> None:
         """Explain a row. Of many classes, the one wrongly predicted is explained."""
         if row is not None and (test := first_test(selection.analysis.run, row)) is not None:
-            self._subject.one_class = int(selection.chosen.predicted[test])
+            self._context.one_class = int(selection.chosen.predicted[test])
         self.case.open_row(row)
         self.tabs.turn_to("case")
 
     def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
-        self.case.open_row(None, Visitor(saved, inputs, row, name))
+        self.case.open_row(None, ListedCase(saved, inputs, row, name))
         self.tabs.offer("case", True)
         self.tabs.turn_to("case")
 
@@ -105,11 +105,11 @@ class ExplainPage(Page):
         self._session.results.select(key)
 
     def _pick_class(self, code: int) -> None:
-        self._subject.one_class = code
+        self._context.one_class = code
         self.refresh()
 
     def _run_and_return(self) -> None:
-        runner = self._subject.runner
+        runner = self._context.runner
         runner.run()
         self._session.tasks.when(lambda: not runner.is_busy, self.wanted.emit)
 
@@ -118,7 +118,7 @@ class ExplainPage(Page):
             self.refresh()
 
     def refresh(self) -> None:
-        selection = self._subject.selection
+        selection = self._context.selection
         visitor = self.case.visitor if self.tabs.key == "case" else None
         is_fitted = selection is not None and selection.analysis.run.scheme.key != "all"
         self.tabs.offer("case", is_fitted or self.case.visitor is not None)
@@ -146,23 +146,23 @@ class ExplainPage(Page):
             )
 
     def _write_sentence(self, selection: ResultSelection) -> None:
-        explainer, study = self._subject.explainer, selection.study("importance")
+        explainer, study = self._context.explainer, selection.study("importance")
         ranked = ranking(study, together=True) if study else self.explaining.own_ranking
         asked = (explainer, study, selection.code, selection.analysis.run.plan)
         if asked != self._asked:
             self._asked = asked
-            self._said = None
+            self._sentence = None
             self._session.tasks.drop(_SENTENCE)
             if explainer and ranked:
                 about = explainer, ranked, selection.code, selection.target, selection.title
                 task = Task(lambda _: drivers_sentence(*about), self._take_sentence)
                 self._session.tasks.start(_SENTENCE, task)
         if not self.sentence.warn_if_stale():
-            answer, more = self._said or _meanwhile(selection)
+            answer, more = self._sentence or _meanwhile(selection)
             self.sentence.say(f" {more}", lead=answer)
 
-    def _take_sentence(self, said: tuple[str, str]) -> None:
-        self._said = said
+    def _take_sentence(self, sentence: tuple[str, str]) -> None:
+        self._sentence = sentence
         self.explaining.changed.emit()
 
 

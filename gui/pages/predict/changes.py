@@ -1,7 +1,7 @@
 """How the new rows differ from the training data, with a chart of the column picked."""
 
 from engine.common.table import Table
-from engine.prediction.changes import Changes
+from engine.prediction.drift import Changes
 from gui.pages.compare import sharing
 from gui.session.predicting import PredictionController
 from gui.session.state import Session

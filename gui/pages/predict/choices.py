@@ -1,21 +1,29 @@
-"""The two choices in the page's corner: which rows, and which model."""
+"""Where the user chooses the rows and the model, and matches their columns and classes."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFormLayout, QMenu, QScrollArea, QWidget
 
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX
 from engine.data.problem import Problem
 from engine.data.steps.kinds import Join
-from gui.session.answering import File, PredictionRequest, Selected
-from gui.session.predicting import PredictionController
+from gui.session.predicting import (
+    ChosenFile,
+    PredictionController,
+    PredictionRequest,
+    PredictionState,
+    SelectedResult,
+)
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell
 
 _MOST_SHEETS = 30
+_MOST_MATCHES = 50
+_TALLEST = 96
 
 
 class Choices:
@@ -38,13 +46,16 @@ class Choices:
         request = self._predictor.request
         options: dict[str | Path | None, str] = dict(self._session.results.names().items())
         last = Path(preferences.recall("model") or "")
-        for path in (last, *([request.model.path] if isinstance(request.model, File) else [])):
+        for path in (
+            last,
+            *([request.model.path] if isinstance(request.model, ChosenFile) else []),
+        ):
             if path.is_file():
                 options[path] = f"Saved: {path.stem}"
         options[None] = "Open a saved model…"
         current: str | Path = ""
         if model := request.model:
-            current = model.path if isinstance(model, File) else model.result.key
+            current = model.path if isinstance(model, ChosenFile) else model.result.key
         self.model.setPlaceholderText("Choose a model")
         self.model.offer(options, current)
         self.rows.setText(parts.literal(words.clipped(_rows_name(request), 28)))
@@ -69,7 +80,7 @@ class Choices:
 
     def ask_rows(self) -> None:
         if path := ask_open(self._page, "Choose the rows to predict", DATA_FILES):
-            self._predictor.use_rows(File.at(path))
+            self._predictor.use_rows(ChosenFile.at(path))
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
@@ -100,7 +111,7 @@ class Choices:
         menu.addAction("Rows on the clipboard", self.paste)
         if self.unlabelled:
             menu.addAction(self.unlabelled.capitalize(), self.use_unlabelled)
-        if isinstance(predictor.request.model, Selected):
+        if isinstance(predictor.request.model, SelectedResult):
             menu.addAction("The validated rows", lambda: predictor.use_rows(None))
         menu.addSeparator()
         for file in self._other_sheets()[:_MOST_SHEETS]:
@@ -111,10 +122,10 @@ class Choices:
             name = parts.literal(f"Another table for {words.quoted(join.table.name)}…")
             menu.addAction(name, partial(self.ask_table, join))
 
-    def _other_sheets(self) -> list[File]:
+    def _other_sheets(self) -> list[ChosenFile]:
         """Return those of the workbook being predicted, or else of the one learned from."""
         answer, project = self._predictor.answer, self._session.project
-        if isinstance(answer.request.rows, File) and answer.sheets:
+        if isinstance(answer.request.rows, ChosenFile) and answer.sheets:
             path, sheets = answer.request.rows.path, answer.sheets
             used = answer.dataset.used.sheet if answer.dataset else None
         elif project.source and Path(project.source).is_file():
@@ -125,7 +136,7 @@ class Choices:
             )
         else:
             return []
-        return [File.at(path, sheet) for sheet in sheets if sheet != used]
+        return [ChosenFile.at(path, sheet) for sheet in sheets if sheet != used]
 
     @property
     def has_other_sheets(self) -> bool:
@@ -134,10 +145,61 @@ class Choices:
 
 def _rows_name(request: PredictionRequest) -> str:
     rows = request.rows
-    if isinstance(rows, File):
+    if isinstance(rows, ChosenFile):
         return f"{rows.path.name}: {rows.sheet}" if rows.sheet else rows.path.name
     if isinstance(rows, Problem):
         return "Rows with no outcome"
     if rows is not None:
         return "Pasted rows"
-    return "Validated rows" if isinstance(request.model, Selected) else "Rows to predict"
+    return "Validated rows" if isinstance(request.model, SelectedResult) else "Rows to predict"
+
+
+class Matches(QScrollArea):
+    def __init__(self, predictor: PredictionController) -> None:
+        super().__init__(widgetResizable=True)
+        self._predictor = predictor
+        self._shown: PredictionState | None = None
+        self.pickers: dict[str, parts.Picker] = {}
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.hide()
+
+    def offer(self, answer: PredictionState | None) -> None:
+        if answer is self._shown:
+            return
+        self._shown = answer
+        form = QFormLayout()
+        form.setContentsMargins(0, 0, 0, 0)
+        self.pickers = {}
+        if answer:
+            self._fill(form, answer)
+        if old := self.takeWidget():
+            old.deleteLater()  # Later: one of its pickers may be what called this.
+        self.setWidget(holder := parts.holder(form))
+        holder.setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)
+        tallest = _TALLEST if answer and answer.applied else 4 * _TALLEST
+        self.setFixedHeight(min(tallest, form.sizeHint().height() + 2))
+        self.setVisible(bool(self.pickers))
+
+    def _fill(self, form: QFormLayout, answer: PredictionState) -> None:
+        if answer.model is None or answer.dataset is None:
+            return
+        columns = {column.name: column.name for column in answer.dataset.columns}
+        renamed = answer.request.renamed
+        for name in sorted({*renamed, *answer.missing})[:_MOST_MATCHES]:
+            picker = self._add(form, name, "The model's {} is", self._predictor.match_column)
+            picker.offer(columns, renamed.get(name))
+        classes: dict[str | None, str] = {None: "(not scored)"}
+        classes.update((name, name) for name in answer.model.card.classes)
+        labels = answer.applied.labels if answer.applied else {}
+        for label in list(labels)[:_MOST_MATCHES]:
+            picker = self._add(form, label, "The label {} means", self._predictor.match_class)
+            picker.offer(classes, labels[label])
+
+    def _add(
+        self, form: QFormLayout, name: str, wording: str, match: Callable[[str, str], object]
+    ) -> parts.Picker:
+        text = wording.format(words.quoted(words.clipped(name, 50)))
+        picker = self.pickers[name] = parts.Picker(text, "", partial(match, name), 28)
+        form.addRow(parts.label(text), parts.row(picker, parts.STRETCH))
+        return picker

@@ -12,12 +12,10 @@ from engine.prediction.separate_test import standing
 from gui.pages.compare.verdict import Links, ResultsNotice
 from gui.pages.predict.changes import ChangesTab
 from gui.pages.predict.choices import Choices
-from gui.pages.predict.listing import ListTab
-from gui.pages.predict.retraining import add_and_run, can_add
-from gui.pages.predict.tested import FullResultsTab, TestedTab
-from gui.session.answering import Selected
-from gui.session.listing import RankingController, RankingState
-from gui.session.predicting import PredictionController
+from gui.pages.predict.ranking import ListTab
+from gui.pages.predict.separate_test import FullResultsTab, TestedTab, add_and_run, can_add
+from gui.session.predicting import PredictionController, SelectedResult
+from gui.session.ranking import RankingController, RankingState
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -128,7 +126,7 @@ class PredictPage(Page):
             names = words.named(words.clipped(name, 50) for name in answer.missing)
             text = f"The model needs {names}, which these rows lack. Say where to find it."
             say(text, "caution", sheets)
-        elif answer.applied or isinstance(answer.request.model, Selected):
+        elif answer.applied or isinstance(answer.request.model, SelectedResult):
             say("Ranking the rows…")
         else:
             text = " Each gets a chance, a rank and its reasons."

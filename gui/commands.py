@@ -1,4 +1,4 @@
-"""The menu bar: every command, its shortcut, and when it can be used."""
+"""Every command of the window, once: its menu, its shortcut, and when it can be used."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.data.examples import EXAMPLES
-from gui.commands.files import FileActions
+from gui.dialogs.documents import ExportActions
+from gui.dialogs.files import FileActions
 from gui.dialogs.findings import FindingsDialog
-from gui.pages.compare.exporting import ExportActions
-from gui.pages.stage import QUESTIONS, PageStack
+from gui.pages.stack import QUESTIONS, PageStack
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget
 from engine.plotting.shapes import Chart
 from engine.prediction.ranking import RankedList
 from gui.pages.compare import sharing
-from gui.session.listing import RankingController
+from gui.session.ranking import RankingController
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
@@ -19,7 +19,7 @@ _HEIGHT = 304
 _LARGEST = 1e9
 
 
-class ActingPanel(QWidget):
+class ProfitPanel(QWidget):
     budget_set = Signal()
 
     def __init__(self, session: Session, ranking: RankingController) -> None:

@@ -6,8 +6,8 @@ from engine.inspection.explainer import Explainer
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import RankedDriver, ranking
 from engine.reporting.selection import ResultSelection
-from gui.pages.explain.pane import Offer
-from gui.session.explaining import Explaining
+from gui.pages.display import Offer
+from gui.session.explaining import ExplanationController
 from gui.session.running import Runner
 from gui.session.state import Session
 
@@ -16,7 +16,7 @@ from gui.session.state import Session
 class ExplainContext:
     session: Session
     runner: Runner
-    explaining: Explaining
+    explaining: ExplanationController
     one_class: int | None = None  # Of many, the one whose chance is explained; else the commonest.
 
     @property

@@ -19,7 +19,7 @@ from gui.widgets.tabs import Page
 
 if TYPE_CHECKING:
     from engine.prediction.trained_model import TrainedModel
-    from gui.pages.compare.view import ResultsView
+    from gui.pages.compare.page import ComparePage
     from gui.pages.data.page import DataPage
     from gui.pages.explain.page import ExplainPage
     from gui.pages.predict.page import PredictPage
@@ -92,10 +92,10 @@ class PageStack(QWidget):
         return page
 
     @cached_property
-    def compare(self) -> ResultsView:
-        from gui.pages.compare.view import ResultsView
+    def compare(self) -> ComparePage:
+        from gui.pages.compare.page import ComparePage
 
-        self._added(page := ResultsView(self._session.results, self._runner))
+        self._added(page := ComparePage(self._session.results, self._runner))
         page.first.cell_clicked.connect(self._show_cell)
         return page
 
@@ -159,10 +159,10 @@ class PageStack(QWidget):
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
-    def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
+    def open_case(self, model: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
         """Show a row of a prediction list under One case. `inputs` are as the model read them."""
         self._is_explaining_row = True
-        self.explain.open_case(saved, inputs, row, name)
+        self.explain.open_case(model, inputs, row, name)
         self.turn_to("explain")
 
     def _back_to_explain(self) -> None:

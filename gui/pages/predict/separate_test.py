@@ -1,18 +1,30 @@
-"""A separate test: beside the validated figures, by month, and in full."""
+"""A separate test: beside the validated figures, by month, in full, and added to the data."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
+from engine import workflows
 from engine.common.table import Table
+from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.attachments import attached
+from engine.data.steps.kinds import Append, Attachment, Recode
+from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from engine.prediction.months import by_month, date_columns
-from engine.prediction.separate_test import comparison_table
+from engine.prediction.separate_test import SeparateTest, comparison_table
 from engine.reporting.charts.separate_test import comparison_chart
+from engine.validation.step_edits import adding
+from gui.dialogs.documents import ExportActions
 from gui.pages.compare import sharing
-from gui.pages.compare.exhibit_tab import add_exhibit_tabs, show_cell
-from gui.pages.compare.exporting import ExportActions
-from gui.pages.compare.view import ResultsView
+from gui.pages.compare.chart_tab import add_chart_tabs, show_cell
+from gui.pages.compare.page import ComparePage
+from gui.session.predicting import ChosenFile, PredictionController, PredictionRequest
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
+from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
@@ -102,8 +114,8 @@ class FullResultsTab(View):
     def __init__(self, tested: SeparateTestResults, runner: Runner) -> None:
         super().__init__()
         self._tested = tested
-        self.view = ResultsView(tested, runner)
-        add_exhibit_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
+        self.view = ComparePage(tested, runner)
+        add_chart_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
         self.view.first.cell_clicked.connect(lambda cell: show_cell(self.view.tabs, cell))
         exports, self.reports = ExportActions(self, tested), QMenu(self)
         self.reports.addAction("Report…", lambda: exports.report())
@@ -120,3 +132,59 @@ class FullResultsTab(View):
 
     def export(self) -> None:
         self.view.export()
+
+
+def _request(predictor: PredictionController, test: SeparateTest) -> PredictionRequest:
+    """Return the request that made this test or, for a stored test, one for its file."""
+    if predictor.applied and predictor.applied.test is test:
+        return predictor.request
+    dataset = test.run.problem.dataset
+    if test.source and Path(test.source).is_file():
+        return PredictionRequest(rows=ChosenFile.at(Path(test.source), dataset.used.sheet))
+    return PredictionRequest()
+
+
+def can_add(session: Session, predictor: PredictionController, test: SeparateTest) -> bool:
+    """Whether the model's own data is open and current, and does not hold these rows yet."""
+    is_own = predictor.saved is None and not session.is_stale and not test.has_training_rows
+    return is_own and isinstance(_request(predictor, test).rows, ChosenFile | str)
+
+
+def add_and_run(
+    session: Session, runner: Runner, predictor: PredictionController, test: SeparateTest
+) -> None:
+    request, dataset = _request(predictor, test), session.dataset
+    rows = request.rows
+    assert isinstance(rows, ChosenFile | str) and dataset is not None
+    source = rows.path if isinstance(rows, ChosenFile) else rows
+    options = ImportOptions(
+        sheet=rows.sheet if isinstance(rows, ChosenFile) else None,
+        day_first=dataset.asked.day_first,
+        keep_case=dataset.asked.keep_case,
+    )
+
+    def done(table: Attachment) -> None:
+        if session.dataset is not dataset:  # Another file was opened meanwhile.
+            return
+        plan = adding(session.plan, Append(table))
+        pairs = tuple((label, name) for label, name in request.classes.items() if name)
+        if pairs:
+            plan = adding(plan, Recode(plan.selection.target, pairs))
+        predictor.use_rows(None)
+        session.edit(plan)
+        runner.run()
+
+    def read(control: Control) -> Attachment:
+        table = workflows.read(source, options, session.io_pool, control)
+        path = source if isinstance(source, Path) else None
+        return attached(_with_model_names(table, request.renamed), path)
+
+    session.tasks.start("add rows", Task(read, done, label="Adding the rows…"))
+
+
+def _with_model_names(dataset: Dataset, renamed: Mapping[str, str]) -> Dataset:
+    """Rename the columns that `renamed` matches to a model's, and drop any in their way."""
+    names = {found: name for name, found in renamed.items()}
+    kept = (each for each in dataset.columns if each.name in names or each.name not in renamed)
+    columns = tuple(replace(each, name=names.get(each.name, each.name)) for each in kept)
+    return replace(dataset, columns=columns)

@@ -5,8 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
 from engine.reporting.charts.catalogue import CHART_SPECS
-from gui.pages.compare.exhibit_tab import add_exhibit_tabs
-from gui.pages.compare.first_tab import FirstTab
+from gui.pages.compare.chart_tab import add_chart_tabs
+from gui.pages.compare.roc_tab import RocTab
 from gui.pages.compare.table import ResultsTable
 from gui.pages.compare.verdict import VerdictView
 from gui.session.results import Results
@@ -18,19 +18,19 @@ _LEAST_CHART = 300  # Pixels, which the table leaves if it can still show a few 
 _FEWEST_ROWS = 4
 
 
-class ResultsView(Page):
+class ComparePage(Page):
     def __init__(self, results: Results, runner: Runner) -> None:
         super().__init__("Views of the results", "results")
         self._results = results
         self._shown: object = None
-        self.first = FirstTab(results)
+        self.first = RocTab(results)
         self.first.roc.keyed = True
         self.verdict = VerdictView(results, runner, self._adjust_threshold)
         self.table = ResultsTable(results)
         self.notes = parts.label(look="muted", wrap=True)
         self.notes.setContentsMargins(8, 2, 8, 2)
         self.tabs.add("first", "ROC and confusion", lambda: self.first)
-        add_exhibit_tabs(self.tabs, results, runner, "sets", "classes", "more")
+        add_chart_tabs(self.tabs, results, runner, "sets", "classes", "more")
         self.tabs.offer("sets", False)
         about = "Choose the table's scores and the one that ranks."
         self.tabs.set_corner(parts.menu_button("Table scores", self.table.menu, about))

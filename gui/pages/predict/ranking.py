@@ -10,14 +10,12 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table
 from engine.prediction.ranking import REASON_NAMES
-from gui.pages.compare.exporting import with_results
-from gui.pages.predict.acting import ActingPanel
-from gui.pages.predict.exporting import export_list
-from gui.pages.predict.matches import Matches
-from gui.pages.predict.saving import save_model
-from gui.pages.predict.sharing import share_model
-from gui.session.listing import KnownReasons, RankingController, RankingState
+from gui.dialogs.documents import with_results
+from gui.pages.predict.choices import Matches
+from gui.pages.predict.exporting import export_list, save_model, share_model
+from gui.pages.predict.profit import ProfitPanel
 from gui.session.predicting import PredictionController
+from gui.session.ranking import RankingController, RankingState, ReasonColumn
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.tables import TableView
@@ -48,7 +46,7 @@ class ListTab(View):
         self.matches = Matches(predictor)
         self.table = TableView("Predictions", session.tasks, wraps=False)
         self.table.warning = lambda: "" if predictor.saved else session.results.warning
-        self.acting = ActingPanel(session, ranking)
+        self.acting = ProfitPanel(session, ranking)
         self.only_top = QCheckBox()
         parts.describe(self.only_top, "Only the top", "Show and export only the rows acted on.")
         self.about = parts.label(look="muted", wrap=True)
@@ -120,7 +118,7 @@ class ListTab(View):
         self._kept = listing.order[:count]
         tip = "Double-click a row to see all of its reasons."
         reasons = [
-            Field(name, KnownReasons(ranked.reasons, self._kept, rank), tip=tip)
+            Field(name, ReasonColumn(ranked.reasons, self._kept, rank), tip=tip)
             for rank, name in enumerate(REASON_NAMES)
             if self._predictor.can_give_reasons
         ]

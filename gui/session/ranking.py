@@ -14,8 +14,7 @@ from engine.prediction.profit import ExpectedProfit, validated_gains
 from engine.prediction.ranking import REASON_NAMES, RankedList, validated_list
 from engine.prediction.result import PredictionResult
 from engine.stats.gains import GainsCurve
-from gui.session.answering import Selected
-from gui.session.predicting import PredictionController
+from gui.session.predicting import PredictionController, SelectedResult
 from gui.session.state import Session
 from gui.worker import Task
 
@@ -25,12 +24,12 @@ if TYPE_CHECKING:
 REASONS = len(REASON_NAMES)
 _LANE = "list"
 _REASONS_LANE = "reasons"
-Known = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
+ReasonsByPosition = dict[int, tuple[str, ...]]  # Reasons, by position in the list.
 
 
 @dataclass(frozen=True)
 class RankingRequest:
-    source: PredictionResult | Selected  # New rows, or a classifier's validated ones.
+    source: PredictionResult | SelectedResult  # New rows, or a classifier's validated ones.
     code: int | None
     value_column: str | None
 
@@ -41,14 +40,14 @@ class RankingState:
     listing: RankedList
     catch: GainsCurve | None
     error: str = ""  # Why there is no catch.
-    reasons: Known = field(default_factory=dict)
+    reasons: ReasonsByPosition = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class KnownReasons:
+class ReasonColumn:
     """One column of reasons, as the values of a table's Field. They fill in as they are found."""
 
-    known: Known
+    known: ReasonsByPosition
     positions: Array
     rank: int
 
@@ -77,7 +76,7 @@ class RankingController(QObject):
     def _wanted(self) -> RankingRequest | None:
         predictor, request = self._predictor, self._predictor.request
         column = self._session.project.cost_benefit.value_column
-        if request.rows is None and isinstance(request.model, Selected):
+        if request.rows is None and isinstance(request.model, SelectedResult):
             run = request.model.analysis.run
             return RankingRequest(
                 request.model, self._code(run.problem.classes, run.plan.positive), column
@@ -107,7 +106,7 @@ class RankingController(QObject):
         assert listing.code is not None
         name = listing.classes[listing.code]
         source, cost_benefit = ranked.asked.source, self._session.project.cost_benefit
-        if isinstance(source, Selected):
+        if isinstance(source, SelectedResult):
             return ExpectedProfit(ranked.catch, cost_benefit, name)
         return ExpectedProfit(
             ranked.catch, cost_benefit, name, is_new=True, findings=source.findings
@@ -171,11 +170,11 @@ class RankingController(QObject):
 
 def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState:
     source = asked.source
-    reasons: Known = {}
+    reasons: ReasonsByPosition = {}
     if earlier and (earlier.asked.source, earlier.asked.code) == (source, asked.code):
         listing = earlier.listing
         reasons = earlier.reasons
-    elif isinstance(source, Selected):
+    elif isinstance(source, SelectedResult):
         listing = validated_list(source.analysis, source.evaluation, asked.code)
     else:
         listing = source.predictions.listing(asked.code)
@@ -185,7 +184,7 @@ def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState
             asked, listing, None, "Choose the class that counts as a case.", reasons
         )
     try:
-        if isinstance(source, Selected):
+        if isinstance(source, SelectedResult):
             catch = validated_gains(
                 source.analysis, source.evaluation, asked.code, asked.value_column
             )
