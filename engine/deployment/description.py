@@ -15,6 +15,8 @@ class Description:
     title: str
     facts: dict[str, str]  # Each under its heading.
     steps: tuple[str, ...]
+    training_data: str  # This and the next are also among the facts.
+    performance: str
 
 
 def describe(shared: SharedModel) -> Description:
@@ -24,17 +26,20 @@ def describe(shared: SharedModel) -> Description:
     title = f"Which class of {target}?"
     if model.positive is not None:
         title = f"The chance that {target} is {words.quoted(model.classes[model.positive])}"
+    training_data = (
+        f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
+        f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
+    )
+    performance = _how_well(shared)
     facts = {
         "What it predicts": f"{target}, which is one of {words.named(model.classes, 12)}.",
-        "From what data": (
-            f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
-            f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
-        ),
-        "How well": _how_well(shared),
+        "From what data": training_data,
+        "How well": performance,
         "Threshold": _decision(shared),
         "Blanks": "A blank means “not known”, and is treated as in Foldwise. It is not zero.",
     }
-    return Description(title, facts, tuple(map(_describe_step, shared.recipe.steps)))
+    steps = tuple(map(_describe_step, shared.recipe.steps))
+    return Description(title, facts, steps, training_data, performance)
 
 
 def hint(schema: ColumnSchema) -> str:

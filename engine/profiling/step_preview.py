@@ -9,7 +9,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
 from engine.data.checks.finding import CheckContext
-from engine.data.checks.leaks import derived_leaks
+from engine.data.checks.leaks import find_derived_leaks
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.problem import build_problem
@@ -67,7 +67,7 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
         pass
     else:
         made = {name for outcome in outcomes for name in outcome.step.makes}
-        leaks = derived_leaks(CheckContext(problem.leaving_out(())))
+        leaks = find_derived_leaks(CheckContext(problem.leaving_out(())))
         warnings += [each.message for each in leaks if made.intersection(each.columns)]
     return Preview(_effect(outcomes), tuple(warnings), _table(before, after, outcomes))
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.data.checks import (  # noqa: F401  (to register them)
+from engine.data.checks import (  # noqa: F401  (some only define findings)
     changes,
     classes,
     columns,
@@ -31,31 +31,31 @@ Check = Callable[[CheckContext], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
-    leaks.derived_leaks,
-    leaks.parts_of_target,
-    identifiers.identifiers,
-    columns.constant,
-    leaks.leaks,
+    leaks.find_derived_leaks,
+    leaks.find_parts_of_target,
+    identifiers.find_identifiers,
+    columns.find_constant_columns,
+    leaks.find_leaks,
 )
 CHECKS: tuple[Check, ...] = (
-    transposed.transposed,
-    steps.step_findings,
-    columns.existing_scores,
-    classes.few_groups,
-    repeats.repeated_subjects,
-    repeats.duplicates,
-    classes.blank_like_class,
-    classes.rare_classes,
-    classes.imbalance,
-    columns.dates,
-    columns.free_text,
-    values.missing_codes,
-    columns.serial_dates,
-    values.extreme_values,
-    columns.mostly_empty,
-    columns.category_codes,
-    classes.sorted_by_target,
-    classes.rows_set_aside,
+    transposed.find_transposed_table,
+    steps.find_step_problems,
+    columns.find_existing_scores,
+    classes.find_few_groups,
+    repeats.find_repeated_subjects,
+    repeats.find_duplicates,
+    classes.find_blank_like_class,
+    classes.find_rare_classes,
+    classes.find_imbalance,
+    columns.find_time_order,
+    columns.find_free_text,
+    values.find_missing_codes,
+    columns.find_serial_dates,
+    values.find_extreme_values,
+    columns.find_mostly_empty_columns,
+    columns.find_category_codes,
+    classes.find_sorting_by_target,
+    classes.find_rows_set_aside,
 )
 
 

@@ -34,7 +34,7 @@ class RareClasses(Finding, code="rare-class"):
         return "So few rows can hardly be learned, and their scores are mostly luck."
 
 
-def rare_classes(context: CheckContext) -> Iterator[Finding]:
+def find_rare_classes(context: CheckContext) -> Iterator[Finding]:
     problem, counts = context.problem, context.problem.counts
     rare = np.flatnonzero(
         (counts < context.folds) | ((counts < 20) & (counts < 0.01 * len(problem)))
@@ -75,7 +75,7 @@ class Imbalance(Finding, code="imbalance"):
         return f"Always answering {words.quoted(self.largest)} is that accurate too, so {advice}."
 
 
-def imbalance(context: CheckContext) -> Iterator[Finding]:
+def find_imbalance(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     share = problem.sample.class_shares.max()
     if share >= 0.9 or (len(problem.classes) > 2 and share >= 0.75):
@@ -101,7 +101,7 @@ class BlankLikeClass(Finding, code="blank-like-class"):
         return "If it means that the answer is not known, these rows should be set aside."
 
 
-def blank_like_class(context: CheckContext) -> Iterator[Finding]:
+def find_blank_like_class(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     names = tuple(
         name for name in problem.classes if name.casefold() in BLANK_WORDS - {"none", "-", "nil"}
@@ -125,7 +125,7 @@ class SortedByTarget(Finding, code="sorted-by-target"):
         )
 
 
-def sorted_by_target(context: CheckContext) -> Iterator[Finding]:
+def find_sorting_by_target(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     in_blocks = np.count_nonzero(np.diff(problem.y_true)) < len(problem.classes)
     if in_blocks and len(problem) - problem.counts.max() >= 5:
@@ -145,7 +145,7 @@ class RowsSetAside(Finding, code="set-aside"):
         return f"{rows} {verb} set aside."
 
 
-def rows_set_aside(context: CheckContext) -> Iterator[Finding]:
+def find_rows_set_aside(context: CheckContext) -> Iterator[Finding]:
     for rows in context.problem.set_aside:
         yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)
 
@@ -168,7 +168,7 @@ class FewGroups(Finding, code="few-groups"):
         )
 
 
-def few_groups(context: CheckContext) -> Iterator[Finding]:
+def find_few_groups(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     if context.groups is None:
         return

@@ -50,7 +50,7 @@ class ConstantColumn(Finding, code="constant"):
         return "Nothing can be learned from a column that never varies."
 
 
-def constant(context: CheckContext) -> Iterator[Finding]:
+def find_constant_columns(context: CheckContext) -> Iterator[Finding]:
     names = []
     for column in context.problem.inputs:
         outline = context.outlines[column]
@@ -82,7 +82,7 @@ class MostlyEmpty(Finding, code="mostly-empty"):
         )
 
 
-def mostly_empty(context: CheckContext) -> Iterator[Finding]:
+def find_mostly_empty_columns(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     names = tuple(
         c.name for c in problem.inputs if context.outlines[c].blanks / len(problem) >= 0.7
@@ -119,7 +119,7 @@ class CategoryCodes(Finding, code="category-codes"):
         return "As numbers, code 4 counts as twice code 2."
 
 
-def category_codes(context: CheckContext) -> Iterator[Finding]:
+def find_category_codes(context: CheckContext) -> Iterator[Finding]:
     decided = dict(context.problem.selection.kinds)
     names = tuple(
         c.name for c in context.problem.inputs if c.name not in decided and _looks_coded(c)
@@ -140,7 +140,7 @@ class TimeOrder(Finding, code="date"):
         return "Shuffled folds learn from the future. To predict later cases, test on later rows."
 
 
-def dates(context: CheckContext) -> Iterator[Finding]:
+def find_time_order(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     if context.time_ordered:
         return
@@ -174,7 +174,7 @@ def _looks_predicted(column: Column) -> bool:
     return bool(((column.values > 0) & (column.values < 1)).sum() > 0.8 * (~column.blank).sum())
 
 
-def existing_scores(context: CheckContext) -> Iterator[Finding]:
+def find_existing_scores(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     scores = {score.column for score in problem.selection.scores}
     names = tuple(
@@ -208,7 +208,7 @@ class FreeText(Finding, code="text"):
         return "If it holds comments or notes, classifiers can learn from them."
 
 
-def free_text(context: CheckContext) -> Iterator[Finding]:
+def find_free_text(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     for column in problem.columns:
         if column.kind != "text" or column.is_list or column.name in problem.selection.excluded:
@@ -243,7 +243,7 @@ class SerialDates(Finding, code="serial-dates"):
         return "As dates, they also give the season and the weekday, and can put the rows in order."
 
 
-def serial_dates(context: CheckContext) -> Iterator[Finding]:
+def find_serial_dates(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     selection = problem.selection
     settled = {

@@ -126,7 +126,7 @@ class UsedIdentifier(Finding, code="identifier", variant="used"):
         return "If IDs follow the order of the classes, the scores will be too good."
 
 
-def identifiers(context: CheckContext) -> Iterator[Finding]:
+def find_identifiers(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     selection = problem.selection
     settled = {*selection.excluded, *(score.column for score in selection.scores)}

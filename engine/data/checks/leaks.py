@@ -74,7 +74,7 @@ class LeakByBlanks(Finding, code="leak", variant="blanks"):
         return _AFTERWARDS
 
 
-def leaks(context: CheckContext) -> Iterator[Finding]:
+def find_leaks(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     classes = _testable_classes(problem)
     if len(classes) < 2:
@@ -87,7 +87,7 @@ def leaks(context: CheckContext) -> Iterator[Finding]:
     y_true = np.repeat(np.arange(len(classes)), [len(each) for each in members])
     sample = Sample(y_true, len(classes))
     scores = {score.column for score in problem.selection.scores}
-    named = set(filter(context.insisted, (each.columns[0] for each in derived_leaks(context))))
+    named = set(filter(context.insisted, (each.columns[0] for each in find_derived_leaks(context))))
     inputs = {column.name for column in problem.inputs} - scores - named
     columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, context)]
     suspects = []
@@ -175,9 +175,8 @@ def _leak_probe(
     blank = np.isnan(values)
     by_blank = _by_lookup(blank.astype(int), sample).mean() if blank.any() else 0.0
     by_value, agreement = 0.0, 0.0
-    if column.kind != "text" and (
-        column.is_coded or _seldom_changes(values[None], sample.y_true)[0]
-    ):
+    could_tell = column.is_coded or _seldom_changes(values[None], sample.y_true)[0]
+    if could_tell and column.kind != "text":
         codes = np.unique(values, return_inverse=True)[1]
         recalls = [_by_lookup(codes, sample), _by_lookup(codes, sample, sizes)]
         if not column.is_coded:
@@ -188,9 +187,8 @@ def _leak_probe(
     if by_blank >= _SUSPECT_FROM:
         return max(by_blank, by_value), True
     # High plain agreement counts too, unless one class is so large that it comes for free.
-    agrees = (
-        agreement >= _NAMED_FROM and by_value >= _SUSPECT_FROM and sizes.max() < 0.9 * sizes.sum()
-    )
+    is_balanced = sizes.max() < 0.9 * sizes.sum()
+    agrees = is_balanced and agreement >= _NAMED_FROM and by_value >= _SUSPECT_FROM
     return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
 
 
@@ -263,7 +261,7 @@ class BehindTarget(Finding, code="leak", variant="behind-target"):
         return "A classifier would only rediscover the step that made the classes."
 
 
-def derived_leaks(context: CheckContext) -> Iterator[Finding]:
+def find_derived_leaks(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     target, made_from = problem.selection.target, ancestors(problem.outcomes)
     # A class that is looked up by a key is no more worked out from it than the other columns are.
@@ -299,7 +297,7 @@ class PartsOfTarget(Finding, code="leak", variant="choices"):
         return "Together they are the answer."
 
 
-def parts_of_target(context: CheckContext) -> Iterator[Finding]:
+def find_parts_of_target(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     target = problem.dataset.column(problem.selection.target)
     if target.notation.choices and not target.notation.choice:

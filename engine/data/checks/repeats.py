@@ -74,7 +74,7 @@ class RepeatedSubjects(Finding, code="repeated-subjects"):
         return "One seen in training is easy to recognise in testing, which flatters the scores."
 
 
-def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
+def find_repeated_subjects(context: CheckContext) -> Iterator[Finding]:
     """Report only the likeliest column, since several would be the same warning again."""
     problem = context.problem
     candidates = []
@@ -133,7 +133,7 @@ class Duplicates(Finding, code="duplicates"):
         )
 
 
-def duplicates(context: CheckContext) -> Iterator[Finding]:
+def find_duplicates(context: CheckContext) -> Iterator[Finding]:
     problem, columns = context.problem, groups.compared_columns(context.problem)
     if not columns:
         return

@@ -23,7 +23,7 @@ class IdleStep(Finding, code="idle-step"):
         )
 
 
-def step_findings(context: CheckContext) -> Iterator[Finding]:
+def find_step_problems(context: CheckContext) -> Iterator[Finding]:
     outcomes = context.problem.outcomes
     for number, outcome in enumerate(outcomes, 1):
         step, later = outcome.step, outcomes[number:]

@@ -38,7 +38,7 @@ class Transposed(Finding, code="transposed"):
         return "Foldwise needs a row for each case."
 
 
-def transposed(context: CheckContext) -> Iterator[Finding]:
+def find_transposed_table(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     if not any(step.row_effect is RowEffect.REPLACES for step in problem.selection.steps):
         yield from filter(None, [cases_in_columns(problem.source)])

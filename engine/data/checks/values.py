@@ -77,7 +77,7 @@ class ImpossibleZeros(Finding, code="missing-code", variant="zeros"):
         return "No other value is near it. Until it is marked as blank, it counts as a real value."
 
 
-def missing_codes(context: CheckContext) -> Iterator[Finding]:
+def find_missing_codes(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     used = {*(each.name for each in problem.inputs), *(s.column for s in problem.selection.scores)}
     columns = [each for each in problem.columns if each.kind == "number" and each.name in used]
@@ -234,7 +234,7 @@ def _blank_remedies(column: str, far: Array) -> Iterator[Remedy]:
         yield add_steps("Mark as blank", Blank(column, tuple(map(words.number, values))))
 
 
-def extreme_values(context: CheckContext) -> Iterator[Finding]:
+def find_extreme_values(context: CheckContext) -> Iterator[Finding]:
     yield from islice(_extreme_columns(context), _MOST_EXTREMES)
 
 

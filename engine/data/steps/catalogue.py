@@ -9,7 +9,6 @@ from engine.data.steps.join import Join
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
-from engine.data.steps.stage import StepOutcome
 from engine.data.steps.transpose import Transpose
 
 # By tag, in the order of the menu.
@@ -30,7 +29,3 @@ class _Kind:
 
 
 STEPS = {step_type: _Kind(tag) for tag, step_type in STEP_TYPES.items()}
-
-
-def in_words(outcome: StepOutcome) -> str:
-    return outcome.describe()

@@ -98,8 +98,8 @@ def stack_columns(
 ) -> tuple[Column, ...]:
     """Return each of our columns with its partner from the other table below it."""
     aligned = [_align_pair(ours, dataset, theirs, other) for ours, theirs in pairs]
-    top = pd.DataFrame(dict(enumerate(ours.values for ours, _ in aligned)), copy=False)
-    bottom = pd.DataFrame(dict(enumerate(theirs.values for _, theirs in aligned)), copy=False)
+    top = pd.DataFrame(dict(enumerate(ours.values for ours, _ in aligned)))
+    bottom = pd.DataFrame(dict(enumerate(theirs.values for _, theirs in aligned)))
     stacked = pd.concat([top, bottom], ignore_index=True)
     columns = []
     for (ours, theirs), (_, values) in zip(aligned, stacked.items(), strict=True):

@@ -5,7 +5,6 @@ import zipfile
 from pathlib import Path
 
 import docx
-import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +12,10 @@ from pytest import approx
 
 from engine.cli import dispatch
 from engine.data.problem import build_problem
-from engine.storage.migrations.project_1 import migrated_plan
+from engine.storage.codec import from_json
+from engine.storage.migrations.project_1 import migrate_plan
 from engine.storage.project_file import open_project
-from engine.storage.schemas.plan import StoredPlan
+from engine.validation.plan import Plan
 from tests.support import FIXTURES, blobs, dataset_of, people
 
 QUICK = ("--classifiers", "logistic", "--folds", "3")
@@ -226,7 +226,7 @@ def old_selection(**settings):
     with zipfile.ZipFile(FIXTURES / "version-1" / "project.foldwise") as archive:
         plan = json.loads(archive.read("manifest.json"))["plan"]
     plan["selection"] |= {"filters": [], "scores": []} | settings
-    return msgspec.convert(migrated_plan(plan), StoredPlan).restored().selection
+    return from_json(migrate_plan(plan), Plan).selection
 
 
 def old_filter(column, values=None, least=None, most=None):
