@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
-from engine.profiling.labels import column_title
+from engine.profiling.columns import column_title
 from engine.validation.schemes import describe
 from engine.validation.studies.study import Study, StudyKind
 
@@ -55,7 +55,8 @@ class ResultSelection:
         return words.quoted(self.analysis.run.problem.classes[self.code])
 
     def title(self, column: str) -> str:
-        return column_title(self.analysis.run.problem, self.analysis.run.plan, column)
+        run = self.analysis.run
+        return column_title(run.problem.dataset, column, run.plan.use_labels)
 
     @property
     def target(self) -> str:

@@ -100,12 +100,16 @@ def test_fifty_rounds_of_run_and_cancel_then_closing_leave_nothing(user):
 def test_the_last_run_is_recovered_after_a_crash_and_not_from_a_live_window(user):
     before = user.cells(user.run().table)
     assert Recovery(user.session, user.window.runner.earlier).abandoned() is None
-    user.window.files.recovery._lock.unlock()  # As the death of its process would.
-    user.window.files.recovery = Recovery(user.session, user.window.runner.earlier)
+    recovery = user.window.files.recovery
+    user.wait(lambda: recovery.is_current)
+    recovery._is_closed = True  # These two are what the death of its process would do.
+    recovery._lock.unlock()
     user.session.adopt(CheckedProject(NO_PROJECT, None), Origin())
+    user.window.files.recovery = Recovery(user.session, user.window.runner.earlier)
     notice = user.window.recovery
     user.window.files.offer_recovery(notice)
     user.follow(notice, "Recover it")
+    assert user.session.results.verdict is not None
     assert user.cells(user.results.table) == before and user.session.is_unsaved
 
 
