@@ -1,24 +1,26 @@
 """Turns per-class scores into probabilities: one sharpness, and an offset for each class."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from engine.common.arrays import Array
+from engine.stats.sample import Sample
 
 
-def fit_calibration(scores: Array, codes: Array) -> Array:
-    """Fit on scores of rows that the scorer did not see. The sharpness leads the result.
+def fit_calibration(scores: Array, sample: Sample) -> Array:
+    """Return the sharpness and then the offsets, from scores of held-out rows.
 
-    It stays positive, so that calibration never turns a ranking round. Platt's softened targets
-    keep it finite when the classes separate perfectly.
+    The sharpness stays positive, so that calibration never turns a ranking round. Platt's softened
+    targets keep it finite when the classes separate perfectly.
     """
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
     rows, classes = scores.shape
     spread = float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1.0
     unit = scores / spread
-    doubt = 1 / (np.bincount(codes, minlength=classes)[codes] + 2)
+    doubt = 1 / (sample.class_counts[sample.y_true] + 2)
     targets = np.repeat(doubt[:, None] / (classes - 1), classes, axis=1)
-    targets[np.arange(rows), codes] = 1 - doubt
+    targets[np.arange(rows), sample.y_true] = 1 - doubt
 
     def loss(weights: Array) -> tuple[float, Array]:
         logs = log_softmax(weights[0] * unit + weights[1:], axis=1)

@@ -1,28 +1,16 @@
 """The classifiers, simplest first: among tied ones, the earliest is recommended.
 
-A new classifier is one entry here. Forms, help, tuning and tests follow from it.
+A new classifier is one entry here, and its fitting function. Forms, help, tuning and tests follow
+from the entry. The window loads this catalogue, so a fitting function imports scikit-learn and
+SciPy inside itself, and warm.py names those modules for the workers to load ahead.
+
+In the lambdas, `v` is the settings' values and `s` the DataShape.
 """
 
 from dataclasses import replace
 
+from engine.classifiers import distances, least_squares, logistic, naive_bayes, network, trees
 from engine.classifiers.entry import Choice, Classifier, Setting
-from engine.classifiers.settings import (
-    AUTO_REGULARISATION,
-    AUTOMATIC,
-    DEPTH,
-    DEPTHS,
-    LEAF,
-    MOST_COLUMNS,
-    MOST_ROWS,
-    REGULARISATION,
-    ROUNDS_WITHOUT_STOPPING,
-    SAMPLE_ROWS,
-    TREE_COUNTS,
-    TREES,
-    forest_leaf,
-    rotation_leaf,
-    stops_early,
-)
 from engine.common import words
 from engine.common.errors import InputError
 
@@ -31,16 +19,37 @@ PLAIN_LOGISTIC = "plain-logistic"
 _NEW_COLUMNS = "Steps that cut or combine columns may help it."
 
 # fmt: off
+# Settings that several classifiers share.
+AUTOMATIC = "automatic"
+DEPTH = Setting("depth", "Depth", "The most questions that a tree asks of a row. Deeper trees fit "
+                "more detail, and more noise.", 0, 1, 100, zero="unlimited")
+DEPTHS = (1, 2, 3, 4, 6, 8, 10, 14, 20, 0)
+LEAF = Setting("leaf", "Smallest leaf", "The fewest training rows behind one answer of a tree. "
+               "More gives smoother probabilities.", 0, 1, 10_000, AUTOMATIC, search=(1, 5, 20))
+TREES = Setting("trees", "Trees", "More trees give steadier answers, and take longer.", 30, 1, 2000)
+TREE_COUNTS = (1, 2, 5, 10, 20, 50, 100)
+REGULARISATION = Setting("regularisation", "Regularisation", "How strongly the model is held back "
+                         "from fitting detail. More is simpler.", 1.0, 0.0001, 1_000_000)
+AUTO_REGULARISATION = replace(REGULARISATION, default=0.0, zero=AUTOMATIC)
+SAMPLE_ROWS = Setting("sample_rows", "Rows for setting up", "Terms or centres, regularisation and "
+                      "probabilities are set from this many training rows, drawn at random. The "
+                      "fit itself uses all.", 4000, 100, 100_000)
+MOST_ROWS = Setting("most_rows", "Most training rows", "Learn from a random sample of this many "
+                    "training rows, to save time.", 0, 100, 5_000_000, zero="all")
+MOST_COLUMNS = Setting("most_columns", "Most columns", "On a very wide table, use only this many: "
+                       "those that differ most between the classes in each fold's training rows.",
+                       500, 1, 100_000, zero="all")
+
 _ENTRIES = (
     Classifier(
         BASELINE, "Baseline",
         "Always answers the most frequent class: the score to beat.",
-        "logistic.fit_baseline", lambda v, s: 0.0, "coded", "#98a2ad",
+        logistic.fit_baseline, lambda v, s: 0.0, "coded", "#98a2ad",
     ),
     Classifier(
         PLAIN_LOGISTIC, "Plain logistic regression",
         "Logistic regression with no penalty: the one that papers report.",
-        "logistic.fit_plain_logistic",
+        logistic.fit_plain_logistic,
         lambda v, s: 0.01 + 1e-7 * s.rows * s.columns * s.classes,
         "scaled", "#3b3b98", "linear",
         too_flexible="Try fewer columns.",
@@ -49,7 +58,7 @@ _ENTRIES = (
     Classifier(
         "logistic", "Logistic regression",
         "Weighs each column and adds up, with a penalty against noise that it chooses itself.",
-        "logistic.fit_logistic",
+        logistic.fit_logistic,
         lambda v, s: 0.05 + 3e-8 * s.rows * s.columns * s.classes,
         "scaled", "#0072b2", "linear",
         (replace(AUTO_REGULARISATION, search=(0.1, 1.0, 10.0, 100.0, 1000.0)),),
@@ -60,7 +69,7 @@ _ENTRIES = (
     Classifier(
         "naive-bayes", "Naive Bayes",
         "Takes each column as separate evidence: bell curves for numbers, counts for categories.",
-        "naive_bayes.fit_naive_bayes",
+        naive_bayes.fit_naive_bayes,
         lambda v, s: 0.003 + 4e-8 * s.rows * s.columns,
         "coded", "#cc79a7", "independent",
         (
@@ -76,7 +85,7 @@ _ENTRIES = (
     Classifier(
         "additive", "Additive model",
         "Fits a smooth curve to each column and adds them up: flexible, yet easy to read.",
-        "additive.fit_additive",
+        logistic.fit_additive,
         lambda v, s: 0.08 + 6e-8 * s.rows * s.columns * s.classes,
         "scaled", "#7b52ab", "additive",
         (
@@ -92,7 +101,7 @@ _ENTRIES = (
     Classifier(
         "tree", "Decision tree",
         "Asks a chain of yes-or-no questions about the columns.",
-        "trees.fit_tree",
+        trees.fit_tree,
         lambda v, s: 0.003 + 4e-7 * s.rows * s.columns,
         "ranked", "#009e73", "trees",
         (
@@ -106,7 +115,7 @@ _ENTRIES = (
     Classifier(
         "nearest-neighbours", "Nearest neighbours",
         "Lets the most similar training rows vote.",
-        "distances.fit_neighbours",
+        distances.fit_neighbours,
         lambda v, s: 0.01 + 1e-10 * s.rows * (s.rows / 9 + 2000) * (s.columns + 40),
         "scaled", "#8c6d31", "distance",
         (
@@ -124,7 +133,7 @@ _ENTRIES = (
     Classifier(
         "polynomial", "Polynomial",
         "Fits a smooth curve through powers and products of the columns.",
-        "polynomial.fit_polynomial",
+        least_squares.fit_polynomial,
         lambda v, s: 0.03 + 5e-8 * (s.rows + 2000) * min(v["max_terms"], s.columns**2),
         "scaled", "#56b4e9", "linear",
         (
@@ -143,7 +152,7 @@ _ENTRIES = (
     Classifier(
         "rbf-network", "RBF network",
         "Finds typical rows by clustering, and scores a row by its closeness to each.",
-        "rbf_network.fit_rbf_network",
+        least_squares.fit_rbf_network,
         lambda v, s: 0.02 + 7e-8 * (s.rows + 2000) * min(v["centres"], s.rows / 4),
         "scaled", "#bb5566", "distance",
         (
@@ -161,7 +170,7 @@ _ENTRIES = (
     Classifier(
         "svm", "Support vectors (SVM)",
         "Draws the widest possible border between the classes; slow on many rows.",
-        "distances.fit_support_vectors",
+        distances.fit_support_vectors,
         lambda v, s: 0.02 + 2e-9 * s.rows**2 * (s.columns + 20) / max(1, s.classes / 2),
         "scaled", "#882255", "distance",
         (
@@ -177,13 +186,13 @@ _ENTRIES = (
     Classifier(
         "random-forest", "Random forest",
         "Averages many decision trees, each grown on its own random draw of rows.",
-        "trees.fit_forest",
+        trees.fit_forest,
         lambda v, s: v["trees"] * (0.0007 + 5e-7 * v["tree_rows"] * s.columns**0.5),
         "ranked", "#117733", "trees",
         (
             replace(TREES, default=0, zero=AUTOMATIC, auto=lambda s: 100 if s.rows < 5000 else 40),
             DEPTH,
-            replace(LEAF, auto=forest_leaf),
+            replace(LEAF, auto=trees.forest_leaf),
             Setting("tree_rows", "Rows per tree", "How many training rows are drawn for each tree.",
                     0, 10, 5_000_000, AUTOMATIC, lambda s: min(s.rows, max(5000, s.rows // 8))),
             MOST_COLUMNS,
@@ -195,13 +204,13 @@ _ENTRIES = (
     Classifier(
         "rotation-forest", "Rotation forest",
         "Averages decision trees that each see the columns turned to new angles.",
-        "rotation_forest.fit_rotation_forest",
+        trees.fit_rotation_forest,
         lambda v, s: v["trees"] * (0.002 + 9e-8 * s.rows * s.columns),
         "ranked", "#aa3377", "trees",
         (
             TREES,
             DEPTH,
-            replace(LEAF, auto=rotation_leaf),
+            replace(LEAF, auto=trees.rotation_leaf),
             Setting("random_splits", "Random split points",
                     "Several times faster than exact ones, and about as accurate.", True),
             Setting("sample_rows", "Rows per rotation",
@@ -215,7 +224,7 @@ _ENTRIES = (
     Classifier(
         "boosting", "Gradient boosting",
         "Adds small trees one by one, each mending the mistakes left so far.",
-        "trees.fit_boosting",
+        trees.fit_boosting,
         lambda v, s: (0.1 + (1.2e-6 * s.rows + 5e-4) * s.columns) * (s.classes - 1) ** 0.9,
         "ranked", "#e69f00", "boosting",
         (
@@ -223,10 +232,9 @@ _ENTRIES = (
                     AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))),
                     search=(3, 8, 31)),
             Setting("rounds", "Most rounds", "The most trees to add, for each class.", 0, 1, 5000,
-                    AUTOMATIC, lambda s: 300 if stops_early(s) else ROUNDS_WITHOUT_STOPPING),
+                    AUTOMATIC, trees.boosting_rounds),
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
-                    0.0, 0.001, 1, AUTOMATIC,
-                    lambda s: 0.1 if s.rows < 2000 else 0.2 if s.classes == 2 else 0.35),
+                    0.0, 0.001, 1, AUTOMATIC, trees.boosting_rate),
             Setting("stop_early", "Stop early", "From 2,000 training rows up, keep a tenth of them "
                     "aside, and stop when their score stops improving.", True),
             MOST_COLUMNS,
@@ -238,7 +246,7 @@ _ENTRIES = (
     Classifier(
         "mlp", "Neural net (MLP)",
         "A multilayer perceptron: learns its own combinations of the columns.",
-        "network.fit_network",
+        network.fit_network,
         lambda v, s: 0.08 + 4e-9 * (s.rows + 2000) * (s.columns + 80) * v["units"] * v["layers"],
         "scaled", "#44aa99", "network",
         (
@@ -258,7 +266,7 @@ _ENTRIES = (
         "blend", "Blend",
         "The mean of the additive model, the random forest and gradient boosting, whose mistakes "
         "differ.",
-        "", lambda v, s: 0.0, "ranked", "#d55e00", "blend",
+        None, lambda v, s: 0.0, "ranked", "#d55e00", "blend",
         too_flexible="Take the best of its members.", too_stiff="Take the best of its members.",
         members=("additive", "random-forest", "boosting"), ticked=True, memorises=True,
     ),
@@ -275,6 +283,6 @@ def classifier(key: str) -> Classifier:
 
 
 def members_of(choice: Choice) -> tuple[Choice, ...]:
-    """What has to be fitted for it: itself or, for a blend, its members at their defaults."""
+    """Return what is fitted for a choice: itself or, for a blend, its members at their defaults."""
     members = CLASSIFIERS[choice.classifier].members
     return tuple(Choice(key, column_set=choice.column_set) for key in members) or (choice.bare,)

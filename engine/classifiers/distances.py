@@ -1,20 +1,19 @@
 """The classifiers that keep training rows: nearest neighbours and support vectors."""
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 
 from engine.classifiers.calibration import fit_calibration
-from engine.classifiers.compiled import Compiled
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array
-from engine.model.conversion import from_machine, from_neighbours
+from engine.model.conversion import Compiled, from_machine, from_neighbours
 from engine.model.predictors.kernel import Kernel
 
 _PARTS = 3
 
 
 def fit_neighbours(task: FitTask, values: SettingValues) -> Compiled:
+    from sklearn.neighbors import KNeighborsClassifier
+
     estimator = KNeighborsClassifier(
         min(values["neighbours"], task.shape.rows),
         weights="distance" if values["weighted"] else "uniform",
@@ -25,7 +24,9 @@ def fit_neighbours(task: FitTask, values: SettingValues) -> Compiled:
 
 
 def fit_support_vectors(task: FitTask, values: SettingValues) -> Kernel:
-    """Calibrated on margins of rows held out from it. A class may have only one or two rows."""
+    """Fit and calibrate on held-out margins, even where a class has only one or two rows."""
+    from sklearn.svm import SVC
+
     X, y_true, classes = task.X, task.y_true, task.shape.classes
 
     def machine(rows: Array | slice) -> SVC:
@@ -36,7 +37,7 @@ def fit_support_vectors(task: FitTask, values: SettingValues) -> Kernel:
 
     whole = machine(slice(None))
     tested, scores = [], []
-    for train, test in task.labels.splits(_PARTS, task.seed):
+    for train, test in task.sample.split(_PARTS, task.seed):
         # Rows of a class that the others lack can never be held out.
         is_needed = ~np.isin(y_true[test], y_true[train])
         train = np.r_[train, test[is_needed]]
@@ -46,4 +47,5 @@ def fit_support_vectors(task: FitTask, values: SettingValues) -> Kernel:
     if not tested:
         tested = [np.arange(len(y_true))]
         scores = [margins(whole, tested[0])]
-    return from_machine(whole, fit_calibration(np.vstack(scores), y_true[np.concatenate(tested)]))
+    calibration = fit_calibration(np.vstack(scores), task.sample.take(np.concatenate(tested)))
+    return from_machine(whole, calibration)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from engine.common import words
@@ -10,7 +9,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.model.parts import Predictor
 from engine.model.preprocessor import MatrixFormat
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 SettingValue = bool | int | float | str
 SettingValues = Mapping[str, Any]
@@ -21,7 +20,7 @@ class DataShape:
     """What is known of the training rows when automatic settings are worked out."""
 
     rows: int
-    columns: int  # After preparation.
+    columns: int  # After preprocessing.
     classes: int
     numbers: int = 0  # The first so many columns.
     rarest: int = 0  # Rows in the smallest class.
@@ -32,18 +31,21 @@ class FitTask:
     """What a classifier is fitted on. Its classes are numbered without gaps."""
 
     X: Array
-    labels: Labels
+    sample: Sample
     shape: DataShape
     seed: int
 
     @property
     def y_true(self) -> Array:
-        return self.labels.y_true
+        return self.sample.y_true
 
 
 @dataclass(frozen=True)
 class Setting:
-    """With `zero`, the value 0 is allowed too and has that meaning; `auto` then gives the value."""
+    """One setting of a classifier.
+
+    With `zero`, the value 0 is allowed too and has that meaning; `auto` then gives the value.
+    """
 
     key: str
     name: str
@@ -68,8 +70,9 @@ class Setting:
             return value in self.options
         if isinstance(self.default, bool) or isinstance(value, str):
             return type(value) is type(self.default)
-        whole = isinstance(self.default, float) or isinstance(value, int)
-        return whole and (self.least <= value <= self.most or bool(self.zero and value == 0))
+        if not (isinstance(self.default, float) or isinstance(value, int)):
+            return False
+        return self.least <= value <= self.most or bool(self.zero and value == 0)
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,9 @@ class Classifier:
     key: str
     name: str
     description: str
-    fitter: str  # Its module and function, loaded only in a worker: the window has no use for it.
-    seconds: Callable[
-        [SettingValues, DataShape], float
-    ]  # A rough time for one fold, on one slow core.
+    fitter: Callable[[FitTask, SettingValues], Predictor] | None  # A blend has none.
+    # A rough time for one fold, on one slow core.
+    seconds: Callable[[SettingValues, DataShape], float]
     form: MatrixFormat
     colour: str
     family: str = ""  # Classifiers of one family make alike mistakes.
@@ -96,13 +98,12 @@ class Classifier:
     memorises: bool = False  # A perfect training score is its nature, and no alarm.
 
     def fit(self, task: FitTask, values: SettingValues) -> Predictor:
-        module, name = self.fitter.split(".")
-        fitter = getattr(import_module(f"engine.classifiers.{module}"), name)
+        import sklearn
+
+        assert self.fitter is not None
         # The inputs are finite and the settings are checked, and small fits are many.
-        with import_module("sklearn").config_context(
-            assume_finite=True, skip_parameter_validation=True
-        ):
-            return fitter(task, values)
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            return self.fitter(task, values)
 
     def setting(self, key: str) -> Setting:
         return next(setting for setting in self.settings if setting.key == key)
@@ -112,7 +113,7 @@ class Classifier:
         return {self.complexity: self.ladder, **dict(self.more_ladders)} if self.ladder else {}
 
     def values(self, changed: SettingValues, shape: DataShape | None = None) -> dict[str, Any]:
-        """Every setting's value. Given a shape, the automatic ones are worked out."""
+        """Return every setting's value. Given a shape, the automatic ones are worked out."""
         values = {setting.key: setting.default for setting in self.settings}
         for key, value in changed.items():
             if key not in values or not self.setting(key).allows(value):
@@ -142,7 +143,7 @@ class Choice:
 
     @property
     def bare(self) -> "Choice":
-        """Copies with the same settings are fitted alike."""
+        """The choice without its copy number, since copies with the same settings fit alike."""
         return Choice(self.classifier, self.settings, column_set=self.column_set)
 
     @property

@@ -1,26 +1,35 @@
-"""A linear output layer over derived terms, shared by the polynomial and the RBF network.
+"""The polynomial classifier and the radial basis function (RBF) network.
 
-It is ridge regression on class indicators. Its penalty and its probabilities come from held-out
+Each is a ridge regression of class indicators on derived terms: powers and products of the columns,
+or Gaussian units around k-means centres. Its penalty and its probabilities come from held-out
 scores: exact leave-one-out ones for independent rows, and otherwise those of inner folds.
 The sums are in double precision: overlapping Gaussian units are too alike for single.
 """
 
+import math
+import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import combinations_with_replacement
 from operator import add
 
 import numpy as np
 
 from engine.classifiers.calibration import fit_calibration
 from engine.classifiers.entry import FitTask, SettingValues
+from engine.classifiers.training import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.model.parts import BasisExpansion, Expanded
 from engine.model.predictors.linear import Linear
+from engine.model.terms import Powers, RadialUnits
 
 _BLOCK = 4096
 _INNER_FOLDS = 4
 _PENALTIES = 10.0 ** np.arange(-7.0, 2.5, 0.5)
+_MOST_RBF_COLUMNS = 500
+_NEIGHBOURS = 4
+_PULL = 0.3
 
 
 @dataclass(frozen=True)
@@ -71,16 +80,17 @@ class _Ridge:
             yield targets - misses / (1 - leverage[:, None])
 
 
-def fit_least_squares(
+def _fit_least_squares(
     task: FitTask, values: SettingValues, choose_terms: Callable[[Array, Array], BasisExpansion]
 ) -> Expanded:
     X, y_true = task.X, task.y_true
-    sample = draw_rows(len(X), values["sample_rows"], task.seed)
-    terms = choose_terms(X[sample], y_true[sample])
-    targets = np.eye(task.shape.classes) - np.bincount(y_true) / len(y_true)
+    drawn = draw_rows(len(X), values["sample_rows"], task.seed)
+    terms = choose_terms(X[drawn], y_true[drawn])
+    targets = np.eye(task.shape.classes) - task.sample.class_shares
     part = np.zeros(len(X), int)
-    if not task.labels.are_independent:
-        part = task.labels.parts(_INNER_FOLDS, task.seed)
+    in_order = task.sample.in_time_order
+    if in_order or task.sample.is_grouped:
+        part = task.sample.fold_ids(_INNER_FOLDS, task.seed)
     sums = [
         _sums(terms, X, np.flatnonzero(part == index), targets, y_true)
         for index in range(part.max() + 1)
@@ -89,27 +99,24 @@ def fit_least_squares(
     penalties = _PENALTIES * (ridge.sizes.mean() or 1.0)
     if values["regularisation"]:
         penalties = np.array([values["regularisation"]])
-    in_order = task.labels.times is not None
-    tested = sample[np.argsort(part[sample], kind="stable")]
+    tested = drawn[np.argsort(part[drawn], kind="stable")]
     tested = tested[part[tested] > 0] if in_order else tested
     if len(sums) > 1 and len(tested):
         tries = _inner_scores(sums, terms.transform(X[tested]), part[tested], in_order, penalties)
     else:
-        tested = sample
-        tries = ridge.left_out_scores(
-            terms.transform(X[sample]), targets[y_true[sample]], penalties
-        )
+        tested = drawn
+        tries = ridge.left_out_scores(terms.transform(X[drawn]), targets[y_true[drawn]], penalties)
     wanted = targets[y_true[tested]]
     penalty, scores = min(
         zip(penalties, tries, strict=True), key=lambda each: np.square(wanted - each[1]).sum()
     )
     weights = ridge.weights(penalty)
     linear = Linear(weights, -ridge.means @ weights)
-    return Expanded(terms, linear.calibrated(fit_calibration(scores, y_true[tested])))
+    return Expanded(terms, linear.calibrated(fit_calibration(scores, task.sample.take(tested))))
 
 
 def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, y_true: Array) -> _Sums:
-    """A block of rows at a time, so that memory does not grow with the rows."""
+    """Add up a block of rows at a time, so that memory does not grow with the rows."""
     blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
     return reduce(add, (_Sums.of(terms.transform(X[at]), targets[y_true[at]]) for at in blocks))
 
@@ -117,9 +124,87 @@ def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, y_true: 
 def _inner_scores(
     sums: list[_Sums], terms: Array, part: Array, in_order: bool, penalties: Array
 ) -> Iterator[Array]:
-    """Each part's rows are scored by a fit on the other parts or, in time order, the earlier."""
+    """Score each part's rows by a fit on the other parts or, in time order, on the earlier."""
     each = []
     for index in np.unique(part):
         others = sums[:index] if in_order else [*sums[:index], *sums[index + 1 :]]
         each.append(_Ridge(reduce(add, others)).scores(terms[part == index], penalties))
     return map(np.vstack, zip(*each, strict=True))
+
+
+def fit_polynomial(task: FitTask, values: SettingValues) -> Expanded:
+    return _fit_least_squares(task, values, partial(_powers, values))
+
+
+def _powers(values: SettingValues, X: Array, y_true: Array) -> Powers:
+    """Choose the terms. Where there would be too many, keep the most relevant columns' own."""
+    degree, most = values["degree"], values["max_terms"]
+    n_columns = most if degree == 1 else most // 2
+    columns = np.argsort(-relevance(X, y_true), kind="stable")[:n_columns]
+    X = X[:, columns].astype(float)
+    binary = ((X == 0) | (X == 1)).all(axis=0)
+    room = most - len(binary)
+    degrees = range(2, degree + 1)
+    curved = np.flatnonzero(~binary)[: room // max(len(degrees), 1)]
+    terms = {(int(column),) * power for power in degrees for column in curved}
+    if values["cross_terms"] and degrees:
+        terms |= _products(binary, degree, room - len(terms))
+    padded = [term + (len(binary),) * (degree - len(term)) for term in sorted(terms)]
+    return Powers(
+        columns=columns,
+        centres=np.where(binary, 0, X.mean(axis=0)),
+        scales=np.where(binary | (X.std(axis=0) == 0), 1, X.std(axis=0)),
+        factors=np.array(padded, np.intp).reshape(-1, degree),
+    )
+
+
+def _products(binary: Array, degree: int, room: int) -> set[tuple[int, ...]]:
+    """Return products of different columns, lowest degree first, among as many columns as fit."""
+    terms: set[tuple[int, ...]] = set()
+    for order in range(2, degree + 1):
+        count = len(binary)
+        while count > 1 and math.comb(count + order - 1, order) - count > room - len(terms):
+            count -= 1
+        terms |= {
+            term
+            for term in combinations_with_replacement(range(count), order)
+            if len(set(term)) > 1 and not any(binary[c] and term.count(c) > 1 for c in term)
+        }
+    return terms
+
+
+def fit_rbf_network(task: FitTask, values: SettingValues) -> Expanded:
+    return _fit_least_squares(task, values, partial(_units, values, task.seed))
+
+
+def _units(values: SettingValues, seed: int, X: Array, y_true: Array) -> RadialUnits:
+    """Place the units. Each column is weighted by its relevance, lest idle ones drown the rest."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    related = relevance(X, y_true).astype(float)
+    columns = np.argsort(-related, kind="stable")[:_MOST_RBF_COLUMNS]
+    weights = (related[columns] + 1 / len(X)) ** 0.25
+    means = X[:, columns].mean(axis=0, dtype=float)
+    units = RadialUnits(columns, means, weights / weights.max(), np.zeros(0), 0.0)
+    points = units.points(X)
+    count = max(1, min(values["centres"], len(X) // 4))
+    clusters = KMeans(count, init="random", n_init=1, max_iter=5, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        clusters.fit(points.astype(np.float32))  # It warns when rows repeat, which is harmless.
+    shared = np.bincount(clusters.labels_, minlength=count) > 1
+    centres = _off_the_rows(clusters.cluster_centers_[shared].astype(float), points)
+    gamma = 1 / (2 * values["width"] ** 2 * (points.var(axis=0).sum() or 1.0))
+    return replace(units, centres=centres, gamma=float(gamma))
+
+
+def _off_the_rows(centres: Array, points: Array) -> Array:
+    """Move any centre that is a training row, as that of copies is: no model may hold one."""
+    squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
+    is_same = squares < 1e-8
+    for index in np.flatnonzero(is_same.any(axis=1)):
+        others = np.flatnonzero(~is_same[index])
+        nearest = others[np.argsort(squares[index, others], kind="stable")[:_NEIGHBOURS]]
+        if len(nearest):
+            centres[index] += _PULL * (points[nearest].mean(axis=0) - centres[index])
+    return centres

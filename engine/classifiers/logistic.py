@@ -1,47 +1,62 @@
-"""Logistic regression: with a penalty that it chooses itself, or with none."""
+"""The baseline, logistic regression, and the additive model.
+
+The additive model is a penalised logistic regression on a smooth curve of each column.
+"""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from engine.classifiers.entry import FitTask, SettingValues
+from engine.classifiers.training import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.model.conversion import from_logistic
+from engine.model.parts import Expanded
 from engine.model.predictors.linear import Constant, Linear
-from engine.stats.splits import Labels, Split
+from engine.model.terms import Ramps
+from engine.stats.sample import Sample
+from engine.stats.splits import Split
 
 _PENALTIES = 10.0 ** np.arange(4, -2.1, -0.5)
 _FIRST = 6  # Where the search starts.
 _SAMPLE_ROWS = 3000
 _NEGLIGIBLE = 1e-6
+_KNOT_ROWS = 10_000
+_MOST_CELLS = 100_000_000
+# The penalty falls on weights, so a term that is scaled down is held back more. A number has
+# its straight line and its bends, where a category's level has a single term.
+_STRAIGHT, _BENT = 0.5, 0.7
 
 
 def fit_baseline(task: FitTask, values: SettingValues) -> Constant:
-    return Constant(np.bincount(task.y_true) / task.shape.rows)
+    return Constant(task.sample.class_shares)
 
 
 def fit_logistic(task: FitTask, values: SettingValues) -> Linear:
-    return penalised(task.X, task.labels, values["regularisation"], task.seed)
+    return fit_penalised(task.X, task.sample, values["regularisation"], task.seed)
 
 
 def fit_plain_logistic(task: FitTask, values: SettingValues) -> Linear:
-    """A penalty far too small to show keeps redundant columns from derailing Newton's method."""
+    """Fit with a penalty too small to show, lest redundant columns derail Newton's method."""
+    from sklearn.linear_model import LogisticRegression
+
     is_small = task.shape.columns * task.shape.classes <= 1000
     solver = "newton-cholesky" if is_small else "lbfgs"
     estimator = LogisticRegression(C=1 / _NEGLIGIBLE, solver=solver, tol=1e-8, max_iter=200)
     return from_logistic(estimator.fit(task.X.astype(float), task.y_true))
 
 
-def penalised(X: Array, labels: Labels, penalty: float, seed: int) -> Linear:
-    """With a penalty of 0, the one with the least log loss on inner folds is taken."""
+def fit_penalised(X: Array, sample: Sample, penalty: float, seed: int) -> Linear:
+    """Fit with this penalty or, if it is 0, with the one of least log loss on inner folds."""
+    from sklearn.linear_model import LogisticRegression
+
     if X.shape[1] > 2 * len(X):
         # The weights lie in the span of the rows, where there are far fewer of them to find.
         axes = _row_axes(X)
-        narrow = penalised(X @ axes, labels, penalty, seed)
+        narrow = fit_penalised(X @ axes, sample, penalty, seed)
         return Linear(axes @ narrow.weights, narrow.intercepts)
-    penalty = penalty or _best_penalty(X, labels, seed)
+    penalty = penalty or _best_penalty(X, sample, seed)
     # From zero: started at an inner fit's weights, it would stop there on well-parted classes.
     estimator = LogisticRegression(C=1 / penalty, tol=3e-4, max_iter=300)
-    return from_logistic(estimator.fit(X, labels.y_true))
+    return from_logistic(estimator.fit(X, sample.y_true))
 
 
 def _row_axes(X: Array) -> Array:
@@ -54,6 +69,8 @@ class _InnerFit:
     """One inner fold, each of whose fits starts from the one before."""
 
     def __init__(self, X: Array, y_true: Array, split: Split) -> None:
+        from sklearn.linear_model import LogisticRegression
+
         learned = np.unique(y_true[split.train])
         test = split.test[np.isin(y_true[split.test], learned)]
         self.is_usable = len(learned) > 1 and len(test) > 0
@@ -68,14 +85,16 @@ class _InnerFit:
         return float(-np.log(linear.predict_proba(self._test)[self._own] + 1e-6).sum())
 
 
-def _best_penalty(X: Array, labels: Labels, seed: int) -> float:
-    """Walks downhill from a middling penalty. The best hardly depends on the number of rows."""
-    sample = draw_rows(len(X), _SAMPLE_ROWS, seed)
-    # With many rows the penalty matters little, and one inner fold is enough.
-    is_large = len(X) > 2 * _SAMPLE_ROWS and np.bincount(labels.y_true[sample]).min() >= 100
-    labels, X = labels.take(sample), X[sample]
-    splits = labels.splits(5 if len(X) < 1000 else 3, seed)[-1 if is_large else 0 :]
-    fits = [fit for split in splits if (fit := _InnerFit(X, labels.y_true, split)).is_usable]
+def _best_penalty(X: Array, sample: Sample, seed: int) -> float:
+    """Search downhill from a middling penalty. The best hardly depends on the number of rows."""
+    drawn = draw_rows(len(X), _SAMPLE_ROWS, seed)
+    is_large = len(X) > 2 * _SAMPLE_ROWS
+    sample, X = sample.take(drawn), X[drawn]
+    splits = sample.split(5 if len(X) < 1000 else 3, seed)
+    if is_large and np.trim_zeros(sample.class_counts, "b").min() >= 100:
+        splits = splits[-1:]  # With many rows the penalty matters little, and one fold is enough.
+    fits = [_InnerFit(X, sample.y_true, split) for split in splits]
+    fits = [fit for fit in fits if fit.is_usable]
     if not fits:
         return 1.0
     best, least = _FIRST, sum(fit.loss(_PENALTIES[_FIRST]) for fit in fits)
@@ -88,3 +107,44 @@ def _best_penalty(X: Array, labels: Labels, seed: int) -> float:
         if best != _FIRST:
             break
     return float(_PENALTIES[best])
+
+
+def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
+    ramps = _ramps(task, values["knots"])
+    terms = ramps.transform(task.X)
+    scales = np.ones(ramps.width, np.float32)
+    scales[: task.shape.numbers] = _STRAIGHT
+    scales[task.shape.columns :] = _BENT
+    means = terms.mean(axis=0, dtype=float)
+    terms -= means.astype(np.float32)
+    terms *= scales
+    linear = fit_penalised(terms, task.sample, values["regularisation"], task.seed)
+    weights = linear.weights * scales[:, None]
+    return Expanded(ramps, Linear(weights, linear.intercepts - means @ weights))
+
+
+def _ramps(task: FitTask, count: int) -> Ramps:
+    drawn = draw_rows(task.shape.rows, _KNOT_ROWS, task.seed)
+    numbers = task.X[drawn, : task.shape.numbers]
+    room = _MOST_CELLS // (task.shape.rows * count)
+    curved = np.sort(np.argsort(-relevance(numbers, task.y_true[drawn]), kind="stable")[:room])
+    columns, knots = [], [np.zeros((0, 3))]
+    for column in curved:
+        own = _knots(numbers[:, column], count)
+        if len(own) > 1:
+            own = np.r_[own[0], own, own[-1]]
+            knots.append(np.c_[own[:-2], own[1:-1], own[2:]])
+            columns += [column] * len(knots[-1])
+    return Ramps(task.shape.columns, np.array(columns, int), np.vstack(knots).astype(np.float32))
+
+
+def _knots(values: Array, count: int) -> Array:
+    """Place knots at quantiles. Where most rows share a value, the other values get theirs too."""
+    distinct = np.unique(values)
+    if len(distinct) < 3:
+        return distinct[:0]
+    knots = np.quantile(values, np.linspace(0.01, 0.99, count))
+    found = len(np.unique(knots))
+    if found < count - 1:
+        knots = np.r_[knots, np.quantile(distinct, np.linspace(0, 0.95, count - found + 2))]
+    return np.unique(knots.round(4))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.classifiers.entry import FitTask, SettingValues
-from engine.common.arrays import Array, cross_count
+from engine.common.arrays import Array
 from engine.model.predictors.bayes import NaiveBayes
 
 
@@ -20,11 +20,11 @@ def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:
     variances[:, overall == 0] = 1
     log_shares = []
     for codes in X[:, count:].T.astype(np.intp):
-        counts = cross_count(codes, y_true, (codes.max() + 2, classes))
+        counts = task.sample.counts_by(codes, codes.max() + 2)
         smoothed = counts + values["smoothing"]
         log_shares.append(np.log(smoothed / smoothed.sum(axis=0)) * counts.any(1, keepdims=True))
     return NaiveBayes(
-        log_priors=np.log(np.bincount(y_true) / len(y_true)),
+        log_priors=np.log(task.sample.class_shares),
         means=np.where(sizes > 0, means, centre),
         variances=variances,
         log_shares=tuple(log_shares),
@@ -32,7 +32,7 @@ def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:
 
 
 def _moments(values: Array) -> tuple[Array, Array, Array]:
-    """Per column: the count, mean and sum of squared deviations of the values that are there."""
+    """Return each column's count, mean and sum of squared deviations, passing over blanks."""
     sizes = (~np.isnan(values)).sum(axis=0)
     means = np.nansum(values, axis=0, dtype=float) / np.maximum(sizes, 1)
     return sizes, means, np.nansum((values - means.astype(values.dtype)) ** 2, axis=0, dtype=float)

@@ -1,13 +1,13 @@
 """The multilayer perceptron."""
 
-from sklearn.neural_network import MLPClassifier
-
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.model.conversion import from_network
 from engine.model.predictors.linear import Network
 
 
 def fit_network(task: FitTask, values: SettingValues) -> Network:
+    from sklearn.neural_network import MLPClassifier
+
     shape = task.shape
     batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 20_000 else 512)))
     # With a rare class the loss is small from the start, and so are its real improvements.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.classifiers.entry import Classifier, DataShape, FitTask, SettingValues
-from engine.classifiers.relevance import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.model.encoding import Encoding, Features
@@ -14,35 +13,40 @@ from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.linear import Constant
 from engine.model.terms import Chosen
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 _RELEVANCE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """Some training rows, with the encoding that was learned from them."""
+
     classes: tuple[str, ...]
-    labels: Labels
+    sample: Sample
     encoding: Encoding
     features: Features
 
     @classmethod
     def of(
-        cls, columns: Sequence[Column], rows: Array, labels: Labels, classes: tuple[str, ...]
+        cls, columns: Sequence[Column], rows: Array, sample: Sample, classes: tuple[str, ...]
     ) -> "Training":
-        return cls(classes, labels, *Encoding.fit_transform(columns, rows, labels))
+        return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample))
 
 
 def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
-    X, labels = training.features.matrix(entry.form), training.labels
-    if 0 < (most := changed.get("most_rows", 0)) < len(labels):
-        rows = draw_rows(len(labels), most, seed)
-        X, labels = X[rows], labels.take(rows)
-    counts = np.bincount(labels.y_true)
+    X, sample = training.features.matrix(entry.form), training.sample
+    most = changed.get("most_rows", 0)
+    if 0 < most < len(sample):
+        rows = draw_rows(len(sample), most, seed)
+        X, sample = X[rows], sample.take(rows)
+    counts = sample.class_counts
     learned = np.flatnonzero(counts)
-    labels = replace(labels, y_true=(np.cumsum(counts > 0) - 1)[labels.y_true])
+    sample = replace(
+        sample, y_true=(np.cumsum(counts > 0) - 1)[sample.y_true], n_classes=len(learned)
+    )
     shape = DataShape(
-        rows=len(labels),
+        rows=len(sample),
         columns=X.shape[1],
         classes=len(learned),
         numbers=len(training.encoding.preprocessor.numbers),
@@ -50,27 +54,34 @@ def fit_model(entry: Classifier, changed: SettingValues, training: Training, see
     )
     predictor: Predictor = Constant(np.ones(1))
     if len(learned) > 1:
-        predictor = _fit(entry, entry.values(changed, shape), FitTask(X, labels, shape, seed))
+        predictor = _fit(entry, entry.values(changed, shape), FitTask(X, sample, shape, seed))
     return Model(
         training.classes, training.encoding, (FittedEstimator(entry.form, predictor, learned),)
     )
 
 
 def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
-    """On a very wide table, with only the columns that say most of the class in these rows."""
+    """Fit, on a very wide table with only the columns that say most of the class."""
     most = values.get("most_columns", 0)
     if not 0 < most < task.shape.columns:
         return entry.fit(task, values)
-    sample = draw_rows(task.shape.rows, _RELEVANCE_ROWS, task.seed)
-    related = relevance(task.X[sample], task.y_true[sample])
+    drawn = draw_rows(task.shape.rows, _RELEVANCE_ROWS, task.seed)
+    related = relevance(task.X[drawn], task.y_true[drawn])
     chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
     numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
     shape = replace(task.shape, columns=most, numbers=numbers)
-    return Expanded(
-        chosen, entry.fit(replace(task, X=chosen.transform(task.X), shape=shape), values)
-    )
+    narrowed = replace(task, X=chosen.transform(task.X), shape=shape)
+    return Expanded(chosen, entry.fit(narrowed, values))
 
 
 def blended(models: Sequence[Model]) -> Model:
-    """The mean of models that share their encoding."""
+    """Return the mean of models that share their encoding."""
     return replace(models[0], members=tuple(each for model in models for each in model.members))
+
+
+def relevance(X: Array, y_true: Array) -> Array:
+    """Return η² for each column: the share of its variance that lies between the classes."""
+    members = np.eye(y_true.max() + 1, dtype=X.dtype)[y_true]
+    centred = X - X.mean(axis=0)
+    between = ((members.T @ centred) ** 2 / np.maximum(members.sum(axis=0), 1)[:, None]).sum(axis=0)
+    return between / np.maximum(np.einsum("ij,ij->j", centred, centred), 1e-12)

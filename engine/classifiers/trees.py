@@ -1,24 +1,25 @@
-"""A decision tree, a random forest, and gradient boosting."""
+"""A decision tree, a random forest, gradient boosting, and a rotation forest."""
 
 from functools import reduce
 from operator import add
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.tree import DecisionTreeClassifier
 
-from engine.classifiers.compiled import Compiled
-from engine.classifiers.entry import FitTask, SettingValues
-from engine.classifiers.settings import ROUNDS_WITHOUT_STOPPING, stops_early
+from engine.classifiers.entry import DataShape, FitTask, SettingValues
 from engine.common.arrays import Array
-from engine.model.conversion import from_boosting, from_trees
+from engine.model.conversion import Compiled, from_boosting, from_rotated_trees, from_trees
+from engine.model.terms import padded_columns
 from engine.stats.splits import Split
 
 _PARTS = 10
 _MANY_CLASSES = 6
+_ROUNDS_WITHOUT_STOPPING = 50
+_GROUP_SIZE = 3
 
 
 def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
+    from sklearn.tree import DecisionTreeClassifier
+
     tree = DecisionTreeClassifier(
         max_depth=values["depth"] or None, min_samples_leaf=values["leaf"], random_state=task.seed
     )
@@ -28,6 +29,8 @@ def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
 
 def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
     """Each tree gets a copy of just its own rows, which it then finds in the processor's cache."""
+    from sklearn.tree import DecisionTreeClassifier
+
     random = np.random.default_rng(task.seed)
     firsts = np.unique(task.y_true, return_index=True)[1]
     trees = []
@@ -47,18 +50,19 @@ def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
         trees.append(tree.fit(X, task.y_true[rows], weights.astype(float), check_input=False))
 
     def predict(X: Array) -> Array:
-        return reduce(add, (tree.predict_proba(X, check_input=False) for tree in trees)) / len(
-            trees
-        )
+        total = reduce(add, (tree.predict_proba(X, check_input=False) for tree in trees))
+        return total / len(trees)
 
     return Compiled(predict, lambda: from_trees(trees))
 
 
 def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
     shape, rounds, split = task.shape, values["rounds"], None
-    if values["stop_early"] and stops_early(shape):
+    if values["stop_early"] and _stops_early(shape):
         split = _stopping_split(task)
-        rounds = rounds if split else min(rounds, ROUNDS_WITHOUT_STOPPING)
+        rounds = rounds if split else min(rounds, _ROUNDS_WITHOUT_STOPPING)
     is_many = shape.classes >= _MANY_CLASSES
     boosting = HistGradientBoostingClassifier(
         learning_rate=values["rate"],
@@ -84,9 +88,95 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
 
 
 def _stopping_split(task: FitTask) -> Split | None:
-    """A tenth of the rows to stop by: whole groups, or the latest. The rest hold every class."""
-    part = task.labels.parts(_PARTS, task.seed)
+    """Set aside a tenth of the rows to stop by, unless the rest would then lack a class."""
+    part = task.sample.fold_ids(_PARTS, task.seed)
     is_kept_aside = part == part.max()
     if len(np.unique(task.y_true[~is_kept_aside])) < task.shape.classes:
         return None
     return Split(np.flatnonzero(~is_kept_aside), np.flatnonzero(is_kept_aside))
+
+
+def rotation_leaf(shape: DataShape) -> int:
+    """Choose the smallest leaf. Two classes often overlap, and then larger ones are steadier."""
+    if shape.rows < 100:
+        return 1
+    least = 8 if shape.classes == 2 and shape.rows >= 500 else 2
+    return max(least, 2 + min(shape.rows // 10_000, 18))
+
+
+def _stops_early(shape: DataShape) -> bool:
+    """Whether a tenth of the rows is enough to tell when boosting has stopped improving."""
+    return shape.rows >= 2000 and shape.rarest >= 20
+
+
+def forest_leaf(shape: DataShape) -> int:
+    """Choose the smallest leaf, which is larger for two classes, as in the rotation forest."""
+    least = 3 if shape.classes == 2 and shape.rows >= 100 else 1
+    return max(least, 1 + min(shape.rows // 10_000, 4))
+
+
+def boosting_rounds(shape: DataShape) -> int:
+    return 300 if _stops_early(shape) else _ROUNDS_WITHOUT_STOPPING
+
+
+def boosting_rate(shape: DataShape) -> float:
+    if shape.rows < 2000:
+        return 0.1
+    return 0.2 if shape.classes == 2 else 0.35
+
+
+def fit_rotation_forest(task: FitTask, values: SettingValues) -> Compiled:
+    """Fit a rotation forest (Rodriguez, Kuncheva and Alonso, 2006).
+
+    Each tree sees all rows, turned by a PCA of each of its own random groups of columns. As in the
+    paper, a PCA is learned on a bootstrap from a random subset of the classes. Unlike it, split
+    points are random by default: many such trees beat a few exact ones in less time.
+    """
+    from sklearn.tree import DecisionTreeClassifier
+
+    random = np.random.default_rng(task.seed)
+    columns, width = padded_columns(task.X), task.shape.columns
+    trees, all_groups, all_angles = [], [], []
+    for _ in range(values["trees"]):
+        spare = np.full(-width % _GROUP_SIZE, width)
+        groups = np.r_[random.permutation(width), spare].reshape(-1, _GROUP_SIZE)
+        angles = _principal_axes(columns, task, groups, values["sample_rows"], random)
+        tree = DecisionTreeClassifier(
+            splitter="random" if values["random_splits"] else "best",
+            max_depth=values["depth"] or None,
+            min_samples_leaf=values["leaf"],
+            max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
+            random_state=int(random.integers(2**31)),
+        )
+        trees.append(tree.fit(_rotated(columns, groups, angles), task.y_true, check_input=False))
+        all_groups.append(groups)
+        all_angles.append(angles)
+
+    def predict(X: Array) -> Array:
+        columns = padded_columns(X)
+        total = np.zeros((len(X), task.shape.classes))
+        for tree, groups, angles in zip(trees, all_groups, all_angles, strict=True):
+            total += tree.predict_proba(_rotated(columns, groups, angles), check_input=False)
+        return total / len(trees)
+
+    return Compiled(predict, lambda: from_rotated_trees(trees, all_groups, all_angles))
+
+
+def _principal_axes(
+    columns: Array, task: FitTask, groups: Array, most_rows: int, random: np.random.Generator
+) -> Array:
+    count = task.shape.rows
+    rows = random.integers(count, size=max(2, min(int(0.75 * count), most_rows)))
+    kept = random.random((len(groups), task.shape.classes)) < 0.5
+    weights = kept[:, task.y_true[rows]]
+    weights[weights.sum(axis=1) < 2] = True
+    weights = weights[:, None, :].astype(np.float32)
+    values = columns[:, rows][groups]
+    means = (values * weights).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True)
+    centred = (values - means) * weights
+    axes = np.linalg.eigh((centred @ centred.transpose(0, 2, 1)).astype(float))[1]
+    return np.ascontiguousarray(axes.transpose(0, 2, 1), np.float32)
+
+
+def _rotated(columns: Array, groups: Array, angles: Array) -> Array:
+    return (angles @ columns[groups]).reshape(groups.size, -1).T

@@ -1,1 +1,1 @@
-"""Run -> answers. Nothing here fits a classifier."""
+"""Turns a Run into numbers and decisions. Nothing here fits a classifier or words a sentence."""

@@ -10,7 +10,8 @@ from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
-from engine.validation.design import TestDesign
+from engine.stats.thresholds import Threshold
+from engine.validation.folds import TestDesign
 from engine.validation.plan import Plan
 from engine.validation.run import Result, Run
 
@@ -19,43 +20,49 @@ MARGIN = 0.005
 
 
 class Analysis:
-    """Answers are worked out when first asked for. What `earlier` already knows is reused."""
+    """Numbers are worked out when first asked for. Those that `earlier` has are reused."""
 
     def __init__(self, run: Run, earlier: "Analysis | None" = None, plan: Plan | None = None):
         """`plan` gives another positive class, thresholds and ranking than the run's own."""
         self.run = run = run.read_as(plan) if plan else run
         classes, positive = run.problem.classes, run.plan.positive
         self.positive = classes.index(positive) if positive in classes else None
-        known = earlier.evaluations if earlier and earlier.positive == self.positive else {}
+        self.test_design: TestDesign = run.test_design
+        if earlier and earlier.run.folds is run.folds:
+            self.test_design = earlier.test_design
+        reusable = earlier.evaluations if earlier and earlier.positive == self.positive else {}
         thresholds = dict(run.plan.thresholds)
-        is_same_test = earlier is not None and earlier.run.folds is run.folds
-        self.test_design: TestDesign = (
-            earlier.test_design if earlier and is_same_test else run.test_design
-        )
-        self.evaluations: dict[str, Evaluation] = {}
-        for result in run.results:
-            if result.error is None:
-                old, chosen = known.get(result.key), thresholds.get(result.key)
-                if old is None or old.result is not result:
-                    old = Evaluation(ScoreMetrics(self.test_design, result, self.positive), chosen)
-                same = old.chosen == chosen
-                self.evaluations[result.key] = old if same else Evaluation(old.scored, chosen)
+        self.evaluations: dict[str, Evaluation] = {
+            result.key: self._evaluate(result, thresholds.get(result.key), reusable.get(result.key))
+            for result in run.results
+            if result.error is None
+        }
+
+    def _evaluate(
+        self, result: Result, threshold: Threshold | None, earlier: Evaluation | None
+    ) -> Evaluation:
+        if earlier is None or earlier.result is not result:
+            return Evaluation(ScoreMetrics(self.test_design, result, self.positive), threshold)
+        if earlier.chosen != threshold:
+            return Evaluation(earlier.scored, threshold)
+        return earlier
 
     def name(self, each: Evaluation | Result) -> str:
         return self.run.name(each.result if isinstance(each, Evaluation) else each)
 
     def narrowed(self, key: str) -> "Analysis":
-        """With the inputs of its problem narrowed to that result's column set, if it has one."""
+        """Return it with the problem's inputs narrowed to that result's column set, if any."""
         problem = self.run.problem_of(self.evaluations[key].result.choice)
         if problem is self.run.problem:
             return self
         return Analysis(replace(self.run, problem=problem), self)
 
-    def plainness(self, each: Evaluation) -> tuple[int, int]:
-        """Lower is simpler: by fewer columns, and then by the classifier."""
+    def complexity(self, each: Evaluation) -> tuple[int, int]:
+        """Return a key that sorts the simplest first: by columns, and then by the classifier."""
         sizes = {s.name: len(s.columns) for s in self.run.plan.selection.column_sets}
         choice = each.result.choice
-        return sizes.get(choice.column_set, 0) if choice else 0, simplicity(each)
+        n_columns = sizes.get(choice.column_set, 0) if choice else 0
+        return n_columns, classifier_complexity(each)
 
     @property
     def baseline(self) -> Evaluation:
@@ -85,11 +92,17 @@ class Analysis:
     def ranked(self) -> list[Evaluation]:
         """All but the baseline, the best first; equal scores go to the simpler."""
 
-        def merit(each: Evaluation) -> tuple[float, tuple[int, int]]:
+        def sort_key(each: Evaluation) -> tuple[float, tuple[int, int]]:
             value = self.metric.sign * each.value(self.metric)
-            return math.inf if math.isnan(value) else -round(value, 12), self.plainness(each)
+            shortfall = math.inf if math.isnan(value) else -round(value, 12)
+            return shortfall, self.complexity(each)
 
-        return sorted((e for e in self.evaluations.values() if not e.is_baseline), key=merit)
+        return sorted((e for e in self.evaluations.values() if not e.is_baseline), key=sort_key)
+
+    @property
+    def fitted(self) -> list[Evaluation]:
+        """The classifiers that were fitted in this run, the best first."""
+        return [each for each in self.ranked if each.result.source == "fitted"]
 
     @cached_property
     def pairwise(self) -> list[Difference]:
@@ -97,28 +110,27 @@ class Analysis:
 
     @cached_property
     def primary(self) -> Difference | None:
-        """The way round that it was named. None unless both of its results are here."""
+        """The primary comparison, the way round that it was named, if both results are here."""
         keys = self.run.plan.primary
         if keys is None or keys[0] == keys[1] or not set(keys) <= {e.key for e in self.ranked}:
             return None
-        found = comparison.compare(
-            self.evaluations[keys[0]], self.evaluations[keys[1]], self.metric
-        )
-        return replace(found, p_adjusted=found.p_value, is_primary=True)
+        first, second = (self.evaluations[key] for key in keys)
+        difference = comparison.compare(first, second, self.metric)
+        return replace(difference, p_adjusted=difference.p_value, is_primary=True)
 
     @cached_property
     def against_baseline(self) -> list[Difference]:
         return comparison.against_baseline(self.ranked, self.baseline, self.metric)
 
     @cached_property
-    def beating(self) -> list[Evaluation]:
+    def beat_baseline(self) -> list[Evaluation]:
         return [each.first for each in self.against_baseline if each.is_clear]
 
     @cached_property
     def has_signal(self) -> bool:
         """Whether anything beats the baseline on the ranking score or, failing that, on AUC."""
-        if self.beating or self.metric is AUC or self.is_pooled:
-            return bool(self.beating)
+        if self.beat_baseline or self.metric is AUC or self.is_pooled:
+            return bool(self.beat_baseline)
         by_auc = comparison.against_baseline(self.ranked, self.baseline, AUC)
         return any(each.is_clear for each in by_auc)
 
@@ -136,34 +148,43 @@ class Analysis:
         """Whether there are rows and groups enough to test the best against the baseline."""
         return bool(self.ranked) and self.against_baseline[0].is_tested
 
-    def is_near_best(self, each: Evaluation) -> bool:
+    def is_within_margin(self, each: Evaluation) -> bool:
         gap = self.ranked[0].value(self.metric) - each.value(self.metric)
         return abs(gap) <= MARGIN
 
     @cached_property
     def recommended(self) -> Evaluation | None:
         """The simplest that is within the margin of the best, and otherwise the best."""
-        if not self.is_testable or not self.beating:
+        if not self.is_testable or not self.beat_baseline:
             return None
         best = self.ranked[0]
-        level = [each for each in (best, *self.tied) if each in self.beating]
-        near = [each for each in level if self.is_near_best(each)]
-        # With none level, the best is clearly ahead of something that beats the baseline.
-        return min(near, key=self.plainness) if near else (level or [best])[0]
+        candidates = [each for each in [best, *self.tied] if each in self.beat_baseline]
+        if not candidates:  # The best is then clearly ahead of something that beats the baseline.
+            return best
+        within_margin = [each for each in candidates if self.is_within_margin(each)]
+        if within_margin:
+            return min(within_margin, key=self.complexity)
+        return candidates[0]
 
     @cached_property
     def expected(self) -> float:
+        """The score to expect of the best on new cases, allowing for its having been picked."""
         if not self.is_testable:
             return math.nan
         return comparison.best_of_many(self.ranked, self.metric)
 
     @property
+    def best(self) -> Evaluation:
+        """The one with the best score or, where nothing else has a result, the baseline."""
+        return self.ranked[0] if self.ranked else self.baseline
+
+    @property
     def leader(self) -> Evaluation:
         """The one to show first."""
-        return self.recommended or (self.ranked or [self.baseline])[0]
+        return self.recommended or self.best
 
 
-def simplicity(evaluation: Evaluation) -> int:
-    """An existing score needs no model at all; the rest go by the catalogue's order."""
+def classifier_complexity(evaluation: Evaluation) -> int:
+    """Rank by the catalogue's order. An existing score, which needs no model, comes first."""
     choice = evaluation.result.choice
     return 100 * list(CLASSIFIERS).index(choice.classifier) + choice.copy if choice else 0

@@ -4,22 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.common.arrays import Array, cross_count
-from engine.evaluation.clinical_intervals import sharing_factor
+from engine.common.arrays import Array
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.risks import Risks
+from engine.evaluation.intervals import Bounds, sharing_factor, wald_bounds
 from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.calibration import (
-    Fit,
+    LogisticFit,
     Points,
+    Risks,
+    expit,
+    fit_line,
+    fit_logistic,
     line_design,
-    log_odds,
-    logistic_fit,
-    risks_of,
-    slope_fit,
+    logit,
     spline_design,
 )
 from engine.stats.intervals import Estimate
+from engine.stats.metrics import Metric
+from engine.stats.sample import Sample
 
 _POINTS = 101
 # By the fewest rows of the rarer outcome that they need, the most flexible first.
@@ -40,54 +42,69 @@ class SmoothCurve:
 
 
 def smooth_curve(scored: ScoreMetrics, risks: Risks) -> SmoothCurve | None:
-    """A logistic regression on a spline of the log-odds. None where no line can be fitted."""
-    odds = log_odds(risks.risks)
-    cases = int(risks.hits[scored.folds.once].sum())
-    rarer = min(cases, len(scored.folds.once) - cases)
-    for shares in (shares for least, shares in _KNOTS.items() if rarer >= least):
-        knots = np.unique(np.quantile(odds, shares))
-        fit = logistic_fit(spline_design(risks.points.values, knots), risks.points)
+    """Regress the outcome on a spline of the log-odds. Return None if not even a line fits."""
+    sample, log_odds = scored.sample, logit(risks.y_prob)
+    cases = int(risks.hits[sample.once].sum())
+    rarer = min(cases, sample.n_rows - cases)
+    for quantiles in (quantiles for least, quantiles in _KNOTS.items() if rarer >= least):
+        knots = np.unique(np.quantile(log_odds, quantiles))
+        fit = fit_logistic(spline_design(risks.points.values, knots), risks.points)
         if fit.has_converged:
             break
     else:
         return None
-    predicted = np.linspace(risks.risks.min(), risks.risks.max(), _POINTS)
-    design = spline_design(log_odds(predicted), knots)
-    covariances = [fit.covariance * len(odds) / len(scored.folds.once)]
-    freedom = None
-    if not scored.units.are_rows:
-        by_group = _sandwich(scored, fit, spline_design(odds, knots), risks.hits)
+    predicted = np.linspace(risks.y_prob.min(), risks.y_prob.max(), _POINTS)
+    design = spline_design(logit(predicted), knots)
+    covariances = [fit.covariance * len(sample) / sample.n_rows]
+    if sample.is_grouped:
+        by_group = _sandwich(sample, fit, spline_design(log_odds, knots), risks.hits)
         covariances.append(sharing_factor(scored) ** 2 * by_group)
-        freedom = scored.units.degrees_of_freedom
     variance = np.max([((design @ each) * design).sum(axis=1) for each in covariances], axis=0)
-    reach = Estimate(0, 1, freedom).interval[1] * np.sqrt(np.maximum(variance, 0))
+    margin = Estimate(0, 1, sample.degrees_of_freedom).margin * np.sqrt(np.maximum(variance, 0))
     middle = design @ fit.weights
-    return SmoothCurve(predicted, *(risks_of(middle + side * reach) for side in (0, -1, 1)))
+    return SmoothCurve(predicted, expit(middle), expit(middle - margin), expit(middle + margin))
 
 
-def _sandwich(scored: ScoreMetrics, fit: Fit, design: Array, hits: Array) -> Array:
-    residuals = hits - risks_of(design @ fit.weights)
-    units = scored.units
-    sums = np.array([np.bincount(units.of_test, residuals * column) for column in design.T])
-    return fit.covariance @ (sums @ sums.T) @ fit.covariance * units.count / max(units.count - 1, 1)
+def _sandwich(sample: Sample, fit: LogisticFit, design: Array, hits: Array) -> Array:
+    """Return the cluster-robust covariance of the fit's weights."""
+    residuals = hits - expit(design @ fit.weights)
+    sums = np.array([sample.sum_by_unit(residuals * column) for column in design.T])
+    covariance = fit.covariance @ (sums @ sums.T) @ fit.covariance
+    return covariance * sample.n_units / max(sample.n_units - 1, 1)
+
+
+def one_class_score(
+    evaluation: Evaluation, metric: Metric, code: int
+) -> tuple[float, Bounds | None]:
+    """Return a calibration score of one class against the rest, and its interval."""
+    scored = evaluation.scored
+    has_many_classes = scored.positive is None
+    assert metric.of_scores is not None
+    score = (
+        metric.of_scores(scored.against_rest(code)) if has_many_classes else scored.score(metric)
+    )
+    bounds = None if evaluation.has_too_few_rows else wald_bounds(scored, metric, score)
+    if bounds and not has_many_classes:
+        bounds = evaluation.bounds(metric)  # As the results table has them.
+    return score.value, bounds
 
 
 def as_risks(evaluation: Evaluation) -> Array | None:
-    """An existing score turned into risks, for each part of the rows by a line fitted on the rest.
+    """Turn an existing score into risks, each part of the rows by a line fitted on the rest.
 
-    None where some part leaves too little to fit one on.
+    Return None where some part leaves too little to fit one on.
     """
     scored = evaluation.scored
     hits = scored.y_true == scored.positive
     scores = scored.scores()
     scores = (scores - scores.mean()) / (scores.std() or 1)
-    parts = evaluation.parts()
-    counts = cross_count(parts, hits, (parts.max() + 1, 2))
+    parts = evaluation.inner_fold_ids()
+    counts = scored.sample.counts_by(parts, parts.max() + 1)
     if not (counts.sum(axis=0) - counts).all():
         return None
     risks = np.zeros(len(scores))
     for part in np.unique(parts):
         inside = parts == part
-        fit = slope_fit(Points.of(scores[~inside], hits[~inside]))
-        risks[inside] = risks_of(line_design(scores[inside]) @ fit.weights)
+        fit = fit_line(Points.of(scores[~inside], hits[~inside]))
+        risks[inside] = expit(line_design(scores[inside]) @ fit.weights)
     return risks

@@ -1,29 +1,21 @@
-"""One result at its threshold: the counts there, and what choosing it on these rows is worth."""
+"""One result at its threshold, with intervals that allow for how the threshold was chosen."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.common.arrays import Array
-from engine.evaluation.clinical_intervals import clinical_bounds
-from engine.evaluation.confusion_metrics import ConfusionMetrics
+from engine.common.arrays import Array, defined_mean, ratio
 from engine.evaluation.intervals import FEWEST_TEST_ROWS, Bounds, bounds_of, has_too_few_rows
-from engine.evaluation.score_metrics import ScoreMetrics
+from engine.evaluation.score_metrics import ConfusionMetrics, ScoreMetrics
 from engine.stats.curves import ThresholdCounts
 from engine.stats.intervals import Interval
-from engine.stats.metrics import Metric
+from engine.stats.metrics import AUC, METRICS, SENSITIVITY, SPECIFICITY, Metric
 from engine.stats.thresholds import Threshold
 
+CLASS_METRICS = (METRICS["precision"], SENSITIVITY, SPECIFICITY, METRICS["f1"], AUC)
 _THRESHOLD_PARTS = 10
-
-
-def _bounds_of(counted: ConfusionMetrics, metric: Metric) -> Bounds | None:
-    if metric.rate or not metric.is_clinical:
-        return bounds_of(counted, metric)
-    if math.isnan(counted.value(metric)) or has_too_few_rows(counted.scored):
-        return None
-    return clinical_bounds(counted, metric)
 
 
 class Evaluation(ConfusionMetrics):
@@ -45,9 +37,10 @@ class Evaluation(ConfusionMetrics):
 
     @property
     def is_exploratory(self) -> bool:
-        """Set by hand while looking at these very rows."""
-        given = self.result.source == "model"
-        return not given and self.threshold not in (None, Threshold()) and not self.is_by_rule
+        """Whether its threshold was set by hand while looking at these very rows."""
+        is_saved = self.result.source == "model"
+        is_default = self.threshold in (None, Threshold())
+        return not (is_saved or is_default or self.is_by_rule)
 
     @property
     def is_by_rule(self) -> bool:
@@ -59,11 +52,11 @@ class Evaluation(ConfusionMetrics):
 
     @cached_property
     def cross_checked(self) -> ConfusionMetrics:
-        """With each part of the rows cut where the rule would cut without seeing it."""
+        """The scores with each part of the rows cut where the rule would cut without seeing it."""
         if self.threshold is None or not self.is_by_rule:
             return self
         scored = self.scored
-        part = self.parts()
+        part = self.inner_fold_ids()
         order = np.argsort(-scored.scores())
         positive = (scored.y_true == scored.positive)[order]
         scores = scored.scores()[order]
@@ -74,18 +67,18 @@ class Evaluation(ConfusionMetrics):
             cuts.append(self.threshold.choose(sweep, scored.sweep()))
         return ConfusionMetrics(scored, np.array(cuts)[part])
 
-    def parts(self) -> Array:
-        """Whole folds, else whole groups, else rows dealt in a way that their order cannot sway."""
-        scored, folds = self.scored, self.scored.folds
-        once = folds.once
+    def inner_fold_ids(self) -> Array:
+        """Part the entries by folds, else by groups, else so that the rows' order has no say."""
+        scored, sample, folds = self.scored, self.sample, self.scored.folds
+        once = sample.once
         if len(folds) > folds.repeats:
-            parts = folds.fold_of[once] % (2 * _THRESHOLD_PARTS)
-        elif not scored.units.are_rows:
-            parts = scored.units.of_test[once] % _THRESHOLD_PARTS
+            parts = scored.fold_ids[once] % (2 * _THRESHOLD_PARTS)
+        elif sample.is_grouped:
+            parts = sample.unit_ids[once] % _THRESHOLD_PARTS
         else:
             shuffled = np.random.default_rng(0).permutation(len(once))
-            order = np.lexsort((scored.y_true[once], scored.scores()[once]))[shuffled]
-            order = order[np.argsort(scored.y_true[once][order], kind="stable")]
+            order = np.lexsort((sample.y_true[once], scored.scores()[once]))[shuffled]
+            order = order[np.argsort(sample.y_true[once][order], kind="stable")]
             parts = np.argsort(order) % _THRESHOLD_PARTS
         part_of_row = np.zeros(folds.count, int)
         part_of_row[folds.rows[once]] = parts
@@ -96,28 +89,28 @@ class Evaluation(ConfusionMetrics):
         return has_too_few_rows(self.scored)
 
     @cached_property
-    def _evened(self) -> ConfusionMetrics | None:
+    def _prior_adjusted(self) -> ConfusionMetrics | None:
         if self.result.source != "fitted" or self.scored.folds.groups is None:
             return None
         return ConfusionMetrics(self.scored.prior_adjusted, self.cut if self.threshold else None)
 
     def bounds(self, metric: Metric) -> Bounds | None:
-        """Wide enough also for a threshold chosen on other rows, and for evened folds."""
+        """Return bounds that also span the cross-checked and the prior-adjusted scores' own."""
         if metric.key not in self._bounds:
-            bounds = None if self.is_baseline else _bounds_of(self, metric)
+            bounds = None if self.is_baseline else bounds_of(self, metric)
             if bounds and metric.of_counts and self.is_by_rule:
-                bounds = bounds.spanning(_bounds_of(self.cross_checked, metric))
-            if bounds and self._evened:
-                bounds = bounds.spanning(_bounds_of(self._evened, metric))
+                bounds = bounds.spanning(bounds_of(self.cross_checked, metric))
+            if bounds and self._prior_adjusted:
+                bounds = bounds.spanning(bounds_of(self._prior_adjusted, metric))
             self._bounds[metric.key] = bounds
         return self._bounds[metric.key]
 
     def interval(self, metric: Metric) -> Interval | None:
-        """The 95% interval, where an honest one can be given."""
+        """Return the 95% interval, where an honest one can be given."""
         bounds = self.bounds(metric)
         return None if bounds is None else (bounds.low, bounds.high)
 
-    def why_no_interval(self) -> str:
+    def why_no_interval(self) -> str:  # SHIM
         if self.is_baseline:
             return "The baseline is a fixed mark, and needs no interval."
         if self.has_too_few_rows:
@@ -128,12 +121,27 @@ class Evaluation(ConfusionMetrics):
             return "Too few groups define this score."
         return "Too few folds define this score."
 
-    def plain_value(self, metric: Metric) -> float:
-        """At the default threshold, as training scores are."""
+    def value_at_default_threshold(self, metric: Metric) -> float:
+        """Return the score that is comparable with training scores."""
         return (Evaluation(self.scored, None) if self.chosen else self).value(metric)
 
-    def training_value(self, key: str) -> float:
-        """The mean training 'accuracy' or 'auc' of the folds' models."""
-        values = [getattr(fold, f"train_{key}") for fold in self.result.facts]
-        known = [value for value in values if value is not None]
-        return float(np.mean(known)) if known else math.nan
+    def training_value(self, key: str) -> float:  # SHIM
+        return self.result.train_accuracy if key == "accuracy" else self.result.train_auc
+
+
+def scores_by_class(evaluation: Evaluation) -> tuple[Array, Array, Array]:
+    """Return CLASS_METRICS for each class against the rest, and their macro and weighted means."""
+    counts, n_classes = evaluation.counts, evaluation.sample.n_classes
+    scores = np.empty((n_classes, len(CLASS_METRICS)))
+    for column, metric in enumerate(CLASS_METRICS):
+        if metric.of_counts:
+            by_class = (replace(counts, positive=code) for code in range(n_classes))
+            scores[:, column] = [metric.of_counts(each) for each in by_class]
+        else:
+            scores[:, column] = evaluation.scored.class_aucs
+    averaged = scores.copy()
+    # A class that is tested but never predicted has a precision of 0.
+    averaged[np.isnan(scores[:, 0]) & (counts.actual > 0), 0] = 0
+    support = ~np.isnan(averaged) * counts.actual[:, None]
+    weighted = ratio(np.nansum(averaged * support, axis=0), support.sum(axis=0))
+    return scores, defined_mean(averaged, 0), weighted

@@ -1,24 +1,40 @@
-"""A score's 95% interval: from its spread, and never narrower than so few units allow."""
+"""A score's 95% interval: from its spread, and never narrower than its effective size allows.
+
+There is one function for each kind of interval that an entry of METRICS may name.
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Literal
 
 import numpy as np
 
 from engine.common.arrays import Array, ratio
-from engine.evaluation.confusion_metrics import ConfusionMetrics
-from engine.evaluation.score_metrics import ScoreMetrics
-from engine.stats.intervals import Estimate, Interval, corrected_t, mean_interval, newcombe, wilson
-from engine.stats.metrics import AUC, Counts, Metric
-from engine.stats.units import jackknife_error
+from engine.evaluation.score_metrics import ConfusionMetrics, ScoreMetrics
+from engine.stats.intervals import (
+    Estimate,
+    Interval,
+    corrected_t,
+    jackknife_error,
+    mean_interval,
+    newcombe,
+    wilson,
+)
+from engine.stats.metrics import SENSITIVITY, SPECIFICITY, Counts, IntervalKind, Metric
+from engine.stats.scores import Score
 
 FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
-FEWEST_GROUPS_AT_ALL = 3  # For any interval.
-_FEWEST_FOLDS = 4
-_FEW_FOR_AUC = 100
 # Cross-validated scores share training rows, which about doubles their variance.
 SHARED_TRAINING = math.sqrt(2)
+NO_ERROR = 1e-9  # A standard error below this means that the scores did not vary at all.
+_FEWEST_GROUPS = 3  # For any interval.
+_FEWEST_FOLDS = 4
+_FEW_FOR_AUC = 100  # Rows of the smallest class.
+_FEW_FOR_DELONG = 10
+_FEWEST_OUT_OF_ORDER = 3
+_LARGEST_LOG = 50.0
 
 Method = Literal[
     "corrected t",
@@ -39,103 +55,227 @@ class Bounds:
     high: float
     methods: frozenset[Method]
 
+    @classmethod
+    def of(cls, interval: Interval, method: Method) -> "Bounds":
+        return cls(*interval, frozenset([method]))
+
+    @classmethod
+    def of_share(cls, interval: Interval, method: Method) -> "Bounds":
+        return cls.of((max(0.0, interval[0]), min(1.0, interval[1])), method)
+
     def spanning(self, other: "Bounds | None") -> "Bounds":
-        """Wide enough for the other too, whose methods count only if they widen it."""
+        """Return bounds wide enough for the other too, whose methods count if they widen it."""
         if other is None or (self.low <= other.low and other.high <= self.high):
             return self
         low, high = min(self.low, other.low), max(self.high, other.high)
         return Bounds(low, high, self.methods | other.methods)
 
 
-def _bounds(interval: Interval, method: Method) -> Bounds:
-    return Bounds(max(0.0, interval[0]), min(1.0, interval[1]), frozenset([method]))
-
-
 def has_too_few_rows(scored: ScoreMetrics) -> bool:
     is_hold_out = len(scored.folds) == 1 and scored.result.source == "fitted"
-    return is_hold_out and scored.tested.min() < FEWEST_TEST_ROWS
+    return is_hold_out and scored.sample.class_counts.min() < FEWEST_TEST_ROWS
 
 
-def bounds_of(counted: ConfusionMetrics, metric: Metric) -> Bounds | None:
-    """None where no honest interval can be given."""
-    scored = counted.scored
-    value = counted.value(metric)
-    if not metric.has_interval or math.isnan(value) or has_too_few_rows(scored):
+def bounds_of(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
+    """Return the score's interval, or None where no honest one can be given."""
+    if metric.interval is None or math.isnan(metrics.value(metric)):
         return None
-    if not scored.units.are_rows:
-        return _by_groups(counted, metric, value)
-    if scored.goes_by_folds:
-        return _by_folds(counted, metric, value)
-    if metric is not AUC:
-        return _rate_floor(counted, metric, scored.tested)
-    bounds = _bounds(Estimate(value, scored.delong_error).interval, "DeLong")
-    fewest = scored.tested[scored.tested > 0].min()
-    # DeLong's variance rests on the few rows that are out of order, and may miss them all.
-    is_shaky = fewest < 10 or fewest * min(value, 1 - value) < 3
-    if is_shaky or (fewest < _FEW_FOR_AUC and not scored.is_fixed):
-        return bounds.spanning(_auc_floor(scored, scored.tested))
-    return bounds
+    sample = metrics.sample
+    if has_too_few_rows(metrics.scored) or (sample.is_grouped and sample.n_units < _FEWEST_GROUPS):
+        return None
+    return _BY_KIND[metric.interval](metrics, metric)
 
 
-def _by_folds(counted: ConfusionMetrics, metric: Metric, value: float) -> Bounds | None:
-    scored = counted.scored
-    spread = corrected_t(counted.spread_over_folds(metric), scored.folds.test_to_train)
+def sharing_factor(scored: ScoreMetrics) -> float:
+    """Return what an error is multiplied by, to allow for folds that share training rows."""
+    return SHARED_TRAINING if len(scored.folds) > 1 and not scored.is_fixed else 1.0
+
+
+def error_by_units(scored: ScoreMetrics, influence: Array) -> Estimate:
+    return scored.sample.sandwich_error(sharing_factor(scored) * influence)
+
+
+def error_by_folds(scored: ScoreMetrics, influence: Array) -> Estimate | None:
+    means = scored.sample.mean_by(scored.fold_ids, influence)
+    return corrected_t(means * len(influence), scored.folds.test_to_train)
+
+
+def _rate_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
+    scored, score = metrics.scored, metrics.score(metric)
+    if not scored.sample.is_grouped:
+        if scored.goes_by_folds:
+            return _rate_by_folds(metrics, metric)
+        return _rate_floor(metrics, metric, scored.sample.class_counts)
+    bounds, sizes = _jackknife(scored, score)
+    if bounds is None:
+        return None
+    # Each fold's model leans its own way at the threshold, which only the folds' spread shows.
+    if not scored.is_fixed and np.count_nonzero(~np.isnan(score.by_fold())) >= _FEWEST_FOLDS:
+        bounds = bounds.spanning(_rate_by_folds(metrics, metric))
+    return bounds.spanning(_rate_floor(metrics, metric, sizes))
+
+
+def _rate_by_folds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
+    score = metrics.score(metric)
+    spread = corrected_t(score.spread_over_folds(), metrics.scored.folds.test_to_train)
     if spread is None:
         return None
-    bounds = _bounds(spread.around(value).interval, "corrected t")
-    if metric is not AUC:
-        return bounds.spanning(_rate_floor(counted, metric, scored.tested))
-    # With few rows or few folds the spread of scores is itself luck, and every fold may score 1.0.
-    has_few_rows = scored.tested[scored.tested > 0].min() < _FEW_FOR_AUC
-    folds = scored.folds
-    has_few_folds = len(folds) <= _FEWEST_FOLDS or 1 < len(folds) / folds.repeats <= _FEWEST_FOLDS
-    if spread.standard_error < 1e-9 or has_few_rows or has_few_folds:
-        return bounds.spanning(_auc_floor(scored, scored.tested))
-    return bounds
+    bounds = Bounds.of_share(spread.around(score.value).interval, "corrected t")
+    return bounds.spanning(_rate_floor(metrics, metric, metrics.sample.class_counts))
 
 
-def _by_groups(counted: ConfusionMetrics, metric: Metric, value: float) -> Bounds | None:
-    scored, units = counted.scored, counted.scored.units
-    error = jackknife_error(counted.left_out_values(metric))
-    if math.isnan(error) or units.count < FEWEST_GROUPS_AT_ALL:
-        return None
-    sizes = units.effective if error > 1e-9 else units.per_class
+def _rate_floor(metrics: ConfusionMetrics, metric: Metric, class_sizes: Array) -> Bounds:
+    """Return Wilson's interval. A mean over classes combines theirs, so a small one counts."""
+    assert metric.rate
+    successes, trials = metric.rate(metrics.counts)
+    # The same confusion matrix, with only as many rows of each class as are independent.
+    shrunk = metrics.confusion * np.nan_to_num(ratio(class_sizes, metrics.counts.actual))[:, None]
+    effective_trials = metric.rate(Counts.of(shrunk, metrics.scored.positive))[1]
+    rates = np.atleast_1d(ratio(successes, trials))
+    sizes = np.atleast_1d(effective_trials)[~np.isnan(rates)]
+    rates = rates[~np.isnan(rates)]
+    intervals = [wilson(rate, size) for rate, size in zip(rates, sizes, strict=True)]
+    if len(intervals) == 1:
+        return Bounds.of_share(intervals[0], "Wilson")
+    # Wilson's is short on the side nearer to 0 or 1, where a mean of many has no edge.
+    error = math.sqrt((rates * (1 - rates) / np.maximum(sizes - 1, 1)).sum()) / len(rates)
+    normal = Bounds.of_share(Estimate(rates.mean(), error).interval, "combined Wilson")
+    combined = Bounds.of_share(mean_interval(rates.tolist(), intervals), "combined Wilson")
+    return normal.spanning(combined)
+
+
+def _jackknife(scored: ScoreMetrics, score: Score) -> tuple[Bounds | None, Array]:
+    """Return the interval from leaving out groups, and the class sizes for a floor under it."""
+    sample, error = scored.sample, jackknife_error(score.left_out())
+    sizes = sample.effective_class_sizes if error > NO_ERROR else sample.units_per_class
+    if math.isnan(error):
+        return None, sizes
     if not scored.is_fixed:
         error *= SHARED_TRAINING
-    bounds = _bounds(Estimate(value, error, units.degrees_of_freedom).interval, "jackknife")
-    if metric is AUC:
-        return bounds.spanning(_auc_floor(scored, sizes))
-    # Each fold's model leans its own way at the threshold, which only the folds' spread shows.
-    by_fold = counted.fold_values(metric)
-    if not scored.is_fixed and np.count_nonzero(~np.isnan(by_fold)) >= _FEWEST_FOLDS:
-        bounds = bounds.spanning(_by_folds(counted, metric, value))
-    return bounds.spanning(_rate_floor(counted, metric, sizes))
+    estimate = Estimate(score.value, error, sample.degrees_of_freedom)
+    return Bounds.of_share(estimate.interval, "jackknife"), sizes
 
 
-def _auc_floor(scored: ScoreMetrics, sizes: Array) -> Bounds | None:
-    areas = [
-        (area, sizes[code])
-        for code, area in zip(scored.ranked_classes, scored.class_aucs, strict=True)
-        if not math.isnan(area)
+def _auc_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
+    scored, auc, folds = metrics.scored, metrics.scored.auc_score, metrics.scored.folds
+    if scored.sample.is_grouped:
+        bounds, sizes = _jackknife(scored, auc)
+        return bounds.spanning(_auc_floor(scored, sizes)) if bounds else None
+    sizes = scored.sample.class_counts
+    fewest = sizes[sizes > 0].min()
+    if scored.goes_by_folds:
+        spread = corrected_t(auc.spread_over_folds(), folds.test_to_train)
+        if spread is None:
+            return None
+        bounds = Bounds.of_share(spread.around(auc.value).interval, "corrected t")
+        # With few rows or few folds the spread is itself luck, and every fold may score 1.0.
+        folds_per_repeat = len(folds) / folds.repeats
+        has_few_folds = len(folds) <= _FEWEST_FOLDS or 1 < folds_per_repeat <= _FEWEST_FOLDS
+        needs_floor = spread.standard_error < NO_ERROR or fewest < _FEW_FOR_AUC or has_few_folds
+    else:
+        bounds = Bounds.of_share(Estimate(auc.value, auc.delong_error).interval, "DeLong")
+        # DeLong's variance rests on the few rows that are out of order, and may miss them all.
+        out_of_order = fewest * min(auc.value, 1 - auc.value)
+        is_shaky = fewest < _FEW_FOR_DELONG or out_of_order < _FEWEST_OUT_OF_ORDER
+        needs_floor = is_shaky or (fewest < _FEW_FOR_AUC and not scored.is_fixed)
+    return bounds.spanning(_auc_floor(scored, sizes)) if needs_floor else bounds
+
+
+def _auc_floor(scored: ScoreMetrics, class_sizes: Array) -> Bounds:
+    is_defined = ~np.isnan(scored.class_aucs)
+    aucs = scored.class_aucs[is_defined].tolist()
+    sizes = class_sizes[scored.ranked_classes][is_defined]
+    intervals = [
+        newcombe(auc, size, class_sizes.sum() - size) for auc, size in zip(aucs, sizes, strict=True)
     ]
-    each = [newcombe(area, size, sizes.sum() - size) for area, size in areas]
-    return _bounds(mean_interval([area for area, _ in areas], each), "Newcombe")
+    return Bounds.of_share(mean_interval(aucs, intervals), "Newcombe")
 
 
-def _rate_floor(counted: ConfusionMetrics, metric: Metric, sizes: Array) -> Bounds:
-    """Wilson's interval. A mean over classes combines theirs: a small class counts in full."""
-    assert metric.rate
-    successes, trials = metric.rate(counted.counts)
-    # The same confusion matrix, with only as many rows of each class as are independent.
-    shrunk = counted.confusion * np.nan_to_num(ratio(sizes, counted.counts.actual))[:, None]
-    trials_once = metric.rate(Counts.of(shrunk, counted.scored.positive))[1]
-    rates = np.atleast_1d(ratio(successes, trials))
-    sizes = np.atleast_1d(trials_once)[~np.isnan(rates)]
-    rates = rates[~np.isnan(rates)]
-    each = [wilson(rate, size) for rate, size in zip(rates, sizes, strict=True)]
-    if len(each) == 1:
-        return _bounds(each[0], "Wilson")
-    # Wilson's reach is short on the side nearer to 0 or 1, where a mean of many has no edge.
-    error = math.sqrt((rates * (1 - rates) / np.maximum(sizes - 1, 1)).sum()) / len(rates)
-    normal = _bounds(Estimate(rates.mean(), error).interval, "combined Wilson")
-    return normal.spanning(_bounds(mean_interval(rates.tolist(), each), "combined Wilson"))
+def _on_log_scale(value: float, log_error: Estimate) -> Interval:
+    margin = min(log_error.margin, _LARGEST_LOG)
+    return value * math.exp(-margin), value * math.exp(margin)
+
+
+def _likelihood_ratio_bounds(metrics: ConfusionMetrics, metric: Metric, flagged: bool) -> Bounds:
+    """Bound a ratio of two shares: of the positive rows, and of the others, that get one answer.
+
+    For shares p of n rows, the variance of its logarithm is Σ (1 − p) / (p n).
+    """
+    scored, sample, score = metrics.scored, metrics.sample, metrics.score(metric)
+    assert scored.positive is not None
+    sizes = sample.effective_class_sizes[[scored.positive, 1 - scored.positive]]
+    shares = np.array([metrics.value(SENSITIVITY), 1 - metrics.value(SPECIFICITY)])
+    if not flagged:
+        shares = 1 - shares
+    if not score.value:  # It has no logarithm.
+        return Bounds.of((0.0, wilson(0, sizes[0])[1] / shares[1]), "Wilson")
+    errors: dict[Method, Estimate | None] = {
+        "log ratio": Estimate(0, math.sqrt(((1 - shares) / (shares * sizes)).sum()))
+    }
+    if sample.is_grouped:
+        error = jackknife_error(score.left_out()) / score.value
+        if not scored.is_fixed:
+            error *= SHARED_TRAINING
+        if not math.isnan(error):
+            errors["jackknife"] = Estimate(0, error, sample.degrees_of_freedom)
+    elif scored.goes_by_folds:
+        is_case = sample.y_true == scored.positive
+        has_answer = (metrics.predicted == scored.positive) == flagged
+        on_numerator, on_denominator = (
+            side * (has_answer - share) / (share * sample.sum(side))
+            for side, share in zip((is_case, ~is_case), shares, strict=True)
+        )
+        errors["corrected t"] = error_by_folds(scored, on_numerator - on_denominator)
+    bounds = [Bounds.of(_on_log_scale(score.value, e), method) for method, e in errors.items() if e]
+    return reduce(Bounds.spanning, bounds)
+
+
+def _share_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds:
+    scored, score = metrics.scored, metrics.score(metric)
+    sizes = scored.sample.effective_class_sizes[scored.ranked_classes]
+    floors = [wilson(score.value, size) for size in sizes if size > 0]
+    floor = Bounds.of(mean_interval([score.value] * len(floors), floors), "Wilson")
+    method: Method = "sandwich"
+    error = error_by_units(scored, score.influence())
+    if scored.goes_by_folds:
+        method = "corrected t"
+        error = error_by_folds(scored, score.influence()) or error
+    return floor.spanning(Bounds.of_share(error.around(score.value).interval, method))
+
+
+def _wald_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
+    return wald_bounds(metrics.scored, metric, metrics.score(metric))
+
+
+def wald_bounds(scored: ScoreMetrics, metric: Metric, score: Score) -> Bounds | None:
+    """Bound a score by its own error and, under groups or time, by its influence too."""
+    is_ratio, sample = metric.interval == "log wald", scored.sample
+    if math.isnan(score.value) or (is_ratio and not score.value):
+        return None
+    tests_per_row = len(sample) / sample.n_rows
+    errors: dict[Method, Estimate | None] = {
+        "Wald": Estimate(0, score.error * math.sqrt(tests_per_row))
+    }
+    if sample.is_grouped:
+        errors["sandwich"] = error_by_units(scored, score.influence())
+    elif scored.goes_by_folds and scored.folds.in_time_order:
+        errors["corrected t"] = error_by_folds(scored, score.influence())
+    bounds = []
+    for method, error in errors.items():
+        if error and is_ratio:
+            log_error = Estimate(0, error.standard_error / score.value, error.degrees_of_freedom)
+            bounds.append(Bounds.of(_on_log_scale(score.value, log_error), method))
+        elif error:
+            bounds.append(Bounds.of(error.around(score.value).interval, method))
+    return reduce(Bounds.spanning, bounds)
+
+
+_BY_KIND: dict[IntervalKind, Callable[[ConfusionMetrics, Metric], Bounds | None]] = {
+    "rate": _rate_bounds,
+    "auc": _auc_bounds,
+    "positive ratio": partial(_likelihood_ratio_bounds, flagged=True),
+    "negative ratio": partial(_likelihood_ratio_bounds, flagged=False),
+    "share": _share_bounds,
+    "wald": _wald_bounds,
+    "log wald": _wald_bounds,
+}

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.evaluation.studies import RankedDriver
 from engine.inspection.effects import Trend, partial_dependence
 from engine.inspection.explainer import Explainer
 from engine.inspection.path_evaluators import AdditivePathEvaluator
@@ -44,6 +45,13 @@ def drivers_of(explainer: Explainer) -> list[Driver]:
 def own_importance(explainer: Explainer) -> Array:
     """How far each column moves the chances of made-up rows. It cannot tell use from over-use."""
     return np.abs(_moves(explainer)[1]).mean(axis=(0, 2))
+
+
+def own_ranking(explainer: Explainer) -> list[RankedDriver]:
+    """Rank the columns of a table too wide to be measured on held-out rows."""
+    sizes = own_importance(explainer)
+    order = np.argsort(-sizes, kind="stable")
+    return [RankedDriver((explainer.columns[at].name,), float(sizes[at])) for at in order]
 
 
 def _direction(explainer: Explainer, place: int) -> tuple[Direction, int | None]:

@@ -12,7 +12,7 @@ from engine.data.dataset import Column
 from engine.model.model import Model
 from engine.model.parts import softmax
 from engine.model.predictors.linear import Linear
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 MOST_WEIGHTS = 1000
 _REDUNDANT = 1e-11  # Of the largest eigenvalue. Prepared columns are in single precision.
@@ -46,26 +46,26 @@ class Inference:
         return math.sqrt(max(variance, 0))
 
 
-def infer(model: Model, columns: Sequence[Column], labels: Labels) -> Inference | None:
+def infer(model: Model, columns: Sequence[Column], sample: Sample) -> Inference | None:
     """None where there are too many weights for their covariance."""
     member = model.members[0]
     linear = member.predictor
     others = len(model.classes) - 1
     if not isinstance(linear, Linear) or (len(linear.weights) + 1) * others > MOST_WEIGHTS:
         return None
-    X = model.encoding.transform(columns, np.arange(len(labels))).matrix(member.form)
+    X = model.encoding.transform(columns, np.arange(len(sample))).matrix(member.form)
     sizes, axes = np.linalg.eigh(sum(block.T @ block for _, block in _blocks(X)))
     is_real = sizes > _REDUNDANT * sizes[-1]
     # In this basis the columns are orthonormal, so that information is on one scale.
     basis = np.kron(np.eye(others), axes[:, is_real] / np.sqrt(sizes[is_real]))
     weights = np.vstack([linear.intercepts, linear.weights])
-    weights, strengths, directions = _settled(X, labels.y_true, weights - weights[:, :1], basis)
+    weights, strengths, directions = _settled(X, sample.y_true, weights - weights[:, :1], basis)
     is_firm = strengths > _CERTAIN
     firm = directions[:, is_firm]
     covariance = (firm / strengths[is_firm]) @ firm.T
     groups = 0
-    if labels.groups is not None:
-        sums = _group_scores(X, labels.y_true, weights, labels.groups)
+    if sample.is_grouped:
+        sums = _group_scores(X, sample, weights)
         groups = len(sums)
         free = max(len(X) - basis.shape[1], 1)
         correction = groups / max(groups - 1, 1) * (len(X) - 1) / free
@@ -118,12 +118,11 @@ def _derivatives(X: Array, y_true: Array, weights: Array) -> tuple[Array, Array]
     return gradient.ravel(), information.reshape(gradient.size, -1)
 
 
-def _group_scores(X: Array, y_true: Array, weights: Array, groups: Array) -> Array:
-    """Each group's own part of the gradient."""
-    numbered = np.unique(groups, return_inverse=True)[1]
+def _group_scores(X: Array, sample: Sample, weights: Array) -> Array:
+    """Return each group's own part of the gradient."""
     width, classes = weights.shape
-    sums = np.zeros((numbered.max() + 1, classes - 1, width))
+    sums = np.zeros((sample.n_units, classes - 1, width))
     for rows, block in _blocks(X):
-        residuals = (np.eye(classes)[y_true[rows]] - softmax(block @ weights))[:, 1:]
-        np.add.at(sums, numbered[rows], residuals[:, :, None] * block[:, None, :])
+        residuals = (np.eye(classes)[sample.y_true[rows]] - softmax(block @ weights))[:, 1:]
+        np.add.at(sums, sample.unit_ids[rows], residuals[:, :, None] * block[:, None, :])
     return sums.reshape(len(sums), -1)

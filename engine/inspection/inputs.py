@@ -1,5 +1,6 @@
 """Each of a model's raw inputs, in terms of the user's column that it comes from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,9 +24,12 @@ class Input:
 
     @property
     def name(self) -> str:
-        return (
-            f"{self.known.name} ({self.part})" if self.part and not self.is_day else self.known.name
-        )
+        return self.titled(str)
+
+    def titled(self, title: Callable[[str], str]) -> str:
+        """Return its name, with its column called by `title`."""
+        column = title(self.known.name)
+        return f"{column} ({self.part})" if self.part and not self.is_day else column
 
     @property
     def is_day(self) -> bool:

@@ -14,7 +14,7 @@ from engine.inspection.inputs import BLANK, Input, inputs_of
 from engine.model.predictors.linear import Linear
 from engine.model.preprocessor import Preprocessor
 from engine.stats.intervals import Estimate
-from engine.stats.units import FEWEST_GROUPS
+from engine.stats.sample import FEWEST_GROUPS
 
 NoIntervals = Literal["penalised", "calibrated", "too-wide", "few-groups"]
 _LARGEST_POWER = 700  # Of e, that a number can hold.

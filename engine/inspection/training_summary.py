@@ -11,7 +11,7 @@ from engine.data.schema import ColumnSchema
 from engine.inspection.inference import Inference, infer
 from engine.model.model import Model
 from engine.model.summaries import QUANTILES, ColumnSummary
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +50,18 @@ class TrainingSummary:
 
 
 def summarise_training(
-    model: Model, columns: Sequence[Column], labels: Labels, is_unpenalised: bool
+    model: Model, columns: Sequence[Column], sample: Sample, is_unpenalised: bool
 ) -> TrainingSummary:
-    """From the rows that the model was fitted on, which are all those of `columns`."""
+    """Summarise the rows that the model was fitted on, which are all those of `columns`."""
     pairs = zip(columns, model.encoding.encoders, strict=True)
     summaries = tuple(ColumnSummary.of(column, encoder) for column, encoder in pairs)
-    inference = infer(model, columns, labels) if is_unpenalised else None
-    return TrainingSummary(summaries, _average(model, columns, labels.y_true), inference)
+    inference = infer(model, columns, sample) if is_unpenalised else None
+    return TrainingSummary(summaries, _average(model, columns, sample), inference)
 
 
-def _average(model: Model, columns: Sequence[Column], y_true: Array) -> Array:
-    """Of many rows, a sample of each class, weighted by the classes' true shares."""
-    counts = np.bincount(y_true, minlength=len(model.classes))
+def _average(model: Model, columns: Sequence[Column], sample: Sample) -> Array:
+    """Return the mean probabilities, from a draw of each class weighted by its true share."""
+    y_true, counts = sample.y_true, sample.class_counts
     average = np.zeros(len(counts))
     for code in np.flatnonzero(counts):
         rows = np.flatnonzero(y_true == code)

@@ -1,17 +1,18 @@
 """scikit-learn's fitted estimators as our predictors. Only here are its private attributes read.
 
 Nothing of scikit-learn is imported: an estimator is anything with the right attributes, such as
-what is rebuilt from the arrays in a model file of format 1.
+what a migration rebuilds from a stored estimator's arrays.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Array
 from engine.common.errors import DamagedFile
-from engine.model.parts import Expanded
+from engine.model.parts import Expanded, Predictor
 from engine.model.predictors.kernel import Kernel
 from engine.model.predictors.linear import Linear, Network
 from engine.model.predictors.neighbours import Neighbours
@@ -21,7 +22,7 @@ from engine.model.terms import Rotations
 Estimator = Any
 
 
-class _Tree(NamedTuple):
+class _Nodes(NamedTuple):
     features: Array
     thresholds: Array
     children: Array
@@ -71,7 +72,7 @@ def from_trees(estimators: Sequence[Estimator]) -> Trees:
 def from_rotated_trees(
     estimators: Sequence[Estimator], groups: Sequence[Array], angles: Sequence[Array]
 ) -> Expanded:
-    """Every tree's rotated columns are laid side by side."""
+    """Convert a rotation forest, laying every tree's rotated columns side by side."""
     trees = [_grown(each) for each in estimators]
     width = groups[0].size
     moved = [tree._replace(features=tree.features + at * width) for at, tree in enumerate(trees)]
@@ -84,11 +85,11 @@ def from_boosting(estimator: Estimator) -> Trees:
     return _joined(trees, np.r_[0, base] if len(base) == 1 else base)
 
 
-def _grown(estimator: Estimator) -> _Tree:
+def _grown(estimator: Estimator) -> _Nodes:
     tree = estimator.tree_
     state = vars(tree) if hasattr(tree, "nodes") else tree.__getstate__()
     nodes, values = state["nodes"], state["values"][:, 0]
-    return _Tree(
+    return _Nodes(
         features=nodes["feature"],
         thresholds=nodes["threshold"],
         children=np.c_[nodes["left_child"], nodes["right_child"]],
@@ -98,8 +99,8 @@ def _grown(estimator: Estimator) -> _Tree:
     )
 
 
-def _boosted(nodes: Array) -> _Tree:
-    return _Tree(
+def _boosted(nodes: Array) -> _Nodes:
+    return _Nodes(
         features=nodes["feature_idx"],
         thresholds=nodes["num_threshold"],
         children=np.c_[nodes["left"], nodes["right"]].astype(np.int64),
@@ -109,10 +110,10 @@ def _boosted(nodes: Array) -> _Tree:
     )
 
 
-def _joined(trees: list[_Tree], base: Array | None = None) -> Trees:
+def _joined(trees: list[_Nodes], base: Array | None = None) -> Trees:
     sizes = np.array([len(tree.features) for tree in trees])
     roots = np.cumsum(sizes) - sizes
-    nodes = _Tree(*(np.concatenate(each) for each in zip(*trees, strict=True)))
+    nodes = _Nodes(*(np.concatenate(each) for each in zip(*trees, strict=True)))
     is_leaf = nodes.is_leaf
     own = np.arange(len(is_leaf))[:, None]
     children = nodes.children + np.repeat(roots, sizes)[:, None]
@@ -131,3 +132,17 @@ def _joined(trees: list[_Tree], base: Array | None = None) -> Trees:
         values=nodes.values.astype(np.float32),
         base=base,
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled(Predictor):
+    """A predictor that is still scikit-learn's, since that is the quicker at scoring a fold."""
+
+    predict: Callable[[Array], Array]
+    convert: Callable[[], Predictor]
+
+    def predict_proba(self, X: Array) -> Array:
+        return self.predict(X)
+
+    def plain(self) -> Predictor:
+        return self.convert()

@@ -11,7 +11,7 @@ from engine.data.dataset import Column
 from engine.model.encoders import ENCODERS
 from engine.model.parts import Encoder
 from engine.model.preprocessor import MatrixFormat, Preprocessor
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 
 class Features:
@@ -45,14 +45,14 @@ class Encoding:
 
     @classmethod
     def fit_transform(
-        cls, columns: Sequence[Column], rows: Array, labels: Labels
+        cls, columns: Sequence[Column], rows: Array, sample: Sample
     ) -> tuple["Encoding", Features]:
-        fitted = [ENCODERS[column.kind].fit_transform(column, rows, labels) for column in columns]
+        fitted = [ENCODERS[column.kind].fit_transform(column, rows, sample) for column in columns]
         encoders = tuple(encoder for encoder, _ in fitted)
         raw = np.vstack([inputs for _, inputs in fitted], dtype=float).T
         del fitted
         is_category = np.array([flag for each in encoders for flag in each.are_categories])
-        preprocessor = Preprocessor.fit(raw, is_category, labels.y_true)
+        preprocessor = Preprocessor.fit(raw, is_category, sample.y_true)
         return cls(encoders, preprocessor), Features(preprocessor, raw)
 
     def transform(self, columns: Sequence[Column], rows: Array) -> Features:

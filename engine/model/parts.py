@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 _BLOCK_CELLS = 2_000_000
 
@@ -17,7 +17,7 @@ class Encoder:
     """Turns one column into raw inputs: numbers or category codes, with NaN for a blank."""
 
     @classmethod
-    def fit_transform(cls, column: Column, rows: Array, labels: Labels) -> tuple[Self, Array]:
+    def fit_transform(cls, column: Column, rows: Array, sample: Sample) -> tuple[Self, Array]:
         """Only an encoder that learns something needs its own."""
         encoder = cls()
         return encoder, encoder.transform(column, rows)

@@ -17,7 +17,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.data.prose import words_of
 from engine.model.parts import Encoder
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -48,12 +48,12 @@ class WordEncoder(Encoder):
     weights: Array  # Terms by classes; with two classes, only the second's.
 
     @classmethod
-    def fit_transform(cls, column: Column, rows: Array, labels: Labels) -> tuple[Self, Array]:
+    def fit_transform(cls, column: Column, rows: Array, sample: Sample) -> tuple[Self, Array]:
         if column not in _KNOWN:
             _KNOWN[column] = _all_terms(column)
         known = _KNOWN[column]
         held = known.held[rows]
-        targets = np.eye(labels.y_true.max() + 1, dtype=np.float32)[labels.y_true]
+        targets = np.eye(sample.y_true.max() + 1, dtype=np.float32)[sample.y_true]
         targets = targets[:, 1:] if targets.shape[1] == 2 else targets
         counts = np.bincount(held.indices, minlength=held.shape[1])
         most = min(_MOST_TERMS, _MOST_WEIGHTS // targets.shape[1])
@@ -63,7 +63,7 @@ class WordEncoder(Encoder):
         X = _weighted(held[:, kept], idf)
         encoder = cls(tuple(known.names[at] for at in kept), idf, _ridge(X, targets))
         scores = np.zeros(targets.shape)  # Rows that have no earlier ones lean neither way.
-        for train, test in labels.splits(_INNER_FOLDS, 0):
+        for train, test in sample.split(_INNER_FOLDS, 0):
             scores[test] = X[test] @ _ridge(X[train], targets[train])
         return encoder, np.vstack([scores.T, known.lengths[rows]])
 

@@ -1,1 +1,1 @@
-"""Truth and scores in; numbers, curves and intervals out."""
+"""Scores, curves, intervals and splits, as functions of a Sample and plain arrays."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.common.arrays import Array, defined_mean, ratio
+from engine.common.arrays import Array, ratio
 
 
 class Ranking:
@@ -20,12 +20,12 @@ class Ranking:
         self._tie[order] = np.cumsum(starts) - 1
 
     def _masses(self, weights: Array | None) -> tuple[Array, Array]:
-        """The weight of positive and of negative rows at each distinct score."""
+        """Return the weight of positive and of negative rows at each distinct score."""
         both = np.bincount(2 * self._tie + self._positive, weights, 2 * len(self._fold_of_tie))
         return both[1::2].astype(float), both[::2].astype(float)
 
     def pairs(self, weights: Array | None = None) -> tuple[Array, Array]:
-        """Per fold: positive-negative pairs in the right order (a tie is half), and all pairs."""
+        """Count each fold's concordant positive-negative pairs (a tie is half), and all pairs."""
         positives, negatives = self._masses(weights)
         fold = self._fold_of_tie
         fold_positives, fold_negatives = np.bincount(fold, positives), np.bincount(fold, negatives)
@@ -34,11 +34,11 @@ class Ranking:
         return np.bincount(fold, positives * below), fold_positives * fold_negatives
 
     def per_fold(self) -> Array:
-        """NaN for a fold that lacks positive or negative rows."""
+        """Return each fold's AUC, which is NaN if it lacks positive or negative rows."""
         return ratio(*self.pairs())
 
     def influence(self) -> Array:
-        """Each row's share of the AUC of a single fold: its placement over the size of its side."""
+        """Return each row's placement over the size of its side, where there is one fold."""
         positives, negatives = self._masses(None)
         below = np.cumsum(negatives) - negatives / 2
         above = positives.sum() - np.cumsum(positives) + positives / 2
@@ -46,27 +46,18 @@ class Ranking:
         return ratio(placed, positives.sum() * negatives.sum())
 
 
-def auc(y_true: Array, probabilities: Array) -> float:
-    """The AUC of one set of rows; with more than two classes, the macro one-vs-rest mean."""
-    count = probabilities.shape[1]
-    classes = [1] if count == 2 else range(count)
-    each = [Ranking(y_true == code, probabilities[:, code]).per_fold()[0] for code in classes]
-    return float(defined_mean(np.array(each)))
-
-
 def left_out_aucs(pooled: Ranking, positive: Array, scores: Array, block: Array) -> Array:
-    """The pooled AUC with each block of rows left out in turn."""
+    """Return the pooled AUC with each block of rows left out in turn."""
     positives = np.bincount(block, positive)
     negatives = np.bincount(block) - positives
-    good, pairs = pooled.pairs()
+    concordant, pairs = pooled.pairs()
     # A pair within a block is counted once from each of its rows.
-    lost = (
-        np.bincount(block, pooled.influence()) * pairs - Ranking(positive, scores, block).pairs()[0]
-    )
-    return ratio(good - lost, (positives.sum() - positives) * (negatives.sum() - negatives))
+    within_blocks = Ranking(positive, scores, block).pairs()[0]
+    lost = np.bincount(block, pooled.influence()) * pairs - within_blocks
+    return ratio(concordant - lost, (positives.sum() - positives) * (negatives.sum() - negatives))
 
 
 def delong_error(influence: Array, y_true: Array) -> float:
-    """The standard error of an AUC, or of a difference of two, from its rows' influence."""
+    """Return DeLong's standard error of an AUC, or of a difference of two."""
     parts = [influence[y_true == code] for code in np.unique(y_true)]
     return float(np.sqrt(sum(len(part) * part.var(ddof=1) for part in parts if len(part) > 1)))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,13 +13,13 @@ _MOST_POINTS = 20_000  # More are gathered into narrow bins.
 _MOST_STEPS = 60
 
 
-def log_odds(risks: Array) -> Array:
+def logit(risks: Array) -> Array:
     risks = np.clip(risks, _EDGE, 1 - _EDGE)
     return np.log(risks / (1 - risks))
 
 
-def risks_of(odds: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -odds))
+def expit(log_odds: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -log_odds))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +42,15 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class LogisticFit:
     weights: Array
     covariance: Array  # As if every row were independent.
     log_likelihood: float
     has_converged: bool  # It has not where the outcomes can be parted without a mistake.
 
 
-def logistic_fit(design: Array, points: Points, offset: Array | float = 0.0) -> Fit:
-    """By Newton's method: the window needs this, and loads no scikit-learn."""
+def fit_logistic(design: Array, points: Points, offset: Array | float = 0.0) -> LogisticFit:
+    """Fit by Newton's method, since the window needs this and loads no scikit-learn."""
 
     def likelihood(weights: Array) -> float:
         odds = design @ weights + offset
@@ -58,7 +59,7 @@ def logistic_fit(design: Array, points: Points, offset: Array | float = 0.0) -> 
     weights = np.zeros(design.shape[1])
     best = likelihood(weights)
     for _ in range(_MOST_STEPS):
-        risks = risks_of(design @ weights + offset)
+        risks = expit(design @ weights + offset)
         information = design.T @ (design * (points.rows * risks * (1 - risks))[:, None])
         spectrum = np.linalg.eigvalsh(information)
         if spectrum[0] <= 1e-12 * max(spectrum[-1], 1):
@@ -66,29 +67,45 @@ def logistic_fit(design: Array, points: Points, offset: Array | float = 0.0) -> 
         covariance = np.linalg.inv(information)
         step = covariance @ (design.T @ (points.cases - points.rows * risks))
         if np.abs(step).max() < 1e-6:
-            return Fit(weights + step, covariance, best, True)
+            return LogisticFit(weights + step, covariance, best, True)
         while (trial := likelihood(weights + step)) < best - 1e-9 * abs(best):
             step = step / 2
         weights = weights + step
         best = trial
-    return Fit(weights, np.full((len(weights),) * 2, math.nan), best, False)
+    return LogisticFit(weights, np.full((len(weights),) * 2, math.nan), best, False)
 
 
 def line_design(values: Array) -> Array:
     return np.c_[np.ones(len(values)), values]
 
 
-def slope_fit(points: Points) -> Fit:
-    return logistic_fit(line_design(points.values), points)
+def fit_line(points: Points) -> LogisticFit:
+    return fit_logistic(line_design(points.values), points)
 
 
-def intercept_fit(points: Points) -> Fit:
-    """With the slope held at 1."""
-    return logistic_fit(np.ones((len(points.values), 1)), points, points.values)
+def fit_intercept(points: Points) -> LogisticFit:
+    """Fit the intercept alone, with the slope held at 1."""
+    return fit_logistic(np.ones((len(points.values), 1)), points, points.values)
+
+
+class Risks:
+    """One class's predicted probabilities, beside whether each came true."""
+
+    def __init__(self, hits: Array, y_prob: Array) -> None:
+        self.hits = hits
+        self.y_prob = y_prob
+
+    @cached_property
+    def points(self) -> Points:
+        return Points.of(logit(self.y_prob), self.hits)
+
+    @cached_property
+    def line(self) -> LogisticFit:
+        return fit_line(self.points)
 
 
 def spline_design(values: Array, knots: Array) -> Array:
-    """A restricted cubic spline, which is straight beyond its end knots. Under three, a line."""
+    """Return a restricted cubic spline's basis or, with under three knots, a line's."""
     if len(knots) < 3:
         return line_design(values)
     cubes = np.maximum(values[:, None] - knots, 0) ** 3

@@ -64,12 +64,12 @@ class ThresholdCounts:
         return float(np.sum(np.diff(self.sensitivity) * self.precision[1:]))
 
     def step_at(self, threshold: float | Array) -> Array:
-        """The position whose counts hold when rows at or above `threshold` are flagged."""
+        """Return the position whose counts hold when rows at or above `threshold` are flagged."""
         rising = self.thresholds[::-1]
         return len(rising) - 1 - np.searchsorted(rising, threshold, side="left")
 
     def corners(self, most: int = 1000) -> Array:
-        """Positions enough to draw a curve, spread evenly along its length."""
+        """Return positions enough to draw a curve, spread evenly along its length."""
         if len(self.found) <= most:
             return np.arange(len(self.found))
         along = np.nan_to_num(self.sensitivity) + np.nan_to_num(self.false_alarm_rate)
@@ -80,14 +80,14 @@ class ThresholdCounts:
         return np.interp(false_alarm_rates, self.false_alarm_rate, self.sensitivity)
 
     def net_benefit(self, thresholds: Array) -> Array:
-        """Net benefit per row: found, less false alarms weighed by the threshold's odds."""
+        """Return (found − false alarms × the threshold's odds) / rows, for each threshold."""
         steps = self.step_at(thresholds)
         odds = thresholds / (1 - thresholds)
         return (self.found[steps] - odds * self.false_alarms[steps]) / self.flagged[-1]
 
 
-def calibration(positive: Array, probabilities: Array) -> tuple[Array, Array]:
-    """Mean predicted and observed share of positives, in up to ten equally filled bins."""
+def calibration_curve(positive: Array, probabilities: Array) -> tuple[Array, Array]:
+    """Return the predicted and observed shares of positives, in up to ten equally filled bins."""
     count = int(np.clip(len(positive) // 20, 2, 10))
     edges = np.unique(np.quantile(probabilities, np.linspace(0, 1, count + 1)[1:-1]))
     bins = np.searchsorted(edges, probabilities)
@@ -99,7 +99,7 @@ def calibration(positive: Array, probabilities: Array) -> tuple[Array, Array]:
 def predictive_values(
     sensitivity: float, specificity: float, prevalence: float
 ) -> tuple[float, float]:
-    """Positive and negative predictive values where this share of cases is positive."""
+    """Return the positive and negative predictive values at this prevalence, by Bayes' rule."""
     found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
     return (
         float(ratio(found, found + 1 - prevalence - cleared)),
@@ -108,7 +108,7 @@ def predictive_values(
 
 
 def average_precision(hits: Array, scores: Array) -> tuple[float, Array]:
-    """The value, and its derivative by each row's weight. Tied scores make one step."""
+    """Return Σ Δrecall × precision, and its derivative by each row's weight. Ties make one step."""
     cases = int(hits.sum())
     if not cases:
         return math.nan, np.zeros(len(hits))

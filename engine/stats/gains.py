@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.stats.intervals import Estimate, Interval, rate_interval
-from engine.stats.units import Units
+from engine.stats.intervals import Estimate, Interval
+from engine.stats.sample import Sample
 
 _POINTS = 24  # At which an interval is worked out, on each of two scales.
 _LEAST_BAND = 20
@@ -31,18 +31,17 @@ class GainsCurve:
 
 
 def held_out_gains(
-    scores: Array, hits: Array, worth: Array, repeat: Array, units: Units
+    scores: Array, hits: Array, worth: Array, repeat: Array, sample: Sample
 ) -> GainsCurve:
-    """Tied rows count by their mean, and repeats are averaged."""
-    once = np.random.default_rng(0).permutation(units.once)  # A file's order breaks no tie.
+    """Return the gains of held-out rows. Ties count by their mean, and repeats are averaged."""
+    once = np.random.default_rng(0).permutation(sample.once)  # A file's order breaks no tie.
     once = once[np.argsort(-scores[once], kind="stable")]
     cases = _mean_over_repeats(scores, hits.astype(float), repeat, len(once))
     sums = _mean_over_repeats(scores, hits * worth, repeat, len(once))
-    groups = None if units.are_rows else units.of_test[once]
-    freedom = None if units.are_rows else units.degrees_of_freedom
+    ranked, hits, worth = sample.one_test(once), hits[once], worth[once]
     points = _points(len(once))
-    reaches = [_reach(top, hits[once], worth[once], groups, freedom) for top in points]
-    return _with_interval(cases, sums, worth[once], points, np.array(reaches))
+    margins = [_margins(top, hits, worth, ranked) for top in points]
+    return _with_interval(cases, sums, worth, points, np.array(margins))
 
 
 def _points(rows: int) -> Array:
@@ -50,7 +49,7 @@ def _points(rows: int) -> Array:
     return np.unique(both.round().astype(int))
 
 
-def _running(values: Array) -> Array:
+def _cumulative(values: Array) -> Array:
     return np.r_[0, np.cumsum(values)]
 
 
@@ -61,35 +60,33 @@ def _mean_over_repeats(scores: Array, values: Array, repeat: Array, rows: int) -
         order = part[np.argsort(-scores[part])]
         ends = np.r_[0, np.flatnonzero(np.diff(scores[order])) + 1, len(order)]
         scale = rows / len(order)
-        total += scale * np.interp(np.arange(rows + 1), ends * scale, _running(values[order])[ends])
+        total += scale * np.interp(
+            np.arange(rows + 1), ends * scale, _cumulative(values[order])[ends]
+        )
     return total / len(parts)
 
 
-def _reach(
-    top: int, hits: Array, worth: Array, groups: Array | None, freedom: float | None
-) -> Interval:
-    """How far the interval runs below and above the worth of the first `top` rows."""
+def _margins(top: int, hits: Array, worth: Array, sample: Sample) -> Interval:
+    """Return how far the interval runs below and above the worth of the first `top` rows."""
     values = hits * worth
     near = max(10, top // 4)
     # Other rows would put the cut elsewhere, and so swap these for some at the margin.
     influence = np.zeros(len(values))
     influence[:top] = values[:top] - values[max(0, top - near) : top + near].mean()
-    influence -= influence.mean()
-    by_unit = influence if groups is None else np.bincount(groups, influence)
-    error = math.sqrt(by_unit @ by_unit * len(by_unit) / max(len(by_unit) - 1, 1))
-    spread = Estimate(0, error, freedom).interval[1]
+    spread = sample.sandwich_error(influence).margin
     # That spread is nil where the top rows are all cases, or none.
-    rate = hits[:top].mean()
-    low, high = rate_interval(hits[:top], None if groups is None else groups[:top])
+    at_top = sample.take(slice(top))
+    rate = at_top.mean(hits[:top])
+    low, high = at_top.rate_interval(hits[:top])
     scale = top * math.sqrt(np.mean(worth[:top] ** 2))
     return max(spread, (rate - low) * scale), max(spread, (high - rate) * scale)
 
 
 def _with_interval(
-    cases: Array, sums: Array, worth: Array, points: Array, reaches: Array
+    cases: Array, sums: Array, worth: Array, points: Array, margins: Array
 ) -> GainsCurve:
     tops = np.arange(len(sums))
-    below, above = (np.interp(tops, np.r_[0, points], np.r_[0, each]) for each in reaches.T)
+    below, above = (np.interp(tops, np.r_[0, points], np.r_[0, each]) for each in margins.T)
     low = np.maximum(sums - below, tops * min(worth.min(), 0))
     high = np.minimum(sums + above, tops * max(worth.max(), 0))
     return GainsCurve(cases, sums, np.minimum(low, sums), np.maximum(high, sums))
@@ -106,11 +103,12 @@ class Bands:
     degrees_of_freedom: float | None = None
 
     @classmethod
-    def of(cls, scores: Array, code: int, units: Units) -> Self:
-        hits = units.y_true == code
-        rows = len(units.once)
+    def of(cls, scores: Array, code: int, sample: Sample) -> Self:
+        hits = sample.y_true == code
+        rows = sample.n_rows
         # A band made of a few groups would hide their likeness, so the class's own is the floor.
-        effect = max(1.0, units.rows_per_class[code] / max(float(units.effective[code]), 1.0))
+        effective_size = max(float(sample.effective_class_sizes[code]), 1.0)
+        effect = max(1.0, sample.class_counts[code] / effective_size)
         least = max(_LEAST_BAND, _LEAST_GROUPS * effect)
         count = int(np.clip(rows // least, 1, _MOST_BANDS))
         tops = np.arange(1, count + 1) / count
@@ -119,38 +117,31 @@ class Bands:
         shares = 1 - np.r_[finer[finer * rows >= least], tops]
         floors = np.unique(np.quantile(scores, shares, method="lower"))
         band = np.searchsorted(floors, scores, "right") - 1
-        sizes = np.bincount(band)
-        rates = np.bincount(band, hits) / sizes
+        sizes, rates = sample.sum_by(band), sample.mean_by(band, hits)
         bands = cls(
             floors=tuple(floors.tolist()),
             rows=tuple((sizes * rows / len(scores)).tolist()),
             rates=tuple(rates.tolist()),
         )
-        if units.are_rows:
+        if not sample.is_grouped:
             return bands
-        effect = max(float(effect), _design_effect((hits - rates[band])[units.once], units))
-        freedom = float(units.degrees_of_freedom)
-        return replace(bands, design_effect=effect, degrees_of_freedom=freedom)
+        effect = max(float(effect), sample.design_effect(hits - rates[band]))
+        return replace(bands, design_effect=effect, degrees_of_freedom=sample.degrees_of_freedom)
 
     def catch(self, scores: Array, worth: Array) -> GainsCurve:
-        """Of new rows, given best first. The interval allows for their own luck too."""
+        """Return the gains to expect of new rows, given best first, allowing for their luck."""
         band = np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
         rows, rates = np.array(self.rows), np.array(self.rates)
-        evidence = rows / self.design_effect
-        unsure = (rates * evidence + 1) / (evidence + 2)  # No band is ever certain.
-        variances = unsure * (1 - unsure)
-        luck = _running(variances[band] * worth**2)
+        effective_sizes = rows / self.design_effect
+        smoothed = (rates * effective_sizes + 1) / (effective_sizes + 2)  # No band is ever certain.
+        variances = smoothed * (1 - smoothed)
+        own_variance = _cumulative(variances[band] * worth**2)
         points = _points(len(scores))
-        reaches = []
+        margins = []
         for top in points:
             taken = np.bincount(band[:top], worth[:top], len(rows))
-            variance = self.design_effect * (taken**2 @ (variances / rows) + luck[top])
-            reach = Estimate(0, math.sqrt(variance), self.degrees_of_freedom).interval[1]
-            reaches.append((reach, reach))
-        cases, sums = _running(rates[band]), _running(rates[band] * worth)
-        return _with_interval(cases, sums, worth, points, np.array(reaches))
-
-
-def _design_effect(residuals: Array, units: Units) -> float:
-    by_group = np.bincount(units.of_test[units.once], residuals)
-    return float(by_group @ by_group) / max(float(residuals @ residuals), 1e-12)
+            variance = self.design_effect * (taken**2 @ (variances / rows) + own_variance[top])
+            margin = Estimate(0, math.sqrt(variance), self.degrees_of_freedom).margin
+            margins.append((margin, margin))
+        cases, sums = _cumulative(rates[band]), _cumulative(rates[band] * worth)
+        return _with_interval(cases, sums, worth, points, np.array(margins))

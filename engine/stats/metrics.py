@@ -1,13 +1,34 @@
-"""The scores. A new one is one entry in METRICS."""
+"""The catalogue of scores.
+
+A new score is one entry, with its function and its kind of interval. The results table, its
+tooltips, the JSON, the workbook and the choice of ranking all follow from the entries.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, defined_mean, ratio
+from engine.stats import scores
+from engine.stats.sample import Sample
+from engine.stats.scores import Score, ScoredSample
+
+# How a score's 95% interval is made. engine/evaluation/intervals.py has a function for each.
+IntervalKind = Literal[
+    "rate",  # Successes over trials, which the entry's `rate` gives.
+    "auc",
+    "positive ratio",  # The likelihood ratio of a flag,
+    "negative ratio",  # and that of an all-clear.
+    "share",  # Between 0 and 1, from each entry's influence.
+    "wald",  # Unbounded, from the score's error and influence.
+    "log wald",  # The same for a ratio, on the scale of its logarithm.
+]
+# How two results are compared on one test set of independent rows.
+PairedTest = Literal["DeLong", "McNemar", "paired bootstrap"]
 
 
 @dataclass(frozen=True)
@@ -37,10 +58,11 @@ class Counts:
         return self.others - self.predicted + self.true_positives
 
     def of_positive(self, per_class: Array) -> Array:
-        """With many classes, all of them."""
+        """Return the positive class's value or, with many classes, all the values."""
         return per_class if self.positive is None else per_class[..., self.positive]
 
     def pick(self, per_class: Array) -> Any:
+        """Return the positive class's value or, with many classes, the macro average."""
         if self.positive is None:
             return defined_mean(per_class, -1)
         return per_class[..., self.positive]
@@ -53,7 +75,7 @@ def _precision(counts: Counts) -> Any:
     return counts.pick(each)
 
 
-def _flags(counts: Counts) -> tuple[Array, Array]:
+def _precision_rate(counts: Counts) -> tuple[Array, Array]:
     trials = counts.predicted
     if counts.positive is None:  # As in the mean, a class that is never predicted counts as 0.
         trials = np.where((trials == 0) & (counts.actual > 0), 1, trials)
@@ -73,10 +95,10 @@ def _likelihood_ratio(counts: Counts, flagged: bool) -> Any:
 
 
 def _mcc(counts: Counts) -> Any:
+    """Return Matthews' correlation, in Gorodkin's form for any number of classes."""
     square = counts.total**2
-    agreement = counts.true_positives.sum(-1) * counts.total - (
-        counts.actual * counts.predicted
-    ).sum(-1)
+    by_chance = (counts.actual * counts.predicted).sum(-1)
+    agreement = counts.true_positives.sum(-1) * counts.total - by_chance
     spread = (square - (counts.predicted**2).sum(-1)) * (square - (counts.actual**2).sum(-1))
     return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
 
@@ -93,28 +115,47 @@ def _brier(y_true: Array, probabilities: Array) -> Array:
 
 @dataclass(frozen=True)
 class Metric:
-    """A score comes from counts, is a mean loss per row, or else rests on all the predictions."""
+    """A score. Its function is `of_counts` if it depends on the threshold, else `of_scores`."""
 
     key: str
     name: str
     meaning: str
     show: Callable[[float], str] = words.decimal
     of_counts: Callable[[Counts], Any] | None = None
-    of_rows: Callable[[Array, Array], Array] | None = None
-    # For a rate with an interval: its successes and its trials, by class if it is their mean.
+    of_scores: Callable[[ScoredSample], Score] | None = None
+    interval: IntervalKind | None = None
+    # A rate's successes and trials; by class, if it is a mean over classes.
     rate: Callable[[Counts], tuple[Array, Array]] | None = None
-    can_rank: bool = False
-    is_clinical: bool = False  # Worked out only when asked for, and never fold by fold.
+    is_loss: bool = False  # Lower is better, and it has no upper limit.
+    # A clinical score is worked out only when asked for. Any other must give a value for each fold.
+    is_clinical: bool = False
+    brief: str = ""  # Its meaning in a few words, if the table of clinical scores lists it,
+    clinical_name: str = ""  # and its name there, if that differs.
     undefined: str = "The rows tested do not define it."
+    # The rest matters only for a score that can rank classifiers.
+    can_rank: bool = False
+    paired_test: PairedTest = "paired bootstrap"
+    is_zero_if_undefined: bool = False  # In a comparison.
+    rewards_guessing: bool = False  # Flagging rows at random scores more than the baseline does.
 
     @property
     def sign(self) -> int:
-        """1 where higher is better, -1 for a loss."""
-        return -1 if self.of_rows else 1
+        """1 where higher is better, and -1 for a loss."""
+        return -1 if self.is_loss else 1
 
     @property
     def has_interval(self) -> bool:
-        return self.rate is not None or self.key == "auc" or self.is_clinical
+        return self.interval is not None
+
+    def of_probabilities(self, sample: Sample, probabilities: Array) -> float:
+        """Score one set of rows, each given its likeliest class. Of two, the second is positive."""
+        positive = 1 if sample.n_classes == 2 else None
+        if self.of_counts:
+            confusion = sample.confusion(probabilities.argmax(axis=1))
+            return float(self.of_counts(Counts.of(confusion, positive)))
+        assert self.of_scores is not None
+        one_fold = np.zeros(len(sample), np.int32)
+        return self.of_scores(ScoredSample(sample, probabilities, positive, one_fold)).value
 
 
 _NEEDS_RISKS = "It needs two classes, and probabilities that vary and are sometimes wrong."
@@ -124,25 +165,33 @@ _ENTRIES = (
         "Accuracy",
         "The share of rows given the right class. Compare it with the baseline's.",
         words.percent,
-        lambda c: ratio(c.true_positives.sum(-1), c.total),
+        of_counts=lambda c: ratio(c.true_positives.sum(-1), c.total),
+        interval="rate",
         rate=lambda c: (c.true_positives.sum(-1), c.total),
         can_rank=True,
+        paired_test="McNemar",
     ),
     Metric(
         "auc",
         "AUC",
         "The chance that a positive row scores above a negative one: 0.5 is guessing, "
         "1 is perfect.",
-        can_rank=True,
+        of_scores=scores.Auc,
+        interval="auc",
+        brief="0.5 is guessing, and 1 is perfect",
         undefined="The rows tested all belong to one class.",
+        can_rank=True,
+        paired_test="DeLong",
     ),
     Metric(
         "sensitivity",
         "Sensitivity",
         "The share of positive rows that are found. Also called recall.",
         words.percent,
-        lambda c: c.pick(ratio(c.true_positives, c.actual)),
+        of_counts=lambda c: c.pick(ratio(c.true_positives, c.actual)),
+        interval="rate",
         rate=lambda c: (c.of_positive(c.true_positives), c.of_positive(c.actual)),
+        brief="Positive rows that are found",
         undefined="No positive row was tested.",
     ),
     Metric(
@@ -150,8 +199,10 @@ _ENTRIES = (
         "Specificity",
         "The share of negative rows that are rightly cleared.",
         words.percent,
-        lambda c: c.pick(ratio(c.true_negatives, c.others)),
+        of_counts=lambda c: c.pick(ratio(c.true_negatives, c.others)),
+        interval="rate",
         rate=lambda c: (c.of_positive(c.true_negatives), c.of_positive(c.others)),
+        brief="Negative rows that are cleared",
         undefined="No negative row was tested.",
     ),
     Metric(
@@ -159,8 +210,11 @@ _ENTRIES = (
         "Precision",
         "The share of flagged rows that really are positive: the positive predictive value.",
         words.percent,
-        _precision,
-        rate=_flags,
+        of_counts=_precision,
+        interval="rate",
+        rate=_precision_rate,
+        brief="Flags that are right",
+        clinical_name="PPV (precision)",
         undefined="No row was predicted to be in this class.",
     ),
     Metric(
@@ -169,13 +223,14 @@ _ENTRIES = (
         "Sensitivity and precision in one number, from 0 to 1 (their harmonic mean).",
         of_counts=lambda c: c.pick(ratio(2 * c.true_positives, c.actual + c.predicted)),
         can_rank=True,
+        rewards_guessing=True,
     ),
     Metric(
         "balanced_accuracy",
         "Balanced accuracy",
         "Accuracy as if every class were equally common.",
         words.percent,
-        lambda c: defined_mean(ratio(c.true_positives, c.actual), -1),
+        of_counts=lambda c: defined_mean(ratio(c.true_positives, c.actual), -1),
         can_rank=True,
     ),
     Metric(
@@ -183,41 +238,48 @@ _ENTRIES = (
         "MCC",
         "Matthews' correlation of predicted with actual classes: 0 is guessing, 1 is perfect.",
         of_counts=_mcc,
-        can_rank=True,
         undefined="Every row was given the same class.",
+        can_rank=True,
+        is_zero_if_undefined=True,
     ),
     Metric(
         "log_loss",
         "Log loss",
         "How far the probabilities are off, with confident mistakes costing most. Lower is better.",
-        of_rows=_log_loss,
-        can_rank=True,
+        of_scores=partial(scores.MeanLoss, _log_loss),
+        is_loss=True,
         undefined="This score is not a probability.",
+        can_rank=True,
     ),
     Metric(
         "brier",
         "Brier score",
         "The mean squared error of the probabilities. Lower is better.",
-        of_rows=_brier,
-        can_rank=True,
+        of_scores=partial(scores.MeanLoss, _brier),
+        is_loss=True,
         undefined="This score is not a probability.",
+        can_rank=True,
     ),
     Metric(
         "npv",
         "NPV",
         "The share of cleared rows that really are negative: the negative predictive value.",
         words.percent,
-        lambda c: c.pick(ratio(c.true_negatives, _all_clears(c))),
+        of_counts=lambda c: c.pick(ratio(c.true_negatives, _all_clears(c))),
+        interval="rate",
         rate=lambda c: (c.of_positive(c.true_negatives), c.of_positive(_all_clears(c))),
         is_clinical=True,
+        brief="All-clears that are right",
         undefined="No row was cleared.",
     ),
     Metric(
         "lr_positive",
         "LR+",
         "The positive likelihood ratio: what a flag multiplies the odds by. Over 10 is strong.",
-        of_counts=lambda c: _likelihood_ratio(c, True),
+        of_counts=partial(_likelihood_ratio, flagged=True),
+        interval="positive ratio",
         is_clinical=True,
+        brief="What a flag multiplies the odds by",
         undefined="It needs two classes, and at least one false alarm.",
     ),
     Metric(
@@ -225,38 +287,53 @@ _ENTRIES = (
         "LR−",
         "The negative likelihood ratio: what an all-clear multiplies the odds by. Under 0.1 is "
         "strong.",
-        of_counts=lambda c: _likelihood_ratio(c, False),
+        of_counts=partial(_likelihood_ratio, flagged=False),
+        interval="negative ratio",
         is_clinical=True,
+        brief="What an all-clear multiplies the odds by",
         undefined="It needs two classes, and at least one row rightly cleared.",
     ),
     Metric(
         "average_precision",
         "Average precision",
         "Precision, averaged over the positive rows as each is found. Guessing gives their share.",
+        of_scores=scores.mean_average_precision,
+        interval="share",
         is_clinical=True,
+        brief="Precision, over all thresholds",
         undefined="No positive row was tested.",
     ),
     Metric(
         "calibration_slope",
         "Calibration slope",
         "1 is ideal. Under 1, the probabilities are too extreme; over 1, too timid.",
+        of_scores=scores.calibration_slope,
+        interval="wald",
         is_clinical=True,
+        brief="Under 1, risks are too extreme",
         undefined=_NEEDS_RISKS,
     ),
     Metric(
         "calibration_intercept",
         "Calibration intercept",
         "0 is ideal. Under 0, the probabilities are too high overall; over 0, too low.",
+        of_scores=scores.calibration_intercept,
+        interval="wald",
         is_clinical=True,
+        brief="Under 0, risks are too high overall",
         undefined=_NEEDS_RISKS,
     ),
     Metric(
         "observed_expected",
         "Observed/expected",
         "Positive rows, over the number that the probabilities add up to. 1 is ideal.",
+        of_scores=scores.observed_expected,
+        interval="log wald",
         is_clinical=True,
+        brief="Cases seen, over cases predicted",
         undefined="It needs two classes, and probabilities.",
     ),
 )
 METRICS = {metric.key: metric for metric in _ENTRIES}
 AUC, ACCURACY = METRICS["auc"], METRICS["accuracy"]
+SENSITIVITY, SPECIFICITY = METRICS["sensitivity"], METRICS["specificity"]

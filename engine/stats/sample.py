@@ -6,7 +6,7 @@ a row counts is decided in this one class.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,10 @@ class Sample:
         taken = [None if values is None else values[entries] for values in others]
         return Sample(self.y_true[entries], self.n_classes, *taken)
 
+    def one_test(self, entries: Array | slice) -> "Sample":
+        """Take entries that are each of a different row, as a sample with no repeats."""
+        return replace(self, row_ids=None).take(entries)
+
     @cached_property
     def once(self) -> Array:
         """The position of each row's first entry, in row order."""
@@ -58,6 +62,14 @@ class Sample:
     @property
     def n_rows(self) -> int:
         return len(self) if self.row_ids is None else len(self.once)
+
+    @property
+    def are_rows(self) -> bool:  # SHIM
+        return not self.is_grouped
+
+    @property
+    def count(self) -> int:  # SHIM
+        return self.n_units
 
     # Counts and means. `draws` says how often each entry is in a resample.
 

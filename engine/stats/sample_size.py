@@ -17,12 +17,12 @@ class Criteria(NamedTuple):
 
 
 def null_log_likelihood(share: float) -> float:
-    """Per case, of always giving the overall risk."""
+    """Return the log-likelihood per case of always giving the overall risk."""
     return share * math.log(share) + (1 - share) * math.log(1 - share)
 
 
 def largest_r_squared(share: float) -> float:
-    """Cox and Snell's R² of a perfect model."""
+    """Return Cox and Snell's R² of a perfect model."""
     return 1 - math.exp(2 * null_log_likelihood(share))
 
 
@@ -31,7 +31,7 @@ def cases_for_risk(share: float) -> int:
 
 
 def riley(parameters: int, share: float, r_squared: float) -> Criteria:
-    """`r_squared` is Cox and Snell's, as expected on new cases."""
+    """Return the cases needed, given Cox and Snell's R² as expected on new cases."""
 
     def cases(shrinkage: float) -> int:
         return math.ceil(parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage)))

@@ -1,4 +1,4 @@
-"""Whether new rows are spread as the old were. Sizes count independent rows."""
+"""Whether new rows are spread as the old were. Sizes are effective sizes."""
 
 import math
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Shift(NamedTuple):
 NO_SHIFT = Shift(0.0, 1.0)
 
 
-def independent_rows(count: int, groups: Array | None) -> float:
+def independent_rows(count: int, groups: Array | None) -> float:  # SHIM
     """Kish's count, as if each group's rows were all alike."""
     if groups is None:
         return count
@@ -27,7 +27,7 @@ def independent_rows(count: int, groups: Array | None) -> float:
 
 
 def ordered_shift(old: Array, new: Array, old_rows: float, new_rows: float) -> Shift:
-    """Kolmogorov and Smirnov's, from the shares at or below the same few values."""
+    """Test by Kolmogorov and Smirnov, from the shares at or below the same few values."""
     if min(old_rows, new_rows) <= 0:
         return NO_SHIFT
     size = float(np.abs(old - new).max())
@@ -36,7 +36,7 @@ def ordered_shift(old: Array, new: Array, old_rows: float, new_rows: float) -> S
 
 
 def category_shift(old: Array, new: Array, old_rows: float, new_rows: float) -> Shift:
-    """The total variation between two sets of shares, and the G-test. Rare ones are pooled."""
+    """Return the total variation distance and the G-test, with rare categories pooled."""
     from scipy.special import chdtrc, rel_entr
 
     rows = np.array([[old_rows], [new_rows]])

@@ -32,14 +32,14 @@ class Threshold:
             "cost": f"the lowest cost (miss to false alarm, {costs})",
         }[self.rule]
 
-    def choose(self, sweep: ThresholdCounts, whole: ThresholdCounts | None = None) -> float:
-        """The value that meets the rule on these rows, midway between two of their scores.
+    def choose(self, counts: ThresholdCounts, whole: ThresholdCounts | None = None) -> float:
+        """Return the value that meets the rule on these rows, midway between two of their scores.
 
         Rows that are part of a `whole` are held to the same strictness as it is.
         """
         if self.rule == "fixed":
             return self.value
-        step, values = self._step(sweep, whole or sweep), sweep.thresholds
+        step, values = self._step(counts, whole or counts), counts.thresholds
         if step == len(values) - 1:
             return float(values[step]) if step else 0.5
         if step == 0:
@@ -53,18 +53,18 @@ class Threshold:
         # Rounding down afresh on fewer rows would test a far stricter threshold than the one used.
         return max(round(rank * (rows + 1) / (all_rows + 1)) - 1, 0)
 
-    def _step(self, sweep: ThresholdCounts, whole: ThresholdCounts) -> int:
+    def _step(self, counts: ThresholdCounts, whole: ThresholdCounts) -> int:
         if self.rule == "sensitivity":
-            allowed = self._errors_allowed(sweep.positives, whole.positives)
-            return int(np.argmax(sweep.found >= sweep.positives - allowed))
+            allowed = self._errors_allowed(counts.positives, whole.positives)
+            return int(np.argmax(counts.found >= counts.positives - allowed))
         if self.rule == "specificity":
-            allowed = self._errors_allowed(sweep.negatives, whole.negatives)
-            most_found = sweep.found[sweep.false_alarms <= allowed][-1]
-            return int(np.argmax(sweep.found == most_found))
+            allowed = self._errors_allowed(counts.negatives, whole.negatives)
+            most_found = counts.found[counts.false_alarms <= allowed][-1]
+            return int(np.argmax(counts.found == most_found))
         if self.rule == "cost":
-            gain = self.miss_cost * sweep.found - self.false_alarm_cost * sweep.false_alarms
+            gain = self.miss_cost * counts.found - self.false_alarm_cost * counts.false_alarms
         elif self.rule == "f1":
-            gain = sweep.f1
+            gain = counts.f1
         else:
-            gain = sweep.sensitivity - sweep.false_alarm_rate
+            gain = counts.sensitivity - counts.false_alarm_rate
         return int(np.argmax(np.nan_to_num(gain)))

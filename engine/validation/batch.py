@@ -12,7 +12,7 @@ from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.preprocessor import level_limit
 from engine.validation.fitting import Workload
 
-_WORKER_BYTES = 500_000_000  # Libraries, and the folds' preparation that a worker keeps.
+_WORKER_BYTES = 500_000_000  # Libraries, and the encoded folds that a worker keeps.
 
 
 def prepared_width(problem: Problem, one_hot: bool) -> int:
@@ -23,7 +23,7 @@ def prepared_width(problem: Problem, one_hot: bool) -> int:
 
 
 def worker_bytes(problem: Problem) -> int:
-    """About the most memory that one worker needs."""
+    """Estimate the most memory that one worker needs."""
     per_row = 32 * prepared_width(problem, False) + 8 * prepared_width(problem, True)
     return _WORKER_BYTES + len(problem) * (per_row + 32 * len(problem.classes))
 
@@ -45,7 +45,7 @@ def run_batch(
     control: Control,
     workers: int,
 ) -> None:
-    """`costs` lists the jobs in order, and `names` says what to call each group of them."""
+    """Run the jobs of `costs` in order. `names` says what to call each group of them."""
     left, start = dict(costs), time.monotonic()
     guessed: dict[str, float] = defaultdict(float)
     taken: dict[str, float] = defaultdict(float)
@@ -63,8 +63,10 @@ def run_batch(
         if outcome.error is None:
             guessed[job.group] += costs[job] + 1e-9
             taken[job.group] += outcome.seconds
-        for ended in [job] if outcome.error is None else [j for j in left if j.group == job.group]:
-            left.pop(ended, None)
+            left.pop(job, None)
+        else:  # The rest of its group will not be run.
+            for ended in [other for other in left if other.group == job.group]:
+                del left[ended]
         deliver(outcome)
         if left:
             report()

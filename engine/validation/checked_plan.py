@@ -32,18 +32,19 @@ class CheckedPlan:
 
 
 def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> CheckedPlan:
-    """Raises InputError only where there is no Problem at all. Lesser trouble is an obstacle."""
+    """Raise InputError only where there is no Problem at all. Lesser trouble goes in `error`."""
     control = control or Control()
     try:
-        posed = build_problem(dataset, plan.selection)
+        unchecked = build_problem(dataset, plan.selection)
     except ContinuousTarget:
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
-            return _on_its_side(dataset, plan, turned)
+            return _needing_transposition(dataset, plan, turned)
         raise
-    problem, findings = check_columns(posed, control)
+    problem, findings = check_columns(unchecked, control)
     positive = plan.positive and match_label(plan.positive, problem.classes)
     if not positive or len(problem.classes) > 2:
-        plan = plan.with_positive(positive := guess_positive(problem.classes, problem.counts))
+        positive = guess_positive(problem.classes, problem.counts)
+        plan = plan.with_positive(positive)
     plan = replace(plan, selection=problem.selection, positive=positive)
     folds, error = None, ""
     try:
@@ -51,18 +52,18 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
     except InputError as refusal:
         error = str(refusal)
     scheme = plan.scheme
-    scene = CheckContext(
+    context = CheckContext(
         problem,
         scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
         folds.groups if folds else None,
         scheme.key == "time-ordered",
     )
-    findings += check_rest(scene, control)
+    findings += check_rest(context, control)
     findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
     return CheckedPlan(plan, problem, tuple(findings), folds, error)
 
 
-def _on_its_side(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
+def _needing_transposition(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
     """No column holds classes until the table is turned, so the target's halves stand in."""
     target = dataset.column(plan.selection.target or guess_target(dataset))
     halves = Cut(target.name, (_middle(target),))
@@ -79,7 +80,7 @@ def _middle(column: Column) -> float:
 
 
 def scheme_used(plan: Plan) -> Scheme:
-    """Existing scores alone need no folds: every row can test them."""
+    """Return the plan's scheme, except that existing scores alone are tested on every row."""
     if plan.fitted_choices or not plan.selection.scores:
         return plan.scheme
     return Scheme("all", by=plan.scheme.by if plan.scheme.key == "grouped" else None)
@@ -92,14 +93,15 @@ def folds_for(problem: Problem, plan: Plan) -> Folds:
             "No column is left to learn from: all are IDs, text, constant or left out. "
             "Tick at least one on the Data page."
         )
+    sample = problem.sample
     if scheme.key == "grouped" or (scheme.key == "all" and scheme.by):
-        return make_folds(scheme, problem.y_true, plan.seed, groups_for(problem, scheme.by))
-    if scheme.key == "time-ordered":
-        return make_folds(scheme, problem.y_true, plan.seed, times=_moments(problem, scheme.by))
-    return make_folds(scheme, problem.y_true, plan.seed)
+        sample = replace(sample, groups=groups_for(problem, scheme.by))
+    elif scheme.key == "time-ordered":
+        sample = replace(sample, times=_times(problem, scheme.by))
+    return make_folds(scheme, sample, plan.seed)
 
 
-def _moments(problem: Problem, by: str | None) -> Array:
+def _times(problem: Problem, by: str | None) -> Array:
     if by is None:
         raise InputError("Time-ordered validation needs a column of dates or numbers. Choose one.")
     column = problem.column(by)

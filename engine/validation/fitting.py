@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.classifiers.calibration import fit_calibration
 from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.classifiers.training import Training, blended, fit_model
@@ -16,8 +17,9 @@ from engine.data.selection import ColumnSet
 from engine.model.encoding import Features
 from engine.model.model import Model
 from engine.model.parts import log_scores
-from engine.stats.auc import auc
-from engine.stats.splits import Labels
+from engine.stats.metrics import AUC
+from engine.stats.sample import Sample
+from engine.stats.splits import Split
 from engine.validation.folds import Folds
 
 INNER_FOLDS = 3
@@ -25,17 +27,6 @@ TRAINING_SCORE_ROWS = 2000
 _CACHE_BYTES = 300_000_000
 _MOST_CACHED = 50
 Tuned = tuple[tuple[str, SettingValue], ...]
-
-
-class FoldScores(NamedTuple):
-    accuracy: float
-    auc: float
-
-    @classmethod
-    def of(cls, y_true: Array, probabilities: Array) -> "FoldScores":
-        return cls(
-            float(np.mean(probabilities.argmax(axis=1) == y_true)), auc(y_true, probabilities)
-        )
 
 
 class Fold(NamedTuple):
@@ -59,7 +50,7 @@ class Workload:
     """What every job of a run needs. It goes to each worker once."""
 
     columns: tuple[Column, ...]  # The inputs, with only the problem's rows.
-    labels: Labels
+    sample: Sample
     classes: tuple[str, ...]
     folds: Folds
     seed: int
@@ -70,7 +61,7 @@ class Workload:
     _encoded: dict[tuple[str, int], Fold] = field(default_factory=dict)
 
     def within(self, name: str) -> "Workload":
-        """With one set's columns. All sets share the room for encoded folds."""
+        """Narrow to one set's columns. All sets share the room for encoded folds."""
         for each in self.column_sets:
             if each.name == name:
                 wanted = set(each.columns)
@@ -79,18 +70,18 @@ class Workload:
         return self
 
     @property
-    def y_true(self) -> Array:
-        return self.labels.y_true
+    def labels(self) -> Sample:  # SHIM
+        return self.sample
 
     def training(self, rows: Array) -> Training:
-        return Training.of(self.columns, rows, self.labels.take(rows), self.classes)
+        return Training.of(self.columns, rows, self.sample.take(rows), self.classes)
 
     def encode(self, train: Array, test: Array) -> Fold:
         training = self.training(train)
         return Fold(training, training.encoding.transform(self.columns, test))
 
     def fold(self, index: int) -> Fold:
-        """Kept for the fold's other classifiers while there is room."""
+        """Encode a fold, and keep it for its other classifiers while there is room."""
         held = self._encoded
         key = self.column_set, index
         if key not in held:
@@ -106,7 +97,7 @@ class Workload:
 class FoldResult(NamedTuple):
     held_out: Array
     on_training: Array  # The probabilities of some of the training rows,
-    y_train: Array  # and their classes.
+    training_sample: Sample  # and those rows' classes.
     seconds: float
     tuned: Tuned = ()
 
@@ -122,34 +113,34 @@ def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
         model, tuned = fit_choice(work, choice, rows, training, work.seed_of(index))
         held_out = model.of_features(test)
         seconds = time.perf_counter() - start
-        y_true, probabilities = on_training_rows(model, training, len(work.folds))
-        results.append(FoldResult(held_out, probabilities, y_true, seconds, tuned))
+        drawn, probabilities = on_training_rows(model, training, len(work.folds))
+        results.append(FoldResult(held_out, probabilities, drawn, seconds, tuned))
     return results
 
 
-def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[Array, Array]:
-    """The classes and probabilities of a sample of them, which is smaller among many folds."""
+def on_training_rows(model: Model, training: Training, folds: int = 1) -> tuple[Sample, Array]:
+    """Draw some training rows, fewer among many folds, and return them and their probabilities."""
     most = min(TRAINING_SCORE_ROWS, max(100, 20 * TRAINING_SCORE_ROWS // folds))
-    rows = draw_rows(len(training.labels), most)
-    return training.labels.y_true[rows], model.of_features(training.features.take(rows))
+    rows = draw_rows(len(training.sample), most)
+    return training.sample.take(rows), model.of_features(training.features.take(rows))
 
 
 def fit_all_rows(work: Workload, choice: Choice) -> Model:
-    rows = np.arange(len(work.labels))
+    rows = np.arange(len(work.sample))
     return fit_choice(work, choice, rows, work.training(rows), work.seed).model.plain()
 
 
 def fit_choice(
     work: Workload, choice: Choice, rows: Array, training: Training, seed: int
 ) -> Fitted:
-    """The model of these training rows, and the settings that tuning chose for it."""
+    """Fit on these training rows, tuning and calibrating on inner folds where the plan asks."""
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
     if entry.members:
         each = (fit_choice(work, member, rows, training, seed) for member in members_of(choice))
         return Fitted(blended([fitted.model for fitted in each]))
     candidates = candidates_for(entry, settings) if work.tune else [()]
     needs_splits = len(candidates) > 1 or work.calibrate
-    splits = training.labels.splits(INNER_FOLDS, seed) if needs_splits else []
+    splits = training.sample.split(INNER_FOLDS, seed) if needs_splits else []
     if not splits:
         return Fitted(fit_model(entry, settings, training, seed))
     held_out: list[list[Array]] = [[] for _ in candidates]
@@ -158,30 +149,25 @@ def fit_choice(
         for tuned, own in zip(candidates, held_out, strict=True):
             model = fit_model(entry, settings | dict(tuned), inner.training, seed)
             own.append(model.of_features(inner.test))
-    truths = [training.labels.y_true[test] for _, test in splits]
-    is_grouped = training.labels.groups is not None
-    best = int(np.argmax([_merit(truths, each, is_grouped) for each in held_out]))
+    best = int(np.argmax([_inner_auc(training.sample, splits, each) for each in held_out]))
     model = fit_model(entry, settings | dict(candidates[best]), training, seed)
     if work.calibrate:
-        model = _calibrated(model, np.concatenate(truths), np.vstack(held_out[best]))
+        tested = training.sample.take(np.concatenate([split.test for split in splits]))
+        calibration = fit_calibration(log_scores(np.vstack(held_out[best])), tested)
+        model = replace(model, members=(replace(model.members[0], calibration=calibration),))
     return Fitted(model, candidates[best])
 
 
-def _merit(truths: list[Array], probabilities: list[Array], is_grouped: bool) -> float:
-    """The AUC as the run takes it: pooled under groups, and otherwise the mean over folds."""
-    if is_grouped:
-        truths, probabilities = [np.concatenate(truths)], [np.vstack(probabilities)]
-    return float(np.nan_to_num(defined_mean(np.array(list(map(auc, truths, probabilities))))))
-
-
-def _calibrated(model: Model, y_true: Array, held_out: Array) -> Model:
-    from engine.classifiers.calibration import fit_calibration
-
-    calibration = fit_calibration(log_scores(held_out), y_true)
-    return replace(model, members=(replace(model.members[0], calibration=calibration),))
+def _inner_auc(sample: Sample, splits: list[Split], probabilities: list[Array]) -> float:
+    """Return the AUC as the run takes it: pooled under groups, and else the mean over folds."""
+    tests = [split.test for split in splits]
+    if sample.is_grouped:
+        tests, probabilities = [np.concatenate(tests)], [np.vstack(probabilities)]
+    aucs = list(map(AUC.of_probabilities, map(sample.take, tests), probabilities))
+    return float(np.nan_to_num(defined_mean(np.array(aucs))))
 
 
 def candidates_for(entry: Classifier, fixed: dict[str, SettingValue]) -> list[Tuned]:
-    """Every combination that tuning tries. A setting that the user changed stays as it is."""
+    """List every combination that tuning tries. A setting that the user changed stays as it is."""
     free = [setting for setting in entry.settings if setting.search and setting.key not in fixed]
     return list(product(*([(setting.key, value) for value in setting.search] for setting in free)))

@@ -1,6 +1,6 @@
-"""Divides rows into folds."""
+"""Divides rows into folds, and says what counts as independent among those tested."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.stats.splits import (
-    grouped_fold_ids,
-    shuffled_by_class,
-    stratified_fold_ids,
-    time_blocks,
-)
+from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
 
 MOST_FOLDS, MOST_REPEATS = 1000, 1000
@@ -49,7 +44,7 @@ class Folds:
 
     @cached_property
     def once(self) -> Array:
-        """Among the held-out predictions, the first of each row, in row order."""
+        """The position of each row's first held-out prediction, in row order."""
         return np.unique(self.rows, return_index=True)[1]
 
     @property
@@ -77,40 +72,76 @@ class Folds:
         return float(np.mean(self.sizes / np.maximum(self.train_sizes, 1)))
 
 
+@dataclass(frozen=True, eq=False)
+class TestDesign:
+    """How a run's rows were tested."""
+
+    folds: Folds
+    sample: Sample  # With an entry for each held-out prediction.
+    pure_folds: Array  # Whether each fold holds a single class, and so has no AUC of its own.
+
+    @classmethod
+    def of(cls, folds: Folds, all_rows: Sample) -> "TestDesign":
+        """Take the tested rows from all of the problem's, and settle what their units are.
+
+        Shuffled folds are alike, so one with a single class is no loss to the AUC. A period in
+        time is like no other: if one has a single class, whole periods count as groups.
+        """
+        tested = replace(all_rows, groups=folds.groups).take(folds.rows)
+        y_true, starts = tested.y_true, folds.starts[:-1]
+        is_pure = np.minimum.reduceat(y_true, starts) == np.maximum.reduceat(y_true, starts)
+        if folds.in_time_order and len(folds) > 1 and is_pure.any():
+            tested = replace(tested, groups=folds.fold_of)
+        return cls(folds, replace(tested, row_ids=folds.rows), is_pure)
+
+    def within(self, entries: Array) -> "TestDesign":
+        """Return some of the predictions, each of a different row, as one test."""
+        sample = self.sample.one_test(entries)
+        groups = None if self.folds.groups is None else sample.groups  # Periods are not kept.
+        return TestDesign.of(one_test(len(sample), groups), sample)
+
+    @property
+    def units(self) -> Sample:  # SHIM
+        return self.sample
+
+    @property
+    def has_only_pure_folds(self) -> bool:
+        """Whether no fold has an AUC of its own, as under leave-one-out."""
+        return len(self.folds) > 1 and not self.sample.is_grouped and bool(self.pure_folds.all())
+
+    @property
+    def has_few_groups(self) -> bool:
+        return self.folds.groups is not None and self.sample.class_with_too_few_groups is not None
+
+
 def one_test(rows: int, groups: Array | None = None) -> Folds:
-    """Every row is tested once, and none is learned from."""
-    return _gathered([np.zeros(rows, int)], groups)
+    """Return a single fold, in which every row is tested and none is learned from."""
+    return _from_fold_ids([np.zeros(rows, int)], groups)
 
 
-def make_folds(
-    scheme: Scheme,
-    y_true: Array,
-    seed: int,
-    groups: Array | None = None,
-    times: Array | None = None,
-) -> Folds:
-    _require_sense(scheme, len(y_true), seed)
-    random, count = np.random.default_rng(seed), len(y_true)
+def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
+    """Divide a sample, which has groups or times only where the scheme goes by them."""
+    _require_sense(scheme, len(sample), seed)
+    random = np.random.default_rng(seed)
     if scheme.key == "all":
-        return one_test(count, groups)
+        return one_test(len(sample), sample.groups)
     if scheme.key == "leave-one-out":
-        return _gathered([np.arange(count)])
-    if times is not None:
-        _require_dates(times, scheme.folds)
-        return _gathered([time_blocks(times, scheme.folds + 1) - 1], times=times)
+        return _from_fold_ids([np.arange(len(sample))])
+    if sample.times is not None:
+        _require_dates(sample.times, scheme.folds)
+        # The first block is only ever learned from.
+        return _from_fold_ids([sample.fold_ids(scheme.folds + 1, random) - 1], times=sample.times)
     repeats = range(1 if scheme.key == "holdout" else scheme.repeats)
     if scheme.key in ("holdout", "subsampling"):
-        return _gathered([_held_out(y_true, scheme.test_share, random) for _ in repeats])
-    if groups is not None:
-        _require_groups(groups, scheme.folds)
-        return _gathered(
-            [grouped_fold_ids(y_true, groups, scheme.folds, random) for _ in repeats], groups
-        )
-    return _gathered([stratified_fold_ids(y_true, scheme.folds, random) for _ in repeats])
+        return _from_fold_ids([_hold_out(sample, scheme.test_share, random) for _ in repeats])
+    if sample.is_grouped:
+        _require_groups(sample.n_units, scheme.folds)
+    return _from_fold_ids([sample.fold_ids(scheme.folds, random) for _ in repeats], sample.groups)
 
 
 def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
     in_folds = scheme.key in ("k-fold", "grouped", "time-ordered")
+    tests_per_repeat = 1 if in_folds else scheme.test_share
     for wrong, message in (
         (not 0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}."),
         (not 2 <= scheme.folds <= MOST_FOLDS, f"Folds must be from 2 to {MOST_FOLDS:,}."),
@@ -122,7 +153,7 @@ def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
             f"{rows} rows are too few for {scheme.folds} folds. Use fewer folds, or more rows.",
         ),
         (
-            rows * scheme.repeats * (1 if in_folds else scheme.test_share) > _MOST_PREDICTIONS,
+            rows * scheme.repeats * tests_per_repeat > _MOST_PREDICTIONS,
             f"That makes over {_MOST_PREDICTIONS:,} tests of a row. Use fewer repeats.",
         ),
     ):
@@ -130,41 +161,41 @@ def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
             raise InputError(message)
 
 
-def _gathered(parts: list[Array], groups: Array | None = None, times: Array | None = None) -> Folds:
-    """From each repeat's fold number per row, with -1 for a row that it does not test."""
-    rows = [np.argsort(part, kind="stable")[np.count_nonzero(part < 0) :] for part in parts]
-    sizes = [np.bincount(part[part >= 0]) for part in parts]
-    repeat = np.repeat(np.arange(len(parts)), [len(each) for each in sizes])
-    return Folds(len(parts[0]), np.concatenate(rows), np.concatenate(sizes), repeat, groups, times)
+def _from_fold_ids(
+    by_repeat: list[Array], groups: Array | None = None, times: Array | None = None
+) -> Folds:
+    """Build Folds from each repeat's fold of each row, with -1 for a row that it does not test."""
+    rows = [np.argsort(ids, kind="stable")[np.count_nonzero(ids < 0) :] for ids in by_repeat]
+    sizes = [np.bincount(ids[ids >= 0]) for ids in by_repeat]
+    repeat = np.repeat(np.arange(len(by_repeat)), [len(each) for each in sizes])
+    n_rows = len(by_repeat[0])
+    return Folds(n_rows, np.concatenate(rows), np.concatenate(sizes), repeat, groups, times)
 
 
-def _held_out(y_true: Array, share: float, random: np.random.Generator) -> Array:
-    """Each class gives its share, and at least one row to each side if it has two."""
-    counts = np.bincount(y_true)
-    exact = counts * np.ceil(share * len(y_true) - 1e-9) / len(y_true)
-    taken = np.floor(exact).astype(int)
-    taken[np.argsort(taken - exact, kind="stable")[: round(exact.sum()) - taken.sum()]] += 1
-    taken = np.minimum(np.maximum(taken, 1), np.maximum(counts - 1, 0))
-    if not taken.any():
+def _hold_out(sample: Sample, share: float, random: np.random.Generator) -> Array:
+    is_test = sample.hold_out(share, random)
+    if not is_test.any():
         raise InputError("Every class has only one row, so none can be kept for testing.")
-    place = np.arange(len(y_true)) - np.repeat(np.cumsum(counts) - counts, counts)
-    part = np.empty(len(y_true), np.int32)
-    part[shuffled_by_class(y_true, random)] = np.where(place < np.repeat(taken, counts), 0, -1)
-    return part
+    return np.where(is_test, 0, -1)
 
 
-def _require_groups(groups: Array, folds: int) -> None:
-    if (count := len(np.unique(groups))) < folds:
+def _there_are_only(count: int, noun: str) -> str:
+    verb = "is" if count == 1 else "are"
+    return f"There {verb} only {words.counted(count, noun)}"
+
+
+def _require_groups(n_groups: int, folds: int) -> None:
+    if n_groups < folds:
         raise InputError(
-            f"There {'is' if count == 1 else 'are'} only {words.counted(count, 'group')}, too few "
-            f"for {folds} folds. Use fewer folds, or group by another column."
+            f"{_there_are_only(n_groups, 'group')}, too few for {folds} folds. Use fewer folds, or "
+            "group by another column."
         )
 
 
 def _require_dates(times: Array, folds: int) -> None:
-    if (count := len(np.unique(times))) <= folds:
+    n_dates = len(np.unique(times))
+    if n_dates <= folds:
         raise InputError(
-            f"There {'is' if count == 1 else 'are'} only "
-            f"{words.counted(count, 'different date')}, too few for {folds} steps in time. "
+            f"{_there_are_only(n_dates, 'different date')}, too few for {folds} steps in time. "
             "Use fewer folds, or another scheme."
         )

@@ -18,6 +18,7 @@ from engine.validation.run import choice_name
 
 LONG_SECONDS = 15 * 60
 _SAMPLE = 5000
+_ENCODING_SECONDS = 1e-8  # For each cell.
 
 
 def shape_of(problem: Problem, choice: Choice, rows: int) -> DataShape:
@@ -34,11 +35,11 @@ def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> 
     shape = shape_of(problem.within(choice.column_set), choice, int(np.mean(folds.train_sizes)))
     columns = min(shape.columns, entry.values(settings).get("most_columns") or shape.columns)
     tried = len(candidates_for(entry, settings)) if plan.tune else 1
-    fits = 1 + (INNER_FOLDS - 1) * tried * (tried > 1 or plan.calibrate)
-    return (
-        fits * entry.seconds(entry.values(settings, shape), replace(shape, columns=columns))
-        + 1e-8 * shape.rows * shape.columns
-    )
+    fits = 1
+    if tried > 1 or plan.calibrate:
+        fits += (INNER_FOLDS - 1) * tried
+    fitting = fits * entry.seconds(entry.values(settings, shape), replace(shape, columns=columns))
+    return fitting + _ENCODING_SECONDS * shape.rows * shape.columns
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,12 @@ class CostWarning:
     offer: str = ""
 
 
-def cost_warning(review: CheckedPlan, cores: int) -> CostWarning | None:
-    """What to say before a run that would take very long or not fit in memory."""
-    problem, plan = review.problem, review.plan
-    if review.folds is None or not plan.fitted_choices:
+def cost_warning(checked: CheckedPlan, cores: int) -> CostWarning | None:
+    """Return what to say before a run that would take very long or not fit in memory."""
+    problem, plan = checked.problem, checked.plan
+    if checked.folds is None or not plan.fitted_choices:
         return None
-    stored = 8 * len(review.folds.rows) * len(problem.classes) * len(plan.fitted_choices)
+    stored = 8 * len(checked.folds.rows) * len(problem.classes) * len(plan.fitted_choices)
     needed, workers = worker_bytes(problem) + 3 * stored, worker_count(problem, cores)
 
     def times(plan: Plan, folds: Folds) -> dict[Choice, float]:
@@ -63,7 +64,7 @@ def cost_warning(review: CheckedPlan, cores: int) -> CostWarning | None:
             for choice in members_of(each)
         }
 
-    seconds = times(plan, review.folds)
+    seconds = times(plan, checked.folds)
     if needed > free_bytes():
         message = (
             f"This run needs about {needed / 1e9:.1f} GB of memory, and "
@@ -93,7 +94,7 @@ def cost_warning(review: CheckedPlan, cores: int) -> CostWarning | None:
 
 
 def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
-    """Ways to save time, from the one that costs least in trust."""
+    """List ways to save time, from the one that costs least in trust."""
     scheme = plan.scheme
     sampled = [
         choice
@@ -109,11 +110,9 @@ def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
     names = words.listed(words.mid_sentence(CLASSIFIERS[c.classifier].name) for c in sampled)
     plain = Scheme() if scheme.key == "leave-one-out" else scheme
     once = replace(plain, repeats=1) if scheme.key != "subsampling" else plain
-    fewer = (
-        replace(once, folds=min(3, once.folds))
-        if once.key not in ("holdout", "subsampling")
-        else once
-    )
+    fewer = once
+    if once.key not in ("holdout", "subsampling"):
+        fewer = replace(once, folds=min(3, once.folds))
     return [
         ("10 folds in place of leave-one-out", lambda p: replace(p, scheme=plain)),
         (f"a sample of {_SAMPLE:,} training rows for {names}", sample),

@@ -14,8 +14,9 @@ from engine.common import words
 from engine.common.errors import Cancelled
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
+from engine.stats.metrics import ACCURACY, AUC
 from engine.validation.batch import run_batch, worker_count
-from engine.validation.fitting import FoldResult, FoldScores, Workload, fit_folds
+from engine.validation.fitting import FoldResult, Workload, fit_folds
 from engine.validation.forecast import fold_seconds, shape_of
 from engine.validation.run import FoldFacts, Result, Run, choice_name
 
@@ -24,7 +25,7 @@ _MOST_JOBS_EACH = 200
 
 
 def fit_unfinished(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
-    """Reports the growing Run after each classifier. Cancelled, it returns what has finished."""
+    """Report the growing Run after each classifier. If cancelled, return what has finished."""
     gathering = _Gathering(run, control)
     workers = worker_count(run.problem, pool.size)
     names = {choice.key: choice_name(choice, run.plan.classifiers) for choice in run.unfinished}
@@ -46,7 +47,10 @@ class _Gathering:
                 self._owners.setdefault(member, choice)
 
     def jobs(self, workers: int) -> dict[Job, float]:
-        """Quick classifiers first, so rows appear early; jobs are small, so cores end together."""
+        """Return each job with its cost.
+
+        Quick classifiers come first, so rows appear early. Jobs are small, so cores end together.
+        """
         run, count = self.run, len(self.run.folds)
         each = {fit: fold_seconds(run.problem, run.plan, run.folds, fit) for fit in self._owners}
         jobs = {}
@@ -93,11 +97,12 @@ class _Gathering:
 
 def _facts(members: list[FoldResult]) -> FoldFacts:
     on_training = np.mean([each.on_training for each in members], axis=0)
-    accuracy, area = FoldScores.of(members[0].y_train, on_training)
+    sample = members[0].training_sample
+    auc = AUC.of_probabilities(sample, on_training)
     return FoldFacts(
         seconds=sum(each.seconds for each in members),
-        train_accuracy=accuracy,
-        train_auc=None if np.isnan(area) else area,
+        train_accuracy=ACCURACY.of_probabilities(sample, on_training),
+        train_auc=None if np.isnan(auc) else auc,
         tuned=members[0].tuned if len(members) == 1 else (),
     )
 

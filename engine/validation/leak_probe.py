@@ -12,14 +12,16 @@ from engine.data.checks.finding import Finding, Severity, leave_out
 from engine.data.checks.outcomes import TooGood
 from engine.model.predictors.linear import Linear
 from engine.model.predictors.trees import Trees
-from engine.stats.auc import auc
+from engine.stats.metrics import AUC
 from engine.stats.splits import Split
 from engine.validation.fitting import Workload
 from engine.validation.run import Result, Run
 
 NEAR_PERFECT = 0.997
 _FEWEST_ROWS = 15  # Tested, of each of two classes. Fewer may be perfect by luck.
+_MOST_SCORED = 20_000
 _ROWS, _MOST_NAMED = 1200, 4
+_ENOUGH = 0.99  # The AUC at which some columns explain the result.
 _PROBES: dict[str, SettingValues] = {
     "logistic": {"regularisation": 0.1},
     "random-forest": {"trees": 15},
@@ -33,20 +35,22 @@ class NearPerfect:
 
 
 def near_perfect(run: Run) -> list[NearPerfect]:
-    """The existing scores that are, and the best classifier if it is."""
-    if np.sort(run.test_design.units.rows_per_class)[-2] < _FEWEST_ROWS:
+    """Return the existing scores that are nearly perfect, and the best classifier if it is."""
+    tested = run.test_design.sample
+    if np.sort(tested.class_counts)[-2] < _FEWEST_ROWS:
         return []
-    tests = draw_rows(len(run.y_true), 20_000)
+    tests = draw_rows(len(tested), _MOST_SCORED)
+    sample = tested.take(tests)
     scores, fitted = [], []
     for result in run.results[1:]:
         if result.predictions is None:
             continue
         values = result.predictions[tests]
         if result.score:
-            area = auc(run.y_true[tests], np.c_[values, values])
-            scores.append(NearPerfect(result, max(area, 1 - area)))
+            auc = AUC.of_probabilities(sample, np.c_[values, values])
+            scores.append(NearPerfect(result, max(auc, 1 - auc)))
         elif result.source == "fitted":
-            fitted.append(NearPerfect(result, auc(run.y_true[tests], values)))
+            fitted.append(NearPerfect(result, AUC.of_probabilities(sample, values)))
     best = sorted(fitted, key=lambda each: -each.auc)[:1]
     return [each for each in (*scores, *best) if each.auc >= NEAR_PERFECT]
 
@@ -56,11 +60,12 @@ def score_finding(found: NearPerfect) -> Finding:
     return TooGood(found.auc, True, columns=(found.result.score.column,), severity=Severity.WARNING)
 
 
-def columns_finding(work: Workload, area: float) -> Finding:
-    """Runs in a worker. Two quick, unlike classifiers each try the columns that they use most."""
-    rows = _sample(work)
-    splits = work.labels.take(rows).splits(3, work.seed) or [Split(*[np.arange(len(rows))] * 2)]
-    split = Split(rows[splits[-1].train], rows[splits[-1].test])
+def columns_finding(work: Workload, auc: float) -> Finding:
+    """In a worker, let two quick, unlike classifiers each try the columns that they use most."""
+    rows = _probe_rows(work)
+    split = Split(rows, rows)  # Only where the rows cannot be parted.
+    if inner := work.sample.take(rows).split(3, work.seed):
+        split = Split(rows[inner[-1].train], rows[inner[-1].test])
     training = work.training(split.train)
     usage = {key: _usage(key, training) for key in _PROBES}
     enough = [_fewest_enough(work, split, key, shares) for key, shares in usage.items()]
@@ -68,23 +73,23 @@ def columns_finding(work: Workload, area: float) -> Finding:
     chosen = fewest or np.argsort(-sum(usage.values()), kind="stable")[:3].tolist()
     names = tuple(work.columns[index].name for index in chosen)
     if fewest is None:
-        return TooGood(area, False, columns=names, severity=Severity.NOTE)
+        return TooGood(auc, False, columns=names, severity=Severity.NOTE)
     remedies = (leave_out(*names),) if len(names) < len(work.columns) else ()
     # One text holds thousands of words, and may well say all that there is to know.
     is_text = any(work.columns[index].kind == "text" for index in chosen)
     severity = Severity.ADVICE if is_text else Severity.WARNING
-    return TooGood(area, True, columns=names, remedies=remedies, severity=severity)
+    return TooGood(auc, True, columns=names, remedies=remedies, severity=severity)
 
 
-def _sample(work: Workload) -> Array:
-    """With a rare class in full."""
-    members = [np.flatnonzero(work.y_true == code) for code in range(len(work.classes))]
+def _probe_rows(work: Workload) -> Array:
+    """Draw equally many rows of each class, and so all of a rare one."""
+    members = [np.flatnonzero(work.sample.y_true == code) for code in range(len(work.classes))]
     most = max(30, _ROWS // len(members))
     return np.sort(np.concatenate([each[draw_rows(len(each), most)] for each in members]))
 
 
 def _usage(key: str, training: Training) -> Array:
-    """Each column's share of the weights, or of the rows that the trees' questions sort."""
+    """Return each column's share of the weights, or of the trees' gain in purity."""
     (member,) = fit_model(CLASSIFIERS[key], _PROBES[key], training, 0).plain().members
     predictor = member.predictor
     owners = training.encoding.owners[training.encoding.preprocessor.sources(member.form)]
@@ -105,7 +110,8 @@ def _fewest_enough(work: Workload, split: Split, key: str, usage: Array) -> list
     def is_enough(chosen: list[int]) -> bool:
         fold = replace(work, columns=tuple(work.columns[at] for at in chosen)).encode(*split)
         model = fit_model(CLASSIFIERS[key], _PROBES[key], fold.training, 0)
-        return auc(work.y_true[split.test], model.of_features(fold.test)) >= 0.99
+        probabilities = model.of_features(fold.test)
+        return AUC.of_probabilities(work.sample.take(split.test), probabilities) >= _ENOUGH
 
     chosen = np.argsort(-usage, kind="stable")[:_MOST_NAMED].tolist()
     if not is_enough(chosen):

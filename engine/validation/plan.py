@@ -43,7 +43,7 @@ class Plan:
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
-        """With column sets, each classifier on each."""
+        """What is to be fitted: with column sets, each classifier on each."""
         choices = tuple(choice for choice in self.classifiers if choice.classifier != BASELINE)
         sets = self.selection.column_sets
         return tuple(replace(c, column_set=each.name) for c in choices for each in sets) or choices
@@ -54,12 +54,12 @@ class Plan:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """Of the results that it asks for, but the baseline."""
+        """The keys of the results that it asks for, other than the baseline."""
         scores = (self.score_key(score.column) for score in self.selection.scores)
         return (*(choice.key for choice in self.fitted_choices), *scores)
 
     def read_as(self, other: "Plan") -> "Plan":
-        """This plan's fitting, with the other's way of reading the results."""
+        """Return this plan's fitting, with the other's way of reading the results."""
         return replace(
             self,
             positive=other.positive,
@@ -87,7 +87,7 @@ class Plan:
         return replace(self, bands=(*kept, (column, edges)) if edges else kept)
 
     def with_positive(self, positive: str | None) -> "Plan":
-        """Thresholds and prevalence were about the former positive class, so they go with it."""
+        """Change the positive class, dropping the thresholds and prevalence of the former one."""
         if positive == self.positive:
             return self
         return replace(self, positive=positive, thresholds=(), prevalence=None)
@@ -106,7 +106,7 @@ class Plan:
 def choice_of(
     classifier: str, settings: dict[str, bool | int | float | str], copy: int = 1
 ) -> Choice:
-    """A Choice in its one canonical form, so that equal choices compare equal."""
+    """Return a Choice in its one canonical form, so that equal choices compare equal."""
     entry = CLASSIFIERS[classifier]
     changed = sorted(pair for pair in settings.items() if pair[1] != entry.setting(pair[0]).default)
     return Choice(classifier, tuple(changed), copy)

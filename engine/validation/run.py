@@ -14,10 +14,11 @@ from engine.common.arrays import Array
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
-from engine.validation.design import TestDesign
-from engine.validation.folds import Folds
+from engine.validation.folds import Folds, TestDesign
 from engine.validation.plan import Plan, Scheme
 
+# "score" is an existing score's column, and "model" a saved model on a separate test.
+Source = Literal["baseline", "fitted", "score", "model"]
 _SPARE_COLOURS = ("#332288", "#aa4499", "#999933", "#cc6677", "#3d3d3d", "#6699cc", "#661100")
 _SET_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8c6d31", "#7b61c9")
 _DARKEST, _LIGHTEST = 0.2, 0.64
@@ -38,7 +39,7 @@ class Result:
     """One classifier's, or one existing score's, predictions in the order of the Run's folds."""
 
     key: str
-    source: Literal["baseline", "fitted", "score", "model"]
+    source: Source
     choice: Choice | None = None
     score: ScoreColumn | None = None
     predictions: Array | None = None  # A probability per class; for a score, its one value.
@@ -53,6 +54,19 @@ class Result:
     @property
     def seconds(self) -> float:
         return sum(fold.seconds for fold in self.facts) if self.facts else np.nan
+
+    @property
+    def train_accuracy(self) -> float:
+        return _mean([fold.train_accuracy for fold in self.facts])
+
+    @property
+    def train_auc(self) -> float:
+        return _mean([fold.train_auc for fold in self.facts])
+
+
+def _mean(values: list[float | None]) -> float:
+    defined = [value for value in values if value is not None]
+    return float(np.mean(defined)) if defined else np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +89,11 @@ class Run:
 
     @cached_property
     def test_design(self) -> TestDesign:
-        return TestDesign(self.y_true, len(self.problem.classes), self.folds)
+        return TestDesign.of(self.folds, self.problem.sample)
 
     @property
     def commonest_class(self) -> str:
-        """The one that the baseline answers."""
+        """The class that the baseline answers."""
         shares = self.results[0].predictions
         assert shares is not None
         return self.problem.classes[shares[0].argmax()]
@@ -99,7 +113,7 @@ class Run:
         return replace(self, plan=self.plan.read_as(plan)) if self.is_about(plan) else self
 
     def problem_of(self, choice: Choice | None) -> Problem:
-        """With the columns that this classifier learned from."""
+        """Return the problem with just the columns that this classifier learned from."""
         return self.problem.within(choice.column_set) if choice else self.problem
 
     def adding(self, result: Result) -> "Run":
@@ -126,19 +140,19 @@ class Run:
         sets = [each.name for each in self.plan.selection.column_sets]
         place = sets.index(choice.column_set) if choice.column_set in sets else 0
         colour = _SET_COLOURS[place % len(_SET_COLOURS)]
-        fellows = [c for c in self.plan.fitted_choices if c.column_set == choice.column_set]
-        if choice not in fellows[1:]:
+        on_same_set = [c for c in self.plan.fitted_choices if c.column_set == choice.column_set]
+        if choice not in on_same_set[1:]:
             return colour
         hue, own, saturation = rgb_to_hls(*(each / 255 for each in bytes.fromhex(colour[1:])))
-        place = fellows.index(choice)
+        place = on_same_set.index(choice)
         end = _LIGHTEST if place % 2 else _DARKEST  # By turns, ever further from the set's own.
-        lightness = own + (end - own) * ((place + 1) // 2) / (len(fellows) // 2)
+        lightness = own + (end - own) * ((place + 1) // 2) / (len(on_same_set) // 2)
         shade = hls_to_rgb(hue, lightness, saturation)
         return "#" + bytes(round(255 * each) for each in shade).hex()
 
 
 def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
-    """The classifier's name, with the settings that tell it from its twins."""
+    """Return the classifier's name, with the settings that tell it from its twins."""
     if choice.column_set:
         plain = tuple(dict.fromkeys(replace(each, column_set="") for each in among))
         name = choice_name(replace(choice, column_set=""), plain)
@@ -148,5 +162,6 @@ def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
     if len(twins) < 2:
         return entry.name
     own = entry.values(dict(choice.settings))
-    telling = {key: value for key, value in own.items() if any(t[key] != value for t in twins)}
-    return f"{entry.name} ({entry.describe(telling) if twins.count(own) == 1 else choice.copy})"
+    differing = {key: value for key, value in own.items() if any(t[key] != value for t in twins)}
+    mark = entry.describe(differing) if twins.count(own) == 1 else choice.copy
+    return f"{entry.name} ({mark})"

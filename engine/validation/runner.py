@@ -1,4 +1,4 @@
-"""Review -> Run: the baseline, existing scores, what is known from before, and the rest fitted."""
+"""Runs a CheckedPlan: the baseline, existing scores, results that still hold, and new fits."""
 
 import platform
 from contextlib import suppress
@@ -13,7 +13,6 @@ from engine.common.errors import Cancelled, InputError
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.stats.splits import Labels
 from engine.validation.checked_plan import CheckedPlan, scheme_used
 from engine.validation.fitting import Workload
 from engine.validation.folds import Folds
@@ -33,10 +32,10 @@ def library_versions() -> dict[str, str]:
 def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
     columns = tuple(each.bare(rows) for each in problem.inputs)
-    labels = Labels(problem.y_true, folds.groups, folds.times)
+    sample = replace(problem.sample, groups=folds.groups, times=folds.times)
     return Workload(
         columns,
-        labels,
+        sample,
         problem.classes,
         folds,
         plan.seed,
@@ -47,23 +46,23 @@ def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
 
 
 def baseline_result(problem: Problem, folds: Folds) -> Result:
-    """The null accuracy, from all rows or, in time order, from those that are tested.
+    """Predict the class shares of all rows or, in time order, of those that are tested.
 
     Learned per fold, the most frequent class of balanced data is always the one that the test
     rows have fewest of (0% under leave-one-out), and noise would seem to beat it.
     """
-    y_true = problem.y_true[folds.rows] if folds.in_time_order else problem.y_true
-    shares = np.bincount(y_true, minlength=len(problem.classes)) / len(y_true)
+    sample = problem.sample.take(folds.rows) if folds.in_time_order else problem.sample
+    shares = sample.class_shares
     predictions = np.broadcast_to(shares, (len(folds.rows), len(shares)))
     return Result(BASELINE, "baseline", Choice(BASELINE), predictions=predictions)
 
 
-def run_plan(review: CheckedPlan, pool: Pool, control: Control, earlier: Run | None = None) -> Run:
-    """Reports the growing Run after each classifier. Cancelled, it returns what has finished."""
-    if review.folds is None:
-        raise InputError(review.error)
-    plan, problem, folds = review.plan, review.problem, review.folds
-    run = Run(plan, problem, scheme_used(plan), folds, review.findings, (), library_versions())
+def run_plan(checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | None = None) -> Run:
+    """Report the growing Run after each classifier. If cancelled, return what has finished."""
+    if checked.folds is None:
+        raise InputError(checked.error)
+    plan, problem, folds = checked.plan, checked.problem, checked.folds
+    run = Run(plan, problem, scheme_used(plan), folds, checked.findings, (), library_versions())
     run = _numbered(run, earlier)
     for result in (baseline_result(problem, folds), *_scores(run), *_unchanged(run, earlier)):
         run = run.adding(result)
@@ -72,7 +71,7 @@ def run_plan(review: CheckedPlan, pool: Pool, control: Control, earlier: Run | N
     if run.unfinished:
         run = fit_unfinished(run, work, pool, control)
     with suppress(Cancelled, InputError):  # The results stand without it.
-        run = _with_giveaways(run, work, pool, control)
+        run = _with_leak_findings(run, work, pool, control)
     return run
 
 
@@ -84,13 +83,13 @@ def _numbered(run: Run, earlier: Run | None) -> Run:
     return replace(run, number=earlier.tries + 1, tries=earlier.tries + 1)
 
 
-def _with_giveaways(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
-    findings = [
-        score_finding(each)
-        if each.result.score
-        else pool.call(columns_finding, work, each.auc, control=control)
-        for each in near_perfect(run)
-    ]
+def _with_leak_findings(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
+    findings = []
+    for each in near_perfect(run):
+        if each.result.score:
+            findings.append(score_finding(each))
+        else:
+            findings.append(pool.call(columns_finding, work, each.auc, control=control))
     ordered = sorted([*run.findings, *findings], key=lambda finding: -finding.severity)
     return replace(run, findings=tuple(ordered))
 
@@ -109,10 +108,9 @@ def _scores(run: Run) -> list[Result]:
 
 
 def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
-    same_data = earlier is not None and earlier.problem.source is run.problem.source
-    if earlier is None or not same_data or not earlier.plan.shares_folds_with(run.plan):
+    if earlier is None or earlier.problem.source is not run.problem.source:
         return []
-    if earlier.versions != run.versions:
+    if earlier.versions != run.versions or not earlier.plan.shares_folds_with(run.plan):
         return []
     done = {
         result.choice.bare: result

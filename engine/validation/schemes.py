@@ -12,6 +12,8 @@ from engine.data.problem import Problem
 from engine.validation.folds import Folds
 from engine.validation.plan import Scheme, SchemeKey
 
+_GOLDEN_STEP = 0.618  # Scatters the pictures of random test sets evenly.
+
 
 @dataclass(frozen=True)
 class SchemeKind:
@@ -56,7 +58,7 @@ def with_folds(scheme: Scheme, folds: int) -> Scheme:
 
 
 def describe(scheme: Scheme) -> str:
-    """The scheme in a few words, for charts and the methods paragraph."""
+    """Put the scheme in a few words, for charts and the methods paragraph."""
     share = f"{100 * scheme.test_share:g}%"
     folds = f"{scheme.folds}-fold cross-validation"
     again = f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
@@ -74,7 +76,7 @@ def describe(scheme: Scheme) -> str:
 
 
 def explain(scheme: Scheme, folds: Folds | None) -> str:
-    """What will happen to these rows."""
+    """Say what will happen to these rows."""
     if scheme.key == "all":
         return "Existing scores need no folds: every row tests them."
     meaning = SCHEMES[scheme.key].meaning
@@ -82,12 +84,15 @@ def explain(scheme: Scheme, folds: Folds | None) -> str:
         return f"{meaning}."
     train, test = (round(float(np.mean(sizes))) for sizes in (folds.train_sizes, folds.sizes))
     sizes = f"{train:,} training and {words.counted(test, 'test row')}"
-    return f"{meaning}: {f'{len(folds):,} rounds of about ' * (len(folds) > 1)}{sizes}."
+    if len(folds) > 1:
+        return f"{meaning}: {len(folds):,} rounds of about {sizes}."
+    return f"{meaning}: {sizes}."
 
 
 def strips(folds: Folds, most: int = 10) -> list[Array]:
-    """For a picture of the first folds, as shares of the rows laid side by side: where each
-    fold's test rows start and end, and where its training rows end.
+    """Lay out a picture of the first folds, in shares of the rows.
+
+    Each strip has where the fold's test rows start and end, and where its training rows end.
     """
     shown = range(min(len(folds), most))
     sizes = folds.sizes[: len(shown)] / folds.count
@@ -96,12 +101,12 @@ def strips(folds: Folds, most: int = 10) -> list[Array]:
         return list(np.c_[starts, starts + sizes, starts])
     starts = (folds.starts[: len(shown)] % folds.count) / folds.count
     if len(folds) == folds.repeats:  # One random part each time.
-        starts = (1 - sizes) * (1 - np.arange(len(shown)) * 0.618 % 1)
+        starts = (1 - sizes) * (1 - np.arange(len(shown)) * _GOLDEN_STEP % 1)
     return list(np.c_[starts, starts + sizes, np.ones(len(shown))])
 
 
 def columns_for(key: SchemeKey, problem: Problem) -> dict[str | None, str]:
-    """What a grouped or time-ordered scheme can go by, with a name for each."""
+    """List what a grouped or time-ordered scheme can go by, with a name for each."""
     if key == "grouped":
         return {None: "(identical rows)"} | {c.name: c.name for c in problem.columns}
     timed = sorted((c for c in problem.columns if not c.is_coded), key=lambda c: c.kind != "date")

@@ -21,7 +21,6 @@ from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.stats.auc import auc
 from engine.stats.metrics import AUC
 from engine.validation import WARM_MODULES
 from engine.validation.checked_plan import check_plan
@@ -43,7 +42,8 @@ def catboost_auc(path, run):
     for train, test in ((folds.train(fold), folds.test(fold)) for fold in range(len(folds))):
         model = CatBoostClassifier(verbose=0, allow_writing_files=False, cat_features=coded, **bins)
         model.fit(X.iloc[train], problem.y_true[train])
-        scores.append(auc(problem.y_true[test], model.predict_proba(X.iloc[test])))
+        probabilities = model.predict_proba(X.iloc[test])
+        scores.append(AUC.of_probabilities(problem.sample.take(test), probabilities))
     return np.mean(scores)
 
 

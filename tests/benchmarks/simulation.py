@@ -24,7 +24,6 @@ from engine.data.selection import ScoreColumn, Selection
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Pool
-from engine.stats.auc import auc
 from engine.stats.metrics import METRICS
 from engine.validation import WARM_MODULES
 from engine.validation.checked_plan import CheckedPlan, folds_for
@@ -162,7 +161,7 @@ def true_scores(each, run, fresh):
     found = np.bincount(fresh.y_true, right) / np.bincount(fresh.y_true)
     sensitivity = found[1] if len(found) == 2 else found.mean()
     return {
-        "auc": auc(fresh.y_true, probabilities),
+        "auc": METRICS["auc"].of_probabilities(fresh.sample, probabilities),
         "accuracy": right.mean(),
         "sensitivity": sensitivity,
     }

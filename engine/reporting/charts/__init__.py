@@ -1,1 +1,1 @@
-"""Numbers -> matplotlib Figure, and export at a physical size."""
+"""Turns a run's numbers into the values of charts, which engine/plotting draws."""

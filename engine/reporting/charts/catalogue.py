@@ -9,6 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.common.table import Table
+from engine.evaluation.added_value import main_comparison
+from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts import clinical, comparing, curves, roc, studies
 from engine.reporting.results import added_value, diagnosis, rows, sample_size, subgroups, tables
@@ -16,11 +18,12 @@ from engine.reporting.selection import ResultSelection
 from engine.validation.studies.study import StudyKind
 
 Tab = Literal["first", "sets", "classes", "more", "fit", "importance", "rows", "subgroups"]
+_MOST_CLASSES_IN_FULL = 30  # With more, only the confusion cells that hold rows are offered.
 
 
 @dataclass(frozen=True)
 class Option:
-    """A field of Focus that the viewer may set, and its values with a name for each."""
+    """A field of ResultSelection that the viewer may set, and its values with a name for each."""
 
     field: str
     name: str
@@ -38,14 +41,14 @@ def _settings(focus: ResultSelection) -> dict[Any, str]:
 
 
 def _columns(focus: ResultSelection) -> dict[Any, str]:
-    return {
-        name: focus.title(name) for name in subgroups.subgroup_columns(focus.analysis.run.problem)
-    }
+    return {name: focus.title(name) for name in subgroup_columns(focus.analysis.run.problem)}
 
 
 def _cells(focus: ResultSelection) -> dict[Any, str]:
     classes = focus.analysis.run.problem.classes
-    filled = np.argwhere((focus.chosen.confusion > 0) | (len(classes) <= 30)).tolist()
+    filled = np.argwhere(
+        (focus.chosen.confusion > 0) | (len(classes) <= _MOST_CLASSES_IN_FULL)
+    ).tolist()
     return {None: "All mistakes"} | {
         (actual, predicted): f"Actual {classes[actual]}, predicted {classes[predicted]}"
         for actual, predicted in filled
@@ -74,7 +77,7 @@ def _many_classes(focus: ResultSelection) -> bool:
 
 
 def _any_fitted(focus: ResultSelection) -> bool:
-    return any(each.result.source == "fitted" for each in focus.analysis.ranked)
+    return bool(focus.analysis.fitted)
 
 
 def _has_sets(focus: ResultSelection) -> bool:
@@ -191,7 +194,7 @@ CHART_SPECS = {entry.key: entry for entry in _ENTRIES}
 
 
 def chart_names(focus: ResultSelection) -> dict[str, str]:
-    """Of the charts that can be drawn with no more fitting, by key."""
+    """Name the charts that can be drawn with no more fitting, by key."""
     return {
         each.key: each.name
         for each in _ENTRIES
@@ -200,34 +203,33 @@ def chart_names(focus: ResultSelection) -> dict[str, str]:
 
 
 def bystanders(focus: ResultSelection) -> list[str]:
-    """The names of all results but the two that the verdict compares, or else the selected."""
-    asked = added_value.question(focus.analysis)
-    kept = (asked.first, asked.second) if asked else (focus.chosen,)
+    """Name all results but the two that the verdict compares, or else the selected."""
+    compared = main_comparison(focus.analysis)
+    kept = (compared.first, compared.second) if compared else (focus.chosen,)
     return [focus.analysis.name(each) for each in focus.analysis.ranked if each not in kept]
 
 
 def chart_of(key: str, focus: ResultSelection) -> Chart:
-    """One of `chart_names`."""
+    """Build one of the charts that `chart_names` lists."""
     chart = CHART_SPECS[key].build(focus)
     assert chart is not None and not isinstance(chart, Table)
     return chart
 
 
 def all_charts(focus: ResultSelection) -> Iterator[tuple[str, ChartSpec, Chart]]:
-    """Every chart that this run has, with a name for its file. Studies come for each classifier."""
-    for exhibit in _ENTRIES:
-        if exhibit.is_table or not exhibit.applies(focus):
+    """Yield every chart of this run, with a name for its file. Each study has its own chart."""
+    for spec in _ENTRIES:
+        if spec.is_table or not spec.applies(focus):
             continue
-        views = {exhibit.key: focus}
-        if exhibit.study:
-            views = {
-                "-".join(filter(None, (exhibit.key, each.choice.key, each.setting))): replace(
-                    focus, key=each.choice.key, setting=each.setting
-                )
-                for each in focus.studies
-                if each.kind == exhibit.study and each.choice.key in focus.analysis.evaluations
-            }
+        views = {spec.key: focus}
+        if spec.study:
+            views = {}
+            for study in focus.studies:
+                key = study.choice.key
+                if study.kind == spec.study and key in focus.analysis.evaluations:
+                    name = "-".join(filter(None, (spec.key, key, study.setting)))
+                    views[name] = replace(focus, key=key, setting=study.setting)
         for name, view in views.items():
-            chart = exhibit.build(view)
+            chart = spec.build(view)
             if chart is not None and not isinstance(chart, Table):
-                yield name, exhibit, marked_out_of_date(chart) if focus.out_of_date else chart
+                yield name, spec, marked_out_of_date(chart) if focus.out_of_date else chart

@@ -3,68 +3,60 @@
 import numpy as np
 
 from engine.common import words
-from engine.evaluation.calibration import as_risks, smooth_curve
-from engine.evaluation.clinical_intervals import calibration_bounds
+from engine.evaluation.calibration import as_risks, one_class_score, smooth_curve
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.risks import Risks
 from engine.plotting.shapes import GREY, Lines, Series
 from engine.reporting.charts.roc import chance, rival_series
 from engine.reporting.selection import ResultSelection
-from engine.stats.curves import ThresholdCounts
-from engine.stats.curves import calibration as calibration_points
+from engine.stats.calibration import Risks
+from engine.stats.curves import ThresholdCounts, calibration_curve
 from engine.stats.metrics import METRICS
 
 _BINS = 40
 _HISTOGRAM_HEIGHT = 0.14  # Of the plot.
+_FIGURES = {
+    "Slope": METRICS["calibration_slope"],
+    "intercept": METRICS["calibration_intercept"],
+    "observed/expected": METRICS["observed_expected"],
+}
 
 
 def _with_risks(focus: ResultSelection) -> Evaluation:
-    """The selected one or, if it gives no risks, the best that does."""
+    """Return the selected result or, if it gives no risks, the best that does."""
     candidates = (focus.chosen, *focus.analysis.ranked, focus.analysis.baseline)
     return next(each for each in candidates if each.scored.is_probability)
 
 
 def _histogram(risks: Risks) -> Series:
-    counts, edges = np.histogram(risks.risks, _BINS, (0, 1))
+    counts, edges = np.histogram(risks.y_prob, _BINS, (0, 1))
     heights = np.repeat(counts / counts.max() * _HISTOGRAM_HEIGHT, 2)
     x = np.repeat(edges, 2)[1:-1]
     return Series("Rows at each risk (scaled)", x, heights, GREY, "faint", (0 * heights, heights))
 
 
-def _figures(focus: ResultSelection, each: Evaluation, risks: Risks) -> str:
-    said = []
-    for name, score, is_ratio in (
-        ("Slope", risks.slope, False),
-        ("intercept", risks.intercept, False),
-        ("observed/expected", risks.observed_expected, True),
-    ):
-        text = f"{name} {words.decimal(score.value)}"
-        bounds = None if each.has_too_few_rows else calibration_bounds(each.scored, score, is_ratio)
-        if bounds and focus.analysis.positive is not None:  # As the table has them.
-            key = "observed_expected" if is_ratio else f"calibration_{name.lower()}"
-            bounds = each.bounds(METRICS[key])
+def _figures(each: Evaluation, code: int) -> str:
+    figures = []
+    for name, metric in _FIGURES.items():
+        value, bounds = one_class_score(each, metric, code)
+        text = f"{name} {words.decimal(value)}"
         if bounds:
             text += f" ({words.decimal(bounds.low)} to {words.decimal(bounds.high)})"
-        said.append(text)
-    return f"{', '.join(said)}."
+        figures.append(text)
+    return f"{', '.join(figures)}."
 
 
 def calibration(focus: ResultSelection) -> Lines:
     each = _with_risks(focus)
     scored, name, colour = each.scored, focus.analysis.name(each), focus.colour(each)
     risks = scored.risks or Risks(scored.y_true == focus.code, scored.scores(focus.code))
-    notes = [_figures(focus, each, risks)]
+    notes = [_figures(each, focus.code)]
     series = [
-        Series("Equal groups of rows", *calibration_points(risks.hits, risks.risks), colour, "dots")
+        Series("Equal groups of rows", *calibration_curve(risks.hits, risks.y_prob), colour, "dots")
     ]
     if curve := smooth_curve(scored, risks):
         band = curve.low, curve.high
-        series.insert(
-            0,
-            Series(
-                "Smooth curve, 95% band", curve.predicted, curve.observed, colour, "chosen", band
-            ),
-        )
+        label = "Smooth curve, 95% band"
+        series.insert(0, Series(label, curve.predicted, curve.observed, colour, "chosen", band))
     else:
         notes.append("These risks vary too little, or are wrong too seldom, for a smooth curve.")
     if each is not focus.chosen:
@@ -73,8 +65,10 @@ def calibration(focus: ResultSelection) -> Lines:
     if focus.analysis.run.plan.calibrate and each.result.source == "fitted":
         notes.append("Calibrated inside the folds.")
     diagonal = chance()
+    if not each.result.score:
+        name = words.mid_sentence(name)
     return Lines(
-        f"Calibration of {name if each.result.score else words.mid_sentence(name)}",
+        f"Calibration of {name}",
         focus.caption(" ".join(notes), True),
         f"Predicted probability of {focus.class_name}",
         f"Share that really are {focus.class_name}",
@@ -87,7 +81,7 @@ def calibration(focus: ResultSelection) -> Lines:
 def decision_curve(focus: ResultSelection) -> Lines:
     analysis = focus.analysis
     hits = analysis.run.y_true == focus.code
-    cuts, share = np.linspace(0.005, 0.95, 190), float(hits.mean())
+    cuts, share = np.linspace(0.005, 0.95, 190), analysis.test_design.sample.mean(hits)
     series, converted, left_out = [], [], []
     for each in analysis.ranked:
         if each.scored.is_probability:

@@ -1,36 +1,38 @@
 """One column's distribution by class, and the rate of one class by its value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import Array, cross_count, ratio
+from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
 from engine.profiling.labels import column_title
-from engine.stats.intervals import rate_interval
+from engine.stats.sample import Sample
 from engine.validation.checked_plan import CheckedPlan
 
 _MOST_CLASSES_LISTED = 20
 
 
-def column_profile(reviewed: CheckedPlan, name: str, code: int) -> Profile:
-    """`code` is the class whose rate is drawn."""
-    problem = reviewed.problem
-    title = column_title(problem, reviewed.plan, name)
+def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
+    """Chart a column by class. `code` is the class whose rate is drawn."""
+    problem = checked.problem
+    title = column_title(problem, checked.plan, name)
     if name == problem.selection.target:
-        return _classes(reviewed, title)
+        return _classes(checked, title)
     bins = bins_of(problem.column(name), problem.rows)
-    table = cross_count(bins.codes, problem.y_true, (len(bins.names), len(problem.classes)))
-    groups = reviewed.folds.groups if reviewed.folds else None
-    target = column_title(problem, reviewed.plan, problem.selection.target)
+    sample = replace(problem.sample, groups=checked.folds.groups if checked.folds else None)
+    table = sample.counts_by(bins.codes, len(bins.names))
+    target = column_title(problem, checked.plan, problem.selection.target)
     rate = Panel(
         f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
-        [_rates(bins, problem.y_true == code, groups)],
-        problem.counts[code] / len(problem),
+        [_rates(bins, sample, code)],
+        sample.class_shares[code],
     )
     caption = f"{words.counted(len(problem), 'row')}. Whiskers are 95% intervals"
-    if groups is not None:
+    if sample.is_grouped:
         caption += " by group"
     caption += "; the dashed line is the overall rate."
     if bins.is_open_ended:
@@ -46,11 +48,11 @@ def column_profile(reviewed: CheckedPlan, name: str, code: int) -> Profile:
     )
 
 
-def _classes(reviewed: CheckedPlan, title: str) -> Profile:
-    problem = reviewed.problem
+def _classes(checked: CheckedPlan, title: str) -> Profile:
+    problem = checked.problem
     column = Column(title, "category", problem.y_true, problem.classes)
     bins = commonest_levels(column, problem.y_true, _MOST_CLASSES_LISTED)
-    counts = np.bincount(bins.codes)
+    counts = problem.sample.sum_by(bins.codes)
     panel = Panel("Share of the rows", [Bars("", counts / len(problem), COLOURS[0])])
     return Profile(title, f"{words.counted(len(problem), 'row')}.", bins.names, counts, [panel])
 
@@ -68,12 +70,12 @@ def _shares(table: Array, classes: tuple[str, ...], code: int) -> list[Bars]:
     ]
 
 
-def _rates(bins: Bins, hits: Array, groups: Array | None) -> Bars:
+def _rates(bins: Bins, sample: Sample, code: int) -> Bars:
+    hits = sample.y_true == code
     bounds = np.full((len(bins.names), 2), np.nan)
     for place in range(len(bins.names)):
         inside = bins.codes == place
         if inside.any():
-            bounds[place] = rate_interval(hits[inside], None if groups is None else groups[inside])
-    counts = np.bincount(bins.codes, minlength=len(bins.names))
-    rates = ratio(np.bincount(bins.codes, hits, len(bins.names)), counts)
+            bounds[place] = sample.take(inside).rate_interval(hits[inside])
+    rates = sample.mean_by(bins.codes, hits, len(bins.names))
     return Bars("", rates, COLOURS[0], (bounds[:, 0], bounds[:, 1]))

@@ -3,9 +3,11 @@
 import math
 
 from engine.common import words
+from engine.evaluation.added_value import added_values
+from engine.evaluation.subgroups import leading_metric, subgroup_columns, subgroups_of
 from engine.plotting.shapes import Dot, Whiskers
-from engine.reporting.results import subgroups
-from engine.reporting.results.added_value import added_values, classifier_name
+from engine.reporting.results.added_value import classifier_name
+from engine.reporting.results.subgroups import differences_text
 from engine.reporting.selection import ResultSelection
 
 _NONE = (math.nan, math.nan)
@@ -35,19 +37,19 @@ def added_value(focus: ResultSelection) -> Whiskers:
 
 def subgroup_chart(focus: ResultSelection) -> Whiskers:
     analysis = focus.analysis
-    column = focus.column or subgroups.subgroup_columns(analysis.run.problem)[0]
-    metric = subgroups.leading_metric(analysis)
-    parts = subgroups.subgroups_of(analysis, focus.chosen, column)
+    column = focus.column or subgroup_columns(analysis.run.problem)[0]
+    metric = leading_metric(analysis)
+    parts = subgroups_of(analysis, focus.chosen, column)
     dots = [
         Dot(
             f"{each.name} ({words.counted(len(each.tests), 'row')})",
             each.evaluation.value(metric),
-            *(subgroups.subgroup_interval(each.evaluation, metric) or _NONE),
+            *(each.interval(metric) or _NONE),
             focus.colour(),
         )
         for each in parts
     ]
-    test = subgroups.differences_text(analysis, parts, [metric])
+    test = differences_text(analysis, parts, [metric])
     return Whiskers(
         f"{focus.name} by {focus.title(column)}",
         focus.caption(f"Dashed line: all rows. {test}"),

@@ -8,6 +8,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.plotting.shapes import GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.charts.roc import chance, rival_series, with_interval
+from engine.reporting.results.caveats import why_no_interval
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC, METRICS
 
@@ -15,7 +16,8 @@ _BLUE, _ORANGE, _GREEN, _PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 
 
 def _share(focus: ResultSelection) -> float:
-    return float(np.mean(focus.analysis.run.y_true == focus.code))
+    sample = focus.chosen.sample
+    return sample.mean(sample.y_true == focus.code)
 
 
 def _level(label: str, y: float, note: str = "") -> Series:
@@ -31,22 +33,18 @@ def _score_name(focus: ResultSelection) -> str:
 def intervals(focus: ResultSelection) -> Whiskers:
     analysis = focus.analysis
     metric = analysis.metric if analysis.metric.has_interval else AUC
-    dots = [
-        Dot(
-            analysis.name(e),
-            e.value(metric),
-            *(e.interval(metric) or (math.nan,) * 2),
-            focus.colour(e),
-        )
-        for e in analysis.ranked
-    ]
+    dots = []
+    for each in analysis.ranked:
+        low, high = each.interval(metric) or (math.nan, math.nan)
+        dots.append(Dot(analysis.name(each), each.value(metric), low, high, focus.colour(each)))
     null = analysis.baseline.value(metric)
     # Far from the baseline, showing it would squeeze the intervals that are to be compared.
     ends = [end for dot in dots for end in (dot.value, dot.low, dot.high) if not math.isnan(end)]
     near = not ends or min(ends) - null < max(ends) - min(ends)
-    note = f"{'Dashed line: the' if near else 'The'} baseline, {metric.show(null)}."
+    baseline = "Dashed line: the baseline" if near else "The baseline"
+    note = f"{baseline}, {metric.show(null)}."
     if missing := [each for each in analysis.ranked if each.interval(metric) is None]:
-        note += f" {missing[0].why_no_interval()}"
+        note += f" {why_no_interval(missing[0])}"
     title = f"{metric.name} with 95% intervals"
     return Whiskers(title, focus.caption(note), metric.name, dots, null if near else None)
 
@@ -61,7 +59,7 @@ def precision_recall(focus: ResultSelection) -> Lines:
         y, cuts = (np.repeat(part[steps], 2) for part in (sweep.precision, sweep.thresholds))
         curve = rival_series(focus, each, x, y, words.decimal(sweep.average_precision), cuts)
         if each.scored.positive is not None:  # One class among many has no interval.
-            curve = with_interval(curve, each, "average_precision")
+            curve = with_interval(curve, each, METRICS["average_precision"])
         series.append(curve)
     return Lines(
         f"Precision and recall: {focus.detecting}",

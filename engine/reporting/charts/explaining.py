@@ -8,6 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Column
+from engine.evaluation.studies import RankedDriver
 from engine.inspection.case import Case
 from engine.inspection.effects import (
     MOST_LEVELS,
@@ -21,13 +22,13 @@ from engine.inspection.reasons import stated
 from engine.inspection.rules import Tree, TreeNode
 from engine.plotting.model_shapes import Branch, Dependence, Diagram, Waterfall
 from engine.plotting.shapes import COLOURS, Dot, Whiskers
-from engine.reporting.results import equation as said
-from engine.reporting.results.drivers import RankedDriver
+from engine.reporting.results.equation import odds_notes, sides, term_label
 from engine.reporting.selection import ResultSelection
 
 _BINS = 30
 _WORDS = 9
 _DRAWN_DEPTH = 3
+_MANY_TERMS = 30
 
 
 def _caption(focus: ResultSelection, extra: str) -> str:
@@ -49,7 +50,7 @@ def own_drivers(focus: ResultSelection, ranked: Sequence[RankedDriver]) -> Whisk
 def along_column(
     focus: ResultSelection, explainer: Explainer, place: int, as_score: bool = False
 ) -> Dependence | Whiskers | None:
-    """The chance or, `as_score`, the column's own part of an additive model's log-odds."""
+    """Chart the chance or, `as_score`, the column's own part of an additive model's log-odds."""
     known, code = explainer.columns[place], focus.code
     if known.kind == "text":
         return _words(focus, explainer, place)
@@ -101,7 +102,7 @@ def _blank_note(explainer: Explainer, place: int, effect: PartialDependence, cod
 
 
 def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
-    """The share of rows at each level, or in each bin; and the bins' edges."""
+    """Return the share of rows at each level, or in each bin; and the bins' edges."""
     values = column.values[rows]
     if column.kind == "category":
         counts = np.bincount(values[values >= 0], minlength=len(column.levels))
@@ -110,9 +111,8 @@ def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
     values = values[~np.isnan(values)]
     if low == high or (values == values.round()).all():  # Bins hold equally many whole numbers.
         step = max(1, np.ceil((high - low + 1) / _BINS))
-        edges = (
-            np.floor(low) - 0.5 + step * np.arange(np.ceil((high - np.floor(low) + 1) / step) + 1)
-        )
+        n_bins = np.ceil((high - np.floor(low) + 1) / step)
+        edges = np.floor(low) - 0.5 + step * np.arange(n_bins + 1)
     else:
         edges = np.linspace(low, high, _BINS + 1)
     return np.histogram(values, edges)[0] / len(rows), edges
@@ -134,21 +134,21 @@ def _words(focus: ResultSelection, explainer: Explainer, place: int) -> Whiskers
 
 
 def forest_plot(focus: ResultSelection, equation: Equation) -> Whiskers:
-    """In the table's order or, of many terms, the furthest from 1 first."""
+    """Chart the odds ratios in the table's order or, of many, the furthest from 1 first."""
     terms = [term for term in equation.terms if np.isfinite(term.odds_ratio(term.unit))]
-    if len(terms) > 30:
+    if len(terms) > _MANY_TERMS:
         terms.sort(key=lambda term: -abs(term.coefficient * term.unit))
     dots = [
         Dot(
-            said.term_label(term, focus.title),
+            term_label(term, focus.title),
             term.odds_ratio(term.unit),
             *term.interval(term.unit),
             focus.colour(),
         )
         for term in terms
     ]
-    outcome = said.sides(equation, focus.analysis.run.problem.classes, focus.target)
-    notes = " ".join(said.odds_notes(equation, focus.title))
+    outcome = sides(equation, focus.analysis.run.problem.classes, focus.target)
+    notes = " ".join(odds_notes(equation, focus.title))
     x_label = "Odds ratio" if equation.no_intervals else "Odds ratio, with its 95% interval"
     title = f"Odds ratios for {outcome}"
     return Whiskers(title, _caption(focus, notes), x_label, dots, 1.0, reading=notes, is_ratio=True)
@@ -180,9 +180,10 @@ def waterfall(
 ) -> Waterfall:
     steps, base = values.contributions[0], float(values.bases[0])
     order = [at for at in np.argsort(-np.abs(steps), kind="stable").tolist() if steps[at]]
+    method = "exact" if explainer.is_exact else "sampled"
     return Waterfall(
         f"Why {words.percent(values.probabilities[0])}, against {words.percent(base)} on average",
-        f"{caption} Shapley values, {'exact' if explainer.is_exact else 'sampled'}.",
+        f"{caption} Shapley values, {method}.",
         f"Chance of {outcome}",
         base,
         tuple(stated(case.known[at].name, case.text(at)) for at in order),

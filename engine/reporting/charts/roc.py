@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.score_metrics import ScoreMetrics
@@ -12,7 +13,7 @@ from engine.plotting.shapes import GREY, Heatmap, Lines, Series
 from engine.reporting.results.thresholds import cross_check, provenance, threshold_text
 from engine.reporting.selection import ResultSelection
 from engine.stats.curves import ThresholdCounts
-from engine.stats.metrics import METRICS
+from engine.stats.metrics import ACCURACY, AUC, SENSITIVITY, SPECIFICITY, Metric
 
 _MOST_FOLD_CURVES = 30
 _NOTICEABLE = 0.02  # A gap between an AUC and the area under its curve.
@@ -25,10 +26,10 @@ def chance(note: str = "") -> Series:
 def rival_series(
     focus: ResultSelection,
     each: Evaluation,
-    x: np.ndarray,
-    y: np.ndarray,
+    x: Array,
+    y: Array,
     note: str = "",
-    thresholds: np.ndarray | None = None,
+    thresholds: Array | None = None,
 ) -> Series:
     return Series(
         focus.analysis.name(each),
@@ -53,7 +54,7 @@ def _axis_labels(focus: ResultSelection, macro: bool) -> tuple[str, str]:
 
 
 def _area(scored: ScoreMetrics, code: int | None) -> float:
-    """The AUC as the tables give it: of one class among many, or else the whole."""
+    """Return the AUC as the tables give it: of one class among many, or else the whole."""
     return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
 
 
@@ -74,16 +75,16 @@ def _curve(focus: ResultSelection, each: Evaluation, macro: bool) -> Series:
         note += f" (curve {words.decimal(enclosed)})"
     series = rival_series(focus, each, x, y, note, thresholds)
     is_whole = macro or scored.positive is not None  # One class among many has no interval.
-    return with_interval(series, each, "auc") if is_whole else series
+    return with_interval(series, each, AUC) if is_whole else series
 
 
-def with_interval(series: Series, each: Evaluation, score: str) -> Series:
-    ends = each.interval(METRICS[score])
+def with_interval(series: Series, each: Evaluation, metric: Metric) -> Series:
+    ends = each.interval(metric)
     return replace(series, interval="–".join(map(words.decimal, ends or ())))
 
 
 def _why_curves_differ(focus: ResultSelection, curves: list[Series], macro: bool) -> str:
-    """Empty unless a curve encloses noticeably more or less than its AUC."""
+    """Explain a curve that encloses noticeably more or less than its AUC, if there is one."""
     for each, curve in zip(focus.analysis.ranked, curves, strict=False):
         area = _area(each.scored, None if macro else focus.code)
         if abs(area - np.trapezoid(curve.y, curve.x)) > _NOTICEABLE:
@@ -107,16 +108,15 @@ def _at_threshold(chosen: Evaluation) -> str:
 
 
 def roc_marker(focus: ResultSelection) -> tuple[float, float, str] | None:
-    """Where the confusion matrix lies, so that the two always agree."""
+    """Return the point where the confusion matrix lies, so that the two always agree."""
     chosen = focus.chosen
     if chosen.threshold is None:
         return None
-    found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))
-    return 1 - cleared, found, focus.colour()
+    return 1 - chosen.value(SPECIFICITY), chosen.value(SENSITIVITY), focus.colour()
 
 
 def threshold_near(focus: ResultSelection, x: float, y: float) -> float:
-    """The threshold of the point on the selected curve that is nearest to this one."""
+    """Return the threshold of the point on the selected curve that is nearest to this one."""
     sweep = focus.chosen.scored.sweep()
     steps = sweep.corners(4000)[1:]
     gaps = np.hypot(
@@ -176,21 +176,19 @@ def roc_by_fold(focus: ResultSelection) -> Lines:
 
 def confusion(focus: ResultSelection) -> Heatmap:
     chosen, run = focus.chosen, focus.analysis.run
-    at = (
-        _at_threshold(chosen)
-        if chosen.threshold
-        else f": actual and predicted {run.problem.selection.target}"
-    )
+    title = f"{focus.name}: actual and predicted {run.problem.selection.target}"
+    if chosen.threshold:
+        title = focus.name + _at_threshold(chosen)
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
-        f"{words.percent(chosen.value(METRICS['accuracy']))} of rows are right.",
+        f"{words.percent(chosen.value(ACCURACY))} of rows are right.",
         "Shaded by share of the actual class.",
         provenance(chosen),
         cross_check(chosen),
     ]
     return Heatmap(
-        f"{focus.name}{at}, mean per repeat" if repeats > 1 else focus.name + at,
+        f"{title}, mean per repeat" if repeats > 1 else title,
         focus.caption(" ".join(filter(None, notes))),
         run.problem.classes,
         chosen.confusion,

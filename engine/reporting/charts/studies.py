@@ -4,29 +4,22 @@ import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
-from engine.common.arrays import Array, defined_mean
+from engine.common.arrays import Array
+from engine.evaluation.studies import fold_deviations, fold_means, plateau, ranking
 from engine.plotting.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.results import diagnosis
-from engine.reporting.results.drivers import ranking
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import METRICS
 from engine.validation.studies.demonstration import DEGREES, Demonstration
-from engine.validation.studies.study import Study, StudyScores
-
-
-def _spread(scores: StudyScores) -> tuple[Array, Array, Array]:
-    """The mean over folds, and one standard deviation either side."""
-    values = np.array(scores, float)
-    mean = defined_mean(values, 1)
-    deviation = np.sqrt(defined_mean((values - mean[:, None]) ** 2, 1))
-    return mean, mean - deviation, mean + deviation
+from engine.validation.studies.study import Study
 
 
 def _both_curves(focus: ResultSelection, study: Study, x: Array) -> list[Series]:
-    mean, low, high = _spread(study.held_out)
+    mean, deviation = fold_means(study.held_out), fold_deviations(study.held_out)
+    band = mean - deviation, np.minimum(mean + deviation, 1)
     return [
-        Series("Training rows", x, diagnosis.means(study.training), GREY),
-        Series("Held-out rows", x, mean, focus.colour(), "chosen", (low, np.minimum(high, 1))),
+        Series("Training rows", x, fold_means(study.training), GREY),
+        Series("Held-out rows", x, mean, focus.colour(), "chosen", band),
     ]
 
 
@@ -39,7 +32,7 @@ def complexity(focus: ResultSelection) -> Lines | None:
     if (study := focus.study("complexity")) is None:
         return None
     setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
-    first, _, last = diagnosis.sound_stretch(study)
+    first, _, last = plateau(study)
     series, end = _both_curves(focus, study, np.arange(len(study.points))), len(study.points) - 0.5
     zones = [(-0.5, first - 0.5, diagnosis.UNDER), (last + 0.5, end, diagnosis.OVER)]
     values = np.concatenate([series[0].y, *(series[1].band or ())])

@@ -8,16 +8,21 @@ from engine.common import words
 from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.comparison import ALPHA, compare
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.findings import reversed_scores
-from engine.reporting.results.sample_size import sample_size, sample_size_text
+from engine.evaluation.findings import (
+    clearly_more_accurate,
+    reads_low_from_uneven_folds,
+    reversed_scores,
+)
+from engine.evaluation.intervals import FEWEST_TEST_ROWS
+from engine.evaluation.sample_size import sample_size
+from engine.reporting.results.sample_size import sample_size_text
 from engine.reporting.results.thresholds import useless_goal
-from engine.stats.metrics import ACCURACY, AUC, METRICS
+from engine.stats.metrics import ACCURACY, SENSITIVITY
 from engine.validation.run import Run
 
 _FEW_ROWS = 30
-_NOTICEABLE = 0.03
+_MANY_MISSED = 1 / 3
 _MOST_LISTED = 3
 MANY_TRIES = 5
 POOLED = (
@@ -45,7 +50,7 @@ class Caveat:
 
 
 def caveat(analysis: Analysis) -> Caveat:
-    """One sentence, on the weightiest matter."""
+    """Return one sentence, on the weightiest matter."""
     run = analysis.run
     if doubt := _doubt(analysis):
         return Caveat(doubt, is_grave=True)
@@ -70,7 +75,7 @@ def caveat(analysis: Analysis) -> Caveat:
 
 
 def flattery(run: Run) -> str:
-    """The score to expect allows for picking within a run, but not for picking among runs."""
+    """Warn of many runs, since the score to expect allows only for picking within one."""
     if run.tries < MANY_TRIES:
         return ""
     return (
@@ -92,6 +97,7 @@ def _doubt(analysis: Analysis) -> str:
             for each in warnings
             if not (isinstance(each, WorseThanValidated) and each.key == analysis.leader.key)
         ]
+        # The last of them is told, and another model's fall only if there is nothing else.
         if others:
             return min(reversed(others), key=lambda each: isinstance(each, WorseThanValidated)).seen
     return next((each.seen for each in warnings if each.code == "plan-columns"), "")
@@ -108,8 +114,8 @@ def _reversed(findings: list[Finding]) -> Caveat:
 def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
     if leader.is_exploratory:
         return "Its threshold was set by hand on these rows, so those scores are exploratory."
-    missed = 1 - leader.value(METRICS["sensitivity"])
-    if analysis.positive is None or not missed >= 1 / 3:
+    missed = 1 - leader.value(SENSITIVITY)
+    if analysis.positive is None or not missed >= _MANY_MISSED:
         return ""
     return (
         f"At the current threshold it misses {words.percent(missed, 0)} of the "
@@ -123,11 +129,8 @@ def _too_few_cases(analysis: Analysis) -> str:
 
 
 def _more_accurate(analysis: Analysis) -> str:
-    """With many classes, AUCs crowd near 1 while the shares of rows right still differ."""
-    leader, top = analysis.leader, max(analysis.ranked, key=lambda each: each.value(ACCURACY))
-    if analysis.positive is not None or analysis.metric is not AUC or top is leader:
-        return ""
-    if not compare(top, leader, ACCURACY).p_value * len(analysis.pairwise) < ALPHA:
+    top = clearly_more_accurate(analysis)
+    if top is None:
         return ""
     return (
         f"{analysis.name(top)} gets clearly more rows right "
@@ -135,11 +138,23 @@ def _more_accurate(analysis: Analysis) -> str:
     )
 
 
+def why_no_interval(evaluation: Evaluation) -> str:
+    if evaluation.is_baseline:
+        return "The baseline is a fixed mark, and needs no interval."
+    if evaluation.has_too_few_rows:
+        return f"Too few rows: one hold-out needs {FEWEST_TEST_ROWS} test rows of each class."
+    if evaluation.scored.test_design.has_only_pure_folds:
+        return "A pooled AUC has no honest interval. Use repeated k-fold."
+    if evaluation.scored.folds.groups is not None:
+        return "Too few groups define this score."
+    return "Too few folds define this score."
+
+
 def table_notes(analysis: Analysis) -> list[str]:
-    """Whatever qualifies the numbers in the results table."""
+    """Return whatever qualifies the numbers in the results table."""
     notes = [_auc_note(analysis)]
     if too_few := next((each for each in analysis.ranked if each.has_too_few_rows), None):
-        notes.append(too_few.why_no_interval())
+        notes.append(why_no_interval(too_few))
     if analysis.positive is None:
         notes.append("AUC, sensitivity, specificity, precision and F1 are means over the classes.")
     if by_hand := [analysis.name(each) for each in analysis.ranked if each.is_exploratory]:
@@ -177,18 +192,17 @@ def _auc_note(analysis: Analysis) -> str:
     test_design, folds = analysis.test_design, len(analysis.run.folds)
     if analysis.is_pooled:
         return POOLED
-    if test_design.units.are_rows:
+    if not test_design.sample.is_grouped:
         counted = int(np.count_nonzero(~test_design.pure_folds))
         if not 0 < counted < folds:
             return ""
         return f"The AUC is the mean of {counted} of {folds} folds; the others hold one class."
     if test_design.folds.groups is None:
         return f"A period holds one class only, so the AUC pools all {folds} folds."
-    note = f"Intervals and tests count the {words.counted(test_design.units.count, 'group')}."
+    note = f"Intervals and tests count the {words.counted(test_design.sample.n_units, 'group')}."
     if folds == 1:
         return note
     note = f"The AUC pools all {folds} folds. {note}"
-    fitted = (each.scored for each in analysis.ranked if each.result.source == "fitted")
-    if any(each.prior_adjusted.auc - each.auc > _NOTICEABLE for each in fitted):
+    if reads_low_from_uneven_folds(analysis):
         note += " The folds' class shares differ, so scores read low; the intervals allow for it."
     return note

@@ -6,9 +6,9 @@ from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
 from engine.data.dataset import date_text
 from engine.inspection.inference import MOST_WEIGHTS
-from engine.inspection.inputs import BLANK, Input
+from engine.inspection.inputs import BLANK
 from engine.inspection.odds import Equation, NoIntervals, Term
-from engine.stats.units import FEWEST_GROUPS
+from engine.stats.sample import FEWEST_GROUPS
 
 Title = Callable[[str], str]
 _NO_INTERVALS: dict[NoIntervals, str] = {
@@ -23,12 +23,8 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
 }
 
 
-def _name(own: Input, title: Title) -> str:
-    return title(own.known.name) + own.name.removeprefix(own.known.name)
-
-
 def comparison(term: Term) -> str:
-    """What its odds ratio is of, such as “per 10” or “Yes against No”."""
+    """Say what its odds ratio is of, such as “per 10” or “Yes against No”."""
     if term.level is not None:
         return f"{term.level} against {term.reference or 'the mean'}"
     if term.input.is_day:
@@ -38,12 +34,12 @@ def comparison(term: Term) -> str:
 
 
 def term_label(term: Term, title: Title) -> str:
-    return f"{_name(term.input, title)}: {comparison(term)}"
+    return f"{term.input.titled(title)}: {comparison(term)}"
 
 
 def sides(equation: Equation, classes: tuple[str, ...], target: str) -> str:
-    said = f"{target} = {classes[equation.code]}"
-    return said if len(classes) == 2 else f"{said} against {classes[equation.against]}"
+    outcome = f"{target} = {classes[equation.code]}"
+    return outcome if len(classes) == 2 else f"{outcome} against {classes[equation.against]}"
 
 
 def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
@@ -56,7 +52,7 @@ def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
         if term.trouble:
             interval = f"none: {term.trouble}"
         row = (
-            _name(term.input, title),
+            term.input.titled(title),
             comparison(term),
             term.odds_ratio(term.unit),
             interval,
@@ -75,9 +71,8 @@ def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
             "(separation). Merge rare values, leave out a column that gives the class away, or "
             "use logistic regression."
         )
-    if redundant := [
-        term.input.known.name for term in equation.terms if term.trouble == "redundant"
-    ]:
+    redundant = [term.input.known.name for term in equation.terms if term.trouble == "redundant"]
+    if redundant:
         yield (
             f"What {words.named(map(title, dict.fromkeys(redundant)), 4)} say is partly redundant, "
             "so those effects cannot be told apart. Leave out or merge what is repeated."
@@ -106,7 +101,8 @@ def equation_table(equation: Equation, outcome: str, title: Title = str) -> Tabl
 
 
 def _factor(term: Term, title: Title) -> str:
-    name = _name(term.input, title)
+    name = term.input.titled(title)
     if term.level is None:
         return f"{name}, in days since {date_text(0)}" if term.input.is_day else name
-    return f"1 if {name} is {'blank' if term.level == BLANK else term.level}"
+    level = "blank" if term.level == BLANK else term.level
+    return f"1 if {name} is {level}"

@@ -31,12 +31,17 @@ def _identifiers(run: Run) -> set[str]:
 
 
 def find_row(run: Run, text: str) -> int | None:
-    """Its position in the dataset, by its number in the spreadsheet or else by an ID."""
+    """Find a row of the dataset, by its number in the spreadsheet or else by an ID."""
     dataset = run.problem.dataset
-    if text.isdecimal() and len(found := np.flatnonzero(dataset.row_numbers == float(text))):
-        return int(found[0])
-    for name in sorted(_identifiers(run)) if text else ():
-        if (row := _row_with(dataset.column(name), text)) is not None:
+    if not text:
+        return None
+    if text.isdecimal():
+        found = np.flatnonzero(dataset.row_numbers == float(text))
+        if len(found):
+            return int(found[0])
+    for name in sorted(_identifiers(run)):
+        row = _row_with(dataset.column(name), text)
+        if row is not None:
             return row
     return None
 
@@ -59,34 +64,34 @@ def _row_with(column: Column, text: str) -> int | None:
 
 
 def first_test(run: Run, row: int) -> int | None:
-    """Which held-out prediction is the first of this row of the dataset."""
+    """Return the position of the first held-out prediction of this row of the dataset."""
     found = np.flatnonzero(run.problem.rows[run.folds.rows] == row)
     return int(found[0]) if len(found) else None
 
 
 def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: int) -> str:
-    """A model of all rows has seen this one, so its chance is not the one that was scored."""
+    """Say what a row was given when held out, since a model of all rows has seen it."""
     problem = analysis.run.problem
     place = np.flatnonzero(problem.rows == row)
     if not len(place):
         return "The model did not learn from this row."
-    said = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
+    actual_class = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
     test, predictions = first_test(analysis.run, row), evaluation.result.predictions
     if test is None or predictions is None:
-        return f"{said}, which this model has seen."
+        return f"{actual_class}, which this model has seen."
     chance = words.percent(predictions[test, code])
-    return f"{said}, which this model has seen; held out, it was given {chance}."
+    return f"{actual_class}, which this model has seen; held out, it was given {chance}."
 
 
 def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: Array) -> Table:
-    """Each row once, the most confident mistakes first, with IDs ahead of the other columns."""
+    """List each row once, the most confident mistakes first, with IDs ahead of other columns."""
     run, problem = analysis.run, analysis.run.problem
     positions = np.flatnonzero(chosen)
     positions = positions[np.unique(run.folds.rows[positions], return_index=True)[1]]
-    if (probabilities := evaluation.scored.probabilities) is not None:
-        positions = positions[
-            np.argsort(probabilities[positions, run.y_true[positions]], kind="stable")
-        ]
+    probabilities = evaluation.scored.probabilities
+    if probabilities is not None:
+        of_actual_class = probabilities[positions, run.y_true[positions]]
+        positions = positions[np.argsort(of_actual_class, kind="stable")]
     rows = problem.rows[run.folds.rows[positions]]
     ids = _identifiers(run)
     fields = [
@@ -99,14 +104,14 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
         *probability_fields(analysis, evaluation, positions),
         *(column_field(column, rows) for column in problem.columns if column.name not in ids),
     ]
-    note = "Rows are tested more than once; each is listed with the first such test."
-    return Table(
-        f"{title} ({words.counted(len(rows), 'row')})", fields, note * (run.folds.repeats > 1)
-    )
+    note = ""
+    if run.folds.repeats > 1:
+        note = "Rows are tested more than once; each is listed with the first such test."
+    return Table(f"{title} ({words.counted(len(rows), 'row')})", fields, note)
 
 
 def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] | None) -> Table:
-    """The rows in one cell of the confusion matrix or, without one, all the mistakes."""
+    """List the rows in one cell of the confusion matrix or, without one, all the mistakes."""
     y_true, name = analysis.run.y_true, analysis.name(evaluation)
     if cell is None:
         return _rows_table(

@@ -14,7 +14,7 @@ _MANY_RULES = 30
 
 @dataclass(frozen=True)
 class _Rules:
-    """Worded only when asked for, since a deep tree has many thousands."""
+    """The rules, each worded only when asked for, since a deep tree has many thousands."""
 
     tree: Tree
 
@@ -29,7 +29,7 @@ class _Rules:
 
 
 def rules_table(tree: Tree, classes: tuple[str, ...], code: int, threshold: float | None) -> Table:
-    """`threshold` is for the class `code`, where there are two."""
+    """List the leaves. `threshold` is for the class `code`, where there are two."""
     rows, shares = tree.rows[tree.leaves], tree.shares[tree.leaves]
     answers = shares.argmax(axis=1)
     if threshold is not None:

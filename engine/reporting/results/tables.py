@@ -1,4 +1,4 @@
-"""The scores as Tables."""
+"""Tables of the scores."""
 
 import math
 from collections import Counter
@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from engine.common import words
-from engine.common.arrays import defined_mean
 from engine.common.table import (
     INTERVALS,
     Field,
@@ -20,8 +19,9 @@ from engine.common.table import (
 )
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
-from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.evaluation import CLASS_METRICS, Evaluation, scores_by_class
 from engine.reporting.results.caveats import table_notes
+from engine.reporting.results.comparisons import interval_span
 from engine.reporting.results.thresholds import threshold_text
 from engine.stats.metrics import AUC, METRICS, Metric
 from engine.validation.run import Result
@@ -32,23 +32,10 @@ THRESHOLD_MEANING = "A row is flagged as positive from this score on."
 INTERVAL = "_interval"
 RUNTIME_MEANING = "Time spent fitting and predicting, added up over the folds."
 DEFAULT_SCORES = ("accuracy", "auc", "auc" + INTERVAL, RUNTIME, "sensitivity", "specificity", "f1")
-_IN_BRIEF = {
-    "auc": "0.5 is guessing, and 1 is perfect",
-    "sensitivity": "Positive rows that are found",
-    "specificity": "Negative rows that are cleared",
-    "precision": "Flags that are right",
-    "npv": "All-clears that are right",
-    "lr_positive": "What a flag multiplies the odds by",
-    "lr_negative": "What an all-clear multiplies the odds by",
-    "average_precision": "Precision, over all thresholds",
-    "calibration_slope": "Under 1, risks are too extreme",
-    "calibration_intercept": "Under 0, risks are too high overall",
-    "observed_expected": "Cases seen, over cases predicted",
-}
 
 
 def score_names() -> dict[str, str]:
-    """Every column that the results table can show, by key, in order."""
+    """Name every column that the results table can show, by key, in order."""
     names = {}
     for metric in METRICS.values():
         names[metric.key] = metric.name
@@ -67,12 +54,12 @@ def is_clinical(key: str) -> bool:
 
 def interval_text(evaluation: Evaluation, metric: Metric) -> str:
     if interval := evaluation.interval(metric):
-        return span(interval, metric.show, " to " if interval[0] < 0 else " – ")
+        return interval_span(interval, metric)
     return "too few rows" if evaluation.has_too_few_rows else words.DASH
 
 
 def listed_results(analysis: Analysis) -> list[Result]:
-    """Best first, then the baseline, then any that failed."""
+    """List the best first, then the baseline, then any that failed."""
     failed = [result for result in analysis.run.results if result.error]
     return [*(each.result for each in analysis.ranked), analysis.baseline.result, *failed]
 
@@ -96,7 +83,9 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
             tip = f"The range that the true {words.mid_sentence(metric.name)} is likely to lie in."
             fields.append(Field(names[key], texts, tip=tip, holds_figures=True))
         else:
-            name = metric.name + " (pooled)" * (metric is AUC and analysis.is_pooled)
+            name = metric.name
+            if metric is AUC and analysis.is_pooled:
+                name += " (pooled)"
             values = [each.value(metric) if each else math.nan for each in rows]
             fields.append(Field(name, values, metric.show, metric.meaning))
     failures = [
@@ -106,17 +95,17 @@ def results_table(analysis: Analysis, keys: Sequence[str] = DEFAULT_SCORES) -> T
 
 
 def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
-    """One result's scores as a paper on a diagnostic test lists them."""
+    """List one result's scores as a paper on a diagnostic test does."""
     rows = []
-    for metric in (METRICS[key] for key in _IN_BRIEF):
+    for metric in (metric for metric in METRICS.values() if metric.brief):
         value = evaluation.value(metric)
-        meaning = metric.undefined if math.isnan(value) else _IN_BRIEF[metric.key]
-        name = "PPV (precision)" if metric.key == "precision" else metric.name
+        meaning = metric.undefined if math.isnan(value) else metric.brief
+        name = metric.clinical_name or metric.name
         rows.append((name, metric.show(value), interval_text(evaluation, metric), meaning))
     title = f"{analysis.name(evaluation)}: clinical scores"
     note = "These are means over the classes, each against the rest."
     if analysis.positive is not None:
-        share = words.percent(float(np.mean(evaluation.scored.y_true == analysis.positive)))
+        share = words.percent(evaluation.sample.mean(evaluation.sample.y_true == analysis.positive))
         note = f"Predictive values hold where {share} of cases are positive, as here."
     if evaluation.threshold:
         title += f" at threshold {threshold_text(evaluation)}"
@@ -124,27 +113,15 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
 
 
 def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
-    metrics = [METRICS[key] for key in ("precision", "sensitivity", "specificity", "f1")]
     classes, counts = analysis.run.problem.classes, evaluation.counts
-    scores = np.array(
-        [
-            [*(m.of_counts(replace(counts, positive=code)) for m in metrics if m.of_counts), area]
-            for code, area in enumerate(np.broadcast_to(evaluation.scored.class_aucs, len(classes)))
-        ]
-    )
-    averaged = scores.copy()
-    averaged[np.isnan(scores[:, 0]) & (counts.actual > 0), 0] = 0  # Its precision.
-    known = ~np.isnan(averaged) * counts.actual[:, None]
-    weighted = np.nansum(averaged * known, axis=0) / np.where(
-        known.any(axis=0), known.sum(0), np.nan
-    )
+    scores, macro, weighted = scores_by_class(evaluation)
     rows = [
         (name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)
     ]
-    rows.append(("Average (macro)", counts.total, *defined_mean(averaged, 0)))
+    rows.append(("Average (macro)", counts.total, *macro))
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
     headings: list[FieldHeading] = ["Class", ("Rows (support)", words.tally)]
-    headings += [(metric.name, metric.show) for metric in (*metrics, AUC)]
+    headings += [(metric.name, metric.show) for metric in CLASS_METRICS]
     note = (
         "A dash is undefined. In the averages, a class that is never predicted has a precision "
         "of 0, and one that is never tested is left out."
@@ -209,7 +186,7 @@ def fold_table(analysis: Analysis) -> Table:
     metrics = [metric for metric in METRICS.values() if not metric.is_clinical]
     within = np.arange(len(folds)) - np.searchsorted(folds.repeat, folds.repeat)
     for each in (*analysis.ranked, analysis.baseline):
-        scores = np.transpose([each.fold_values(metric) for metric in metrics])
+        scores = np.transpose([each.score(metric).by_fold() for metric in metrics])
         name, facts = analysis.name(each), each.result.facts
         for fold, values in enumerate(scores):
             seconds = facts[fold].seconds if facts else math.nan

@@ -6,14 +6,15 @@ import numpy as np
 
 from engine.common import words
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.confusion_metrics import ConfusionMetrics
+from engine.evaluation.costs import Saving
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.score_metrics import ConfusionMetrics
 from engine.stats.curves import predictive_values
-from engine.stats.metrics import METRICS
+from engine.stats.metrics import METRICS, SENSITIVITY, SPECIFICITY
 
 
 def threshold_places(evaluation: Evaluation) -> int:
-    """The decimal places that the threshold needs to class every tested row as it does."""
+    """Return the decimal places that the threshold needs to class every tested row as it does."""
     scored = evaluation.scored
     sweep, cut = scored.sweep(), evaluation.cut
     # A value that the user typed is shown as typed, and a rule's with a few digits at least.
@@ -27,16 +28,17 @@ def threshold_places(evaluation: Evaluation) -> int:
 
 
 def threshold_text(evaluation: Evaluation) -> str:
-    """The value as the user knows it, with its direction where it is an existing score's."""
+    """Return the value as the user knows it, with its direction where it is an existing score's."""
     scored = evaluation.scored
     value = round(scored.direction * evaluation.cut, threshold_places(evaluation)) + 0.0
     if scored.is_probability:
         return np.format_float_positional(value, min_digits=2)
-    return f"{'≥' if scored.direction > 0 else '≤'} {np.format_float_positional(value, trim='-')}"
+    sign = "≥" if scored.direction > 0 else "≤"
+    return f"{sign} {np.format_float_positional(value, trim='-')}"
 
 
-def _rates(counted: ConfusionMetrics) -> tuple[float, float]:
-    return counted.value(METRICS["sensitivity"]), counted.value(METRICS["specificity"])
+def _rates(metrics: ConfusionMetrics) -> tuple[float, float]:
+    return metrics.value(SENSITIVITY), metrics.value(SPECIFICITY)
 
 
 def _of_hundred(share: float) -> str:
@@ -47,9 +49,8 @@ def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
     if analysis.positive is None:
         return ""
     classes = analysis.run.problem.classes
-    positive, negative = (
-        words.quoted(classes[c]) for c in (analysis.positive, 1 - analysis.positive)
-    )
+    positive = words.quoted(classes[analysis.positive])
+    negative = words.quoted(classes[1 - analysis.positive])
     sensitivity, specificity = _rates(evaluation)
     return (
         f"Of 100 {positive} rows, finds {_of_hundred(sensitivity)}; "
@@ -66,7 +67,7 @@ def provenance(evaluation: Evaluation) -> str:
 
 
 def cross_check(evaluation: Evaluation) -> str:
-    """The estimate that allows for the threshold having been chosen on the rows that test it."""
+    """Give the estimate that allows for the threshold having been chosen on the rows tested."""
     if not evaluation.is_by_rule:
         return ""
     sensitivity, specificity = _rates(evaluation.cross_checked)
@@ -114,10 +115,32 @@ def consequences(analysis: Analysis, evaluation: Evaluation, in_full: bool = Fal
         sentences.append(useless)
     else:
         sentences += [cross_check(evaluation), _shortfall(evaluation)]
-    if in_full and (positive := analysis.positive) is not None:
+    positive = analysis.positive
+    if in_full and positive is not None:
         missed, alarms = (evaluation.confusion[c, 1 - c] for c in (positive, 1 - positive))
         sentences[0] = (
             f"Threshold {threshold_text(evaluation)}. {sentences[0]} In the rows tested: "
             f"{words.tally(missed)} missed and {words.tally(alarms)} falsely flagged."
         )
     return " ".join(filter(None, [*sentences, at_prevalence(analysis, evaluation)]))
+
+
+def _amount(value: float, scale: float) -> str:
+    places = max(0, 2 - math.floor(math.log10(scale or 1)))
+    return f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
+
+
+def cost_words(saving: Saving) -> str:
+    """Return a phrase such as “a cost of 12 per 100 rows, against 20 for flagging no row”."""
+    scale = saving.plain_cost
+    plain = "flagging every row" if saving.flags_all else "flagging no row"
+    cost = f"a cost of {_amount(saving.cost, scale)} per 100 rows"
+    against = f"{cost}, against {_amount(scale, scale)} for {plain}"
+    if saving.saved <= 0:
+        return f"{against}, so it saves nothing"
+    text = f"{against}, which saves {words.percent(saving.saved / scale, 0)}"
+    if saving.interval is None:
+        return f"{text}, though on too few cases to be sure"
+    low, high = (_amount(end, scale) for end in saving.interval)
+    luck = ", which could be luck" if saving.interval[0] <= 0 else ""
+    return f"{text} ({_amount(saving.saved, scale)}; 95% interval {low} to {high}{luck})"

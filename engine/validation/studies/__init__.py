@@ -1,1 +1,1 @@
-"""Whatever refits on request."""
+"""Studies, which refit a classifier on request: curves and permutation importance."""

@@ -49,18 +49,18 @@ def study_metric(run: Run) -> Literal["auc", "accuracy"]:
 
 
 def study_folds(run: Run) -> tuple[Folds, list[int]]:
-    """A few of the run's own folds. Where those are too small to score, five new ones."""
+    """Choose a few of the run's own folds or, where those are too small to score, new ones."""
     folds = run.folds
     if folds.groups is not None:
         # Each fold needs several groups of a class, or it would miss what differs between them.
-        units = run.test_design.units
-        count = int(np.clip(units.per_class.min() // _GROUPS_IN_FOLD, 2, MOST_FOLDS))
-        scheme = Scheme("grouped", count, repeats=1 + (count < 4))
-        folds = make_folds(scheme, run.problem.y_true, run.plan.seed, folds.groups)
+        fewest = run.test_design.sample.units_per_class.min()
+        count = int(np.clip(fewest // _GROUPS_IN_FOLD, 2, MOST_FOLDS))
+        scheme = Scheme("grouped", count, repeats=2 if count < 4 else 1)
+        folds = make_folds(scheme, replace(run.problem.sample, groups=folds.groups), run.plan.seed)
         return folds, list(range(len(folds)))
     if folds.sizes.min() < 5 and not folds.in_time_order and len(folds) > 1:
         scheme = Scheme(folds=min(MOST_FOLDS, folds.count // 2))
-        folds = make_folds(scheme, run.problem.y_true, run.plan.seed)
+        folds = make_folds(scheme, run.problem.sample, run.plan.seed)
     first = max(0, len(folds) - MOST_FOLDS) if folds.in_time_order else 0
     return folds, list(range(len(folds)))[first : first + MOST_FOLDS]
 
@@ -74,7 +74,7 @@ def gather(
     pool: Pool,
     control: Control,
 ) -> list[list[Any]]:
-    """Call `function(work, choice, fold, point)` in the workers; the answers by point and fold."""
+    """Call `function(work, choice, fold, point)` in the workers, for each point and fold."""
     folds, chosen = study_folds(run)
     jobs = [[Job(function, (choice, fold, point)) for fold in chosen] for point in points]
     cost = fold_seconds(run.problem, replace(run.plan, tune=False), folds, choice)
@@ -92,12 +92,12 @@ def gather(
 
 
 def stored(scores: Any) -> StudyScores:
-    """As plain values, with None for undefined."""
+    """Return the scores as plain values, with None for undefined."""
     return tuple(tuple(None if np.isnan(s) else float(s) for s in row) for row in scores)
 
 
 def still_valid(studies: Sequence[Study], old: Run | None, new: Run) -> tuple[Study, ...]:
-    """The studies that also hold for a new run: same rows and folds, same classifier."""
+    """Return the studies that also hold for a new run: same rows and folds, same classifier."""
     if old is None or old.problem.source is not new.problem.source:
         return ()
     if not old.plan.shares_folds_with(new.plan):

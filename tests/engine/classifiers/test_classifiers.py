@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,3 +115,30 @@ def test_defaults_reach_the_known_results(pool, name, metric, least):
 def test_the_best_on_small_benchmarks(pool, name, target, least):
     analysis = analysed(pool, read_shared(f"benchmark/{name}"), DEFAULT_CHOICES, target=target)
     assert analysis.ranked[0].value(ACCURACY) >= least
+
+
+FIT_EVERY_ENTRY = """
+import sys
+import numpy as np
+from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import DataShape, FitTask
+from engine.stats.sample import Sample
+
+def libraries():
+    return {name for name in sys.modules if name.startswith(("sklearn", "scipy"))}
+
+assert not libraries(), "The catalogue loads them."
+import engine.classifiers.warm
+warmed = libraries()
+X, shape = np.random.default_rng(0).normal(size=(40, 3)).astype("f4"), DataShape(40, 3, 2, 3, 20)
+for entry in CLASSIFIERS.values():
+    if entry.fitter:
+        entry.fit(FitTask(X, Sample(np.arange(40) % 2, 2), shape, 0), entry.values({}, shape))
+assert libraries() == warmed, f"Add to warm.py: {sorted(libraries() - warmed)}"
+"""
+
+
+def test_the_catalogue_loads_no_library_and_a_warm_worker_has_all_that_fitting_needs():
+    root = Path(__file__).parents[3]
+    ended = subprocess.run([sys.executable, "-c", FIT_EVERY_ENTRY], cwd=root, capture_output=True)
+    assert ended.returncode == 0, ended.stderr.decode()

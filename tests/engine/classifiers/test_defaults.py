@@ -9,12 +9,12 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 from engine.classifiers.entry import Choice
-from engine.classifiers.logistic import penalised
+from engine.classifiers.logistic import fit_penalised
 from engine.jobs.control import Control
 from engine.reporting.methods import methods
 from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import AUC, METRICS
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
 from engine.validation.runner import run_plan
 from tests.support import InProcess, analysed, final_model, noise, people, read_shared, reviewed
@@ -113,7 +113,7 @@ def test_logistic_learns_from_every_row_of_well_parted_classes():
     """Its weights are a minimum of the penalised loss on all of them, whatever the penalty."""
     wine = load_wine()
     X = ((wine.data - wine.data.mean(axis=0)) / wine.data.std(axis=0)).astype(np.float32)
-    fitted = penalised(X, Labels(wine.target), 0.0, 0).predict_proba(X)
+    fitted = fit_penalised(X, Sample(wine.target, 3), 0.0, 0).predict_proba(X)
     exact = (
         LogisticRegression(C=10.0**power, tol=3e-4, max_iter=300).fit(X, wine.target)
         for power in np.arange(-4, 2.1, 0.5)

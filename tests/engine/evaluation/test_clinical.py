@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from engine.cli.output import results_json
 from engine.data.selection import ScoreColumn
-from engine.reporting.results.costs import saving_of
+from engine.evaluation.costs import saving_of
 from engine.reporting.results.verdict import verdict
 from engine.stats.curves import average_precision
 from engine.stats.metrics import METRICS

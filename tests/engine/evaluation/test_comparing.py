@@ -20,17 +20,17 @@ from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.kinds import Rename
+from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.calibration import as_risks, smooth_curve
-from engine.evaluation.subgroup_tests import homogeneity
+from engine.evaluation.sample_size import sample_size
+from engine.evaluation.subgroups import homogeneity, subgroups_of
 from engine.jobs.control import Control
 from engine.plotting.figures import PRESETS
 from engine.reporting.charts import clinical
 from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.results import history, subgroups
-from engine.reporting.results.added_value import added_values
 from engine.reporting.results.history import what_changed
-from engine.reporting.results.sample_size import sample_size
 from engine.reporting.results.verdict import verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC
@@ -153,7 +153,7 @@ def test_a_score_becomes_risks_by_regressions_that_never_saw_the_row():
     analysis = of_score(frame)
     each, rows = analysis.ranked[0], analysis.run.folds.rows
     design, hits = sm.add_constant(frame.risk.to_numpy()[rows]), (frame.y == "yes").to_numpy()[rows]
-    risks, parts = as_risks(each), each.parts()
+    risks, parts = as_risks(each), each.inner_fold_ids()
     assert len(set(parts)) >= 5
     for part in set(parts):
         fit = sm.Logit(hits[parts != part], design[parts != part]).fit(disp=0)
@@ -221,11 +221,13 @@ def test_subgroups_take_own_bands_and_are_tested():
     assert [row[0] for row in table] == ["age", "Under 50", "50 or more"]
     young = frame[frame.age < 50]
     assert table[0][2] == "AUC" and table[1][2] == f"{roc_auc_score(young.y, young.risk):.3f}"
-    parts = subgroups.subgroups_of(analysis, analysis.ranked[0], "age")
+    parts = subgroups_of(analysis, analysis.ranked[0], "age")
     areas = np.array([each.evaluation.value(AUC) for each in parts])
-    errors = [each.evaluation.scored.delong_error for each in parts] / (areas * (1 - areas))
+    errors = [each.evaluation.scored.auc_score.delong_error for each in parts] / (
+        areas * (1 - areas)
+    )
     expected = 2 * stats.norm.sf(np.ptp(logit(areas)) / np.hypot(*errors))
-    assert homogeneity(parts, AUC, analysis.test_design.units).p_value == approx(expected)
+    assert homogeneity(parts, AUC, analysis.test_design.sample).p_value == approx(expected)
 
 
 def test_copies_within_groups_do_not_make_subgroups_differ():
@@ -235,8 +237,8 @@ def test_copies_within_groups_do_not_make_subgroups_differ():
         of_score(frame),
         of_score(pd.concat([frame] * 6), scheme=Scheme("grouped", by="who")),
     ):
-        parts = subgroups.subgroups_of(analysis, analysis.ranked[0], "ward")
-        p_values.append(homogeneity(parts, AUC, analysis.test_design.units).p_value)
+        parts = subgroups_of(analysis, analysis.ranked[0], "ward")
+        p_values.append(homogeneity(parts, AUC, analysis.test_design.sample).p_value)
     assert p_values[1] == approx(p_values[0], abs=0.03)
 
 

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from engine.evaluation.costs import saving_of
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.score_metrics import ScoreMetrics
-from engine.evaluation.subgroup_tests import Subgroup, homogeneity
-from engine.reporting.results.costs import saving_of
-from engine.stats.calibration import Points, logistic_fit
+from engine.evaluation.subgroups import Subgroup, homogeneity
+from engine.stats.calibration import Points, fit_logistic
 from engine.stats.metrics import AUC, METRICS
+from engine.stats.sample import Sample
 from engine.stats.thresholds import Threshold
-from engine.validation import design
+from engine.validation import folds as folding
 from engine.validation.folds import make_folds, one_test
 from engine.validation.plan import Scheme
 from engine.validation.run import Result
@@ -32,12 +33,12 @@ def drawn(random, rows, size):
 
 
 def weights_of(design, y_true):
-    return logistic_fit(design, Points.of(design[:, 0], y_true)).weights
+    return fit_logistic(design, Points.of(design[:, 0], y_true)).weights
 
 
 def scored(y_true, risks, folds, source):
     result = Result("it", source, predictions=np.c_[1 - risks, risks])
-    return ScoreMetrics(design.TestDesign(y_true, 2, folds), result, 1)
+    return ScoreMetrics(folding.TestDesign.of(folds, Sample(y_true, 2)), result, 1)
 
 
 @pytest.mark.parametrize("size", [1, 8])
@@ -48,14 +49,14 @@ def test_the_intervals_hold_what_the_model_does_on_new_rows(size):
     for draw in range(DRAWS):
         design, y_true, group = drawn(random, 480, size)
         scheme = Scheme("grouped", 5) if size > 1 else Scheme(folds=5, repeats=2)
-        folds = make_folds(scheme, y_true, draw, group if size > 1 else None)
+        folds = make_folds(scheme, Sample(y_true, 2, group if size > 1 else None), draw)
         risks = [
             expit(
                 design[folds.test(f)] @ weights_of(design[folds.train(f)], y_true[folds.train(f)])
             )
             for f in range(len(folds))
         ]
-        own = scored(y_true[folds.rows], np.concatenate(risks), folds, "fitted")
+        own = scored(y_true, np.concatenate(risks), folds, "fitted")
         new_risks = expit(fresh @ weights_of(design, y_true))
         true = Evaluation(scored(fresh_truth, new_risks, one_test(len(fresh)), "model"), None)
         for key in KEYS:
@@ -70,6 +71,6 @@ def test_the_intervals_hold_what_the_model_does_on_new_rows(size):
         tests = [folds.once[ward == each] for each in range(3)]
         parts = [Subgroup("", each, Evaluation(own.within(each), None)) for each in tests]
         for metric in (AUC, METRICS["calibration_intercept"], METRICS["calibration_slope"]):
-            alarms[metric.key] += homogeneity(parts, metric, own.units).p_value < 0.05
+            alarms[metric.key] += homogeneity(parts, metric, own.sample).p_value < 0.05
     assert min(held.values()) >= 0.87 * DRAWS, held
     assert max(alarms.values()) <= 0.12 * DRAWS, alarms

@@ -15,7 +15,7 @@ from engine.reporting.results import subgroups, tables
 from engine.reporting.results.verdict import verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import ACCURACY, AUC
-from engine.stats.units import Units
+from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
 from engine.validation.runner import workload
 from engine.validation.studies.curves import learning_rows
@@ -57,9 +57,9 @@ def test_a_grouped_interval_is_widened_for_shared_training_rows(pool):
     frame["y"] = np.where(slopes * frame.x + random.logistic(size=len(frame)) > 0, "yes", "no")
     analysis = analysed(pool, frame[["site", "x", "y"]], scheme=BY_SITE)
     evaluation = analysis.evaluations["logistic"]
-    left_out = evaluation.left_out_values(AUC)
+    left_out = evaluation.score(AUC).left_out()
     jackknife = np.sqrt(29 / 30 * ((left_out - left_out.mean()) ** 2).sum())
-    reach = stats.t.ppf(0.975, evaluation.scored.units.degrees_of_freedom) * jackknife
+    reach = stats.t.ppf(0.975, evaluation.sample.degrees_of_freedom) * jackknife
     low, high = evaluation.interval(AUC)
     assert (high - low) / 2 == approx(np.sqrt(2) * reach, rel=0.02)
 
@@ -69,21 +69,21 @@ def test_the_jackknife_leaves_out_whole_groups(pool):
     own = analysed(pool, frame, [], scheme=BY_SITE, selection={"scores": (ScoreColumn("x"),)})
     rest = [frame[frame.site != site] for site in sorted(set(frame.site))]
     expected = [roc_auc_score(each.y, each.x) for each in rest]
-    assert sorted(own.ranked[0].left_out_values(AUC)) == approx(sorted(expected))
+    assert sorted(own.ranked[0].score(AUC).left_out()) == approx(sorted(expected))
     right = [np.mean((each.x >= own.ranked[0].cut) == (each.y == "yes")) for each in rest]
-    assert sorted(own.ranked[0].left_out_values(ACCURACY)) == approx(sorted(right))
+    assert sorted(own.ranked[0].score(ACCURACY).left_out()) == approx(sorted(right))
 
 
 def test_a_class_is_worth_its_groups_only_if_it_goes_with_them():
     groups = np.repeat(np.arange(20), 10)
-    assert Units.of_groups(groups, groups % 2, 2).effective == approx([10, 10])
-    assert Units.of_groups(groups, np.arange(200) % 2, 2).effective == approx([100, 100])
+    assert Sample(groups % 2, 2, groups).effective_class_sizes == approx([10, 10])
+    assert Sample(np.arange(200) % 2, 2, groups).effective_class_sizes == approx([100, 100])
 
 
 def test_the_bootstrap_draws_whole_groups(pool):
     analysis = analysed(pool, patients(20, 4), scheme=GROUPED)
     folds = analysis.run.folds
-    weights = next(analysis.test_design.units.bootstrap(1))
+    weights = next(analysis.test_design.sample.bootstrap(1))
     assert len(set(weights)) > 1
     assert pd.Series(weights).groupby(folds.groups[folds.rows]).nunique().max() == 1
 

@@ -83,7 +83,7 @@ def test_hanley_mcneil_reference(pool):
         target="truth",
         positive="abnormal",
     ).ranked[0]
-    assert (own.value(AUC), own.scored.delong_error) == approx((0.8932, 0.0307), abs=6e-5)
+    assert (own.value(AUC), own.scored.auc_score.delong_error) == approx((0.8932, 0.0307), abs=6e-5)
     assert own.interval(AUC) == approx((0.83295, 0.95339), abs=1e-5)
 
 
@@ -94,7 +94,7 @@ def test_delong_reference(pool):
     found = [
         n
         for key in ("alb", "totscore", "tp")
-        for n in (each[key].value(AUC), each[key].scored.delong_error)
+        for n in (each[key].value(AUC), each[key].scored.auc_score.delong_error)
     ]
     assert found == approx([0.7366, 0.0927, 0.7258, 0.1028, 0.6478, 0.1000], abs=6e-5)
     assert [compare(each[key], each["totscore"], AUC).p_value for key in ("alb", "tp")] == approx(

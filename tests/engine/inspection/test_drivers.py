@@ -9,17 +9,17 @@ from pytest import approx
 
 from engine.classifiers.entry import Choice
 from engine.data.steps.kinds import Formula
+from engine.evaluation.studies import RankedDriver, ranking
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of
 from engine.inspection.effects import partial_dependence, telling_words
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.model.recipe import Recipe
-from engine.reporting.results.drivers import RankedDriver, drivers_sentence, ranking
+from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.rules import rules_table
 from engine.validation.plan import Scheme
-from engine.validation.studies.importance import importance
-from engine.validation.studies.related import related_sets
+from engine.validation.studies.importance import importance, related_sets
 from tests.support import analysed, noise, people, reviewed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

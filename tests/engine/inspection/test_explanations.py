@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 from engine.classifiers.entry import Choice
+from engine.evaluation.studies import fold_means, plateau
 from engine.jobs.control import Control
 from engine.reporting.results import diagnosis, rows, subgroups, tables
 from engine.validation.plan import Scheme
@@ -14,8 +15,14 @@ from tests.support import analysed, blobs, noise, people, read_shared
 STUMP = Choice("tree", (("depth", 1),), 2)
 
 
+def diagnoses(analysis, heading):
+    table = diagnosis.diagnosis_table(analysis).texts()
+    column = list(table[0]).index(heading)
+    return {each.key: row[column] for each, row in zip(analysis.ranked, table[1:], strict=True)}
+
+
 def readings(analysis):
-    return {each.key: diagnosis.diagnose(analysis, each)[0] for each in analysis.ranked}
+    return diagnoses(analysis, "Reading")
 
 
 def columns(table):
@@ -28,7 +35,7 @@ def test_adult_trees_under_and_over_fit_with_the_peak_between(pool):
     )
     assert readings(analysis) == {"tree": diagnosis.OVER, "tree-2": diagnosis.UNDER}
     study = complexity_curve(analysis.run, Choice("tree"), "depth", pool, Control())
-    first, best, last = diagnosis.sound_stretch(study)
+    first, best, last = plateau(study)
     assert 0 < first <= best <= last < len(study.points) - 1
 
 
@@ -49,7 +56,7 @@ def test_advice_names_only_a_classifier_that_did_better(pool):
     is_far = (frame[first].abs() > 0.7) != (frame.index % 10 == 0)
     frame[target] = is_far.map({True: "a", False: "b"})
     analysis = analysed(pool, frame, ["logistic", "additive"], scheme=Scheme(folds=3))
-    advice = {each.key: diagnosis.diagnose(analysis, each)[1] for each in analysis.ranked}
+    advice = diagnoses(analysis, "Next step")
     assert advice["logistic"].endswith("Or take Additive model, which did better.")
     assert "take" not in advice["additive"] and "boosting" not in "".join(advice.values())
 
@@ -57,8 +64,8 @@ def test_advice_names_only_a_classifier_that_did_better(pool):
 def test_a_forests_perfect_training_score_is_no_alarm(pool):
     keys = [Choice("random-forest", (("leaf", 1),)), "logistic", "naive-bayes", "svm"]
     analysis = analysed(pool, blobs(["a", "b"], 100, seed=1), keys, scheme=Scheme(folds=3))
-    assert analysis.evaluations["random-forest"].training_value("accuracy") == 1
-    assert set(readings(analysis).values()) == {diagnosis.LIMIT}
+    assert analysis.evaluations["random-forest"].result.train_accuracy == 1
+    assert set(readings(analysis).values()) == {"Near the data's limit"}
 
 
 @pytest.mark.parametrize("key", ["logistic", "boosting"])
@@ -68,7 +75,7 @@ def test_two_real_columns_among_twenty_rank_first(pool, key):
     study = importance(
         analysed(pool, frame, [key], scheme=Scheme(folds=3)).run, Choice(key), pool, Control()
     )
-    assert {study.points[at] for at in np.argsort(-diagnosis.means(study.held_out))[:2]} == {
+    assert {study.points[at] for at in np.argsort(-fold_means(study.held_out))[:2]} == {
         "x3",
         "x11",
     }

@@ -16,7 +16,7 @@ from engine.classifiers.entry import Choice, DataShape, FitTask
 from engine.data.dataset import Column
 from engine.model import conversion
 from engine.model.preprocessor import MOST_LEVELS, Preprocessor
-from engine.stats.splits import Labels
+from engine.stats.sample import Sample
 from engine.validation.fitting import fit_choice
 from engine.validation.runner import workload
 from tests.support import blobs, reviewed
@@ -71,7 +71,9 @@ def points(request):
 def fitted(key, X, y_true, numbers=None, **settings):
     shape = DataShape(*X.shape, y_true.max() + 1, X.shape[1] if numbers is None else numbers)
     entry = CLASSIFIERS[key]
-    return entry.fit(FitTask(X, Labels(y_true), shape, 0), entry.values(settings, shape))
+    return entry.fit(
+        FitTask(X, Sample(y_true, shape.classes), shape, 0), entry.values(settings, shape)
+    )
 
 
 def test_logistic_regression_and_networks(points):

@@ -8,10 +8,11 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from engine.common import words
-from engine.stats.auc import Ranking, auc
+from engine.stats.auc import Ranking
 from engine.stats.curves import ThresholdCounts, predictive_values
 from engine.stats.intervals import Estimate, corrected_t, holm, mcnemar, wilson
 from engine.stats.metrics import METRICS, Counts
+from engine.stats.sample import Sample
 from engine.stats.thresholds import Threshold
 from tests.support import shared
 
@@ -76,14 +77,21 @@ def test_every_score_matches_scikit_learn(seed, classes):
         "mcc": sk.matthews_corrcoef(y_true, predicted),
     }
     assert {key: METRICS[key].of_counts(counts) for key in expected} == approx(expected)
-    assert METRICS["log_loss"].of_rows(y_true, probabilities).mean() == approx(
-        sk.log_loss(y_true, probabilities)
-    )
-    assert METRICS["brier"].of_rows(y_true, probabilities).mean() == approx(
-        sk.brier_score_loss(y_true, probabilities)
-    )
     scores = probabilities[:, 1] if classes == 2 else probabilities
-    assert auc(y_true, probabilities) == approx(sk.roc_auc_score(y_true, scores, multi_class="ovr"))
+    expected["log_loss"] = sk.log_loss(y_true, probabilities)
+    expected["brier"] = sk.brier_score_loss(y_true, probabilities)
+    expected["auc"] = sk.roc_auc_score(y_true, scores, multi_class="ovr")
+    expected["average_precision"] = sk.average_precision_score(y_true, scores)
+    sample = Sample(y_true, classes)
+    found = {key: METRICS[key].of_probabilities(sample, probabilities) for key in expected}
+    assert found == approx(expected)
+
+
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+def test_every_entry_has_one_function_and_what_its_interval_needs(metric):
+    assert (metric.of_counts is None) != (metric.of_scores is None)
+    assert (metric.rate is not None) == (metric.interval == "rate")
+    assert not (metric.can_rank and metric.is_clinical)
 
 
 def test_the_rain_counts_are_read_along_the_right_axis():

@@ -15,6 +15,7 @@ from engine.evaluation.analysis import Analysis
 from engine.model.encoders import DateEncoder
 from engine.model.preprocessor import Preprocessor
 from engine.stats.metrics import AUC, METRICS
+from engine.stats.sample import Sample
 from engine.stats.thresholds import Threshold
 from engine.validation import fitting
 from engine.validation.folds import make_folds
@@ -32,12 +33,14 @@ def analysis():
 
 
 def test_each_repeat_has_its_own_shuffle():
-    folds = make_folds(Scheme(folds=3, repeats=2), TRUTH, 0)
+    folds = make_folds(Scheme(folds=3, repeats=2), Sample(TRUTH, TRUTH.max() + 1), 0)
     assert len({tuple(folds.test(fold)) for fold in range(6)}) == 6
 
 
 def test_the_ratio_that_corrects_the_t_is_test_rows_over_training_rows():
-    assert make_folds(Scheme(folds=5), TRUTH, 0).test_to_train == approx(1 / 4)
+    assert make_folds(Scheme(folds=5), Sample(TRUTH, TRUTH.max() + 1), 0).test_to_train == approx(
+        1 / 4
+    )
 
 
 def test_three_folds_that_agree_by_luck_give_no_narrow_interval():

@@ -10,6 +10,7 @@ from engine.classifiers.entry import Choice
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
 from engine.stats.metrics import AUC, METRICS
+from engine.stats.sample import Sample
 from engine.validation import batch, forecast
 from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
@@ -28,7 +29,7 @@ def drawn(seed, rows=83):
 @given(seeds, st.integers(2, 10))
 def test_k_fold_tests_every_row_once_a_repeat_in_stratified_folds(seed, count):
     y_true, _ = drawn(seed)
-    folds = make_folds(Scheme(folds=count, repeats=2), y_true, seed)
+    folds = make_folds(Scheme(folds=count, repeats=2), Sample(y_true, y_true.max() + 1), seed)
     assert np.bincount(folds.rows).tolist() == [2] * 83
     per_fold = [np.bincount(y_true[folds.test(fold)], minlength=3) for fold in range(len(folds))]
     assert np.ptp(per_fold, axis=0).max() <= 1
@@ -38,8 +39,8 @@ def test_k_fold_tests_every_row_once_a_repeat_in_stratified_folds(seed, count):
 @given(seeds)
 def test_groups_and_dates_are_never_split(seed):
     y_true, groups = drawn(seed)
-    grouped = make_folds(Scheme("grouped", 5), y_true, seed, groups)
-    timed = make_folds(Scheme("time-ordered", 5), y_true, seed, times=groups)
+    grouped = make_folds(Scheme("grouped", 5), Sample(y_true, 3, groups), seed)
+    timed = make_folds(Scheme("time-ordered", 5), Sample(y_true, 3, times=groups), seed)
     assert sorted(grouped.rows) == list(range(83))
     for fold in range(5):
         assert not set(groups[grouped.test(fold)]) & set(groups[grouped.train(fold)])
@@ -49,8 +50,10 @@ def test_groups_and_dates_are_never_split(seed):
 
 def test_hold_out_and_subsampling_take_their_share_of_each_class():
     y_true = np.repeat([0, 1], [160, 40])
-    assert np.bincount(y_true[make_folds(Scheme("holdout"), y_true, 0).rows]).tolist() == [16, 4]
-    folds = make_folds(Scheme("subsampling", repeats=3, test_share=0.25), y_true, 0)
+    assert np.bincount(
+        y_true[make_folds(Scheme("holdout"), Sample(y_true, 2), 0).rows]
+    ).tolist() == [16, 4]
+    folds = make_folds(Scheme("subsampling", repeats=3, test_share=0.25), Sample(y_true, 2), 0)
     assert folds.sizes.tolist() == [50] * 3 and set(folds.test(0)) != set(folds.test(1))
 
 
@@ -133,7 +136,7 @@ def test_inner_folds_honour_groups_and_time(key):
     frame.insert(0, "unit", np.arange(120) // 4)
     checked = reviewed(frame, scheme=Scheme(key, 3, by="unit"))
     rows = checked.folds.train(2)
-    splits = workload(checked.problem, checked.plan, checked.folds).labels.take(rows).splits(3, 0)
+    splits = workload(checked.problem, checked.plan, checked.folds).sample.take(rows).split(3, 0)
     assert len(splits) == 3
     for split in splits:
         train, test = rows[split.train] // 4, rows[split.test] // 4

@@ -1,0 +1,103 @@
+"""What the scores of a Study show: the best setting, the gain from more rows, and the drivers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Array, defined_mean
+from engine.stats.intervals import corrected_t
+from engine.validation.studies.study import Study, StudyScores
+
+_SLIGHT = 0.002  # A smaller change of a score counts for nothing, however sure.
+_PLAIN = 0.02  # A fall of this much in every fold makes a driver, however the folds differ.
+
+
+def fold_means(scores: StudyScores) -> Array:
+    return defined_mean(np.array(scores, float), 1)
+
+
+def fold_deviations(scores: StudyScores) -> Array:
+    """Return each point's standard deviation over the folds."""
+    return np.sqrt(defined_mean((np.array(scores, float) - fold_means(scores)[:, None]) ** 2, 1))
+
+
+class Plateau(NamedTuple):
+    """The points of a complexity curve that are about as good as its best."""
+
+    first: int
+    best: int
+    last: int
+
+
+def plateau(study: Study) -> Plateau:
+    held_out = np.nan_to_num(fold_means(study.held_out))
+    best = int(held_out.argmax())
+    tolerance = max(_SLIGHT, 0.04 * (1 - held_out[best]))
+    good = np.flatnonzero(held_out >= held_out[best] - tolerance)
+    return Plateau(int(good[0]), best, int(good[-1]))
+
+
+class LearningGain(NamedTuple):
+    """How the held-out score changed from about half of the training rows to all of them."""
+
+    from_rows: float
+    to_rows: float
+    gain: float
+    trend: Literal["flat", "unsure", "rising"]
+
+
+def learning_gain(study: Study) -> LearningGain | None:
+    """Pair the two sizes fold by fold. Return None where no fold has a score for both."""
+    scores, sizes = np.array(study.held_out, float), np.array(study.points, float)
+    half = int(np.argmin(np.abs(sizes[:-1] - sizes[-1] / 2)))
+    gains = scores[-1] - scores[half]
+    gains = gains[~np.isnan(gains)]
+    if not len(gains):
+        return None
+    gain, headroom = gains.mean(), 1 - fold_means(study.held_out)[-1]
+    error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0.0
+    if gain < max(_SLIGHT, min(0.005, 0.1 * headroom)):
+        return LearningGain(sizes[half], sizes[-1], gain, "flat")
+    return LearningGain(sizes[half], sizes[-1], gain, "unsure" if gain < 2 * error else "rising")
+
+
+@dataclass(frozen=True)
+class RankedDriver:
+    columns: tuple[str, ...]  # One, or several that are judged together, the strongest first.
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    least: float = math.nan  # In any one fold.
+
+    def label(self, title: Callable[[str], str]) -> str:
+        if len(self.columns) > 2:
+            return f"{title(self.columns[0])} + {len(self.columns) - 1} more"
+        return " + ".join(map(title, self.columns))
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is more than luck. Few folds give wide intervals, so half of one will do."""
+        return self.least > _PLAIN or (self.value > _SLIGHT and not self.value + self.low < 0)
+
+
+def ranking(study: Study, together: bool = False) -> list[RankedDriver]:
+    """Rank the columns, strongest first. `together` puts each related set in its members' place."""
+    singles: list[tuple[str, ...]] = [(str(name),) for name in study.points]
+    falls = dict(zip(singles, study.held_out, strict=True))
+    if together:
+        members = {name for each in study.sets for name in each}
+        falls = {names: each for names, each in falls.items() if names[0] not in members}
+        alone = [each.columns[0] for each in ranking(study)]
+        for names, each in zip(study.sets, study.together, strict=True):
+            falls[tuple(sorted(names, key=alone.index))] = each
+    drivers = []
+    for names, each in falls.items():
+        scores = np.array(each, float)
+        estimate = corrected_t(scores, study.test_to_train)
+        low, high = estimate.interval if estimate else (math.nan, math.nan)
+        least = float(np.fmin.reduce(scores))
+        drivers.append(RankedDriver(names, float(defined_mean(scores)), low, high, least))
+    return sorted(drivers, key=lambda each: -np.nan_to_num(each.value, nan=-1))
