@@ -11,14 +11,13 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset, date_text
 from engine.data.schema import ColumnSchema
-from engine.data.steps.kinds import Cut, Formula
 from engine.data.steps.sequence import applied
 from engine.data.steps.stage import Stage
 from engine.inspection.explainer import Explainer
 from engine.inspection.reasons import cell_text
 from engine.model.recipe import FittedStep
 
-_SAID_HERE = ("out-of-range", "unreadable", "unseen-category")
+_REMARKED_ON_HERE = ("out-of-range", "unreadable", "unseen-category")
 _BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
 
 
@@ -41,7 +40,7 @@ class Case:
         return cell_text(self.cells[place], 0)
 
     def remark(self, place: int) -> str:
-        """Why the model's answer to this value is not to be trusted, if it is not."""
+        """Say why the model's answer to this value is not to be trusted, if it is not."""
         return f"{self._strangeness(place)} {self.troubles.get(place, '')}".strip()
 
     def _strangeness(self, place: int) -> str:
@@ -56,41 +55,37 @@ class Case:
         side = "above" if value > known.most else "below"
         return f"Far {side} any seen ({show(known.least)} to {show(known.most)})."
 
-    def with_text(self, place: int, text: str, links: Sequence[FittedStep] = ()) -> "Case":
-        """Columns that the model's steps work out from this one follow it."""
+    def with_text(self, place: int, text: str, steps: Sequence[FittedStep] = ()) -> "Case":
+        """Set one cell from what was typed, and recompute the columns that steps derive from it."""
         case, changed = self._with(place, text), {self.known[place].name}
         places = {known.name: at for at, known in enumerate(self.known)}
-        for position, link in enumerate(links):
-            if not isinstance(link.step, Formula | Cut) or not link.step.makes:
-                continue
-            made = link.step.makes[0]
-            if made not in places or changed.isdisjoint(link.reads):
+        for position, fitted in enumerate(steps):
+            made = fitted.step.derives
+            if made not in places or changed.isdisjoint(fitted.reads):
                 continue
             changed.add(made)
-            worked_out = case._worked_out(link, links[position + 1 :], places)
-            if worked_out is None:
-                note = f"Worked out from {words.named(link.reads)}: change it to match."
+            recomputed = case._recompute(fitted, steps[position + 1 :], places)
+            if recomputed is None:
+                note = f"Worked out from {words.named(fitted.reads)}: change it to match."
                 case = replace(case, troubles=case.troubles | {places[made]: note})
             else:
-                case = case._with(places[made], worked_out)
+                case = case._with(places[made], recomputed)
         return case
 
-    def _worked_out(
-        self, link: FittedStep, later: Sequence[FittedStep], places: dict[str, int]
+    def _recompute(
+        self, fitted: FittedStep, later: Sequence[FittedStep], places: dict[str, int]
     ) -> str | Column | None:
-        """None where the case lacks what the step read, or a later step changed any of it."""
-        involved = {*link.reads, *link.step.makes}
-        is_altered = any(
-            not each.step.makes and each.kind and involved & set(each.reads) for each in later
-        )
+        """Return None where the case lacks what the step read, or a later step altered it."""
+        involved = {*fitted.reads, *fitted.step.makes}
+        is_altered = any(involved & set(each.alters) for each in later)
         if is_altered or not involved <= set(places):
             return None
-        cells = tuple(self.cells[places[name]] for name in link.reads)
+        cells = tuple(self.cells[places[name]] for name in fitted.reads)
         try:
-            stage = applied(Stage.of(_table(cells)), link.step, (), 0, is_strict=False)
+            stage = applied(Stage.of(_table(cells)), fitted.step, (), 0, is_strict=False)
         except InputError:
             return None
-        made = stage.column(link.step.makes[0])
+        made = stage.column(fitted.step.makes[0])
         known = self.known[places[made.name]]
         if made.kind == known.kind and not made.is_coded:
             return made
@@ -125,7 +120,7 @@ def _cell(known: ColumnSchema, value: float) -> Column:
 
 
 def _read(known: ColumnSchema, text: str) -> tuple[Column, str]:
-    """As a cell of new data would be read, with what there is to say about it."""
+    """Read it as a cell of new data would be read, and return it with any message."""
     from engine.data.reading.conform.table import conform_table
 
     text = words.printable(text)
@@ -139,7 +134,7 @@ def _read(known: ColumnSchema, text: str) -> tuple[Column, str]:
     known = replace(known, notation=replace(known.notation, choice=None, unit=unit))
     reading = conform_table([known], _table((_text_cell(known.name, text),)))
     cell = reading.columns[0]
-    said = [each.message for each in reading.findings if each.code not in _SAID_HERE]
-    if cell.blank[0] and not said:
+    messages = [each.message for each in reading.findings if each.code not in _REMARKED_ON_HERE]
+    if cell.blank[0] and not messages:
         return cell, f"Not a {known.kind}, so it counts as blank."
-    return cell, " ".join(said)
+    return cell, " ".join(messages)

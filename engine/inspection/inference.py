@@ -34,7 +34,7 @@ class Inference:
     groups: int  # How many there are, where the covariance is robust to them; else 0.
 
     def trouble(self, contrast: Array) -> Trouble | None:
-        """Why this combination of the weights has no estimate, if it has none."""
+        """Say why this combination of the weights has no estimate, if it has none."""
         limit = _INVOLVED * np.linalg.norm(contrast)
         if np.linalg.norm(contrast @ self.redundant) > limit:
             return "redundant"
@@ -47,7 +47,10 @@ class Inference:
 
 
 def infer(model: Model, columns: Sequence[Column], sample: Sample) -> Inference | None:
-    """None where there are too many weights for their covariance."""
+    """Invert Fisher's information; under groups, give the cluster-robust (sandwich) covariance.
+
+    Return None where there are too many weights.
+    """
     member = model.members[0]
     linear = member.predictor
     others = len(model.classes) - 1
@@ -59,7 +62,7 @@ def infer(model: Model, columns: Sequence[Column], sample: Sample) -> Inference 
     # In this basis the columns are orthonormal, so that information is on one scale.
     basis = np.kron(np.eye(others), axes[:, is_real] / np.sqrt(sizes[is_real]))
     weights = np.vstack([linear.intercepts, linear.weights])
-    weights, strengths, directions = _settled(X, sample.y_true, weights - weights[:, :1], basis)
+    weights, strengths, directions = _newton(X, sample.y_true, weights - weights[:, :1], basis)
     is_firm = strengths > _CERTAIN
     firm = directions[:, is_firm]
     covariance = (firm / strengths[is_firm]) @ firm.T
@@ -75,17 +78,17 @@ def infer(model: Model, columns: Sequence[Column], sample: Sample) -> Inference 
 
 
 def _blocks(X: Array) -> Iterator[tuple[slice, Array]]:
-    """Some rows at a time, in double precision and after a column of ones."""
+    """Yield some rows at a time, in double precision and after a column of ones."""
     for start in range(0, len(X), _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
         yield rows, np.column_stack([np.ones(len(X[rows])), X[rows]])
 
 
-def _settled(X: Array, y_true: Array, weights: Array, basis: Array) -> tuple[Array, Array, Array]:
-    """Newton's method, carried on: the weights, and the information along its own directions.
+def _newton(X: Array, y_true: Array, weights: Array, basis: Array) -> tuple[Array, Array, Array]:
+    """Carry on Newton's method. Return the weights, and the information's eigenvalues and vectors.
 
     At a true maximum it stands still. Where the classes are separated it runs on for ever, and
-    the information in that direction dies away, which is how separation is told.
+    the information in that direction dies away, which is how separation is detected.
     """
     for _ in range(_MOST_STEPS):
         gradient, information = _derivatives(X, y_true, weights)
@@ -102,15 +105,15 @@ def _settled(X: Array, y_true: Array, weights: Array, basis: Array) -> tuple[Arr
 
 
 def _derivatives(X: Array, y_true: Array, weights: Array) -> tuple[Array, Array]:
-    """The log-likelihood's gradient, and Fisher's information."""
+    """Return the log-likelihood's gradient, and Fisher's information."""
     width, classes = weights.shape
     gradient = np.zeros((classes - 1, width))
     information = np.zeros((classes - 1, width, classes - 1, width))
     for rows, block in _blocks(X):
-        chances = softmax(block @ weights)[:, 1:]
-        gradient += (np.eye(classes)[y_true[rows], 1:] - chances).T @ block
+        probabilities = softmax(block @ weights)[:, 1:]
+        gradient += (np.eye(classes)[y_true[rows], 1:] - probabilities).T @ block
         for first, second in zip(*np.triu_indices(classes - 1), strict=True):
-            variance = chances[:, first] * ((first == second) - chances[:, second])
+            variance = probabilities[:, first] * ((first == second) - probabilities[:, second])
             part = (block.T * variance) @ block
             information[first, :, second] += part
             if first != second:

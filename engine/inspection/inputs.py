@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
+from engine.model.preprocessor import MISSING, N_RESERVED
 from engine.model.summaries import ColumnSummary
 
 BLANK = "(blank)"
@@ -36,7 +37,7 @@ class Input:
         return self.known.kind == "date" and self.part == _DATE_PARTS[0]
 
     def reference_slot(self, picked: str | None) -> int:
-        """Unless one is picked: of two levels the first, as “No” is; of more, the commonest."""
+        """Return the picked level; else of two the first, as “No” is; else the commonest."""
         slots = {name: slot for slot, name in self.levels.items()}
         if picked in slots:
             return slots[picked]
@@ -68,10 +69,11 @@ def _parts(known: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
 
 def _levels(known: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
     names = _WEEKDAYS if known.kind == "date" else known.levels
-    levels = {slot: name for slot, name in zip(slots[2:], names, strict=False) if slot}
-    if slots[1]:
-        levels[slots[1]] = BLANK
+    levels = {slot: name for slot, name in zip(slots[N_RESERVED:], names, strict=False) if slot}
+    if slots[MISSING]:
+        levels[slots[MISSING]] = BLANK
     seen = np.flatnonzero(summary.shares > 1e-8)
-    if levels and (any(not slots[2 + code] for code in seen) or (summary.blank and not slots[1])):
+    has_pooled_level = any(not slots[N_RESERVED + code] for code in seen)
+    if levels and (has_pooled_level or (summary.blank and not slots[MISSING])):
         levels[0] = OTHER  # Too rare to be kept apart.
     return levels

@@ -60,7 +60,7 @@ class Equation:
     bounds: dict[str, tuple[float, float]]  # What extreme values are held to.
 
 
-class _Row(NamedTuple):
+class _Contrast(NamedTuple):
     input: Input
     level: str | None
     reference: str | None
@@ -81,7 +81,7 @@ def equation_of(
     references: Mapping[str, str] | None = None,
     against: int = 0,
 ) -> Equation:
-    """Of one class against another, which for the first class is the second.
+    """Return the equation of one class against another; for the first class, against the second.
 
     `references` are by Input.name.
     """
@@ -125,7 +125,7 @@ def _no_intervals(
 
 
 def _term(
-    row: _Row, weights: Array, sides: Array, inference: Inference | None, has_interval: bool
+    row: _Contrast, weights: Array, sides: Array, inference: Inference | None, has_interval: bool
 ) -> Term:
     coefficient = float(sum(weights[at] * share for at, share in row.weights.items()))
     estimate, trouble = None, None
@@ -142,24 +142,25 @@ def _term(
 
 def _rows(
     preprocessor: Preprocessor, inputs: list[Input], references: Mapping[str, str]
-) -> tuple[list[_Row], Array]:
-    """In the columns' order; and the prepared row of zeros and reference levels."""
+) -> tuple[list[_Contrast], Array]:
+    """Return the terms in the columns' order, and the prepared row of zeros and references."""
     sources = preprocessor.sources("scaled")
     at_zero = np.zeros(len(sources))
     count = len(preprocessor.numbers)
     flags = {number: count + at for at, number in enumerate(preprocessor.flagged.tolist())}
-    rows: dict[int, list[_Row]] = {}
+    rows: dict[int, list[_Contrast]] = {}
     for number, place in enumerate(preprocessor.numbers.tolist()):
         own, scale = inputs[place], preprocessor.scales[number]
         rows[place] = []
         if math.isfinite(scale):
             at_zero[number] = -preprocessor.centres[number] / scale
-            rows[place].append(_Row(own, None, None, {number: 1 / scale}, _unit(own, scale)))
+            rows[place].append(_Contrast(own, None, None, {number: 1 / scale}, _unit(own, scale)))
         if number in flags:
-            rows[place].append(_Row(own, BLANK, None, {flags[number]: 1.0}))
+            rows[place].append(_Contrast(own, BLANK, None, {flags[number]: 1.0}))
     start = count + len(flags)
     for place, ranks in zip(preprocessor.categories.tolist(), preprocessor.ranks, strict=True):
-        if (own := inputs[place]).levels:
+        own = inputs[place]
+        if own.levels:
             reference = own.reference_slot(references.get(own.name))
             rows[place] = list(_level_rows(own, reference, start - 1))
             if reference:
@@ -168,18 +169,21 @@ def _rows(
     return [row for place in sorted(rows) for row in rows[place]], at_zero
 
 
-def _level_rows(own: Input, reference: int, offset: int) -> Iterator[_Row]:
-    """Slot 0 has no prepared column."""
+def _level_rows(own: Input, reference: int, offset: int) -> Iterator[_Contrast]:
+    """Yield each level against the reference. Slot 0 has no prepared column."""
     for slot, name in own.levels.items():
         if slot != reference:
             pairs = ((slot, 1.0), (reference, -1.0))
             weights = {offset + each: sign for each, sign in pairs if each}
-            yield _Row(own, name, own.levels[reference], weights)
+            yield _Contrast(own, name, own.levels[reference], weights)
 
 
 def _unit(own: Input, deviation: float) -> float:
+    """Choose a round step near the standard deviation: for dates a year, a month or a day."""
     if own.is_day:
-        return 365.0 if deviation > 200 else 30.0 if deviation > 20 else 1.0
+        if deviation > 200:
+            return 365.0
+        return 30.0 if deviation > 20 else 1.0
     is_whole = own.known.kind == "number" and own.known.places == 0
     if deviation <= 100 and (is_whole or deviation >= 0.3):
         return 1.0

@@ -1,11 +1,17 @@
-"""The chance that one fitted classifier gives at each point of a walk."""
+"""Shapley values, from a classifier's probabilities along paths through the columns.
 
+A path leads from a background row to the case, changing one column at each step. A column's Shapley
+value is its mean step over all orders of the columns. Either a few orders are chosen so that every
+set of columns is passed, which gives it exactly, or orders are drawn at random.
+"""
+
+import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from engine.common.arrays import Array
-from engine.inspection.permutations import Permutations, plan_permutations
 from engine.model.encoding import Encoding, Features
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor, calibrated, log_scores
@@ -15,6 +21,80 @@ from engine.model.predictors.trees import Trees
 from engine.model.terms import Chosen, Ramps
 
 _BLOCK_CELLS = 2_000_000
+_MOST_EXACT_COLUMNS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Permutations:
+    starts: Array  # Each path's background row.
+    orders: Array  # Paths by steps: the column that changes.
+    # If exact: what the chance at each point of one row's paths counts for each column.
+    weights: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def steps(self) -> Array:
+        """Paths by columns: the step at which it changes."""
+        return np.argsort(self.orders, axis=1)
+
+    def values(self, probabilities: Array) -> Array:
+        """Return Shapley values, cases by columns, from probabilities by point, path and case."""
+        if self.weights is not None:
+            points, per_start, _ = self.weights.shape
+            means = probabilities.reshape(points, -1, per_start, probabilities.shape[2]).mean(
+                1, dtype=float
+            )
+            return np.tensordot(means - means[0, 0], self.weights, ((0, 1), (0, 1)))
+        changes = np.diff(probabilities, axis=0)[self.steps.T, np.arange(len(self))]
+        return changes.mean(axis=1, dtype=float).T
+
+
+def plan_permutations(
+    columns: int, starts: int, most_sampled: int, most_exact: int
+) -> Permutations:
+    """Choose the paths. Every background row starts equally many, so that the values add up."""
+    if columns <= _MOST_EXACT_COLUMNS:
+        orders = np.array(_covering_orders(columns))
+        if starts * len(orders) <= most_exact:
+            every = np.repeat(np.arange(starts), len(orders))
+            return Permutations(every, np.tile(orders, (starts, 1)), _exact_weights(orders))
+    each = max(1, most_sampled // starts // 2 * 2)
+    drawn = np.random.default_rng(0).random((starts * each // 2, columns)).argsort(axis=1)
+    # Each order is followed by its reverse, whose errors are the opposite.
+    orders = np.stack([drawn, drawn[:, ::-1]], axis=1).reshape(-1, columns)
+    return Permutations(np.repeat(np.arange(starts), each), orders)
+
+
+def _covering_orders(columns: int) -> list[list[int]]:
+    """Return the fewest orders that pass every set: de Bruijn's symmetric chains, extended."""
+    chains: list[list[frozenset[int]]] = [[frozenset()]]
+    for column in range(columns):
+        longer = [[*chain, chain[-1] | {column}] for chain in chains]
+        shorter = [[each | {column} for each in chain[:-1]] for chain in chains if len(chain) > 1]
+        chains = longer + shorter
+    return [
+        sorted(range(columns), key=lambda column: sum(column not in each for each in chain))
+        for chain in chains
+    ]
+
+
+def _exact_weights(orders: Array) -> Array:
+    count, columns = orders.shape
+    weights = np.zeros((columns + 1, count, columns))
+    seen = set()
+    for path, order in enumerate(orders):
+        for size in range(columns + 1):
+            members = frozenset(order[:size].tolist())
+            if members in seen:
+                continue
+            seen.add(members)
+            if size:
+                weights[size, path, order[:size]] = 1 / (size * math.comb(columns, size))
+            if size < columns:
+                weights[size, path, order[size:]] = -1 / (columns * math.comb(columns - 1, size))
+    return weights
 
 
 class PathEvaluator:
@@ -28,7 +108,7 @@ class PathEvaluator:
     ) -> None:
         self.member = member
         self.classes = classes
-        self._preparation = encoding.preprocessor
+        self._preprocessor = encoding.preprocessor
         self.terms, self.predictor = unwrapped(member.predictor)
         owners = encoding.owners[encoding.preprocessor.sources(member.form)]
         for terms in self.terms:
@@ -43,13 +123,13 @@ class PathEvaluator:
         self.background = self.prepared(background)
 
     def prepared(self, raw: Array) -> Array:
-        X = Features(self._preparation, raw).matrix(self.member.form)
+        X = Features(self._preprocessor, raw).matrix(self.member.form)
         for terms in self.terms:
             X = terms.transform(X)
         return X
 
     @cached_property
-    def walks(self) -> Permutations:
+    def paths(self) -> Permutations:
         predictor = self.predictor
         is_one_tree = isinstance(predictor, Trees) and len(predictor.roots) == 1
         is_quick = is_one_tree or isinstance(predictor, Network)
@@ -60,23 +140,23 @@ class PathEvaluator:
 
     @property
     def cases_at_once(self) -> int:
-        return max(1, _BLOCK_CELLS // (len(self.walks) * (len(self.columns) + 1) * self.classes))
+        return max(1, _BLOCK_CELLS // (len(self.paths) * (len(self.columns) + 1) * self.classes))
 
     def values(self, raw: Array, code: int) -> Array:
-        """Shapley values for the chance of one class: cases by this walker's columns."""
+        """Return Shapley values for one class, as cases by this evaluator's columns."""
         step = self.cases_at_once
         blocks = (self.prepared(raw[at : at + step]) for at in range(0, len(raw), step))
-        return np.vstack([self.walks.values(self.predict_proba(X, code)) for X in blocks])
+        return np.vstack([self.paths.values(self.predict_proba(X, code)) for X in blocks])
 
     def predict_proba(self, X: Array, code: int) -> Array:
-        """Points by walks by cases. A step that changes nothing is not asked about."""
-        walks = self.walks
+        """Return points by paths by cases. A step that changes nothing is not evaluated."""
+        paths = self.paths
         points = np.arange(len(self.columns) + 1)
-        result = np.empty((len(points), len(walks), len(X)))
-        firsts = self._chance(self.background, code)
+        result = np.empty((len(points), len(paths), len(X)))
+        firsts = self._probability(self.background, code)
         cases, inputs = np.arange(len(X)), self.owners
-        for walk, start in enumerate(walks.starts):
-            other, steps = self.background[start], walks.steps[walk, inputs]
+        for path, start in enumerate(paths.starts):
+            other, steps = self.background[start], paths.steps[path, inputs]
             is_new = np.zeros((len(points), len(X)), bool)
             case, place = np.nonzero(other != X)
             is_new[steps[place] + 1, case] = True
@@ -86,26 +166,26 @@ class PathEvaluator:
             for at in range(0, len(point), size):
                 part = slice(at, at + size)
                 mixed = np.where(steps < point[part, None], X[case[part]], other)
-                found[point[part], case[part]] = self._chance(mixed, code)
-            result[:, walk] = found[np.maximum.accumulate(is_new * points[:, None]), cases]
+                found[point[part], case[part]] = self._probability(mixed, code)
+            result[:, path] = found[np.maximum.accumulate(is_new * points[:, None]), cases]
         return result
 
-    def _chance(self, X: Array, code: int) -> Array:
-        chances = np.zeros((len(X), self.classes))
-        chances[:, self.member.learned] = self.predictor.predict_proba(X)
+    def _probability(self, X: Array, code: int) -> Array:
+        probabilities = np.zeros((len(X), self.classes))
+        probabilities[:, self.member.learned] = self.predictor.predict_proba(X)
         if self.member.calibration is not None:
-            chances = calibrated(log_scores(chances), self.member.calibration)
-        return chances[:, code]
+            probabilities = calibrated(log_scores(probabilities), self.member.calibration)
+        return probabilities[:, code]
 
 
 class ScorePathEvaluator(PathEvaluator):
-    """For a predictor whose chances come from scores that add up, so each step is one addition.
+    """Serves a predictor whose scores are sums, so that each step is one addition.
 
     With two classes there is one score, the second's lead.
     """
 
     def changes(self, X: Array) -> tuple[Array, Array]:
-        """Scores by walks, at the start; and scores by steps by walks by cases, the changes."""
+        """Return the starts (scores by paths) and changes (scores by steps by paths by cases)."""
         raise NotImplementedError
 
     def predict_proba(self, X: Array, code: int) -> Array:
@@ -119,18 +199,18 @@ class ScorePathEvaluator(PathEvaluator):
             return 0.5 + 0.5 * np.tanh(scores[0] * (0.5 if code else -0.5))
         if self.classes == 2:
             scores = np.concatenate([np.zeros_like(scores), scores])
-        chances = _softmax(scores)
+        probabilities = _softmax(scores)
         if calibration is not None:
             offsets = calibration[1:].reshape(-1, 1, 1, 1)
-            chances = _softmax(calibration[0] * log_scores(chances) + offsets)
-        return chances[code]
+            probabilities = _softmax(calibration[0] * log_scores(probabilities) + offsets)
+        return probabilities[code]
 
 
 class AdditivePathEvaluator(ScorePathEvaluator):
-    """Logistic regression and the additive model, where each column has its own part of a score."""
+    """Serves logistic regression and the additive model: each column has its part of a score."""
 
     @cached_property
-    def walks(self) -> Permutations:
+    def paths(self) -> Permutations:
         sampled = min(512, 40_000 // (len(self.columns) * (self.classes - 1)))
         return plan_permutations(
             len(self.columns), len(self.background), sampled, 2 * sampled + 200
@@ -140,12 +220,12 @@ class AdditivePathEvaluator(ScorePathEvaluator):
         return values[..., 1:] - values[..., :1] if self.classes == 2 else values
 
     def _terms(self, X: Array) -> tuple[Array, Array]:
-        """The classes' intercepts; and rows by inputs by classes, what is added to them."""
+        """Return the classes' intercepts, and what is added to them: rows by inputs by classes."""
         assert isinstance(self.predictor, Linear)
         return self.predictor.intercepts, X[:, :, None] * self.predictor.weights
 
     def _parts(self, X: Array) -> Array:
-        """Scores by columns by rows."""
+        """Return each column's part of the scores, as scores by columns by rows."""
         order = np.argsort(self.owners, kind="stable")
         firsts = np.searchsorted(self.owners[order], np.arange(len(self.columns)))
         terms = self._leads(self._terms(X)[1]).T[:, order]
@@ -154,14 +234,14 @@ class AdditivePathEvaluator(ScorePathEvaluator):
     @cached_property
     def _at_starts(self) -> tuple[Array, Array]:
         """The scores, and the part of them that each step takes away."""
-        parts, walks = self._parts(self.background), self.walks
+        parts, paths = self._parts(self.background), self.paths
         intercepts = self._leads(self._terms(self.background[:1])[0])
         scores = parts.sum(axis=1, dtype=float) + intercepts[:, None]
-        return scores[:, walks.starts], parts[:, walks.orders.T, walks.starts, None]
+        return scores[:, paths.starts], parts[:, paths.orders.T, paths.starts, None]
 
     def changes(self, X: Array) -> tuple[Array, Array]:
         firsts, taken = self._at_starts
-        changes = self._parts(X).take(self.walks.orders.T, axis=1)
+        changes = self._parts(X).take(self.paths.orders.T, axis=1)
         changes -= taken
         return firsts, changes
 
@@ -180,7 +260,7 @@ class BayesPathEvaluator(AdditivePathEvaluator):
 
 
 def unwrapped(predictor: Predictor) -> tuple[list[Chosen | Ramps], Predictor]:
-    """The terms in front of a predictor that each come from one column, and what is behind them."""
+    """Split a predictor into the leading terms that each come from one column, and the rest."""
     found: list[Chosen | Ramps] = []
     while isinstance(predictor, Expanded) and isinstance(predictor.terms, Chosen | Ramps):
         found.append(predictor.terms)

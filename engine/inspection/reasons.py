@@ -25,18 +25,20 @@ Part = TypeVar("Part")
 
 
 def stated(name: str, value: str) -> str:
-    """Such as “tenure = 2”."""
+    """Return a phrase such as “tenure = 2”."""
     return f"{name} = {words.clipped(' '.join(value.split()), _LONGEST_VALUE) or BLANK}"
 
 
 def cell_text(column: Column, row: int) -> str:
-    """A category by its level, and any other cell as the file has it."""
+    """Show a category by its level, and any other cell as the file has it."""
     value = column.values[row]
-    if value < 0 if column.is_coded else np.isnan(value):
+    is_blank = value < 0 if column.is_coded else np.isnan(value)
+    if is_blank:
         return ""
     if column.kind == "category" and value < len(column.levels):
         return column.levels[value]
-    if column.kind == "number" and value != round(value, 4 if column.written is None else 9):
+    most_places = 4 if column.written is None else 9
+    if column.kind == "number" and value != round(value, most_places):
         return words.brief(value)  # Worked out by a formula, here or in the spreadsheet.
     return column.text(row)
 
@@ -54,7 +56,7 @@ class Reasons:
     contributions: Array  # To the chance, likewise.
 
     def text(self, position: int, rank: int) -> str:
-        """Empty where the row has no more columns that matter."""
+        """Word one reason, or return nothing where the row has no more columns that matter."""
         if rank >= self.columns.shape[1] or not self.contributions[position, rank]:
             return ""
         column = self.inputs[self.columns[position, rank]]
@@ -62,7 +64,7 @@ class Reasons:
         return text if self.contributions[position, rank] > 0 else f"{text} (lowers the chance)"
 
     def texts(self, rank: int) -> "ReasonTexts":
-        """Every row's first reason, or second, and so on, as the values of a table's Field."""
+        """Return every row's first reason, or second, and so on, as a table Field's values."""
         return ReasonTexts(self, rank)
 
 
@@ -87,7 +89,7 @@ def top_reasons(
     control: Control,
     code: int | None = None,
 ) -> Reasons:
-    """For these rows of the model's input columns. `code` is as for `Explainer.shapley`."""
+    """Explain these rows of the model's input columns. `code` is as for `Explainer.shapley`."""
     count = min(count, len(inputs))
     parts = _in_parts(_strongest, explainer, inputs, rows, (code, count), pool, control)
     columns = np.vstack([np.zeros((0, count), int), *(part[0] for part in parts)])

@@ -39,7 +39,7 @@ class RuleCondition:
 
     @property
     def answer(self) -> str:
-        """Such as “at most 16”."""
+        """The condition in words, such as “at most 16”."""
         if levels := self.input.levels:
             inside = [name for slot, name in levels.items() if slot in self.slots]
             outside = [name for slot, name in levels.items() if slot not in self.slots]
@@ -50,11 +50,13 @@ class RuleCondition:
             return "blank"
         low, high = ("after", "no later than") if self.input.is_day else ("over", "at most")
         ends = [(low, self.above), (high, self.at_most)]
-        said = " and ".join(f"{word} {self._value(at)}" for word, at in ends if math.isfinite(at))
-        return f"{said}, or blank" if self.may_be_blank else said or "not blank"
+        limits = " and ".join(f"{word} {self._value(at)}" for word, at in ends if math.isfinite(at))
+        if self.may_be_blank:
+            return f"{limits}, or blank"
+        return limits or "not blank"
 
     def _value(self, threshold: float) -> str:
-        """It lies between two training values, so it is rounded down to one that could occur."""
+        """Round a threshold, which lies between training values, down to one that could occur."""
         known = self.input.known
         if self.input.is_day:
             return date_text(math.floor(threshold + 1e-3))
@@ -75,12 +77,12 @@ def _either(names: list[str]) -> str:
 class TreeNode:
     place: int
     depth: int
-    known: dict[int, RuleCondition]  # By input, in the order of asking.
+    conditions: dict[int, RuleCondition]  # By input, in the order of asking.
     last: RuleCondition | None  # About the input that led here.
 
     @property
     def rule(self) -> str:
-        return "; ".join(map(str, self.known.values())) or "it is any row"
+        return "; ".join(map(str, self.conditions.values())) or "it is any row"
 
 
 def is_tree(explainer: Explainer) -> bool:
@@ -96,9 +98,9 @@ class Tree:
         terms, trees = unwrapped(member.predictor)
         assert isinstance(trees, Trees)
         self._trees = trees
-        self._preparation = explainer.model.encoding.preprocessor
+        self._preprocessor = explainer.model.encoding.preprocessor
         self._inputs = inputs_of(explainer)
-        self._sources = self._preparation.sources(member.form)
+        self._sources = self._preprocessor.sources(member.form)
         self._features = terms[0].columns[trees.features] if terms else trees.features
         self.rows = trees.rows
         self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
@@ -107,7 +109,7 @@ class Tree:
 
     @cached_property
     def leaves(self) -> Array:
-        """The fullest first."""
+        """The leaves, with the fullest first."""
         leaves = np.flatnonzero(self._trees.is_leaf)
         return leaves[np.argsort(-self.rows[leaves], kind="stable")]
 
@@ -135,13 +137,14 @@ class Tree:
         source = int(self._sources[feature])
         answers = self._answers(feature, source, self._trees.thresholds[node.place])
         for child, answer in zip(self._trees.children[node.place].tolist(), answers, strict=True):
-            known = node.known[source] & answer if source in node.known else answer
-            yield TreeNode(child, node.depth + 1, node.known | {source: known}, known)
+            if source in node.conditions:
+                answer = node.conditions[source] & answer
+            yield TreeNode(child, node.depth + 1, node.conditions | {source: answer}, answer)
 
     def _answers(
         self, feature: int, source: int, threshold: float
     ) -> tuple[RuleCondition, RuleCondition]:
-        preprocessor, anything = self._preparation, RuleCondition(self._inputs[source])
+        preprocessor, anything = self._preprocessor, RuleCondition(self._inputs[source])
         count = len(preprocessor.numbers)
         if feature < count:
             value = float(preprocessor.centres[feature] + threshold * preprocessor.scales[feature])

@@ -42,9 +42,9 @@ class TrainingSummary:
             and (self.importance is None or self.importance.falls.shape == (len(columns),))
             and all(
                 len(summary.quantiles) in (0, QUANTILES)
-                and len(summary.shares) <= len(known.levels)
+                and len(summary.shares) <= len(schema.levels)
                 and 0 <= summary.blank <= 1
-                for summary, known in zip(self.summaries, columns, strict=True)
+                for summary, schema in zip(self.summaries, columns, strict=True)
             )
         )
 

@@ -30,7 +30,7 @@ class CategoryEncoder(Encoder):
 class DateEncoder(Encoder):
     """The day itself, the season as two waves, the hour, and the weekday as a category."""
 
-    whole_days: bool = True  # Models of format 1 let the hour into the day and the season.
+    whole_days: bool = True  # If False, the hour counts in the day and the season.
 
     @property
     def are_categories(self) -> tuple[bool, ...]:

@@ -1,4 +1,4 @@
-"""Columns to the matrices that classifiers take, by what was learned from training rows."""
+"""Turns columns into the matrices that classifiers take, by what was learned from training rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Encoding:
         raw = np.vstack([inputs for _, inputs in fitted], dtype=float).T
         del fitted
         is_category = np.array([flag for each in encoders for flag in each.are_categories])
-        preprocessor = Preprocessor.fit(raw, is_category, sample.y_true)
+        preprocessor = Preprocessor.fit(raw, is_category, sample)
         return cls(encoders, preprocessor), Features(preprocessor, raw)
 
     def transform(self, columns: Sequence[Column], rows: Array) -> Features:

@@ -31,7 +31,7 @@ class FittedEstimator:
     calibration: Array | None = None
 
     def predict_proba(self, features: Features, classes: int) -> Array:
-        """A column for every class, with zero for one that the training rows lacked."""
+        """Return a column for every class, with zero for one that the training rows lacked."""
         result = np.zeros((len(features), classes))
         result[:, self.learned] = self.predictor.predict_proba(features.matrix(self.form))
         if not np.isfinite(result).all():
@@ -55,14 +55,14 @@ class Model:
     def read(
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
     ) -> "PreparedRows":
-        """Its input columns, made from a raw table by its own steps."""
+        """Make its input columns from a raw table, by its own steps."""
         from engine.model.apply_recipe import apply_recipe, required_columns  # Which loads Arrow.
 
         assert self.recipe is not None
         return apply_recipe(required_columns(self.recipe, self.inputs, dataset, renamed, tables))
 
     def predict_proba(self, columns: Sequence[Column], rows: Array) -> Array:
-        """For these rows of its input columns."""
+        """Return each class's probability for these rows of its input columns."""
         step = max(1, _BLOCK_CELLS // (len(self.encoding.owners) + len(self.classes)))
         blocks = (rows[start : start + step] for start in range(0, len(rows), step))
         each = [self.of_features(self.encoding.transform(columns, block)) for block in blocks]
@@ -73,13 +73,13 @@ class Model:
         return np.mean(each, axis=0)
 
     def predict(self, probabilities: Array) -> Array:
-        """The class of each row."""
+        """Return the class of each row."""
         if self.threshold is None or self.positive is None:
             return probabilities.argmax(axis=1)
         is_positive = probabilities[:, self.positive] >= self.threshold
         return np.where(is_positive, self.positive, 1 - self.positive)
 
     def plain(self) -> "Model":
-        """With nothing of scikit-learn left in it."""
+        """Return the model with nothing of scikit-learn left in it."""
         members = (replace(each, predictor=each.predictor.plain()) for each in self.members)
         return replace(self, members=tuple(members))

@@ -18,17 +18,17 @@ class Encoder:
 
     @classmethod
     def fit_transform(cls, column: Column, rows: Array, sample: Sample) -> tuple[Self, Array]:
-        """Only an encoder that learns something needs its own."""
+        """Fit on these rows and encode them. Only an encoder that learns overrides this."""
         encoder = cls()
         return encoder, encoder.transform(column, rows)
 
     @property
     def are_categories(self) -> tuple[bool, ...]:
-        """For each of its inputs."""
+        """Whether each of its inputs is a category."""
         return (False,)
 
     def transform(self, column: Column, rows: Array) -> Array:
-        """A row of values for each of its inputs."""
+        """Return a row of values for each of its inputs."""
         raise NotImplementedError
 
 
@@ -45,11 +45,11 @@ class BasisExpansion:
 
 class Predictor:
     def predict_proba(self, X: Array) -> Array:
-        """A column for each class that it learned from."""
+        """Return a column for each class that it learned from."""
         raise NotImplementedError
 
     def plain(self) -> "Predictor":
-        """The same predictor, as arrays that can be stored."""
+        """Return the same predictor, as arrays that can be stored."""
         return self
 
 
@@ -71,7 +71,7 @@ class Expanded(Predictor):
 
 
 def in_blocks(function: Callable[[Array], Array], X: Array, cells_per_row: int) -> Array:
-    """So that memory does not grow with the rows."""
+    """Apply the function to a block of rows at a time, so that memory does not grow."""
     step = max(1, _BLOCK_CELLS // max(cells_per_row, 1))
     return np.vstack([function(X[start : start + step]) for start in range(0, len(X), step)])
 
@@ -82,10 +82,10 @@ def softmax(scores: Array) -> Array:
 
 
 def calibrated(scores: Array, calibration: Array) -> Array:
-    """`calibration` is one sharpness, and then an offset for each class."""
+    """Return softmax(sharpness × scores + offsets). `calibration` holds those, in that order."""
     return softmax(calibration[0] * scores + calibration[1:])
 
 
 def log_scores(probabilities: Array) -> Array:
-    """Probabilities as scores for calibration, where certainty must stay finite."""
+    """Turn probabilities into scores for calibration, where certainty must stay finite."""
     return np.log(probabilities + 1e-6)

@@ -5,15 +5,19 @@ from typing import Literal, Self
 
 import numpy as np
 
-from engine.common.arrays import Array, cross_count
+from engine.common.arrays import Array
 from engine.data.extremes import ordinary_bounds
+from engine.stats.sample import Sample
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
 # their class mix, which trees split well and fast. coded: category numbers, blanks left as NaN.
 MatrixFormat = Literal["scaled", "ranked", "coded"]
 
+# A category's codes are shifted up, to make room for one that training never saw and for a blank.
+UNKNOWN, MISSING, N_RESERVED = 0, 1, 2
 MOST_LEVELS = 100
 _MOST_CELLS = 100_000_000  # Of 0/1 columns in one fold: 400 MB.
+_PRIOR_ROWS = 10  # With the overall class shares, so that a small category counts for little.
 FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing single precision.
 
 
@@ -32,7 +36,7 @@ class Preprocessor:
     bounds: Array  # and the least and the most that each is taken as.
 
     @classmethod
-    def fit(cls, raw: Array, is_category: Array, y_true: Array) -> Self:
+    def fit(cls, raw: Array, is_category: Array, sample: Sample) -> Self:
         numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
         values = raw.T[numbers].T
         bounds = np.column_stack(ordinary_bounds(values))
@@ -50,7 +54,7 @@ class Preprocessor:
         most = level_limit(len(raw), len(categories))
         slots = [_learn_slots(raw[:, position], most) for position in categories]
         ranks = [
-            _learn_ranks(_slot_of(raw[:, position], table), y_true, int(table.max()) + 1)
+            _learn_ranks(_slot_of(raw[:, position], table), sample, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
         ]
         return cls(
@@ -69,13 +73,14 @@ class Preprocessor:
         return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
 
     def sources(self, form: MatrixFormat) -> Array:
-        """For each prepared column, the position of the raw input that it comes from."""
-        flags = self.numbers[self.flagged[: 0 if form == "coded" else None]]
+        """Return, for each prepared column, the position of the raw input that it comes from."""
+        flagged = self.flagged[:0] if form == "coded" else self.flagged
+        flags = self.numbers[flagged]
         every = np.r_[self.numbers, flags, np.repeat(self.categories, self._widths(form))]
         return every if len(every) else np.zeros(1, int)
 
     def transform(self, raw: Array, form: MatrixFormat) -> Array:
-        """Numbers come first, then the flags for their blanks, then the categories."""
+        """Return the matrix: the numbers, then the flags for their blanks, then the categories."""
         count = len(self.numbers)
         flags = 0 if form == "coded" else len(self.flagged)
         widths = self._widths(form)
@@ -103,16 +108,17 @@ class Preprocessor:
 
 
 def level_limit(rows: int, categories: int) -> int:
-    """How many of a column's commonest categories are kept apart; the rest become "other"."""
+    """Return how many of a column's commonest categories are kept apart from "other"."""
     return int(np.clip(_MOST_CELLS // max(rows * categories, 1), 8, MOST_LEVELS))
 
 
 def _shifted(codes: Array) -> Array:
-    return np.where(np.isnan(codes), 1, np.where(codes < 0, 0, codes + 2)).astype(np.intp)
+    shifted = np.where(codes < 0, UNKNOWN, codes + N_RESERVED)
+    return np.where(np.isnan(codes), MISSING, shifted).astype(np.intp)
 
 
 def _learn_slots(codes: Array, most: int) -> Array:
-    counts = np.bincount(_shifted(codes), minlength=2)
+    counts = np.bincount(_shifted(codes), minlength=N_RESERVED)
     kept = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     slots = np.zeros(len(counts), np.int32)
     if len(kept) > 1:  # A category that every row shares has no effect.
@@ -122,14 +128,14 @@ def _learn_slots(codes: Array, most: int) -> Array:
 
 def _slot_of(codes: Array, slots: Array) -> Array:
     shifted = _shifted(codes)
-    return slots[np.where(shifted < len(slots), shifted, 0)]
+    return slots[np.where(shifted < len(slots), shifted, UNKNOWN)]
 
 
-def _learn_ranks(slot: Array, y_true: Array, size: int) -> Array:
+def _learn_ranks(slot: Array, sample: Sample, size: int) -> Array:
     """Place categories along the main direction in which their class shares differ."""
-    counts = cross_count(slot, y_true, (size, int(y_true.max()) + 1)).astype(float)
-    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / len(y_true)
-    shift = (counts + 10 * overall) / (sizes + 10) - overall  # A small category counts for little.
+    counts = sample.counts_by(slot, size)[:, : sample.y_true.max() + 1].astype(float)
+    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
+    shift = (counts + _PRIOR_ROWS * overall) / (sizes + _PRIOR_ROWS) - overall
     direction = np.linalg.svd(shift * np.sqrt(sizes), full_matrices=False)[2][0]
     place = shift @ direction
     # Categories with the same shares must stay apart: they may still matter in combination.

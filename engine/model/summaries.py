@@ -26,7 +26,7 @@ class ColumnSummary:
 
     @classmethod
     def of(cls, column: Column, encoder: Encoder) -> "ColumnSummary":
-        """From all the rows of this column."""
+        """Summarise all the rows of this column."""
         filled = np.flatnonzero(~column.blank)
         blank = 1 - len(filled) / len(column.values)
         if not len(filled):
@@ -66,7 +66,7 @@ def _quantiles(ordered: Array) -> Array:
 
 
 def _rounded(quantiles: Array) -> Array:
-    """To three figures of their spread, so that no one's exact value is kept."""
+    """Round to three figures of their spread, so that no one's exact value is kept."""
     spread = (quantiles[75] - quantiles[25]) or np.ptp(quantiles)
     if not 1e-200 < spread < 1e200:
         return quantiles

@@ -17,7 +17,7 @@ def softened(standardised: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Chosen(BasisExpansion):
-    """Only some of the columns."""
+    """Keeps only some of the columns."""
 
     columns: Array
 
@@ -127,7 +127,7 @@ class Rotations(BasisExpansion):
 
 
 def padded_columns(X: Array) -> Array:
-    """One row per column of X, and a last row of zeros."""
+    """Return X transposed, with a last row of zeros."""
     columns = np.zeros((X.shape[1] + 1, len(X)), np.float32)
     columns[:-1] = X.T
     return columns

@@ -34,11 +34,11 @@ class _Terms:
     """Which terms each row holds. Nothing in it is learned, so all folds share it."""
 
     names: Sequence[str]
-    held: "csr_array"
+    occurrences: "csr_array"
     lengths: Array  # The logarithm of each row's count of words; NaN for a blank.
 
 
-_KNOWN: "WeakKeyDictionary[Column, _Terms]" = WeakKeyDictionary()
+_CACHED_TERMS: "WeakKeyDictionary[Column, _Terms]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,23 +49,23 @@ class WordEncoder(Encoder):
 
     @classmethod
     def fit_transform(cls, column: Column, rows: Array, sample: Sample) -> tuple[Self, Array]:
-        if column not in _KNOWN:
-            _KNOWN[column] = _all_terms(column)
-        known = _KNOWN[column]
-        held = known.held[rows]
+        if column not in _CACHED_TERMS:
+            _CACHED_TERMS[column] = _terms_of(column)
+        all_terms = _CACHED_TERMS[column]
+        occurrences = all_terms.occurrences[rows]
         targets = np.eye(sample.y_true.max() + 1, dtype=np.float32)[sample.y_true]
         targets = targets[:, 1:] if targets.shape[1] == 2 else targets
-        counts = np.bincount(held.indices, minlength=held.shape[1])
+        counts = np.bincount(occurrences.indices, minlength=occurrences.shape[1])
         most = min(_MOST_TERMS, _MOST_WEIGHTS // targets.shape[1])
         kept = np.argsort(-counts, kind="stable")[:most]
         kept = np.sort(kept[counts[kept] >= _FEWEST_ROWS])
         idf = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
-        X = _weighted(held[:, kept], idf)
-        encoder = cls(tuple(known.names[at] for at in kept), idf, _ridge(X, targets))
+        X = _tf_idf(occurrences[:, kept], idf)
+        encoder = cls(tuple(all_terms.names[at] for at in kept), idf, _ridge(X, targets))
         scores = np.zeros(targets.shape)  # Rows that have no earlier ones lean neither way.
         for train, test in sample.split(_INNER_FOLDS, 0):
             scores[test] = X[test] @ _ridge(X[train], targets[train])
-        return encoder, np.vstack([scores.T, known.lengths[rows]])
+        return encoder, np.vstack([scores.T, all_terms.lengths[rows]])
 
     @property
     def are_categories(self) -> tuple[bool, ...]:
@@ -76,8 +76,10 @@ class WordEncoder(Encoder):
         return {term: place for place, term in enumerate(self.terms)}
 
     def transform(self, column: Column, rows: Array) -> Array:
-        held, lengths = _held(_texts(column, rows), self._places.get, lambda: len(self.terms))
-        return np.vstack([(_weighted(held, self.idf) @ self.weights).T, lengths])
+        occurrences, lengths = _find_terms(
+            _texts(column, rows), self._places.get, lambda: len(self.terms)
+        )
+        return np.vstack([(_tf_idf(occurrences, self.idf) @ self.weights).T, lengths])
 
 
 def _texts(column: Column, rows: Array) -> Iterable[str]:
@@ -86,19 +88,21 @@ def _texts(column: Column, rows: Array) -> Iterable[str]:
     return (text if text and code >= 0 else "" for text, code in pairs)
 
 
-def _all_terms(column: Column) -> _Terms:
+def _terms_of(column: Column) -> _Terms:
     places: dict[str, int] = {}
 
     def place_of(term: str) -> int:
         return places.setdefault(term, len(places))
 
-    held, lengths = _held(_texts(column, np.arange(len(column.values))), place_of, places.__len__)
-    shared = np.flatnonzero(np.bincount(held.indices, minlength=len(places)) >= _FEWEST_ROWS)
+    occurrences, lengths = _find_terms(
+        _texts(column, np.arange(len(column.values))), place_of, places.__len__
+    )
+    shared = np.flatnonzero(np.bincount(occurrences.indices, minlength=len(places)) >= _FEWEST_ROWS)
     names = list(places)
-    return _Terms([names[at] for at in shared], held[:, shared], lengths)
+    return _Terms([names[at] for at in shared], occurrences[:, shared], lengths)
 
 
-def _held(
+def _find_terms(
     texts: Iterable[str], place_of: Callable[[str], int | None], count: Callable[[], int]
 ) -> tuple["csr_array", Array]:
     from scipy.sparse import csr_array
@@ -115,11 +119,11 @@ def _held(
     return csr_array(parts, shape=(len(lengths), count())), np.log1p(lengths)
 
 
-def _weighted(held: "csr_array", idf: Array) -> "csr_array":
-    """TF-IDF, with each row of length 1."""
-    X = held.copy()
+def _tf_idf(occurrences: "csr_array", idf: Array) -> "csr_array":
+    """Return TF-IDF, with each row of length 1."""
+    X = occurrences.copy()
     X.data = idf[X.indices]
-    X.data /= np.repeat(np.sqrt(held @ idf**2), np.diff(X.indptr))
+    X.data /= np.repeat(np.sqrt(occurrences @ idf**2), np.diff(X.indptr))
     return X
 
 
@@ -127,6 +131,8 @@ def _ridge(X: "csr_array", targets: Array) -> Array:
     from scipy.sparse.linalg import lsqr
 
     weights = np.zeros((X.shape[1], targets.shape[1]), np.float32)
-    for code, wanted in enumerate((targets - targets.mean(axis=0)).T if X.nnz else ()):
+    if not X.nnz:
+        return weights
+    for code, wanted in enumerate((targets - targets.mean(axis=0)).T):
         weights[:, code] = lsqr(X, wanted, damp=1.0, iter_lim=_STEPS)[0]
     return weights

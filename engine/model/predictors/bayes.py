@@ -22,11 +22,11 @@ class NaiveBayes(Predictor):
 
     def _of_block(self, X: Array) -> Array:
         count = self.means.shape[1]
-        known = ~np.isnan(X[:, :count])
-        values = np.where(known, X[:, :count], 0).astype(float)
+        is_filled = ~np.isnan(X[:, :count])
+        values = np.where(is_filled, X[:, :count], 0).astype(float)
         constant = np.log(self.variances) + self.means**2 / self.variances
         logs = self.log_priors + values @ (self.means / self.variances).T
-        logs -= (values**2 @ (1 / self.variances).T + known @ constant.T) / 2
+        logs -= (values**2 @ (1 / self.variances).T + is_filled @ constant.T) / 2
         for codes, shares in zip(X[:, count:].T.astype(np.intp), self.log_shares, strict=True):
             logs += shares[np.minimum(codes, len(shares) - 1)]
         return softmax(logs)

@@ -48,8 +48,10 @@ class Neighbours(Predictor):
 
 
 def _nearest_of_tied(squares: Array, count: int) -> list[int]:
-    """Which of equally near rows get a vote. Validation scored the choice that a max-heap makes
-    when it is fed the rows in order, so the stored model makes that choice too.
+    """Choose which of equally near rows get a vote.
+
+    Validation scored the choice that a max-heap makes when it is fed the rows in order, so the
+    stored model makes that choice too.
     """
     sizes, places = [np.inf] * count, [0] * count
     start, step = 0, 4 * count

@@ -9,7 +9,7 @@ from engine.common.arrays import Array
 from engine.common.errors import DamagedFile
 from engine.model.parts import Predictor, in_blocks, softmax
 
-_CELLS_PER_WALKER = 40  # Small blocks of walkers stay in the processor's cache.
+_CELLS_PER_DESCENT = 40  # Small blocks of descents stay in the processor's cache.
 _STEPS_AT_ONCE = 3
 
 
@@ -28,7 +28,7 @@ class Trees(Predictor):
     base: Array | None = None
 
     def __post_init__(self) -> None:
-        """Every walk must end, and stay inside the arrays, however damaged a file is."""
+        """Check that every descent ends, and stays inside the arrays, however damaged a file is."""
         count = len(self.features)
         own = np.arange(count)[:, None]
         leads_on = ((self.children > own) & (self.children < count)).all(axis=1)
@@ -54,7 +54,7 @@ class Trees(Predictor):
         return features, self.children.astype(np.intp).ravel(), int(features.max()) + 1
 
     def leaves(self, X: Array) -> Array:
-        """Trees by rows."""
+        """Return the leaf that each row reaches, as trees by rows."""
         features, children, width = self._steps
         if X.shape[1] < width:
             raise DamagedFile("The trees ask for a column that there is not.")
@@ -62,18 +62,18 @@ class Trees(Predictor):
         node = np.repeat(self.roots.astype(np.intp), len(X))
         start = np.tile(np.arange(len(X)) * X.shape[1], len(self.roots))
         reached = np.empty_like(node)
-        walking = np.arange(len(node))
-        while len(walking):
+        descending = np.arange(len(node))
+        while len(descending):
             for _ in range(_STEPS_AT_ONCE):
                 is_above = cells.take(start + features.take(node)) > self.thresholds.take(node)
                 node = children.take(2 * node + is_above)
-            reached[walking] = node
+            reached[descending] = node
             kept = np.flatnonzero(~self.is_leaf.take(node))
-            node, start, walking = node.take(kept), start.take(kept), walking.take(kept)
+            node, start, descending = node.take(kept), start.take(kept), descending.take(kept)
         return reached.reshape(len(self.roots), len(X))
 
     def predict_proba(self, X: Array) -> Array:
-        cells = len(self.roots) * max(_CELLS_PER_WALKER, self.values.shape[1])
+        cells = len(self.roots) * max(_CELLS_PER_DESCENT, self.values.shape[1])
         return in_blocks(self._of_block, X, cells)
 
     def _of_block(self, X: Array) -> Array:

@@ -30,24 +30,26 @@ class Option:
     values: Callable[[ResultSelection], dict[Any, str]]
 
 
-def _classes(focus: ResultSelection) -> dict[Any, str]:
-    classes = focus.analysis.run.problem.classes if focus.analysis.positive is None else ()
+def _classes(selection: ResultSelection) -> dict[Any, str]:
+    classes = selection.analysis.run.problem.classes if selection.analysis.positive is None else ()
     return {code: f"{name} against the rest" for code, name in enumerate(classes)}
 
 
-def _settings(focus: ResultSelection) -> dict[Any, str]:
-    entry = focus.chosen.result.classifier
+def _settings(selection: ResultSelection) -> dict[Any, str]:
+    entry = selection.chosen.result.classifier
     return {key: entry.setting(key).name for key in entry.ladders} if entry else {}
 
 
-def _columns(focus: ResultSelection) -> dict[Any, str]:
-    return {name: focus.title(name) for name in subgroup_columns(focus.analysis.run.problem)}
+def _columns(selection: ResultSelection) -> dict[Any, str]:
+    return {
+        name: selection.title(name) for name in subgroup_columns(selection.analysis.run.problem)
+    }
 
 
-def _cells(focus: ResultSelection) -> dict[Any, str]:
-    classes = focus.analysis.run.problem.classes
+def _cells(selection: ResultSelection) -> dict[Any, str]:
+    classes = selection.analysis.run.problem.classes
     filled = np.argwhere(
-        (focus.chosen.confusion > 0) | (len(classes) <= _MOST_CLASSES_IN_FULL)
+        (selection.chosen.confusion > 0) | (len(classes) <= _MOST_CLASSES_IN_FULL)
     ).tolist()
     return {None: "All mistakes"} | {
         (actual, predicted): f"Actual {classes[actual]}, predicted {classes[predicted]}"
@@ -66,30 +68,33 @@ class ChartSpec:
     tab: Tab
     how_to_read: str
     build: Callable[[ResultSelection], Chart | Table | None]  # None until its study has been run.
-    applies: Callable[[ResultSelection], bool] = lambda focus: True
+    applies: Callable[[ResultSelection], bool] = lambda selection: True
     is_table: bool = False
     option: Option | None = None
     study: StudyKind | None = None
 
 
-def _many_classes(focus: ResultSelection) -> bool:
-    return focus.analysis.positive is None
+def _many_classes(selection: ResultSelection) -> bool:
+    return selection.analysis.positive is None
 
 
-def _any_fitted(focus: ResultSelection) -> bool:
-    return bool(focus.analysis.fitted)
+def _any_fitted(selection: ResultSelection) -> bool:
+    return bool(selection.analysis.fitted)
 
 
-def _has_sets(focus: ResultSelection) -> bool:
-    return len(focus.analysis.run.plan.selection.column_sets) > 1 and _any_fitted(focus)
+def _has_sets(selection: ResultSelection) -> bool:
+    return len(selection.analysis.run.plan.selection.column_sets) > 1 and _any_fitted(selection)
 
 
-def _any_probability(focus: ResultSelection) -> bool:
-    return any(each.scored.is_probability for each in focus.analysis.ranked)
+def _any_probability(selection: ResultSelection) -> bool:
+    return any(each.scored.is_probability for each in selection.analysis.ranked)
 
 
-def _has_fold_curves(focus: ResultSelection) -> bool:
-    return len(focus.analysis.run.folds) > 1 and not focus.analysis.test_design.pure_folds.all()
+def _has_fold_curves(selection: ResultSelection) -> bool:
+    return (
+        len(selection.analysis.run.folds) > 1
+        and not selection.analysis.test_design.pure_folds.all()
+    )
 
 
 # fmt: off
@@ -193,43 +198,45 @@ _ENTRIES = (
 CHART_SPECS = {entry.key: entry for entry in _ENTRIES}
 
 
-def chart_names(focus: ResultSelection) -> dict[str, str]:
+def chart_names(selection: ResultSelection) -> dict[str, str]:
     """Name the charts that can be drawn with no more fitting, by key."""
     return {
         each.key: each.name
         for each in _ENTRIES
-        if not each.is_table and each.applies(focus) and (not each.study or focus.study(each.study))
+        if not each.is_table
+        and each.applies(selection)
+        and (not each.study or selection.study(each.study))
     }
 
 
-def bystanders(focus: ResultSelection) -> list[str]:
+def bystanders(selection: ResultSelection) -> list[str]:
     """Name all results but the two that the verdict compares, or else the selected."""
-    compared = main_comparison(focus.analysis)
-    kept = (compared.first, compared.second) if compared else (focus.chosen,)
-    return [focus.analysis.name(each) for each in focus.analysis.ranked if each not in kept]
+    compared = main_comparison(selection.analysis)
+    kept = (compared.first, compared.second) if compared else (selection.chosen,)
+    return [selection.analysis.name(each) for each in selection.analysis.ranked if each not in kept]
 
 
-def chart_of(key: str, focus: ResultSelection) -> Chart:
+def chart_of(key: str, selection: ResultSelection) -> Chart:
     """Build one of the charts that `chart_names` lists."""
-    chart = CHART_SPECS[key].build(focus)
+    chart = CHART_SPECS[key].build(selection)
     assert chart is not None and not isinstance(chart, Table)
     return chart
 
 
-def all_charts(focus: ResultSelection) -> Iterator[tuple[str, ChartSpec, Chart]]:
+def all_charts(selection: ResultSelection) -> Iterator[tuple[str, ChartSpec, Chart]]:
     """Yield every chart of this run, with a name for its file. Each study has its own chart."""
     for spec in _ENTRIES:
-        if spec.is_table or not spec.applies(focus):
+        if spec.is_table or not spec.applies(selection):
             continue
-        views = {spec.key: focus}
+        views = {spec.key: selection}
         if spec.study:
             views = {}
-            for study in focus.studies:
+            for study in selection.studies:
                 key = study.choice.key
-                if study.kind == spec.study and key in focus.analysis.evaluations:
+                if study.kind == spec.study and key in selection.analysis.evaluations:
                     name = "-".join(filter(None, (spec.key, key, study.setting)))
-                    views[name] = replace(focus, key=key, setting=study.setting)
+                    views[name] = replace(selection, key=key, setting=study.setting)
         for name, view in views.items():
             chart = spec.build(view)
             if chart is not None and not isinstance(chart, Table):
-                yield name, spec, marked_out_of_date(chart) if focus.out_of_date else chart
+                yield name, spec, marked_out_of_date(chart) if selection.out_of_date else chart

@@ -21,9 +21,9 @@ _FIGURES = {
 }
 
 
-def _with_risks(focus: ResultSelection) -> Evaluation:
+def _with_risks(selection: ResultSelection) -> Evaluation:
     """Return the selected result or, if it gives no risks, the best that does."""
-    candidates = (focus.chosen, *focus.analysis.ranked, focus.analysis.baseline)
+    candidates = (selection.chosen, *selection.analysis.ranked, selection.analysis.baseline)
     return next(each for each in candidates if each.scored.is_probability)
 
 
@@ -45,11 +45,11 @@ def _figures(each: Evaluation, code: int) -> str:
     return f"{', '.join(figures)}."
 
 
-def calibration(focus: ResultSelection) -> Lines:
-    each = _with_risks(focus)
-    scored, name, colour = each.scored, focus.analysis.name(each), focus.colour(each)
-    risks = scored.risks or Risks(scored.y_true == focus.code, scored.scores(focus.code))
-    notes = [_figures(each, focus.code)]
+def calibration(selection: ResultSelection) -> Lines:
+    each = _with_risks(selection)
+    scored, name, colour = each.scored, selection.analysis.name(each), selection.colour(each)
+    risks = scored.risks or Risks(scored.y_true == selection.code, scored.scores(selection.code))
+    notes = [_figures(each, selection.code)]
     series = [
         Series("Equal groups of rows", *calibration_curve(risks.hits, risks.y_prob), colour, "dots")
     ]
@@ -59,40 +59,42 @@ def calibration(focus: ResultSelection) -> Lines:
         series.insert(0, Series(label, curve.predicted, curve.observed, colour, "chosen", band))
     else:
         notes.append("These risks vary too little, or are wrong too seldom, for a smooth curve.")
-    if each is not focus.chosen:
-        notes.insert(0, f"{words.quoted(focus.name)} is no probability, so it has no calibration.")
+    if each is not selection.chosen:
+        notes.insert(
+            0, f"{words.quoted(selection.name)} is no probability, so it has no calibration."
+        )
     reading = " ".join(notes)
-    if focus.analysis.run.plan.calibrate and each.result.source == "fitted":
+    if selection.analysis.run.plan.calibrate and each.result.source == "fitted":
         notes.append("Calibrated inside the folds.")
     diagonal = chance()
     if not each.result.score:
         name = words.mid_sentence(name)
     return Lines(
         f"Calibration of {name}",
-        focus.caption(" ".join(notes), True),
-        f"Predicted probability of {focus.class_name}",
-        f"Share that really are {focus.class_name}",
+        selection.caption(" ".join(notes), True),
+        f"Predicted probability of {selection.class_name}",
+        f"Share that really are {selection.class_name}",
         [*series, Series("Perfect", diagonal.x, diagonal.y, GREY, "reference"), _histogram(risks)],
         square=True,
         reading=reading,
     )
 
 
-def decision_curve(focus: ResultSelection) -> Lines:
-    analysis = focus.analysis
-    hits = analysis.run.y_true == focus.code
+def decision_curve(selection: ResultSelection) -> Lines:
+    analysis = selection.analysis
+    hits = analysis.run.y_true == selection.code
     cuts, share = np.linspace(0.005, 0.95, 190), analysis.test_design.sample.mean(hits)
     series, converted, left_out = [], [], []
     for each in analysis.ranked:
         if each.scored.is_probability:
-            sweep = each.scored.sweep(focus.code)
+            sweep = each.scored.sweep(selection.code)
         elif (risks := as_risks(each)) is not None:
             sweep = ThresholdCounts.of(hits, risks)
             converted.append(analysis.name(each))
         else:
             left_out.append(analysis.name(each))
             continue
-        series.append(rival_series(focus, each, cuts, sweep.net_benefit(cuts)))
+        series.append(rival_series(selection, each, cuts, sweep.net_benefit(cuts)))
     notes = []
     if converted:
         notes.append(
@@ -105,8 +107,8 @@ def decision_curve(focus: ResultSelection) -> Lines:
     everyone = Series("Act on all", cuts, share - (1 - share) * cuts / (1 - cuts), GREY)
     nobody = Series("Act on none", np.array([0.0, 1]), np.zeros(2), GREY, "reference")
     return Lines(
-        f"Decision curve: {focus.detecting}",
-        focus.caption(" ".join(notes), True),
+        f"Decision curve: {selection.detecting}",
+        selection.caption(" ".join(notes), True),
         "Probability at which you would act",
         "Net benefit",
         [*series, everyone, nobody],

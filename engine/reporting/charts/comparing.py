@@ -13,8 +13,8 @@ from engine.reporting.selection import ResultSelection
 _NONE = (math.nan, math.nan)
 
 
-def added_value(focus: ResultSelection) -> Whiskers:
-    analysis = focus.analysis
+def added_value(selection: ResultSelection) -> Whiskers:
+    analysis = selection.analysis
     has_two_sets = len(analysis.run.plan.selection.column_sets) == 2
     dots = []
     between = ""
@@ -25,36 +25,36 @@ def added_value(focus: ResultSelection) -> Whiskers:
         label = classifier_name(analysis, each.first)
         if not has_two_sets:
             label = f"{label}: {between}"
-        dots.append(Dot(label, each.value, *(each.interval or _NONE), focus.colour(each.first)))
+        dots.append(Dot(label, each.value, *(each.interval or _NONE), selection.colour(each.first)))
     return Whiskers(
         f"Added value: {between}" if has_two_sets and dots else "Added value",
-        focus.caption("Paired on the same folds, with 95% intervals."),
+        selection.caption("Paired on the same folds, with 95% intervals."),
         f"Difference in {words.mid_sentence(analysis.metric.name)}",
         dots,
         0.0,
     )
 
 
-def subgroup_chart(focus: ResultSelection) -> Whiskers:
-    analysis = focus.analysis
-    column = focus.column or subgroup_columns(analysis.run.problem)[0]
+def subgroup_chart(selection: ResultSelection) -> Whiskers:
+    analysis = selection.analysis
+    column = selection.column or subgroup_columns(analysis.run.problem)[0]
     metric = leading_metric(analysis)
-    parts = subgroups_of(analysis, focus.chosen, column)
+    parts = subgroups_of(analysis, selection.chosen, column)
     dots = [
         Dot(
             f"{each.name} ({words.counted(len(each.tests), 'row')})",
             each.evaluation.value(metric),
             *(each.interval(metric) or _NONE),
-            focus.colour(),
+            selection.colour(),
         )
         for each in parts
     ]
     test = differences_text(analysis, parts, [metric])
     return Whiskers(
-        f"{focus.name} by {focus.title(column)}",
-        focus.caption(f"Dashed line: all rows. {test}"),
+        f"{selection.name} by {selection.title(column)}",
+        selection.caption(f"Dashed line: all rows. {test}"),
         f"{metric.name} with 95% interval",
         dots,
-        focus.chosen.value(metric),
+        selection.chosen.value(metric),
         reading=test,
     )

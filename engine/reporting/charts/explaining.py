@@ -10,7 +10,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.evaluation.studies import RankedDriver
 from engine.inspection.case import Case
-from engine.inspection.effects import (
+from engine.inspection.drivers import (
     MOST_LEVELS,
     PartialDependence,
     partial_dependence,
@@ -31,44 +31,49 @@ _DRAWN_DEPTH = 3
 _MANY_TERMS = 30
 
 
-def _caption(focus: ResultSelection, extra: str) -> str:
-    rows = words.counted(len(focus.analysis.run.problem), "row")
-    return f"{focus.name}, fitted on all {rows}. {extra}".strip()
+def _caption(selection: ResultSelection, extra: str) -> str:
+    rows = words.counted(len(selection.analysis.run.problem), "row")
+    return f"{selection.name}, fitted on all {rows}. {extra}".strip()
 
 
-def _outcome(focus: ResultSelection) -> str:
-    return f"{focus.target} = {focus.analysis.run.problem.classes[focus.code]}"
+def _outcome(selection: ResultSelection) -> str:
+    return f"{selection.target} = {selection.analysis.run.problem.classes[selection.code]}"
 
 
-def own_drivers(focus: ResultSelection, ranked: Sequence[RankedDriver]) -> Whiskers:
-    dots = [Dot(focus.title(r.columns[0]), r.value, r.low, r.high, focus.colour()) for r in ranked]
+def own_drivers(selection: ResultSelection, ranked: Sequence[RankedDriver]) -> Whiskers:
+    dots = [
+        Dot(selection.title(r.columns[0]), r.value, r.low, r.high, selection.colour())
+        for r in ranked
+    ]
     note = "There are too many columns to test each on held-out rows, so these may be over-fitted."
     x_label = "Mean change in the chance"
-    return Whiskers(f"{focus.name}: drivers", _caption(focus, note), x_label, dots, 0.0, True, note)
+    return Whiskers(
+        f"{selection.name}: drivers", _caption(selection, note), x_label, dots, 0.0, True, note
+    )
 
 
 def along_column(
-    focus: ResultSelection, explainer: Explainer, place: int, as_score: bool = False
+    selection: ResultSelection, explainer: Explainer, place: int, as_score: bool = False
 ) -> Dependence | Whiskers | None:
     """Chart the chance or, `as_score`, the column's own part of an additive model's log-odds."""
-    known, code = explainer.columns[place], focus.code
+    known, code = explainer.columns[place], selection.code
     if known.kind == "text":
-        return _words(focus, explainer, place)
+        return _words(selection, explainer, place)
     effect = partial_dependence(explainer, place)
     if effect is None:
         return None
-    name, problem = focus.title(known.name), focus.analysis.run.problem
+    name, problem = selection.title(known.name), selection.analysis.run.problem
     column = problem.column(known.name)
     spread, edges = _spread(column, problem.rows, effect.values)
     levels = known.levels if known.kind == "category" else ()
     chart = Dependence(
         title=f"The chance by {name}",
-        caption=_caption(focus, "The dashed line is the average. It shows use, not cause."),
+        caption=_caption(selection, "The dashed line is the average. It shows use, not cause."),
         x_label=f"{name} ({known.notation.unit})" if known.notation.unit else name,
-        y_label=f"Chance of {_outcome(focus)}",
+        y_label=f"Chance of {_outcome(selection)}",
         x=effect.values,
         y=effect.chances[:, code],
-        colour=focus.colour(),
+        colour=selection.colour(),
         reference=float(explainer.base[code]),
         spread=spread,
         edges=edges,
@@ -82,11 +87,11 @@ def along_column(
     classes, against = explainer.model.classes, 0 if code else 1
     scores = effect.scores[:, code] - effect.scores[:, against]
     usual = spread if levels else np.interp(effect.values, edges[:-1], spread) + 1e-9
-    y_label = f"Added to the log-odds of {_outcome(focus)}"
+    y_label = f"Added to the log-odds of {_outcome(selection)}"
     return replace(
         chart,
         title=f"The curve of {name}",
-        caption=_caption(focus, "The model adds up one such curve for each column."),
+        caption=_caption(selection, "The model adds up one such curve for each column."),
         y_label=y_label if len(classes) == 2 else f"{y_label} against {classes[against]}",
         y=scores - np.average(scores, weights=usual),
         reference=0.0,
@@ -118,43 +123,45 @@ def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
     return np.histogram(values, edges)[0] / len(rows), edges
 
 
-def _words(focus: ResultSelection, explainer: Explainer, place: int) -> Whiskers:
+def _words(selection: ResultSelection, explainer: Explainer, place: int) -> Whiskers:
     dots = [
         Dot(word, weight, np.nan, np.nan, COLOURS[weight > 0])
-        for word, weight in telling_words(explainer, place, focus.code, _WORDS)
+        for word, weight in telling_words(explainer, place, selection.code, _WORDS)
     ]
     return Whiskers(
-        f"Telling words in {focus.title(explainer.columns[place].name)}",
-        _caption(focus, "Each word's weight in the score that the classifier is given."),
-        f"Speaks against (left) or for {_outcome(focus)}",
+        f"Telling words in {selection.title(explainer.columns[place].name)}",
+        _caption(selection, "Each word's weight in the score that the classifier is given."),
+        f"Speaks against (left) or for {_outcome(selection)}",
         dots,
         0.0,
         bars=True,
     )
 
 
-def forest_plot(focus: ResultSelection, equation: Equation) -> Whiskers:
+def forest_plot(selection: ResultSelection, equation: Equation) -> Whiskers:
     """Chart the odds ratios in the table's order or, of many, the furthest from 1 first."""
     terms = [term for term in equation.terms if np.isfinite(term.odds_ratio(term.unit))]
     if len(terms) > _MANY_TERMS:
         terms.sort(key=lambda term: -abs(term.coefficient * term.unit))
     dots = [
         Dot(
-            term_label(term, focus.title),
+            term_label(term, selection.title),
             term.odds_ratio(term.unit),
             *term.interval(term.unit),
-            focus.colour(),
+            selection.colour(),
         )
         for term in terms
     ]
-    outcome = sides(equation, focus.analysis.run.problem.classes, focus.target)
-    notes = " ".join(odds_notes(equation, focus.title))
+    outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
+    notes = " ".join(odds_notes(equation, selection.title))
     x_label = "Odds ratio" if equation.no_intervals else "Odds ratio, with its 95% interval"
     title = f"Odds ratios for {outcome}"
-    return Whiskers(title, _caption(focus, notes), x_label, dots, 1.0, reading=notes, is_ratio=True)
+    return Whiskers(
+        title, _caption(selection, notes), x_label, dots, 1.0, reading=notes, is_ratio=True
+    )
 
 
-def tree_diagram(focus: ResultSelection, tree: Tree) -> Diagram:
+def tree_diagram(selection: ResultSelection, tree: Tree) -> Diagram:
     def branch(node: TreeNode) -> Branch:
         children = list(tree.children(node))
         is_drawn = node.depth < _DRAWN_DEPTH
@@ -162,15 +169,15 @@ def tree_diagram(focus: ResultSelection, tree: Tree) -> Diagram:
             question=node.last.input.name if node.last else "",
             answer=node.last.answer if node.last else "",
             rows=int(tree.rows[node.place]),
-            share=float(tree.shares[node.place, focus.code]),
+            share=float(tree.shares[node.place, selection.code]),
             children=tuple(map(branch, children)) if is_drawn else (),
             goes_on=bool(children) and not is_drawn,
         )
 
     return Diagram(
-        f"The tree's first questions, for {_outcome(focus)}",
-        _caption(focus, "A darker box has more of the class. Dots mark a branch that goes on."),
-        focus.analysis.run.problem.classes[focus.code],
+        f"The tree's first questions, for {_outcome(selection)}",
+        _caption(selection, "A darker box has more of the class. Dots mark a branch that goes on."),
+        selection.analysis.run.problem.classes[selection.code],
         branch(tree.root),
     )
 

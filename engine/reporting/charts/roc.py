@@ -24,7 +24,7 @@ def chance(note: str = "") -> Series:
 
 
 def rival_series(
-    focus: ResultSelection,
+    selection: ResultSelection,
     each: Evaluation,
     x: Array,
     y: Array,
@@ -32,24 +32,24 @@ def rival_series(
     thresholds: Array | None = None,
 ) -> Series:
     return Series(
-        focus.analysis.name(each),
+        selection.analysis.name(each),
         x,
         y,
-        focus.colour(each),
-        "chosen" if each is focus.chosen else "plain",
+        selection.colour(each),
+        "chosen" if each is selection.chosen else "plain",
         note=note,
         thresholds=None if thresholds is None else each.scored.direction * thresholds,
     )
 
 
-def _axis_labels(focus: ResultSelection, macro: bool) -> tuple[str, str]:
+def _axis_labels(selection: ResultSelection, macro: bool) -> tuple[str, str]:
     if macro:
         return "False alarms (1 − specificity)", "Rows found (sensitivity)"
-    positive, classes = focus.analysis.positive, focus.analysis.run.problem.classes
+    positive, classes = selection.analysis.positive, selection.analysis.run.problem.classes
     others = "other classes" if positive is None else words.quoted(classes[1 - positive])
     return (
         f"False alarms among {others} (1 − specificity)",
-        f"{focus.class_name} rows found (sensitivity)",
+        f"{selection.class_name} rows found (sensitivity)",
     )
 
 
@@ -58,22 +58,22 @@ def _area(scored: ScoreMetrics, code: int | None) -> float:
     return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
 
 
-def _curve(focus: ResultSelection, each: Evaluation, macro: bool) -> Series:
+def _curve(selection: ResultSelection, each: Evaluation, macro: bool) -> Series:
     scored = each.scored
     thresholds = None
     if macro:
         x, y = scored.macro_roc
     else:
-        sweep = scored.sweep(focus.code)
+        sweep = scored.sweep(selection.code)
         steps = sweep.corners()
         x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
         thresholds = sweep.thresholds[steps]
-    area = _area(scored, None if macro else focus.code)
+    area = _area(scored, None if macro else selection.code)
     enclosed = float(np.trapezoid(y, x))
     note = words.decimal(area)
     if abs(area - enclosed) > _NOTICEABLE:
         note += f" (curve {words.decimal(enclosed)})"
-    series = rival_series(focus, each, x, y, note, thresholds)
+    series = rival_series(selection, each, x, y, note, thresholds)
     is_whole = macro or scored.positive is not None  # One class among many has no interval.
     return with_interval(series, each, AUC) if is_whole else series
 
@@ -83,10 +83,10 @@ def with_interval(series: Series, each: Evaluation, metric: Metric) -> Series:
     return replace(series, interval="–".join(map(words.decimal, ends or ())))
 
 
-def _why_curves_differ(focus: ResultSelection, curves: list[Series], macro: bool) -> str:
+def _why_curves_differ(selection: ResultSelection, curves: list[Series], macro: bool) -> str:
     """Explain a curve that encloses noticeably more or less than its AUC, if there is one."""
-    for each, curve in zip(focus.analysis.ranked, curves, strict=False):
-        area = _area(each.scored, None if macro else focus.code)
+    for each, curve in zip(selection.analysis.ranked, curves, strict=False):
+        area = _area(each.scored, None if macro else selection.code)
         if abs(area - np.trapezoid(curve.y, curve.x)) > _NOTICEABLE:
             return (
                 "The AUC is the mean over folds. A curve pools the folds, whose scales differ, "
@@ -107,17 +107,17 @@ def _at_threshold(chosen: Evaluation) -> str:
     return f" at threshold {threshold_text(chosen)}"
 
 
-def roc_marker(focus: ResultSelection) -> tuple[float, float, str] | None:
+def roc_marker(selection: ResultSelection) -> tuple[float, float, str] | None:
     """Return the point where the confusion matrix lies, so that the two always agree."""
-    chosen = focus.chosen
+    chosen = selection.chosen
     if chosen.threshold is None:
         return None
-    return 1 - chosen.value(SPECIFICITY), chosen.value(SENSITIVITY), focus.colour()
+    return 1 - chosen.value(SPECIFICITY), chosen.value(SENSITIVITY), selection.colour()
 
 
-def threshold_near(focus: ResultSelection, x: float, y: float) -> float:
+def threshold_near(selection: ResultSelection, x: float, y: float) -> float:
     """Return the threshold of the point on the selected curve that is nearest to this one."""
-    sweep = focus.chosen.scored.sweep()
+    sweep = selection.chosen.scored.sweep()
     steps = sweep.corners(4000)[1:]
     gaps = np.hypot(
         sweep.false_alarms[steps] / max(sweep.negatives, 1) - x,
@@ -126,23 +126,23 @@ def threshold_near(focus: ResultSelection, x: float, y: float) -> float:
     return float(sweep.thresholds[steps[gaps.argmin()]])
 
 
-def roc(focus: ResultSelection) -> Lines:
-    analysis = focus.analysis
-    macro = analysis.positive is None and focus.one_class is None
-    marker = roc_marker(focus)
-    curves = [_curve(focus, each, macro) for each in analysis.ranked]
-    differing = _why_curves_differ(focus, curves, macro)
+def roc(selection: ResultSelection) -> Lines:
+    analysis = selection.analysis
+    macro = analysis.positive is None and selection.one_class is None
+    marker = roc_marker(selection)
+    curves = [_curve(selection, each, macro) for each in analysis.ranked]
+    differing = _why_curves_differ(selection, curves, macro)
     notes = [differing]
     if macro:
         title = f"ROC curves: mean over {len(analysis.run.problem.classes)} classes"
         notes.insert(0, "Each class against the rest (macro average).")
     else:
-        title = f"ROC curves: {focus.detecting}"
-    ring = f"Ring: {focus.name}{_at_threshold(focus.chosen)}." if marker else ""
+        title = f"ROC curves: {selection.detecting}"
+    ring = f"Ring: {selection.name}{_at_threshold(selection.chosen)}." if marker else ""
     return Lines(
         title,
-        focus.caption(" ".join(filter(None, [ring, *notes])), not macro),
-        *_axis_labels(focus, macro),
+        selection.caption(" ".join(filter(None, [ring, *notes])), not macro),
+        *_axis_labels(selection, macro),
         [*curves, chance("0.500")],
         _legend_title(analysis),
         square=True,
@@ -152,9 +152,9 @@ def roc(focus: ResultSelection) -> Lines:
     )
 
 
-def roc_by_fold(focus: ResultSelection) -> Lines:
-    scored, folds = focus.chosen.scored, focus.analysis.run.folds
-    scores, positive = scored.scores(focus.code), scored.y_true == focus.code
+def roc_by_fold(selection: ResultSelection) -> Lines:
+    scored, folds = selection.chosen.scored, selection.analysis.run.folds
+    scores, positive = scored.scores(selection.code), scored.y_true == selection.code
     curves: list[Series] = []
     for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
         part = slice(folds.starts[fold], folds.starts[fold + 1])
@@ -163,22 +163,22 @@ def roc_by_fold(focus: ResultSelection) -> Lines:
             steps = sweep.corners(300)
             x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
             label = f"Fold {fold + 1}" if curves else "Single folds"
-            curves.append(Series(label, x, y, focus.colour(), "faint", in_legend=not curves))
+            curves.append(Series(label, x, y, selection.colour(), "faint", in_legend=not curves))
     return Lines(
-        f"{focus.name}, fold by fold: {focus.detecting}",
-        focus.caption(f"{len(curves)} of {len(folds)} folds are drawn.", True),
-        *_axis_labels(focus, False),
-        [_curve(focus, focus.chosen, False), *curves, chance("0.500")],
+        f"{selection.name}, fold by fold: {selection.detecting}",
+        selection.caption(f"{len(curves)} of {len(folds)} folds are drawn.", True),
+        *_axis_labels(selection, False),
+        [_curve(selection, selection.chosen, False), *curves, chance("0.500")],
         "AUC",
         square=True,
     )
 
 
-def confusion(focus: ResultSelection) -> Heatmap:
-    chosen, run = focus.chosen, focus.analysis.run
-    title = f"{focus.name}: actual and predicted {run.problem.selection.target}"
+def confusion(selection: ResultSelection) -> Heatmap:
+    chosen, run = selection.chosen, selection.analysis.run
+    title = f"{selection.name}: actual and predicted {run.problem.selection.target}"
     if chosen.threshold:
-        title = focus.name + _at_threshold(chosen)
+        title = selection.name + _at_threshold(chosen)
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
@@ -189,9 +189,9 @@ def confusion(focus: ResultSelection) -> Heatmap:
     ]
     return Heatmap(
         f"{title}, mean per repeat" if repeats > 1 else title,
-        focus.caption(" ".join(filter(None, notes))),
+        selection.caption(" ".join(filter(None, notes))),
         run.problem.classes,
         chosen.confusion,
-        focus.analysis.positive,
-        focus.percentages,
+        selection.analysis.positive,
+        selection.percentages,
     )

@@ -14,33 +14,36 @@ from engine.validation.studies.demonstration import DEGREES, Demonstration
 from engine.validation.studies.study import Study
 
 
-def _both_curves(focus: ResultSelection, study: Study, x: Array) -> list[Series]:
+def _both_curves(selection: ResultSelection, study: Study, x: Array) -> list[Series]:
     mean, deviation = fold_means(study.held_out), fold_deviations(study.held_out)
     band = mean - deviation, np.minimum(mean + deviation, 1)
     return [
         Series("Training rows", x, fold_means(study.training), GREY),
-        Series("Held-out rows", x, mean, focus.colour(), "chosen", band),
+        Series("Held-out rows", x, mean, selection.colour(), "chosen", band),
     ]
 
 
-def _caption(focus: ResultSelection, study: Study) -> str:
+def _caption(selection: ResultSelection, study: Study) -> str:
     folds = words.counted(len(study.held_out[0]), "fold")
-    return focus.caption(f"Mean and standard deviation over {folds}.")
+    return selection.caption(f"Mean and standard deviation over {folds}.")
 
 
-def complexity(focus: ResultSelection) -> Lines | None:
-    if (study := focus.study("complexity")) is None:
+def complexity(selection: ResultSelection) -> Lines | None:
+    if (study := selection.study("complexity")) is None:
         return None
     setting = CLASSIFIERS[study.choice.classifier].setting(study.setting)
     first, _, last = plateau(study)
-    series, end = _both_curves(focus, study, np.arange(len(study.points))), len(study.points) - 0.5
+    series, end = (
+        _both_curves(selection, study, np.arange(len(study.points))),
+        len(study.points) - 0.5,
+    )
     zones = [(-0.5, first - 0.5, diagnosis.UNDER), (last + 0.5, end, diagnosis.OVER)]
     values = np.concatenate([series[0].y, *(series[1].band or ())])
     values = values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([0.0, 1])
     room = np.ptp(values) or 0.01
     return Lines(
-        f"{focus.name}: score against {words.mid_sentence(setting.name)}",
-        _caption(focus, study),
+        f"{selection.name}: score against {words.mid_sentence(setting.name)}",
+        _caption(selection, study),
         f"{setting.name} (simple to flexible)",
         METRICS[study.metric].name,
         series,
@@ -53,15 +56,15 @@ def complexity(focus: ResultSelection) -> Lines | None:
     )
 
 
-def learning(focus: ResultSelection) -> Lines | None:
-    if (study := focus.study("learning")) is None:
+def learning(selection: ResultSelection) -> Lines | None:
+    if (study := selection.study("learning")) is None:
         return None
     return Lines(
-        f"{focus.name}: learning curve",
-        _caption(focus, study),
+        f"{selection.name}: learning curve",
+        _caption(selection, study),
         "Training rows",
         METRICS[study.metric].name,
-        _both_curves(focus, study, np.array(study.points, float)),
+        _both_curves(selection, study, np.array(study.points, float)),
         x_range=None,
         y_range=None,
         points=True,
@@ -69,16 +72,16 @@ def learning(focus: ResultSelection) -> Lines | None:
     )
 
 
-def importance(focus: ResultSelection, together: bool = False) -> Whiskers | None:
-    if (study := focus.study("importance")) is None:
+def importance(selection: ResultSelection, together: bool = False) -> Whiskers | None:
+    if (study := selection.study("importance")) is None:
         return None
     dots = [
-        Dot(each.label(focus.title), each.value, each.low, each.high, focus.colour())
+        Dot(each.label(selection.title), each.value, each.low, each.high, selection.colour())
         for each in ranking(study, together)
     ]
     return Whiskers(
-        f"{focus.name}: drivers",
-        focus.caption("The whiskers are 95% intervals."),
+        f"{selection.name}: drivers",
+        selection.caption("The whiskers are 95% intervals."),
         f"Fall in held-out {words.mid_sentence(METRICS[study.metric].name)} when shuffled",
         dots,
         0.0,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from engine.common import words
 from engine.evaluation.studies import RankedDriver, ranking
+from engine.inspection.drivers import Trend, partial_dependence, telling_words
 from engine.inspection.drivers import own_ranking as own_ranking  # SHIM
-from engine.inspection.effects import Trend, partial_dependence, telling_words
 from engine.inspection.explainer import Explainer
 from engine.validation.studies.study import Study
 
@@ -29,7 +29,7 @@ def drivers_sentence(
     title: Callable[[str], str] = str,
 ) -> tuple[str, str]:
     """Return the sentence and a note on it. A set of related columns goes by its strongest."""
-    places = {known.name: place for place, known in enumerate(explainer.columns)}
+    places = {schema.name: place for place, schema in enumerate(explainer.columns)}
     clear = [each for each in ranked if each.is_clear][:_NAMED]
     names = [each.columns[0] for each in clear if each.value > _MINOR * clear[0].value]
     if not names:
@@ -52,8 +52,8 @@ def _short(name: str) -> str:
 
 def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
     """Describe the values of a column that give the class its highest chance."""
-    known = explainer.columns[place]
-    if known.kind == "text":
+    schema = explainer.columns[place]
+    if schema.kind == "text":
         telling = [word for word, weight in telling_words(explainer, place, code, 3) if weight > 0]
         return f"words like {words.named(telling)} in {name}" if telling else f"certain {name}"
     effect = partial_dependence(explainer, place)
@@ -66,11 +66,11 @@ def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
         if blank * lead**2 > effect.chances[:, code].var():
             return f"{name} left blank" if lead > 0 else f"{name} filled in"
     highest = effect.values[effect.chances[:, code].argmax()]
-    if known.kind == "category":
-        return f"{name} = {words.clipped(known.levels[int(highest)], _LONGEST_NAME)}"
-    if known.kind == "number" and len(effect.values) == 2 and known.places == 0:
+    if schema.kind == "category":
+        return f"{name} = {words.clipped(schema.levels[int(highest)], _LONGEST_NAME)}"
+    if schema.kind == "number" and len(effect.values) == 2 and schema.places == 0:
         return f"{name} = {words.number(highest)}"
-    phrases = _DATES if known.kind == "date" else _NUMBERS
+    phrases = _DATES if schema.kind == "date" else _NUMBERS
     return phrases.get(effect.shape(code), "certain values of {}").format(name)
 
 

@@ -31,6 +31,7 @@ class Verdict:
     is_doubtful: bool = True
     suggests_threshold: bool = False
     remedy: Remedy | None = None
+    rest_stands_alone: bool = False  # It follows a colon, and is a whole clause.
 
     @property
     def after_headline(self) -> str:
@@ -56,6 +57,7 @@ def verdict(analysis: Analysis) -> Verdict:
     if pick:
         recommended = pick.key
         headline, rest = _recommendation(analysis, pick, warning.is_grave)
+        stands_alone = bool(comparison) or _is_chosen_among_rivals(analysis, pick)
         rivals = "" if comparison else _rivals(analysis, pick)
         rest = " ".join(filter(None, [rest, rivals, _expectation(analysis, pick)]))
         if comparison:
@@ -63,12 +65,13 @@ def verdict(analysis: Analysis) -> Verdict:
     else:
         recommended = BASELINE if analysis.is_testable else None
         headline, rest = _no_recommendation(analysis, outcome)
+        stands_alone = outcome == "no-signal"
         if comparison:
             rest = f"{rest} {comparison}{figures}"
     if costs := _costs_of_another(analysis):
         rest = f"{rest} {costs}"
     if fall := fall_of_leader(analysis):
-        headline, rest = fall.headline, fall.fall
+        headline, rest, stands_alone = fall.headline, fall.fall, True
         if analysis.is_testable:
             rest += " It still beats the baseline." if pick else " It does not beat the baseline."
     threshold_may_help = warning.is_about_threshold or outcome == "signal-by-auc"
@@ -84,6 +87,7 @@ def verdict(analysis: Analysis) -> Verdict:
         is_doubtful=pick is None or warning.is_grave or fall is not None,
         suggests_threshold=analysis.positive is not None and threshold_may_help,
         remedy=warning.remedy,
+        rest_stands_alone=stands_alone,
     )
 
 
@@ -150,10 +154,14 @@ def _no_recommendation(analysis: Analysis, outcome: Conclusion) -> tuple[str, st
     )
 
 
+def _is_chosen_among_rivals(analysis: Analysis, pick: Evaluation) -> bool:
+    return len(analysis.ranked) > 1 and analysis.is_within_margin(pick)
+
+
 def _recommendation(analysis: Analysis, pick: Evaluation, has_doubt: bool) -> tuple[str, str]:
     """Return the headline and the rest."""
     name, facts = _name(analysis, pick, True), _facts(analysis, pick)
-    if len(analysis.ranked) == 1 or not analysis.is_within_margin(pick):
+    if not _is_chosen_among_rivals(analysis, pick):
         return f"{name} beats the baseline", f", with {facts}"
     praise = "looks good, but with a doubt" if has_doubt else "is a sound choice"
     return f"{name} {praise}", f": it beats the baseline, with {facts}"

@@ -11,8 +11,7 @@ from engine.classifiers.entry import Choice
 from engine.data.steps.kinds import Formula
 from engine.evaluation.studies import RankedDriver, ranking
 from engine.inspection.case import Case
-from engine.inspection.drivers import drivers_of
-from engine.inspection.effects import partial_dependence, telling_words
+from engine.inspection.drivers import drivers_of, partial_dependence, telling_words
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.model.recipe import Recipe

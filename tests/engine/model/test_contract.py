@@ -119,7 +119,9 @@ def test_naive_bayes():
 
 def test_preparation_is_learned_from_training_rows_and_bounds_its_levels():
     training = np.c_[np.resize([1.0, 3.0], 5000), np.arange(5000)]
-    preprocessor = Preprocessor.fit(training, np.array([False, True]), np.arange(5000) % 2)
+    preprocessor = Preprocessor.fit(
+        training, np.array([False, True]), Sample(np.arange(5000) % 2, 2)
+    )
     prepared = preprocessor.transform(np.array([[102.0, 0], [np.nan, 5001], [2, 9999]]), "scaled")
     assert prepared.shape == (3, 1 + MOST_LEVELS)
     assert prepared[:, 0].tolist() == [100, 0, 0]

@@ -33,14 +33,12 @@ def analysis():
 
 
 def test_each_repeat_has_its_own_shuffle():
-    folds = make_folds(Scheme(folds=3, repeats=2), Sample(TRUTH, TRUTH.max() + 1), 0)
+    folds = make_folds(Scheme(folds=3, repeats=2), Sample(TRUTH, 2), 0)
     assert len({tuple(folds.test(fold)) for fold in range(6)}) == 6
 
 
 def test_the_ratio_that_corrects_the_t_is_test_rows_over_training_rows():
-    assert make_folds(Scheme(folds=5), Sample(TRUTH, TRUTH.max() + 1), 0).test_to_train == approx(
-        1 / 4
-    )
+    assert make_folds(Scheme(folds=5), Sample(TRUTH, 2), 0).test_to_train == approx(1 / 4)
 
 
 def test_three_folds_that_agree_by_luck_give_no_narrow_interval():
@@ -135,7 +133,7 @@ def test_a_probability_at_the_threshold_is_positive(analysis):
 
 def test_a_blank_number_is_the_mean_and_a_new_category_is_none_of_the_known():
     raw = np.column_stack([100.0 + np.arange(60), TRUTH])
-    preprocessor = Preprocessor.fit(raw, np.array([False, True]), TRUTH)
+    preprocessor = Preprocessor.fit(raw, np.array([False, True]), Sample(TRUTH, 2))
     assert preprocessor.transform(np.array([[np.nan, 7]]), "scaled").tolist() == [[0, 0, 0]]
 
 

@@ -29,7 +29,7 @@ def drawn(seed, rows=83):
 @given(seeds, st.integers(2, 10))
 def test_k_fold_tests_every_row_once_a_repeat_in_stratified_folds(seed, count):
     y_true, _ = drawn(seed)
-    folds = make_folds(Scheme(folds=count, repeats=2), Sample(y_true, y_true.max() + 1), seed)
+    folds = make_folds(Scheme(folds=count, repeats=2), Sample(y_true, 3), seed)
     assert np.bincount(folds.rows).tolist() == [2] * 83
     per_fold = [np.bincount(y_true[folds.test(fold)], minlength=3) for fold in range(len(folds))]
     assert np.ptp(per_fold, axis=0).max() <= 1
@@ -50,9 +50,8 @@ def test_groups_and_dates_are_never_split(seed):
 
 def test_hold_out_and_subsampling_take_their_share_of_each_class():
     y_true = np.repeat([0, 1], [160, 40])
-    assert np.bincount(
-        y_true[make_folds(Scheme("holdout"), Sample(y_true, 2), 0).rows]
-    ).tolist() == [16, 4]
+    held_out = make_folds(Scheme("holdout"), Sample(y_true, 2), 0).rows
+    assert np.bincount(y_true[held_out]).tolist() == [16, 4]
     folds = make_folds(Scheme("subsampling", repeats=3, test_share=0.25), Sample(y_true, 2), 0)
     assert folds.sizes.tolist() == [50] * 3 and set(folds.test(0)) != set(folds.test(1))
 
