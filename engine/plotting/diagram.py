@@ -14,20 +14,22 @@ from engine.plotting.text_metrics import LINE, shortened, wrapped
 
 
 def draw_diagram(page: ChartPage, chart: Diagram) -> Axes:
-    room = page.room
-    axes = page.axes(room)
-    axes.set(xlim=(room.left, room.right), ylim=(room.bottom, room.top), xticks=[], yticks=[])
+    area = page.area
+    axes = page.axes(area)
+    axes.set(xlim=(area.left, area.right), ylim=(area.bottom, area.top), xticks=[], yticks=[])
     axes.set_axis_off()
-    pitch = room.height / _ends(chart.root)
+    pitch = area.height / _count_leaves(chart.root)
     # The root holds no question, so it takes half a column.
-    width = min(room.width / (_depth(chart.root) + 0.55), 26 * page.style.size)
+    width = min(area.width / (_depth(chart.root) + 0.55), 26 * page.style.size)
     size = min(page.style.size, pitch / (2.9 * LINE), width / 15)
-    _Drawer(page, axes, chart.class_name, pitch, width, size).branch(chart.root, 0, room.top)
+    _TreeDrawer(page, axes, chart.class_name, pitch, width, size).draw_branch(
+        chart.root, 0, area.top
+    )
     return axes
 
 
-def _ends(branch: Branch) -> int:
-    return sum(map(_ends, branch.children)) or 1
+def _count_leaves(branch: Branch) -> int:
+    return sum(map(_count_leaves, branch.children)) or 1
 
 
 def _depth(branch: Branch) -> int:
@@ -35,7 +37,7 @@ def _depth(branch: Branch) -> int:
 
 
 @dataclass(frozen=True)
-class _Drawer:
+class _TreeDrawer:
     page: ChartPage
     axes: Axes
     class_name: str
@@ -44,15 +46,15 @@ class _Drawer:
     size: float
 
     def _sides(self, depth: int) -> tuple[float, float]:
-        edge = self.page.room.left + (depth + 0.55) * self.width - 1.6 * self.size
-        return max(edge - self.width + 1.6 * self.size, self.page.room.left), edge
+        edge = self.page.area.left + (depth + 0.55) * self.width - 1.6 * self.size
+        return max(edge - self.width + 1.6 * self.size, self.page.area.left), edge
 
-    def branch(self, branch: Branch, depth: int, top: float) -> float:
-        """Returns the height of its box's middle."""
+    def draw_branch(self, branch: Branch, depth: int, top: float) -> float:
+        """Return the height of its box's middle."""
         middles, below = [], top
         for child in branch.children:
-            middles.append(self.branch(child, depth + 1, below))
-            below -= self.pitch * _ends(child)
+            middles.append(self.draw_branch(child, depth + 1, below))
+            below -= self.pitch * _count_leaves(child)
         middle = float(np.mean(middles)) if middles else top - self.pitch / 2
         right = self._sides(depth)[1]
         for end in middles:
@@ -62,16 +64,16 @@ class _Drawer:
             )
         if branch.goes_on:
             self.page.text(right + 0.3 * self.size, middle, "…", self.size, va="center")
-        self._box(branch, depth, middle)
+        self._draw_box(branch, depth, middle)
         return middle
 
-    def _box(self, branch: Branch, depth: int, middle: float) -> None:
+    def _draw_box(self, branch: Branch, depth: int, middle: float) -> None:
         style, size = self.page.style, self.size
         left, right = self._sides(depth)
         inner = right - left - size
-        room = int(np.clip(self.pitch * _ends(branch) / (size * LINE) - 1.8, 1, 3))
-        said = f"{branch.question}: {branch.answer}" if branch.question else "All"
-        heading = wrapped(said, size, inner, room)
+        most_lines = int(np.clip(self.pitch * _count_leaves(branch) / (size * LINE) - 1.8, 1, 3))
+        condition = f"{branch.question}: {branch.answer}" if branch.question else "All"
+        heading = wrapped(condition, size, inner, most_lines)
         counts = [
             words.counted(branch.rows, "row"),
             f"{words.share(branch.share)} {self.class_name}",

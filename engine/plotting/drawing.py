@@ -39,7 +39,9 @@ class Drawing:
 
     @property
     def changing(self) -> list[Artist]:
-        return self.heatmap.changing if self.heatmap else [self.marker] if self.marker else []
+        if self.heatmap:
+            return self.heatmap.changing
+        return [self.marker] if self.marker else []
 
 
 def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:

@@ -8,9 +8,11 @@ from typing import Self
 from engine.plotting.shapes import Chart, Lines, Series, Whiskers
 
 LETTERS = "ABCDEF"
+MM_PER_INCH = 25.4
 RING = "Ring at the threshold"  # It can be hidden as a curve can.
 _TEXTS = ("title", "x_label", "y_label", "legend_title")
 _TALLEST = 240  # Millimetres: what a journal's page has room for.
+_NARROWEST_PANEL = 78
 
 
 @dataclass(frozen=True)
@@ -23,32 +25,37 @@ class FigureSize:
 
     @property
     def pixels(self) -> tuple[int, int]:
-        return round(self.width / 25.4 * self.dpi), round(self.height / 25.4 * self.dpi)
+        return round(self.width / MM_PER_INCH * self.dpi), round(
+            self.height / MM_PER_INCH * self.dpi
+        )
 
 
+_SLIDE = FigureSize(254, 143, 200)
 PRESETS = {
     "Page": FigureSize(),
     "Journal column": FigureSize(85, 92),
     "Journal, 1½ columns": FigureSize(130, 110),
     "Journal, two columns": FigureSize(175, 125),
-    "Slide": FigureSize(254, 143, 200),
+    "Slide": _SLIDE,
 }
 
 
 def grid_of(panels: int, width: float) -> tuple[int, int]:
-    """Rows and columns. No panel is made much narrower than a journal's column."""
-    most = max(1, int(width // 78))
+    """Return rows and columns. No panel is made much narrower than a journal's column."""
+    most = max(1, int(width // _NARROWEST_PANEL))
     columns = min(most, 2 if panels == 4 else 3, panels)
     return math.ceil(panels / columns), columns
 
 
 def preset_for(name: str, panels: int) -> FigureSize:
-    """The preset's width, and a height that suits this many panels."""
-    sheet = PRESETS[name]
-    if panels == 1 or name == "Slide":
-        return sheet
-    rows, columns = grid_of(panels, sheet.width)
-    return replace(sheet, height=min(_TALLEST, round(rows * min(sheet.width / columns, 90)) + 14))
+    """Return the preset's width, with a height that suits this many panels."""
+    figure_size = PRESETS[name]
+    if panels == 1 or figure_size is _SLIDE:
+        return figure_size
+    rows, columns = grid_of(panels, figure_size.width)
+    return replace(
+        figure_size, height=min(_TALLEST, round(rows * min(figure_size.width / columns, 90)) + 14)
+    )
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,11 @@ class Layout:
 
 @dataclass(frozen=True)
 class FigureSettings:
-    """A new wording goes with the text that it replaces. So it holds in every chart, and a title
-    that was written for one positive class is never put on the chart of another."""
+    """The user's changes to exported charts.
+
+    A new wording goes with the text that it replaces. So it holds in every chart, and a title
+    that was written for one positive class is never put on the chart of another.
+    """
 
     wording: tuple[tuple[str, str], ...] = ()
     hidden: tuple[tuple[str, str], ...] = ()  # A chart's key, and the label of one of its curves.
@@ -129,15 +139,16 @@ class FigureSettings:
 
 
 def texts_of(chart: Chart) -> dict[str, str]:
-    """The texts of this chart that can be reworded, by their fields."""
+    """Return the texts of this chart that can be reworded, by their fields."""
     return {name: getattr(chart, name) for name in _TEXTS if getattr(chart, name, "")}
 
 
 def curves_of(chart: Chart) -> list[str]:
-    """Whatever can be hidden or renamed."""
+    """Return the labels of whatever can be hidden or renamed."""
     if isinstance(chart, Lines):
         labels = [each.label for each in chart.series if each.in_legend]
-        return [*dict.fromkeys(labels), *([RING] if chart.marker else [])]
+        ring = [RING] if chart.marker else []
+        return [*dict.fromkeys(labels), *ring]
     if isinstance(chart, Whiskers):
         return list(dict.fromkeys(dot.label for dot in chart.dots))
     return []

@@ -18,6 +18,7 @@ _CELL_NAMES = (("Rightly cleared", "False alarms"), ("Missed", "Found"))
 _ON_DARK = LinearSegmentedColormap.from_list("on-dark", ["#2a3038", "#1f5fa8", "#9ccbff"])
 SMALLEST = 0.42  # Of the ordinary text size.
 _FEW = 4  # With so few classes, the cells are kept near to square.
+_MOST_WRITTEN = 40  # With more classes, the cells hold no numbers.
 
 
 class HeatmapDrawing:
@@ -25,9 +26,8 @@ class HeatmapDrawing:
 
     def __init__(self, page: ChartPage, chart: Heatmap) -> None:
         self._page, style = page, page.style
-        self._colours = (
-            _ON_DARK if style.is_dark else colormaps["Greys" if style.greyscale else "Blues"]
-        )
+        on_light = colormaps["Greys" if style.greyscale else "Blues"]
+        self._colours = _ON_DARK if style.is_dark else on_light
         count = len(chart.classes)
         plot = place_labels(page, chart.classes)
         self._cell = plot.width / count, plot.height / count
@@ -87,45 +87,45 @@ class HeatmapDrawing:
 
     def _write_many(self, chart: Heatmap, shares: Array, shade: Array) -> None:
         size, (width, height) = self._page.style.size, self._cell
+        if len(shares) > _MOST_WRITTEN:
+            return
         crowded = len(shares) > 6
-        cells = {
-            (actual, predicted): words.percent(shares[actual, predicted], 0 if crowded else 1)
-            if chart.percentages
-            else words.tally(chart.counts[actual, predicted])
-            for actual, predicted in np.argwhere((chart.counts > 0) | (not crowded)).tolist()
-        } if len(shares) <= 40 else {}  # fmt: skip
-        for cell, text in cells.items():
+        for cell in map(tuple, np.argwhere((chart.counts > 0) | (not crowded)).tolist()):
+            if chart.percentages:
+                text = words.percent(shares[cell], 0 if crowded else 1)
+            else:
+                text = words.tally(chart.counts[cell])
             fitting = min(1.1 * size, height / 1.35, 0.9 * width / width_of(text.zfill(2), 1))
             if fitting >= SMALLEST * size:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
 
 
 def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
-    """Returns the room that is left for the cells.
+    """Draw the classes' names, and return the area that is left for the cells.
 
-    Names go beside the rows. Below the columns they go upright if they fit, else on their
-    side, and if they are long, the rows are numbered and the columns get the numbers.
+    Names go beside the rows. Below the columns they go upright if they fit, else on their side, and
+    if they are long, the rows are numbered and the columns get the numbers.
     """
-    room, size, count = page.room, page.style.size, len(classes)
+    area, size, count = page.area, page.style.size, len(classes)
     heading, gap = (LINE + 0.3) * size, 0.4 * size
-    height = room.height - heading - 3 * size
+    height = area.height - heading - 3 * size
     small = float(np.clip(height / count / LINE, SMALLEST * size, 0.95 * size))
     every = math.ceil(small * LINE * count / height - 1e-9)
     lines = int(np.clip(height / count // (small * LINE), 1, 4))
-    most = (0.24 if lines > 2 else 0.5) * room.width
+    most = (0.24 if lines > 2 else 0.5) * area.width
     if lines == 1:
         longest = max(width_of(f"{count}: {name}", 1) for name in classes)
         small = min(small, max(0.99 * most / longest, SMALLEST * size))
 
     def rows_named(names: Sequence[str]) -> tuple[list[str], float, float]:
-        """The texts, and where the cells then start and end."""
+        """Return the texts, and where the cells then start and end."""
         texts = [wrapped(name, small, most, lines) for name in names]
-        left = room.left + heading + _widest(texts, small) + gap
-        return texts, left, min(room.right, left + 1.7 * height) if count <= _FEW else room.right
+        left = area.left + heading + _widest(texts, small) + gap
+        return texts, left, min(area.right, left + 1.7 * height) if count <= _FEW else area.right
 
     beside, left, right = rows_named(classes)
     upright = _upright(classes, small, every * (right - left) / count)
-    if not upright and _widest(classes, small) > 0.22 * room.height:
+    if not upright and _widest(classes, small) > 0.22 * area.height:
         beside, left, right = rows_named([f"{n}: {name}" for n, name in enumerate(classes, 1)])
         classes = [str(number) for number in range(1, count + 1)]
         upright = _upright(classes, small, every * (right - left) / count)
@@ -137,8 +137,9 @@ def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
         below = list(classes)
         depth = _widest(below, narrow)
 
-    plot = Rect(left, room.bottom + heading + depth + gap, right, room.top)
-    plot.bottom += max(0.0, plot.height - 1.15 * plot.width) * (count <= _FEW)
+    plot = Rect(left, area.bottom + heading + depth + gap, right, area.top)
+    if count <= _FEW:
+        plot.bottom += max(0.0, plot.height - 1.15 * plot.width)
     tallest = max(height_of(text, 1) for text in beside)
     small = min(small, 1.05 * every * plot.height / count / tallest)
     for index in range(0, count, every):
@@ -147,7 +148,7 @@ def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
         page.text(left - gap, y, beside[index], small, ha="right", va="center")
         turn = 0 if upright else 90
         page.text(x, plot.bottom - gap, below[index], narrow, ha="center", va="top", rotation=turn)
-    page.label_beside(plot, room.left, "Actual")
+    page.label_beside(plot, area.left, "Actual")
     page.label_below(plot, plot.bottom - depth - gap - heading, "Predicted")
     return plot
 
@@ -157,7 +158,7 @@ def _widest(texts: Sequence[str], size: float) -> float:
 
 
 def _upright(names: Sequence[str], size: float, column: float) -> tuple[list[str], float] | None:
-    """The names wrapped to a column with no word broken, and the text size that allows it."""
+    """Return the names wrapped with no word broken, and the text size that allows it."""
     for fitting in (size, 0.9 * size, 0.8 * size):
         texts = [wrapped(name, fitting, 0.92 * column, 3) for name in names]
         if [text.split() for text in texts] == [name.split() for name in names]:

@@ -7,8 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from engine.common.arrays import Array
-from engine.plotting.lines import ticks
-from engine.plotting.page import ChartPage, Rect
+from engine.plotting.page import DASHED, ChartPage, Rect, add_grid, percent_ticks
 from engine.plotting.shapes import Bars, Panel, Profile
 from engine.plotting.text_metrics import LINE, height_of, shortened, width_of, wrapped
 
@@ -17,19 +16,19 @@ Ticks = list[tuple[float, str]]
 
 
 def draw_profile(page: ChartPage, chart: Profile) -> Axes:
-    """Returns the last panel's axes."""
-    room, size = page.room, page.style.size
+    """Return the last panel's axes."""
+    area, size = page.area, page.style.size
     names = [f"{name} ({count:,})" for name, count in zip(chart.names, chart.counts, strict=True)]
     widest = max(width_of(name, size) for name in names)
-    sideways = not chart.ticks and (widest + size) * len(names) > room.width - 4 * size
+    sideways = not chart.ticks and (widest + size) * len(names) > area.width - 4 * size
     places = np.arange(len(names), dtype=float)
     if chart.ticks and chart.last_is_apart:
         places[-1] += 0.12 * len(names) + 0.5
-    height = room.height / len(chart.panels)
+    height = area.height / len(chart.panels)
     for index, panel in enumerate(chart.panels):
-        top = room.top - index * height
-        own = Rect(room.left, top - height + 2.4 * size, room.right - size, top)
-        own.top -= _heading(page, panel, own)
+        top = area.top - index * height
+        own = Rect(area.left, top - height + 2.4 * size, area.right - size, top)
+        own.top -= _draw_heading(page, panel, own)
         if sideways:
             axes = _sideways_axes(page, chart, own)
         else:
@@ -38,21 +37,21 @@ def draw_profile(page: ChartPage, chart: Profile) -> Axes:
             marks = _scale_ticks(chart, places, own.width, size) or list(enumerate(names))
             axes.set_xticks(*zip(*marks, strict=True))
             axes.set_xlim(-0.6, places[-1] + 0.6)
-        _bars(page, axes, panel, places, sideways)
-        _share_axis(page, axes, panel, sideways)
+        _draw_bars(page, axes, panel, places, sideways)
+        _set_share_axis(page, axes, panel, sideways)
     return axes
 
 
-def _heading(page: ChartPage, panel: Panel, room: Rect) -> float:
-    """With a key to the colours under it. Returns the height that they take."""
+def _draw_heading(page: ChartPage, panel: Panel, area: Rect) -> float:
+    """Draw the heading and a key to the colours, and return the height that they take."""
     size = page.style.size
-    heading = wrapped(panel.heading, size, room.width, 2 if len(panel.bars) == 1 else 1)
-    page.text(room.left, room.top, heading, size, va="top", color=page.style.muted)
+    heading = wrapped(panel.heading, size, area.width, 2 if len(panel.bars) == 1 else 1)
+    page.text(area.left, area.top, heading, size, va="top", color=page.style.muted)
     if len(panel.bars) == 1:
         return height_of(heading, size) + 0.8 * size
-    x, y = room.left, room.top - 1.15 * LINE * size
+    x, y = area.left, area.top - 1.15 * LINE * size
     for index, bars in enumerate(panel.bars):
-        label = shortened(bars.label, size, room.width / len(panel.bars) - 2.4 * size)
+        label = shortened(bars.label, size, area.width / len(panel.bars) - 2.4 * size)
         page.text(x, y, "■", size, va="top", color=_colour(page, panel, index))
         page.text(x + 1.2 * size, y, label, size, va="top")
         x += width_of(label, size) + 2.4 * size
@@ -63,25 +62,25 @@ def _colour(page: ChartPage, panel: Panel, index: int) -> str:
     return _GREYS[index] if page.style.greyscale else page.style.tint(panel.bars[index].colour)
 
 
-def _sideways_axes(page: ChartPage, chart: Profile, room: Rect) -> Axes:
-    size = min(0.92 * page.style.size, room.height / len(chart.names) / LINE)
-    has_two_lines = room.height / len(chart.names) > 2.2 * size * LINE
+def _sideways_axes(page: ChartPage, chart: Profile, area: Rect) -> Axes:
+    size = min(0.92 * page.style.size, area.height / len(chart.names) / LINE)
+    has_two_lines = area.height / len(chart.names) > 2.2 * size * LINE
     names = []
     for name, rows in zip(chart.names, chart.counts, strict=True):
-        count, width = f" ({rows:,})", 0.5 * room.width
+        count, width = f" ({rows:,})", 0.5 * area.width
         if has_two_lines:
             names.append(wrapped(name + count, size, width, 2))
         else:
             names.append(shortened(name, size, width - width_of(count, size)) + count)
-    room.left += max(width_of(name, size) for name in names) + 0.7 * page.style.size
-    axes = page.axes(room)
+    area.left += max(width_of(name, size) for name in names) + 0.7 * page.style.size
+    axes = page.axes(area)
     axes.set_yticks(range(len(names)), names, fontsize=size)
     axes.set_ylim(len(names) - 0.4, -0.6)
     return axes
 
 
 def _scale_ticks(chart: Profile, places: Array, width: float, size: float) -> Ticks:
-    """As many as have room, at even steps."""
+    """Return as many ticks as have room, at even steps."""
     if not chart.ticks:
         return []
     per_bin = width / (places[-1] + 1.2)
@@ -93,8 +92,8 @@ def _scale_ticks(chart: Profile, places: Array, width: float, size: float) -> Ti
     return marks
 
 
-def _bars(page: ChartPage, axes: Axes, panel: Panel, places: Array, sideways: bool) -> None:
-    """One collection for each set, which draws far sooner than a patch for each bar."""
+def _draw_bars(page: ChartPage, axes: Axes, panel: Panel, places: Array, sideways: bool) -> None:
+    """Draw each set as one collection, which is far quicker than a patch for each bar."""
     whole = 0.8 if len(places) > 4 else 0.6
     width = whole / len(panel.bars)
     for index, bars in enumerate(panel.bars):
@@ -112,18 +111,19 @@ def _bars(page: ChartPage, axes: Axes, panel: Panel, places: Array, sideways: bo
             whiskers(start + width / 2, *bars.bounds, page.style.ink, linewidth=page.style.size / 9)
     if panel.reference is not None:
         line = axes.axvline if sideways else axes.axhline
-        line(panel.reference, color=page.style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
+        line(panel.reference, color=page.style.muted, linewidth=0.8, linestyle=DASHED)
 
 
 def _highest(bars: Bars) -> float:
     return float(np.nanmax(bars.bounds[1] if bars.bounds else bars.heights))
 
 
-def _share_axis(page: ChartPage, axes: Axes, panel: Panel, sideways: bool) -> None:
+def _set_share_axis(page: ChartPage, axes: Axes, panel: Panel, sideways: bool) -> None:
     most = min(1.0, 1.08 * max(map(_highest, panel.bars)))
-    values, texts = ticks((0, 100 * most), 5 if not sideways else 4)
-    axis = axes.xaxis if sideways else axes.yaxis
-    axis.set_ticks([value / 100 for value in values], [f"{text}%" for text in texts])
-    (axes.set_xlim if sideways else axes.set_ylim)(0, most)
-    axis.grid(True, color=page.style.grid, linewidth=0.6)
-    axes.set_axisbelow(True)
+    if sideways:
+        axes.set_xticks(*percent_ticks((0, most), 4))
+        axes.set_xlim(0, most)
+    else:
+        axes.set_yticks(*percent_ticks((0, most), 5))
+        axes.set_ylim(0, most)
+    add_grid(axes, "x" if sideways else "y", page.style)

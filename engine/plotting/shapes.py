@@ -52,11 +52,13 @@ class Lines:
             return np.concatenate(parts) if parts else np.zeros(0)
 
         x = joined([each.x for each in self.series])
+        if self.x_names:
+            x_field = Field(self.x_label, [self.x_names[int(at)] for at in x])
+        else:
+            x_field = Field(self.x_label, x, words.brief)
         fields = [
             Field("Curve", [each.label for each in self.series for _ in each.x]),
-            Field(self.x_label, [self.x_names[int(at)] for at in x])
-            if self.x_names
-            else Field(self.x_label, x, words.brief),
+            x_field,
             Field(self.y_label, joined([each.y for each in self.series]), words.brief),
         ]
         if any(each.thresholds is not None for each in self.series):
@@ -176,10 +178,10 @@ class Style:
 
     @property
     def is_dark(self) -> bool:
-        return self.paper < "#8"
+        return self.paper < "#8"  # Its red part is under half.
 
     def tint(self, colour: str) -> str:
-        """A classifier's colour, lightened where it would sink into a dark ground."""
+        """Return a classifier's colour, lightened where it would sink into a dark ground."""
         parts = [int(colour[start : start + 2], 16) for start in (1, 3, 5)]
         light = 0.3 * parts[0] + 0.59 * parts[1] + 0.11 * parts[2]
         lift = max(0.0, (120 - light) / (255 - light + 1e-9)) if self.is_dark else 0.0

@@ -33,7 +33,7 @@ def bundled_font(bold: bool = False) -> str:
 
 @cache
 def _system_fonts() -> list[str]:
-    """Plain sans-serif faces first."""
+    """Return the installed fonts, with plain sans-serif faces first."""
 
     def oddness(path: str) -> tuple[int, str]:
         name = Path(path).name.lower()
@@ -72,7 +72,7 @@ def _cover(character: str) -> bool:
 
 
 def undrawable(text: str) -> str:
-    """The characters that no font on this computer has."""
+    """Return the characters that no font on this computer has."""
     return "".join(c for c in dict.fromkeys(text) if ord(c) > 255 and not _cover(c))
 
 
@@ -89,7 +89,7 @@ def _advance(character: str, bold: bool) -> float:
 
 
 def width_of(text: str, size: float, bold: bool = False) -> float:
-    """In points, of the widest line, with a little to spare for rounding to pixels."""
+    """Return the widest line's width in points, with a little to spare for rounding."""
     return 1.03 * size * max(sum(_advance(c, bold) for c in line) for line in text.split("\n"))
 
 
@@ -115,7 +115,7 @@ def shortened(text: str, size: float, width: float, bold: bool = False) -> str:
 
 
 def wrapped(text: str, size: float, width: float, most: int = 3, bold: bool = False) -> str:
-    """Broken at spaces, or inside a word that is too long by itself."""
+    """Break the text at spaces, or inside a word that is too long by itself."""
     lines: list[str] = []
     rest = " ".join(printable(text).split())[:1000]
     while len(lines) < most - 1 and width_of(rest, size, bold) > width:

@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from engine.common import words
-from engine.plotting.lines import ticks
-from engine.plotting.page import ChartPage, Rect
+from engine.plotting.page import DASHED, ChartPage, Rect, add_grid, ticks
 from engine.plotting.shapes import COLOURS, Whiskers
 from engine.plotting.text_metrics import LINE, height_of, width_of, wrapped
 
@@ -14,20 +13,21 @@ _WIDEST_RATIO = 1e4
 
 
 def draw_whiskers(page: ChartPage, chart: Whiskers) -> Axes:
-    style, room, size = page.style, page.room, page.style.size
-    dots = chart.dots[: max(1, int((room.height - 5 * size) / (0.72 * size * LINE)))]
-    hidden = len(chart.dots) - len(dots)
-    x_label = chart.x_label + (f" (the first {len(dots)} of {len(chart.dots)})" if hidden else "")
-    small = min(size, (room.height - 5 * size) / max(len(dots), 1) / LINE)
-    lines = 2 if (room.height - 5 * size) > 2.2 * LINE * size * len(dots) else 1
-    widest = (0.55 if chart.is_ratio else 0.42) * room.width
+    style, area, size = page.style, page.area, page.style.size
+    dots = chart.dots[: max(1, int((area.height - 5 * size) / (0.72 * size * LINE)))]
+    x_label = chart.x_label
+    if len(dots) < len(chart.dots):
+        x_label += f" (the first {len(dots)} of {len(chart.dots)})"
+    small = min(size, (area.height - 5 * size) / max(len(dots), 1) / LINE)
+    lines = 2 if (area.height - 5 * size) > 2.2 * LINE * size * len(dots) else 1
+    widest = (0.55 if chart.is_ratio else 0.42) * area.width
     labels = [wrapped(dot.label, small, widest, lines) for dot in dots]
     show = words.ratio if chart.is_ratio else words.decimal
     values = [show(dot.value) for dot in dots]
-    left = room.left + max(width_of(label, small) for label in [*labels, ""]) + size
-    right = room.right - max(width_of(value, small) for value in [*values, ""]) - size
+    left = area.left + max(width_of(label, small) for label in [*labels, ""]) + size
+    right = area.right - max(width_of(value, small) for value in [*values, ""]) - size
     x_label = wrapped(x_label, size, right - left + 2 * size, 2)
-    plot = Rect(left, room.bottom + 2 * size + height_of(x_label, size), right, room.top)
+    plot = Rect(left, area.bottom + 2 * size + height_of(x_label, size), right, area.top)
     if chart.bars:  # A few would otherwise swell to fill the page.
         plot.bottom = max(plot.bottom, plot.top - 5 * size * max(len(dots), 1))
     axes = page.axes(plot)
@@ -51,17 +51,17 @@ def draw_whiskers(page: ChartPage, chart: Whiskers) -> Axes:
         places, numbers[:, 1], numbers[:, 2], whisker, linewidth=size / (10 if chart.bars else 6)
     )
     if reference is not None:
-        axes.axvline(reference, color=style.muted, linewidth=0.8, linestyle=(0, (4, 3)))
+        axes.axvline(reference, color=style.muted, linewidth=0.8, linestyle=DASHED)
     for place, label, value in zip(places, labels, values, strict=True):
         y = plot.top - (place + 0.5) * plot.height / len(dots)
         page.text(left - 0.6 * size, y, label, small, ha="right", va="center")
-        page.text(room.right, y, value, small, ha="right", va="center", color=style.muted)
+        page.text(area.right, y, value, small, ha="right", va="center", color=style.muted)
     span = axes.get_xlim()
-    axes.set_xticks(*(_ratio_ticks if chart.is_ratio else ticks)(span, plot.width / (5 * size)))
+    find_ticks = _ratio_ticks if chart.is_ratio else ticks
+    axes.set_xticks(*find_ticks(span, plot.width / (5 * size)))
     axes.set(xlim=span, ylim=(max(len(dots), 1) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
-    axes.grid(axis="x", color=style.grid, linewidth=0.6)
-    axes.set_axisbelow(True)
+    add_grid(axes, "x", style)
     return axes
 
 
@@ -75,7 +75,7 @@ def _highlight(page: ChartPage, plot: Rect, place: int, count: int) -> None:
 
 
 def _ratio_ticks(span: tuple[float, float], room_for: float) -> tuple[list[float], list[str]]:
-    """Round ratios, at their logarithms: the finest set that has room."""
+    """Return the finest set of round ratios that has room, placed at their logarithms."""
     if span[1] - span[0] < 0.7:
         ratios = [each for each in ticks((10 ** span[0], 10 ** span[1]), room_for)[0] if each > 0]
     else:
