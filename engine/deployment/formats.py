@@ -17,26 +17,26 @@ from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 from engine.prediction.trained_model import TrainedModel
 
 
-def _require_no_rows(subject: SharedModel) -> None:
-    if CLASSIFIERS[subject.card.choice.classifier].keeps_rows:
+def _require_no_rows(shared: SharedModel) -> None:
+    if CLASSIFIERS[shared.card.choice.classifier].keeps_rows:
         raise UnsupportedModel("it needs its training rows, and the file would give them away")
 
 
-def _require_for_calculator(subject: SharedModel) -> None:
-    _require_no_rows(subject)
-    members = subject.model.members
+def _require_for_calculator(shared: SharedModel) -> None:
+    _require_no_rows(shared)
+    members = shared.model.members
     if len(members) > 1 or not model_sheet.suits(core_of(members[0])[0]):
         raise UnsupportedModel(
             "only logistic regression, the additive model and a single tree fit in one"
         )
-    subject.require_no_words()
+    shared.require_no_words()
 
 
-def _require_for_query(subject: SharedModel) -> None:
-    _require_no_rows(subject)
-    if not all(query.suits(core_of(each)[0]) for each in subject.model.members):
+def _require_for_query(shared: SharedModel) -> None:
+    _require_no_rows(shared)
+    if not all(query.suits(core_of(each)[0]) for each in shared.model.members):
         raise UnsupportedModel("only logistic regression, the additive model and trees fit in one")
-    subject.require_no_words()
+    shared.require_no_words()
 
 
 @dataclass(frozen=True)
@@ -48,24 +48,24 @@ class ExportFormat:
     require: Callable[[SharedModel], None]
     content: Callable[[SharedModel], bytes]
 
-    def suits(self, subject: SharedModel) -> bool:
-        """As far as can be told without making the file."""
+    def suits(self, shared: SharedModel) -> bool:
+        """Return whether the format can hold the model, as far as can be told without making it."""
         try:
-            self.require(subject)
+            self.require(shared)
         except UnsupportedModel:
             return False
         return True
 
-    def refusal(self, subject: SharedModel) -> str:
+    def refusal(self, shared: SharedModel) -> str:
         try:
-            self.require(subject)
+            self.require(shared)
         except UnsupportedModel as unsuited:
-            return self.refusal_for(subject, unsuited)
+            return self.refusal_for(shared, unsuited)
         return ""
 
-    def refusal_for(self, subject: SharedModel, unsuited: UnsupportedModel) -> str:
-        advice = unsuited.advice or _nearest(subject, self)
-        return f"{subject.card.name} cannot be shared as {self.noun}: {unsuited}. {advice}"
+    def refusal_for(self, shared: SharedModel, unsuited: UnsupportedModel) -> str:
+        advice = unsuited.advice or _nearest(shared, self)
+        return f"{shared.card.name} cannot be shared as {self.noun}: {unsuited}. {advice}"
 
 
 FORMATS = (
@@ -125,19 +125,19 @@ def export_model(trained: TrainedModel, path: Path) -> None:
     write_shared(SharedModel(trained.card, trained.model), path)
 
 
-def write_shared(subject: SharedModel, path: Path) -> None:
+def write_shared(shared: SharedModel, path: Path) -> None:
     chosen = format_for(path)
     try:
-        chosen.require(subject)
-        content = chosen.content(subject)
+        chosen.require(shared)
+        content = chosen.content(shared)
     except UnsupportedModel as unsuited:
-        raise InputError(chosen.refusal_for(subject, unsuited)) from None
+        raise InputError(chosen.refusal_for(shared, unsuited)) from None
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
-def _nearest(subject: SharedModel, refused: ExportFormat) -> str:
-    others = [each for each in FORMATS if each is not refused and each.suits(subject)]
+def _nearest(shared: SharedModel, refused: ExportFormat) -> str:
+    others = [each for each in FORMATS if each is not refused and each.suits(shared)]
     if not others:
         return (
             "The RBF network also goes by closeness, and can be shared as a web page. Logistic "

@@ -1,4 +1,4 @@
-"""One HTML file with a form. It holds its model, script and style, and may request nothing."""
+"""Makes one HTML file with a form. It holds its model, script and style, and requests nothing."""
 
 import base64
 import hashlib
@@ -25,14 +25,16 @@ _SCRIPTS = ("operations.js", "predictors.js", "model.js", "form.js")
 Json = None | bool | float | str | list["Json"] | dict[str, "Json"]
 
 
-def page(subject: SharedModel) -> bytes:
-    about = describe(subject)
+def page(shared: SharedModel) -> bytes:
+    about = describe(shared)
     script = "\n".join((_FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
-    data = json.dumps(_data(subject), separators=(",", ":"), allow_nan=False)
-    facts = (f"<dt>{_text(key)}</dt><dd>{_text(text)}</dd>" for key, text in about.facts.items())
-    steps = "".join(f"<li>{_text(each)}</li>" for each in about.steps)
+    data = json.dumps(_data(shared), separators=(",", ":"), allow_nan=False)
+    facts = (
+        f"<dt>{_escaped(key)}</dt><dd>{_escaped(text)}</dd>" for key, text in about.facts.items()
+    )
+    steps = "".join(f"<li>{_escaped(each)}</li>" for each in about.steps)
     filled = Template((_FOLDER / "page.html").read_text("utf-8")).substitute(
-        title=_text(about.title),
+        title=_escaped(about.title),
         facts="\n".join(facts),
         steps=f"<dt>Steps</dt><dd><ol>{steps}</ol></dd>" if steps else "",
         style=(_FOLDER / "page.css").read_text("utf-8"),
@@ -43,29 +45,29 @@ def page(subject: SharedModel) -> bytes:
     return filled.encode()
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
     return html.escape(words.printable(text))
 
 
-def _data(subject: SharedModel) -> Json:
-    model = subject.model
-    program = Program(subject)
+def _data(shared: SharedModel) -> Json:
+    model = shared.model
+    program = Program(shared)
     trials.require_same_inputs(program)
     raw = [each.node for each in program.raw]
     for index, position in enumerate(model.encoding.preprocessor.categories):
         slots = {level: float(slot) for level, slot in program.slots(index).items()}
         raw[position] = look_up(raw[position], slots, 0)
-    raw = [each if at in subject.used else node_of(None) for at, each in enumerate(raw)]
+    raw = [each if at in shared.used else node_of(None) for at, each in enumerate(raw)]
     remarks = program.remarks(raw)
     nodes = in_order([*raw, *(each.applies for each in remarks)])
     place = {node: at for at, node in enumerate(nodes)}
-    asked = program.fields(raw)
-    case = trials.example(subject, asked)
+    schemas = program.fields(raw)
+    case = trials.example(shared, schemas)
     return {
         "classes": list(model.classes),
         "positive": model.positive,
         "threshold": model.threshold,
-        "fields": [_field(subject, each, case) for each in asked],
+        "fields": [_field(shared, each, case) for each in schemas],
         "nodes": [
             [
                 node.operation,
@@ -76,35 +78,35 @@ def _data(subject: SharedModel) -> Json:
         ],
         "raw": [place[each] for each in raw],
         "remarks": [[place[each.applies], each.text] for each in remarks],
-        "preparation": _plain(model.encoding.preprocessor),
-        "members": _plain(model.members),
-        **_words(subject),
+        "preparation": _part_to_json(model.encoding.preprocessor),
+        "members": _part_to_json(model.members),
+        **_words(shared),
     }
 
 
-def _field(subject: SharedModel, known: ColumnSchema, case: trials.TrialCase) -> Json:
-    example = case[known.name]
+def _field(shared: SharedModel, schema: ColumnSchema, case: trials.TrialCase) -> Json:
+    example = case[schema.name]
     if isinstance(example, float):
-        example = day_text(example) if known.kind == "date" else words.number(example)
-        example = example.replace(".", known.notation.decimal or ".")
+        example = day_text(example) if schema.kind == "date" else words.number(example)
+        example = example.replace(".", schema.notation.decimal or ".")
     return {
-        "name": known.name,
-        "kind": known.kind,
-        "hint": hint(known),
-        "description": known.description,
-        "levels": list(subject.offered_levels(known)),
-        "choices": list(known.notation.choices),
+        "name": schema.name,
+        "kind": schema.kind,
+        "hint": hint(schema),
+        "description": schema.description,
+        "levels": list(shared.offered_levels(schema)),
+        "choices": list(schema.notation.choices),
         "example": example,
-        "hasTime": known.kind == "date" and subject.reads_time_of(known),
+        "hasTime": schema.kind == "date" and shared.reads_time_of(schema),
     }
 
 
-def _words(subject: SharedModel) -> dict[str, Json]:
-    """Each encoder of free text with its inputs' places, and where casefold is not lower."""
-    encoding = subject.model.encoding
+def _words(shared: SharedModel) -> dict[str, Json]:
+    """Return each encoder of free text with its inputs' places, and where casefold is not lower."""
+    encoding = shared.model.encoding
     owners = encoding.owners.tolist()
     encoders: list[Json] = [
-        [owners.index(owner), len(encoder.are_categories), _plain(encoder)]
+        [owners.index(owner), len(encoder.are_categories), _part_to_json(encoder)]
         for owner, encoder in enumerate(encoding.encoders)
         if isinstance(encoder, WordEncoder)
     ]
@@ -113,16 +115,16 @@ def _words(subject: SharedModel) -> dict[str, Json]:
     return {"texts": encoders, "folds": [[each, each.casefold()] for each in folded]}
 
 
-def _plain(part: object) -> Json:
-    """A part of a model, field by field. An array is its bytes."""
+def _part_to_json(part: object) -> Json:
+    """Return a part of a model, field by field. An array is given as its bytes."""
     if isinstance(part, np.ndarray):
         kind = "<i4" if part.dtype.kind in "iub" else f"<f{part.itemsize}"
         content = base64.b64encode(np.ascontiguousarray(part, kind).tobytes()).decode()
         return {"array": kind, "shape": list(part.shape), "bytes": content}
     if isinstance(part, tuple):
-        return list(map(_plain, part))
+        return list(map(_part_to_json, part))
     if is_dataclass(part):
-        values = {each.name: _plain(getattr(part, each.name)) for each in fields(part)}
+        values = {each.name: _part_to_json(getattr(part, each.name)) for each in fields(part)}
         return {"type": type(part).__name__, **values}
     value = part.item() if isinstance(part, np.generic) else part
     assert value is None or isinstance(value, str | int | float)

@@ -21,107 +21,113 @@ _TRIALS = 24
 _BLANK_SHARE = 0.1
 
 
-def example(subject: SharedModel, fields: Sequence[ColumnSchema]) -> TrialCase:
-    """With the mean or the commonest level, where the model knows it."""
-    encoding = subject.model.encoding
+def example(shared: SharedModel, fields: Sequence[ColumnSchema]) -> TrialCase:
+    """Return a case with each column's mean or commonest level, where the model knows it."""
+    encoding = shared.model.encoding
     preprocessor = encoding.preprocessor
     usual: dict[str | None, Plain] = {}
     for position, centre in zip(
         preprocessor.numbers[::-1], preprocessor.centres[::-1], strict=True
     ):
-        usual[subject.inputs[encoding.owners[position]].name] = float(centre)
+        usual[shared.inputs[encoding.owners[position]].name] = float(centre)
     for position, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
-        known = subject.inputs[encoding.owners[position]]
-        if known.levels and (slots[2:] == 1).any():
-            usual[known.name] = known.levels[int(np.argmax(slots[2:] == 1))]
+        schema = shared.inputs[encoding.owners[position]]
+        if schema.levels and (slots[2:] == 1).any():
+            usual[schema.name] = schema.levels[int(np.argmax(slots[2:] == 1))]
     by_source = {}
-    for each in subject.inputs:
-        sources = subject.trace([each.name]).sources
-        if sources == (each.name,) or subject.recipe.plain_source(each.name):
+    for each in shared.inputs:
+        sources = shared.trace([each.name]).sources
+        if sources == (each.name,) or shared.recipe.plain_source(each.name):
             by_source[sources[0]] = usual.get(each.name)
-    return {each.name: _usual(subject, each, by_source.get(each.name)) for each in fields}
+    return {each.name: _usual(shared, each, by_source.get(each.name)) for each in fields}
 
 
 def as_in_spreadsheet(case: TrialCase, fields: Sequence[ColumnSchema]) -> TrialCase:
-    dates = (each.name for each in fields if each.kind == "date")
-    days = {name: value for name in dates if isinstance(value := case[name], float)}
-    return case | {name: value + SPREADSHEET_DAY_OF_1970 for name, value in days.items()}
+    """Return the case with its dates as a spreadsheet's day numbers."""
+    converted = dict(case)
+    for field in fields:
+        value = case[field.name]
+        if field.kind == "date" and isinstance(value, float):
+            converted[field.name] = value + SPREADSHEET_DAY_OF_1970
+    return converted
 
 
-def _usual(subject: SharedModel, known: ColumnSchema, usual: Plain) -> Plain:
-    if known.kind == "category":
-        levels = subject.offered_levels(known)
+def _usual(shared: SharedModel, schema: ColumnSchema, usual: Plain) -> Plain:
+    if schema.kind == "category":
+        levels = shared.offered_levels(schema)
         return usual if usual in levels else next(iter(levels), None)
-    if known.least is None or known.most is None:
-        return next(iter(known.notation.choices), None)
+    if schema.least is None or schema.most is None:
+        return next(iter(schema.notation.choices), None)
     if not isinstance(usual, float):
-        usual = (known.least + known.most) / 2
-    return round(float(f"{usual:.4g}") if known.places == 3 else usual, _places(known))
+        usual = (schema.least + schema.most) / 2
+    return round(float(f"{usual:.4g}") if schema.places == 3 else usual, _places(schema))
 
 
-def _places(known: ColumnSchema) -> int:
-    if known.kind == "date":
+def _places(schema: ColumnSchema) -> int:
+    if schema.kind == "date":
         return 0
-    if known.places is not None and known.places < 3:
-        return known.places
-    spread = (known.most or 0) - (known.least or 0)
+    if schema.places is not None and schema.places < 3:
+        return schema.places
+    spread = (schema.most or 0) - (schema.least or 0)
     return max(0, 3 - math.floor(math.log10(spread or 1)))
 
 
-def made_up(subject: SharedModel) -> list[TrialCase]:
+def made_up_cases(shared: SharedModel) -> list[TrialCase]:
     random = np.random.default_rng(0)
-    columns = {each.source: each for each in subject.known.values()}
-    cells = {name: _cells(subject, known, random) for name, known in columns.items()}
+    columns = {each.source: each for each in shared.known.values()}
+    cells = {name: _cells(shared, schema, random) for name, schema in columns.items()}
     return [{name: cells[name][row] for name in cells} for row in range(_TRIALS)]
 
 
-def _cells(subject: SharedModel, known: ColumnSchema, random: np.random.Generator) -> list[Plain]:
+def _cells(shared: SharedModel, schema: ColumnSchema, random: np.random.Generator) -> list[Plain]:
     cells: list[Plain]
-    if known.kind in ("number", "date"):
-        values = random.uniform(known.least or 0, known.most or 0, _TRIALS)
-        cells = values.round(_places(known)).tolist()
-        if known.kind == "date":
+    if schema.kind in ("number", "date"):
+        values = random.uniform(schema.least or 0, schema.most or 0, _TRIALS)
+        cells = values.round(_places(schema)).tolist()
+        if schema.kind == "date":
             cells = list(map(day_text, values))
     else:
-        texts = known.notation.choices or subject.offered_levels(known) or ["Some 12 words"]
+        texts = schema.notation.choices or shared.offered_levels(schema) or ["Some 12 words"]
         cells = [texts[place % len(texts)] for place in random.permutation(_TRIALS)]
     return [None if random.random() < _BLANK_SHARE else each for each in cells]
 
 
-def foldwise_inputs(subject: SharedModel, cases: Sequence[TrialCase]) -> tuple[Column, ...]:
-    known = {each.source: each for each in subject.known.values()}
-    columns = [_column(name, each, [case[name] for case in cases]) for name, each in known.items()]
-    dataset = dataset_of(columns, subject.card.import_options)
-    return subject.model.read(dataset, {}, {}).inputs
+def foldwise_inputs(shared: SharedModel, cases: Sequence[TrialCase]) -> tuple[Column, ...]:
+    schemas = {each.source: each for each in shared.known.values()}
+    columns = [
+        _column(name, each, [case[name] for case in cases]) for name, each in schemas.items()
+    ]
+    dataset = dataset_of(columns, shared.card.import_options)
+    return shared.model.read(dataset, {}, {}).inputs
 
 
-def _column(name: str, known: ColumnSchema, cells: list[Plain]) -> Column:
-    if known.kind != "number":
+def _column(name: str, schema: ColumnSchema, cells: list[Plain]) -> Column:
+    if schema.kind != "number":
         return column_of(name, [str(each or "") for each in cells])
     values = np.array(cells, float)
-    return Column(name, "number", values, notation=replace(known.notation, choice=None))
+    return Column(name, "number", values, notation=replace(schema.notation, choice=None))
 
 
-def foldwise_answers(subject: SharedModel, cases: Sequence[TrialCase]) -> Array:
-    return subject.model.predict_proba(foldwise_inputs(subject, cases), np.arange(len(cases)))
+def foldwise_answers(shared: SharedModel, cases: Sequence[TrialCase]) -> Array:
+    return shared.model.predict_proba(foldwise_inputs(shared, cases), np.arange(len(cases)))
 
 
 def require_same_inputs(program: Program) -> None:
     """A step that other programs cannot repeat must stop the export, and not skew its answers."""
-    subject = program.subject
-    if not subject.recipe.links:
+    shared = program.shared
+    if not shared.recipe.links:
         return
-    cases = made_up(subject)
-    columns = foldwise_inputs(subject, cases)
-    owners = subject.model.encoding.owners.tolist()
+    cases = made_up_cases(shared)
+    columns = foldwise_inputs(shared, cases)
+    owners = shared.model.encoding.owners.tolist()
     firsts = {owner: program.raw[owners.index(owner)] for owner in set(owners)}
     nodes = in_order([each.node for each in firsts.values()])
     for row, case in enumerate(cases):
         results = evaluate(nodes, case)
         for owner, raw in firsts.items():
-            if not raw.node.is_constant and not _agree(
-                subject, subject.inputs[owner], columns[owner], row, results[raw.node]
-            ):
+            if raw.node.is_constant:
+                continue
+            if not _agree(shared, shared.inputs[owner], columns[owner], row, results[raw.node]):
                 name = words.quoted(raw.name)
                 raise UnsupportedModel(
                     f"the steps that make {name} cannot be repeated outside Foldwise",
@@ -130,14 +136,14 @@ def require_same_inputs(program: Program) -> None:
 
 
 def _agree(
-    subject: SharedModel, known: ColumnSchema, column: Column, row: int, ours: Plain
+    shared: SharedModel, schema: ColumnSchema, column: Column, row: int, ours: Plain
 ) -> bool:
     if column.blank[row] or ours is None:
         return bool(column.blank[row]) and ours is None
-    if known.kind == "category":
+    if schema.kind == "category":
         level = column.levels[column.values[row]]
-        return ours == level or {ours, level}.isdisjoint(subject.learned_levels(known))
-    if known.kind == "text":
+        return ours == level or {ours, level}.isdisjoint(shared.learned_levels(schema))
+    if schema.kind == "text":
         return str(ours).lower().split() == column.text(row).lower().split()
-    tolerance = 1.0 if known.kind == "date" else 0.0
+    tolerance = 1.0 if schema.kind == "date" else 0.0
     return math.isclose(float(ours), column.values[row], rel_tol=1e-9, abs_tol=tolerance)

@@ -1,4 +1,4 @@
-"""Everything that can be handed over about a run. The libraries load only when asked for."""
+"""Saves everything that can be handed over about a run. The libraries load only when asked for."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from engine.reporting.selection import ResultSelection
 _CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def save_reports(dossier: ReportInputs, *paths: Path) -> list[str]:
+def save_reports(inputs: ReportInputs, *paths: Path) -> list[str]:
     from engine.reporting.report.assembly import report_blocks
     from engine.reporting.writers.outline import FigureImage
     from engine.reporting.writers.pdf import pdf_of, unprintable
@@ -23,29 +23,29 @@ def save_reports(dossier: ReportInputs, *paths: Path) -> list[str]:
     writers = {".pdf": pdf_of, ".docx": word_of}
     if wrong := [path.name for path in paths if path.suffix.lower() not in writers]:
         raise InputError(f"{words.named(wrong)} must end in .pdf or .docx.")
-    blocks = report_blocks(dossier)
+    blocks = report_blocks(inputs)
     for path in paths:
         with replacing(path) as draft:
             draft.write_bytes(writers[path.suffix.lower()](blocks))
     undrawn = "".join(each.undrawn for each in blocks if isinstance(each, FigureImage))
-    messages = [*dossier.gaps, *_no_font(undrawn, "the report's figures")]
+    messages = [*inputs.gaps, *_font_warnings(undrawn, "the report's figures")]
     if any(path.suffix.lower() == ".pdf" for path in paths):
-        messages += _no_font(unprintable(blocks), "the PDF's text")
+        messages += _font_warnings(unprintable(blocks), "the PDF's text")
     return messages
 
 
-def save_slides(dossier: ReportInputs, path: Path) -> list[str]:
+def save_slides(inputs: ReportInputs, path: Path) -> list[str]:
     from engine.reporting.slides import slides_of
     from engine.reporting.writers.powerpoint import powerpoint_of
 
-    warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
-    content, undrawn = powerpoint_of(slides_of(dossier), warning)
+    warning = words.OUT_OF_DATE if inputs.focus.out_of_date else ""
+    content, undrawn = powerpoint_of(slides_of(inputs), warning)
     with replacing(path) as draft:
         draft.write_bytes(content)
-    return [*dossier.gaps, *_no_font(undrawn, "the slides' pictures")]
+    return [*inputs.gaps, *_font_warnings(undrawn, "the slides' pictures")]
 
 
-def _no_font(characters: str, place: str) -> list[str]:
+def _font_warnings(characters: str, place: str) -> list[str]:
     if not characters:
         return []
     listed = words.listed(dict.fromkeys(characters), 12)
@@ -55,27 +55,29 @@ def _no_font(characters: str, place: str) -> list[str]:
     ]
 
 
-def save_charts(focus: ResultSelection, folder: Path, tidy: bool = False) -> list[str]:
-    """Returns word of any charts that an earlier export left there, unless `tidy` removes them."""
-    from engine.plotting.export import FigureSize, export_chart
+def save_charts(selection: ResultSelection, folder: Path, tidy: bool = False) -> list[str]:
+    """Return a message about any charts of an earlier export, unless `tidy` removes them."""
+    from engine.plotting.export import export_chart
+    from engine.plotting.figures import FigureSize
     from engine.reporting.charts.catalogue import all_charts
 
     written = []
-    for name, _, chart in all_charts(focus):
+    for name, _, chart in all_charts(selection):
         for suffix in _CHART_SUFFIXES:
             written.append(folder / f"{name}{suffix}")
             export_chart(chart, FigureSize(), written[-1])
     older = [path for path in charts_in(folder) if path not in written]
-    for path in older if tidy else ():
-        with suppress(OSError):
-            path.unlink()
+    if tidy:
+        for path in older:
+            with suppress(OSError):
+                path.unlink()
     if left := [path.name for path in older if path.exists()]:
         return [f"These charts in the folder are from an earlier export: {words.named(left)}."]
     return []
 
 
 def charts_in(folder: Path) -> list[Path]:
-    """The files there that bear a name which `save_charts` gives, for this run or any other."""
+    """Return the files there that have a name which `save_charts` gives, for any run."""
     from engine.reporting.charts.catalogue import CHART_SPECS
 
     settings = {key for entry in CLASSIFIERS.values() for key in entry.ladders}
@@ -92,7 +94,7 @@ def charts_in(folder: Path) -> list[Path]:
     )
 
 
-def save_results(focus: ResultSelection, path: Path) -> list[str]:
+def save_results(selection: ResultSelection, path: Path) -> list[str]:
     from engine.reporting.workbook import save_workbook
 
-    return save_workbook(focus, path)
+    return save_workbook(selection, path)

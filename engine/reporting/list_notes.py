@@ -52,13 +52,13 @@ def about_validated(analysis: Analysis, evaluation: Evaluation) -> Notes:
     ]
 
 
-def about_sheet(notes: Notes, kept: int, rows: int, outlook: ExpectedProfit | None = None) -> Table:
-    """`kept` of the list's `rows` are exported."""
+def about_sheet(notes: Notes, kept: int, rows: int, profit: ExpectedProfit | None = None) -> Table:
+    """Return the sheet, for an export of `kept` of the list's `rows`."""
     notes = [*notes, ("Date", datetime.date.today().isoformat())]
     if kept < rows:
         notes.append(("Kept", f"The top {kept:,} of {rows:,} rows"))
-    if outlook:
-        notes += [("Acting on it", outlook.reading), ("Assumptions", outlook.chart().caption)]
+    if profit:
+        notes += [("Acting on it", profit.reading), ("Assumptions", profit.chart().caption)]
     notes.append(("Made with", f"Foldwise {engine.__version__}"))
     return table_of("About", ["About", "Text"], notes)
 

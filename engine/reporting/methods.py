@@ -1,4 +1,4 @@
-"""The part of the methods that says which rows were used, and how columns were prepared."""
+"""Writes the methods: the rows, the preparation, the classifiers, the scores and the tests."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,7 @@ _INTERVALS: dict[Method, str] = {
 }
 
 
-def data_sentences(analysis: Analysis) -> Iterator[str]:
+def _data_sentences(analysis: Analysis) -> Iterator[str]:
     run, problem = analysis.run, analysis.run.problem
     classes = f"{len(problem.classes)} classes"
     if analysis.positive is not None:
@@ -49,7 +49,7 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"We set aside {rows.describe()}."
 
 
-def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[str]:
+def _preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[str]:
     forms = {result.classifier.form for result in fitted if result.classifier}
     numbers = [column for column in problem.inputs if not column.is_coded]
     categories = [column for column in problem.inputs if column.kind == "category"]
@@ -83,22 +83,23 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
 
 
 def methods(analysis: Analysis) -> list[str]:
+    """Return paragraphs fit for a paper."""
     versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
     paragraphs = (
-        [*data_sentences(analysis), *_design(analysis)],
-        [*_classifiers(analysis), *_thresholds(analysis)],
-        [*_scores(analysis), *_intervals(analysis), *_tests(analysis)],
+        [*_data_sentences(analysis), *_design_sentences(analysis)],
+        [*_classifier_sentences(analysis), *_threshold_sentences(analysis)],
+        [*_score_sentences(analysis), *_interval_sentences(analysis), *_test_sentences(analysis)],
         [f"Software: {versions}."],
     )
     return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
-def _fitted(analysis: Analysis) -> list[Result]:
+def _fitted_results(analysis: Analysis) -> list[Result]:
     return [each.result for each in analysis.ranked if each.result.source == "fitted"]
 
 
-def _design(analysis: Analysis) -> Iterator[str]:
-    run, fitted = analysis.run, _fitted(analysis)
+def _design_sentences(analysis: Analysis) -> Iterator[str]:
+    run, fitted = analysis.run, _fitted_results(analysis)
     if not fitted:
         yield "Scores were evaluated as given; nothing was fitted in this analysis."
         if any(each.code == "training-rows" for each in run.findings):
@@ -112,7 +113,7 @@ def _design(analysis: Analysis) -> Iterator[str]:
     if sets := run.plan.selection.column_sets:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
-    yield from preparation_sentences(run.problem, fitted)
+    yield from _preparation_sentences(run.problem, fitted)
     yield "Classes were neither weighted nor resampled."
     inner = f"{INNER_FOLDS} inner folds of the training rows"
     if run.folds.groups is not None:
@@ -126,9 +127,9 @@ def _design(analysis: Analysis) -> Iterator[str]:
         yield f"Probabilities were calibrated by logistic scaling on {inner}."
 
 
-def _classifiers(analysis: Analysis) -> Iterator[str]:
+def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
     described = []
-    for result in _fitted(analysis):
+    for result in _fitted_results(analysis):
         assert result.classifier
         tuned = {key for fold in result.facts for key, _ in fold.tuned}
         parts = [result.classifier.describe({k: v for k, v in result.settings if k not in tuned})]
@@ -147,7 +148,7 @@ def _classifiers(analysis: Analysis) -> Iterator[str]:
     is_chosen = (
         dict(each.settings).get("regularisation") == 0
         and "regularisation" not in {key for fold in each.facts for key, _ in fold.tuned}
-        for each in _fitted(analysis)
+        for each in _fitted_results(analysis)
     )
     if any(is_chosen):
         yield "An automatic regularisation was chosen by cross-validation within the training rows."
@@ -155,7 +156,7 @@ def _classifiers(analysis: Analysis) -> Iterator[str]:
     yield f"The baseline always answers the most frequent class{among}."
 
 
-def _thresholds(analysis: Analysis) -> Iterator[str]:
+def _threshold_sentences(analysis: Analysis) -> Iterator[str]:
     if analysis.positive is None:
         yield "Each row was given its most probable class."
         return
@@ -164,7 +165,8 @@ def _thresholds(analysis: Analysis) -> Iterator[str]:
         exception = ", except as follows" if own else ""
         yield f"A row was called positive at a probability of 0.5 or more{exception}."
     for each in own:
-        yield f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({_how(each)})."
+        origin = _threshold_origin(each)
+        yield f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({origin})."
     if any(each.is_by_rule for each in own):
         yield (
             "Counts are those at the stated threshold. A cross-checked estimate classes each part "
@@ -172,13 +174,13 @@ def _thresholds(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _how(each: Evaluation) -> str:
+def _threshold_origin(each: Evaluation) -> str:
     if each.threshold and each.is_by_rule:
         return f"chosen on these rows for {each.threshold.describe()}"
     return "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
 
 
-def _scores(analysis: Analysis) -> Iterator[str]:
+def _score_sentences(analysis: Analysis) -> Iterator[str]:
     if len(analysis.run.folds) > 1 and analysis.ranked:
         if analysis.is_pooled:
             auc = "AUC is pooled over folds, which biases it downwards"
@@ -193,7 +195,7 @@ def _scores(analysis: Analysis) -> Iterator[str]:
         yield "With more than two classes, scores are macro averages of each against the rest."
 
 
-def _intervals(analysis: Analysis) -> Iterator[str]:
+def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     bounds = (each.bounds(metric) for each in analysis.ranked for metric in METRICS.values())
     used = {method for each in bounds if each for method in each.methods}
     if not used:
@@ -210,7 +212,7 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
         yield "A classifier's jackknife variance was doubled, since folds share training rows."
 
 
-def _tests(analysis: Analysis) -> Iterator[str]:
+def _test_sentences(analysis: Analysis) -> Iterator[str]:
     metric = words.mid_sentence(analysis.metric.name)
     pairs = sorted({each.method for each in analysis.pairwise if each.is_tested})
     against = sorted({each.method for each in analysis.against_baseline if each.is_tested})

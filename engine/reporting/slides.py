@@ -8,7 +8,6 @@ from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
 from engine.plotting.shapes import Chart
 from engine.reporting import statements
-from engine.reporting import statements as acting
 from engine.reporting.charts import roc
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
@@ -34,40 +33,47 @@ class Slide:
     is_wide: bool = False  # Its table goes under its points, and not beside them.
 
 
-def slides_of(dossier: ReportInputs) -> list[Slide]:
-    """The first is the cover."""
-    name = dossier.analysis.run.problem.dataset.name
-    cover = Slide(dossier.title, (_finding(dossier), f"{name}, {date.today()}"))
-    writers = (_data, _choice, _quality, _mistakes, _drivers, _action, _caveats)
-    return [cover, *filter(None, (write(dossier) for write in writers))]
+def slides_of(inputs: ReportInputs) -> list[Slide]:
+    """Return the slides, of which the first is the cover."""
+    name = inputs.analysis.run.problem.dataset.name
+    cover = Slide(inputs.title, (_headline(inputs), f"{name}, {date.today()}"))
+    writers = (
+        _data_slide,
+        _choice_slide,
+        _quality_slide,
+        _mistakes_slide,
+        _drivers_slide,
+        _action_slide,
+        _caveats_slide,
+    )
+    return [cover, *filter(None, (write(inputs) for write in writers))]
 
 
-def _finding(dossier: ReportInputs) -> str:
-    headline = statements.conclusion(dossier.analysis)[0]
-    return f"{headline} (the scores are in doubt)" if statements.doubts(dossier) else headline
+def _headline(inputs: ReportInputs) -> str:
+    headline = statements.conclusion(inputs.analysis)[0]
+    return f"{headline} (the scores are in doubt)" if statements.doubts(inputs) else headline
 
 
 def _short(name: str) -> str:
     return words.quoted(words.clipped(name, _LONGEST_NAME))
 
 
-def _data(dossier: ReportInputs) -> Slide:
-    focus, run = dossier.focus, dossier.analysis.run
+def _data_slide(inputs: ReportInputs) -> Slide:
+    selection, run = inputs.focus, inputs.analysis.run
     problem = run.problem
     rows = words.counted(len(problem), "row")
-    title = f"{rows} fall into {len(problem.classes)} classes of {_short(focus.target)}"
-    if dossier.analysis.positive is not None:
-        share = words.share(problem.counts[focus.code] / len(problem))
-        title = (
-            f"{share} of {rows} have {_short(focus.target)} = {_short(problem.classes[focus.code])}"
-        )
+    title = f"{rows} fall into {len(problem.classes)} classes of {_short(selection.target)}"
+    if inputs.analysis.positive is not None:
+        share = words.share(problem.counts[selection.code] / len(problem))
+        positive = _short(problem.classes[selection.code])
+        title = f"{share} of {rows} have {_short(selection.target)} = {positive}"
     names = [each.name for each in problem.inputs]
-    if not dossier.analysis.is_fitted and problem.selection.scores:
+    if not inputs.analysis.is_fitted and problem.selection.scores:
         names = [each.column for each in problem.selection.scores]
-    named = words.listed((_short(focus.title(name)) for name in names), 4)
+    named = words.listed((_short(selection.title(name)) for name in names), 4)
     points = (
-        f"The question: can {_short(focus.target)} be told from {named}?",
-        statements.inclusion_rule(problem, focus.target),
+        f"The question: can {_short(selection.target)} be told from {named}?",
+        statements.inclusion_rule(problem, selection.target),
         f"Assessed by {describe(run.scheme)}.",
     )
     order = sorted(range(len(problem.classes)), key=lambda code: -problem.counts[code])
@@ -80,117 +86,118 @@ def _data(dossier: ReportInputs) -> Slide:
     return Slide(title, points, table)
 
 
-def _choice(dossier: ReportInputs) -> Slide:
-    analysis = dossier.analysis
+def _choice_slide(inputs: ReportInputs) -> Slide:
+    analysis = inputs.analysis
     headline, rest = statements.conclusion(analysis)
     keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
     if analysis.metric.has_interval:
         keys.insert(1, analysis.metric.key + tables.INTERVAL)
     best = range(min(len(analysis.ranked), _MOST_LEADERS))
     listed = [each.key for each in tables.listed_results(analysis)]
-    wanted = [dossier.focus.chosen, analysis.baseline]
-    if asked := question(analysis):
-        wanted += [asked.first, asked.second]
+    wanted = [inputs.focus.chosen, analysis.baseline]
+    if comparison := question(analysis):
+        wanted += [comparison.first, comparison.second]
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
-    said = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
-    points = tuple(_SENTENCE_END.split(said))
+    text = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
+    points = tuple(_SENTENCE_END.split(text))
     table = tables.results_table(analysis, keys).taking(rows)
-    return Slide(_finding(dossier), points, table, is_wide=True)
+    return Slide(_headline(inputs), points, table, is_wide=True)
 
 
-def _quality(dossier: ReportInputs) -> Slide:
-    focus, analysis = dossier.focus, dossier.analysis
-    right, null = (words.percent(e.value(ACCURACY)) for e in (focus.chosen, analysis.baseline))
-    title = f"{words.clipped(focus.name, 60)} gets {right} of rows right"
-    if not focus.chosen.is_baseline:
+def _quality_slide(inputs: ReportInputs) -> Slide:
+    selection, analysis = inputs.focus, inputs.analysis
+    right, null = (words.percent(e.value(ACCURACY)) for e in (selection.chosen, analysis.baseline))
+    title = f"{words.clipped(selection.name, 60)} gets {right} of rows right"
+    if not selection.chosen.is_baseline:
         title += f", against {null} for the commonest answer"
+    auc = statements.score_text(selection.chosen, AUC)
     points = [
-        f"It has {statements.score_text(focus.chosen, AUC)}. Guessing gives 0.5, and perfection 1.",
-        f"It has {statements.score_text(focus.chosen, ACCURACY)}.",
-        statements.about_test(dossier),
+        f"It has {auc}. Guessing gives 0.5, and perfection 1.",
+        f"It has {statements.score_text(selection.chosen, ACCURACY)}.",
+        statements.about_test(inputs),
     ]
-    chart = as_published(dossier, "roc", roc.roc(focus), focus.name)
+    chart = as_published(inputs, "roc", roc.roc(selection), selection.name)
     return Slide(title, tuple(filter(None, points)), chart=chart)
 
 
-def _mistakes(dossier: ReportInputs) -> Slide:
-    focus, analysis = dossier.focus, dossier.analysis
-    chosen, classes = focus.chosen, analysis.run.problem.classes
+def _mistakes_slide(inputs: ReportInputs) -> Slide:
+    selection, analysis = inputs.focus, inputs.analysis
+    chosen, classes = selection.chosen, analysis.run.problem.classes
     if analysis.positive is None:
         pairs = tables.confused_pairs(analysis, chosen)
         if not len(pairs):
-            return Slide("It made no mistake on the rows tested", chart=roc.confusion(focus))
+            return Slide("It made no mistake on the rows tested", chart=roc.confusion(selection))
         actual, predicted = (_short(field.text(0)) for field in pairs.fields[:2])
         table = pairs.taking(range(min(len(pairs), _MOST_ROWS)))
         title = f"Its commonest mistake is to take {actual} for {predicted}"
-        return Slide(title, table=table, chart=roc.confusion(focus))
+        return Slide(title, table=table, chart=roc.confusion(selection))
     found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))
     title = (
-        f"It finds {words.share(found)} of the {_short(classes[focus.code])} rows, and falsely "
+        f"It finds {words.share(found)} of the {_short(classes[selection.code])} rows, and falsely "
         f"flags {words.share(1 - cleared)} of the others"
     )
     points = statements.at_threshold(analysis, chosen)
     if chosen.threshold:
         points.insert(0, f"The threshold is {thresholds.threshold_text(chosen)}.")
         points.append("Another threshold would trade missed rows against false alarms.")
-    return Slide(title, tuple(points), roc.confusion(focus).table())
+    return Slide(title, tuple(points), roc.confusion(selection).table())
 
 
-def _drivers(dossier: ReportInputs) -> Slide | None:
-    focus = dossier.focus
-    ranked = statements.ranked_drivers(dossier)
+def _drivers_slide(inputs: ReportInputs) -> Slide | None:
+    selection = inputs.focus
+    ranked = statements.ranked_drivers(inputs)
     if not ranked:
         return None
-    answer, caveat = statements.about_drivers(dossier, ranked)
+    answer, caveat = statements.about_drivers(inputs, ranked)
     measure = "Mean change in the chance"
     meaning = "A longer bar is a column that moves the predictions more."
-    if study := focus.study("importance"):
+    if study := selection.study("importance"):
         measure = f"Fall in {words.mid_sentence(METRICS[study.metric].name)} when shuffled"
         meaning = "A longer bar is a column without which the predictions get worse."
-    rows = [(focus.title(each.columns[0]), each.value) for each in ranked[:_MOST_ROWS]]
+    rows = [(selection.title(each.columns[0]), each.value) for each in ranked[:_MOST_ROWS]]
     bars = table_of("", ["Column", (measure, words.decimal)], rows)
     return Slide(answer.removesuffix("."), (meaning, caveat), bars=bars)
 
 
-def _action(dossier: ReportInputs) -> Slide:
-    focus, analysis = dossier.focus, dossier.analysis
-    if focus.chosen.is_baseline or not analysis.has_signal:
+def _action_slide(inputs: ReportInputs) -> Slide:
+    selection, analysis = inputs.focus, inputs.analysis
+    if selection.chosen.is_baseline or not analysis.has_signal:
         points = (
             "Nothing has been shown to do better than the commonest answer.",
             "More rows, or other columns, are needed before a model can guide a decision.",
         )
         return Slide("Do not act on these predictions yet", points)
-    first = ("Settle the doubts on the next slide first.",) if statements.doubts(dossier) else ()
+    first = ("Settle the doubts on the next slide first.",) if statements.doubts(inputs) else ()
     if analysis.positive is None:
-        share, right = acting.when_sure(focus, acting.SURE)
-        title = f"No prediction is {acting.SURE:.0%} sure, so each needs checking"
+        share, right = statements.when_sure(selection, statements.SURE)
+        title = f"No prediction is {statements.SURE:.0%} sure, so each needs checking"
         if share:
             title = (
                 f"It is sure of {words.share(share)} of rows, and right in "
                 f"{words.share(right)} of those"
             )
         points = (
-            f"“Sure” means a chance of {acting.SURE:.0%} or more for one class.",
+            f"“Sure” means a chance of {statements.SURE:.0%} or more for one class.",
             "Where a mistake is costly, have a person check the rows that it is less sure of.",
         )
-        return Slide(title, (*first, *points), acting.sureness_table(focus))
-    outlook = acting.outlook_of(dossier)
-    chosen = outlook.chosen
+        return Slide(title, (*first, *points), statements.sureness_table(selection))
+    profit = statements.expected_profit(inputs)
+    chosen = profit.chosen
     title = (
         f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
-        f"of the {outlook.catch.cases[-1]:,.0f} cases"
+        f"of the {profit.catch.cases[-1]:,.0f} cases"
     )
-    if outlook.cost_benefit.is_priced:
-        title = outlook.headline.removesuffix(".")
-    points = (f"A case is {_short(outlook.class_name)}. {outlook.reading}", outlook.basis)
-    return Slide(title, (*first, *points), chart=outlook.chart())
+    if profit.cost_benefit.is_priced:
+        title = profit.headline.removesuffix(".")
+    points = (f"A case is {_short(profit.class_name)}. {profit.reading}", profit.basis)
+    return Slide(title, (*first, *points), chart=profit.chart())
 
 
-def _caveats(dossier: ReportInputs) -> Slide:
-    points = list(statements.limitations(dossier))
+def _caveats_slide(inputs: ReportInputs) -> Slide:
+    points = list(statements.limitations(inputs))
     if len(points) > _MOST_CAVEATS:
         points[_MOST_CAVEATS:] = [f"The report lists {len(points) - _MOST_CAVEATS} more."]
     title = "These figures hold only for cases like those in this data"
-    if doubts := statements.doubts(dossier):
+    if doubts := statements.doubts(inputs):
         title = f"The checks put these scores in doubt, for {words.counted(len(doubts), 'reason')}"
     return Slide(title, tuple(points) or ("The checks found nothing to report.",))

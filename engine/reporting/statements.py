@@ -1,4 +1,4 @@
-"""What can be done with the predictions, for the report and the slides."""
+"""Sentences, tables and charts that the report and the slides both use."""
 
 from collections.abc import Iterator
 
@@ -32,54 +32,60 @@ _MOST_CURVES = 6
 _FEW_ROWS = 30
 
 
-def outlook_of(dossier: ReportInputs) -> ExpectedProfit:
-    focus = dossier.focus
-    return validated_profit(focus.analysis, focus.chosen, focus.code, dossier.cost_benefit)
+def expected_profit(inputs: ReportInputs) -> ExpectedProfit:
+    selection = inputs.focus
+    return validated_profit(
+        selection.analysis, selection.chosen, selection.code, inputs.cost_benefit
+    )
 
 
-def when_sure(focus: ResultSelection, floor: float) -> tuple[float, float]:
-    """The share of the rows whose likeliest class has this chance, and of those that are right."""
-    scored = focus.chosen.scored
-    classes = range(len(focus.analysis.run.problem.classes))
+def when_sure(selection: ResultSelection, floor: float) -> tuple[float, float]:
+    """Return the share of rows whose likeliest class has this chance, and their accuracy."""
+    scored = selection.chosen.scored
+    classes = range(len(selection.analysis.run.problem.classes))
     is_sure = np.max([scored.scores(code) for code in classes], axis=0) >= floor
-    is_right = (focus.chosen.predicted == scored.y_true)[is_sure]
+    is_right = (selection.chosen.predicted == scored.y_true)[is_sure]
     return float(is_sure.mean()), float(is_right.mean()) if len(is_right) else np.nan
 
 
-def sureness_table(focus: ResultSelection) -> Table:
+def sureness_table(selection: ResultSelection) -> Table:
     rows = [
-        (f"{floor:.0%} or more" if floor else "Any", *when_sure(focus, floor)) for floor in _FLOORS
+        (f"{floor:.0%} or more" if floor else "Any", *when_sure(selection, floor))
+        for floor in _FLOORS
     ]
     headings: list[FieldHeading] = ["Chance of the likeliest class"]
     headings += [("Share of the rows", words.percent), ("Of those, right", words.percent)]
-    title = f"{focus.name}: how often it is right, by how sure it is"
+    title = f"{selection.name}: how often it is right, by how sure it is"
     return table_of(title, headings, rows, "From held-out predictions.")
 
 
-def as_published(dossier: ReportInputs, key: str, chart: Chart, subject: str = "") -> Chart:
-    """Unless the user has chosen its curves, a crowd narrows to those that the text is about.
+def as_published(inputs: ReportInputs, key: str, chart: Chart, kept_label: str = "") -> Chart:
+    """Apply the user's edits to a chart.
 
-    The curve called `subject` is shown whatever the user has hidden.
+    Unless the user has chosen its curves, many are narrowed to those that the text is about. The
+    curve called `kept_label` is shown whatever the user has hidden.
     """
-    focus, figures = dossier.focus, dossier.publishing.figures
-    is_crowded = isinstance(chart, Lines) and len(focus.analysis.ranked) > _MOST_CURVES
-    if is_crowded and question(focus.analysis) and key not in dict(figures.hidden):
-        figures = figures.hiding(key, (name for name in bystanders(focus) if name != focus.name))
-    return figures.showing(key, subject, True).edited(key, chart)
+    selection, figures = inputs.focus, inputs.publishing.figures
+    has_many_curves = isinstance(chart, Lines) and len(selection.analysis.ranked) > _MOST_CURVES
+    if has_many_curves and question(selection.analysis) and key not in dict(figures.hidden):
+        figures = figures.hiding(
+            key, (name for name in bystanders(selection) if name != selection.name)
+        )
+    return figures.showing(key, kept_label, True).edited(key, chart)
 
 
 def conclusion(analysis: Analysis) -> tuple[str, str]:
-    """The verdict's opening words, and the rest of it, less whatever it tells the user to do."""
-    said = verdict(analysis)
+    """Return the verdict's opening words and the rest, less whatever it tells the user to do."""
+    judged = verdict(analysis)
     is_plain = analysis.is_testable and not analysis.has_signal
-    if said.beats_baseline or is_plain or not analysis.ranked:
-        return said.headline, said.rest
+    if judged.beats_baseline or is_plain or not analysis.ranked:
+        return judged.headline, judged.rest
     best = analysis.ranked[0]
     score = f"The best score is that of {analysis.name(best)}: {score_text(best, analysis.metric)}."
     score = f"{score} {''.join(answer(analysis))}".strip()
     if analysis.is_testable:
-        return said.headline, f", though the AUC does show signal. {score}"
-    return said.headline, f" whether anything beats the baseline. {score}"
+        return judged.headline, f", though the AUC does show signal. {score}"
+    return judged.headline, f" whether anything beats the baseline. {score}"
 
 
 def score_text(each: Evaluation, metric: Metric) -> str:
@@ -89,18 +95,18 @@ def score_text(each: Evaluation, metric: Metric) -> str:
     return text
 
 
-def doubts(dossier: ReportInputs) -> list[str]:
-    """What puts the scores themselves in question."""
-    found = findings_of(dossier.analysis)
+def doubts(inputs: ReportInputs) -> list[str]:
+    """Return the findings that put the scores themselves in question."""
+    found = findings_of(inputs.analysis)
     return [each.seen for each in found if each.severity == Severity.WARNING]
 
 
-def limitations(dossier: ReportInputs) -> Iterator[str]:
-    """The weightiest first."""
-    analysis, run = dossier.analysis, dossier.analysis.run
-    yield from doubts(dossier)
-    if dossier.test:
-        found = dossier.test.run.findings
+def limitations(inputs: ReportInputs) -> Iterator[str]:
+    """Yield a sentence for each limitation, the weightiest first."""
+    analysis, run = inputs.analysis, inputs.analysis.run
+    yield from doubts(inputs)
+    if inputs.test:
+        found = inputs.test.run.findings
         serious = (each for each in found if each.severity == Severity.WARNING)
         yield from (f"In the separate test: {each.seen}" for each in serious)
         yield "The separate test speaks only for the place and time that its rows came from."
@@ -112,7 +118,7 @@ def limitations(dossier: ReportInputs) -> Iterator[str]:
         yield f"{words.counted(len(run.unfinished), 'classifier')} did not finish."
     if run.tries >= MANY_TRIES:
         yield f"{run.tries} set-ups were tried on this dataset, so the best of them is flattered."
-    size = sample_size(analysis, dossier.focus.chosen)
+    size = sample_size(analysis, inputs.focus.chosen)
     if size and not size.is_enough:
         yield sample_size_text(analysis, size)
     rarest = int(run.problem.counts.argmin())
@@ -120,7 +126,7 @@ def limitations(dossier: ReportInputs) -> Iterator[str]:
         rows = words.counted(int(run.problem.counts[rarest]), "row")
         name = words.quoted(run.problem.classes[rarest])
         yield f"There are only {rows} of {name}, which is too few for firm figures."
-    if dossier.focus.chosen.is_exploratory:
+    if inputs.focus.chosen.is_exploratory:
         yield "The threshold was set by hand on these rows, so the scores at it are exploratory."
     if len(analysis.ranked) > 1:
         yield f"The best of {len(analysis.ranked)} was picked on these rows, which flatters it."
@@ -148,40 +154,42 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
     return list(filter(None, sentences))
 
 
-def ranked_drivers(dossier: ReportInputs) -> list[RankedDriver]:
-    if study := dossier.focus.study("importance"):
+def ranked_drivers(inputs: ReportInputs) -> list[RankedDriver]:
+    if study := inputs.focus.study("importance"):
         return ranking(study)
-    return own_ranking(dossier.model.explainer) if dossier.model else []
+    return own_ranking(inputs.model.explainer) if inputs.model else []
 
 
-def about_drivers(dossier: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:
-    """The answer, and what to know about it. Many classes have no one direction to speak of."""
-    focus = dossier.focus
-    strongest = [focus.title(each.columns[0]) for each in ranked if each.is_clear][:3]
-    if dossier.model and (focus.analysis.positive is not None or not strongest):
-        explainer = dossier.model.explainer
-        return drivers_sentence(explainer, ranked, focus.code, focus.target, focus.title)
+def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:
+    """Return the drivers in a sentence, and a caveat. Many classes have no one direction."""
+    selection = inputs.focus
+    strongest = [selection.title(each.columns[0]) for each in ranked if each.is_clear][:3]
+    if inputs.model and (selection.analysis.positive is not None or not strongest):
+        explainer = inputs.model.explainer
+        return drivers_sentence(
+            explainer, ranked, selection.code, selection.target, selection.title
+        )
     named = words.named(words.clipped(each, 40) for each in strongest) or "no single column"
     caveat = "This shows what the model goes by, not what causes the outcome."
-    return f"{focus.name} relies most on {named}.", caveat
+    return f"{selection.name} relies most on {named}.", caveat
 
 
-def tested_key(dossier: ReportInputs) -> str | None:
-    """The selected classifier's if it was in the separate test, or else the best that was."""
-    if dossier.tested is None:
+def tested_key(inputs: ReportInputs) -> str | None:
+    """Return the selected classifier's key if it was in the separate test, or else the best's."""
+    if inputs.tested is None:
         return None
-    key = dossier.focus.chosen.key
-    if dossier.test and key in dossier.test.validated:
+    key = inputs.focus.chosen.key
+    if inputs.test and key in inputs.test.validated:
         return key
-    return dossier.tested.leader.key
+    return inputs.tested.leader.key
 
 
-def about_test(dossier: ReportInputs) -> str:
-    key = tested_key(dossier)
-    if not (dossier.test and dossier.tested and key):
+def about_test(inputs: ReportInputs) -> str:
+    key = tested_key(inputs)
+    if not (inputs.test and inputs.tested and key):
         return ""
-    name = dossier.tested.name(dossier.tested.evaluations[key])
-    file = words.quoted(dossier.test.run.problem.dataset.name)
-    said = f"{name} was also tested on {file}. {standing(dossier.tested, dossier.test, key)}"
-    reused = (each.seen for each in dossier.test.run.findings if each.code == "training-rows")
-    return " ".join([said, *reused])
+    name = inputs.tested.name(inputs.tested.evaluations[key])
+    file = words.quoted(inputs.test.run.problem.dataset.name)
+    text = f"{name} was also tested on {file}. {standing(inputs.tested, inputs.test, key)}"
+    reused = (each.seen for each in inputs.test.run.findings if each.code == "training-rows")
+    return " ".join([text, *reused])

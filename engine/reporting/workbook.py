@@ -19,33 +19,29 @@ from engine.reporting.writers.sheets import write_workbook
 from engine.stats.metrics import METRICS
 
 
-def save_workbook(focus: ResultSelection, path: Path) -> list[str]:
-    analysis = focus.analysis
-    everyone = (*analysis.ranked, analysis.baseline)
-    views = {analysis.name(each): replace(focus, key=each.key) for each in everyone}
+def save_workbook(selection: ResultSelection, path: Path) -> list[str]:
+    analysis = selection.analysis
+    evaluations = (*analysis.ranked, analysis.baseline)
+    class_tables = {analysis.name(each): tables.class_table(analysis, each) for each in evaluations}
+    confusions = {
+        analysis.name(each): roc.confusion(replace(selection, key=each.key)).table()
+        for each in evaluations
+    }
     about = [("Dataset", analysis.run.problem.dataset.name), ("Verdict", verdict(analysis).text)]
     about += [("Methods", paragraph) for paragraph in methods(analysis)]
     about += [("Finding", finding.message) for finding in findings_of(analysis)]
     results = _results(analysis)
-    if focus.out_of_date:
+    if selection.out_of_date:
         results = replace(results, warning=words.OUT_OF_DATE)
         about.insert(0, ("Warning", words.OUT_OF_DATE))
     return write_workbook(
         [
             results,
             tables.fold_table(analysis),
-            _stacked(
-                "Per class",
-                "Classifier",
-                {n: tables.class_table(analysis, v.chosen) for n, v in views.items()},
-            ),
-            _stacked(
-                "Confusion matrices",
-                "Classifier",
-                {n: roc.confusion(v).table() for n, v in views.items()},
-            ),
+            _stacked("Per class", "Classifier", class_tables),
+            _stacked("Confusion matrices", "Classifier", confusions),
             replace(tables.pairwise_table(analysis), title="Comparisons"),
-            _curve_points(focus),
+            _curve_points(selection),
             _held_out(analysis),
             table_of("About", ["About", "Text"], about),
         ],
@@ -54,7 +50,7 @@ def save_workbook(focus: ResultSelection, path: Path) -> list[str]:
 
 
 def _results(analysis: Analysis) -> Table:
-    """Intervals as two numbers each, so that they can be calculated with."""
+    """Return the scores, with each interval as two numbers that can be calculated with."""
     table = tables.results_table(analysis, [*METRICS, tables.RUNTIME])
     rows = [analysis.evaluations.get(result.key) for result in tables.listed_results(analysis)]
     fields = list(table.fields)
@@ -67,6 +63,7 @@ def _results(analysis: Analysis) -> Table:
 
 
 def _stacked(title: str, heading: str, parts: dict[str, Table]) -> Table:
+    """Stack tables that have the same fields, with each one's name in a first column."""
     first = next(iter(parts.values()))
     fields = [Field(heading, [name for name, part in parts.items() for _ in range(len(part))])]
     for index, field in enumerate(first.fields):
@@ -75,11 +72,13 @@ def _stacked(title: str, heading: str, parts: dict[str, Table]) -> Table:
     return Table(title, fields, next((part.note for part in parts.values() if part.note), ""))
 
 
-def _curve_points(focus: ResultSelection) -> Table:
-    run = focus.analysis.run
-    codes = np.flatnonzero(focus.analysis.baseline.scored.tested).tolist()
-    wanted = codes if focus.analysis.positive is None else [focus.analysis.positive]
-    parts = {run.problem.classes[c]: roc.roc(replace(focus, one_class=c)).table() for c in wanted}
+def _curve_points(selection: ResultSelection) -> Table:
+    run = selection.analysis.run
+    codes = np.flatnonzero(selection.analysis.baseline.scored.tested).tolist()
+    wanted = codes if selection.analysis.positive is None else [selection.analysis.positive]
+    parts = {
+        run.problem.classes[c]: roc.roc(replace(selection, one_class=c)).table() for c in wanted
+    }
     table = _stacked("ROC points", "Positive class", parts)
     names = ("Positive class", "Classifier", "1 − specificity", "Sensitivity", "Threshold")
     fields = [replace(field, name=name) for field, name in zip(table.fields, names, strict=False)]

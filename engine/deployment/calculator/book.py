@@ -102,5 +102,5 @@ class Book:
 
 
 def height_for(text: str, width: int) -> float:
-    """Of a row whose text is wrapped in a column so wide."""
+    """Return the height of a row whose text is wrapped in a column so wide."""
     return 6 + _LINE_HEIGHT * max(1, math.ceil(len(text) / width))

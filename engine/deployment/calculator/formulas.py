@@ -86,7 +86,7 @@ class Address(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Spelled:
+class _FormulaText:
     text: str
     depth: int = 0
     test: str = ""  # The same as TRUE or FALSE, for a condition.
@@ -104,7 +104,7 @@ class Formulas:
         self._listed = 0
         self.nodes = in_order(list(placed))
         self.read_as_text = {each.value for each in self.nodes if each.operation == "cell text"}
-        self._spelled: dict[Node, _Spelled] = {}
+        self._spelled: dict[Node, _FormulaText] = {}
         used = uses(self.nodes)
         for node in self.nodes:
             self._spelled[node] = spelled = self._spell(node)
@@ -114,7 +114,7 @@ class Formulas:
                 self._put_in_cell(node)
 
     def listed(self, pairs: Sequence[tuple[Plain, Plain]]) -> Address:
-        """Where these begin on the sheet of lists, as two columns."""
+        """Put the pairs on the sheet of lists, as two columns, and return where they begin."""
         key = tuple(pairs)
         if key not in self.lists:
             self.lists[key] = Address(LISTS, FIRST_ROW + self._listed, 1)
@@ -132,7 +132,7 @@ class Formulas:
             self.texts[node] = f'IFERROR({text},"{BLANK}")' if node.may_be_blank else text
         cell = str(self.addresses[node])
         read = f'IF({cell}="{BLANK}",NA(),{cell})' if node.may_be_blank else cell
-        self._spelled[node] = _Spelled(read)
+        self._spelled[node] = _FormulaText(read)
 
     def _constant(self, value: Plain) -> str:
         if value is None:
@@ -144,12 +144,13 @@ class Formulas:
             return f'"{value}"'
         return str(self.listed([(value, "")]))
 
-    def _spell(self, node: Node) -> _Spelled:
+    def _spell(self, node: Node) -> _FormulaText:
         operation = node.operation
         if node.is_constant:
-            return _Spelled("" if node in self.addresses else self._constant(node.value))
+            return _FormulaText("" if node in self.addresses else self._constant(node.value))
         if operation.startswith("cell"):
-            return _Spelled(_TEMPLATES[operation].format(self._cells[str(node.value)]), 1)
+            return _FormulaText(_TEMPLATES[operation].format(self._cells[str(node.value)]), 1)
+        # A look-up reads its key twice.
         template = "{0}{0}" if node.table else _TEMPLATES.get(operation, "")
         for place, each in enumerate(node.arguments):
             if template.count(f"{{{place}}}") > 1 and self._spelled[each].depth:
@@ -157,17 +158,17 @@ class Formulas:
         parts = [self._spelled[each] for each in node.arguments]
         depth = 1 + max(each.depth for each in parts)
         if test := self._test(node, parts):
-            return _Spelled(f"IF({test},1,0)", depth, test)
-        return _Spelled(self._text(node, parts), depth)
+            return _FormulaText(f"IF({test},1,0)", depth, test)
+        return _FormulaText(self._text(node, parts), depth)
 
-    def _test(self, node: Node, parts: list[_Spelled]) -> str:
+    def _test(self, node: Node, parts: list[_FormulaText]) -> str:
         if node.operation == "is blank":
             if node.arguments[0] in self.texts:
                 return f'{self.addresses[node.arguments[0]]}="{BLANK}"'
             return f"ISERROR({parts[0].text})"
         return _TESTS.get(node.operation, "").format(*(each.text for each in parts))
 
-    def _text(self, node: Node, parts: list[_Spelled]) -> str:
+    def _text(self, node: Node, parts: list[_FormulaText]) -> str:
         texts = [each.text for each in parts]
         if node.table:
             return self._looked_up(node.table, *texts)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.common import words
 from engine.deployment.program import scores
 from engine.deployment.program.nodes import Node, call, node_of
-from engine.deployment.program.prepared import Prepared, PreparedColumns
+from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
 from engine.deployment.subject import UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
 from engine.model.parts import Predictor
@@ -44,20 +44,20 @@ def model_sheet(
     prepared = scores.columns_of(member, columns)
     names = [words.quoted(classes[code]) for code in member.learned]
     if isinstance(predictor, Trees):
-        _require_room(predictor.values.size)
+        _require_cells(predictor.values.size)
         return _tree(predictor, prepared, names)
     return _terms(scores.terms_of(predictor, prepared), names)
 
 
-def _require_room(cells: int) -> None:
+def _require_cells(cells: int) -> None:
     if cells > _MOST_CELLS:
         raise UnsupportedModel(
             f"it would take {cells:,} cells, and a calculator may have {_MOST_CELLS:,}"
         )
 
 
-def _own(node: Node) -> Node:
-    """A copy for one cell, since the node itself may be in another."""
+def _copy_for_cell(node: Node) -> Node:
+    """Copy a node for one cell, since the node itself may be in another."""
     return replace(node) if node.is_constant else Node("named", (node,))
 
 
@@ -66,11 +66,11 @@ def _weighted(rows: Sequence[ModelRow], values: int, weights: int) -> Node:
 
 
 def _terms(terms: Sequence[scores.ScoreTerm], names: Sequence[str]) -> ModelSheet:
-    _require_room(len(terms) * len(names))
+    _require_cells(len(terms) * len(names))
     is_pair = len(names) == 2
     rows = []
     for term in terms:
-        value = _own(term.value)
+        value = _copy_for_cell(term.value)
         weights = [node_of(each) for each in term.weights[1:]]
         points = [value * weights[0]] if is_pair else []
         rows.append(ModelRow((term.column, term.meaning), (value, *weights, *points)))
@@ -80,21 +80,25 @@ def _terms(terms: Sequence[scores.ScoreTerm], names: Sequence[str]) -> ModelShee
         for each, name in zip(sums, names[1:], strict=True)
     ]
     headings = ["Column", "Term", "Value", *(f"Weight for {name}" for name in names[1:])]
+    looks = ["number", *["weight"] * (len(names) - 1)]
+    if is_pair:
+        headings.append("Value × weight")
+        looks.append("number")
     return ModelSheet(
         f"A class's score is the sum of value × weight: its log-odds against {names[0]}.",
-        (*headings, "Value × weight") if is_pair else tuple(headings),
-        ("number", "weight", "number") if is_pair else ("number", *["weight"] * (len(names) - 1)),
+        tuple(headings),
+        tuple(looks),
         rows,
         scores.softmax([node_of(0), *labelled]),
     )
 
 
-def _tree(tree: Trees, columns: Sequence[Prepared], names: Sequence[str]) -> ModelSheet:
+def _tree(tree: Trees, columns: Sequence[PreparedColumn], names: Sequence[str]) -> ModelSheet:
     rows = []
     waiting = [(int(tree.roots[0]), "All cases", node_of(1), 0)]
     while waiting:
         node, text, reached, depth = waiting.pop()
-        ends_here = _own(reached) if tree.is_leaf[node] else node_of(0)
+        ends_here = _copy_for_cell(reached) if tree.is_leaf[node] else node_of(0)
         shares = map(node_of, tree.values[node])
         rows.append(
             ModelRow((text,), (reached, ends_here, node_of(tree.rows[node]), *shares), depth)

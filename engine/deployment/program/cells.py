@@ -10,6 +10,7 @@ import numpy as np
 from engine.common import words
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset, ImportOptions, Notation
 from engine.data.names import BLANK_WORDS, NEVER_A_VALUE, NO_WORDS, YES_WORDS
+from engine.data.reading.cells.dates import MILLISECONDS_A_DAY
 from engine.data.reading.cells.raw_column import RawColumn, unread_column
 from engine.data.reading.conform.table import conform_table
 from engine.data.schema import ColumnSchema
@@ -29,7 +30,6 @@ from engine.deployment.program.operations import Plain
 NO_NUMBER = dict.fromkeys(sorted(BLANK_WORDS), 1.0)
 NO_VALUE = dict.fromkeys(sorted(NEVER_A_VALUE), 1.0)
 ANSWERS = dict.fromkeys(sorted(YES_WORDS), 1.0) | dict.fromkeys(sorted(NO_WORDS), 0.0)
-_MILLISECONDS = 86_400_000
 
 
 def key_of(text: Node) -> Node:
@@ -41,7 +41,7 @@ def plain_key(text: str) -> str:
 
 
 def spellings(text: str) -> list[str]:
-    """Its key, and the others that Foldwise takes for it: 'Yes.' for 'yes', and 1.0 for 1."""
+    """Return the text's key, and the others that Foldwise takes for it: 'Yes.', or 1.0 for 1."""
     key = plain_key(text)
     if whole := re.fullmatch(r"([-+]?\d+)(\.0{0,2})?", key):
         return list(dict.fromkeys([key, whole[1], f"{whole[1]}.0", f"{whole[1]}.00"]))
@@ -50,7 +50,7 @@ def spellings(text: str) -> list[str]:
 
 
 def by_spelling(pairs: Iterable[tuple[str, Plain]]) -> dict[str, Plain]:
-    """A table for keys. The first of two that are spelled alike counts."""
+    """Return a table to look keys up in. The first of two that are spelled alike counts."""
     pairs = list(pairs)
     table: dict[str, Plain] = {}
     for text, value in pairs:
@@ -65,30 +65,30 @@ def read_text(text: Node) -> Node:
     return choose(look_up(key_of(text), NO_VALUE, 0), None, call("strip", text))
 
 
-def read_category(text: Node, known: ColumnSchema, told: Collection[str]) -> Node:
-    """As one of the levels that are `told`, or else as it is written."""
+def read_category(text: Node, schema: ColumnSchema, offered: Collection[str]) -> Node:
+    """Read a cell as one of the levels that are `offered`, or else as it is written."""
     trimmed = call("trim", text)
     key = call("lower", trimmed)
-    wanted = set(map(plain_key, told))
-    levels = [level for level in known.levels if plain_key(level) in wanted]
-    table = {k: level for k, level in _levels_by_key(known, levels).items() if level in levels}
+    wanted = set(map(plain_key, offered))
+    levels = [level for level in schema.levels if plain_key(level) in wanted]
+    table = {k: level for k, level in _levels_by_key(schema, levels).items() if level in levels}
     level = look_up(key, table, choose(look_up(key, NO_NUMBER, 0), None, trimmed))
     alike = Counter(map(plain_key, levels))
     return look_up(trimmed, {each: each for each in levels if alike[plain_key(each)] > 1}, level)
 
 
-def _levels_by_key(known: ColumnSchema, levels: Sequence[str]) -> dict[str, str]:
-    """Foldwise itself is asked what it takes each likely spelling for."""
-    others = [*ANSWERS, "1", "0", *(words.number(code) for code, _ in known.notation.labels)]
+def _levels_by_key(schema: ColumnSchema, levels: Sequence[str]) -> dict[str, str]:
+    """Foldwise itself is dataset what it takes each likely spelling for."""
+    others = [*ANSWERS, "1", "0", *(words.number(code) for code, _ in schema.notation.labels)]
     for level in levels:
         if amount := re.fullmatch(r"\D{0,3}?(-?\d+(?:[.,]\d+)?)\D*", level):
             others.append(words.number(float(amount[1].replace(",", "."))))
     keys = list(by_spelling((text, None) for text in (*levels, *others)))
-    whole = replace(known, notation=replace(known.notation, choice=None))
-    asked = dataset_of([column_of(known.name, keys)], ImportOptions())
-    codes = conform_table([whole], asked).columns[0].values.tolist()
+    whole = replace(schema, notation=replace(schema.notation, choice=None))
+    dataset = dataset_of([column_of(schema.name, keys)], ImportOptions())
+    codes = conform_table([whole], dataset).columns[0].values.tolist()
     pairs = zip(keys, codes, strict=True)
-    found = {key: known.levels[code] for key, code in pairs if 0 <= code < len(known.levels)}
+    found = {key: schema.levels[code] for key, code in pairs if 0 <= code < len(schema.levels)}
     return {plain_key(level): level for level in levels} | found
 
 
@@ -102,7 +102,7 @@ def dataset_of(columns: Sequence[Column], options: ImportOptions) -> Dataset:
 
 
 def read_choice(text: Node, notation: Notation) -> Node:
-    """Whether a list such as 'Bus; Train' has one choice."""
+    """Read whether a list such as 'Bus; Train' has one choice."""
     assert notation.choice is not None
     marks = "|" if any("," in choice for choice in notation.choices) else "|,"
     listed = key_of(read_text(text))
@@ -113,7 +113,7 @@ def read_choice(text: Node, notation: Notation) -> Node:
 
 
 def read_number(text: Node, notation: Notation) -> Node:
-    """Without its unit and thousands marks. In 2,5 and 0,125 the comma is a decimal one."""
+    """Read a number without its unit and thousands marks. In 2,5 and 0,125 the comma is decimal."""
     own = notation.decimal or "."
     other = "," if own == "." else "."
     for part in filter(None, (*notation.unit.split(), " ")):
@@ -127,30 +127,30 @@ def read_number(text: Node, notation: Notation) -> Node:
 
 
 def code_of(text: Node, number: Node, notation: Notation) -> Node:
-    """The cell of a number, if it has a unit or leading zeros. As text, it keeps them."""
+    """Return a number's cell if it has a unit or leading zeros, which it keeps as text."""
     text = call("trim", text)
     has_zeros = call("same", call("middle", text, 1, 1), "0") * (number >= 1)
     has_unit = (1 - is_blank(call("find", notation.unit, text))) if notation.unit else 0
     return choose(call("max", has_zeros, has_unit), text, None)
 
 
-def number_words(known: ColumnSchema) -> Mapping[str, Plain]:
-    """The words that stand for numbers in this column."""
+def number_words(schema: ColumnSchema) -> Mapping[str, Plain]:
+    """Return the words that stand for numbers in this column."""
     table: dict[str, Plain] = {}
-    if (known.least, known.most) == (0, 1) and not known.places:
+    if (schema.least, schema.most) == (0, 1) and not schema.places:
         table |= ANSWERS
-    if infinities := known.notation.infinities:
+    if infinities := schema.notation.infinities:
         table |= dict.fromkeys(("-inf", "-infinity"), infinities[0])
         table |= dict.fromkeys(("inf", "+inf", "infinity"), infinities[1])
-    return table | {plain_key(label): code for code, label in known.notation.labels}
+    return table | {plain_key(label): code for code, label in schema.notation.labels}
 
 
 def spreadsheet_date(number: Node) -> Node:
-    return floor((number - SPREADSHEET_DAY_OF_1970) * _MILLISECONDS + 0.5) / _MILLISECONDS
+    return floor((number - SPREADSHEET_DAY_OF_1970) * MILLISECONDS_A_DAY + 0.5) / MILLISECONDS_A_DAY
 
 
 def read_date(text: Node, notation: Notation) -> Node:
-    """As 2024-01-31, or with its parts in the order that the training data had."""
+    """Read a date such as 2024-01-31, or one with its parts in the training data's order."""
     text = call("replace", call("trim", text), "/", "-")
     days = call("read date", text)
     if notation.day_first is None:

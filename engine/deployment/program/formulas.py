@@ -1,4 +1,4 @@
-"""A formula's tree as nodes. Each entry mirrors one of engine/data/formulas/functions.py."""
+"""Translates a formula's tree into nodes. Each entry mirrors one of the steps' functions."""
 
 import operator
 from collections.abc import Callable
@@ -6,7 +6,17 @@ from functools import reduce
 
 from engine.data.steps.formulas import tree
 from engine.data.steps.formulas.values import LARGEST, ValueType
-from engine.deployment.program import logic
+from engine.deployment.program.logic import (
+    all_of,
+    any_of,
+    blank_test,
+    choice,
+    comparison,
+    equal,
+    if_blank,
+    negation,
+    one_of,
+)
 from engine.deployment.program.nodes import (
     Node,
     Operand,
@@ -92,6 +102,10 @@ def _rounded(number: Node, digits: Operand = 0) -> Node:
     return choose(scaled < 1e14, choose(number < 0, 0 - nearest, nearest), number)
 
 
+def _integer(value: TypedNode) -> TypedNode:
+    return TypedNode("date" if value.type == "date" else "number", floor(value.number))
+
+
 def _extreme(operation: str) -> Translation:
     def translate(*values: TypedNode) -> TypedNode:
         if any(value.type == "date" for value in values):
@@ -153,19 +167,19 @@ TRANSLATIONS: dict[str, Translation] = {
     "/": _numeric(operator.truediv),
     "^": _numeric(_power),
     "&": _concatenate,
-    "=": logic.equal,
-    "<>": lambda left, right: logic.negation(logic.equal(left, right)),
-    "<": logic.comparison(operator.lt),
-    "<=": logic.comparison(operator.le),
-    ">": logic.comparison(operator.gt),
-    ">=": logic.comparison(operator.ge),
-    "IF": logic.choice,
-    "AND": logic.all_of,
-    "OR": logic.any_of,
-    "NOT": logic.negation,
-    "ISBLANK": logic.is_blank,
-    "IFBLANK": logic.if_blank,
-    "ONEOF": logic.one_of,
+    "=": equal,
+    "<>": lambda left, right: negation(equal(left, right)),
+    "<": comparison(operator.lt),
+    "<=": comparison(operator.le),
+    ">": comparison(operator.gt),
+    ">=": comparison(operator.ge),
+    "IF": choice,
+    "AND": all_of,
+    "OR": any_of,
+    "NOT": negation,
+    "ISBLANK": blank_test,
+    "IFBLANK": if_blank,
+    "ONEOF": one_of,
     "ABS": _numeric(_plain("abs")),
     "NEGATE": _numeric(lambda number: 0 - number),
     "SQRT": _numeric(_plain("sqrt")),
@@ -175,9 +189,7 @@ TRANSLATIONS: dict[str, Translation] = {
     "LOG": _numeric(_logarithm),
     "POWER": _numeric(_power),
     "ROUND": _numeric(_rounded),
-    "INT": lambda value: TypedNode(
-        "date" if value.type == "date" else "number", floor(value.number)
-    ),
+    "INT": _integer,
     "MOD": _numeric(operator.mod),
     "MIN": _extreme("min"),
     "MAX": _extreme("max"),

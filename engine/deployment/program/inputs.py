@@ -1,4 +1,4 @@
-"""From the model's columns to its raw inputs, as engine/model/encoders.py makes them."""
+"""Makes a model's raw inputs from its columns, as the encoders do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,67 +36,67 @@ class RawInput:
 class Program:
     """All that comes before the model's own arithmetic."""
 
-    def __init__(self, subject: SharedModel, is_spreadsheet: bool = False) -> None:
-        self.subject = subject
-        self._reading = CaseReader(subject, is_spreadsheet)
+    def __init__(self, shared: SharedModel, is_spreadsheet: bool = False) -> None:
+        self.shared = shared
+        self._reading = CaseReader(shared, is_spreadsheet)
         self._doubts: list[Remark] = []
         self.raw: list[RawInput] = []
-        for known, encoder in zip(subject.inputs, subject.model.encoding.encoders, strict=True):
+        for schema, encoder in zip(shared.inputs, shared.model.encoding.encoders, strict=True):
             width = len(encoder.are_categories)
-            if subject.used.isdisjoint(range(len(self.raw), len(self.raw) + width)):
-                self.raw += [RawInput(known.name, node_of(None))] * width
+            if shared.used.isdisjoint(range(len(self.raw), len(self.raw) + width)):
+                self.raw += [RawInput(schema.name, node_of(None))] * width
             else:
-                self.raw += self._encoded(known, encoder)
+                self.raw += self._encoded(schema, encoder)
 
-    def _encoded(self, known: ColumnSchema, encoder: Encoder) -> list[RawInput]:
-        node = self._reading.input(known)
-        name = words.quoted(known.name)
-        if known.kind == "category":
-            learned = dict.fromkeys(("", *self.subject.learned_levels(known)), 0.0)
+    def _encoded(self, schema: ColumnSchema, encoder: Encoder) -> list[RawInput]:
+        node = self._reading.input(schema)
+        name = words.quoted(schema.name)
+        if schema.kind == "category":
+            learned = dict.fromkeys(("", *self.shared.learned_levels(schema)), 0.0)
             text = f"{name} has a value that the model did not learn from."
             self._doubts.append(Remark(look_up(node, learned, 1), text))
-        elif known.least is not None and known.most is not None:
-            low, high = known.bounds
+        elif schema.least is not None and schema.most is not None:
+            low, high = schema.bounds
             text = f"{name} is far outside the range that the model learned from."
             self._doubts.append(Remark(holds(call("max", node < low, node > high)), text))
         if isinstance(encoder, DateEncoder):
-            return _date_inputs(known.name, node, encoder.whole_days)
-        return [RawInput(known.name, node, known.levels)] * len(encoder.are_categories)
+            return _date_inputs(schema.name, node, encoder.whole_days)
+        return [RawInput(schema.name, node, schema.levels)] * len(encoder.are_categories)
 
     def slots(self, category: int) -> dict[str, int]:
-        """Of each level, and of "" for a blank. Any other value has slot 0."""
-        preprocessor = self.subject.model.encoding.preprocessor
+        """Return the slot of each level, and of "" for a blank. Any other value has slot 0."""
+        preprocessor = self.shared.model.encoding.preprocessor
         levels = self.raw[preprocessor.categories[category]].levels
         pairs = zip(("", *levels), preprocessor.slots[category][1:].tolist(), strict=False)
         return {level: slot for level, slot in pairs if slot}
 
     def fields(self, roots: Sequence[Node]) -> list[ColumnSchema]:
-        """What a case must give for these, in the order of the model's columns."""
+        """Return the columns that a case must give for these nodes, in the model's order."""
         read = columns_read(roots)
         order = {name: place for place, name in enumerate(self._source_order())}
-        fields = [known for name, known in self._reading.fields.items() if name in read]
-        fields.sort(key=lambda known: order.get(known.name, len(order)))
-        inputs = {each.name: each for each in self.subject.inputs}
-        return [_with_range(known, inputs.get(known.name, known)) for known in fields]
+        fields = [schema for name, schema in self._reading.fields.items() if name in read]
+        fields.sort(key=lambda schema: order.get(schema.name, len(order)))
+        inputs = {each.name: each for each in self.shared.inputs}
+        return [_with_range(schema, inputs.get(schema.name, schema)) for schema in fields]
 
     def _source_order(self) -> list[str]:
-        subject = self.subject
-        traces = (subject.trace([each.name]) for each in subject.inputs)
-        names = (subject.known[name].source for trace in traces for name in trace.sources)
+        shared = self.shared
+        traces = (shared.trace([each.name]) for each in shared.inputs)
+        names = (shared.known[name].source for trace in traces for name in trace.sources)
         return list(dict.fromkeys(names))
 
     def remarks(self, roots: Sequence[Node]) -> list[Remark]:
-        """Those that ask for no more of a case than these do."""
+        """Return the remarks that need no more of a case than these nodes do."""
         read = columns_read(roots)
         every = (*self._reading.remarks, *self._doubts)
         return [each for each in every if columns_read([each.applies]) <= read]
 
 
-def _with_range(known: ColumnSchema, mended: ColumnSchema) -> ColumnSchema:
-    """Without such codes as -99, which a step has since blanked."""
-    if mended.kind != known.kind:
-        return known
-    return replace(known, least=mended.least, most=mended.most)
+def _with_range(schema: ColumnSchema, mended: ColumnSchema) -> ColumnSchema:
+    """Take the range without such codes as -99, which a step has since blanked."""
+    if mended.kind != schema.kind:
+        return schema
+    return replace(schema, least=mended.least, most=mended.most)
 
 
 def _date_inputs(name: str, moment: Node, whole_days: bool) -> list[RawInput]:

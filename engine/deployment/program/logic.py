@@ -11,7 +11,7 @@ _LAST_DIGIT = 5e-16
 
 
 def lead(left: Node, right: Node) -> Node:
-    """How far the first is above the second, with 0 where only rounding parts them."""
+    """Return how far the first is above the second, or 0 where only rounding parts them."""
     difference = left - right
     return choose(call("abs", difference) <= call("abs", left) * _LAST_DIGIT, 0, difference)
 
@@ -58,7 +58,7 @@ def negation(value: TypedNode) -> TypedNode:
 
 
 def _combined(operation: str, values: tuple[TypedNode, ...]) -> TypedNode:
-    """With a blank as halfway between FALSE and TRUE."""
+    """Combine truths by min or max, with a blank as halfway between FALSE and TRUE."""
     halves = (otherwise(value.truth, 0.5) for value in values)
     result = reduce(lambda first, second: call(operation, first, second), halves)
     return TypedNode("truth", choose(call("=", result, 0.5), None, result))
@@ -82,9 +82,9 @@ def choice(condition: TypedNode, *options: TypedNode) -> TypedNode:
     return TypedNode(kind, choose(condition.truth, numbers[0], numbers[1]))
 
 
-def is_blank(value: TypedNode) -> TypedNode:
+def blank_test(value: TypedNode) -> TypedNode:
     return TypedNode("truth", value.blank)
 
 
 def if_blank(value: TypedNode, fallback: TypedNode) -> TypedNode:
-    return choice(is_blank(value), fallback, value)
+    return choice(blank_test(value), fallback, value)

@@ -80,7 +80,7 @@ def _is_divisor(node: Node) -> bool:
 
 
 def cell(part: str, column: str) -> Node:
-    """Its "number" if it holds one, its "words" if it does not, or its "text" either way."""
+    """Read a cell's "number" if it has one, its "words" if not, or its "text" either way."""
     return Node(f"cell {part}", value=column, may_be_blank=True)
 
 
@@ -93,7 +93,7 @@ def named(label: str, node: Node) -> Node:
 
 
 def sure(node: Node) -> Node:
-    """For one that cannot fail, though its operation could."""
+    """Mark a node that cannot fail, though its operation could."""
     return replace(node, may_be_blank=False)
 
 
@@ -117,7 +117,7 @@ def otherwise(node: Node, fallback: Operand) -> Node:
 
 
 def choose(condition: Node, first: Operand, second: Operand) -> Node:
-    """Blank where the condition is."""
+    """Return one of two operands, or a blank where the condition is blank."""
     if condition.is_constant and condition.value is not None:
         return node_of(first if condition.value else second)
     return call("if", condition, first, second)
@@ -128,7 +128,7 @@ def holds(condition: Node) -> Node:
 
 
 def joined(texts: Sequence[Node]) -> Node:
-    """A few at a time, so that no formula need be long."""
+    """Join texts a few at a time, so that no formula need be long."""
     while len(texts) > _MOST_JOINED:
         starts = range(0, len(texts), _MOST_JOINED)
         texts = [call("join", *texts[start : start + _MOST_JOINED]) for start in starts]
@@ -147,15 +147,15 @@ def look_up(text: Node, table: Mapping[str, Plain], default: Operand) -> Node:
     return Node("look up", (otherwise(text, ""), other), table=table, may_be_blank=may_be_blank)
 
 
-def in_order(roots: Sequence[Node], known: Container[Node] = ()) -> list[Node]:
-    """All that these need but for what is `known`, each after its own arguments."""
+def in_order(roots: Sequence[Node], skipped: Container[Node] = ()) -> list[Node]:
+    """Return all the nodes that these need, except the `skipped`, each after its arguments."""
     done: dict[Node, None] = {}
     waiting = [(root, False) for root in reversed(roots)]
     while waiting:
         node, is_ready = waiting.pop()
         if is_ready:
             done[node] = None
-        elif node not in done and node not in known:
+        elif node not in done and node not in skipped:
             waiting.append((node, True))
             waiting += [(each, False) for each in reversed(node.arguments)]
     return list(done)
@@ -179,13 +179,13 @@ def evaluate(nodes: Sequence[Node], case: Mapping[str, Plain]) -> dict[Node, Pla
         elif node.table is not None:
             results[node] = node.table.get(str(values[0]), values[1])
         elif node.operation.startswith("cell"):
-            results[node] = _part_of(node.operation, case.get(str(node.value)))
+            results[node] = _cell_part(node.operation, case.get(str(node.value)))
         else:
             results[node] = apply(node.operation, values)
     return results
 
 
-def _part_of(operation: str, value: Plain) -> Plain:
+def _cell_part(operation: str, value: Plain) -> Plain:
     if value is None or isinstance(value, str):
         return None if operation == "cell number" else value or None
     if operation == "cell text":

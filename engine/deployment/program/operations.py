@@ -26,7 +26,7 @@ def _days(moment: datetime.datetime) -> float:
 
 
 def _first_day(months: float) -> float:
-    """Of the month that is so many after January 1970."""
+    """Return the first day of the month that is so many after January 1970."""
     years, month = divmod(int(months), 12)
     return _days(datetime.datetime(1970 + years, month + 1, 1))
 

@@ -1,4 +1,4 @@
-"""The columns that a classifier takes, as engine/model/preparation.py has them, in users' units."""
+"""The columns that a classifier takes, as the Preprocessor makes them, in users' units."""
 
 import math
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from engine.model.preprocessor import FARTHEST, MatrixFormat
 _DIGITS = 14  # A spreadsheet compares no more.
 
 
-class Border(NamedTuple):
+class SplitPoint(NamedTuple):
     """Where a tree parts the values of a column."""
 
     tested: Node
@@ -25,7 +25,7 @@ class Border(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedColumn:
     """The classifier takes (value - centre) / scale, in single precision. It is never blank."""
 
     name: str
@@ -34,30 +34,32 @@ class Prepared:
     scale: float = 1.0
     level: str | None = None  # Where the value is 1 or 0, the level it stands for; "" for a blank.
     is_day: bool = False
-    given: Node | None = None  # A number before its blank is filled with the centre.
+    unfilled: Node | None = None  # A number before its blank is filled with the centre.
 
     @property
     def standardised(self) -> Node:
         return (self.value - self.centre) / self.scale
 
-    def borders(self, thresholds: Array) -> list[Border]:
+    def borders(self, thresholds: Array) -> list[SplitPoint]:
         """Values of up to 14 digits take just the branch that they take in Foldwise."""
         if self.level is not None or np.isinf(self.scale):
-            return [Border(self.value, float(each), False) for each in thresholds]
+            return [SplitPoint(self.value, float(each), False) for each in thresholds]
         above = np.nextafter(thresholds, np.float32(np.inf))
         halfway = (thresholds.astype(float) + above) / 2  # Single precision rounds up from here.
         values = np.array([float(f"{x:.{_DIGITS}g}") for x in self.centre + halfway * self.scale])
         goes_up = ((values - self.centre) / self.scale).astype(np.float32) > thresholds
         tested = map(self._tested, values.tolist(), thresholds.tolist())
-        return list(map(Border, tested, values.tolist(), goes_up.tolist()))
+        return list(map(SplitPoint, tested, values.tolist(), goes_up.tolist()))
 
     def _tested(self, border: float, threshold: float) -> Node:
         """The centre has more digits, so at a border beside it a blank is sent clear."""
-        if self.given is None or not math.isclose(border, self.centre, rel_tol=1e-12):
+        if self.unfilled is None or not math.isclose(border, self.centre, rel_tol=1e-12):
             return self.value
-        return otherwise(self.given, self.centre + (self.scale if threshold < 0 else -self.scale))
+        return otherwise(
+            self.unfilled, self.centre + (self.scale if threshold < 0 else -self.scale)
+        )
 
-    def branch_text(self, border: Border, is_upper: bool) -> str:
+    def branch_text(self, border: SplitPoint, is_upper: bool) -> str:
         name = words.quoted(self.name)
         if self.level is not None:
             return f"{name} {'is' if is_upper else 'is not'} {level_text(self.level)}"
@@ -72,7 +74,7 @@ class Prepared:
 
 
 @dataclass(frozen=True, eq=False)
-class RankedCategory(Prepared):
+class RankedCategory(PreparedColumn):
     """A category for trees. Its value is its level's place among the sorted `ranks`."""
 
     ranks: Array = field(kw_only=True)
@@ -85,11 +87,11 @@ class RankedCategory(Prepared):
         ranks = {level: float(self.ranks[place]) for level, place in self.places.items()}
         return look_up(self.text, ranks, float(self.ranks[self.other]))
 
-    def borders(self, thresholds: Array) -> list[Border]:
+    def borders(self, thresholds: Array) -> list[SplitPoint]:
         first_above = np.searchsorted(self.ranks, thresholds, "right")
-        return [Border(self.value, float(place), True) for place in first_above]
+        return [SplitPoint(self.value, float(place), True) for place in first_above]
 
-    def branch_text(self, border: Border, is_upper: bool) -> str:
+    def branch_text(self, border: SplitPoint, is_upper: bool) -> str:
         named_side = self.other < border.value  # The one that no unknown value takes.
         places = self.places.items()
         levels = [level_text(name) for name, at in places if (at >= border.value) == named_side]
@@ -104,16 +106,16 @@ def level_text(level: str) -> str:
 class PreparedColumns:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._preparation = program.subject.model.encoding.preprocessor
+        self._preprocessor = program.shared.model.encoding.preprocessor
 
-    def of_form(self, form: MatrixFormat) -> list[Prepared]:
+    def of_form(self, form: MatrixFormat) -> list[PreparedColumn]:
         categories = self._indicators if form == "scaled" else self._ranked
-        return [*self._numbers, *categories] or [Prepared("", node_of(0))]
+        return [*self._numbers, *categories] or [PreparedColumn("", node_of(0))]
 
     @cached_property
-    def _numbers(self) -> list[Prepared]:
-        """And after them the flags for their blanks."""
-        preprocessor = self._preparation
+    def _numbers(self) -> list[PreparedColumn]:
+        """The columns of numbers, and after them the flags for their blanks."""
+        preprocessor = self._preprocessor
         raw = [self._program.raw[position] for position in preprocessor.numbers]
         bounds = dict(zip(preprocessor.bounded.tolist(), preprocessor.bounds.tolist(), strict=True))
         scaling = zip(raw, preprocessor.centres.tolist(), preprocessor.scales.tolist(), strict=True)
@@ -122,26 +124,28 @@ class PreparedColumns:
             for place, (each, centre, scale) in enumerate(scaling)
         ]
         flagged = [raw[place] for place in preprocessor.flagged]
-        return numbers + [Prepared(each.name, is_blank(each.node), level="") for each in flagged]
+        return numbers + [
+            PreparedColumn(each.name, is_blank(each.node), level="") for each in flagged
+        ]
 
     @cached_property
-    def _indicators(self) -> list[Prepared]:
+    def _indicators(self) -> list[PreparedColumn]:
         columns = []
-        for index, position in enumerate(self._preparation.categories):
+        for index, position in enumerate(self._preprocessor.categories):
             raw = self._program.raw[position]
             text = otherwise(raw.node, "")
             levels = {slot: level for level, slot in self._program.slots(index).items()}
-            for slot in range(1, len(self._preparation.ranks[index])):
+            for slot in range(1, len(self._preprocessor.ranks[index])):
                 is_level = call("same", text, levels[slot]) if slot in levels else node_of(0)
-                columns.append(Prepared(raw.name, is_level, level=levels.get(slot, "")))
+                columns.append(PreparedColumn(raw.name, is_level, level=levels.get(slot, "")))
         return columns
 
     @cached_property
-    def _ranked(self) -> list[Prepared]:
-        columns: list[Prepared] = []
-        for index, position in enumerate(self._preparation.categories):
+    def _ranked(self) -> list[PreparedColumn]:
+        columns: list[PreparedColumn] = []
+        for index, position in enumerate(self._preprocessor.categories):
             raw = self._program.raw[position]
-            of_slots = self._preparation.ranks[index].astype(np.float32)
+            of_slots = self._preprocessor.ranks[index].astype(np.float32)
             ranks, of_slot = np.unique(of_slots, return_inverse=True)
             places = {name: int(of_slot[slot]) for name, slot in self._program.slots(index).items()}
             other = int(of_slot[0])
@@ -154,11 +158,11 @@ class PreparedColumns:
         return columns
 
 
-def _number(raw: RawInput, centre: float, scale: float, bounds: list[float]) -> Prepared:
+def _number(raw: RawInput, centre: float, scale: float, bounds: list[float]) -> PreparedColumn:
     if np.isinf(scale):
-        return Prepared(raw.name, node_of(0), 0.0, scale)
+        return PreparedColumn(raw.name, node_of(0), 0.0, scale)
     low = max(bounds[0], centre - FARTHEST * scale)
     high = min(bounds[1], centre + FARTHEST * scale)
     value = call("min", call("max", otherwise(raw.node, centre), low), high)
     value = named(f"{raw.name}, as the model takes it", value)
-    return Prepared(raw.name, value, centre, scale, is_day=raw.is_day, given=raw.node)
+    return PreparedColumn(raw.name, value, centre, scale, is_day=raw.is_day, unfilled=raw.node)

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.deployment.program.inputs import day_text
 from engine.deployment.program.nodes import Node, call, choose, joined, named, node_of, sure
-from engine.deployment.program.prepared import Prepared, PreparedColumns, level_text
+from engine.deployment.program.prepared import PreparedColumn, PreparedColumns, level_text
 from engine.deployment.program.reading import Remark
 from engine.deployment.subject import core_of
 from engine.model.model import FittedEstimator, Model
@@ -29,7 +29,7 @@ class ScoreTerm:
     weights: Array  # For each class.
 
 
-def columns_of(member: FittedEstimator, columns: PreparedColumns) -> list[Prepared]:
+def columns_of(member: FittedEstimator, columns: PreparedColumns) -> list[PreparedColumn]:
     prepared = columns.of_form(member.form)
     chosen = core_of(member)[1]
     return prepared if chosen is None else [prepared[place] for place in chosen]
@@ -42,8 +42,8 @@ def is_sum(predictor: Predictor) -> bool:
     return False
 
 
-def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[ScoreTerm]:
-    """Column by column, after the start. The first class scores 0, since only leads matter."""
+def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[ScoreTerm]:
+    """Return the start, and each column's terms. The first class scores 0, as only leads matter."""
     if isinstance(predictor, Constant):
         predictor = Linear(np.zeros((0, len(predictor.shares))), np.log(predictor.shares + _NEVER))
     ramps = None
@@ -62,11 +62,11 @@ def terms_of(predictor: Predictor, columns: Sequence[Prepared]) -> list[ScoreTer
     return [start, *sorted(terms, key=lambda term: order[term.column])]
 
 
-def _amount(column: Prepared, value: float) -> str:
+def _amount(column: PreparedColumn, value: float) -> str:
     return day_text(value) if column.is_day else words.brief(value)
 
 
-def _straight(column: Prepared, weights: Array) -> ScoreTerm:
+def _straight(column: PreparedColumn, weights: Array) -> ScoreTerm:
     if column.level is not None:
         return ScoreTerm(
             column.name, f"1 if it is {level_text(column.level)}", column.value, weights
@@ -76,7 +76,7 @@ def _straight(column: Prepared, weights: Array) -> ScoreTerm:
     return ScoreTerm(column.name, meaning, column.value - column.centre, weights / column.scale)
 
 
-def _bend(column: Prepared, knots: Array, weights: Array) -> ScoreTerm:
+def _bend(column: PreparedColumn, knots: Array, weights: Array) -> ScoreTerm:
     start, middle, end = (column.centre + knots.astype(float) * column.scale).tolist()
     meaning = f"A curve from 0 at {_amount(column, start)} to 1 at {_amount(column, end)}"
     return ScoreTerm(column.name, meaning, call("ramp", column.value, start, middle, end), weights)
@@ -94,7 +94,7 @@ def softmax(scores: Sequence[Node]) -> list[Node]:
 
 
 def for_all_classes(member: FittedEstimator, shares: Sequence[Node], classes: int) -> list[Node]:
-    """From the shares of the classes that it learned, as Member.probabilities has it."""
+    """Spread the learned classes' shares over all classes, and calibrate, as the estimator does."""
     learned = dict(zip(member.learned.tolist(), shares, strict=True))
     every = [learned.get(code, node_of(0)) for code in range(classes)]
     if member.calibration is None:

@@ -1,4 +1,4 @@
-"""A node with a type, and how one type becomes another, as in engine/data/formulas/values.py."""
+"""A node with a type, and how one type becomes another, as in the formulas of steps."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property

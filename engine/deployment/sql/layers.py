@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.deployment.subject import UnsupportedModel
 
-MOST_COLUMNS = 2000
+_MOST_COLUMNS = 2000
 _AT_ONCE = 400  # Values that are begun before any is finished. They may all need a column.
 _NAME = re.compile(r"\bv\d+_\w*", re.ASCII)
 _SOURCE = re.compile(r'\bv\d+_(\w*)|cases\."([^"]*)', re.ASCII)
@@ -20,8 +20,15 @@ class _Definition:
     last_needed: int = 0  # The last layer that reads it.
 
 
+def require_columns(count: int) -> None:
+    if count > _MOST_COLUMNS:
+        raise UnsupportedModel(
+            f"it needs more than the {_MOST_COLUMNS:,} columns that SQLite allows"
+        )
+
+
 def _hint(expression: str, label: str) -> str:
-    """For the reader. A value with no label is called after the first that it works from."""
+    """Name a value for the reader. One with no label is called after the first that it uses."""
     if not label and (source := _SOURCE.search(expression)):
         label = source[1] or source[2] or ""
     return "_".join(re.findall(r"[a-z0-9]+", label.split(",")[0].lower()))[:24]
@@ -37,7 +44,7 @@ class Layers:
         return expression in self._values
 
     def define(self, expression: str, label: str = "") -> str:
-        """Returns its name."""
+        """Give the expression a name, and return that."""
         if self.has(expression):
             return expression
         if len(self._values) % _AT_ONCE == 0:
@@ -66,10 +73,7 @@ class Layers:
         values = self._values.items()
         carried = [name for name, each in values if each.layer < layer < each.last_needed]
         made = [f"{each.expression} AS {name}" for name, each in values if each.layer == layer]
-        if len(carried) + len(made) > MOST_COLUMNS:
-            raise UnsupportedModel(
-                f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows"
-            )
+        require_columns(len(carried) + len(made))
         columns = ",\n  ".join(filter(None, [", ".join(carried), *made]))
         source = f"FROM step_{layer - 1} " if layer > 1 else ""
         return f"step_{layer} AS (SELECT\n  {columns}\n  {source}{_ONCE})"

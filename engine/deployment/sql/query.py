@@ -1,4 +1,4 @@
-"""The whole SELECT, which is tried in SQLite before it is handed over."""
+"""Writes the whole SELECT, and tries it in SQLite before it is handed over."""
 
 import sqlite3
 import textwrap
@@ -13,9 +13,9 @@ from engine.deployment.description import describe
 from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, in_order, named, node_of
-from engine.deployment.program.prepared import Prepared, PreparedColumns
-from engine.deployment.sql.layers import MOST_COLUMNS
-from engine.deployment.sql.spelling import MATH_FUNCTIONS, Speller, identifier
+from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
+from engine.deployment.sql.expressions import MATH_FUNCTIONS, SqlWriter, identifier
+from engine.deployment.sql.layers import require_columns
 from engine.deployment.sql.trees import rotated, tree_sums
 from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
@@ -33,47 +33,46 @@ def suits(predictor: Predictor) -> bool:
     return scores.is_sum(predictor)
 
 
-def query(subject: SharedModel) -> bytes:
-    program = Program(subject)
+def query(shared: SharedModel) -> bytes:
+    program = Program(shared)
     trials.require_same_inputs(program)
-    inputs = [program.raw[position].node for position in sorted(subject.used)]
+    inputs = [program.raw[position].node for position in sorted(shared.used)]
     fields = [each.name for each in program.fields(inputs)]
-    names = ["prediction", *(f"probability_{each}" for each in subject.model.classes), "remark"]
-    if len(fields) + len(names) > MOST_COLUMNS:
-        raise UnsupportedModel(
-            f"it needs more than the {MOST_COLUMNS:,} columns that SQLite allows"
-        )
+    names = ["prediction", *(f"probability_{each}" for each in shared.model.classes), "remark"]
+    require_columns(len(fields) + len(names))
     outputs = ",\n  ".join(
         f"json_extract(answer.value, '$[{place}]') AS {identifier(name)}"
         for place, name in enumerate(names)
     )
     # json_each lets a subquery give several values for each row, even of a view with no rowid.
     text = (
-        f"{_heading(subject, fields, inputs)}\nSELECT\n  cases.*,\n  {outputs}\n"
+        f"{_heading(shared, fields, inputs)}\nSELECT\n  cases.*,\n  {outputs}\n"
         f"FROM cases CROSS JOIN json_each((\n{_answer(program, inputs)}\n)) AS answer\n"
     )
-    _require_same_answers(subject, text, fields)
+    _require_same_answers(shared, text, fields)
     return text.encode()
 
 
 def _answer(program: Program, inputs: Sequence[Node]) -> str:
-    model = program.subject.model
+    model = program.shared.model
     columns = PreparedColumns(program)
     remark = scores.remark_text(program.remarks(inputs))
-    speller = Speller([remark, *inputs])
-    remark_name = speller.define(remark, "remark")
-    members = [_member(each, columns, len(model.classes), speller) for each in model.members]
+    writer = SqlWriter([remark, *inputs])
+    remark_name = writer.define(remark, "remark")
+    members = [
+        _member_probabilities(each, columns, len(model.classes), writer) for each in model.members
+    ]
     probabilities = members[0]
     if len(members) > 1:
         probabilities = [call("sum", *each) / len(members) for each in zip(*members, strict=True)]
-    names = [speller.define(each, "probability") for each in probabilities]
+    names = [writer.define(each, "probability") for each in probabilities]
     prediction = scores.prediction(model, probabilities, node_of(model.threshold))
-    values = [speller.define(prediction, "prediction"), *names, f"nullif({remark_name}, '')"]
-    return speller.layers.select(f"json_array(json_array({', '.join(values)}))")
+    values = [writer.define(prediction, "prediction"), *names, f"nullif({remark_name}, '')"]
+    return writer.layers.select(f"json_array(json_array({', '.join(values)}))")
 
 
-def _member(
-    member: FittedEstimator, columns: PreparedColumns, classes: int, speller: Speller
+def _member_probabilities(
+    member: FittedEstimator, columns: PreparedColumns, classes: int, writer: SqlWriter
 ) -> list[Node]:
     predictor = core_of(member)[0]
     prepared = scores.columns_of(member, columns)
@@ -81,7 +80,7 @@ def _member(
         prepared = rotated(predictor.terms, prepared)
         predictor = predictor.predictor
     if isinstance(predictor, Trees):
-        shares = _of_trees(predictor, prepared, speller)
+        shares = _tree_shares(predictor, prepared, writer)
     else:
         terms = scores.terms_of(predictor, prepared)
         sums = [
@@ -92,8 +91,8 @@ def _member(
     return scores.for_all_classes(member, shares, classes)
 
 
-def _of_trees(trees: Trees, columns: Sequence[Prepared], speller: Speller) -> list[Node]:
-    sums = [speller.given(each, "trees") for each in tree_sums(trees, columns, speller)]
+def _tree_shares(trees: Trees, columns: Sequence[PreparedColumn], writer: SqlWriter) -> list[Node]:
+    sums = [writer.node_for(each, "trees") for each in tree_sums(trees, columns, writer)]
     if trees.base is None:
         shares = [each / len(trees.roots) for each in sums]
         return [1 - shares[0], shares[0]] if len(shares) == 1 else shares
@@ -107,8 +106,8 @@ def _functions_needed(inputs: Sequence[Node]) -> list[str]:
     return [f"{name}()" for operation, name in MATH_FUNCTIONS.items() if operation in operations]
 
 
-def _heading(subject: SharedModel, fields: Sequence[str], inputs: Sequence[Node]) -> str:
-    description = describe(subject)
+def _heading(shared: SharedModel, fields: Sequence[str], inputs: Sequence[Node]) -> str:
+    description = describe(shared)
     paragraphs = [description.title]
     paragraphs += [f"{heading}: {text}" for heading, text in description.facts.items()]
     paragraphs += [f"Step {place}: {text}" for place, text in enumerate(description.steps, 1)]
@@ -127,8 +126,8 @@ def _heading(subject: SharedModel, fields: Sequence[str], inputs: Sequence[Node]
     return "\n--\n".join("\n".join(f"-- {line}" for line in lines) for lines in wrapped)
 
 
-def _require_same_answers(subject: SharedModel, text: str, fields: Sequence[str]) -> None:
-    cases = trials.made_up(subject)
+def _require_same_answers(shared: SharedModel, text: str, fields: Sequence[str]) -> None:
+    cases = trials.made_up_cases(shared)
     columns = ", ".join(map(identifier, fields)) or "unused"
     rows = [[case[name] for name in fields] or [None] for case in cases]
     try:
@@ -140,6 +139,6 @@ def _require_same_answers(subject: SharedModel, text: str, fields: Sequence[str]
             answers = [row[len(rows[0]) + 1 : -1] for row in database.execute(text)]
     except sqlite3.Error as error:
         raise UnsupportedModel(f"SQLite cannot run it ({error})") from error
-    gaps = np.abs(np.array(answers, float) - trials.foldwise_answers(subject, cases))
+    gaps = np.abs(np.array(answers, float) - trials.foldwise_answers(shared, cases))
     if not (gaps <= _TOLERANCE).all():
         raise UnsupportedModel("SQLite does not give Foldwise's answers for it")

@@ -7,9 +7,8 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.deployment.program.nodes import Node, call, node_of
-from engine.deployment.program.prepared import Border, Prepared
-from engine.deployment.sql.arithmetic import number
-from engine.deployment.sql.spelling import Speller
+from engine.deployment.program.prepared import PreparedColumn, SplitPoint
+from engine.deployment.sql.expressions import SqlWriter, number_literal
 from engine.deployment.subject import UnsupportedModel
 from engine.model.predictors.trees import Trees
 from engine.model.terms import Rotations
@@ -29,23 +28,23 @@ class _Branch(NamedTuple):
         return f"CASE {self.text} END" if self.nesting else self.text
 
 
-def tree_sums(trees: Trees, columns: Sequence[Prepared], speller: Speller) -> list[str]:
-    """For each class, the sum of its trees' values. Of two classes, only for the second."""
+def tree_sums(trees: Trees, columns: Sequence[PreparedColumn], writer: SqlWriter) -> list[str]:
+    """Return the sum of the trees' values for each class or, of two, only for the second."""
     varies, values = _pruned(trees)
     outputs = range(values.shape[1])[-1:] if values.shape[1] == 2 else range(values.shape[1])
     if (count := int(varies[:, outputs].sum())) > MOST_QUESTIONS:
         raise UnsupportedModel(
             f"its trees would take {count:,} questions, and a query may have {MOST_QUESTIONS:,}"
         )
-    test = _tests(trees, columns, speller)
-    texts = [_trees(trees, varies[:, at], values[:, at], test, speller) for at in outputs]
+    test = _split_conditions(trees, columns, writer)
+    texts = [_tree_expressions(trees, varies[:, at], values[:, at], test, writer) for at in outputs]
     if trees.base is not None and len(trees.base) > 2:
         texts = [texts[0][start :: len(trees.base)] for start in range(len(trees.base))]
-    return [speller.total(each, most=_TREES_AT_ONCE) for each in texts]
+    return [writer.total(each, most=_TREES_AT_ONCE) for each in texts]
 
 
 def _pruned(trees: Trees) -> tuple[Array, Array]:
-    """By node and class: whether the leaves below it differ, and else the value they share."""
+    """Return, by node and class, whether the leaves below differ, and else their one value."""
     layers = [trees.roots[~trees.is_leaf[trees.roots]]]
     while len(layers[-1]):
         below = trees.children[layers[-1]].ravel()
@@ -59,33 +58,33 @@ def _pruned(trees: Trees) -> tuple[Array, Array]:
     return varies, values
 
 
-def _tests(
-    trees: Trees, columns: Sequence[Prepared], speller: Speller
+def _split_conditions(
+    trees: Trees, columns: Sequence[PreparedColumn], writer: SqlWriter
 ) -> Callable[[int, bool], str]:
-    """The condition on which a node's upper or lower branch is taken."""
-    asking = np.flatnonzero(~trees.is_leaf)
-    are_many = len(np.unique(trees.thresholds[asking])) > _MOST_CONSTANTS
+    """Return what gives the condition on which a node's upper or lower branch is taken."""
+    internal = np.flatnonzero(~trees.is_leaf)
+    are_many = len(np.unique(trees.thresholds[internal])) > _MOST_CONSTANTS
     questions: dict[int, tuple[str, str]] = {}
-    for feature in np.unique(trees.features[asking]).tolist():
-        nodes = asking[trees.features[asking] == feature]
+    for feature in np.unique(trees.features[internal]).tolist():
+        nodes = internal[trees.features[internal] == feature]
         thresholds, of_node = np.unique(trees.thresholds[nodes], return_inverse=True)
         borders = columns[feature].borders(thresholds)
-        spelled = [_both_ways(each, speller, are_many) for each in borders]
+        spelled = [_both_ways(each, writer, are_many) for each in borders]
         questions.update(zip(nodes.tolist(), (spelled[at] for at in of_node), strict=True))
     return lambda node, is_upper: questions[node][is_upper]
 
 
-def _both_ways(border: Border, speller: Speller, are_many: bool) -> tuple[str, str]:
-    name = speller.define(border.tested)
-    value = number(border.value)
+def _both_ways(border: SplitPoint, writer: SqlWriter, are_many: bool) -> tuple[str, str]:
+    name = writer.define(border.tested)
+    value = number_literal(border.value)
     if are_many:  # SQLite checks each constant against all earlier ones, but this is none to it.
         value = f"ifnull({value}, {name})"
     below, above = ("<", ">=") if border.goes_up else ("<=", ">")
     return f"{name} {below} {value}", f"{name} {above} {value}"
 
 
-def _trees(
-    trees: Trees, varies: Array, values: Array, test: Callable[[int, bool], str], speller: Speller
+def _tree_expressions(
+    trees: Trees, varies: Array, values: Array, test: Callable[[int, bool], str], writer: SqlWriter
 ) -> list[str]:
     """Only the simpler branch of a node is nested. The other goes on in the same CASE."""
     made: dict[int, _Branch] = {}
@@ -99,26 +98,26 @@ def _trees(
         is_upper = upper.nesting < lower.nesting
         nested, rest = (upper, lower) if is_upper else (lower, upper)
         if nested.nesting >= _MOST_NESTING:
-            nested = _Branch(speller.layers.define(nested.whole))
+            nested = _Branch(writer.layers.define(nested.whole))
         ending = rest.text if rest.nesting else f"ELSE {rest.text}"
         text = f"WHEN {test(node, is_upper)} THEN {nested.whole} {ending}"
         made[node] = _Branch(text, max(rest.nesting, nested.nesting + 1))
     return [branch(root).whole for root in trees.roots.tolist()]
 
 
-def rotated(rotations: Rotations, columns: Sequence[Prepared]) -> list[Prepared]:
+def rotated(rotations: Rotations, columns: Sequence[PreparedColumn]) -> list[PreparedColumn]:
     """Every product and sum is rounded as in Foldwise, so that a tie falls the same way."""
 
     def single(value: Node) -> Node:
         return Node("single", (value,))
 
     inputs = [*(single(each.standardised) for each in columns), node_of(0)]
-    turned = []
+    rotated_columns = []
     for group, angles in zip(rotations.groups.tolist(), rotations.angles.tolist(), strict=True):
         for weights in angles:
             products = [single(inputs[at] * w) for at, w in zip(group, weights, strict=True)]
             total = products[0]
             for product in products[1:]:
                 total = single(call("+", total, product))
-            turned.append(Prepared("turned", total))
-    return turned
+            rotated_columns.append(PreparedColumn("turned", total))
+    return rotated_columns

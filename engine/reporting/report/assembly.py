@@ -1,4 +1,4 @@
-"""The chosen sections in order, with their tables and figures numbered."""
+"""Puts the chosen sections in order, and numbers their tables and figures."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ from engine.plotting.figures import LETTERS, FigureSize, MultiPanel, curves_of, 
 from engine.plotting.shapes import Heatmap, Whiskers
 from engine.reporting.contents import SECTIONS
 from engine.reporting.inputs import ReportInputs
-from engine.reporting.report import applying, data, model, results, tripod
+from engine.reporting.report import data, model, results, tripod
 from engine.reporting.report.items import Illustration, SectionItem
 from engine.reporting.statements import as_published
 from engine.reporting.writers.outline import (
@@ -23,8 +23,8 @@ from engine.reporting.writers.outline import (
     FigureImage,
     Heading,
     Paragraph,
-    grids_of,
     printable,
+    text_tables,
 )
 
 _WRITERS: dict[str, Callable[[ReportInputs], Iterator[SectionItem]]] = {
@@ -38,19 +38,19 @@ _WRITERS: dict[str, Callable[[ReportInputs], Iterator[SectionItem]]] = {
     "results": results.results,
     "comparisons": results.comparisons,
     "runs": results.earlier_runs,
-    "more": results.more,
+    "more": results.further_charts,
     "subgroups": results.subgroups,
     "model": model.model,
     "drivers": model.drivers,
-    "case": applying.one_case,
-    "fit": model.fit,
+    "case": model.one_case,
+    "fit": model.over_and_under_fitting,
     "mistakes": results.mistakes,
-    "list": applying.ranked_list,
-    "acting": applying.acting,
-    "changes": applying.changes,
+    "list": model.ranked_list,
+    "acting": model.acting,
+    "changes": model.new_row_changes,
     "test": results.separate_test,
     "limitations": results.limitations,
-    "scores": results.scores,
+    "scores": results.score_meanings,
 }
 _MOST_ROWS = 150
 _MOST_MISTAKES = 20
@@ -59,19 +59,19 @@ _TALLEST = 190
 _DPI = 220
 
 
-def report_blocks(dossier: ReportInputs) -> list[Block]:
+def report_blocks(inputs: ReportInputs) -> list[Block]:
     """A section with nothing to say is left out."""
-    draft = _Draft(dossier)
+    draft = _Draft(inputs)
     places: dict[str, str] = {}
     for key, write in _WRITERS.items():
-        items = list(write(dossier)) if key in dossier.publishing.sections else []
+        items = list(write(inputs)) if key in inputs.publishing.sections else []
         items = [each for each in items if not isinstance(each, Table) or len(each)]
         if items:
             number = len(places) + 1
             places[key] = f"§{number} {SECTIONS[key].name}"
             most_rows = _MOST_MISTAKES if key == "mistakes" else _MOST_ROWS
             draft.add(f"{number}. {SECTIONS[key].name}", items, most_rows)
-    if "tripod" in dossier.publishing.sections:
+    if "tripod" in inputs.publishing.sections:
         draft.add(SECTIONS["tripod"].name, tripod.appendix(places), _MOST_ROWS)
     return list(map(printable, draft.blocks))
 
@@ -81,14 +81,16 @@ def _sentence(text: str) -> str:
 
 
 class _Draft:
-    def __init__(self, dossier: ReportInputs) -> None:
-        self._figures = dossier.publishing.figures
-        self._edited = partial(as_published, dossier)
-        self._warning = words.OUT_OF_DATE if dossier.focus.out_of_date else ""
+    """The blocks of the report so far."""
+
+    def __init__(self, inputs: ReportInputs) -> None:
+        self._figures = inputs.publishing.figures
+        self._edited = partial(as_published, inputs)
+        self._warning = words.OUT_OF_DATE if inputs.focus.out_of_date else ""
         self._counts: Counter[str] = Counter()
-        name = dossier.analysis.run.problem.dataset.name
+        name = inputs.analysis.run.problem.dataset.name
         self.blocks: list[Block] = [
-            Heading(dossier.title, 0),
+            Heading(inputs.title, 0),
             Paragraph(f"A Foldwise report on {name}, {date.today()}", is_note=True),
         ]
         if self._warning:
@@ -100,7 +102,7 @@ class _Draft:
             if isinstance(item, Table):
                 self.blocks += self._table(item, most_rows)
             elif isinstance(item, Illustration):
-                self.blocks.append(self._picture(item))
+                self.blocks.append(self._figure(item))
             else:
                 self.blocks.append(Paragraph(item) if isinstance(item, str) else item)
 
@@ -110,7 +112,7 @@ class _Draft:
 
     def _table(self, table: Table, most_rows: int) -> Iterator[Block]:
         caption = self._caption("Table", _sentence(table.title))
-        for place, grid in enumerate(grids_of(table, most_rows)):
+        for place, grid in enumerate(text_tables(table, most_rows)):
             own = replace(caption, text="Continued.", is_continued=True) if place else caption
             yield replace(grid, caption=own)
         note = table.note
@@ -119,24 +121,26 @@ class _Draft:
         if note:
             yield Paragraph(note, is_note=True)
 
-    def _picture(self, item: Illustration) -> FigureImage:
-        """Its title and footer become the caption, as a journal would have them."""
-        edited = self._figures.edited if item.sheet else self._edited
+    def _figure(self, item: Illustration) -> FigureImage:
+        """Draw the figure. Its title and footer become the caption, as in a journal."""
+        edited = self._figures.edited if item.figure_size else self._edited
         charts = [edited(key, chart) for key, chart in item.charts.items()]
         titles = [_sentence(chart.title) for chart in charts]
         if len(charts) > 1:
             titles = [f"({a}) {title}" for a, title in zip(LETTERS, titles, strict=False) if title]
-        plate = MultiPanel(tuple(replace(chart, title="") for chart in charts), self._warning)
-        sheet = replace(item.sheet or _sheet_for(plate), footer=False)
-        shrink = min(1.0, _WIDEST / sheet.width, _TALLEST / sheet.height)
-        png, undrawn = png_of(plate, replace(sheet, dpi=round(_DPI * shrink)))
+        panels = MultiPanel(tuple(replace(chart, title="") for chart in charts), self._warning)
+        figure_size = replace(item.figure_size or _figure_size_for(panels), footer=False)
+        shrink = min(1.0, _WIDEST / figure_size.width, _TALLEST / figure_size.height)
+        png, undrawn = png_of(panels, replace(figure_size, dpi=round(_DPI * shrink)))
         caption = self._caption(
-            "Figure", " ".join([*titles, plate.caption, *self._names(item)]).strip()
+            "Figure", " ".join([*titles, panels.caption, *self._renamed_curves(item)]).strip()
         )
-        return FigureImage(png, shrink * sheet.width, shrink * sheet.height, caption, undrawn)
+        return FigureImage(
+            png, shrink * figure_size.width, shrink * figure_size.height, caption, undrawn
+        )
 
-    def _names(self, item: Illustration) -> Iterator[str]:
-        """The tables still use the names that a legend has had changed."""
+    def _renamed_curves(self, item: Illustration) -> Iterator[str]:
+        """Say which curves the user has renamed, since the tables still use the old names."""
         figures = self._figures
         labels = (
             label
@@ -149,10 +153,10 @@ class _Draft:
                 yield f"{words.quoted(figures.worded(label))} is {words.quoted(label)}."
 
 
-def _sheet_for(plate: MultiPanel) -> FigureSize:
-    chart = plate.charts[0]
-    if len(plate.charts) > 1:
-        rows, _ = grid_of(len(plate.charts), _WIDEST)
+def _figure_size_for(panels: MultiPanel) -> FigureSize:
+    chart = panels.charts[0]
+    if len(panels.charts) > 1:
+        rows, _ = grid_of(len(panels.charts), _WIDEST)
         return FigureSize(_WIDEST, 80 * rows)
     if isinstance(chart, Heatmap) and len(chart.classes) > 12:
         return FigureSize(150, 150)

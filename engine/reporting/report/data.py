@@ -14,7 +14,7 @@ from engine.profiling.summary_table import summary_table
 from engine.reporting import statements
 from engine.reporting.charts.columns import column_profile
 from engine.reporting.inputs import ReportInputs
-from engine.reporting.report.items import Illustration, SectionItem, exhibits
+from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.writers.outline import Paragraph
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.run import Run
@@ -23,15 +23,15 @@ _MOST_CHARTS = 20
 _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Free text"}
 
 
-def rows(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus, problem = dossier.focus, dossier.analysis.run.problem
+def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection, problem = inputs.focus, inputs.analysis.run.problem
     yield (
-        f"{statements.inclusion_rule(problem, focus.target)} The classes of the "
+        f"{statements.inclusion_rule(problem, selection.target)} The classes of the "
         f"{words.counted(len(problem), 'row')} analysed are "
         f"{words.listed(overview.class_shares(problem), 30)}."
     )
     yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == "Source")
-    yield flow_table(dossier.analysis.run)
+    yield flow_table(inputs.analysis.run)
     if steps := overview.steps_in_words(problem):
         yield "These steps were taken on the table, in this order:"
         yield from steps
@@ -63,24 +63,24 @@ def flow_table(run: Run) -> Table:
     return table_of("Flow of rows from the file to the analysis", headings, flow, note)
 
 
-def predictors(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus, problem = dossier.focus, dossier.analysis.run.problem
+def predictors(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection, problem = inputs.focus, inputs.analysis.run.problem
     scores = [each.column for each in problem.selection.scores]
     if scores:
-        yield f"Evaluated as existing scores: {words.named(map(focus.title, scores), 20)}."
-    if not any(each.result.source in ("fitted", "model") for each in dossier.analysis.ranked):
+        yield f"Evaluated as existing scores: {words.named(map(selection.title, scores), 20)}."
+    if not any(each.result.source in ("fitted", "model") for each in inputs.analysis.ranked):
         return
     listed = []
     for column in problem.inputs:
         blank = column.blank[problem.rows]
         values = _values(column, problem.rows[~blank])
         count = f"{blank.sum():,} ({words.percent(blank.mean())})"
-        listed.append((focus.title(column.name), _KINDS[column.kind], values, count))
+        listed.append((selection.title(column.name), _KINDS[column.kind], values, count))
     title = f"The {words.counted(len(listed), 'predictor')}"
     yield table_of(title, ["Predictor", "Kind", "Values", NumericHeading("Blank, n (%)")], listed)
-    yield from exhibits(focus, "column-sets")
+    yield from catalogue_items(selection, "column-sets")
     if unused := [name for name in problem.unused if name not in scores]:
-        yield f"Not used: {words.named(map(focus.title, unused), 30)}."
+        yield f"Not used: {words.named(map(selection.title, unused), 30)}."
 
 
 def _values(column: Column, rows: np.ndarray) -> str:
@@ -93,17 +93,17 @@ def _values(column: Column, rows: np.ndarray) -> str:
     return f"{show(values.min())} to {show(values.max())} {column.notation.unit}".strip()
 
 
-def table_one(dossier: ReportInputs) -> Iterator[SectionItem]:
-    run = dossier.analysis.run
+def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
+    run = inputs.analysis.run
     yield summary_table(run.problem, run.plan, "automatic", Control())
 
 
-def columns(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus, run = dossier.focus, dossier.analysis.run
-    reviewed = CheckedPlan(run.plan, run.problem, run.findings, run.folds)
+def columns(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection, run = inputs.focus, inputs.analysis.run
+    checked = CheckedPlan(run.plan, run.problem, run.findings, run.folds)
     drawn = [column for column in run.problem.inputs if column.kind != "text"]
     for column in drawn[:_MOST_CHARTS]:
-        chart = column_profile(reviewed, column.name, focus.code)
+        chart = column_profile(checked, column.name, selection.code)
         yield Illustration({chart.title: chart})
     if len(drawn) > _MOST_CHARTS:
         note = f"Only the first {_MOST_CHARTS} of {len(drawn):,} columns are drawn."

@@ -14,17 +14,17 @@ from engine.reporting.writers.outline import Paragraph
 @dataclass(frozen=True)
 class Illustration:
     charts: dict[str, Chart]  # By the keys that the export dialog knows them by.
-    sheet: FigureSize | None = None  # None for a size that suits the chart.
+    figure_size: FigureSize | None = None  # None for a size that suits the chart.
 
 
 SectionItem = str | Paragraph | Table | Illustration
 
 
-def exhibits(focus: ResultSelection, *keys: str) -> Iterator[SectionItem]:
-    """Those of the catalogue's charts and tables that this run has."""
+def catalogue_items(selection: ResultSelection, *keys: str) -> Iterator[SectionItem]:
+    """Yield those of the catalogue's charts and tables that this run has."""
     for key in keys:
-        exhibit = CHART_SPECS[key]
-        shown = exhibit.build(focus) if exhibit.applies(focus) else None
+        spec = CHART_SPECS[key]
+        shown = spec.build(selection) if spec.applies(selection) else None
         if isinstance(shown, Table):
             yield shown
         elif shown is not None:

@@ -1,4 +1,4 @@
-"""The report's sections on what the selected classifier learned."""
+"""The report's sections on the selected classifier: what it learned, and its predictions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,12 +11,14 @@ from engine.inspection.rules import Tree, is_tree
 from engine.reporting import statements
 from engine.reporting.charts import explaining
 from engine.reporting.inputs import ReportInputs
-from engine.reporting.report.items import Illustration, SectionItem, exhibits
+from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import diagnosis
-from engine.reporting.results import equation as said
 from engine.reporting.results.drivers import related_note
+from engine.reporting.results.equation import equation_table, odds_table, sides
 from engine.reporting.results.rules import rules_table
 from engine.reporting.selection import ResultSelection
+from engine.reporting.statements import expected_profit, sureness_table
+from engine.reporting.writers.outline import Paragraph
 
 _MOST_CLASSES = 30
 _MOST_ADDED = 16
@@ -27,49 +29,50 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
     "too-wide": "the model has too many weights",
     "few-groups": "the groups are too few",
 }
+_MOST_CHANGES_DRAWN = 4
 
 
-def model(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus = dossier.focus
-    yield from exhibits(focus, "settings")
-    if dossier.model is None:
+def model(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection = inputs.focus
+    yield from catalogue_items(selection, "settings")
+    if inputs.model is None:
         return
-    explainer = dossier.model.explainer
-    rows = words.counted(len(focus.analysis.run.problem), "row")
-    fitted = f"The final model is {words.mid_sentence(focus.name)}, fitted on all {rows}."
-    classifier = dossier.model.card.choice.classifier
+    explainer = inputs.model.explainer
+    rows = words.counted(len(selection.analysis.run.problem), "row")
+    fitted = f"The final model is {words.mid_sentence(selection.name)}, fitted on all {rows}."
+    classifier = inputs.model.card.choice.classifier
     if is_logistic(explainer):
         yield fitted
-        write = _multinomial if focus.analysis.positive is None else _logistic
-        yield from write(focus, explainer, classifier != PLAIN_LOGISTIC)
-    elif classifier == "additive" and focus.analysis.positive is not None:
+        write = _multinomial if selection.analysis.positive is None else _logistic
+        yield from write(selection, explainer, classifier != PLAIN_LOGISTIC)
+    elif classifier == "additive" and selection.analysis.positive is not None:
         yield fitted
-        yield from _additive(focus, explainer)
+        yield from _additive(selection, explainer)
     elif is_tree(explainer):
         yield fitted
-        yield from _tree(focus, Tree(explainer))
+        yield from _tree(selection, Tree(explainer))
     else:
         yield f"{fitted} It has no equation short enough to print; its model file holds it whole."
 
 
 def _logistic(
-    focus: ResultSelection, explainer: Explainer, is_penalised: bool
+    selection: ResultSelection, explainer: Explainer, is_penalised: bool
 ) -> Iterator[SectionItem]:
-    equation = equation_of(explainer, focus.code, is_penalised)
-    outcome = said.sides(equation, focus.analysis.run.problem.classes, focus.target)
+    equation = equation_of(explainer, selection.code, is_penalised)
+    outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
     note = _odds_note(equation)
-    yield replace(said.odds_table(equation, outcome, focus.title), note=note)
+    yield replace(odds_table(equation, outcome, selection.title), note=note)
     if equation.no_intervals is None:
-        forest = explaining.forest_plot(focus, equation)
+        forest = explaining.forest_plot(selection, equation)
         yield Illustration({"Forest plot": replace(forest, caption=note)})
-    yield said.equation_table(equation, outcome, focus.title)
+    yield equation_table(equation, outcome, selection.title)
 
 
 def _multinomial(
-    focus: ResultSelection, explainer: Explainer, is_penalised: bool
+    selection: ResultSelection, explainer: Explainer, is_penalised: bool
 ) -> Iterator[SectionItem]:
-    """One table of weights, with a column for each class but the first."""
-    classes = focus.analysis.run.problem.classes
+    """Yield one table of weights, with a column for each class but the first."""
+    classes = selection.analysis.run.problem.classes
     if len(classes) > _MOST_CLASSES:
         yield "Its classes are too many for their equations to be printed."
         return
@@ -77,20 +80,20 @@ def _multinomial(
     for code in range(1, len(classes)):
         equation = equation_of(explainer, code, is_penalised)
         if equation.no_intervals is None:
-            outcome = said.sides(equation, classes, focus.target)
-            yield replace(
-                said.odds_table(equation, outcome, focus.title), note=_odds_note(equation)
-            )
+            outcome = sides(equation, classes, selection.target)
+            yield replace(odds_table(equation, outcome, selection.title), note=_odds_note(equation))
         outcome = f"a column's class against {words.quoted(classes[0])}"
-        table = said.equation_table(equation, outcome, focus.title)
+        table = equation_table(equation, outcome, selection.title)
         weight, terms = table.fields
         weights.append(replace(weight, name=classes[code]))
     yield replace(table, title="The weights of each class's equation", fields=[terms, *weights])
 
 
-def _additive(focus: ResultSelection, explainer: Explainer) -> Iterator[SectionItem]:
+def _additive(selection: ResultSelection, explainer: Explainer) -> Iterator[SectionItem]:
     places = range(min(len(explainer.columns), _MOST_ADDED))
-    curves = (explaining.along_column(focus, explainer, place, as_score=True) for place in places)
+    curves = (
+        explaining.along_column(selection, explainer, place, as_score=True) for place in places
+    )
     charts = [chart for chart in curves if chart]
     for start in range(0, len(charts), _MOST_CURVES):
         yield Illustration({each.title: each for each in charts[start : start + _MOST_CURVES]})
@@ -109,40 +112,79 @@ def _odds_note(equation: Equation) -> str:
     return " ".join(notes)
 
 
-def _tree(focus: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
-    chosen = focus.chosen
-    yield Illustration({"Drawing": explaining.tree_diagram(focus, tree)})
+def _tree(selection: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
+    chosen = selection.chosen
+    yield Illustration({"Drawing": explaining.tree_diagram(selection, tree)})
     threshold = chosen.cut if chosen.threshold else None
-    table = rules_table(tree, focus.analysis.run.problem.classes, focus.code, threshold)
+    table = rules_table(tree, selection.analysis.run.problem.classes, selection.code, threshold)
     yield replace(table, note="Counts are of the training rows.")
 
 
-def drivers(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus = dossier.focus
-    ranked = statements.ranked_drivers(dossier)
+def drivers(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection = inputs.focus
+    ranked = statements.ranked_drivers(inputs)
     if not ranked:
         return
-    study = focus.study("importance")
-    related = related_note(study, focus.title) if study else ""
-    yield " ".join([*statements.about_drivers(dossier, ranked), related]).strip()
+    study = selection.study("importance")
+    related = related_note(study, selection.title) if study else ""
+    yield " ".join([*statements.about_drivers(inputs, ranked), related]).strip()
     if study:
-        yield from exhibits(focus, "importance")
+        yield from catalogue_items(selection, "importance")
     else:
-        yield Illustration({"importance": explaining.own_drivers(focus, ranked)})
-    if dossier.model is None or focus.analysis.positive is None:
+        yield Illustration({"importance": explaining.own_drivers(selection, ranked)})
+    if inputs.model is None or selection.analysis.positive is None:
         return
-    explainer = dossier.model.explainer
-    places = {known.name: place for place, known in enumerate(explainer.columns)}
+    explainer = inputs.model.explainer
+    places = {schema.name: place for place, schema in enumerate(explainer.columns)}
     strongest = [each.columns[0] for each in ranked if each.is_clear][:_MOST_CURVES]
-    curves = (explaining.along_column(focus, explainer, places[name]) for name in strongest)
+    curves = (explaining.along_column(selection, explainer, places[name]) for name in strongest)
     if charts := {chart.title: chart for chart in curves if chart}:
         yield Illustration(dict(charts))
 
 
-def fit(dossier: ReportInputs) -> Iterator[SectionItem]:
-    focus = dossier.focus
-    table = diagnosis.diagnosis_table(dossier.analysis)
+def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
+    selection = inputs.focus
+    table = diagnosis.diagnosis_table(inputs.analysis)
     yield replace(table, fields=table.fields[:-1])  # The last is the user's next step.
-    yield from exhibits(focus, "learning", "complexity")
-    if study := focus.study("learning"):
+    yield from catalogue_items(selection, "learning", "complexity")
+    if study := selection.study("learning"):
         yield diagnosis.learning_reading(study)
+
+
+def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
+    if inputs.focus.chosen.is_baseline:
+        return
+    if inputs.analysis.positive is None:
+        yield sureness_table(inputs.focus)
+        return
+    profit = expected_profit(inputs)
+    yield f"A case is {inputs.focus.class_name}. {profit.headline}"
+    yield profit.table()
+    yield Illustration({"gain": profit.chart()})
+
+
+def ranked_list(inputs: ReportInputs) -> Iterator[SectionItem]:
+    if top_rows := inputs.listed:
+        yield top_rows.summary
+        yield from (Paragraph(each.seen, is_bullet=True) for each in top_rows.findings)
+        yield top_rows.top
+
+
+def new_row_changes(inputs: ReportInputs) -> Iterator[SectionItem]:
+    top_rows = inputs.listed
+    if top_rows is None or top_rows.changes is None:
+        return
+    changes = top_rows.changes
+    rows = f"{words.counted(changes.rows, 'row')} of {words.quoted(top_rows.source)}"
+    yield f"We compared {rows} with the training data. {changes.sentences[0]}"
+    yield changes.table()
+    shifted = [each for each in changes.listed if each.has_shifted][:_MOST_CHANGES_DRAWN]
+    for change in shifted or [changes.chances]:
+        yield Illustration({"Changes": changes.chart(change)})
+
+
+def one_case(inputs: ReportInputs) -> Iterator[SectionItem]:
+    if case := inputs.case:
+        yield case.chance
+        yield case.values
+        yield Illustration({"Reasons": case.reasons})

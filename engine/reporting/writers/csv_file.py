@@ -1,4 +1,4 @@
-"""A Table as CSV, written a column at a time so that a million rows take seconds."""
+"""Writes a Table as CSV, a column at a time so that a million rows take seconds."""
 
 import codecs
 from collections.abc import Callable, Iterator, Sequence
@@ -57,14 +57,14 @@ def _quoted(text: str) -> str:
 def _texts(field: Field) -> TextSource:
     values = field.values
     if isinstance(values, Cells):
-        return _of_cells(values)
+        return _cell_texts(values)
     if isinstance(values, Coded):
-        names = _safe(pa.array(values.names, pa.string()))
+        names = _escaped(pa.array(values.names, pa.string()))
         return lambda rows: names.take(values.codes[rows])
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and field.show:
-        return lambda rows: _of_numbers(values[rows].astype(float))
+        return lambda rows: _number_texts(values[rows].astype(float))
     every = range(len(values))
-    return lambda rows: _safe(pa.array([_cell(field, row) for row in every[rows]], pa.string()))
+    return lambda rows: _escaped(pa.array([_cell(field, row) for row in every[rows]], pa.string()))
 
 
 def _cell(field: Field, row: int) -> str:
@@ -78,22 +78,22 @@ def _number(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
-def _of_cells(cells: Cells) -> TextSource:
+def _cell_texts(cells: Cells) -> TextSource:
     column = cells.column
     if column.kind == "number" and column.written is None:
-        return lambda rows: _of_numbers(column.values[cells.rows[rows]], column.label)
+        return lambda rows: _number_texts(column.values[cells.rows[rows]], column.label)
     written = cells_of(column) if column.written is None else column.written
     if isinstance(written, pa.DictionaryArray):
-        distinct = _safe(_trimmed(written.dictionary))
+        distinct = _escaped(_trimmed(written.dictionary))
         return lambda rows: distinct.take(written.indices.take(cells.rows[rows])).fill_null("")
-    return lambda rows: _safe(_trimmed(written.take(cells.rows[rows])))
+    return lambda rows: _escaped(_trimmed(written.take(cells.rows[rows])))
 
 
 def _trimmed(texts: pa.Array) -> pa.Array:
     return pc.utf8_trim_whitespace(texts.cast(pa.string()).fill_null(""))
 
 
-def _of_numbers(values: Array, show_huge: Callable[[float], str] | None = None) -> pa.Array:
+def _number_texts(values: Array, show_huge: Callable[[float], str] | None = None) -> pa.Array:
     """Arrow turns to exponents sooner than Python does, so it gets only the middling ones."""
     sizes = np.abs(values)
     texts = pa.array(values, mask=~np.isfinite(values)).cast(pa.string()).fill_null("")
@@ -105,8 +105,8 @@ def _of_numbers(values: Array, show_huge: Callable[[float], str] | None = None) 
     return pc.replace_with_mask(texts, pa.array(is_odd), pa.array(odd, pa.string()))
 
 
-def _safe(texts: pa.Array) -> pa.Array:
-    """Quoted where a CSV file needs it, and never a formula."""
+def _escaped(texts: pa.Array) -> pa.Array:
+    """Quote the texts where a CSV file needs it, and keep any from being a formula."""
     needs_care = pc.match_substring_regex(texts, _NEEDS_CARE)
     mended = [_quoted(text) for text in texts.filter(needs_care).to_pylist()]
     return pc.replace_with_mask(texts, needs_care, pa.array(mended, pa.string()))

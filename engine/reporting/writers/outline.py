@@ -97,8 +97,8 @@ def text_of(block: Block) -> str:
             return cells + (block.caption.text if block.caption else "")
 
 
-def grids_of(table: Table, most_rows: int) -> list[TextTable]:
-    """One, or several that each repeat the first column if the table is wider than a page."""
+def text_tables(table: Table, most_rows: int) -> list[TextTable]:
+    """Return one table or, if it is wider than a page, several that repeat the first column."""
     count = min(len(table), most_rows)
     columns = [
         [_cell(text) for text in (field.name, *map(field.text, range(count)))]
@@ -120,20 +120,20 @@ def grids_of(table: Table, most_rows: int) -> list[TextTable]:
             stays_whole = columns[place][0] == INTERVALS.name and len(parts[-1]) > 2
             parts.append([0, parts[-1].pop()] if stays_whole else [0])
         parts[-1].append(place)
-    grids = []
+    tables = []
     for part in parts:
         spare = max(_PAGE - sum(least[at] for at in part), 0)
-        given = min(1.0, spare / max(sum(widths[at] - least[at] for at in part), 1))
-        fitted = [least[at] + given * (widths[at] - least[at]) for at in part]
+        stretch = min(1.0, spare / max(sum(widths[at] - least[at] for at in part), 1))
+        fitted = [least[at] + stretch * (widths[at] - least[at]) for at in part]
         rows = [list(row) for row in zip(*(columns[at] for at in part), strict=True)]
-        grids.append(
+        tables.append(
             TextTable(rows, [numeric[at] for at in part], [w / sum(fitted) for w in fitted])
         )
-    return grids
+    return tables
 
 
 def _narrowest(texts: list[str]) -> int:
-    """What a column of words may be squeezed to: no word broken, and about three lines a cell."""
+    """Return a column of words' least width: no word broken, and about three lines a cell."""
     longest = max((len(word) for text in texts for word in text.split()), default=0)
     return min(_WORDS_WIDTH, 4 + max(longest, max(map(len, texts)) // 3))
 

@@ -1,22 +1,27 @@
-"""The outline as a PDF."""
+"""Writes the outline as a PDF."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cache
 from itertools import groupby, pairwise
 from typing import Any
 from xml.sax.saxutils import escape
 
+from arabic_reshaper import ArabicReshaper
+from bidi.algorithm import get_display
 from reportlab import platypus
+from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
+from reportlab.platypus.paragraph import ParaLines
 
 from engine.plotting.text_metrics import bundled_font, fonts_with
-from engine.reporting.writers import bidirectional
 from engine.reporting.writers.outline import (
     Block,
     Caption,
@@ -33,6 +38,10 @@ _SHORT_TABLE = 20  # Rows. A longer one may start low on a page and run over.
 pdfmetrics.registerFont(TTFont(_PLAIN, bundled_font()))
 pdfmetrics.registerFont(TTFont(_BOLD, bundled_font(bold=True)))
 pdfmetrics.registerFontFamily(_PLAIN, _PLAIN, _BOLD, _PLAIN, _BOLD)
+_RESHAPER = ArabicReshaper({"delete_harakat": False})
+_RTL_LETTERS = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+"
+# Each name is turned by itself, or it would draw in the figures and brackets of our own sentence.
+_RTL_NAME = re.compile(rf"{_RTL_LETTERS}(?:[\s\d.,:/'\"%+-]+{_RTL_LETTERS})*(?: \d+(?=”|$))?")
 
 
 def _style(size: float, **look: Any) -> ParagraphStyle:
@@ -61,7 +70,7 @@ def _embedded(path: str) -> str | None:
 
 @cache
 def _own_font(character: str) -> str | None:
-    """Empty for our own font, and None if this computer has none that can be embedded."""
+    """Return the name of a font to embed: empty for our own, and None if there is none."""
     for path in fonts_with(character) if ord(character) > 255 else [bundled_font()]:
         if path == bundled_font():
             return ""
@@ -72,36 +81,41 @@ def _own_font(character: str) -> str | None:
 
 @cache
 def _font_for(character: str) -> str:
-    """Failing any that can be embedded, one that many PDF readers supply."""
-    if (name := _own_font(character)) is not None:
+    """Return a font that can be embedded or, failing that, one that many PDF readers supply."""
+    name = _own_font(character)
+    if name is not None:
         return name
-    korean = "\uac00" <= character <= "\ud7af"
-    japanese = character.encode("cp932", "ignore")
-    name = "HYGothic-Medium" if korean else "HeiseiKakuGo-W5" if japanese else "STSong-Light"
+    if "\uac00" <= character <= "\ud7af":  # Korean.
+        name = "HYGothic-Medium"
+    elif character.encode("cp932", "ignore"):  # Japanese.
+        name = "HeiseiKakuGo-W5"
+    else:
+        name = "STSong-Light"
     pdfmetrics.registerFont(UnicodeCIDFont(name))
     return name
 
 
 def unprintable(blocks: Sequence[Block]) -> str:
-    """The characters for which the PDF holds no font."""
+    """Return the characters for which the PDF holds no font."""
     characters = dict.fromkeys("".join(map(text_of, blocks)))
     return "".join(each for each in characters if _own_font(each) is None)
 
 
-def _marked(text: str) -> str:
-    text = bidirectional.joined(text)
+def _markup(text: str) -> str:
+    text = _join_arabic(text)
     runs = ((font, escape("".join(run))) for font, run in groupby(text, _font_for))
     return "".join(f'<font name="{font}">{run}</font>' if font else run for font, run in runs)
 
 
 def _caption(caption: Caption) -> Any:
-    return bidirectional.BidiParagraph(f"<b>{caption.label}.</b> {_marked(caption.text)}", _CAPTION)
+    return BidiParagraph(f"<b>{caption.label}.</b> {_markup(caption.text)}", _CAPTION)
 
 
-def _grid(grid: TextTable) -> Any:
+def _table(grid: TextTable) -> Any:
     def cell(text: str, number: bool, header: bool) -> Any:
-        look = _style(7.5, alignment=2 * number, fontName=_BOLD if header else _PLAIN)
-        return bidirectional.BidiParagraph(_marked(text), look)
+        alignment = TA_RIGHT if number else TA_LEFT
+        look = _style(7.5, alignment=alignment, fontName=_BOLD if header else _PLAIN)
+        return BidiParagraph(_markup(text), look)
 
     rows = [
         [cell(text, number, not index) for text, number in zip(row, grid.is_number, strict=True)]
@@ -124,19 +138,19 @@ def _grid(grid: TextTable) -> Any:
 def _flowable(block: Block) -> Any:
     match block:
         case Heading():
-            return bidirectional.BidiParagraph(_marked(block.text), _HEADINGS[block.level])
+            return BidiParagraph(_markup(block.text), _HEADINGS[block.level])
         case Paragraph():
-            text = f"<b>{_marked(block.lead)}</b>{_marked(block.text)}"
+            text = f"<b>{_markup(block.lead)}</b>{_markup(block.text)}"
             if block.is_bullet:
-                return bidirectional.BidiParagraph(text, _BULLET, bulletText="•")
-            return bidirectional.BidiParagraph(text, _NOTE if block.is_note else _BODY)
+                return BidiParagraph(text, _BULLET, bulletText="•")
+            return BidiParagraph(text, _NOTE if block.is_note else _BODY)
         case FigureImage():
             image = platypus.Image(io.BytesIO(block.png), block.width * mm, block.height * mm)
             rows = [[image], [_caption(block.caption)]]
             style = [("ALIGN", (0, 0), (0, 0), "CENTER"), ("LEFTPADDING", (0, 0), (0, 1), 0)]
             return platypus.Table(rows, [_TEXT_WIDTH], style=style, splitByRow=0, spaceAfter=8)
         case TextTable():
-            return _grid(block)
+            return _table(block)
 
 
 def _story(blocks: Sequence[Block]) -> Iterator[Any]:
@@ -167,3 +181,39 @@ def pdf_of(blocks: Sequence[Block]) -> bytes:
     document = platypus.SimpleDocTemplate(file, pagesize=A4, title=title, author="", **margins)
     document.build(list(_story(blocks)), _page_number, _page_number)
     return file.getvalue()
+
+
+def _join_arabic(text: str) -> str:
+    """Give each Arabic letter the form that its neighbours call for."""
+    return _RTL_NAME.sub(lambda name: _RESHAPER.reshape(name[0]), text)
+
+
+def _in_display_order(text: str) -> str:
+    return _RTL_NAME.sub(lambda name: get_display(name[0]), text)
+
+
+class BidiParagraph(platypus.Paragraph):
+    """A paragraph that may hold Hebrew or Arabic, whose letters a PDF places from left to right.
+
+    Each line is turned only as it is drawn: turned sooner, a long name would read upwards.
+    """
+
+    blPara: ParaLines
+
+    def draw(self) -> None:
+        as_read = self.blPara
+        self.blPara = copy(as_read)
+        if as_read.kind == 0:  # In one font, a line is its spare width and its words.
+            self.blPara.lines = [
+                (spare, _in_display_order(" ".join(words)).split(" "))
+                for spare, words in as_read.lines
+            ]
+        else:
+            self.blPara.lines = [
+                line.clone(
+                    words=[run.clone(text=_in_display_order(run.text)) for run in line.words]
+                )
+                for line in as_read.lines
+            ]
+        super().draw()
+        self.blPara = as_read

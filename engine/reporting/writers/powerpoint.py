@@ -1,4 +1,4 @@
-"""Slides as a PowerPoint file, with real text and tables."""
+"""Writes slides as a PowerPoint file, with real text and tables."""
 
 import datetime
 import io
@@ -23,7 +23,7 @@ from engine.reporting.slides import Slide
 
 
 class _Box(NamedTuple):
-    """In millimetres."""
+    """A place on a slide, in millimetres."""
 
     left: float
     top: float
@@ -53,7 +53,7 @@ _LONGEST_CELL = 60
 
 
 def powerpoint_of(slides: Sequence[Slide], warning: str = "") -> tuple[bytes, str]:
-    """The file, and any characters of its pictures that no font here has."""
+    """Return the file, and any characters of its pictures that no font here has."""
     deck = _wide_deck()
     cover, *rest = slides
     about = deck.core_properties
@@ -64,8 +64,9 @@ def powerpoint_of(slides: Sequence[Slide], warning: str = "") -> tuple[bytes, st
     _write(page.shapes.title, [cover.title], _Box(24, 45, 290, 50), 40, is_title=True)
     _write(page.placeholders[1], cover.points, _Box(24, 100, 290, 50), 22)
     undrawn = "".join(_add_slide(deck, slide) for slide in rest)
-    for page in deck.slides if warning else ():
-        _write(page.shapes.add_textbox(*_FOOT.place), [warning], _FOOT, 12)
+    if warning:
+        for page in deck.slides:
+            _write(page.shapes.add_textbox(*_FOOT.place), [warning], _FOOT, 12)
     file = io.BytesIO()
     deck.save(file)
     return file.getvalue(), undrawn
@@ -153,10 +154,16 @@ def _add_table(page: Any, table: Table, box: _Box) -> None:
         for cell, text, field in zip(row.cells, texts, table.fields, strict=True):
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
             cell.fill.solid()
-            cell.fill.fore_color.rgb = (_WHITE if index % 2 else _PALE) if index else _BLUE
+            cell.fill.fore_color.rgb = _row_colour(index)
             paragraph = cell.text_frame.paragraphs[0]
             paragraph.alignment = PP_ALIGN.RIGHT if field.is_numeric else PP_ALIGN.LEFT
             _add_run(paragraph, text, size, _INK if index else _WHITE, not index)
+
+
+def _row_colour(index: int) -> RGBColor:
+    if index == 0:
+        return _BLUE
+    return _WHITE if index % 2 else _PALE
 
 
 def _add_bars(page: Any, table: Table) -> None:
@@ -184,8 +191,8 @@ def _add_bars(page: Any, table: Table) -> None:
 
 
 def _add_picture(page: Any, chart: Chart) -> str:
-    sheet = FigureSize(_RIGHT.width, _RIGHT.height, 180, footer=False)
-    png, undrawn = png_of(MultiPanel((replace(chart, title=""),)), sheet)
+    figure_size = FigureSize(_RIGHT.width, _RIGHT.height, 180, footer=False)
+    png, undrawn = png_of(MultiPanel((replace(chart, title=""),)), figure_size)
     picture = page.shapes.add_picture(io.BytesIO(png), *_RIGHT.place)
     picture.name = _clean(chart.title, 200)
     page.notes_slide.notes_text_frame.text = _clean(f"{chart.title}. {chart.caption}", 2000)

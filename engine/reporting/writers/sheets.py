@@ -1,4 +1,4 @@
-"""Tables as Excel or CSV, in which a user's text never becomes a formula."""
+"""Writes tables as Excel or CSV, in which a user's text never becomes a formula."""
 
 import datetime
 import io
@@ -20,6 +20,7 @@ from engine.data.names import unique_names
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
+_MOST_CELLS_IN_MEMORY = 2_000_000
 _EPOCH = datetime.datetime(1970, 1, 1)
 _FIRST_DAY = -25_508  # 1 March 1900. Spreadsheet programs disagree about the days before it.
 
@@ -37,14 +38,14 @@ def _rows(table: Table) -> Iterator[list[Any]]:
         yield [_cell(field, row) for field in table.fields]
 
 
-def _unused(path: Path) -> Path:
+def _unused_path(path: Path) -> Path:
     """Nobody was asked about this name, so it may replace nothing."""
     candidates = (path.with_stem(f"{path.stem} ({copy})") for copy in count(2))
     return next(each for each in chain([path], candidates) if not each.exists())
 
 
 def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> list[str]:
-    """A sheet for each table. Returns word of whatever was too large for Excel."""
+    """Write a sheet for each table. Return a message for whatever was too large for Excel."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
@@ -56,11 +57,11 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
     messages = []
     with replacing(path) as draft, io.BytesIO() as file:
         # Streaming spares memory but uses temporary files, so it is only for large tables.
-        large = sum(len(table) * len(table.fields) for table in tables) > 2_000_000
+        large = sum(len(table) * len(table.fields) for table in tables) > _MOST_CELLS_IN_MEMORY
         book = xlsxwriter.Workbook(file, {"constant_memory": large, "in_memory": not large})
         for table, name in zip(map(with_ends_apart, tables), names, strict=True):
             if len(table) + 3 > EXCEL_ROWS or len(table.fields) > EXCEL_COLUMNS:
-                aside = _unused(path.with_name(f"{path.stem} - {name}.csv"))
+                aside = _unused_path(path.with_name(f"{path.stem} - {name}.csv"))
                 write_csv(table, aside)
                 messages.append(
                     f"{words.quoted(name)} is larger than an Excel sheet can be "
@@ -77,7 +78,7 @@ def write_workbook(tables: Sequence[Table], path: Path, notes: bool = True) -> l
 
 
 def _days(field: Field) -> Array | None:
-    """Of a column of dates, each cell's days since 1970."""
+    """Return each cell's days since 1970, if the field is a column of dates."""
     cells = field.values
     if isinstance(cells, Cells) and cells.column.kind == "date":
         return cells.column.values[cells.rows]
@@ -85,7 +86,7 @@ def _days(field: Field) -> Array | None:
 
 
 def _numbers(field: Field) -> Array | None:
-    """Of a column from a user's file, each cell's number, with NaN where it must stay text."""
+    """Return each cell's number, or NaN if it must stay text, for a column of a user's file."""
     return field.values.numbers() if isinstance(field.values, Cells) else None
 
 
@@ -106,7 +107,7 @@ def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> list[str]:
     dates = [_days(field) for field in table.fields]
     numbers = [_numbers(field) for field in table.fields]
     codes = list(map(_number_format, table.fields, dates))
-    looks = {code: book.add_format({"num_format": code}) for code in set(codes)}
+    formats = {code: book.add_format({"num_format": code}) for code in set(codes)}
     for column, field in enumerate(table.fields[:500]):
         texts = [field.name, codes[column], *map(field.text, range(min(len(table), 50)))]
         widest = max(map(len, texts))
@@ -117,23 +118,29 @@ def _write_sheet(book: Any, name: str, table: Table, notes: bool) -> list[str]:
         for column, (cell, days, values) in enumerate(zip(cells, dates, numbers, strict=True)):
             if row and days is not None and days[row - 1] >= _FIRST_DAY:
                 moment = _EPOCH + datetime.timedelta(seconds=round(days[row - 1] * 86400))
-                sheet.write_datetime(row, column, moment, looks[codes[column]])
+                sheet.write_datetime(row, column, moment, formats[codes[column]])
             elif row and values is not None and not math.isnan(values[row - 1]):
-                sheet.write_number(row, column, values[row - 1], looks[codes[column]])
+                sheet.write_number(row, column, values[row - 1], formats[codes[column]])
             elif isinstance(cell, float):
-                sheet.write_number(row, column, cell, looks[codes[column]])
+                sheet.write_number(row, column, cell, formats[codes[column]])
             elif cell:
-                if (fitting := _fitting(cell)) != cell:
+                fitting = _fitting(cell)
+                if fitting != cell:
                     cut.setdefault(table.fields[column].name, []).append(row + 1)
                 sheet.write_string(row, column, fitting, None if row else bold)
-    if foot := " ".join(filter(None, [table.warning, table.note if notes else ""])):
+    foot = " ".join(filter(None, [table.warning, table.note if notes else ""]))
+    if foot:
         sheet.write_string(len(table) + 2, 0, _fitting(foot))
-    return [
+    return [_cut_short_message(column, rows) for column, rows in cut.items()]
+
+
+def _cut_short_message(column: str, rows: list[int]) -> str:
+    noun = "row" if len(rows) == 1 else "rows"
+    return (
         f"An Excel cell holds at most {EXCEL_CHARACTERS:,} characters, so "
         f"{words.quoted(words.clipped(column, 80))} is cut short in "
-        f"{'row' if len(rows) == 1 else 'rows'} {words.listed(rows)}. A CSV file keeps it whole."
-        for column, rows in cut.items()
-    ]
+        f"{noun} {words.listed(rows)}. A CSV file keeps it whole."
+    )
 
 
 def _fitting(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The outline as a Word document."""
+"""Writes the outline as a Word document."""
 
 import datetime
 import io
@@ -23,7 +23,7 @@ from engine.reporting.writers.outline import (
 _TEXT_WIDTH = 170
 
 
-def _note(document: Any, text: str) -> None:
+def _add_note(document: Any, text: str) -> None:
     run = document.add_paragraph().add_run(text)
     run.font.size, run.font.color.rgb = Pt(9), RGBColor(0x5D, 0x66, 0x72)
 
@@ -32,7 +32,7 @@ def _element(tag: str, **attributes: str) -> Any:
     return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): value for name, value in attributes.items()})
 
 
-def _field(paragraph: Any, code: str, shown: str) -> None:
+def _add_field(paragraph: Any, code: str, shown: str) -> None:
     """Word works its value out again, so numbers stay right as the author adds figures."""
     instruction = _element("instrText")
     instruction.text = code
@@ -43,36 +43,36 @@ def _field(paragraph: Any, code: str, shown: str) -> None:
     paragraph.add_run()._r.append(_element("fldChar", fldCharType="end"))
 
 
-def _caption(document: Any, caption: Caption) -> None:
+def _add_caption(document: Any, caption: Caption) -> None:
     paragraph = document.add_paragraph(f"{caption.kind} ", "Caption")
     if caption.is_continued:
         paragraph.add_run(str(caption.number))
     else:
-        _field(paragraph, f"SEQ {caption.kind}", str(caption.number))
+        _add_field(paragraph, f"SEQ {caption.kind}", str(caption.number))
     paragraph.add_run(". ")
     paragraph.add_run(caption.text).bold = False
     paragraph.paragraph_format.keep_with_next = caption.kind == "Table"
     paragraph.paragraph_format.keep_together = True
 
 
-def _rules() -> Any:
-    """Across only, as journals draw them."""
+def _table_borders() -> Any:
+    """Return rules that run across only, as journals draw them."""
     borders = _element("tblBorders")
     for side, colour in (("top", "1C2128"), ("bottom", "1C2128"), ("insideH", "D5DAE0")):
         borders.append(_element(side, val="single", sz="4", color=colour))
     return borders
 
 
-def _grid(document: Any, grid: TextTable) -> None:
+def _add_table(document: Any, grid: TextTable) -> None:
     if grid.caption:
-        _caption(document, grid.caption)
+        _add_caption(document, grid.caption)
     table = document.add_table(len(grid.rows), len(grid.shares))
-    table._tbl.tblPr.insert_element_before(_rules(), "w:tblLayout", "w:tblLook")
+    table._tbl.tblPr.insert_element_before(_table_borders(), "w:tblLayout", "w:tblLook")
     table.autofit, widths = False, [Mm(share * _TEXT_WIDTH) for share in grid.shares]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-    joined = len(grid.rows) - 1 if len(grid.rows) < 20 else 3
+    rows_kept_together = len(grid.rows) - 1 if len(grid.rows) < 20 else 3
     for index, (row, texts) in enumerate(zip(table.rows, grid.rows, strict=True)):
         row._tr.get_or_add_trPr().insert(0, _element("cantSplit"))
         for cell, text, number, width in zip(row.cells, texts, grid.is_number, widths, strict=True):
@@ -81,7 +81,7 @@ def _grid(document: Any, grid: TextTable) -> None:
             run.font.size, run.bold = Pt(8), not index
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if number else WD_ALIGN_PARAGRAPH.LEFT
             paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
-            paragraph.paragraph_format.keep_with_next = index < joined
+            paragraph.paragraph_format.keep_with_next = index < rows_kept_together
 
 
 def _blank_document() -> Any:
@@ -100,7 +100,7 @@ def _blank_document() -> Any:
     caption.paragraph_format.space_before = Pt(10)
     foot = page.footer.paragraphs[0]
     foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    _field(foot, "PAGE", "1")
+    _add_field(foot, "PAGE", "1")
     return document
 
 
@@ -111,7 +111,7 @@ def word_of(blocks: Sequence[Block]) -> bytes:
             case Heading():
                 document.add_heading(block.text, block.level)
             case Paragraph(is_note=True):
-                _note(document, block.text)
+                _add_note(document, block.text)
             case Paragraph():
                 paragraph = document.add_paragraph(style="List Bullet" if block.is_bullet else None)
                 paragraph.add_run(block.lead).bold = True
@@ -122,9 +122,9 @@ def word_of(blocks: Sequence[Block]) -> bytes:
                 holder.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 holder.paragraph_format.keep_with_next = True
                 holder.paragraph_format.space_before = Pt(12)
-                _caption(document, block.caption)
+                _add_caption(document, block.caption)
             case TextTable():
-                _grid(document, block)
+                _add_table(document, block)
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()

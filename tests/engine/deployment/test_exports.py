@@ -13,7 +13,7 @@ from engine.common.errors import InputError
 from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS
 from engine.data.steps.kinds import Attachment, Formula, Join
 from engine.deployment.program import formulas, nodes
-from engine.deployment.program.prepared import Prepared
+from engine.deployment.program.prepared import PreparedColumn
 from engine.deployment.sql import trees
 from engine.model.predictors.trees import Trees
 from tests import sharing_support as support
@@ -108,7 +108,7 @@ def test_values_beside_a_threshold_take_its_branches(centre, scale):
     values = centre + scale * np.random.default_rng(0).normal(size=2000)
     values = np.array([float(f"{each:.12g}") for each in values])
     prepared = ((values - centre) / scale).astype(np.float32)
-    column = Prepared("x", nodes.node_of(0), centre, scale)
+    column = PreparedColumn("x", nodes.node_of(0), centre, scale)
     just_below = np.nextafter(prepared, np.float32(-np.inf))
     for thresholds, expected in ((prepared, False), (just_below, True)):
         for value, (_, border, goes_up) in zip(values, column.borders(thresholds), strict=True):
@@ -118,7 +118,7 @@ def test_values_beside_a_threshold_take_its_branches(centre, scale):
 @pytest.mark.parametrize("centre", [1 / 3, 2 / 3, -1e6 / 7, 0.0])
 def test_a_blank_takes_its_branch_at_a_threshold_on_the_mean(centre):
     given = nodes.cell("number", "x")
-    column = Prepared("x", nodes.otherwise(given, centre), centre, 2.0, given=given)
+    column = PreparedColumn("x", nodes.otherwise(given, centre), centre, 2.0, unfilled=given)
     thresholds = np.float32([0, -1e-30])
     for (tested, border, goes_up), expected in zip(
         column.borders(thresholds), (False, True), strict=True

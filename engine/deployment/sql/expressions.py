@@ -1,5 +1,9 @@
-"""Nodes as SQLite expressions. NULL is a blank."""
+"""Writes nodes as SQLite expressions. NULL is a blank.
 
+What a model needs of exp, ln, sin and cos is done by arithmetic, since not every SQLite has them.
+"""
+
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,8 +11,59 @@ from typing import NamedTuple
 
 from engine.deployment.program.nodes import Node, in_order, uses
 from engine.deployment.program.operations import Plain
-from engine.deployment.sql import arithmetic
 from engine.deployment.sql.layers import Layers
+
+Define = Callable[[str], str]
+_MOST_DROP = 40.0
+_HALVINGS = 20  # Down to the 1e-6 that calibration adds to a share.
+_SPLITTER = 2**29 + 1
+
+
+def number_literal(value: float) -> str:
+    text = repr(float(value))
+    return f"({text})" if text.startswith("-") else text
+
+
+def _series(x: str, coefficients: Sequence[float]) -> str:
+    """Write a polynomial by Horner's rule, whose brackets take least of the parser's stack."""
+    text = number_literal(coefficients[-1])
+    for each in coefficients[-2::-1]:
+        text = f"({text} * {x} + {number_literal(each)})"
+    return text
+
+
+def _decay(drop: str, define: Define) -> str:
+    """Write exp(-drop), as 1 over the 64th power of exp(drop / 64)."""
+    small = define(f"min({drop}, {_MOST_DROP}) / 64.0")
+    value = define(_series(small, [1 / math.factorial(n) for n in range(12)]))
+    value = define(" * ".join([value] * 8))
+    return f"(1.0 / ({' * '.join([value] * 8)}))"
+
+
+def _ln_share(share: str, define: Define) -> str:
+    """The share is doubled until it is near 1, where the series of atanh is quick."""
+    share = define(share)
+    doublings = define(" + ".join(f"({share} < {0.7 / 2**n})" for n in range(_HALVINGS + 1)))
+    near = f"{share} * (1 << {doublings})"
+    ratio = define(f"({near} - 1.0) / ({near} + 1.0)")
+    series = _series(f"{ratio} * {ratio}", [2 / (2 * n + 1) for n in range(9)])
+    return f"({ratio} * {series} - {doublings} * {math.log(2)})"
+
+
+def _wave(turn: str, define: Define, is_sine: bool) -> str:
+    """Write the sine or cosine of a part of a turn, as minus that of half a turn before."""
+    angle = define(f"({turn} - 0.5) * {2 * math.pi}")
+    first = 1 if is_sine else 0
+    coefficients = [-((-1) ** n) / math.factorial(2 * n + first) for n in range(15)]
+    series = define(_series(f"{angle} * {angle}", coefficients))
+    return f"({angle} * {series})" if is_sine else series
+
+
+def _single(value: str, define: Define) -> str:
+    """Round to single precision, by Veltkamp's splitting."""
+    value = define(value)
+    return f"({value} * {_SPLITTER}.0 - ({value} * {_SPLITTER}.0 - {value}))"
+
 
 MATH_FUNCTIONS = {"power": "pow", "sqrt": "sqrt", "exp": "exp", "ln": "ln", "log10": "log10"}
 _MOST_DEPTH = 5  # SQLite's parser holds 100 symbols, and each level may take six.
@@ -65,16 +120,16 @@ _TEMPLATES = {
     ),
     "first day": (f"(julianday('1970-01-01', {_WHOLE} || ' months') - {_JULIAN_DAY_OF_1970})"),
 }
-_BY_ARITHMETIC: dict[str, Callable[[str, arithmetic.Define], str]] = {
-    "decay": arithmetic.decay,
-    "ln share": arithmetic.ln_share,
-    "sine": lambda turn, define: arithmetic.wave(turn, define, True),
-    "cosine": lambda turn, define: arithmetic.wave(turn, define, False),
-    "single": arithmetic.single,
+_BY_ARITHMETIC: dict[str, Callable[[str, Define], str]] = {
+    "decay": _decay,
+    "ln share": _ln_share,
+    "sine": lambda turn, define: _wave(turn, define, True),
+    "cosine": lambda turn, define: _wave(turn, define, False),
+    "single": _single,
 }
 
 
-class _Spelled(NamedTuple):
+class _SqlText(NamedTuple):
     text: str
     depth: int = 0
 
@@ -88,45 +143,45 @@ def literal(value: Plain) -> str:
         return "NULL"
     if isinstance(value, str):
         return "'" + value.replace("'", "''").replace("\0", "") + "'"
-    return arithmetic.number(value)
+    return number_literal(value)
 
 
-class Speller:
-    def __init__(self, every: Sequence[Node]) -> None:
-        """`every` leads to all the texts that will be compared."""
-        nodes = in_order(every)
+class SqlWriter:
+    def __init__(self, roots: Sequence[Node]) -> None:
+        """`roots` lead to all the texts that will be compared."""
+        nodes = in_order(roots)
         self.layers = Layers()
         self._uses: Counter[Node] = Counter()
         self._letters = _cased_letters(nodes)
-        self._spelled: dict[Node, _Spelled] = {}
+        self._spelled: dict[Node, _SqlText] = {}
 
     def define(self, node: Node, label: str = "") -> str:
-        """A name or a literal, which may be repeated at no cost."""
+        """Return a name or a literal for the node, which may be repeated at no cost."""
         nodes = in_order([node], self._spelled)
         self._uses.update(uses(nodes))
         for each in nodes:
-            self._spelled[each] = self._settled(each)
+            self._spelled[each] = self._write(each)
         if self._spelled[node].depth:
-            self._spelled[node] = _Spelled(self.layers.define(self._spelled[node].text, label))
+            self._spelled[node] = _SqlText(self.layers.define(self._spelled[node].text, label))
         return self._spelled[node].text
 
-    def given(self, expression: str, label: str) -> Node:
-        """A node for an expression that is already spelled."""
+    def node_for(self, expression: str, label: str) -> Node:
+        """Return a node for an expression that is already written."""
         node = Node("given")
-        self._spelled[node] = _Spelled(self.layers.define(expression, label))
+        self._spelled[node] = _SqlText(self.layers.define(expression, label))
         return node
 
     def total(self, parts: Sequence[str], sign: str = "+", most: int = _MOST_TERMS) -> str:
-        """In groups, since SQLite limits how deep an expression is, and a long sum is deep."""
+        """Join the parts in groups, since SQLite limits how deep an expression is."""
         between = f"\n    {sign} "
         while len(parts) > most:
             groups = (parts[start : start + most] for start in range(0, len(parts), most))
             parts = [self.layers.define(between.join(group)) for group in groups]
         return f"({between.join(parts)})"
 
-    def _settled(self, node: Node) -> _Spelled:
+    def _write(self, node: Node) -> _SqlText:
         if node.is_constant:
-            return _Spelled(literal(node.value))
+            return _SqlText(literal(node.value))
         text = self._text(node)
         depth = 1 + max((self._spelled[each].depth for each in node.arguments), default=0)
         if node.operation == "trim":
@@ -134,8 +189,8 @@ class Speller:
         # A term is repeated for each class, since a column for each could be too many.
         is_term = node.operation in ("same", "ramp") and depth == 1
         if node.label or depth >= _MOST_DEPTH or (self._uses[node] > 1 and not is_term):
-            return _Spelled(self.layers.define(text, node.label))
-        return _Spelled(text, depth)
+            return _SqlText(self.layers.define(text, node.label))
+        return _SqlText(text, depth)
 
     def _text(self, node: Node) -> str:
         operation = node.operation
