@@ -59,13 +59,13 @@ class ExportFormat:
     def refusal(self, shared: SharedModel) -> str:
         try:
             self.require(shared)
-        except UnsupportedModel as unsuited:
-            return self.refusal_for(shared, unsuited)
+        except UnsupportedModel as error:
+            return self.refusal_for(shared, error)
         return ""
 
-    def refusal_for(self, shared: SharedModel, unsuited: UnsupportedModel) -> str:
-        advice = unsuited.advice or _nearest(shared, self)
-        return f"{shared.card.name} cannot be shared as {self.noun}: {unsuited}. {advice}"
+    def refusal_for(self, shared: SharedModel, error: UnsupportedModel) -> str:
+        advice = error.advice or _suggest_others(shared, self)
+        return f"{shared.card.name} cannot be shared as {self.noun}: {error}. {advice}"
 
 
 FORMATS = (
@@ -122,21 +122,18 @@ def export_options(trained: TrainedModel) -> list[ExportOption]:
 
 def export_model(trained: TrainedModel, path: Path) -> None:
     """Write the model in the format that the path's ending names."""
-    write_shared(SharedModel(trained.card, trained.model), path)
-
-
-def write_shared(shared: SharedModel, path: Path) -> None:
+    shared = SharedModel(trained.card, trained.model)
     chosen = format_for(path)
     try:
         chosen.require(shared)
         content = chosen.content(shared)
-    except UnsupportedModel as unsuited:
-        raise InputError(chosen.refusal_for(shared, unsuited)) from None
+    except UnsupportedModel as error:
+        raise InputError(chosen.refusal_for(shared, error)) from None
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
-def _nearest(shared: SharedModel, refused: ExportFormat) -> str:
+def _suggest_others(shared: SharedModel, refused: ExportFormat) -> str:
     others = [each for each in FORMATS if each is not refused and each.suits(shared)]
     if not others:
         return (

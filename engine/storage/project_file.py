@@ -52,12 +52,13 @@ def is_project(path: Path) -> bool:
 
 
 def save_project(project: Project, path: Path) -> None:
+    test = project.current_test
     parts = {_DATA: cells_to_parquet(project.dataset)}
     if project.run:
         parts |= run_parts(project.run)
-    if project.test:
-        parts |= run_parts(project.test.run, _TEST)
-        parts[_TEST + _DATA] = cells_to_parquet(project.test.run.problem.dataset)
+    if test:
+        parts |= run_parts(test.run, _TEST)
+        parts[_TEST + _DATA] = cells_to_parquet(test.run.problem.dataset)
     for index, run in enumerate(project.history):
         parts |= run_parts(run, _history_prefix(index))
     tables = {}
@@ -73,7 +74,7 @@ def save_project(project: Project, path: Path) -> None:
         selected=project.selected,
         source=project.source,
         tables=tables,
-        test=StoredTest.of(project.test) if project.test else None,
+        test=StoredTest.of(test) if test else None,
         stakes=StoredCostBenefit.of(project.cost_benefit),
         publishing=StoredReportSettings.of(project.publishing),
         history=tuple(map(StoredRun.of, project.history)),

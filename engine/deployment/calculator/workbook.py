@@ -115,7 +115,7 @@ class FormSheet:
             self._write_field(book, schema, at, case, formulas)
         foot = Address(_FORM, _HEADING_ROW + len(self.fields) + 2, _NAME)
         book.merge(foot, 4, 3, "long note")
-        book.write(foot, f"{about.facts['From what data']} {about.facts['How well']}", "long note")
+        book.write(foot, f"{about.training_data} {about.performance}", "long note")
         sheet.set_selection(_HEADING_ROW + 1, _ENTRY, _HEADING_ROW + 1, _ENTRY)
 
     def _write_field(

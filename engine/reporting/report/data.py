@@ -95,7 +95,7 @@ def _values(column: Column, rows: np.ndarray) -> str:
 
 def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
-    yield summary_table(run.problem, run.plan, "automatic", Control())
+    yield summary_table(run.problem, run.plan.use_labels, "automatic", Control())
 
 
 def columns(inputs: ReportInputs) -> Iterator[SectionItem]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.common import words
-from engine.common.table import INTERVALS, Table
+from engine.common.table import Table
 from engine.data.names import tidy
 
 _LONGEST_CELL = 260
@@ -117,7 +117,7 @@ def text_tables(table: Table, most_rows: int) -> list[TextTable]:
     parts = [[0]]
     for place in range(1, len(columns)):
         if len(parts[-1]) > 1 and sum(least[at] for at in (*parts[-1], place)) > _PAGE:
-            stays_whole = columns[place][0] == INTERVALS.name and len(parts[-1]) > 2
+            stays_whole = table.fields[place].is_interval and len(parts[-1]) > 2
             parts.append([0, parts[-1].pop()] if stays_whole else [0])
         parts[-1].append(place)
     tables = []

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from engine.data.checks import catalogue, new_data  # noqa: F401  (loading makes their kinds known)
+from engine.data.checks import catalogue  # noqa: F401  (loading it makes every kind known)
 from engine.data.checks.finding import Finding, Remedy, Severity, WordedFinding
 from engine.storage.archive import Json
 
