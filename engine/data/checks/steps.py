@@ -7,7 +7,6 @@ from engine.common import words
 from engine.data.checks.finding import CheckContext, Finding
 from engine.data.steps import catalogue  # noqa: F401  (loading makes the steps' findings known)
 from engine.data.steps.lineage import final_names
-from engine.data.steps.stage import StepOutcome
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,3 @@ def find_step_problems(context: CheckContext) -> Iterator[Finding]:
         if step.replacements and not outcome.changed:
             values = tuple(old for old, _ in step.replacements)
             yield IdleStep(number, values, columns=final_names(outcome.reads, later))
-
-
-def troubles(outcome: StepOutcome) -> Iterator[Finding]:
-    return outcome.step.findings(outcome)

@@ -21,11 +21,3 @@ STEP_TYPES: dict[str, type[Step]] = {
 def in_usual_order() -> list[type[Step]]:
     """Return the types in the order in which they usually apply, as the help lists them."""
     return sorted(STEP_TYPES.values(), key=lambda step_type: step_type.on_new_data)
-
-
-class _Kind:
-    def __init__(self, key: str) -> None:
-        self.key = key
-
-
-STEPS = {step_type: _Kind(tag) for tag, step_type in STEP_TYPES.items()}

@@ -66,8 +66,6 @@ class Cut(ColumnStep):
         between = [f"{low} to under {high}" for low, high in pairwise(edges)]
         return (f"Under {edges[0]}", *between, f"{edges[-1]} or more")
 
-    bands = levels
-
     @property
     def makes(self) -> tuple[str, ...]:
         return (self.name,) if self.name else ()
