@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
@@ -29,11 +29,10 @@ _MOST_COLUMNS = 500
 _MOST_LEVELS = 20
 
 
-def summary_table(problem: Problem, use_labels: Any, average: Average, control: Control) -> Table:
+def summary_table(problem: Problem, use_labels: bool, average: Average, control: Control) -> Table:
     """Summarise the inputs, but for free text, and any existing scores, over the rows in use."""
     import pandas as pd
 
-    use_labels = getattr(use_labels, "use_labels", use_labels)
     sample = problem.sample
     shown = np.sort(np.argsort(-sample.class_counts, kind="stable")[:_MOST_CLASSES])
     members = pd.Series(sample.y_true).groupby(sample.y_true).indices

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.data.checks import (  # noqa: F401  (some only define findings)
+from engine.data.checks import (
     changes,
     classes,
     columns,
@@ -26,6 +26,8 @@ from engine.data.dataset import Note
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 
+# These define findings but no checks. A stored finding needs its class to be loaded.
+_OTHER_FINDINGS = (changes, new_data, new_units, outcomes)
 _MOST_NOTES_OF_A_TOPIC = 8
 Check = Callable[[CheckContext], Iterable[Finding]]
 

@@ -21,7 +21,7 @@ def select(user, *names):
     user.settle()
 
 
-def add_step(user, step):
+def give_step(user, step):
     user.session.edit(adding(user.session.plan, step))
     user.settle()
 
@@ -75,7 +75,7 @@ def test_a_sorted_list_keeps_its_selection_and_a_button_opens_its_step(user):
     user.click("Mark as blank…")
     assert user.dialog.windowTitle() == "Mark values as blank"
     user.click("Cancel")
-    add_step(user, Formula("[spend] / [age]", name="ratio"))
+    give_step(user, Formula("[spend] / [age]", name="ratio"))
     assert tab.canvas.chart.title == "ratio" and user.window.dataset.target.findText("ratio") > 0
 
 
@@ -84,7 +84,7 @@ def test_rows_follow_the_steps_and_are_searched_sorted_and_exported(user):
     user.open(frame)
     tab = user.turn_to("data", "rows")
     assert user.cells(tab.table)[0][:3] == ["2", "No", frame.id[0]]
-    add_step(user, Keep("[age] >= 50"))
+    give_step(user, Keep("[age] >= 50"))
     kept = frame[frame.age >= 50]
     assert user.window.dataset.summary.text().startswith(f"{len(kept)} of 240 rows (filtered)")
     user.qtbot.keyClicks(tab.search, "pro")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.cli.arguments import parser
+from engine.cli.arguments import parse
 from engine.data.reading.files import read_file
 from engine.data.steps.attachments import attached
 from engine.data.steps.base import FlagContext, RowEffect
@@ -54,7 +54,7 @@ def source(read):
 @pytest.fixture(params=STEP_TYPES)
 def step(request, source, read):
     tag = request.param
-    (flag,) = parser().parse_args(["inspect", "people.csv", f"--{tag}", *EXAMPLES[tag]]).steps
+    (flag,) = parse(["inspect", "people.csv", f"--{tag}", *EXAMPLES[tag]]).steps
     context = FlagContext((), lambda: apply_steps(source, []), read)
     return STEP_TYPES[flag.name].from_flag(flag.values, context)
 
