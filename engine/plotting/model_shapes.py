@@ -1,4 +1,4 @@
-"""The charts that explain a model, as plain numbers and words."""
+"""A chart as plain numbers and words, ready to be drawn at any size or handed over as a table."""
 
 from dataclasses import dataclass
 

@@ -204,10 +204,11 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     named = words.listed((text for method, text in _INTERVALS.items() if method in used), 9)
     widest = ", taking the wider where two apply" if len(used) > 1 and analysis.is_fitted else ""
     yield f"95% intervals use {named}{widest}."
-    if analysis.test_design.units.are_rows:
+    sample = analysis.test_design.sample
+    if not sample.is_grouped:
         return
     unit = "period" if analysis.run.folds.in_time_order else "group"
-    yield f"The independent units were the {words.counted(analysis.test_design.units.count, unit)}."
+    yield f"The independent units were the {words.counted(sample.n_units, unit)}."
     if analysis.is_fitted:
         yield "A classifier's jackknife variance was doubled, since folds share training rows."
 

@@ -50,7 +50,7 @@ def slides_of(inputs: ReportInputs) -> list[Slide]:
 
 
 def _headline(inputs: ReportInputs) -> str:
-    headline = statements.conclusion(inputs.analysis)[0]
+    headline = statements.conclusion(inputs.analysis).headline
     return f"{headline} (the scores are in doubt)" if statements.doubts(inputs) else headline
 
 
@@ -64,7 +64,7 @@ def _data_slide(inputs: ReportInputs) -> Slide:
     rows = words.counted(len(problem), "row")
     title = f"{rows} fall into {len(problem.classes)} classes of {_short(selection.target)}"
     if inputs.analysis.positive is not None:
-        share = words.share(problem.counts[selection.code] / len(problem))
+        share = words.share(problem.sample.class_shares[selection.code])
         positive = _short(problem.classes[selection.code])
         title = f"{share} of {rows} have {_short(selection.target)} = {positive}"
     names = [each.name for each in problem.inputs]
@@ -88,7 +88,7 @@ def _data_slide(inputs: ReportInputs) -> Slide:
 
 def _choice_slide(inputs: ReportInputs) -> Slide:
     analysis = inputs.analysis
-    headline, rest = statements.conclusion(analysis)
+    conclusion = statements.conclusion(analysis)
     keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
     if analysis.metric.has_interval:
         keys.insert(1, analysis.metric.key + tables.INTERVAL)
@@ -98,7 +98,10 @@ def _choice_slide(inputs: ReportInputs) -> Slide:
     if comparison := question(analysis):
         wanted += [comparison.first, comparison.second]
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
-    text = rest[2].upper() + rest[3:] if rest.startswith(": ") else headline + rest
+    text = conclusion.headline + conclusion.rest
+    if conclusion.rest_stands_alone:  # The title already has the headline.
+        clause = conclusion.rest.removeprefix(": ")
+        text = clause[0].upper() + clause[1:]
     points = tuple(_SENTENCE_END.split(text))
     table = tables.results_table(analysis, keys).taking(rows)
     return Slide(_headline(inputs), points, table, is_wide=True)

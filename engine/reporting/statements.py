@@ -1,6 +1,7 @@
 """Sentences, tables and charts that the report and the slides both use."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from engine.reporting.results.added_value import answer, question
 from engine.reporting.results.caveats import MANY_TRIES
 from engine.reporting.results.drivers import RankedDriver, drivers_sentence, own_ranking, ranking
 from engine.reporting.results.sample_size import sample_size, sample_size_text
-from engine.reporting.results.verdict import verdict
+from engine.reporting.results.verdict import Verdict, verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import Metric
 
@@ -44,8 +45,10 @@ def when_sure(selection: ResultSelection, floor: float) -> tuple[float, float]:
     scored = selection.chosen.scored
     classes = range(len(selection.analysis.run.problem.classes))
     is_sure = np.max([scored.scores(code) for code in classes], axis=0) >= floor
-    is_right = (selection.chosen.predicted == scored.y_true)[is_sure]
-    return float(is_sure.mean()), float(is_right.mean()) if len(is_right) else np.nan
+    sample = selection.chosen.sample
+    is_right = selection.chosen.predicted == sample.y_true
+    accuracy = sample.take(is_sure).mean(is_right[is_sure]) if is_sure.any() else np.nan
+    return sample.mean(is_sure), accuracy
 
 
 def sureness_table(selection: ResultSelection) -> Table:
@@ -74,18 +77,20 @@ def as_published(inputs: ReportInputs, key: str, chart: Chart, kept_label: str =
     return figures.showing(key, kept_label, True).edited(key, chart)
 
 
-def conclusion(analysis: Analysis) -> tuple[str, str]:
-    """Return the verdict's opening words and the rest, less whatever it tells the user to do."""
+def conclusion(analysis: Analysis) -> Verdict:
+    """Return the verdict, with a `rest` that lacks whatever it tells the user to do."""
     judged = verdict(analysis)
     is_plain = analysis.is_testable and not analysis.has_signal
     if judged.beats_baseline or is_plain or not analysis.ranked:
-        return judged.headline, judged.rest
+        return judged
     best = analysis.ranked[0]
     score = f"The best score is that of {analysis.name(best)}: {score_text(best, analysis.metric)}."
     score = f"{score} {''.join(answer(analysis))}".strip()
     if analysis.is_testable:
-        return judged.headline, f", though the AUC does show signal. {score}"
-    return judged.headline, f" whether anything beats the baseline. {score}"
+        rest = f", though the AUC does show signal. {score}"
+    else:
+        rest = f" whether anything beats the baseline. {score}"
+    return replace(judged, rest=rest, rest_stands_alone=False)
 
 
 def score_text(each: Evaluation, metric: Metric) -> str:

@@ -74,7 +74,7 @@ def _stacked(title: str, heading: str, parts: dict[str, Table]) -> Table:
 
 def _curve_points(selection: ResultSelection) -> Table:
     run = selection.analysis.run
-    codes = np.flatnonzero(selection.analysis.baseline.scored.tested).tolist()
+    codes = np.flatnonzero(selection.analysis.baseline.sample.class_counts).tolist()
     wanted = codes if selection.analysis.positive is None else [selection.analysis.positive]
     parts = {
         run.problem.classes[c]: roc.roc(replace(selection, one_class=c)).table() for c in wanted

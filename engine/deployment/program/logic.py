@@ -1,4 +1,4 @@
-"""A formula's comparisons and choices, as in engine/data/formulas/logic.py."""
+"""Translates a formula's tree into nodes. Each entry mirrors one of the steps' functions."""
 
 from collections.abc import Callable
 from functools import reduce

@@ -1,6 +1,7 @@
-"""What each operation means. The SQL, the workbook and the page each spell the same ones.
+"""A program is a graph of nodes, with no cycles. Each is an operation on the results of others.
 
-None is a blank, and TRUE is 1. An operation on a blank, or with no answer, gives a blank.
+The SQL, the workbook and the page each write the same operations, whose meanings are here. None is
+a blank, and TRUE is 1. An operation on a blank, or with no answer, gives a blank.
 """
 
 import datetime

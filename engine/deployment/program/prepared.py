@@ -62,10 +62,12 @@ class PreparedColumn:
     def branch_text(self, border: SplitPoint, is_upper: bool) -> str:
         name = words.quoted(self.name)
         if self.level is not None:
-            return f"{name} {'is' if is_upper else 'is not'} {level_text(self.level)}"
+            verb = "is" if is_upper else "is not"
+            return f"{name} {verb} {level_text(self.level)}"
         if self.is_day:
             last = np.ceil(border.value) - 1 if border.goes_up else border.value
-            return f"{name} is {'after' if is_upper else 'no later than'} {day_text(last)}"
+            relation = "after" if is_upper else "no later than"
+            return f"{name} is {relation} {day_text(last)}"
         # Without the digits that only single precision put there.
         shown = round(border.value, 4 - int(np.floor(np.log10(self.scale)))) + 0.0
         goes_up = border.goes_up if shown == border.value else shown > border.value

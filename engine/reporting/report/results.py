@@ -36,8 +36,8 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
         f"We predicted {words.quoted(inputs.focus.target)} in "
         f"{words.counted(len(run.problem), 'row')}, assessed by {describe(run.scheme)}."
     )
-    headline, rest = statements.conclusion(inputs.analysis)
-    yield Paragraph(rest, headline)
+    conclusion = statements.conclusion(inputs.analysis)
+    yield Paragraph(conclusion.rest, conclusion.headline)
     if doubts := statements.doubts(inputs):
         yield Paragraph(" ".join(doubts[:3]), "These scores are in doubt. ")
     if about := statements.about_test(inputs):

@@ -49,7 +49,7 @@ def test_the_macro_auc_is_the_mean_of_the_classes_though_one_misses_most_folds(p
     frame.loc[:2, "y"] = "c"
     own = analysed(pool, frame).ranked[0]
     assert own.value(AUC) == approx(own.scored.class_aucs.mean())
-    assert own.spread_over_folds(AUC).mean() == approx(own.value(AUC))
+    assert own.score(AUC).spread_over_folds().mean() == approx(own.value(AUC))
 
 
 def test_a_class_that_is_never_predicted_pulls_mean_precision_down():

@@ -29,7 +29,7 @@ from engine.data.schema import ColumnSchema
 class ConformedTable:
     """For each of the model's columns, one of its name and kind, with every row of the table.
 
-    A category has the known levels, and after them any that are new. Its blanks are -1.
+    A category has the model's levels, and after them any that are new. Its blanks are -1.
     """
 
     columns: tuple[Column, ...]
