@@ -28,7 +28,7 @@ def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
 
 
 def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
-    """Each tree gets a copy of just its own rows, which it then finds in the processor's cache."""
+    """Give each tree a copy of just its own rows, which it then finds in the processor's cache."""
     from sklearn.tree import DecisionTreeClassifier
 
     random = np.random.default_rng(task.seed)

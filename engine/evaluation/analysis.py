@@ -135,7 +135,7 @@ class Analysis:
         return any(each.is_clear for each in by_auc)
 
     @cached_property
-    def tied(self) -> list[Evaluation]:
+    def tied_with_best(self) -> list[Evaluation]:
         """Those that were tested against the best, and cannot be told apart from it."""
         return [
             each.second
@@ -158,7 +158,7 @@ class Analysis:
         if not self.is_testable or not self.beat_baseline:
             return None
         best = self.ranked[0]
-        candidates = [each for each in [best, *self.tied] if each in self.beat_baseline]
+        candidates = [each for each in [best, *self.tied_with_best] if each in self.beat_baseline]
         if not candidates:  # The best is then clearly ahead of something that beats the baseline.
             return best
         within_margin = [each for each in candidates if self.is_within_margin(each)]

@@ -44,7 +44,7 @@ class SmoothCurve:
 def smooth_curve(scored: ScoreMetrics, risks: Risks) -> SmoothCurve | None:
     """Regress the outcome on a spline of the log-odds. Return None if not even a line fits."""
     sample, log_odds = scored.sample, logit(risks.y_prob)
-    cases = int(risks.hits[sample.once].sum())
+    cases = risks.sample.take(sample.once).class_counts[1]
     rarer = min(cases, sample.n_rows - cases)
     for quantiles in (quantiles for least, quantiles in _KNOTS.items() if rarer >= least):
         knots = np.unique(np.quantile(log_odds, quantiles))
@@ -95,16 +95,17 @@ def as_risks(evaluation: Evaluation) -> Array | None:
     Return None where some part leaves too little to fit one on.
     """
     scored = evaluation.scored
-    hits = scored.y_true == scored.positive
+    assert scored.positive is not None
+    sample = scored.sample.one_vs_rest(scored.positive)
     scores = scored.scores()
     scores = (scores - scores.mean()) / (scores.std() or 1)
     parts = evaluation.inner_fold_ids()
-    counts = scored.sample.counts_by(parts, parts.max() + 1)
+    counts = sample.counts_by(parts, parts.max() + 1)
     if not (counts.sum(axis=0) - counts).all():
         return None
     risks = np.zeros(len(scores))
     for part in np.unique(parts):
         inside = parts == part
-        fit = fit_line(Points.of(scores[~inside], hits[~inside]))
+        fit = fit_line(Points.of(scores[~inside], sample.take(~inside)))
         risks[inside] = expit(line_design(scores[inside]) @ fit.weights)
     return risks

@@ -102,7 +102,7 @@ def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> 
     method = metric.paired_test
     if method == "DeLong":
         influence = own.influence() - (0 if second.is_baseline else other.influence())
-        return _Test(method, Estimate(gap, delong_error(influence, sample.y_true[sample.once])))
+        return _Test(method, Estimate(gap, delong_error(influence, sample.one_test(sample.once))))
     if method == "McNemar":
         right = [(each.predicted == sample.y_true)[sample.once] for each in (first, second)]
         lead = right[0].astype(int) - right[1]

@@ -56,14 +56,15 @@ class Evaluation(ConfusionMetrics):
         if self.threshold is None or not self.is_by_rule:
             return self
         scored = self.scored
+        assert scored.positive is not None
         part = self.inner_fold_ids()
         order = np.argsort(-scored.scores())
-        positive = (scored.y_true == scored.positive)[order]
+        sample = self.sample.one_vs_rest(scored.positive).take(order)
         scores = scored.scores()[order]
         cuts = []
         for index in range(part.max() + 1):
             others = part[order] != index
-            sweep = ThresholdCounts.of_sorted(positive[others], scores[others])
+            sweep = ThresholdCounts.of_sorted(sample.take(others), scores[others])
             cuts.append(self.threshold.choose(sweep, scored.sweep()))
         return ConfusionMetrics(scored, np.array(cuts)[part])
 

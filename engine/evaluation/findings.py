@@ -45,7 +45,7 @@ def conclusion(analysis: Analysis) -> Conclusion:
 
 
 def _pooled_auc_shows_signal(each: Evaluation) -> bool:
-    """Pooling reads low, so what clears chance in spite of it is worth a second look."""
+    """Whether it clears chance although pooling reads low, and so deserves a second look."""
     fewest, rows = int(each.sample.class_counts.min()), each.sample.n_rows
     return fewest > 0 and newcombe(each.value(AUC), fewest, rows - fewest)[0] > _POOLED_SIGNAL
 

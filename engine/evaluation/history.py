@@ -56,7 +56,7 @@ def _are_same_folds(one: Folds, other: Folds) -> bool:
 
 
 def is_same_classifier(first: Evaluation, second: Evaluation) -> bool:
-    """A classifier of a run without column sets matches itself on each set of the other run."""
+    """Whether they match. A classifier with no column set matches itself on any set."""
     own, other = first.result.choice, second.result.choice
     if own and other and not (own.column_set and other.column_set):
         return (own.classifier, own.copy) == (other.classifier, other.copy)

@@ -61,11 +61,11 @@ def _held_out_r_squared(each: Evaluation, first: int, second: int) -> float:
         inside = np.isin(scored.y_true, (first, second))
         own, other = (scored.scores(code)[inside] for code in (first, second))
         y_prob = np.nan_to_num(ratio(own, own + other), nan=0.5)
-        risks = Risks(scored.y_true[inside] == first, y_prob)
-    if not risks.hits.any() or risks.hits.all() or risks.line.weights[1] <= 0:
+        risks = Risks(scored.sample.one_vs_rest(first).take(inside), y_prob)
+    if not risks.sample.class_counts.all() or risks.line.weights[1] <= 0:
         return 0.0
-    null = formulas.null_log_likelihood(float(risks.hits.mean()))
-    return 1 - math.exp(2 * (null - risks.line.log_likelihood / len(risks.hits)))
+    null = formulas.null_log_likelihood(risks.sample.class_shares[1])
+    return 1 - math.exp(2 * (null - risks.line.log_likelihood / risks.sample.n_rows))
 
 
 def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> SampleSize | None:

@@ -108,7 +108,8 @@ class ScoreMetrics(ScoredSample):
         latest = self._latest_counts
         if latest is None or latest[0] != code:
             entries = self.sample.once if self.is_fixed else slice(None)
-            counts = ThresholdCounts.of(self.y_true[entries] == code, self.scores(code)[entries])
+            sample = self.sample.one_vs_rest(code).take(entries)
+            counts = ThresholdCounts.of(sample, self.scores(code)[entries])
             latest = self._latest_counts = code, counts
         return latest[1]
 
@@ -125,7 +126,7 @@ class ConfusionMetrics:
     """All of one result's scores, given the class that each of its predictions gets."""
 
     def __init__(self, scored: ScoreMetrics, cuts: float | Array | None) -> None:
-        """`cuts` is one threshold, one for each prediction, or None for the likeliest class."""
+        """Cut at one threshold, at one for each prediction, or with None by the likeliest class."""
         self.scored = scored
         self.sample = scored.sample
         self._cuts = cuts

@@ -1,4 +1,4 @@
-"""The columns that a model goes by, and how: importance, partial dependence and telling words."""
+"""The columns that a model goes by, and how: importance, partial dependence and top terms."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -102,7 +102,7 @@ def _grid(schema: ColumnSchema, summary: ColumnSummary) -> Array:
     return np.unique([schema.least or 0.0, schema.most or 0.0])
 
 
-def telling_words(
+def top_terms(
     explainer: Explainer, place: int, code: int, count: int, within: str | None = None
 ) -> list[tuple[str, float]]:
     """Return the terms, of all or of one text, that speak most for a class, and then against."""

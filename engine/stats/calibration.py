@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.stats.sample import Sample
 
 _EDGE = 1e-6  # A tree may say 0 or 1, whose log-odds are infinite.
 _MOST_POINTS = 20_000  # More are gathered into narrow bins.
@@ -31,14 +32,15 @@ class Points:
     cases: Array
 
     @classmethod
-    def of(cls, values: Array, hits: Array) -> "Points":
-        if len(values) <= _MOST_POINTS:
-            return cls(values, np.ones(len(values)), hits.astype(float))
-        bins = ((values - values.min()) / (np.ptp(values) or 1) * _MOST_POINTS).astype(int)
-        rows = np.bincount(bins).astype(float)
+    def of(cls, values: Array, sample: Sample) -> "Points":
+        """Gather a sample of two classes, whose second is the cases."""
+        bins = np.arange(len(values))
+        if len(values) > _MOST_POINTS:
+            bins = ((values - values.min()) / (np.ptp(values) or 1) * _MOST_POINTS).astype(int)
+        rows = sample.sum_by(bins).astype(float)
         filled = rows > 0
-        means = np.bincount(bins, values)[filled] / rows[filled]
-        return cls(means, rows[filled], np.bincount(bins, hits)[filled])
+        cases = sample.sum_by(bins, sample.y_true)
+        return cls(sample.mean_by(bins, values)[filled], rows[filled], cases[filled])
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,17 +93,27 @@ def fit_intercept(points: Points) -> LogisticFit:
 class Risks:
     """One class's predicted probabilities, beside whether each came true."""
 
-    def __init__(self, hits: Array, y_prob: Array) -> None:
-        self.hits = hits
+    def __init__(self, sample: Sample, y_prob: Array) -> None:
+        self.sample = sample  # That class against the rest.
+        self.hits = sample.y_true
         self.y_prob = y_prob
 
     @cached_property
     def points(self) -> Points:
-        return Points.of(logit(self.y_prob), self.hits)
+        return Points.of(logit(self.y_prob), self.sample)
 
     @cached_property
     def line(self) -> LogisticFit:
         return fit_line(self.points)
+
+    def binned(self) -> tuple[Array, Array]:
+        """Return the predicted and the observed share in each of up to ten equally filled bins."""
+        sample = self.sample
+        n_bins = int(np.clip(len(sample) // 20, 2, 10))
+        edges = np.unique(np.quantile(self.y_prob, np.linspace(0, 1, n_bins + 1)[1:-1]))
+        bins = np.searchsorted(edges, self.y_prob)
+        filled = sample.sum_by(bins) > 0
+        return sample.mean_by(bins, self.y_prob)[filled], sample.mean_by(bins, self.hits)[filled]
 
 
 def spline_design(values: Array, knots: Array) -> Array:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Array, ratio
+from engine.stats.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,17 @@ class ThresholdCounts:
     false_alarms: Array
 
     @classmethod
-    def of(cls, positive: Array, scores: Array) -> Self:
+    def of(cls, sample: Sample, scores: Array) -> Self:
+        """Count a sample of two classes, whose second is the positive one."""
         order = np.argsort(-scores)
-        return cls.of_sorted(positive[order], scores[order])
+        return cls.of_sorted(sample.take(order), scores[order])
 
     @classmethod
-    def of_sorted(cls, positive: Array, scores: Array) -> Self:
-        ends = np.flatnonzero(np.r_[scores[1:] != scores[:-1], True][: len(scores)])
-        found = np.cumsum(positive)[ends]
-        return cls(np.r_[np.inf, scores[ends]], np.r_[0, found], np.r_[0, ends + 1 - found])
+    def of_sorted(cls, sample: Sample, scores: Array) -> Self:
+        is_new = np.r_[True, scores[1:] != scores[:-1]][: len(scores)]
+        thresholds = np.r_[np.inf, scores[is_new]]
+        counts = sample.counts_by(np.cumsum(is_new), len(thresholds))
+        return cls(thresholds, np.cumsum(counts[:, 1]), np.cumsum(counts[:, 0]))
 
     @property
     def positives(self) -> int:
@@ -86,16 +89,6 @@ class ThresholdCounts:
         return (self.found[steps] - odds * self.false_alarms[steps]) / self.flagged[-1]
 
 
-def calibration_curve(positive: Array, probabilities: Array) -> tuple[Array, Array]:
-    """Return the predicted and observed shares of positives, in up to ten equally filled bins."""
-    count = int(np.clip(len(positive) // 20, 2, 10))
-    edges = np.unique(np.quantile(probabilities, np.linspace(0, 1, count + 1)[1:-1]))
-    bins = np.searchsorted(edges, probabilities)
-    sizes = np.bincount(bins)
-    predicted, observed = (np.bincount(bins, part)[sizes > 0] for part in (probabilities, positive))
-    return predicted / sizes[sizes > 0], observed / sizes[sizes > 0]
-
-
 def predictive_values(
     sensitivity: float, specificity: float, prevalence: float
 ) -> tuple[float, float]:
@@ -107,17 +100,17 @@ def predictive_values(
     )
 
 
-def average_precision(hits: Array, scores: Array) -> tuple[float, Array]:
+def average_precision(sample: Sample, scores: Array) -> tuple[float, Array]:
     """Return Σ Δrecall × precision, and its derivative by each row's weight. Ties make one step."""
-    cases = int(hits.sum())
+    hits, cases = sample.y_true, sample.class_counts[1]
     if not cases:
         return math.nan, np.zeros(len(hits))
     order = np.argsort(-scores)
     ordered = scores[order]
     step = np.empty(len(order), np.int64)
     step[order] = np.cumsum(np.r_[False, ordered[1:] != ordered[:-1]])
-    gained = np.bincount(step, hits)
-    flagged = np.cumsum(np.bincount(step))
+    gained = sample.sum_by(step, hits)
+    flagged = np.cumsum(sample.sum_by(step))
     precision = np.cumsum(gained) / flagged
     value = float(gained @ precision / cases)
     # A row counts among the flagged at its own step and at every later one.

@@ -52,6 +52,13 @@ class Sample:
         """Take entries that are each of a different row, as a sample with no repeats."""
         return replace(self, row_ids=None).take(entries)
 
+    def one_vs_rest(self, code: int) -> "Sample":
+        """Return a sample for counting alone: class 1 is this class, and 0 is all the others.
+
+        It has no groups, times or repeats, so each entry counts as a row.
+        """
+        return Sample((self.y_true == code).astype(np.int8), 2)
+
     @cached_property
     def once(self) -> Array:
         """The position of each row's first entry, in row order."""
@@ -184,7 +191,7 @@ class Sample:
 
     @cached_property
     def class_with_too_few_groups(self) -> int | None:
-        """Of the classes whose rows crowd into too few groups, the one with the fewest.
+        """The class with the fewest groups, among those whose rows crowd into too few.
 
         A class that simply has few rows is not among them.
         """

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Array, defined_mean, ratio
 from engine.stats import calibration
-from engine.stats.auc import Ranking, delong_error, left_out_aucs
+from engine.stats.auc import SortedScores, delong_error
 from engine.stats.calibration import LogisticFit, Risks
 from engine.stats.curves import average_precision
 from engine.stats.sample import Sample
@@ -69,7 +69,7 @@ class ScoredSample:
         """The positive class's risks, where there is one and the scores are probabilities."""
         if self.positive is None or not self.is_probability:
             return None
-        return Risks(self.y_true == self.positive, self.scores())
+        return Risks(self.sample.one_vs_rest(self.positive), self.scores())
 
 
 class Score:
@@ -162,18 +162,20 @@ class Auc(Score):
         self.value = float(defined_mean(self.by_class))
 
     @cached_property
-    def _within_folds(self) -> list[Ranking]:
+    def _within_folds(self) -> list[SortedScores]:
         scored = self._scored
         return [
-            Ranking(scored.y_true == code, scored.scores(code), scored.fold_ids)
+            SortedScores(scored.sample.one_vs_rest(code), scored.scores(code), scored.fold_ids)
             for code in scored.ranked_classes
         ]
 
     @cached_property
-    def _pooled(self) -> list[Ranking]:
+    def _pooled(self) -> list[SortedScores]:
         scored, entries = self._scored, self._pooled_entries
         return [
-            Ranking(scored.y_true[entries] == code, scored.scores(code)[entries])
+            SortedScores(
+                scored.sample.one_vs_rest(code).take(entries), scored.scores(code)[entries]
+            )
             for code in scored.ranked_classes
         ]
 
@@ -187,20 +189,15 @@ class Auc(Score):
 
     @cached_property
     def _left_out(self) -> Array:
-        scored, blocks = self._scored, self._scored.sample.block_ids
-        aucs = np.array(
-            [
-                left_out_aucs(ranking, scored.y_true == code, scored.scores(code), blocks)
-                for code, ranking in zip(scored.ranked_classes, self._pooled, strict=True)
-            ]
-        )
+        scored = self._scored
+        aucs = np.array([ranking.left_out(scored.sample.block_ids) for ranking in self._pooled])
         if scored.positive is not None:
             return aucs[0]
         return defined_mean(np.where(np.isnan(aucs), self.by_class[:, None], aucs), 0)
 
     @cached_property
     def delong_error(self) -> float:
-        return delong_error(self._influence, self._scored.y_true[self._pooled_entries])
+        return delong_error(self._influence, self._scored.sample.one_test(self._pooled_entries))
 
     def influence(self) -> Array:
         """Return DeLong's placements, for the pooled entries only. They are not centred."""
@@ -234,10 +231,12 @@ def mean_average_precision(scored: ScoredSample) -> Score:
     # Repeats add nothing to what is known of a fixed score.
     is_repeated = scored.is_fixed and sample.n_rows < len(sample)
     entries = sample.once if is_repeated else slice(None)
-    y_true = sample.y_true[entries]
-    values, total = [], np.zeros(len(y_true), np.float32)
+    counted = sample.one_test(entries)
+    values, total = [], np.zeros(len(counted), np.float32)
     for code in scored.ranked_classes:
-        value, influence = average_precision(y_true == code, scored.scores(code)[entries])
+        value, influence = average_precision(
+            counted.one_vs_rest(code), scored.scores(code)[entries]
+        )
         if not math.isnan(value):
             values.append(value)
             total += influence

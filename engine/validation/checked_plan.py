@@ -64,7 +64,7 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
 
 
 def _needing_transposition(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
-    """No column holds classes until the table is turned, so the target's halves stand in."""
+    """Let the target's halves stand in, since no column holds classes until the table is turned."""
     target = dataset.column(plan.selection.target or guess_target(dataset))
     halves = Cut(target.name, (_middle(target),))
     problem = build_problem(dataset, replace(plan.selection, target=target.name, steps=(halves,)))

@@ -1,17 +1,22 @@
-"""How long a Plan will take and whether it fits, with a cheaper Plan where it is too much."""
+"""Forecasts time and memory: of a Plan before it is run, and of a batch of jobs as it runs."""
 
+import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import psutil
 
 from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, DataShape
 from engine.common import words
 from engine.data.problem import Problem
-from engine.validation.batch import free_bytes, prepared_width, worker_bytes, worker_count
+from engine.jobs.control import Control, Progress
+from engine.jobs.pool import Job, Outcome, Pool
+from engine.model.preprocessor import level_limit
 from engine.validation.checked_plan import CheckedPlan, folds_for
-from engine.validation.fitting import INNER_FOLDS, candidates_for
+from engine.validation.fitting import INNER_FOLDS, Workload, candidates_for
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import choice_name
@@ -19,6 +24,7 @@ from engine.validation.run import choice_name
 LONG_SECONDS = 15 * 60
 _SAMPLE = 5000
 _ENCODING_SECONDS = 1e-8  # For each cell.
+_WORKER_BYTES = 500_000_000  # Libraries, and the encoded folds that a worker keeps.
 
 
 def shape_of(problem: Problem, choice: Choice, rows: int) -> DataShape:
@@ -120,3 +126,64 @@ def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
         ("no tuning", lambda p: replace(p, tune=False)),
         ("3 folds", lambda p: replace(p, scheme=fewer)),
     ]
+
+
+def prepared_width(problem: Problem, one_hot: bool) -> int:
+    categories = [column for column in problem.inputs if column.kind == "category"]
+    most = level_limit(len(problem), len(categories)) if one_hot else 1
+    widths = {"number": 1, "date": 7, "text": len(problem.classes) + 1}
+    return sum(widths.get(each.kind) or min(len(each.levels), most) for each in problem.inputs)
+
+
+def worker_bytes(problem: Problem) -> int:
+    """Estimate the most memory that one worker needs."""
+    per_row = 32 * prepared_width(problem, False) + 8 * prepared_width(problem, True)
+    return _WORKER_BYTES + len(problem) * (per_row + 32 * len(problem.classes))
+
+
+def free_bytes() -> int:
+    return int(psutil.virtual_memory().available)
+
+
+def worker_count(problem: Problem, cores: int) -> int:
+    return max(1, min(cores, int(0.8 * free_bytes() // worker_bytes(problem))))
+
+
+def run_batch(
+    pool: Pool,
+    work: Workload,
+    costs: dict[Job, float],
+    names: dict[str, str],
+    deliver: Callable[[Outcome], None],
+    control: Control,
+    workers: int,
+) -> None:
+    """Run the jobs of `costs` in order. `names` says what to call each group of them."""
+    left, start = dict(costs), time.monotonic()
+    guessed: dict[str, float] = defaultdict(float)
+    taken: dict[str, float] = defaultdict(float)
+
+    def report() -> None:
+        # A group's own jobs are the best guide to its pace, and all jobs so far the next best.
+        overall = (sum(taken.values()) + 1) / (sum(guessed.values()) + 1)
+        pace = {group: taken[group] / guessed[group] for group in guessed}
+        seconds = sum(cost * pace.get(job.group, overall) for job, cost in left.items()) / workers
+        spent, group = time.monotonic() - start, next(iter(left)).group
+        control.report(Progress(spent / (spent + seconds + 1e-9), names[group], seconds, group))
+
+    def arrive(outcome: Outcome) -> None:
+        job = outcome.job
+        if outcome.error is None:
+            guessed[job.group] += costs[job] + 1e-9
+            taken[job.group] += outcome.seconds
+            left.pop(job, None)
+        else:  # The rest of its group will not be run.
+            for ended in [other for other in left if other.group == job.group]:
+                del left[ended]
+        deliver(outcome)
+        if left:
+            report()
+
+    if costs:
+        report()
+        pool.run(costs, arrive, control, (work,), workers)

@@ -15,9 +15,8 @@ from engine.common.errors import Cancelled
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.stats.metrics import ACCURACY, AUC
-from engine.validation.batch import run_batch, worker_count
 from engine.validation.fitting import FoldResult, Workload, fit_folds
-from engine.validation.forecast import fold_seconds, shape_of
+from engine.validation.forecast import fold_seconds, run_batch, shape_of, worker_count
 from engine.validation.run import FoldFacts, Result, Run, choice_name
 
 _LEAST_JOB_SECONDS = 0.03  # Tiny fits travel together.

@@ -136,7 +136,7 @@ class Run:
         return _SPARE_COLOURS[spare.index(own) % len(_SPARE_COLOURS) if own in spare else 0]
 
     def _colour_on_set(self, choice: Choice) -> str:
-        """Each set has a hue, and each classifier a shade of it, so that the sets stand apart."""
+        """Give each set a hue, and each classifier a shade of it, so that the sets stand apart."""
         sets = [each.name for each in self.plan.selection.column_sets]
         place = sets.index(choice.column_set) if choice.column_set in sets else 0
         colour = _SET_COLOURS[place % len(_SET_COLOURS)]

@@ -12,7 +12,7 @@ from engine.common.table import Table
 from engine.evaluation.added_value import main_comparison
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart, marked_out_of_date
-from engine.reporting.charts import clinical, comparing, curves, roc, studies
+from engine.reporting.charts import comparing, curves, roc, studies
 from engine.reporting.results import added_value, diagnosis, rows, sample_size, subgroups, tables
 from engine.reporting.selection import ResultSelection
 from engine.validation.studies.study import StudyKind
@@ -135,7 +135,7 @@ _ENTRIES = (
     ChartSpec("calibration", "Calibration", "more",
             "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
             "show where the rows lie.",
-            clinical.calibration, _any_probability, option=ONE_CLASS),
+            curves.calibration, _any_probability, option=ONE_CLASS),
     ChartSpec("against-threshold", "Scores against threshold", "more",
             "A stricter threshold trades rows found for fewer false alarms.",
             curves.against_threshold, option=ONE_CLASS),
@@ -147,7 +147,7 @@ _ENTRIES = (
             curves.gains, option=ONE_CLASS),
     ChartSpec("decision-curve", "Decision curve", "more",
             "A classifier is worth using where its line is above both “all” and “none”.",
-            clinical.decision_curve, option=ONE_CLASS),
+            curves.decision_curve, option=ONE_CLASS),
     ChartSpec("roc-by-fold", "ROC across folds", "more",
             "The wider the thin curves spread, the more the score owes to luck.",
             roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),

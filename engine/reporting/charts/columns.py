@@ -9,7 +9,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
-from engine.profiling.labels import column_title
+from engine.profiling.columns import column_title
 from engine.stats.sample import Sample
 from engine.validation.checked_plan import CheckedPlan
 
@@ -19,13 +19,13 @@ _MOST_CLASSES_LISTED = 20
 def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
     """Chart a column by class. `code` is the class whose rate is drawn."""
     problem = checked.problem
-    title = column_title(problem, checked.plan, name)
+    title = column_title(problem.dataset, name, checked.plan.use_labels)
     if name == problem.selection.target:
         return _classes(checked, title)
     bins = bins_of(problem.column(name), problem.rows)
     sample = replace(problem.sample, groups=checked.folds.groups if checked.folds else None)
     table = sample.counts_by(bins.codes, len(bins.names))
-    target = column_title(problem, checked.plan, problem.selection.target)
+    target = column_title(problem.dataset, problem.selection.target, checked.plan.use_labels)
     rate = Panel(
         f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
         [_rates(bins, sample, code)],
@@ -58,7 +58,7 @@ def _classes(checked: CheckedPlan, title: str) -> Profile:
 
 
 def _shares(table: Array, classes: tuple[str, ...], code: int) -> list[Bars]:
-    """The class in question has the same colour here as its rate has."""
+    """Return each class's bars. The class in question has the same colour as its rate."""
     own = Bars(classes[code], table[:, code] / table[:, code].sum(), COLOURS[0])
     if len(classes) > len(COLOURS):
         rest = table.sum(axis=1) - table[:, code]

@@ -1,4 +1,4 @@
-"""The further charts of a run's held-out scores."""
+"""The further charts of held-out scores: intervals, curves, calibration and net benefit."""
 
 import math
 
@@ -6,18 +6,28 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.evaluation.calibration import as_risks, one_class_score, smooth_curve
+from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.charts.roc import chance, rival_series, with_interval
 from engine.reporting.results.caveats import why_no_interval
 from engine.reporting.selection import ResultSelection
+from engine.stats.calibration import Risks
+from engine.stats.curves import ThresholdCounts
 from engine.stats.metrics import AUC, METRICS
 
 _BLUE, _ORANGE, _GREEN, _PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
+_BINS = 40
+_HISTOGRAM_HEIGHT = 0.14  # Of the plot.
+_FIGURES = {
+    "Slope": METRICS["calibration_slope"],
+    "intercept": METRICS["calibration_intercept"],
+    "observed/expected": METRICS["observed_expected"],
+}
 
 
 def _share(selection: ResultSelection) -> float:
-    sample = selection.chosen.sample
-    return sample.mean(sample.y_true == selection.code)
+    return float(selection.chosen.sample.one_vs_rest(selection.code).class_shares[1])
 
 
 def _level(label: str, y: float, note: str = "") -> Series:
@@ -137,4 +147,99 @@ def gains(selection: ResultSelection) -> Lines:
         [*series, chance("20%")],
         "Found in the top 20%",
         square=True,
+    )
+
+
+def _with_risks(selection: ResultSelection) -> Evaluation:
+    """Return the selected result or, if it gives no risks, the best that does."""
+    candidates = (selection.chosen, *selection.analysis.ranked, selection.analysis.baseline)
+    return next(each for each in candidates if each.scored.is_probability)
+
+
+def _histogram(risks: Risks) -> Series:
+    counts, edges = np.histogram(risks.y_prob, _BINS, (0, 1))
+    heights = np.repeat(counts / counts.max() * _HISTOGRAM_HEIGHT, 2)
+    x = np.repeat(edges, 2)[1:-1]
+    return Series("Rows at each risk (scaled)", x, heights, GREY, "faint", (0 * heights, heights))
+
+
+def _figures(each: Evaluation, code: int) -> str:
+    figures = []
+    for name, metric in _FIGURES.items():
+        value, bounds = one_class_score(each, metric, code)
+        text = f"{name} {words.decimal(value)}"
+        if bounds:
+            text += f" ({words.decimal(bounds.low)} to {words.decimal(bounds.high)})"
+        figures.append(text)
+    return f"{', '.join(figures)}."
+
+
+def calibration(selection: ResultSelection) -> Lines:
+    each = _with_risks(selection)
+    scored, name, colour = each.scored, selection.analysis.name(each), selection.colour(each)
+    risks = scored.risks or scored.against_rest(selection.code).risks
+    assert risks is not None
+    notes = [_figures(each, selection.code)]
+    series = [Series("Equal groups of rows", *risks.binned(), colour, "dots")]
+    if curve := smooth_curve(scored, risks):
+        band = curve.low, curve.high
+        label = "Smooth curve, 95% band"
+        series.insert(0, Series(label, curve.predicted, curve.observed, colour, "chosen", band))
+    else:
+        notes.append("These risks vary too little, or are wrong too seldom, for a smooth curve.")
+    if each is not selection.chosen:
+        notes.insert(
+            0, f"{words.quoted(selection.name)} is no probability, so it has no calibration."
+        )
+    reading = " ".join(notes)
+    if selection.analysis.run.plan.calibrate and each.result.source == "fitted":
+        notes.append("Calibrated inside the folds.")
+    diagonal = chance()
+    if not each.result.score:
+        name = words.mid_sentence(name)
+    return Lines(
+        f"Calibration of {name}",
+        selection.caption(" ".join(notes), True),
+        f"Predicted probability of {selection.class_name}",
+        f"Share that really are {selection.class_name}",
+        [*series, Series("Perfect", diagonal.x, diagonal.y, GREY, "reference"), _histogram(risks)],
+        square=True,
+        reading=reading,
+    )
+
+
+def decision_curve(selection: ResultSelection) -> Lines:
+    analysis = selection.analysis
+    sample = analysis.test_design.sample.one_vs_rest(selection.code)
+    cuts, share = np.linspace(0.005, 0.95, 190), sample.class_shares[1]
+    series, converted, left_out = [], [], []
+    for each in analysis.ranked:
+        if each.scored.is_probability:
+            sweep = each.scored.sweep(selection.code)
+        elif (risks := as_risks(each)) is not None:
+            sweep = ThresholdCounts.of(sample, risks)
+            converted.append(analysis.name(each))
+        else:
+            left_out.append(analysis.name(each))
+            continue
+        series.append(rival_series(selection, each, cuts, sweep.net_benefit(cuts)))
+    notes = []
+    if converted:
+        notes.append(
+            f"Turned into risks by cross-validated logistic regression: {words.named(converted)}."
+        )
+    if left_out:
+        notes.append(
+            f"Left out, with too few cases to be turned into risks: {words.named(left_out)}."
+        )
+    everyone = Series("Act on all", cuts, share - (1 - share) * cuts / (1 - cuts), GREY)
+    nobody = Series("Act on none", np.array([0.0, 1]), np.zeros(2), GREY, "reference")
+    return Lines(
+        f"Decision curve: {selection.detecting}",
+        selection.caption(" ".join(notes), True),
+        "Probability at which you would act",
+        "Net benefit",
+        [*series, everyone, nobody],
+        y_range=(-0.15 * share - 1e-3, 1.05 * share + 1e-3),
+        reading=" ".join(notes),
     )

@@ -14,7 +14,7 @@ from engine.inspection.drivers import (
     MOST_LEVELS,
     PartialDependence,
     partial_dependence,
-    telling_words,
+    top_terms,
 )
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation
@@ -126,7 +126,7 @@ def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
 def _words(selection: ResultSelection, explainer: Explainer, place: int) -> Whiskers:
     dots = [
         Dot(word, weight, np.nan, np.nan, COLOURS[weight > 0])
-        for word, weight in telling_words(explainer, place, selection.code, _WORDS)
+        for word, weight in top_terms(explainer, place, selection.code, _WORDS)
     ]
     return Whiskers(
         f"Telling words in {selection.title(explainer.columns[place].name)}",
@@ -203,9 +203,9 @@ def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]
     for place, known in enumerate(case.known):
         if known.kind != "text":
             continue
-        telling = telling_words(explainer, place, code, 4, case.text(place))
-        raising = [word for word, weight in telling if weight > 0]
-        lowering = [word for word, weight in reversed(telling) if weight < 0]
+        terms = top_terms(explainer, place, code, 4, case.text(place))
+        raising = [word for word, weight in terms if weight > 0]
+        lowering = [word for word, weight in reversed(terms) if weight < 0]
         for side, found in (("raise", raising), ("lower", lowering)):
             if found:
                 yield f"Words of {words.quoted(known.name)} that {side} it: {words.named(found)}."

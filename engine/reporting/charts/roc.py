@@ -154,11 +154,11 @@ def roc(selection: ResultSelection) -> Lines:
 
 def roc_by_fold(selection: ResultSelection) -> Lines:
     scored, folds = selection.chosen.scored, selection.analysis.run.folds
-    scores, positive = scored.scores(selection.code), scored.y_true == selection.code
+    scores, sample = scored.scores(selection.code), scored.sample.one_vs_rest(selection.code)
     curves: list[Series] = []
     for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
         part = slice(folds.starts[fold], folds.starts[fold + 1])
-        sweep = ThresholdCounts.of(positive[part], scores[part])
+        sweep = ThresholdCounts.of(sample.take(part), scores[part])
         if sweep.positives and sweep.negatives:
             steps = sweep.corners(300)
             x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]

@@ -15,7 +15,7 @@ from engine.evaluation.added_value import (
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
-from engine.profiling.labels import column_title
+from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import (
     difference_reading,
     gap_interval_text,
@@ -73,7 +73,9 @@ def column_sets_table(analysis: Analysis) -> Table:
 
 def _columns(analysis: Analysis, names: tuple[str, ...], most: int) -> str:
     run = analysis.run
-    return words.named((column_title(run.problem, run.plan, name) for name in names), most)
+    return words.named(
+        (column_title(run.problem.dataset, name, run.plan.use_labels) for name in names), most
+    )
 
 
 def answer(analysis: Analysis) -> tuple[str, str]:

@@ -97,7 +97,7 @@ def _doubt(analysis: Analysis) -> str:
             for each in warnings
             if not (isinstance(each, WorseThanValidated) and each.key == analysis.leader.key)
         ]
-        # The last of them is told, and another model's fall only if there is nothing else.
+        # The last of them is given, and another model's fall only if there is nothing else.
         if others:
             return min(reversed(others), key=lambda each: isinstance(each, WorseThanValidated)).seen
     return next((each.seen for each in warnings if each.code == "plan-columns"), "")

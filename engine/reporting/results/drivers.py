@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from engine.common import words
 from engine.evaluation.studies import RankedDriver, ranking
-from engine.inspection.drivers import Trend, partial_dependence, telling_words
+from engine.inspection.drivers import Trend, partial_dependence, top_terms
 from engine.inspection.drivers import own_ranking as own_ranking  # SHIM
 from engine.inspection.explainer import Explainer
 from engine.validation.studies.study import Study
@@ -54,8 +54,8 @@ def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
     """Describe the values of a column that give the class its highest chance."""
     schema = explainer.columns[place]
     if schema.kind == "text":
-        telling = [word for word, weight in telling_words(explainer, place, code, 3) if weight > 0]
-        return f"words like {words.named(telling)} in {name}" if telling else f"certain {name}"
+        terms = [word for word, weight in top_terms(explainer, place, code, 3) if weight > 0]
+        return f"words like {words.named(terms)} in {name}" if terms else f"certain {name}"
     effect = partial_dependence(explainer, place)
     if effect is None:
         return f"certain values of {name}"

@@ -8,7 +8,7 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.subgroups import Subgroup, homogeneity, leading_metric, subgroups_of
 from engine.evaluation.subgroups import subgroup_columns as subgroup_columns  # SHIM
-from engine.profiling.labels import column_title
+from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import interval_span, p_equals
 from engine.reporting.results.thresholds import threshold_text
 from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY, SPECIFICITY, Metric
@@ -64,7 +64,7 @@ def _table(
     tests: str = "",
 ) -> Table:
     run, positive = analysis.run, analysis.positive
-    title = column_title(run.problem, run.plan, column)
+    title = column_title(run.problem.dataset, column, run.plan.use_labels)
     headings: list[FieldHeading] = [title, ("Rows", words.tally)]
     for metric in metrics:
         headings += [(_SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]

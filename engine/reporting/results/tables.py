@@ -105,7 +105,7 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     title = f"{analysis.name(evaluation)}: clinical scores"
     note = "These are means over the classes, each against the rest."
     if analysis.positive is not None:
-        share = words.percent(evaluation.sample.mean(evaluation.sample.y_true == analysis.positive))
+        share = words.percent(evaluation.sample.one_vs_rest(analysis.positive).class_shares[1])
         note = f"Predictive values hold where {share} of cases are positive, as here."
     if evaluation.threshold:
         title += f" at threshold {threshold_text(evaluation)}"
@@ -199,7 +199,7 @@ def fold_table(analysis: Analysis) -> Table:
 
 
 def tuned_text(result: Result) -> str:
-    """What tuning chose most often, and in how many folds."""
+    """Say what tuning chose most often, and in how many folds."""
     tuned = Counter(fold.tuned for fold in result.facts if fold.tuned)
     if not tuned or result.classifier is None:
         return ""

@@ -82,7 +82,7 @@ def verdict(analysis: Analysis) -> Verdict:
         best=analysis.best.key,
         recommended=recommended,
         beats_baseline=pick is not None,
-        tied=tuple(each.key for each in analysis.tied),
+        tied=tuple(each.key for each in analysis.tied_with_best),
         expected=analysis.expected,
         is_doubtful=pick is None or warning.is_grave or fall is not None,
         suggests_threshold=analysis.positive is not None and threshold_may_help,
@@ -194,7 +194,7 @@ def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
 
 
 def _costs_of_another(analysis: Analysis) -> str:
-    """Give the first saving of any result, unless the recommendation has told of its own."""
+    """Give the first saving of any result, unless the recommendation has given its own."""
     if analysis.recommended and saving_of(analysis.recommended):
         return ""
     for each in analysis.ranked:
@@ -208,7 +208,7 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     if len(analysis.ranked) == 1:
         return ""
     if pick is best:
-        others = [_name(analysis, each) for each in analysis.tied]
+        others = [_name(analysis, each) for each in analysis.tied_with_best]
         if not all(each.is_tested for each in analysis.pairwise if each.first is best):
             return "It has the best score, but the rows are too few to test it against all others."
         if not others:

@@ -10,9 +10,8 @@ from engine.classifiers.entry import Choice, SettingValue
 from engine.common.errors import InputError
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
-from engine.validation.batch import run_batch, worker_count
 from engine.validation.folds import Folds, make_folds
-from engine.validation.forecast import fold_seconds
+from engine.validation.forecast import fold_seconds, run_batch, worker_count
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
 from engine.validation.runner import workload

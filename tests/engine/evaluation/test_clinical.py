@@ -14,6 +14,7 @@ from engine.evaluation.costs import saving_of
 from engine.reporting.results.verdict import verdict
 from engine.stats.curves import average_precision
 from engine.stats.metrics import METRICS
+from engine.stats.sample import Sample
 from engine.stats.thresholds import Threshold
 from engine.validation.plan import Scheme
 from tests.support import InProcess, analysed, blobs, people, rethought, with_predictions
@@ -60,7 +61,7 @@ def test_an_existing_score_agrees_with_the_textbooks():
 def test_the_influence_on_average_precision_is_its_derivative():
     frame = risky(80)
     y, scores = (frame.y == "yes").to_numpy(), frame.risk.round(1).to_numpy()
-    value, influence = average_precision(y, scores)
+    value, influence = average_precision(Sample(y.astype(int), 2), scores)
     for row in range(12):
         weights = 1 + 1e-6 * (np.arange(80) == row)
         moved = average_precision_score(y, scores, sample_weight=weights)

@@ -27,7 +27,7 @@ from engine.evaluation.sample_size import sample_size
 from engine.evaluation.subgroups import homogeneity, subgroups_of
 from engine.jobs.control import Control
 from engine.plotting.figures import PRESETS
-from engine.reporting.charts import clinical
+from engine.reporting.charts import curves
 from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.results import history, subgroups
 from engine.reporting.results.history import what_changed
@@ -116,7 +116,7 @@ def test_a_model_is_set_against_a_score(pool):
     run = workflows.run(work, workflows.check_plan(work.dataset, work.plan), pool, Control()).run
     assert "age" in [column.name for column in run.problem.inputs]
     assert "improve" in (said := verdict(Analysis(run))).headline and "“age”" in said.headline
-    chart = clinical.decision_curve(ResultSelection(Analysis(run)))
+    chart = curves.decision_curve(ResultSelection(Analysis(run)))
     assert "age" in [each.label for each in chart.series] and "Turned into" in chart.caption
 
 

@@ -33,7 +33,7 @@ def drawn(random, rows, size):
 
 
 def weights_of(design, y_true):
-    return fit_logistic(design, Points.of(design[:, 0], y_true)).weights
+    return fit_logistic(design, Points.of(design[:, 0], Sample(y_true, 2))).weights
 
 
 def scored(y_true, risks, folds, source):

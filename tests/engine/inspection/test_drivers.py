@@ -11,7 +11,7 @@ from engine.classifiers.entry import Choice
 from engine.data.steps.kinds import Formula
 from engine.evaluation.studies import RankedDriver, ranking
 from engine.inspection.case import Case
-from engine.inspection.drivers import drivers_of, partial_dependence, telling_words
+from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.model.recipe import Recipe
@@ -109,11 +109,11 @@ def test_a_text_has_telling_words_and_reasons(explained):
     ]
     frame = pd.DataFrame({"note": notes, "x": noise(200).x0, "y": y})
     explainer, _ = explained(frame, "logistic", selection={"included": ("note",)})
-    assert [word for word, _ in telling_words(explainer, 0, 1, 1)] == ["refund", "thanks"]
+    assert [word for word, _ in top_terms(explainer, 0, 1, 1)] == ["refund", "thanks"]
     assert "“refund”" in drivers_sentence(explainer, [RankedDriver(("note",), 0.4)], 1, "y")[0]
     case = Case.typical(explainer).with_text(0, "a b c d e f REFUND")
     assert explainer.shapley(explainer.raw(case.cells)).contributions[0, 0] > 0.3
-    assert telling_words(explainer, 0, 1, 1, "Thanks!")[-1][0] == "thanks"
+    assert top_terms(explainer, 0, 1, 1, "Thanks!")[-1][0] == "thanks"
 
 
 def meets(frame, condition):

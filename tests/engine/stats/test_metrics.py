@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from engine.common import words
-from engine.stats.auc import Ranking
+from engine.stats.auc import SortedScores
 from engine.stats.curves import ThresholdCounts, predictive_values
 from engine.stats.intervals import Estimate, corrected_t, holm, mcnemar, wilson
 from engine.stats.metrics import METRICS, Counts
@@ -17,6 +17,10 @@ from engine.stats.thresholds import Threshold
 from tests.support import shared
 
 seeds = st.integers(0, 10_000)
+
+
+def two_classes(positive):
+    return Sample(np.array(positive, int), 2)
 
 
 def tied_scores(seed, rows=60):
@@ -35,24 +39,24 @@ def tied_scores(seed, rows=60):
     ],
 )
 def test_auc_comes_from_scores_and_is_never_flipped(y_true, scores, expected):
-    assert Ranking(np.array(y_true) == 1, np.array(scores)).per_fold() == [expected]
+    assert SortedScores(two_classes(y_true), np.array(scores)).per_fold() == [expected]
 
 
 def test_a_tie_is_one_diagonal_step():
-    sweep = ThresholdCounts.of(np.array([True, True, False, False]), np.full(4, 0.5))
+    sweep = ThresholdCounts.of(two_classes([1, 1, 0, 0]), np.full(4, 0.5))
     assert (sweep.false_alarm_rate.tolist(), sweep.sensitivity.tolist()) == ([0, 1], [0, 1])
 
 
 @given(seeds)
 def test_curves_and_weighted_fold_aucs_match_scikit_learn(seed):
     positive, scores = tied_scores(seed)
-    sweep = ThresholdCounts.of(positive, scores)
+    sweep = ThresholdCounts.of(two_classes(positive), scores)
     x, y, _ = sk.roc_curve(positive, scores, drop_intermediate=False)
     assert (sweep.false_alarm_rate, sweep.sensitivity) == (approx(x), approx(y))
     assert sweep.average_precision == approx(sk.average_precision_score(positive, scores))
     assert sweep.found[sweep.step_at(0.6)] == np.sum(positive & (scores >= 0.6))
     fold, weights = np.arange(60) // 30, 1.0 + np.arange(60) % 3
-    good, pairs = Ranking(positive, scores, fold).pairs(weights)
+    good, pairs = SortedScores(two_classes(positive), scores, fold).pairs(weights)
     expected = [
         sk.roc_auc_score(positive[fold == f], scores[fold == f], sample_weight=weights[fold == f])
         for f in (0, 1)
@@ -149,7 +153,7 @@ def test_each_rule_finds_what_a_search_of_all_thresholds_finds(seed):
         Threshold("f1"): lambda hit, alarm: 2 * hit / (hit + alarm + positive.sum()),
         Threshold("cost", miss_cost=4): lambda hit, alarm: 4 * hit - alarm,
     }
-    sweep = ThresholdCounts.of(positive, scores)
+    sweep = ThresholdCounts.of(two_classes(positive), scores)
     for rule, gain in gains.items():
         assert gain(*counts(rule.choose(sweep))) == approx(
             max(gain(*counts(c)) for c in [*scores, 9])

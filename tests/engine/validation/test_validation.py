@@ -11,7 +11,7 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
 from engine.stats.metrics import AUC, METRICS
 from engine.stats.sample import Sample
-from engine.validation import batch, forecast
+from engine.validation import forecast
 from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
@@ -162,8 +162,8 @@ def test_a_very_long_run_is_announced_with_a_cheaper_plan():
 
 def test_little_free_memory_means_fewer_workers_and_a_warning(monkeypatch):
     checked = reviewed(people())
-    monkeypatch.setattr(batch, "free_bytes", lambda: 1_400_000_000)
-    assert batch.worker_count(checked.problem, 16) == 2
+    monkeypatch.setattr(forecast, "free_bytes", lambda: 1_400_000_000)
+    assert forecast.worker_count(checked.problem, 16) == 2
     monkeypatch.setattr(forecast, "free_bytes", lambda: 100_000_000)
     assert "GB of memory" in forecast.cost_warning(checked, 16).message
 
