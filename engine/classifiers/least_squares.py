@@ -28,6 +28,7 @@ _BLOCK = 4096
 _INNER_FOLDS = 4
 _PENALTIES = 10.0 ** np.arange(-7.0, 2.5, 0.5)
 _MOST_RBF_COLUMNS = 500
+# A centre that is a training row is pulled this far towards the mean of so many neighbours.
 _NEIGHBOURS = 4
 _PULL = 0.3
 

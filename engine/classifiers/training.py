@@ -42,9 +42,8 @@ def fit_model(entry: Classifier, changed: SettingValues, training: Training, see
         X, sample = X[rows], sample.take(rows)
     counts = sample.class_counts
     learned = np.flatnonzero(counts)
-    sample = replace(
-        sample, y_true=(np.cumsum(counts > 0) - 1)[sample.y_true], n_classes=len(learned)
-    )
+    renumbered = (np.cumsum(counts > 0) - 1)[sample.y_true]
+    sample = replace(sample, y_true=renumbered, n_classes=len(learned))
     shape = DataShape(
         rows=len(sample),
         columns=X.shape[1],

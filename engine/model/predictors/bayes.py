@@ -10,7 +10,7 @@ from engine.model.parts import Predictor, in_blocks, softmax
 
 @dataclass(frozen=True, eq=False)
 class NaiveBayes(Predictor):
-    """A Gaussian for each number, whose blanks are passed over, and then the categories."""
+    """Naive Bayes, with a Gaussian for each number (blanks are passed over), then categories."""
 
     log_priors: Array
     means: Array  # Classes by numbers.

@@ -11,6 +11,8 @@ from engine.model.terms import gaussians
 
 @dataclass(frozen=True, eq=False)
 class Kernel(Predictor):
+    """A support vector machine, with a border between each pair of classes."""
+
     vectors: Array  # Training rows, class by class.
     counts: Array  # How many of them each class has.
     weights: Array  # Each vector's, against each other class in turn.

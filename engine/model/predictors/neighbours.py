@@ -13,6 +13,8 @@ _SAME = 9  # Decimal places to which two squared distances are equal.
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(Predictor):
+    """A vote of the nearest training rows."""
+
     rows: Array
     y_true: Array
     count: int

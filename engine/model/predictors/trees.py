@@ -15,7 +15,10 @@ _STEPS_AT_ONCE = 3
 
 @dataclass(frozen=True, eq=False)
 class Trees(Predictor):
-    """The nodes of all the trees, end to end. Both children of a leaf are the leaf itself."""
+    """One tree, a forest that averages its trees, or boosted trees that add up.
+
+    The nodes of all the trees lie end to end. Both children of a leaf are the leaf itself.
+    """
 
     roots: Array
     features: Array

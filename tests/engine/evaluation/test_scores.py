@@ -1,17 +1,20 @@
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import mean_absolute_error, roc_auc_score
 
+from engine.cli.output import results_json
 from engine.data.selection import ScoreColumn
 from engine.evaluation.comparison import compare
 from engine.reporting.results import tables
 from engine.reporting.results.verdict import verdict
-from engine.stats.metrics import ACCURACY, AUC, METRICS
+from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
+from engine.stats.scores import MeanLoss
 from engine.stats.thresholds import Threshold
 from engine.validation.plan import Scheme
 from tests.support import analysed, noise, people, read_shared, rethought, with_predictions
@@ -190,3 +193,20 @@ def test_a_new_positive_class_needs_no_refit(pool):
     turned = rethought(analysis, positive="No").ranked[0]
     assert turned.value(METRICS["sensitivity"]) == analysis.ranked[0].value(METRICS["specificity"])
     assert turned.value(AUC) == approx(analysis.ranked[0].value(AUC))
+
+
+def test_a_new_score_needs_only_its_entry(pool, monkeypatch):
+    def absolute_error(y_true, probabilities):
+        return 1 - probabilities[np.arange(len(y_true)), y_true]
+
+    of_scores = partial(MeanLoss, absolute_error)
+    entry = Metric("mae", "MAE", "Its meaning.", of_scores=of_scores, is_loss=True, can_rank=True)
+    monkeypatch.setitem(METRICS, "mae", entry)
+    analysis = analysed(pool, people(200), ["logistic", "tree"], ranking="mae")
+    best = analysis.best
+    expected = mean_absolute_error(analysis.run.y_true, best.result.predictions[:, 1])
+    assert analysis.metric is entry and analysis.pairwise[0].is_tested
+    assert best.value(entry) == approx(expected) and expected <= analysis.ranked[1].value(entry)
+    column = tables.results_table(analysis, ["mae"]).fields[1]
+    assert (column.name, column.tip) == ("MAE", "Its meaning.")
+    assert approx(expected) in [each["mae"] for each in results_json(analysis)["results"]]
