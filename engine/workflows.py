@@ -22,6 +22,7 @@ from engine.data.selection import Selection
 from engine.data.steps.kinds import Attachment
 from engine.data.target import ContinuousTarget, guess_target
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.history import kept_runs
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.plotting.figures import FigureSize, MultiPanel
@@ -31,7 +32,7 @@ from engine.prediction.separate_test import SeparateTest
 from engine.prediction.training_data import joined_tables
 from engine.reporting import exports
 from engine.reporting.inputs import NewRows, ReportInputs, TopRows, ViewState
-from engine.reporting.results.history import history_table, kept_runs
+from engine.reporting.results.history import history_table
 from engine.reporting.selection import ResultSelection
 from engine.storage.project import Project
 from engine.storage.set_up import SetUp
@@ -255,7 +256,7 @@ def save(project: Project, path: Path, guard: Guard) -> None:
     from engine.storage.project_file import save_project
 
     guard.require_safe(path)
-    save_project(replace(project, test=project.current_test), path)
+    save_project(project, path)
 
 
 def save_model(model: TrainedModel, path: Path, guard: Guard) -> None:

@@ -83,9 +83,9 @@ def _result_json(analysis: Analysis, result: Result) -> Json:
     confusion = each.confusion if each else None
     if confusion is not None and np.all(confusion % 1 == 0):
         confusion = confusion.astype(int)
-    training = each.training_value("accuracy") if each else math.nan
+    training = result.train_accuracy if each else math.nan
     if result.source == "baseline":
-        training = analysis.run.problem.counts.max() / len(analysis.run.problem)
+        training = analysis.run.problem.sample.class_shares.max()
     return entry | numbers | {
         "seconds": None if result.error else json_number(result.seconds) or 0.0,
         "train_accuracy": json_number(training),

@@ -21,7 +21,8 @@ from engine.prediction.predictions import Predictions
 from engine.prediction.record import CHANCE_BINS, Chances, chance_shares
 from engine.prediction.trained_model import TrainedModel
 from engine.stats.intervals import Estimate
-from engine.stats.shift import Shift, category_shift, independent_rows, ordered_shift
+from engine.stats.sample import Sample
+from engine.stats.shift import Shift, category_shift, ordered_shift
 
 LEVEL = 0.02  # For a whole file: it is shared among all of the comparisons.
 LARGE = 0.1  # Of the rows.
@@ -290,7 +291,7 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
     rows = np.flatnonzero(~predictions.outside)
     if record is None or saved.training_summary.is_estimated or not len(rows):
         return None
-    new_rows = independent_rows(len(rows), predictions.groups(rows))
+    new_rows = Sample.unlabelled(len(rows), predictions.groups(rows)).kish_size
     if predictions.is_grouped and predictions.group_column is None:
         new_rows = min(new_rows, max(1, len(rows) / record.group_size))
     inputs = predictions.inputs

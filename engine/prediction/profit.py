@@ -56,7 +56,7 @@ def validated_gains(
     run, scored = analysis.run, evaluation.scored
     worth = case_values(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
     repeat = run.folds.repeat[run.folds.fold_of]
-    return held_out_gains(scored.scores(code), run.y_true == code, worth, repeat, scored.units)
+    return held_out_gains(scored.scores(code), run.y_true == code, worth, repeat, evaluation.sample)
 
 
 @dataclass(frozen=True, eq=False)

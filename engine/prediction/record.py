@@ -12,7 +12,7 @@ from engine.prediction.seen_rows import SeenRows, digests_of
 from engine.stats.gains import Bands
 from engine.stats.intervals import Interval
 from engine.stats.metrics import METRICS
-from engine.stats.shift import independent_rows
+from engine.stats.sample import Sample
 
 CHANCE_BINS = 10
 
@@ -43,7 +43,7 @@ class TrackRecord:
             intervals={key: (float(e[0]), float(e[1])) for key, e in intervals.items() if e},
             chances=tuple(_chances(evaluation, code) for code in range(len(problem.classes))),
             tested=len(analysis.run.folds.once),
-            group_size=len(problem) / independent_rows(len(problem), groups),
+            group_size=len(problem) / Sample.unlabelled(len(problem), groups).kish_size,
             seen=SeenRows.of(digests_of(problem.inputs, problem.rows), groups),
         )
 
@@ -59,5 +59,5 @@ def _chances(evaluation: Evaluation, code: int) -> Chances:
         float(scores.mean()),
         float(scores.std()),
         tuple(chance_shares(scores).tolist()),
-        Bands.of(scores, code, evaluation.scored.units),
+        Bands.of(scores, code, evaluation.sample),
     )

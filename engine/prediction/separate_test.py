@@ -77,7 +77,7 @@ def _likely_interval(tested: Evaluation, metric: Metric, score: float, old: Vali
     rows = max(old.rows / 2, 2)
     if metric is not AUC:
         return wilson(score, rows)
-    counts = tested.scored.tested
+    counts = tested.sample.class_counts
     share = counts[counts > 0].min() / counts.sum()
     return newcombe(score, rows * share, rows * (1 - share))
 

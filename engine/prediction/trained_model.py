@@ -111,4 +111,4 @@ def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedMo
 def fit_with_summary(work: Workload, choice: Choice) -> tuple[Model, TrainingSummary]:
     model = fit_all_rows(work, choice)
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
-    return model, summarise_training(model, work.columns, work.labels, is_unpenalised)
+    return model, summarise_training(model, work.columns, work.sample, is_unpenalised)

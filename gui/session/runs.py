@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.reporting.results.history import kept_runs
+from engine.evaluation.history import kept_runs
 from engine.storage.project import Project
 from engine.validation.run import Run
 from gui.session.state import FIT, Session

@@ -73,7 +73,7 @@ class Trial:
         plan = Plan(selection, (Choice(self.key),), scheme, positive="Yes")
         problem = build_problem(self.training, selection)
         groups = groups_for(problem, "owner") if self.group > 1 else None
-        folds = make_folds(scheme, problem.y_true, 0, groups)
+        folds = make_folds(scheme, replace(problem.sample, groups=groups), 0)
         with threadpool_limits(1):
             self.analysis = Analysis(
                 run_plan(CheckedPlan(plan, problem, (), folds), POOL, Control())

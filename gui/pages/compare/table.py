@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView, QMenu
 from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Style
 from engine.reporting.results import tables
+from engine.reporting.results.caveats import why_no_interval
 from engine.stats.metrics import METRICS
 from engine.validation.run import Result
 from gui.dialogs.comparisons import PrimaryDialog
@@ -62,7 +63,7 @@ class ResultsModel(TableModel):
             return f"Undefined. {metric.undefined}"
         if metric.has_interval and each.interval(metric):
             return f"{metric.meaning} 95% interval: {tables.interval_text(each, metric)}."
-        return each.why_no_interval() if key.endswith(tables.INTERVAL) else metric.meaning
+        return why_no_interval(each) if key.endswith(tables.INTERVAL) else metric.meaning
 
 
 class ResultsTable(TableView):

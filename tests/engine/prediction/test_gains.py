@@ -6,20 +6,17 @@ import pytest
 from engine.prediction.cost_benefit import CostBenefit, Money
 from engine.prediction.profit import ExpectedProfit
 from engine.stats.gains import Bands, held_out_gains
-from engine.stats.units import Units
+from engine.stats.sample import Sample
 
 
-def units_of(hits, groups=None):
-    every = np.arange(len(hits))
-    if groups is None:
-        return Units(every, hits.astype(int), 2, every, True)
-    return Units.of_groups(groups, hits.astype(int), 2)
+def sample_of(hits, groups=None):
+    return Sample(hits.astype(int), 2, groups)
 
 
 def catch_of(scores, hits, groups=None, worth=None):
     scores, hits = np.asarray(scores, float), np.asarray(hits, bool)
     worth = np.ones(len(hits)) if worth is None else np.asarray(worth, float)
-    return held_out_gains(scores, hits, worth, np.zeros(len(hits)), units_of(hits, groups))
+    return held_out_gains(scores, hits, worth, np.zeros(len(hits)), sample_of(hits, groups))
 
 
 def drawn(random, rows, size=1):
@@ -55,9 +52,9 @@ def test_the_order_of_tied_rows_earns_nothing(hits):
 
 def test_repeats_are_averaged_and_not_added():
     hits = np.array([1, 0, 1, 0], bool)
-    units = Units(np.array([0, 1, 0, 1]), hits.astype(int), 2, np.arange(2), True)
+    sample = Sample(hits.astype(int), 2, row_ids=np.array([0, 1, 0, 1]))
     scores, repeat = np.array([0.9, 0.1, 0.2, 0.8]), np.array([0, 0, 1, 1])
-    assert held_out_gains(scores, hits, np.ones(4), repeat, units).cases.tolist() == [0, 0.5, 1]
+    assert held_out_gains(scores, hits, np.ones(4), repeat, sample).cases.tolist() == [0, 0.5, 1]
 
 
 def test_a_perfect_top_still_has_an_interval():
@@ -86,7 +83,7 @@ def test_the_intervals_hold_in_simulation(size):
         validated.append(catch.low[100] <= y_true <= catch.high[100])
         catch = catch_of(scores, hits)
         by_rows.append(catch.low[100] <= y_true <= catch.high[100])
-        bands = Bands.of(scores, 1, units_of(hits, groups))
+        bands = Bands.of(scores, 1, sample_of(hits, groups))
         scores, hits, _ = drawn(random, 1000, size)
         order = np.argsort(-scores)
         catch = bands.catch(scores[order], np.ones(1000))
@@ -98,7 +95,7 @@ def test_the_intervals_hold_in_simulation(size):
 def test_a_riskier_list_is_expected_to_hold_more():
     random = np.random.default_rng(0)
     scores, hits, _ = drawn(random, 20_000)
-    bands = Bands.of(scores, 1, units_of(hits))
+    bands = Bands.of(scores, 1, sample_of(hits))
     scores, hits, _ = drawn(random, 20_000)
     risky = np.argsort(-scores)[:4000]
     catch = bands.catch(scores[risky], np.ones(4000))
