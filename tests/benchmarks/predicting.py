@@ -6,7 +6,7 @@ Each trial validates and fits a real classifier on generated rows, and then appl
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
