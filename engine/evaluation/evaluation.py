@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array, defined_mean, ratio
-from engine.evaluation.intervals import FEWEST_TEST_ROWS, Bounds, bounds_of, has_too_few_rows
+from engine.evaluation.intervals import Bounds, bounds_of, has_too_few_rows
 from engine.evaluation.score_metrics import ConfusionMetrics, ScoreMetrics
 from engine.stats.curves import ThresholdCounts
 from engine.stats.intervals import Interval
@@ -111,23 +111,9 @@ class Evaluation(ConfusionMetrics):
         bounds = self.bounds(metric)
         return None if bounds is None else (bounds.low, bounds.high)
 
-    def why_no_interval(self) -> str:  # SHIM
-        if self.is_baseline:
-            return "The baseline is a fixed mark, and needs no interval."
-        if self.has_too_few_rows:
-            return f"Too few rows: one hold-out needs {FEWEST_TEST_ROWS} test rows of each class."
-        if self.scored.test_design.has_only_pure_folds:
-            return "A pooled AUC has no honest interval. Use repeated k-fold."
-        if self.scored.folds.groups is not None:
-            return "Too few groups define this score."
-        return "Too few folds define this score."
-
     def value_at_default_threshold(self, metric: Metric) -> float:
         """Return the score that is comparable with training scores."""
         return (Evaluation(self.scored, None) if self.chosen else self).value(metric)
-
-    def training_value(self, key: str) -> float:  # SHIM
-        return self.result.train_accuracy if key == "accuracy" else self.result.train_auc
 
 
 def scores_by_class(evaluation: Evaluation) -> tuple[Array, Array, Array]:

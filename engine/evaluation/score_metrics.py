@@ -8,7 +8,6 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.stats.curves import ThresholdCounts
 from engine.stats.metrics import AUC, Counts, Metric
-from engine.stats.sample import Sample
 from engine.stats.scores import Auc, Score, ScoredSample
 from engine.validation.folds import TestDesign
 from engine.validation.run import Result, Source
@@ -41,14 +40,6 @@ class ScoreMetrics(ScoredSample):
         )
         self._scores: dict[str, Score] = {}
         self._latest_counts: tuple[int, ThresholdCounts] | None = None
-
-    @property
-    def units(self) -> Sample:  # SHIM
-        return self.sample
-
-    @property
-    def tested(self) -> Array:  # SHIM
-        return self.sample.class_counts
 
     def score(self, metric: Metric) -> Score:
         assert metric.of_scores is not None
@@ -174,9 +165,6 @@ class ConfusionMetrics:
     def value(self, metric: Metric) -> float:
         """Return the score, or NaN where it is undefined."""
         return self.score(metric).value
-
-    def spread_over_folds(self, metric: Metric) -> Array:  # SHIM
-        return self.score(metric).spread_over_folds()
 
 
 class _CountScore(Score):

@@ -70,14 +70,6 @@ class Sample:
     def n_rows(self) -> int:
         return len(self) if self.row_ids is None else len(self.once)
 
-    @property
-    def are_rows(self) -> bool:  # SHIM
-        return not self.is_grouped
-
-    @property
-    def count(self) -> int:  # SHIM
-        return self.n_units
-
     # Counts and means. `draws` says how often each entry is in a resample.
 
     @cached_property

@@ -18,14 +18,6 @@ class Shift(NamedTuple):
 NO_SHIFT = Shift(0.0, 1.0)
 
 
-def independent_rows(count: int, groups: Array | None) -> float:  # SHIM
-    """Kish's count, as if each group's rows were all alike."""
-    if groups is None:
-        return count
-    sizes = np.bincount(groups).astype(float)
-    return float(count**2 / (sizes @ sizes))
-
-
 def ordered_shift(old: Array, new: Array, old_rows: float, new_rows: float) -> Shift:
     """Test by Kolmogorov and Smirnov, from the shares at or below the same few values."""
     if min(old_rows, new_rows) <= 0:

@@ -69,10 +69,6 @@ class Workload:
                 return replace(self, columns=columns, column_set=name)
         return self
 
-    @property
-    def labels(self) -> Sample:  # SHIM
-        return self.sample
-
     def training(self, rows: Array) -> Training:
         return Training.of(self.columns, rows, self.sample.take(rows), self.classes)
 

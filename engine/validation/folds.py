@@ -101,10 +101,6 @@ class TestDesign:
         return TestDesign.of(one_test(len(sample), groups), sample)
 
     @property
-    def units(self) -> Sample:  # SHIM
-        return self.sample
-
-    @property
     def has_only_pure_folds(self) -> bool:
         """Whether no fold has an AUC of its own, as under leave-one-out."""
         return len(self.folds) > 1 and not self.sample.is_grouped and bool(self.pure_folds.all())

@@ -17,7 +17,6 @@ from engine.evaluation.history import (
     matched_results,
     mismatch,
 )
-from engine.evaluation.history import kept_runs as kept_runs  # SHIM
 from engine.reporting.results.comparisons import difference_reading, gap_interval_text, gap_text
 from engine.validation.plan import Plan
 from engine.validation.run import Run, choice_name
