@@ -30,8 +30,9 @@ class Evaluation(ConfusionMetrics):
         if scored.positive is not None and not self.is_baseline:
             # A lab value has no natural 0.5.
             self.threshold = chosen or Threshold("fixed" if scored.is_probability else "youden")
-            by_rule = self.threshold.rule != "fixed"
-            self.cut = self.threshold.choose(scored.sweep()) if by_rule else self.threshold.value
+            self.cut = self.threshold.value
+            if self.is_by_rule:
+                self.cut = self.threshold.choose(scored.sweep())
         super().__init__(scored, self.cut if self.threshold else None)
         self._bounds: dict[str, Bounds | None] = {}
 
