@@ -17,9 +17,9 @@ from engine.common.files import MODEL_SUFFIX, Guard
 from engine.common.table import Table
 from engine.data import examples
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.formats import TEXT_SUFFIXES
+from engine.data.limits import TEXT_SUFFIXES
 from engine.data.selection import Selection
-from engine.data.steps.kinds import Attachment
+from engine.data.steps.attachments import Attachment
 from engine.data.target import ContinuousTarget, guess_target
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.history import kept_runs
@@ -121,9 +121,9 @@ def read(source: Source, options: ImportOptions, pool: Pool, control: Control) -
 
 def attach(path: Path, options: ImportOptions, pool: Pool, control: Control) -> Attachment:
     """Read another file's table, for a step to append or join."""
-    from engine.data.steps.attachments import attached
+    from engine.data.steps.attachments import make_attachment
 
-    return attached(read(path, options, pool, control), path)
+    return make_attachment(read(path, options, pool, control), path)
 
 
 def sheet_names(path: Path, pool: Pool, control: Control) -> list[str]:

@@ -22,7 +22,7 @@ from engine.validation.checked_plan import check_plan
 from engine.validation.fitting import fit_all_rows, fit_choice
 from engine.validation.plan import Plan
 from engine.validation.run import FoldFacts, Result, Run
-from engine.validation.runner import baseline_result, run_plan, workload
+from engine.validation.runner import baseline_result, make_workload, run_plan
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -146,7 +146,7 @@ class InProcess:
 
 
 def final_model(run, choice):
-    return fit_all_rows(workload(run.problem, run.plan, run.folds), choice)
+    return fit_all_rows(make_workload(run.problem, run.plan, run.folds), choice)
 
 
 def saved_model(pool, analysis, key, folder):
@@ -160,7 +160,7 @@ def saved_model(pool, analysis, key, folder):
 
 def fitted_on(run, choice, rows, columns):
     """The probabilities of other `columns`, by a model of these rows of the run."""
-    work = workload(run.problem, run.plan, run.folds)
+    work = make_workload(run.problem, run.plan, run.folds)
     fitted = fit_choice(work, choice, rows, work.training(rows), work.seed)
     return fitted.model.predict_proba(columns, np.arange(len(columns[0].values)))
 

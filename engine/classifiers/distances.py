@@ -6,7 +6,7 @@ from engine.classifiers.calibration import fit_calibration
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array
 from engine.model.conversion import Compiled, from_machine, from_neighbours
-from engine.model.predictors.kernel import Kernel
+from engine.model.predictors import Kernel
 
 _PARTS = 3
 

@@ -21,7 +21,7 @@ from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.training import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.model.parts import BasisExpansion, Expanded
-from engine.model.predictors.linear import Linear
+from engine.model.predictors import Linear
 from engine.model.terms import Powers, RadialUnits
 
 _BLOCK = 4096

@@ -10,7 +10,7 @@ from engine.classifiers.training import relevance
 from engine.common.arrays import Array, draw_rows
 from engine.model.conversion import from_logistic
 from engine.model.parts import Expanded
-from engine.model.predictors.linear import Constant, Linear
+from engine.model.predictors import Constant, Linear
 from engine.model.terms import Ramps
 from engine.stats.sample import Sample
 from engine.stats.splits import Split

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array
-from engine.model.predictors.bayes import NaiveBayes
+from engine.model.predictors import NaiveBayes
 
 
 def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:

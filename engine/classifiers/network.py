@@ -2,7 +2,7 @@
 
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.model.conversion import from_network
-from engine.model.predictors.linear import Network
+from engine.model.predictors import Network
 
 
 def fit_network(task: FitTask, values: SettingValues) -> Network:

@@ -11,7 +11,7 @@ from engine.data.dataset import Column
 from engine.model.encoding import Encoding, Features
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
-from engine.model.predictors.linear import Constant
+from engine.model.predictors import Constant
 from engine.model.terms import Chosen
 from engine.stats.sample import Sample
 

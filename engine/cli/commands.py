@@ -17,8 +17,8 @@ from engine.common.errors import InputError
 from engine.common.files import Guard, same_file, size_of
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.steps.attachments import joining
-from engine.data.steps.kinds import Attachment
+from engine.data.steps.attachments import Attachment
+from engine.data.steps.join import make_join
 from engine.data.steps.sequence import apply_steps
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
@@ -261,7 +261,7 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
             tables[join.table.digest] = workflows.read(Path(file), options, pool, Control())
         else:
             table = workflows.attach(Path(file), model.import_options, pool, Control())
-            stage = apply_steps(dataset, [joining(dataset, dataset.column(key).name, table)])
+            stage = apply_steps(dataset, [make_join(dataset, dataset.column(key).name, table)])
             dataset = stage.dataset
             outcome = stage.outcomes[0]
             findings += outcome.step.findings(outcome)

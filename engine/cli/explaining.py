@@ -9,15 +9,16 @@ from engine.cli.output import Json, json_number, table_text, wrapped
 from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.dataset import Column
+from engine.evaluation.studies import RankedDriver
 from engine.inspection.drivers import Driver, drivers_of
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation, Term, equation_of, is_logistic
-from engine.inspection.reasons import cell_text, stated
+from engine.inspection.reasons import cell_text, column_equals
 from engine.inspection.rules import Tree, is_tree
 from engine.prediction.trained_model import TrainedModel
-from engine.reporting.results import equation as equations
-from engine.reporting.results.drivers import RankedDriver, drivers_sentence
-from engine.reporting.results.rules import rules_table
+from engine.reporting.results import model_tables
+from engine.reporting.results.drivers import drivers_sentence
+from engine.reporting.results.model_tables import rules_table
 from engine.stats.metrics import METRICS
 
 _MOST_LISTED = 30
@@ -67,7 +68,7 @@ class Explanation:
     @property
     def equation_notes(self) -> list[str]:
         return list(
-            dict.fromkeys(n for each in self._equations for n in equations.odds_notes(each))
+            dict.fromkeys(n for each in self._equations for n in model_tables.odds_notes(each))
         )
 
     def json(self) -> Json:
@@ -95,7 +96,7 @@ class Explanation:
         level = term.level
         if term.input.part and not (term.input.is_day and level is None):
             level = ": ".join(filter(None, (term.input.part, level)))
-        answer: Json = {"column": term.input.known.name, "level": level}
+        answer: Json = {"column": term.input.schema.name, "level": level}
         answer |= {"coefficient": term.coefficient, "odds_ratio": json_number(term.odds_ratio())}
         if self._is_plain:
             interval = list(map(json_number, term.interval())) if term.estimate else None
@@ -118,10 +119,10 @@ class Explanation:
         sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
         tables = [_cut(self._drivers_table())]
         for equation in self._equations:
-            outcome = equations.sides(equation, self._classes, self._target)
+            outcome = model_tables.sides(equation, self._classes, self._target)
             tables += [
-                equations.odds_table(equation, outcome),
-                equations.equation_table(equation, outcome),
+                model_tables.odds_table(equation, outcome),
+                model_tables.equation_table(equation, outcome),
             ]
         if is_tree(self._explainer):
             rules = rules_table(Tree(self._explainer), self._classes, code, model.threshold)
@@ -149,7 +150,7 @@ class Explanation:
         values, rows = cases.values, []
         for row, steps in enumerate(values.contributions):
             reasons = (
-                f"{stated(cases.inputs[at].name, cell_text(cases.inputs[at], row))} "
+                f"{column_equals(cases.inputs[at].name, cell_text(cases.inputs[at], row))} "
                 f"({100 * steps[at]:+.1f})"
                 for at in np.argsort(-np.abs(steps), kind="stable")[:_REASONS]
                 if steps[at]

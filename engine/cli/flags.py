@@ -16,8 +16,7 @@ from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.sequence import apply_steps
 from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.validation.checked_plan import CheckedPlan, scheme_used
-from engine.validation.column_sets import with_column_sets
-from engine.validation.edits import using, with_target
+from engine.validation.edits import with_column_sets, with_columns_used, with_target
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES, scheme_of
 
@@ -61,7 +60,7 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
     target = dataset.column(plan.selection.target).name
     if target in (*include, *exclude):
         raise InputError(f"{words.quoted(target)} is the column to predict, and never an input.")
-    selection = using(using(plan.selection, include, True), exclude, False)
+    selection = with_columns_used(with_columns_used(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
         selection = replace(selection, scores=scores)

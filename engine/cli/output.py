@@ -11,12 +11,14 @@ from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
+from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.sample_size import sample_size
 from engine.profiling import overview
-from engine.reporting.results.added_value import added_value_table, added_values
-from engine.reporting.results.sample_size import sample_size, sample_size_text
+from engine.reporting.results.added_value import added_value_table
+from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.tables import results_table, tuned_text
 from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import METRICS

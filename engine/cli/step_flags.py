@@ -10,8 +10,8 @@ from engine.data.steps.attachments import Attachment
 from engine.data.steps.base import FlagContext
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.sequence import apply_steps
+from engine.validation.edits import add_step, plan_with_steps
 from engine.validation.plan import Plan
-from engine.validation.step_edits import adding, plan_with_steps
 
 Reader = Callable[[Path], Attachment]
 
@@ -35,7 +35,7 @@ def with_steps(plan: Plan, flags: Sequence[StepFlag], source: Dataset, read: Rea
         )
         amended = step_type.amend_stored(steps[:n_stored], flag.values, context)
         if amended is None:
-            plan = adding(plan, step_type.from_flag(flag.values, context), len(steps))
+            plan = add_step(plan, step_type.from_flag(flag.values, context), len(steps))
         else:
             plan = plan_with_steps(plan, (*amended, *steps[n_stored:]))
     return plan

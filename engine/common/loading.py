@@ -2,7 +2,10 @@
 
 import gc
 import importlib
+import platform
 from collections.abc import Iterable
+
+import engine
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -14,3 +17,10 @@ def preload(modules: Iterable[str]) -> None:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def library_versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    libraries = {name: version(name) for name in ("scikit-learn", "numpy", "scipy")}
+    return {"Foldwise": engine.__version__, "Python": platform.python_version(), **libraries}

@@ -47,7 +47,7 @@ def compared_columns(problem: Problem) -> list[Column]:
     return undated if len(undated) > 1 else list(problem.inputs)
 
 
-def copies(columns: Sequence[Column], rows: Array) -> Array:
+def by_copies(columns: Sequence[Column], rows: Array) -> Array:
     return same_rows((column.floats(rows) for column in columns), len(rows))
 
 
@@ -84,7 +84,7 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
 def groups_for(problem: Problem, by: str | None) -> Array:
     """Return the groups that folds keep whole: by a column, its prefix, or identical rows."""
     if by is None:
-        groups = copies(compared_columns(problem), problem.rows)
+        groups = by_copies(compared_columns(problem), problem.rows)
         if not repeated_share(groups):
             raise InputError("Grouped folds need a column that names each row's group. Choose one.")
         return groups

@@ -26,15 +26,15 @@ def read_again(column: Column, kind: Kind | None, dataset: Dataset) -> Column:
     """Read the column's cells as this kind, or as the kind that they look like."""
     from engine.data.reading.cells.columns import ColumnReader
     from engine.data.reading.cells.numbers import DecimalMark
-    from engine.data.reading.cells.raw_column import spellings_of
+    from engine.data.reading.cells.raw_column import unique_strings_of
     from engine.data.reading.cells.receipt import Receipt
 
     asked = dataset.asked
     sign = asked.decimal or column.notation.decimal or dataset.used.decimal or "."
     mark = DecimalMark(sign, "asked" if asked.decimal else "seen")
     reader = ColumnReader(asked, mark, Receipt(dataset.row_numbers))
-    spellings = spellings_of(column)
-    read = reader.read_spellings(column.name, spellings, kind)
+    spellings = unique_strings_of(column)
+    read = reader.read_strings(column.name, spellings, kind)
     typed = None if spellings.typed is None else spellings.typed[spellings.of_row]
     return replace(
         read,

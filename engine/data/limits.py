@@ -1,4 +1,4 @@
-"""The most that Foldwise takes on. Anything larger is refused before the work starts."""
+"""The files that Foldwise opens, and how large. Anything larger is refused before work starts."""
 
 from engine.common.errors import InputError
 
@@ -7,6 +7,11 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 50_000
 MOST_CELLS = 100_000_000
 MOST_CLASSES = 200
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TYPED_SUFFIXES = (".parquet", ".pq", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+DATA_SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + TYPED_SUFFIXES
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 
 
 def check_bytes(size: int, state: str = "is") -> None:

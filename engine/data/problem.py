@@ -121,7 +121,7 @@ def build_problem(source: Dataset, selection: Selection) -> Problem:
         )
     selection = replace(selection, target=selection.target or likely_target(stage))
     selection = _respelled(selection, dataset)
-    columns = retyped(dataset, selection)
+    columns = retyped_columns(dataset, selection)
     _require_usable_sets(selection, columns)
     target = target_classes(dataset, selection)
     kept = np.ones(len(dataset), bool)
@@ -193,7 +193,7 @@ def _respelled(selection: Selection, dataset: Dataset) -> Selection:
     )
 
 
-def retyped(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
+def retyped_columns(dataset: Dataset, selection: Selection) -> tuple[Column, ...]:
     """Return all columns but the target, each in the kind in which it is used."""
     kinds, included = dict(selection.kinds), selection.insisted
     scores = {score.column for score in selection.scores}

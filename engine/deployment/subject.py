@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.data.schema import ColumnSchema
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 from engine.model.recipe import Recipe, Trace
 from engine.model.required_columns import source_schemas
 from engine.model.terms import Chosen, Powers, RadialUnits
@@ -50,7 +50,7 @@ class SharedModel:
         return self.recipe.trace(names, end, self.recipe.joins)
 
     @cached_property
-    def known(self) -> dict[str, ColumnSchema]:
+    def schemas(self) -> dict[str, ColumnSchema]:
         """The columns that a case may have, before any step."""
         brought = {each.name: each for link in self.recipe.links for each in link.brought}
         return brought | source_schemas(self.recipe, self.inputs)

@@ -12,8 +12,7 @@ from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column
 from engine.data.schema import ColumnSchema
 from engine.deployment.program.cells import column_of, dataset_of
 from engine.deployment.program.inputs import Program, day_text
-from engine.deployment.program.nodes import evaluate, in_order
-from engine.deployment.program.operations import Plain
+from engine.deployment.program.nodes import Plain, evaluate, in_order
 from engine.deployment.subject import SharedModel, UnsupportedModel
 
 TrialCase = dict[str, Plain]  # A date is days since 1970.
@@ -74,7 +73,7 @@ def _places(schema: ColumnSchema) -> int:
 
 def made_up_cases(shared: SharedModel) -> list[TrialCase]:
     random = np.random.default_rng(0)
-    columns = {each.source: each for each in shared.known.values()}
+    columns = {each.source: each for each in shared.schemas.values()}
     cells = {name: _cells(shared, schema, random) for name, schema in columns.items()}
     return [{name: cells[name][row] for name in cells} for row in range(_TRIALS)]
 
@@ -93,7 +92,7 @@ def _cells(shared: SharedModel, schema: ColumnSchema, random: np.random.Generato
 
 
 def foldwise_inputs(shared: SharedModel, cases: Sequence[TrialCase]) -> tuple[Column, ...]:
-    schemas = {each.source: each for each in shared.known.values()}
+    schemas = {each.source: each for each in shared.schemas.values()}
     columns = [
         _column(name, each, [case[name] for case in cases]) for name, each in schemas.items()
     ]

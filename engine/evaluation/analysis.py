@@ -43,7 +43,7 @@ class Analysis:
     ) -> Evaluation:
         if earlier is None or earlier.result is not result:
             return Evaluation(ScoreMetrics(self.test_design, result, self.positive), threshold)
-        if earlier.chosen != threshold:
+        if earlier.requested != threshold:
             return Evaluation(earlier.scored, threshold)
         return earlier
 

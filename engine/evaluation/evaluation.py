@@ -19,8 +19,8 @@ _THRESHOLD_PARTS = 10
 
 
 class Evaluation(ConfusionMetrics):
-    def __init__(self, scored: ScoreMetrics, chosen: Threshold | None) -> None:
-        self.chosen = chosen
+    def __init__(self, scored: ScoreMetrics, requested: Threshold | None) -> None:
+        self.requested = requested
         self.result = scored.result
         self.key = scored.result.key
         self.is_baseline = scored.result.source == "baseline"
@@ -29,10 +29,10 @@ class Evaluation(ConfusionMetrics):
         self.cut = math.nan  # The threshold's value, which a rule chooses from all held-out rows.
         if scored.positive is not None and not self.is_baseline:
             # A lab value has no natural 0.5.
-            self.threshold = chosen or Threshold("fixed" if scored.is_probability else "youden")
+            self.threshold = requested or Threshold("fixed" if scored.is_probability else "youden")
             self.cut = self.threshold.value
             if self.is_by_rule:
-                self.cut = self.threshold.choose(scored.sweep())
+                self.cut = self.threshold.choose(scored.threshold_counts())
         super().__init__(scored, self.cut if self.threshold else None)
         self._bounds: dict[str, Bounds | None] = {}
 
@@ -65,8 +65,8 @@ class Evaluation(ConfusionMetrics):
         cuts = []
         for index in range(part.max() + 1):
             others = part[order] != index
-            sweep = ThresholdCounts.of_sorted(sample.take(others), scores[others])
-            cuts.append(self.threshold.choose(sweep, scored.sweep()))
+            counts = ThresholdCounts.of_sorted(sample.take(others), scores[others])
+            cuts.append(self.threshold.choose(counts, scored.threshold_counts()))
         return ConfusionMetrics(scored, np.array(cuts)[part])
 
     def inner_fold_ids(self) -> Array:
@@ -114,7 +114,7 @@ class Evaluation(ConfusionMetrics):
 
     def value_at_default_threshold(self, metric: Metric) -> float:
         """Return the score that is comparable with training scores."""
-        return (Evaluation(self.scored, None) if self.chosen else self).value(metric)
+        return (Evaluation(self.scored, None) if self.requested else self).value(metric)
 
 
 def scores_by_class(evaluation: Evaluation) -> tuple[Array, Array, Array]:

@@ -91,7 +91,7 @@ class ScoreMetrics(ScoredSample):
         low, high = float(self.predictions.min()), float(self.predictions.max())
         return low, high if high > low else low + 1
 
-    def sweep(self, code: int | None = None) -> ThresholdCounts:
+    def threshold_counts(self, code: int | None = None) -> ThresholdCounts:
         """Return one class's counts at every threshold; by default, the positive one's."""
         if code is None:
             code = self.positive or 0
@@ -109,7 +109,9 @@ class ScoreMetrics(ScoredSample):
         """The mean of the classes' curves against the rest."""
         rates = np.unique(np.r_[np.linspace(0, 1, 201), np.geomspace(1e-4, 0.05, 60)])
         codes = np.flatnonzero(self.sample.class_counts).tolist()
-        found = np.mean([self.sweep(code).sensitivity_at(rates) for code in codes], axis=0)
+        found = np.mean(
+            [self.threshold_counts(code).sensitivity_at(rates) for code in codes], axis=0
+        )
         return np.r_[0, rates], np.r_[0, found]
 
 

@@ -83,14 +83,14 @@ class RankedDriver:
         return self.least > _PLAIN or (self.value > _SLIGHT and not self.value + self.low < 0)
 
 
-def ranking(study: Study, together: bool = False) -> list[RankedDriver]:
+def rank_drivers(study: Study, together: bool = False) -> list[RankedDriver]:
     """Rank the columns, strongest first. `together` puts each related set in its members' place."""
     singles: list[tuple[str, ...]] = [(str(name),) for name in study.points]
     falls = dict(zip(singles, study.held_out, strict=True))
     if together:
         members = {name for each in study.sets for name in each}
         falls = {names: each for names, each in falls.items() if names[0] not in members}
-        alone = [each.columns[0] for each in ranking(study)]
+        alone = [each.columns[0] for each in rank_drivers(study)]
         for names, each in zip(study.sets, study.together, strict=True):
             falls[tuple(sorted(names, key=alone.index))] = each
     drivers = []

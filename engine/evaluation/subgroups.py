@@ -9,7 +9,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Cut
+from engine.data.steps.cut import Cut
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import FEWEST_TEST_ROWS

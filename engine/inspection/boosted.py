@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.inspection.path_evaluators import Permutations, ScorePathEvaluator, plan_permutations
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 
 MOST_LEAVES = 64
 _STEPS_PER_CASE = 100_000  # Of all paths through all trees.

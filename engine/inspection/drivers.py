@@ -163,7 +163,7 @@ def own_importance(explainer: Explainer) -> Array:
     return np.abs(_moves(explainer)[1]).mean(axis=(0, 2))
 
 
-def own_ranking(explainer: Explainer) -> list[RankedDriver]:
+def rank_by_own_importance(explainer: Explainer) -> list[RankedDriver]:
     """Rank the columns of a table too wide to be measured on held-out rows."""
     sizes = own_importance(explainer)
     order = np.argsort(-sizes, kind="stable")

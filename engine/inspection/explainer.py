@@ -24,9 +24,7 @@ from engine.inspection.training_summary import TrainingSummary
 from engine.model.encoding import Features
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Encoder
-from engine.model.predictors.bayes import NaiveBayes
-from engine.model.predictors.linear import Linear
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Linear, NaiveBayes, Trees
 from engine.model.summaries import QUANTILES, ColumnSummary
 
 _BACKGROUND_ROWS = 32

@@ -11,7 +11,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.model.model import Model
 from engine.model.parts import softmax
-from engine.model.predictors.linear import Linear
+from engine.model.predictors import Linear
 from engine.stats.sample import Sample
 
 MOST_WEIGHTS = 1000

@@ -18,7 +18,7 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 
 @dataclass(frozen=True)
 class Input:
-    known: ColumnSchema
+    schema: ColumnSchema
     part: str  # Of a date or a text, which have several inputs.
     # Of a category: the name of each slot that training rows were in, in the column's own order.
     levels: dict[int, str]
@@ -29,12 +29,12 @@ class Input:
 
     def titled(self, title: Callable[[str], str]) -> str:
         """Return its name, with its column called by `title`."""
-        column = title(self.known.name)
+        column = title(self.schema.name)
         return f"{column} ({self.part})" if self.part and not self.is_day else column
 
     @property
     def is_day(self) -> bool:
-        return self.known.kind == "date" and self.part == _DATE_PARTS[0]
+        return self.schema.kind == "date" and self.part == _DATE_PARTS[0]
 
     def reference_slot(self, picked: str | None) -> int:
         """Return the picked level; else of two the first, as “No” is; else the commonest."""
@@ -50,25 +50,25 @@ def inputs_of(explainer: Explainer) -> list[Input]:
     preprocessor = encoding.preprocessor
     slots = dict(zip(preprocessor.categories.tolist(), preprocessor.slots, strict=True))
     inputs: list[Input] = []
-    for known, summary in zip(explainer.columns, explainer.summaries, strict=True):
-        for part in _parts(known, explainer.model.classes):
+    for schema, summary in zip(explainer.columns, explainer.summaries, strict=True):
+        for part in _parts(schema, explainer.model.classes):
             own = slots.get(len(inputs))
-            levels = {} if own is None else _levels(known, summary, own.tolist())
-            inputs.append(Input(known, part, levels))
+            levels = {} if own is None else _levels(schema, summary, own.tolist())
+            inputs.append(Input(schema, part, levels))
     return inputs
 
 
-def _parts(known: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
-    if known.kind == "date":
+def _parts(schema: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
+    if schema.kind == "date":
         return _DATE_PARTS
-    if known.kind == "text":
+    if schema.kind == "text":
         scored = classes[1:] if len(classes) == 2 else classes
         return (*(f"words that suggest {name}" for name in scored), "log of its count of words")
     return ("",)
 
 
-def _levels(known: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
-    names = _WEEKDAYS if known.kind == "date" else known.levels
+def _levels(schema: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
+    names = _WEEKDAYS if schema.kind == "date" else schema.levels
     levels = {slot: name for slot, name in zip(slots[N_RESERVED:], names, strict=False) if slot}
     if slots[MISSING]:
         levels[slots[MISSING]] = BLANK

@@ -11,7 +11,7 @@ from engine.common.arrays import Array
 from engine.inspection.explainer import Explainer
 from engine.inspection.inference import Inference, Trouble
 from engine.inspection.inputs import BLANK, Input, inputs_of
-from engine.model.predictors.linear import Linear
+from engine.model.predictors import Linear
 from engine.model.preprocessor import Preprocessor
 from engine.stats.intervals import Estimate
 from engine.stats.sample import FEWEST_GROUPS
@@ -184,7 +184,7 @@ def _unit(own: Input, deviation: float) -> float:
         if deviation > 200:
             return 365.0
         return 30.0 if deviation > 20 else 1.0
-    is_whole = own.known.kind == "number" and own.known.places == 0
+    is_whole = own.schema.kind == "number" and own.schema.places == 0
     if deviation <= 100 and (is_whole or deviation >= 0.3):
         return 1.0
     return 10.0 ** math.floor(math.log10(deviation) + 0.3)

@@ -15,9 +15,7 @@ from engine.common.arrays import Array
 from engine.model.encoding import Encoding, Features
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor, calibrated, log_scores
-from engine.model.predictors.bayes import NaiveBayes
-from engine.model.predictors.linear import Linear, Network
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Linear, NaiveBayes, Network, Trees
 from engine.model.terms import Chosen, Ramps
 
 _BLOCK_CELLS = 2_000_000

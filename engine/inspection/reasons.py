@@ -24,7 +24,7 @@ _SLIGHT = 1e-6
 Part = TypeVar("Part")
 
 
-def stated(name: str, value: str) -> str:
+def column_equals(name: str, value: str) -> str:
     """Return a phrase such as “tenure = 2”."""
     return f"{name} = {words.clipped(' '.join(value.split()), _LONGEST_VALUE) or BLANK}"
 
@@ -60,7 +60,7 @@ class Reasons:
         if rank >= self.columns.shape[1] or not self.contributions[position, rank]:
             return ""
         column = self.inputs[self.columns[position, rank]]
-        text = stated(column.name, cell_text(column, self.rows[position]))
+        text = column_equals(column.name, cell_text(column, self.rows[position]))
         return text if self.contributions[position, rank] > 0 else f"{text} (lowers the chance)"
 
     def texts(self, rank: int) -> "ReasonTexts":

@@ -13,7 +13,7 @@ from engine.data.dataset import date_text
 from engine.inspection.explainer import Explainer
 from engine.inspection.inputs import Input, inputs_of
 from engine.inspection.path_evaluators import unwrapped
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class RuleCondition:
 
     def _value(self, threshold: float) -> str:
         """Round a threshold, which lies between training values, down to one that could occur."""
-        known = self.input.known
+        schema = self.input.schema
         if self.input.is_day:
             return date_text(math.floor(threshold + 1e-3))
-        if known.kind == "number" and known.places is not None and known.places < 3:
-            scale = 10**known.places
+        if schema.kind == "number" and schema.places is not None and schema.places < 3:
+            scale = 10**schema.places
             return words.number(math.floor(threshold * scale + 1e-3) / scale)
         return words.number(float(f"{threshold:.6g}"))
 

@@ -14,7 +14,7 @@ from engine.data.kinds import as_kind
 from engine.data.reading.conform.table import conform_table
 from engine.data.schema import ColumnSchema
 from engine.data.steps.keep import Keep, OutsideFilter, UncheckedFilter
-from engine.data.steps.sequence import applied, kinds_by_step
+from engine.data.steps.sequence import apply_step, kinds_by_step
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.model.recipe import Recipe
 from engine.model.required_columns import RequiredColumns, file_columns
@@ -46,7 +46,7 @@ def required_columns(
 ) -> RequiredColumns:
     """Look for the model's columns. If it turned its table, turn this one too where needed."""
     required = RequiredColumns(recipe, inputs, dataset, renamed, tables)
-    if recipe.is_turned and len(required.lacking(required.of_inputs)) * 2 > len(
+    if recipe.is_turned and len(required.missing_columns(required.of_inputs)) * 2 > len(
         required.of_inputs.sources
     ):
         asked = replace(dataset.asked, model_columns=file_columns(recipe, inputs))
@@ -71,13 +71,13 @@ def apply_recipe(required: RequiredColumns) -> PreparedRows:
 
 def _require_columns(required: RequiredColumns) -> None:
     name = words.quoted(required.dataset.name)
-    for join in required.lacking_joins(required.of_inputs):
+    for join in required.missing_joins(required.of_inputs):
         raise TableNeeded(
             f"The model looks {words.named(join.makes, 4)} up by {words.quoted(join.key)} in a "
             f"table such as {words.quoted(join.table.name)}, and {name} has no such columns. "
             f"Give it that table too (on the command line, --join FILE {join.key})."
         )
-    if missing := required.lacking(required.of_inputs):
+    if missing := required.missing_columns(required.of_inputs):
         raise InputError(
             f"The model needs {words.named(missing, 12)}, which {name} lacks. Add or rename the "
             "column, or match it to another one."
@@ -112,7 +112,7 @@ def _run_steps(
         if position in recipe.joins:
             stage = _look_up(required, before, position, findings)
         else:
-            stage = applied(before, link.step, kinds[position], position, is_strict=False)
+            stage = apply_step(before, link.step, kinds[position], position, is_strict=False)
         outcome = stage.outcomes[0]
         if position in recipe.filters:
             removed = ~stage.kept & ~outside & ~_unlabelled(required, position)
@@ -169,7 +169,7 @@ def _look_up(
     else:
         table = required.tables[step.table.digest]
         reading = conform_table(schemas, table, {here: there for there, here in step.brought})
-        joined = applied(stage, step.with_new_table(table, reading.columns), (), position, False)
+        joined = apply_step(stage, step.with_new_table(table, reading.columns), (), position, False)
     findings += [each for each in reading.findings if each.code not in _JUDGED_LAST]
     return joined
 

@@ -13,10 +13,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.common.errors import DamagedFile
 from engine.model.parts import Expanded, Predictor
-from engine.model.predictors.kernel import Kernel
-from engine.model.predictors.linear import Linear, Network
-from engine.model.predictors.neighbours import Neighbours
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Kernel, Linear, Neighbours, Network, Trees
 from engine.model.terms import Rotations
 
 Estimator = Any

@@ -53,7 +53,7 @@ class RequiredColumns:
     def _trace(self, names: Sequence[str], end: int | None = None) -> Trace:
         return self.recipe.trace(names, end, self.without_table)
 
-    def lacking_joins(self, trace: Trace) -> list[Join]:
+    def missing_joins(self, trace: Trace) -> list[Join]:
         lacking = {
             position
             for position, name in trace.brought
@@ -61,12 +61,12 @@ class RequiredColumns:
         }
         return [self.recipe.joins[position] for position in sorted(lacking)]
 
-    def lacking(self, trace: Trace) -> list[str]:
+    def missing_columns(self, trace: Trace) -> list[str]:
         names = (self.file_name(each) for each in trace.sources if self.find(each) is None)
         return list(dict.fromkeys(names))
 
     def _is_available(self, trace: Trace) -> bool:
-        return not self.lacking(trace) and not self.lacking_joins(trace)
+        return not self.missing_columns(trace) and not self.missing_joins(trace)
 
     @cached_property
     def of_inputs(self) -> Trace:

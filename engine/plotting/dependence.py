@@ -5,9 +5,8 @@ from matplotlib.axes import Axes
 
 from engine.common import words
 from engine.data.dataset import date_text
-from engine.plotting.model_shapes import Dependence
 from engine.plotting.page import DASHED, ChartPage, Rect, add_grid, percent_ticks, ticks
-from engine.plotting.shapes import GREY
+from engine.plotting.shapes import GREY, Dependence
 from engine.plotting.text_metrics import LINE, height_of, shortened, width_of, wrapped
 
 _LEAST_SPAN = 0.1  # So that a column which does next to nothing looks flat.

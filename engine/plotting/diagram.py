@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from engine.common import words
-from engine.plotting.model_shapes import Branch, Diagram
 from engine.plotting.page import ChartPage
-from engine.plotting.shapes import COLOURS
+from engine.plotting.shapes import COLOURS, Branch, Diagram
 from engine.plotting.text_metrics import LINE, shortened, wrapped
 
 

@@ -12,10 +12,18 @@ from engine.plotting.dependence import draw_dependence
 from engine.plotting.diagram import draw_diagram
 from engine.plotting.heatmap import HeatmapDrawing
 from engine.plotting.lines import draw_lines
-from engine.plotting.model_shapes import Dependence, Diagram, Waterfall
 from engine.plotting.page import ChartPage
 from engine.plotting.profile import draw_profile
-from engine.plotting.shapes import Chart, Heatmap, Lines, Profile, Style
+from engine.plotting.shapes import (
+    Chart,
+    Dependence,
+    Diagram,
+    Heatmap,
+    Lines,
+    Profile,
+    Style,
+    Waterfall,
+)
 from engine.plotting.waterfall import draw_waterfall
 from engine.plotting.whiskers import draw_whiskers
 

@@ -61,7 +61,7 @@ def preset_for(name: str, panels: int) -> FigureSize:
 @dataclass(frozen=True)
 class Layout:
     panels: tuple[str, ...]  # The key of each chart.
-    sheet: FigureSize
+    figure_size: FigureSize
 
 
 @dataclass(frozen=True)

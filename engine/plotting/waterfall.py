@@ -5,9 +5,8 @@ from matplotlib.axes import Axes
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.plotting.model_shapes import Waterfall
 from engine.plotting.page import ChartPage, Rect, add_grid, percent_ticks
-from engine.plotting.shapes import COLOURS
+from engine.plotting.shapes import COLOURS, Waterfall
 from engine.plotting.text_metrics import LINE, shortened, width_of
 
 _MOST_STEPS = 10

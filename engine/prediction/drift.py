@@ -12,7 +12,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
-from engine.data.checks.changes import Drift
+from engine.data.checks.results import Drift
 from engine.data.dataset import Column, date_text
 from engine.model.parts import Encoder
 from engine.model.summaries import QUANTILES, ColumnSummary

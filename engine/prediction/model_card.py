@@ -9,6 +9,7 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
+from engine.common.loading import library_versions
 from engine.data.dataset import ImportOptions
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
@@ -18,7 +19,6 @@ from engine.model.recipe import Recipe
 from engine.prediction.record import TrackRecord
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Plan
-from engine.validation.runner import library_versions
 from engine.validation.schemes import describe
 
 

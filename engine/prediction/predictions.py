@@ -12,10 +12,10 @@ from engine.common.errors import InputError
 from engine.data.checks.finding import Finding
 from engine.data.checks.identifiers import is_named_as_id
 from engine.data.dataset import Column, Dataset
-from engine.data.groups import by_prefix, by_value, copies, repeated_share
+from engine.data.groups import by_copies, by_prefix, by_value, repeated_share
 from engine.data.kinds import read_again
 from engine.data.names import match_label
-from engine.data.reading.cells.raw_column import spellings_of
+from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.selection import Selection
 from engine.data.target import target_classes
 from engine.jobs.control import Control, Progress
@@ -81,7 +81,7 @@ class Predictions:
         """Group these rows as in validation. Return None where each stands alone."""
         if self.is_grouped and self.card.plan.scheme.by is None:
             undated = [column for column in self.inputs if column.kind != "date"]
-            groups = copies(undated if len(undated) > 1 else self.inputs, rows)
+            groups = by_copies(undated if len(undated) > 1 else self.inputs, rows)
         elif column := self.group_column:
             groups = by_value(column, rows)
             if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, rows)) is not None:
@@ -187,7 +187,7 @@ def new_labels(card: ModelCard, target: Column | None, dataset: Dataset) -> Colu
     selection = Selection(target.name, kinds=((target.name, "category"),))
     labels = target_classes(replace(dataset, columns=(target,)), selection)
     if target.kind == "number" and target.written is not None:
-        written = set(spellings_of(target).texts.to_pylist())
+        written = set(unique_strings_of(target).texts.to_pylist())
         # The model's class '1.10' is not 1.1, even in a file that holds only one of the two.
         if written.intersection(card.classes).difference(labels.levels):
             return read_again(target, "category", dataset)

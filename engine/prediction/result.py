@@ -41,7 +41,7 @@ class PredictionResult:
             raise InputError(NO_RECORD)
         assert ranked.code is not None
         values = case_values(ranked.dataset, ranked.rows[ranked.order], value_column)
-        return record.chances[ranked.code].bands.catch(ranked.scores[ranked.order], values)
+        return record.chances[ranked.code].bands.expected_gains(ranked.scores[ranked.order], values)
 
 
 def apply_model(

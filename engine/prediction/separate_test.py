@@ -7,8 +7,8 @@ from typing import Literal
 
 from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, span, table_of
-from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Severity
+from engine.data.checks.results import WorseThanValidated
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.stats.intervals import Interval, Z, newcombe, wilson

@@ -8,9 +8,9 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.checks.changes import SomeTrainingRows, UncountedGroups
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
+from engine.data.checks.results import SomeTrainingRows, UncountedGroups
 from engine.data.dataset import Column
 from engine.data.groups import row_digests
 from engine.data.names import match_label

@@ -23,7 +23,7 @@ from engine.model.required_columns import file_columns
 from engine.prediction.model_card import ModelCard, card_for
 from engine.prediction.ranking import RankedList
 from engine.validation.fitting import Workload, fit_all_rows
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from engine.validation.studies.study import Study
 
 # The tables for a model's joins, each by the digest of the table that it had in training.
@@ -92,18 +92,18 @@ class TrainedModel:
     ) -> list[str]:
         card = self.card
         required = required_columns(card.recipe, card.columns, dataset, renamed, tables or {})
-        return required.lacking(required.of_inputs)
+        return required.missing_columns(required.of_inputs)
 
     def missing_tables(self, dataset: Dataset, tables: Tables | None = None) -> list[Join]:
         """Return the joins that neither `tables` nor the data's own columns can serve."""
         required = required_columns(self.card.recipe, self.card.columns, dataset, {}, tables or {})
-        return required.lacking_joins(required.of_inputs)
+        return required.missing_joins(required.of_inputs)
 
 
 def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedModel:
     """Fit the classifier of the result `key` on all of the run's rows."""
     card, run = card_for(analysis, key), analysis.run
-    work = workload(run.problem_of(card.choice), card.plan, run.folds)
+    work = make_workload(run.problem_of(card.choice), card.plan, run.folds)
     model, training_summary = pool.call(fit_with_summary, work, card.choice, control=control)
     return TrainedModel(card, card.applied_to(model), training_summary)
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import Field, Table, table_of
-from engine.data.checks.finding import CheckContext
+from engine.data.checks.context import CheckContext
 from engine.data.checks.leaks import find_derived_leaks
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field

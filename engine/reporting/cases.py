@@ -56,7 +56,7 @@ def explain_case(
     """Explain the case on show, or the typical one if that was put to a model of other columns."""
     explainer = model.explainer
     case, name = view.case, view.case_name
-    if case is None or case.known != explainer.columns:
+    if case is None or case.schemas != explainer.columns:
         case, name = Case.typical(explainer), TYPICAL_CASE
     raw = explainer.raw(case.cells)
     chances = explainer.predict_proba(raw)[0]
@@ -65,7 +65,7 @@ def explain_case(
     values = pool.call(Explainer.shapley, explainer, raw, code, control=control)
     rows = [
         (selection.title(schema.name), case.text(place), case.remark(place))
-        for place, schema in enumerate(case.known)
+        for place, schema in enumerate(case.schemas)
     ]
     table = table_of("The case", ["Column", "Value", "Remark"], rows)
     if not any(remark for *_, remark in rows):

@@ -14,7 +14,7 @@ from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
-from engine.plotting.model_shapes import Waterfall
+from engine.plotting.shapes import Waterfall
 from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.prediction.training_data import joined_tables

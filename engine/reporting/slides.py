@@ -6,12 +6,12 @@ from datetime import date
 
 from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
+from engine.evaluation.added_value import main_comparison
 from engine.plotting.shapes import Chart
 from engine.reporting import statements
 from engine.reporting.charts import roc
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
-from engine.reporting.results.added_value import question
 from engine.reporting.statements import as_published
 from engine.stats.metrics import ACCURACY, AUC, METRICS
 from engine.validation.schemes import describe
@@ -95,7 +95,7 @@ def _choice_slide(inputs: ReportInputs) -> Slide:
     best = range(min(len(analysis.ranked), _MOST_LEADERS))
     listed = [each.key for each in tables.listed_results(analysis)]
     wanted = [inputs.focus.chosen, analysis.baseline]
-    if comparison := question(analysis):
+    if comparison := main_comparison(analysis):
         wanted += [comparison.first, comparison.second]
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
     text = conclusion.headline + conclusion.rest

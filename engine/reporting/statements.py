@@ -10,19 +10,23 @@ from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Severity
 from engine.data.problem import Problem
 from engine.data.steps.keep import filters_in
+from engine.evaluation.added_value import main_comparison
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.decision import findings_of
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.findings import findings_of
+from engine.evaluation.sample_size import sample_size
+from engine.evaluation.studies import RankedDriver, rank_drivers
+from engine.inspection.drivers import rank_by_own_importance
 from engine.plotting.shapes import Chart, Lines
 from engine.prediction.profit import ExpectedProfit, validated_profit
 from engine.prediction.separate_test import standing
 from engine.reporting.charts.catalogue import bystanders
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import thresholds
-from engine.reporting.results.added_value import answer, question
+from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import MANY_TRIES
-from engine.reporting.results.drivers import RankedDriver, drivers_sentence, own_ranking, ranking
-from engine.reporting.results.sample_size import sample_size, sample_size_text
+from engine.reporting.results.diagnosis import sample_size_text
+from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.verdict import Verdict, verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import Metric
@@ -70,7 +74,7 @@ def as_published(inputs: ReportInputs, key: str, chart: Chart, kept_label: str =
     """
     selection, figures = inputs.focus, inputs.publishing.figures
     has_many_curves = isinstance(chart, Lines) and len(selection.analysis.ranked) > _MOST_CURVES
-    if has_many_curves and question(selection.analysis) and key not in dict(figures.hidden):
+    if has_many_curves and main_comparison(selection.analysis) and key not in dict(figures.hidden):
         figures = figures.hiding(
             key, (name for name in bystanders(selection) if name != selection.name)
         )
@@ -85,7 +89,7 @@ def conclusion(analysis: Analysis) -> Verdict:
         return judged
     best = analysis.ranked[0]
     score = f"The best score is that of {analysis.name(best)}: {score_text(best, analysis.metric)}."
-    score = f"{score} {''.join(answer(analysis))}".strip()
+    score = f"{score} {''.join(comparison_sentence(analysis))}".strip()
     if analysis.is_testable:
         rest = f", though the AUC does show signal. {score}"
     else:
@@ -161,8 +165,8 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
 
 def ranked_drivers(inputs: ReportInputs) -> list[RankedDriver]:
     if study := inputs.focus.study("importance"):
-        return ranking(study)
-    return own_ranking(inputs.model.explainer) if inputs.model else []
+        return rank_drivers(study)
+    return rank_by_own_importance(inputs.model.explainer) if inputs.model else []
 
 
 def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:

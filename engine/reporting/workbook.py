@@ -8,7 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.table import Coded, Field, Table, table_of
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.findings import findings_of
+from engine.evaluation.decision import findings_of
 from engine.reporting.charts import roc
 from engine.reporting.methods import methods
 from engine.reporting.results import tables

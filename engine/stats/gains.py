@@ -128,7 +128,7 @@ class Bands:
         effect = max(float(effect), sample.design_effect(hits - rates[band]))
         return replace(bands, design_effect=effect, degrees_of_freedom=sample.degrees_of_freedom)
 
-    def catch(self, scores: Array, worth: Array) -> GainsCurve:
+    def expected_gains(self, scores: Array, worth: Array) -> GainsCurve:
         """Return the gains to expect of new rows, given best first, allowing for their luck."""
         band = np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
         rows, rates = np.array(self.rows), np.array(self.rates)

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.common import words
 from engine.common.files import Guard
 from engine.data.dataset import Dataset
-from engine.data.steps.kinds import Attachment
+from engine.data.steps.attachments import Attachment
 from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings

@@ -4,8 +4,7 @@ import zipfile
 from pathlib import Path
 
 from engine.common.files import PROJECT_SUFFIX
-from engine.data.steps.attachments import table_of
-from engine.data.steps.kinds import Attachment
+from engine.data.steps.attachments import Attachment, table_of
 from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings

@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
 from engine.data.steps.base import RowEffect
 from engine.validation.checked_plan import CheckedPlan
-from engine.validation.edits import using
+from engine.validation.edits import with_columns_used
 from engine.validation.plan import Plan
 
 
@@ -53,7 +53,9 @@ class SetUp:
 
     def plan_for(self, source: Dataset) -> Plan:
         """Leave out any new column: it may be one that was left out before, under another name."""
-        return replace(self.plan, selection=using(self.plan.selection, self._new(source), False))
+        return replace(
+            self.plan, selection=with_columns_used(self.plan.selection, self._new(source), False)
+        )
 
     def differences(self, reviewed: CheckedPlan) -> Iterator[Finding]:
         source, then = reviewed.problem.source, self.plan.selection

@@ -8,13 +8,14 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.catalogue import check_columns, check_rest
-from engine.data.checks.finding import CheckContext, Finding
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding
 from engine.data.checks.transposed import cases_in_columns
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import groups_for
 from engine.data.names import match_label
 from engine.data.problem import Problem, build_problem
-from engine.data.steps.kinds import Cut
+from engine.data.steps.cut import Cut
 from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
 from engine.validation.folds import Folds, make_folds

@@ -9,9 +9,8 @@ from engine.classifiers.entry import SettingValues
 from engine.classifiers.training import Training, fit_model
 from engine.common.arrays import Array, draw_rows
 from engine.data.checks.finding import Finding, Severity, leave_out
-from engine.data.checks.outcomes import TooGood
-from engine.model.predictors.linear import Linear
-from engine.model.predictors.trees import Trees
+from engine.data.checks.results import TooGood
+from engine.model.predictors import Linear, Trees
 from engine.stats.metrics import AUC
 from engine.stats.splits import Split
 from engine.validation.fitting import Workload

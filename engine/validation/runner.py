@@ -1,35 +1,36 @@
-"""Runs a CheckedPlan: the baseline, existing scores, results that still hold, and new fits."""
+"""Runs a CheckedPlan: the baseline, existing scores, results that still hold, and new fits.
 
-import platform
+What several classifiers need, as a blend needs its members, is fitted once.
+"""
+
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-import engine
-from engine.classifiers.catalogue import BASELINE
+from engine.classifiers.catalogue import BASELINE, CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice
+from engine.common import words
 from engine.common.errors import Cancelled, InputError
+from engine.common.loading import library_versions
 from engine.data.problem import Problem
 from engine.jobs.control import Control
-from engine.jobs.pool import Pool
+from engine.jobs.pool import Job, Outcome, Pool
+from engine.stats.metrics import ACCURACY, AUC
 from engine.validation.checked_plan import CheckedPlan, scheme_used
-from engine.validation.fitting import Workload
+from engine.validation.fitting import FoldResult, Workload, fit_folds
 from engine.validation.folds import Folds
-from engine.validation.gathering import fit_unfinished
+from engine.validation.forecast import fold_seconds, run_batch, shape_of, worker_count
 from engine.validation.leak_probe import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
-from engine.validation.run import Result, Run
+from engine.validation.run import FoldFacts, Result, Run, choice_name
+
+_LEAST_JOB_SECONDS = 0.03  # Tiny fits travel together.
+_MOST_JOBS_EACH = 200
 
 
-def library_versions() -> dict[str, str]:
-    from importlib.metadata import version
-
-    libraries = {name: version(name) for name in ("scikit-learn", "numpy", "scipy")}
-    return {"Foldwise": engine.__version__, "Python": platform.python_version(), **libraries}
-
-
-def workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
+def make_workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
     rows = problem.rows if len(problem) < len(problem.dataset) else slice(None)
     columns = tuple(each.bare(rows) for each in problem.inputs)
     sample = replace(problem.sample, groups=folds.groups, times=folds.times)
@@ -67,7 +68,7 @@ def run_plan(checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | 
     for result in (baseline_result(problem, folds), *_scores(run), *_unchanged(run, earlier)):
         run = run.adding(result)
     control.report(run)
-    work = workload(problem, plan, folds)
+    work = make_workload(problem, plan, folds)
     if run.unfinished:
         run = fit_unfinished(run, work, pool, control)
     with suppress(Cancelled, InputError):  # The results stand without it.
@@ -122,3 +123,94 @@ def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
         for choice in run.unfinished
         if choice.bare in done
     ]
+
+
+def fit_unfinished(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
+    """Report the growing Run after each classifier. If cancelled, return what has finished."""
+    gathering = _Gathering(run, control)
+    workers = worker_count(run.problem, pool.size)
+    names = {choice.key: choice_name(choice, run.plan.classifiers) for choice in run.unfinished}
+    with suppress(Cancelled):
+        run_batch(pool, work, gathering.jobs(workers), names, gathering.take, control, workers)
+    return gathering.run
+
+
+class _Gathering:
+    def __init__(self, run: Run, control: Control) -> None:
+        self.run = run
+        self._control = control
+        self._waiting = list(run.unfinished)
+        self._folds: dict[Choice, dict[int, FoldResult]] = defaultdict(dict)
+        # Each fit goes by the name of a classifier that needs it: its own, if it is in the run.
+        self._owners: dict[Choice, Choice] = {}
+        for choice in sorted(self._waiting, key=lambda each: len(members_of(each))):
+            for member in members_of(choice):
+                self._owners.setdefault(member, choice)
+
+    def jobs(self, workers: int) -> dict[Job, float]:
+        """Return each job with its cost.
+
+        Quick classifiers come first, so rows appear early. Jobs are small, so cores end together.
+        """
+        run, count = self.run, len(self.run.folds)
+        each = {fit: fold_seconds(run.problem, run.plan, run.folds, fit) for fit in self._owners}
+        jobs = {}
+        for fit in sorted(each, key=lambda fit: each[fit]):
+            size = max(int(_LEAST_JOB_SECONDS / each[fit]), count // _MOST_JOBS_EACH)
+            size = max(1, min(size, count // workers))
+            for start in range(0, count, size):
+                folds = range(start, min(start + size, count))
+                jobs[Job(fit_folds, (fit, folds), self._owners[fit].key)] = each[fit] * len(folds)
+        return jobs
+
+    def take(self, outcome: Outcome) -> None:
+        fit, folds = outcome.job.arguments
+        if outcome.error is None:
+            self._folds[fit].update(zip(folds, outcome.value, strict=True))
+        for choice in [each for each in self._waiting if fit in members_of(each)]:
+            if outcome.error is not None:
+                self._finish(choice, _failure(choice, self._owners[fit], outcome.error))
+            elif all(len(self._folds[m]) == len(self.run.folds) for m in members_of(choice)):
+                self._finish(choice, self._result(choice))
+
+    def _finish(self, choice: Choice, result: Result) -> None:
+        self._waiting.remove(choice)
+        needed = {member for each in self._waiting for member in members_of(each)}
+        for fit in set(self._folds) - needed:
+            del self._folds[fit]
+        self.run = self.run.adding(result)
+        self._control.report(self.run)
+
+    def _result(self, choice: Choice) -> Result:
+        run = self.run
+        by_fold = [
+            [self._folds[member][fold] for member in members_of(choice)]
+            for fold in range(len(run.folds))
+        ]
+        held_out = np.vstack([np.mean([m.held_out for m in each], axis=0) for each in by_fold])
+        shape = shape_of(run.problem_of(choice), choice, int(np.median(run.folds.train_sizes)))
+        settings = CLASSIFIERS[choice.classifier].values(dict(choice.settings), shape)
+        if settings.get("most_columns", 0) >= shape.columns:
+            del settings["most_columns"]  # It had no effect.
+        facts = tuple(map(_facts, by_fold))
+        return Result(choice.key, "fitted", choice, None, held_out, facts, tuple(settings.items()))
+
+
+def _facts(members: list[FoldResult]) -> FoldFacts:
+    on_training = np.mean([each.on_training for each in members], axis=0)
+    sample = members[0].training_sample
+    auc = AUC.of_probabilities(sample, on_training)
+    return FoldFacts(
+        seconds=sum(each.seconds for each in members),
+        train_accuracy=ACCURACY.of_probabilities(sample, on_training),
+        train_auc=None if np.isnan(auc) else auc,
+        tuned=members[0].tuned if len(members) == 1 else (),
+    )
+
+
+def _failure(choice: Choice, owner: Choice, error: str) -> Result:
+    if owner.classifier != choice.classifier:
+        error = (
+            f"It needs {words.mid_sentence(CLASSIFIERS[owner.classifier].name)}, which has none."
+        )
+    return Result(choice.key, "fitted", choice, error=error)

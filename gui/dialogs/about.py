@@ -5,7 +5,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from engine.common.files import RESOURCES
-from engine.validation.runner import library_versions
+from engine.common.loading import library_versions
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 

@@ -18,7 +18,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data.problem import Problem
 from engine.data.selection import ColumnSet
-from engine.validation.column_sets import (
+from engine.validation.edits import (
     MOST_SETS,
     last_against_first,
     simplest_choice,

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QM
 from engine import workflows
 from engine.common import words
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.subgroups import subgroup_columns
 from engine.jobs.control import Control
 from engine.reporting.contents import SECTIONS
 from engine.reporting.exports import charts_in
-from engine.reporting.results.subgroups import subgroup_columns
 from engine.reporting.selection import ResultSelection
 from gui.dialogs.saving import export_in_worker, save_in_background
 from gui.session.results import Results

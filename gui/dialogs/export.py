@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 
 from engine import workflows
 from engine.common import words
+from engine.evaluation.added_value import main_comparison
 from engine.plotting.export import FORMATS, image_of, preview_of
 from engine.plotting.figures import LETTERS, Layout, MultiPanel, curves_of
 from engine.plotting.shapes import Chart
 from engine.reporting.charts.catalogue import CHART_SPECS, bystanders, chart_names, chart_of
-from engine.reporting.results.added_value import question
 from gui.dialogs.figure_controls import FigureSizeForm, FigureTextForm
 from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.results import Results
@@ -71,7 +71,11 @@ class ExportDialog(Dialog):
 
     def _offer_narrowing(self) -> None:
         if selection := self._selection:
-            text = "Only those compared" if question(selection.analysis) else "Only the selected"
+            text = (
+                "Only those compared"
+                if main_comparison(selection.analysis)
+                else "Only the selected"
+            )
             self.words.offer_narrowing(text, bystanders(selection))
 
     def _make_panel_controls(self) -> None:
@@ -103,10 +107,10 @@ class ExportDialog(Dialog):
         """Restore the figure last made from this chart, with the panels that it can still have."""
         figures = self.words.figures
         if layout := figures.layout_of(self._panels[0]):
-            self.paper.show_sheet(layout.sheet, len(layout.panels))
+            self.paper.show_sheet(layout.figure_size, len(layout.panels))
             self._set_panels([key for key in layout.panels if key in self._names], 0)
         elif figures.layouts:
-            self.paper.show_sheet(figures.layouts[0].sheet, len(figures.layouts[0].panels))
+            self.paper.show_sheet(figures.layouts[0].figure_size, len(figures.layouts[0].panels))
             self.paper.make_room_for(1)
 
     def add_panel(self, key: str) -> None:

@@ -11,7 +11,7 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX, stamp_of
 from engine.data.dataset import ImportOptions
 from engine.data.examples import Example
-from engine.data.formats import DATA_SUFFIXES, TYPED_SUFFIXES
+from engine.data.limits import DATA_SUFFIXES, TYPED_SUFFIXES
 from engine.storage.project import Project
 from engine.workflows import Source
 from gui.dialogs.saving import save_in_background

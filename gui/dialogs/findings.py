@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.profiling.overview import receipt_table
-from engine.validation.edits import remedied
+from engine.validation.edits import apply_remedy
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
 from gui.widgets import parts
@@ -38,12 +38,12 @@ def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], o
         done = words.mid_sentence(remedy.label)
         if remedy.names and remedy.action in _ABOUT_COLUMNS:
             done += f" ({words.named(remedy.names, 2)})"
-        session.edit(remedied(session.plan, remedy), done)
+        session.edit(apply_remedy(session.plan, remedy), done)
 
     return {
         remedy.label: partial(apply, remedy)
         for remedy in finding.remedies
-        if remedied(session.plan, remedy) != session.plan
+        if apply_remedy(session.plan, remedy) != session.plan
     }
 
 

@@ -12,7 +12,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.formats import SEPARATORS
+from engine.data.limits import SEPARATORS
 from engine.jobs.control import Control
 from engine.profiling.overview import as_read_table
 from gui.session.state import Session

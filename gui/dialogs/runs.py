@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from engine.common.table import Table
 from engine.reporting.results import history
-from engine.reporting.results.caveats import flattery
+from engine.reporting.results.caveats import many_tries_warning
 from engine.validation.run import Run
 from gui.dialogs.saving import export_table
 from gui.session.runs import EarlierRuns
@@ -66,7 +66,7 @@ class RunsDialog(Dialog):
 
     def _load(self) -> None:
         listed = self._earlier.all_runs()
-        warning = flattery(max(listed, key=lambda run: run.tries)) if listed else ""
+        warning = many_tries_warning(max(listed, key=lambda run: run.tries)) if listed else ""
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
         task = Task(

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from engine.common import words
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn, Selection
-from engine.validation.column_sets import with_scores
+from engine.validation.edits import with_scores
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
 

@@ -25,7 +25,7 @@ class ThresholdDialog(Dialog):
         super().__init__(parent, f"Choose a threshold for {selection.name}", "results", (600, 400))
         self._selection, self._tasks = selection, tasks
         now, prevalence = (
-            selection.chosen.chosen or Threshold("youden"),
+            selection.chosen.requested or Threshold("youden"),
             selection.analysis.run.plan.prevalence,
         )
         goals = {"sensitivity": 95.0, "specificity": 95.0, now.rule: 100 * now.value}

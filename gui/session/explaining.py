@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
 from engine.data.problem import Problem
+from engine.evaluation.studies import RankedDriver
+from engine.inspection.drivers import rank_by_own_importance
 from engine.jobs.control import Control
-from engine.reporting.results.drivers import RankedDriver, own_ranking
 from engine.reporting.selection import ResultSelection
 from engine.validation.run import Result
 from engine.validation.studies.study import Study
@@ -116,7 +117,7 @@ class ExplanationController(QObject):
         model.explainer.prepare()
         if selection.can_test_drivers:
             return _Prepared(model, [])
-        return _Prepared(model, pool.call(own_ranking, model.explainer, control=control))
+        return _Prepared(model, pool.call(rank_by_own_importance, model.explainer, control=control))
 
     def _studied(self, selection: ResultSelection, control: Control) -> Study:
         return workflows.study("importance", selection, self._session.compute_pool, control)

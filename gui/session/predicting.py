@@ -15,7 +15,7 @@ from engine.common.errors import InputError
 from engine.common.files import Stamp, stamp_of
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Join
+from engine.data.steps.join import Join
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control

@@ -14,7 +14,7 @@ from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.findings import findings_of
+from engine.evaluation.decision import findings_of
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.inputs import ViewState
 from engine.reporting.results.verdict import Verdict, verdict
@@ -248,7 +248,7 @@ def _analyse(
     results_table(analysis, [key for key in score_names() if key in shown or not is_clinical(key)])
     if analysis.positive is not None:
         for evaluation in analysis.ranked:
-            evaluation.scored.sweep()
+            evaluation.scored.threshold_counts()
     if not is_final:
         return _Analysed(analysis)
     return _Analysed(analysis, verdict(analysis), findings_of(analysis))

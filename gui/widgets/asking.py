@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from engine.data.formats import DATA_SUFFIXES
+from engine.data.limits import DATA_SUFFIXES
 from gui.widgets import preferences
 
 

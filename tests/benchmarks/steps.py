@@ -17,8 +17,15 @@ from driving import driven_window
 
 from engine.data.reading.files import read_file
 from engine.data.steps import combining, replacing  # noqa: F401  (loaded before the clock starts)
-from engine.data.steps.attachments import attached, joining
-from engine.data.steps.kinds import Append, Blank, Cut, Formula, Keep, Recode, Rename
+from engine.data.steps.append import Append
+from engine.data.steps.attachments import make_attachment
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.formula import Formula
+from engine.data.steps.join import make_join
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
 from engine.data.steps.sequence import apply_steps
 
 
@@ -61,8 +68,8 @@ def steps_for(source, lookup):
         *(Formula(each, name="new") for each in formulas),
         Keep("AND([age] >= 30, [age] <= 60)"),
         Keep('[id] <> "C0000001"'),
-        joining(source, "id", attached(lookup)),
-        Append(attached(source)),
+        make_join(source, "id", make_attachment(lookup)),
+        Append(make_attachment(source)),
     ]
 
 

@@ -36,8 +36,11 @@ def start_up():
 
 
 def time_the_data_page(window, step):
-    from engine.data.steps.kinds import Blank, Formula, Keep, Rename
-    from engine.validation.step_edits import adding
+    from engine.data.steps.blank import Blank
+    from engine.data.steps.formula import Formula
+    from engine.data.steps.keep import Keep
+    from engine.data.steps.rename import Rename
+    from engine.validation.edits import add_step
 
     session, page = window.session, window.stage.data
     numbers = [each.name for each in session.review.problem.inputs if each.kind == "number"]
@@ -52,7 +55,7 @@ def time_the_data_page(window, step):
     )
     step("draw a column", partial(page.columns.list.table.selectRow, 2))
     for each in steps:
-        step(f"step: {type(each).__name__}", partial(session.edit, adding(session.plan, each)))
+        step(f"step: {type(each).__name__}", partial(session.edit, add_step(session.plan, each)))
     step("the rows", partial(page.tabs.turn_to, "rows"))
     rows = page.tabs.current
     step("sort the rows", partial(rows.table.sort_by, 2))

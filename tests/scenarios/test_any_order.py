@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.stats.thresholds import Threshold
 from engine.storage.project_file import open_project
-from engine.validation.edits import using, with_target
+from engine.validation.edits import with_columns_used, with_target
 from tests.support import people
 
 
@@ -40,7 +40,9 @@ class Analyst:
         edits = [
             with_target(plan, choice(["left", "plan", "side", "id"])),
             replace(plan, scheme=replace(plan.scheme, repeats=choice([1, 2]))),
-            replace(plan, selection=using(plan.selection, ["spend"], choice([True, False]))),
+            replace(
+                plan, selection=with_columns_used(plan.selection, ["spend"], choice([True, False]))
+            ),
             plan.with_threshold("logistic", Threshold("fixed", choice([0.3, 0.6]))),
         ]
         self.session.edit(choice(edits))

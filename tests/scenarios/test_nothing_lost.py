@@ -12,7 +12,7 @@ from engine import workflows
 from engine.common.words import OUT_OF_DATE
 from engine.jobs.control import Control
 from engine.storage.project_file import open_project, save_project
-from engine.validation import gathering
+from engine.validation import runner
 from engine.validation.edits import with_target
 from engine.validation.runner import run_plan
 from gui.session.recovery import Recovery
@@ -88,7 +88,7 @@ def test_a_run_that_ends_behind_the_picker_is_saved_whole(user, monkeypatch):
     user.open()
     user.only("logistic", "tree")
     path = user.folder / "p.foldwise"
-    with user.held(gathering, "run_batch"):
+    with user.held(runner, "run_batch"):
         user.click("Run", settle=False)
         user.wait(lambda: user.session.results.run)
         user.window.close()
@@ -116,7 +116,7 @@ def test_what_changes_while_the_picker_is_open_is_saved(user, monkeypatch):
 
 def test_cancelling_before_anything_new_leaves_the_earlier_results(user):
     before = finish_run_and_study(user)
-    with user.held(gathering, "run_batch"):
+    with user.held(runner, "run_batch"):
         user.click("Run", settle=False)
         user.wait(lambda: len(user.names) == 1)
         assert keys(recovery_copy(user)) == ["baseline", "logistic"]
@@ -149,7 +149,7 @@ def test_a_run_that_dies_says_so_and_costs_nothing(user, monkeypatch, had_result
     before = finish_run_and_study(user) if had_results else user.open()
     faults = []
     monkeypatch.setattr(sys, "excepthook", lambda kind, *_: faults.append(kind))
-    monkeypatch.setattr(gathering, "run_batch", lambda *_: 1 / 0)
+    monkeypatch.setattr(runner, "run_batch", lambda *_: 1 / 0)
     user.click("Run")
     assert faults == [ZeroDivisionError] and user.window.run.button.text() == "Run"
     assert user.results.verdict.lead not in ("", "Running.")

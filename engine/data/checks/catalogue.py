@@ -8,26 +8,25 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from engine.data.checks import (
-    changes,
     classes,
     columns,
     identifiers,
     leaks,
     new_data,
-    new_units,
-    outcomes,
     repeats,
+    results,
     steps,
     transposed,
     values,
 )
-from engine.data.checks.finding import CheckContext, Finding
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Note
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 # These define findings but no checks. A stored finding needs its class to be loaded.
-_OTHER_FINDINGS = (changes, new_data, new_units, outcomes)
+_OTHER_FINDINGS = (new_data, results)
 _MOST_NOTES_OF_A_TOPIC = 8
 Check = Callable[[CheckContext], Iterable[Finding]]
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity, add_steps
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Remedy, Severity, add_steps
 from engine.data.names import BLANK_WORDS
 from engine.data.problem import Reason, SetAside
 from engine.data.steps.keep import drop_values

@@ -7,14 +7,8 @@ from itertools import islice
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import (
-    CheckContext,
-    Finding,
-    Remedy,
-    Severity,
-    leave_out,
-    use_anyway,
-)
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Remedy, Severity, leave_out, use_anyway
 from engine.data.checks.identifiers import is_named_as_id, is_named_as_measure
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, date_text
 from engine.data.names import name_words

@@ -1,14 +1,9 @@
-"""What a check reports, and what it may look at."""
+"""What a check reports: a Finding, and its remedies."""
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import ClassVar, Literal
 
-from engine.common.arrays import Array
-from engine.data.checks.outlines import Outline, outlines_of
-from engine.data.dataset import Column
-from engine.data.problem import Problem
 from engine.data.steps.base import Step
 
 RemedyAction = Literal[
@@ -98,23 +93,6 @@ class WordedFinding(Finding):
     @property
     def why(self) -> str:
         return self.stored_why
-
-
-@dataclass(frozen=True)
-class CheckContext:
-    """The problem, less what earlier checks left out, and how its rows will be divided."""
-
-    problem: Problem
-    folds: int = 10
-    groups: Array | None = None
-    time_ordered: bool = False
-
-    @cached_property
-    def outlines(self) -> dict[Column, Outline]:
-        return outlines_of(self.problem)
-
-    def insisted(self, column: str) -> bool:
-        return column in self.problem.selection.insisted
 
 
 def add_steps(label: str, *steps: Step) -> Remedy:

@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem

@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
-from engine.data.checks.finding import CheckContext, Finding, Severity, leave_out, use_anyway
-from engine.data.checks.outlines import blocks
+from engine.data.checks.context import CheckContext, blocks
+from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.data.steps.base import OnNewData

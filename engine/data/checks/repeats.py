@@ -8,7 +8,8 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
 from engine.data import groups
-from engine.data.checks.finding import CheckContext, Finding, Remedy, Severity
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -104,7 +105,7 @@ def _repeat_by_nature(problem: Problem) -> bool:
     shuffle, columns = np.random.default_rng(0).permutation, groups.compared_columns(problem)
     rows = problem.rows[draw_rows(len(problem), 200_000)]
     apart = groups.same_rows((c.floats(shuffle(rows)) for c in columns), len(rows)).max() + 1
-    together = groups.copies(columns, rows).max() + 1
+    together = groups.by_copies(columns, rows).max() + 1
     return bool(
         together > 0.75 * apart and len(rows) - apart + 1 > 0.5 * (len(rows) - together + 1)
     )
@@ -137,7 +138,7 @@ def find_duplicates(context: CheckContext) -> Iterator[Finding]:
     problem, columns = context.problem, groups.compared_columns(context.problem)
     if not columns:
         return
-    members = groups.copies(columns, problem.rows)
+    members = groups.by_copies(columns, problem.rows)
     extra = len(problem) - int(members.max()) - 1
     share = extra / len(problem)
     if extra < 2 or share < 0.02 or _kept_together(context, members) or _repeat_by_nature(problem):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.common import words
-from engine.data.checks.finding import CheckContext, Finding
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding
 from engine.data.steps import catalogue  # noqa: F401  (loading makes the steps' findings known)
 from engine.data.steps.lineage import final_names
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.finding import CheckContext, Finding, Severity, add_steps
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Severity, add_steps
 from engine.data.dataset import Column, Dataset
 from engine.data.names import BLANK_WORDS, name_words
 from engine.data.steps.base import RowEffect

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.checks.finding import CheckContext, Finding, Remedy, add_steps, leave_out
+from engine.data.checks.context import CheckContext
+from engine.data.checks.finding import Finding, Remedy, add_steps, leave_out
 from engine.data.dataset import Column
 from engine.data.extremes import ordinary_bounds
 from engine.data.names import name_words

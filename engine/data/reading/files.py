@@ -10,7 +10,7 @@ from engine.common.errors import ZIP_ERRORS, reading_file
 from engine.common.files import size_of
 from engine.data import limits
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.formats import WORKBOOK_SUFFIXES
+from engine.data.limits import WORKBOOK_SUFFIXES
 from engine.data.reading.readers.arff import read_arff
 from engine.data.reading.readers.declared import read_parquet
 from engine.data.reading.readers.delimited import read_delimited

@@ -1,19 +1,15 @@
 """Another file's table, as a step refers to it."""
 
 import hashlib
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Note
-
-if TYPE_CHECKING:
-    from engine.data.steps.join import Join
 
 
 @dataclass(frozen=True)
@@ -29,7 +25,7 @@ class Attachment:
         return replace(self, dataset=None, path=None)
 
 
-def attached(dataset: Dataset, path: Path | None = None) -> Attachment:
+def make_attachment(dataset: Dataset, path: Path | None = None) -> Attachment:
     from engine.data.texts import Texts
 
     digest = hashlib.sha256(dataset.name.encode(errors="replace"))
@@ -65,15 +61,3 @@ def notes_from(other: Dataset, names: dict[str, str]) -> tuple[Note, ...]:
         for note in other.notes
         if not note.column or note.column in names
     )
-
-
-def joining(
-    dataset: Dataset,
-    column: str,
-    table: Attachment,
-    key: str = "",
-    wanted: Collection[str] | None = None,
-) -> "Join":
-    from engine.data.steps.join import make_join
-
-    return make_join(dataset, column, table, key, wanted)

@@ -51,7 +51,7 @@ def stage_before(
         with _lock:
             cache = _caches.setdefault(source, OrderedDict())
             cached = cache.get(key)
-        stage = cached or applied(stage, step, step_kinds, index)
+        stage = cached or apply_step(stage, step, step_kinds, index)
         with _lock:
             cache[key] = stage
             cache.move_to_end(key)
@@ -61,7 +61,9 @@ def stage_before(
     return stage
 
 
-def applied(stage: Stage, step: Step, kinds: Kinds, position: int, is_strict: bool = True) -> Stage:
+def apply_step(
+    stage: Stage, step: Step, kinds: Kinds, position: int, is_strict: bool = True
+) -> Stage:
     """Apply one step, or raise a StepError that names it by its position."""
     chosen = {column.name: kind for name, kind in kinds if (column := stage.dataset.find(name))}
     try:

@@ -9,7 +9,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from engine.common import words
 from engine.deployment.calculator.formulas import BLANK, Address
-from engine.deployment.program.operations import Plain
+from engine.deployment.program.nodes import Plain
 
 ACCENT = "#0b63ce"
 TINT = "#e8f1fd"

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970 as _DAY_OF_1970
-from engine.deployment.program.nodes import Node, in_order, uses
-from engine.deployment.program.operations import Plain
+from engine.deployment.program.nodes import Node, Plain, in_order, uses
 from engine.deployment.subject import UnsupportedModel
 
 BLANK = "‹blank›"

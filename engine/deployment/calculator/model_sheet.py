@@ -11,7 +11,7 @@ from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
 from engine.deployment.subject import UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
 from engine.model.parts import Predictor
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 
 _MOST_CELLS = 500_000
 

@@ -17,6 +17,7 @@ from engine.data.schema import ColumnSchema
 from engine.data.texts import strings
 from engine.deployment.program.nodes import (
     Node,
+    Plain,
     call,
     choose,
     floor,
@@ -25,7 +26,6 @@ from engine.deployment.program.nodes import (
     look_up,
     otherwise,
 )
-from engine.deployment.program.operations import Plain
 
 NO_NUMBER = dict.fromkeys(sorted(BLANK_WORDS), 1.0)
 NO_VALUE = dict.fromkeys(sorted(NEVER_A_VALUE), 1.0)

@@ -19,7 +19,7 @@ from engine.deployment.program.nodes import (
 )
 from engine.deployment.program.reading import CaseReader, Remark
 from engine.deployment.subject import SharedModel
-from engine.model.encoders import DateEncoder
+from engine.model.encoding import DateEncoder
 from engine.model.parts import Encoder
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -82,7 +82,7 @@ class Program:
     def _source_order(self) -> list[str]:
         shared = self.shared
         traces = (shared.trace([each.name]) for each in shared.inputs)
-        names = (shared.known[name].source for trace in traces for name in trace.sources)
+        names = (shared.schemas[name].source for trace in traces for name in trace.sources)
         return list(dict.fromkeys(names))
 
     def remarks(self, roots: Sequence[Node]) -> list[Remark]:

@@ -18,11 +18,11 @@ from engine.data.steps.rename import Rename
 from engine.data.steps.replacing import read_typed
 from engine.data.steps.sequence import Kinds, kinds_by_step
 from engine.deployment.program import cells
-from engine.deployment.program.formulas import translated
-from engine.deployment.program.logic import lead
+from engine.deployment.program.formulas import lead, translated
 from engine.deployment.program.nodes import (
     Node,
     Operand,
+    Plain,
     call,
     cell,
     choose,
@@ -33,7 +33,6 @@ from engine.deployment.program.nodes import (
     node_of,
     otherwise,
 )
-from engine.deployment.program.operations import Plain
 from engine.deployment.program.values import TypedNode
 from engine.deployment.subject import SharedModel, UnsupportedModel
 from engine.model.recipe import FittedStep
@@ -70,7 +69,7 @@ class CaseReader:
         needed = set(shared.trace([each.name for each in shared.inputs]).positions)
         for position in shared.recipe.filters:
             trace = shared.trace(list(links[position].reads), position)
-            if all(name in shared.known for name in trace.sources):
+            if all(name in shared.schemas for name in trace.sources):
                 needed |= {position, *trace.positions}
         kinds = kinds_by_step(shared.recipe.steps, shared.recipe.kinds)
         for position in sorted(needed):
@@ -119,7 +118,7 @@ class CaseReader:
 
     def _column(self, name: str) -> TypedNode:
         if name not in self._columns:
-            self._columns[name] = self._read(self._shared.known[name])
+            self._columns[name] = self._read(self._shared.schemas[name])
         return self._columns[name]
 
     def _read(self, schema: ColumnSchema) -> TypedNode:
@@ -169,7 +168,7 @@ class CaseReader:
     def _is_plain(self, schema: ColumnSchema) -> bool:
         """Return whether to skip thousands marks, which are bulky and no wide table has."""
         is_bare = not schema.notation.unit and schema.notation.decimal != ","
-        return is_bare and len(self._shared.known) > _WIDE
+        return is_bare and len(self._shared.schemas) > _WIDE
 
     def _replaced_words(self, source: str) -> Iterator[str]:
         """Yield the words in a column to which a step gives a meaning."""

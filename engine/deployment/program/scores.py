@@ -15,7 +15,7 @@ from engine.deployment.program.reading import Remark
 from engine.deployment.subject import core_of
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
-from engine.model.predictors.linear import Constant, Linear
+from engine.model.predictors import Constant, Linear
 from engine.model.terms import Ramps
 
 _NEVER = 1e-300

@@ -9,8 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from engine.deployment.program.nodes import Node, in_order, uses
-from engine.deployment.program.operations import Plain
+from engine.deployment.program.nodes import Node, Plain, in_order, uses
 from engine.deployment.sql.layers import Layers
 
 Define = Callable[[str], str]

@@ -20,7 +20,7 @@ from engine.deployment.sql.trees import rotated, tree_sums
 from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 from engine.model.terms import Rotations
 
 _TOLERANCE = 1e-4

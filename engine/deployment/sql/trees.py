@@ -10,7 +10,7 @@ from engine.deployment.program.nodes import Node, call, node_of
 from engine.deployment.program.prepared import PreparedColumn, SplitPoint
 from engine.deployment.sql.expressions import SqlWriter, number_literal
 from engine.deployment.subject import UnsupportedModel
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 from engine.model.terms import Rotations
 
 MOST_QUESTIONS = 1_000_000

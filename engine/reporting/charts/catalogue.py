@@ -13,7 +13,13 @@ from engine.evaluation.added_value import main_comparison
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts import comparing, curves, roc, studies
-from engine.reporting.results import added_value, diagnosis, rows, sample_size, subgroups, tables
+from engine.reporting.results import (
+    added_value,
+    diagnosis,
+    rows,
+    subgroups,
+    tables,
+)
 from engine.reporting.selection import ResultSelection
 from engine.validation.studies.study import StudyKind
 
@@ -153,7 +159,7 @@ _ENTRIES = (
             roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),
     ChartSpec("sample-size", "Enough cases?", "more",
             "The criteria are for a regression. A more flexible classifier needs more rows.",
-            lambda f: sample_size.sample_size_table(f.analysis, f.chosen), _any_fitted,
+            lambda f: diagnosis.sample_size_table(f.analysis, f.chosen), _any_fitted,
             is_table=True),
     ChartSpec("diagnosis", "Fit diagnosis", "fit",
             "Far better on training rows is over-fitting; poor on both is under-fitting. "

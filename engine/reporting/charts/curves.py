@@ -62,12 +62,12 @@ def intervals(selection: ResultSelection) -> Whiskers:
 def precision_recall(selection: ResultSelection) -> Lines:
     series = []
     for each in selection.analysis.ranked:
-        sweep = each.scored.sweep(selection.code)
-        steps = sweep.corners()[1:]
+        counts = each.scored.threshold_counts(selection.code)
+        steps = counts.corners()[1:]
         # Precision holds back to the previous point; joining them straight would overstate it.
-        x = np.repeat(np.r_[0, sweep.sensitivity[steps]], 2)[1:-1]
-        y, cuts = (np.repeat(part[steps], 2) for part in (sweep.precision, sweep.thresholds))
-        curve = rival_series(selection, each, x, y, words.decimal(sweep.average_precision), cuts)
+        x = np.repeat(np.r_[0, counts.sensitivity[steps]], 2)[1:-1]
+        y, cuts = (np.repeat(part[steps], 2) for part in (counts.precision, counts.thresholds))
+        curve = rival_series(selection, each, x, y, words.decimal(counts.average_precision), cuts)
         if each.scored.positive is not None:  # One class among many has no interval.
             curve = with_interval(curve, each, METRICS["average_precision"])
         series.append(curve)
@@ -83,13 +83,13 @@ def precision_recall(selection: ResultSelection) -> Lines:
 
 def against_threshold(selection: ResultSelection) -> Lines:
     scored, span = selection.chosen.scored, selection.chosen.scored.score_range
-    sweep, cuts = scored.sweep(selection.code), np.linspace(*span, 201)
-    steps = sweep.step_at(scored.direction * cuts)
+    counts, cuts = scored.threshold_counts(selection.code), np.linspace(*span, 201)
+    steps = counts.step_at(scored.direction * cuts)
     curves: dict[str, tuple[Array, str]] = {
-        "sensitivity": (sweep.sensitivity, _BLUE),
-        "specificity": (1 - sweep.false_alarm_rate, _ORANGE),
-        "precision": (sweep.precision, _GREEN),
-        "f1": (sweep.f1, _PINK),
+        "sensitivity": (counts.sensitivity, _BLUE),
+        "specificity": (1 - counts.false_alarm_rate, _ORANGE),
+        "precision": (counts.precision, _GREEN),
+        "f1": (counts.f1, _PINK),
     }
     series = [
         Series(METRICS[key].name, cuts, y[steps], colour) for key, (y, colour) in curves.items()
@@ -134,11 +134,11 @@ def score_distribution(selection: ResultSelection) -> Lines:
 def gains(selection: ResultSelection) -> Lines:
     series = []
     for each in selection.analysis.ranked:
-        sweep = each.scored.sweep(selection.code)
-        steps = sweep.corners()
-        x, y = sweep.flagged[steps] / sweep.flagged[-1], sweep.sensitivity[steps]
+        counts = each.scored.threshold_counts(selection.code)
+        steps = counts.corners()
+        x, y = counts.flagged[steps] / counts.flagged[-1], counts.sensitivity[steps]
         note = words.percent(float(np.interp(0.2, x, y)), 0)
-        series.append(rival_series(selection, each, x, y, note, sweep.thresholds[steps]))
+        series.append(rival_series(selection, each, x, y, note, counts.thresholds[steps]))
     return Lines(
         f"Cumulative gains: {selection.detecting}",
         selection.caption(one_class=True),
@@ -215,14 +215,14 @@ def decision_curve(selection: ResultSelection) -> Lines:
     series, converted, left_out = [], [], []
     for each in analysis.ranked:
         if each.scored.is_probability:
-            sweep = each.scored.sweep(selection.code)
+            counts = each.scored.threshold_counts(selection.code)
         elif (risks := as_risks(each)) is not None:
-            sweep = ThresholdCounts.of(sample, risks)
+            counts = ThresholdCounts.of(sample, risks)
             converted.append(analysis.name(each))
         else:
             left_out.append(analysis.name(each))
             continue
-        series.append(rival_series(selection, each, cuts, sweep.net_benefit(cuts)))
+        series.append(rival_series(selection, each, cuts, counts.net_benefit(cuts)))
     notes = []
     if converted:
         notes.append(

@@ -18,11 +18,10 @@ from engine.inspection.drivers import (
 )
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation
-from engine.inspection.reasons import stated
+from engine.inspection.reasons import column_equals
 from engine.inspection.rules import Tree, TreeNode
-from engine.plotting.model_shapes import Branch, Dependence, Diagram, Waterfall
-from engine.plotting.shapes import COLOURS, Dot, Whiskers
-from engine.reporting.results.equation import odds_notes, sides, term_label
+from engine.plotting.shapes import COLOURS, Branch, Dependence, Diagram, Dot, Waterfall, Whiskers
+from engine.reporting.results.model_tables import odds_notes, sides, term_label
 from engine.reporting.selection import ResultSelection
 
 _BINS = 30
@@ -56,20 +55,20 @@ def along_column(
     selection: ResultSelection, explainer: Explainer, place: int, as_score: bool = False
 ) -> Dependence | Whiskers | None:
     """Chart the chance or, `as_score`, the column's own part of an additive model's log-odds."""
-    known, code = explainer.columns[place], selection.code
-    if known.kind == "text":
+    schema, code = explainer.columns[place], selection.code
+    if schema.kind == "text":
         return _words(selection, explainer, place)
     effect = partial_dependence(explainer, place)
     if effect is None:
         return None
-    name, problem = selection.title(known.name), selection.analysis.run.problem
-    column = problem.column(known.name)
+    name, problem = selection.title(schema.name), selection.analysis.run.problem
+    column = problem.column(schema.name)
     spread, edges = _spread(column, problem.rows, effect.values)
-    levels = known.levels if known.kind == "category" else ()
+    levels = schema.levels if schema.kind == "category" else ()
     chart = Dependence(
         title=f"The chance by {name}",
         caption=_caption(selection, "The dashed line is the average. It shows use, not cause."),
-        x_label=f"{name} ({known.notation.unit})" if known.notation.unit else name,
+        x_label=f"{name} ({schema.notation.unit})" if schema.notation.unit else name,
         y_label=f"Chance of {_outcome(selection)}",
         x=effect.values,
         y=effect.chances[:, code],
@@ -78,7 +77,7 @@ def along_column(
         spread=spread,
         edges=edges,
         names=tuple(levels[int(at)] for at in effect.values) if levels else (),
-        is_date=known.kind == "date",
+        is_date=schema.kind == "date",
     )
     if len(levels) > MOST_LEVELS:
         chart = replace(chart, title=f"{chart.title} (its {len(chart.names)} commonest values)")
@@ -193,19 +192,19 @@ def waterfall(
         f"{caption} Shapley values, {method}.",
         f"Chance of {outcome}",
         base,
-        tuple(stated(case.known[at].name, case.text(at)) for at in order),
+        tuple(column_equals(case.schemas[at].name, case.text(at)) for at in order),
         steps[order],
         " ".join(_words_of_case(explainer, case, int(values.codes[0]))),
     )
 
 
 def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]:
-    for place, known in enumerate(case.known):
-        if known.kind != "text":
+    for place, schema in enumerate(case.schemas):
+        if schema.kind != "text":
             continue
         terms = top_terms(explainer, place, code, 4, case.text(place))
         raising = [word for word, weight in terms if weight > 0]
         lowering = [word for word, weight in reversed(terms) if weight < 0]
         for side, found in (("raise", raising), ("lower", lowering)):
             if found:
-                yield f"Words of {words.quoted(known.name)} that {side} it: {words.named(found)}."
+                yield f"Words of {words.quoted(schema.name)} that {side} it: {words.named(found)}."

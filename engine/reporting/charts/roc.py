@@ -64,10 +64,10 @@ def _curve(selection: ResultSelection, each: Evaluation, macro: bool) -> Series:
     if macro:
         x, y = scored.macro_roc
     else:
-        sweep = scored.sweep(selection.code)
-        steps = sweep.corners()
-        x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
-        thresholds = sweep.thresholds[steps]
+        counts = scored.threshold_counts(selection.code)
+        steps = counts.corners()
+        x, y = counts.false_alarm_rate[steps], counts.sensitivity[steps]
+        thresholds = counts.thresholds[steps]
     area = _area(scored, None if macro else selection.code)
     enclosed = float(np.trapezoid(y, x))
     note = words.decimal(area)
@@ -117,13 +117,13 @@ def roc_marker(selection: ResultSelection) -> tuple[float, float, str] | None:
 
 def threshold_near(selection: ResultSelection, x: float, y: float) -> float:
     """Return the threshold of the point on the selected curve that is nearest to this one."""
-    sweep = selection.chosen.scored.sweep()
-    steps = sweep.corners(4000)[1:]
+    counts = selection.chosen.scored.threshold_counts()
+    steps = counts.corners(4000)[1:]
     gaps = np.hypot(
-        sweep.false_alarms[steps] / max(sweep.negatives, 1) - x,
-        sweep.found[steps] / max(sweep.positives, 1) - y,
+        counts.false_alarms[steps] / max(counts.negatives, 1) - x,
+        counts.found[steps] / max(counts.positives, 1) - y,
     )
-    return float(sweep.thresholds[steps[gaps.argmin()]])
+    return float(counts.thresholds[steps[gaps.argmin()]])
 
 
 def roc(selection: ResultSelection) -> Lines:
@@ -158,10 +158,10 @@ def roc_by_fold(selection: ResultSelection) -> Lines:
     curves: list[Series] = []
     for fold in range(min(len(folds), _MOST_FOLD_CURVES)):
         part = slice(folds.starts[fold], folds.starts[fold + 1])
-        sweep = ThresholdCounts.of(sample.take(part), scores[part])
-        if sweep.positives and sweep.negatives:
-            steps = sweep.corners(300)
-            x, y = sweep.false_alarm_rate[steps], sweep.sensitivity[steps]
+        counts = ThresholdCounts.of(sample.take(part), scores[part])
+        if counts.positives and counts.negatives:
+            steps = counts.corners(300)
+            x, y = counts.false_alarm_rate[steps], counts.sensitivity[steps]
             label = f"Fold {fold + 1}" if curves else "Single folds"
             curves.append(Series(label, x, y, selection.colour(), "faint", in_legend=not curves))
     return Lines(

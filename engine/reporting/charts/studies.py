@@ -5,7 +5,7 @@ import numpy as np
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
 from engine.common.arrays import Array
-from engine.evaluation.studies import fold_deviations, fold_means, plateau, ranking
+from engine.evaluation.studies import fold_deviations, fold_means, plateau, rank_drivers
 from engine.plotting.shapes import COLOURS, GREY, Dot, Lines, Series, Whiskers
 from engine.reporting.results import diagnosis
 from engine.reporting.selection import ResultSelection
@@ -77,7 +77,7 @@ def importance(selection: ResultSelection, together: bool = False) -> Whiskers |
         return None
     dots = [
         Dot(each.label(selection.title), each.value, each.low, each.high, selection.colour())
-        for each in ranking(study, together)
+        for each in rank_drivers(study, together)
     ]
     return Whiskers(
         f"{selection.name}: drivers",

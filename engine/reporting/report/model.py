@@ -14,8 +14,7 @@ from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import diagnosis
 from engine.reporting.results.drivers import related_note
-from engine.reporting.results.equation import equation_table, odds_table, sides
-from engine.reporting.results.rules import rules_table
+from engine.reporting.results.model_tables import equation_table, odds_table, rules_table, sides
 from engine.reporting.selection import ResultSelection
 from engine.reporting.statements import expected_profit, sureness_table
 from engine.reporting.writers.outline import Paragraph

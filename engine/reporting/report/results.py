@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, table_of
+from engine.evaluation.subgroups import subgroup_columns
 from engine.prediction import months
 from engine.prediction.separate_test import comparison_table
 from engine.reporting import statements
@@ -14,9 +15,8 @@ from engine.reporting.charts.catalogue import CHART_SPECS, ONE_CLASS, chart_name
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.methods import methods as method_paragraphs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
-from engine.reporting.results import subgroups as by_subgroup
 from engine.reporting.results import tables, thresholds
-from engine.reporting.results.added_value import answer
+from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.outline import Paragraph
 from engine.stats.metrics import METRICS, Metric
@@ -75,7 +75,7 @@ def _figures(inputs: ReportInputs) -> Iterator[SectionItem]:
     for layout in reversed(inputs.publishing.figures.layouts):
         if len(set(layout.panels)) > 1 and set(layout.panels) <= set(names):
             yield Illustration(
-                {key: chart_of(key, selection) for key in layout.panels}, layout.sheet
+                {key: chart_of(key, selection) for key in layout.panels}, layout.figure_size
             )
             placed.update(layout.panels)
     usual = ["roc", "confusion"]
@@ -104,7 +104,7 @@ def _all_scores(selection: ResultSelection) -> Table:
 
 def comparisons(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, analysis = inputs.focus, inputs.analysis
-    headline, rest = answer(analysis)
+    headline, rest = comparison_sentence(analysis)
     if headline:
         yield Paragraph(rest, headline)
     yield from catalogue_items(selection, "added-value", "added-value-chart")
@@ -143,7 +143,7 @@ def further_charts(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def subgroups(inputs: ReportInputs) -> Iterator[SectionItem]:
-    offered = by_subgroup.subgroup_columns(inputs.analysis.run.problem)
+    offered = subgroup_columns(inputs.analysis.run.problem)
     names = [name for name in inputs.publishing.subgroups if name in offered]
     keys = [key for key, each in CHART_SPECS.items() if each.tab == "subgroups"]
     for name in names or offered[:_USUAL_SUBGROUPS]:

@@ -25,8 +25,6 @@ from engine.reporting.results.comparisons import (
 from engine.stats.metrics import Metric
 from engine.validation.run import choice_name
 
-question = main_comparison  # SHIM
-
 
 def _choice(each: Evaluation) -> Choice:
     assert each.result.choice
@@ -78,7 +76,7 @@ def _columns(analysis: Analysis, names: tuple[str, ...], most: int) -> str:
     )
 
 
-def answer(analysis: Analysis) -> tuple[str, str]:
+def comparison_sentence(analysis: Analysis) -> tuple[str, str]:
     """Return the headline and the rest of a sentence on the main comparison, if there is one."""
     difference = main_comparison(analysis)
     if difference is None:

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
-from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Finding, Remedy, Severity
+from engine.data.checks.results import WorseThanValidated
 from engine.evaluation.analysis import Analysis
-from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.findings import (
+from engine.evaluation.decision import (
     clearly_more_accurate,
     reads_low_from_uneven_folds,
     reversed_scores,
 )
+from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import FEWEST_TEST_ROWS
 from engine.evaluation.sample_size import sample_size
-from engine.reporting.results.sample_size import sample_size_text
+from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.thresholds import useless_goal
 from engine.stats.metrics import ACCURACY, SENSITIVITY
 from engine.validation.run import Run
@@ -74,7 +74,7 @@ def caveat(analysis: Analysis) -> Caveat:
     return Caveat(_more_accurate(analysis) or _too_few_cases(analysis))
 
 
-def flattery(run: Run) -> str:
+def many_tries_warning(run: Run) -> str:
     """Warn of many runs, since the score to expect allows only for picking within one."""
     if run.tries < MANY_TRIES:
         return ""

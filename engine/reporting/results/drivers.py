@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from engine.common import words
-from engine.evaluation.studies import RankedDriver, ranking
+from engine.evaluation.studies import RankedDriver, rank_drivers
 from engine.inspection.drivers import Trend, partial_dependence, top_terms
-from engine.inspection.drivers import own_ranking as own_ranking  # SHIM
 from engine.inspection.explainer import Explainer
 from engine.validation.studies.study import Study
 
@@ -76,7 +75,7 @@ def _raising(explainer: Explainer, place: int, code: int, name: str) -> str:
 
 def related_note(study: Study, title: Callable[[str], str]) -> str:
     """Name the sets of related columns, if there are any."""
-    sets = [each.columns for each in ranking(study, together=True) if len(each.columns) > 1]
+    sets = [each.columns for each in rank_drivers(study, together=True) if len(each.columns) > 1]
     if not sets:
         return ""
     named = [words.listed((_short(title(name)) for name in each), 4) for each in sets[:3]]

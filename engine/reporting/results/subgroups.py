@@ -7,7 +7,6 @@ from engine.common.table import INTERVALS, FieldHeading, Table, table_of
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.subgroups import Subgroup, homogeneity, leading_metric, subgroups_of
-from engine.evaluation.subgroups import subgroup_columns as subgroup_columns  # SHIM
 from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import interval_span, p_equals
 from engine.reporting.results.thresholds import threshold_text

@@ -16,13 +16,13 @@ from engine.stats.metrics import METRICS, SENSITIVITY, SPECIFICITY
 def threshold_places(evaluation: Evaluation) -> int:
     """Return the decimal places that the threshold needs to class every tested row as it does."""
     scored = evaluation.scored
-    sweep, cut = scored.sweep(), evaluation.cut
+    counts, cut = scored.threshold_counts(), evaluation.cut
     # A value that the user typed is shown as typed, and a rule's with a few digits at least.
     digits = 2 if evaluation.is_by_rule else 5
     least = max(0, digits - math.floor(math.log10(abs(cut) or 1)))
     for places in range(least + 16):
         rounded = round(cut, places)
-        if rounded == cut or (places >= least and sweep.step_at(rounded) == sweep.step_at(cut)):
+        if rounded == cut or (places >= least and counts.step_at(rounded) == counts.step_at(cut)):
             break
     return places
 

@@ -8,11 +8,11 @@ from engine.common import words
 from engine.data.checks.finding import Remedy
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.costs import saving_of
+from engine.evaluation.decision import Conclusion, conclusion, fall_of_leader, score_to_expect
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.findings import Conclusion, conclusion, fall_of_leader, score_to_expect
 from engine.evaluation.intervals import FEWEST_TEST_ROWS
-from engine.reporting.results.added_value import answer
-from engine.reporting.results.caveats import caveat, flattery
+from engine.reporting.results.added_value import comparison_sentence
+from engine.reporting.results.caveats import caveat, many_tries_warning
 from engine.reporting.results.thresholds import cost_words
 from engine.stats.metrics import ACCURACY, SENSITIVITY, SPECIFICITY
 from engine.stats.sample import FEWEST_GROUPS
@@ -52,7 +52,7 @@ def verdict(analysis: Analysis) -> Verdict:
             f"The baseline, {_always(analysis)}, is right for {score} of rows.",
         )
     pick, warning = analysis.recommended, caveat(analysis)
-    comparison, figures = answer(analysis)
+    comparison, figures = comparison_sentence(analysis)
     recommended: str | None
     if pick:
         recommended = pick.key
@@ -78,7 +78,7 @@ def verdict(analysis: Analysis) -> Verdict:
     return Verdict(
         headline,
         rest,
-        caveat=" ".join(filter(None, [warning.text, flattery(analysis.run)])),
+        caveat=" ".join(filter(None, [warning.text, many_tries_warning(analysis.run)])),
         best=analysis.best.key,
         recommended=recommended,
         beats_baseline=pick is not None,

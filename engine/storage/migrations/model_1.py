@@ -19,12 +19,10 @@ from engine.data.dataset import Kind
 from engine.data.schema import ColumnSchema
 from engine.data.selection import Selection
 from engine.model import conversion
-from engine.model.encoders import ENCODERS, DateEncoder
-from engine.model.encoding import Encoding
+from engine.model.encoding import ENCODERS, DateEncoder, Encoding
 from engine.model.model import FittedEstimator
 from engine.model.parts import BasisExpansion, Expanded, Predictor
-from engine.model.predictors.bayes import NaiveBayes
-from engine.model.predictors.linear import Constant, Linear
+from engine.model.predictors import Constant, Linear, NaiveBayes
 from engine.model.preprocessor import MatrixFormat, Preprocessor
 from engine.model.recipe import FittedStep, Recipe
 from engine.model.terms import Powers, RadialUnits

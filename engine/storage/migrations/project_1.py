@@ -7,9 +7,11 @@ import numpy as np
 
 from engine.common.errors import DamagedFile
 from engine.data.dataset import date_text
-from engine.data.steps.classes import dropping, merging
+from engine.data.steps.base import Step
+from engine.data.steps.cut import Cut
 from engine.data.steps.formulas.conditions import Condition, Conditions
-from engine.data.steps.kinds import Cut, Keep, Recode, Step
+from engine.data.steps.keep import Keep, drop_values
+from engine.data.steps.recode import Recode, merge_values
 from engine.data.target import guess_positive
 from engine.storage.archive import Archive, Json, checked_codes
 from engine.storage.codec import from_json, to_json
@@ -86,7 +88,7 @@ def _steps(selection: Json) -> Iterator[Step]:
     if selection["cuts"]:
         yield Cut(target, tuple(selection["cuts"]))
     if selection["dropped"]:
-        yield dropping(target, selection["dropped"])
+        yield drop_values(target, selection["dropped"])
     for rule in selection["filters"]:
         yield Keep(_conditions(rule).expression())
     if selection["merges"]:
@@ -115,7 +117,7 @@ def _finding(old: Json) -> Json:
 
 
 def _remedy(old: Json, columns: list[str]) -> Json:
-    step_for = {"drop-classes": dropping, "merge-classes": merging}.get(old["action"])
+    step_for = {"drop-classes": drop_values, "merge-classes": merge_values}.get(old["action"])
     if step_for is None:
         return old
     step = to_json(step_for(columns[0], old["names"]))

@@ -8,15 +8,11 @@ import numpy as np
 
 from engine.inspection.inference import Inference
 from engine.inspection.training_summary import Importance, TrainingSummary
-from engine.model import encoders, terms
+from engine.model import encoding, terms
 from engine.model.encoding import Encoding
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded
-from engine.model.predictors.bayes import NaiveBayes
-from engine.model.predictors.kernel import Kernel
-from engine.model.predictors.linear import Constant, Linear, Network
-from engine.model.predictors.neighbours import Neighbours
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Constant, Kernel, Linear, NaiveBayes, Neighbours, Network, Trees
 from engine.model.preprocessor import Preprocessor
 from engine.model.summaries import ColumnSummary
 from engine.model.words import WordEncoder
@@ -26,9 +22,9 @@ from engine.storage.archive import require
 # the class takes them. Classes may move and be renamed; these names may not.
 PARTS: dict[str, tuple[type, str]] = {
     "encoding": (Encoding, "encoders preparation"),
-    "number": (encoders.NumberEncoder, ""),
-    "category": (encoders.CategoryEncoder, ""),
-    "date": (encoders.DateEncoder, "whole_days"),
+    "number": (encoding.NumberEncoder, ""),
+    "category": (encoding.CategoryEncoder, ""),
+    "date": (encoding.DateEncoder, "whole_days"),
     "words": (WordEncoder, "terms rarity weights"),
     "preparation": (
         Preprocessor,

@@ -73,7 +73,7 @@ class StoredLayout(Struct, frozen=True):
 
     @classmethod
     def of(cls, layout: Layout) -> Self:
-        size = layout.sheet
+        size = layout.figure_size
         return cls(layout.panels, size.width, size.height, size.dpi, size.greyscale, size.footer)
 
     def restore(self) -> Layout:

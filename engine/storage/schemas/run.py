@@ -9,7 +9,7 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice, SettingValue
 from engine.common.arrays import Array
 from engine.data.dataset import Dataset
-from engine.data.problem import Problem, SetAside, retyped
+from engine.data.problem import Problem, SetAside, retyped_columns
 from engine.data.selection import ScoreColumn
 from engine.data.steps.sequence import apply_steps
 from engine.stats.metrics import METRICS
@@ -147,7 +147,7 @@ class StoredRun(Struct, frozen=True):
         return Problem(
             dataset=dataset,
             selection=selection,
-            columns=retyped(dataset, selection),
+            columns=retyped_columns(dataset, selection),
             rows=used,
             y_true=codes[used].astype(np.int32),
             classes=self.classes,

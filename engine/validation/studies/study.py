@@ -14,7 +14,7 @@ from engine.validation.folds import Folds, make_folds
 from engine.validation.forecast import fold_seconds, run_batch, worker_count
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 
 MOST_FOLDS = 5
 _GROUPS_IN_FOLD = 3
@@ -85,7 +85,10 @@ def gather(
         answers[outcome.job] = outcome.value
 
     costs = {job: cost for by_fold in zip(*jobs, strict=True) for job in by_fold}
-    work, workers = workload(run.problem, run.plan, folds), worker_count(run.problem, pool.size)
+    work, workers = (
+        make_workload(run.problem, run.plan, folds),
+        worker_count(run.problem, pool.size),
+    )
     run_batch(pool, work, costs, {"": label}, deliver, control, workers)
     return [[answers[job] for job in row] for row in jobs]
 

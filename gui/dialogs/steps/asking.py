@@ -11,9 +11,8 @@ from engine.data.kinds import as_kind
 from engine.data.steps.base import Step
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.sequence import stage_before
-from engine.validation.edits import with_kind
+from engine.validation.edits import position_for, with_kind
 from engine.validation.plan import Plan
-from engine.validation.step_edits import position_for
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.worker import Task

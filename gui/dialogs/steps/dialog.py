@@ -13,8 +13,8 @@ from engine.data.steps.base import Step
 from engine.data.steps.formulas.tree import FormulaError
 from engine.data.steps.sequence import StepError
 from engine.profiling.step_preview import Preview, preview
+from engine.validation.edits import add_step, replace_step
 from engine.validation.plan import Plan
-from engine.validation.step_edits import adding, replace_step
 from gui.dialogs.steps.form import StepForm, Unfinished, card
 from gui.widgets import parts
 from gui.widgets.dialog import Dialog
@@ -40,7 +40,7 @@ class StepPosition:
             if self.replaces and position == self.position:
                 plan = replace_step(plan, position, step)
             else:
-                plan = adding(plan, step, position)
+                plan = add_step(plan, step, position)
         return plan
 
 

@@ -88,9 +88,9 @@ class ThresholdBar(QWidget):
         results = self._results
         if selection := results.selection:
             chosen = selection.chosen
-            is_default = chosen.chosen == Threshold() and chosen.scored.is_probability
+            is_default = chosen.requested == Threshold() and chosen.scored.is_probability
             results.edit(
-                results.plan.with_threshold(chosen.key, None if is_default else chosen.chosen)
+                results.plan.with_threshold(chosen.key, None if is_default else chosen.requested)
             )
             results.analyse()
 

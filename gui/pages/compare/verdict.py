@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from engine.common import words
 from engine.data.checks.finding import Remedy
-from engine.validation.column_sets import improving_on
-from engine.validation.edits import remedied
+from engine.validation.edits import apply_remedy, with_score_comparison
 from gui.session.results import ProjectResults, Results
 from gui.session.running import Runner
 from gui.widgets import parts
@@ -74,12 +73,12 @@ class VerdictView(ResultsNotice):
         return ""
 
     def _challenge(self, column: str) -> None:
-        self._results.edit(improving_on(self._results.plan, column))
+        self._results.edit(with_score_comparison(self._results.plan, column))
         self._runner.run()
         self._results.session.noticed.emit(
             f"Classifiers now learn from {words.quoted(column)} as well as the other columns."
         )
 
     def _mend(self, remedy: Remedy) -> None:
-        self._results.edit(remedied(self._results.plan, remedy))
+        self._results.edit(apply_remedy(self._results.plan, remedy))
         self._runner.run()

@@ -13,7 +13,7 @@ from engine.data.problem import Problem
 from engine.plotting.shapes import Profile
 from engine.profiling.columns import ColumnFacts, columns_table
 from engine.reporting.charts.columns import column_profile
-from engine.validation.edits import using, with_kind
+from engine.validation.edits import with_columns_used, with_kind
 from gui.dialogs.export import ExportDialog
 from gui.dialogs.findings import in_brief, remedy_links
 from gui.dialogs.steps.asking import ask_step
@@ -158,7 +158,7 @@ class ColumnList(QWidget):
 
     def _tick(self, row: int, used: bool) -> None:
         name = self._model.listed[row].column.name
-        self._session.select(using(self._session.plan.selection, [name], used))
+        self._session.select(with_columns_used(self._session.plan.selection, [name], used))
 
 
 class ColumnsTab(View):
@@ -276,7 +276,7 @@ class ColumnsTab(View):
     def _toggle_use(self) -> None:
         names = [each.column.name for each in self._inputs]
         used = not any(each.is_used for each in self._inputs)
-        self._session.select(using(self._session.plan.selection, names, used))
+        self._session.select(with_columns_used(self._session.plan.selection, names, used))
 
     def _set_kind(self, kind: Kind) -> None:
         names = [each.column.name for each in self._inputs]

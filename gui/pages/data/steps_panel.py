@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QScrollArea
 from engine.common import words
 from engine.data.steps.base import Step
 from engine.data.steps.catalogue import STEP_TYPES
-from engine.validation.step_edits import remove_step
+from engine.validation.edits import remove_step
 from gui.dialogs.steps.asking import ask_step, edit_step
 from gui.session.state import Session
 from gui.widgets import parts

@@ -11,7 +11,7 @@ from engine.data.dataset import Column
 from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
-from engine.plotting.model_shapes import Waterfall
+from engine.plotting.shapes import Waterfall
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import explaining
 from engine.reporting.inputs import TYPICAL_CASE
@@ -58,15 +58,15 @@ class CaseForm(QWidget):
         case = self._case
         if case is None:
             return
-        self.search.setVisible(len(case.known) > _MOST_FIELDS)
-        wanted = self.search.text().casefold() if len(case.known) > _MOST_FIELDS else ""
-        found = [at for at in self._order if wanted in case.known[at].name.casefold()]
+        self.search.setVisible(len(case.schemas) > _MOST_FIELDS)
+        wanted = self.search.text().casefold() if len(case.schemas) > _MOST_FIELDS else ""
+        found = [at for at in self._order if wanted in case.schemas[at].name.casefold()]
         places = found[:_MOST_FIELDS]
         self._more.setText(
             f"Search to reach {words.counted(len(found) - len(places), 'more column')}."
         )
         self._more.setVisible(len(found) > len(places))
-        if self._laid_out != (layout := [(at, case.known[at]) for at in places]):
+        if self._laid_out != (layout := [(at, case.schemas[at]) for at in places]):
             self._laid_out = layout
             self._lay_out(case, places)
         for place, field in self.fields.items():
@@ -83,7 +83,7 @@ class CaseForm(QWidget):
         self.fields = {place: self._field(case, place) for place in places}
         self.remarks = {place: parts.label(look="caution", wrap=True) for place in places}
         for line, place in enumerate(places):
-            known = case.known[place]
+            known = case.schemas[place]
             unit = f" ({known.notation.unit})" if known.notation.unit else ""
             name = parts.label(words.clipped(known.name, 22) + unit)
             name.setMaximumWidth(_NAME_WIDTH)
@@ -94,7 +94,7 @@ class CaseForm(QWidget):
         self._scroller.setWidget(parts.holder(parts.column(grid, parts.STRETCH), "fields"))
 
     def _field(self, case: Case, place: int) -> CaseField:
-        known, typed = case.known[place], partial(self._typed, place)
+        known, typed = case.schemas[place], partial(self._typed, place)
         if known.kind == "category":
             return parts.Picker(known.name, "", typed, 8)
         field = QLineEdit(placeholderText="blank")
@@ -106,7 +106,7 @@ class CaseForm(QWidget):
 def _show_value(field: CaseField, case: Case, place: int) -> None:
     text = case.text(place)
     if isinstance(field, parts.Picker):
-        levels = {level: level for level in (*case.known[place].levels, text) if level}
+        levels = {level: level for level in (*case.schemas[place].levels, text) if level}
         field.offer(levels | {"": "(blank)"}, text)
     elif field.text() != text:
         field.setText(text)

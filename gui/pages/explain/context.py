@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from engine.evaluation.studies import RankedDriver, rank_drivers
 from engine.inspection.explainer import Explainer
 from engine.prediction.trained_model import TrainedModel
-from engine.reporting.results.drivers import RankedDriver, ranking
 from engine.reporting.selection import ResultSelection
 from gui.pages.display import Offer
 from gui.session.explaining import ExplanationController
@@ -41,7 +41,7 @@ class ExplainContext:
     def ranked(self) -> list[RankedDriver]:
         """The single columns, strongest first. Empty until that is known."""
         study = self.selection.study("importance") if self.selection else None
-        return ranking(study) if study else self.explaining.own_ranking
+        return rank_drivers(study) if study else self.explaining.own_ranking
 
     def waiting(self) -> tuple[str, Offer | None]:
         """Return what to show in the place of anything that is not ready."""

@@ -5,9 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from engine.evaluation.studies import RankedDriver, rank_drivers
 from engine.plotting.shapes import Whiskers
 from engine.reporting.charts import explaining, studies
-from engine.reporting.results.drivers import RankedDriver, ranking, related_note
+from engine.reporting.results.drivers import related_note
 from engine.reporting.selection import ResultSelection
 from gui.pages.display import Pane
 from gui.pages.explain.context import ExplainContext
@@ -63,7 +64,7 @@ class DriversTab(View):
             return
         study = selection.study("importance")
         alone = context.ranked
-        self._ranked = ranking(study, self.together.isChecked()) if study else alone
+        self._ranked = rank_drivers(study, self.together.isChecked()) if study else alone
         places = {known.name: at for at, known in enumerate(explainer.columns if explainer else ())}
         names = ([each.columns[0] for each in alone] or list(places))[:_MOST_OFFERED]
         name = self._picked if self._picked in names else next(iter(names), None)

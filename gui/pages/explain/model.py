@@ -15,8 +15,8 @@ from engine.inspection.inputs import inputs_of
 from engine.inspection.odds import equation_of
 from engine.inspection.rules import Tree
 from engine.reporting.charts import explaining
-from engine.reporting.results import equation as said
-from engine.reporting.results.rules import rules_table
+from engine.reporting.results import model_tables
+from engine.reporting.results.model_tables import rules_table
 from engine.reporting.selection import ResultSelection
 from gui.pages.display import Offer, Pane, Shown
 from gui.pages.explain.context import ExplainContext
@@ -84,8 +84,8 @@ def view_of_model(
     )
     if view == "forest":
         return explaining.forest_plot(selection, equation)
-    table = said.odds_table if view == "odds" else said.equation_table
-    return table(equation, said.sides(equation, classes, selection.target), selection.title)
+    table = model_tables.odds_table if view == "odds" else model_tables.equation_table
+    return table(equation, model_tables.sides(equation, classes, selection.target), selection.title)
 
 
 class ModelTab(View):

@@ -7,8 +7,9 @@ from PySide6.QtCore import Signal
 
 from engine.common import words
 from engine.data.dataset import Column
+from engine.evaluation.studies import rank_drivers
 from engine.prediction.trained_model import TrainedModel
-from engine.reporting.results.drivers import drivers_sentence, ranking
+from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.rows import find_row, first_test
 from engine.reporting.selection import ResultSelection
 from gui.pages.compare.chart_tab import ChartTab, add_chart_tabs, show_cell
@@ -147,7 +148,7 @@ class ExplainPage(Page):
 
     def _write_sentence(self, selection: ResultSelection) -> None:
         explainer, study = self._context.explainer, selection.study("importance")
-        ranked = ranking(study, together=True) if study else self.explaining.own_ranking
+        ranked = rank_drivers(study, together=True) if study else self.explaining.own_ranking
         asked = (explainer, study, selection.code, selection.analysis.run.plan)
         if asked != self._asked:
             self._asked = asked

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFormLayout, QMenu, QScrollArea, QWi
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX
 from engine.data.problem import Problem
-from engine.data.steps.kinds import Join
+from engine.data.steps.join import Join
 from gui.session.predicting import (
     ChosenFile,
     PredictionController,

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 
 from engine.common import words
-from engine.data.checks.changes import Drift, WorseThanValidated
 from engine.data.checks.finding import Finding, Severity
+from engine.data.checks.results import Drift, WorseThanValidated
 from engine.prediction.result import NO_RECORD
 from engine.prediction.separate_test import standing
 from gui.pages.compare.verdict import Links, ResultsNotice

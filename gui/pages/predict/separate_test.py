@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QMenu
 from engine import workflows
 from engine.common.table import Table
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.steps.attachments import attached
-from engine.data.steps.kinds import Append, Attachment, Recode
+from engine.data.steps.append import Append
+from engine.data.steps.attachments import Attachment, make_attachment
+from engine.data.steps.recode import Recode
 from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from engine.prediction.months import by_month, date_columns
 from engine.prediction.separate_test import SeparateTest, comparison_table
 from engine.reporting.charts.separate_test import comparison_chart
-from engine.validation.step_edits import adding
+from engine.validation.edits import add_step
 from gui.dialogs.documents import ExportActions
 from gui.pages.compare import sharing
 from gui.pages.compare.chart_tab import add_chart_tabs, show_cell
@@ -166,10 +167,10 @@ def add_and_run(
     def done(table: Attachment) -> None:
         if session.dataset is not dataset:  # Another file was opened meanwhile.
             return
-        plan = adding(session.plan, Append(table))
+        plan = add_step(session.plan, Append(table))
         pairs = tuple((label, name) for label, name in request.classes.items() if name)
         if pairs:
-            plan = adding(plan, Recode(plan.selection.target, pairs))
+            plan = add_step(plan, Recode(plan.selection.target, pairs))
         predictor.use_rows(None)
         session.edit(plan)
         runner.run()
@@ -177,7 +178,7 @@ def add_and_run(
     def read(control: Control) -> Attachment:
         table = workflows.read(source, options, session.io_pool, control)
         path = source if isinstance(source, Path) else None
-        return attached(_with_model_names(table, request.renamed), path)
+        return make_attachment(_with_model_names(table, request.renamed), path)
 
     session.tasks.start("add rows", Task(read, done, label="Adding the rows…"))
 

@@ -4,8 +4,13 @@ import pytest
 
 from engine import workflows
 from engine.classifiers.catalogue import CLASSIFIERS
+from engine.data.steps.blank import Blank
+from engine.data.steps.cut import Cut
+from engine.data.steps.formula import Formula
 from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS
-from engine.data.steps.kinds import Blank, Cut, Formula, Keep, Recode, Rename
+from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
+from engine.data.steps.rename import Rename
 from tests.sharing_support import Trial, fitted
 from tests.support import AWKWARD, FIXTURES
 

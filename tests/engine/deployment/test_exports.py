@@ -10,12 +10,14 @@ import pytest
 
 from engine import workflows
 from engine.common.errors import InputError
+from engine.data.steps.attachments import Attachment
+from engine.data.steps.formula import Formula
 from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS
-from engine.data.steps.kinds import Attachment, Formula, Join
+from engine.data.steps.join import Join
 from engine.deployment.program import formulas, nodes
 from engine.deployment.program.prepared import PreparedColumn
 from engine.deployment.sql import trees
-from engine.model.predictors.trees import Trees
+from engine.model.predictors import Trees
 from tests import sharing_support as support
 from tests.sharing_support import Trial, fitted
 from tests.support import FIXTURES, ROOT, dataset_of, noise, people

@@ -19,7 +19,7 @@ from engine.cli.output import comparisons_json
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.selection import ColumnSet, ScoreColumn
-from engine.data.steps.kinds import Rename
+from engine.data.steps.rename import Rename
 from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.calibration import as_risks, smooth_curve
@@ -36,11 +36,10 @@ from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import AUC
 from engine.stats.sample_size import riley
 from engine.storage.project_file import open_project
-from engine.validation.column_sets import improving_on, with_column_sets
+from engine.validation.edits import add_step, with_column_sets, with_score_comparison
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
 from engine.validation.runner import run_plan
-from engine.validation.step_edits import adding
 from tests.engine.evaluation.test_clinical import of_score, risky
 from tests.engine.plotting.test_charts import assert_tidy
 from tests.support import InProcess, analysed, blobs, dataset_of, people, rethought, reviewed
@@ -105,14 +104,14 @@ def test_unsound_sets_are_refused_and_sets_follow_a_new_name(on_sets):
             with_column_sets(plan, sets)
     with pytest.raises(InputError, match="column to predict"):
         reviewed(people(), selection={"column_sets": (ColumnSet("a", ("left",)),)})
-    assert adding(plan, Rename("age", "years")).selection.column_sets[1].columns[0] == "years"
+    assert add_step(plan, Rename("age", "years")).selection.column_sets[1].columns[0] == "years"
     dataset = dataset_of(people().rename(columns={"age": "age, years"}))
     assert _columns("plan, age, years,spend", dataset) == ("plan", "age, years", "spend")
 
 
 def test_a_model_is_set_against_a_score(pool):
     checked = reviewed(people(), (), selection={"scores": (ScoreColumn("age"),)})
-    work = workflows.Project(checked.problem.dataset, improving_on(checked.plan, "age"))
+    work = workflows.Project(checked.problem.dataset, with_score_comparison(checked.plan, "age"))
     run = workflows.run(work, workflows.check_plan(work.dataset, work.plan), pool, Control()).run
     assert "age" in [column.name for column in run.problem.inputs]
     assert "improve" in (said := verdict(Analysis(run))).headline and "“age”" in said.headline

@@ -17,7 +17,7 @@ from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import ACCURACY, AUC
 from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from engine.validation.studies.curves import learning_rows
 from engine.validation.studies.importance import importance
 from tests.support import analysed, codes, patients, reviewed, sites
@@ -140,6 +140,6 @@ def test_a_column_that_is_constant_within_groups_has_its_importance(pool):
 def test_the_learning_curve_adds_whole_groups(pool):
     frame = patients(50, 10).assign(x0=lambda f: f.x0 + 2 * (f.y == "yes"))
     run = analysed(pool, frame, scheme=GROUPED).run
-    work = workload(run.problem, run.plan, run.folds)
+    work = make_workload(run.problem, run.plan, run.folds)
     assert {len(learning_rows(work, 0, parts)) % 10 for parts in (1, 2, 7)} == {0}
     assert set(np.bincount(run.folds.groups[learning_rows(work, 0, 2)])) == {0, 10}

@@ -6,7 +6,7 @@ from engine.classifiers.entry import Choice
 from engine.data.schema import ColumnSchema
 from engine.inspection.explainer import Explainer
 from engine.prediction.trained_model import fit_with_summary
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from tests.support import reviewed
 
 
@@ -18,7 +18,7 @@ def explained():
         choice = Choice(key) if isinstance(key, str) else key
         checked = reviewed(table, [choice], **plan)
         problem = checked.problem
-        work = workload(problem, checked.plan, checked.folds)
+        work = make_workload(problem, checked.plan, checked.folds)
         model, training_summary = fit_with_summary(work, choice)
         model = replace(model, positive=1 if len(problem.classes) == 2 else None)
         known = tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)

@@ -8,15 +8,15 @@ import pytest
 from pytest import approx
 
 from engine.classifiers.entry import Choice
-from engine.data.steps.kinds import Formula
-from engine.evaluation.studies import RankedDriver, ranking
+from engine.data.steps.formula import Formula
+from engine.evaluation.studies import RankedDriver, rank_drivers
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.model.recipe import Recipe
 from engine.reporting.results.drivers import drivers_sentence
-from engine.reporting.results.rules import rules_table
+from engine.reporting.results.model_tables import rules_table
 from engine.validation.plan import Scheme
 from engine.validation.studies.importance import importance, related_sets
 from tests.support import analysed, noise, people, reviewed
@@ -51,7 +51,7 @@ def test_each_flexible_classifier_recovers_four_shapes(explained, key):
 @pytest.mark.parametrize("scheme", [Scheme(folds=5), Scheme("holdout", test_share=0.3)], ids=str)
 def test_only_the_useless_columns_interval_holds_zero(pool, explained, scheme):
     run = analysed(pool, four_shapes(), ["additive"], scheme=scheme).run
-    ranked = ranking(importance(run, Choice("additive"), pool, Control()))
+    ranked = rank_drivers(importance(run, Choice("additive"), pool, Control()))
     assert [each.low > 0 for each in ranked] == [True, True, True, False] and ranked[3].high > 0
     said, caveat = drivers_sentence(explained(four_shapes(), "additive")[0], ranked, 1, "y")
     assert all(each in said for each in ("high “rising”", "low “falling”", "at either extreme"))
@@ -65,7 +65,7 @@ def test_related_columns_matter_more_together(pool):
     run = analysed(pool, frame, scheme=Scheme(folds=3)).run
     study = importance(run, Choice("logistic"), pool, Control())
     assert study.sets == (("twin", "x0"),)
-    assert ranking(study, together=True)[0].value > 1.2 * ranking(study)[0].value
+    assert rank_drivers(study, together=True)[0].value > 1.2 * rank_drivers(study)[0].value
 
 
 def test_categories_are_related_to_numbers_and_to_each_other():

@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from engine.inspection.odds import equation_of
-from engine.reporting.results.equation import odds_table
+from engine.reporting.results.model_tables import odds_table
 from engine.validation.plan import Scheme
 from tests.support import noise, people, read_shared, sites
 

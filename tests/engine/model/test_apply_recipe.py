@@ -14,7 +14,7 @@ from engine.data.problem import build_problem
 from engine.data.reading.files import read_pasted
 from engine.data.schema import ColumnSchema
 from engine.data.selection import Selection
-from engine.data.steps.attachments import attached
+from engine.data.steps.attachments import make_attachment
 from engine.data.steps.blank import Blank
 from engine.data.steps.cut import Cut
 from engine.data.steps.formula import Formula
@@ -25,8 +25,8 @@ from engine.data.steps.rename import Rename
 from engine.model.apply_recipe import apply_recipe, required_columns
 from engine.model.recipe import Recipe
 from engine.model.required_columns import file_columns
+from engine.validation.edits import add_step
 from engine.validation.plan import Plan
-from engine.validation.step_edits import adding
 
 ROWS = 48
 FRAME = pd.DataFrame(
@@ -45,7 +45,7 @@ FRAME = pd.DataFrame(
     }
 )
 SOURCE = read_pasted(FRAME.to_csv(index=False))
-LOOKUP = attached(read_pasted("code,fee,team\n7,1.5,red\n12,2.5,blue\n"))
+LOOKUP = make_attachment(read_pasted("code,fee,team\n7,1.5,red\n12,2.5,blue\n"))
 STEPS = [
     Rename("age", "years"),
     Rename("region", "age"),
@@ -92,8 +92,8 @@ def test_raw_rows_alone_or_together_give_the_training_inputs(seed):
     problem = build_problem(SOURCE, plan.selection)
     for step in steps:
         with suppress(InputError):
-            problem = build_problem(SOURCE, adding(plan, step).selection)
-            plan = adding(plan, step)
+            problem = build_problem(SOURCE, add_step(plan, step).selection)
+            plan = add_step(plan, step)
     recipe = Recipe.of(problem)
     inputs = [ColumnSchema.of(column, problem.rows) for column in problem.inputs]
     options = ImportOptions(model_columns=file_columns(recipe, inputs))

@@ -18,7 +18,7 @@ from engine.model import conversion
 from engine.model.preprocessor import MOST_LEVELS, Preprocessor
 from engine.stats.sample import Sample
 from engine.validation.fitting import fit_choice
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from tests.support import blobs, reviewed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -52,7 +52,7 @@ def with_strangers(column):
 @pytest.mark.parametrize("frame", [table(2), table(6), table(3, True)], ids=["2", "6", "ties"])
 def test_the_plain_model_answers_as_the_one_that_was_validated(choice, frame):
     checked = reviewed(frame)
-    work = workload(checked.problem, checked.plan, checked.folds)
+    work = make_workload(checked.problem, checked.plan, checked.folds)
     rows = np.arange(len(frame))
     model = fit_choice(work, choice, rows, work.training(rows), 0).model
     new = [with_strangers(column) for column in work.columns]
@@ -134,7 +134,7 @@ def test_what_never_varied_in_training_has_no_effect(key):
     frame.insert(0, "dose", 5.0)
     frame.insert(0, "ward", "east")
     checked = reviewed(frame, selection={"included": ("dose", "ward")})
-    work, rows = workload(checked.problem, checked.plan, checked.folds), np.arange(len(frame))
+    work, rows = make_workload(checked.problem, checked.plan, checked.folds), np.arange(len(frame))
     model = fit_choice(work, Choice(key), rows, work.training(rows), 0).model.plain()
     ward, dose, day, x1 = work.columns
     changed = [

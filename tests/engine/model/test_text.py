@@ -13,7 +13,7 @@ from engine.reporting.methods import methods
 from engine.stats.metrics import AUC
 from engine.storage.model_file import open_model
 from engine.validation.checked_plan import check_plan
-from engine.validation.edits import remedied
+from engine.validation.edits import apply_remedy
 from engine.validation.plan import Scheme
 from tests.support import (
     analysed,
@@ -94,7 +94,7 @@ def test_names_stay_out_and_each_way_offers_the_other(name):
     assert codes(checked)["identifier"].columns == (name,)
     plan = checked.plan
     for finding in (each for each in checked.findings if each.code == "text"):
-        plan = remedied(plan, finding.remedies[0])
+        plan = apply_remedy(plan, finding.remedies[0])
     (used,) = check_plan(checked.problem.source, plan).problem.inputs
     assert (used.name, used.kind) == (name, "text")
 

@@ -86,7 +86,7 @@ def test_the_intervals_hold_in_simulation(size):
         bands = Bands.of(scores, 1, sample_of(hits, groups))
         scores, hits, _ = drawn(random, 1000, size)
         order = np.argsort(-scores)
-        catch = bands.catch(scores[order], np.ones(1000))
+        catch = bands.expected_gains(scores[order], np.ones(1000))
         new.append(catch.low[200] <= hits[order][:200].sum() <= catch.high[200])
     assert np.mean(validated) >= 0.92 and np.mean(new) >= 0.92
     assert np.mean(by_rows) < 0.7 if size > 1 else np.mean(new) < 0.995
@@ -98,7 +98,7 @@ def test_a_riskier_list_is_expected_to_hold_more():
     bands = Bands.of(scores, 1, sample_of(hits))
     scores, hits, _ = drawn(random, 20_000)
     risky = np.argsort(-scores)[:4000]
-    catch = bands.catch(scores[risky], np.ones(4000))
+    catch = bands.expected_gains(scores[risky], np.ones(4000))
     assert catch.cases[-1] == pytest.approx(hits[risky].sum(), rel=0.05)
 
 

@@ -11,7 +11,7 @@ from sklearn import metrics as sk
 
 from engine.cli.output import results_json
 from engine.data.selection import ScoreColumn
-from engine.evaluation.findings import findings_of
+from engine.evaluation.decision import findings_of
 from engine.reporting.charts import roc
 from engine.reporting.methods import methods
 from engine.reporting.results import tables, thresholds
@@ -19,7 +19,7 @@ from engine.reporting.results.verdict import verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import ACCURACY, AUC, METRICS
 from engine.stats.thresholds import Threshold
-from engine.validation.edits import remedied
+from engine.validation.edits import apply_remedy
 from engine.validation.plan import Scheme
 from tests.support import (
     analysed,
@@ -136,7 +136,7 @@ def test_a_reversed_score_is_named_with_its_remedy(pool):
     analysis = with_score(pool, ratings().assign(m=lambda f: -f.m))
     (finding,) = [each for each in findings_of(analysis) if each.code == "reversed-score"]
     assert "probably reversed" in verdict(analysis).text
-    plan = remedied(analysis.run.plan, finding.remedies[0])
+    plan = apply_remedy(analysis.run.plan, finding.remedies[0])
     assert plan.selection.scores == (ScoreColumn("m", True),)
     assert "reversed" not in verdict(with_score(pool, ratings())).text
 

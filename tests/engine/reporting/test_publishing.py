@@ -8,7 +8,7 @@ import pytest
 from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.data.selection import Selection
-from engine.data.steps.kinds import Keep
+from engine.data.steps.keep import Keep
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.reporting import exports

@@ -17,7 +17,7 @@ from engine.classifiers.entry import Choice
 from engine.common.errors import InputError
 from engine.storage.model_file import open_model
 from engine.validation.plan import Scheme
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from tests.support import FIXTURES, ROOT, analysed, blobs, final_model, people, saved_model
 
 
@@ -38,7 +38,7 @@ def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(pool
     frame = pd.concat([frame, frame[:20], frame[:20]], ignore_index=True)
     analysis = analysed(pool, frame, list(CLASSIFIERS)[1:], scheme=Scheme(folds=2))
     run, rows = analysis.run, np.arange(len(frame))
-    features = workload(run.problem, run.plan, run.folds).training(rows).features
+    features = make_workload(run.problem, run.plan, run.folds).training(rows).features
     for key, each in analysis.evaluations.items():
         path = saved_model(pool, analysis, key, tmp_path)
         model = open_model(path).model

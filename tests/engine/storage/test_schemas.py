@@ -17,7 +17,7 @@ from engine.data.dataset import ImportOptions, Notation, Note
 from engine.data.problem import SetAside
 from engine.data.schema import ColumnSchema
 from engine.data.selection import ScoreColumn, Selection
-from engine.data.steps.kinds import Rename
+from engine.data.steps.rename import Rename
 from engine.evaluation.analysis import Analysis
 from engine.model.recipe import Recipe
 from engine.prediction.cost_benefit import CostBenefit

@@ -12,7 +12,7 @@ from engine.classifiers.entry import Choice
 from engine.data.dataset import Column
 from engine.evaluation import comparison
 from engine.evaluation.analysis import Analysis
-from engine.model.encoders import DateEncoder
+from engine.model.encoding import DateEncoder
 from engine.model.preprocessor import Preprocessor
 from engine.stats.metrics import AUC, METRICS
 from engine.stats.sample import Sample
@@ -20,7 +20,7 @@ from engine.stats.thresholds import Threshold
 from engine.validation import fitting
 from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
-from engine.validation.runner import workload
+from engine.validation.runner import make_workload
 from tests.support import InProcess, analysed, final_model, noise, people, with_predictions
 
 TRUTH = np.arange(60) % 2
@@ -96,7 +96,7 @@ def test_tuning_takes_the_depth_that_the_pattern_needs():
 
 def test_tuning_and_calibration_see_only_the_training_rows(analysis):
     run, key = analysis.run, "nearest-neighbours"
-    work = replace(workload(run.problem, run.plan, run.folds), tune=True, calibrate=True)
+    work = replace(make_workload(run.problem, run.plan, run.folds), tune=True, calibrate=True)
     rows, tested = run.folds.train(0), run.folds.test(0)
     columns = []
     for column in work.columns:

@@ -15,7 +15,7 @@ from engine.validation import forecast
 from engine.validation.folds import make_folds
 from engine.validation.plan import Scheme
 from engine.validation.run import Run
-from engine.validation.runner import run_plan, workload
+from engine.validation.runner import make_workload, run_plan
 from tests.support import analysed, noise, people, read_shared, reviewed
 
 seeds = st.integers(0, 10_000)
@@ -135,7 +135,9 @@ def test_inner_folds_honour_groups_and_time(key):
     frame.insert(0, "unit", np.arange(120) // 4)
     checked = reviewed(frame, scheme=Scheme(key, 3, by="unit"))
     rows = checked.folds.train(2)
-    splits = workload(checked.problem, checked.plan, checked.folds).sample.take(rows).split(3, 0)
+    splits = (
+        make_workload(checked.problem, checked.plan, checked.folds).sample.take(rows).split(3, 0)
+    )
     assert len(splits) == 3
     for split in splits:
         train, test = rows[split.train] // 4, rows[split.test] // 4

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.steps.formula import Formula
 from engine.data.steps.keep import Keep
-from engine.validation.step_edits import adding
+from engine.validation.edits import add_step
 from tests.support import blobs, people
 
 
@@ -22,7 +22,7 @@ def select(user, *names):
 
 
 def give_step(user, step):
-    user.session.edit(adding(user.session.plan, step))
+    user.session.edit(add_step(user.session.plan, step))
     user.settle()
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 from PySide6.QtWidgets import QApplication
 
 from engine import workflows
-from engine.data.steps.attachments import attached, joining
-from engine.validation.step_edits import adding
+from engine.data.steps.attachments import make_attachment
+from engine.data.steps.join import make_join
+from engine.validation.edits import add_step
 from tests.gui.pages.test_pages import predict_file
 from tests.support import FIXTURES, blobs, dataset_of, people
 
@@ -157,8 +158,8 @@ def test_a_saved_model_asks_for_the_table_that_it_joins(user):
     frame = people()
     frame[["id", "age"]].to_csv(user.folder / "ages.csv", index=False)
     user.open(frame.drop(columns="age"))
-    table = attached(dataset_of(frame[["id", "age"]]))
-    user.session.edit(adding(user.session.plan, joining(user.session.dataset, "id", table)))
+    table = make_attachment(dataset_of(frame[["id", "age"]]))
+    user.session.edit(add_step(user.session.plan, make_join(user.session.dataset, "id", table)))
     user.only("logistic")
     user.click("Run")
     page = predict_file(user, frame[["id", "plan", "spend"]])

@@ -44,7 +44,7 @@ class ColumnReader:
             column = self._typed_column(name, raw.typed, raw.kind)
         else:
             strings = UniqueStrings.of(raw.texts, raw.typed)
-            column = self.read_spellings(name, strings, raw.kind, raw.levels)
+            column = self.read_strings(name, strings, raw.kind, raw.levels)
         return replace(
             column,
             notation=replace(column.notation, labels=raw.labels),
@@ -56,7 +56,7 @@ class ColumnReader:
     def _left_for_model(self) -> set[str]:
         return set(map(name_key, self.options.model_columns or ()))
 
-    def read_spellings(
+    def read_strings(
         self, name: str, strings: UniqueStrings, kind: Kind | None, order: tuple[str, ...] = ()
     ) -> Column:
         if kind == "text":
@@ -89,7 +89,7 @@ class ColumnReader:
         if not (np.abs(values) >= LARGEST).any():
             return Column(name, "number", values)
         strings = UniqueStrings.of(pc.cast(values, "string"), bounded(values))
-        return self.read_spellings(name, strings, "number")
+        return self.read_strings(name, strings, "number")
 
     def _numbers(self, strings: UniqueStrings, kind: Kind | None) -> ParsedNumbers | None:
         texts = strings.candidates()

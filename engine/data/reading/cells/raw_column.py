@@ -56,7 +56,7 @@ def cells_of(column: Column) -> pa.Array:
     return _labelled(column).cast(pa.string())
 
 
-def spellings_of(column: Column) -> UniqueStrings:
+def unique_strings_of(column: Column) -> UniqueStrings:
     """Return a column's distinct cells.
 
     Values with no cells behind them are typed, and their spellings are only for show.
@@ -80,7 +80,7 @@ def has_own_labels(column: Column) -> bool:
     """Return whether a number column's cells say more than its values: '007', '36 months'."""
     if column.written is None:
         return False
-    texts = spellings_of(column).candidates()
+    texts = unique_strings_of(column).candidates()
     tenths = texts.filter(pa.array(matches(texts, TENTH_CODE)))
     if flags(pc.is_in(pc.utf8_rtrim(tenths, "0"), texts)).any():
         return True
@@ -94,7 +94,7 @@ def bare_numbers(column: Column) -> Array:
     """
     if column.kind == "number" and column.written is None:
         return np.where(np.abs(column.values) < _LARGEST_EXACT, column.values, np.nan)
-    strings = spellings_of(column)
+    strings = unique_strings_of(column)
     values = column.values if column.kind == "number" else _coded_numbers(strings)
     texts = strings.texts
     space = r"\s\x{a0}\x{202f}" if column.notation.decimal else ""

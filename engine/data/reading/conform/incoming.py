@@ -6,7 +6,7 @@ from functools import cached_property
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import severity_for
 from engine.data.dataset import Column, Dataset
-from engine.data.reading.cells.raw_column import spellings_of
+from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.reading.cells.unique_strings import UniqueStrings
 from engine.data.schema import ColumnSchema
 
@@ -24,7 +24,7 @@ class IncomingColumn:
 
     @cached_property
     def strings(self) -> UniqueStrings:
-        return spellings_of(self.column)
+        return unique_strings_of(self.column)
 
     def remark(self, finding: Finding, rows: int = 0, severity: Severity | None = None) -> None:
         """Add a finding. Unless its severity is given, it is graver the more rows it touches."""

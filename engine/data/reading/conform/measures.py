@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from engine.common.arrays import Array
-from engine.data.checks import new_data, new_units
+from engine.data.checks import new_data
+from engine.data.checks import new_data as new_units
 from engine.data.checks.finding import Severity
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970
 from engine.data.names import NO_WORDS, YES_WORDS, label_key

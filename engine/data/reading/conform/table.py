@@ -8,7 +8,8 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data.checks import new_data, new_units
+from engine.data.checks import new_data
+from engine.data.checks import new_data as new_units
 from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset

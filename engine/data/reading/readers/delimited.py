@@ -16,7 +16,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.dataset import ImportOptions, Note, rows_note
-from engine.data.formats import SEPARATORS
+from engine.data.limits import SEPARATORS
 from engine.data.names import name_key
 from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import SEARCHED_ROWS, Grid

@@ -11,8 +11,7 @@ from engine.data.steps.recode import one_vs_rest
 from engine.data.target import ContinuousTarget, guess_target, parse_cuts
 from engine.stats.metrics import AUC
 from engine.validation.checked_plan import check_plan
-from engine.validation.edits import remedied
-from engine.validation.step_edits import adding
+from engine.validation.edits import add_step, apply_remedy
 from tests.support import analysed, blobs, codes, dataset_of, noise, people, read_shared, reviewed
 
 
@@ -22,7 +21,7 @@ def used(checked):
 
 def after_remedy(checked, code, which=0):
     return check_plan(
-        checked.problem.dataset, remedied(checked.plan, codes(checked)[code].remedies[which])
+        checked.problem.dataset, apply_remedy(checked.plan, codes(checked)[code].remedies[which])
     )
 
 
@@ -158,7 +157,7 @@ def test_filters_merges_and_unlabelled_rows():
     three = reviewed(blobs([1, 2, 3]))
     assert three.problem.classes == ("1", "2", "3") and three.plan.positive is None
     step = one_vs_rest("y", ("2",), three.problem.classes)
-    two = check_plan(three.problem.source, adding(three.plan, step))
+    two = check_plan(three.problem.source, add_step(three.plan, step))
     assert (two.problem.classes, two.plan.positive) == (("Not 2", "2"), "2")
 
 

@@ -9,7 +9,7 @@ from engine.data.checks.finding import add_steps
 from engine.data.reading.files import read_file
 from engine.data.steps.rename import Rename
 from engine.validation.checked_plan import check_plan
-from engine.validation.edits import remedied
+from engine.validation.edits import apply_remedy
 from tests.support import codes, noise, reviewed
 
 CHANCE = np.random.default_rng(0)
@@ -26,7 +26,7 @@ def with_column(values, name="v", first=()):
 
 
 def after_remedy(checked, code):
-    plan = remedied(checked.plan, codes(checked)[code].remedies[0])
+    plan = apply_remedy(checked.plan, codes(checked)[code].remedies[0])
     return check_plan(checked.problem.source, plan)
 
 
@@ -135,5 +135,5 @@ def test_a_lack_of_names_is_no_finding_once_a_column_is_named(tmp_path):
     noise(80, 2).to_csv(tmp_path / "bare.csv", header=False, index=False)
     checked = reviewed(read_file(tmp_path / "bare.csv"))
     assert "import" in codes(checked)
-    plan = remedied(checked.plan, add_steps("", Rename("Column 1", "age")))
+    plan = apply_remedy(checked.plan, add_steps("", Rename("Column 1", "age")))
     assert "import" not in codes(check_plan(checked.problem.source, plan))

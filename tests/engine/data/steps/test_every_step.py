@@ -8,7 +8,7 @@ import pytest
 
 from engine.cli.arguments import parse
 from engine.data.reading.files import read_file
-from engine.data.steps.attachments import attached
+from engine.data.steps.attachments import make_attachment
 from engine.data.steps.base import FlagContext, RowEffect
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.lineage import final_names, follow_renames
@@ -43,7 +43,7 @@ TABLES = {
 def read(tmp_path):
     for name, columns in TABLES.items():
         pd.DataFrame(columns).to_csv(tmp_path / name, index=False)
-    return lambda path: attached(read_file(tmp_path / path))
+    return lambda path: make_attachment(read_file(tmp_path / path))
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from engine.data.kinds import as_kind
 from engine.data.reading.files import read_file
 from engine.data.selection import ScoreColumn, Selection
 from engine.data.steps.append import Append
-from engine.data.steps.attachments import attached
+from engine.data.steps.attachments import make_attachment
 from engine.data.steps.blank import Blank
 from engine.data.steps.cut import Cut
 from engine.data.steps.formula import Formula
@@ -28,10 +28,9 @@ from engine.data.steps.spellings import suggested_merges
 from engine.data.steps.transpose import Transpose
 from engine.jobs.control import Control
 from engine.validation.checked_plan import check_plan
-from engine.validation.edits import remedied
+from engine.validation.edits import add_step, apply_remedy, remove_step, replace_step
 from engine.validation.plan import Plan, Scheme
 from engine.validation.runner import run_plan
-from engine.validation.step_edits import adding, remove_step, replace_step
 from tests.support import blobs, codes, dataset_of, people, reviewed
 
 
@@ -152,7 +151,7 @@ def test_a_formula_sees_a_column_in_the_kind_chosen_for_it():
 
 def joined(table, lookup, key="k"):
     source = dataset_of(table)
-    return apply_steps(source, [make_join(source, key, attached(dataset_of(lookup)))])
+    return apply_steps(source, [make_join(source, key, make_attachment(dataset_of(lookup)))])
 
 
 def test_a_join_keeps_every_row_once_and_counts_the_unmatched():
@@ -186,14 +185,14 @@ def test_a_join_that_would_multiply_rows_or_match_none_is_refused():
 
 def test_unmatched_rows_are_a_finding():
     source = dataset_of(people())
-    step = make_join(source, "plan", attached(dataset_of("plan,fee\nbasic,5\npro,9\n")))
+    step = make_join(source, "plan", make_attachment(dataset_of("plan,fee\nbasic,5\npro,9\n")))
     finding = codes(with_steps(source, step, Rename("plan", "tier")))["join"]
     assert finding.columns == ("tier",)
     assert finding.seen.startswith(f"{(people().plan == 'plus').sum()} of 240 rows have no match")
 
 
 def test_appended_rows_are_matched_by_name_and_read_in_their_own_notation():
-    more = attached(dataset_of("Y;x;extra\nB;2,5;p\nc;1,25;q\n"))
+    more = make_attachment(dataset_of("Y;x;extra\nB;2,5;p\nc;1,25;q\n"))
     stage = stepped("x,y,own\n1.5,a,1\n3,b,2\n", Rename("x", "size"), Append(more))
     assert shown(stage, "size") == ["1.5", "3", "2.5", "1.25"]
     assert shown(stage, "y") == ["a", "b", "b", "c"]
@@ -208,7 +207,7 @@ def test_appended_rows_are_matched_by_name_and_read_in_their_own_notation():
 )
 def test_a_file_that_does_not_fit_is_not_appended(more, message):
     with pytest.raises(InputError, match=message):
-        stepped("x,y\n1 kg,a\n2 kg,b\n", Append(attached(dataset_of(more))))
+        stepped("x,y\n1 kg,a\n2 kg,b\n", Append(make_attachment(dataset_of(more))))
 
 
 @pytest.mark.parametrize("decimal", [".", ","])
@@ -217,7 +216,7 @@ def test_a_turned_table_is_the_table(decimal):
     frame.index = [f"S{number}" for number in range(20)]
     turned = frame.T.map(lambda cell: str(cell).replace(".", decimal))
     text = turned.rename_axis("gene").to_csv(sep=";")
-    problem = check_plan(dataset_of(text), adding(Plan(Selection("S3")), Transpose())).problem
+    problem = check_plan(dataset_of(text), add_step(Plan(Selection("S3")), Transpose())).problem
     assert (problem.selection.target, problem.classes) == ("y", ("ill", "well"))
     assert [column.values.tolist() for column in problem.inputs] == frame.T[:4].values.tolist()
 
@@ -250,7 +249,7 @@ def test_what_a_target_was_made_from_is_a_leak():
 def test_a_target_that_is_looked_up_makes_no_leak_of_its_neighbours():
     frame = people()
     source = dataset_of(frame[["id", "age"]])
-    step = make_join(source, "id", attached(dataset_of(frame.drop(columns="age"))))
+    step = make_join(source, "id", make_attachment(dataset_of(frame.drop(columns="age"))))
     for steps in ((step,), (step, Formula('[left] = "Yes"', name="gone"))):
         problem = with_steps(source, *steps, target=steps[-1].makes[-1]).problem
         assert [column.name for column in problem.inputs] == ["age", "plan", "spend"]
@@ -258,7 +257,7 @@ def test_a_target_that_is_looked_up_makes_no_leak_of_its_neighbours():
 
 def test_columns_looked_up_by_the_target_are_a_leak():
     source = dataset_of(people())
-    step = make_join(source, "left", attached(dataset_of("left,bonus\nYes,1\nNo,1.5\n")))
+    step = make_join(source, "left", make_attachment(dataset_of("left,bonus\nYes,1\nNo,1.5\n")))
     assert "worked out from “left”" in codes(with_steps(source, step))["leak"].seen
 
 
@@ -274,18 +273,18 @@ def test_the_remedy_for_extreme_values_marks_them_as_blank():
     frame = people()
     frame.loc[:2, "age"] = 999999999
     checked = reviewed(frame)
-    plan = remedied(checked.plan, codes(checked)["extreme-values"].remedies[0])
+    plan = apply_remedy(checked.plan, codes(checked)["extreme-values"].remedies[0])
     assert plan.selection.steps == (Blank("age", ("999999999",)),)
     assert "extreme-values" not in codes(check_plan(checked.problem.source, plan))
 
 
 def test_the_plan_follows_a_column_that_is_renamed_and_renamed_back():
     selection = Selection("y", excluded=("a",), scores=(ScoreColumn("a"),), kinds=(("a", "date"),))
-    plain = adding(Plan(selection, scheme=Scheme("grouped", by="a")), Keep("[a] > 1"))
-    renamed = adding(plain, Rename("a", "b"), 0)
+    plain = add_step(Plan(selection, scheme=Scheme("grouped", by="a")), Keep("[a] > 1"))
+    renamed = add_step(plain, Rename("a", "b"), 0)
     assert renamed.selection.steps[1] == Keep("[b] > 1")
     assert (renamed.selection.excluded, renamed.scheme.by) == (("b",), "b")
-    assert replace_step(renamed, 0, Rename("a", "c")) == adding(plain, Rename("a", "c"), 0)
+    assert replace_step(renamed, 0, Rename("a", "c")) == add_step(plain, Rename("a", "c"), 0)
     assert remove_step(renamed, 0) == plain
 
 
@@ -297,7 +296,7 @@ def test_later_steps_follow_a_formula_that_gets_another_name():
 
 def test_the_class_to_detect_keeps_its_meaning_when_labelled():
     plan = Plan(Selection("y"), positive="1")
-    labelled = adding(plan, Recode("y", (("0", "yes"), ("1", "no"))))
+    labelled = add_step(plan, Recode("y", (("0", "yes"), ("1", "no"))))
     assert labelled.positive == "no" and remove_step(labelled, 0) == plan
 
 

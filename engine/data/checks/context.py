@@ -1,6 +1,8 @@
-"""The figures that several checks ask of every column, worked out for many at a time."""
+"""What a check may look at, with the figures that several checks ask of every column."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,3 +38,20 @@ def blocks(columns: Sequence[Column], rows: Array) -> Iterator[tuple[Sequence[Co
     for start in range(0, len(columns), step):
         some = columns[start : start + step]
         yield some, np.array([column.floats(rows) for column in some])
+
+
+@dataclass(frozen=True)
+class CheckContext:
+    """The problem, less what earlier checks left out, and how its rows will be divided."""
+
+    problem: Problem
+    folds: int = 10
+    groups: Array | None = None
+    time_ordered: bool = False
+
+    @cached_property
+    def outlines(self) -> dict[Column, Outline]:
+        return outlines_of(self.problem)
+
+    def insisted(self, column: str) -> bool:
+        return column in self.problem.selection.insisted

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from engine.data.checks.changes import WorseThanValidated
 from engine.data.checks.finding import Finding, Remedy, Severity
-from engine.data.checks.outcomes import ReversedScore
+from engine.data.checks.results import ReversedScore, WorseThanValidated
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import ALPHA, compare, fair_value
 from engine.evaluation.evaluation import Evaluation

@@ -1,13 +1,18 @@
-"""A logistic regression's odds ratios and equation, as tables and sentences."""
+"""A logistic regression's odds ratios and equation, and a tree's rules, as tables and notes."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
 
 from engine.common import words
-from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
+from engine.common.arrays import Array
+from engine.common.table import INTERVALS, Coded, Field, FieldHeading, Table, span, table_of
 from engine.data.dataset import date_text
 from engine.inspection.inference import MOST_WEIGHTS
 from engine.inspection.inputs import BLANK
 from engine.inspection.odds import Equation, NoIntervals, Term
+from engine.inspection.rules import Tree
 from engine.stats.sample import FEWEST_GROUPS
 
 Title = Callable[[str], str]
@@ -21,6 +26,7 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
     "few-groups": "There are no intervals or p-values, because those that allow for groups need "
     f"at least {FEWEST_GROUPS} of them.",
 }
+_MANY_RULES = 30
 
 
 def comparison(term: Term) -> str:
@@ -30,7 +36,7 @@ def comparison(term: Term) -> str:
     if term.input.is_day:
         return f"per {words.counted(int(term.unit), 'day')}"
     step = f"{term.unit:,.0f}" if term.unit >= 1 else words.number(term.unit)
-    return f"per {step} {term.input.known.notation.unit}".strip()
+    return f"per {step} {term.input.schema.notation.unit}".strip()
 
 
 def term_label(term: Term, title: Title) -> str:
@@ -71,7 +77,7 @@ def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
             "(separation). Merge rare values, leave out a column that gives the class away, or "
             "use logistic regression."
         )
-    redundant = [term.input.known.name for term in equation.terms if term.trouble == "redundant"]
+    redundant = [term.input.schema.name for term in equation.terms if term.trouble == "redundant"]
     if redundant:
         yield (
             f"What {words.named(map(title, dict.fromkeys(redundant)), 4)} say is partly redundant, "
@@ -106,3 +112,38 @@ def _factor(term: Term, title: Title) -> str:
         return f"{name}, in days since {date_text(0)}" if term.input.is_day else name
     level = "blank" if term.level == BLANK else term.level
     return f"1 if {name} is {level}"
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """The rules, each worded only when asked for, since a deep tree has many thousands."""
+
+    tree: Tree
+
+    def __len__(self) -> int:
+        return len(self.tree.leaves)
+
+    def __getitem__(self, row: int) -> str:
+        return self.tree.node(int(self.tree.leaves[row])).rule
+
+    def sort_keys(self) -> Array:
+        return self.tree.leaves.astype(float)  # Neighbours in the tree start alike.
+
+
+def rules_table(tree: Tree, classes: tuple[str, ...], code: int, threshold: float | None) -> Table:
+    """List the leaves. `threshold` is for the class `code`, where there are two."""
+    rows, shares = tree.rows[tree.leaves], tree.shares[tree.leaves]
+    answers = shares.argmax(axis=1)
+    if threshold is not None:
+        answers = np.where(shares[:, code] >= threshold, code, 1 - code)
+    fields = [
+        Field("If", _Rules(tree)),
+        Field("Then", Coded(answers, classes)),
+        Field("Rows", rows, words.tally, "How many training rows the rule covers."),
+        Field(f"Of them, {classes[code]}", (rows * shares[:, code]).round(), words.tally),
+        Field("Share", shares[:, code], words.percent),
+    ]
+    note = "Counts are of the training rows, so the shares flatter a rule that covers few."
+    if len(rows) > _MANY_RULES:
+        note += " For fewer rules, set a depth of 3 or 4 in the tree's settings."
+    return Table(f"The tree's {words.counted(len(rows), 'rule')}", fields, note)

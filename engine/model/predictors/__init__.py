@@ -1,1 +1,0 @@
-"""What fitting ends in: a few small predictors that need only NumPy."""
