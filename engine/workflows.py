@@ -29,7 +29,6 @@ from engine.plotting.figures import FigureSize, MultiPanel
 from engine.plotting.shapes import Chart
 from engine.prediction.model_cache import ModelCache
 from engine.prediction.separate_test import SeparateTest
-from engine.prediction.training_data import joined_tables
 from engine.reporting import exports
 from engine.reporting.inputs import NewRows, ReportInputs, TopRows, ViewState
 from engine.reporting.results.history import history_table
@@ -245,7 +244,7 @@ def separate_test_of(
     options = cache.get(analysis, keys[0], pool, control).import_options
     dataset = read(path, options, pool, control)
     fitted = (cache.get(analysis, key, pool, control) for key in keys)
-    test = score_models(fitted, dataset, joined_tables(analysis.run.problem), pool, control)
+    test = score_models(fitted, dataset, analysis.run.problem.joined_tables, pool, control)
     return replace(test, source=str(path.resolve()))
 
 
@@ -308,7 +307,7 @@ def gather(
         case = attempt("case", explain_case, selection, model, view)
     if "runs" in sections and project.history:
         runs = history_table([*project.history, analysis.run])
-    settings = project.publishing, project.current_test, project.cost_benefit
+    settings = project.report_settings, project.current_test, project.cost_benefit
     return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case)
 
 
@@ -356,10 +355,10 @@ def export_folder(inputs: ReportInputs, folder: Path, guard: Guard) -> list[str]
     """Write every chart, both reports, the slides and the workbook."""
     guard.require_safe(*folder_outputs(folder))
     messages = [
-        *exports.save_charts(inputs.focus, folder),
+        *exports.save_charts(inputs.selection, folder),
         *exports.save_reports(inputs, *(folder / name for name in _REPORTS)),
         *exports.save_slides(inputs, folder / _SLIDES),
-        *exports.save_results(inputs.focus, folder / _WORKBOOK),
+        *exports.save_results(inputs.selection, folder / _WORKBOOK),
     ]
     return list(dict.fromkeys(messages))
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.common import words
 from engine.common.files import RESOURCES
-from engine.common.loading import preload
+from engine.common.libraries import preload
 from gui.widgets import preferences, theme
 from gui.widgets.asking import tell
 from gui.window import MainWindow

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine import workflows
-from engine.cli import flags, list_flags, list_output, output
-from engine.cli.flags import with_report_flags
+from engine.cli import flags, output
+from engine.cli.flags import files_of, with_report_flags
 from engine.cli.output import Json
-from engine.cli.step_flags import files_of
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import Guard, same_file, size_of
@@ -98,7 +97,7 @@ def _fitted(project: Project, stored: SetUp | None, arguments: Namespace, pool: 
     if notice := flags.idle_flags(checked.plan, arguments):
         _say(notice)
     if arguments.budget:
-        list_flags.acting_class(checked.problem.classes, checked.plan.positive, arguments)
+        flags.acting_class(checked.problem.classes, checked.plan.positive, arguments)
     if warning := cost_warning(checked, pool.size):
         _say(f"{warning.message} {warning.offer}")
     last = time.monotonic()
@@ -159,7 +158,7 @@ def _write_outputs(
         _save_model(selection, arguments.save_model, guard, models, pool)
     if arguments.out:
         selection = replace(selection, out_of_date=project.is_stale)
-        sections = (*project.publishing.sections, *workflows.SLIDE_SECTIONS)
+        sections = (*project.report_settings.sections, *workflows.SLIDE_SECTIONS)
         view = ViewState(NewRows(arguments.test) if arguments.test else None)
         inputs = workflows.gather(project, selection, sections, pool, Control(), view, models)
         _say(*workflows.export_folder(inputs, arguments.out, guard))
@@ -167,10 +166,12 @@ def _write_outputs(
 
 
 def run(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
-    cost_benefit = list_flags.cost_benefit_of(arguments)
+    cost_benefit = flags.cost_benefit_of(arguments)
     project, stored = _open(arguments, pool)
     guard = _guard(project, arguments)
-    project = replace(project, publishing=with_report_flags(project.publishing, arguments))
+    project = replace(
+        project, report_settings=with_report_flags(project.report_settings, arguments)
+    )
     if project.run is None or flags.changes_plan(arguments):
         project = _fitted(project, stored, arguments, pool)
     else:
@@ -181,16 +182,16 @@ def run(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     if project.is_stale:
         warning = f"{words.OUT_OF_DATE} To run it as it now stands, add --plan {arguments.file}"
         _say(warning)
-    profits = list_flags.profits(analysis, cost_benefit, arguments) if cost_benefit else {}
+    profits = flags.profits(analysis, cost_benefit, arguments) if cost_benefit else {}
     project = replace(project, cost_benefit=cost_benefit or project.cost_benefit)
     test = _write_outputs(project, analysis, guard, arguments, pool).current_test
     problem, findings = analysis.run.problem, analysis.run.findings
     if arguments.json:
         answer = output.problem_json(problem, findings) | output.results_json(analysis)
-        answer = list_output.run_json(answer, profits, test)
+        answer = output.run_json(answer, profits, test)
         return answer | {"out_of_date": project.is_stale}, ""
     about = output.problem_text(problem, findings, with_columns=False)
-    more = list_output.run_texts(analysis, profits, test)
+    more = output.run_texts(analysis, profits, test)
     return {}, "\n\n".join(filter(None, [warning, about, output.results_text(analysis), *more]))
 
 
@@ -199,19 +200,19 @@ def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     require_table_name(arguments.out)
     guard.require_safe(arguments.out)
     model = workflows.open_model(arguments.model)
-    code = list_flags.require_list_flags(model, arguments)
+    code = flags.require_list_flags(model, arguments)
     new = _read_new_data(model, arguments, pool)
     rows = NewRows(new.dataset, classes=dict(arguments.map_class or ()), tables=new.tables)
-    applied = workflows.predict(model, rows, pool, Control())
-    listing = applied.predictions.listing(code)
-    table = list_flags.list_table(model, listing, arguments, pool)
-    notes = list_notes.about_predictions(applied.predictions, applied.findings)
-    about = list_notes.about_sheet(notes, len(table), len(listing))
+    result = workflows.predict(model, rows, pool, Control())
+    ranked_list = result.predictions.ranked_list(code)
+    table = flags.list_table(model, ranked_list, arguments, pool)
+    notes = list_notes.about_predictions(result.predictions, result.findings)
+    about = list_notes.about_sheet(notes, len(table), len(ranked_list))
     notices = workflows.export_table(table, arguments.out, guard.adding(*new.files), about)
-    findings = (*new.findings, *applied.findings, *map(ExportLimit, notices))
+    findings = (*new.findings, *result.findings, *map(ExportLimit, notices))
     if arguments.json:
-        return list_output.predict_json(applied, listing, findings), ""
-    return {}, list_output.predict_text(applied, listing, findings)
+        return output.predict_json(result, ranked_list, findings), ""
+    return {}, output.predict_text(result, ranked_list, findings)
 
 
 def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:

@@ -1,31 +1,79 @@
-"""Applies the flags to a Plan. A flag that would have no effect is never passed over in silence."""
+"""Reads the flags. One that would have no effect is never passed over in silence."""
 
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
 
 from engine.classifiers.catalogue import BASELINE, classifier
 from engine.classifiers.entry import Choice
-from engine.cli.step_flags import Reader, with_steps
+from engine.cli.arguments import StepFlag
 from engine.common import words
 from engine.common.errors import InputError
+from engine.common.table import Table
 from engine.data.dataset import Dataset
 from engine.data.names import match_label
 from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
+from engine.data.steps.attachments import Attachment
+from engine.data.steps.base import FlagContext
+from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.sequence import apply_steps
+from engine.evaluation.analysis import Analysis
+from engine.jobs.control import Control
+from engine.jobs.pool import Pool
+from engine.prediction.profit import CostBenefit, ExpectedProfit, validated_profit
+from engine.prediction.ranking import RankedList
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.validation.checked_plan import CheckedPlan, scheme_used
-from engine.validation.edits import with_column_sets, with_columns_used, with_target
+from engine.validation.edits import (
+    add_step,
+    plan_with_steps,
+    with_column_sets,
+    with_columns_used,
+    with_target,
+)
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES, scheme_of
 
+Reader = Callable[[Path], Attachment]
 _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
 _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
     *("column_set", "primary"),
 )
+_MOST_REASONS = 100
+
+
+def files_of(flags: Sequence[StepFlag]) -> list[Path]:
+    return [
+        Path(value)
+        for flag in flags
+        for name, value in zip(STEP_TYPES[flag.name].flag_values, flag.values, strict=True)
+        if name == "FILE"
+    ]
+
+
+def with_steps(plan: Plan, flags: Sequence[StepFlag], source: Dataset, read: Reader) -> Plan:
+    """Add each flag's step after the plan's own, unless the flag is about one of those."""
+    n_stored = len(plan.selection.steps)
+    for flag in flags:
+        step_type, steps = STEP_TYPES[flag.name], plan.selection.steps
+        context = FlagContext(
+            steps, partial(apply_steps, source, steps, plan.selection.kinds), read
+        )
+        amended = step_type.amend_stored(steps[:n_stored], flag.values, context)
+        if amended is None:
+            plan = add_step(plan, step_type.from_flag(flag.values, context), len(steps))
+        else:
+            plan = plan_with_steps(plan, (*amended, *steps[n_stored:]))
+    return plan
 
 
 def changes_plan(arguments: Namespace) -> bool:
@@ -215,3 +263,85 @@ def with_report_flags(chosen: ReportSettings, arguments: Namespace) -> ReportSet
             f"{words.listed(SECTIONS, len(SECTIONS))}."
         )
     return replace(chosen, sections=tuple(k for k in SECTIONS if {k, "all"} & set(wanted)))
+
+
+def cost_benefit_of(arguments: Namespace) -> CostBenefit | None:
+    given = {
+        name: value
+        for name in ("case_value", "action_cost", "success")
+        if (value := getattr(arguments, name)) is not None
+    }
+    flags = {name: f"--{name.replace('_', '-')}" for name in given}
+    if arguments.budget is None:
+        if idle := [*flags.values(), *(["--rank-by"] if arguments.rank_by else [])]:
+            raise InputError(f"{idle[0]} needs --budget: how many rows can be acted on.")
+        return None
+    if arguments.budget < 1:
+        raise InputError("--budget must be 1 or more.")
+    if not 0 <= given.get("success", 1) <= 1:
+        raise InputError("--success is a share from 0 to 1, such as 0.3.")
+    for name, value in given.items():
+        if not 0 <= value < 1e100:
+            raise InputError(f"{flags[name]} must be an amount of 0 or more.")
+    return CostBenefit(arguments.budget, **given)
+
+
+def _ranking_class(
+    classes: Sequence[str], positive: str | None, arguments: Namespace, needed_by: str
+) -> int | None:
+    """`needed_by` names any flag that cannot do without one."""
+    if arguments.rank_by is None and positive is None and needed_by:
+        raise InputError(
+            f"{needed_by} ranks rows by one class, and there are {len(classes)}. Choose one of "
+            f"{words.named(classes, 12)} with --rank-by."
+        )
+    if arguments.rank_by is None:
+        return None if positive is None else classes.index(positive)
+    name = match_label(arguments.rank_by, classes)
+    if name is None:
+        raise InputError(
+            f"There is no class {words.quoted(arguments.rank_by)}. The classes are "
+            f"{words.named(classes, 12)}."
+        )
+    return classes.index(name)
+
+
+def acting_class(classes: Sequence[str], positive: str | None, arguments: Namespace) -> int:
+    if positive is not None and arguments.rank_by is not None:
+        raise InputError("--rank-by is for many classes. Of two, choose with --positive.")
+    code = _ranking_class(classes, positive, arguments, "--budget")
+    assert code is not None
+    return code
+
+
+def profits(
+    analysis: Analysis, cost_benefit: CostBenefit, arguments: Namespace
+) -> dict[str, ExpectedProfit]:
+    code = acting_class(analysis.run.problem.classes, analysis.run.plan.positive, arguments)
+    every = (*analysis.ranked, analysis.baseline)
+    return {each.key: validated_profit(analysis, each, code, cost_benefit) for each in every}
+
+
+def require_list_flags(saved: TrainedModel, arguments: Namespace) -> int | None:
+    """Returns the class that ranks the list."""
+    if arguments.top is not None and arguments.top < 1:
+        raise InputError("--top must be 1 or more.")
+    if arguments.reasons is not None and not 1 <= arguments.reasons <= _MOST_REASONS:
+        raise InputError(f"--reasons must be from 1 to {_MOST_REASONS}.")
+    if arguments.rank_by and not (arguments.top or arguments.reasons):
+        raise InputError("--rank-by needs --top or --reasons.")
+    needed_by = "--top" if arguments.top else ""
+    return _ranking_class(saved.card.classes, saved.card.plan.positive, arguments, needed_by)
+
+
+def list_table(
+    saved: TrainedModel, ranked_list: RankedList, arguments: Namespace, pool: Pool
+) -> Table:
+    """Return the list in the file's order, unless only the top is kept."""
+    if not (arguments.top or arguments.reasons):
+        return ranked_list.table()
+    chosen = ranked_list.order[: arguments.top] if arguments.top else np.arange(len(ranked_list))
+    if not arguments.reasons:
+        return ranked_list.table(chosen)
+    reasons = saved.reasons(ranked_list, chosen, arguments.reasons, pool, Control())
+    return ranked_list.table(chosen, reasons)

@@ -15,6 +15,7 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.prose import is_prose
 from engine.data.selection import Selection
+from engine.data.steps.join import joins_in
 from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Stage, StepOutcome
@@ -99,6 +100,17 @@ class Problem:
         if found is None:
             raise InputError(f"{words.quoted(name)} is the column to predict. Choose another.")
         return found
+
+    def raw_rows(self) -> Dataset:
+        """Return the rows before any step changed a cell, for a model to repeat the steps on."""
+        steps = [step for step in self.selection.steps if step.is_reshaping]
+        return apply_steps(self.source, steps).dataset
+
+    @property
+    def joined_tables(self) -> dict[str, Dataset]:
+        """The tables that the steps look columns up in, by their digests."""
+        tables = (join.table for join in joins_in(self.selection.steps).values())
+        return {table.digest: table.dataset for table in tables if table.dataset is not None}
 
     def within(self, column_set: str) -> "Problem":
         """Return the problem with only that set's columns as its inputs."""

@@ -6,7 +6,7 @@ from engine.common import words
 from engine.data.schema import ColumnSchema
 from engine.data.steps.base import OnNewData, Step
 from engine.deployment.program.inputs import day_text
-from engine.deployment.subject import SharedModel
+from engine.deployment.shared_model import SharedModel
 from engine.stats.metrics import METRICS
 
 

@@ -12,8 +12,8 @@ from engine.common.files import replacing
 from engine.deployment.calculator import model_sheet
 from engine.deployment.calculator.workbook import calculator
 from engine.deployment.page import page
+from engine.deployment.shared_model import SharedModel, UnsupportedModel, core_of
 from engine.deployment.sql import query
-from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 from engine.prediction.trained_model import TrainedModel
 
 

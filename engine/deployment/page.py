@@ -17,7 +17,7 @@ from engine.deployment import trials
 from engine.deployment.description import describe, hint
 from engine.deployment.program.inputs import Program, day_text
 from engine.deployment.program.nodes import in_order, look_up, node_of
-from engine.deployment.subject import SharedModel
+from engine.deployment.shared_model import SharedModel
 from engine.model.words import WordEncoder
 
 _FOLDER = RESOURCES / "page"

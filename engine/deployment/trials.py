@@ -13,7 +13,7 @@ from engine.data.schema import ColumnSchema
 from engine.deployment.program.cells import column_of, dataset_of
 from engine.deployment.program.inputs import Program, day_text
 from engine.deployment.program.nodes import Plain, evaluate, in_order
-from engine.deployment.subject import SharedModel, UnsupportedModel
+from engine.deployment.shared_model import SharedModel, UnsupportedModel
 
 TrialCase = dict[str, Plain]  # A date is days since 1970.
 _TRIALS = 24

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from engine.common.errors import InputError
-from engine.common.loading import preload
+from engine.common.libraries import preload
 from engine.jobs import wire
 
 OUT_OF_MEMORY = "The computer ran out of memory. Try fewer columns or rows."

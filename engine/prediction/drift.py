@@ -18,7 +18,7 @@ from engine.model.parts import Encoder
 from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.prediction.predictions import Predictions
-from engine.prediction.record import CHANCE_BINS, Chances, chance_shares
+from engine.prediction.track_record import CHANCE_BINS, Chances, chance_shares
 from engine.prediction.trained_model import TrainedModel
 from engine.stats.intervals import Estimate
 from engine.stats.sample import Sample

@@ -9,14 +9,14 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
-from engine.common.loading import library_versions
+from engine.common.libraries import library_versions
 from engine.data.dataset import ImportOptions
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
 from engine.evaluation.analysis import Analysis
 from engine.model.model import Model
 from engine.model.recipe import Recipe
-from engine.prediction.record import TrackRecord
+from engine.prediction.track_record import TrackRecord
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Plan
 from engine.validation.schemes import describe

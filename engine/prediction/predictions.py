@@ -90,7 +90,7 @@ class Predictions:
             return None
         return groups if repeated_share(groups) else None
 
-    def listing(self, code: int | None = None) -> RankedList:
+    def ranked_list(self, code: int | None = None) -> RankedList:
         """Rank the rows by the class `code`, or else by the positive class if there is one."""
         classes, positive = self.card.classes, self.card.plan.positive
         if code is None and positive is not None:

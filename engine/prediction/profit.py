@@ -1,6 +1,6 @@
-"""What acting on the top of a list is worth."""
+"""What acting on the top of a list is worth, by the amounts that the user gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,16 +15,65 @@ from engine.data.dataset import Dataset
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, GREY, Lines, Series
-from engine.prediction.cost_benefit import CostBenefit
 from engine.stats.gains import GainsCurve, held_out_gains
 from engine.stats.intervals import Interval
 
+_USUAL_SHARE = 0.1
 _DRAWN_POINTS = 300
 _DOUBTS = {
     "worse-than-validated": "The model does worse on these rows, so expect less.",
     "training-rows": "The model has seen some of these rows, which flatters the gain.",
     "drift": "The rows have shifted, so it is less sure than it looks.",
 }
+
+
+@dataclass(frozen=True)
+class Money:
+    """How an amount is written. The window takes this from the user's locale."""
+
+    before: str = ""
+    after: str = ""
+    thousands: str = ","
+    decimal: str = "."
+
+    @property
+    def symbol(self) -> str:
+        return (self.before + self.after).strip()
+
+    def exact(self, amount: float) -> str:
+        places = 0 if round(amount, 2) == round(amount) else 2
+        digits = f"{abs(amount):,.{places}f}"
+        digits = digits.translate({ord(","): self.thousands, ord("."): self.decimal})
+        sign = "−" if round(amount, 2) < 0 else ""
+        return f"{sign}{self.before}{digits}{self.after}"
+
+    def rough(self, amount: float) -> str:
+        """Write an amount to three digits, since an estimate has no more."""
+        return self.exact(float(f"{amount:.3g}"))
+
+
+@dataclass(frozen=True)
+class CostBenefit:
+    budget: int | None = None  # How many rows can be acted on. None goes by the share.
+    share: float = _USUAL_SHARE
+    action_cost: float = 0.0
+    case_value: float = 1.0
+    value_column: str | None = None  # Takes the place of `case_value`.
+    success: float = 1.0  # How often acting on a case works.
+    money: Money = field(default_factory=Money, compare=False)
+
+    @property
+    def is_priced(self) -> bool:
+        """Whether any amount has been given. Until then, gains are counted in cases."""
+        return bool(self.action_cost or self.value_column or self.case_value != 1)
+
+    @property
+    def has_own_share(self) -> bool:
+        return self.share != _USUAL_SHARE
+
+    def acted(self, rows: int) -> int:
+        wanted = max(1, round(self.share * rows)) if self.budget is None else self.budget
+        return min(wanted, rows)
 
 
 class Action(NamedTuple):
@@ -61,7 +110,7 @@ def validated_gains(
 
 @dataclass(frozen=True, eq=False)
 class ExpectedProfit:
-    catch: GainsCurve  # Made with the stakes' column of values, if they name one.
+    gains: GainsCurve  # Made with the stakes' column of values, if they name one.
     cost_benefit: CostBenefit
     class_name: str
     is_new: bool = False  # Of a new list, and not of the validated rows.
@@ -73,20 +122,20 @@ class ExpectedProfit:
         return worth * value * cost_benefit.success - acted * cost_benefit.action_cost
 
     def at(self, acted: int) -> Action:
-        catch = self.catch
-        blind = catch.worth[-1] * acted / catch.rows
-        sums = np.array([catch.worth[acted], catch.low[acted], catch.high[acted], blind])
+        gains = self.gains
+        blind = gains.worth[-1] * acted / gains.rows
+        sums = np.array([gains.worth[acted], gains.low[acted], gains.high[acted], blind])
         gain, low, high, at_random = self._gains(sums, np.array(acted)).tolist()
-        return Action(acted, float(catch.cases[acted]), gain, (low, high), at_random)
+        return Action(acted, float(gains.cases[acted]), gain, (low, high), at_random)
 
     @cached_property
     def chosen(self) -> Action:
-        return self.at(self.cost_benefit.acted(self.catch.rows))
+        return self.at(self.cost_benefit.acted(self.gains.rows))
 
     @cached_property
     def best(self) -> Action:
         """The place to stop, if any number of rows could be acted on."""
-        return self.at(int(self._gains(self.catch.worth, np.arange(self.catch.rows + 1)).argmax()))
+        return self.at(int(self._gains(self.gains.worth, np.arange(self.gains.rows + 1)).argmax()))
 
     def amount(self, gain: float) -> str:
         return (
@@ -121,7 +170,7 @@ class ExpectedProfit:
             return ""
         if not best.acted:
             return "At these figures, no number of rows pays."
-        if best.acted == self.catch.rows:
+        if best.acted == self.gains.rows:
             return f"Acting on every row gains most: {self.amount(best.gain)}."
         return f"The best place to stop is row {best.acted:,}, with {self.amount(best.gain)}."
 
@@ -160,14 +209,14 @@ class ExpectedProfit:
         return table_of("Acting on the list", headings, rows, self.basis)
 
     def _drawn(self) -> Array:
-        even = np.linspace(0, self.catch.rows, _DRAWN_POINTS).round().astype(int)
+        even = np.linspace(0, self.gains.rows, _DRAWN_POINTS).round().astype(int)
         return np.unique(np.r_[even, self.chosen.acted, self.best.acted])
 
     def chart(self) -> Lines:
-        catch, cost_benefit = self.catch, self.cost_benefit
+        gains, cost_benefit = self.gains, self.cost_benefit
         acted = self._drawn()
         gain, low, high = (
-            self._gains(each[acted], acted) for each in (catch.worth, catch.low, catch.high)
+            self._gains(each[acted], acted) for each in (gains.worth, gains.low, gains.high)
         )
         series = [
             Series("Top of the list", acted, gain, COLOURS[0], "chosen", (low, high)),
@@ -184,7 +233,7 @@ class ExpectedProfit:
             "Rows acted on",
             f"Gain ({unit})" if unit else "Gain",
             series,
-            x_range=(0, catch.rows),
+            x_range=(0, gains.rows),
             y_range=None,
             marker=(self.chosen.acted, self.chosen.gain, COLOURS[0]),
             reading=self.reading,
@@ -208,5 +257,5 @@ def cases_text(count: float) -> str:
 def validated_profit(
     analysis: Analysis, evaluation: Evaluation, code: int, cost_benefit: CostBenefit
 ) -> ExpectedProfit:
-    catch = validated_gains(analysis, evaluation, code, cost_benefit.value_column)
-    return ExpectedProfit(catch, cost_benefit, analysis.run.problem.classes[code])
+    gains = validated_gains(analysis, evaluation, code, cost_benefit.value_column)
+    return ExpectedProfit(gains, cost_benefit, analysis.run.problem.classes[code])

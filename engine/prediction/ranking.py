@@ -57,7 +57,7 @@ class RankedList:
         assert self.probabilities is not None
         return dict(zip(self.classes, self.probabilities.sum(axis=0).tolist(), strict=True))
 
-    def summary(self, catch: GainsCurve | None = None) -> str:
+    def summary(self, gains: GainsCurve | None = None) -> str:
         """Say how many cases to expect. `catch` is what held-out rows with such chances held."""
         rows = words.counted(len(self), "row")
         if self.actual is not None:
@@ -74,9 +74,9 @@ class RankedList:
         if len(self) == 1:
             return f"This row has a {words.share(count)} chance of {words.quoted(name)}."
         ending = f"of these {rows} should be {words.quoted(name)}"
-        if catch and abs(catch.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
+        if gains and abs(gains.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
             return (
-                f"About {cases_text(catch.cases[-1])} {ending}, going by held-out rows; the "
+                f"About {cases_text(gains.cases[-1])} {ending}, going by held-out rows; the "
                 f"chances themselves add up to {cases_text(count)}."
             )
         return f"About {cases_text(count)} {ending}."

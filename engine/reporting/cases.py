@@ -31,7 +31,7 @@ def top_rows(
     """
     analysis = selection.analysis
     if result:
-        ranked = result.predictions.listing(analysis.positive)
+        ranked = result.predictions.ranked_list(analysis.positive)
     else:
         ranked = validated_list(analysis, selection.chosen, analysis.positive)
     top = ranked.order[:_TOP]

@@ -38,7 +38,7 @@ def save_slides(inputs: ReportInputs, path: Path) -> list[str]:
     from engine.reporting.slides import slides_of
     from engine.reporting.writers.powerpoint import powerpoint_of
 
-    warning = words.OUT_OF_DATE if inputs.focus.out_of_date else ""
+    warning = words.OUT_OF_DATE if inputs.selection.out_of_date else ""
     content, undrawn = powerpoint_of(slides_of(inputs), warning)
     with replacing(path) as draft:
         draft.write_bytes(content)

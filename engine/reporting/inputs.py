@@ -15,9 +15,8 @@ from engine.data.dataset import Dataset
 from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Waterfall
-from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
-from engine.prediction.training_data import joined_tables
 from engine.reporting.contents import ReportSettings
 from engine.reporting.selection import ResultSelection
 
@@ -41,7 +40,7 @@ class NewRows:
 
     def with_tables_of(self, problem: Problem) -> NewRows:
         """Let the training tables serve any join that was given no other."""
-        return replace(self, tables={**joined_tables(problem), **self.tables})
+        return replace(self, tables={**problem.joined_tables, **self.tables})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +74,8 @@ class CaseExplanation:
 
 @dataclass(frozen=True, eq=False)
 class ReportInputs:
-    focus: ResultSelection
-    publishing: ReportSettings = field(default_factory=ReportSettings)
+    selection: ResultSelection
+    report_settings: ReportSettings = field(default_factory=ReportSettings)
     test: SeparateTest | None = None
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
     model: TrainedModel | None = None  # The selected classifier, fitted on all rows.
@@ -87,11 +86,11 @@ class ReportInputs:
 
     @property
     def analysis(self) -> Analysis:
-        return self.focus.analysis
+        return self.selection.analysis
 
     @property
     def title(self) -> str:
-        return self.publishing.title.strip() or f"Predicting {self.focus.target}"
+        return self.report_settings.title.strip() or f"Predicting {self.selection.target}"
 
     @cached_property
     def tested(self) -> Analysis | None:

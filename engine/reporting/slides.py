@@ -59,7 +59,7 @@ def _short(name: str) -> str:
 
 
 def _data_slide(inputs: ReportInputs) -> Slide:
-    selection, run = inputs.focus, inputs.analysis.run
+    selection, run = inputs.selection, inputs.analysis.run
     problem = run.problem
     rows = words.counted(len(problem), "row")
     title = f"{rows} fall into {len(problem.classes)} classes of {_short(selection.target)}"
@@ -94,7 +94,7 @@ def _choice_slide(inputs: ReportInputs) -> Slide:
         keys.insert(1, analysis.metric.key + tables.INTERVAL)
     best = range(min(len(analysis.ranked), _MOST_LEADERS))
     listed = [each.key for each in tables.listed_results(analysis)]
-    wanted = [inputs.focus.chosen, analysis.baseline]
+    wanted = [inputs.selection.chosen, analysis.baseline]
     if comparison := main_comparison(analysis):
         wanted += [comparison.first, comparison.second]
     rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
@@ -108,7 +108,7 @@ def _choice_slide(inputs: ReportInputs) -> Slide:
 
 
 def _quality_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.focus, inputs.analysis
+    selection, analysis = inputs.selection, inputs.analysis
     right, null = (words.percent(e.value(ACCURACY)) for e in (selection.chosen, analysis.baseline))
     title = f"{words.clipped(selection.name, 60)} gets {right} of rows right"
     if not selection.chosen.is_baseline:
@@ -124,7 +124,7 @@ def _quality_slide(inputs: ReportInputs) -> Slide:
 
 
 def _mistakes_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.focus, inputs.analysis
+    selection, analysis = inputs.selection, inputs.analysis
     chosen, classes = selection.chosen, analysis.run.problem.classes
     if analysis.positive is None:
         pairs = tables.confused_pairs(analysis, chosen)
@@ -147,7 +147,7 @@ def _mistakes_slide(inputs: ReportInputs) -> Slide:
 
 
 def _drivers_slide(inputs: ReportInputs) -> Slide | None:
-    selection = inputs.focus
+    selection = inputs.selection
     ranked = statements.ranked_drivers(inputs)
     if not ranked:
         return None
@@ -163,7 +163,7 @@ def _drivers_slide(inputs: ReportInputs) -> Slide | None:
 
 
 def _action_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.focus, inputs.analysis
+    selection, analysis = inputs.selection, inputs.analysis
     if selection.chosen.is_baseline or not analysis.has_signal:
         points = (
             "Nothing has been shown to do better than the commonest answer.",
@@ -188,7 +188,7 @@ def _action_slide(inputs: ReportInputs) -> Slide:
     chosen = profit.chosen
     title = (
         f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
-        f"of the {profit.catch.cases[-1]:,.0f} cases"
+        f"of the {profit.gains.cases[-1]:,.0f} cases"
     )
     if profit.cost_benefit.is_priced:
         title = profit.headline.removesuffix(".")

@@ -38,7 +38,7 @@ _FEW_ROWS = 30
 
 
 def expected_profit(inputs: ReportInputs) -> ExpectedProfit:
-    selection = inputs.focus
+    selection = inputs.selection
     return validated_profit(
         selection.analysis, selection.chosen, selection.code, inputs.cost_benefit
     )
@@ -72,7 +72,7 @@ def as_published(inputs: ReportInputs, key: str, chart: Chart, kept_label: str =
     Unless the user has chosen its curves, many are narrowed to those that the text is about. The
     curve called `kept_label` is shown whatever the user has hidden.
     """
-    selection, figures = inputs.focus, inputs.publishing.figures
+    selection, figures = inputs.selection, inputs.report_settings.figures
     has_many_curves = isinstance(chart, Lines) and len(selection.analysis.ranked) > _MOST_CURVES
     if has_many_curves and main_comparison(selection.analysis) and key not in dict(figures.hidden):
         figures = figures.hiding(
@@ -127,7 +127,7 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
         yield f"{words.counted(len(run.unfinished), 'classifier')} did not finish."
     if run.tries >= MANY_TRIES:
         yield f"{run.tries} set-ups were tried on this dataset, so the best of them is flattered."
-    size = sample_size(analysis, inputs.focus.chosen)
+    size = sample_size(analysis, inputs.selection.chosen)
     if size and not size.is_enough:
         yield sample_size_text(analysis, size)
     rarest = int(run.problem.counts.argmin())
@@ -135,7 +135,7 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
         rows = words.counted(int(run.problem.counts[rarest]), "row")
         name = words.quoted(run.problem.classes[rarest])
         yield f"There are only {rows} of {name}, which is too few for firm figures."
-    if inputs.focus.chosen.is_exploratory:
+    if inputs.selection.chosen.is_exploratory:
         yield "The threshold was set by hand on these rows, so the scores at it are exploratory."
     if len(analysis.ranked) > 1:
         yield f"The best of {len(analysis.ranked)} was picked on these rows, which flatters it."
@@ -164,14 +164,14 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
 
 
 def ranked_drivers(inputs: ReportInputs) -> list[RankedDriver]:
-    if study := inputs.focus.study("importance"):
+    if study := inputs.selection.study("importance"):
         return rank_drivers(study)
     return rank_by_own_importance(inputs.model.explainer) if inputs.model else []
 
 
 def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:
     """Return the drivers in a sentence, and a caveat. Many classes have no one direction."""
-    selection = inputs.focus
+    selection = inputs.selection
     strongest = [selection.title(each.columns[0]) for each in ranked if each.is_clear][:3]
     if inputs.model and (selection.analysis.positive is not None or not strongest):
         explainer = inputs.model.explainer
@@ -187,7 +187,7 @@ def tested_key(inputs: ReportInputs) -> str | None:
     """Return the selected classifier's key if it was in the separate test, or else the best's."""
     if inputs.tested is None:
         return None
-    key = inputs.focus.chosen.key
+    key = inputs.selection.chosen.key
     if inputs.test and key in inputs.test.validated:
         return key
     return inputs.tested.leader.key

@@ -7,7 +7,7 @@ from engine.common import words
 from engine.common.files import Guard
 from engine.data.dataset import Dataset
 from engine.data.steps.attachments import Attachment
-from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
 from engine.validation.plan import Plan
@@ -32,7 +32,7 @@ class Project:
     source: str | None = None  # The absolute path of the data file.
     test: SeparateTest | None = None  # The latest, which may be of an earlier run's classifiers.
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
-    publishing: ReportSettings = field(default_factory=ReportSettings)
+    report_settings: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
 
     @property

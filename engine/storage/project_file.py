@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.common.files import PROJECT_SUFFIX
 from engine.data.steps.attachments import Attachment, table_of
-from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
 from engine.storage.archive import (
@@ -75,7 +75,7 @@ def save_project(project: Project, path: Path) -> None:
         tables=tables,
         test=StoredTest.of(test) if test else None,
         stakes=StoredCostBenefit.of(project.cost_benefit),
-        publishing=StoredReportSettings.of(project.publishing),
+        publishing=StoredReportSettings.of(project.report_settings),
         history=tuple(map(StoredRun.of, project.history)),
     )
     write_archive(path, PROJECT, to_json(manifest), parts)
@@ -99,7 +99,9 @@ def open_project(path: Path) -> Project:
             source=manifest.source,
             test=_read_test(manifest.test, run, archive) if manifest.test and run else None,
             cost_benefit=manifest.stakes.restore() if manifest.stakes else CostBenefit(),
-            publishing=manifest.publishing.restore() if manifest.publishing else ReportSettings(),
+            report_settings=manifest.publishing.restore()
+            if manifest.publishing
+            else ReportSettings(),
             history=tuple(
                 stored.restore(dataset, archive, _history_prefix(index))
                 for index, stored in enumerate(manifest.history)

@@ -13,7 +13,7 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import Cancelled, InputError
-from engine.common.loading import library_versions
+from engine.common.libraries import library_versions
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool

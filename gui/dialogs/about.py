@@ -5,9 +5,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from engine.common.files import RESOURCES
-from engine.common.loading import library_versions
+from engine.common.libraries import library_versions
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 
 _LICENCES = RESOURCES / "licences.txt"  # The build writes it. An install by pip bundles nothing.
 

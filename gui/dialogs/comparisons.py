@@ -28,7 +28,7 @@ from engine.validation.edits import (
 from engine.validation.plan import Plan
 from engine.validation.run import choice_name
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 
 _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 

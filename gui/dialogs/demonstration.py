@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QSlider, QWidget
 from engine.reporting.charts.studies import demonstration_charts
 from engine.validation.studies.demonstration import DEGREES, demonstration
 from gui.widgets import parts
+from gui.widgets.asking import Dialog
 from gui.widgets.canvas import Canvas
-from gui.widgets.dialog import Dialog
 
 
 class DemonstrationDialog(Dialog):

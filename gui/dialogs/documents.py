@@ -18,8 +18,7 @@ from engine.reporting.selection import ResultSelection
 from gui.dialogs.saving import export_in_worker, save_in_background
 from gui.session.results import Results
 from gui.widgets import parts, preferences
-from gui.widgets.asking import ask_folder, ask_save, tell
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog, ask_folder, ask_save, tell
 
 _FORMATS = {".docx": "Word document", ".pdf": "PDF"}
 _ROWS = 8
@@ -56,7 +55,7 @@ class ExportActions:
 
         def act(selection: ResultSelection) -> None:
             def write(path: Path) -> None:
-                self._write_document(selection, results.project.publishing.sections, path)
+                self._write_document(selection, results.project.report_settings.sections, path)
 
             ReportDialog(self._window, results, selection, write, suffix).open()
 
@@ -93,7 +92,7 @@ class ExportActions:
             inputs = workflows.gather(
                 project, selection, sections, session.compute_pool, control, view, session.models
             )
-            light = replace(inputs, focus=_light(inputs.focus))
+            light = replace(inputs, selection=_light(inputs.selection))
             export = workflows.export_document
             return session.io_pool.call(export, light, path, guard, control=control)
 
@@ -140,7 +139,7 @@ class ReportDialog(Dialog):
         self._results = results
         self._write = write
         self._stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} report"
-        self.title = QLineEdit(results.project.publishing.title)
+        self.title = QLineEdit(results.project.report_settings.title)
         self.title.setPlaceholderText(words.clipped(f"Predicting {selection.target}", 80))
         parts.describe(self.title, "Title", "The slides take it too.")
         self.format = parts.Picker("Format", "A Word document can be edited.", lambda _: None, 14)
@@ -170,7 +169,7 @@ class ReportDialog(Dialog):
         for place, (key, section) in enumerate(SECTIONS.items()):
             box = self.sections[key] = QCheckBox(section.name)
             box.setToolTip(parts.tip(section.holds))
-            box.setChecked(key in self._results.project.publishing.sections)
+            box.setChecked(key in self._results.project.report_settings.sections)
             box.toggled.connect(self._enable)
             grid.addWidget(box, place % _ROWS, place // _ROWS)
         self.sections["test"].setEnabled(self._results.project.current_test is not None)
@@ -183,7 +182,7 @@ class ReportDialog(Dialog):
         for name in subgroup_columns(selection.analysis.run.problem)[:_MOST_COLUMNS]:
             action = menu.addAction(parts.literal(words.clipped(selection.title(name), 50)))
             action.setCheckable(True)
-            action.setChecked(name in self._results.project.publishing.subgroups)
+            action.setChecked(name in self._results.project.report_settings.subgroups)
             self.columns[name] = action
         self.by = parts.menu_button("Subgroups by", menu, "With none ticked, the first three.")
 
@@ -201,11 +200,11 @@ class ReportDialog(Dialog):
         if path := ask_save(self, "Export report", self._stem, {suffix: ""} | _FORMATS):
             preferences.remember("report-format", suffix)
             chosen = replace(
-                self._results.project.publishing,
+                self._results.project.report_settings,
                 title=self.title.text().strip(),
                 sections=tuple(key for key, box in self.sections.items() if box.isChecked()),
                 subgroups=tuple(name for name, each in self.columns.items() if each.isChecked()),
             )
-            self._results.update(replace(self._results.project, publishing=chosen))
+            self._results.update(replace(self._results.project, report_settings=chosen))
             self._write(path)
             super().accept()

@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QTabBar, QWidget
 
 from engine import workflows
 from engine.common import words
+from engine.common.table import Table
 from engine.evaluation.added_value import main_comparison
-from engine.plotting.export import FORMATS, image_of, preview_of
+from engine.plotting.export import FORMATS, FigureSize, image_of, preview_of
 from engine.plotting.figures import LETTERS, Layout, MultiPanel, curves_of
-from engine.plotting.shapes import Chart
+from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts.catalogue import CHART_SPECS, bystanders, chart_names, chart_of
 from gui.dialogs.figure_controls import FigureSizeForm, FigureTextForm
 from gui.dialogs.saving import export_in_worker, export_table
 from gui.session.results import Results
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.asking import ask_save
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog, ask_save
 from gui.worker import Task
 
 _LANE = "export-preview"
@@ -58,7 +58,7 @@ class ExportDialog(Dialog):
         self._panels = list(self._charts)[:1]
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
-        self.words = FigureTextForm(session.project.publishing.figures, self._soon.start)
+        self.words = FigureTextForm(session.project.report_settings.figures, self._soon.start)
         self._offer_narrowing()
         self.paper = FigureSizeForm(self._soon.start)
         self._make_panel_controls()
@@ -172,17 +172,17 @@ class ExportDialog(Dialog):
         self.words.show_chart(key, self._charts[key])
 
     @property
-    def plate(self) -> MultiPanel:
+    def figure(self) -> MultiPanel:
         charts = tuple(self.words.figures.edited(key, self._charts[key]) for key in self._panels)
         has_results = any(key in self._of_results for key in self._panels)
         is_stale = self._is_stale or (has_results and self._results.is_stale)
         return MultiPanel(charts, words.OUT_OF_DATE if is_stale else "")
 
     def _draw(self) -> None:
-        session, plate, sheet = self._session, self.plate, self.paper.sheet
+        session, figure, sheet = self._session, self.figure, self.paper.sheet
         room = tuple(round(side * self.devicePixelRatioF()) for side in _PREVIEW)
         task = Task(
-            lambda c: session.io_pool.call(preview_of, plate, sheet, room, control=c), self._show
+            lambda c: session.io_pool.call(preview_of, figure, sheet, room, control=c), self._show
         )
         if session.tasks.busy(_LANE):
             self._soon.start()  # Cancelling would cost the worker, and its loaded libraries.
@@ -204,21 +204,21 @@ class ExportDialog(Dialog):
     def _keep(self) -> None:
         project = self._session.project
         figures = self.words.figures.keeping(Layout(tuple(self._panels), self.paper.sheet))
-        settings = replace(project.publishing, figures=figures)
-        self._session.update(replace(project, publishing=settings))
+        settings = replace(project.report_settings, figures=figures)
+        self._session.update(replace(project, report_settings=settings))
         self.paper.remember()
 
     def _export_numbers(self) -> None:
-        plate = self.plate
-        table = plate.charts[self.letters.currentIndex()].table()
+        figure = self.figure
+        table = figure.charts[self.letters.currentIndex()].table()
         title = table.title or self.which.currentText()
-        export_table(self, self._session, replace(table, title=title, warning=plate.warning))
+        export_table(self, self._session, replace(table, title=title, warning=figure.warning))
 
     def _copy(self) -> None:
-        session, plate, sheet = self._session, self.plate, self.paper.sheet
+        session, figure, sheet = self._session, self.figure, self.paper.sheet
 
         def work(control: object) -> bytes:
-            return session.io_pool.call(image_of, plate, sheet)
+            return session.io_pool.call(image_of, figure, sheet)
 
         session.tasks.start("copy", Task(work, put_on_clipboard, label="Copying…"))
         self._keep()
@@ -230,6 +230,33 @@ class ExportDialog(Dialog):
         if path := ask_save(self, "Export chart", stem, kinds):
             self._keep()
             export_in_worker(
-                self._session, path, workflows.export_figure, self.plate, self.paper.sheet
+                self._session, path, workflows.export_figure, self.figure, self.paper.sheet
             )
             super().accept()
+
+
+def copy_chart(session: Session, chart: Chart | None, is_stale: bool) -> None:
+    def done(png: bytes) -> None:
+        put_on_clipboard(png)
+        session.noticed.emit("The chart is on the clipboard.")
+
+    if chart:
+        chart = marked_out_of_date(chart) if is_stale else chart
+        task = Task(
+            lambda c: session.io_pool.call(image_of, chart, FigureSize(), control=c),
+            done,
+            label="Copying…",
+        )
+        session.tasks.start("copy", task)
+
+
+def export_charts(parent: QWidget, results: Results, charts: dict[str, Chart | None]) -> None:
+    """Open the export dialog on these charts, each under the name that it is offered by."""
+    if offered := {name: chart for name, chart in charts.items() if chart}:
+        ExportDialog(parent, results.session, offered, results).open()
+
+
+def export_numbers(parent: QWidget, results: Results, shown: Chart | Table | None) -> None:
+    if shown is not None:
+        table = shown if isinstance(shown, Table) else shown.table()
+        export_table(parent, results.session, replace(table, warning=results.warning))

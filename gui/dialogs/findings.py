@@ -13,7 +13,7 @@ from engine.validation.edits import apply_remedy
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 from gui.widgets.tables import TableView
 
 _MOST_SHOWN = 60

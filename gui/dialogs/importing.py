@@ -17,7 +17,7 @@ from engine.jobs.control import Control
 from engine.profiling.overview import as_read_table
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 from gui.widgets.tables import TableView
 from gui.worker import Task
 

@@ -12,7 +12,7 @@ from gui.dialogs.saving import export_table
 from gui.session.runs import EarlierRuns
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 from gui.widgets.tables import TableView
 from gui.worker import Task
 

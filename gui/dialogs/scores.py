@@ -16,7 +16,7 @@ from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn, Selection
 from engine.validation.edits import with_scores
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 
 
 class ScoresDialog(Dialog):

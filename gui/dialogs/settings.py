@@ -11,7 +11,7 @@ from engine.classifiers.entry import Choice, Setting, SettingValue
 from engine.validation.plan import Plan
 from engine.validation.run import choice_name
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 
 
 class SettingsDialog(Dialog):

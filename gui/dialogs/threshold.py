@@ -14,7 +14,7 @@ from engine.stats.metrics import METRICS
 from engine.stats.thresholds import Rule, Threshold
 from engine.validation.plan import Plan
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 from gui.worker import Task, Tasks
 
 _LANE = "threshold-preview"

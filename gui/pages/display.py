@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.common.table import Table
 from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
-from gui.pages.compare import sharing
+from gui.dialogs.export import copy_chart, export_charts, export_numbers
 from gui.session.results import Results
 from gui.session.state import Session
 from gui.widgets import parts
@@ -71,15 +71,15 @@ class Display(View):
 
     def export(self) -> None:
         if isinstance(self.shown, Table):
-            sharing.export_numbers(self, self._results, self.shown)
+            export_numbers(self, self._results, self.shown)
         else:
-            sharing.export_charts(self, self._results, {self._name: self.shown})
+            export_charts(self, self._results, {self._name: self.shown})
 
     def _copy(self) -> None:
         if isinstance(self.shown, Table):
             self.table.copy()
         else:
-            sharing.copy_chart(self._results.session, self.shown, self._results.is_stale)
+            copy_chart(self._results.session, self.shown, self._results.is_stale)
 
 
 class Pane(Display):

@@ -67,7 +67,7 @@ class ClassifierPanel(parts.Card):
         self._session.edit(replace(plan, classifiers=tuple(choices)))
 
     def _refresh(self) -> None:
-        plan, checked = self._session.plan, self._session.review
+        plan, checked = self._session.plan, self._session.checked
         for key, box in self.boxes.items():
             parts.show_value(box, any(choice.classifier == key for choice in plan.classifiers))
         parts.show_value(self.tune, plan.tune)
@@ -97,15 +97,15 @@ class ClassifierPanel(parts.Card):
         from gui.dialogs.comparisons import ColumnSetsDialog
 
         session = self._session
-        if session.review:
-            dialog = ColumnSetsDialog(self, session.plan, session.review.problem)
+        if session.checked:
+            dialog = ColumnSetsDialog(self, session.plan, session.checked.problem)
             dialog.ask(lambda: session.edit(dialog.applied_to(session.plan)))
 
     def _choose_scores(self) -> None:
         from gui.dialogs.scores import ScoresDialog
 
-        if self._session.review:
-            dialog = ScoresDialog(self, self._session.review.problem)
+        if self._session.checked:
+            dialog = ScoresDialog(self, self._session.checked.problem)
             dialog.ask(
                 lambda: self._session.select(dialog.applied_to(self._session.plan.selection))
             )

@@ -55,7 +55,7 @@ class DatasetPanel(parts.Card):
 
     def _refresh(self) -> None:
         session, dataset = self._session, self._session.dataset
-        problem = session.review.problem if session.review else None
+        problem = session.checked.problem if session.checked else None
         name = dataset.name if dataset else "No file is open"
         self.name.setText(
             self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 220)

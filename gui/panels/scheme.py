@@ -87,7 +87,7 @@ class SchemePanel(parts.Card):
         self._refresh()
 
     def _choose(self, key: SchemeKey) -> None:
-        checked = self._session.review
+        checked = self._session.checked
         by = schemes.likely_column(key, checked.problem, checked.findings) if checked else None
         self._session.edit(replace(self._session.plan, scheme=schemes.scheme_of(key, by)))
 
@@ -96,7 +96,7 @@ class SchemePanel(parts.Card):
         self._session.edit(replace(plan, scheme=replace(plan.scheme, **changes)))
 
     def _refresh(self) -> None:
-        scheme, checked = self._session.plan.scheme, self._session.review
+        scheme, checked = self._session.plan.scheme, self._session.checked
         kind = schemes.SCHEMES[scheme.key]
         self.method.offer({key: each.name for key, each in schemes.SCHEMES.items()}, scheme.key)
         self._form.setRowVisible(self.by, "by" in kind.fields)

@@ -21,7 +21,6 @@ from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.model_cache import ModelCache
-from engine.prediction.training_data import joined_tables, raw_rows
 from engine.reporting.inputs import NewRows
 from engine.validation.plan import Plan
 from engine.validation.run import Result
@@ -83,7 +82,7 @@ class PredictionState:
     sheets: tuple[str, ...] = ()  # Of the file, even if the one tried could not be read.
     missing: tuple[str, ...] = ()  # The model's columns that are yet to be found.
     unjoined: tuple[Join, ...] = ()  # Its joins that have no table yet.
-    applied: PredictionResult | None = None
+    prediction: PredictionResult | None = None
     error: str = ""
     given: NewRows | None = None  # What the model was applied to.
 
@@ -112,8 +111,8 @@ def answer_to(
         if missing or unjoined:
             return answer
         given = NewRows(dataset, rows, request.renamed, request.classes, tables)
-        applied = workflows.predict(model, given, pool, control)
-        return replace(answer, applied=applied, given=given)
+        prediction = workflows.predict(model, given, pool, control)
+        return replace(answer, prediction=prediction, given=given)
     except InputError as error:
         return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
 
@@ -142,7 +141,7 @@ def _rows(
     control: Control,
 ) -> tuple[Dataset, Array | None]:
     if isinstance(rows, Problem):
-        return raw_rows(rows), rows.unlabelled
+        return rows.raw_rows(), rows.unlabelled
     is_read = earlier.model and earlier.model.import_options == model.import_options
     if is_read and earlier.request.rows == rows and earlier.dataset:
         return earlier.dataset, None
@@ -183,15 +182,15 @@ class PredictionController(QObject):
 
     @property
     def request(self) -> PredictionRequest:
-        results, review = self._session.results, self._session.review
+        results, checked = self._session.results, self._session.checked
         model: ChosenFile | SelectedResult | None = self.saved
-        problem = review.problem if review else None
+        problem = checked.problem if checked else None
         if model is None and (selection := results.selection) and results.verdict:
             model = SelectedResult(
                 selection.chosen.result, selection.analysis.run.plan, selection.analysis
             )
             problem = selection.analysis.run.problem
-        tables = {**(joined_tables(problem) if problem else {}), **self._wanted.tables}
+        tables = {**(problem.joined_tables if problem else {}), **self._wanted.tables}
         return replace(self._wanted, model=model, tables=tables)
 
     @property
@@ -199,8 +198,8 @@ class PredictionController(QObject):
         return self.answer.request == self.request
 
     @property
-    def applied(self) -> PredictionResult | None:
-        return self.answer.applied if self.is_answered else None
+    def prediction(self) -> PredictionResult | None:
+        return self.answer.prediction if self.is_answered else None
 
     @property
     def is_fitting(self) -> bool:
@@ -286,7 +285,7 @@ class PredictionController(QObject):
         self._session.results.view_state = replace(
             self._session.results.view_state, rows=answer.given
         )
-        test = answer.applied.test if answer.applied else None
+        test = answer.prediction.test if answer.prediction else None
         if test and isinstance(answer.request.model, SelectedResult):
             rows = answer.request.rows
             source = str(rows.path) if isinstance(rows, ChosenFile) else None

@@ -37,8 +37,8 @@ class RankingRequest:
 @dataclass(frozen=True, eq=False)
 class RankingState:
     asked: RankingRequest
-    listing: RankedList
-    catch: GainsCurve | None
+    ranked_list: RankedList
+    gains: GainsCurve | None
     error: str = ""  # Why there is no catch.
     reasons: ReasonsByPosition = field(default_factory=dict)
 
@@ -81,11 +81,11 @@ class RankingController(QObject):
             return RankingRequest(
                 request.model, self._code(run.problem.classes, run.plan.positive), column
             )
-        applied = predictor.answer.applied if predictor.is_answered else None
-        if applied is None:
+        prediction = predictor.answer.prediction if predictor.is_answered else None
+        if prediction is None:
             return None
-        card = applied.predictions.card
-        return RankingRequest(applied, self._code(card.classes, card.plan.positive), column)
+        card = prediction.predictions.card
+        return RankingRequest(prediction, self._code(card.classes, card.plan.positive), column)
 
     def _code(self, classes: tuple[str, ...], positive: str | None) -> int | None:
         name = positive or self._class
@@ -100,16 +100,16 @@ class RankingController(QObject):
     @property
     def profit(self) -> ExpectedProfit | None:
         ranked = self.ranked
-        if ranked is None or ranked.catch is None or ranked.asked != self._wanted:
+        if ranked is None or ranked.gains is None or ranked.asked != self._wanted:
             return None
-        listing = ranked.listing
-        assert listing.code is not None
-        name = listing.classes[listing.code]
+        ranked_list = ranked.ranked_list
+        assert ranked_list.code is not None
+        name = ranked_list.classes[ranked_list.code]
         source, cost_benefit = ranked.asked.source, self._session.project.cost_benefit
         if isinstance(source, SelectedResult):
-            return ExpectedProfit(ranked.catch, cost_benefit, name)
+            return ExpectedProfit(ranked.gains, cost_benefit, name)
         return ExpectedProfit(
-            ranked.catch, cost_benefit, name, is_new=True, findings=source.findings
+            ranked.gains, cost_benefit, name, is_new=True, findings=source.findings
         )
 
     def rank_by(self, name: str | None) -> None:
@@ -128,7 +128,7 @@ class RankingController(QObject):
             self._session.tasks.start(_LANE, Task(lambda _: _ranked(wanted, earlier), self._done))
 
     def _done(self, ranked: RankingState) -> None:
-        if self._made is None or self._made.listing is not ranked.listing:
+        if self._made is None or self._made.ranked_list is not ranked.ranked_list:
             self._session.tasks.forget(_REASONS_LANE)
         self._made = ranked
         self.changed.emit()
@@ -141,7 +141,7 @@ class RankingController(QObject):
     def find_reasons(self, positions: Array) -> None:
         """Find the reasons of the rows in view, unless others are still on their way."""
         ranked, model, session = self.ranked, self.model, self._session
-        if not (ranked and model) or ranked.listing is self._unexplained:
+        if not (ranked and model) or ranked.ranked_list is self._unexplained:
             return
         wanted = np.array([each for each in positions.tolist() if each not in ranked.reasons], int)
         if not len(wanted) or session.tasks.busy(_REASONS_LANE):
@@ -152,13 +152,13 @@ class RankingController(QObject):
             self.reasons_arrived.emit()
 
         def stopped() -> None:
-            self._unexplained = ranked.listing
+            self._unexplained = ranked.ranked_list
 
         task = Task(
             lambda control: [
                 [texts[row] for row in range(len(wanted))]
                 for texts in model.reasons(
-                    ranked.listing, wanted, REASONS, session.io_pool, control
+                    ranked.ranked_list, wanted, REASONS, session.io_pool, control
                 )
             ],
             done,
@@ -172,24 +172,24 @@ def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState
     source = asked.source
     reasons: ReasonsByPosition = {}
     if earlier and (earlier.asked.source, earlier.asked.code) == (source, asked.code):
-        listing = earlier.listing
+        ranked_list = earlier.ranked_list
         reasons = earlier.reasons
     elif isinstance(source, SelectedResult):
-        listing = validated_list(source.analysis, source.evaluation, asked.code)
+        ranked_list = validated_list(source.analysis, source.evaluation, asked.code)
     else:
-        listing = source.predictions.listing(asked.code)
-    listing.ranks  # noqa: B018  (sorted here, and not on the GUI thread)
+        ranked_list = source.predictions.ranked_list(asked.code)
+    ranked_list.ranks  # noqa: B018  (sorted here, and not on the GUI thread)
     if asked.code is None:
         return RankingState(
-            asked, listing, None, "Choose the class that counts as a case.", reasons
+            asked, ranked_list, None, "Choose the class that counts as a case.", reasons
         )
     try:
         if isinstance(source, SelectedResult):
-            catch = validated_gains(
+            gains = validated_gains(
                 source.analysis, source.evaluation, asked.code, asked.value_column
             )
         else:
-            catch = source.gains(listing, asked.value_column)
+            gains = source.gains(ranked_list, asked.value_column)
     except InputError as error:
-        return RankingState(asked, listing, None, str(error), reasons)
-    return RankingState(asked, listing, catch, "", reasons)
+        return RankingState(asked, ranked_list, None, str(error), reasons)
+    return RankingState(asked, ranked_list, gains, "", reasons)

@@ -41,7 +41,7 @@ class Runner(QObject):
         if session.origin.source_has_changed:
             self.source_changed.emit()
             return
-        if session.review is None and not session.tasks.busy(CHECK):
+        if session.checked is None and not session.tasks.busy(CHECK):
             session.check_again()
         self._awaited = session.plan, anyway
         session.tasks.changed.emit()
@@ -60,7 +60,7 @@ class Runner(QObject):
             return
         asked, anyway = self._awaited
         self._awaited = None
-        checked = session.review
+        checked = session.checked
         if checked is None or checked.plan.selection.target != asked.selection.target:
             return  # The checks refused it, and have said why.
         if checked.error:

@@ -13,8 +13,8 @@ from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.data.target import ContinuousTarget
 from engine.jobs.pool import Pool
-from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.model_cache import ModelCache
+from engine.prediction.profit import CostBenefit
 from engine.storage.project import Project
 from engine.validation import WARM_MODULES
 from engine.validation.checked_plan import CheckedPlan, scheme_used
@@ -61,7 +61,7 @@ class Session(QObject):
         self._undo: list[Plan] = []
         self._redo: list[Plan] = []
         self.results = ProjectResults(self)
-        self.review: CheckedPlan | None = None
+        self.checked: CheckedPlan | None = None
         self.origin = Origin()
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # It counts the user's edits and runs.
@@ -91,7 +91,7 @@ class Session(QObject):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """The checks' findings, with any that the current results add."""
-        found = self.review.findings if self.review else ()
+        found = self.checked.findings if self.checked else ()
         if self.results.verdict is None or self.is_stale:
             return found
         listed = {(each.code, each.columns) for each in found}
@@ -114,7 +114,7 @@ class Session(QObject):
         self._saved = None if is_unsaved else project
         self._undo = []
         self._redo = []
-        self.review = opened.checked
+        self.checked = opened.checked
         self.origin = origin
         self.last_remedy = ""
         self.models.clear()
@@ -172,17 +172,17 @@ class Session(QObject):
             self._take(self._redo.pop())
 
     def check_again(self) -> None:
-        self.review = None
+        self.checked = None
         self._take(self.plan)
 
     def _take(self, plan: Plan, remedy: str = "") -> None:
         self._project = replace(self._project, plan=plan)
         self.last_remedy = remedy
         self.count_change()
-        dataset, checked = self.dataset, self.review
+        dataset, checked = self.dataset, self.checked
         if checked and _what_is_checked(checked.plan) == _what_is_checked(plan):
             self.tasks.drop(CHECK)
-            self.review = replace(checked, plan=plan)
+            self.checked = replace(checked, plan=plan)
             self.results.analyse()
         elif dataset:
             task = Task(
@@ -194,7 +194,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _checked(self, checked: CheckedPlan) -> None:
-        self.review = checked
+        self.checked = checked
         self._project = replace(self._project, plan=checked.plan)
         self.results.analyse()
         self.changed.emit()
@@ -202,8 +202,8 @@ class Session(QObject):
     def _refused(self, error: InputError) -> None:
         """Go back by that one edit, so that those before it are not lost."""
         refused = self.plan
-        if self.review:
-            self._take(self._undo.pop() if self._undo else self.review.plan)
+        if self.checked:
+            self._take(self._undo.pop() if self._undo else self.checked.plan)
         self.changed.emit()
         if isinstance(error, ContinuousTarget):
             self.needs_classes.emit(refused, str(error))

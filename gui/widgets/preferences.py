@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, QSettings, QStandardPaths
 
-from engine.prediction.cost_benefit import Money
+from engine.prediction.profit import Money
 
 _MOST_RECENT = 8
 

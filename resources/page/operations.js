@@ -1,5 +1,5 @@
 "use strict";
-// What each operation of a program means, as in engine/sharing/program/operations.py.
+// What each operation of a program means, as in engine/deployment/program/nodes.py.
 // null is a blank, and true is 1.
 
 const DAY = 86400000;

@@ -31,7 +31,7 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import CRASHED, Job, Pool
 from engine.prediction.predictions import predict
-from engine.prediction.separate_tests import separate_test
+from engine.prediction.result import separate_test
 from engine.profiling.overview import preview_table, receipt_table
 from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.selection import ResultSelection
@@ -72,7 +72,7 @@ def try_file(path):
             scored = predict(
                 open_model(path), read_file(STORED / "new.csv"), HereAndNow(), Control()
             )
-            scored.listing().table().texts()
+            scored.ranked_list().table().texts()
             if test := separate_test([scored])[0]:
                 run = test.run
                 results_json(Analysis(run))
@@ -83,10 +83,10 @@ def try_file(path):
         checked = check_plan(dataset, work.plan if work else Plan(Selection(guess_target(dataset))))
         json.dumps(problem_json(checked.problem, checked.findings), allow_nan=False)
         if work and work.run:
-            focus = ResultSelection(Analysis(work.run, plan=work.plan), "tree", work.studies)
-            results_json(focus.analysis)
-            for exhibit in (each for each in CHART_SPECS.values() if each.applies(focus)):
-                exhibit.build(focus)
+            selection = ResultSelection(Analysis(work.run, plan=work.plan), "tree", work.studies)
+            results_json(selection.analysis)
+            for exhibit in (each for each in CHART_SPECS.values() if each.applies(selection)):
+                exhibit.build(selection)
     except InputError as error:
         # A reader's own bug hides behind the message for a damaged file.
         if path.suffix == ".csv" and error.__cause__:

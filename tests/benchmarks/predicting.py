@@ -103,7 +103,7 @@ class Trial:
     def new_covers(self, rows, column=None):
         """Whether each interval holds what acting on one new list really gains."""
         applied = self.applied(rows)
-        catch = applied.catch(applied.predictions.listing(1), column)
+        catch = applied.catch(applied.predictions.ranked_list(1), column)
         y_true = _realised(applied, column)
         tops = [round(share * rows) for share in SHARES]
         return [catch.low[top] <= y_true[top - 1] <= catch.high[top] for top in tops]
@@ -120,10 +120,10 @@ class Trial:
 
 
 def _realised(applied, column):
-    listing = applied.predictions.listing(1)
-    hits = listing.dataset.column("left").values == 1
-    worth = listing.dataset.column(column).values if column else np.ones(len(hits))
-    return np.cumsum((hits * np.nan_to_num(worth, nan=np.nanmedian(worth)))[listing.order])
+    ranked_list = applied.predictions.ranked_list(1)
+    hits = ranked_list.dataset.column("left").values == 1
+    worth = ranked_list.dataset.column(column).values if column else np.ones(len(hits))
+    return np.cumsum((hits * np.nan_to_num(worth, nan=np.nanmedian(worth)))[ranked_list.order])
 
 
 def measures(trial):

@@ -43,7 +43,7 @@ def time_the_data_page(window, step):
     from engine.validation.edits import add_step
 
     session, page = window.session, window.stage.data
-    numbers = [each.name for each in session.review.problem.inputs if each.kind == "number"]
+    numbers = [each.name for each in session.checked.problem.inputs if each.kind == "number"]
     if not numbers:
         return
     number = numbers[0]

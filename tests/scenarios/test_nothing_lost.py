@@ -60,13 +60,15 @@ def test_a_save_during_the_checks_waits_for_them(user):
 def test_a_project_saved_before_its_checks_opens_with_the_leak_left_out(user, pool, was_run):
     checked = reviewed(dataset_of(leaky()), target="left")
     unsettled = with_target(checked.plan, "left")
+    if was_run:  # A run without a positive class is a matter for the migration of format 1.
+        unsettled = unsettled.with_positive("Yes")
     wrong = replace(checked, plan=unsettled, problem=checked.problem.leaving_out(()))
     run = run_plan(wrong, pool, Control()) if was_run else None
     save_project(
         workflows.Project(checked.problem.dataset, unsettled, run), user.folder / "old.foldwise"
     )
     user.reopen(user.folder / "old.foldwise")
-    assert "copy" in user.session.review.problem.unused and user.session.is_stale == was_run
+    assert "copy" in user.session.checked.problem.unused and user.session.is_stale == was_run
     user.click("Run")
     user.menu("Save project")
     assert "copy" in open_project(user.folder / "old.foldwise").run.problem.unused
@@ -80,7 +82,7 @@ def test_sound_results_stay_current_where_the_checks_have_changed(user, pool):
     run = run_plan(replace(checked, plan=plan, problem=problem, findings=findings), pool, Control())
     save_project(workflows.Project(problem.dataset, plan, run), user.folder / "old.foldwise")
     user.reopen(user.folder / "old.foldwise")
-    assert not user.session.is_stale and user.session.review.problem.unused == ("id",)
+    assert not user.session.is_stale and user.session.checked.problem.unused == ("id",)
     assert [each.columns for each in user.session.findings if each.leaves_out] == [("id",)]
 
 
@@ -303,7 +305,7 @@ def test_a_refused_edit_does_not_take_the_one_before_it_along(user):
     with user.held(workflows, "check_plan"):
         user.window.scheme.folds.setValue(3)
         user.session.edit(with_target(user.session.plan, "id"))
-    assert user.is_asked and user.session.review.plan.scheme.folds == 3
+    assert user.is_asked and user.session.checked.plan.scheme.folds == 3
 
 
 def test_the_selected_classifier_is_saved(user):

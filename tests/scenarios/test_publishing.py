@@ -36,7 +36,7 @@ def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     paragraphs = [each.text for each in docx.Document(report).paragraphs]
     assert paragraphs[0] == "Who leaves?" and paragraphs[2] == "1. Results"
     assert any(text.startswith("Figure 1. (A) ROC curves") for text in paragraphs)
-    assert user.session.project.publishing.sections == ("results",)
+    assert user.session.project.report_settings.sections == ("results",)
 
 
 def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
@@ -66,7 +66,7 @@ def test_a_chart_exported_at_once_has_the_new_threshold(user):
     user.run(keys=["logistic"])
     user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.2)))
     user.click("Export chart…")
-    assert "threshold 0.20" in user.dialog.plate.caption
+    assert "threshold 0.20" in user.dialog.figure.caption
     user.click("Cancel")
 
 

@@ -12,7 +12,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970 as _DAY_OF_1970
 from engine.deployment.program.nodes import Node, Plain, in_order, uses
-from engine.deployment.subject import UnsupportedModel
+from engine.deployment.shared_model import UnsupportedModel
 
 BLANK = "‹blank›"
 WORKING = "Working"

@@ -8,7 +8,7 @@ from engine.common import words
 from engine.deployment.program import scores
 from engine.deployment.program.nodes import Node, call, node_of
 from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
-from engine.deployment.subject import UnsupportedModel, core_of
+from engine.deployment.shared_model import UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
 from engine.model.parts import Predictor
 from engine.model.predictors import Trees

@@ -24,7 +24,7 @@ from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, choose, evaluate, node_of
 from engine.deployment.program.prepared import PreparedColumns
 from engine.deployment.program.reading import Remark
-from engine.deployment.subject import SharedModel
+from engine.deployment.shared_model import SharedModel
 from engine.deployment.trials import TrialCase
 
 _ABOUT = "About"

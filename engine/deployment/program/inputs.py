@@ -18,7 +18,7 @@ from engine.deployment.program.nodes import (
     node_of,
 )
 from engine.deployment.program.reading import CaseReader, Remark
-from engine.deployment.subject import SharedModel
+from engine.deployment.shared_model import SharedModel
 from engine.model.encoding import DateEncoder
 from engine.model.parts import Encoder
 

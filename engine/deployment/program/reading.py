@@ -34,7 +34,7 @@ from engine.deployment.program.nodes import (
     otherwise,
 )
 from engine.deployment.program.values import TypedNode
-from engine.deployment.subject import SharedModel, UnsupportedModel
+from engine.deployment.shared_model import SharedModel, UnsupportedModel
 from engine.model.recipe import FittedStep
 
 _WIDE = 200

@@ -12,7 +12,7 @@ from engine.deployment.program.inputs import day_text
 from engine.deployment.program.nodes import Node, call, choose, joined, named, node_of, sure
 from engine.deployment.program.prepared import PreparedColumn, PreparedColumns, level_text
 from engine.deployment.program.reading import Remark
-from engine.deployment.subject import core_of
+from engine.deployment.shared_model import core_of
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Constant, Linear

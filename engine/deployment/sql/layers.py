@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from engine.deployment.subject import UnsupportedModel
+from engine.deployment.shared_model import UnsupportedModel
 
 _MOST_COLUMNS = 2000
 _AT_ONCE = 400  # Values that are begun before any is finished. They may all need a column.

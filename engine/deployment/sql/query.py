@@ -14,10 +14,10 @@ from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, in_order, named, node_of
 from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
+from engine.deployment.shared_model import SharedModel, UnsupportedModel, core_of
 from engine.deployment.sql.expressions import MATH_FUNCTIONS, SqlWriter, identifier
 from engine.deployment.sql.layers import require_columns
 from engine.deployment.sql.trees import rotated, tree_sums
-from engine.deployment.subject import SharedModel, UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Trees

@@ -8,8 +8,8 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.deployment.program.nodes import Node, call, node_of
 from engine.deployment.program.prepared import PreparedColumn, SplitPoint
+from engine.deployment.shared_model import UnsupportedModel
 from engine.deployment.sql.expressions import SqlWriter, number_literal
-from engine.deployment.subject import UnsupportedModel
 from engine.model.predictors import Trees
 from engine.model.terms import Rotations
 

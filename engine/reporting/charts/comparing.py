@@ -1,16 +1,20 @@
-"""Differences and subgroups, each as a dot with its interval."""
+"""Differences, subgroups and a separate test's scores, each as a dot with its interval."""
 
 import math
 
 from engine.common import words
 from engine.evaluation.added_value import added_values
+from engine.evaluation.analysis import Analysis
 from engine.evaluation.subgroups import leading_metric, subgroup_columns, subgroups_of
-from engine.plotting.shapes import Dot, Whiskers
+from engine.plotting.shapes import COLOURS, GREY, Dot, Whiskers
+from engine.prediction.separate_test import SeparateTest
 from engine.reporting.results.added_value import classifier_name
 from engine.reporting.results.subgroups import differences_text
 from engine.reporting.selection import ResultSelection
+from engine.stats.metrics import METRICS
 
 _NONE = (math.nan, math.nan)
+_UNKNOWN = (math.nan, math.nan)
 
 
 def added_value(selection: ResultSelection) -> Whiskers:
@@ -57,4 +61,25 @@ def subgroup_chart(selection: ResultSelection) -> Whiskers:
         dots,
         selection.chosen.value(metric),
         reading=test,
+    )
+
+
+def comparison_chart(analysis: Analysis, test: SeparateTest, key: str) -> Whiskers:
+    """`analysis` is that of the test's run."""
+    tested, before = analysis.evaluations[key], test.validated[key]
+    dots = []
+    for metric in (METRICS[each] for each in ("auc", "accuracy", "sensitivity", "specificity")):
+        if (old := before.scores.get(metric.key)) is not None:
+            ends = before.intervals.get(metric.key, _UNKNOWN)
+            dots.append(Dot(f"{metric.name}, validated", old, *ends, GREY))
+        if not math.isnan(new := tested.value(metric)):
+            ends = tested.interval(metric) or _UNKNOWN
+            dots.append(Dot(f"{metric.name}, these rows", new, *ends, COLOURS[0]))
+    problem = test.run.problem
+    return Whiskers(
+        "Validated, and on these rows",
+        f"{analysis.name(tested)} on {words.counted(len(problem), 'row')} of "
+        f"{words.quoted(problem.dataset.name)}.",
+        "Score, with its 95% interval",
+        dots,
     )

@@ -64,14 +64,14 @@ def report_blocks(inputs: ReportInputs) -> list[Block]:
     draft = _Draft(inputs)
     places: dict[str, str] = {}
     for key, write in _WRITERS.items():
-        items = list(write(inputs)) if key in inputs.publishing.sections else []
+        items = list(write(inputs)) if key in inputs.report_settings.sections else []
         items = [each for each in items if not isinstance(each, Table) or len(each)]
         if items:
             number = len(places) + 1
             places[key] = f"§{number} {SECTIONS[key].name}"
             most_rows = _MOST_MISTAKES if key == "mistakes" else _MOST_ROWS
             draft.add(f"{number}. {SECTIONS[key].name}", items, most_rows)
-    if "tripod" in inputs.publishing.sections:
+    if "tripod" in inputs.report_settings.sections:
         draft.add(SECTIONS["tripod"].name, tripod.appendix(places), _MOST_ROWS)
     return list(map(printable, draft.blocks))
 
@@ -84,9 +84,9 @@ class _Draft:
     """The blocks of the report so far."""
 
     def __init__(self, inputs: ReportInputs) -> None:
-        self._figures = inputs.publishing.figures
+        self._figures = inputs.report_settings.figures
         self._edited = partial(as_published, inputs)
-        self._warning = words.OUT_OF_DATE if inputs.focus.out_of_date else ""
+        self._warning = words.OUT_OF_DATE if inputs.selection.out_of_date else ""
         self._counts: Counter[str] = Counter()
         name = inputs.analysis.run.problem.dataset.name
         self.blocks: list[Block] = [

@@ -24,7 +24,7 @@ _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "F
 
 
 def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection, problem = inputs.focus, inputs.analysis.run.problem
+    selection, problem = inputs.selection, inputs.analysis.run.problem
     yield (
         f"{statements.inclusion_rule(problem, selection.target)} The classes of the "
         f"{words.counted(len(problem), 'row')} analysed are "
@@ -64,7 +64,7 @@ def flow_table(run: Run) -> Table:
 
 
 def predictors(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection, problem = inputs.focus, inputs.analysis.run.problem
+    selection, problem = inputs.selection, inputs.analysis.run.problem
     scores = [each.column for each in problem.selection.scores]
     if scores:
         yield f"Evaluated as existing scores: {words.named(map(selection.title, scores), 20)}."
@@ -99,7 +99,7 @@ def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def columns(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection, run = inputs.focus, inputs.analysis.run
+    selection, run = inputs.selection, inputs.analysis.run
     checked = CheckedPlan(run.plan, run.problem, run.findings, run.folds)
     drawn = [column for column in run.problem.inputs if column.kind != "text"]
     for column in drawn[:_MOST_CHARTS]:

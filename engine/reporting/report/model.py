@@ -32,7 +32,7 @@ _MOST_CHANGES_DRAWN = 4
 
 
 def model(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection = inputs.focus
+    selection = inputs.selection
     yield from catalogue_items(selection, "settings")
     if inputs.model is None:
         return
@@ -120,7 +120,7 @@ def _tree(selection: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
 
 
 def drivers(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection = inputs.focus
+    selection = inputs.selection
     ranked = statements.ranked_drivers(inputs)
     if not ranked:
         return
@@ -142,7 +142,7 @@ def drivers(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection = inputs.focus
+    selection = inputs.selection
     table = diagnosis.diagnosis_table(inputs.analysis)
     yield replace(table, fields=table.fields[:-1])  # The last is the user's next step.
     yield from catalogue_items(selection, "learning", "complexity")
@@ -151,13 +151,13 @@ def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
-    if inputs.focus.chosen.is_baseline:
+    if inputs.selection.chosen.is_baseline:
         return
     if inputs.analysis.positive is None:
-        yield sureness_table(inputs.focus)
+        yield sureness_table(inputs.selection)
         return
     profit = expected_profit(inputs)
-    yield f"A case is {inputs.focus.class_name}. {profit.headline}"
+    yield f"A case is {inputs.selection.class_name}. {profit.headline}"
     yield profit.table()
     yield Illustration({"gain": profit.chart()})
 

@@ -33,7 +33,7 @@ _USUAL_SUBGROUPS = 3
 def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
     yield (
-        f"We predicted {words.quoted(inputs.focus.target)} in "
+        f"We predicted {words.quoted(inputs.selection.target)} in "
         f"{words.counted(len(run.problem), 'row')}, assessed by {describe(run.scheme)}."
     )
     conclusion = statements.conclusion(inputs.analysis)
@@ -49,11 +49,11 @@ def methods(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def sample_size(inputs: ReportInputs) -> Iterator[SectionItem]:
-    yield from catalogue_items(inputs.focus, "sample-size")
+    yield from catalogue_items(inputs.selection, "sample-size")
 
 
 def results(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection, analysis = inputs.focus, inputs.analysis
+    selection, analysis = inputs.selection, inputs.analysis
     table = tables.results_table(analysis, _SCORES)
     yield replace(table, title=f"Scores by {describe(analysis.run.scheme)}")
     yield from _figures(inputs)
@@ -69,10 +69,10 @@ def results(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 def _figures(inputs: ReportInputs) -> Iterator[SectionItem]:
     """The user's own figures of several panels take the place of the charts that they hold."""
-    selection = inputs.focus
+    selection = inputs.selection
     names = chart_names(selection)
     placed: set[str] = set()
-    for layout in reversed(inputs.publishing.figures.layouts):
+    for layout in reversed(inputs.report_settings.figures.layouts):
         if len(set(layout.panels)) > 1 and set(layout.panels) <= set(names):
             yield Illustration(
                 {key: chart_of(key, selection) for key in layout.panels}, layout.figure_size
@@ -103,7 +103,7 @@ def _all_scores(selection: ResultSelection) -> Table:
 
 
 def comparisons(inputs: ReportInputs) -> Iterator[SectionItem]:
-    selection, analysis = inputs.focus, inputs.analysis
+    selection, analysis = inputs.selection, inputs.analysis
     headline, rest = comparison_sentence(analysis)
     if headline:
         yield Paragraph(rest, headline)
@@ -139,19 +139,19 @@ def further_charts(inputs: ReportInputs) -> Iterator[SectionItem]:
         for key, each in CHART_SPECS.items()
         if each.tab == "more" and (key not in _PLACED or (has_many and each.option is ONE_CLASS))
     ]
-    yield from catalogue_items(inputs.focus, *keys)
+    yield from catalogue_items(inputs.selection, *keys)
 
 
 def subgroups(inputs: ReportInputs) -> Iterator[SectionItem]:
     offered = subgroup_columns(inputs.analysis.run.problem)
-    names = [name for name in inputs.publishing.subgroups if name in offered]
+    names = [name for name in inputs.report_settings.subgroups if name in offered]
     keys = [key for key, each in CHART_SPECS.items() if each.tab == "subgroups"]
     for name in names or offered[:_USUAL_SUBGROUPS]:
-        yield from catalogue_items(replace(inputs.focus, column=name), *keys)
+        yield from catalogue_items(replace(inputs.selection, column=name), *keys)
 
 
 def mistakes(inputs: ReportInputs) -> Iterator[SectionItem]:
-    for table in catalogue_items(inputs.focus, "mistakes", "always-wrong"):
+    for table in catalogue_items(inputs.selection, "mistakes", "always-wrong"):
         assert isinstance(table, Table)
         if len(table.fields) > _MOST_FIELDS:
             note = f"Only the first {_MOST_FIELDS} columns are shown. {table.note}".strip()
@@ -182,5 +182,5 @@ def limitations(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def score_meanings(inputs: ReportInputs) -> Iterator[SectionItem]:
-    for each in _defined_metrics(inputs.focus):
+    for each in _defined_metrics(inputs.selection):
         yield Paragraph(each.meaning, f"{each.name}. ", is_bullet=True)

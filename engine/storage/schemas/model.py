@@ -11,8 +11,7 @@ from engine.data.dataset import ImportOptions
 from engine.data.schema import ColumnSchema
 from engine.model.recipe import Recipe
 from engine.prediction.model_card import ModelCard
-from engine.prediction.record import CHANCE_BINS, Chances, TrackRecord
-from engine.prediction.seen_rows import SeenRows
+from engine.prediction.track_record import CHANCE_BINS, Chances, SeenRows, TrackRecord
 from engine.stats.gains import Bands
 from engine.stats.metrics import METRICS
 from engine.storage.archive import require

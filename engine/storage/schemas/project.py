@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.plotting.figures import LETTERS, FigureSettings, FigureSize, Layout
-from engine.prediction.cost_benefit import CostBenefit
+from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest, Validated
 from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.storage.archive import require

@@ -17,7 +17,7 @@ from engine.validation.edits import add_step, replace_step
 from engine.validation.plan import Plan
 from gui.dialogs.steps.form import StepForm, Unfinished, card
 from gui.widgets import parts
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog
 from gui.widgets.tables import TableView
 from gui.worker import Task
 

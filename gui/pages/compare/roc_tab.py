@@ -12,8 +12,8 @@ from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.results import thresholds
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
+from gui.dialogs.export import copy_chart, export_charts
 from gui.dialogs.threshold import ThresholdDialog
-from gui.pages.compare import sharing
 from gui.session.results import Results
 from gui.widgets import parts
 from gui.widgets.canvas import Canvas
@@ -142,11 +142,11 @@ class RocTab(View):
         self.copy = parts.menu_button("Copy chart", menu)
         menu.addAction(
             "ROC curves",
-            lambda: sharing.copy_chart(results.session, self.roc.chart, results.is_stale),
+            lambda: copy_chart(results.session, self.roc.chart, results.is_stale),
         )
         menu.addAction(
             "Confusion matrix",
-            lambda: sharing.copy_chart(results.session, self.heatmap.chart, results.is_stale),
+            lambda: copy_chart(results.session, self.heatmap.chart, results.is_stale),
         )
         foot = parts.row(
             self.threshold,
@@ -239,7 +239,7 @@ class RocTab(View):
 
     def _export(self) -> None:
         charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
-        sharing.export_charts(self, self._results, charts)
+        export_charts(self, self._results, charts)
 
     def _pressed(self, event: Any) -> None:
         movable = self.threshold.isVisible() and self.threshold.isEnabled()

@@ -14,10 +14,9 @@ from engine.plotting.shapes import Profile
 from engine.profiling.columns import ColumnFacts, columns_table
 from engine.reporting.charts.columns import column_profile
 from engine.validation.edits import with_columns_used, with_kind
-from gui.dialogs.export import ExportDialog
+from gui.dialogs.export import ExportDialog, copy_chart
 from gui.dialogs.findings import in_brief, remedy_links
 from gui.dialogs.steps.asking import ask_step
-from gui.pages.compare import sharing
 from gui.session.state import Session
 from gui.widgets import parts, theme
 from gui.widgets.canvas import Canvas
@@ -201,7 +200,7 @@ class ColumnsTab(View):
         self.kind = parts.menu_button(
             "Kind", kinds, "Numbers have sizes, categories are names, and text is made of words."
         )
-        chart.addAction("Copy", lambda: sharing.copy_chart(self._session, self.canvas.chart, False))
+        chart.addAction("Copy", lambda: copy_chart(self._session, self.canvas.chart, False))
         chart.addAction("Export…", self.export)
         self.chart_menu = parts.menu_button("Chart", chart, "Copy or export this chart.")
         buttons = (*self.steps.values(), self.kind, self.use)
@@ -251,7 +250,7 @@ class ColumnsTab(View):
         self.finding.setToolTip(parts.tip(finding.message))
 
     def _draw(self, facts: ColumnFacts) -> None:
-        reviewed = self._session.review
+        reviewed = self._session.checked
         if reviewed is None or reviewed.problem is not self.problem:
             return
         classes, plan = reviewed.problem.classes, reviewed.plan

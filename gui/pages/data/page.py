@@ -56,7 +56,7 @@ class DataPage(Page):
         self.tabs.turn_to("columns")
 
     def refresh(self) -> None:
-        session, reviewed = self._session, self._session.review
+        session, reviewed = self._session, self._session.checked
         self.tabs.offer("columns", reviewed is not None)
         self.tabs.offer("summary", reviewed is not None)
         self.labels.setVisible(bool(reviewed and label_counts(reviewed.problem.dataset)))
@@ -81,12 +81,12 @@ class DataPage(Page):
         self.tabs.current.refresh()
 
     def _show_facts(self, problem: Problem, facts: list[ColumnFacts]) -> None:
-        if (reviewed := self._session.review) and reviewed.problem is problem:
+        if (reviewed := self._session.checked) and reviewed.problem is problem:
             self.columns.show_facts(problem, facts)
             self._show_sentence()
 
     def _show_sentence(self) -> None:
-        reviewed = self._session.review
+        reviewed = self._session.checked
         if reviewed and reviewed.problem is self.columns.problem:
             plan, facts = reviewed.plan, self.columns.facts
             lead, rest = data_sentence(reviewed.problem, facts, plan.positive, plan.use_labels)

@@ -43,7 +43,7 @@ class RowsTab(View):
 
     def refresh(self) -> None:
         source, search = self._session.dataset, self.search.text()
-        problem = self._session.review.problem if self._session.review else None
+        problem = self._session.checked.problem if self._session.checked else None
         if source is None or self._asked == (source, problem, search):
             return
         self._asked = source, problem, search

@@ -111,8 +111,8 @@ class StepsPanel(parts.Card):
         self.setVisible(bool(steps))
         if steps != self._steps:
             self._rebuild(steps)
-        if steps and session.review and session.review.plan.selection.steps == steps:
-            for row, outcome in zip(self.rows, session.review.problem.outcomes, strict=False):
+        if steps and session.checked and session.checked.plan.selection.steps == steps:
+            for row, outcome in zip(self.rows, session.checked.problem.outcomes, strict=False):
                 row.effect.setText(outcome.effect)
                 row.effect.setVisible(not outcome.renames)
 

@@ -53,7 +53,7 @@ class SummaryTab(View):
         self.setLayout(parts.column(self.table, self.note, foot, margin=8))
 
     def refresh(self) -> None:
-        reviewed, average = self._session.review, self.average.value
+        reviewed, average = self._session.checked, self.average.value
         if reviewed is None:
             return
         asked = reviewed.problem, reviewed.plan.use_labels, average

@@ -2,7 +2,7 @@
 
 from engine.common.table import Table
 from engine.prediction.drift import Changes
-from gui.pages.compare import sharing
+from gui.dialogs.export import export_charts, export_numbers
 from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.widgets import parts
@@ -37,8 +37,8 @@ class ChangesTab(View):
         self.table.rearranged.connect(self._draw)
 
     def refresh(self) -> None:
-        applied = self._predictor.applied
-        changes = applied.changes if applied else None
+        prediction = self._predictor.prediction
+        changes = prediction.changes if prediction else None
         self._body.setVisible(changes is not None)
         if changes is self._changes:
             return
@@ -56,7 +56,7 @@ class ChangesTab(View):
         self.canvas.show_chart(chart)
 
     def _export_table(self) -> None:
-        sharing.export_numbers(self, self._session.results, self.table.rows.table)
+        export_numbers(self, self._session.results, self.table.rows.table)
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session.results, {"Changes": self.canvas.chart})
+        export_charts(self, self._session.results, {"Changes": self.canvas.chart})

@@ -96,13 +96,13 @@ class Choices:
     @property
     def unlabelled(self) -> str:
         """The name of the open dataset's rows with no outcome, if it has any."""
-        review = self._session.review
-        count = len(review.problem.unlabelled) if review else 0
+        checked = self._session.checked
+        count = len(checked.problem.unlabelled) if checked else 0
         return f"the {words.counted(count, 'row')} with no outcome" if count else ""
 
     def use_unlabelled(self) -> None:
-        if review := self._session.review:
-            self._predictor.use_rows(review.problem)
+        if checked := self._session.checked:
+            self._predictor.use_rows(checked.problem)
 
     def _list_rows(self) -> None:
         menu, predictor = self.menu, self._predictor
@@ -177,7 +177,7 @@ class Matches(QScrollArea):
         self.setWidget(holder := parts.holder(form))
         holder.setAutoFillBackground(False)
         self.viewport().setAutoFillBackground(False)
-        tallest = _TALLEST if answer and answer.applied else 4 * _TALLEST
+        tallest = _TALLEST if answer and answer.prediction else 4 * _TALLEST
         self.setFixedHeight(min(tallest, form.sizeHint().height() + 2))
         self.setVisible(bool(self.pickers))
 
@@ -191,7 +191,7 @@ class Matches(QScrollArea):
             picker.offer(columns, renamed.get(name))
         classes: dict[str | None, str] = {None: "(not scored)"}
         classes.update((name, name) for name in answer.model.card.classes)
-        labels = answer.applied.labels if answer.applied else {}
+        labels = answer.prediction.labels if answer.prediction else {}
         for label in list(labels)[:_MOST_MATCHES]:
             picker = self._add(form, label, "The label {} means", self._predictor.match_class)
             picker.offer(classes, labels[label])

@@ -22,8 +22,7 @@ from gui.session.predicting import SelectedResult
 from gui.session.ranking import REASONS, RankingController
 from gui.session.state import Session
 from gui.widgets import parts, preferences
-from gui.widgets.asking import ask_save, tell
-from gui.widgets.dialog import Dialog
+from gui.widgets.asking import Dialog, ask_save, tell
 from gui.worker import Task
 
 _TITLE = "Share the model"
@@ -148,8 +147,10 @@ def _export(
     ranked, model, profit = ranking.ranked, ranking.model, ranking.profit
     if ranked is None:
         return
-    listing, source = ranked.listing, ranked.asked.source
-    path = ask_save(parent, "Export the list", f"{Path(listing.dataset.name).stem} list", TABLES)
+    ranked_list, source = ranked.ranked_list, ranked.asked.source
+    path = ask_save(
+        parent, "Export the list", f"{Path(ranked_list.dataset.name).stem} list", TABLES
+    )
     if path is None:
         return
     guard = session.guard()
@@ -158,7 +159,7 @@ def _export(
         notes = list_notes.about_validated(source.analysis, source.evaluation)
     else:
         notes = list_notes.about_predictions(source.predictions, source.findings)
-    about = list_notes.about_sheet(notes, len(kept), len(listing), profit)
+    about = list_notes.about_sheet(notes, len(kept), len(ranked_list), profit)
 
     def write(control: Control) -> list[str]:
         guard.require_safe(path)  # Before the reasons, which may take a while.
@@ -166,12 +167,12 @@ def _export(
         notices = []
         if model:
             first = kept[:_MOST_EXPLAINED]
-            found = model.reasons(listing, first, REASONS, session.io_pool, control)
+            found = model.reasons(ranked_list, first, REASONS, session.io_pool, control)
             blanks = [""] * (len(kept) - len(first))
             reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
             if blanks:
                 notices.append(f"Only the top {len(first):,} rows were given reasons.")
-        table = replace(listing.table(kept, reasons), warning=warning)
+        table = replace(ranked_list.table(kept, reasons), warning=warning)
         export = workflows.export_table
         return notices + session.io_pool.call(export, table, path, guard, about, control=control)
 

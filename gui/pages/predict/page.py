@@ -72,7 +72,7 @@ class PredictPage(Page):
         if self.isHidden():
             return
         self.ranking.update()
-        test = predictor.applied.test if predictor.applied else None
+        test = predictor.prediction.test if predictor.prediction else None
         if test is None and predictor.saved is None:
             test = self._session.project.current_test
         self.tested.show_test(test)
@@ -88,7 +88,7 @@ class PredictPage(Page):
             self.sentence.hide()  # It opens with a verdict of its own.
         elif tab == "tested" and self.tested.test:
             self._say_tested()
-        elif self._predictor.request.rows is not None and self._predictor.applied is None:
+        elif self._predictor.request.rows is not None and self._predictor.prediction is None:
             self._say_obstacle()
         elif tab == "list" and ranked:
             self._say_list(ranked)
@@ -126,7 +126,7 @@ class PredictPage(Page):
             names = words.named(words.clipped(name, 50) for name in answer.missing)
             text = f"The model needs {names}, which these rows lack. Say where to find it."
             say(text, "caution", sheets)
-        elif answer.applied or isinstance(answer.request.model, SelectedResult):
+        elif answer.prediction or isinstance(answer.request.model, SelectedResult):
             say("Ranking the rows…")
         else:
             text = " Each gets a chance, a rank and its reasons."
@@ -137,13 +137,13 @@ class PredictPage(Page):
         return {f"Predict {name}": self.choices.use_unlabelled} if name else {}
 
     def _say_list(self, ranked: RankingState) -> None:
-        profit, applied = self.ranking.profit, self._predictor.applied
-        lead = words.clipped(ranked.listing.summary(ranked.catch), 260)
+        profit, prediction = self.ranking.profit, self._predictor.prediction
+        lead = words.clipped(ranked.ranked_list.summary(ranked.gains), 260)
         sentences = [profit.headline] if profit else []
-        if applied is None:
+        if prediction is None:
             self.sentence.say(f" {' '.join(sentences)}", links=self._own_rows(), lead=lead)
             return
-        findings = sorted(applied.findings, key=_weight)
+        findings = sorted(prediction.findings, key=_weight)
         links: Links = {}
         if findings and isinstance(findings[0], WorseThanValidated):
             sentences = [lead]  # What acting is worth rests on figures that no longer hold.
@@ -157,19 +157,19 @@ class PredictPage(Page):
             more = sum(each not in shown for each in others)
             details = "\n\n".join(words.clipped(each.message, 500) for each in others[:20])
             links[f"{more} more" if more else "Details"] = lambda: tell(self, details)
-        is_grave = any(each.severity == Severity.WARNING for each in applied.findings)
+        is_grave = any(each.severity == Severity.WARNING for each in prediction.findings)
         self.sentence.say(f" {' '.join(sentences)}", "caution" if is_grave else "good", links, lead)
 
     def _say_changes(self) -> None:
-        applied = self._predictor.applied
-        if applied is None:
+        prediction = self._predictor.prediction
+        if prediction is None:
             text = " They are compared with the training data, column by column."
             self.sentence.say(text, links=self._choosing(), lead="Choose some new rows.")
-        elif applied.changes:
-            answer, more = applied.changes.sentences
-            look = "caution" if applied.changes.finding else "good"
+        elif prediction.changes:
+            answer, more = prediction.changes.sentences
+            look = "caution" if prediction.changes.finding else "good"
             self.sentence.say(f" {more}", look, lead=answer)
-        elif applied.predictions.outside.all():
+        elif prediction.predictions.outside.all():
             self.sentence.say("Every row is outside the model's filter, so none is compared.")
         else:
             self.sentence.say(f" {NO_RECORD}", lead="Changes cannot be shown.")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget
 
 from engine.plotting.shapes import Chart
 from engine.prediction.ranking import RankedList
-from gui.pages.compare import sharing
+from gui.dialogs.export import copy_chart, export_charts, export_numbers
 from gui.session.ranking import RankingController
 from gui.session.state import Session
 from gui.widgets import parts
@@ -39,7 +39,7 @@ class ProfitPanel(QWidget):
         self._stack.addWidget(self.canvas)
         menu = QMenu(self)
         menu.addAction(
-            "Copy the chart", lambda: sharing.copy_chart(session, self._chart(), session.is_stale)
+            "Copy the chart", lambda: copy_chart(session, self._chart(), session.is_stale)
         )
         menu.addAction("Export the chart…", self.export)
         menu.addAction("Export its numbers…", self._export_numbers)
@@ -142,26 +142,26 @@ class ProfitPanel(QWidget):
         ranked, profit = self._ranking.ranked, self._ranking.profit
         if ranked is None:
             return
-        self._show_amounts(ranked.listing)
+        self._show_amounts(ranked.ranked_list)
         self._chart_menu.setEnabled(profit is not None)
         self.reading.setText(profit.reading if profit else "")
         self.basis.setText(profit.basis if profit else "")
         self.error.setText(ranked.error)
         self._stack.setCurrentWidget(self.canvas if profit else self.error)
-        if profit and self._drawn != (profit.catch, profit.cost_benefit):
-            self._drawn = profit.catch, profit.cost_benefit
+        if profit and self._drawn != (profit.gains, profit.cost_benefit):
+            self._drawn = profit.gains, profit.cost_benefit
             self.canvas.show_chart(profit.chart())
 
-    def _show_amounts(self, listing: RankedList) -> None:
+    def _show_amounts(self, ranked_list: RankedList) -> None:
         cost_benefit = self._session.project.cost_benefit
-        self._rows = max(1, len(listing))
+        self._rows = max(1, len(ranked_list))
         classes: dict[str | None, str] = {None: "(rank by any class)"}
-        classes.update((name, name) for name in listing.classes)
+        classes.update((name, name) for name in ranked_list.classes)
         self.case_class.offer(
-            classes, None if listing.code is None else listing.classes[listing.code]
+            classes, None if ranked_list.code is None else ranked_list.classes[ranked_list.code]
         )
         for widget in (self._class_label, self.case_class):
-            widget.setVisible(len(listing.classes) > 2)
+            widget.setVisible(len(ranked_list.classes) > 2)
         # Until the user has a say, the usual share is shown in rows, which is how most will count.
         by_share = cost_benefit.budget is None and (
             self.unit.value == "share" or cost_benefit.has_own_share
@@ -172,7 +172,7 @@ class ProfitPanel(QWidget):
             with QSignalBlocker(self.budget):
                 self.budget.setMaximum(most)
         budget = cost_benefit.budget or cost_benefit.acted(self._rows)
-        names = [column.name for column in listing.dataset.columns if column.kind == "number"]
+        names = [column.name for column in ranked_list.dataset.columns if column.kind == "number"]
         columns: dict[str | None, str] = {None: "each"}
         columns.update((name, name) for name in (*names, cost_benefit.value_column) if name)
         self.value_column.offer(columns, cost_benefit.value_column)
@@ -193,7 +193,7 @@ class ProfitPanel(QWidget):
 
     def _export_numbers(self) -> None:
         if profit := self._ranking.profit:
-            sharing.export_numbers(self, self._session.results, profit.table(every=True))
+            export_numbers(self, self._session.results, profit.table(every=True))
 
     def export(self) -> None:
-        sharing.export_charts(self, self._session.results, {"Expected gain": self._chart()})
+        export_charts(self, self._session.results, {"Expected gain": self._chart()})

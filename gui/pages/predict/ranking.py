@@ -92,7 +92,7 @@ class ListTab(View):
         self.share.setVisible(self._ranking.model is not None)
         self.choose.setVisible(ranked is not None and predictor.request.rows is None)
         self.export_list.setEnabled(ranked is not None and not predictor.is_busy)
-        is_coming = predictor.is_busy or bool(answer and (answer.applied or answer.missing))
+        is_coming = predictor.is_busy or bool(answer and (answer.prediction or answer.missing))
         self._stack.setCurrentIndex(1 if ranked or is_coming else 0)
         summary = answer.model.card.summary if answer and answer.model and predictor.saved else ""
         self.about.setText(words.clipped(summary, 170))
@@ -108,21 +108,21 @@ class ListTab(View):
             self._kept = self._kept[:0]
             self.table.show_table(Table("", ()))
             return
-        listing = ranked.listing
-        acted = self._session.project.cost_benefit.acted(len(listing))
+        ranked_list = ranked.ranked_list
+        acted = self._session.project.cost_benefit.acted(len(ranked_list))
         self.only_top.setText(f"Only the top {acted:,}")
-        count = acted if self.only_top.isChecked() else len(listing)
-        if self._shown == (listing, count):
+        count = acted if self.only_top.isChecked() else len(ranked_list)
+        if self._shown == (ranked_list, count):
             return
-        self._shown = listing, count
-        self._kept = listing.order[:count]
+        self._shown = ranked_list, count
+        self._kept = ranked_list.order[:count]
         tip = "Double-click a row to see all of its reasons."
         reasons = [
             Field(name, ReasonColumn(ranked.reasons, self._kept, rank), tip=tip)
             for rank, name in enumerate(REASON_NAMES)
             if self._predictor.can_give_reasons
         ]
-        self.table.show_table(listing.shown(self._kept, reasons))
+        self.table.show_table(ranked_list.shown(self._kept, reasons))
 
     def _find_reasons(self) -> None:
         first = max(0, self.table.rowAt(0))
@@ -141,10 +141,10 @@ class ListTab(View):
     def _open_case(self, index: QModelIndex) -> None:
         ranked, model = self._ranking.ranked, self._ranking.model
         if ranked and model:
-            listing = ranked.listing
-            row = int(listing.rows[self._kept[self.table.rows.source_row(index.row())]])
-            name = f"Row {listing.dataset.row_numbers[row]} of {listing.dataset.name}"
-            self.case_chosen.emit(model, listing.inputs, row, name)
+            ranked_list = ranked.ranked_list
+            row = int(ranked_list.rows[self._kept[self.table.rows.source_row(index.row())]])
+            name = f"Row {ranked_list.dataset.row_numbers[row]} of {ranked_list.dataset.name}"
+            self.case_chosen.emit(model, ranked_list.inputs, row, name)
 
     def _share(self) -> None:
         model = self._ranking.model

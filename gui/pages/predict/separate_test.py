@@ -16,10 +16,10 @@ from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from engine.prediction.months import by_month, date_columns
 from engine.prediction.separate_test import SeparateTest, comparison_table
-from engine.reporting.charts.separate_test import comparison_chart
+from engine.reporting.charts.comparing import comparison_chart
 from engine.validation.edits import add_step
 from gui.dialogs.documents import ExportActions
-from gui.pages.compare import sharing
+from gui.dialogs.export import export_charts, export_numbers
 from gui.pages.compare.chart_tab import add_chart_tabs, show_cell
 from gui.pages.compare.page import ComparePage
 from gui.session.predicting import ChosenFile, PredictionController, PredictionRequest
@@ -105,10 +105,10 @@ class TestedTab(View):
         self.canvas.show_chart(chart)
 
     def _export_table(self, view: TableView) -> None:
-        sharing.export_numbers(self, self._tested, view.rows.table)
+        export_numbers(self, self._tested, view.rows.table)
 
     def export(self) -> None:
-        sharing.export_charts(self, self._tested, {"Separate test": self.canvas.chart})
+        export_charts(self, self._tested, {"Separate test": self.canvas.chart})
 
 
 class FullResultsTab(View):
@@ -137,7 +137,7 @@ class FullResultsTab(View):
 
 def _request(predictor: PredictionController, test: SeparateTest) -> PredictionRequest:
     """Return the request that made this test or, for a stored test, one for its file."""
-    if predictor.applied and predictor.applied.test is test:
+    if predictor.prediction and predictor.prediction.test is test:
         return predictor.request
     dataset = test.run.problem.dataset
     if test.source and Path(test.source).is_file():

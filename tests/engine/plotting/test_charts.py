@@ -119,15 +119,15 @@ def test_the_ring_lies_on_the_curve(crowded):
 
 @pytest.mark.parametrize("labels", [LONG, LONG[:3], LONG[:10], list(range(100))], ids=len)
 def test_many_classes_and_long_names_are_tidy(pool, labels):
-    focus = ResultSelection(
+    selection = ResultSelection(
         analysed(pool, blobs(labels, 6), ["naive-bayes"], scheme=Scheme(folds=2))
     )
     for sheet in (COLUMN, FigureSize()):
-        texts = assert_tidy(roc.confusion(focus), sheet)
+        texts = assert_tidy(roc.confusion(selection), sheet)
         assert {"Actual", "Predicted"} <= set(texts)
         assert len(labels) == 100 or all(any(label in text for text in texts) for label in labels)
-    assert_tidy(roc.roc(focus), COLUMN)
-    assert_tidy(roc.roc(replace(focus, one_class=1)), COLUMN)
+    assert_tidy(roc.roc(selection), COLUMN)
+    assert_tidy(roc.roc(replace(selection, one_class=1)), COLUMN)
 
 
 @pytest.mark.filterwarnings("error:Glyph .* missing from font")

@@ -29,7 +29,7 @@ from tests.support import analysed, people
 
 
 @pytest.fixture(scope="module")
-def focus(pool):
+def selection(pool):
     return ResultSelection(
         analysed(pool, people(), [Choice("logistic"), Choice("tree")]), "logistic"
     )
@@ -39,26 +39,28 @@ def texts(chart, sheet):
     return [" ".join(each.get_text().split()) for each in figure_of(chart, sheet).findobj(Text)]
 
 
-def test_curves_are_chosen_renamed_and_given_intervals(focus):
-    chart = roc.roc(focus)
+def test_curves_are_chosen_renamed_and_given_intervals(selection):
+    chart = roc.roc(selection)
     figures = FigureSettings(intervals=True).showing("roc", "Decision tree", False)
     figures = figures.rewording("Logistic regression", "Ours").rewording(chart.x_label, "1 − sp")
     drawn = texts(figures.edited("roc", chart), FigureSize())
-    low, high = focus.chosen.interval(AUC)
-    assert f"Ours {focus.chosen.value(AUC):.3f} ({low:.3f}–{high:.3f})" in drawn
+    low, high = selection.chosen.interval(AUC)
+    assert f"Ours {selection.chosen.value(AUC):.3f} ({low:.3f}–{high:.3f})" in drawn
     assert "1 − sp" in drawn and "Ring: Ours at" in " ".join(drawn)
     assert not [text for text in drawn if "tree" in text or "Logistic" in text]
 
 
-def test_the_ring_goes_with_its_curve(focus):
+def test_the_ring_goes_with_its_curve(selection):
     chart = (
-        FigureSettings().showing("roc", "Logistic regression", False).edited("roc", roc.roc(focus))
+        FigureSettings()
+        .showing("roc", "Logistic regression", False)
+        .edited("roc", roc.roc(selection))
     )
     assert chart.marker is None and "Ring" not in chart.caption
 
 
-def test_panels_are_lettered_and_a_warning_outlives_the_footer(focus):
-    plate = MultiPanel((roc.roc(focus), roc.confusion(focus)), "Out of date.")
+def test_panels_are_lettered_and_a_warning_outlives_the_footer(selection):
+    plate = MultiPanel((roc.roc(selection), roc.confusion(selection)), "Out of date.")
     sheet = preset_for("Journal, two columns", 2)
     drawn = texts(plate, sheet)
     assert {"A", "B"} < set(drawn) and " ".join(drawn).count("Positive class") == 1
@@ -78,21 +80,23 @@ def test_no_legend_covers_a_line(preset):
         assert not line.get_transform().transform_path(line.get_path()).intersects_bbox(box, False)
 
 
-def test_a_project_keeps_the_choices(focus, tmp_path):
+def test_a_project_keeps_the_choices(selection, tmp_path):
     layout = Layout(("roc", "calibration"), FigureSize(175, 102, 600, True, False))
     figures = FigureSettings((("a", "b"),), (("roc", "Chance"),), True, (layout,))
     chosen = ReportSettings("Does it add?", ("summary", "tripod"), ("plan",), figures)
-    run = focus.analysis.run
-    save_project(Project(run.problem.source, run.plan, publishing=chosen), tmp_path / "p.foldwise")
-    assert open_project(tmp_path / "p.foldwise").publishing == chosen
+    run = selection.analysis.run
+    save_project(
+        Project(run.problem.source, run.plan, report_settings=chosen), tmp_path / "p.foldwise"
+    )
+    assert open_project(tmp_path / "p.foldwise").report_settings == chosen
 
 
-def test_interval_ends_are_numbers_in_a_workbook(focus, tmp_path):
-    write_table(pairwise_table(focus.analysis), tmp_path / "t.xlsx")
+def test_interval_ends_are_numbers_in_a_workbook(selection, tmp_path):
+    write_table(pairwise_table(selection.analysis), tmp_path / "t.xlsx")
     with CalamineWorkbook.from_path(tmp_path / "t.xlsx") as book:
         head, first, *_ = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     ends = [first[head.index(name)] for name in ("95% from", "95% to")]
-    assert ends == pytest.approx(focus.analysis.pairwise[0].interval)
+    assert ends == pytest.approx(selection.analysis.pairwise[0].interval)
 
 
 def test_in_greyscale_a_curve_keeps_its_style_from_panel_to_panel():

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from engine.data.dataset import Column
-from engine.prediction.seen_rows import SeenRows, _beta_binomial_tail, digests_of
+from engine.prediction.track_record import SeenRows, _beta_binomial_tail, digests_of
 from engine.stats.shift import category_shift
 from tests.benchmarks.predicting import Trial
 from tests.support import dataset_of

@@ -8,8 +8,7 @@ from engine import workflows
 from engine.data.reading.files import read_pasted
 from engine.data.selection import ScoreColumn
 from engine.jobs.control import Control
-from engine.prediction.cost_benefit import CostBenefit
-from engine.prediction.profit import validated_profit
+from engine.prediction.profit import CostBenefit, validated_profit
 from engine.prediction.ranking import validated_list
 from engine.validation.plan import Scheme
 from tests.support import analysed, people
@@ -41,17 +40,17 @@ def applied_to(frame, model, pool):
 )
 def test_the_whole_list_holds_every_validated_case(pool, scheme, tested):
     analysis = analysed(pool, diary(240, 0).drop(columns="note"), scheme=scheme)
-    listing = validated_list(analysis, analysis.ranked[0], 1)
+    ranked_list = validated_list(analysis, analysis.ranked[0], 1)
     action = validated_profit(analysis, analysis.ranked[0], 1, CostBenefit(999)).chosen
-    assert action.acted == len(listing) == tested
-    assert [action.caught, action.at_random] == pytest.approx([listing.actual.sum()] * 2)
+    assert action.acted == len(ranked_list) == tested
+    assert [action.caught, action.at_random] == pytest.approx([ranked_list.actual.sum()] * 2)
 
 
 def test_an_existing_score_ranks_in_its_own_direction(pool):
     frame = people().assign(age=lambda each: -each.age)
     analysis = analysed(pool, frame, (), selection={"scores": (ScoreColumn("age", True),)})
-    listing = validated_list(analysis, analysis.ranked[0], 1)
-    first = listing.shown(listing.order[:1], []).texts()[1]
+    ranked_list = validated_list(analysis, analysis.ranked[0], 1)
+    first = ranked_list.shown(ranked_list.order[:1], []).texts()[1]
     assert first[1:3] == [frame.id[frame.age.idxmin()], f"{frame.age.min():g}"]
 
 
@@ -63,8 +62,8 @@ def test_dates_move_on_but_longer_texts_have_shifted(pool):
     assert (judged["day"], judged["note"]) == ("Not judged", "Alike")
     assert applied_to(diary(200, 1, longest=30), model, pool).changes.finding.columns == ("note",)
     lone = applied_to(diary(1, 1), model, pool)
-    listing = lone.predictions.listing()
+    ranked_list = lone.predictions.ranked_list()
     assert lone.changes.finding is None
-    assert listing.summary(lone.gains(listing, None)).startswith("This row has a")
+    assert ranked_list.summary(lone.gains(ranked_list, None)).startswith("This row has a")
     again = applied_to(diary(240, 0)[::-1][:100], model, pool)
     assert again.findings[-1].seen.startswith("All of these 100 rows")

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.prediction.cost_benefit import CostBenefit, Money
-from engine.prediction.profit import ExpectedProfit
+from engine.prediction.profit import CostBenefit, ExpectedProfit, Money
 from engine.stats.gains import Bands, held_out_gains
 from engine.stats.sample import Sample
 

@@ -29,11 +29,11 @@ ARABIC_AS_SEEN = "\ufebe\ufef3\ufeae\ufee3"  # Final dad, initial yeh, final reh
 
 
 def reported(pool, frame, folder):
-    focus = ResultSelection(analysed(pool, frame, scheme=Scheme(folds=2)))
-    exports.save_reports(ReportInputs(focus), folder / "r.pdf", folder / "r.docx")
-    exports.save_slides(ReportInputs(focus), folder / "r.pptx")
-    exports.save_results(focus, folder / "r.xlsx")
-    ElementTree.fromstring(image_of(roc.confusion(focus), FigureSize(), "svg"))
+    selection = ResultSelection(analysed(pool, frame, scheme=Scheme(folds=2)))
+    exports.save_reports(ReportInputs(selection), folder / "r.pdf", folder / "r.docx")
+    exports.save_slides(ReportInputs(selection), folder / "r.pptx")
+    exports.save_results(selection, folder / "r.xlsx")
+    ElementTree.fromstring(image_of(roc.confusion(selection), FigureSize(), "svg"))
     assert (folder / "r.pdf").read_bytes().startswith(b"%PDF")
     return " ".join(each.text for each in docx.Document(folder / "r.docx").paragraphs)
 

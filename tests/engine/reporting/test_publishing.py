@@ -41,7 +41,7 @@ def dossier(pool, frame):
 
 
 def blocks_of(dossier, *sections):
-    return report_blocks(replace(dossier, publishing=ReportSettings("Who leaves?", sections)))
+    return report_blocks(replace(dossier, report_settings=ReportSettings("Who leaves?", sections)))
 
 
 def test_the_flow_counts_rows_from_the_file_to_the_analysis(dossier, frame):
@@ -63,7 +63,7 @@ def test_only_chosen_sections_are_written_and_the_appendix_points_to_them(dossie
 
 
 def test_what_was_missing_is_worked_out_and_numbered(dossier, tmp_path):
-    chosen = replace(dossier, publishing=ReportSettings(sections=("model", "drivers")))
+    chosen = replace(dossier, report_settings=ReportSettings(sections=("model", "drivers")))
     assert exports.save_reports(chosen, tmp_path / "r.docx") == []
     document = docx.Document(tmp_path / "r.docx")
     captions = [each.text for each in document.paragraphs if each.style.name == "Caption"]
@@ -97,13 +97,13 @@ def test_a_wide_table_continues_under_the_same_number(pool):
 
 
 def test_slides_hold_real_text_and_tables_and_say_when_out_of_date(dossier, tmp_path):
-    stale = replace(dossier, focus=replace(dossier.focus, out_of_date=True))
+    stale = replace(dossier, selection=replace(dossier.selection, out_of_date=True))
     exports.save_slides(stale, tmp_path / "s.pptx")
     slides = list(pptx.Presentation(tmp_path / "s.pptx").slides)
     assert len({slide.shapes.title.text for slide in slides}) == 8
     tables = [shape.table for slide in slides for shape in slide.shapes if shape.has_table]
     cells = {cell.text for table in tables for cell in table.iter_cells()}
-    assert f"{dossier.focus.chosen.scored.auc:.3f}" in cells
+    assert f"{dossier.selection.chosen.scored.auc:.3f}" in cells
     (scores,) = (shape for shape in slides[2].shapes if shape.has_table)
     assert scores.width.mm > 250  # Beside the points, its numbers would break.
     for slide in slides:
@@ -116,7 +116,7 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
     blocks = blocks_of(replace(dossier, test=test), "test")
     grid = next(each for each in blocks if isinstance(each, TextTable))
     auc = next(row for row in grid.rows if row[0] == "AUC")
-    assert auc[1] == f"{dossier.focus.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
+    assert auc[1] == f"{dossier.selection.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
 
 
 def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool, tmp_path):
@@ -127,7 +127,7 @@ def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool,
 
 def test_a_pdf_names_what_it_has_no_font_for(dossier, tmp_path):
     unassigned = "\u0378"
-    chosen = replace(dossier, publishing=ReportSettings(f"Zoë Ж {unassigned}", ("summary",)))
+    chosen = replace(dossier, report_settings=ReportSettings(f"Zoë Ж {unassigned}", ("summary",)))
     (message,) = exports.save_reports(chosen, tmp_path / "r.pdf")
     assert f"has {unassigned}, so" in message
     assert exports.save_reports(chosen, tmp_path / "r.docx") == []

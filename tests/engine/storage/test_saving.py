@@ -14,7 +14,7 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.prediction import trained_model
 from engine.prediction.predictions import predict
-from engine.prediction.separate_tests import separate_test
+from engine.prediction.result import separate_test
 from engine.profiling.overview import preview_table
 from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import ACCURACY
@@ -133,7 +133,7 @@ def test_order_and_letter_case_do_not_change_predictions(logistic, io_pool):
     )
     assert changed.probabilities.tolist() == plain.probabilities.tolist()
     assert (plain.predicted == (plain.probabilities[:, 1] >= 0.2)).all()
-    assert plain.listing().table().texts()[0] == [
+    assert plain.ranked_list().table().texts()[0] == [
         *new.columns,
         "prediction",
         "probability_No",

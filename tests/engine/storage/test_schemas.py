@@ -20,8 +20,8 @@ from engine.data.selection import ScoreColumn, Selection
 from engine.data.steps.rename import Rename
 from engine.evaluation.analysis import Analysis
 from engine.model.recipe import Recipe
-from engine.prediction.cost_benefit import CostBenefit
 from engine.prediction.model_card import ModelCard
+from engine.prediction.profit import CostBenefit
 from engine.stats.thresholds import Threshold
 from engine.storage.codec import OPTIONAL_FIELDS, from_json, to_json
 from engine.storage.migrations.project_1 import migrate_manifest

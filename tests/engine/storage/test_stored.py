@@ -50,7 +50,7 @@ def test_a_stored_project(folder):
 
 def test_what_version_2_added_to_a_project():
     work = open_project(FIXTURES / "version-2" / "project.foldwise")
-    assert (work.selected, work.publishing.title, work.cost_benefit.budget) == (
+    assert (work.selected, work.report_settings.title, work.cost_benefit.budget) == (
         "tree",
         "Who leaves?",
         5,

@@ -82,10 +82,10 @@ def test_a_pasted_list_renames_columns_and_the_target_follows(mender):
     mender.qtbot.keyClick(form.table, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert mender.said == "2 columns renamed."
     assert mender.accept() == (Rename("age", "years"), Rename("left", "gone"))
-    assert mender.session.review.problem.selection.target == "gone"
+    assert mender.session.checked.problem.selection.target == "gone"
     mender.panel.rows[1].cross.click()
     mender.user.settle()
-    assert mender.session.review.problem.selection.target == "left"
+    assert mender.session.checked.problem.selection.target == "left"
     mender.session.undo()
     mender.user.settle()
     assert len(mender.panel.rows) == 2
@@ -134,7 +134,7 @@ def test_slips_are_offered_and_classes_merged(mender):
     form.table.selectRow(1)
     form.against.click()
     mender.accept()
-    assert mender.session.review.problem.classes == ("Not b", "b")
+    assert mender.session.checked.problem.classes == ("Not b", "b")
     assert mender.session.plan.positive == "b"
 
 
@@ -146,7 +146,7 @@ def test_a_continuous_target_is_offered_a_cut(mender):
     mender.settle()
     assert mender.user.cells(mender.dialog.table)[1] == ["55 or more", f"{sum(people().age >= 55)}"]
     mender.accept()
-    assert mender.session.review.problem.classes == ("Under 55", "55 or more")
+    assert mender.session.checked.problem.classes == ("Under 55", "55 or more")
 
 
 def test_a_formula_is_completed_checked_and_changed(mender):
@@ -164,7 +164,7 @@ def test_a_formula_is_completed_checked_and_changed(mender):
     assert mender.accept() == (Formula("[spend] / [age]", name="rate"),)
     mender.edit(0).name.setText("ratio")
     mender.accept()
-    assert mender.session.review.problem.inputs[-1].name == "ratio"
+    assert mender.session.checked.problem.inputs[-1].name == "ratio"
 
 
 def test_a_filter_is_clicked_together_and_comes_back_so(mender):
@@ -186,7 +186,7 @@ def test_a_filter_is_clicked_together_and_comes_back_so(mender):
     assert (form.rows[0].high.text(), form.rows[1].values.ticked()) == ("60.5", ["pro"])
     mender.user.choose(form.joiner, "any")
     assert len(mender.accept()) == 1
-    assert len(mender.session.review.problem) == sum(within | is_pro)
+    assert len(mender.session.checked.problem) == sum(within | is_pro)
 
 
 def test_a_file_is_joined_and_another_appended(mender):
@@ -203,7 +203,7 @@ def test_a_file_is_joined_and_another_appended(mender):
     assert mender.said == "30 rows added."
     mender.accept()
     assert [text.split()[0] for text, _ in mender.listed] == ["Append", "Look"]
-    assert not mender.session.review.problem.column("fee").blank[240:].all()
+    assert not mender.session.checked.problem.column("fee").blank[240:].all()
     assert mender.user.folder / "fees.csv" in mender.session.guard().inputs
 
 

@@ -52,14 +52,14 @@ def test_columns_are_found_ticked_and_changed_together(user):
     select(user, "site", "ward")
     next(each for each in tab.kind.menu().actions() if each.text() == "Category").trigger()
     user.settle()
-    assert [c.kind for c in user.session.review.problem.inputs][:2] == ["category"] * 2
+    assert [c.kind for c in user.session.checked.problem.inputs][:2] == ["category"] * 2
     user.click("Leave out")
-    assert user.session.review.problem.unused == ("site", "ward") and tab.use.text() == "Use"
+    assert user.session.checked.problem.unused == ("site", "ward") and tab.use.text() == "Use"
     user.qtbot.keyClicks(tab.list.search, "X1")
     model = tab.list.table.model()
     model.setData(model.index(0, 0), Qt.CheckState.Unchecked, Qt.ItemDataRole.CheckStateRole)
     user.settle()
-    assert [c.name for c in user.session.review.problem.inputs] == ["x0"] and model.rowCount() == 1
+    assert [c.name for c in user.session.checked.problem.inputs] == ["x0"] and model.rowCount() == 1
     user.choose(tab.one_class, "c")
     assert tab.canvas.chart.panels[1].heading == "Rate of y = c, with 95% intervals"
 

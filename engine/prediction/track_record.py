@@ -1,4 +1,7 @@
-"""Notices training rows among new ones, by a Bloom filter from which no row can be read back."""
+"""What a model keeps of its validation, to judge new rows by. It holds no row.
+
+Training rows are recognised by a Bloom filter, from which none can be read back.
+"""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -10,12 +13,19 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.data.groups import row_digests
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.stats.gains import Bands
+from engine.stats.intervals import Interval
+from engine.stats.metrics import METRICS
+from engine.stats.sample import Sample
 
 _BITS_PER_ROW = 12
 _LEAST_BYTES = 1024
 _HASHES = 6
 _LEVEL = 0.005
 _LEAST_SHARE = 0.01
+CHANCE_BINS = 10
 
 
 def digests_of(inputs: Sequence[Column], rows: Array) -> Array:
@@ -89,3 +99,49 @@ def _beta_binomial_tail(least: int, trials: int, a: float, b: float) -> float:
     counts = np.arange(least, trials + 1)
     ways = -np.log(trials + 1) - betaln(counts + 1, trials - counts + 1)
     return float(np.exp(ways + betaln(counts + a, trials - counts + b) - betaln(a, b)).sum())
+
+
+@dataclass(frozen=True)
+class Chances:
+    """The held-out chances of one class."""
+
+    mean: float
+    deviation: float
+    shares: tuple[float, ...]  # Of the rows, in each tenth from 0 to 1.
+    bands: Bands
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    intervals: dict[str, Interval]  # Of the validated scores that have one.
+    chances: tuple[Chances, ...]  # For each class.
+    tested: int  # Rows.
+    group_size: float  # How many training rows make one independent row, at worst.
+    seen: SeenRows
+
+    @classmethod
+    def of(cls, analysis: Analysis, evaluation: Evaluation) -> Self:
+        problem, groups = analysis.run.problem, analysis.run.folds.groups
+        intervals = {key: evaluation.interval(metric) for key, metric in METRICS.items()}
+        return cls(
+            intervals={key: (float(e[0]), float(e[1])) for key, e in intervals.items() if e},
+            chances=tuple(_chances(evaluation, code) for code in range(len(problem.classes))),
+            tested=len(analysis.run.folds.once),
+            group_size=len(problem) / Sample.unlabelled(len(problem), groups).kish_size,
+            seen=SeenRows.of(digests_of(problem.inputs, problem.rows), groups),
+        )
+
+
+def chance_shares(chances: Array) -> Array:
+    bins = np.minimum((chances * CHANCE_BINS).astype(int), CHANCE_BINS - 1)
+    return np.bincount(bins, minlength=CHANCE_BINS) / len(chances)
+
+
+def _chances(evaluation: Evaluation, code: int) -> Chances:
+    scores = evaluation.scored.scores(code)
+    return Chances(
+        float(scores.mean()),
+        float(scores.std()),
+        tuple(chance_shares(scores).tolist()),
+        Bands.of(scores, code, evaluation.sample),
+    )

@@ -1,4 +1,4 @@
-"""Loads slow libraries ahead of their use."""
+"""Loads slow libraries ahead of their use, and tells their versions."""
 
 import gc
 import importlib
