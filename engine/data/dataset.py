@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
 NO_NAMES = "No names"  # The topic of the Note that the columns had to be numbered.
+CREDIT = "Source"  # The topic of the Note that says whose data an example is.
 _MOST_LISTED_ROWS = 10_000
 SPREADSHEET_DAY_OF_1970 = 25569
 _EPOCH = datetime.datetime(1970, 1, 1)

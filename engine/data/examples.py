@@ -46,7 +46,7 @@ EXAMPLES = (
 def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
     import pyarrow as pa
 
-    from engine.data.dataset import ImportOptions, Note
+    from engine.data.dataset import CREDIT, ImportOptions, Note
     from engine.data.reading.files import read_file
     from engine.data.reading.readers.declared import DeclaredColumn
     from engine.data.reading.tables import from_declared
@@ -63,7 +63,7 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
         columns.append(DeclaredColumn(example.target, labels, "category"))
         dataset = from_declared(example.name, columns, ImportOptions())
     source = f", through OpenML (dataset {example.openml_id})" if example.openml_id else ""
-    credit = Note("Source", f"{example.credit}{source}.", quiet=True)
+    credit = Note(CREDIT, f"{example.credit}{source}.", quiet=True)
     return replace(dataset, name=example.name, notes=(credit, *dataset.notes))
 
 

@@ -1,1 +1,1 @@
-"""What is saved: project, model, predictions, report, workbook."""
+"""Puts results into sentences, tables, charts, reports, slides and workbooks."""

@@ -94,5 +94,5 @@ class ReportInputs:
 
     @cached_property
     def tested(self) -> Analysis | None:
-        """Of the separate test."""
+        """The analysis of the separate test."""
         return Analysis(self.test.run) if self.test else None

@@ -1,1 +1,1 @@
-"""Dialogs, each exposing its answer as a property."""
+"""Dialogs, and the questions that come with opening, saving and exporting."""

@@ -71,11 +71,8 @@ class ExportDialog(Dialog):
 
     def _offer_narrowing(self) -> None:
         if selection := self._selection:
-            text = (
-                "Only those compared"
-                if main_comparison(selection.analysis)
-                else "Only the selected"
-            )
+            is_comparing = main_comparison(selection.analysis) is not None
+            text = "Only those compared" if is_comparing else "Only the selected"
             self.words.offer_narrowing(text, bystanders(selection))
 
     def _make_panel_controls(self) -> None:

@@ -1,1 +1,1 @@
-"""The open work, and the background tasks that change it."""
+"""The open Project, and the background tasks that change it."""

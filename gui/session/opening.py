@@ -16,7 +16,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import stamp_of
 from engine.data import examples
-from engine.data.dataset import ImportOptions
+from engine.data.dataset import CREDIT, ImportOptions
 from engine.jobs.control import Control
 from engine.storage.project import Project
 from engine.validation.plan import DEFAULT_CHOICES, Plan
@@ -173,4 +173,4 @@ class Opener(QObject):
         if opened.checked is None:
             session.check_again()
         for note in opened.project.dataset.notes[:1]:
-            session.noticed.emit(f"Source: {note.message}" if note.topic == "Source" else "")
+            session.noticed.emit(f"Source: {note.message}" if note.topic == CREDIT else "")

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
-from engine.data.dataset import Column, date_text
+from engine.data.dataset import CREDIT, Column, date_text
 from engine.data.steps.base import RowEffect
 from engine.jobs.control import Control
 from engine.profiling import overview
@@ -30,7 +30,7 @@ def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
         f"{words.counted(len(problem), 'row')} analysed are "
         f"{words.listed(overview.class_shares(problem), 30)}."
     )
-    yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == "Source")
+    yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == CREDIT)
     yield flow_table(inputs.analysis.run)
     if steps := overview.steps_in_words(problem):
         yield "These steps were taken on the table, in this order:"

@@ -1,1 +1,1 @@
-"""The list of steps, and a form for each kind."""
+"""A form for each kind of step."""

@@ -1,1 +1,1 @@
-"""Views of a run, which the pages share: verdict, table, charts and their exports."""
+"""The Compare page: which classifier, and how good is it? Other pages share its views."""
