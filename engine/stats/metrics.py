@@ -138,6 +138,12 @@ class Metric:
     is_zero_if_undefined: bool = False  # In a comparison.
     rewards_guessing: bool = False  # Flagging rows at random scores more than the baseline does.
 
+    def __post_init__(self) -> None:
+        if self.interval == "rate" and self.rate is None:
+            raise ValueError(f"The interval of {self.key} needs its `rate`.")
+        if self.interval in ("share", "wald", "log wald") and self.of_scores is None:
+            raise ValueError(f"The interval of {self.key} needs the influence of `of_scores`.")
+
     @property
     def sign(self) -> int:
         """1 where higher is better, and -1 for a loss."""

@@ -100,7 +100,10 @@ class CaseReader:
                 if value.type == "text":
                     value = replace(value, node=cells.read_text(value.node))
             case _:
-                raise UnsupportedModel(f"it has the step {words.quoted(step.title)}")
+                raise UnsupportedModel(
+                    f"it has the step {words.quoted(step.title)}",
+                    "No shared form can repeat that step. Save the model, and use it in Foldwise.",
+                )
         name = link.writes[0]
         value = value.as_kind(link.kind) if link.kind else value
         self._columns[name] = replace(value, node=named(f"{name}, after a step", value.node))
