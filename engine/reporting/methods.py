@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
-from engine.data.problem import Problem
 from engine.evaluation.analysis import MARGIN, Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import Method
-from engine.model.preprocessor import level_limit
+from engine.reporting.methods_data import data_sentences, preparation_sentences
 from engine.reporting.results.tables import tuned_text
 from engine.reporting.results.thresholds import threshold_text
 from engine.stats.metrics import METRICS
@@ -29,64 +28,11 @@ _INTERVALS: dict[Method, str] = {
 }
 
 
-def _data_sentences(analysis: Analysis) -> Iterator[str]:
-    run, problem = analysis.run, analysis.run.problem
-    classes = f"{len(problem.classes)} classes"
-    if analysis.positive is not None:
-        classes += f", with {words.quoted(run.plan.positive)} as the positive class"
-    yield (
-        f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
-        f"{words.counted(len(problem), 'row')}."
-    )
-    if outcomes := [each for each in problem.outcomes if not each.renames]:
-        steps = "; ".join(
-            f"({number}) {words.mid_sentence(outcome.describe())}"
-            for number, outcome in enumerate(outcomes, 1)
-        )
-        count = words.counted(len(outcomes), "step")
-        yield f"The table was first prepared in {count}: {steps}."
-    for rows in problem.set_aside:
-        yield f"We set aside {rows.describe()}."
-
-
-def _preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[str]:
-    forms = {result.classifier.form for result in fitted if result.classifier}
-    numbers = [column for column in problem.inputs if not column.is_coded]
-    categories = [column for column in problem.inputs if column.kind == "category"]
-    yield "All preparation was learned from the training rows of each fold."
-    if numbers:
-        yield "Numbers were standardised."
-    if any(column.blank[problem.rows].any() for column in numbers):
-        handling = ["replaced by the mean and flagged"] if forms - {"coded"} else []
-        handling += ["skipped by naive Bayes"] if "coded" in forms else []
-        yield f"Missing numbers were {', or '.join(handling)}."
-    if categories:
-        ways = {
-            "scaled": "one-hot encoded",
-            "ranked": "ordered by their class shares for tree methods",
-            "coded": "counted for naive Bayes",
-        }
-        yield f"Categories were {', or '.join(ways[form] for form in ways if form in forms)}."
-    if any(column.blank[problem.rows].any() for column in categories):
-        yield "A blank was a category of its own."
-    most = level_limit(len(problem), len(categories))
-    if any(len(column.levels) > most for column in categories):
-        yield f"Only a column's {most} commonest categories were kept apart."
-    if any(column.kind == "date" for column in numbers):
-        yield "Dates were expanded into day, season, hour and weekday."
-    if texts := [column.name for column in problem.inputs if column.kind == "text"]:
-        yield (
-            f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
-            "regression on the TF-IDF of its words and word pairs, cross-fitted within the "
-            "training rows."
-        )
-
-
 def methods(analysis: Analysis) -> list[str]:
     """Return paragraphs fit for a paper."""
     versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
     paragraphs = (
-        [*_data_sentences(analysis), *_design_sentences(analysis)],
+        [*data_sentences(analysis), *_design_sentences(analysis)],
         [*_classifier_sentences(analysis), *_threshold_sentences(analysis)],
         [*_score_sentences(analysis), *_interval_sentences(analysis), *_test_sentences(analysis)],
         [f"Software: {versions}."],
@@ -113,7 +59,7 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
     if sets := run.plan.selection.column_sets:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
-    yield from _preparation_sentences(run.problem, fitted)
+    yield from preparation_sentences(run.problem, fitted)
     yield "Classes were neither weighted nor resampled."
     inner = f"{INNER_FOLDS} inner folds of the training rows"
     if run.folds.groups is not None:

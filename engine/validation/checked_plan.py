@@ -31,6 +31,11 @@ class CheckedPlan:
     folds: Folds | None
     error: str = ""  # Why it cannot be run, if so.
 
+    @property
+    def scheme(self) -> Scheme:
+        """The scheme that its folds were made by."""
+        return scheme_used(self.plan)
+
 
 def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> CheckedPlan:
     """Raise InputError only where there is no Problem at all. Lesser trouble goes in `error`."""

@@ -18,7 +18,7 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.stats.metrics import ACCURACY, AUC
-from engine.validation.checked_plan import CheckedPlan, scheme_used
+from engine.validation.checked_plan import CheckedPlan
 from engine.validation.fitting import FoldResult, Workload, fit_folds
 from engine.validation.folds import Folds
 from engine.validation.forecast import fold_seconds, run_batch, shape_of, worker_count
@@ -63,7 +63,7 @@ def run_plan(checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | 
     if checked.folds is None:
         raise InputError(checked.error)
     plan, problem, folds = checked.plan, checked.problem, checked.folds
-    run = Run(plan, problem, scheme_used(plan), folds, checked.findings, (), library_versions())
+    run = Run(plan, problem, checked.scheme, folds, checked.findings, (), library_versions())
     run = _numbered(run, earlier)
     for result in (baseline_result(problem, folds), *_scores(run), *_unchanged(run, earlier)):
         run = run.adding(result)
