@@ -12,7 +12,7 @@ settings.register_profile("quick", derandomize=True, database=None, deadline=Non
 settings.load_profile("quick")
 
 from engine.jobs.pool import Pool  # noqa: E402
-from engine.validation import WARM_MODULES  # noqa: E402
+from engine.validation import WARM_MODULES, automatic  # noqa: E402
 
 
 def pytest_collection_finish():
@@ -38,6 +38,18 @@ def io_pool():
     kept = KeptPool(1, low_priority=True)
     yield kept
     Pool.close(kept)
+
+
+@pytest.fixture(autouse=True)
+def one_repeat(request, monkeypatch):
+    """Automatic draws the folds once, unless a test asks for `automatic_repeats`."""
+    if "automatic_repeats" not in request.fixturenames:
+        monkeypatch.setattr(automatic, "REPEATS", ())
+
+
+@pytest.fixture
+def automatic_repeats():
+    """Lets Automatic repeat the folds of a small table, as it does for a user."""
 
 
 @pytest.fixture(autouse=True)

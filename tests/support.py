@@ -20,7 +20,7 @@ from engine.prediction import trained_model
 from engine.storage.model_file import write_model
 from engine.validation.checked_plan import check_plan
 from engine.validation.fitting import fit_all_rows, fit_choice
-from engine.validation.plan import Plan
+from engine.validation.plan import Plan, Scheme
 from engine.validation.run import FoldFacts, Result, Run
 from engine.validation.runner import baseline_result, make_workload, run_plan
 
@@ -125,7 +125,7 @@ def reviewed(table, keys=("logistic",), target=None, selection=None, **plan):
     dataset = dataset_of(table)
     chosen = Selection(target or dataset.columns[-1].name, **(selection or {}))
     choices = tuple(Choice(key) if isinstance(key, str) else key for key in keys)
-    return check_plan(dataset, Plan(chosen, choices, **plan))
+    return check_plan(dataset, Plan(chosen, choices, **{"scheme": Scheme()} | plan))
 
 
 def analysed(pool, table, keys=("logistic",), **plan):
@@ -174,7 +174,7 @@ def with_predictions(y_true, probabilities, **plan):
     predictions = np.asarray(probabilities, float)[folds.rows]
     result = Result("logistic", "fitted", Choice("logistic"), None, predictions, facts)
     results = (baseline_result(problem, folds), result)
-    return Analysis(Run(checked.plan, problem, checked.plan.scheme, folds, (), results))
+    return Analysis(Run(checked.plan, problem, checked.scheme, folds, (), results))
 
 
 def rethought(analysis, **changes):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from engine.common.errors import InputError
 
 COMMANDS = ("inspect", "run", "predict", "explain", "export")
-_SCHEMES = ("k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
+_SCHEMES = ("auto", "k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 _DASHED_VALUE = re.compile(r" *-(?!-|h$)")
 
 
@@ -168,7 +168,7 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
         "--primary", nargs=2, metavar=("KEY", "KEY"), help="the one comparison that is not adjusted"
     )
     add("--tune", action="store_true", help="search settings inside each training fold")
-    add("--scheme", choices=_SCHEMES)
+    add("--scheme", choices=_SCHEMES, help="how rows are divided; auto chooses to suit them")
     add("--folds", type=int, metavar="K")
     add("--repeats", type=int, metavar="R")
     add("--test-share", type=float, metavar="0.1")

@@ -38,6 +38,7 @@ from engine.validation.edits import (
     with_columns_used,
     with_target,
 )
+from engine.validation.folds import require_counts
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES, scheme_of
 
@@ -196,6 +197,8 @@ def _scheme(scheme: Scheme, arguments: Namespace, dataset: Dataset) -> Scheme:
                 f"--{flag.replace('_', '-')} has no meaning for {scheme.key}. Use it with "
                 f"--scheme {takers}."
             )
+    if scheme.key == "auto":  # There 0 would stand for a number that is left open.
+        require_counts(given.get("folds", 2), given.get("repeats", 1))
     return replace(scheme, **given)
 
 

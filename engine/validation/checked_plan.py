@@ -18,6 +18,7 @@ from engine.data.problem import Problem, build_problem
 from engine.data.steps.cut import Cut
 from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
+from engine.validation.automatic import filled_in
 from engine.validation.folds import Folds, make_folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES
@@ -30,11 +31,12 @@ class CheckedPlan:
     findings: tuple[Finding, ...]  # The most severe first.
     folds: Folds | None
     error: str = ""  # Why it cannot be run, if so.
+    chosen: Scheme | None = None  # What Automatic came to.
 
     @property
     def scheme(self) -> Scheme:
         """The scheme that its folds were made by."""
-        return scheme_used(self.plan)
+        return self.chosen or scheme_used(self.plan)
 
 
 def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> CheckedPlan:
@@ -52,12 +54,14 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
         positive = guess_positive(problem.classes, problem.counts)
         plan = plan.with_positive(positive)
     plan = replace(plan, selection=problem.selection, positive=positive)
+    scheme = scheme_used(plan)
+    if scheme.key == "auto":
+        scheme = filled_in(scheme, len(problem))
     folds, error = None, ""
     try:
-        folds = folds_for(problem, plan)
+        folds = folds_for(problem, replace(plan, scheme=scheme))
     except InputError as refusal:
         error = str(refusal)
-    scheme = plan.scheme
     context = CheckContext(
         problem,
         scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
@@ -66,7 +70,7 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
     )
     findings += check_rest(context, control)
     findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
-    return CheckedPlan(plan, problem, tuple(findings), folds, error)
+    return CheckedPlan(plan, problem, tuple(findings), folds, error, scheme)
 
 
 def _needing_transposition(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
@@ -93,6 +97,7 @@ def scheme_used(plan: Plan) -> Scheme:
 
 
 def folds_for(problem: Problem, plan: Plan) -> Folds:
+    """Divide the rows by a scheme that the plan names."""
     scheme = scheme_used(plan)
     if not problem.inputs and scheme.key != "all":
         raise InputError(

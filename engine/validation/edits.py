@@ -15,7 +15,7 @@ from engine.data.names import match_label, name_key
 from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.data.steps.base import RowEffect, Step
 from engine.data.steps.sequence import count_reshaping
-from engine.validation.plan import Plan, Scheme
+from engine.validation.plan import AUTOMATIC, Plan
 from engine.validation.schemes import scheme_of, with_folds
 
 MOST_SETS = 12
@@ -63,7 +63,7 @@ def with_target(plan: Plan, target: str) -> Plan:
         kinds=tuple(pair for pair in old.kinds if pair[0] != old.target),
         steps=old.steps,
     )
-    scheme = scheme_of("k-fold") if plan.scheme.by == target else plan.scheme
+    scheme = AUTOMATIC if plan.scheme.by == target else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme, primary=None)
 
 
@@ -162,7 +162,7 @@ def _same(one: str, other: str) -> bool:
 def _without_column_choices(plan: Plan) -> Plan:
     """Forget all that names a column, the target included, since the columns are other ones now."""
     selection = Selection("", steps=plan.selection.steps)
-    scheme = Scheme() if plan.scheme.by else plan.scheme
+    scheme = AUTOMATIC if plan.scheme.by else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme)
 
 

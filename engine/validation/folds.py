@@ -135,13 +135,19 @@ def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
     return _from_fold_ids([sample.fold_ids(scheme.folds, random) for _ in repeats], sample.groups)
 
 
+def require_counts(folds: int, repeats: int) -> None:
+    if not 2 <= folds <= MOST_FOLDS:
+        raise InputError(f"Folds must be from 2 to {MOST_FOLDS:,}.")
+    if not 1 <= repeats <= MOST_REPEATS:
+        raise InputError(f"Repeats must be from 1 to {MOST_REPEATS:,}.")
+
+
 def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
+    require_counts(scheme.folds, scheme.repeats)
     in_folds = scheme.key in ("k-fold", "grouped", "time-ordered")
     tests_per_repeat = 1 if in_folds else scheme.test_share
     for wrong, message in (
         (not 0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}."),
-        (not 2 <= scheme.folds <= MOST_FOLDS, f"Folds must be from 2 to {MOST_FOLDS:,}."),
-        (not 1 <= scheme.repeats <= MOST_REPEATS, f"Repeats must be from 1 to {MOST_REPEATS:,}."),
         (not 0 < scheme.test_share < 1, "The test share must be between 0 and 1, such as 0.1."),
         (rows < 4 and scheme.key != "all", f"{rows} rows are too few to learn from and test on."),
         (

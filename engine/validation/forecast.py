@@ -15,9 +15,9 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.preprocessor import level_limit
-from engine.validation.checked_plan import CheckedPlan, folds_for
+from engine.validation.checked_plan import CheckedPlan
 from engine.validation.fitting import INNER_FOLDS, Workload, candidates_for
-from engine.validation.folds import Folds
+from engine.validation.folds import Folds, make_folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import choice_name
 
@@ -87,11 +87,11 @@ def cost_warning(checked: CheckedPlan, cores: int) -> CostWarning | None:
         return None
     cheaper, total = plan, sum(seconds.values())
     steps: list[str] = []
-    for step, changed in _savings(plan):
+    for step, changed in _savings(plan, checked.scheme):
         trial = changed(cheaper)
         if trial != cheaper and (total > LONG_SECONDS or not steps):
             cheaper, steps = trial, [*steps, step]
-            total = sum(times(cheaper, folds_for(problem, cheaper)).values())
+            total = sum(times(cheaper, _folds_under(cheaper, checked, checked.folds)).values())
     if not steps:
         return CostWarning(message)
     return CostWarning(
@@ -99,7 +99,16 @@ def cost_warning(checked: CheckedPlan, cores: int) -> CostWarning | None:
     )
 
 
-def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
+def _folds_under(plan: Plan, checked: CheckedPlan, folds: Folds) -> Folds:
+    """Divide the checked rows again, by a plan with fewer folds or repeats."""
+    scheme, used = plan.scheme, checked.scheme
+    if scheme.key == "auto":
+        scheme = Scheme(used.key, scheme.folds or used.folds, scheme.repeats or used.repeats)
+    sample = replace(checked.problem.sample, groups=folds.groups, times=folds.times)
+    return make_folds(scheme, sample, plan.seed)
+
+
+def _savings(plan: Plan, used: Scheme) -> list[tuple[str, Callable[[Plan], Plan]]]:
     """List ways to save time, from the one that costs least in trust."""
     scheme = plan.scheme
     sampled = [
@@ -115,10 +124,10 @@ def _savings(plan: Plan) -> list[tuple[str, Callable[[Plan], Plan]]]:
 
     names = words.listed(words.mid_sentence(CLASSIFIERS[c.classifier].name) for c in sampled)
     plain = Scheme() if scheme.key == "leave-one-out" else scheme
-    once = replace(plain, repeats=1) if scheme.key != "subsampling" else plain
+    once = replace(plain, repeats=1) if used.repeats > 1 and used.key != "subsampling" else plain
     fewer = once
-    if once.key not in ("holdout", "subsampling"):
-        fewer = replace(once, folds=min(3, once.folds))
+    if once.key not in ("holdout", "subsampling") and used.folds > 3:
+        fewer = replace(once, folds=3)
     return [
         ("10 folds in place of leave-one-out", lambda p: replace(p, scheme=plain)),
         (f"a sample of {_SAMPLE:,} training rows for {names}", sample),

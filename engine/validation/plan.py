@@ -1,6 +1,6 @@
 """The Plan: everything that the user has chosen, as one frozen value."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
@@ -8,9 +8,10 @@ from engine.classifiers.entry import Choice
 from engine.data.selection import Selection
 from engine.stats.thresholds import Threshold
 
+# "auto" is only ever asked for: the checks settle it as one of the others.
 # "all" tests every row once with no fitting: existing scores alone, or a saved model on new rows.
 SchemeKey = Literal[
-    "k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered", "all"
+    "auto", "k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered", "all"
 ]
 DEFAULT_CHOICES = tuple(Choice(key) for key, entry in CLASSIFIERS.items() if entry.ticked)
 
@@ -24,11 +25,14 @@ class Scheme:
     by: str | None = None  # The column of groups or dates. Grouped by None: identical rows.
 
 
+AUTOMATIC = Scheme("auto", folds=0, repeats=0)  # Its folds and repeats are chosen too while 0.
+
+
 @dataclass(frozen=True)
 class Plan:
     selection: Selection
     classifiers: tuple[Choice, ...] = DEFAULT_CHOICES
-    scheme: Scheme = field(default_factory=Scheme)
+    scheme: Scheme = AUTOMATIC
     seed: int = 0
     tune: bool = False
     calibrate: bool = False

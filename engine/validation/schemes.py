@@ -25,6 +25,9 @@ class SchemeKind:
 
 
 SCHEMES: dict[SchemeKey, SchemeKind] = {
+    "auto": SchemeKind(
+        "Automatic", "The method is chosen to suit the rows", ("folds", "repeats"), 0, 0
+    ),
     "k-fold": SchemeKind(
         "k-fold", "Each row is tested once, by a model that never saw it", ("folds", "repeats")
     ),
@@ -65,6 +68,7 @@ def describe(scheme: Scheme) -> str:
     by = words.quoted(scheme.by) if scheme.by else "identical rows"
     grouped = f", grouped by {by}" if scheme.by else ""
     return {
+        "auto": "automatic validation",
         "k-fold": f"stratified {folds}{again}",
         "holdout": f"a stratified {share} hold-out",
         "subsampling": f"{words.counted(scheme.repeats, 'stratified random test set')} of {share}",

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.common.arrays import Array
 from engine.validation import schemes
-from engine.validation.checked_plan import scheme_used
 from engine.validation.folds import MOST_FOLDS, MOST_REPEATS
-from engine.validation.plan import SchemeKey
+from engine.validation.plan import Scheme, SchemeKey
 from gui.session.state import CHECK, Session
 from gui.widgets import parts, theme
 
@@ -107,9 +106,10 @@ class SchemePanel(parts.Card):
             )
         self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
         self._repeats_label.setVisible("repeats" in kind.fields)
+        used = checked.scheme if checked else Scheme()
         for box, field, value in (
-            (self.folds, "folds", scheme.folds),
-            (self.repeats, "repeats", scheme.repeats),
+            (self.folds, "folds", scheme.folds or used.folds),
+            (self.repeats, "repeats", scheme.repeats or used.repeats),
             (self.share, "test_share", round(100 * scheme.test_share)),
         ):
             box.setVisible(field in kind.fields)
@@ -118,7 +118,7 @@ class SchemePanel(parts.Card):
             return
         folds = checked.folds if checked else None
         error = checked.error if checked else ""
-        self.sentence.setText(error or schemes.explain(scheme_used(self._session.plan), folds))
+        self.sentence.setText(error or schemes.explain(used if checked else scheme, folds))
         parts.set_look(self.sentence, "caution" if error else "muted")
         self.picture.strips = schemes.strips(folds) if folds else []
         self.picture.setVisible(bool(self.picture.strips))
