@@ -12,6 +12,8 @@ from engine.stats.scores import Auc, Score, ScoredSample
 from engine.validation.folds import TestDesign
 from engine.validation.run import Result, Source
 
+_STEP = 1e-3  # Of a row.
+
 
 class ScoreMetrics(ScoredSample):
     """What follows from one result's predictions whatever the threshold. Each score is kept."""
@@ -66,7 +68,9 @@ class ScoreMetrics(ScoredSample):
         """Return some of the predictions, as one test of scores that are taken as given."""
         source: Source = "score" if self.result.source == "score" else "model"
         result = replace(self.result, source=source, predictions=self.predictions[entries])
-        return ScoreMetrics(self.test_design.within(entries), result, self.positive)
+        part = ScoreMetrics(self.test_design.within(entries), result, self.positive)
+        part.is_said_to_be_probability = self.is_probability
+        return part
 
     @cached_property
     def prior_adjusted(self) -> "ScoreMetrics":
@@ -177,6 +181,21 @@ class _CountScore(Score):
         self._metrics = metrics
         self._of_counts = metric.of_counts
         self.value = float(metric.of_counts(metrics.counts))
+
+    def influence_within(self, parts: Array) -> Array:
+        """Differentiate the score numerically, by each cell of the confusion matrix."""
+        metrics, n_classes = self._metrics, self._metrics.sample.n_classes
+        counts, (actual, predicted) = metrics.counts, np.nonzero(metrics.confusion)
+        step = _STEP * np.eye(n_classes)
+        moved = Counts(
+            counts.true_positives + step[actual] * (actual == predicted)[:, None],
+            counts.actual + step[actual],
+            counts.predicted + step[predicted],
+            counts.positive,
+        )
+        slopes = np.zeros((n_classes, n_classes))
+        slopes[actual, predicted] = np.nan_to_num(self._of_counts(moved) - self.value) / _STEP
+        return slopes[metrics.sample.y_true, metrics.predicted] / metrics.scored.folds.repeats
 
     def by_fold(self) -> Array:
         return self._of_counts(self._metrics.fold_counts)

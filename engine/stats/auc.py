@@ -47,6 +47,24 @@ class SortedScores:
         placed = np.where(self.sample.y_true, below[self._tie], above[self._tie])
         return ratio(placed, positives.sum() * negatives.sum())
 
+    def centred_influence(self) -> Array:
+        """Return the derivative, by each row's weight, of the AUC's mean over folds.
+
+        It is the row's placement less its fold's AUC, over the size of its side. Each is scaled so
+        that their squares add up to DeLong's variance, which is unbiased.
+        """
+        positives, negatives = self._masses(None)
+        fold, is_case = self._fold_of_tie, self.sample.y_true == 1
+        cases, others = np.bincount(fold, positives), np.bincount(fold, negatives)
+        below = np.cumsum(negatives) - negatives / 2 - (np.cumsum(others) - others)[fold]
+        above = np.cumsum(cases)[fold] - np.cumsum(positives) + positives / 2
+        own, aucs = fold[self._tie], self.per_fold()
+        placed = np.where(is_case, below[self._tie], above[self._tie])
+        side = np.where(is_case, cases[own], others[own])
+        placement = ratio(placed, (cases + others)[own] - side)
+        influence = ratio(placement - aucs[own], np.sqrt(side * (side - 1)))
+        return np.nan_to_num(influence) / max(np.count_nonzero(~np.isnan(aucs)), 1)
+
     def left_out(self, block_ids: Array) -> Array:
         """Return the AUC with each block of rows left out in turn, where there is one fold."""
         sample = self.sample

@@ -12,6 +12,9 @@ from engine.stats.sample import Sample
 _EDGE = 1e-6  # A tree may say 0 or 1, whose log-odds are infinite.
 _MOST_POINTS = 20_000  # More are gathered into narrow bins.
 _MOST_STEPS = 60
+# A published risk may be twice too high elsewhere. Values that are further off are no risks.
+_MOST_TIMES_OFF = 2.5
+_BEYOND_LUCK = 2.6  # Standard errors.
 
 
 def logit(risks: Array) -> Array:
@@ -105,6 +108,26 @@ class Risks:
     @cached_property
     def line(self) -> LogisticFit:
         return fit_line(self.points)
+
+    @property
+    def are_plausible(self) -> bool:
+        """Whether these behave as probabilities, if poor ones, and not as a measurement under 1.
+
+        They do not if the rows of either outcome are clearly over 2.5 times too many or too few
+        for them, or if the log-odds rise clearly over 2.5 times as fast as they say.
+        """
+        n_rows, cases, expected = len(self.sample), self.sample.sum(self.hits), self.y_prob.sum()
+        is_far_off = any(
+            max(seen, due) > _MOST_TIMES_OFF * min(seen, due)
+            for seen, due in ((cases, expected), (n_rows - cases, n_rows - expected))
+        )
+        variance = max(count * (1 - count / n_rows) for count in (cases, expected))
+        if is_far_off and abs(cases - expected) > _BEYOND_LUCK * math.sqrt(variance):
+            return False
+        if not self.line.has_converged:
+            return True
+        slope, error = self.line.weights[1], math.sqrt(self.line.covariance[1, 1])
+        return bool(slope <= max(_MOST_TIMES_OFF, 1 + _BEYOND_LUCK * error))
 
     def binned(self) -> tuple[Array, Array]:
         """Return the predicted and the observed share in each of up to ten equally filled bins."""

@@ -24,6 +24,7 @@ class ScoredSample:
     direction: int = 1  # -1 for an existing score whose lower values mean positive.
     is_fixed: bool = False  # Nothing was learned from these rows.
     is_fold_mean: bool = False  # Its AUC is a mean over folds, and not pooled over them.
+    is_said_to_be_probability: bool | None = None  # None leaves it to how the score behaves.
 
     @property
     def y_true(self) -> Array:
@@ -46,10 +47,23 @@ class ScoredSample:
 
     @cached_property
     def is_probability(self) -> bool:
+        """Whether its values are read as probabilities, which an existing score's may not be."""
         values = self.predictions
         if values.ndim == 2:
             return True
-        return bool(self.direction > 0 and 0 <= values.min() <= values.max() <= 1)
+        if self.positive is None or not self.could_be_probability:
+            return False
+        if self.is_said_to_be_probability is not None:
+            return self.is_said_to_be_probability
+        once = self.sample.once
+        risks = Risks(self.sample.one_vs_rest(self.positive).take(once), values[once])
+        return risks.are_plausible
+
+    @property
+    def could_be_probability(self) -> bool:
+        return bool(
+            self.direction > 0 and 0 <= self.predictions.min() <= self.predictions.max() <= 1
+        )
 
     @cached_property
     def probabilities(self) -> Array | None:
@@ -84,6 +98,13 @@ class Score:
 
     def influence(self) -> Array:
         """Return the value's derivative by each entry's weight."""
+        raise NotImplementedError
+
+    def influence_within(self, parts: Array) -> Array:
+        """Return each entry's centred influence, where entries are only set against their part's.
+
+        The parts are the repeats or the periods, and are numbered from 0.
+        """
         raise NotImplementedError
 
     def by_fold(self) -> Array:
@@ -129,6 +150,9 @@ class MeanLoss(Score):
             self._losses = loss(scored.y_true, scored.probabilities)
         self.value = self._sample.mean(self._losses)
 
+    def influence_within(self, parts: Array) -> Array:
+        return (self._losses - self.value) / len(parts)
+
     def by_fold(self) -> Array:
         return self._sample.mean_by(self._scored.fold_ids, self._losses)
 
@@ -150,6 +174,7 @@ class Auc(Score):
 
     def __init__(self, scored: ScoredSample) -> None:
         self._scored = scored
+        self._influence_within: tuple[Array, Array] | None = None
         # Pooled, repeats under groups all count, as they do in the curve. Otherwise a row has one.
         self._pooled_entries: Array | slice = slice(None)
         if not scored.sample.is_grouped and scored.n_folds > 1:
@@ -202,6 +227,17 @@ class Auc(Score):
     def influence(self) -> Array:
         """Return DeLong's placements, for the pooled entries only. They are not centred."""
         return self._influence
+
+    def influence_within(self, parts: Array) -> Array:
+        if self._influence_within is None or self._influence_within[0] is not parts:
+            scored = self._scored
+            codes = np.array(scored.ranked_classes)[~np.isnan(self.by_class)].tolist()
+            total = np.zeros(len(parts))
+            for code in codes:
+                ranking = SortedScores(scored.sample.one_vs_rest(code), scored.scores(code), parts)
+                total += ranking.centred_influence() / len(codes)
+            self._influence_within = parts, total
+        return self._influence_within[1]
 
     def by_fold(self) -> Array:
         return defined_mean(self._by_class_and_fold, 0)
