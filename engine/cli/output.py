@@ -27,8 +27,9 @@ from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.tables import results_table, tuned_text
 from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import METRICS
+from engine.validation.plan import Scheme
 from engine.validation.run import Result
-from engine.validation.schemes import describe
+from engine.validation.schemes import SCHEMES, describe
 
 Json = dict[str, Any]
 
@@ -61,6 +62,17 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         "columns": columns,
         "findings": findings_json(findings),
     } | _steps_json(problem)
+
+
+def scheme_json(scheme: Scheme) -> Json:
+    """Return the scheme that was used. One that has no set number of folds has None."""
+    fields = SCHEMES[scheme.key].fields if scheme.key in SCHEMES else ()
+    return {
+        "name": scheme.key,
+        "by": scheme.by,
+        "folds": scheme.folds if "folds" in fields else None,
+        "repeats": scheme.repeats if "repeats" in fields else 1,
+    }
 
 
 def _steps_json(problem: Problem) -> Json:
@@ -111,6 +123,7 @@ def results_json(analysis: Analysis) -> Json:
     results = sorted(run.results, key=lambda result: order.get(result.key, -1))
     return {
         "positive": run.plan.positive,
+        "scheme": scheme_json(run.scheme),
         "results": [_result_json(analysis, result) for result in results],
         **comparisons_json(analysis),
         "notes": results_table(analysis, ()).note,
@@ -190,16 +203,24 @@ def _difference_json(each: Difference) -> Json:
         "interval": each.interval and [float(end) for end in each.interval],
         "p": json_number(each.p_value),
         "adjusted_p": json_number(each.p_adjusted),
-        "test": each.method or None,
+        "test": each.test_name or None,
         "primary": each.is_primary,
     }
+
+
+def _added_value_json(each: Difference) -> Json:
+    answer = _difference_json(each)
+    if each.likelihood_ratio:
+        answer["likelihood_ratio_p"] = each.likelihood_ratio.p_value
+        answer["difference_adjusted_p"] = json_number(each.p_of_gap)
+    return answer
 
 
 def comparisons_json(analysis: Analysis) -> Json:
     answer: Json = {"comparisons": list(map(_difference_json, analysis.pairwise))}
     if sets := analysis.run.plan.selection.column_sets:
         answer["column_sets"] = {each.name: list(each.columns) for each in sets}
-        answer["added_value"] = list(map(_difference_json, added_values(analysis)))
+        answer["added_value"] = list(map(_added_value_json, added_values(analysis)))
     if size := sample_size(analysis):
         answer["sample_size"] = {
             "rows": size.rows,

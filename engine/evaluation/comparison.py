@@ -13,6 +13,7 @@ from engine.evaluation.intervals import NO_ERROR, SHARED_TRAINING
 from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.auc import delong_error
 from engine.stats.intervals import Estimate, Interval, corrected_t, holm, jackknife_error, mcnemar
+from engine.stats.likelihood_ratio import LikelihoodRatio
 from engine.stats.metrics import AUC, Metric
 
 ALPHA = 0.05
@@ -32,6 +33,14 @@ class Difference:
     method: str = ""
     is_by_null_variance: bool = False
     is_primary: bool = False
+    # Where one's columns hold the other's, this test gives the p-values above,
+    likelihood_ratio: LikelihoodRatio | None = None
+    p_of_gap: float = math.nan  # and this is the adjusted one of the difference in scores.
+
+    @property
+    def test_name(self) -> str:
+        """The test that its p-values are from."""
+        return "likelihood ratio" if self.likelihood_ratio else self.method
 
     @property
     def is_tested(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.common import words
+from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import MARGIN, Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import Method
@@ -159,6 +160,23 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
         yield "A classifier's jackknife variance was doubled, since folds share training rows."
 
 
+def _likelihood_ratio_sentences(analysis: Analysis) -> Iterator[str]:
+    tests = [each.likelihood_ratio for each in added_values(analysis) if each.likelihood_ratio]
+    if not tests:
+        return
+    model = "logistic" if analysis.positive is not None else "multinomial logistic"
+    yield (
+        "Where one set held another, the added columns were tested by the likelihood ratio of two "
+        f"unpenalised {model} regressions on all rows, with numbers and dates as linear terms, "
+        "blanks at the mean and flagged, and categories of under five rows pooled."
+    )
+    if any(each.is_sparse for each in tests):
+        yield "Where rows were few for the terms, the statistic was at most Rao's score statistic."
+    if any(each.is_clustered for each in tests):
+        unit = "periods" if analysis.run.folds.in_time_order else "groups"
+        yield f"It was corrected for dependence within {unit} by Rao and Scott's method."
+
+
 def _test_sentences(analysis: Analysis) -> Iterator[str]:
     metric = words.mid_sentence(analysis.metric.name)
     pairs = sorted({each.method for each in analysis.pairwise if each.is_tested})
@@ -170,6 +188,7 @@ def _test_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"The primary comparison, of {names}, was not adjusted for multiplicity."
     if len(analysis.run.plan.selection.column_sets) > 1:
         yield "Comparisons of one classifier on two sets of columns were adjusted as one family."
+        yield from _likelihood_ratio_sentences(analysis)
     if analysis.run.tries > 1:
         yield f"This was one of {analysis.run.tries} set-ups that were tried on the dataset."
     if against:

@@ -9,6 +9,7 @@ from engine.common.table import INTERVALS, Table, table_of
 from engine.evaluation.added_value import (
     added_values,
     clear_gains_elsewhere,
+    is_clear_gain,
     main_comparison,
     sets_compared,
 )
@@ -46,19 +47,34 @@ def added_value_table(analysis: Analysis) -> Table:
             each.value,
             gap_interval_text(metric, each),
             each.p_adjusted,
-            difference_reading(metric, each) + (" (primary)" if each.is_primary else ""),
+            _reading(analysis, each) + (" (primary)" if each.is_primary else ""),
         )
         for each in differences
     ]
-    methods = words.listed(sorted({each.method for each in differences} - {""}))
+    methods = words.listed(sorted({each.test_name for each in differences} - {""}))
+    meaning = ""
+    if any(each.likelihood_ratio for each in differences):
+        meaning = (
+            " Where one set holds the other, a logistic regression on all rows tests whether the "
+            "columns add anything, and the difference says how much each classifier gains."
+        )
     return table_of(
         f"Added value, in {words.mid_sentence(metric.name)}",
         ["Classifier", "Columns", "Against", ("Difference", partial(gap_text, metric)), INTERVALS,
          ("Adjusted p", words.p_value), "Reading"],
         rows,
         f"All sets had the same folds. Test: {methods or 'none possible'}. Holm's adjustment is "
-        "over this table's rows, and spares a primary comparison.",
+        f"over this table's tests, and spares a primary comparison.{meaning}",
     )  # fmt: skip
+
+
+def _reading(analysis: Analysis, difference: Difference) -> str:
+    if not difference.likelihood_ratio:
+        return difference_reading(analysis.metric, difference)
+    if not difference.is_clear:
+        is_gain = is_clear_gain(analysis, difference)
+        return "better with this classifier" if is_gain else "no clear difference"
+    return "better" if analysis.metric.sign * difference.value > 0 else "adds, but no gain here"
 
 
 def column_sets_table(analysis: Analysis) -> Table:
@@ -117,16 +133,22 @@ def _headline(analysis: Analysis, difference: Difference) -> str:
         return f"{first} does not clearly improve on {second}"
     if analysis.metric.sign * difference.value > 0:
         return f"{first} improves on {second}"
+    if difference.likelihood_ratio:
+        return f"{first} tells more than {second} alone, but does not improve the score"
     return f"{first} does worse than {second}"
 
 
 def _evidence(difference: Difference, metric: Metric) -> str:
-    if difference.interval is None:
+    if not difference.is_tested:
         return ""
-    low, high = (gap_text(metric, end) for end in difference.interval)
     test = p_equals(difference.p_adjusted)
     if difference.p_adjusted > difference.p_value:
         test = f"adjusted {test}"
+    if difference.likelihood_ratio:
+        test = f"likelihood-ratio test, {test}"
     if difference.is_primary:
         test += ", the primary comparison"
+    if difference.interval is None:
+        return f" ({test})"
+    low, high = (gap_text(metric, end) for end in difference.interval)
     return f" (95% interval {low} to {high}; {test})"

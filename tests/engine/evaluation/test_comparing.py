@@ -94,7 +94,7 @@ def test_the_primary_comparison_pays_no_penalty(on_sets):
     assert primary["adjusted_p"] == primary["p"]
     holm = multipletests([each["p"] for each in others], method="holm")[1]
     assert [each["adjusted_p"] for each in others] == approx(holm)
-    assert verdict(named).headline == "“known” does worse than “more”"
+    assert verdict(named).headline == "Adding “age” improves on “known”"
 
 
 def test_unsound_sets_are_refused_and_sets_follow_a_new_name(on_sets):
