@@ -13,7 +13,7 @@ from engine.data.problem import Problem
 HARDLY_REPEATED = 0.05  # Below this share of rows, a column names rows and not groups.
 
 
-def _numbered(keys: Array, blank: Array | None = None) -> Array:
+def numbered(keys: Array, blank: Array | None = None) -> Array:
     """Number the groups from 0. A row with a blank key is a group of its own."""
     if blank is not None:
         keys = np.where(blank, -1 - np.arange(len(keys)), np.unique(keys, return_inverse=True)[1])
@@ -23,6 +23,26 @@ def _numbered(keys: Array, blank: Array | None = None) -> Array:
 def repeated_share(groups: Array) -> float:
     """Return the share of rows that are not alone in their group."""
     return float((np.bincount(groups)[groups] > 1).mean())
+
+
+def linked(count: int, first: Array, second: Array) -> Array:
+    """Group `count` rows, so that each row of `first` is with its row of `second`."""
+    leaders = np.arange(count)
+    while (leaders[first] != leaders[second]).any():
+        ends = leaders[first], leaders[second]
+        np.minimum.at(leaders, np.maximum(*ends), np.minimum(*ends))
+        while (leaders != leaders[leaders]).any():
+            leaders = leaders[leaders]
+    return numbered(leaders)
+
+
+def merged(members: Array, *others: Array) -> Array:
+    """Return the smallest groups that keep those of every grouping whole."""
+    for other in others:
+        some_group = np.zeros(other.max() + 1, int)
+        some_group[other] = members
+        members = linked(members.max() + 1, members, some_group[other])[members]
+    return members
 
 
 def row_digests(columns: Iterable[Array], count: int) -> Array:
@@ -38,7 +58,7 @@ def row_digests(columns: Iterable[Array], count: int) -> Array:
 
 def same_rows(columns: Iterable[Array], count: int) -> Array:
     """Group the rows that have equal values throughout."""
-    return _numbered(row_digests(columns, count))
+    return numbered(row_digests(columns, count))
 
 
 def compared_columns(problem: Problem) -> list[Column]:
@@ -52,7 +72,7 @@ def by_copies(columns: Sequence[Column], rows: Array) -> Array:
 
 
 def by_value(column: Column, rows: Array) -> Array:
-    return _numbered(column.values[rows], column.blank[rows])
+    return numbered(column.values[rows], column.blank[rows])
 
 
 def by_prefix(column: Column, rows: Array) -> Array | None:
@@ -73,7 +93,7 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
         found = pc.extract_regex(texts, pattern)
         prefix, suffix = (pc.dictionary_encode(part) for part in found.flatten())
         codes = prefix.indices.fill_null(-1).to_numpy()
-        groups = _numbered(codes, codes < 0)
+        groups = numbered(codes, codes < 0)
         sizes = np.bincount(groups)
         counted = len(suffix.dictionary) <= 3 * sizes.max() or sizes.mean() >= 3
         if len(sizes) >= 8 and sizes.mean() >= 1.5 and counted and sizes.max() <= len(rows) / 4:
@@ -81,10 +101,14 @@ def by_prefix(column: Column, rows: Array) -> Array | None:
     return None
 
 
-def groups_for(problem: Problem, by: str | None) -> Array:
-    """Return the groups that folds keep whole: by a column, its prefix, or identical rows."""
+def groups_for(problem: Problem, by: str | None, near: Array | None = None) -> Array:
+    """Return the groups that folds keep whole: by a column, its prefix, or identical rows.
+
+    Identical rows are joined by the groups in `near`.
+    """
     if by is None:
         groups = by_copies(compared_columns(problem), problem.rows)
+        groups = groups if near is None else merged(groups, near)
         if not repeated_share(groups):
             raise InputError("Grouped folds need a column that names each row's group. Choose one.")
         return groups

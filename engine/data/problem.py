@@ -22,13 +22,14 @@ from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import guess_target, target_classes, too_many_classes
 from engine.stats.sample import Sample
 
-Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class"]
+Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class", "synthetic"]
 _PHRASES: dict[Reason, str] = {
     "no-target": "with no {}",
     "class": "in a class that was set aside",
     "filter": "filtered out by {}",
     "no-score": "with no {} score",
     "unknown-class": "with no class that the model knows",
+    "synthetic": "made by oversampling",
 }
 
 
@@ -119,6 +120,15 @@ class Problem:
 
     def leaving_out(self, names: tuple[str, ...]) -> "Problem":
         return replace(self, selection=replace(self.selection, left_out=names))
+
+    def setting_aside(self, is_aside: Array, reason: Reason) -> "Problem":
+        """Return the problem without some of its rows. Each class must keep a row."""
+        return replace(
+            self,
+            rows=self.rows[~is_aside],
+            y_true=self.y_true[~is_aside],
+            set_aside=(*self.set_aside, SetAside(reason, int(is_aside.sum()))),
+        )
 
 
 def build_problem(source: Dataset, selection: Selection) -> Problem:

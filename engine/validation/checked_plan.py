@@ -1,5 +1,6 @@
 """Settles a Plan against a Dataset: its Problem, its folds and the Findings about them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +11,18 @@ from engine.common.errors import InputError
 from engine.data.checks.catalogue import check_columns, check_rest
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding
+from engine.data.checks.repeats import Drifting, GroupColumn
 from engine.data.checks.transposed import cases_in_columns
 from engine.data.dataset import Column, Dataset
+from engine.data.dependence.copies import find_copies
 from engine.data.groups import groups_for
 from engine.data.names import match_label
 from engine.data.problem import Problem, build_problem
 from engine.data.steps.cut import Cut
 from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
-from engine.validation.automatic import filled_in
+from engine.stats.sample import Sample
+from engine.validation import automatic
 from engine.validation.folds import Folds, make_folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES
@@ -48,29 +52,49 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
             return _needing_transposition(dataset, plan, turned)
         raise
-    problem, findings = check_columns(unchecked, control)
+    problem, findings = check_columns(unchecked, control, _named_groups(unchecked, plan.scheme))
+    scheme = scheme_used(plan)
+    is_automatic = plan.scheme.key == "auto"
+    sample, folds, error = None, None, ""
+    if is_automatic:
+        design = automatic.choose(problem, plan.scheme, scheme.key != "all", control)
+        problem, scheme, sample = design.problem, design.scheme, design.sample
+        findings += design.findings
+    try:
+        if scheme.key == "grouped" and scheme.by and not is_automatic:
+            problem, left_out = automatic.without_column(problem, GroupColumn, scheme.by)
+            findings += left_out
+        _require_inputs(problem, scheme)
+        folds = make_folds(scheme, sample or _named_sample(problem, scheme, control), plan.seed)
+    except InputError as refusal:
+        error = str(refusal)
+    groups = folds.groups if folds else None
+    if not is_automatic:
+        findings += automatic.doubts(problem, scheme, groups, control)
+    context = CheckContext(
+        problem,
+        scheme.folds if scheme.key != "all" and "folds" in SCHEMES[scheme.key].fields else 10,
+        groups,
+        is_automatic
+        or scheme.key == "time-ordered"
+        or any(isinstance(finding, Drifting) for finding in findings),
+    )
+    findings += check_rest(context, control)
+    findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
     positive = plan.positive and match_label(plan.positive, problem.classes)
     if not positive or len(problem.classes) > 2:
         positive = guess_positive(problem.classes, problem.counts)
         plan = plan.with_positive(positive)
     plan = replace(plan, selection=problem.selection, positive=positive)
-    scheme = scheme_used(plan)
-    if scheme.key == "auto":
-        scheme = filled_in(scheme, len(problem))
-    folds, error = None, ""
-    try:
-        folds = folds_for(problem, replace(plan, scheme=scheme))
-    except InputError as refusal:
-        error = str(refusal)
-    context = CheckContext(
-        problem,
-        scheme.folds if "folds" in SCHEMES[scheme.key].fields else 10,
-        folds.groups if folds else None,
-        scheme.key == "time-ordered",
-    )
-    findings += check_rest(context, control)
-    findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
     return CheckedPlan(plan, problem, tuple(findings), folds, error, scheme)
+
+
+def _named_groups(problem: Problem, scheme: Scheme) -> Array | None:
+    """Return the groups of a named column. Any trouble with them is told when folds are made."""
+    with suppress(InputError):
+        if scheme.key == "grouped" and scheme.by:
+            return groups_for(problem, scheme.by)
+    return None
 
 
 def _needing_transposition(dataset: Dataset, plan: Plan, finding: Finding) -> CheckedPlan:
@@ -99,17 +123,26 @@ def scheme_used(plan: Plan) -> Scheme:
 def folds_for(problem: Problem, plan: Plan) -> Folds:
     """Divide the rows by a scheme that the plan names."""
     scheme = scheme_used(plan)
+    return make_folds(scheme, _named_sample(problem, scheme, Control()), plan.seed)
+
+
+def _require_inputs(problem: Problem, scheme: Scheme) -> None:
     if not problem.inputs and scheme.key != "all":
         raise InputError(
             "No column is left to learn from: all are IDs, text, constant or left out. "
             "Tick at least one on the Data page."
         )
-    sample = problem.sample
+
+
+def _named_sample(problem: Problem, scheme: Scheme, control: Control) -> Sample:
+    """Return the problem's rows, with the groups or times that the scheme names."""
     if scheme.key == "grouped" or (scheme.key == "all" and scheme.by):
-        sample = replace(sample, groups=groups_for(problem, scheme.by))
-    elif scheme.key == "time-ordered":
-        sample = replace(sample, times=_times(problem, scheme.by))
-    return make_folds(scheme, sample, plan.seed)
+        copies = None if scheme.by else find_copies(problem, control)
+        groups = groups_for(problem, scheme.by, copies.members if copies else None)
+        return replace(problem.sample, groups=groups)
+    if scheme.key == "time-ordered":
+        return replace(problem.sample, times=_times(problem, scheme.by))
+    return problem.sample
 
 
 def _times(problem: Problem, by: str | None) -> Array:

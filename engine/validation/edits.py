@@ -93,6 +93,8 @@ def apply_remedy(plan: Plan, remedy: Remedy) -> Plan:
             return reduce(add_step, new, plan)
         case "grouped" | "time-ordered":
             return replace(plan, scheme=scheme_of(remedy.action, names[0] if names else None))
+        case "automatic":
+            return replace(plan, scheme=AUTOMATIC)
         case "folds":
             return replace(plan, scheme=with_folds(plan.scheme, remedy.number))
         case "rank-by":

@@ -126,7 +126,8 @@ def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
     if sample.times is not None:
         _require_dates(sample.times, scheme.folds)
         # The first block is only ever learned from.
-        return _from_fold_ids([sample.fold_ids(scheme.folds + 1, random) - 1], times=sample.times)
+        periods = sample.fold_ids(scheme.folds + 1, random)
+        return _from_fold_ids([periods - 1], sample.groups, sample.times)
     repeats = range(1 if scheme.key == "holdout" else scheme.repeats)
     if scheme.key in ("holdout", "subsampling"):
         return _from_fold_ids([_hold_out(sample, scheme.test_share, random) for _ in repeats])

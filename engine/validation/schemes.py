@@ -1,6 +1,6 @@
 """What each scheme is called, which of its fields count, and how to say it in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks.finding import Finding
+from engine.data.checks.repeats import ClockColumn, Drifting, Heeded, SyntheticRowsSetAside
 from engine.data.problem import Problem
 from engine.validation.folds import Folds
-from engine.validation.plan import Scheme, SchemeKey
+from engine.validation.plan import Plan, Scheme, SchemeKey
 
 _GOLDEN_STEP = 0.618  # Scatters the pictures of random test sets evenly.
 
@@ -77,6 +78,23 @@ def describe(scheme: Scheme) -> str:
         "time-ordered": f"time-ordered validation by {by} in {words.counted(scheme.folds, 'step')}",
         "all": f"one test on all rows{grouped}",
     }[scheme.key]
+
+
+def why(plan: Plan, scheme: Scheme, findings: Sequence[Finding]) -> str:
+    """Say in a line what Automatic chose and why. It is empty where the user named the method."""
+    if plan.scheme.key != "auto":
+        return ""
+    heeded = [finding for finding in findings if isinstance(finding, Heeded)]
+    synthetic = [each for each in heeded if isinstance(each, SyntheticRowsSetAside)]
+    reasons = [each.reason for each in heeded if each not in synthetic]
+    if not reasons and scheme.key == "all":
+        reasons = ["existing scores need no folds"]
+    elif not reasons and any(isinstance(finding, Drifting | ClockColumn) for finding in findings):
+        reasons = ["the dates leave no fair test in time order"]
+    elif not reasons:
+        reasons = ["it found no copies, repeated subjects or drift in time to allow for"]
+    aside = "".join(f" It set aside {each.rows:,} synthetic rows." for each in synthetic)
+    return f"Automatic chose {describe(scheme)}, since {words.listed(reasons)}.{aside}"
 
 
 def explain(scheme: Scheme, folds: Folds | None) -> str:

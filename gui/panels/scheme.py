@@ -105,20 +105,25 @@ class SchemePanel(parts.Card):
                 schemes.columns_for(scheme.key, checked.problem) if checked else {}, scheme.by
             )
         self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
-        self._repeats_label.setVisible("repeats" in kind.fields)
         used = checked.scheme if checked else Scheme()
+        is_in_time = scheme.key == "auto" and used.key == "time-ordered"
+        fields = ("folds",) if is_in_time else kind.fields
+        self._repeats_label.setVisible("repeats" in fields)
         for box, field, value in (
             (self.folds, "folds", scheme.folds or used.folds),
             (self.repeats, "repeats", scheme.repeats or used.repeats),
             (self.share, "test_share", round(100 * scheme.test_share)),
         ):
-            box.setVisible(field in kind.fields)
+            box.setVisible(field in fields)
             parts.show_value(box, value)
         if self._session.tasks.busy(CHECK):
             return
         folds = checked.folds if checked else None
         error = checked.error if checked else ""
-        self.sentence.setText(error or schemes.explain(used if checked else scheme, folds))
+        meaning = schemes.explain(used if checked else scheme, folds)
+        why = schemes.why(checked.plan, used, checked.findings) if checked else ""
+        self.sentence.setText(error or parts.readable(why) or meaning)
+        self.sentence.setToolTip(f"{meaning} To choose yourself, name a method." if why else "")
         parts.set_look(self.sentence, "caution" if error else "muted")
         self.picture.strips = schemes.strips(folds) if folds else []
         self.picture.setVisible(bool(self.picture.strips))

@@ -7,9 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from engine.common.arrays import Array
 from engine.data.checks import (
+    class_leaks,
     classes,
     columns,
+    follow_up,
     identifiers,
     leaks,
     new_data,
@@ -26,7 +29,7 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 # These define findings but no checks. A stored finding needs its class to be loaded.
-_OTHER_FINDINGS = (new_data, results)
+_OTHER_FINDINGS = (new_data, repeats, results)
 _MOST_NOTES_OF_A_TOPIC = 8
 Check = Callable[[CheckContext], Iterable[Finding]]
 
@@ -37,14 +40,14 @@ COLUMN_CHECKS: tuple[Check, ...] = (
     identifiers.find_identifiers,
     columns.find_constant_columns,
     leaks.find_leaks,
+    follow_up.find_follow_up_times,
+    class_leaks.find_class_leaks,
 )
 CHECKS: tuple[Check, ...] = (
     transposed.find_transposed_table,
     steps.find_step_problems,
     columns.find_existing_scores,
     classes.find_few_groups,
-    repeats.find_repeated_subjects,
-    repeats.find_duplicates,
     classes.find_blank_like_class,
     classes.find_rare_classes,
     classes.find_imbalance,
@@ -60,13 +63,19 @@ CHECKS: tuple[Check, ...] = (
 )
 
 
-def check_columns(problem: Problem, control: Control) -> tuple[Problem, list[Finding]]:
-    """Return the problem without the columns that must not be fitted, and the reasons."""
+def check_columns(
+    problem: Problem, control: Control, groups: Array | None = None
+) -> tuple[Problem, list[Finding]]:
+    """Return the problem without the columns that must not be fitted, and the reasons.
+
+    `groups` are those that the user has named.
+    """
     problem = problem.leaving_out(())
     findings: list[Finding] = []
     for check in COLUMN_CHECKS:
         control.check()
-        findings += check(CheckContext(problem))
+        named = frozenset(name for each in findings if each.code == "leak" for name in each.columns)
+        findings += check(CheckContext(problem, groups=groups, named=named))
         names = (name for each in findings if each.leaves_out for name in each.columns)
         problem = problem.leaving_out(tuple(names))
     return problem, findings

@@ -148,7 +148,8 @@ class RowsSetAside(Finding, code="set-aside"):
 
 def find_rows_set_aside(context: CheckContext) -> Iterator[Finding]:
     for rows in context.problem.set_aside:
-        yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)
+        if rows.reason != "synthetic":  # Those have a finding of their own.
+            yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding, Remedy, Severity, leave_out, use_anyway
 from engine.data.checks.identifiers import is_named_as_id, is_named_as_measure
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, date_text
+from engine.data.dependence.drift import BIRTH_WORDS
 from engine.data.names import name_words
 from engine.data.prose import has_several_words
 
-_BIRTH_WORDS = {"birth", "dob", "born", "birthdate", "birthday"}
 _CODE_WORDS = {
     *("code", "type", "category", "region", "zip", "postcode", "id", "site", "centre", "center"),
     *("state", "country", "department", "branch", "store", "race", "ethnicity", "occupation"),
@@ -136,10 +136,10 @@ class TimeOrder(Finding, code="date"):
 
 def find_time_order(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
-    if context.time_ordered:
+    if context.time_is_settled:
         return
     for column in problem.inputs:
-        if column.kind != "date" or not _BIRTH_WORDS.isdisjoint(name_words(column.name)):
+        if column.kind != "date" or not BIRTH_WORDS.isdisjoint(name_words(column.name)):
             continue
         if not column.blank[problem.rows].any():
             remedy = Remedy("Validate in time order", "time-ordered", (column.name,))

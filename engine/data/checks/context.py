@@ -47,7 +47,8 @@ class CheckContext:
     problem: Problem
     folds: int = 10
     groups: Array | None = None
-    time_ordered: bool = False
+    time_is_settled: bool = False  # The folds are in time order, or a trial has had its say.
+    named: frozenset[str] = frozenset()  # The columns that an earlier check has called leaks.
 
     @cached_property
     def outlines(self) -> dict[Column, Outline]:

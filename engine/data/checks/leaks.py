@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,14 +12,17 @@ from engine.common.arrays import Array, draw_rows
 from engine.data.checks.context import CheckContext, blocks
 from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
+from engine.data.dependence.copies import find_copies
+from engine.data.dependence.subjects import find_subjects
 from engine.data.problem import Problem
 from engine.data.steps.base import OnNewData
 from engine.data.steps.lineage import ancestors
+from engine.jobs.control import Control
 from engine.stats.sample import Sample
 
 # A column's balanced accuracy on its own.
 LEFT_OUT_FROM = 0.995
-_NAMED_FROM = 0.97
+NAMED_FROM = 0.97
 _SUSPECT_FROM = 0.9
 _ROWS_PER_CLASS = 3000
 _FEWEST_PER_CLASS = 8
@@ -27,6 +30,7 @@ _AFTERWARDS = "If it is only known after the outcome, new cases will not have it
 _N_FOLDS = 10
 _N_BINS = 32
 _MOST_NAMED = 8
+Suspect = tuple[Column, float, bool]  # With its balanced accuracy, and whether its blanks give it.
 
 
 @dataclass(frozen=True)
@@ -83,17 +87,22 @@ def find_leaks(context: CheckContext) -> Iterator[Finding]:
     members = [np.flatnonzero(problem.y_true == code) for code in classes]
     most = max(100, 2 * _ROWS_PER_CLASS // len(classes))
     members = [shuffle(each[draw_rows(len(each), most)]) for each in members]
-    rows = problem.rows[np.concatenate(members)]
+    entries = np.concatenate(members)
+    rows = problem.rows[entries]
     y_true = np.repeat(np.arange(len(classes)), [len(each) for each in members])
     sample = Sample(y_true, len(classes))
     scores = {score.column for score in problem.selection.scores}
-    named = set(filter(context.insisted, (each.columns[0] for each in find_derived_leaks(context))))
-    inputs = {column.name for column in problem.inputs} - scores - named
+    inputs = {column.name for column in problem.inputs} - scores - context.named
     columns = [c for c in problem.columns if c.name in inputs or _is_unfitted_text(c, context)]
     suspects = []
     for column in _candidates(columns, rows, y_true):
         if result := _leak_probe(column, rows, sample, problem.counts[classes]):
             suspects.append((column, *result))
+    if suspects:
+        kin, subject_column = _kin(context, [column for column, _, _ in suspects])
+        if kin is not None:
+            grouped, sizes = replace(sample, groups=kin[entries]), problem.counts[classes]
+            suspects = list(_judged_by_group(suspects, subject_column, rows, grouped, sizes))
     certain = {column.name for column, score, _ in suspects if score >= LEFT_OUT_FROM}
     others_remain = bool(inputs - certain)
     for rank, (column, score, by_blank) in enumerate(sorted(suspects, key=lambda each: -each[1])):
@@ -103,6 +112,35 @@ def find_leaks(context: CheckContext) -> Iterator[Finding]:
     others = inputs - {column.name for column, _, _ in suspects}
     lesser = (_leak_by_blanks(each, problem) for each in problem.inputs if each.name in others)
     yield from islice(filter(None, lesser), _MOST_NAMED)
+
+
+def _kin(context: CheckContext, suspects: list[Column]) -> tuple[Array | None, Column | None]:
+    """Return the groups of rows that belong together, and any column found to tell them."""
+    if context.groups is not None:
+        return context.groups, None
+    problem = context.problem
+    subjects = find_subjects(problem)
+    if subjects and subjects.matter:
+        return subjects.members, subjects.column
+    copies = find_copies(problem, Control())
+    return (copies.members if copies else None), None
+
+
+def _judged_by_group(
+    suspects: list[Suspect],
+    subject_column: Column | None,
+    rows: Array,
+    sample: Sample,
+    sizes: Array,
+) -> Iterator[Suspect]:
+    """Clear the columns that only tell who a row is, as an age does in a table of visits."""
+    for column, score, by_blank in suspects:
+        # The subjects' own names stay a leak. So does all else where a class has a group or two,
+        # since nothing then tells a leak from a group's trait.
+        if (column is subject_column and column.is_coded) or sample.units_per_class.min() < 3:
+            yield column, score, by_blank
+        elif by_group := _leak_probe(column, rows, sample, sizes):
+            yield column, *by_group
 
 
 def _testable_classes(problem: Problem) -> Array:
@@ -188,8 +226,8 @@ def _leak_probe(
         return max(by_blank, by_value), True
     # High plain agreement counts too, unless one class is so large that it comes for free.
     is_balanced = sizes.max() < 0.9 * sizes.sum()
-    agrees = is_balanced and agreement >= _NAMED_FROM and by_value >= _SUSPECT_FROM
-    return (by_value, False) if by_value >= _NAMED_FROM or agrees else None
+    agrees = is_balanced and agreement >= NAMED_FROM and by_value >= _SUSPECT_FROM
+    return (by_value, False) if by_value >= NAMED_FROM or agrees else None
 
 
 def _candidates(columns: list[Column], rows: Array, y_true: Array) -> Iterator[Column]:
@@ -206,10 +244,11 @@ def _seldom_changes(values: Array, y_true: Array) -> Array:
 
 
 def _by_lookup(codes: Array, sample: Sample, weights: Array | int = 1) -> Array:
-    """Return each class's recall if a row gets the class of the other rows with its value."""
+    """Return each class's recall if a row gets the class of other units' rows with its value."""
     y_true = sample.y_true
     counts = sample.counts_by(codes, codes.max() + 1)[codes]
-    counts[np.arange(len(sample)), y_true] -= 1
+    own = np.unique(codes * sample.n_units + sample.unit_ids, return_inverse=True)[1]
+    counts -= sample.counts_by(own, own.max() + 1)[own]
     predicted = (counts * weights / sample.class_counts).argmax(axis=1)
     return sample.mean_by(y_true, (predicted == y_true) & counts.any(axis=1))
 
@@ -218,7 +257,7 @@ def _by_neighbour(values: Array, sample: Sample) -> Array:
     """Return each class's recall if a row gets the class of the nearest value in other folds."""
     y_true = sample.y_true
     values = np.where(np.isnan(values), 1e200, values)
-    fold, is_correct = np.arange(len(y_true)) % _N_FOLDS, np.zeros(len(y_true), bool)
+    fold, is_correct = sample.unit_ids % _N_FOLDS, np.zeros(len(y_true), bool)
     order = np.argsort(values)
     for is_test in (fold == index for index in range(_N_FOLDS)):
         train = order[~is_test[order]]

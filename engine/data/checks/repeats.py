@@ -1,58 +1,24 @@
-"""Rows that repeat a subject, or each other."""
+"""What is said of rows that repeat a subject or each other, are blends, or drift through time.
 
-from collections.abc import Iterator
+Each matter has two findings: a doubt, where the folds ignore it, and what Automatic did about it.
+"""
+
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.common import words
-from engine.common.arrays import Array, draw_rows
-from engine.data import groups
-from engine.data.checks.context import CheckContext
-from engine.data.checks.finding import Finding, Remedy, Severity
-from engine.data.checks.identifiers import is_identifier, is_named_as_id, is_whole
-from engine.data.dataset import Column
-from engine.data.problem import Problem
+from engine.data.checks.finding import Finding
+
+_RECOGNISED = "One seen in training is easy to recognise in testing"
 
 
-def _kept_together(context: CheckContext, members: Array) -> bool:
-    if context.groups is None:
-        return False
-    some_row = np.zeros(members.max() + 1, int)
-    some_row[members] = np.arange(len(members))
-    return bool((context.groups == context.groups[some_row[members]]).mean() > 0.99)
+@dataclass(frozen=True)
+class Heeded(Finding):
+    """A reason for the scheme that Automatic chose."""
 
-
-def _one_class_each(column: Column, problem: Problem) -> bool:
-    """Recognise subjects whatever the column's name: many small groups, each of one class."""
-    if column.kind == "date" or not is_whole(column, problem):
-        return False
-    members = groups.by_value(column, problem.rows)
-    count = int(members.max()) + 1
-    if not 8 <= count <= len(problem) / 2:
-        return False
-    classes = problem.sample.counts_by(members, count)
-    strays = len(problem) - classes.max(axis=1).sum()
-    if strays > 0.03 * (len(problem) - problem.counts.max()):
-        return False
-    in_blocks = np.count_nonzero(np.diff(members)) < count
-    # Where the class changes only once or twice along the values, it is a measure that leaks.
-    scattered = np.count_nonzero(np.diff(classes.argmax(axis=1))) >= 8
-    return bool(in_blocks or (count >= 20 and scattered))
-
-
-def _subjects(column: Column, problem: Problem) -> tuple[Array, bool] | None:
-    """Return each row's subject, if this column tells it, and whether by its cells' prefixes."""
-    if not is_identifier(column, problem):
-        found = _one_class_each(column, problem)
-        return (groups.by_value(column, problem.rows), False) if found else None
-    members = groups.by_value(column, problem.rows)
-    share = groups.repeated_share(members)
-    if share < groups.HARDLY_REPEATED:
-        prefixes = groups.by_prefix(column, problem.rows)
-        return None if prefixes is None else (prefixes, True)
-    # Free text repeats a little by chance.
-    return (members, False) if share >= 0.4 or is_named_as_id(column.name) else None
+    @property
+    def reason(self) -> str:
+        """A clause that can follow “since”."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -72,43 +38,30 @@ class RepeatedSubjects(Finding, code="repeated-subjects"):
 
     @property
     def why(self) -> str:
-        return "One seen in training is easy to recognise in testing, which flatters the scores."
+        return f"{_RECOGNISED}, which flatters the scores."
 
 
-def find_repeated_subjects(context: CheckContext) -> Iterator[Finding]:
-    """Report only the likeliest column, since several would be the same warning again."""
-    problem = context.problem
-    candidates = []
-    for column in problem.columns:
-        if context.outlines[column].blanks > 0.2 * len(problem):
-            continue
-        if subjects := _subjects(column, problem):
-            rank = is_named_as_id(column.name), groups.repeated_share(subjects[0])
-            candidates.append((*rank, column, *subjects))
-    if not candidates:
-        return
-    named, share, column, members, prefixed = max(candidates, key=lambda each: each[:2])
-    if not _kept_together(context, members):
-        yield RepeatedSubjects(
-            len(problem),
-            int(members.max()) + 1,
-            prefixed,
-            named,
-            columns=(column.name,),
-            remedies=(Remedy("Use grouped folds", "grouped", (column.name,)),),
-            severity=Severity.WARNING if share >= 0.3 else Severity.ADVICE,
-        )
+@dataclass(frozen=True)
+class GroupedSubjects(RepeatedSubjects, Heeded, code="repeated-subjects", variant="heeded"):
+    @property
+    def why(self) -> str:
+        return f"{_RECOGNISED}, so the rows of each are kept in one fold."
+
+    @property
+    def reason(self) -> str:
+        what = "subjects" if self.is_named_as_id else "groups"
+        return f"{self.rows:,} rows come from {self.subjects:,} {what}"
 
 
-def _repeat_by_nature(problem: Problem) -> bool:
-    """Return whether rows would repeat even with each column shuffled, as few values must."""
-    shuffle, columns = np.random.default_rng(0).permutation, groups.compared_columns(problem)
-    rows = problem.rows[draw_rows(len(problem), 200_000)]
-    apart = groups.same_rows((c.floats(shuffle(rows)) for c in columns), len(rows)).max() + 1
-    together = groups.by_copies(columns, rows).max() + 1
-    return bool(
-        together > 0.75 * apart and len(rows) - apart + 1 > 0.5 * (len(rows) - together + 1)
-    )
+@dataclass(frozen=True)
+class GroupColumn(Finding, code="group-column"):
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} names the groups, so it is left out."
+
+    @property
+    def why(self) -> str:
+        return "Each group is tested by a model that never saw it, and so cannot know its name."
 
 
 @dataclass(frozen=True)
@@ -119,10 +72,14 @@ class Duplicates(Finding, code="duplicates"):
     across_groups: bool
 
     @property
+    def _what(self) -> str:
+        return "copies"
+
+    @property
     def seen(self) -> str:
         where = "the columns used, dates aside" if self.dates_aside else "the columns used"
-        share = words.percent(self.share, 0)
-        return f"{self.copies:,} rows ({share}) are copies of another row in {where}."
+        share = words.percent(self.share, 0) if self.share >= 0.01 else "under 1%"
+        return f"{self.copies:,} rows ({share}) are {self._what} of another row in {where}."
 
     @property
     def why(self) -> str:
@@ -134,25 +91,97 @@ class Duplicates(Finding, code="duplicates"):
         )
 
 
-def find_duplicates(context: CheckContext) -> Iterator[Finding]:
-    problem, columns = context.problem, groups.compared_columns(context.problem)
-    if not columns:
-        return
-    members = groups.by_copies(columns, problem.rows)
-    extra = len(problem) - int(members.max()) - 1
-    share = extra / len(problem)
-    if extra < 2 or share < 0.02 or _kept_together(context, members) or _repeat_by_nature(problem):
-        return
-    dates_aside = len(columns) < len(problem.inputs)
-    if context.groups is not None and share < 0.4:
-        # Grouping by copies would undo the grouping by subject, which matters more.
-        yield Duplicates(extra, share, dates_aside, across_groups=True, severity=Severity.NOTE)
-        return
-    yield Duplicates(
-        extra,
-        share,
-        dates_aside,
-        across_groups=False,
-        remedies=(Remedy("Keep copies in one fold", "grouped"),),
-        severity=Severity.WARNING if share >= 0.1 else Severity.ADVICE,
-    )
+@dataclass(frozen=True)
+class NearDuplicates(Duplicates, code="duplicates", variant="near"):
+    @property
+    def _what(self) -> str:
+        return "copies or near-copies"
+
+
+@dataclass(frozen=True)
+class GroupedCopies(Heeded, code="duplicates", variant="heeded"):
+    copies: int
+    are_exact: bool
+
+    @property
+    def reason(self) -> str:
+        what = "copies" if self.are_exact else "copies or near-copies"
+        return f"{self.copies:,} rows are {what} of others"
+
+    @property
+    def seen(self) -> str:
+        return f"{self.reason}, and are kept in one fold with them."
+
+    @property
+    def why(self) -> str:
+        return "Testing on a copy of a training row would flatter the scores."
+
+
+@dataclass(frozen=True)
+class SyntheticRows(Finding, code="synthetic-rows"):
+    rows: int
+    classes: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"{self.rows:,} rows of {words.named(self.classes)} look synthetic: each lies between "
+            "two others, as oversampling (SMOTE) makes them."
+        )
+
+    @property
+    def why(self) -> str:
+        return "They give away the rows that they were made from, which flatters the scores."
+
+
+@dataclass(frozen=True)
+class SyntheticRowsSetAside(SyntheticRows, Heeded, code="synthetic-rows", variant="heeded"):
+    @property
+    def why(self) -> str:
+        return (
+            "They are no real cases, and give away the rows that they were made from, so they are "
+            "neither tested nor learned from."
+        )
+
+
+@dataclass(frozen=True)
+class Drifting(Finding, code="date", variant="drift"):
+    shuffled_auc: float
+    ordered_auc: float
+
+    @property
+    def seen(self) -> str:
+        return f"The classes change over time, by {words.named(self.columns)}."
+
+    @property
+    def _trial(self) -> str:
+        return (
+            f"In a quick trial, shuffled folds gave an AUC of {self.shuffled_auc:.2f}, and later "
+            f"rows {self.ordered_auc:.2f}."
+        )
+
+    @property
+    def why(self) -> str:
+        return f"{self._trial} Shuffled folds learn from the future, which flatters the scores."
+
+
+@dataclass(frozen=True)
+class OrderedInTime(Drifting, Heeded, code="date", variant="heeded"):
+    @property
+    def why(self) -> str:
+        return f"{self._trial} So each model is tested on later rows than it learned from."
+
+    @property
+    def reason(self) -> str:
+        return "the classes change over time, which shuffled folds would hide"
+
+
+@dataclass(frozen=True)
+class ClockColumn(Finding, code="date", variant="left-out"):
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} says when each case arose, so it is left out."
+
+    @property
+    def why(self) -> str:
+        return "A model would learn which periods had which class, and those do not come again."
