@@ -32,8 +32,8 @@ REGULARISATION = Setting("regularisation", "Regularisation", "How strongly the m
                          "from fitting detail. More is simpler.", 1.0, 0.0001, 1_000_000)
 AUTO_REGULARISATION = replace(REGULARISATION, default=0.0, zero=AUTOMATIC)
 SAMPLE_ROWS = Setting("sample_rows", "Rows for setting up", "Terms or centres, regularisation and "
-                      "probabilities are set from this many training rows, drawn at random. The "
-                      "fit itself uses all.", 4000, 100, 100_000)
+                      "probabilities are set from this many training rows, drawn at random but "
+                      "with enough of each class. The fit itself uses all.", 4000, 100, 100_000)
 MOST_ROWS = Setting("most_rows", "Most training rows", "Learn from a random sample of this many "
                     "training rows, to save time.", 0, 100, 5_000_000, zero="all")
 MOST_COLUMNS = Setting("most_columns", "Most columns", "On a very wide table, use only this many: "
@@ -236,7 +236,8 @@ _ENTRIES = (
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
                     0.0, 0.001, 1, AUTOMATIC, trees.boosting_rate),
             Setting("stop_early", "Stop early", "From 2,000 training rows up, keep a tenth of them "
-                    "aside, and stop when their score stops improving.", True),
+                    "aside (more if a class is rare), and stop when their score stops "
+                    "improving.", True),
             MOST_COLUMNS,
         ),
         "leaves", (2, 4, 8, 16, 32, 64, 128),

@@ -18,8 +18,9 @@ import numpy as np
 
 from engine.classifiers.calibration import fit_calibration
 from engine.classifiers.entry import FitTask, SettingValues
+from engine.classifiers.inner_sample import draw_inner_sample
 from engine.classifiers.training import relevance
-from engine.common.arrays import Array, draw_rows
+from engine.common.arrays import Array
 from engine.model.parts import BasisExpansion, Expanded
 from engine.model.predictors import Linear
 from engine.model.terms import Powers, RadialUnits
@@ -85,7 +86,7 @@ def _fit_least_squares(
     task: FitTask, values: SettingValues, choose_terms: Callable[[Array, Array], BasisExpansion]
 ) -> Expanded:
     X, y_true = task.X, task.y_true
-    drawn = draw_rows(len(X), values["sample_rows"], task.seed)
+    drawn, class_weights = draw_inner_sample(task.sample, values["sample_rows"], task.seed)
     terms = choose_terms(X[drawn], y_true[drawn])
     targets = np.eye(task.shape.classes) - task.sample.class_shares
     part = np.zeros(len(X), int)
@@ -108,12 +109,15 @@ def _fit_least_squares(
         tested = drawn
         tries = ridge.left_out_scores(terms.transform(X[drawn]), targets[y_true[drawn]], penalties)
     wanted = targets[y_true[tested]]
+    counted = 1.0 if class_weights is None else class_weights[y_true[tested], None]
     penalty, scores = min(
-        zip(penalties, tries, strict=True), key=lambda each: np.square(wanted - each[1]).sum()
+        zip(penalties, tries, strict=True),
+        key=lambda each: (counted * np.square(wanted - each[1])).sum(),
     )
     weights = ridge.weights(penalty)
     linear = Linear(weights, -ridge.means @ weights)
-    return Expanded(terms, linear.calibrated(fit_calibration(scores, task.sample.take(tested))))
+    calibration = fit_calibration(scores, task.sample.take(tested), class_weights)
+    return Expanded(terms, linear.calibrated(calibration))
 
 
 def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, y_true: Array) -> _Sums:

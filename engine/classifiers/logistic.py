@@ -6,8 +6,9 @@ The additive model is a penalised logistic regression on a smooth curve of each 
 import numpy as np
 
 from engine.classifiers.entry import FitTask, SettingValues
-from engine.classifiers.training import relevance
-from engine.common.arrays import Array, draw_rows
+from engine.classifiers.inner_sample import draw_inner_sample
+from engine.classifiers.training import rarity, relevance
+from engine.common.arrays import Array
 from engine.model.conversion import from_logistic
 from engine.model.parts import Expanded
 from engine.model.predictors import Constant, Linear
@@ -18,6 +19,9 @@ from engine.stats.splits import Split
 _PENALTIES = 10.0 ** np.arange(4, -2.1, -0.5)
 _FIRST = 6  # Where the search starts.
 _SAMPLE_ROWS = 3000
+_FEW_CASES = 200  # Rows outside the commonest class.
+_MANY_OF_CLASS = 500
+_TESTED_ROWS = 30  # Of each class, in a lone inner fold.
 _NEGLIGIBLE = 1e-6
 _KNOT_ROWS = 10_000
 _MOST_CELLS = 100_000_000
@@ -55,7 +59,9 @@ def fit_penalised(X: Array, sample: Sample, penalty: float, seed: int) -> Linear
         return Linear(axes @ narrow.weights, narrow.intercepts)
     penalty = penalty or _best_penalty(X, sample, seed)
     # From zero: started at an inner fit's weights, it would stop there on well-parted classes.
-    estimator = LogisticRegression(C=1 / penalty, tol=3e-4, max_iter=300)
+    estimator = LogisticRegression(
+        C=1 / penalty, tol=3e-4 * rarity(sample.class_counts), max_iter=300
+    )
     return from_logistic(estimator.fit(X, sample.y_true))
 
 
@@ -68,16 +74,19 @@ def _row_axes(X: Array) -> Array:
 class _InnerFit:
     """One inner fold, each of whose fits starts from the one before."""
 
-    def __init__(self, X: Array, y_true: Array, split: Split) -> None:
+    def __init__(self, X: Array, sample: Sample, split: Split) -> None:
         from sklearn.linear_model import LogisticRegression
 
+        y_true = sample.y_true
         learned = np.unique(y_true[split.train])
         test = split.test[np.isin(y_true[split.test], learned)]
         self.is_usable = len(learned) > 1 and len(test) > 0
         self._training = X[split.train], y_true[split.train]
         self._test = X[test]
         self._own = np.arange(len(test)), np.searchsorted(learned, y_true[test])
-        self._estimator = LogisticRegression(tol=1e-3, max_iter=60, warm_start=True)
+        self._estimator = LogisticRegression(
+            tol=1e-3 * rarity(sample.class_counts), max_iter=60, warm_start=True
+        )
 
     def loss(self, penalty: float) -> float:
         self._estimator.C = 1 / penalty
@@ -86,14 +95,19 @@ class _InnerFit:
 
 
 def _best_penalty(X: Array, sample: Sample, seed: int) -> float:
-    """Search downhill from a middling penalty. The best hardly depends on the number of rows."""
-    drawn = draw_rows(len(X), _SAMPLE_ROWS, seed)
-    is_large = len(X) > 2 * _SAMPLE_ROWS
+    """Search downhill from a middling penalty.
+
+    The best hardly depends on the number of rows or on the classes' shares, since it stands for
+    how large the true weights are.
+    """
+    drawn = draw_inner_sample(sample, _SAMPLE_ROWS, seed).rows
+    is_large = len(X) > 2 * _SAMPLE_ROWS and sample.class_counts.min() >= _MANY_OF_CLASS
+    has_few = len(X) < 1000 or len(X) - sample.class_counts.max() < _FEW_CASES
     sample, X = sample.take(drawn), X[drawn]
-    splits = sample.split(5 if len(X) < 1000 else 3, seed)
-    if is_large and np.trim_zeros(sample.class_counts, "b").min() >= 100:
+    splits = sample.split(5 if has_few else 3, seed)
+    if is_large and splits and sample.take(splits[-1].test).class_counts.min() >= _TESTED_ROWS:
         splits = splits[-1:]  # With many rows the penalty matters little, and one fold is enough.
-    fits = [_InnerFit(X, sample.y_true, split) for split in splits]
+    fits = [_InnerFit(X, sample, split) for split in splits]
     fits = [fit for fit in fits if fit.is_usable]
     if not fits:
         return 1.0
@@ -124,7 +138,7 @@ def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
 
 
 def _ramps(task: FitTask, count: int) -> Ramps:
-    drawn = draw_rows(task.shape.rows, _KNOT_ROWS, task.seed)
+    drawn = draw_inner_sample(task.sample, _KNOT_ROWS, task.seed).rows
     numbers = task.X[drawn, : task.shape.numbers]
     room = _MOST_CELLS // (task.shape.rows * count)
     curved = np.sort(np.argsort(-relevance(numbers, task.y_true[drawn]), kind="stable")[:room])

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.classifiers.entry import Classifier, DataShape, FitTask, SettingValues
-from engine.common.arrays import Array, draw_rows
+from engine.classifiers.inner_sample import draw_inner_sample
+from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.model.encoding import Encoding, Features
 from engine.model.model import FittedEstimator, Model
@@ -37,8 +38,11 @@ class Training:
 def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
     X, sample = training.features.matrix(entry.form), training.sample
     most = changed.get("most_rows", 0)
+    calibration = None
     if 0 < most < len(sample):
-        rows = draw_rows(len(sample), most, seed)
+        rows, class_weights = draw_inner_sample(sample, most, seed)
+        if class_weights is not None:  # By Bayes' rule, back to the classes' true shares.
+            calibration = np.r_[1.0, np.log(class_weights)]
         X, sample = X[rows], sample.take(rows)
     counts = sample.class_counts
     learned = np.flatnonzero(counts)
@@ -54,9 +58,8 @@ def fit_model(entry: Classifier, changed: SettingValues, training: Training, see
     predictor: Predictor = Constant(np.ones(1))
     if len(learned) > 1:
         predictor = _fit(entry, entry.values(changed, shape), FitTask(X, sample, shape, seed))
-    return Model(
-        training.classes, training.encoding, (FittedEstimator(entry.form, predictor, learned),)
-    )
+    member = FittedEstimator(entry.form, predictor, learned, calibration)
+    return Model(training.classes, training.encoding, (member,))
 
 
 def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
@@ -64,7 +67,7 @@ def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
     most = values.get("most_columns", 0)
     if not 0 < most < task.shape.columns:
         return entry.fit(task, values)
-    drawn = draw_rows(task.shape.rows, _RELEVANCE_ROWS, task.seed)
+    drawn = draw_inner_sample(task.sample, _RELEVANCE_ROWS, task.seed).rows
     related = relevance(task.X[drawn], task.y_true[drawn])
     chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
     numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
@@ -76,6 +79,14 @@ def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
 def blended(models: Sequence[Model]) -> Model:
     """Return the mean of models that share their encoding."""
     return replace(models[0], members=tuple(each for model in models for each in model.members))
+
+
+def rarity(class_counts: Array) -> float:
+    """Return what to multiply a tolerance by: 1, or less where nearly all rows are of one class.
+
+    The mean loss is then small from the start, and so are its real improvements.
+    """
+    return float(min(1.0, 10 * (1 - class_counts.max() / class_counts.sum())))
 
 
 def relevance(X: Array, y_true: Array) -> Array:

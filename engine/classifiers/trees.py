@@ -6,12 +6,15 @@ from operator import add
 import numpy as np
 
 from engine.classifiers.entry import DataShape, FitTask, SettingValues
+from engine.classifiers.training import rarity
 from engine.common.arrays import Array
 from engine.model.conversion import Compiled, from_boosting, from_rotated_trees, from_trees
 from engine.model.terms import padded_columns
 from engine.stats.splits import Split
 
-_PARTS = 10
+_FEWEST_PARTS, _MOST_PARTS = 4, 10
+# Rows that are kept aside to stop by, and are not of the commonest class.
+_FEWEST_ASIDE, _ENOUGH_ASIDE = 5, 50
 _MANY_CLASSES = 6
 _ROUNDS_WITHOUT_STOPPING = 50
 _GROUP_SIZE = 3
@@ -75,7 +78,7 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
         # Each round grows a tree for every class, so many classes are worth coarser steps.
         max_bins=63 if is_many else 255,
         n_iter_no_change=3 if is_many else 5,
-        tol=2e-4 * (shape.classes - 1),
+        tol=2e-4 * (shape.classes - 1) * rarity(task.sample.class_counts),
         random_state=task.seed,
     )
     X, y_true = task.X, task.y_true
@@ -88,9 +91,16 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
 
 
 def _stopping_split(task: FitTask) -> Split | None:
-    """Set aside a tenth of the rows to stop by, unless the rest would then lack a class."""
-    part = task.sample.fold_ids(_PARTS, task.seed)
+    """Set aside a tenth of the rows to stop by or, if a tenth has few rare rows, up to a quarter.
+
+    Return None if those would still be too few to tell by, or the rest would lack a class.
+    """
+    is_rare = task.y_true != task.sample.class_counts.argmax()
+    parts = np.clip(np.count_nonzero(is_rare) // _ENOUGH_ASIDE, _FEWEST_PARTS, _MOST_PARTS)
+    part = task.sample.fold_ids(int(parts), task.seed)
     is_kept_aside = part == part.max()
+    if np.count_nonzero(is_rare & is_kept_aside) < _FEWEST_ASIDE:
+        return None
     if len(np.unique(task.y_true[~is_kept_aside])) < task.shape.classes:
         return None
     return Split(np.flatnonzero(~is_kept_aside), np.flatnonzero(is_kept_aside))

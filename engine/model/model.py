@@ -40,6 +40,12 @@ class FittedEstimator:
             result = calibrated(log_scores(result), self.calibration)
         return result / result.sum(axis=1, keepdims=True)
 
+    def calibrated(self, calibration: Array) -> "FittedEstimator":
+        """Return it with this calibration applied after any that it has."""
+        if self.calibration is not None:
+            calibration = calibration[0] * self.calibration + np.r_[0, calibration[1:]]
+        return replace(self, calibration=calibration)
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

@@ -150,7 +150,7 @@ def fit_choice(
     if work.calibrate:
         tested = training.sample.take(np.concatenate([split.test for split in splits]))
         calibration = fit_calibration(log_scores(np.vstack(held_out[best])), tested)
-        model = replace(model, members=(replace(model.members[0], calibration=calibration),))
+        model = replace(model, members=(model.members[0].calibrated(calibration),))
     return Fitted(model, candidates[best])
 
 
