@@ -9,7 +9,7 @@ from engine.cli.output import Json, json_number, table_text, wrapped
 from engine.common import words
 from engine.common.table import Table, table_of
 from engine.data.dataset import Column
-from engine.evaluation.studies import RankedDriver
+from engine.evaluation.studies import RankedDriver, untested_driver
 from engine.inspection.drivers import Driver, drivers_of
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation, Term, equation_of, is_logistic
@@ -39,6 +39,8 @@ class Explanation:
         self._target = saved.card.plan.selection.target
         self._is_plain = saved.card.choice.classifier == PLAIN_LOGISTIC
         self._cases = cases
+        intervals = saved.card.record.intervals if saved.card.record else {}
+        self._may_have_signal = "auc" not in intervals or intervals["auc"][0] > 0.5
         model = self._explainer.model
         self._classes = model.classes
         self._has_many = model.positive is None
@@ -115,7 +117,7 @@ class Explanation:
     def text(self) -> str:
         model = self._explainer.model
         code = len(self._classes) - 1 if model.positive is None else model.positive
-        ranked = [RankedDriver((each.column,), each.importance) for each in self._drivers]
+        ranked = self._nameable_drivers()
         sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
         tables = [_cut(self._drivers_table())]
         for equation in self._equations:
@@ -131,6 +133,17 @@ class Explanation:
             tables.append(self._cases_table(self._cases))
         parts = [wrapped(f"{self._summary}."), wrapped(sentence)]
         return "\n\n".join([*parts, *(f"{each.title}\n{table_text(each)}" for each in tables)])
+
+    def _nameable_drivers(self) -> list[RankedDriver]:
+        """Return those that were more than luck or, of a model that does not say, the largest."""
+        held_out = self._explainer.training_summary.importance
+        if held_out is not None and held_out.named is not None:
+            names = {self._explainer.columns[at].name for at in held_out.named}
+            clear = (each for each in self._drivers if each.column in names)
+            return [RankedDriver((each.column,), each.importance) for each in clear]
+        if not self._may_have_signal:
+            return []
+        return [untested_driver(each.column, each.importance) for each in self._drivers]
 
     def _drivers_table(self) -> Table:
         training_summary = self._explainer.training_summary

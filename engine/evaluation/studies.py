@@ -1,18 +1,20 @@
 """What the scores of a Study show: the best setting, the gain from more rows, and the drivers."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Array, defined_mean
-from engine.stats.intervals import corrected_t
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.decision import conclusion
+from engine.stats.intervals import corrected_t, holm
 from engine.validation.studies.study import Study, StudyScores
 
 _SLIGHT = 0.002  # A smaller change of a score counts for nothing, however sure.
-_PLAIN = 0.02  # A fall of this much in every fold makes a driver, however the folds differ.
+_LEVEL = 0.05  # The most that the chance of naming any useless column may be.
 
 
 def fold_means(scores: StudyScores) -> Array:
@@ -70,21 +72,19 @@ class RankedDriver:
     value: float
     low: float = math.nan
     high: float = math.nan
-    least: float = math.nan  # In any one fold.
+    is_clear: bool = True  # Whether it is more than luck, and so may be named.
 
     def label(self, title: Callable[[str], str]) -> str:
         if len(self.columns) > 2:
             return f"{title(self.columns[0])} + {len(self.columns) - 1} more"
         return " + ".join(map(title, self.columns))
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether it is more than luck. Few folds give wide intervals, so half of one will do."""
-        return self.least > _PLAIN or (self.value > _SLIGHT and not self.value + self.low < 0)
-
 
 def rank_drivers(study: Study, together: bool = False) -> list[RankedDriver]:
-    """Rank the columns, strongest first. `together` puts each related set in its members' place."""
+    """Rank the columns, strongest first. `together` puts each related set in its members' place.
+
+    A fall is clear by a one-sided t test, with Holm's adjustment for the number of columns.
+    """
     singles: list[tuple[str, ...]] = [(str(name),) for name in study.points]
     falls = dict(zip(singles, study.held_out, strict=True))
     if together:
@@ -93,11 +93,25 @@ def rank_drivers(study: Study, together: bool = False) -> list[RankedDriver]:
         alone = [each.columns[0] for each in rank_drivers(study)]
         for names, each in zip(study.sets, study.together, strict=True):
             falls[tuple(sorted(names, key=alone.index))] = each
+    scores = np.array(list(falls.values()), float)
+    estimates = [corrected_t(each, study.test_to_train) for each in scores]
+    p_values = holm([each.p_above_zero if each else math.nan for each in estimates])
     drivers = []
-    for names, each in falls.items():
-        scores = np.array(each, float)
-        estimate = corrected_t(scores, study.test_to_train)
+    for names, value, estimate, p in zip(
+        falls, defined_mean(scores, 1).tolist(), estimates, p_values, strict=True
+    ):
         low, high = estimate.interval if estimate else (math.nan, math.nan)
-        least = float(np.fmin.reduce(scores))
-        drivers.append(RankedDriver(names, float(defined_mean(scores)), low, high, least))
+        drivers.append(RankedDriver(names, value, low, high, value > _SLIGHT and p < _LEVEL))
     return sorted(drivers, key=lambda each: -np.nan_to_num(each.value, nan=-1))
+
+
+def untested_driver(column: str, size: float) -> RankedDriver:
+    """Return a driver of which only the size is known."""
+    return RankedDriver((column,), size, is_clear=size > _SLIGHT)
+
+
+def under_verdict(ranked: Sequence[RankedDriver], analysis: Analysis) -> list[RankedDriver]:
+    """Return the drivers, with none clear if the verdict finds no signal."""
+    if conclusion(analysis) in ("no-signal", "reversed-score"):
+        return [replace(each, is_clear=False) for each in ranked]
+    return list(ranked)

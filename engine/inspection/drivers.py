@@ -9,7 +9,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.data.prose import words_of
 from engine.data.schema import ColumnSchema
-from engine.evaluation.studies import RankedDriver
+from engine.evaluation.studies import RankedDriver, untested_driver
 from engine.inspection.explainer import Explainer, inputs_for
 from engine.inspection.path_evaluators import AdditivePathEvaluator
 from engine.model.summaries import ColumnSummary
@@ -167,7 +167,7 @@ def rank_by_own_importance(explainer: Explainer) -> list[RankedDriver]:
     """Rank the columns of a table too wide to be measured on held-out rows."""
     sizes = own_importance(explainer)
     order = np.argsort(-sizes, kind="stable")
-    return [RankedDriver((explainer.columns[at].name,), float(sizes[at])) for at in order]
+    return [untested_driver(explainer.columns[at].name, float(sizes[at])) for at in order]
 
 
 def _direction(explainer: Explainer, place: int) -> tuple[Direction, int | None]:

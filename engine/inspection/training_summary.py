@@ -8,10 +8,13 @@ import numpy as np
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.data.schema import ColumnSchema
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.studies import rank_drivers, under_verdict
 from engine.inspection.inference import Inference, infer
 from engine.model.model import Model
 from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.stats.sample import Sample
+from engine.validation.studies.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,22 @@ class Importance:
 
     metric: str
     falls: Array
+    named: Array | None = None  # The columns whose fall is more than luck, where that is known.
+
+    def names_only(self, count: int) -> bool:
+        """Whether all that it names are among so many columns."""
+        return self.named is None or bool(np.isin(self.named, np.arange(count)).all())
+
+    @classmethod
+    def of(cls, study: Study, columns: Sequence[str], analysis: Analysis) -> "Importance | None":
+        """Return the study's falls for these columns, or None if any is undefined."""
+        by_column = {each.columns[0]: each.value for each in rank_drivers(study)}
+        falls = np.array([by_column[name] for name in columns])
+        if np.isnan(falls).any():
+            return None
+        ranked = under_verdict(rank_drivers(study, together=True), analysis)
+        named = [columns.index(each.columns[0]) for each in ranked if each.is_clear]
+        return cls(study.metric, falls, np.array(named, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +59,7 @@ class TrainingSummary:
             len(self.summaries) == len(columns)
             and (self.average is None or self.average.shape == (classes,))
             and (self.importance is None or self.importance.falls.shape == (len(columns),))
+            and (self.importance is None or self.importance.names_only(len(columns)))
             and all(
                 len(summary.quantiles) in (0, QUANTILES)
                 and len(summary.shares) <= len(schema.levels)

@@ -1,7 +1,7 @@
 """A Model's parts as JSON and one run of array bytes, and back. Nothing stored is ever run."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,8 @@ from engine.model.words import WordEncoder
 from engine.storage.archive import require
 
 # This table is the stored format: each part's name, its class, and its fields in the order that
-# the class takes them. Classes may move and be renamed; these names may not.
+# the class takes them. Classes may move and be renamed; these names may not. A field marked ? is
+# absent from earlier files, and then has its default.
 PARTS: dict[str, tuple[type, str]] = {
     "encoding": (Encoding, "encoders preparation"),
     "number": (encoding.NumberEncoder, ""),
@@ -47,7 +48,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "insight": (TrainingSummary, "summaries average inference importance"),
     "summary": (ColumnSummary, "blank quantiles at_most shares inputs"),
     "inference": (Inference, "covariance redundant separated groups"),
-    "importance": (Importance, "metric falls"),
+    "importance": (Importance, "metric falls named?"),
 }
 _NAMES = {kind: name for name, (kind, _) in PARTS.items()}
 ARRAYS = "arrays.bin"
@@ -73,8 +74,14 @@ class PartWriter:
         if value is None or isinstance(value, str | int | float):
             return value
         name = _NAMES[type(value)]
-        pairs = zip(PARTS[name][1].split(), value.__dataclass_fields__, strict=True)
+        pairs = zip(
+            PARTS[name][1].replace("?", "").split(), value.__dataclass_fields__, strict=True
+        )
         return {"part": name} | {key: self.write(getattr(value, own)) for key, own in pairs}
+
+
+def _is_read(key: str, stored: dict[str, Any]) -> bool:
+    return not key.endswith("?") or key.rstrip("?") in stored
 
 
 def read_part(stored: Any, arrays: bytes) -> Any:
@@ -84,7 +91,9 @@ def read_part(stored: Any, arrays: bytes) -> Any:
         return stored
     if "part" in stored:
         kind, keys = PARTS[stored["part"]]
-        return kind(*(read_part(stored[key], arrays) for key in keys.split()))
+        pairs = zip(keys.split(), fields(kind), strict=True)
+        present = {own.name: key.rstrip("?") for key, own in pairs if _is_read(key, stored)}
+        return kind(**{own: read_part(stored[key], arrays) for own, key in present.items()})
     shape = stored["shape"]
     require(stored["type"] in _TYPES and min(shape, default=0) >= 0)
     count, start = math.prod(shape), stored["start"]

@@ -1,30 +1,43 @@
 """Permutation importance: how far the held-out score falls when a column is shuffled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.classifiers.entry import Choice
-from engine.common.arrays import Array, defined_mean, draw_rows
+from engine.classifiers.inner_sample import draw_inner_sample
+from engine.common.arrays import Array, draw_rows, ratio
 from engine.common.errors import InputError
 from engine.data.dataset import Column
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.model.encoding import Features
-from engine.stats.metrics import METRICS
+from engine.stats.sample import Sample
 from engine.validation.fitting import Workload, fit_choice
 from engine.validation.run import Run
-from engine.validation.studies.study import Study, gather, stored, study_folds, study_metric
+from engine.validation.studies.study import MOST_FOLDS, Study, gather, stored, study_metric
 
 MOST_COLUMNS = 1000
 MOST_TEST_ROWS = 3000
-_SHUFFLES = 3
-_PARTS = 10  # Of a lone fold, whose spread stands in for that between folds.
+_MOST_FOLDS = 10
+_ENOUGH_ROWS = 5000  # Tested. Past that, five folds do.
+_FEWEST_SHUFFLES, _MOST_SHUFFLES = 3, 10
+_SHUFFLED_ROWS = 20_000  # In one fold, over all of its columns.
+_BLOCKS = 40
 Places = tuple[int, ...]
 _CLOSE = 0.8
 _SAMPLE_ROWS = 5000
 _MOST_LEVELS = 12
 _FEWEST_ROWS = 20
+
+
+class _FoldFalls(NamedTuple):
+    """Each array has a row for each column or set."""
+
+    falls: Array  # NaN where the fold has no score.
+    influences: Array  # How far each block of the tested rows moves the fall.
+    blocks: Array  # Those that the fold's rows are in.
 
 
 def importance(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:
@@ -40,8 +53,9 @@ def importance(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:
     sets = related_sets(inputs, run.problem.rows)
     shuffled = [*((place,) for place in range(len(names))), *sets]
     label = "Finding the drivers"
-    falls = np.hstack(gather(run, choice, _falls, [(metric, shuffled)], label, pool, control)[0])
-    folds = study_folds(run)[0]
+    most = _MOST_FOLDS if len(run.problem) < _ENOUGH_ROWS else MOST_FOLDS
+    by_fold = gather(run, choice, _falls, [(metric, shuffled)], label, pool, control, most)[0]
+    falls = _pseudo_values(by_fold, run.folds.groups is not None)
     return Study(
         "importance",
         choice,
@@ -50,48 +64,115 @@ def importance(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:
         stored(falls[: len(names)]),
         sets=tuple(tuple(names[place] for place in each) for each in sets),
         together=stored(falls[len(names) :]),
-        test_to_train=folds.test_to_train if len(folds) > 1 else 0.0,
+        test_to_train=0.0,
     )
 
 
-def _falls(work: Workload, choice: Choice, fold: int, asked: tuple[str, list[Places]]) -> Array:
-    """Return a row for each column or set: one value or, if this is the only fold, several."""
+def _falls(
+    work: Workload, choice: Choice, fold: int, asked: tuple[str, list[Places]]
+) -> _FoldFalls:
     metric, shuffled = asked
     seed = work.seed_of(fold)
     training, test = work.fold(fold)
     model = fit_choice(work, choice, work.folds.train(fold), training, seed).model
-    chosen = draw_rows(len(test), MOST_TEST_ROWS, seed)
-    raw, sample = test.raw[chosen], work.sample.take(work.folds.test(fold)[chosen])
-    # Under groups a fold holds few values of a column that is the same throughout a group.
-    donors = raw if work.folds.groups is None else np.vstack([raw, training.features.raw])
+    rows = work.folds.test(fold)
+    chosen = draw_rows(len(rows), MOST_TEST_ROWS, seed)
+    if metric == "auc":  # Which the classes' shares do not change.
+        chosen = draw_inner_sample(work.sample.take(rows), MOST_TEST_ROWS, seed).rows
+    raw, sample = test.raw[chosen], work.sample.take(rows[chosen])
+    block_ids = work.sample.fold_ids(_BLOCKS, work.seed + 1)[rows[chosen]]
+    donors, pool = raw, sample
+    if sample.is_grouped:  # A fold holds few values of a column that is one for a whole group.
+        donors = np.vstack([raw, training.features.raw])
+        pool = work.sample.take(np.r_[rows[chosen], work.folds.train(fold)])
     random = np.random.default_rng(seed)
-    part = sample.fold_ids(min(_PARTS, len(sample)), seed) if len(work.folds) == 1 else None
-
-    def scores(probabilities: Array) -> Array:
-        def of(rows: Array | slice) -> float:
-            return METRICS[metric].of_probabilities(sample.take(rows), probabilities[rows])
-
-        return _pseudo_values(of, part)
-
-    intact = scores(model.of_features(test.take(chosen)))
-    falls = []
+    count = _SHUFFLED_ROWS // (len(raw) * len(shuffled))
+    count = min(max(count, _FEWEST_SHUFFLES), _MOST_SHUFFLES)
+    drawn = np.concatenate([_donor_rows(sample, pool, random) for _ in range(count)])
+    score = _auc if metric == "auc" else _accuracy
+    intact, intact_influence = score(sample, model.of_features(test.take(chosen))[None])
+    falls, influences = [], []
     for places in shuffled:
         own = np.flatnonzero(np.isin(model.encoding.owners, places))
-        drawn = [random.choice(len(donors), len(raw), replace=False) for _ in range(_SHUFFLES)]
-        mixed = np.tile(raw, (_SHUFFLES, 1))
-        mixed[:, own] = donors[np.ix_(np.concatenate(drawn), own)]
+        mixed = np.tile(raw, (count, 1))
+        mixed[:, own] = donors[np.ix_(drawn, own)]
         probabilities = model.of_features(Features(test.preprocessor, mixed))
-        falls.append(intact - np.mean(list(map(scores, np.split(probabilities, _SHUFFLES))), 0))
-    return np.array(falls)
+        value, influence = score(sample, probabilities.reshape(count, len(raw), -1))
+        falls.append(intact - value)
+        influences.append(sample.sum_by(block_ids, intact_influence - influence, _BLOCKS))
+    return _FoldFalls(np.array(falls), np.array(influences), np.unique(block_ids))
 
 
-def _pseudo_values(score: Callable[[Array | slice], float], part: Array | None) -> Array:
-    """Return the jackknife's pseudo-values, whose mean is the score and spread its error."""
-    whole = score(slice(None))
-    if part is None or not part.any():
-        return np.array([whole])
-    left_out = np.array([score(part != each) for each in range(part.max() + 1)])
-    return whole + part.max() * (defined_mean(left_out) - left_out)
+def _donor_rows(sample: Sample, pool: Sample, random: np.random.Generator) -> Array:
+    """Return the row of the pool whose cell each row takes. A group takes all from one group.
+
+    Otherwise a column that is steady within groups would be made noisy, and even a useless one
+    would lower the score.
+    """
+    if not sample.is_grouped:
+        return random.permutation(len(sample))
+    sizes, in_order = pool.sum_by(pool.unit_ids), np.argsort(pool.unit_ids, kind="stable")
+    donor = random.choice(pool.unit_ids, sample.n_units)[sample.unit_ids]
+    return in_order[(np.cumsum(sizes) - sizes)[donor] + random.integers(sizes[donor])]
+
+
+def _accuracy(sample: Sample, probabilities: Array) -> tuple[float, Array]:
+    """Return the mean accuracy of several sets of probabilities, and each row's influence on it."""
+    hits = (probabilities.argmax(axis=2) == sample.y_true).mean(axis=0)
+    return sample.mean(hits), _influence(hits, sample.n_units)
+
+
+def _auc(sample: Sample, probabilities: Array) -> tuple[float, Array]:
+    """Return their mean AUC, each class against the rest, and each row's influence on it.
+
+    A row's influence follows from its placement among the rows of the other side, as in DeLong,
+    DeLong and Clarke-Pearson (1988).
+    """
+    present = np.flatnonzero(sample.class_counts)
+    if len(present) < 2:
+        return np.nan, np.zeros(len(sample))
+    codes = present[1:] if sample.n_classes == 2 else present
+    auc, influence = 0.0, np.zeros(len(sample))
+    for code in codes:
+        is_case = sample.y_true == code
+        cases, others = probabilities[:, is_case, code], probabilities[:, ~is_case, code]
+        of_cases, of_others = _placements(cases, others), 1 - _placements(others, cases)
+        auc += of_cases.mean()
+        influence[is_case] += _influence(of_cases, sample.units_per_class[code])
+        influence[~is_case] += _influence(of_others, sample.take(~is_case).n_units)
+    return auc / len(codes), influence / len(codes)
+
+
+def _placements(own: Array, others: Array) -> Array:
+    """Return the share of the others that each lies above, with ties as half, over all the sets."""
+    total = np.zeros(own.shape[1])
+    for values, rest in zip(own, np.sort(others), strict=True):
+        total += rest.searchsorted(values, "left") + rest.searchsorted(values, "right")
+    return total / (2 * others.size)
+
+
+def _influence(values: Array, n_units: int) -> Array:
+    """Return each value's influence on their mean, with Bessel's correction for few units."""
+    return (values - values.mean()) / len(values) * np.sqrt(n_units / max(n_units - 1, 1))
+
+
+def _pseudo_values(by_fold: list[_FoldFalls], is_grouped: bool) -> Array:
+    """Return a value for each block of rows. Their mean is the fall, and their spread its error.
+
+    These are the infinitesimal jackknife's pseudo-values. Forty blocks tell the error far more
+    closely than a few folds do. But a fold's few groups may agree by luck, so under groups the
+    error is at least the standard error of the folds' own falls.
+    """
+    scored = [each for each in by_fold if not np.isnan(each.falls).any()]
+    if not scored:
+        return by_fold[0].falls[:, None]
+    blocks = np.unique(np.concatenate([each.blocks for each in scored]))
+    influences = np.mean([each.influences[:, blocks] for each in scored], axis=0)
+    falls = np.array([each.falls for each in scored])
+    if is_grouped and len(scored) > 1:
+        between = falls.std(axis=0, ddof=1) / np.sqrt(len(scored))
+        influences *= np.fmax(ratio(between, np.linalg.norm(influences, axis=1)), 1)[:, None]
+    return falls.mean(axis=0)[:, None] + np.sqrt(len(blocks) * (len(blocks) - 1)) * influences
 
 
 def related_sets(columns: Sequence[Column], rows: Array) -> list[tuple[int, ...]]:

@@ -30,13 +30,13 @@ class Study:
     choice: Choice
     metric: Literal["auc", "accuracy"]
     points: tuple[SettingValue, ...]
-    held_out: StudyScores  # For importance, the fall in the score.
+    held_out: StudyScores  # For importance, the fall in the score, by block of rows.
     training: StudyScores = ()
     setting: str = ""
     # For importance: sets of related columns, and the fall when each set is shuffled as one.
     sets: tuple[tuple[str, ...], ...] = ()
     together: StudyScores = ()
-    test_to_train: float = 0.25  # Rows in a fold, which its intervals allow for.
+    test_to_train: float = 0.25  # Where the scores are by fold, its intervals allow for this.
 
     @property
     def subject(self) -> tuple[StudyKind, Choice, str]:
@@ -47,7 +47,7 @@ def study_metric(run: Run) -> Literal["auc", "accuracy"]:
     return "accuracy" if run.plan.ranking == "accuracy" else "auc"
 
 
-def study_folds(run: Run) -> tuple[Folds, list[int]]:
+def study_folds(run: Run, most: int = MOST_FOLDS) -> tuple[Folds, list[int]]:
     """Choose a few of the run's own folds or, where those are too small to score, new ones."""
     folds = run.folds
     if folds.groups is not None:
@@ -60,8 +60,8 @@ def study_folds(run: Run) -> tuple[Folds, list[int]]:
     if folds.sizes.min() < 5 and not folds.in_time_order and len(folds) > 1:
         scheme = Scheme(folds=min(MOST_FOLDS, folds.count // 2))
         folds = make_folds(scheme, run.problem.sample, run.plan.seed)
-    first = max(0, len(folds) - MOST_FOLDS) if folds.in_time_order else 0
-    return folds, list(range(len(folds)))[first : first + MOST_FOLDS]
+    first = max(0, len(folds) - most) if folds.in_time_order else 0
+    return folds, list(range(len(folds)))[first : first + most]
 
 
 def gather(
@@ -72,9 +72,10 @@ def gather(
     label: str,
     pool: Pool,
     control: Control,
+    most_folds: int = MOST_FOLDS,
 ) -> list[list[Any]]:
     """Call `function(work, choice, fold, point)` in the workers, for each point and fold."""
-    folds, chosen = study_folds(run)
+    folds, chosen = study_folds(run, most_folds)
     jobs = [[Job(function, (choice, fold, point)) for fold in chosen] for point in points]
     cost = fold_seconds(run.problem, replace(run.plan, tune=False), folds, choice)
     answers: dict[Job, Any] = {}

@@ -7,7 +7,8 @@ from PySide6.QtCore import Signal
 
 from engine.common import words
 from engine.data.dataset import Column
-from engine.evaluation.studies import rank_drivers
+from engine.evaluation.decision import conclusion
+from engine.evaluation.studies import rank_drivers, under_verdict
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.rows import find_row, first_test
@@ -149,7 +150,14 @@ class ExplainPage(Page):
     def _write_sentence(self, selection: ResultSelection) -> None:
         explainer, study = self._context.explainer, selection.study("importance")
         ranked = rank_drivers(study, together=True) if study else self.explaining.own_ranking
-        asked = (explainer, study, selection.code, selection.analysis.run.plan)
+        ranked = under_verdict(ranked, selection.analysis)
+        asked = (
+            explainer,
+            study,
+            selection.code,
+            selection.analysis.run.plan,
+            conclusion(selection.analysis),
+        )
         if asked != self._asked:
             self._asked = asked
             self._sentence = None

@@ -9,7 +9,7 @@ from pytest import approx
 
 from engine.classifiers.entry import Choice
 from engine.data.steps.formula import Formula
-from engine.evaluation.studies import RankedDriver, rank_drivers
+from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
 from engine.inspection.rules import Tree
@@ -19,7 +19,7 @@ from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.model_tables import rules_table
 from engine.validation.plan import Scheme
 from engine.validation.studies.importance import importance, related_sets
-from tests.support import analysed, noise, people, reviewed
+from tests.support import InProcess, analysed, noise, people, reviewed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 FLEXIBLE = (
@@ -56,6 +56,30 @@ def test_only_the_useless_columns_interval_holds_zero(pool, explained, scheme):
     said, caveat = drivers_sentence(explained(four_shapes(), "additive")[0], ranked, 1, "y")
     assert all(each in said for each in ("high “rising”", "low “falling”", "at either extreme"))
     assert "useless" not in said and "not what causes" in caveat
+
+
+def named_drivers(frame, **plan):
+    choice = Choice("logistic", (("regularisation", 10.0),))
+    analysis = analysed(InProcess(), frame, [choice], **plan)
+    ranked = rank_drivers(importance(analysis.run, choice, InProcess(), Control()))
+    return {each.columns[0] for each in under_verdict(ranked, analysis) if each.is_clear}
+
+
+def test_noise_is_seldom_named_and_real_columns_mostly_are():
+    found, false_alarms = 0, 0
+    for seed in range(12):
+        frame = noise(300, 8, seed)
+        luck = np.random.default_rng(100 + seed).logistic(size=len(frame))
+        frame["y"] = 0.6 * (frame.x0 + frame.x1) + luck > 0
+        named = named_drivers(frame, scheme=Scheme("k-fold", 5, repeats=1))
+        found += len(named & {"x0", "x1"})
+        false_alarms += bool(named - {"x0", "x1"})
+    assert found >= 17 and false_alarms <= 1
+
+
+def test_no_column_is_named_where_the_verdict_finds_no_signal(pool):
+    analysis = analysed(pool, noise(), scheme=Scheme("k-fold", 5, repeats=1))
+    assert not under_verdict([RankedDriver(("x0",), 0.3)], analysis)[0].is_clear
 
 
 def test_related_columns_matter_more_together(pool):
