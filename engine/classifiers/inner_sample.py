@@ -23,7 +23,7 @@ def draw_inner_sample(sample: Sample, most: int, seed: int) -> InnerSample:
     Enough is 500 rows or, if that is less, half of an equal share of the draw.
     """
     rows, counts = draw_rows(len(sample), most, seed), sample.class_counts
-    enough = max(1, min(_ENOUGH, most // (2 * np.count_nonzero(counts))))
+    enough = max(1, min(_ENOUGH, most // (2 * int(np.count_nonzero(counts)))))
     least = np.minimum(counts, enough)
     if (sample.take(rows).class_counts >= least).all():
         return InnerSample(rows, None)

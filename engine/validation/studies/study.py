@@ -50,7 +50,7 @@ def study_metric(run: Run) -> Literal["auc", "accuracy"]:
 def study_folds(run: Run, most: int = MOST_FOLDS) -> tuple[Folds, list[int]]:
     """Choose a few of the run's own folds or, where those are too small to score, new ones."""
     folds = run.folds
-    if folds.groups is not None:
+    if folds.groups is not None and not folds.in_time_order:
         # Each fold needs several groups of a class, or it would miss what differs between them.
         fewest = run.test_design.sample.units_per_class.min()
         count = int(np.clip(fewest // _GROUPS_IN_FOLD, 2, MOST_FOLDS))
