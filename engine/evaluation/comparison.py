@@ -8,15 +8,28 @@ from itertools import combinations
 import numpy as np
 
 from engine.common.arrays import Array, defined_mean
+from engine.evaluation.errors import (
+    Contrast,
+    ErrorMethod,
+    chance_error,
+    tests_every_row,
+    validated_error,
+)
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import NO_ERROR, SHARED_TRAINING
 from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats.auc import delong_error
-from engine.stats.intervals import Estimate, Interval, corrected_t, holm, jackknife_error, mcnemar
+from engine.stats.intervals import Estimate, Interval, holm, mcnemar
 from engine.stats.likelihood_ratio import LikelihoodRatio
 from engine.stats.metrics import AUC, Metric
 
 ALPHA = 0.05
+_TEST_NAMES: dict[ErrorMethod, str] = {
+    "by row": "paired by row",
+    "by period": "paired by period",
+    "jackknife": "jackknife by group",
+    "corrected t": "corrected t",
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +84,7 @@ def compare(first: Evaluation, second: Evaluation, metric: Metric) -> Difference
     estimate = test.estimate
     if estimate.standard_error < NO_ERROR:
         # The same gap in every fold of a tiny table may still be luck: allow what chance gives.
-        estimate = replace(estimate, standard_error=_chance_error(first.scored))
+        estimate = replace(estimate, standard_error=chance_error(first.sample))
     estimates = [estimate]
     if second.is_baseline and metric is AUC and first.sample.n_classes == 2:
         estimates.append(_against_chance(first.scored, estimate))
@@ -94,20 +107,8 @@ def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> 
     sample, folds = first.sample, first.scored.folds
     own, other = first.score(metric), second.score(metric)
     is_fitted = "fitted" in (first.result.source, second.result.source)
-    if sample.is_grouped:
-        error = jackknife_error(_gaps(own.left_out(), other.left_out(), metric))
-        if is_fitted:
-            error *= SHARED_TRAINING
-        return _Test("jackknife by group", Estimate(gap, error, sample.degrees_of_freedom))
-    if len(folds) > 1 and (is_fitted or folds.in_time_order):
-        gaps = _gaps(own.spread_over_folds(), other.spread_over_folds(), metric)
-        spread = corrected_t(gaps, folds.test_to_train)
-        if spread is None:
-            return None
-        # An existing score's AUC is over all rows, and a ratio of summed counts is no fold mean.
-        # What that adds to the gap is luck which the pairing of folds has not cancelled.
-        error = math.hypot(spread.standard_error, gap - spread.value)
-        return _Test("corrected t", Estimate(gap, error, spread.degrees_of_freedom))
+    if sample.is_grouped or (len(folds) > 1 and (is_fitted or folds.in_time_order)):
+        return _validated_test(first, second, metric, gap)
     method = metric.paired_test
     if method == "DeLong":
         influence = own.influence() - (0 if second.is_baseline else other.influence())
@@ -123,25 +124,39 @@ def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> 
     return _Test(method, Estimate(gap, math.sqrt(defined_mean((np.array(resampled) - gap) ** 2))))
 
 
+def _validated_test(
+    first: Evaluation, second: Evaluation, metric: Metric, gap: float
+) -> _Test | None:
+    scored = (second if second.result.source == "fitted" else first).scored
+    is_against_chance = second.is_baseline and metric is AUC
+    other = None if is_against_chance else second.score(metric)
+    contrast = Contrast(metric, first.score(metric), other)
+    found = validated_error(scored, contrast)
+    if found is None or (metric is AUC and scored.test_design.has_only_pure_folds):
+        return None
+    estimate, method = found
+    error = estimate.standard_error
+    if other and method != "jackknife" and (metric is AUC or method == "corrected t"):
+        # An existing score's AUC is over all rows, and a ratio of summed counts is no fold mean.
+        # What that adds to the gap is luck which the pairing has not cancelled.
+        error = math.hypot(error, gap - float(defined_mean(contrast.by_fold())))
+    return _Test(_TEST_NAMES[method], Estimate(gap, error, estimate.degrees_of_freedom))
+
+
 def _gaps(first: float | Array, second: float | Array, metric: Metric) -> Array:
     if metric.is_zero_if_undefined:
         return np.nan_to_num(first) - np.nan_to_num(second)
     return np.subtract(first, second)
 
 
-def _chance_error(scored: ScoreMetrics) -> float:
-    """Return the standard error of pure noise's AUC: √(Σ 1/n / 12), by Mann and Whitney."""
-    return math.sqrt((1 / np.maximum(scored.sample.effective_class_sizes, 1)).sum() / 12)
-
-
 def _against_chance(scored: ScoreMetrics, estimate: Estimate) -> Estimate:
     """Return the estimate with the least error that chance allows.
 
     Few units may agree by luck, and repeats only reuse them. On noise, a cross-validated AUC has
-    twice the variance of a fixed score's.
+    twice the variance of a fixed score's, except in time order.
     """
-    error = _chance_error(scored)
-    if len(scored.folds) > 1 and not scored.is_fixed:
+    error = chance_error(scored.sample)
+    if len(scored.folds) > 1 and not scored.is_fixed and not scored.folds.in_time_order:
         error *= SHARED_TRAINING * math.sqrt(max(0, 1 - 4 * estimate.value**2))
     if not scored.sample.is_grouped:
         return replace(estimate, standard_error=error)
@@ -151,18 +166,19 @@ def _against_chance(scored: ScoreMetrics, estimate: Estimate) -> Estimate:
 def _p_of_shuffled_labels(scored: ScoreMetrics) -> float:
     """Return how often noise gives so high an AUC.
 
-    With few folds this has far more power than the corrected t. It needs rows that are alike but
+    With few rows this has more power than the usual test. It needs rows that are alike but
     for their class, two classes, and every row tested once in each repeat.
     """
     folds = scored.folds
-    tests_every_row = len(folds.rows) == folds.count * folds.repeats
-    if scored.sample.n_classes > 2 or folds.in_time_order or not tests_every_row:
+    if scored.sample.n_classes > 2 or folds.in_time_order or not tests_every_row(scored):
         return 1.0
     if scored.test_design.pure_folds.any():
         return 1.0
     # Pairs are formed within folds, and small folds have few of them.
     within = math.sqrt(1 + len(folds) / len(folds.rows))
-    return Estimate(scored.auc - 0.5, SHARED_TRAINING * within * _chance_error(scored)).p_above_zero
+    return Estimate(
+        scored.auc - 0.5, SHARED_TRAINING * within * chance_error(scored.sample)
+    ).p_above_zero
 
 
 def adjust_p_values(
@@ -197,7 +213,7 @@ def against_baseline(
 
 def _against_baseline(each: Evaluation, baseline: Evaluation, metric: Metric) -> Difference:
     difference = compare(each, baseline, metric)
-    if metric is AUC and difference.method == "corrected t":
+    if metric is AUC and difference.method == _TEST_NAMES["by row"]:
         p_value = _p_of_shuffled_labels(each.scored)
         if p_value < difference.p_better:
             return replace(difference, p_better=p_value, is_by_null_variance=True)

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from engine.common.arrays import Array, ratio
+from engine.evaluation.errors import Contrast, validated_error
 from engine.evaluation.score_metrics import ConfusionMetrics, ScoreMetrics
 from engine.stats.intervals import (
     Estimate,
@@ -31,12 +32,14 @@ SHARED_TRAINING = math.sqrt(2)
 NO_ERROR = 1e-9  # A standard error below this means that the scores did not vary at all.
 _FEWEST_GROUPS = 3  # For any interval.
 _FEWEST_FOLDS = 4
-_FEW_FOR_AUC = 100  # Rows of the smallest class.
+_FEW_FOR_AUC, _FEW_FOR_HOLD_OUT = 50, 100  # Rows of the smallest class.
 _FEW_FOR_DELONG = 10
 _FEWEST_OUT_OF_ORDER = 3
 _LARGEST_LOG = 50.0
 
 Method = Literal[
+    "by row",
+    "by period",
     "corrected t",
     "jackknife",
     "DeLong",
@@ -100,28 +103,33 @@ def error_by_folds(scored: ScoreMetrics, influence: Array) -> Estimate | None:
     return corrected_t(means * len(influence), scored.folds.test_to_train)
 
 
+def _validated_bounds(metrics: ConfusionMetrics, metric: Metric) -> tuple[Bounds | None, Array]:
+    """Return the interval under groups or over folds, and the class sizes for a floor under it."""
+    sample, score = metrics.sample, metrics.score(metric)
+    found = validated_error(metrics.scored, Contrast(metric, score))
+    if found is None:
+        return None, sample.units_per_class
+    error, method = found
+    has_varied = error.standard_error > NO_ERROR
+    sizes = sample.effective_class_sizes if has_varied else sample.units_per_class
+    return Bounds.of_share(error.around(score.value).interval, method), sizes
+
+
 def _rate_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     scored, score = metrics.scored, metrics.score(metric)
-    if not scored.sample.is_grouped:
-        if scored.goes_by_folds:
-            return _rate_by_folds(metrics, metric)
+    if not (scored.sample.is_grouped or scored.goes_by_folds):
         return _rate_floor(metrics, metric, scored.sample.class_counts)
-    bounds, sizes = _jackknife(scored, score)
+    bounds, sizes = _validated_bounds(metrics, metric)
     if bounds is None:
         return None
-    # Each fold's model leans its own way at the threshold, which only the folds' spread shows.
-    if not scored.is_fixed and np.count_nonzero(~np.isnan(score.by_fold())) >= _FEWEST_FOLDS:
-        bounds = bounds.spanning(_rate_by_folds(metrics, metric))
+    # Each fold's model leans its own way at the threshold. In one pass only their spread shows it.
+    is_one_pass = scored.sample.is_grouped and scored.folds.repeats == 1 and not scored.is_fixed
+    if is_one_pass and Contrast(metric, score).moves_with_threshold:
+        spread = corrected_t(score.by_fold(), scored.folds.test_to_train)
+        if spread and (spread.degrees_of_freedom or 0) + 1 >= _FEWEST_FOLDS:
+            by_folds = spread.around(score.value).interval
+            bounds = bounds.spanning(Bounds.of_share(by_folds, "corrected t"))
     return bounds.spanning(_rate_floor(metrics, metric, sizes))
-
-
-def _rate_by_folds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
-    score = metrics.score(metric)
-    spread = corrected_t(score.spread_over_folds(), metrics.scored.folds.test_to_train)
-    if spread is None:
-        return None
-    bounds = Bounds.of_share(spread.around(score.value).interval, "corrected t")
-    return bounds.spanning(_rate_floor(metrics, metric, metrics.sample.class_counts))
 
 
 def _rate_floor(metrics: ConfusionMetrics, metric: Metric, class_sizes: Array) -> Bounds:
@@ -144,40 +152,25 @@ def _rate_floor(metrics: ConfusionMetrics, metric: Metric, class_sizes: Array) -
     return normal.spanning(combined)
 
 
-def _jackknife(scored: ScoreMetrics, score: Score) -> tuple[Bounds | None, Array]:
-    """Return the interval from leaving out groups, and the class sizes for a floor under it."""
-    sample, error = scored.sample, jackknife_error(score.left_out())
-    sizes = sample.effective_class_sizes if error > NO_ERROR else sample.units_per_class
-    if math.isnan(error):
-        return None, sizes
-    if not scored.is_fixed:
-        error *= SHARED_TRAINING
-    estimate = Estimate(score.value, error, sample.degrees_of_freedom)
-    return Bounds.of_share(estimate.interval, "jackknife"), sizes
-
-
 def _auc_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
-    scored, auc, folds = metrics.scored, metrics.scored.auc_score, metrics.scored.folds
-    if scored.sample.is_grouped:
-        bounds, sizes = _jackknife(scored, auc)
-        return bounds.spanning(_auc_floor(scored, sizes)) if bounds else None
-    sizes = scored.sample.class_counts
-    fewest = sizes[sizes > 0].min()
-    if scored.goes_by_folds:
-        spread = corrected_t(auc.spread_over_folds(), folds.test_to_train)
-        if spread is None:
-            return None
-        bounds = Bounds.of_share(spread.around(auc.value).interval, "corrected t")
-        # With few rows or few folds the spread is itself luck, and every fold may score 1.0.
-        folds_per_repeat = len(folds) / folds.repeats
-        has_few_folds = len(folds) <= _FEWEST_FOLDS or 1 < folds_per_repeat <= _FEWEST_FOLDS
-        needs_floor = spread.standard_error < NO_ERROR or fewest < _FEW_FOR_AUC or has_few_folds
+    scored, auc, sample = metrics.scored, metrics.scored.auc_score, metrics.sample
+    if scored.test_design.has_only_pure_folds and scored.goes_by_folds:
+        return None
+    bounds: Bounds | None
+    if sample.is_grouped or scored.goes_by_folds:
+        bounds, sizes = _validated_bounds(metrics, metric)
+        few = _FEW_FOR_AUC
     else:
         bounds = Bounds.of_share(Estimate(auc.value, auc.delong_error).interval, "DeLong")
-        # DeLong's variance rests on the few rows that are out of order, and may miss them all.
-        out_of_order = fewest * min(auc.value, 1 - auc.value)
-        is_shaky = fewest < _FEW_FOR_DELONG or out_of_order < _FEWEST_OUT_OF_ORDER
-        needs_floor = is_shaky or (fewest < _FEW_FOR_AUC and not scored.is_fixed)
+        sizes = sample.class_counts
+        few = _FEW_FOR_DELONG if scored.is_fixed else _FEW_FOR_HOLD_OUT
+    if bounds is None:
+        return None
+    # A variance rests on the few rows that are out of order, and may miss them all.
+    fewest = sizes[sizes > 0].min()
+    is_shaky = fewest < few or fewest * min(auc.value, 1 - auc.value) < _FEWEST_OUT_OF_ORDER
+    is_by_few_scores = sample.is_grouped or "corrected t" in bounds.methods
+    needs_floor = is_shaky or is_by_few_scores or bounds.high - bounds.low < NO_ERROR
     return bounds.spanning(_auc_floor(scored, sizes)) if needs_floor else bounds
 
 

@@ -24,7 +24,7 @@ class ScoreMetrics(ScoredSample):
         self.result = result
         self.folds = folds = test_design.folds
         is_fixed = result.source in ("score", "model")
-        # Whether its intervals come from the spread between folds. An existing score needs no
+        # Whether its intervals allow for its being tested in folds. An existing score needs no
         # folds, but in time order it is judged period by period, as the classifiers are.
         self.goes_by_folds = (
             len(folds) > 1
@@ -48,6 +48,11 @@ class ScoreMetrics(ScoredSample):
         if metric.key not in self._scores:
             self._scores[metric.key] = metric.of_scores(self)
         return self._scores[metric.key]
+
+    @cached_property
+    def repeat_ids(self) -> Array:
+        """The repeat that tested each entry."""
+        return self.folds.repeat.astype(np.int16)[self.fold_ids]
 
     @property
     def auc_score(self) -> Auc:

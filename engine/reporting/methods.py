@@ -17,6 +17,8 @@ from engine.validation.run import Result
 from engine.validation.schemes import describe
 
 _INTERVALS: dict[Method, str] = {
+    "by row": "the variance between rows (DeLong's, for AUC)",
+    "by period": "the largest of the variances between rows, blocks of time and periods",
     "corrected t": "the corrected resampled t of Nadeau and Bengio (2003)",
     "jackknife": "a jackknife that leaves out whole groups",
     "DeLong": "DeLong's method for AUC",
@@ -152,12 +154,25 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     widest = ", taking the wider where two apply" if len(used) > 1 and analysis.is_fitted else ""
     yield f"95% intervals use {named}{widest}."
     sample = analysis.test_design.sample
-    if not sample.is_grouped:
-        return
-    unit = "period" if analysis.run.folds.in_time_order else "group"
-    yield f"The independent units were the {words.counted(sample.n_units, unit)}."
-    if analysis.is_fitted:
-        yield "A classifier's jackknife variance was doubled, since folds share training rows."
+    if sample.is_grouped:
+        unit = "period" if analysis.run.folds.in_time_order else "group"
+        yield f"The independent units were the {words.counted(sample.n_units, unit)}."
+    if analysis.is_fitted and used & {"by row", "jackknife"}:
+        if analysis.run.folds.repeats > 1:
+            yield (
+                "A classifier's variance also includes its own instability, estimated from how "
+                "its predictions for the same rows differed between repeats."
+            )
+        else:
+            yield (
+                "Since folds share training rows, a classifier's variance was multiplied by 1.4 to "
+                "2, the more the weaker its signal, and that of a difference by 2."
+            )
+    if analysis.is_fitted and analysis.positive is not None and len(analysis.run.folds) > 1:
+        yield (
+            "Calibration and its intervals are those of the held-out predictions, which come from "
+            "the folds' models and not from the final one."
+        )
 
 
 def _likelihood_ratio_sentences(analysis: Analysis) -> Iterator[str]:
@@ -182,7 +197,7 @@ def _test_sentences(analysis: Analysis) -> Iterator[str]:
     pairs = sorted({each.method for each in analysis.pairwise if each.is_tested})
     against = sorted({each.method for each in analysis.against_baseline if each.is_tested})
     if pairs:
-        yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)} test)."
+        yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)})."
     if primary := analysis.primary:
         names = words.listed(analysis.name(each) for each in (primary.first, primary.second))
         yield f"The primary comparison, of {names}, was not adjusted for multiplicity."

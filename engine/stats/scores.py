@@ -230,12 +230,16 @@ class Auc(Score):
 
     def influence_within(self, parts: Array) -> Array:
         if self._influence_within is None or self._influence_within[0] is not parts:
-            scored = self._scored
-            codes = np.array(scored.ranked_classes)[~np.isnan(self.by_class)].tolist()
-            total = np.zeros(len(parts))
-            for code in codes:
-                ranking = SortedScores(scored.sample.one_vs_rest(code), scored.scores(code), parts)
-                total += ranking.centred_influence() / len(codes)
+            scored, total = self._scored, np.zeros(len(parts))
+            defined = np.flatnonzero(~np.isnan(self.by_class))
+            for place in defined:
+                code = scored.ranked_classes[place]
+                if parts is scored.fold_ids:
+                    ranking = self._within_folds[place]
+                else:
+                    sample = scored.sample.one_vs_rest(code)
+                    ranking = SortedScores(sample, scored.scores(code), parts)
+                total += ranking.centred_influence() / len(defined)
             self._influence_within = parts, total
         return self._influence_within[1]
 

@@ -1,6 +1,7 @@
 """One dataset of a world, validated, beside what its models truly score on fresh rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,14 +10,17 @@ from engine.data.dataset import Column, Dataset
 from engine.data.problem import build_problem
 from engine.data.selection import ScoreColumn, Selection
 from engine.evaluation.analysis import Analysis
-from engine.stats.metrics import METRICS
+from engine.jobs.control import Control
+from engine.stats.metrics import AUC, METRICS
 from engine.stats.sample import Sample
+from engine.validation.checked_plan import CheckedPlan
 from engine.validation.folds import Folds, make_folds
-from engine.validation.plan import Plan, Scheme
+from engine.validation.plan import DEFAULT_CHOICES, Plan, Scheme
 from engine.validation.run import Result, Run
-from engine.validation.runner import baseline_result
+from engine.validation.runner import baseline_result, run_plan
 from tests.benchmarks.quick_fits import QUICK_FITS, held_out
 from tests.benchmarks.worlds import WORLDS
+from tests.support import InProcess, fitted_on
 
 
 @dataclass
@@ -62,7 +66,31 @@ def true_scores(y_true, probabilities):
     return {key: METRICS[key].of_probabilities(sample, probabilities) for key in keys}
 
 
-def trial_of(name, seed, signal, fits=QUICK_FITS):
+def quick_fits(values, y_true, trial, final_rows):
+    """Yield each key, its held-out probabilities, and how its final model predicts."""
+    for key, fit in QUICK_FITS.items():
+        yield key, *held_out(fit, values, y_true, trial.folds, final_rows)
+
+
+def default_fits(values, y_true, trial, final_rows, choices=DEFAULT_CHOICES):
+    """Yield the same of the program's own classifiers."""
+
+    def problem_with(rows, classes):
+        return problem_of({f"x{i}": x for i, x in enumerate(rows.T)}, classes, Selection("y"))
+
+    def predict(choice, rows):
+        inputs = problem_with(rows, np.arange(len(rows)) % 2).inputs
+        return fitted_on(run, choice, final_rows, inputs)
+
+    problem = problem_with(values, y_true)
+    plan = Plan(problem.selection, choices, trial.scheme)
+    run = run_plan(CheckedPlan(plan, problem, (), trial.folds), InProcess(), Control())
+    for choice in plan.fitted_choices:
+        result = next(each for each in run.results if each.key == choice.key)
+        yield choice.key, result.predictions, partial(predict, choice)
+
+
+def trial_of(name, seed, signal, fits=quick_fits):
     """Draw a dataset with a signal of 1, or as pure noise with 0, and validate each fit on it."""
     world = WORLDS[name]
     random = np.random.default_rng([seed, signal, *name.encode()])
@@ -74,14 +102,14 @@ def trial_of(name, seed, signal, fits=QUICK_FITS):
     if len(folds) == 1 or folds.in_time_order:
         final_rows = folds.train(len(folds) // 2)
     fresh, fresh_y_true, _ = world.draw(random, signal, fresh=True) if signal else (None,) * 3
-    for key, fit in fits.items():
-        predictions, predict = held_out(fit, values, y_true, folds, final_rows)
+    for key, predictions, predict in fits(values, y_true, trial, final_rows):
         trial.predictions[key] = predictions.astype(np.float32)
-        trial.truth[key] = true_scores(fresh_y_true, predict(fresh)) if signal else {"auc": 0.5}
-    trial.truth["marker"] = {"auc": 0.5}
+        if signal:
+            trial.truth[key] = true_scores(fresh_y_true, predict(fresh))
     if signal and y_true.max() == 1:
         ranking = np.c_[-fresh[:, 0], fresh[:, 0]]
-        trial.truth["marker"]["auc"] = METRICS["auc"].of_probabilities(
-            Sample(fresh_y_true, 2), ranking
-        )
+        trial.truth["marker"] = {"auc": AUC.of_probabilities(Sample(fresh_y_true, 2), ranking)}
     return trial
+
+
+default_trial = partial(trial_of, fits=default_fits)

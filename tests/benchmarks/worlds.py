@@ -37,7 +37,7 @@ class Rows:
         return random.normal(size=(len(y_true), 5)) + signal * centres[y_true]
 
 
-def _wandering(random, count, n_series):
+def wandering(random, count, n_series):
     """Return series of variance 1, in which each day keeps 98% of the day before."""
     steps = 0.2 * random.normal(size=(count, n_series))
     steps[0] *= 5
@@ -71,7 +71,7 @@ class Drifting(Rows):
 
     def draw(self, random, signal, fresh=False):
         count = FRESH if fresh else self.size
-        wander = _wandering(random, count, 3)
+        wander = wandering(random, count, 3)
         y_true = (random.random(count) < expit(0.7 * wander[:, 0])).astype(int)
         values = self.columns(random, y_true, signal)
         values[:, 3:] += wander[:, 1:]
