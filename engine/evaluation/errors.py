@@ -101,8 +101,10 @@ def _with_instability(
 
     W is the variance that comes from each unit's influence differing between repeats. The model
     of one of K folds strays from that of all rows by 1/(K − 1) of its sampling variance, so a
-    smooth score gains (K − 1) W, which can at most double it. A count gains W. Last comes the
-    variance between whole folds' models, which is how far the final one may lean either way.
+    smooth score gains (K − 1) W, which can at most double it, and W/2 for the final model's own
+    luck. A count gains W. Last comes the variance between whole folds' models, which is how far
+    the final one may lean either way. A smooth score takes only what of that is two standard
+    errors beyond luck, or its interval would move with the seed.
     """
     sample, folds, repeats = scored.sample, scored.folds, scored.folds.repeats
     cells = sample.unit_ids.astype(np.int64) * repeats + scored.repeat_ids
@@ -116,7 +118,9 @@ def _with_instability(
     lean = max(0.0, float(together.sum()) * len(folds))
     if contrast.metric.of_counts:
         return variance + within + _LEAN_AT_THRESHOLD * lean
-    return variance + min((len(folds) / repeats - 1) * within, variance) + lean
+    n_folds = len(folds) / repeats
+    by_luck = 2 * n_folds * within * math.sqrt(2 / (len(folds) - n_folds))
+    return variance + min((n_folds - 1) * within, variance) + within / 2 + max(0, lean - by_luck)
 
 
 def _inflation(scored: ScoreMetrics, contrast: Contrast) -> float:

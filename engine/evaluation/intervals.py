@@ -23,7 +23,7 @@ from engine.stats.intervals import (
     newcombe,
     wilson,
 )
-from engine.stats.metrics import SENSITIVITY, SPECIFICITY, Counts, IntervalKind, Metric
+from engine.stats.metrics import METRICS, SENSITIVITY, SPECIFICITY, Counts, IntervalKind, Metric
 from engine.stats.scores import Score
 
 FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
@@ -246,9 +246,11 @@ def wald_bounds(scored: ScoreMetrics, metric: Metric, score: Score) -> Bounds | 
     if math.isnan(score.value) or (is_ratio and not score.value):
         return None
     tests_per_row = len(sample) / sample.n_rows
-    errors: dict[Method, Estimate | None] = {
-        "Wald": Estimate(0, score.error * math.sqrt(tests_per_row))
-    }
+    wald = score.error * math.sqrt(tests_per_row)
+    # Rows that make the final model too bold also make the held-out slope look better.
+    if metric is METRICS["calibration_slope"] and not scored.folds.in_time_order:
+        wald *= sharing_factor(scored)
+    errors: dict[Method, Estimate | None] = {"Wald": Estimate(0, wald)}
     if sample.is_grouped:
         errors["sandwich"] = error_by_units(scored, score.influence())
     elif scored.goes_by_folds and scored.folds.in_time_order:

@@ -173,6 +173,8 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
             "Calibration and its intervals are those of the held-out predictions, which come from "
             "the folds' models and not from the final one."
         )
+        if not analysis.run.folds.in_time_order:
+            yield "The slope's variance was doubled, since folds share training rows."
 
 
 def _likelihood_ratio_sentences(analysis: Analysis) -> Iterator[str]:

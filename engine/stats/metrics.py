@@ -312,7 +312,8 @@ _ENTRIES = (
     Metric(
         "calibration_slope",
         "Calibration slope",
-        "1 is ideal. Under 1, the probabilities are too extreme; over 1, too timid.",
+        "1 is ideal. Under 1, the probabilities are too extreme; over 1, too timid. It and its "
+        "interval are of the held-out predictions; the final model's own slope may differ.",
         of_scores=scores.calibration_slope,
         interval="wald",
         is_clinical=True,
