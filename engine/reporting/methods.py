@@ -140,6 +140,12 @@ def _score_sentences(analysis: Analysis) -> Iterator[str]:
         else:
             auc = "AUC is that of all held-out predictions, pooled"
         yield f"{auc}; other scores come from counts summed over folds."
+    for each in analysis.ranked:
+        if each.scored.could_be_probability and not each.scored.is_probability:
+            yield (
+                f"{words.quoted(analysis.name(each))} lies between 0 and 1, but was read as a "
+                "measurement and not as a probability."
+            )
     if analysis.positive is None:
         yield "With more than two classes, scores are macro averages of each against the rest."
 

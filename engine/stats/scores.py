@@ -229,7 +229,7 @@ class Auc(Score):
         return self._influence
 
     def influence_within(self, parts: Array) -> Array:
-        if self._influence_within is None or self._influence_within[0] is not parts:
+        if self._influence_within is None or not np.array_equal(self._influence_within[0], parts):
             scored, total = self._scored, np.zeros(len(parts))
             defined = np.flatnonzero(~np.isnan(self.by_class))
             for place in defined:

@@ -107,6 +107,8 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     if analysis.positive is not None:
         share = words.percent(evaluation.sample.one_vs_rest(analysis.positive).class_shares[1])
         note = f"Predictive values hold where {share} of cases are positive, as here."
+        if evaluation.result.source == "fitted" and len(analysis.run.folds) > 1:
+            note += " Calibration and its intervals are of the folds' models, not the final one."
     if evaluation.threshold:
         title += f" at threshold {threshold_text(evaluation)}"
     return table_of(title, ["Score", NumericHeading("Value"), INTERVALS, "Meaning"], rows, note)

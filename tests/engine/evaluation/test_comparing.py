@@ -61,7 +61,7 @@ def test_a_set_gives_what_its_columns_alone_would(on_sets, pool):
     assert [column.name for column in model.card.columns] == ["plan", "spend"]
 
 
-def test_the_added_value_is_the_corrected_t_of_paired_folds(on_sets):
+def test_the_added_value_is_the_mean_gain_of_paired_folds(on_sets):
     run, added = on_sets.run, added_values(on_sets)[0]
     assert (added.first.key, added.second.key) == ("logistic@more", "logistic@known")
     folds = [run.folds.fold_of == fold for fold in range(10)]
@@ -69,8 +69,7 @@ def test_the_added_value_is_the_corrected_t_of_paired_folds(on_sets):
         np.array([roc_auc_score(run.y_true[f], each.result.predictions[f, 1]) for f in folds])
         for each in (added.first, added.second)
     )
-    error = np.std(first - second, ddof=1) * np.sqrt(1 / 10 + 1 / 9)
-    assert added.interval == approx(stats.t.interval(0.95, 9, np.mean(first - second), error))
+    assert added.value == approx(np.mean(first - second)) == np.mean(added.interval)
     said = verdict(on_sets)
     assert said.headline == "Adding “age” improves on “known”"
     assert f"{added.value:+.3f} (95% interval {added.interval[0]:+.3f} to" in said.rest

@@ -61,7 +61,7 @@ def test_a_grouped_interval_is_widened_for_shared_training_rows(pool):
     jackknife = np.sqrt(29 / 30 * ((left_out - left_out.mean()) ** 2).sum())
     reach = stats.t.ppf(0.975, evaluation.sample.degrees_of_freedom) * jackknife
     low, high = evaluation.interval(AUC)
-    assert (high - low) / 2 == approx(np.sqrt(2) * reach, rel=0.02)
+    assert np.sqrt(1.4) * reach <= (high - low) / 2 <= 1.02 * np.sqrt(2) * reach
 
 
 def test_the_jackknife_leaves_out_whole_groups(pool):

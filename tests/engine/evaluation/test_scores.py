@@ -129,7 +129,7 @@ def test_an_existing_score_beside_a_classifier_is_not_learned_from(pool):
     assert analysis.evaluations["age"].value(AUC) == approx(
         roc_auc_score(people().left, people().age)
     )
-    assert analysis.pairwise[0].method == "corrected t"
+    assert analysis.pairwise[0].method == "paired by row"
     assert "probably reversed" in verdict(scored(pool, people(), "-age")).text
 
 

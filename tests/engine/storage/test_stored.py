@@ -36,10 +36,11 @@ def test_a_stored_project(folder):
         counts = (found["cross_checked"] if "cross_checked" not in stored else None) or found
         assert found["classifier"] == stored["classifier"]
         assert counts["confusion"] == stored["confusion"]
-        assert all(
-            found[key] == approx(stored[key])
-            for key in ("auc", "auc_interval", "seconds", "threshold")
-        )
+        assert all(found[key] == approx(stored[key]) for key in ("auc", "seconds", "threshold"))
+        # An interval is worked out as the project opens, by the method of the day.
+        assert bool(found["auc_interval"]) == bool(stored["auc_interval"])
+        if stored["auc_interval"]:
+            assert found["auc_interval"][0] <= stored["auc"] <= found["auc_interval"][1]
     assert [study.kind for study in work.studies] == ["complexity", "learning", "importance"]
     assert (work.plan.prevalence, len(work.dataset), work.dataset.column("id").kind) == (
         0.05,
