@@ -169,8 +169,10 @@ def _auc_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     # A variance rests on the few rows that are out of order, and may miss them all.
     fewest = sizes[sizes > 0].min()
     is_shaky = fewest < few or fewest * min(auc.value, 1 - auc.value) < _FEWEST_OUT_OF_ORDER
-    is_by_few_scores = sample.is_grouped or "corrected t" in bounds.methods
-    needs_floor = is_shaky or is_by_few_scores or bounds.high - bounds.low < NO_ERROR
+    has_few_scores = "corrected t" in bounds.methods and len(scored.folds) <= _FEWEST_FOLDS
+    needs_floor = (
+        is_shaky or has_few_scores or sample.is_grouped or bounds.high - bounds.low < NO_ERROR
+    )
     return bounds.spanning(_auc_floor(scored, sizes)) if needs_floor else bounds
 
 

@@ -127,7 +127,7 @@ class Risks:
         if not self.line.has_converged:
             return True
         slope, error = self.line.weights[1], math.sqrt(self.line.covariance[1, 1])
-        return bool(slope <= max(_MOST_TIMES_OFF, 1 + _BEYOND_LUCK * error))
+        return bool(slope <= _MOST_TIMES_OFF + _BEYOND_LUCK * error)
 
     def binned(self) -> tuple[Array, Array]:
         """Return the predicted and the observed share in each of up to ten equally filled bins."""

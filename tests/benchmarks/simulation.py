@@ -63,8 +63,10 @@ def summary(by_result):
     The width needed is that of a normal interval from the errors' root mean square.
     """
     figures = []
-    for records in by_result.values():
+    for key, records in by_result.items():
         value, low, high, truth = np.array(records).T
+        if key == "marker":  # It is the same in every dataset, and their mean is more exact.
+            truth = truth.mean()
         width, needed = np.mean(high - low), 2 * Z * np.sqrt(np.mean((value - truth) ** 2))
         figures.append((np.mean((low <= truth) & (truth <= high)), width, width / needed))
     return np.mean(figures, axis=0) if figures else np.full(3, np.nan)

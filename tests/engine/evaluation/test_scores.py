@@ -54,15 +54,15 @@ def test_the_auc_says_how_many_folds_counted(pool):
     assert "mean of 4 of 5 folds" in tables.results_table(analysis).note
 
 
-def test_the_auc_is_the_mean_over_folds_with_the_corrected_interval(pool):
-    analysis = analysed(pool, people(400), scheme=Scheme(repeats=2))
+def test_the_auc_is_the_mean_over_test_sets_with_the_corrected_interval(pool):
+    analysis = analysed(pool, people(400), scheme=Scheme("subsampling", repeats=20))
     own, run = analysis.ranked[0], analysis.run
     fold, scores = run.folds.fold_of, own.result.predictions[:, 1]
     each = [roc_auc_score(run.y_true[fold == f], scores[fold == f]) for f in range(20)]
     error = math.sqrt(np.var(each, ddof=1) * (1 / 20 + 1 / 9))
     assert own.value(AUC) == approx(np.mean(each))
     assert own.interval(AUC) == approx(stats.t.interval(0.95, 19, np.mean(each), error))
-    assert own.confusion.sum() == 400
+    assert own.confusion.sum() == approx(40)
 
 
 @pytest.mark.parametrize("scheme", [Scheme(), Scheme("holdout", test_share=0.5)])
