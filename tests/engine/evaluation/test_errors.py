@@ -38,7 +38,9 @@ def test_intervals_hold_are_short_and_find_a_signal(world, widest):
     figures = {name: float(text.rstrip("%")) for name, text in zip(HEADINGS[2:], row, strict=True)}
     assert min(figures[name] for name in ("AUC", "Accuracy", "Gap in AUC")) >= 88, figures
     assert figures["Over needed"] <= widest, figures
-    assert figures["Found"] >= (80 if "groups" in world else 90) and figures["Found in noise"] <= 7.5, figures
+    assert (
+        figures["Found"] >= (80 if "groups" in world else 90) and figures["Found in noise"] <= 7.5
+    ), figures
 
 
 def test_ten_seeds_give_one_interval():
