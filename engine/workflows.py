@@ -160,7 +160,8 @@ def review_stored(project: Project, control: Control) -> CheckedProject:
     run = project.run
     checks_differ = checked.plan.selection != project.plan.selection
     if run and checks_differ and not project.is_stale and _heeded_its_findings(run):
-        checked = CheckedPlan(run.read_as(checked.plan).plan, run.problem, run.findings, run.folds)
+        plan = run.read_as(checked.plan).plan
+        checked = CheckedPlan(plan, run.problem, run.findings, run.folds, chosen=run.scheme)
     return CheckedProject(replace(project, plan=checked.plan), checked)
 
 

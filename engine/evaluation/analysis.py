@@ -106,16 +106,22 @@ class Analysis:
 
     @cached_property
     def pairwise(self) -> list[Difference]:
-        return comparison.pairwise(self.ranked, self.metric, self.run.plan.primary)
+        return comparison.pairwise(self.ranked, self.metric, self.run.primary)
 
     @cached_property
     def primary(self) -> Difference | None:
-        """The primary comparison, the way round that it was named, if both results are here."""
+        """The named comparison, the way round that it was named, if both results are here.
+
+        One that was named after the results were seen is adjusted like any other.
+        """
         keys = self.run.plan.primary
         if keys is None or keys[0] == keys[1] or not set(keys) <= {e.key for e in self.ranked}:
             return None
         first, second = (self.evaluations[key] for key in keys)
         difference = comparison.compare(first, second, self.metric)
+        if self.run.is_primary_late:
+            listed = next(e for e in self.pairwise if {e.first.key, e.second.key} == set(keys))
+            return replace(difference, p_adjusted=listed.p_adjusted)
         return replace(difference, p_adjusted=difference.p_value, is_primary=True)
 
     @cached_property
@@ -154,13 +160,18 @@ class Analysis:
 
     @cached_property
     def recommended(self) -> Evaluation | None:
-        """The simplest that is within the margin of the best, and otherwise the best."""
+        """The simplest that is within the margin of the best, and otherwise the best.
+
+        One whose chances are far off gives way to any that cannot be told apart from the best.
+        """
         if not self.is_testable or not self.beat_baseline:
             return None
         best = self.ranked[0]
         candidates = [each for each in [best, *self.tied_with_best] if each in self.beat_baseline]
         if not candidates:  # The best is then clearly ahead of something that beats the baseline.
             return best
+        believable = [each for each in candidates if not each.result.is_miscalibrated]
+        candidates = believable or candidates
         within_margin = [each for each in candidates if self.is_within_margin(each)]
         if within_margin:
             return min(within_margin, key=self.complexity)

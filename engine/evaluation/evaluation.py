@@ -28,19 +28,34 @@ class Evaluation(ConfusionMetrics):
         self.threshold: Threshold | None = None
         self.cut = math.nan  # The threshold's value, which a rule chooses from all held-out rows.
         if scored.positive is not None and not self.is_baseline:
-            # A lab value has no natural 0.5.
-            self.threshold = requested or Threshold("fixed" if scored.is_probability else "youden")
+            self.threshold = requested or self.starting_threshold(scored)
             self.cut = self.threshold.value
             if self.is_by_rule:
                 self.cut = self.threshold.choose(scored.threshold_counts())
         super().__init__(scored, self.cut if self.threshold else None)
         self._bounds: dict[str, Bounds | None] = {}
 
+    @staticmethod
+    def starting_threshold(scored: ScoreMetrics) -> Threshold:
+        """Return the threshold that applies until the user sets one."""
+        if not scored.is_probability:  # A lab value has no natural 0.5.
+            return Threshold("youden")
+        by_class = scored.result.starting_thresholds
+        if by_class and scored.positive is not None:
+            return Threshold("fixed", by_class[scored.positive])
+        return Threshold()
+
+    @property
+    def starts_at_class_share(self) -> bool:
+        """Whether its threshold is the positive class's share, since one half finds too few."""
+        is_untouched = self.threshold == self.starting_threshold(self.scored)
+        return is_untouched and not self.is_by_rule and self.threshold != Threshold()
+
     @property
     def is_exploratory(self) -> bool:
         """Whether its threshold was set by hand while looking at these very rows."""
         is_saved = self.result.source == "model"
-        is_default = self.threshold in (None, Threshold())
+        is_default = self.threshold in (None, Threshold()) or self.starts_at_class_share
         return not (is_saved or is_default or self.is_by_rule)
 
     @property
@@ -114,7 +129,8 @@ class Evaluation(ConfusionMetrics):
 
     def value_at_default_threshold(self, metric: Metric) -> float:
         """Return the score that is comparable with training scores."""
-        return (Evaluation(self.scored, None) if self.requested else self).value(metric)
+        usual = Threshold() if self.scored.is_probability else None
+        return Evaluation(self.scored, usual).value(metric)
 
 
 def scores_by_class(evaluation: Evaluation) -> tuple[Array, Array, Array]:

@@ -103,7 +103,7 @@ def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
     return ModelCard(
         analysis.name(evaluation),
         choice,
-        run.plan,
+        run.settled_plan,
         dataset.asked,
         dataset.name,
         len(run.problem),

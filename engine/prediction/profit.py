@@ -22,6 +22,7 @@ _USUAL_SHARE = 0.1
 _DRAWN_POINTS = 300
 _DOUBTS = {
     "worse-than-validated": "The model does worse on these rows, so expect less.",
+    "miscalibrated": "The model's chances are off on these rows, so this figure may be too.",
     "training-rows": "The model has seen some of these rows, which flatters the gain.",
     "drift": "The rows have shifted, so it is less sure than it looks.",
 }
@@ -134,8 +135,21 @@ class ExpectedProfit:
 
     @cached_property
     def best(self) -> Action:
-        """The place to stop, if any number of rows could be acted on."""
-        return self.at(int(self._gains(self.gains.worth, np.arange(self.gains.rows + 1)).argmax()))
+        """The place to stop, if any number of rows could be acted on, with its gain cross-checked.
+
+        It is 0 rows where no stop can be expected to pay.
+        """
+        amounts = self.cost_benefit
+        value = amounts.success * (1 if amounts.value_column else amounts.case_value)
+        if not amounts.action_cost:  # No choice is being made: every further case only adds.
+            return self.at(int(self.gains.worth.argmax()) if value else 0)
+        acted, optimism = self.gains.smooth.best_stop(value, amounts.action_cost)
+        seen = self.at(acted)
+        low, high = (end - optimism for end in seen.gain_interval)
+        # Where the ranking picks out no rows, acting on all must pay beyond doubt.
+        if seen.gain <= optimism or (acted == self.gains.rows and low <= 0):
+            return self.at(0)
+        return seen._replace(gain=seen.gain - optimism, gain_interval=(low, high))
 
     def amount(self, gain: float) -> str:
         return (
@@ -169,10 +183,13 @@ class ExpectedProfit:
         if not self.cost_benefit.action_cost:
             return ""
         if not best.acted:
-            return "At these figures, no number of rows pays."
+            return "At these figures, no number of rows clearly pays."
         if best.acted == self.gains.rows:
             return f"Acting on every row gains most: {self.amount(best.gain)}."
-        return f"The best place to stop is row {best.acted:,}, with {self.amount(best.gain)}."
+        return (
+            f"The best place to stop is row {best.acted:,}, where you can expect "
+            f"{self.amount(best.gain)}."
+        )
 
     @property
     def basis(self) -> str:

@@ -20,6 +20,7 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.drift import Changes, changes_in
+from engine.prediction.miscalibration import miscalibrations
 from engine.prediction.model_card import ModelCard
 from engine.prediction.predictions import Predictions, guess_classes, predict
 from engine.prediction.profit import case_values
@@ -64,7 +65,11 @@ def separate_test(
         result.key: _validated(each.card)
         for result, each in zip(run.results[1:], models, strict=True)
     }
-    findings = [*falls(Analysis(run), validated), *findings]
+    analysis = Analysis(run)
+    # Without the rows of an unknown class, the others' shares say nothing about the chances.
+    is_whole = not any(isinstance(each, UnknownClass) for each in findings)
+    miscalibrated = miscalibrations(analysis) if is_whole else ()
+    findings = [*falls(analysis, validated), *miscalibrated, *findings]
     run = replace(run, findings=(*known, *findings))
     return SeparateTest(run, validated, first.card.plan), findings
 
@@ -125,7 +130,9 @@ def _run(models: Sequence[Predictions], problem: Problem, groups: Array | None) 
     choices = tuple(each.card.choice for each in models)
     if len(choices) == 1:
         choices = (replace(card.choice, copy=1),)
-    plan = Plan(problem.selection, choices, positive=card.plan.positive, ranking=card.plan.ranking)
+    plan = Plan(
+        problem.selection, choices, Scheme(), positive=card.plan.positive, ranking=card.plan.ranking
+    )
     folds = one_test(len(problem), groups)
     results = [baseline_result(problem, folds)]
     for choice, each in zip(choices, models, strict=True):

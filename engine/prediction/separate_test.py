@@ -38,7 +38,7 @@ class SeparateTest:
 
     def is_about(self, run: Run | None) -> bool:
         """Whether its models are still those of this run."""
-        if run is None or not self.plan.shares_folds_with(run.plan):
+        if run is None or not self.plan.shares_folds_with(run.settled_plan):
             return False
         tested = {each.bare for each in self.run.plan.classifiers}
         is_held = tested <= {each.choice.bare for each in run.results if each.choice}

@@ -20,9 +20,10 @@ from engine.jobs.pool import Pool
 from engine.model.apply_recipe import required_columns
 from engine.model.model import Model
 from engine.model.required_columns import file_columns
+from engine.prediction.final_model import FoldModels, fit_final_model
 from engine.prediction.model_card import ModelCard, card_for
 from engine.prediction.ranking import RankedList
-from engine.validation.fitting import Workload, fit_all_rows
+from engine.validation.fitting import Workload
 from engine.validation.runner import make_workload
 from engine.validation.studies.study import Study
 
@@ -102,13 +103,19 @@ class TrainedModel:
 
 def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedModel:
     """Fit the classifier of the result `key` on all of the run's rows."""
-    card, run = card_for(analysis, key), analysis.run
+    card, run, evaluation = card_for(analysis, key), analysis.run, analysis.evaluations[key]
     work = make_workload(run.problem_of(card.choice), card.plan, run.folds)
-    model, training_summary = pool.call(fit_with_summary, work, card.choice, control=control)
+    arguments = work, card.choice, evaluation.result.calibrations, FoldModels.of(evaluation)
+    model, training_summary = pool.call(fit_with_summary, *arguments, control=control)
     return TrainedModel(card, card.applied_to(model), training_summary)
 
 
-def fit_with_summary(work: Workload, choice: Choice) -> tuple[Model, TrainingSummary]:
-    model = fit_all_rows(work, choice)
+def fit_with_summary(
+    work: Workload,
+    choice: Choice,
+    calibrations: Sequence[Sequence[float]] = (),
+    fold_models: FoldModels | None = None,
+) -> tuple[Model, TrainingSummary]:
+    model = fit_final_model(work, choice, calibrations, fold_models)
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
     return model, summarise_training(model, work.columns, work.sample, is_unpenalised)

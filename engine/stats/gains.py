@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.stats.calibration import Points, expit, fit_line, fit_logistic, spline_design
 from engine.stats.intervals import Estimate, Interval
 from engine.stats.sample import Sample
 
@@ -14,6 +16,33 @@ _POINTS = 24  # At which an interval is worked out, on each of two scales.
 _LEAST_BAND = 20
 _LEAST_GROUPS = 5
 _MOST_BANDS = 60
+_CLEAR_RISE = 2.8  # Standard errors. Cross-validated noise varies √2 times as much as they say.
+_CASES_FOR_SPLINE = 200
+_KNOTS = (-1.3, 0.0, 0.9, 1.8)  # As normal scores of rank, with more of them near the top.
+_DRAWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class SmoothGains:
+    """The worth of a list's top by a smooth curve of the rate, which the luck of rows barely moves.
+
+    The best stop on the observed curve is where luck was best, so it is chosen on this one.
+    """
+
+    tops: Array  # The numbers of rows that one may stop at, from 0 to all.
+    worth: Array  # Of each of those tops.
+    resampled: Array  # The same in each draw of a parametric bootstrap.
+
+    def best_stop(self, value: float, cost: float) -> tuple[int, float]:
+        """Return where worth × value − rows × cost peaks, and how much that choice flatters it.
+
+        The second is Efron's optimism: each draw picks its own stop, which gains more in that
+        draw than it does by the estimate that was drawn from.
+        """
+        gains = self.worth * value - self.tops * cost
+        drawn = self.resampled * value - self.tops * cost
+        optimism = np.mean(drawn.max(axis=1) - gains[drawn.argmax(axis=1)])
+        return int(self.tops[gains.argmax()]), max(float(optimism), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +53,7 @@ class GainsCurve:
     worth: Array  # Of those cases.
     low: Array  # The 95% interval of that worth.
     high: Array
+    smooth: SmoothGains
 
     @property
     def rows(self) -> int:
@@ -38,10 +68,12 @@ def held_out_gains(
     once = once[np.argsort(-scores[once], kind="stable")]
     cases = _mean_over_repeats(scores, hits.astype(float), repeat, len(once))
     sums = _mean_over_repeats(scores, hits * worth, repeat, len(once))
+    bands = Bands.of(scores, 1, replace(sample, y_true=hits.astype(np.int32), n_classes=2))
+    smooth = bands.smooth_gains(scores[once], worth[once])
     ranked, hits, worth = sample.one_test(once), hits[once], worth[once]
     points = _points(len(once))
     margins = [_margins(top, hits, worth, ranked) for top in points]
-    return _with_interval(cases, sums, worth, points, np.array(margins))
+    return GainsCurve(cases, sums, *_interval(sums, worth, points, np.array(margins)), smooth)
 
 
 def _points(rows: int) -> Array:
@@ -82,14 +114,12 @@ def _margins(top: int, hits: Array, worth: Array, sample: Sample) -> Interval:
     return max(spread, (rate - low) * scale), max(spread, (high - rate) * scale)
 
 
-def _with_interval(
-    cases: Array, sums: Array, worth: Array, points: Array, margins: Array
-) -> GainsCurve:
+def _interval(sums: Array, worth: Array, points: Array, margins: Array) -> tuple[Array, Array]:
     tops = np.arange(len(sums))
     below, above = (np.interp(tops, np.r_[0, points], np.r_[0, each]) for each in margins.T)
     low = np.maximum(sums - below, tops * min(worth.min(), 0))
     high = np.minimum(sums + above, tops * max(worth.max(), 0))
-    return GainsCurve(cases, sums, np.minimum(low, sums), np.maximum(high, sums))
+    return np.minimum(low, sums), np.maximum(high, sums)
 
 
 @dataclass(frozen=True)
@@ -130,7 +160,7 @@ class Bands:
 
     def expected_gains(self, scores: Array, worth: Array) -> GainsCurve:
         """Return the gains to expect of new rows, given best first, allowing for their luck."""
-        band = np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
+        band = self._band_of(scores)
         rows, rates = np.array(self.rows), np.array(self.rates)
         effective_sizes = rows / self.design_effect
         smoothed = (rates * effective_sizes + 1) / (effective_sizes + 2)  # No band is ever certain.
@@ -144,4 +174,41 @@ class Bands:
             margin = Estimate(0, math.sqrt(variance), self.degrees_of_freedom).margin
             margins.append((margin, margin))
         cases, sums = _cumulative(rates[band]), _cumulative(rates[band] * worth)
-        return _with_interval(cases, sums, worth, points, np.array(margins))
+        low, high = _interval(sums, worth, points, np.array(margins))
+        return GainsCurve(cases, sums, low, high, self.smooth_gains(scores, worth))
+
+    def smooth_gains(self, scores: Array, worth: Array) -> SmoothGains:
+        """Return the smooth gains of rows that are given best first, at the ends of the bands."""
+        band, n_bands = self._band_of(scores), len(self.rows)
+        tops = _cumulative(np.bincount(band, minlength=n_bands)[::-1])
+        by_band = self._smooth_rates() * np.bincount(band, worth, n_bands)
+        sums = np.c_[np.zeros(len(by_band)), np.cumsum(by_band[:, ::-1], axis=1)]
+        return SmoothGains(tops, sums[0], sums[1:])
+
+    def _band_of(self, scores: Array) -> Array:
+        return np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)
+
+    def _smooth_rates(self) -> Array:
+        """Return each band's rate by a logistic regression on its rank, and then draws of those.
+
+        Ranks are normal scores, on a spline where the cases allow. Unless the rate clearly rises
+        with the rank, every band gets the overall rate.
+        """
+        rows = np.array(self.rows) / self.design_effect
+        middles = (np.cumsum(rows) - rows / 2) / rows.sum()
+        ranks = np.array([NormalDist().inv_cdf(share) for share in middles])
+        # Half a case and half a row without, spread over the bands, keep the fit finite.
+        prior = rows / rows.sum()
+        points = Points(ranks, rows + prior, rows * np.array(self.rates) + prior / 2)
+        design = np.ones((len(rows), 1))
+        line = fit_line(points)
+        if line.has_converged and line.weights[1] > _CLEAR_RISE * math.sqrt(line.covariance[1, 1]):
+            rarer = min(points.cases.sum(), (points.rows - points.cases).sum())
+            can_bend = rarer >= _CASES_FOR_SPLINE and len(rows) >= 2 * len(_KNOTS)
+            design = spline_design(ranks, np.array(_KNOTS if can_bend else ()))
+        fit = fit_logistic(design, points)
+        if not fit.has_converged:
+            return np.array([self.rates, self.rates])
+        draws = np.random.default_rng(0).normal(size=(_DRAWS // 2, len(fit.weights)))
+        errors = np.r_[draws, -draws] @ np.linalg.cholesky(fit.covariance).T
+        return expit(np.vstack([fit.weights, fit.weights + errors]) @ design.T)

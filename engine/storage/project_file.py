@@ -134,7 +134,7 @@ def _read_test(stored: StoredTest, run: Run, archive: Archive) -> SeparateTest:
     test_run = stored.run.restore(dataset, archive, _TEST)
     validated = {result.key: stored.validated[result.key] for result in test_run.results[1:]}
     require(validated and not any(result.error for result in test_run.results))
-    return SeparateTest(test_run, validated, run.plan, stored.source)
+    return SeparateTest(test_run, validated, run.settled_plan, stored.source)
 
 
 def _history_prefix(index: int) -> str:

@@ -3,7 +3,7 @@
 from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,14 @@ class Result:
     facts: tuple[FoldFacts, ...] = ()
     settings: tuple[tuple[str, SettingValue], ...] = ()  # With the automatic ones worked out.
     error: str | None = None
+    # For each member, what its chances were recalibrated by, if they were far off.
+    calibrations: tuple[tuple[float, ...], ...] = ()
+    is_miscalibrated: bool = False  # Its chances are far off all the same.
+    starting_thresholds: tuple[float, ...] = ()  # By positive class. With none, it is one half.
+
+    @property
+    def is_recalibrated(self) -> bool:
+        return any(self.calibrations)
 
     @property
     def classifier(self) -> Classifier | None:
@@ -81,6 +89,17 @@ class Run:
     label: str = ""  # The user's name for it.
     number: int = 1  # Among the set-ups tried on this dataset,
     tries: int = 1  # and how many those now are.
+    is_primary_late: bool = False  # The plan's comparison was named after its results were seen.
+
+    @property
+    def primary(self) -> tuple[str, str] | None:
+        """The comparison that is spared adjustment, which it is only if it was named beforehand."""
+        return None if self.is_primary_late else self.plan.primary
+
+    @property
+    def settled_plan(self) -> Plan:
+        """The plan, with the scheme that was used in the place of an automatic one."""
+        return replace(self.plan, scheme=self.scheme)
 
     @cached_property
     def y_true(self) -> Array:
@@ -110,7 +129,10 @@ class Run:
         return plan.positive in self.problem.classes if self.plan.positive else not plan.positive
 
     def read_as(self, plan: Plan) -> "Run":
-        return replace(self, plan=self.plan.read_as(plan)) if self.is_about(plan) else self
+        if not self.is_about(plan):
+            return self
+        is_late = set(plan.primary or ()) != set(self.primary or ())
+        return replace(self, plan=self.plan.read_as(plan), is_primary_late=is_late)
 
     def problem_of(self, choice: Choice | None) -> Problem:
         """Return the problem with just the columns that this classifier learned from."""
@@ -165,3 +187,9 @@ def choice_name(choice: Choice, among: tuple[Choice, ...]) -> str:
     differing = {key: value for key, value in own.items() if any(t[key] != value for t in twins)}
     mark = entry.describe(differing) if twins.count(own) == 1 else choice.copy
     return f"{entry.name} ({mark})"
+
+
+class FirstPass(NamedTuple):
+    """The news of a whole Run of the first repeat, which the further repeats will firm up."""
+
+    run: Run

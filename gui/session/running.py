@@ -8,7 +8,7 @@ from engine.storage.project import Project
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.forecast import cost_warning
 from engine.validation.plan import Plan
-from engine.validation.run import Run
+from engine.validation.run import FirstPass, Run
 from engine.validation.studies.study import Study, StudyKind
 from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, FIT, Session
@@ -25,6 +25,7 @@ class Runner(QObject):
         super().__init__(session)
         self._session = session
         self.earlier = EarlierRuns(session)
+        self.is_firming_up = False  # The first pass is on show, and its repeats are being fitted.
         self._awaited: tuple[Plan, bool] | None = None
         session.tasks.changed.connect(self._start_if_checked)
         session.opened.connect(self.cancel)
@@ -47,6 +48,7 @@ class Runner(QObject):
         session.tasks.changed.emit()
 
     def cancel(self) -> None:
+        self.is_firming_up = False
         self._awaited = None
         self._session.tasks.cancel(FIT)
         self._session.tasks.changed.emit()
@@ -81,14 +83,18 @@ class Runner(QObject):
         before = self.earlier.set_aside_current()
         latest = project
 
-        def show_progress(run: Run) -> None:
+        def show_progress(news: Run | FirstPass) -> None:
             nonlocal latest
+            run = news.run if isinstance(news, FirstPass) else news
+            self.is_firming_up = isinstance(news, FirstPass)
             latest = project.with_run(run)
-            session.results.show(run, latest.studies, is_final=False)
+            session.results.show(run, latest.studies, is_final=self.is_firming_up)
 
         def end(made: Project) -> None:
+            self.is_firming_up = False
             shown = self.earlier.settle(made, before)
             session.results.show(shown.run, shown.studies)
+            session.changed.emit()
             self.finished.emit()
 
         task = Task(

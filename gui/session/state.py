@@ -218,4 +218,4 @@ class Session(QObject):
 
 def _what_is_checked(plan: Plan) -> object:
     """Return the parts of a plan that its checks depend on."""
-    return plan.selection, scheme_used(plan), plan.seed, plan.positive is None
+    return plan.selection, plan.scheme, scheme_used(plan), plan.seed, plan.positive is None

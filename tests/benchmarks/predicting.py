@@ -103,7 +103,7 @@ class Trial:
     def new_covers(self, rows, column=None):
         """Whether each interval holds what acting on one new list really gains."""
         applied = self.applied(rows)
-        catch = applied.catch(applied.predictions.ranked_list(1), column)
+        catch = applied.gains(applied.predictions.ranked_list(1), column)
         y_true = _realised(applied, column)
         tops = [round(share * rows) for share in SHARES]
         return [catch.low[top] <= y_true[top - 1] <= catch.high[top] for top in tops]

@@ -4,6 +4,7 @@ import pytest
 
 from engine.cli import dispatch
 from engine.reporting import exports
+from engine.validation import recalibration
 from tests.support import people
 
 
@@ -11,6 +12,12 @@ from tests.support import people
 def charts_in_one_format(monkeypatch):
     """The other two take ten seconds a folder. The window's test writes them all."""
     monkeypatch.setattr(exports, "_CHART_SUFFIXES", (".svg",))
+
+
+@pytest.fixture
+def raw_chances(monkeypatch):
+    """Leaves each classifier's chances as it gave them, however far off they are."""
+    monkeypatch.setattr(recalibration, "_needed_calibration", lambda *_: None)
 
 
 @pytest.fixture

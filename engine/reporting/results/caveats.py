@@ -1,4 +1,4 @@
-"""What a reader of the scores should know: the one caveat for the verdict, and lesser notes."""
+"""What a reader of the scores should know: the verdict's caveats, and lesser notes."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ from engine.evaluation.decision import (
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import FEWEST_TEST_ROWS
 from engine.evaluation.sample_size import sample_size
+from engine.prediction.miscalibration import Miscalibrated
 from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.thresholds import useless_goal
 from engine.stats.metrics import ACCURACY, SENSITIVITY
@@ -49,29 +50,50 @@ class Caveat:
     remedy: Remedy | None = None
 
 
-def caveat(analysis: Analysis) -> Caveat:
-    """Return one sentence, on the weightiest matter."""
+def caveats(analysis: Analysis) -> list[Caveat]:
+    """Return a sentence on every doubt that applies, the worst first."""
     run = analysis.run
-    if doubt := _doubt(analysis):
-        return Caveat(doubt, is_grave=True)
+    found = [Caveat(doubt, is_grave=True) for doubt in _doubts(analysis)]
     if turned := list(reversed_scores(analysis)):
-        return _reversed(turned)
+        found.append(_reversed(turned))
     if analysis.is_pooled:
-        return Caveat(POOLED)
+        found.append(Caveat(POOLED))
     if run.unfinished:
-        return Caveat(f"{words.counted(len(run.unfinished), 'classifier')} did not finish.")
-    if analysis.recommended and (useless := useless_goal(analysis.leader)):
-        return Caveat(useless, is_about_threshold=True)
-    rarest = int(run.problem.counts.argmin())
-    if 0 < run.problem.counts[rarest] < _FEW_ROWS and analysis.is_testable:
-        rows = words.counted(int(run.problem.counts[rarest]), "row")
-        name = words.quoted(run.problem.classes[rarest])
-        return Caveat(f"With only {rows} of {name}, these are too few rows for firm figures.")
-    if analysis.recommended is None:
-        return Caveat()
-    if about_threshold := _threshold_caveat(analysis, analysis.leader):
-        return Caveat(about_threshold, is_about_threshold=True)
-    return Caveat(_more_accurate(analysis) or _too_few_cases(analysis))
+        found.append(Caveat(f"{words.counted(len(run.unfinished), 'classifier')} did not finish."))
+    few_rows = _few_rows(analysis)
+    if pick := analysis.recommended:
+        useless = useless_goal(pick)
+        found += [
+            Caveat(_chances_are_off(pick), is_grave=True),
+            Caveat(useless, is_about_threshold=True),
+            Caveat(few_rows),
+            Caveat("" if useless else _threshold_caveat(analysis, pick), is_about_threshold=True),
+            Caveat(_more_accurate(analysis)),
+            Caveat("" if few_rows else _too_few_cases(analysis)),
+        ]
+    else:
+        found.append(Caveat(few_rows))
+    found.append(Caveat(many_tries_warning(run)))
+    return sorted((each for each in found if each.text), key=lambda each: not each.is_grave)
+
+
+def _few_rows(analysis: Analysis) -> str:
+    problem = analysis.run.problem
+    rarest = int(problem.counts.argmin())
+    if not (0 < problem.counts[rarest] < _FEW_ROWS and analysis.is_testable):
+        return ""
+    rows = words.counted(int(problem.counts[rarest]), "row")
+    name = words.quoted(problem.classes[rarest])
+    return f"With only {rows} of {name}, these are too few rows for firm figures."
+
+
+def _chances_are_off(pick: Evaluation) -> str:
+    if not pick.result.is_miscalibrated:
+        return ""
+    return (
+        "Its chances are far from the shares that came true, so use it only to rank; logistic "
+        "regression's can be believed."
+    )
 
 
 def many_tries_warning(run: Run) -> str:
@@ -84,23 +106,30 @@ def many_tries_warning(run: Run) -> str:
     )
 
 
-def _doubt(analysis: Analysis) -> str:
-    run = analysis.run
-    warnings = [each for each in run.findings if each.severity == Severity.WARNING]
-    for warning in warnings:
-        if warning.code in _DOUBTS and (analysis.is_fitted or warning.code == "too-good"):
-            return _DOUBTS[warning.code].format(words.named(warning.columns, 4))
-    if any(result.source == "model" for result in run.results):
-        # The leader's own fall is the verdict's headline.
-        others = [
-            each
-            for each in warnings
-            if not (isinstance(each, WorseThanValidated) and each.key == analysis.leader.key)
-        ]
-        # The last of them is given, and another model's fall only if there is nothing else.
-        if others:
-            return min(reversed(others), key=lambda each: isinstance(each, WorseThanValidated)).seen
-    return next((each.seen for each in warnings if each.code == "plan-columns"), "")
+def _doubts(analysis: Analysis) -> list[str]:
+    """Word each warning that bears on the scores, once for each kind, in the findings' order."""
+    is_of_models = any(result.source == "model" for result in analysis.run.results)
+    by_code: dict[str, list[Finding]] = {}
+    for finding in analysis.run.findings:
+        if finding.severity == Severity.WARNING and not _is_said_elsewhere(finding, analysis):
+            by_code.setdefault(finding.code, []).append(finding)
+    doubts = []
+    for code, findings in by_code.items():
+        if code in _DOUBTS and (analysis.is_fitted or code == "too-good"):
+            columns = dict.fromkeys(name for each in findings for name in each.columns)
+            doubts.append(_DOUBTS[code].format(words.named(columns, 4)))
+        elif code not in _DOUBTS and (analysis.is_fitted or is_of_models or code == "plan-columns"):
+            doubts.append(findings[0].seen)
+    return doubts
+
+
+def _is_said_elsewhere(finding: Finding, analysis: Analysis) -> bool:
+    """Whether the verdict's headline is about it, or it is about a model that is not put first."""
+    if isinstance(finding, WorseThanValidated):
+        return finding.key == analysis.leader.key
+    if isinstance(finding, Miscalibrated):
+        return finding.key != analysis.leader.key
+    return finding.code == "few-groups" and not analysis.is_testable
 
 
 def _reversed(findings: list[Finding]) -> Caveat:
@@ -114,6 +143,12 @@ def _reversed(findings: list[Finding]) -> Caveat:
 def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
     if leader.is_exploratory:
         return "Its threshold was set by hand on these rows, so those scores are exploratory."
+    if leader.starts_at_class_share:
+        return (
+            f"A threshold of 0.5 would find under a tenth of the "
+            f"{words.quoted(analysis.run.plan.positive)} rows, so it starts at their share, "
+            f"{leader.cut:g}."
+        )
     missed = 1 - leader.value(SENSITIVITY)
     if analysis.positive is None or not missed >= _MANY_MISSED:
         return ""
@@ -157,6 +192,11 @@ def table_notes(analysis: Analysis) -> list[str]:
         notes.append(why_no_interval(too_few))
     if analysis.positive is None:
         notes.append("AUC, sensitivity, specificity, precision and F1 are means over the classes.")
+    if mended := [analysis.name(each) for each in analysis.ranked if each.result.is_recalibrated]:
+        notes.append(f"Chances that were far off have been recalibrated: {words.listed(mended)}.")
+    if lowered := [each for each in analysis.ranked if each.starts_at_class_share]:
+        names = words.listed(map(analysis.name, lowered), _MOST_LISTED)
+        notes.append(f"The threshold starts at the class's share, {lowered[0].cut:g}, for {names}.")
     if by_hand := [analysis.name(each) for each in analysis.ranked if each.is_exploratory]:
         notes.append(f"Exploratory, with a threshold set by hand: {words.listed(by_hand)}.")
     if by_rule := [each for each in analysis.ranked if each.is_by_rule]:

@@ -61,6 +61,8 @@ def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
 def provenance(evaluation: Evaluation) -> str:
     if evaluation.is_exploratory:
         return "Set by hand: exploratory."
+    if evaluation.starts_at_class_share:
+        return "It starts at the class's share, since 0.5 would find under a tenth."
     if evaluation.threshold and evaluation.is_by_rule:
         return f"Chosen on these rows for {evaluation.threshold.describe()}."
     return ""

@@ -12,17 +12,19 @@ from engine.evaluation.decision import Conclusion, conclusion, fall_of_leader, s
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import FEWEST_TEST_ROWS
 from engine.reporting.results.added_value import comparison_sentence
-from engine.reporting.results.caveats import caveat, many_tries_warning
+from engine.reporting.results.caveats import caveats
 from engine.reporting.results.thresholds import cost_words
 from engine.stats.metrics import ACCURACY, SENSITIVITY, SPECIFICITY
 from engine.stats.sample import FEWEST_GROUPS
+
+_LEAST_LEAD = 0.01  # Of accuracy over the baseline's, for it to count in a classifier's favour.
 
 
 @dataclass(frozen=True)
 class Verdict:
     headline: str  # The opening words of the first sentence.
     rest: str
-    caveat: str = ""
+    caveat: str = ""  # Every doubt that applies, the worst first.
     best: str | None = None
     recommended: str | None = None
     beats_baseline: bool = False
@@ -51,12 +53,13 @@ def verdict(analysis: Analysis) -> Verdict:
             ", so there is nothing to compare. "
             f"The baseline, {_always(analysis)}, is right for {score} of rows.",
         )
-    pick, warning = analysis.recommended, caveat(analysis)
+    pick, doubts = analysis.recommended, caveats(analysis)
+    is_grave = any(each.is_grave for each in doubts)
     comparison, figures = comparison_sentence(analysis)
     recommended: str | None
     if pick:
         recommended = pick.key
-        headline, rest = _recommendation(analysis, pick, warning.is_grave)
+        headline, rest = _recommendation(analysis, pick, is_grave)
         stands_alone = bool(comparison) or _is_chosen_among_rivals(analysis, pick)
         rivals = "" if comparison else _rivals(analysis, pick)
         rest = " ".join(filter(None, [rest, rivals, _expectation(analysis, pick)]))
@@ -74,19 +77,20 @@ def verdict(analysis: Analysis) -> Verdict:
         headline, rest, stands_alone = fall.headline, fall.fall, True
         if analysis.is_testable:
             rest += " It still beats the baseline." if pick else " It does not beat the baseline."
-    threshold_may_help = warning.is_about_threshold or outcome == "signal-by-auc"
+    threshold_may_help = any(each.is_about_threshold for each in doubts)
+    threshold_may_help |= outcome == "signal-by-auc"
     return Verdict(
         headline,
         rest,
-        caveat=" ".join(filter(None, [warning.text, many_tries_warning(analysis.run)])),
+        caveat=" ".join(each.text for each in doubts),
         best=analysis.best.key,
         recommended=recommended,
         beats_baseline=pick is not None,
         tied=tuple(each.key for each in analysis.tied_with_best),
         expected=analysis.expected,
-        is_doubtful=pick is None or warning.is_grave or fall is not None,
+        is_doubtful=pick is None or is_grave or fall is not None,
         suggests_threshold=analysis.positive is not None and threshold_may_help,
-        remedy=warning.remedy,
+        remedy=next((each.remedy for each in doubts if each.remedy), None),
         rest_stands_alone=stands_alone,
     )
 
@@ -174,7 +178,10 @@ def _facts(analysis: Analysis, pick: Evaluation) -> str:
     if saving := saving_of(pick):
         return f"{lead}{cost_words(saving)}."
     has_own_threshold = pick.threshold and pick.key in dict(analysis.run.plan.thresholds)
-    if has_own_threshold and metric is not ACCURACY:
+    lacks_lead = pick.value(ACCURACY) - analysis.baseline.value(ACCURACY) < _LEAST_LEAD
+    if metric is not ACCURACY and (has_own_threshold or lacks_lead or pick.starts_at_class_share):
+        if analysis.positive is None:
+            return f"{score}, though it gets no more rows right than {_always(analysis)}."
         return f"{score}; {_at_threshold(analysis, pick)}"
     right, null = (words.percent(each.value(ACCURACY)) for each in (pick, analysis.baseline))
     runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
@@ -183,7 +190,7 @@ def _facts(analysis: Analysis, pick: Evaluation) -> str:
 
 
 def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
-    """Give both rates, since a moved threshold trades mistakes in a way that accuracy hides."""
+    """Give both rates, where accuracy would hide which mistakes are made."""
     assert analysis.positive is not None
     classes = analysis.run.problem.classes
     found, cleared = (words.percent(pick.value(rate)) for rate in (SENSITIVITY, SPECIFICITY))
@@ -217,6 +224,8 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
             f"It has the best score, though {words.listed(others, 3)} cannot be told apart from it."
         )
     top = f"{_name(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
+    if best.result.is_miscalibrated:
+        return f"{top}, but its chances are far off."
     if not analysis.is_within_margin(pick):
         return f"{top}, but varies too much between folds to be relied on."
     return f"{top}, but {_name(analysis, pick)} is simpler and nearly as good."

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from engine.data.checks import catalogue  # noqa: F401  (loading it makes every kind known)
 from engine.data.checks.finding import Finding, Remedy, Severity, WordedFinding
+from engine.prediction import miscalibration  # noqa: F401  (and this one its own kinds)
 from engine.storage.archive import Json
 
 SeverityName = Literal["note", "advice", "warning"]

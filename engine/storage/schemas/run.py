@@ -25,6 +25,9 @@ from engine.validation.schemes import SCHEMES
 NOT_USED = -1
 UNLABELLED = -2
 
+# In time order, "group" holds the times and "unit" any groups.
+_KEYS = ("group", "unit")
+
 
 class StoredResult(Struct, frozen=True):
     """A Result without its predictions."""
@@ -36,6 +39,9 @@ class StoredResult(Struct, frozen=True):
     facts: tuple[FoldFacts, ...]
     settings: tuple[tuple[str, SettingValue], ...]
     error: str | None
+    calibrations: tuple[tuple[float, ...], ...] = ()
+    is_miscalibrated: bool = False
+    starting_thresholds: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -47,6 +53,9 @@ class StoredResult(Struct, frozen=True):
             facts=result.facts,
             settings=result.settings,
             error=result.error,
+            calibrations=result.calibrations,
+            is_miscalibrated=result.is_miscalibrated,
+            starting_thresholds=result.starting_thresholds,
         )
 
     def restore(self, held_out: ArrowColumns, index: int, n_classes: int, n_folds: int) -> Result:
@@ -55,6 +64,8 @@ class StoredResult(Struct, frozen=True):
         else:
             require(self.choice)
         require(not self.choice or self.choice.classifier in CLASSIFIERS)
+        require(all(len(each) in (0, n_classes + 1) for each in self.calibrations))
+        require(len(self.starting_thresholds) in (0, n_classes))
         predictions = None
         if self.error is None:
             require(len(self.facts) == (n_folds if self.source == "fitted" else 0))
@@ -68,6 +79,9 @@ class StoredResult(Struct, frozen=True):
             facts=self.facts,
             settings=self.settings,
             error=self.error,
+            calibrations=self.calibrations,
+            is_miscalibrated=self.is_miscalibrated,
+            starting_thresholds=self.starting_thresholds,
         )
 
     def _predictions(self, held_out: ArrowColumns, index: int, n_classes: int) -> Array:
@@ -91,6 +105,7 @@ class StoredRun(Struct, frozen=True):
     label: str = ""
     number: int = 1
     tries: int = 1
+    is_primary_late: bool = False
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -105,6 +120,7 @@ class StoredRun(Struct, frozen=True):
             label=run.label,
             number=run.number,
             tries=run.tries,
+            is_primary_late=run.is_primary_late,
         )
 
     def restore(self, dataset: Dataset, archive: Archive, prefix: str = "") -> Run:
@@ -134,6 +150,7 @@ class StoredRun(Struct, frozen=True):
             label=self.label,
             number=self.number,
             tries=self.tries,
+            is_primary_late=self.is_primary_late,
         )
 
     def _problem(self, source: Dataset, rows: ArrowColumns) -> Problem:
@@ -162,11 +179,13 @@ class StoredRun(Struct, frozen=True):
         sizes = np.bincount(checked_codes(held_out["fold"], 0, len(tested)))
         require(sizes.all())
         repeat = checked_codes(held_out["repeat"], 0, len(sizes))[np.cumsum(sizes) - 1]
-        keys = rows["group"].to_numpy()[problem.rows] if "group" in rows else None
+        keys = {name: rows[name].to_numpy()[problem.rows] for name in _KEYS if name in rows}
+        times, groups = None, keys.get("group")
         if self.scheme.key == "time-ordered":
-            return Folds(len(problem), tested, sizes, repeat, times=keys)
-        groups = None if keys is None else np.unique(keys, return_inverse=True)[1]
-        return Folds(len(problem), tested, sizes, repeat, groups)
+            times, groups = groups, keys.get("unit")
+        if groups is not None:
+            groups = np.unique(groups, return_inverse=True)[1]
+        return Folds(len(problem), tested, sizes, repeat, groups, times)
 
 
 def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
@@ -175,10 +194,10 @@ def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
     rows = {"class": np.full(len(problem.dataset), NOT_USED)}
     rows["class"][problem.unlabelled] = UNLABELLED
     rows["class"][problem.rows] = problem.y_true
-    keys = folds.times if folds.in_time_order else folds.groups
-    if keys is not None:
-        rows["group"] = np.zeros(len(problem.dataset), keys.dtype)
-        rows["group"][problem.rows] = keys
+    present = [keys for keys in (folds.times, folds.groups) if keys is not None]
+    for name, keys in zip(_KEYS, present, strict=False):
+        rows[name] = np.zeros(len(problem.dataset), keys.dtype)
+        rows[name][problem.rows] = keys
     held_out = {"row": folds.rows, "fold": folds.fold_of, "repeat": folds.repeat[folds.fold_of]}
     for index, result in enumerate(run.results):
         if result.predictions is not None:

@@ -88,7 +88,7 @@ class ThresholdBar(QWidget):
         results = self._results
         if selection := results.selection:
             chosen = selection.chosen
-            is_default = chosen.requested == Threshold() and chosen.scored.is_probability
+            is_default = chosen.requested == chosen.starting_threshold(chosen.scored)
             results.edit(
                 results.plan.with_threshold(chosen.key, None if is_default else chosen.requested)
             )

@@ -49,6 +49,11 @@ class VerdictView(ResultsNotice):
             text = " Each classifier appears as it finishes, the quick ones first."
             self.say(text, lead="Running.")
             return
+        if self._runner.is_firming_up and isinstance(results, ProjectResults):
+            text = f"{verdict.after_headline} Repeats are now firming these figures up."
+            look = "caution" if verdict.is_doubtful else "good"
+            self.say(text, look, lead=f"So far: {verdict.headline}")
+            return
         links = self._way_back()
         look = "caution" if verdict.is_doubtful or links else "good"
         remedy = verdict.remedy

@@ -7,6 +7,7 @@ from PySide6.QtGui import QHideEvent
 from engine.common import words
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.results import Drift, WorseThanValidated
+from engine.prediction.miscalibration import Miscalibrated
 from engine.prediction.result import NO_RECORD
 from engine.prediction.separate_test import standing
 from gui.pages.compare.verdict import Links, ResultsNotice
@@ -181,6 +182,7 @@ class PredictPage(Page):
             return
         key, findings = self.tested.key, test.run.findings
         doubts = [each for each in findings if each.code in ("training-rows", "uncounted-groups")]
+        doubts += [each for each in findings if isinstance(each, Miscalibrated) and each.key == key]
         fell = any(isinstance(each, WorseThanValidated) and each.key == key for each in findings)
         links: Links = {}
         if can_add(self._session, self._predictor, test):

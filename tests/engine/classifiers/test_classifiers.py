@@ -38,7 +38,7 @@ def test_all_learn_two_classes_with_blanks_and_categories(pool):
         assert (each.predicted == each.result.predictions.argmax(axis=1))[clear].all()
 
 
-def test_classes_of_one_and_two_rows_leave_the_others_sound(pool):
+def test_classes_of_one_and_two_rows_leave_the_others_sound(pool, raw_chances):
     frame = blobs(["b", "d", "e"], 30, seed=3)
     frame.loc[[0, 1, 2], "y"] = ["a", "c", "c"]
     analysis = analysed(pool, frame, FITTED, scheme=Scheme(folds=3))

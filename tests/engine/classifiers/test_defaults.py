@@ -23,7 +23,7 @@ THREE = Scheme(folds=3)
 MEMBERS = ["additive", "random-forest", "boosting"]
 
 
-def test_logistic_regression_holds_back_on_noise_and_lets_go_on_a_sharp_border(pool):
+def test_logistic_regression_holds_back_on_noise_and_lets_go_on_a_sharp_border(pool, raw_chances):
     fixed = Choice("logistic", (("regularisation", 1.0),), 2)
     sharp = noise(600, 2).assign(y=lambda f: f.x0 > f.x1)
     for frame in (noise(120, 40), sharp):

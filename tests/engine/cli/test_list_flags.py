@@ -133,7 +133,7 @@ def test_each_column_set_is_tested_with_its_own_columns(foldwise):
 def test_a_real_fall_is_the_headline(foldwise, model):
     unlearnable().to_csv("t.csv", index=False)
     answer = foldwise("predict m t.csv --out o.csv --json")
-    assert codes(answer) == ["worse-than-validated"]
+    assert codes(answer) == ["worse-than-validated", "miscalibrated"]
     assert answer["verdict"]["text"].startswith("Logistic regression does worse here")
     assert codes(foldwise(f"run a.csv {QUICK} --test t.csv --json")["test"]) == codes(answer)
 

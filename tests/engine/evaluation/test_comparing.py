@@ -42,7 +42,7 @@ from engine.validation.run import Run
 from engine.validation.runner import run_plan
 from tests.engine.evaluation.test_clinical import of_score, risky
 from tests.engine.plotting.test_charts import assert_tidy
-from tests.support import InProcess, analysed, blobs, dataset_of, people, rethought, reviewed
+from tests.support import InProcess, analysed, blobs, dataset_of, people, reviewed
 
 SETS = (ColumnSet("known", ("plan", "spend")), ColumnSet("more", ("age", "plan", "spend")))
 
@@ -86,7 +86,8 @@ def test_every_result_on_sets_has_its_own_colour(on_sets):
 
 
 def test_the_primary_comparison_pays_no_penalty(on_sets):
-    named = rethought(on_sets, primary=("logistic@known", "logistic@more"))
+    plan = replace(on_sets.run.plan, primary=("logistic@known", "logistic@more"))
+    named = Analysis(replace(on_sets.run, plan=plan))
     pairs = json.loads(json.dumps(comparisons_json(named)))["comparisons"]
     (primary,) = [each for each in pairs if each["primary"]]
     others = [each for each in pairs if not each["primary"]]

@@ -32,7 +32,6 @@ def test_the_gain_is_caught_by_value_by_success_less_the_actions():
         catch, CostBenefit(2, action_cost=10, case_value=100, success=0.5), "Yes"
     )
     assert outlook.chosen[:3] == (2, 1, 30) and outlook.chosen.at_random == pytest.approx(20)
-    assert outlook.best[:3] == (3, 2, 70)
     assert "50% of cases is an assumption" in outlook.basis
 
 
@@ -66,7 +65,8 @@ def test_when_nothing_pays_it_says_so():
         catch_of([0.9, 0.1], [1, 0]), CostBenefit(1, action_cost=50, case_value=20), "Yes"
     )
     assert (
-        "at a loss of about 30" in outlook.headline and "no number of rows pays" in outlook.reading
+        "at a loss of about 30" in outlook.headline
+        and "no number of rows clearly pays" in outlook.reading
     )
 
 
@@ -89,6 +89,39 @@ def test_the_intervals_hold_in_simulation(size):
         new.append(catch.low[200] <= hits[order][:200].sum() <= catch.high[200])
     assert np.mean(validated) >= 0.92 and np.mean(new) >= 0.92
     assert np.mean(by_rows) < 0.7 if size > 1 else np.mean(new) < 0.995
+
+
+def best_stops(rows, slope, intercept, trials=60):
+    """The gain that each best stop claims, and what the true chances of its rows deliver."""
+    random = np.random.default_rng(0)
+    claimed, delivered, attainable = [], [], []
+    for _ in range(trials):
+        scores = np.sort(random.normal(size=rows))[::-1]
+        chances = 1 / (1 + np.exp(-slope * scores - intercept))
+        curve = catch_of(scores, random.random(rows) < chances)
+        best = ExpectedProfit(curve, CostBenefit(action_cost=20, case_value=100), "Yes").best
+        true_gains = np.r_[0, np.cumsum(100 * chances - 20)]
+        claimed.append(best.gain)
+        delivered.append(true_gains[best.acted])
+        attainable.append(true_gains.max())
+    return np.array(claimed), np.array(delivered), np.array(attainable)
+
+
+@pytest.mark.parametrize("rate", [0.15, 0.2])
+def test_noise_has_no_place_to_stop(rate):
+    claimed, _, _ = best_stops(500, 0, np.log(rate / (1 - rate)))
+    assert np.mean(claimed > 0) <= 0.06
+
+
+def test_the_best_stop_delivers_what_it_claims_and_most_of_what_could_be_had():
+    claimed, delivered, attainable = best_stops(500, 1, -2)
+    assert claimed.mean() == pytest.approx(delivered.mean(), rel=0.12)
+    assert delivered.mean() > 0.9 * attainable.mean()
+
+
+def test_where_every_row_pays_all_are_acted_on():
+    claimed, delivered, attainable = best_stops(500, 0, 0, trials=10)
+    assert (claimed > 0).all() and delivered.tolist() == attainable.tolist()
 
 
 def test_a_riskier_list_is_expected_to_hold_more():

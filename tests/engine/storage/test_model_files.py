@@ -33,7 +33,9 @@ def packed(parts, file):
     return file
 
 
-def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(pool, tmp_path):
+def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(
+    pool, tmp_path, raw_chances
+):
     frame = blobs(["a", "b", "c"])
     frame = pd.concat([frame, frame[:20], frame[:20]], ignore_index=True)
     analysis = analysed(pool, frame, list(CLASSIFIERS)[1:], scheme=Scheme(folds=2))
@@ -53,7 +55,7 @@ def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(pool
             assert gaps.min() > 1e-3
 
 
-def test_a_calibration_is_saved(pool, tmp_path):
+def test_a_calibration_is_saved(pool, tmp_path, raw_chances):
     frame = people(300)
     for copy in range(6):
         frame.insert(1, f"age {copy}", frame.age + copy)

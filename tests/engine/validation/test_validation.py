@@ -144,7 +144,7 @@ def test_inner_folds_honour_groups_and_time(key):
         assert train.max() < test.min() if key == "time-ordered" else not set(train) & set(test)
 
 
-def test_calibration_mends_overconfidence(pool):
+def test_calibration_mends_overconfidence(pool, raw_chances):
     frame = people(600)
     for copy in range(6):
         frame.insert(1, f"age {copy}", frame.age + copy)
