@@ -215,7 +215,7 @@ def with_drivers(
         found = selection.study("importance") or study("importance", selection, pool, control)
     except InputError:  # The model is no worse for it, and “explain” says what it lacks.
         return model
-    return model.with_importance(found)
+    return model.with_importance(found, selection.analysis)
 
 
 def predict(

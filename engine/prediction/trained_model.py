@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
-from engine.common.arrays import Array, defined_mean
+from engine.common.arrays import Array
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.join import Join, joins_in
 from engine.evaluation.analysis import Analysis
@@ -61,14 +61,12 @@ class TrainedModel:
         card = card_for(analysis, key)
         return replace(self, card=card, model=card.applied_to(self.model))
 
-    def with_importance(self, study: Study) -> "TrainedModel":
+    def with_importance(self, study: Study, analysis: Analysis) -> "TrainedModel":
         """Return it with the study's held-out importance, unless that is undefined anywhere."""
-        means = defined_mean(np.array(study.held_out, float), 1)
-        by_column = dict(zip(study.points, means, strict=True))
-        falls = np.array([by_column[schema.name] for schema in self.card.columns])
-        if np.isnan(falls).any():
+        found = Importance.of(study, [each.name for each in self.card.columns], analysis)
+        if found is None:
             return self
-        summary = replace(self.training_summary, importance=Importance(study.metric, falls))
+        summary = replace(self.training_summary, importance=found)
         return replace(self, training_summary=summary)
 
     def reasons(

@@ -15,7 +15,7 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import findings_of
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.sample_size import sample_size
-from engine.evaluation.studies import RankedDriver, rank_drivers
+from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.drivers import rank_by_own_importance
 from engine.plotting.shapes import Chart, Lines
 from engine.prediction.profit import ExpectedProfit, validated_profit
@@ -164,9 +164,12 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
 
 
 def ranked_drivers(inputs: ReportInputs) -> list[RankedDriver]:
+    ranked: list[RankedDriver] = []
     if study := inputs.selection.study("importance"):
-        return rank_drivers(study)
-    return rank_by_own_importance(inputs.model.explainer) if inputs.model else []
+        ranked = rank_drivers(study)
+    elif inputs.model:
+        ranked = rank_by_own_importance(inputs.model.explainer)
+    return under_verdict(ranked, inputs.selection.analysis)
 
 
 def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from engine.classifiers.entry import Choice
 from engine.data.checks.finding import Remedy
 from engine.data.dataset import ImportOptions, Notation
 from engine.data.schema import ColumnSchema
-from engine.data.selection import Selection
+from engine.data.selection import ScoreColumn, Selection
 from engine.data.steps.base import Step
 from engine.storage.archive import Json, require
 from engine.storage.schemas.steps import NO_TABLES, Attachments, step_from_json, step_to_json
@@ -33,6 +33,7 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     Notation: {field.name for field in fields(Notation)},
     Plan: {"use_labels", "primary", "bands"},
     Remedy: {"steps"},
+    ScoreColumn: {"is_probability"},
     Selection: {"column_sets"},
     Study: {"sets", "together", "test_to_train"},
 }

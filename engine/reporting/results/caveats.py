@@ -36,7 +36,11 @@ _DOUBTS = {
     "existing-score": "Learning from earlier predictions ({}) may make these scores too good.",
     "repeated-subjects": "Rows share a subject or group in {}, so these scores may be too good; "
     "group the folds by it.",
-    "duplicates": "Many rows are copies, so these scores may be too good; keep copies in one fold.",
+    "duplicates": "Some rows are copies, so these scores may be too good; keep copies in one fold.",
+    "synthetic-rows": "Many rows look synthetic (SMOTE), so these scores may be too good; use "
+    "Automatic validation.",
+    "date": "The classes change over time by {}, so these shuffled scores may be too good; "
+    "validate in time order.",
     "too-good": "So near-perfect a result is suspect: it comes from {}, so make sure that new "
     "cases will have that before their class is known.",
 }
