@@ -29,7 +29,7 @@ from engine.reporting.results.verdict import verdict
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Scheme
 from engine.validation.run import Result
-from engine.validation.schemes import SCHEMES, describe
+from engine.validation.schemes import SCHEMES, describe, why
 
 Json = dict[str, Any]
 
@@ -64,7 +64,7 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
     } | _steps_json(problem)
 
 
-def scheme_json(scheme: Scheme) -> Json:
+def scheme_json(scheme: Scheme, reason: str) -> Json:
     """Return the scheme that was used. One that has no set number of folds has None."""
     fields = SCHEMES[scheme.key].fields if scheme.key in SCHEMES else ()
     return {
@@ -72,6 +72,7 @@ def scheme_json(scheme: Scheme) -> Json:
         "by": scheme.by,
         "folds": scheme.folds if "folds" in fields else None,
         "repeats": scheme.repeats if "repeats" in fields else 1,
+        "why": reason or None,
     }
 
 
@@ -123,7 +124,7 @@ def results_json(analysis: Analysis) -> Json:
     results = sorted(run.results, key=lambda result: order.get(result.key, -1))
     return {
         "positive": run.plan.positive,
-        "scheme": scheme_json(run.scheme),
+        "scheme": scheme_json(run.scheme, why(run.plan, run.scheme, run.findings)),
         "results": [_result_json(analysis, result) for result in results],
         **comparisons_json(analysis),
         "notes": results_table(analysis, ()).note,
@@ -188,6 +189,8 @@ def results_text(analysis: Analysis) -> str:
         if tuned_text(r)
     ]
     parts = [f"{heading}:\n{table_text(results_table(analysis))}"]
+    if reason := why(run.plan, run.scheme, run.findings):
+        parts.insert(0, wrapped(f"{reason} To choose yourself, use --scheme."))
     if len(run.plan.selection.column_sets) > 1:
         parts.append(table_text(added_value_table(analysis)))
     if size := sample_size(analysis):

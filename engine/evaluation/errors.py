@@ -67,10 +67,10 @@ def validated_error(
     Where the contrast has a fitted classifier, `scored` must be that classifier's.
     """
     folds = scored.folds
+    if folds.in_time_order and scored.goes_by_folds:
+        return _by_periods(scored, contrast), "by period"
     if scored.sample.is_grouped:
         return _by_groups(scored, contrast)
-    if folds.in_time_order:
-        return _by_periods(scored, contrast), "by period"
     if folds.repeats > 1 and tests_every_row(scored):
         influence = contrast.influence_within(scored.repeat_ids)
         by_row = scored.sample.sum_by_unit(influence)
@@ -171,7 +171,7 @@ def _by_groups(scored: ScoreMetrics, contrast: Contrast) -> tuple[Estimate, Erro
 
 
 def _by_periods(scored: ScoreMetrics, contrast: Contrast) -> Estimate:
-    """Take the largest of the variances between rows, between blocks of time and between periods.
+    """Take the largest of the variances between units, between blocks of time and between periods.
 
     No model is tested on rows that a model before it learned from, so nothing is doubled. Blocks
     allow for neighbours that are alike, and periods for a score that drifts.
@@ -183,7 +183,8 @@ def _by_periods(scored: ScoreMetrics, contrast: Contrast) -> Estimate:
     between_periods = _variance(contrast.by_fold()) / n_periods
     if contrast.moves_with_threshold:  # Each model leans to the class shares of its own past.
         between_periods *= _MOST_INFLATION
-    variances = [float(influence @ influence), between_periods]
+    by_unit = sample.sum_by_unit(influence)
+    variances = [float(by_unit @ by_unit), between_periods]
     per_period = math.ceil(_BLOCKS_IN_TIME / n_periods)
     if per_period > 1:
         order = np.lexsort((folds.times[folds.rows], scored.fold_ids))

@@ -32,6 +32,7 @@ SHARED_TRAINING = math.sqrt(2)
 NO_ERROR = 1e-9  # A standard error below this means that the scores did not vary at all.
 _FEWEST_GROUPS = 3  # For any interval.
 _FEWEST_FOLDS = 4
+_FEW_GROUPS = 100
 _FEW_FOR_AUC, _FEW_FOR_HOLD_OUT = 50, 100  # Rows of the smallest class.
 _FEW_FOR_DELONG = 10
 _FEWEST_OUT_OF_ORDER = 3
@@ -123,7 +124,9 @@ def _rate_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     if bounds is None:
         return None
     # Each fold's model leans its own way at the threshold. In one pass only their spread shows it.
-    is_one_pass = scored.sample.is_grouped and scored.folds.repeats == 1 and not scored.is_fixed
+    is_one_pass = (
+        "jackknife" in bounds.methods and scored.folds.repeats == 1 and not scored.is_fixed
+    )
     if is_one_pass and Contrast(metric, score).moves_with_threshold:
         spread = corrected_t(score.by_fold(), scored.folds.test_to_train)
         if spread and (spread.degrees_of_freedom or 0) + 1 >= _FEWEST_FOLDS:
@@ -170,9 +173,9 @@ def _auc_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     fewest = sizes[sizes > 0].min()
     is_shaky = fewest < few or fewest * min(auc.value, 1 - auc.value) < _FEWEST_OUT_OF_ORDER
     has_few_scores = "corrected t" in bounds.methods and len(scored.folds) <= _FEWEST_FOLDS
-    needs_floor = (
-        is_shaky or has_few_scores or sample.is_grouped or bounds.high - bounds.low < NO_ERROR
-    )
+    has_few_groups = sample.is_grouped and sample.n_units < _FEW_GROUPS
+    has_no_width = bounds.high - bounds.low < NO_ERROR
+    needs_floor = is_shaky or has_few_scores or has_few_groups or has_no_width
     return bounds.spanning(_auc_floor(scored, sizes)) if needs_floor else bounds
 
 

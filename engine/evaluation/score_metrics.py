@@ -26,11 +26,10 @@ class ScoreMetrics(ScoredSample):
         is_fixed = result.source in ("score", "model")
         # Whether its intervals allow for its being tested in folds. An existing score needs no
         # folds, but in time order it is judged period by period, as the classifiers are.
-        self.goes_by_folds = (
-            len(folds) > 1
-            and not test_design.sample.is_grouped
-            and (not is_fixed or folds.in_time_order)
-        )
+        if folds.in_time_order:
+            self.goes_by_folds = len(folds) > 1 and not test_design.pure_folds.any()
+        else:
+            self.goes_by_folds = len(folds) > 1 and not (test_design.sample.is_grouped or is_fixed)
         super().__init__(
             test_design.sample,
             result.predictions,

@@ -14,7 +14,7 @@ from engine.reporting.results.thresholds import threshold_text
 from engine.stats.metrics import METRICS
 from engine.validation.fitting import INNER_FOLDS
 from engine.validation.run import Result
-from engine.validation.schemes import describe
+from engine.validation.schemes import describe, why
 
 _INTERVALS: dict[Method, str] = {
     "by row": "the variance between rows (DeLong's, for AUC)",
@@ -59,6 +59,8 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
         f"assessed by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds "
         "for all."
     )
+    if reason := why(run.plan, run.scheme, run.findings):
+        yield reason
     if sets := run.plan.selection.column_sets:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
@@ -161,7 +163,8 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     yield f"95% intervals use {named}{widest}."
     sample = analysis.test_design.sample
     if sample.is_grouped:
-        unit = "period" if analysis.run.folds.in_time_order else "group"
+        is_by_period = analysis.run.folds.in_time_order and analysis.test_design.pure_folds.any()
+        unit = "period" if is_by_period else "group"
         yield f"The independent units were the {words.counted(sample.n_units, unit)}."
     if analysis.is_fitted and used & {"by row", "jackknife"}:
         if analysis.run.folds.repeats > 1:

@@ -109,7 +109,7 @@ def test_the_seed_and_the_classifier_do_not_change_the_answer(pool):
         headline, rest = comparison_sentence(analysis)
         assert headline == "Adding “marker” improves on “known”"
         assert "likelihood-ratio test, p < 0.001" in rest
-    assert answer["scheme"] == {"name": "k-fold", "by": None, "folds": 5, "repeats": 1}
+    assert answer["scheme"] == {"name": "k-fold", "by": None, "folds": 5, "repeats": 1, "why": None}
     assert "likelihood ratio" in added_value_table(analysis).note
     assert "tested by the likelihood ratio" in " ".join(methods(analysis))
 

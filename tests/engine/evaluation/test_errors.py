@@ -1,6 +1,7 @@
 """Intervals hold, are no wider than needed, and do not move with the seed."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,3 +73,11 @@ def test_each_rows_influence_gives_the_jackknifes_error(key):
     score = own.score(METRICS[key])
     influence = score.influence_within(own.scored.repeat_ids)
     assert influence @ influence == approx(299 * score.left_out().var(), rel=0.03)
+
+
+def test_a_few_copies_in_time_order_leave_the_interval_as_it_was():
+    trial = trial_of("600 days, drifting", 0, 1, only_logistic)
+    groups = np.maximum(np.arange(600) - 1, 0).clip(max=596)
+    with_copies = replace(trial, folds=replace(trial.folds, groups=groups))
+    plain, grouped = (each.analysis().evaluations["logistic"] for each in (trial, with_copies))
+    assert grouped.interval(AUC) == approx(plain.interval(AUC), abs=0.005)
