@@ -36,7 +36,7 @@ def added_values(analysis: Analysis) -> list[Difference]:
                 difference = compare(fitted[choice], on_old, analysis.metric)
                 test = added_columns_test(analysis.run, new, old)
                 differences.append(replace(difference, likelihood_ratio=test))
-    return _by_likelihood_ratio(analysis, adjust_p_values(differences, analysis.run.plan.primary))
+    return _by_likelihood_ratio(analysis, adjust_p_values(differences, analysis.run.primary))
 
 
 def _by_likelihood_ratio(analysis: Analysis, differences: list[Difference]) -> list[Difference]:
@@ -63,7 +63,8 @@ def main_comparison(analysis: Analysis) -> Difference | None:
     It is the simplest, since the best would be picked for its luck.
     """
     differences = added_values(analysis)
-    nested = (each for each in differences if each.is_primary and each.likelihood_ratio)
+    named = set(analysis.run.plan.primary or ())
+    nested = (e for e in differences if e.likelihood_ratio and {e.first.key, e.second.key} == named)
     return next(nested, None) or analysis.primary or next(iter(differences), None)
 
 

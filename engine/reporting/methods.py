@@ -76,6 +76,12 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"Settings of {names} were tuned for AUC by a grid search on {inner}."
     if run.plan.calibrate:
         yield f"Probabilities were calibrated by logistic scaling on {inner}."
+    if mended := [analysis.name(each) for each in fitted if each.is_recalibrated]:
+        yield (
+            f"The probabilities of {words.listed(map(words.mid_sentence, mended), len(mended))} "
+            "were far off, and were recalibrated by Platt scaling, each fold's from the other "
+            "folds' held-out predictions."
+        )
 
 
 def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
@@ -128,6 +134,8 @@ def _threshold_sentences(analysis: Analysis) -> Iterator[str]:
 def _threshold_origin(each: Evaluation) -> str:
     if each.threshold and each.is_by_rule:
         return f"chosen on these rows for {each.threshold.describe()}"
+    if each.starts_at_class_share:
+        return "the positive class's share, since 0.5 found under a tenth of that class"
     return "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
 
 
@@ -209,7 +217,7 @@ def _test_sentences(analysis: Analysis) -> Iterator[str]:
     against = sorted({each.method for each in analysis.against_baseline if each.is_tested})
     if pairs:
         yield f"Results were ranked by {metric} and compared in pairs ({words.listed(pairs)})."
-    if primary := analysis.primary:
+    if (primary := analysis.primary) and primary.is_primary:
         names = words.listed(analysis.name(each) for each in (primary.first, primary.second))
         yield f"The primary comparison, of {names}, was not adjusted for multiplicity."
     if len(analysis.run.plan.selection.column_sets) > 1:

@@ -168,9 +168,10 @@ def pairwise_table(analysis: Analysis) -> Table:
 
     rows = [row(each, "better") for each in analysis.pairwise]
     rows += [row(each, "beats it") for each in analysis.against_baseline]
-    spared = " The primary comparison is not adjusted." if analysis.primary else ""
+    has_primary = analysis.primary and analysis.primary.is_primary
+    spared = " The primary comparison is not adjusted." if has_primary else ""
     if analysis.run.plan.selection.column_sets:
-        spared += " The table of added value adjusts for fewer comparisons, so its p is smaller."
+        spared += " Whether columns add anything is better tested in the table of added value."
     methods = {each.method for each in (*analysis.pairwise, *analysis.against_baseline)} - {""}
     return table_of(
         f"Differences in {words.mid_sentence(metric.name)}",
