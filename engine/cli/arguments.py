@@ -153,6 +153,8 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
         ("--exclude", "leave this column out"),
         ("--scores", "evaluate this column as an existing score"),
         ("--lower-scores", "the same, where lower means positive"),
+        ("--probabilities", "an existing score that is a probability"),
+        ("--measurements", "an existing score that is no probability, whatever its range"),
     ):
         add(flag, action="append", default=[], metavar="COLUMN", help=purpose)
     add("--classifiers", metavar="KEY,KEY", help="which classifiers to fit")

@@ -46,6 +46,7 @@ Reader = Callable[[Path], Attachment]
 _SCHEME_FLAGS = ("folds", "repeats", "test_share", "by")
 _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
+    *("probabilities", "measurements"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
     *("column_set", "primary"),
 )
@@ -95,23 +96,28 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
         plan = with_target(plan, likely_target(stage))
     if arguments.command != "run":
         return plan
-    include, exclude, higher, lower = (
+    include, exclude, higher, lower, chances, measures = (
         list(dict.fromkeys(dataset.column(name).name for name in names))
         for names in (
             arguments.include,
             arguments.exclude,
             arguments.scores,
             arguments.lower_scores,
+            arguments.probabilities,
+            arguments.measurements,
         )
     )
-    if both := sorted(set(include) & set(exclude) | set(higher) & set(lower)):
+    opposites = ((include, exclude), (higher, lower), (chances, measures))
+    if both := sorted({name for one, other in opposites for name in one if name in other}):
         raise InputError(f"{words.named(both)} is given to two flags that contradict each other.")
     target = dataset.column(plan.selection.target).name
     if target in (*include, *exclude):
         raise InputError(f"{words.quoted(target)} is the column to predict, and never an input.")
     selection = with_columns_used(with_columns_used(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
-    if scores := (*map(ScoreColumn, higher), *(ScoreColumn(name, True) for name in lower)):
+    told = dict.fromkeys(chances, True) | dict.fromkeys(measures, False)
+    if names := dict.fromkeys([*higher, *lower, *told]):
+        scores = tuple(ScoreColumn(name, name in lower, told.get(name)) for name in names)
         selection = replace(selection, scores=scores)
         if not (arguments.plan or arguments.column_set):
             choices = ()

@@ -13,6 +13,7 @@ class ScoreColumn:
 
     column: str
     lower_is_positive: bool = False
+    is_probability: bool | None = None  # None leaves that to be told by how it behaves.
 
 
 @dataclass(frozen=True)

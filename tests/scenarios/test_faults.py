@@ -41,6 +41,7 @@ def test_a_bad_file_leaves_the_open_work_intact(user, text, message):
 
 def test_too_few_rows_for_the_folds(user):
     user.open(noise(8))
+    user.choose(user.window.scheme.method, "k-fold")
     assert "8 rows are too few for 10 folds" in user.window.scheme.sentence.text()
     user.click("Run")
     assert "too few" in user.message
