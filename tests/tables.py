@@ -84,6 +84,14 @@ def drifting(seed, rows=600, rate=3.0, slope=0.0, weekend=0.0):
     return labelled(frame, odds, np.random.default_rng(seed + 1))
 
 
+def dated_visits(seed):
+    """Each patient comes five times in ten months, and nothing changes through time."""
+    frame, random = visits(seed, 100), np.random.default_rng(seed)
+    days = np.repeat(random.integers(1400, size=100), 5) + random.integers(300, size=500)
+    frame.insert(1, "seen", pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"))
+    return frame
+
+
 def visits(seed, count=60, each=5):
     """Noise: each patient has one class and one age, and the other columns tell who it is."""
     random = np.random.default_rng(seed)

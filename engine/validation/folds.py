@@ -107,7 +107,11 @@ class TestDesign:
 
     @property
     def has_few_groups(self) -> bool:
-        return self.folds.groups is not None and self.sample.class_with_too_few_groups is not None
+        folds = self.folds
+        by_periods = folds.in_time_order and len(folds) > 1 and self.pure_folds.any()
+        if folds.groups is None or by_periods:
+            return False
+        return self.sample.class_with_too_few_groups is not None
 
 
 def one_test(rows: int, groups: Array | None = None) -> Folds:

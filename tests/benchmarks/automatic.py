@@ -27,6 +27,7 @@ FLATTERED = {
     "Texts with other references": tables.notes,
     "SMOTE": lambda seed: tables.oversampled(tables.measured(seed, signal=0, shift=-2), seed),
     "Repeated visits": tables.visits,
+    "Dated visits, with no drift": tables.dated_visits,
     "The share drifts": tables.drifting,
     "A slope drifts": lambda seed: tables.drifting(seed, rate=0, slope=3),
 }

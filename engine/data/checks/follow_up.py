@@ -31,7 +31,7 @@ _FILLERS = {
 }
 _JOINED_STARTS = {"d", "r", "f", "s", *_FOLLOWED_WORDS, *_EVENT_WORDS, *_DEATH_WORDS}
 _KNOWN_WORDS = _TIME_WORDS | _FILLERS | _JOINED_STARTS
-_FEWEST_VALUES = 10
+_FEWEST_VALUES = 15  # A loan's term has fewer.
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,13 @@ def find_follow_up_times(context: CheckContext) -> Iterator[Finding]:
         return
     told = {word for name in (target, *problem.classes) for word in name_words(name)}
     is_status = not told.isdisjoint(_STATUS_WORDS | _FOLLOWED_WORDS)
+    is_event = not told.isdisjoint(_EVENT_WORDS | _DEATH_WORDS | _FOLLOWED_WORDS)
     outcomes = _EVENT_WORDS | _DEATH_WORDS | set(name_words(target))
     for column in problem.inputs:
-        if column.kind != "number" or not _is_named_so(column.name, outcomes, is_status):
+        if column.kind != "number":
+            continue
+        is_duration = is_event and column.name.casefold() == "duration"
+        if not (is_duration or _is_named_so(column.name, outcomes, is_status)):
             continue
         if column.name in context.named or not _goes_with_class(column, problem):
             continue

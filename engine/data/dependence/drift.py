@@ -24,6 +24,7 @@ _TRAIT_WORDS = {
 }
 _CLOCK_WORDS = {"year", "quarter", "month", "week", "day", "date", "period", "time", "timestamp"}
 _STEPS, _MOST_CLOCKS, _MOST_ROWS, _FEWEST_ROWS = 5, 3, 12_000, 60
+_PERIODS, _FEW_DAYS = 12, 10
 _MOST_BLANK = 0.05
 _CHANCE = 0.01
 _LEAST_FLATTERY = 0.02  # Of AUC.
@@ -63,19 +64,29 @@ def find_drift(problem: Problem, groups: Array | None) -> Drift | None:
     """Return the clock by which shuffling flatters most, if by any it flatters at all."""
     if not (columns := clocks(problem)):
         return None
-    entries = _independent_rows(problem, groups)
-    if len(entries) < _FEWEST_ROWS:
-        return None
-    tried = (_trial(problem, column, entries, _CHANCE / len(columns)) for column in columns)
+    tried = (_trial(problem, column, groups, _CHANCE / len(columns)) for column in columns)
     return max(filter(None, tried), key=lambda d: d.shuffled_auc - d.ordered_auc, default=None)
 
 
-def _independent_rows(problem: Problem, groups: Array | None) -> Array:
-    """Draw a row of each group, and of a large table so many of each class."""
+def _times(column: Column, rows: Array) -> Array:
+    """Return each row's time. A day is kept whole, unless the rows span only a few."""
+    times = column.values[rows]
+    times = np.where(np.isnan(times), np.nanmin(times), times)
+    return np.floor(times) if column.kind == "date" and np.ptp(times) > _FEW_DAYS else times
+
+
+def _independent_rows(problem: Problem, groups: Array | None, times: Array) -> Array:
+    """Draw a row of each group, and of a large table so many of each class.
+
+    Groups that are followed throughout weigh alike in all periods, and so give a row in each.
+    """
     entries = np.arange(len(problem))
     if groups is not None:
+        cells = groups * _PERIODS + replace(problem.sample, times=times).fold_ids(_PERIODS, 0)
+        if len(np.unique(cells)) < 0.75 * _PERIODS * (groups.max() + 1):
+            cells = groups
         order = np.random.default_rng(0).permutation(len(problem))
-        entries = np.sort(order[np.unique(groups[order], return_index=True)[1]])
+        entries = np.sort(order[np.unique(cells[order], return_index=True)[1]])
     if len(entries) <= _MOST_ROWS:
         return entries
     members = [entries[problem.y_true[entries] == code] for code in range(len(problem.classes))]
@@ -83,12 +94,11 @@ def _independent_rows(problem: Problem, groups: Array | None) -> Array:
     return np.sort(np.concatenate([each[draw_rows(len(each), most)] for each in members]))
 
 
-def _trial(problem: Problem, column: Column, entries: Array, chance: float) -> Drift | None:
-    times = column.values[problem.rows]
-    times = np.where(np.isnan(times), np.nanmin(times), times)
-    times = np.floor(times) if column.kind == "date" else times
+def _trial(problem: Problem, column: Column, groups: Array | None, chance: float) -> Drift | None:
+    times = _times(column, problem.rows)
+    entries = _independent_rows(problem, groups, times)
     sample = replace(problem.sample, times=times).take(entries)
-    if len(np.unique(times[entries])) < 3:
+    if len(entries) < _FEWEST_ROWS or len(np.unique(times[entries])) < 3:
         return None
     rows = problem.rows[entries]
     inputs = _features([each for each in problem.inputs if each is not column], rows)

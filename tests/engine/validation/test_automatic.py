@@ -148,10 +148,21 @@ def test_subjects_keep_to_one_period_or_else_are_grouped_without_the_date(tmp_pa
     save_project(Project(run.problem.source, run.plan).with_run(run), tmp_path / "a.foldwise")
     again = open_project(tmp_path / "a.foldwise").run
     assert again.plan.scheme == AUTOMATIC and again.scheme == run.scheme
+    assert (again.folds.groups == run.folds.groups).all()
     followed = automatic(
         frame.assign(patient=[f"P{row % 300:04}" for row in range(1200)]), target="y"
     )
     assert followed.scheme == Scheme("grouped", by="patient") and "seen" in followed.problem.unused
+
+
+def test_drift_is_seen_in_a_few_subjects_that_are_followed_throughout():
+    frame = tables.drifting(0, 1200, rate=5).assign(patient=np.arange(1200) % 60 // 2)
+    assert "seen" in automatic(frame, target="y").problem.unused
+
+
+def test_dated_visits_without_drift_are_only_grouped():
+    chosen = {automatic(tables.dated_visits(seed)).scheme.key for seed in range(15)}
+    assert chosen == {"grouped"}
 
 
 def test_the_column_of_groups_is_no_input_unless_insisted_on():

@@ -52,6 +52,7 @@ def followed(time, target):
         ("Survival Months", "outcome"),
         ("follow_up_days", "y"),
         ("days_to_churn", "churn"),
+        ("duration", "event"),
         ("time", "DEATH_EVENT"),
     ],
 )
@@ -62,7 +63,13 @@ def test_a_follow_up_time_is_left_out(time, target):
 
 @pytest.mark.parametrize(
     ("time", "target"),
-    [("tenure", "churn"), ("age_years", "death"), ("time", "won"), ("follow_up_calls", "status")],
+    [
+        ("tenure", "churn"),
+        ("age_years", "death"),
+        ("time", "won"),
+        ("duration", "status"),
+        ("follow_up_calls", "status"),
+    ],
 )
 def test_other_lengths_of_time_are_kept(time, target):
     assert not leaks(reviewed(followed(time, target)))
