@@ -39,6 +39,10 @@ MOST_ROWS = Setting("most_rows", "Most training rows", "Learn from a random samp
 MOST_COLUMNS = Setting("most_columns", "Most columns", "On a very wide table, use only this many: "
                        "those that differ most between the classes in each fold's training rows.",
                        500, 1, 100_000, zero="all")
+BLANKS = Setting("blanks", "Blanks in odds ratios", "Blanks are imputed many times over, so that "
+                 "every row counts. With complete-cases, a row with a blank is left out of the "
+                 "odds ratios. Predictions are the same either way.",
+                 "imputed", options=("imputed", "complete-cases"))
 
 _ENTRIES = (
     Classifier(
@@ -51,7 +55,7 @@ _ENTRIES = (
         "Logistic regression with no penalty: the one that papers report.",
         logistic.fit_plain_logistic,
         lambda v, s: 0.01 + 1e-7 * s.rows * s.columns * s.classes,
-        "scaled", "#3b3b98", "linear",
+        "scaled", "#3b3b98", "linear", (BLANKS,),
         too_flexible="Try fewer columns.",
         too_stiff=_NEW_COLUMNS,
     ),

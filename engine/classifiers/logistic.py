@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.classifiers.inner_sample import draw_inner_sample
+from engine.classifiers.likelihood import MOST_WEIGHTS, maximise, n_weights
 from engine.classifiers.training import rarity, relevance
 from engine.common.arrays import Array
 from engine.model.conversion import from_logistic
@@ -39,12 +40,12 @@ def fit_logistic(task: FitTask, values: SettingValues) -> Linear:
 
 
 def fit_plain_logistic(task: FitTask, values: SettingValues) -> Linear:
-    """Fit with a penalty too small to show, lest redundant columns derail Newton's method."""
+    """Maximise the likelihood. Of very many weights, do so with a penalty too small to show."""
     from sklearn.linear_model import LogisticRegression
 
-    is_small = task.shape.columns * task.shape.classes <= 1000
-    solver = "newton-cholesky" if is_small else "lbfgs"
-    estimator = LogisticRegression(C=1 / _NEGLIGIBLE, solver=solver, tol=1e-8, max_iter=200)
+    if n_weights(task.shape.columns, task.shape.classes) <= MOST_WEIGHTS:
+        return maximise(task.X, task.y_true, task.shape.classes).likelihood.linear
+    estimator = LogisticRegression(C=1 / _NEGLIGIBLE, tol=1e-8, max_iter=200)
     return from_logistic(estimator.fit(task.X.astype(float), task.y_true))
 
 

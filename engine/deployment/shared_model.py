@@ -63,6 +63,11 @@ class SharedModel:
         for member in self.model.members:
             sources = preprocessor.sources(member.form)
             used.update(sources[_columns_used(member.predictor, len(sources))].tolist())
+        directly = frozenset(used)
+        for fill in preprocessor.fills:
+            if preprocessor.numbers[fill.number] in directly:
+                used.update(preprocessor.numbers[fill.numbers].tolist())
+                used.update(preprocessor.categories[fill.categories].tolist())
         return used
 
     @cached_property

@@ -1,27 +1,29 @@
-"""The covariance of a plain logistic regression's weights, and which of them the data settle."""
+"""A plain logistic regression's weights for odds ratios, and how sure each of them is."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from engine.classifiers.likelihood import MOST_WEIGHTS, Maximum, maximise, n_weights
 from engine.common.arrays import Array
 from engine.data.dataset import Column
+from engine.inspection.clusters import cluster_covariance
+from engine.inspection.imputation import Imputer
 from engine.model.model import Model
-from engine.model.parts import softmax
 from engine.model.predictors import Linear
+from engine.stats.intervals import Estimate
 from engine.stats.sample import Sample
 
-MOST_WEIGHTS = 1000
-_REDUNDANT = 1e-11  # Of the largest eigenvalue. Prepared columns are in single precision.
-_CERTAIN = 1e-7  # The mean of p(1 - p) along a direction in which the classes are separated.
 _INVOLVED = 1e-3
-_MOST_STEPS = 25
-_BLOCK_ROWS = 20_000
+_FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 5, 100
+_USUAL_SECONDS, _MOST_SECONDS = 2.0, 120.0  # For all the imputations, by a rough forecast.
 
 Trouble = Literal["separated", "redundant"]
+# What was done about blanks. With the last two nothing could be, and there are no intervals.
+Blanks = Literal["", "imputed", "complete-cases", "too-many-blanks", "too-few-complete"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,100 +34,127 @@ class Inference:
     redundant: Array  # Orthonormal columns: changes to the weights that change no prediction,
     separated: Array  # and changes that fit the better the further they go.
     groups: int  # How many there are, where the covariance is robust to them; else 0.
+    # A model of an earlier release has none of the rest. Its odds ratios are of its own weights.
+    weights: Array | None = None
+    is_firth: bool = False
+    freedom: Array | None = None  # Under groups, each weight's degrees of freedom.
+    blanks: Blanks = ""
+    rows: int = 0  # That the weights were fitted on,
+    incomplete: int = 0  # and that have a blank.
+    markers: Array | None = None  # The prepared columns that mark blanks, and have no weight here.
+    imputations: int = 0
+    between: Array | None = None  # The part of the covariance that lies between imputations.
 
     def trouble(self, contrast: Array) -> Trouble | None:
         """Say why this combination of the weights has no estimate, if it has none."""
-        limit = _INVOLVED * np.linalg.norm(contrast)
-        if np.linalg.norm(contrast @ self.redundant) > limit:
+        if _involves(contrast, self.redundant):
             return "redundant"
-        return "separated" if np.linalg.norm(contrast @ self.separated) > limit else None
+        return "separated" if self.is_separated(contrast) and not self.is_firth else None
 
-    def standard_error(self, contrast: Array) -> float:
+    def is_separated(self, contrast: Array) -> bool:
+        return _involves(contrast, self.separated)
+
+    def estimate(self, contrast: Array, value: float) -> Estimate:
+        """Give a contrast's value its error. Imputed, it has Barnard and Rubin's (1999) freedom."""
         used = np.flatnonzero(contrast)
-        variance = contrast[used] @ self.covariance[np.ix_(used, used)] @ contrast[used]
-        return math.sqrt(max(variance, 0))
+
+        def variance_in(covariance: Array) -> float:
+            return max(contrast[used] @ covariance[np.ix_(used, used)] @ contrast[used], 0)
+
+        variance = variance_in(self.covariance)
+        freedom = self.groups - 1.0 if self.groups else None
+        if self.freedom is not None:
+            freedom = float(self.freedom[used].min())
+        if self.between is not None and variance:
+            missing = float(np.clip(variance_in(self.between) / variance, 1e-6, 1 - 1e-6))
+            inverse = missing**2 / (self.imputations - 1)
+            if freedom:
+                inverse += (freedom + 3) / ((freedom + 1) * freedom * (1 - missing))
+            freedom = max(1 / inverse, 1.0)
+        return Estimate(value, math.sqrt(variance), freedom)
 
 
-def infer(model: Model, columns: Sequence[Column], sample: Sample) -> Inference | None:
-    """Invert Fisher's information; under groups, give the cluster-robust (sandwich) covariance.
+def _involves(contrast: Array, directions: Array) -> bool:
+    return bool(np.linalg.norm(contrast @ directions) > _INVOLVED * np.linalg.norm(contrast))
+
+
+def infer(
+    model: Model, columns: Sequence[Column], sample: Sample, imputes: bool = True
+) -> Inference | None:
+    """Fit the weights again, with blanks imputed or else on the complete cases.
 
     Return None where there are too many weights.
     """
     member = model.members[0]
-    linear = member.predictor
-    others = len(model.classes) - 1
-    if not isinstance(linear, Linear) or (len(linear.weights) + 1) * others > MOST_WEIGHTS:
+    if not isinstance(member.predictor, Linear) or len(member.learned) < len(model.classes):
         return None
-    X = model.encoding.transform(columns, np.arange(len(sample))).matrix(member.form)
-    sizes, axes = np.linalg.eigh(sum(block.T @ block for _, block in _blocks(X)))
-    is_real = sizes > _REDUNDANT * sizes[-1]
-    # In this basis the columns are orthonormal, so that information is on one scale.
-    basis = np.kron(np.eye(others), axes[:, is_real] / np.sqrt(sizes[is_real]))
-    weights = np.vstack([linear.intercepts, linear.weights])
-    weights, strengths, directions = _newton(X, sample.y_true, weights - weights[:, :1], basis)
-    is_firm = strengths > _CERTAIN
-    firm = directions[:, is_firm]
-    covariance = (firm / strengths[is_firm]) @ firm.T
-    groups = 0
+    size = n_weights(len(member.predictor.weights), len(model.classes))
+    if size > MOST_WEIGHTS:
+        return None
+    features = model.encoding.transform(columns, np.arange(len(sample)))
+    imputer = Imputer(features, sample)
+    incomplete = int(np.count_nonzero(imputer.has_blank))
+    blanks: Blanks = ""
+    if incomplete and imputes:
+        seconds = imputer.seconds + 0.005 + 2e-9 * size**2 * (len(sample) + 10 * size)
+        if _FEWEST_IMPUTATIONS * seconds < _MOST_SECONDS:
+            count = int(np.clip(_USUAL_SECONDS / seconds, _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS))
+            pooled = _pooled(imputer.imputations(count), sample)
+            return replace(pooled, blanks="imputed", incomplete=incomplete, markers=imputer.markers)
+        blanks = "too-many-blanks"
+    elif incomplete:
+        complete = sample.take(~imputer.has_blank)
+        if complete.class_counts.all():
+            fit = maximise(imputer.complete_cases, complete.y_true, sample.n_classes)
+            own = _inference_of(fit, complete)
+            return replace(
+                own, blanks="complete-cases", incomplete=incomplete, markers=imputer.markers
+            )
+        blanks = "too-few-complete"
+    fit = maximise(features.matrix("scaled"), sample.y_true, sample.n_classes)
+    return replace(_inference_of(fit, sample), blanks=blanks, incomplete=incomplete)
+
+
+def _inference_of(fit: Maximum, sample: Sample) -> Inference:
+    """Invert Fisher's information or, under groups, give the cluster-robust covariance."""
+    likelihood, freedom = fit.likelihood, None
     if sample.is_grouped:
-        sums = _group_scores(X, sample, weights)
-        groups = len(sums)
-        free = max(len(X) - basis.shape[1], 1)
-        correction = groups / max(groups - 1, 1) * (len(X) - 1) / free
-        covariance = correction * covariance @ (sums.T @ sums) @ covariance
-    redundant = np.kron(np.eye(others), axes[:, ~is_real])
-    return Inference(covariance, redundant, np.linalg.qr(directions[:, ~is_firm])[0], groups)
+        covariance, freedom = cluster_covariance(fit, sample)
+    else:
+        inverse = np.linalg.pinv(likelihood.information, 1e-13, hermitian=True)
+        covariance = likelihood.basis @ inverse @ likelihood.basis.T
+    return Inference(
+        covariance=covariance,
+        redundant=np.kron(np.eye(sample.n_classes - 1), likelihood.design.redundant),
+        separated=fit.separated,
+        groups=sample.n_units if sample.is_grouped else 0,
+        weights=likelihood.weights.T.ravel(),
+        is_firth=fit.is_firth,
+        freedom=freedom,
+        rows=len(sample),
+    )
 
 
-def _blocks(X: Array) -> Iterator[tuple[slice, Array]]:
-    """Yield some rows at a time, in double precision and after a column of ones."""
-    for start in range(0, len(X), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        yield rows, np.column_stack([np.ones(len(X[rows])), X[rows]])
+def _pooled(imputations: Iterable[Array], sample: Sample) -> Inference:
+    """Pool by Rubin's rules (1987).
 
-
-def _newton(X: Array, y_true: Array, weights: Array, basis: Array) -> tuple[Array, Array, Array]:
-    """Carry on Newton's method. Return the weights, and the information's eigenvalues and vectors.
-
-    At a true maximum it stands still. Where the classes are separated it runs on for ever, and
-    the information in that direction dies away, which is how separation is detected.
+    The weights are the mean of m fits. Their covariance is the mean of the fits' own, plus
+    (1 + 1/m) times that between the fits.
     """
-    for _ in range(_MOST_STEPS):
-        gradient, information = _derivatives(X, y_true, weights)
-        strengths, mixes = np.linalg.eigh(basis.T @ information @ basis)
-        directions = basis @ mixes
-        is_live = strengths > _CERTAIN / 10
-        lengths = gradient @ directions[:, is_live] / strengths[is_live]
-        if np.abs(lengths).max(initial=0) < 1e-3:
-            break
-        step = (directions[:, is_live] @ lengths).reshape(-1, len(weights)).T
-        step /= max(1, np.abs(step).max() / (1 + 0.2 * np.abs(weights).max()))
-        weights = weights + np.column_stack([np.zeros(len(step)), step])
-    return weights, strengths, directions
-
-
-def _derivatives(X: Array, y_true: Array, weights: Array) -> tuple[Array, Array]:
-    """Return the log-likelihood's gradient, and Fisher's information."""
-    width, classes = weights.shape
-    gradient = np.zeros((classes - 1, width))
-    information = np.zeros((classes - 1, width, classes - 1, width))
-    for rows, block in _blocks(X):
-        probabilities = softmax(block @ weights)[:, 1:]
-        gradient += (np.eye(classes)[y_true[rows], 1:] - probabilities).T @ block
-        for first, second in zip(*np.triu_indices(classes - 1), strict=True):
-            variance = probabilities[:, first] * ((first == second) - probabilities[:, second])
-            part = (block.T * variance) @ block
-            information[first, :, second] += part
-            if first != second:
-                information[second, :, first] += part
-    return gradient.ravel(), information.reshape(gradient.size, -1)
-
-
-def _group_scores(X: Array, sample: Sample, weights: Array) -> Array:
-    """Return each group's own part of the gradient."""
-    width, classes = weights.shape
-    sums = np.zeros((sample.n_units, classes - 1, width))
-    for rows, block in _blocks(X):
-        residuals = (np.eye(classes)[sample.y_true[rows]] - softmax(block @ weights))[:, 1:]
-        np.add.at(sums, sample.unit_ids[rows], residuals[:, :, None] * block[:, None, :])
-    return sums.reshape(len(sums), -1)
+    fit, weights, freedoms, within = None, [], [], np.zeros(1)
+    for X in imputations:
+        fit = maximise(X, sample.y_true, sample.n_classes, fit)
+        last = _inference_of(fit, sample)
+        weights.append(last.weights)
+        freedoms.append(last.freedom)
+        within = within + last.covariance
+    count, every = len(weights), np.array(weights)
+    between = (1 + 1 / count) * np.cov(every.T)
+    return replace(
+        last,
+        covariance=within / count + between,
+        weights=every.mean(axis=0),
+        freedom=np.array(freedoms).mean(axis=0) if sample.is_grouped else None,
+        imputations=count,
+        between=between,
+    )

@@ -39,7 +39,7 @@ class Input:
     def reference_slot(self, picked: str | None) -> int:
         """Return the picked level; else of two the first, as “No” is; else the commonest."""
         slots = {name: slot for slot, name in self.levels.items()}
-        if picked in slots:
+        if picked in slots and picked != BLANK:
             return slots[picked]
         filled = [slot for slot, name in self.levels.items() if slot and name != BLANK]
         return filled[0] if len(filled) == 2 else min(filled)
@@ -70,8 +70,8 @@ def _parts(schema: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
 def _levels(schema: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
     names = _WEEKDAYS if schema.kind == "date" else schema.levels
     levels = {slot: name for slot, name in zip(slots[N_RESERVED:], names, strict=False) if slot}
-    if slots[MISSING]:
-        levels[slots[MISSING]] = BLANK
+    if slots[MISSING]:  # A few blanks count as a level, which keeps its name.
+        levels.setdefault(slots[MISSING], BLANK)
     seen = np.flatnonzero(summary.shares > 1e-8)
     has_pooled_level = any(not slots[N_RESERVED + code] for code in seen)
     if levels and (has_pooled_level or (summary.blank and not slots[MISSING])):

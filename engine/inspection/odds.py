@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,12 +11,15 @@ from engine.common.arrays import Array
 from engine.inspection.explainer import Explainer
 from engine.inspection.inference import Inference, Trouble
 from engine.inspection.inputs import BLANK, Input, inputs_of
+from engine.model.fills import Fill
 from engine.model.predictors import Linear
-from engine.model.preprocessor import Preprocessor
+from engine.model.preprocessor import MISSING, Preprocessor
 from engine.stats.intervals import Estimate
 from engine.stats.sample import FEWEST_GROUPS
 
-NoIntervals = Literal["penalised", "calibrated", "too-wide", "few-groups"]
+NoIntervals = Literal[
+    "penalised", "calibrated", "too-wide", "few-groups", "too-many-blanks", "too-few-complete"
+]
 _LARGEST_POWER = 700  # Of e, that a number can hold.
 
 
@@ -24,14 +27,19 @@ _LARGEST_POWER = 700  # Of e, that a number can hold.
 class Term:
     input: Input
     level: str | None  # None for a number,
-    reference: str | None  # and for its blanks, which are set against its mean.
-    coefficient: float  # On the log-odds, for one unit.
+    reference: str | None  # and for its blanks, which are set against what fills them.
+    coefficient: float  # On the log-odds, for one unit, in the equation that predicts.
     unit: float  # A round step of a number that gives a readable odds ratio.
     estimate: Estimate | None
     trouble: Trouble | None
+    # For one unit. It is None for a mark of blanks that were imputed or left out.
+    log_odds_ratio: float | None
+    is_separated: bool = False  # Only Firth's method keeps it finite.
 
     def odds_ratio(self, units: float = 1) -> float:
-        return math.nan if self.trouble else _power(self.coefficient * units)
+        if self.trouble or self.log_odds_ratio is None:
+            return math.nan
+        return _power(self.log_odds_ratio * units)
 
     def interval(self, units: float = 1) -> tuple[float, float]:
         low, high = self.estimate.interval if self.estimate else (math.nan, math.nan)
@@ -46,6 +54,14 @@ def _power(exponent: float) -> float:
     return math.exp(exponent) if abs(exponent) < _LARGEST_POWER else math.nan
 
 
+class FillTerm(NamedTuple):
+    """One term of what a blank counts as. Without an input, it is the constant."""
+
+    weight: float
+    input: Input | None = None
+    level: str | None = None
+
+
 @dataclass(frozen=True)
 class Equation:
     """The log-odds of one class against another: the intercept, plus each term that applies."""
@@ -55,9 +71,29 @@ class Equation:
     intercept: float
     terms: tuple[Term, ...]
     no_intervals: NoIntervals | None
-    groups: int  # That the intervals are robust to.
-    means: dict[str, float]  # What a blank counts as, in each number that had any.
+    inference: Inference | None  # How the odds ratios were made, where there is no penalty.
+    is_calibrated: bool
+    means: dict[str, float]  # Of each number that had blanks. A blank counts as that,
+    fills: dict[str, tuple[FillTerm, ...]]  # unless it is estimated from the other columns.
+    blank_levels: dict[str, str]  # What a blank counts as, in each category that had only a few.
     bounds: dict[str, tuple[float, float]]  # What extreme values are held to.
+
+    @property
+    def ratios(self) -> list[Term]:
+        """The terms that belong in a table of odds ratios."""
+        return [term for term in self.terms if term.log_odds_ratio is not None]
+
+    @property
+    def groups(self) -> int:
+        """How many groups the intervals are robust to, or 0."""
+        return self.inference.groups if self.inference else 0
+
+    @property
+    def differs_from_ratios(self) -> bool:
+        """Whether the odds ratios come from another fit than the one that predicts."""
+        if self.inference is None or self.inference.weights is None:
+            return False
+        return self.is_calibrated or self.inference.markers is not None
 
 
 class _Contrast(NamedTuple):
@@ -100,16 +136,45 @@ def equation_of(
     why_not = _no_intervals(inference, is_penalised, member.calibration is not None)
     numbers = [inputs[place].name for place in preprocessor.numbers]
     bounds = zip(preprocessor.bounded, preprocessor.bounds.tolist(), strict=True)
+    owners = explainer.model.encoding.owners[preprocessor.numbers]
+    with_blanks = {at for at, owner in enumerate(owners) if explainer.summaries[owner].blank}
+    with_blanks.update(preprocessor.flagged.tolist())
     return Equation(
         code=code,
         against=against,
         intercept=float(linear.intercepts @ sides + at_zero @ weights),
         terms=tuple(_term(row, weights, sides, inference, why_not is None) for row in rows),
         no_intervals=why_not,
-        groups=inference.groups if inference else 0,
-        means={numbers[at]: float(preprocessor.centres[at]) for at in preprocessor.flagged},
+        inference=inference,
+        is_calibrated=member.calibration is not None,
+        means={numbers[at]: float(preprocessor.centres[at]) for at in sorted(with_blanks)},
+        fills={
+            numbers[each.number]: _fill(each, preprocessor, inputs) for each in preprocessor.fills
+        },
+        blank_levels=dict(_blank_levels(preprocessor, inputs)),
         bounds={numbers[at]: (low, high) for at, (low, high) in bounds},
     )
+
+
+def _fill(fill: Fill, preprocessor: Preprocessor, inputs: list[Input]) -> tuple[FillTerm, ...]:
+    """Return a fill in the columns' own units."""
+    centres, scales = preprocessor.centres, preprocessor.scales
+    scale = scales[fill.number]
+    weights = scale * fill.number_weights / scales[fill.numbers]
+    constant = centres[fill.number] + scale * fill.intercept - weights @ centres[fill.numbers]
+    terms = [FillTerm(float(constant))]
+    for place, weight in zip(preprocessor.numbers[fill.numbers], weights.tolist(), strict=True):
+        terms.append(FillTerm(weight, inputs[place]))
+    places = preprocessor.categories[fill.categories]
+    for place, slot, weight in zip(places, fill.slots, scale * fill.slot_weights, strict=True):
+        terms.append(FillTerm(float(weight), inputs[place], inputs[place].levels[slot]))
+    return tuple(terms)
+
+
+def _blank_levels(preprocessor: Preprocessor, inputs: list[Input]) -> Iterator[tuple[str, str]]:
+    for place, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
+        if slots[MISSING] and (level := inputs[place].levels[slots[MISSING]]) != BLANK:
+            yield inputs[place].name, level
 
 
 def _no_intervals(
@@ -119,8 +184,10 @@ def _no_intervals(
         return "penalised"
     if inference is None:
         return "too-wide"
-    if is_calibrated:
+    if is_calibrated and inference.weights is None:
         return "calibrated"
+    if inference.blanks in ("too-many-blanks", "too-few-complete"):
+        return inference.blanks
     return "few-groups" if 0 < inference.groups < FEWEST_GROUPS else None
 
 
@@ -128,16 +195,23 @@ def _term(
     row: _Contrast, weights: Array, sides: Array, inference: Inference | None, has_interval: bool
 ) -> Term:
     coefficient = float(sum(weights[at] * share for at, share in row.weights.items()))
-    estimate, trouble = None, None
-    if inference:
-        own = np.zeros(len(weights) + 1)
-        own[1 + np.array(list(row.weights))] = list(row.weights.values())
-        contrast = np.kron(sides[1:], own)
-        trouble = inference.trouble(contrast)
-        if has_interval and not trouble:
-            freedom = inference.groups - 1 if inference.groups else None
-            estimate = Estimate(coefficient, inference.standard_error(contrast), freedom)
-    return Term(row.input, row.level, row.reference, coefficient, row.unit, estimate, trouble)
+    term = Term(row.input, row.level, row.reference, coefficient, row.unit, None, None, coefficient)
+    if inference is None:
+        return term
+    if inference.markers is not None and np.isin(list(row.weights), inference.markers).any():
+        return replace(term, log_odds_ratio=None)
+    own = np.zeros(len(weights) + 1)
+    own[1 + np.array(list(row.weights))] = list(row.weights.values())
+    contrast = np.kron(sides[1:], own)
+    value = coefficient if inference.weights is None else float(contrast @ inference.weights)
+    trouble = inference.trouble(contrast)
+    return replace(
+        term,
+        estimate=inference.estimate(contrast, value) if has_interval and not trouble else None,
+        trouble=trouble,
+        log_odds_ratio=value,
+        is_separated=not trouble and inference.is_separated(contrast),
+    )
 
 
 def _rows(

@@ -26,6 +26,7 @@ class RuleCondition:
     at_most: float = math.inf
     may_be_blank: bool = False
     may_be_filled: bool = True
+    is_estimated: bool = False  # Whether a blank meets the limits by an estimate of it.
 
     def __and__(self, other: "RuleCondition") -> "RuleCondition":
         return RuleCondition(
@@ -35,6 +36,7 @@ class RuleCondition:
             min(self.at_most, other.at_most),
             self.may_be_blank and other.may_be_blank,
             self.may_be_filled and other.may_be_filled,
+            self.is_estimated,
         )
 
     @property
@@ -46,13 +48,13 @@ class RuleCondition:
             if len(inside) > 2 and len(outside) < len(inside):
                 return f"not {_either(outside)}"
             return _either(inside)
-        if not self.may_be_filled:
-            return "blank"
         low, high = ("after", "no later than") if self.input.is_day else ("over", "at most")
         ends = [(low, self.above), (high, self.at_most)]
         limits = " and ".join(f"{word} {self._value(at)}" for word, at in ends if math.isfinite(at))
+        if not self.may_be_filled:
+            return f"blank, and estimated as {limits}" if self.is_estimated and limits else "blank"
         if self.may_be_blank:
-            return f"{limits}, or blank"
+            return f"{limits}, or blank{' and estimated so' if self.is_estimated else ''}"
         return limits or "not blank"
 
     def _value(self, threshold: float) -> str:
@@ -102,6 +104,11 @@ class Tree:
         self._inputs = inputs_of(explainer)
         self._sources = self._preprocessor.sources(member.form)
         self._features = terms[0].columns[trees.features] if terms else trees.features
+        numbers = self._preprocessor.numbers
+        self._estimated = {int(numbers[fill.number]) for fill in self._preprocessor.fills}
+        self._has_blanks = [
+            explainer.summaries[at].blank > 0 for at in explainer.model.encoding.owners
+        ]
         self.rows = trees.rows
         self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
         self.shares[:, member.learned] = trees.values
@@ -144,14 +151,17 @@ class Tree:
     def _answers(
         self, feature: int, source: int, threshold: float
     ) -> tuple[RuleCondition, RuleCondition]:
-        preprocessor, anything = self._preprocessor, RuleCondition(self._inputs[source])
+        preprocessor, is_estimated = self._preprocessor, source in self._estimated
+        anything = RuleCondition(self._inputs[source], is_estimated=is_estimated)
         count = len(preprocessor.numbers)
         if feature < count:
             value = float(preprocessor.centres[feature] + threshold * preprocessor.scales[feature])
-            has_blanks = feature in preprocessor.flagged  # A blank counts as the mean, which is 0.
+            has_blanks = self._has_blanks[source] or feature in preprocessor.flagged
+            # Unless it is estimated, a blank counts as the mean, which is 0.
+            may_be_low, may_be_high = is_estimated or threshold >= 0, is_estimated or threshold < 0
             return (
-                replace(anything, at_most=value, may_be_blank=has_blanks and threshold >= 0),
-                replace(anything, above=value, may_be_blank=has_blanks and threshold < 0),
+                replace(anything, at_most=value, may_be_blank=has_blanks and may_be_low),
+                replace(anything, above=value, may_be_blank=has_blanks and may_be_high),
             )
         if feature < count + len(preprocessor.flagged):
             return anything, replace(anything, may_be_blank=True, may_be_filled=False)

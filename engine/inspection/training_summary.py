@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.classifiers.catalogue import BLANKS
+from engine.classifiers.entry import SettingValues
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.data.schema import ColumnSchema
@@ -70,12 +72,17 @@ class TrainingSummary:
 
 
 def summarise_training(
-    model: Model, columns: Sequence[Column], sample: Sample, is_unpenalised: bool
+    model: Model,
+    columns: Sequence[Column],
+    sample: Sample,
+    is_unpenalised: bool,
+    settings: SettingValues | None = None,
 ) -> TrainingSummary:
     """Summarise the rows that the model was fitted on, which are all those of `columns`."""
     pairs = zip(columns, model.encoding.encoders, strict=True)
     summaries = tuple(ColumnSummary.of(column, encoder) for column, encoder in pairs)
-    inference = infer(model, columns, sample) if is_unpenalised else None
+    imputes = (settings or {}).get(BLANKS.key, BLANKS.default) == BLANKS.default
+    inference = infer(model, columns, sample, imputes) if is_unpenalised else None
     return TrainingSummary(summaries, _average(model, columns, sample), inference)
 
 

@@ -100,6 +100,10 @@ class Encoding:
         del fitted
         is_category = np.array([flag for each in encoders for flag in each.are_categories])
         preprocessor = Preprocessor.fit(raw, is_category, sample)
+        # A date's parts and a text's scores are neither filled nor read by a fill.
+        is_plain = [isinstance(each, NumberEncoder | CategoryEncoder) for each in encoders]
+        widths = [len(each.are_categories) for each in encoders]
+        preprocessor = preprocessor.with_fills(raw, np.repeat(is_plain, widths))
         return cls(encoders, preprocessor), Features(preprocessor, raw)
 
     def transform(self, columns: Sequence[Column], rows: Array) -> Features:

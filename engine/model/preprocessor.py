@@ -1,12 +1,13 @@
 """Turns raw inputs into what an estimator takes. All of it is learned from training rows only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
 
-from engine.common.arrays import Array
+from engine.common.arrays import Array, draw_rows
 from engine.data.extremes import ordinary_bounds
+from engine.model.fills import MOST_FILLS, Fill, regress
 from engine.stats.sample import Sample
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
@@ -18,6 +19,10 @@ UNKNOWN, MISSING, N_RESERVED = 0, 1, 2
 MOST_LEVELS = 100
 _MOST_CELLS = 100_000_000  # Of 0/1 columns in one fold: 400 MB.
 _PRIOR_ROWS = 10  # With the overall class shares, so that a small category counts for little.
+# Blanks are learned from only where there are so many, with so many outside the commonest class.
+FEWEST_BLANKS, _FEWEST_RARE_BLANKS = 10, 5
+_FILL_ROWS = 5000
+_FILL_CELLS = 500_000
 FARTHEST = 1e4  # Standard deviations. Keeps a wild value from overflowing single precision.
 
 
@@ -34,6 +39,7 @@ class Preprocessor:
     ranks: tuple[Array, ...]  # Per category, the value of each slot in the ranked form.
     bounded: Array  # Among the numbers, those with extreme cells,
     bounds: Array  # and the least and the most that each is taken as.
+    fills: tuple[Fill, ...] = ()  # A blank number without one is taken as the mean.
 
     @classmethod
     def fit(cls, raw: Array, is_category: Array, sample: Sample) -> Self:
@@ -50,9 +56,9 @@ class Preprocessor:
         values[blank] = 0
         scales = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum(filled, 1))
         scales[~(scales > 1e-13 * np.abs(centres))] = np.inf
-        flagged = np.flatnonzero((filled > 0) & (filled < len(values)))
+        flagged = np.flatnonzero((filled > 0) & _are_enough(blank, sample))
         most = level_limit(len(raw), len(categories))
-        slots = [_learn_slots(raw[:, position], most) for position in categories]
+        slots = [_learn_slots(raw[:, position], most, sample) for position in categories]
         ranks = [
             _learn_ranks(_slot_of(raw[:, position], table), sample, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
@@ -68,6 +74,36 @@ class Preprocessor:
             bounded=bounded,
             bounds=bounds[bounded],
         )
+
+    def with_fills(self, raw: Array, is_plain: Array) -> Self:
+        """Learn to fill the numbers with most blanks. Only the plain raw inputs take part."""
+        blanks = np.isnan(raw).sum(axis=0)[self.numbers]
+        blanks *= is_plain[self.numbers] & np.isfinite(self.scales)
+        wanted = np.argsort(-blanks, kind="stable")[: min(MOST_FILLS, np.count_nonzero(blanks))]
+        if not len(wanted):
+            return self
+        sources = self.sources("scaled")
+        drawn = raw[draw_rows(len(raw), min(_FILL_ROWS, max(200, _FILL_CELLS // len(sources))))]
+        X, is_blank = self.transform(drawn, "scaled"), np.isnan(drawn)
+        count, first = len(self.numbers), len(self.numbers) + len(self.flagged)
+        widths = self._widths("scaled")
+        categories = np.repeat(np.arange(len(widths)), widths)
+        slots = np.array([slot + 1 for width in widths for slot in range(width)], int)
+        fills = []
+        for number in np.sort(wanted).tolist():
+            lacks = is_blank[:, self.numbers[number]]
+            # What is mostly blank in the same rows would be of no help.
+            is_there = 2 * is_blank[lacks].sum(axis=0) <= np.count_nonzero(lacks)
+            is_usable = (is_plain & is_there)[sources]
+            is_usable[count:first] = is_usable[number] = False
+            if found := regress(X[~lacks], X[~lacks, number], is_usable):
+                columns, weights, intercept = found
+                is_number = columns < count
+                levels = columns[~is_number] - first
+                of_numbers = columns[is_number], weights[is_number]
+                of_levels = categories[levels], slots[levels], weights[~is_number]
+                fills.append(Fill(number, intercept, *of_numbers, *of_levels))
+        return replace(self, fills=tuple(fills))
 
     def _widths(self, form: MatrixFormat) -> list[int]:
         return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
@@ -90,14 +126,18 @@ class Preprocessor:
         values -= self.centres
         values /= self.scales
         np.clip(values, -FARTHEST, FARTHEST, out=values)
+        pairs = zip(self.categories, self.slots, strict=True)
+        slots = [_slot_of(raw[:, position], table) for position, table in pairs]
         if form != "coded":
             blank = np.isnan(values)
             values[blank] = 0
             out[:, count : count + flags] = blank[:, self.flagged]
         out[:, :count] = values
+        for fill in self.fills if form != "coded" else ():
+            rows = np.flatnonzero(blank[:, fill.number])
+            out[rows, fill.number] = fill.estimate(values, slots, rows)
         start = count + flags
-        for index, position in enumerate(self.categories):
-            slot = _slot_of(raw[:, position], self.slots[index])
+        for index, slot in enumerate(slots):
             if form == "scaled":
                 known = np.flatnonzero(slot)
                 out[known, start + slot[known] - 1] = 1
@@ -117,12 +157,29 @@ def _shifted(codes: Array) -> Array:
     return np.where(np.isnan(codes), MISSING, shifted).astype(np.intp)
 
 
-def _learn_slots(codes: Array, most: int) -> Array:
+def _are_enough(blank: Array, sample: Sample) -> Array:
+    """Say for each column whether its blanks are enough to learn from.
+
+    Where a class is rare, they must hold a few of its rows, or be so many that they should.
+    """
+    is_rare = sample.y_true != sample.class_counts.argmax()
+    counts = blank.sum(axis=0)
+    rare = np.maximum(blank[is_rare].sum(axis=0), counts * sample.mean(is_rare))
+    return (counts >= FEWEST_BLANKS) & (rare >= _FEWEST_RARE_BLANKS)
+
+
+def _learn_slots(codes: Array, most: int, sample: Sample) -> Array:
+    """Give the commonest levels a slot each. A few blanks share that of the commonest."""
     counts = np.bincount(_shifted(codes), minlength=N_RESERVED)
+    has_few_blanks = 0 < counts[MISSING] < counts.max() and not _are_enough(np.isnan(codes), sample)
+    if has_few_blanks:
+        counts[MISSING] = 0
     kept = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     slots = np.zeros(len(counts), np.int32)
     if len(kept) > 1:  # A category that every row shares has no effect.
         slots[kept] = np.arange(1, len(kept) + 1)
+        if has_few_blanks:
+            slots[MISSING] = 1
     return slots
 
 

@@ -1,11 +1,15 @@
-"""The part of the methods that says which rows were used, and what was done to their columns."""
+"""The parts of the methods on the rows, their preparation, and the odds ratios and drivers."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from engine.classifiers.catalogue import BLANKS, PLAIN_LOGISTIC
 from engine.common import words
+from engine.data.extremes import ordinary_bounds
 from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
-from engine.model.preprocessor import level_limit
+from engine.model.preprocessor import FEWEST_BLANKS, level_limit
 from engine.validation.run import Result
 
 
@@ -36,10 +40,17 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
     yield "All preparation was learned from the training rows of each fold."
     if numbers:
         yield "Numbers were standardised."
+    yield from _clipping_sentences(problem)
     if any(column.blank[problem.rows].any() for column in numbers):
-        handling = ["replaced by the mean and flagged"] if forms - {"coded"} else []
-        handling += ["skipped by naive Bayes"] if "coded" in forms else []
-        yield f"Missing numbers were {', or '.join(handling)}."
+        if forms - {"coded"}:
+            yield (
+                "For prediction, a missing number was estimated by ridge regression on the other "
+                "columns, without the class, or replaced by the mean where they said nothing of "
+                f"it. It was also flagged, if its column had at least {FEWEST_BLANKS} blanks and "
+                "those were enough for the rarer classes."
+            )
+        if "coded" in forms:
+            yield "Naive Bayes skipped missing numbers."
     if categories:
         ways = {
             "scaled": "one-hot encoded",
@@ -48,7 +59,7 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
         }
         yield f"Categories were {', or '.join(ways[form] for form in ways if form in forms)}."
     if any(column.blank[problem.rows].any() for column in categories):
-        yield "A blank was a category of its own."
+        yield "A blank was a category of its own, or the commonest one where blanks were few."
     most = level_limit(len(problem), len(categories))
     if any(len(column.levels) > most for column in categories):
         yield f"Only a column's {most} commonest categories were kept apart."
@@ -59,4 +70,65 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
             f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
             "regression on the TF-IDF of its words and word pairs, cross-fitted within the "
             "training rows."
+        )
+
+
+def _clipping_sentences(problem: Problem) -> Iterator[str]:
+    clipped = []
+    for column in problem.inputs:
+        if column.kind not in ("number", "date"):
+            continue
+        values = column.values[problem.rows]
+        low, high = ordinary_bounds(values[:, None])
+        if count := np.count_nonzero((values < low) | (values > high)):
+            clipped.append(f"{words.counted(int(count), 'cell')} of {words.quoted(column.name)}")
+    if clipped:
+        yield (
+            "Extreme values, at least ten times as far from the median as any other, were clipped "
+            f"(winsorised) to just beyond the range of the rest: {words.listed(clipped, 12)}. "
+            "Predictions and odds ratios are of the clipped values."
+        )
+
+
+def explanation_sentences(analysis: Analysis, fitted: list[Result]) -> Iterator[str]:
+    """Say how the odds ratios and the drivers of these results are made."""
+    choices = [each.choice for each in fitted if each.choice]
+    if plain := [each for each in choices if each.classifier == PLAIN_LOGISTIC]:
+        ways = {dict(each.settings).get(BLANKS.key, BLANKS.default) for each in plain}
+        yield from _odds_sentences(analysis, BLANKS.default in ways, ways != {BLANKS.default})
+    if any(each.classifier == "logistic" for each in choices):
+        yield (
+            "Odds ratios of the penalised logistic regression are those of its weights on all "
+            "rows, which are shrunk towards 1 and have no intervals."
+        )
+    if choices:
+        yield (
+            "Drivers, where given, are by permutation importance: the fall in the held-out score "
+            "when a column is shuffled, on up to ten folds, with a standard error from each row's "
+            "influence on it. A column was named only if a one-sided test found its fall at 5% "
+            "after Holm's adjustment, and the analysis found a signal."
+        )
+
+
+def _odds_sentences(analysis: Analysis, imputes: bool, drops: bool) -> Iterator[str]:
+    problem = analysis.run.problem
+    yield (
+        "Plain logistic regression was fitted by maximum likelihood or, where the classes were "
+        "separated, by Firth's (1993) penalised likelihood. Its odds ratios are from all rows "
+        "together, with Wald intervals and tests."
+    )
+    if any(column.blank[problem.rows].any() for column in problem.inputs):
+        if imputes:
+            yield (
+                "For odds ratios, missing values were taken as missing at random, and filled by "
+                "multiple imputation with chained equations, from the other columns and the "
+                "class. The fits were pooled by Rubin's rules, with Barnard and Rubin's degrees "
+                "of freedom."
+            )
+        if drops:
+            yield f"Odds ratios were {'also ' if imputes else ''}estimated on the complete cases."
+    if analysis.run.folds.groups is not None:
+        yield (
+            "Their standard errors are cluster-robust, with Bell and McCaffrey's small-sample "
+            "correction (CR2) and Satterthwaite's degrees of freedom."
         )

@@ -49,15 +49,30 @@ function ofWords(encoder, text, width) {
   return [...scores, text === null ? null : Math.log1p(words.length)];
 }
 
+// As engine/model/fills.py estimates a blank number.
+function estimate(fill, atMean, raw) {
+  const { categories } = MODEL.preparation;
+  let sum = fill.intercept;
+  fill.numbers.forEach((at, j) => (sum += fill.number_weights[j] * atMean[at]));
+  fill.categories.forEach((at, j) => {
+    if ((raw[categories[at]] ?? 0) === fill.slots[j]) sum += fill.slot_weights[j];
+  });
+  return clip(sum, -4, 4);
+}
+
 // A category's raw input is already its slot.
 function prepared(raw, form) {
-  const { numbers, centres, scales, flagged, categories, ranks, bounded, bounds } =
+  const { numbers, centres, scales, flagged, categories, ranks, bounded, bounds, fills } =
     MODEL.preparation;
   const values = each(numbers, (position) => raw[position] ?? NaN);
   bounded.forEach((at, j) => (values[at] = clip(values[at], ...bounds[j])));
   let x = values.map((value, j) => clip((value - centres[j]) / scales[j], -1e4, 1e4));
   if (form !== "coded") {
-    x = x.map((value) => value || 0).concat(each(flagged, (at) => +Number.isNaN(values[at])));
+    const atMean = x.map((value) => value || 0);
+    x = atMean.concat(each(flagged, (at) => +Number.isNaN(values[at])));
+    for (const fill of fills) {
+      if (Number.isNaN(values[fill.number])) x[fill.number] = estimate(fill, atMean, raw);
+    }
   }
   categories.forEach((position, j) => {
     const slot = raw[position] ?? 0;

@@ -115,7 +115,8 @@ def _tree(tree: Trees, columns: Sequence[PreparedColumn], names: Sequence[str]) 
         waiting.append((lower, column.branch_text(border, False), reached * is_lower, depth + 1))
     headings = ("Branch", "The case passes", "The case ends here", "Training rows")
     return ModelSheet(
-        "The case follows the marked branches. A blank number goes where its column's mean goes.",
+        "The case follows the marked branches. A blank number goes by its estimate from the other "
+        "columns, or else by its column's mean.",
         (*headings, *(f"Share of {name}" for name in names)),
         ("mark", "mark", "count", *["share"] * len(names)),
         rows,

@@ -1,8 +1,10 @@
 """The columns that a classifier takes, as the Preprocessor makes them, in users' units."""
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,17 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.deployment.program.inputs import Program, RawInput, day_text
-from engine.deployment.program.nodes import Node, call, is_blank, look_up, named, node_of, otherwise
+from engine.deployment.program.nodes import (
+    Node,
+    call,
+    choose,
+    is_blank,
+    look_up,
+    named,
+    node_of,
+    otherwise,
+)
+from engine.model.fills import FARTHEST_FILL, Fill
 from engine.model.preprocessor import FARTHEST, MatrixFormat
 
 _DIGITS = 14  # A spreadsheet compares no more.
@@ -125,20 +137,42 @@ class PreparedColumns:
             _number(each, centre, scale, bounds.get(place, [-np.inf, np.inf]))
             for place, (each, centre, scale) in enumerate(scaling)
         ]
+        at_mean = tuple(numbers)
+        for fill in preprocessor.fills:
+            numbers[fill.number] = self._filled(fill, at_mean)
         flagged = [raw[place] for place in preprocessor.flagged]
         return numbers + [
             PreparedColumn(each.name, is_blank(each.node), level="") for each in flagged
         ]
+
+    def _filled(self, fill: Fill, at_mean: Sequence[PreparedColumn]) -> PreparedColumn:
+        """Return a number whose blank is estimated from the others, as `Fill.estimate` does it."""
+        own = at_mean[fill.number]
+        assert own.unfilled is not None
+        terms = [at_mean[number].standardised for number in fill.numbers]
+        terms += map(self._is_in_slot, fill.categories.tolist(), fill.slots.tolist())
+        weights = [*fill.number_weights.tolist(), *fill.slot_weights.tolist()]
+        total = call("sum", fill.intercept, *map(operator.mul, terms, weights))
+        held = call("min", call("max", total, -FARTHEST_FILL), FARTHEST_FILL)
+        estimate = named(f"{own.name}, estimated for a blank", held * own.scale + own.centre)
+        value = choose(is_blank(own.unfilled), estimate, own.value)
+        return replace(own, value=named(f"{own.name}, or its estimate", value), unfilled=None)
+
+    def _is_in_slot(self, category: int, slot: int) -> Node:
+        """Return 1 or 0. A few blanks share the slot of a level."""
+        raw = self._program.raw[self._preprocessor.categories[category]]
+        levels = [level for level, own in self._program.slots(category).items() if own == slot]
+        tests = [call("same", otherwise(raw.node, ""), level) for level in levels]
+        return reduce(operator.add, tests) if tests else node_of(0)
 
     @cached_property
     def _indicators(self) -> list[PreparedColumn]:
         columns = []
         for index, position in enumerate(self._preprocessor.categories):
             raw = self._program.raw[position]
-            text = otherwise(raw.node, "")
             levels = {slot: level for level, slot in self._program.slots(index).items()}
             for slot in range(1, len(self._preprocessor.ranks[index])):
-                is_level = call("same", text, levels[slot]) if slot in levels else node_of(0)
+                is_level = self._is_in_slot(index, slot)
                 columns.append(PreparedColumn(raw.name, is_level, level=levels.get(slot, "")))
         return columns
 

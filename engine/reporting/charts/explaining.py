@@ -141,7 +141,7 @@ def forest_plot(selection: ResultSelection, equation: Equation) -> Whiskers:
     """Chart the odds ratios in the table's order or, of many, the furthest from 1 first."""
     terms = [term for term in equation.terms if np.isfinite(term.odds_ratio(term.unit))]
     if len(terms) > _MANY_TERMS:
-        terms.sort(key=lambda term: -abs(term.coefficient * term.unit))
+        terms.sort(key=lambda term: -abs(np.log(term.odds_ratio(term.unit))))
     dots = [
         Dot(
             term_label(term, selection.title),

@@ -14,7 +14,14 @@ from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import diagnosis
 from engine.reporting.results.drivers import related_note
-from engine.reporting.results.model_tables import equation_table, odds_table, rules_table, sides
+from engine.reporting.results.model_tables import (
+    Title,
+    equation_table,
+    method_notes,
+    odds_table,
+    rules_table,
+    sides,
+)
 from engine.reporting.selection import ResultSelection
 from engine.reporting.statements import expected_profit, sureness_table
 from engine.reporting.writers.outline import Paragraph
@@ -27,6 +34,8 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
     "calibrated": "calibration has rescaled the weights",
     "too-wide": "the model has too many weights",
     "few-groups": "the groups are too few",
+    "too-many-blanks": "the table is too large for its blanks to be imputed",
+    "too-few-complete": "some class has no complete case",
 }
 _MOST_CHANGES_DRAWN = 4
 
@@ -59,7 +68,7 @@ def _logistic(
 ) -> Iterator[SectionItem]:
     equation = equation_of(explainer, selection.code, is_penalised)
     outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
-    note = _odds_note(equation)
+    note = _odds_note(equation, selection.title)
     yield replace(odds_table(equation, outcome, selection.title), note=note)
     if equation.no_intervals is None:
         forest = explaining.forest_plot(selection, equation)
@@ -80,7 +89,8 @@ def _multinomial(
         equation = equation_of(explainer, code, is_penalised)
         if equation.no_intervals is None:
             outcome = sides(equation, classes, selection.target)
-            yield replace(odds_table(equation, outcome, selection.title), note=_odds_note(equation))
+            note = _odds_note(equation, selection.title)
+            yield replace(odds_table(equation, outcome, selection.title), note=note)
         outcome = f"a column's class against {words.quoted(classes[0])}"
         table = equation_table(equation, outcome, selection.title)
         weight, terms = table.fields
@@ -100,12 +110,11 @@ def _additive(selection: ResultSelection, explainer: Explainer) -> Iterator[Sect
         yield f"Only the first {_MOST_ADDED} columns' curves are drawn."
 
 
-def _odds_note(equation: Equation) -> str:
+def _odds_note(equation: Equation, title: Title) -> str:
     notes = ["Each odds ratio holds the other columns fixed."]
     if equation.no_intervals:
         notes.append(f"There are no intervals, because {_NO_INTERVALS[equation.no_intervals]}.")
-    elif equation.groups:
-        notes.append(f"Intervals and p-values are robust, counting {equation.groups:,} groups.")
+    notes += method_notes(equation, title)
     if any(term.trouble for term in equation.terms):
         notes.append("A term that separates the classes, or repeats other terms, has no estimate.")
     return " ".join(notes)

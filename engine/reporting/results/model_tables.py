@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.classifiers.likelihood import MOST_WEIGHTS
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import INTERVALS, Coded, Field, FieldHeading, Table, span, table_of
 from engine.data.dataset import date_text
-from engine.inspection.inference import MOST_WEIGHTS
 from engine.inspection.inputs import BLANK
-from engine.inspection.odds import Equation, NoIntervals, Term
+from engine.inspection.odds import Equation, FillTerm, NoIntervals, Term
 from engine.inspection.rules import Tree
+from engine.model.fills import FARTHEST_FILL
 from engine.stats.sample import FEWEST_GROUPS
 
 Title = Callable[[str], str]
@@ -25,6 +26,11 @@ _NO_INTERVALS: dict[NoIntervals, str] = {
     "a check for separation. Leave some columns out.",
     "few-groups": "There are no intervals or p-values, because those that allow for groups need "
     f"at least {FEWEST_GROUPS} of them.",
+    "too-many-blanks": "There are no intervals or p-values, because there are too many columns "
+    "and rows to impute their blanks. Leave some columns out, or choose complete cases in this "
+    "classifier's settings.",
+    "too-few-complete": "There are no intervals or p-values, because some class has no row "
+    "without a blank. Choose imputed blanks in this classifier's settings.",
 }
 _MANY_RULES = 30
 
@@ -32,7 +38,7 @@ _MANY_RULES = 30
 def comparison(term: Term) -> str:
     """Say what its odds ratio is of, such as “per 10” or “Yes against No”."""
     if term.level is not None:
-        return f"{term.level} against {term.reference or 'the mean'}"
+        return f"{term.level} against {term.reference or 'filled in'}"
     if term.input.is_day:
         return f"per {words.counted(int(term.unit), 'day')}"
     step = f"{term.unit:,.0f}" if term.unit >= 1 else words.number(term.unit)
@@ -53,13 +59,13 @@ def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
     if equation.no_intervals is None:
         headings += [INTERVALS, ("p", words.p_value)]
     rows = []
-    for term in equation.terms:
+    for term in equation.ratios:
         interval: str = span(term.interval(term.unit), words.ratio)
         if term.trouble:
             interval = f"none: {term.trouble}"
         row = (
             term.input.titled(title),
-            comparison(term),
+            comparison(term) + _marks(term, equation),
             term.odds_ratio(term.unit),
             interval,
             term.p,
@@ -67,6 +73,13 @@ def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
         rows.append(row[: len(headings)])
     note = " ".join(odds_notes(equation, title))
     return table_of(f"Odds ratios for {outcome}", headings, rows, note)
+
+
+def _marks(term: Term, equation: Equation) -> str:
+    """Say beside an odds ratio what it owes to more than the cells as they are."""
+    is_clipped = term.level is None and term.input.name in equation.bounds
+    marks = {"extremes clipped": is_clipped, "Firth": term.is_separated}
+    return "".join(f" ({mark})" for mark, applies in marks.items() if applies)
 
 
 def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
@@ -85,25 +98,94 @@ def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
         )
     if equation.no_intervals:
         yield _NO_INTERVALS[equation.no_intervals]
-    elif equation.groups:
-        yield f"Intervals and p-values are robust: they count {equation.groups:,} groups, not rows."
+    yield from method_notes(equation, title)
+
+
+def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
+    """Say what was done about blanks, separation, groups and extreme cells."""
+    inference = equation.inference
+    if inference and inference.blanks == "imputed":
+        yield (
+            f"Blanks in {words.counted(inference.incomplete, 'row')} were imputed "
+            f"{inference.imputations} times from the other columns and the class, and the fits "
+            "pooled by Rubin's rules."
+        )
+    elif inference and inference.blanks == "complete-cases":
+        yield (
+            f"These are of the {words.counted(inference.rows, 'complete case')}, without the "
+            f"{words.counted(inference.incomplete, 'row')} with a blank."
+        )
+    elif equation.means:
+        yield "Blank numbers were filled in once, as for prediction, which can bias odds ratios."
+    if inference and inference.is_firth:
+        named = words.named((term_label(t, title) for t in equation.terms if t.is_separated), 3)
+        where = f" The size of {named} is rough." if named else ""
+        yield (
+            "Some rows' class follows with certainty (separation), so these are Firth's "
+            f"estimates, which stay finite.{where}"
+        )
+    if inference and inference.groups and not equation.no_intervals:
+        how = "" if inference.freedom is None else ", and allow for few or unequal ones (CR2)"
+        yield (
+            f"Intervals and p-values are robust: they count {inference.groups:,} groups, not "
+            f"rows{how}."
+        )
     if equation.bounds:
-        yield f"Extreme values of {words.named(equation.bounds, 4)} are held to the ordinary range."
+        held = (
+            f"{words.quoted(title(name))} to {_limits(*bounds)}"
+            for name, bounds in equation.bounds.items()
+        )
+        yield (
+            f"Extreme values were clipped: {words.listed(held, 4)}. The odds ratios are of the "
+            "clipped values, and may be far from those of the cells as written."
+        )
+
+
+def _limits(low: float, high: float) -> str:
+    ends = {"at least": low, "at most": high}
+    return " and ".join(f"{end} {words.brief(at)}" for end, at in ends.items() if np.isfinite(at))
 
 
 def equation_table(equation: Equation, outcome: str, title: Title = str) -> Table:
     rows = [(equation.intercept, "(the intercept)")]
     rows += [(term.coefficient, f"× {_factor(term, title)}") for term in equation.terms]
     notes = [f"Add these up to get z. The odds of {outcome} are exp(z)."]
-    if equation.means:
-        means = (f"{words.quoted(name)} as {mean:.8g}" for name, mean in equation.means.items())
-        notes.append(f"A blank counts in {words.listed(means, 30)}.")
+    notes += _blank_notes(equation)
     for name, (low, high) in equation.bounds.items():
         notes.append(f"{words.quoted(name)} is held between {low:.8g} and {high:.8g}.")
+    if equation.differs_from_ratios:
+        why = "is calibrated" if equation.is_calibrated else "fills each blank without the class"
+        notes.append(
+            f"This is the equation that predicts. It {why}, so its weights are not quite the "
+            "logarithms of the odds ratios."
+        )
     if any(term.trouble for term in equation.terms):
         notes.append("Where a term has no odds ratio, its weight predicts but means nothing alone.")
     headings: list[FieldHeading] = [("Weight", lambda weight: f"{weight:+.8g}"), "Term"]
     return table_of(f"The equation for {outcome}", headings, rows, " ".join(notes))
+
+
+def _blank_notes(equation: Equation) -> Iterator[str]:
+    for name, terms in equation.fills.items():
+        yield f"A blank {words.quoted(name)} counts as {' '.join(map(_fill_text, terms))}."
+    if equation.fills:
+        yield f"Such an estimate is held within {FARTHEST_FILL:g} standard deviations of the mean."
+    if equation.means:
+        means = (f"{words.quoted(name)} as {mean:.8g}" for name, mean in equation.means.items())
+        opening = "Within it, or without one, a blank" if equation.fills else "A blank"
+        yield f"{opening} counts in {words.listed(means, 30)}."
+    for name, level in equation.blank_levels.items():
+        yield f"A blank {words.quoted(name)} counts as {level}."
+
+
+def _fill_text(term: FillTerm) -> str:
+    if term.input is None:
+        return f"{term.weight:.8g}"
+    weight = f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.8g}"
+    name = words.quoted(term.input.name)
+    if term.level is None:
+        return f"{weight} × {name}"
+    return f"{weight} if {name} is {'blank' if term.level == BLANK else term.level}"
 
 
 def _factor(term: Term, title: Title) -> str:

@@ -10,6 +10,7 @@ from engine.inspection.inference import Inference
 from engine.inspection.training_summary import Importance, TrainingSummary
 from engine.model import encoding, terms
 from engine.model.encoding import Encoding
+from engine.model.fills import Fill
 from engine.model.model import FittedEstimator
 from engine.model.parts import Expanded
 from engine.model.predictors import Constant, Kernel, Linear, NaiveBayes, Neighbours, Network, Trees
@@ -29,8 +30,9 @@ PARTS: dict[str, tuple[type, str]] = {
     "words": (WordEncoder, "terms rarity weights"),
     "preparation": (
         Preprocessor,
-        "numbers centres scales flagged categories slots ranks bounded bounds",
+        "numbers centres scales flagged categories slots ranks bounded bounds fills?",
     ),
+    "fill": (Fill, "number intercept numbers number_weights categories slots slot_weights"),
     "member": (FittedEstimator, "form predictor learned calibration"),
     "expanded": (Expanded, "terms predictor"),
     "chosen": (terms.Chosen, "columns"),
@@ -47,7 +49,11 @@ PARTS: dict[str, tuple[type, str]] = {
     "neighbours": (Neighbours, "rows truth count is_weighted"),
     "insight": (TrainingSummary, "summaries average inference importance"),
     "summary": (ColumnSummary, "blank quantiles at_most shares inputs"),
-    "inference": (Inference, "covariance redundant separated groups"),
+    "inference": (
+        Inference,
+        "covariance redundant separated groups weights? is_firth? freedom? blanks? rows? "
+        "incomplete? markers? imputations? between?",
+    ),
     "importance": (Importance, "metric falls named?"),
 }
 _NAMES = {kind: name for name, (kind, _) in PARTS.items()}

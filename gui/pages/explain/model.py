@@ -11,7 +11,7 @@ from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.inspection.explainer import Explainer
-from engine.inspection.inputs import inputs_of
+from engine.inspection.inputs import BLANK, inputs_of
 from engine.inspection.odds import equation_of
 from engine.inspection.rules import Tree
 from engine.reporting.charts import explaining
@@ -49,7 +49,7 @@ def reference_levels(
     for each in inputs_of(explainer):
         if each.levels:
             current = each.levels[each.reference_slot(picked.get(each.name))]
-            found[each.name] = list(each.levels.values()), current
+            found[each.name] = [name for name in each.levels.values() if name != BLANK], current
     return found
 
 

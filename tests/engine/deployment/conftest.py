@@ -58,7 +58,10 @@ def customers(rows, seed):
     )
     risk = (frame["age"] - 50) / 6 + (frame["plan"] == "basic") + frame[NAME].isin(LEVELS[::2])
     risk += moments.day_of_week / 3 + random.logistic(size=rows) - 2
+    # So that a blank weight is estimated from a number and a category.
+    frame["weight"] += (frame["height"] - 172 + 15 * (frame["plan"] == "pro")).round()
     frame = frame.astype(str)
+    frame.loc[[5, 7], "code"] = ""  # Too few to be a level.
     for name in ("age", "weight", "plan", "seen"):
         frame.loc[random.random(rows) < 0.08, name] = ""
     return frame, risk

@@ -3,20 +3,21 @@
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
+from scipy.linalg import fractional_matrix_power
+from scipy.optimize import minimize
+from scipy.special import softmax
 
+from engine.classifiers.likelihood import maximise
+from engine.inspection.clusters import cluster_covariance
 from engine.inspection.odds import equation_of
 from engine.reporting.results.model_tables import odds_table
+from engine.stats.intervals import Estimate
+from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
 from tests.support import noise, people, read_shared, sites
-
-# Its fit complains of singular matrices, as a worker never lets it.
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::sklearn.exceptions.ConvergenceWarning", "ignore::scipy.linalg.LinAlgWarning"
-)
 
 
 def terms_of(explainer, code=1, **references):
@@ -32,26 +33,57 @@ def assert_same(term, fit, name):
 
 @pytest.mark.parametrize("reference", ["basic", "pro"])
 def test_terms_match_statsmodels_for_any_reference(explained, reference):
-    frame = people()
+    frame = people().dropna()
     equation, terms = terms_of(explained(frame, "plain-logistic")[0], plan=reference)
-    blank = frame.spend.isna().astype(int)
-    data = frame.assign(y=(frame.left == "Yes") * 1, blank=blank).fillna(frame.spend.mean())
+    data = frame.assign(y=(frame.left == "Yes") * 1)
     plan = f"C(plan, Treatment('{reference}'))"
-    fit = smf.logit(f"y ~ age + spend + blank + {plan}", data).fit(disp=0)
-    assert equation.intercept == approx(fit.params["Intercept"], rel=1e-4) and len(terms) == 5
+    fit = smf.logit(f"y ~ age + spend + {plan}", data).fit(disp=0)
+    assert equation.intercept == approx(fit.params["Intercept"], rel=1e-4) and len(terms) == 4
     assert_same(terms["age", None], fit, "age")
-    assert_same(terms["spend", "(blank)"], fit, "blank")
+    assert_same(terms["spend", None], fit, "spend")
     assert_same(terms["plan", "plus"], fit, f"{plan}[T.plus]")
+
+
+def textbook_cr2(fit, groups, place):
+    """Return Bell and McCaffrey's error and freedom, from the hat matrix of all the rows."""
+    chances = fit.predict()
+    spread = np.sqrt(chances * (1 - chances))
+    X, residuals = fit.model.exog * spread[:, None], (fit.model.endog - chances) / spread
+    bread = np.linalg.inv(X.T @ X)
+    rest = np.eye(len(X)) - X @ bread @ X.T
+    variance, parts = 0, []
+    for own in (groups == each for each in np.unique(groups)):
+        loading = fractional_matrix_power(rest[own][:, own], -0.5).real @ X[own] @ bread[place]
+        variance += (loading @ residuals[own]) ** 2
+        parts.append(rest[:, own] @ loading)
+    omega = np.array(parts) @ np.array(parts).T
+    return math.sqrt(variance), np.trace(omega) ** 2 / (omega**2).sum()
+
+
+def test_an_idle_exposure_of_ten_unequal_sites_is_seldom_significant():
+    significant = []
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        site = np.repeat(np.arange(10), np.geomspace(10, 200, 10).astype(int))
+        X = np.column_stack([random.normal(size=10)[site], random.normal(size=len(site))])
+        risk = 0.5 * random.normal(size=10)[site] + 0.5 * X[:, 1] + random.logistic(size=len(site))
+        sample = Sample((risk > 0).astype(int), 2, site)
+        fit = maximise(X, sample.y_true, 2)
+        covariance, freedom = cluster_covariance(fit, sample)
+        estimate = Estimate(fit.likelihood.weights[1, 0], covariance[1, 1] ** 0.5, freedom[1])
+        significant.append(estimate.p_two_sided < 0.05)
+    assert 0.02 < np.mean(significant) < 0.08
 
 
 def test_groups_get_robust_intervals_if_there_are_enough(explained):
     frame, plan = sites(30, 8), {"scheme": Scheme("grouped", 3, by="site")}
     plan["selection"] = {"excluded": ("site",), "included": ("altitude",)}
     equation, terms = terms_of(explained(frame, "plain-logistic", **plan)[0])
-    groups = {"groups": pd.factorize(frame.site)[0]}
-    model = smf.logit("y ~ altitude + x", frame.assign(y=(frame.y == "yes") * 1))
-    fit = model.fit(disp=0, cov_type="cluster", cov_kwds=groups, use_t=True)
-    assert_same(terms["altitude", None], fit, "altitude")
+    fit = smf.logit("y ~ altitude + x", frame.assign(y=(frame.y == "yes") * 1)).fit(disp=0)
+    estimate = terms["altitude", None].estimate
+    assert (estimate.standard_error, estimate.degrees_of_freedom) == approx(
+        textbook_cr2(fit, frame.site.to_numpy(), 1), rel=1e-4
+    )
     assert "30 groups" in odds_table(equation, "y").note
     equation, terms = terms_of(explained(sites(5, 30), "plain-logistic", **plan)[0])
     assert equation.no_intervals == "few-groups" and math.isnan(terms["x", None].p)
@@ -66,22 +98,38 @@ def test_many_classes_match_a_multinomial_fit(explained):
     assert terms["x0", None].estimate.standard_error == approx(fit.bse.loc["x0", 1], rel=1e-4)
 
 
-def test_a_separated_level_has_no_ratio_and_spoils_no_other(explained):
-    frame = people().drop(columns="spend")
+def test_a_separated_level_gets_firths_ratio(explained):
+    """With one category, Firth's estimate is that of the table with a half added to each cell."""
+    frame = people()[["plan", "left"]].copy()
     frame.loc[frame.index[frame.left == "No"][:12], "plan"] = "gold"
     equation, terms = terms_of(explained(frame, "plain-logistic")[0], plan="basic")
-    assert [key for key, term in terms.items() if term.trouble] == [("plan", "gold")]
-    assert math.isnan(terms["plan", "gold"].odds_ratio())
-    assert "separation" in odds_table(equation, "left").note
-    rest = frame[frame.plan != "gold"].assign(y=lambda rows: (rows.left == "Yes") * 1)
-    assert_same(terms["age", None], smf.logit("y ~ age + plan", rest).fit(disp=0), "age")
+    counts = frame.value_counts().unstack(fill_value=0) + 0.5
+    odds = counts.Yes / counts.No
+    gold = terms["plan", "gold"]
+    assert gold.odds_ratio() == approx(odds.gold / odds.basic, rel=1e-3)
+    assert 0 < gold.interval()[0] < gold.interval()[1] < 1 and gold.p < 0.05
+    assert [key for key, term in terms.items() if term.is_separated] == [("plan", "gold")]
+    assert "Firth" in odds_table(equation, "left").note
 
 
-def test_complete_separation_leaves_no_ratio(explained):
-    frame = noise(80, 3)
-    frame["y"] = frame.x0 + frame.x1 > 0
-    _, terms = terms_of(explained(frame, "plain-logistic")[0])
-    assert {term.trouble for term in terms.values()} == {"separated"}
+@pytest.mark.parametrize("classes", [2, 3])
+def test_complete_separation_maximises_the_penalised_likelihood(classes):
+    X = noise(40, 2).to_numpy()[:, :2].astype(float)
+    y_true = np.digitize(X.sum(axis=1), [0, 1][: classes - 1])
+    ones = np.column_stack([np.ones(len(X)), X])
+
+    def loss(flat):
+        shares = softmax(np.column_stack([np.zeros(len(X)), ones @ flat.reshape(3, -1)]), axis=1)
+        information = sum(
+            np.kron(np.outer(x, x), np.diag(p) - np.outer(p, p))
+            for x, p in zip(ones, shares[:, 1:], strict=True)
+        )
+        own = shares[np.arange(len(X)), y_true]
+        return -np.log(own).sum() - np.linalg.slogdet(information)[1] / 2
+
+    fit = maximise(X, y_true, classes)
+    best = minimize(loss, np.zeros(3 * (classes - 1))).x
+    assert fit.is_firth and fit.likelihood.weights.ravel() == approx(best, rel=0.01, abs=0.01)
 
 
 def test_redundant_columns_are_named(explained):
