@@ -96,6 +96,8 @@ class Runner(QObject):
             session.results.show(shown.run, shown.studies)
             session.changed.emit()
             self.finished.emit()
+            if made.is_finished and made.run and made.run.scheme != checked.scheme:
+                session.noticed.emit("This is the first pass alone. Run again to add the repeats.")
 
         task = Task(
             lambda control: workflows.run(project, checked, session.compute_pool, control),

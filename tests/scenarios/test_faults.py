@@ -2,12 +2,13 @@ import logging
 import multiprocessing
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
 
 from engine.jobs.pool import CRASHED, Pool
-from engine.validation import WARM_MODULES
+from engine.validation import WARM_MODULES, runner
 from engine.workflows import CheckedProject
 from gui import app
 from gui.session.origin import Origin
@@ -56,6 +57,30 @@ def test_cancel_keeps_what_finished_and_a_changed_plan_is_never_current(user):
         "Baseline: always “No”",
     ]
     assert user.results.verdict.lead == "These results are out of date."
+
+
+def test_the_first_pass_is_read_while_repeats_run_and_outlives_a_cancel(
+    user, automatic_repeats, monkeypatch
+):
+    run_batch = runner.run_batch
+
+    def first_pass_only(pool, work, jobs, names, deliver, control, workers):
+        first = {job: cost for job, cost in jobs.items() if job.arguments[1].start < 10}
+        run_batch(pool, work, first, names, deliver, control, workers)
+        while True:
+            control.check()
+            time.sleep(0.01)
+
+    monkeypatch.setattr(runner, "run_batch", first_pass_only)
+    user.open()
+    user.only("logistic")
+    notices = []
+    user.session.noticed.connect(notices.append)
+    user.click("Run", settle=False)
+    user.wait(lambda: user.results.verdict.lead.startswith("So far: Logistic regression"))
+    user.click("Cancel")
+    assert user.results.verdict.lead.startswith("Logistic regression")
+    assert user.session.project.run.folds.repeats == 1 and "first pass alone" in notices[-1]
 
 
 def test_skipping_or_losing_a_worker_costs_one_row(user, pool):

@@ -197,10 +197,11 @@ def table_notes(analysis: Analysis) -> list[str]:
     if analysis.positive is None:
         notes.append("AUC, sensitivity, specificity, precision and F1 are means over the classes.")
     if mended := [analysis.name(each) for each in analysis.ranked if each.result.is_recalibrated]:
-        notes.append(f"Chances that were far off have been recalibrated: {words.listed(mended)}.")
+        notes.append(f"Chances were recalibrated for {words.listed(mended, _MOST_LISTED)}.")
     if lowered := [each for each in analysis.ranked if each.starts_at_class_share]:
         names = words.listed(map(analysis.name, lowered), _MOST_LISTED)
-        notes.append(f"The threshold starts at the class's share, {lowered[0].cut:g}, for {names}.")
+        whose = "" if len(lowered) == len(analysis.ranked) else f", for {names}"
+        notes.append(f"The threshold starts at the class's share, {lowered[0].cut:g}{whose}.")
     if by_hand := [analysis.name(each) for each in analysis.ranked if each.is_exploratory]:
         notes.append(f"Exploratory, with a threshold set by hand: {words.listed(by_hand)}.")
     if by_rule := [each for each in analysis.ranked if each.is_by_rule]:

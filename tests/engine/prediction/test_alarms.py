@@ -58,6 +58,11 @@ def test_rows_like_the_old_seldom_raise_one(model, rows):
     assert np.mean(raised) <= 0.05
 
 
+def test_a_fall_of_seven_points_of_auc_is_nearly_always_caught(model):
+    found = [alarms(model, cohort(1500, seed, 0.68, -1.85)) for seed in range(1, 21)]
+    assert np.mean(["worse-than-validated" in each for each in found]) >= 0.8
+
+
 def flatten(monkeypatch, times):
     """Make that many final fits nearly flat, as a penalty chosen on too few cases does."""
     seeds = []

@@ -56,7 +56,7 @@ def test_overconfident_chances_are_recalibrated_and_sound_ones_are_not(bayes):
     assert mended.result.is_recalibrated and not sound.result.is_recalibrated
     assert mended.value(SLOPE) == approx(1, abs=0.15)
     assert mended.value(AUC) == approx(sound.value(AUC), abs=0.02)
-    assert any("recalibrated: Naive Bayes" in note for note in table_notes(bayes))
+    assert any("recalibrated for Naive Bayes" in note for note in table_notes(bayes))
 
 
 def test_the_saved_model_gives_chances_that_come_true(bayes, pool, tmp_path):
