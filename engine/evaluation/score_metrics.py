@@ -38,6 +38,7 @@ class ScoreMetrics(ScoredSample):
             direction=-1 if result.score and result.score.lower_is_positive else 1,
             is_fixed=is_fixed,
             is_fold_mean=self.goes_by_folds and not test_design.has_only_pure_folds,
+            is_said_to_be_probability=result.score.is_probability if result.score else None,
         )
         self._scores: dict[str, Score] = {}
         self._latest_counts: tuple[int, ThresholdCounts] | None = None

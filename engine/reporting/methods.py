@@ -8,7 +8,11 @@ from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import MARGIN, Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import Method
-from engine.reporting.methods_data import data_sentences, preparation_sentences
+from engine.reporting.methods_data import (
+    data_sentences,
+    explanation_sentences,
+    preparation_sentences,
+)
 from engine.reporting.results.tables import tuned_text
 from engine.reporting.results.thresholds import threshold_text
 from engine.stats.metrics import METRICS
@@ -38,6 +42,7 @@ def methods(analysis: Analysis) -> list[str]:
         [*data_sentences(analysis), *_design_sentences(analysis)],
         [*_classifier_sentences(analysis), *_threshold_sentences(analysis)],
         [*_score_sentences(analysis), *_interval_sentences(analysis), *_test_sentences(analysis)],
+        list(explanation_sentences(analysis, _fitted_results(analysis))),
         [f"Software: {versions}."],
     )
     return [" ".join(sentences) for sentences in paragraphs if sentences]

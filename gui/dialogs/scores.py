@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QComboBox,
     QHeaderView,
     QTableWidget,
     QTableWidgetItem,
@@ -18,17 +19,24 @@ from engine.validation.edits import with_scores
 from gui.widgets import parts
 from gui.widgets.asking import Dialog
 
+_READINGS = {None: "Automatic", True: "A probability", False: "A measurement"}
+
+
+def _lies_between_0_and_1(problem: Problem, name: str) -> bool:
+    values = problem.column(name).values[problem.rows]
+    return not ((values < 0) | (values > 1)).any()
+
 
 class ScoresDialog(Dialog):
     def __init__(self, parent: QWidget, problem: Problem) -> None:
-        super().__init__(parent, "Existing scores", "classifiers", (640, 460))
+        super().__init__(parent, "Existing scores", "classifiers", (800, 460))
         self._problem = problem
         self._names = [column.name for column in problem.columns if column.kind == "number"]
         selection = problem.selection
         chosen = {score.column: score.lower_is_positive for score in selection.scores}
-        self.table = QTableWidget(len(self._names), 3)
+        self.table = QTableWidget(len(self._names), 4)
         self.table.setAccessibleName("Columns of numbers")
-        self.table.setHorizontalHeaderLabels(["Column", "Direction", "Classifiers"])
+        self.table.setHorizontalHeaderLabels(["Column", "Direction", "Classifiers", "Read as"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().hide()
@@ -43,6 +51,13 @@ class ScoresDialog(Dialog):
             )
             for row, name in enumerate(self._names)
         ]
+        said = {score.column: score.is_probability for score in selection.scores}
+        self.readings = {
+            name: self._reading(row, said.get(name))
+            for row, name in enumerate(self._names)
+            if _lies_between_0_and_1(problem, name)
+        }
+        self.table.setColumnHidden(3, not self.readings)
         about = (
             "Tick a column that already scores each row, such as a lab value or another model's "
             "probability. It is compared with the classifiers as it is."
@@ -63,6 +78,20 @@ class ScoresDialog(Dialog):
         self.table.setItem(row, column, cell)
         return cell
 
+    def _reading(self, row: int, is_probability: bool | None) -> QComboBox:
+        box = QComboBox()
+        box.setAccessibleName(f"Read {self._names[row]} as")
+        box.setToolTip(parts.tip("Automatic takes it for a probability only if it behaves as one."))
+        box.addItems(list(_READINGS.values()))
+        box.setCurrentText(_READINGS[is_probability])
+        self.table.setCellWidget(row, 3, box)
+        return box
+
+    def _is_probability(self, name: str) -> bool | None:
+        return (
+            list(_READINGS)[self.readings[name].currentIndex()] if name in self.readings else None
+        )
+
     def _ticked(self, column: int) -> set[str]:
         rows = zip(self._names, self._cells, strict=True)
         return {name for name, row in rows if row[column].checkState() == Qt.CheckState.Checked}
@@ -71,7 +100,11 @@ class ScoresDialog(Dialog):
     def scores(self) -> tuple[ScoreColumn, ...]:
         lower = self._ticked(1)
         used = self._ticked(0) | lower
-        return tuple(ScoreColumn(name, name in lower) for name in self._names if name in used)
+        return tuple(
+            ScoreColumn(name, name in lower, self._is_probability(name))
+            for name in self._names
+            if name in used
+        )
 
     def applied_to(self, selection: Selection) -> Selection:
         scores, wanted = self.scores, self._ticked(2)

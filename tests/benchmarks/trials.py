@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from engine.classifiers.catalogue import members_of
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
 from engine.data.problem import build_problem
 from engine.data.selection import ScoreColumn, Selection
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
+from engine.model.parts import calibrated, log_scores
 from engine.stats.metrics import AUC, METRICS
 from engine.stats.sample import Sample
 from engine.validation.checked_plan import CheckedPlan
@@ -78,16 +80,20 @@ def default_fits(values, y_true, trial, final_rows, choices=DEFAULT_CHOICES):
     def problem_with(rows, classes):
         return problem_of({f"x{i}": x for i, x in enumerate(rows.T)}, classes, Selection("y"))
 
-    def predict(choice, rows):
+    def predict(result, rows):
         inputs = problem_with(rows, np.arange(len(rows)) % 2).inputs
-        return fitted_on(run, choice, final_rows, inputs)
+        by_member = []
+        for member, scaling in zip(members_of(result.choice), result.calibrations, strict=True):
+            raw = fitted_on(run, member, final_rows, inputs)
+            by_member.append(calibrated(log_scores(raw), np.array(scaling)) if scaling else raw)
+        return np.mean(by_member, axis=0)
 
     problem = problem_with(values, y_true)
     plan = Plan(problem.selection, choices, trial.scheme)
     run = run_plan(CheckedPlan(plan, problem, (), trial.folds), InProcess(), Control())
     for choice in plan.fitted_choices:
         result = next(each for each in run.results if each.key == choice.key)
-        yield choice.key, result.predictions, partial(predict, choice)
+        yield choice.key, result.predictions, partial(predict, result)
 
 
 def trial_of(name, seed, signal, fits=quick_fits):

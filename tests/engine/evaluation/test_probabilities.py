@@ -40,3 +40,9 @@ def test_a_poor_probability_is_still_one(pool, values):
 def test_a_subgroup_reads_a_score_as_the_whole_does(pool):
     scored = evaluated(pool, RISK).scored
     assert scored.within(np.flatnonzero(OUTCOME == "no")).is_probability
+
+
+def test_the_user_has_the_last_word(pool):
+    assert evaluated(pool, RISK / 10, is_probability=True).scored.is_probability
+    assert not evaluated(pool, RISK / 10).scored.is_probability
+    assert not evaluated(pool, RISK, is_probability=False).scored.is_probability
