@@ -16,11 +16,12 @@ from engine.common.arrays import Array
 from engine.model.encoding import Features
 from engine.stats.sample import Sample
 
-_MOST_ROWS = 20_000  # That one regression learns from.
+# That one regression learns from: a logistic one for many levels takes far longer.
+_MOST_ROWS, _MOST_ROWS_FOR_LEVELS = 20_000, 4000
 _FEWEST_FILLED = 20
 _MOST_PREDICTORS = 60  # Besides the class.
 _ROWS_PER_PREDICTOR = 5
-_BURN_IN, _BETWEEN = 6, 2  # Rounds before the first imputation, and from one to the next.
+_BURN_IN, _BETWEEN = 5, 2  # Rounds before the first imputation, and from one to the next.
 _RIDGE = 0.01
 _CLASS_SCALE = 5.0  # So that the penalty hardly touches the weights of the class.
 
@@ -78,11 +79,12 @@ class Imputer:
     @property
     def seconds(self) -> float:
         """A rough time for one imputation, on one slow core."""
-        cells = min(len(self._X), _MOST_ROWS) * min(self._X.shape[1], _MOST_PREDICTORS)
-        each = (
-            1e-3 + 2e-8 * cells * len(own) ** 1.5 + 4e-3 * (len(own) > 1) for own, _ in self._found
-        )
-        return self._rounds[1] * sum(each)
+        rows, width = len(self._X), min(self._X.shape[1], _MOST_PREDICTORS)
+        seconds = 0.0
+        for own, _ in self._found:
+            cells = min(rows, _most_rows(own)) * width
+            seconds += 1e-3 + 3e-8 * cells if len(own) == 1 else 5e-3 + 1e-7 * cells * len(own)
+        return self._rounds[1] * seconds
 
     def imputations(self, count: int) -> Iterator[Array]:
         """Yield the prepared matrix, completed afresh each time. It is the same array each time."""
@@ -97,7 +99,7 @@ class Imputer:
     def _incomplete(self, columns: Array, is_blank: Array) -> _Incomplete:
         rows = np.flatnonzero(~is_blank)
         # Drawing by class does no harm, since the class is among the predictors.
-        rows = rows[draw_inner_sample(self._sample.take(rows), _MOST_ROWS, 0).rows]
+        rows = rows[draw_inner_sample(self._sample.take(rows), _most_rows(columns), 0).rows]
         centred = self._X[rows] - self._X[rows].mean(axis=0)
         squares = np.einsum("ij,ij->j", centred, centred)
         related = ((centred.T @ centred[:, columns]) ** 2).sum(axis=1) / np.maximum(squares, 1e-9)
@@ -128,6 +130,10 @@ class Imputer:
         weights = np.linalg.solve(squares, weighted @ target)
         variance = counts @ (target - known @ weights) ** 2 / max(len(known) - len(weights), 1)
         return random.normal(wanted @ weights, np.sqrt(variance))[:, None]
+
+
+def _most_rows(columns: Array) -> int:
+    return _MOST_ROWS if len(columns) <= 2 else _MOST_ROWS_FOR_LEVELS
 
 
 def _draw_levels(

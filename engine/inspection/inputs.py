@@ -70,8 +70,8 @@ def _parts(schema: ColumnSchema, classes: tuple[str, ...]) -> tuple[str, ...]:
 def _levels(schema: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> dict[int, str]:
     names = _WEEKDAYS if schema.kind == "date" else schema.levels
     levels = {slot: name for slot, name in zip(slots[N_RESERVED:], names, strict=False) if slot}
-    if slots[MISSING]:  # A few blanks count as a level, which keeps its name.
-        levels.setdefault(slots[MISSING], BLANK)
+    if slots[MISSING]:
+        levels[slots[MISSING]] = BLANK
     seen = np.flatnonzero(summary.shares > 1e-8)
     has_pooled_level = any(not slots[N_RESERVED + code] for code in seen)
     if levels and (has_pooled_level or (summary.blank and not slots[MISSING])):

@@ -13,7 +13,7 @@ from engine.inspection.inference import Inference, Trouble
 from engine.inspection.inputs import BLANK, Input, inputs_of
 from engine.model.fills import Fill
 from engine.model.predictors import Linear
-from engine.model.preprocessor import MISSING, Preprocessor
+from engine.model.preprocessor import Preprocessor
 from engine.stats.intervals import Estimate
 from engine.stats.sample import FEWEST_GROUPS
 
@@ -75,7 +75,6 @@ class Equation:
     is_calibrated: bool
     means: dict[str, float]  # Of each number that had blanks. A blank counts as that,
     fills: dict[str, tuple[FillTerm, ...]]  # unless it is estimated from the other columns.
-    blank_levels: dict[str, str]  # What a blank counts as, in each category that had only a few.
     bounds: dict[str, tuple[float, float]]  # What extreme values are held to.
 
     @property
@@ -151,7 +150,6 @@ def equation_of(
         fills={
             numbers[each.number]: _fill(each, preprocessor, inputs) for each in preprocessor.fills
         },
-        blank_levels=dict(_blank_levels(preprocessor, inputs)),
         bounds={numbers[at]: (low, high) for at, (low, high) in bounds},
     )
 
@@ -169,12 +167,6 @@ def _fill(fill: Fill, preprocessor: Preprocessor, inputs: list[Input]) -> tuple[
     for place, slot, weight in zip(places, fill.slots, scale * fill.slot_weights, strict=True):
         terms.append(FillTerm(float(weight), inputs[place], inputs[place].levels[slot]))
     return tuple(terms)
-
-
-def _blank_levels(preprocessor: Preprocessor, inputs: list[Input]) -> Iterator[tuple[str, str]]:
-    for place, slots in zip(preprocessor.categories, preprocessor.slots, strict=True):
-        if slots[MISSING] and (level := inputs[place].levels[slots[MISSING]]) != BLANK:
-            yield inputs[place].name, level
 
 
 def _no_intervals(
@@ -198,7 +190,8 @@ def _term(
     term = Term(row.input, row.level, row.reference, coefficient, row.unit, None, None, coefficient)
     if inference is None:
         return term
-    if inference.markers is not None and np.isin(list(row.weights), inference.markers).any():
+    markers = () if inference.markers is None else inference.markers
+    if row.level == BLANK and np.isin(list(row.weights), markers).any():
         return replace(term, log_odds_ratio=None)
     own = np.zeros(len(weights) + 1)
     own[1 + np.array(list(row.weights))] = list(row.weights.values())
@@ -232,23 +225,30 @@ def _rows(
         if number in flags:
             rows[place].append(_Contrast(own, BLANK, None, {flags[number]: 1.0}))
     start = count + len(flags)
-    for place, ranks in zip(preprocessor.categories.tolist(), preprocessor.ranks, strict=True):
+    for index, place in enumerate(preprocessor.categories.tolist()):
         own = inputs[place]
         if own.levels:
             reference = own.reference_slot(references.get(own.name))
-            rows[place] = list(_level_rows(own, reference, start - 1))
+            rows[place] = list(
+                _level_rows(own, reference, start - 1, preprocessor.blank_row(index))
+            )
             if reference:
                 at_zero[start - 1 + reference] = 1
-        start += len(ranks) - 1
+        start += len(preprocessor.ranks[index]) - 1
     return [row for place in sorted(rows) for row in rows[place]], at_zero
 
 
-def _level_rows(own: Input, reference: int, offset: int) -> Iterator[_Contrast]:
+def _level_rows(
+    own: Input, reference: int, offset: int, blank_row: Array | None
+) -> Iterator[_Contrast]:
     """Yield each level against the reference. Slot 0 has no prepared column."""
     for slot, name in own.levels.items():
         if slot != reference:
             pairs = ((slot, 1.0), (reference, -1.0))
             weights = {offset + each: sign for each, sign in pairs if each}
+            if name == BLANK and blank_row is not None:
+                for at, share in enumerate(blank_row.tolist(), offset + 1):
+                    weights[at] = weights.get(at, 0) + share
             yield _Contrast(own, name, own.levels[reference], weights)
 
 

@@ -4,7 +4,7 @@ Each kind of column has an Encoder, which makes its raw inputs. A new kind is on
 entry in ENCODERS.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,6 +79,22 @@ class Features:
 
     def take(self, rows: Array) -> "Features":
         return self if len(rows) == len(self) else Features(self.preprocessor, self.raw[rows])
+
+    def mixed(
+        self, positions: Array, donors: "Features", rows: Array, forms: Iterable[MatrixFormat]
+    ) -> "Features":
+        """Return these rows over and over, with some inputs taken from those rows of the donors.
+
+        Blanks are filled before that, so what is estimated from a taken input stays as it was.
+        """
+        copies = len(rows) // len(self)
+        mixed = Features(self.preprocessor, np.tile(self.raw, (copies, 1)))
+        mixed.raw[:, positions] = donors.raw[np.ix_(rows, positions)]
+        for form in forms:
+            own = np.flatnonzero(np.isin(self.preprocessor.sources(form), positions))
+            mixed._matrices[form] = np.tile(self.matrix(form), (copies, 1))
+            mixed._matrices[form][:, own] = donors.matrix(form)[np.ix_(rows, own)]
+        return mixed
 
     @property
     def nbytes(self) -> int:

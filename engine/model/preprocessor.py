@@ -40,6 +40,8 @@ class Preprocessor:
     bounded: Array  # Among the numbers, those with extreme cells,
     bounds: Array  # and the least and the most that each is taken as.
     fills: tuple[Fill, ...] = ()  # A blank number without one is taken as the mean.
+    # Per category, the 0/1 columns of a blank where blanks were too few to learn from. Else empty.
+    blank_rows: tuple[Array, ...] = ()
 
     @classmethod
     def fit(cls, raw: Array, is_category: Array, sample: Sample) -> Self:
@@ -58,7 +60,7 @@ class Preprocessor:
         scales[~(scales > 1e-13 * np.abs(centres))] = np.inf
         flagged = np.flatnonzero((filled > 0) & _are_enough(blank, sample))
         most = level_limit(len(raw), len(categories))
-        slots = [_learn_slots(raw[:, position], most, sample) for position in categories]
+        slots = [_learn_slots(raw[:, position], most) for position in categories]
         ranks = [
             _learn_ranks(_slot_of(raw[:, position], table), sample, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
@@ -73,6 +75,10 @@ class Preprocessor:
             ranks=tuple(ranks),
             bounded=bounded,
             bounds=bounds[bounded],
+            blank_rows=tuple(
+                _learn_blank_row(raw[:, position], table, sample)
+                for position, table in zip(categories, slots, strict=True)
+            ),
         )
 
     def with_fills(self, raw: Array, is_plain: Array) -> Self:
@@ -104,6 +110,12 @@ class Preprocessor:
                 of_levels = categories[levels], slots[levels], weights[~is_number]
                 fills.append(Fill(number, intercept, *of_numbers, *of_levels))
         return replace(self, fills=tuple(fills))
+
+    def blank_row(self, category: int) -> Array | None:
+        """Return what stands in a category's 0/1 columns for a blank, unless that is a level."""
+        if self.blank_rows and len(self.blank_rows[category]):
+            return self.blank_rows[category]
+        return None
 
     def _widths(self, form: MatrixFormat) -> list[int]:
         return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
@@ -141,6 +153,8 @@ class Preprocessor:
             if form == "scaled":
                 known = np.flatnonzero(slot)
                 out[known, start + slot[known] - 1] = 1
+                if (shares := self.blank_row(index)) is not None:
+                    out[slot == self.slots[index][MISSING], start : start + len(shares)] = shares
             else:
                 out[:, start] = self.ranks[index][slot] if form == "ranked" else slot
             start += widths[index]
@@ -168,19 +182,23 @@ def _are_enough(blank: Array, sample: Sample) -> Array:
     return (counts >= FEWEST_BLANKS) & (rare >= _FEWEST_RARE_BLANKS)
 
 
-def _learn_slots(codes: Array, most: int, sample: Sample) -> Array:
-    """Give the commonest levels a slot each. A few blanks share that of the commonest."""
+def _learn_slots(codes: Array, most: int) -> Array:
     counts = np.bincount(_shifted(codes), minlength=N_RESERVED)
-    has_few_blanks = 0 < counts[MISSING] < counts.max() and not _are_enough(np.isnan(codes), sample)
-    if has_few_blanks:
-        counts[MISSING] = 0
     kept = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     slots = np.zeros(len(counts), np.int32)
     if len(kept) > 1:  # A category that every row shares has no effect.
         slots[kept] = np.arange(1, len(kept) + 1)
-        if has_few_blanks:
-            slots[MISSING] = 1
     return slots
+
+
+def _learn_blank_row(codes: Array, slots: Array, sample: Sample) -> Array:
+    """Return the mean of the filled rows' 0/1 columns, unless blanks have a column of their own."""
+    is_blank = np.isnan(codes)
+    # The blank is the commonest value where its slot is 1, as beside a few ticks.
+    if slots[MISSING] <= 1 or _are_enough(is_blank, sample):
+        return np.zeros(0)
+    counts = np.bincount(_slot_of(codes[~is_blank], slots), minlength=slots.max() + 1)
+    return counts[1:] / counts.sum()
 
 
 def _slot_of(codes: Array, slots: Array) -> Array:

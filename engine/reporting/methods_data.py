@@ -59,7 +59,9 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
         }
         yield f"Categories were {', or '.join(ways[form] for form in ways if form in forms)}."
     if any(column.blank[problem.rows].any() for column in categories):
-        yield "A blank was a category of its own, or the commonest one where blanks were few."
+        yield "A blank was a category of its own."
+        if "scaled" in forms:
+            yield "Where such blanks were few, their one-hot columns held the categories' shares."
     most = level_limit(len(problem), len(categories))
     if any(len(column.levels) > most for column in categories):
         yield f"Only a column's {most} commonest categories were kept apart."

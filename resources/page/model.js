@@ -76,7 +76,10 @@ function prepared(raw, form) {
   }
   categories.forEach((position, j) => {
     const slot = raw[position] ?? 0;
-    if (form === "scaled") x.push(...each(ranks[j].subarray(1), (_, at) => +(at + 1 === slot)));
+    const shares = MODEL.preparation.blank_rows[j];
+    const isRareBlank = shares?.length && slot === MODEL.preparation.slots[j][1];
+    if (form === "scaled" && isRareBlank) x.push(...shares);
+    else if (form === "scaled") x.push(...each(ranks[j].subarray(1), (_, at) => +(at + 1 === slot)));
     else x.push(form === "ranked" ? ranks[j][slot] : slot);
   });
   return x.length ? x.map((value) => single(value)) : [0];

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from engine.deployment.program.nodes import (
     otherwise,
 )
 from engine.model.fills import FARTHEST_FILL, Fill
-from engine.model.preprocessor import FARTHEST, MatrixFormat
+from engine.model.preprocessor import FARTHEST, MISSING, MatrixFormat
 
 _DIGITS = 14  # A spreadsheet compares no more.
 
@@ -159,11 +159,9 @@ class PreparedColumns:
         return replace(own, value=named(f"{own.name}, or its estimate", value), unfilled=None)
 
     def _is_in_slot(self, category: int, slot: int) -> Node:
-        """Return 1 or 0. A few blanks share the slot of a level."""
         raw = self._program.raw[self._preprocessor.categories[category]]
-        levels = [level for level, own in self._program.slots(category).items() if own == slot]
-        tests = [call("same", otherwise(raw.node, ""), level) for level in levels]
-        return reduce(operator.add, tests) if tests else node_of(0)
+        levels = {own: level for level, own in self._program.slots(category).items()}
+        return call("same", otherwise(raw.node, ""), levels[slot]) if slot in levels else node_of(0)
 
     @cached_property
     def _indicators(self) -> list[PreparedColumn]:
@@ -171,8 +169,12 @@ class PreparedColumns:
         for index, position in enumerate(self._preprocessor.categories):
             raw = self._program.raw[position]
             levels = {slot: level for level, slot in self._program.slots(index).items()}
+            shares = self._preprocessor.blank_row(index)
+            lacks = self._is_in_slot(index, self._preprocessor.slots[index][MISSING])
             for slot in range(1, len(self._preprocessor.ranks[index])):
                 is_level = self._is_in_slot(index, slot)
+                if shares is not None:
+                    is_level = choose(lacks, float(shares[slot - 1]), is_level)
                 columns.append(PreparedColumn(raw.name, is_level, level=levels.get(slot, "")))
         return columns
 

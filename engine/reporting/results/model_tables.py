@@ -141,9 +141,9 @@ def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
         )
 
 
-def _limits(low: float, high: float) -> str:
+def _limits(low: float, high: float, show: Callable[[float], str] = words.brief) -> str:
     ends = {"at least": low, "at most": high}
-    return " and ".join(f"{end} {words.brief(at)}" for end, at in ends.items() if np.isfinite(at))
+    return " and ".join(f"{end} {show(at)}" for end, at in ends.items() if np.isfinite(at))
 
 
 def equation_table(equation: Equation, outcome: str, title: Title = str) -> Table:
@@ -152,7 +152,7 @@ def equation_table(equation: Equation, outcome: str, title: Title = str) -> Tabl
     notes = [f"Add these up to get z. The odds of {outcome} are exp(z)."]
     notes += _blank_notes(equation)
     for name, (low, high) in equation.bounds.items():
-        notes.append(f"{words.quoted(name)} is held between {low:.8g} and {high:.8g}.")
+        notes.append(f"{words.quoted(name)} is held to {_limits(low, high, '{:.8g}'.format)}.")
     if equation.differs_from_ratios:
         why = "is calibrated" if equation.is_calibrated else "fills each blank without the class"
         notes.append(
@@ -172,10 +172,10 @@ def _blank_notes(equation: Equation) -> Iterator[str]:
         yield f"Such an estimate is held within {FARTHEST_FILL:g} standard deviations of the mean."
     if equation.means:
         means = (f"{words.quoted(name)} as {mean:.8g}" for name, mean in equation.means.items())
-        opening = "Within it, or without one, a blank" if equation.fills else "A blank"
+        opening = (
+            "Inside an estimate, or where there is none, a blank" if equation.fills else "A blank"
+        )
         yield f"{opening} counts in {words.listed(means, 30)}."
-    for name, level in equation.blank_levels.items():
-        yield f"A blank {words.quoted(name)} counts as {level}."
 
 
 def _fill_text(term: FillTerm) -> str:

@@ -30,7 +30,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "words": (WordEncoder, "terms rarity weights"),
     "preparation": (
         Preprocessor,
-        "numbers centres scales flagged categories slots ranks bounded bounds fills?",
+        "numbers centres scales flagged categories slots ranks bounded bounds fills? blank_rows?",
     ),
     "fill": (Fill, "number intercept numbers number_weights categories slots slot_weights"),
     "member": (FittedEstimator, "form predictor learned calibration"),

@@ -79,25 +79,24 @@ def _falls(
     chosen = draw_rows(len(rows), MOST_TEST_ROWS, seed)
     if metric == "auc":  # Which the classes' shares do not change.
         chosen = draw_inner_sample(work.sample.take(rows), MOST_TEST_ROWS, seed).rows
-    raw, sample = test.raw[chosen], work.sample.take(rows[chosen])
+    test, sample = test.take(chosen), work.sample.take(rows[chosen])
     block_ids = work.sample.fold_ids(_BLOCKS, work.seed + 1)[rows[chosen]]
-    donors, pool = raw, sample
+    donors, pool = test, sample
     if sample.is_grouped:  # A fold holds few values of a column that is one for a whole group.
-        donors = np.vstack([raw, training.features.raw])
+        donors = Features(test.preprocessor, np.vstack([test.raw, training.features.raw]))
         pool = work.sample.take(np.r_[rows[chosen], work.folds.train(fold)])
     random = np.random.default_rng(seed)
-    count = _SHUFFLED_ROWS // (len(raw) * len(shuffled))
+    count = _SHUFFLED_ROWS // (len(test) * len(shuffled))
     count = min(max(count, _FEWEST_SHUFFLES), _MOST_SHUFFLES)
     drawn = np.concatenate([_donor_rows(sample, pool, random) for _ in range(count)])
     score = _auc if metric == "auc" else _accuracy
-    intact, intact_influence = score(sample, model.of_features(test.take(chosen))[None])
+    intact, intact_influence = score(sample, model.of_features(test)[None])
+    forms = {member.form for member in model.members}
     falls, influences = [], []
     for places in shuffled:
         own = np.flatnonzero(np.isin(model.encoding.owners, places))
-        mixed = np.tile(raw, (count, 1))
-        mixed[:, own] = donors[np.ix_(drawn, own)]
-        probabilities = model.of_features(Features(test.preprocessor, mixed))
-        value, influence = score(sample, probabilities.reshape(count, len(raw), -1))
+        probabilities = model.of_features(test.mixed(own, donors, drawn, forms))
+        value, influence = score(sample, probabilities.reshape(count, len(test), -1))
         falls.append(intact - value)
         influences.append(sample.sum_by(block_ids, intact_influence - influence, _BLOCKS))
     return _FoldFalls(np.array(falls), np.array(influences), np.unique(block_ids))

@@ -81,7 +81,7 @@ def test_a_blank_is_estimated_from_its_own_row_and_the_equation_says_how(explain
     frame, exact = with_a_fill()
     explainer, raw = explained(frame, "plain-logistic")
     equation = equation_of(explainer, 1, False)
-    cells = frame.fillna(equation.means | equation.blank_levels)
+    cells = frame.fillna(equation.means)
 
     def value_of(term, table):
         column = table[term.input.name]

@@ -59,7 +59,7 @@ def test_only_the_useless_columns_interval_holds_zero(pool, explained, scheme):
 
 
 def named_drivers(frame, **plan):
-    choice = Choice("logistic", (("regularisation", 10.0),))
+    choice = Choice("plain-logistic")
     analysis = analysed(InProcess(), frame, [choice], **plan)
     ranked = rank_drivers(importance(analysis.run, choice, InProcess(), Control()))
     return {each.columns[0] for each in under_verdict(ranked, analysis) if each.is_clear}
@@ -187,3 +187,11 @@ def test_a_formulas_column_follows_what_is_typed(explained):
         explained(frame, "logistic", selection=chosen | {"excluded": ("spend",)})[0]
     )
     assert "change it to match" in case.with_text(0, "40", links).remark(2)
+
+
+def test_a_column_that_only_helps_to_fill_another_is_no_driver():
+    frame = noise(900, 2)
+    frame["y"] = 1.5 * frame.x0 + np.random.default_rng(1).logistic(size=len(frame)) > 0
+    frame["x1"] = (frame.x0 + frame.x1 / 2).round(4)
+    frame.loc[::3, "x0"] = None
+    assert named_drivers(frame, scheme=Scheme("k-fold", 5, repeats=1)) == {"x0"}
