@@ -33,6 +33,7 @@ from engine.storage.set_up import SetUp
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.edits import with_target
 from engine.validation.forecast import cost_warning
+from engine.validation.schemes import why
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ def _checked(
 def inspect(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     checked = _checked(*_open(arguments, pool), arguments, pool)
     problem, findings = checked.problem, checked.findings
-    return output.problem_json(problem, findings), output.problem_text(problem, findings, True)
+    scheme = output.scheme_json(checked.scheme, why(checked.plan, checked.scheme, findings))
+    answer = output.problem_json(problem, findings) | {"scheme": scheme}
+    return answer, output.problem_text(problem, findings, True)
 
 
 def _fitted(project: Project, stored: SetUp | None, arguments: Namespace, pool: Pool) -> Project:

@@ -116,4 +116,5 @@ def fit_with_summary(
 ) -> tuple[Model, TrainingSummary]:
     model = fit_final_model(work, choice, calibrations, fold_models)
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
-    return model, summarise_training(model, work.columns, work.sample, is_unpenalised)
+    settings = dict(choice.settings)
+    return model, summarise_training(model, work.columns, work.sample, is_unpenalised, settings)
