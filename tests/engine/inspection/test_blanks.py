@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from pytest import approx
 from scipy.special import expit
 from statsmodels.imputation import mice
@@ -13,8 +14,9 @@ from engine.inspection.odds import equation_of
 from engine.inspection.rules import Tree
 from engine.reporting.methods_data import explanation_sentences, preparation_sentences
 from engine.reporting.results.model_tables import equation_table, odds_table
+from engine.storage.model_file import open_model
 from engine.validation.plan import Scheme
-from tests.support import InProcess, analysed, noise, people
+from tests.support import InProcess, analysed, noise, people, saved_model
 
 
 def confounded(rows=900, seed=0, share=0.3):
@@ -50,6 +52,30 @@ def test_a_blank_category_is_imputed_too(explained):
     marker, _, last = equation.ratios
     assert marker.coefficient > 0.25 and marker.interval()[0] < 1 < marker.interval()[1]
     assert last.log_odds_ratio == approx(2.6, abs=0.35)
+
+
+def test_complete_cases_are_a_choice_that_changes_no_prediction(explained):
+    frame = confounded(300)
+    choice = Choice("plain-logistic", (("blanks", "complete-cases"),))
+    explainer, raw = explained(frame, choice)
+    marker, _ = equation_of(explainer, 1, False).ratios
+    fit = smf.logit("y ~ marker + age", frame.dropna()).fit(disp=0)
+    assert marker.interval() == approx(np.exp(fit.conf_int().loc["marker"]), rel=1e-4)
+    by_default = explained(frame, "plain-logistic")[0]
+    assert (explainer.predict_proba(raw) == by_default.predict_proba(raw)).all()
+
+
+def test_imputation_serves_groups_and_many_classes_and_is_saved(tmp_path):
+    frame = confounded(240)
+    frame["y"] += frame.marker > 0.5
+    frame.insert(0, "site", [f"S{at % 12}" for at in range(len(frame))])
+    plan = {"scheme": Scheme("grouped", 3, by="site"), "selection": {"excluded": ("site",)}}
+    analysis = analysed(InProcess(), frame, ["plain-logistic"], **plan)
+    saved = open_model(saved_model(InProcess(), analysis, "plain-logistic", tmp_path))
+    equation = equation_of(saved.explainer, 1, False)
+    assert equation.groups == 12 and equation.inference.imputations >= 5
+    assert all(2 < term.estimate.degrees_of_freedom < 11 for term in equation.ratios)
+    assert equation.fills and equation.ratios[1].interval()[0] > 1
 
 
 @pytest.mark.parametrize("column", ["x1", "kind"])
