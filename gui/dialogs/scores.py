@@ -51,13 +51,7 @@ class ScoresDialog(Dialog):
             )
             for row, name in enumerate(self._names)
         ]
-        said = {score.column: score.is_probability for score in selection.scores}
-        self.readings = {
-            name: self._reading(row, said.get(name))
-            for row, name in enumerate(self._names)
-            if _lies_between_0_and_1(problem, name)
-        }
-        self.table.setColumnHidden(3, not self.readings)
+        self.readings: dict[str, QComboBox] = {}
         about = (
             "Tick a column that already scores each row, such as a lab value or another model's "
             "probability. It is compared with the classifiers as it is."
@@ -77,6 +71,14 @@ class ScoresDialog(Dialog):
         cell.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self.table.setItem(row, column, cell)
         return cell
+
+    def _offer_readings(self) -> None:
+        """Give a box to each ticked column that could be a probability."""
+        said = {score.column: score.is_probability for score in self._problem.selection.scores}
+        for name in self._ticked(0) - set(self.readings):
+            if _lies_between_0_and_1(self._problem, name):
+                self.readings[name] = self._reading(self._names.index(name), said.get(name))
+        self.table.setColumnHidden(3, not self.readings)
 
     def _reading(self, row: int, is_probability: bool | None) -> QComboBox:
         box = QComboBox()
@@ -112,6 +114,7 @@ class ScoresDialog(Dialog):
 
     def _describe(self) -> None:
         """Say what will happen, from the very rule that the run will follow."""
+        self._offer_readings()
         selection = self.applied_to(self._problem.selection)
         inputs = {column.name for column in replace(self._problem, selection=selection).inputs}
         names = [score.column for score in selection.scores]
