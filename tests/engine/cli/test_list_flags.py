@@ -101,7 +101,7 @@ def test_many_classes_are_ranked_by_the_one_that_is_named(foldwise):
 
 
 def test_every_classifier_is_tested_and_the_project_keeps_it(foldwise):
-    frame = people(150, 3)
+    frame = people(150, 5)
     frame.insert(1, "day", pd.date_range("2024-01-01", periods=150).strftime("%Y-%m-%d"))
     frame.to_csv("t.csv", index=False)
     flags = "--classifiers logistic,naive-bayes --folds 3 --save p.foldwise --save-model m"
