@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 from sklearn.datasets import make_circles
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import BLANKS, CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.stats.metrics import ACCURACY, AUC, METRICS
 from engine.validation.plan import DEFAULT_CHOICES, Scheme
@@ -21,7 +21,7 @@ FITTED = [key for key in CLASSIFIERS if key != "baseline"]
 def test_every_entry_describes_itself(key):
     entry = CLASSIFIERS[key]
     assert entry.description.endswith(".") and entry.too_flexible and entry.too_stiff
-    assert bool(entry.ladders) == bool(entry.settings)
+    assert bool(entry.ladders) == any(setting is not BLANKS for setting in entry.settings)
     for setting in entry.settings:
         values = (setting.default, *setting.search, *entry.ladders.get(setting.key, ()))
         assert setting.meaning and all(setting.allows(value) for value in values)
@@ -120,7 +120,7 @@ def test_the_best_on_small_benchmarks(pool, name, target, least):
 FIT_EVERY_ENTRY = """
 import sys
 import numpy as np
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import BLANKS, CLASSIFIERS
 from engine.classifiers.entry import DataShape, FitTask
 from engine.stats.sample import Sample
 
