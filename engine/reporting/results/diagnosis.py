@@ -17,7 +17,7 @@ OVER, UNDER = "Over-fitting", "Under-fitting"
 
 def _advice(fit: Fit, entry: Classifier) -> tuple[str, str]:
     """Return a reading, and the next step."""
-    if_behind = "Tuning may help a little." if entry.settings else entry.too_stiff
+    if_behind = "Tuning may help a little." if entry.ladders else entry.too_stiff
     return {
         "fits-noise": (
             OVER,
