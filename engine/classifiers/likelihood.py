@@ -5,6 +5,7 @@ adds half the log determinant of Fisher's information to it, which keeps them fi
 Schemper, 2002; for many classes, Bull, Mak and Greenwood, 2002).
 """
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -234,3 +235,13 @@ def _firth(now: Likelihood) -> Likelihood:
             break
         now = moved
     return now
+
+
+def rough_probabilities(X: Array, y_true: Array, weights: Array, wanted: Array) -> Array:
+    """Return the chances of the `wanted` rows, by a quick and lightly penalised weighted fit."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = LogisticRegression(tol=1e-3, max_iter=50).fit(X, y_true, weights)
+    return fitted.predict_proba(wanted)

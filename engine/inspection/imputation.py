@@ -5,13 +5,13 @@ with normal errors for a number, and a logistic one for a category or a number w
 A Bayesian bootstrap of the units gives each regression its own uncertainty.
 """
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.classifiers.inner_sample import draw_inner_sample
+from engine.classifiers.likelihood import rough_probabilities
 from engine.common.arrays import Array
 from engine.model.encoding import Features
 from engine.stats.sample import Sample
@@ -139,12 +139,8 @@ def _most_rows(columns: Array) -> int:
 def _draw_levels(
     known: Array, levels: Array, counts: Array, wanted: Array, random: np.random.Generator
 ) -> Array:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
     if not levels.any():
         return np.zeros(len(wanted), int)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = LogisticRegression(tol=1e-3, max_iter=50).fit(known[:, 1:], levels, counts)
-    below = fitted.predict_proba(wanted[:, 1:]).cumsum(axis=1)[:, :-1]
+    chances = rough_probabilities(known[:, 1:], levels, counts, wanted[:, 1:])
+    below = chances.cumsum(axis=1)[:, :-1]
     return (below < random.random((len(wanted), 1))).sum(axis=1)
