@@ -13,7 +13,7 @@ from engine.reporting.charts import roc
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
 from engine.reporting.statements import as_published
-from engine.stats.metrics import ACCURACY, AUC, METRICS
+from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY
 from engine.validation.schemes import describe
 
 _MOST_ROWS = 8
@@ -110,8 +110,12 @@ def _choice_slide(inputs: ReportInputs) -> Slide:
 def _quality_slide(inputs: ReportInputs) -> Slide:
     selection, analysis = inputs.selection, inputs.analysis
     right, null = (words.percent(e.value(ACCURACY)) for e in (selection.chosen, analysis.baseline))
-    title = f"{words.clipped(selection.name, 60)} gets {right} of rows right"
-    if not selection.chosen.is_baseline:
+    name = words.clipped(selection.name, 60)
+    title = f"{name} gets {right} of rows right"
+    if selection.chosen.starts_at_class_share:  # It gives up accuracy to find the rare class.
+        found = words.percent(selection.chosen.value(SENSITIVITY))
+        title = f"{name} finds {found} of the {words.quoted(analysis.run.plan.positive)} rows"
+    elif not selection.chosen.is_baseline:
         title += f", against {null} for the commonest answer"
     auc = statements.score_text(selection.chosen, AUC)
     points = [

@@ -9,8 +9,11 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.prediction import trained_model
 from engine.prediction.predictions import predict
+from engine.reporting.inputs import ReportInputs
 from engine.reporting.results.caveats import table_notes
 from engine.reporting.results.verdict import verdict
+from engine.reporting.selection import ResultSelection
+from engine.reporting.slides import slides_of
 from engine.stats.metrics import AUC, METRICS, SENSITIVITY
 from engine.stats.sample import Sample
 from engine.stats.thresholds import Threshold
@@ -117,6 +120,11 @@ def test_the_threshold_of_a_rare_class_starts_at_its_share(rare, pool):
     pick = rare.recommended
     assert pick.cut == share and pick.value(SENSITIVITY) > 0.6 and not pick.is_exploratory
     assert trained_model.fit(rare, pick.key, pool, Control()).card.threshold == share
+
+
+def test_no_slide_is_headed_by_the_accuracy_that_was_given_up(rare):
+    titles = " ".join(each.title for each in slides_of(ReportInputs(ResultSelection(rare))))
+    assert "of the “yes” rows" in titles and "rows right" not in titles
 
 
 def test_one_half_can_still_be_asked_for(rare):
