@@ -15,11 +15,11 @@ from engine.model.words import WordEncoder
 from engine.prediction.trained_model import TrainedModel
 from engine.storage.archive import ArchiveFormat, open_archive, require, write_archive
 from engine.storage.codec import from_json, to_json
-from engine.storage.migrations import model_1
+from engine.storage.migrations import model_1, model_2
 from engine.storage.schemas.model import CheckRows, ModelManifest, StoredCard
 from engine.storage.schemas.model_parts import ARRAYS, PartWriter, read_part
 
-MODEL = ArchiveFormat("model", 2, {1: model_1.migrate})
+MODEL = ArchiveFormat("model", 3, {1: model_1.migrate, 2: model_2.migrate})
 _CHECK_ROWS = 24
 _MOST_DIFFERING = 2  # Rounding on another processor may tip a row over a tree's threshold.
 

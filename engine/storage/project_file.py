@@ -17,7 +17,7 @@ from engine.storage.archive import (
     write_archive,
 )
 from engine.storage.codec import from_json, to_json
-from engine.storage.migrations import project_1
+from engine.storage.migrations import project_1, project_2
 from engine.storage.project import Project
 from engine.storage.schemas.dataset import StoredDataset, cells_to_parquet
 from engine.storage.schemas.project import (
@@ -32,7 +32,7 @@ from engine.storage.schemas.run import StoredRun, require_known_plan, run_parts
 from engine.storage.set_up import SetUp
 from engine.validation.run import Run
 
-PROJECT = ArchiveFormat("project", 2, {1: project_1.migrate})
+PROJECT = ArchiveFormat("project", 3, {1: project_1.migrate, 2: project_2.migrate})
 _DATA = "data.parquet"
 _TEST = "test-"  # Begins the names of a separate test's parts.
 

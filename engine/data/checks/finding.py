@@ -65,6 +65,11 @@ class Finding:
         raise NotImplementedError
 
     @property
+    def seen_without_cells(self) -> str:
+        """What was found, for a file that others will read: it quotes nothing of one person."""
+        return self.seen
+
+    @property
     def why(self) -> str:
         """Why that matters, where it is not plain."""
         return ""

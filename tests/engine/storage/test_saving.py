@@ -91,7 +91,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(version=3), "newer Foldwise"),
+        (lambda m: m.update(version=99), "newer Foldwise"),
         (lambda m: m.update(format="foldwise-model"), "is a Foldwise model, not a project"),
         (lambda m: m["run"].update(classes=["only"]), "damaged"),
         (lambda m: m["dataset"]["columns"].reverse(), "damaged"),
