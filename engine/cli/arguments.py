@@ -95,7 +95,7 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar=("FILE", "KEY"),
-            help="look columns up in this file by KEY, as in training",
+            help="look columns up in this file by KEY (or KEY,KEY), as in training",
         )
     predict.add_argument(
         "--map-class",

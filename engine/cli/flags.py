@@ -16,7 +16,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset
-from engine.data.names import match_label
+from engine.data.names import match_label, split_names
 from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.attachments import Attachment
@@ -234,18 +234,8 @@ def _require_heeded(plan: Plan, arguments: Namespace, dataset: Dataset) -> None:
 
 
 def _columns(text: str, dataset: Dataset) -> tuple[str, ...]:
-    """A column's own name may hold commas, so the longest run of pieces that names one is taken."""
-    pieces = text.split(",")
-    names = []
-    while pieces:
-        runs = (
-            count for count in range(len(pieces), 1, -1) if dataset.find(",".join(pieces[:count]))
-        )
-        count = next(runs, 1)
-        if name := ",".join(pieces[:count]).strip():
-            names.append(dataset.column(name).name)
-        del pieces[:count]
-    return tuple(dict.fromkeys(names))
+    names = split_names(text, dataset.find)
+    return tuple(dict.fromkeys(dataset.column(name).name for name in names))
 
 
 def _key(text: str, plan: Plan) -> str:

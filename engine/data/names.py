@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
@@ -61,6 +61,19 @@ def nearest_name(name: str, names: Iterable[str]) -> str | None:
     key = name_key(name[:200])
     close = get_close_matches(key, by_key, 1) or [each for each in by_key if key and key in each]
     return by_key[close[0]] if close else None
+
+
+def split_names(text: str, is_name: Callable[[str], object]) -> list[str]:
+    """Split names at commas. A name may hold commas, so the longest one that is known is taken."""
+    pieces = text.split(",")
+    names = []
+    while pieces:
+        runs = (count for count in range(len(pieces), 1, -1) if is_name(",".join(pieces[:count])))
+        count = next(runs, 1)
+        if name := ",".join(pieces[:count]).strip():
+            names.append(name)
+        del pieces[:count]
+    return names
 
 
 def natural_order(text: str) -> tuple[int, float, list[tuple[int, str]], str]:

@@ -15,59 +15,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.names import label_key, name_key
-from engine.data.texts import Texts, file_cells, keys, read_cells, texts_of, written_texts
-
-_EXACT_BELOW = 1e15
-_PADDED = r"^0+(\d+)$"
-
-
-def match_keys(
-    column: Column, dataset: Dataset, key: Column, other: Dataset
-) -> tuple[Array, Array]:
-    """Return the other table's first row with the same key, for our rows and for its own.
-
-    A blank key, or one with no match, gets -1.
-    """
-    ours, theirs = _comparable_keys(column, dataset, key, other)
-    codes, _ = pd.factorize(pd.concat([theirs, ours], ignore_index=True))
-    their_codes = pd.Series(codes[: len(theirs)])
-    first_rows = their_codes[their_codes >= 0].drop_duplicates().index.to_numpy()
-    # Codes are given in order of appearance, so any beyond theirs are keys that only we have.
-    codes[codes >= len(first_rows)] = -1
-    rows = take(first_rows, codes, allow_fill=True, fill_value=-1)
-    return rows[len(theirs) :], rows[: len(theirs)]
-
-
-def _comparable_keys(
-    column: Column, dataset: Dataset, key: Column, other: Dataset
-) -> tuple[pd.Series, pd.Series]:
-    if "date" in (column.kind, key.kind):
-        column, key = as_kind(column, "date", dataset), as_kind(key, "date", other)
-    if _has_exact_values(column) and _has_exact_values(key):
-        return pd.Series(column.values), pd.Series(key.values)
-    ours, theirs = _key_texts(column), _key_texts(key)
-    if ours.str.match(_PADDED).any() != theirs.str.match(_PADDED).any():
-        # A spreadsheet turns 007 into 7.
-        ours = ours.str.replace(_PADDED, r"\1", regex=True)
-        theirs = theirs.str.replace(_PADDED, r"\1", regex=True)
-    return ours, theirs
-
-
-def _has_exact_values(column: Column) -> bool:
-    """Return whether its values tell its cells apart, which those of 16 digits or of 12A do not."""
-    if column.is_coded or (np.abs(column.values) >= _EXACT_BELOW).any():
-        return False
-    if column.written is None or column.kind == "date":
-        return True
-    return not pc.any(pc.match_substring_regex(written_texts(column).distinct, r"\pL")).as_py()
-
-
-def _key_texts(column: Column) -> pd.Series:
-    texts = written_texts(column) if column.kind == "number" else texts_of(column)
-    distinct = pd.Series(keys(texts.distinct), dtype=pd.ArrowDtype(pa.string()))
-    if column.kind == "number":
-        distinct = distinct.where(distinct.str.contains(r"\d"))
-    return pd.Series(distinct.array.take(texts.codes, allow_fill=True))
+from engine.data.texts import Texts, file_cells, read_cells
 
 
 def take_rows(column: Column, rows: Array) -> Column:

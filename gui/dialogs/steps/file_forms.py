@@ -1,9 +1,10 @@
 """The forms that bring in another file, and the one that turns the table."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtWidgets import QFormLayout
+from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from engine import workflows
 from engine.common import words
@@ -12,7 +13,7 @@ from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.append import Append
 from engine.data.steps.attachments import Attachment, table_of
 from engine.data.steps.base import Step
-from engine.data.steps.join import Join, likely_keys, make_join
+from engine.data.steps.join import Join, join_by, likely_keys
 from engine.data.steps.transpose import Transpose
 from gui.dialogs.steps.form import MOST_LISTED, FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
@@ -99,18 +100,35 @@ class AppendForm(FileForm[Append]):
         return (Append(self.attachment()),)
 
 
+class KeyRow(QWidget):
+    """One pair of columns that must match."""
+
+    def __init__(
+        self,
+        picked_here: Callable[[], object],
+        picked_there: Callable[[], object],
+        button: QPushButton,
+    ) -> None:
+        super().__init__()
+        self.ours = parts.Picker("Key in this table", "", lambda _: picked_here(), 14)
+        self.theirs = parts.Picker("Key in the other file", "", lambda _: picked_there(), 14)
+        self.button = button
+        button.setFixedWidth(self.fontMetrics().horizontalAdvance("Add a key") + 40)
+        here, there = parts.label("here with"), parts.label("there")
+        self.setLayout(parts.row(self.ours, here, self.theirs, there, button))
+
+
 class JoinForm(FileForm[Join]):
-    dialog_size = (680, 560)
+    dialog_size = (680, 600)
 
     def __init__(self, context: FormContext, editing: Join | None = None) -> None:
         super().__init__(context, editing)
-        self.ours = self.column_picker(context.names(), lambda _: self.changed.emit())
-        self.theirs = parts.Picker("Key in the other file", "", lambda _: self._list([]), 22)
+        self.keys: list[KeyRow] = []
+        self._key_rows = parts.column()
         self.brought = TickList("Columns to bring")
         self.brought.itemChanged.connect(self.changed)
         self.brought.setFixedHeight(5 * (self.fontMetrics().height() + 5))
-        keys = parts.row(self.ours, parts.label("here with"), self.theirs, parts.label("there"))
-        self.fields.addRow(parts.label("Match"), keys)
+        self.fields.addRow(parts.label("Match"), self._key_rows)
         self.fields.addRow(
             parts.label("Bring"), parts.holder(parts.row(self.brought, margin=4), "card")
         )
@@ -122,32 +140,63 @@ class JoinForm(FileForm[Join]):
 
     def show_table(self, other: Dataset) -> None:
         editing, dataset = self.editing, self.context.stage.dataset
-        ours, theirs = likely_keys(dataset, other)
+        pairs = likely_keys(dataset, other)
         ticked = []
-        if editing and (key := other.find(editing.key)):
-            ours, theirs = dataset.column(editing.column).name, key.name
+        if editing and all(map(other.find, editing.keys)):
+            pairs = tuple(
+                (dataset.column(here).name, other.column(there).name)
+                for here, there in editing.key_pairs
+            )
             ticked = [there for there, _ in editing.brought]
-        self.ours.offer({name: name for name in self.context.names()}, ours)
-        self.theirs.offer({each.name: each.name for each in other.columns}, theirs)
+        for row in list(self.keys):
+            self._drop_key(row)
+        for ours, theirs in pairs or [(None, other.columns[0].name)]:
+            self._add_key(ours, theirs)
         self._list(ticked)
         self._show_keys(True)
 
+    def _add_key(self, ours: str | None = None, theirs: str | None = None) -> None:
+        assert self.table is not None
+
+        def press() -> None:
+            if row is self.keys[0]:
+                self._add_key()
+            else:
+                self._drop_key(row)
+            self._list([])
+
+        if self.keys:
+            button = parts.button("Remove", press, "Match without these columns.")
+        else:
+            button = parts.button("Add a key", press, "Match by a further column too.")
+        row = KeyRow(self.changed.emit, lambda: self._list([]), button)
+        row.ours.offer({name: name for name in self.context.names()}, ours)
+        row.theirs.offer({each.name: each.name for each in table_of(self.table).columns}, theirs)
+        self.keys.append(row)
+        self._key_rows.addWidget(row)
+
+    def _drop_key(self, row: KeyRow) -> None:
+        self.keys.remove(row)
+        row.hide()
+        row.deleteLater()
+
     def _list(self, ticked: list[str]) -> None:
         assert self.table is not None
-        names = [c.name for c in table_of(self.table).columns if c.name != self.theirs.value]
+        keys = {row.theirs.value for row in self.keys}
+        names = [each.name for each in table_of(self.table).columns if each.name not in keys]
         self.brought.offer({name: name for name in names[:MOST_LISTED]}, set(ticked or names))
         self.changed.emit()
 
     def steps(self) -> tuple[Step, ...]:
         table = self.attachment()
-        if self.ours.value is None or self.theirs.value is None:
+        pairs = [(row.ours.value, row.theirs.value) for row in self.keys]
+        if any(None in pair for pair in pairs):
             raise Unfinished("Choose the column of each table that says which row is which.")
         if not self.brought.ticked():
             raise Unfinished("Tick at least one column to bring.")
         is_all = len(self.brought.ticked()) == self.brought.count()
         wanted = None if is_all else self.brought.ticked()
-        dataset = self.context.stage.dataset
-        return (make_join(dataset, self.ours.value, table, self.theirs.value, wanted),)
+        return (join_by(self.context.stage.dataset, table, pairs, wanted),)
 
 
 class TransposeForm(StepForm[Transpose]):

@@ -207,6 +207,21 @@ def test_a_file_is_joined_and_another_appended(mender):
     assert mender.user.folder / "fees.csv" in mender.session.guard().inputs
 
 
+def test_a_join_takes_a_further_key(mender):
+    mender.open()
+    fees = {"plan": ["basic", "basic", "plus"], "gone": ["Yes", "No", "No"], "fee": [5, 7, 9]}
+    pd.DataFrame(fees).to_csv(mender.user.pick("fees.csv"), index=False)
+    form = mender.ask("join")
+    form.choose.click()
+    assert "more than one row" in mender.said
+    form.keys[0].button.click()
+    mender.user.choose(form.keys[1].ours, "left")
+    mender.user.choose(form.keys[1].theirs, "gone")
+    assert "by “plan” and “left”" in mender.said
+    (step,) = mender.accept()
+    assert (step.keys, step.makes) == (("plan", "gone"), ("fee",))
+
+
 def test_a_step_that_a_later_one_needs_is_not_removed(mender):
     mender.open()
     for key, text in (("formula", "[age] * 2"), ("formula", "[Formula 1] + 1")):

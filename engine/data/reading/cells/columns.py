@@ -165,6 +165,9 @@ def _cells_say_more(strings: UniqueStrings, numbers: ParsedNumbers) -> bool:
     telling = r"^0\d|^\d{16}|^\+|[eE]\d"
     if len(strings.texts) <= _MOST_CODES:
         telling += f"|{PADDED_NUMBER}"
+        read = numbers.values[~np.isnan(numbers.values)]
+        if len(np.unique(read)) < len(read):  # As codes, 250 and 250.0 are two.
+            return True
     return not numbers.plain or bool(unread.any() or matches(strings.texts, telling).any())
 
 

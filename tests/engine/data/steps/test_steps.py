@@ -168,7 +168,6 @@ def test_a_join_keeps_every_row_once_and_counts_the_unmatched():
         (["12345678901234567", "12345678901234568"], ["12345678901234567", "5"]),
         (["2020-01-31", "2020-02-01"], ["31/01/2020", "30/01/2020"]),
         (["1.0", "2.5"], ["1", "3"]),
-        (["007", "7"], ["007", "A1"]),
     ],
 )
 def test_keys_match_however_each_file_spells_them(ours, theirs):
