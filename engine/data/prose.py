@@ -20,6 +20,12 @@ _LONG_NUMBER = re.compile(r"\d{3,}")
 _MOST_CHARACTERS = 20_000
 _MOST_SAMPLED = 300
 _NOT_PROSE = {"name", "names", "surname", "address", "street", "id", "url", "path", "code"}
+_NOT_PROSE |= {"이름", "성명", "주소", "اسم", "الاسم", "العنوان", "نام", "שם", "כתובת"}
+# Scripts without capitals give no sign of a name, so these go by words.
+_HANGUL = re.compile("[가-힣]")
+_KOREAN_PLACE = re.compile(r"[시도군구동읍면로길]$")
+_NAME_PARTS = re.compile(r"\b(عبد\w*|بن|بنت|[أا]بو|محمد|[أا]حمد|علي|حسن|حسين|فاطمة|בן|כהן|לוי)\b")
+_SMALL_WORDS = re.compile(r"\b(جد[اً]+|في|من|لا|لم|غير|كان|ليس|شكر[اً]+|ممتاز\w?|جيد\w?|לא|מאוד)\b")
 
 
 def words_of(text: str) -> list[str]:
@@ -53,8 +59,27 @@ def is_prose(column: Column) -> bool:
     every = [word for text in texts for word in text.split()]
     spelled = [word for word in every if word[0].isalpha() and not re.search(r"[\d@/]", word)]
     length = len(spelled) / len(texts)
-    if length < 2.5 or len(spelled) < 0.6 * len(every):
+    if not spelled or len(spelled) < 0.6 * len(every):
+        return False
+    if np.mean([word.lower() == word.upper() for word in spelled]) > 0.5:
+        return _is_caseless_prose(texts, spelled)
+    if length < 2.5:
         return False
     lower = np.mean([word[0].islower() for word in spelled])
     upper = np.mean([word[0].isupper() for word in spelled])
     return bool(lower >= 0.35 or length >= (6 if upper > 0.5 else 4))
+
+
+def _is_caseless_prose(texts: list[str], spelled: list[str]) -> bool:
+    """Tell comments from names in such scripts as Korean, Arabic and Hebrew."""
+
+    def share(pattern: re.Pattern[str], among: list[str]) -> float:
+        return sum(bool(pattern.search(each)) for each in among) / len(among)
+
+    length = len(spelled) / len(texts)
+    if share(_HANGUL, spelled) > 0.5:  # A Korean name has two to four syllables.
+        syllables = sum(map(len, spelled)) / len(texts)
+        return syllables > 4 and length >= 1.5 and share(_KOREAN_PLACE, spelled) < 0.5
+    if share(_SMALL_WORDS, texts) >= 0.15:
+        return True
+    return length >= (6 if share(_NAME_PARTS, texts) >= 0.15 else 2.5)

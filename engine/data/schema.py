@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Kind, Notation
+from engine.data.privacy import are_common, fewest_rows, rough_range
 
 _FAR = 0.5  # Of the training range, beyond either end of it.
 _TINY = 0.2  # Of the smallest training value.
@@ -20,25 +21,37 @@ class ColumnSchema:
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()
-    least: float | None = None  # Of the training rows, rounded outwards.
+    least: float | None = None  # Of the training rows but for outliers, rounded outwards.
     most: float | None = None
     notation: Notation = field(default_factory=Notation)
     smallest: float | None = None  # Of numbers that are never negative: the least but 0, roughly.
     # The most decimals of a number, up to 3. None if it was not recorded, or all cells were blank.
     places: int | None = None
     description: str = ""
+    # The training data's codes of the levels that enough rows hold to be named. A file has only
+    # those levels, in this order. None if it was not recorded.
+    common: tuple[int, ...] | None = None
+    specimens: tuple[str, ...] = ()  # Made-up cells, written in the ways that its own were.
 
     @classmethod
-    def of(cls, column: Column, rows: Array | slice = slice(None)) -> Self:
-        """Describe a column by the rows that the model learns from."""
+    def of(
+        cls, column: Column, rows: Array | slice = slice(None), groups: Array | None = None
+    ) -> Self:
+        """Describe a column by the rows that the model learns from, and any groups of those."""
+        from engine.data.specimens import specimens_of  # Which loads Arrow.
+
+        rows = np.arange(len(column.values))[rows]
+        fewest = fewest_rows(len(rows))
         values = column.values[:0] if column.is_coded else column.values[rows]
         values = values[~np.isnan(values)]
-        least = most = smallest = places = None
-        if len(values):
-            least, most = _rounded_range(values)
-            if column.kind == "number":
-                smallest = _smallest(values)
-                places = _places(values, column)
+        least, most = rough_range(values, fewest) or (None, None)
+        smallest = places = common = None
+        if len(values) and column.kind == "number":
+            smallest = _smallest(values)
+            places = _places(values, column)
+        if column.kind == "category":
+            is_common = are_common(column.values[rows] + 1, len(column.levels) + 1, fewest, groups)
+            common = tuple(np.flatnonzero(is_common[1:]).tolist())
         return cls(
             column.name,
             column.kind,
@@ -49,7 +62,22 @@ class ColumnSchema:
             smallest,
             places,
             column.description,
+            common,
+            specimens_of(column, rows),
         )
+
+    @property
+    def is_coded(self) -> bool:
+        return self.kind in ("category", "text")
+
+    def in_training_codes(self, column: Column) -> Column:
+        """Number a column that it has read as it was numbered before levels were withheld."""
+        if self.common is None or len(self.common) != len(self.levels):
+            return column
+        codes = np.full(len(column.levels) + 1, np.iinfo(np.int32).max)
+        codes[: len(self.common)] = self.common
+        codes[-1] = -1
+        return replace(column, values=codes[column.values])
 
     @property
     def source(self) -> str:
@@ -83,11 +111,6 @@ class ColumnSchema:
 
     def likely(self, values: Array) -> Array:
         return ~(np.isnan(values) | self.far_out(values) | self.tiny(values))
-
-
-def _rounded_range(values: Array) -> tuple[float, float]:
-    step = 10.0 ** (math.floor(math.log10(np.ptp(values) or 1)) - 1)
-    return math.floor(values.min() / step) * step, math.ceil(values.max() / step) * step
 
 
 def _smallest(values: Array) -> float | None:

@@ -14,6 +14,7 @@ from engine.deployment.calculator.workbook import calculator
 from engine.deployment.page import page
 from engine.deployment.shared_model import SharedModel, UnsupportedModel, core_of
 from engine.deployment.sql import query
+from engine.prediction.screening import screened
 from engine.prediction.trained_model import TrainedModel
 
 
@@ -122,6 +123,7 @@ def export_options(trained: TrainedModel) -> list[ExportOption]:
 
 def export_model(trained: TrainedModel, path: Path) -> None:
     """Write the model in the format that the path's ending names."""
+    trained = screened(trained)
     shared = SharedModel(trained.card, trained.model)
     chosen = format_for(path)
     try:

@@ -115,10 +115,11 @@ class Encoding:
         raw = np.vstack([inputs for _, inputs in fitted], dtype=float).T
         del fitted
         is_category = np.array([flag for each in encoders for flag in each.are_categories])
-        preprocessor = Preprocessor.fit(raw, is_category, sample)
+        widths = [len(each.are_categories) for each in encoders]
+        has_levels = np.repeat([isinstance(each, CategoryEncoder) for each in encoders], widths)
+        preprocessor = Preprocessor.fit(raw, is_category, sample, set(np.flatnonzero(has_levels)))
         # A date's parts and a text's scores are neither filled nor read by a fill.
         is_plain = [isinstance(each, NumberEncoder | CategoryEncoder) for each in encoders]
-        widths = [len(each.are_categories) for each in encoders]
         preprocessor = preprocessor.with_fills(raw, np.repeat(is_plain, widths))
         return cls(encoders, preprocessor), Features(preprocessor, raw)
 

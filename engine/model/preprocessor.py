@@ -1,5 +1,6 @@
 """Turns raw inputs into what an estimator takes. All of it is learned from training rows only."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Array, draw_rows
 from engine.data.extremes import ordinary_bounds
+from engine.data.privacy import FEWEST_PEOPLE, are_common, fewest_rows
 from engine.model.fills import MOST_FILLS, Fill, regress
 from engine.stats.sample import Sample
 
@@ -44,7 +46,10 @@ class Preprocessor:
     blank_rows: tuple[Array, ...] = ()
 
     @classmethod
-    def fit(cls, raw: Array, is_category: Array, sample: Sample) -> Self:
+    def fit(
+        cls, raw: Array, is_category: Array, sample: Sample, pooled: Container[int] = ()
+    ) -> Self:
+        """In the raw inputs that are `pooled`, a category that few rows hold counts as "other"."""
         numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
         values = raw.T[numbers].T
         bounds = np.column_stack(ordinary_bounds(values))
@@ -58,9 +63,11 @@ class Preprocessor:
         values[blank] = 0
         scales = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum(filled, 1))
         scales[~(scales > 1e-13 * np.abs(centres))] = np.inf
+        too_few = filled < min(FEWEST_PEOPLE, len(raw))  # Their mean would give them away.
+        centres[too_few], scales[too_few] = 0, np.inf
         flagged = np.flatnonzero((filled > 0) & _are_enough(blank, sample))
         most = level_limit(len(raw), len(categories))
-        slots = [_learn_slots(raw[:, position], most) for position in categories]
+        slots = [_learn_slots(raw[:, at], most, sample, at in pooled) for at in categories]
         ranks = [
             _learn_ranks(_slot_of(raw[:, position], table), sample, int(table.max()) + 1)
             for position, table in zip(categories, slots, strict=True)
@@ -182,11 +189,16 @@ def _are_enough(blank: Array, sample: Sample) -> Array:
     return (counts >= FEWEST_BLANKS) & (rare >= _FEWEST_RARE_BLANKS)
 
 
-def _learn_slots(codes: Array, most: int) -> Array:
-    counts = np.bincount(_shifted(codes), minlength=N_RESERVED)
+def _learn_slots(codes: Array, most: int, sample: Sample, pools: bool) -> Array:
+    shifted = _shifted(codes)
+    counts = np.bincount(shifted, minlength=N_RESERVED)
+    varies = np.count_nonzero(counts) > 1  # A category that every row shares has no effect.
+    if pools:
+        is_common = are_common(shifted, len(counts), fewest_rows(len(codes)), sample.groups)
+        counts[N_RESERVED:] *= is_common[N_RESERVED:]
     kept = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
     slots = np.zeros(len(counts), np.int32)
-    if len(kept) > 1:  # A category that every row shares has no effect.
+    if varies:
         slots[kept] = np.arange(1, len(kept) + 1)
     return slots
 

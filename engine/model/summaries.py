@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
+from engine.data.privacy import blurred, fewest_rows
 from engine.model.parts import Encoder
 
 QUANTILES = 100
@@ -19,7 +20,7 @@ class ColumnSummary:
     """Shares are of the cells that are filled in. What a kind has no use for is empty."""
 
     blank: float  # The share of all rows.
-    quantiles: Array  # Of a number or date, rounded: at 0.5%, 1.5% and so on.
+    quantiles: Array  # Of a number or date, blurred and rounded: at 0.5%, 1.5% and so on.
     at_most: Array  # The exact share at or below each of those.
     shares: Array  # Of a category, by level.
     inputs: Array  # Of a text: a row of quantiles for each of its encoder's inputs.
@@ -36,9 +37,19 @@ class ColumnSummary:
         if column.kind == "text":
             inputs = encoder.transform(column, filled[draw_rows(len(filled), _MOST_TEXTS)])
             return cls(blank, _NONE, _NONE, _NONE, _quantiles(np.sort(inputs)).round(4))
-        values = np.sort(column.values[filled])
-        quantiles = _rounded(_quantiles(values))
-        at_most = np.searchsorted(values, quantiles, "right") / len(values)
+        return cls.of_numbers(
+            np.sort(column.values[filled]), blank, fewest_rows(len(column.values))
+        )
+
+    @classmethod
+    def of_numbers(cls, ascending: Array, blank: float, fewest: int) -> "ColumnSummary":
+        """Summarise values, of which none is kept unless the `fewest` rows share it."""
+        if len(ascending) < fewest:
+            return cls(blank, _NONE, _NONE, _NONE, _NONE)
+        quantiles = _rounded(blurred(ascending, _quantiles(np.arange(len(ascending))), fewest))
+        if not (ascending % 1).any():
+            quantiles = quantiles.round()
+        at_most = np.searchsorted(ascending, quantiles, "right") / len(ascending)
         return cls(blank, quantiles, at_most, _NONE, _NONE)
 
     @classmethod
@@ -66,7 +77,7 @@ def _quantiles(ordered: Array) -> Array:
 
 
 def _rounded(quantiles: Array) -> Array:
-    """Round to three figures of their spread, so that no one's exact value is kept."""
+    """Round to three figures of their spread."""
     spread = (quantiles[75] - quantiles[25]) or np.ptp(quantiles)
     if not 1e-200 < spread < 1e200:
         return quantiles

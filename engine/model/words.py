@@ -15,6 +15,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column
+from engine.data.privacy import FEWEST_PEOPLE, are_common
 from engine.data.prose import words_of
 from engine.model.parts import Encoder
 from engine.stats.sample import Sample
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _INNER_FOLDS = 4
-_FEWEST_ROWS = 2  # That hold a term. One row's own words stay out of a saved model.
 _MOST_TERMS = 50_000
 _MOST_WEIGHTS = 1_000_000
 _STEPS = 15
@@ -56,9 +56,13 @@ class WordEncoder(Encoder):
         targets = np.eye(sample.y_true.max() + 1, dtype=np.float32)[sample.y_true]
         targets = targets[:, 1:] if targets.shape[1] == 2 else targets
         counts = np.bincount(occurrences.indices, minlength=occurrences.shape[1])
+        groups = sample.groups
+        if groups is not None:
+            groups = np.repeat(groups, np.diff(occurrences.indptr))
+        counts *= are_common(occurrences.indices, len(counts), FEWEST_PEOPLE, groups)
         most = min(_MOST_TERMS, _MOST_WEIGHTS // targets.shape[1])
         kept = np.argsort(-counts, kind="stable")[:most]
-        kept = np.sort(kept[counts[kept] >= _FEWEST_ROWS])
+        kept = np.sort(kept[counts[kept] > 0])
         idf = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
         X = _tf_idf(occurrences[:, kept], idf)
         encoder = cls(tuple(all_terms.names[at] for at in kept), idf, _ridge(X, targets))
@@ -70,6 +74,12 @@ class WordEncoder(Encoder):
     @property
     def are_categories(self) -> tuple[bool, ...]:
         return (False,) * (self.weights.shape[1] + 1)
+
+    def without_rare_terms(self, n_rows: int) -> "WordEncoder":
+        """Forget the terms that few of its training rows held, as their idf shows."""
+        counts = (1 + n_rows) / np.exp(self.idf.astype(float) - 1) - 1
+        kept = np.flatnonzero(counts.round() >= FEWEST_PEOPLE)
+        return WordEncoder(tuple(self.terms[at] for at in kept), self.idf[kept], self.weights[kept])
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -97,7 +107,7 @@ def _terms_of(column: Column) -> _Terms:
     occurrences, lengths = _find_terms(
         _texts(column, np.arange(len(column.values))), place_of, places.__len__
     )
-    shared = np.flatnonzero(np.bincount(occurrences.indices, minlength=len(places)) >= _FEWEST_ROWS)
+    shared = np.flatnonzero(are_common(occurrences.indices, len(places), FEWEST_PEOPLE))
     names = list(places)
     return _Terms([names[at] for at in shared], occurrences[:, shared], lengths)
 

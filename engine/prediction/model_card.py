@@ -1,6 +1,7 @@
 """A model's card: what it is, what it needs, and how well it did in validation."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +11,9 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.libraries import library_versions
-from engine.data.dataset import ImportOptions
-from engine.data.problem import Problem
+from engine.data.checks.personal import personal_filters
+from engine.data.dataset import Column, ImportOptions
+from engine.data.privacy import FEWEST_PEOPLE
 from engine.data.schema import ColumnSchema
 from engine.evaluation.analysis import Analysis
 from engine.model.model import Model
@@ -41,6 +43,9 @@ class ModelCard:
     recipe: Recipe
     record: TrackRecord | None = None
     fingerprint: str = ""  # One hash of the training rows, where there is no track record.
+    # The positions of the filters that name someone. None in a model from before they were noted,
+    # whose columns may hold rare values too.
+    personal_filters: tuple[int, ...] | None = None
 
     @property
     def summary(self) -> str:
@@ -65,14 +70,19 @@ class ModelCard:
             )
         if any(column.kind == "text" for column in self.columns):
             return (
-                "The file will hold no training rows, but it will list the words that two or more "
-                "rows of text share, which may include names."
+                "The file will hold no training rows, but it will list the words that "
+                f"{FEWEST_PEOPLE} or more rows of text share, which may include names."
             )
         return (
-            "The file will hold no training rows: only column names, categories, summaries and "
-            "what was learned. Given a row in full, it can tell whether it probably learned from "
-            "it."
+            "The file will hold no training rows: only column names, common categories, summaries "
+            "and what was learned. Given a row in full, it can tell whether it probably learned "
+            "from it."
         )
+
+    def in_training_codes(self, inputs: Sequence[Column]) -> list[Column]:
+        """Return new rows' inputs with the codes by which the training rows are recognised."""
+        pairs = zip(self.columns, inputs, strict=True)
+        return [schema.in_training_codes(column) for schema, column in pairs]
 
     def applied_to(self, model: Model) -> Model:
         """Give a fitted model its steps, inputs, positive class and threshold."""
@@ -89,36 +99,40 @@ def card_for(analysis: Analysis, key: str) -> ModelCard:
     return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
 
 
-def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
-    """Return the card without its track record, which takes a while for many rows."""
-    run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
+def require_fitted(analysis: Analysis, key: str) -> Choice:
+    """Return the classifier of a result, or raise InputError if it has none to fit."""
+    evaluation = analysis.evaluations[key]
     choice = evaluation.result.choice
     if choice is None or evaluation.result.source == "model":
         raise InputError(
             f"{words.quoted(analysis.name(evaluation))} was not fitted here, so there is no model "
             "to save. Select a classifier."
         )
+    return choice
+
+
+def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
+    """Return the card without its track record, which takes a while for many rows."""
+    run, evaluation = analysis.narrowed(key).run, analysis.evaluations[key]
+    choice = require_fitted(analysis, key)
     scores = {metric.key: evaluation.value(metric) for metric in METRICS.values()}
-    dataset = run.problem.dataset
+    problem, dataset = run.problem, run.problem.dataset
     return ModelCard(
         analysis.name(evaluation),
         choice,
         run.settled_plan,
         dataset.asked,
         dataset.name,
-        len(run.problem),
-        _columns(run.problem),
-        run.problem.classes,
+        len(problem),
+        tuple(ColumnSchema.of(each, problem.rows, run.folds.groups) for each in problem.inputs),
+        problem.classes,
         None if math.isnan(evaluation.cut) else evaluation.cut,
         describe(run.scheme),
         {name: None if math.isnan(value) else value for name, value in scores.items()},
         library_versions(),
-        Recipe.of(run.problem),
+        Recipe.of(problem),
+        personal_filters=personal_filters(problem),
     )
-
-
-def _columns(problem: Problem) -> tuple[ColumnSchema, ...]:
-    return tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
 
 
 def _short(threshold: float) -> str:

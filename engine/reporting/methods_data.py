@@ -6,7 +6,9 @@ import numpy as np
 
 from engine.classifiers.catalogue import BLANKS, PLAIN_LOGISTIC
 from engine.common import words
+from engine.data.checks.personal import steps_without_people
 from engine.data.extremes import ordinary_bounds
+from engine.data.privacy import FEWEST_PEOPLE, fewest_rows
 from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
 from engine.model.preprocessor import FEWEST_BLANKS, level_limit
@@ -22,12 +24,12 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
         f"{words.counted(len(problem), 'row')}."
     )
-    if outcomes := [each for each in problem.outcomes if not each.renames]:
+    described = zip(problem.outcomes, steps_without_people(problem), strict=True)
+    if texts := [text for outcome, text in described if not outcome.renames]:
         steps = "; ".join(
-            f"({number}) {words.mid_sentence(outcome.describe())}"
-            for number, outcome in enumerate(outcomes, 1)
+            f"({number}) {words.mid_sentence(text)}" for number, text in enumerate(texts, 1)
         )
-        count = words.counted(len(outcomes), "step")
+        count = words.counted(len(texts), "step")
         yield f"The table was first prepared in {count}: {steps}."
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."
@@ -65,13 +67,17 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
     most = level_limit(len(problem), len(categories))
     if any(len(column.levels) > most for column in categories):
         yield f"Only a column's {most} commonest categories were kept apart."
+    fewest = fewest_rows(len(problem))
+    counts = (np.bincount(column.values[problem.rows] + 1)[1:] for column in categories)
+    if any(((each > 0) & (each < fewest)).any() for each in counts):
+        yield f"In the final model, categories with fewer than {fewest} rows were pooled."
     if any(column.kind == "date" for column in numbers):
         yield "Dates were expanded into day, season, hour and weekday."
     if texts := [column.name for column in problem.inputs if column.kind == "text"]:
         yield (
             f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
-            "regression on the TF-IDF of its words and word pairs, cross-fitted within the "
-            "training rows."
+            f"regression on the TF-IDF of the words and word pairs in {FEWEST_PEOPLE} or more "
+            "rows, cross-fitted within the training rows."
         )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Severity
+from engine.data.checks.personal import conditions_without_people
 from engine.data.problem import Problem
-from engine.data.steps.keep import filters_in
 from engine.evaluation.added_value import main_comparison
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import findings_of
@@ -107,7 +107,7 @@ def score_text(each: Evaluation, metric: Metric) -> str:
 def doubts(inputs: ReportInputs) -> list[str]:
     """Return the findings that put the scores themselves in question."""
     found = findings_of(inputs.analysis)
-    return [each.seen for each in found if each.severity == Severity.WARNING]
+    return [each.seen_without_cells for each in found if each.severity == Severity.WARNING]
 
 
 def limitations(inputs: ReportInputs) -> Iterator[str]:
@@ -117,7 +117,7 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
     if inputs.test:
         found = inputs.test.run.findings
         serious = (each for each in found if each.severity == Severity.WARNING)
-        yield from (f"In the separate test: {each.seen}" for each in serious)
+        yield from (f"In the separate test: {each.seen_without_cells}" for each in serious)
         yield "The separate test speaks only for the place and time that its rows came from."
     elif analysis.is_fitted:
         yield "The scores come from one dataset. No model was tested on data from elsewhere."
@@ -140,12 +140,12 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
     if len(analysis.ranked) > 1:
         yield f"The best of {len(analysis.ranked)} was picked on these rows, which flatters it."
     lesser = [each for each in findings_of(analysis) if each.severity < Severity.WARNING]
-    yield from (each.seen for each in sorted(lesser, key=lambda each: -each.severity))
+    yield from (each.seen_without_cells for each in sorted(lesser, key=lambda each: -each.severity))
 
 
 def inclusion_rule(problem: Problem, target: str) -> str:
     rules = [f"{words.quoted(target)} was known"]
-    rules += [step.condition_text for step in filters_in(problem.selection.steps).values()]
+    rules += conditions_without_people(problem).values()
     rules += [f"{words.quoted(each.column)} had a score" for each in problem.selection.scores]
     if len(rules) == 1:
         return f"Every row in which {rules[0]} was included."
@@ -203,5 +203,7 @@ def about_test(inputs: ReportInputs) -> str:
     name = inputs.tested.name(inputs.tested.evaluations[key])
     file = words.quoted(inputs.test.run.problem.dataset.name)
     text = f"{name} was also tested on {file}. {standing(inputs.tested, inputs.test, key)}"
-    reused = (each.seen for each in inputs.test.run.findings if each.code == "training-rows")
+    reused = (
+        each.seen_without_cells for each in inputs.test.run.findings if each.code == "training-rows"
+    )
     return " ".join([text, *reused])

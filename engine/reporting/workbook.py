@@ -29,7 +29,8 @@ def save_workbook(selection: ResultSelection, path: Path) -> list[str]:
     }
     about = [("Dataset", analysis.run.problem.dataset.name), ("Verdict", verdict(analysis).text)]
     about += [("Methods", paragraph) for paragraph in methods(analysis)]
-    about += [("Finding", finding.message) for finding in findings_of(analysis)]
+    findings = findings_of(analysis)
+    about += [("Finding", f"{each.seen_without_cells} {each.why}".strip()) for each in findings]
     results = _results(analysis)
     if selection.out_of_date:
         results = replace(results, warning=words.OUT_OF_DATE)

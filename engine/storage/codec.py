@@ -28,7 +28,7 @@ T = TypeVar("T")
 # field of a dataclass must be in the file, even if the class has a default for it.
 OPTIONAL_FIELDS: dict[type, set[str]] = {
     Choice: {"column_set"},
-    ColumnSchema: {"smallest", "places", "description"},
+    ColumnSchema: {"smallest", "places", "description", "common", "specimens"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
     Plan: {"use_labels", "primary", "bands"},

@@ -12,6 +12,7 @@ from engine.inspection.training_summary import TrainingSummary
 from engine.model.model import Model
 from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.model.words import WordEncoder
+from engine.prediction.screening import screened
 from engine.prediction.trained_model import TrainedModel
 from engine.storage.archive import ArchiveFormat, open_archive, require, write_archive
 from engine.storage.codec import from_json, to_json
@@ -25,6 +26,7 @@ _MOST_DIFFERING = 2  # Rounding on another processor may tip a row over a tree's
 
 
 def write_model(trained: TrainedModel, path: Path) -> None:
+    trained = screened(trained)
     writer = PartWriter()
     check_rows = _made_up_rows(trained)
     summary = trained.training_summary
@@ -70,7 +72,7 @@ def _estimate_summaries(model: Model, columns: Sequence[ColumnSchema]) -> tuple[
         if schema.kind == "category":
             slots = preprocessor.slots[np.searchsorted(preprocessor.categories, first)][2:]
             weights = np.where(slots > 0, 1 / np.maximum(slots, 1), 1e-9)
-            summaries.append(ColumnSummary.of_shares(weights / weights.sum()))
+            summaries.append(ColumnSummary.of_shares(weights / (weights.sum() or 1)))
             continue
         place = np.searchsorted(preprocessor.numbers, first)
         scale = np.nan_to_num(preprocessor.scales[place], posinf=0)

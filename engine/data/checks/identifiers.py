@@ -10,6 +10,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
+from engine.data.checks.personal import holds_names
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem
@@ -82,6 +83,8 @@ def is_identifier(column: Column, problem: Problem) -> bool:
     if is_subject and (is_named_id or parts[0] in _STUDIED_WORDS) and distinct > 3 and numbered:
         return True
     if column.kind == "category":
+        if holds_names(column, np.unique(values, return_counts=True)[1]):
+            return True
         serial = distinct > 15 and share >= 0.02 and _are_serial_codes(column.levels)
         return serial or (parts[-1] in _NUMBER_WORDS and share >= 0.8 and distinct >= 10)
     if len(values) < 8 or share < 0.95:
@@ -141,7 +144,10 @@ def find_identifiers(context: CheckContext) -> Iterator[Finding]:
                 columns=(name,), remedies=(leave_out(name),), severity=Severity.WARNING
             )
             continue
-        may_be_text = column.kind == "text" and not is_named_as_id(name)
+        is_in_words = column.kind == "text" or not any(
+            map(str.isdigit, "".join(column.levels[:20]))
+        )
+        may_be_text = column.is_coded and is_in_words and not is_named_as_id(name)
         yield Identifier(
             may_be_text, columns=(name,), remedies=(use_anyway(name),), leaves_out=True
         )

@@ -57,7 +57,7 @@ def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[Sc
         bends = zip(ramps.columns, ramps.knots, weights[ramps.plain :], strict=True)
         terms += [_bend(columns[place], knots, own) for place, knots, own in bends]
     order = {name: place for place, name in enumerate(dict.fromkeys(t.column for t in terms))}
-    terms = [term for term in terms if term.weights.any()]
+    terms = [term for term in terms if term.weights.any() and term.value.value != 0]
     start = ScoreTerm("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
     return [start, *sorted(terms, key=lambda term: order[term.column])]
 

@@ -1,12 +1,16 @@
 """The report's sections on the data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from engine.common import words
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
+from engine.data.checks.personal import steps_without_people
 from engine.data.dataset import CREDIT, Column, date_text
+from engine.data.privacy import are_common, fewest_rows, is_answer, rough_range
+from engine.data.problem import Problem
 from engine.data.steps.base import RowEffect
 from engine.jobs.control import Control
 from engine.profiling import overview
@@ -20,6 +24,7 @@ from engine.validation.checked_plan import CheckedPlan
 from engine.validation.run import Run
 
 _MOST_CHARTS = 20
+_RARE = "(rare categories)"
 _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Free text"}
 
 
@@ -32,9 +37,9 @@ def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
     )
     yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == CREDIT)
     yield flow_table(inputs.analysis.run)
-    if steps := overview.steps_in_words(problem):
+    if steps := steps_without_people(problem):
         yield "These steps were taken on the table, in this order:"
-        yield from steps
+        yield from (f"{number}. {text}." for number, text in enumerate(steps, 1))
 
 
 def flow_table(run: Run) -> Table:
@@ -73,7 +78,7 @@ def predictors(inputs: ReportInputs) -> Iterator[SectionItem]:
     listed = []
     for column in problem.inputs:
         blank = column.blank[problem.rows]
-        values = _values(column, problem.rows[~blank])
+        values = _values(column, inputs.analysis.run)
         count = f"{blank.sum():,} ({words.percent(blank.mean())})"
         listed.append((selection.title(column.name), _KINDS[column.kind], values, count))
     title = f"The {words.counted(len(listed), 'predictor')}"
@@ -83,24 +88,48 @@ def predictors(inputs: ReportInputs) -> Iterator[SectionItem]:
         yield f"Not used: {words.named(map(selection.title, unused), 30)}."
 
 
-def _values(column: Column, rows: np.ndarray) -> str:
-    if not len(rows) or column.kind == "text":
-        return ""
-    values = column.values[rows]
+def _values(column: Column, run: Run) -> str:
+    """Return its common categories or its rough range, which are no one row's own."""
+    values, fewest = column.values[run.problem.rows], fewest_rows(len(run.problem))
     if column.kind == "category":
-        return words.listed(words.clipped(column.levels[code], 30) for code in np.unique(values))
-    show = date_text if column.kind == "date" else words.brief
-    return f"{show(values.min())} to {show(values.max())} {column.notation.unit}".strip()
+        is_common = are_common(values + 1, len(column.levels) + 1, fewest, run.folds.groups)[1:]
+        names = [words.clipped(column.levels[code], 30) for code in np.flatnonzero(is_common)]
+        if rare := len(np.unique(values[values >= 0])) - len(names):
+            names.append(words.counted(rare, "rare category", "rare categories"))
+        return words.listed(names)
+    ends = None if column.is_coded else rough_range(values[~np.isnan(values)], fewest)
+    if ends is None:
+        return ""
+    least, most = (
+        date_text(np.floor(e)) if column.kind == "date" else words.brief(e) for e in ends
+    )
+    return f"About {least} to {most} {column.notation.unit}".strip()
 
 
 def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
-    yield summary_table(run.problem, run.plan.use_labels, "automatic", Control())
+    yield summary_table(_with_rare_levels_pooled(run), run.plan.use_labels, "automatic", Control())
+
+
+def _with_rare_levels_pooled(run: Run) -> Problem:
+    problem = run.problem
+    fewest = fewest_rows(len(problem))
+
+    def pooled(column: Column) -> Column:
+        if column.kind != "category" or len(column.levels) < 2:
+            return column
+        codes, size = column.values[problem.rows] + 1, len(column.levels)
+        is_named = are_common(codes, size + 1, fewest, run.folds.groups)[1:]
+        is_named |= list(map(is_answer, column.levels))
+        places = np.r_[np.where(is_named, np.arange(size), size), -1].astype(np.int32)
+        return replace(column, values=places[column.values], levels=(*column.levels, _RARE))
+
+    return replace(problem, columns=tuple(map(pooled, problem.columns)))
 
 
 def columns(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, run = inputs.selection, inputs.analysis.run
-    checked = CheckedPlan(run.plan, run.problem, run.findings, run.folds)
+    checked = CheckedPlan(run.plan, _with_rare_levels_pooled(run), run.findings, run.folds)
     drawn = [column for column in run.problem.inputs if column.kind != "text"]
     for column in drawn[:_MOST_CHARTS]:
         chart = column_profile(checked, column.name, selection.code)

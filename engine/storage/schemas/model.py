@@ -112,6 +112,7 @@ class StoredCard(Struct, frozen=True, kw_only=True):
     fingerprint: str = ""
     recipe: Recipe
     record: StoredRecord | None = None
+    personal_filters: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
@@ -122,6 +123,7 @@ class StoredCard(Struct, frozen=True, kw_only=True):
     def restore(self) -> ModelCard:
         require(self.choice.classifier in CLASSIFIERS and self.plan.ranking in METRICS)
         require(self.columns and len(self.classes) >= 2)
+        require(not self.personal_filters)
         require_positive_class(self.plan, self.classes)
         values = asdict(self)
         values["record"] = self.record.restore(len(self.classes)) if self.record else None

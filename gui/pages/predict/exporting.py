@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QVBoxLayout, QWidget
 
 from engine import workflows
 from engine.common.arrays import Array
@@ -12,7 +12,8 @@ from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.deployment.formats import ExportOption
 from engine.jobs.control import Control
-from engine.prediction.model_card import brief_card_for
+from engine.prediction.model_card import ModelCard, require_fitted
+from engine.prediction.screening import Contents, contents
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting import list_notes
 from engine.reporting.selection import ResultSelection
@@ -26,9 +27,13 @@ from gui.widgets.asking import Dialog, ask_save, tell
 from gui.worker import Task
 
 _TITLE = "Share the model"
+_SAVE_TITLE = "Save the model"
+_CHECK_CONTENTS = (
+    "The file will hold these texts. If one names a person, untick its column and run again."
+)
 _CONTENTS = (
     "The file includes the steps, the threshold and a short description. It holds no training "
-    "rows, but it does name the columns, their categories and their rough ranges."
+    "rows, but it does name the columns, their common categories and their rough ranges."
 )
 _MOST_EXPLAINED = 20_000
 
@@ -39,16 +44,45 @@ def save_model(parent: QWidget, session: Session) -> None:
 
 def _explain(parent: QWidget, session: Session, selection: ResultSelection) -> None:
     try:
-        card = brief_card_for(selection.analysis, selection.chosen.key)
+        require_fitted(selection.analysis, selection.chosen.key)
     except InputError as error:
         tell(parent, str(error))
         return
-    message = (
-        f"{card.name} will be fitted on all {card.rows:,} rows and saved, with its threshold "
-        f"and validated scores. To save another classifier, select it first."
-        f"\n\n{card.privacy_note}"
-    )
-    tell(parent, message, {"Save model…": lambda: _save(parent, session, selection)}, "Cancel")
+
+    def fit(control: Control) -> tuple[ModelCard, Contents]:
+        key = selection.chosen.key
+        model = session.models.get(selection.analysis, key, session.io_pool, control)
+        return model.card, contents(model)
+
+    def ask(found: tuple[ModelCard, Contents]) -> None:
+        SaveModelDialog(parent, *found).ask(lambda: _save(parent, session, selection))
+
+    session.tasks.start(_SAVE_TITLE, Task(fit, ask))
+
+
+def _contents_view(held: Contents) -> QPlainTextEdit:
+    paragraphs = (f"{heading} ({len(texts):,}):\n{' · '.join(texts)}" for heading, texts in held)
+    view = QPlainTextEdit("\n\n".join(paragraphs))
+    view.setReadOnly(True)
+    view.setTabChangesFocus(True)
+    view.setMinimumHeight(130)
+    parts.describe(view, "What the file will hold")
+    return view
+
+
+class SaveModelDialog(Dialog):
+    def __init__(self, parent: QWidget, card: ModelCard, held: Contents) -> None:
+        super().__init__(parent, _SAVE_TITLE, "sharing", (560, 420))
+        self.privacy_note = parts.label(card.privacy_note, wrap=True)
+        self.contents = _contents_view(held)
+        self.arrange(
+            parts.label(f"{card.summary}.", "heading", wrap=True),
+            parts.label("To save another classifier, select it first.", "muted"),
+            self.privacy_note,
+            parts.label(_CHECK_CONTENTS, wrap=True),
+            self.contents,
+            accept="Save model…",
+        )
 
 
 def _save(parent: QWidget, session: Session, selection: ResultSelection) -> None:
@@ -72,8 +106,8 @@ def _save(parent: QWidget, session: Session, selection: ResultSelection) -> None
 
 def share_model(parent: QWidget, session: Session, model: TrainedModel) -> None:
     task = Task(
-        lambda _: workflows.ways_to_share(model),
-        lambda ways: ShareDialog(parent, session, model, ways).ask(),
+        lambda _: (workflows.ways_to_share(model), contents(model)),
+        lambda found: ShareDialog(parent, session, model, *found).ask(),
     )
     session.tasks.start(_TITLE, task)
 
@@ -85,18 +119,22 @@ class ShareDialog(Dialog):
         session: Session,
         model: TrainedModel,
         ways: list[ExportOption],
+        held: Contents,
     ) -> None:
         super().__init__(parent, _TITLE, "exporting")
         self._session = session
         self._model = model
         self.choices = {way: QRadioButton(way.name) for way in ways}
         suited = [way for way in ways if not way.refusal]
+        self.contents = _contents_view(held)
+        listed = (parts.label(_CHECK_CONTENTS, wrap=True), self.contents) if suited else ()
         self.arrange(
             parts.label(f"{model.card.summary}.", "heading", wrap=True),
             *(self._choice(way, is_explained=bool(suited)) for way in ways),
             parts.label(
                 _CONTENTS if suited else ways[0].refusal, "good" if suited else "caution", True
             ),
+            *listed,
             accept="Save…",
         )
         self.accept_button.setEnabled(bool(suited))

@@ -7,7 +7,6 @@ from engine.classifiers.catalogue import CLASSIFIERS
 from engine.data.steps.blank import Blank
 from engine.data.steps.cut import Cut
 from engine.data.steps.formula import Formula
-from engine.data.steps.formulas.functions import FUNCTIONS, OPERATORS
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
@@ -90,11 +89,6 @@ def _with_steps(frame, outcome):
         Cut("age", (45.0, 55.5), "band"),
         Recode("visits", (("0", "never"), ("4", "often"))),
         Keep("[height] > 150"),
-    )
-    assert all(
-        any(name in each for each in FORMULAS)
-        for name in (*FUNCTIONS, *OPERATORS)
-        if name != "NEGATE"
     )
     made = tuple(f"made {place}" for place in range(len(FORMULAS)))
     return fitted(

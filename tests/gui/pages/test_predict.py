@@ -130,7 +130,7 @@ def test_a_model_is_saved_matched_applied_and_tested(user):
     user.run(keys=["nearest-neighbours"])
     user.turn_to("predict")
     user.click("Save the model…")
-    assert "will contain them" in user.message
+    assert "will contain them" in user.dialog.privacy_note.text()
     model = user.pick("m.foldwise-model")
     user.click("Save model…")
     user.reopen(model)
