@@ -19,6 +19,7 @@ from engine.data.dataset import Dataset
 from engine.data.names import match_label, split_names
 from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
+from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment
 from engine.data.steps.base import FlagContext
 from engine.data.steps.catalogue import STEP_TYPES
@@ -34,6 +35,7 @@ from engine.validation.checked_plan import CheckedPlan, scheme_used
 from engine.validation.edits import (
     add_step,
     plan_with_steps,
+    position_for,
     with_column_sets,
     with_columns_used,
     with_target,
@@ -63,10 +65,16 @@ def files_of(flags: Sequence[StepFlag]) -> list[Path]:
 
 
 def with_steps(plan: Plan, flags: Sequence[StepFlag], source: Dataset, read: Reader) -> Plan:
-    """Add each flag's step after the plan's own, unless the flag is about one of those."""
+    """Add each flag's step after the plan's own, unless it adds rows or is about one of those."""
     n_stored = len(plan.selection.steps)
     for flag in flags:
         step_type, steps = STEP_TYPES[flag.name], plan.selection.steps
+        if step_type is Append and n_stored:  # The plan's own steps must cover its rows.
+            position = position_for(steps, Append)
+            table = with_first_names(read(Path(flag.values[0])), steps[position:])
+            plan = add_step(plan, Append(table), position)
+            n_stored += position <= n_stored
+            continue
         context = FlagContext(
             steps, partial(apply_steps, source, steps, plan.selection.kinds), read
         )

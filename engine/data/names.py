@@ -7,15 +7,32 @@ from difflib import get_close_matches
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
-YES_WORDS = frozenset({"yes", "y", "true", "t", "ja", "oui", "si", "sí", "wahr", "vrai"})
-NO_WORDS = frozenset({"no", "n", "false", "f", "nein", "non", "falsch", "faux"})
+# Babel has no words for yes and no.
+YES_WORDS = frozenset(
+    {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "sì", "sim", "tak", "ano", "áno", "da"}
+    | {"igen", "kyllä", "evet", "да", "так", "ναι", "はい", "是", "예", "نعم", "כן"}
+    | {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+)
+NO_WORDS = frozenset(
+    {"no", "n", "false", "f", "nein", "non", "não", "nao", "nee", "nej", "nei", "nie", "ne", "nu"}
+    | {"nem", "ei", "hayır", "нет", "ні", "όχι", "いいえ", "否", "아니요", "لا", "לא"}
+    | {"falsch", "faux", "falso", "onwaar"}
+)
 
 ERROR_CELL = "#ERROR!"
+# A spreadsheet's errors, in English and then as Excel writes them in other languages.
+_ERRORS = """
+    #n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error!
+    #nv #wert! #bezug! #zahl! #überlauf! #valeur! #nom? #nombre! #nul!
+    #n/d #¡div/0! #¡valor! #¡ref! #¿nombre? #¡num! #valor! #nome? #núm! #valore! #rif!
+    #n/b #deel/0! #delen.door.0! #waarde! #verw! #naam? #getal!
+    #i/t #værdi! #verdi! #navn? #reference! #division/0! #saknas! #värdefel! #referens! #namn?
+    #puuttuu! #jako/0! #arvo! #n/d! #dziel/0! #arg! #adr! #nazwa? #liczba!
+    #není_k_dispozici #dělení_nulou! #hodnota! #hiányzik #érték! #yok #değer!
+    #н/д #дел/0! #знач! #ссылка! #имя? #число! #δ/υ
+"""
 # No value, in any kind of column.
-NEVER_A_VALUE = (
-    *("", "?", "#n/a", "#nv", "#div/0!", "#value!", "#wert!", "#ref!", "#name?", "#num!"),
-    *("#null!", "#spill!", "#calc!", ERROR_CELL.lower(), "<na>", "\\n"),
-)
+NEVER_A_VALUE = ("", "?", *_ERRORS.split(), "<na>", "\\n")
 # No value among numbers, dates or yes and no; a category anywhere else (NA is North America).
 _NO_NUMBER = (
     *("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "unknown"),

@@ -20,7 +20,10 @@ _LIKELY_NAMES = _SURE_NAMES | {
     *("fraud", "species", "attrition", "exited", "disease", "died", "truth", "actual", "approved"),
 }
 _POSITIVE_WORDS = YES_WORDS | {"1", "positive", "pos", "malignant", "abnormal", "present"}
-_NEGATED = "(not|no|non|never|without|didnot|didnt|kein|keine|nicht|sans|sin){}|{}(free|negative)"
+_NEGATED = (
+    "(not|no|non|never|without|didnot|didnt|kein|keine|nicht|sans|sin|não|nao|sem|niet|geen){}"
+    "|{}(free|negative)"
+)
 _DESIRABLE = {"healthy", "normal", "ok", "okay", "good", "well", "paid", "compliant", "safe"}
 _NEAR_AN_END = 250  # In a wider table, the target is not looked for in the middle.
 _HOPELESS = -9
@@ -76,6 +79,8 @@ def guess_positive(classes: tuple[str, ...], counts: Array) -> str | None:
     positives = [name for name, key in zip(classes, keys, strict=True) if key in _POSITIVE_WORDS]
     if len(positives) == 1:
         return positives[0]
+    if set(keys) in ({"n", "s"}, {"n", "j"}, {"n", "o"}):  # Sí or sim, ja and oui.
+        return classes[1 - keys.index("n")]
     bare = [re.sub(r"[\W_]", "", key) for key in keys]
     for code in (0, 1):
         if bare[code] and re.fullmatch(_NEGATED.format(bare[code], bare[code]), bare[1 - code]):

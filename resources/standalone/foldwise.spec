@@ -8,6 +8,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 root = Path(SPECPATH).parents[1]
 sys.path[:0] = [str(root), SPECPATH]
 from engine import __version__
+from engine.data.reading.cells.calendar_names import LANGUAGES
 from notices import notices
 
 resources = root / "resources"
@@ -20,6 +21,7 @@ hidden = [
     *collect_submodules("pyreadstat"),
     *collect_submodules("chardet"),
     "zoneinfo",
+    *(f"babel.{name}" for name in ("dates", "numbers", "plural")),  # Its data is made of these.
     *collect_submodules("sklearn", lambda name: ".tests" not in name and "array_api" not in name),
     *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
@@ -60,6 +62,7 @@ unused = [
     r"PySide6/.*(qgtk3|qpdf|qwebp|qtiff|qvnc|qeglfs|qlinuxfb|virtualkeyboard)",
     r"^lib(gtk-3|gdk|cairo|pango|epoxy|atk|atspi|pixman)",  # Only that GTK theme needs them.
     r"lib(readline|history)",  # Under the GPL, and only an interactive Python uses them.
+    rf"babel/locale-data/(?!(root|{'|'.join(LANGUAGES)})\.dat|LICENSE)",
     r"libavif|mpl-data/sample_data",
 ]
 is_unused = re.compile("|".join(unused)).search

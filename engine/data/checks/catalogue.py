@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from engine.common.arrays import Array
 from engine.data.checks import (
+    appended,
     class_leaks,
     classes,
     columns,
@@ -29,7 +30,7 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 # These define findings but no checks. A stored finding needs its class to be loaded.
-_OTHER_FINDINGS = (new_data, repeats, results)
+_OTHER_FINDINGS = (appended, new_data, repeats, results)
 _MOST_NOTES_OF_A_TOPIC = 8
 Check = Callable[[CheckContext], Iterable[Finding]]
 

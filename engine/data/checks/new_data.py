@@ -18,6 +18,9 @@ class Mismatch(Finding):
 
     name: str  # In the new data. `columns` has the model's name for it.
 
+    def _in_rows(self, rows: int, what: str) -> str:
+        return f"In {words.counted(rows, 'row')}, {words.quoted(self.name)} {what}."
+
     @property
     def why(self) -> str:
         return "Those predictions are less sure."
@@ -61,6 +64,10 @@ class TwoWayNumber(Mismatch, code="ambiguous", variant="number"):
         )
 
     @property
+    def seen_without_cells(self) -> str:
+        return self._in_rows(self.rows, "could be read two ways")
+
+    @property
     def why(self) -> str:
         return "If that is wrong, write the numbers as the training file did."
 
@@ -77,6 +84,10 @@ class TwoWayDate(Mismatch, code="ambiguous", variant="date"):
             f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} could be read two "
             f"ways: {words.quoted(self.example)} is taken as {self.order}."
         )
+
+    @property
+    def seen_without_cells(self) -> str:
+        return self._in_rows(self.rows, f"could be read two ways, and is taken as {self.order}")
 
     @property
     def why(self) -> str:
@@ -96,6 +107,10 @@ class StandIn(Mismatch, code="stand-in"):
             f"{words.quoted(self.example)} counts as {words.brief(self.value)}."
         )
 
+    @property
+    def seen_without_cells(self) -> str:
+        return self._in_rows(self.rows, "has no exact value")
+
 
 @dataclass(frozen=True)
 class UnseenCategory(Mismatch, code="unseen-category"):
@@ -108,8 +123,12 @@ class UnseenCategory(Mismatch, code="unseen-category"):
         names = words.listed(map(words.quoted, self.examples), 6, self.distinct)
         return (
             f"In {words.counted(self.rows, 'row')}, {words.quoted(self.name)} has a category "
-            f"that the model never saw: {names}."
+            f"that the model did not learn from: {names}."
         )
+
+    @property
+    def seen_without_cells(self) -> str:
+        return self._in_rows(self.rows, "has a category that the model did not learn from")
 
 
 @dataclass(frozen=True)
@@ -125,6 +144,10 @@ class Unreadable(Mismatch, code="unreadable"):
             f"{words.counted(self.rows, 'row has', 'rows have')} something else, such as "
             f"{words.quoted(self.example)}."
         )
+
+    @property
+    def seen_without_cells(self) -> str:
+        return self._in_rows(self.rows, f"is not the {self.kind} that the model needs")
 
 
 @dataclass(frozen=True)
@@ -172,6 +195,10 @@ class UnknownClass(Finding, code="unknown-class"):
         return f"The model has no class {labels}, so those rows are not in the scores."
 
     @property
+    def seen_without_cells(self) -> str:
+        return "Some rows have a class that the model lacks, so they are not in the scores."
+
+    @property
     def why(self) -> str:
         return "Match each to one of its classes."
 
@@ -187,6 +214,12 @@ class TakenAsPercent(Mismatch, code="unit", variant="percent"):
             f"taken as {100 * self.largest:g}%."
         )
 
+    @property
+    def seen_without_cells(self) -> str:
+        return (
+            f"The model learned {words.quoted(self.name)} in percent, so fractions are converted."
+        )
+
 
 @dataclass(frozen=True)
 class TakenAsFraction(Mismatch, code="unit", variant="fraction"):
@@ -198,6 +231,10 @@ class TakenAsFraction(Mismatch, code="unit", variant="fraction"):
             f"The model learned {words.quoted(self.name)} as fractions, so {self.largest:g}% is "
             f"taken as {self.largest / 100:g}."
         )
+
+    @property
+    def seen_without_cells(self) -> str:
+        return f"The model learned {words.quoted(self.name)} as fractions, so percent is converted."
 
 
 @dataclass(frozen=True)

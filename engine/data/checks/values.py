@@ -47,14 +47,16 @@ class MissingCode(Finding, code="missing-code"):
 
     @property
     def seen(self) -> str:
+        least, most = words.brief(self.least), words.brief(self.most)
+        return f"{self.seen_without_cells} The other values run from {least} to {most}."
+
+    @property
+    def seen_without_cells(self) -> str:
         codes = words.listed(
             _code_text(code, label) for code, label in zip(self.codes, self.labels, strict=True)
         )
-        return (
-            f"In {words.named(self.columns)}, {codes} may mean “not known” "
-            f"({words.counted(self.rows, 'row')}): the other values run from "
-            f"{words.brief(self.least)} to {words.brief(self.most)}."
-        )
+        rows = words.counted(self.rows, "row")
+        return f"In {words.named(self.columns)}, {codes} may mean “not known” ({rows})."
 
     @property
     def why(self) -> str:
@@ -212,14 +214,21 @@ class ExtremeValues(Finding, code="extreme-values"):
 
     @property
     def seen(self) -> str:
+        return self._sentence(
+            f", such as {words.number(self.example)} among values from "
+            f"{words.brief(self.least)} to {words.brief(self.most)}"
+        )
+
+    @property
+    def seen_without_cells(self) -> str:
+        return self._sentence("")
+
+    def _sentence(self, example: str) -> str:
         cells = words.counted(self.cells, "cell lies", "cells lie")
         noun = "row" if self.cells == 1 else "rows"
         rows = words.listed(self.rows, len(self.rows), self.cells)
-        return (
-            f"In {words.named(self.columns)}, {cells} far beyond the rest, such as "
-            f"{words.number(self.example)} among values from {words.brief(self.least)} to "
-            f"{words.brief(self.most)} ({noun} {rows})."
-        )
+        column = words.named(self.columns)
+        return f"In {column}, {cells} far beyond the rest{example} ({noun} {rows})."
 
     @property
     def why(self) -> str:

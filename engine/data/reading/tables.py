@@ -1,5 +1,6 @@
 """Makes a Dataset of a reader's cells: finds the table, names its columns, and reads them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
@@ -14,8 +15,10 @@ from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note
 from engine.data.names import tidy, unique_names
 from engine.data.reading import plain_columns
 from engine.data.reading.cells.categories import with_choices
-from engine.data.reading.cells.columns import ColumnReader
+from engine.data.reading.cells.centuries import year_of
+from engine.data.reading.cells.columns import ColumnReader, is_named_as_birth
 from engine.data.reading.cells.numbers import DecimalMark, file_decimal_mark
+from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.reading.cells.receipt import Receipt
 from engine.data.reading.layout.body import find_body, find_cases
 from engine.data.reading.layout.header import (
@@ -32,6 +35,7 @@ from engine.data.reading.readers.grid import Grid
 # How much of a table is looked at for its decimal mark.
 _GLANCE_ROWS = 500
 _GLANCE_COLUMNS = 200
+_NAME = "Column name"  # The topic of a Note.
 
 
 def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) -> Dataset:
@@ -53,7 +57,8 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
     if mark.sign == ",":
         notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
     reader = ColumnReader(asked, mark, Receipt(rows + 1, notes))
-    columns = _with_choices(reader, names, _grid_columns(reader, grid, rows, headings, names))
+    read = _with_dates_settled(reader, list(_grid_columns(reader, grid, rows, headings, names)))
+    columns = _with_choices(reader, names, read)
     # A model settles for itself what the file leaves open.
     left_open = asked.model_columns is not None and mark.source == "guessed"
     used = replace(
@@ -77,8 +82,8 @@ def from_declared(
     receipt = Receipt(np.arange(1, count + 1), list(notes))
     names = _usable_names([tidy(each.name) for each in declared], receipt.notes)
     reader = ColumnReader(options, mark, receipt)
-    read = map(reader.read, names, (each.raw_column() for each in declared))
-    columns = _with_choices(reader, names, read)
+    read = list(map(reader.read, names, (each.raw_column() for each in declared)))
+    columns = _with_choices(reader, names, _with_dates_settled(reader, read))
     return Dataset(name, columns, receipt.row_numbers, tuple(receipt.notes), options, options)
 
 
@@ -95,6 +100,29 @@ def _grid_columns(
                 name, replace(grid.raw_column(heading.position, rows), kind=heading.kind)
             )
         yield replace(column, description=heading.description) if heading.description else column
+
+
+def _with_dates_settled(reader: ColumnReader, columns: list[Column]) -> Iterator[Column]:
+    """Read again the dates whose order, or century, the table's other dates show."""
+    dated = [each for each in columns if each.kind == "date" and not each.blank.all()]
+    orders: dict[str, set[bool | None]] = defaultdict(set)
+    for notation in (each.notation for each in dated):
+        if notation.date_mark and not (notation.is_assumed or notation.year_first):
+            orders[notation.date_mark].add(notation.day_first)
+    ends = [np.nanmax(each.values) for each in dated if not is_named_as_birth(each.name)]
+    reader = replace(reader, latest_year=year_of(max(ends)) if ends else None)
+    notes = reader.receipt.notes
+    for column in columns:
+        notation, options = column.notation, reader.options
+        if notation.is_assumed and len(orders[notation.date_mark]) == 1:
+            options = replace(options, day_first=next(iter(orders[notation.date_mark])))
+        elif not (notation.last_year and ends):
+            yield column
+            continue
+        notes[:] = [each for each in notes if each.column != column.name or each.topic == _NAME]
+        again = replace(reader, options=options)
+        read = again.read_strings(column.name, unique_strings_of(column), "date")
+        yield replace(column, values=read.values, notation=read.notation)
 
 
 def _with_choices(
@@ -129,7 +157,7 @@ def _usable_names(names: list[str], notes: list[Note]) -> list[str]:
     for old, new in zip(names, usable, strict=True):
         if old != new:
             which = f"A second column named {words.quoted(old)}" if old else "A column with no name"
-            notes.append(Note("Column name", f"{which} is called {words.quoted(new)}.", new))
+            notes.append(Note(_NAME, f"{which} is called {words.quoted(new)}.", new))
     return usable
 
 

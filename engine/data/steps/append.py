@@ -1,7 +1,9 @@
 """The step that adds another file's rows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -10,17 +12,26 @@ import numpy as np
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.checks.appended import UnreadAppended, UnsharedColumns
 from engine.data.checks.finding import Finding
-from engine.data.dataset import Column, Dataset
-from engine.data.steps.attachments import Attachment, notes_from, table_of
+from engine.data.dataset import Column, Dataset, Notation
+from engine.data.names import name_key
+from engine.data.steps.attachments import Attachment, make_attachment, notes_from, table_of
 from engine.data.steps.base import FlagContext, OnNewData, RowEffect, Step
 from engine.data.steps.lineage import follow_renames
 from engine.data.steps.stage import KEPT, Stage, StepContext, StepOutcome
 
 
 @dataclass(frozen=True)
+class AppendOutcome(StepOutcome):
+    remarks: tuple[Finding, ...] = ()  # On how the columns were read.
+    is_reread: bool = False  # Whether a cell means something else than in its file alone.
+    is_repeat: bool = False  # Whether the table had these very rows already.
+
+
+@dataclass(frozen=True)
 class Append(Step):
-    """Columns are matched by name, and the new rows are numbered on from the last."""
+    """Columns are matched by name, and read as this table's are. The rows are numbered on."""
 
     table: Attachment
 
@@ -37,48 +48,73 @@ class Append(Step):
         return cls(context.read(Path(values[0])))
 
     def apply(self, stage: Stage, context: StepContext) -> Stage:
-        from engine.data.steps.combining import blank_like, stack_columns
+        from engine.data.steps.combining import align, stack_columns
 
         dataset = stage.dataset
-        other, partners = _align(stage, table_of(self.table))
+        other, partners = _reshape(stage, table_of(self.table))
         names = {theirs.name: name for name, theirs in partners.items()}
         extra = [column for column in other.columns if column.name not in names]
         limits.check_shape(len(dataset) + len(other), len(dataset.columns) + len(extra))
 
-        pairs = [
-            (ours, partners.get(ours.name) or blank_like(ours, len(other)))
-            for ours in dataset.columns
-        ]
-        pairs += [(blank_like(theirs, len(dataset)), theirs) for theirs in extra]
-        columns = stack_columns(pairs, dataset, other)
+        # A choice that only one table's lists have is read from the lists of the other too.
+        own = [_as_matched(column, partners) for column in dataset.columns]
+        pairs = [align(ours, dataset, partners.get(_source(ours)), other) for ours in own]
+        only_there = {}
+        for theirs in extra:
+            if theirs.notation.choice and _source(theirs) in names:
+                turned = align(theirs, other, stage.column(names[_source(theirs)]), dataset)
+                pairs.append(replace(turned, ours=turned.theirs, theirs=theirs, is_reread=True))
+            else:
+                pairs.append(align(None, dataset, theirs, other))
+                only_there[theirs.name] = theirs.name
+        columns = _with_all_choices(stack_columns(pairs, dataset))
 
-        failed = np.zeros(len(other), bool)
-        examples = []
-        for column, (_, theirs) in zip(columns[: len(dataset.columns)], pairs, strict=False):
-            unread = column.blank[len(dataset) :] & ~theirs.blank
-            failed |= unread
-            examples += [theirs.text(row) for row in np.flatnonzero(unread)[:1]]
-        only_here = [name for name in stage.names if name not in partners]
-        only_there = {column.name: column.name for column in extra}
-        outcome = StepOutcome(
+        only_here = [each.name for each in own if _source(each) not in partners]
+        outcome = AppendOutcome(
             self,
             reads=(),
             rows=stage.count(),
             changed=len(other),
-            failed=int(failed.sum()),
-            examples=tuple(examples[:4]),
             unshared=(*only_here, *only_there),
+            remarks=tuple(finding for pair in pairs for finding in pair.findings),
+            is_reread=any(pair.is_reread for pair in pairs),
+            is_repeat=_is_repeat(stage, columns),
         )
+        if context.is_strict:
+            self._require_new_rows(outcome)
 
+        measures = {each.name for each in dataset.columns if not each.is_coded}
+        noted = {there: here for there, here in names.items() if here not in measures}
+        settled = {
+            old.name
+            for old, new in zip(dataset.columns, columns, strict=False)
+            if old.notation.is_assumed and not new.notation.is_assumed
+        }
+        notes = tuple(n for n in dataset.notes if n.topic != "Guess" or n.column not in settled)
         new_row_numbers = dataset.row_numbers[-1] + 1 + np.arange(len(other))
         longer = replace(
             dataset,
             columns=columns,
             row_numbers=np.r_[dataset.row_numbers, new_row_numbers],
-            notes=dataset.notes + notes_from(other, names | only_there),
+            notes=notes + notes_from(other, noted | only_there),
         )
         removed_by = np.r_[stage.removed_by, np.full(len(other), KEPT, np.int32)]
         return Stage(longer, removed_by, (*stage.outcomes, outcome))
+
+    def _require_new_rows(self, outcome: AppendOutcome) -> None:
+        name = words.quoted(self.table.name)
+        if outcome.is_repeat:
+            raise InputError(
+                f"The rows of {name} are in this table already, and would count twice. Choose "
+                "another file."
+            )
+        for each in outcome.remarks:
+            if isinstance(each, UnreadAppended) and each.rows > max(1, outcome.changed / 2):
+                raise InputError(
+                    f"Most of {words.named(each.columns)} in {name} does not suit that column "
+                    f"here, such as {words.named(each.examples)}. Write it as this table does, or "
+                    "give it another name."
+                )
 
     def describe(self) -> str:
         return f"Append the rows of {words.quoted(self.table.name)}"
@@ -89,8 +125,8 @@ class Append(Step):
     def findings(self, outcome: StepOutcome) -> Iterator[Finding]:
         if outcome.unshared:
             yield UnsharedColumns(self.table.name, columns=outcome.unshared)
-        if outcome.failed:
-            yield UnreadAppended(self.table.name, outcome.failed, outcome.examples)
+        if isinstance(outcome, AppendOutcome):
+            yield from outcome.remarks
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
@@ -100,7 +136,7 @@ class Append(Step):
         return replace(self, table=self.table.without_data())
 
 
-def _align(stage: Stage, other: Dataset) -> tuple[Dataset, dict[str, Column]]:
+def _reshape(stage: Stage, other: Dataset) -> tuple[Dataset, dict[str, Column]]:
     """Return the other table in the shape of ours, and its column for each of ours."""
     partners = _partners(stage, other)
     if len(partners) < 2:
@@ -116,6 +152,59 @@ def _align(stage: Stage, other: Dataset) -> tuple[Dataset, dict[str, Column]]:
     return other, partners
 
 
+def _source(column: Column) -> str:
+    """Return the name of the column whose cells it is read from."""
+    return column.notation.choice[0] if column.notation.choice else column.name
+
+
+def _as_matched(column: Column, partners: dict[str, Column]) -> Column:
+    """Return a choice as an ordinary column, where it cannot be read from the other's lists."""
+    has_lists = _source(column) in partners and column.levels == ("no", "yes")
+    if column.notation.choice and column.name in partners and not has_lists:
+        return replace(column, notation=Notation())
+    return column
+
+
+def _with_all_choices(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """Tell each column of lists, and each of its choices, what both tables' lists offer."""
+    choices: dict[str, list[str]] = defaultdict(list)
+    for column in columns:
+        if column.notation.choice:
+            choices[_source(column)].append(column.notation.choice[1])
+    return tuple(
+        replace(each, notation=replace(each.notation, choices=tuple(choices[_source(each)])))
+        if each.notation.choices and _source(each) in choices
+        else each
+        for each in columns
+    )
+
+
+def _is_repeat(stage: Stage, columns: tuple[Column, ...]) -> bool:
+    """Return whether the last rows are just those of the first file, or of an appended one."""
+    end = len(stage.dataset)
+    ends = [end]
+    for outcome in reversed(stage.outcomes):
+        if isinstance(outcome, AppendOutcome):
+            ends.insert(0, ends[0] - outcome.changed)
+    return any(
+        all(np.array_equal(c.values[start:stop], c.values[end:], equal_nan=True) for c in columns)
+        for start, stop in pairwise([0, *ends])
+    )
+
+
+def with_first_names(table: Attachment, steps: Sequence[Step]) -> Attachment:
+    """Return the table with its columns named as they are before these steps rename them."""
+    other = table_of(table)
+    columns = []
+    for column in other.columns:
+        first = follow_renames(column.name, steps, backwards=True, key=name_key)[-1]
+        columns.append(column if other.find(first) else replace(column, name=first))
+    if tuple(columns) == other.columns:
+        return table
+    renamed = make_attachment(replace(other, columns=tuple(columns)))
+    return replace(renamed, path=table.path)
+
+
 def _partners(stage: Stage, other: Dataset) -> dict[str, Column]:
     """Find each of our columns in the other table, under the earliest of its names."""
     our_names = set(stage.names)
@@ -126,32 +215,3 @@ def _partners(stage: Stage, other: Dataset) -> dict[str, Column]:
         if column is not None and (column.name in history or column.name not in our_names):
             partners[name] = column
     return partners
-
-
-@dataclass(frozen=True)
-class UnsharedColumns(Finding, code="append"):
-    table: str
-
-    @property
-    def seen(self) -> str:
-        verb = "is" if len(self.columns) == 1 else "are"
-        table = words.quoted(self.table)
-        return f"{words.named(self.columns)} {verb} in only one of this table and {table}."
-
-    @property
-    def why(self) -> str:
-        return "The other one's rows are blank there, which tells which file a row came from."
-
-
-@dataclass(frozen=True)
-class UnreadAppended(Finding, code="append", variant="unread"):
-    table: str
-    rows: int
-    examples: tuple[str, ...]
-
-    @property
-    def seen(self) -> str:
-        return (
-            f"In {words.counted(self.rows, 'row')} of {words.quoted(self.table)}, a cell does not "
-            f"suit its column and counts as missing, such as {words.named(self.examples)}."
-        )

@@ -9,12 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import take
 
-from engine.common import words
 from engine.common.arrays import Array
-from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset
-from engine.data.kinds import as_kind
-from engine.data.names import label_key, name_key
+from engine.data.reading.conform.further import Alike, read_alike
 from engine.data.texts import Texts, file_cells, read_cells
 
 
@@ -41,44 +38,28 @@ def blank_like(column: Column, n_rows: int) -> Column:
     return replace(column, values=values, written=written, typed=None)
 
 
-def stack_columns(
-    pairs: Sequence[tuple[Column, Column]], dataset: Dataset, other: Dataset
-) -> tuple[Column, ...]:
+def align(ours: Column | None, dataset: Dataset, theirs: Column | None, other: Dataset) -> Alike:
+    """Return a column of each table, ready to be stacked. A table that lacks it gets blanks."""
+    if ours is not None and (theirs is None or theirs.blank.all()):
+        return Alike(ours, blank_like(ours, len(other)))
+    assert theirs is not None
+    if ours is None or ours.blank.all():
+        name = (ours or theirs).name
+        return Alike(replace(blank_like(theirs, len(dataset)), name=name), theirs)
+    return read_alike(ours, dataset, theirs, other)
+
+
+def stack_columns(pairs: Sequence[Alike], dataset: Dataset) -> tuple[Column, ...]:
     """Return each of our columns with its partner from the other table below it."""
-    aligned = [_align_pair(ours, dataset, theirs, other) for ours, theirs in pairs]
-    top = pd.DataFrame(dict(enumerate(ours.values for ours, _ in aligned)))
-    bottom = pd.DataFrame(dict(enumerate(theirs.values for _, theirs in aligned)))
-    stacked = pd.concat([top, bottom], ignore_index=True)
     columns = []
-    for (ours, theirs), (_, values) in zip(aligned, stacked.items(), strict=True):
-        column = replace(_stack_cells(ours, dataset, theirs), values=values.to_numpy())
+    for pair in pairs:
+        values = np.concatenate([pair.ours.values, pair.theirs.values])
+        column = replace(_stack_cells(pair.ours, dataset, pair.theirs), values=values)
         if column.kind == "text":  # Each table had numbered its texts for itself.
             codes = read_cells(column.name, column.written, "text", dataset).values
             column = replace(column, values=codes)
         columns.append(column)
     return tuple(columns)
-
-
-def _align_pair(
-    ours: Column, dataset: Dataset, theirs: Column, other: Dataset
-) -> tuple[Column, Column]:
-    """Return the two columns in one kind, and with one list of categories."""
-    if ours.blank.all() and ours.kind != theirs.kind:
-        ours = replace(blank_like(theirs, len(dataset)), name=ours.name)
-    _require_one_unit(ours, theirs, other)
-    theirs = as_kind(theirs, ours.kind, other)
-    if ours.kind != "category":
-        return ours, theirs
-    key = str if dataset.asked.keep_case else label_key
-    levels = list(ours.levels)
-    codes = {key(level): code for code, level in enumerate(levels)}
-    for level in theirs.levels:
-        if key(level) not in codes:
-            codes[key(level)] = len(levels)
-            levels.append(level)
-    new_codes = np.array([*(codes[key(level)] for level in theirs.levels), -1], np.int32)
-    theirs = replace(theirs, values=new_codes[theirs.values], levels=tuple(levels))
-    return replace(ours, levels=tuple(levels)), theirs
 
 
 def _stack_cells(ours: Column, dataset: Dataset, theirs: Column) -> Column:
@@ -99,12 +80,3 @@ def _typed(column: Column) -> Array:
     if column.kind == "number":
         return column.values
     return np.full(len(column.values), np.nan) if column.typed is None else column.typed
-
-
-def _require_one_unit(ours: Column, theirs: Column, other: Dataset) -> None:
-    here, there = ours.notation.unit, theirs.notation.unit
-    if here and there and name_key(here) != name_key(there):
-        raise InputError(
-            f"{words.quoted(ours.name)} is in {words.quoted(here)} here, and in "
-            f"{words.quoted(there)} in {words.quoted(other.name)}. Convert one of them first."
-        )

@@ -10,7 +10,7 @@ from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.steps.append import Append
+from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment, table_of
 from engine.data.steps.base import Step
 from engine.data.steps.join import Join, join_by, likely_keys
@@ -97,7 +97,8 @@ class AppendForm(FileForm[Append]):
     dialog_size = (680, 460)
 
     def steps(self) -> tuple[Step, ...]:
-        return (Append(self.attachment()),)
+        later = self.context.session.plan.selection.steps[len(self.context.stage.outcomes) :]
+        return (Append(with_first_names(self.attachment(), later)),)
 
 
 class KeyRow(QWidget):

@@ -1,5 +1,6 @@
 """Decides a column's kind, and reads its cells."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from engine.data.names import name_key, name_words
 from engine.data.prose import is_prose
 from engine.data.reading.cells import dates
 from engine.data.reading.cells.categories import blank_among_categories, read_categories, read_text
+from engine.data.reading.cells.centuries import last_birth_year
 from engine.data.reading.cells.number_cells import NumberCells, bounded
 from engine.data.reading.cells.numbers import DecimalMark, ParsedNumbers, parse_numbers, stand_ins
 from engine.data.reading.cells.plain import LARGEST, PADDED_NUMBER
@@ -22,6 +24,11 @@ from engine.data.reading.cells.unique_strings import UniqueStrings, flags, match
 _DATE_WORDS = frozenset(
     {"date", "datum", "fecha", "dob", "day", "when", "timestamp", "birthdate", "joined", "born"}
 )
+_BIRTH = re.compile(
+    r"\b(dob|d o b|born|bday|geb)\b|birth|geburt|geboorte|naissance|nacimiento|nascimento|nascita"
+    r"|födelse|fødsel|urodzenia|narození|рождения"
+)
+_NEAR_DAYS = 3650
 _GLANCE = 300
 _MOST_CODES = 20_000  # More different numbers than this are measures, whose last zeros are idle.
 _MOST_SET_PHRASES = 100  # More different sentences than this are free text.
@@ -34,6 +41,7 @@ class ColumnReader:
     options: ImportOptions
     file_mark: DecimalMark
     receipt: Receipt
+    latest_year: int | None = None  # Of the table's dates, other than those of birth.
 
     def read(self, name: str, raw: RawColumn) -> Column:
         """Read the cells as their declared kind, or else as the kind that they look like."""
@@ -63,6 +71,8 @@ class ColumnReader:
             return read_text(name, strings)
         numbers = None if order else self._numbers(strings, kind)
         numeric = numbers is not None and _mostly_read(strings, numbers.values)
+        if numbers and kind is None and _has_lost_date_formats(name, strings, numbers.values):
+            kind = "date"
         if numbers and (kind == "number" or (numeric and kind is None)):
             column = self._number_column(name, strings, numbers)
             return column if kind else self._as_date_if_named_so(column, strings)
@@ -109,7 +119,7 @@ class ColumnReader:
 
     def _number_column(self, name: str, strings: UniqueStrings, numbers: ParsedNumbers) -> Column:
         values = numbers.values
-        notation = Notation(numbers.unit, numbers.mark)
+        notation = Notation(numbers.unit, numbers.mark, is_assumed=bool(numbers.assumed))
         if np.isinf(values).any():
             infinities = stand_ins(values)
             values = np.clip(values, *infinities)
@@ -132,11 +142,15 @@ class ColumnReader:
     def _date_column(
         self, name: str, strings: UniqueStrings, numbers: ParsedNumbers | None, kind: Kind | None
     ) -> Column | None:
-        texts = strings.candidates()
-        glance = texts[:_GLANCE]
+        glance = strings.candidates()[:_GLANCE]
+        glance = glance.filter(~matches(glance, dates.NO_DATE))
         if kind is None and dates.look_like_dates(glance).sum() * 2 <= len(glance):
             return None
-        read = dates.parse_dates(texts, self.options.day_first, self.file_mark.sign)
+        is_none = matches(strings.texts, dates.NO_DATE)
+        strings = replace(strings, no_number=strings.no_number | is_none)
+        limit = last_birth_year(self.latest_year) if is_named_as_birth(name) else None
+        day_first = self.options.day_first
+        read = dates.parse_dates(strings.candidates(), day_first, self.file_mark.sign, limit)
         days = strings.spread(read.days)
         if numbers:  # Dates that lost their format.
             days = np.where(np.isnan(days), dates.days_from_numbers(numbers.values), days)
@@ -150,6 +164,24 @@ def is_named_as_date(name: str) -> bool:
     parts = name_words(name)
     named = not _DATE_WORDS.isdisjoint(parts[-1:]) or parts[:1] == ["date"]
     return named and "to" not in parts and "per" not in parts
+
+
+def is_named_as_birth(name: str) -> bool:
+    return bool(_BIRTH.search(" ".join(name_words(name))))
+
+
+def _has_lost_date_formats(name: str, strings: UniqueStrings, values: Array) -> bool:
+    """Return whether the cells are dates beside day numbers of about the same time."""
+    others = np.flatnonzero(np.isnan(values) & ~strings.no_number)[:_GLANCE]
+    counted = dates.dates_from_numbers(values) if len(others) else None
+    if counted is None:
+        return False
+    cells = dates.DateCells.of(strings.texts.take(others))
+    days = np.fmin(cells.days("dmy"), cells.days("mdy"))
+    if np.isnan(days).mean() > 0.5:
+        return False
+    is_near = abs(np.nanmedian(days) - np.nanmedian(counted)) < _NEAR_DAYS
+    return is_named_as_date(name) or bool(is_near)
 
 
 def _has_numbers(strings: UniqueStrings) -> bool:

@@ -4,7 +4,7 @@ A time zone is passed over: the clock time counts.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, Self
 
@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from engine.common.arrays import Array
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Notation
+from engine.data.reading.cells.calendar_names import is_weekday, month_number
+from engine.data.reading.cells.centuries import LAST_YEAR, choose_last_year, full_years
 from engine.data.reading.cells.number_cells import plain_letters
 from engine.data.reading.cells.shapes import LONGEST, ShapeGroup, Shapes
 
@@ -21,27 +23,29 @@ MILLISECONDS_A_DAY = 86_400_000
 # A spreadsheet's day numbers that are taken for dates: those from 1927 to 2099.
 FIRST_DAY_NUMBER = 10_000
 LAST_DAY_NUMBER = 73_000
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
-    *("october", "november", "december"),
-)
 _TIME = (
     r"(?:(?:[ T,:]+| at )(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<part>0{1,9}))?)?"
     r"(?: ?(?P<half>[ap])\.?m\.?)?"
     r"(?: ?(?:z|(?-i:[A-Z]{2,4}T|UTC))?(?: ?[-+]00?(?::?00)?)?)(?: ?\[[\w/+-]+\])?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
-_NAME = r"(?P<name>[a-z]{3,9})\.?"
-_DAY = r"(?P<day>00?)(?:st|nd|rd|th|\.)?"
+_FOREIGN_WEEKDAY = r"(?P<weekday>[^\W\d_]{2,12}(?:-feira)?)\.?,? (?:den )?"
+_NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
+_DAY = r"(?P<day>00?)(?:st|nd|rd|th|er|o|\.)?"
+_NAMED_DATE = (
+    rf"{_DAY}(?: of | de | d'|[- /.])?{_NAME},?(?: del? |[- /])?(?P<year>0000|00)(?: ?[гр]\.)?"
+)
+NO_DATE = r"^(0{6,8}|0|9{8}|0+[-/.]0+[-/.]0+( [0:]+)?)$"  # What programs write for none.
 _FORMS = tuple(
     re.compile(form, re.IGNORECASE)
     for form in (
         rf"{_WEEKDAY}(?P<year>0000)[-/.年] ?(?P<month>00?)[-/.月] ?(?P<day>00?)[日.]?{_TIME}",
         rf"{_WEEKDAY}(?P<month>00?)(?P<mark>[-/.]) ?(?P<day>00?)[-/.] ?(?P<year>0000|00){_TIME}",
-        rf"{_WEEKDAY}{_DAY}(?: of |[- /])?{_NAME},?[- /]?(?P<year>0000|00){_TIME}",
+        rf"{_WEEKDAY}{_NAMED_DATE}{_TIME}",
+        rf"{_FOREIGN_WEEKDAY}{_NAMED_DATE}{_TIME}",
         rf"{_WEEKDAY}{_NAME}[- /]{_DAY},?[- /](?P<year>0000){_TIME}",
-        rf"(?P<year>0000)[- /]{_NAME}[- /]{_DAY}{_TIME}",
-        rf"{_NAME}[- ](?P<year>0000)",
+        rf"(?P<year>0000)\.?[- /]{_NAME}[- /]{_DAY}{_TIME}",
+        rf"{_NAME}(?: de |[- ])(?P<year>0000)",
         r"(?P<year>0000)-(?P<month>00)",
     )
 )
@@ -74,7 +78,9 @@ class DateCells:
             parts = form.groupdict()
             rows = group.positions
             year[rows] = group.whole(*form.span("year"))
-            month[rows] = _month(parts["name"]) if "name" in parts else _part(group, form, "month")
+            month[rows] = (
+                month_number(parts["name"]) if "name" in parts else _part(group, form, "month")
+            )
             day[rows] = _part(group, form, "day") if "day" in parts else 1
             milliseconds[rows] = _time(group, form) if parts.get("hour") else 0
             if "day" not in parts:  # 1234-05 is a part number.
@@ -84,7 +90,7 @@ class DateCells:
             mark = mark or parts.get("mark", "")
         return cls(year, month, day, milliseconds, turnable, short_year, mark)
 
-    def days(self, order: Order) -> Array:
+    def days(self, order: Order, last_year: int | None = None) -> Array:
         """Return days since 1970, or NaN for no date, with turnable texts read in this order."""
         year, month, day = self.year, self.month, self.day
         if order != "mdy" and self.turnable.any():
@@ -93,7 +99,7 @@ class DateCells:
             if order == "ymd":
                 turned = self.turnable & self.short_year
                 year, day = np.where(turned, day, year), np.where(turned, year, day)
-        year = np.where(self.short_year, year + np.where(year < 30, 2000, 1900), year)
+        year = np.where(self.short_year, full_years(year, last_year or LAST_YEAR), year)
         return days_from_parts(year, month, day, self.milliseconds)
 
 
@@ -112,14 +118,15 @@ def _date_form(shape: str) -> re.Match[str] | None:
         return None
     for form in _FORMS:
         found = form.fullmatch(plain_letters(shape))
-        if found and ("name" not in form.groupindex or _month(found["name"])):
+        if found and _has_real_names(found.groupdict()):
             return found
     return None
 
 
-def _month(name: str) -> int:
-    starts = [each.startswith(name.lower()) for each in _MONTHS]
-    return starts.index(True) + 1 if any(starts) else 0
+def _has_real_names(parts: dict[str, str]) -> bool:
+    if "name" in parts and not month_number(parts["name"]):
+        return False
+    return "weekday" not in parts or is_weekday(parts["weekday"])
 
 
 def _part(group: ShapeGroup, form: re.Match[str], name: str) -> Array:
@@ -152,7 +159,10 @@ def look_like_dates(texts: pa.Array) -> Array:
     return ~(np.isnan(cells.days("dmy")) & np.isnan(cells.days("mdy")))
 
 
-def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> ParsedDates:
+def parse_dates(
+    texts: pa.Array, day_first: bool | None, decimal_mark: str, latest_year: int | None = None
+) -> ParsedDates:
+    """`latest_year` is one that no two-digit year can be after."""
     cells = DateCells.of(texts)
     assumed = []
     if not cells.turnable.any():
@@ -164,11 +174,21 @@ def parse_dates(texts: pa.Array, day_first: bool | None, decimal_mark: str) -> P
         if shown in (None, "ymd"):
             assumed.append(_TWO_WAYS.format(ORDER_NAMES[order]))
         notation = Notation(
-            day_first=order == "dmy", year_first=order == "ymd", date_mark=cells.mark
+            day_first=order == "dmy",
+            year_first=order == "ymd",
+            date_mark=cells.mark,
+            is_assumed=shown is None,
         )
-    if order != "ymd" and (cells.short_year & (cells.year >= 30) & (cells.year < 50)).any():
-        assumed.append("have two-digit years, which are taken as 1930 to 2029.")
-    return ParsedDates(cells.days(order), notation, assumed)
+    years = cells.year[cells.short_year]
+    if order != "ymd" and len(years):
+        last_year = choose_last_year(years, latest_year)
+        is_moved = (full_years(years, last_year) != full_years(years, LAST_YEAR)).any()
+        if is_moved or ((years >= 30) & (years < 50)).any():
+            span = f"{last_year - 99} to {last_year}"
+            assumed.append(f"have two-digit years, which are taken as {span}.")
+        if last_year != LAST_YEAR:
+            notation = replace(notation, last_year=last_year)
+    return ParsedDates(cells.days(order, notation.last_year), notation, assumed)
 
 
 def order_of(day_first: bool) -> Order:
@@ -215,7 +235,7 @@ def days_from_numbers(values: Array) -> Array:
 
 
 def dates_from_numbers(values: Array) -> Array | None:
-    """Return the numbers as days, if all of them can be."""
+    """Return the numbers as days, if all of them can be, but those that stand for none."""
     days = days_from_numbers(values)
-    blank = np.isnan(values)
+    blank = np.isnan(values) | np.isin(values, (0, 99999999, 99991231))
     return days if not blank.all() and (np.isnan(days) == blank).all() else None

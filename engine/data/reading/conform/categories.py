@@ -32,13 +32,16 @@ def written_categories(incoming: IncomingColumn) -> tuple[Array, tuple[str, ...]
         return codes, schema.levels
     amounts = _amounts(strings.texts.take(rest), schema.notation.decimal)
     labels = dict(incoming.column.notation.labels)
+    our_labels = dict(schema.notation.labels)
     unseen: dict[str, int] = {}
     names = list(schema.levels)
     for index, amount in zip(rest.tolist(), amounts, strict=True):
         typed = math.nan if strings.typed is None else float(strings.typed[index])
         text = tidy(labels.get(typed, texts[index]))
         code = levels.find(text, amount, typed, typed in labels)
-        if code is None and text and text.casefold() not in BLANK_WORDS:
+        if code is None and amount and not amount[1] and typed not in labels:
+            text = our_labels.get(amount[0], text)  # Of a code that no earlier row had.
+        if code is None and text and text.casefold() not in incoming.blank_words:
             key = text if incoming.dataset.asked.keep_case else label_key(text)
             code = unseen.setdefault(key, len(names))
             if code == len(names):

@@ -6,6 +6,7 @@ from functools import cached_property
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import severity_for
 from engine.data.dataset import Column, Dataset
+from engine.data.names import BLANK_WORDS
 from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.reading.cells.unique_strings import UniqueStrings
 from engine.data.schema import ColumnSchema
@@ -16,6 +17,8 @@ class IncomingColumn:
     schema: ColumnSchema
     column: Column
     dataset: Dataset
+    blank_words: frozenset[str] = BLANK_WORDS  # These are never a new category.
+    may_refuse: bool = True  # If most of its cells cannot be read.
     findings: list[Finding] = field(default_factory=list)
 
     @property

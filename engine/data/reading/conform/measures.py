@@ -110,6 +110,9 @@ def _decimal_mark(incoming: IncomingColumn, cells: NumberCells) -> str:
     likely = {each: _count_likely(incoming, cells, doubtful, each) for each in ".,"}
     if likely[other_mark(mark)] > likely[mark]:
         mark = other_mark(mark)
+    elif not any(likely.values()) and (size := _largest_trained(incoming)):
+        sizes = {each: np.median(abs(cells.values(each)[doubtful])) for each in ".,"}
+        mark = min(sizes, key=lambda each: max(sizes[each] / size, size / sizes[each]))
     values = cells.values(mark)
     as_decimals = doubtful & (abs(values) < abs(cells.values(other_mark(mark))))
     new_places = schema.places != 3 and as_decimals.any() and likely[other_mark(mark)] > 0
@@ -293,7 +296,8 @@ def written_dates(incoming: IncomingColumn) -> Array:
     """Return each spelling's date, in days since 1970."""
     strings = incoming.strings
     cells = DateCells.of(strings.texts)
-    days = cells.days(_date_order(incoming, cells) if cells.turnable.any() else "mdy")
+    order = _date_order(incoming, cells) if cells.turnable.any() else "mdy"
+    days = cells.days(order, incoming.schema.notation.last_year)
     if (np.isnan(days) & ~strings.no_number).any():  # Dates that lost their format.
         numbers = NumberCells.of(strings.texts, strings.typed)
         bare = numbers.where([not unit for unit in numbers.units]) & ~numbers.two_ways

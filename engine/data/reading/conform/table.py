@@ -14,7 +14,8 @@ from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset
 from engine.data.reading.cells.categories import read_text
-from engine.data.reading.cells.dates import days_from_numbers
+from engine.data.reading.cells.dates import NO_DATE, days_from_numbers
+from engine.data.reading.cells.unique_strings import matches
 from engine.data.reading.conform.categories import ticked_choices, written_categories
 from engine.data.reading.conform.incoming import IncomingColumn
 from engine.data.reading.conform.measures import (
@@ -55,7 +56,7 @@ def conform_table(
         incoming = IncomingColumn(
             each, dataset.column(renamed.get(each.source, each.source)), dataset
         )
-        column = _read(incoming)
+        column = conform_column(incoming)
         columns.append(column)
         findings += incoming.findings
         if incoming.column.written is not None and not each.notation.choice:
@@ -84,7 +85,8 @@ def missing_columns(
     ]
 
 
-def _read(incoming: IncomingColumn) -> Column:
+def conform_column(incoming: IncomingColumn) -> Column:
+    """Return the column in its schema's kind. Any remarks are added to `incoming`."""
     schema = incoming.schema
     raw = incoming.column
     levels: tuple[str, ...] = ()
@@ -130,6 +132,8 @@ def _measures(incoming: IncomingColumn) -> Array:
         texts = strings.texts.take(np.flatnonzero(strings.no_number)).to_pylist()
         blank = strings.no_number.copy()
         blank[blank] = [not text.startswith("#") for text in texts]  # An error is worth a word.
+        if is_date:
+            blank |= matches(strings.texts, NO_DATE)
         unread = np.isnan(values) & ~blank
         _check_read(incoming, unread[strings.of_row], strings.no_number[strings.of_row])
     return values[strings.of_row]
@@ -141,7 +145,8 @@ def _check_read(incoming: IncomingColumn, unread: Array, errors: Array | bool = 
     rows = int(unread.sum())
     example = incoming.column.text(int(np.argmax(unread)))
     finding = new_data.Unreadable(incoming.name, incoming.schema.kind, rows, example)
-    if np.count_nonzero(unread & np.logical_not(errors)) > max(1, len(unread) / 2):
+    is_most = np.count_nonzero(unread & np.logical_not(errors)) > max(1, len(unread) / 2)
+    if is_most and incoming.may_refuse:
         raise InputError(f"{finding.seen} Check that it is the right column.")
     incoming.remark(finding, rows)
 

@@ -25,7 +25,7 @@ EXAMPLES = {
     "cut": ("age", "40; 65"),
     "formula": ("months", "[age] * 12"),
     "where": ("[age] < 100",),
-    "append": ("people.csv",),
+    "append": ("more.csv",),
     "join": ("regions.csv", "region"),
     "transpose": (),
 }
@@ -35,6 +35,7 @@ TABLES = {
         "age": [30, 999, 70, 45],
         "region": ["North", "South", "Nrth", "South"],
     },
+    "more.csv": {"name": ["Ed", "Flo"], "age": [52, 61], "region": ["North", "South"]},
     "regions.csv": {"region": ["North", "South"], "rain": [9.5, 2.5]},
 }
 
