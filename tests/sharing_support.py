@@ -135,7 +135,7 @@ function answer(page, cells) {
   const chances = [...page.querySelectorAll("output")].map((each) => ({ ...each.dataset }));
   return {
     chances,
-    chosen: page.querySelector(".chosen span").textContent,
+    chosen: page.querySelector(".chosen span")?.textContent,
     remarks: page.getElementById("remarks").textContent,
   };
 }
@@ -266,6 +266,11 @@ def _entry(row, text):
     return f"{'number' if isinstance(typed(text), float) else 'text'}\t{row}\t{text}"
 
 
+def _chance(text):
+    """Where the calculator gives no answer, this is NaN."""
+    return float(pd.to_numeric(text.strip(), errors="coerce"))
+
+
 def in_libreoffice(folder: Path, jobs):
     """Types each job's cases into its calculator. A job is a workbook, a table and its classes.
 
@@ -295,7 +300,7 @@ def in_libreoffice(folder: Path, jobs):
     lines = iter((folder / "answers.txt").read_text("utf-8").split("\n"))
     return [
         [
-            (next(lines), [float(next(lines)) for _ in classes], next(lines))
+            (next(lines), [_chance(next(lines)) for _ in classes], next(lines))
             for _ in range(len(table))
         ]
         for _, table, classes in jobs

@@ -88,6 +88,15 @@ class ColumnSchema:
         """Return the schema for reading it from a column of its own, and not from lists."""
         return replace(self, notation=replace(self.notation, choice=None))
 
+    def without_unit(self) -> Self:
+        return replace(self, notation=replace(self.notation, unit=""))
+
+    @property
+    def largest_fraction(self) -> float:
+        """In a column of percentages, the largest bare number that is taken for a fraction."""
+        size = max(abs(self.least or 0), abs(self.most or 0))
+        return max(size / 40, 1 if size > 5 else 0)
+
     @property
     def bounds(self) -> tuple[float, float]:
         """The limits beyond which a value is far outside the training range."""

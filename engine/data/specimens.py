@@ -36,7 +36,8 @@ def specimens_of(column: Column, rows: Array) -> tuple[str, ...]:
     found: dict[object, str] = {}
     for first in firsts[np.argsort(-counts, kind="stable")].tolist():
         shape = shapes.shapes[shapes.of_text[first]]
-        if "0" not in shape or len(shape) > LONGEST:
+        is_dash = column.kind == "number" and "-" in shape and not column.notation.labels
+        if not ("0" in shape or is_dash) or len(shape) > LONGEST:
             continue
         is_day_number = column.kind == "date" and "-" not in shape
         if _PLAIN.fullmatch(shape) and not is_day_number:

@@ -52,7 +52,7 @@ def hint(schema: ColumnSchema) -> str:
     unit = schema.notation.unit
     seen = f"Seen from about {least} to {most}"
     if unit == "%":
-        return f"In percent, without the sign. {seen}"
+        return f"In percent. {seen}"
     return f"In {unit}. {seen}" if unit else seen
 
 

@@ -52,7 +52,7 @@ def _escaped(text: str) -> str:
 def _data(shared: SharedModel) -> Json:
     model = shared.model
     program = Program(shared)
-    trials.require_same_inputs(program)
+    trials.require_same_inputs(program, picks_dates=True)
     raw = [each.node for each in program.raw]
     for index, position in enumerate(model.encoding.preprocessor.categories):
         slots = {level: float(slot) for level, slot in program.slots(index).items()}
@@ -77,7 +77,7 @@ def _data(shared: SharedModel) -> Json:
             for node in nodes
         ],
         "raw": [place[each] for each in raw],
-        "remarks": [[place[each.applies], each.text] for each in remarks],
+        "remarks": [[place[each.applies], each.text, each.withholds_answer] for each in remarks],
         "preparation": _part_to_json(model.encoding.preprocessor),
         "members": _part_to_json(model.members),
         **_words(shared),

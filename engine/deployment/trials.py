@@ -17,6 +17,7 @@ from engine.deployment.shared_model import SharedModel, UnsupportedModel
 
 TrialCase = dict[str, Plain]  # A date is days since 1970.
 _TRIALS = 24
+_SECOND = 1 / 86400
 _BLANK_SHARE = 0.1
 
 
@@ -59,7 +60,9 @@ def _usual(shared: SharedModel, schema: ColumnSchema, usual: Plain) -> Plain:
         return next(iter(schema.notation.choices), None)
     if not isinstance(usual, float):
         usual = (schema.least + schema.most) / 2
-    return round(float(f"{usual:.4g}") if schema.places == 3 else usual, _places(schema))
+    usual = round(float(f"{usual:.4g}") if schema.places == 3 else usual, _places(schema))
+    is_like_fraction = schema.notation.unit == "%" and 0 < abs(usual) <= schema.largest_fraction
+    return f"{words.number(usual)}%" if is_like_fraction else usual
 
 
 def _places(schema: ColumnSchema) -> int:
@@ -71,24 +74,46 @@ def _places(schema: ColumnSchema) -> int:
     return max(0, 3 - math.floor(math.log10(spread or 1)))
 
 
-def made_up_cases(shared: SharedModel) -> list[TrialCase]:
+def made_up_cases(shared: SharedModel, blank_share: float = _BLANK_SHARE) -> list[TrialCase]:
     random = np.random.default_rng(0)
     columns = {each.source: each for each in shared.schemas.values()}
     cells = {name: _cells(shared, schema, random) for name, schema in columns.items()}
-    return [{name: cells[name][row] for name in cells} for row in range(_TRIALS)]
+    return [
+        {name: None if random.random() < blank_share else cells[name][row] for name in cells}
+        for row in range(_TRIALS)
+    ]
+
+
+def specimen_cases(shared: SharedModel, with_dates: bool = True) -> list[TrialCase]:
+    """Return cases whose cells are written in each of the ways that the training file's were."""
+    spelled = {
+        each.source: each.specimens
+        for each in shared.schemas.values()
+        if each.specimens and not each.notation.choices and (with_dates or each.kind != "date")
+    }
+    if not spelled:
+        return []
+    usual = made_up_cases(shared, blank_share=0)
+    return [
+        usual[row % _TRIALS] | {name: texts[row % len(texts)] for name, texts in spelled.items()}
+        for row in range(max(map(len, spelled.values())))
+    ]
 
 
 def _cells(shared: SharedModel, schema: ColumnSchema, random: np.random.Generator) -> list[Plain]:
     cells: list[Plain]
     if schema.kind in ("number", "date"):
         values = random.uniform(schema.least or 0, schema.most or 0, _TRIALS)
-        cells = values.round(_places(schema)).tolist()
+        values = values.round(_places(schema))
+        if schema.notation.unit == "%":  # So small a number, given bare, is taken for a fraction.
+            values[abs(values) <= schema.largest_fraction] = 0
+        cells = values.tolist()
         if schema.kind == "date":
             cells = list(map(day_text, values))
     else:
         texts = schema.notation.choices or shared.offered_levels(schema) or ["Some 12 words"]
         cells = [texts[place % len(texts)] for place in random.permutation(_TRIALS)]
-    return [None if random.random() < _BLANK_SHARE else each for each in cells]
+    return cells
 
 
 def foldwise_inputs(shared: SharedModel, cases: Sequence[TrialCase]) -> tuple[Column, ...]:
@@ -101,7 +126,7 @@ def foldwise_inputs(shared: SharedModel, cases: Sequence[TrialCase]) -> tuple[Co
 
 
 def _column(name: str, schema: ColumnSchema, cells: list[Plain]) -> Column:
-    if schema.kind != "number":
+    if schema.kind != "number" or any(isinstance(each, str) for each in cells):
         return column_of(name, [str(each or "") for each in cells])
     values = np.array(cells, float)
     return Column(name, "number", values, notation=replace(schema.notation, choice=None))
@@ -111,27 +136,48 @@ def foldwise_answers(shared: SharedModel, cases: Sequence[TrialCase]) -> Array:
     return shared.model.predict_proba(foldwise_inputs(shared, cases), np.arange(len(cases)))
 
 
-def require_same_inputs(program: Program) -> None:
-    """A step that other programs cannot repeat must stop the export, and not skew its answers."""
+def require_same_inputs(program: Program, picks_dates: bool = False) -> None:
+    """A step or a spelling that the program gets wrong must stop the export, and not skew answers.
+
+    `picks_dates` says that a date is chosen from a calendar, and never written.
+    """
     shared = program.shared
-    if not shared.recipe.links:
-        return
-    cases = made_up_cases(shared)
+    if shared.recipe.links and (found := _first_difference(program, made_up_cases(shared))):
+        raise _unrepeatable(found[0])
+    if found := _first_difference(program, specimen_cases(shared, not picks_dates)):
+        name, case = found
+        sources = [shared.schemas[each] for each in shared.trace([name]).sources]
+        spelled = [each for each in sources if each.specimens]
+        if len(spelled) != 1 or spelled[0].is_coded:
+            raise _unrepeatable(name)
+        raise UnsupportedModel(
+            f"it could not read {words.quoted(spelled[0].source)} as the data file writes it, such "
+            f"as {words.quoted(str(case[spelled[0].source]))}",
+            "Write plain numbers, or dates such as 2024-01-31, in that column, and run again.",
+        )
+
+
+def _unrepeatable(name: str) -> UnsupportedModel:
+    return UnsupportedModel(
+        f"the steps that make {words.quoted(name)} cannot be repeated outside Foldwise",
+        "Make that column in the data file itself, or leave it out, and run again.",
+    )
+
+
+def _first_difference(program: Program, cases: Sequence[TrialCase]) -> tuple[str, TrialCase] | None:
+    """Return an input that the program makes otherwise than Foldwise, and the case."""
+    if not cases:
+        return None
+    shared = program.shared
     columns = foldwise_inputs(shared, cases)
-    owners = shared.model.encoding.owners.tolist()
-    firsts = {owner: program.raw[owners.index(owner)] for owner in set(owners)}
-    nodes = in_order([each.node for each in firsts.values()])
+    nodes = program.inputs
+    ordered = in_order(list(nodes.values()))
     for row, case in enumerate(cases):
-        results = evaluate(nodes, case)
-        for owner, raw in firsts.items():
-            if raw.node.is_constant:
-                continue
-            if not _agree(shared, shared.inputs[owner], columns[owner], row, results[raw.node]):
-                name = words.quoted(raw.name)
-                raise UnsupportedModel(
-                    f"the steps that make {name} cannot be repeated outside Foldwise",
-                    "Make that column in the data file itself, or leave it out, and run again.",
-                )
+        results = evaluate(ordered, case)
+        for owner, node in nodes.items():
+            if not _agree(shared, shared.inputs[owner], columns[owner], row, results[node]):
+                return shared.inputs[owner].name, case
+    return None
 
 
 def _agree(
@@ -144,5 +190,5 @@ def _agree(
         return ours == level or {ours, level}.isdisjoint(shared.learned_levels(schema))
     if schema.kind == "text":
         return str(ours).lower().split() == column.text(row).lower().split()
-    tolerance = 1.0 if schema.kind == "date" else 0.0
+    tolerance = _SECOND if schema.kind == "date" else 0.0
     return math.isclose(float(ours), column.values[row], rel_tol=1e-9, abs_tol=tolerance)

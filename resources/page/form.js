@@ -109,7 +109,13 @@ function decisionText(chosen) {
   return `${prediction}: ${chance} ${side} the threshold of ${threshold}%.`;
 }
 
-function showAnswer({ chances, chosen, remarks }) {
+function showAnswer({ chances, chosen, remarks, isWithheld }) {
+  byId("remarks").replaceChildren(...remarks.map((t) => element("p", { className: "remark" }, t)));
+  if (isWithheld) {
+    ["caption", "chances", "decision"].forEach((id) => byId(id).replaceChildren());
+    byId("headline").textContent = "–";
+    return;
+  }
   const { classes, positive } = MODEL;
   const order = classes.map((_, code) => code);
   if (positive === null) {
@@ -124,7 +130,6 @@ function showAnswer({ chances, chosen, remarks }) {
   }
   byId("chances").replaceChildren(...order.map((code) => chanceRow(chances[code], code, chosen)));
   byId("decision").textContent = decisionText(chosen);
-  byId("remarks").replaceChildren(...remarks.map((t) => element("p", { className: "remark" }, t)));
 }
 
 function update() {

@@ -105,6 +105,7 @@ function answerFor(cells) {
   if (MODEL.threshold !== null && MODEL.positive !== null) {
     chosen = chances[MODEL.positive] >= MODEL.threshold ? MODEL.positive : 1 - MODEL.positive;
   }
-  const remarks = MODEL.remarks.filter(([place]) => results[place]).map(([, text]) => text);
-  return { chances, chosen, remarks };
+  const applying = MODEL.remarks.filter(([place]) => results[place]);
+  const remarks = applying.map(([, text]) => text);
+  return { chances, chosen, remarks, isWithheld: applying.some(([, , withholds]) => withholds) };
 }

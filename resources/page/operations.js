@@ -36,6 +36,7 @@ const OPERATIONS = {
   join: (...texts) => texts.join(""),
   middle: (text, start, count) => letters(text).slice(start - 1, start - 1 + count).join(""),
   length: (text) => letters(text).length,
+  "has digit": (text) => /[0-9]/.test(text),
   upper: (text) => text.toUpperCase(),
   lower: (text) => text.toLowerCase(),
   strip: (text) => text.trim(),

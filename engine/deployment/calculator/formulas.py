@@ -1,6 +1,7 @@
 """Nodes as spreadsheet formulas.
 
-Inside a formula a blank is an error, which spreads as a blank should. In a cell it is BLANK.
+Inside a formula a blank is #N/A, which spreads as a blank should. In a cell it is BLANK. Any other
+error spreads to the answer, where it is seen.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970 as _DAY_OF_1970
-from engine.deployment.program.nodes import Node, Plain, in_order, uses
+from engine.deployment.program.nodes import Node, Plain, in_order, may_fail, uses
 from engine.deployment.shared_model import UnsupportedModel
 
 BLANK = "‹blank›"
@@ -47,10 +48,14 @@ _TEMPLATES = {
     "cosine": "COS(2*PI()*{0})",
     "middle": "MID({0},{1},{2})",
     "length": "LEN({0})",
+    "has digit": (
+        "IF(LEN({0})>LEN(" + "SUBSTITUTE(" * 10 + "{0}" + "".join(f',"{n}","")' for n in range(10))
+    )
+    + "),1,0)",
     "trim": 'TRIM(SUBSTITUTE({0},"\N{NO-BREAK SPACE}"," "))',
     # TRIM would close up the spaces inside, too. The last letter is marked, to find the end.
     "strip": (
-        'IF(TRIM({0})="","",MID(LEFT({0},FIND(CHAR(1),SUBSTITUTE({0},RIGHT(TRIM({0})),CHAR(1),'
+        'IF(TRIM({0})="","",MID(LEFT({0},FIND("␞",SUBSTITUTE({0},RIGHT(TRIM({0})),"␞",'
         'LEN({0})-LEN(SUBSTITUTE({0},RIGHT(TRIM({0})),""))))),FIND(LEFT(TRIM({0})),{0}),32767))'
     ),
     "replace": "SUBSTITUTE({0},{1},{2})",
@@ -66,6 +71,15 @@ _TEMPLATES = {
     ),
     "first day": f"(DATE(1970+INT({{0}}/12),MOD({{0}},12)+1,1)-{_DAY_OF_1970})",
 }
+
+
+def _template(node: Node) -> str:
+    """An operation that has no answer gives a blank, but an error in its arguments stays one."""
+    template = _TEMPLATES.get(node.operation, "")
+    if not may_fail(node.operation, node.arguments):
+        return template
+    arguments = "&".join(f"{{{place}}}" for place in range(len(node.arguments)))
+    return f"IFERROR({template},IF(LEN({arguments})<0,0,NA()))"
 
 
 class Address(NamedTuple):
@@ -128,7 +142,7 @@ class Formulas:
             self.working.append(node)
         text = self._spelled[node].text
         if not node.is_constant:
-            self.texts[node] = f'IFERROR({text},"{BLANK}")' if node.may_be_blank else text
+            self.texts[node] = f'_xlfn.IFNA({text},"{BLANK}")' if node.may_be_blank else text
         cell = str(self.addresses[node])
         read = f'IF({cell}="{BLANK}",NA(),{cell})' if node.may_be_blank else cell
         self._spelled[node] = _FormulaText(read)
@@ -150,7 +164,7 @@ class Formulas:
         if operation.startswith("cell"):
             return _FormulaText(_TEMPLATES[operation].format(self._cells[str(node.value)]), 1)
         # A look-up reads its key twice.
-        template = "{0}{0}" if node.table else _TEMPLATES.get(operation, "")
+        template = "{0}{0}" if node.table else _template(node)
         for place, each in enumerate(node.arguments):
             if template.count(f"{{{place}}}") > 1 and self._spelled[each].depth:
                 self._put_in_cell(each)
@@ -164,7 +178,7 @@ class Formulas:
         if node.operation == "is blank":
             if node.arguments[0] in self.texts:
                 return f'{self.addresses[node.arguments[0]]}="{BLANK}"'
-            return f"ISERROR({parts[0].text})"
+            return f"ISNA({parts[0].text})"
         return _TESTS.get(node.operation, "").format(*(each.text for each in parts))
 
     def _text(self, node: Node, parts: list[_FormulaText]) -> str:
@@ -176,7 +190,7 @@ class Formulas:
                 cell = self.addresses[node.arguments[0]]
                 return f'IF({cell}="{BLANK}",{texts[1]},{cell})'
             case "otherwise":
-                return f"IFERROR({texts[0]},{texts[1]})"
+                return f"_xlfn.IFNA({texts[0]},{texts[1]})"
             case "if":
                 return f"IF({parts[0].test or texts[0]},{texts[1]},{texts[2]})"
             case "join":
@@ -189,7 +203,7 @@ class Formulas:
                 return f"SUMPRODUCT({','.join(spans)})"
             case "before":
                 raise UnsupportedModel("a step puts texts in order, which Excel does differently")
-        return _TEMPLATES[node.operation].format(*texts)
+        return _template(node).format(*texts)
 
     def _looked_up(self, table: Mapping[str, Plain], key: str, default: str) -> str:
         """MATCH would ignore letter case, and take * and ? for wildcards."""

@@ -23,7 +23,6 @@ from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, choose, evaluate, node_of
 from engine.deployment.program.prepared import PreparedColumns
-from engine.deployment.program.reading import Remark
 from engine.deployment.shared_model import SharedModel
 from engine.deployment.trials import TrialCase
 
@@ -50,7 +49,7 @@ class FormSheet:
     shared: SharedModel
     fields: Sequence[ColumnSchema]
     probabilities: Sequence[Node]
-    remarks: Sequence[Remark]
+    remarks: scores.Remarks
 
     @property
     def cells(self) -> dict[str, Address]:
@@ -63,9 +62,9 @@ class FormSheet:
         label = Address(_FORM, _HEADING_ROW, _LABEL)
         book.write(label, "The answer", "heading")
         book.write(label._replace(column=_ANSWER), None, "heading")
-        chances = [Node("named", (each,)) for each in self.probabilities]
+        chances = [_for_cell(each) for each in self.remarks.answer(self.probabilities)]
         threshold = node_of(model.threshold)
-        prediction = Node("named", (scores.prediction(model, chances, threshold),))
+        prediction = _for_cell(scores.prediction(model, chances, threshold))
         book.merge(label.down(1), 2, 2, "chance")
         book.merge(label.down(3), 1, 2, "caption")
         headline = scores.largest(chances)
@@ -74,7 +73,7 @@ class FormSheet:
             headline = chances[model.positive]
             caption = f"is the chance of {words.quoted(model.classes[model.positive])}"
         book.write(label.down(3), caption, "caption")
-        placed = {Node("named", (headline,)): (label.down(1), "chance")}
+        placed = {_for_cell(headline): (label.down(1), "chance")}
         lines = [("Prediction", prediction, "prediction")]
         if model.threshold is not None:
             lines.append(("Threshold", threshold, "entry share"))
@@ -96,7 +95,7 @@ class FormSheet:
         alarm = book.workbook.add_format({"bg_color": "#fff4d9", "font_color": "#7a4b00"})
         rule = {"type": "cell", "criteria": "!=", "value": f'"{_NO_REMARK}"', "format": alarm}
         book.sheets[_FORM].conditional_format(at.row, at.column, at.row, at.column, rule)
-        text = scores.remark_text(self.remarks)
+        text = self.remarks.text
         return Node("named", (choose(call("same", text, ""), _NO_REMARK, text),))
 
     def write_form(
@@ -139,15 +138,19 @@ class FormSheet:
             sheet.data_validation(at.row, at.column, at.row, at.column, rule)
 
 
+def _for_cell(node: Node) -> Node:
+    """Return a node of its own for a cell, even where its value is a constant."""
+    return Node("named", (node,), may_be_blank=node.may_be_blank)
+
+
 def calculator(shared: SharedModel) -> bytes:
     model = shared.model
     program = Program(shared, is_spreadsheet=True)
     trials.require_same_inputs(program)
     table = model_sheet(model.members[0], PreparedColumns(program), model.classes)
     probabilities = scores.for_all_classes(model.members[0], table.shares, len(model.classes))
-    form = FormSheet(
-        shared, program.fields(probabilities), probabilities, program.remarks(probabilities)
-    )
+    remarks = scores.Remarks.of(program.remarks(probabilities))
+    form = FormSheet(shared, program.fields(probabilities), probabilities, remarks)
     about = describe(shared)
     book = Book((_FORM, _ABOUT, _MODEL, WORKING, LISTS), about.title)
     placed = _lay_out_model(book, table) | form.lay_out(book)

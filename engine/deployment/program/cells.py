@@ -155,28 +155,41 @@ def read_date(text: Node, notation: Notation) -> Node:
     days = call("read date", text)
     if notation.day_first is None:
         return days
-    day_text, clock = _split(call("join", text, " "), " ")
-    first, rest = _split(call("replace", day_text, ".", "-"), "-")
-    parts = [call("read number", each) for each in (first, *_split(rest, "-"))]
+    day_text, clock = split(call("join", text, " "), " ")
+    first, rest = split(call("replace", day_text, ".", "-"), "-")
+    parts = [call("read number", each) for each in (first, *split(rest, "-"))]
     day, month, year = parts
     if notation.year_first:
         year, month, day = parts
     elif not notation.day_first:
         month, day, year = parts
-    year = choose(year < 100, year + choose(year < 30, 2000, 1900), year)
+    date = real_date(full_year(year, notation), month, day)
+    return otherwise(days, date + time_of_day(call("trim", clock)))
+
+
+def full_year(year: Node, notation: Notation) -> Node:
+    last = 2029
+    return choose(year < 100, last - (last - year) % 100, year)
+
+
+def real_date(year: Node, month: Node, day: Node) -> Node:
+    """Return the day since 1970, or a blank for one such as 30 February."""
     date = call("first day", (year - 1970) * 12 + month - 1) + day - 1
     is_real = call("=", call("day", date), day) * call("=", call("month", date), month)
-    return otherwise(days, choose(is_real, date + _time_of_day(call("trim", clock)), None))
+    return choose(is_real, date, None)
 
 
-def _split(text: Node, mark: str) -> tuple[Node, Node]:
+def split(text: Node, mark: str) -> tuple[Node, Node]:
     place = call("find", mark, text)
     return call("middle", text, 1, place - 1), call("middle", text, place + 1, 99)
 
 
-def _time_of_day(clock: Node) -> Node:
-    padding = choose(holds(call("=", call("find", ":", clock), 2)), "0", "")
-    time = call("read date", call("join", "1970-01-01 ", padding, clock))
-    # Only a 24-hour clock is read, and the M of PM may lie past what "read date" looks at.
-    time = choose(is_blank(call("find", "m", call("lower", clock))), time, None)
+def time_of_day(clock: Node) -> Node:
+    """Read a time such as 15:04 or 3:04 PM as a part of a day. No time at all is 0."""
+    clock = call("lower", clock)
+    digits = call("trim", call("replace", call("replace", clock, "am", ""), "pm", ""))
+    padding = choose(holds(call("=", call("find", ":", digits), 2)), "0", "")
+    time = call("read date", call("join", "1970-01-01 ", padding, digits))
+    afternoon = choose(is_blank(call("find", "pm", clock)), 0, 0.5)
+    time = choose(call("same", digits, clock), time, time % 0.5 + afternoon)
     return choose(call("same", clock, ""), 0, time)

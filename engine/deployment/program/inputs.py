@@ -41,15 +41,17 @@ class Program:
         self._reading = CaseReader(shared, is_spreadsheet)
         self._doubts: list[Remark] = []
         self.raw: list[RawInput] = []
-        for schema, encoder in zip(shared.inputs, shared.model.encoding.encoders, strict=True):
+        self.inputs: dict[int, Node] = {}  # The columns that the model goes by, by their places.
+        pairs = zip(shared.inputs, shared.model.encoding.encoders, strict=True)
+        for place, (schema, encoder) in enumerate(pairs):
             width = len(encoder.are_categories)
             if shared.used.isdisjoint(range(len(self.raw), len(self.raw) + width)):
                 self.raw += [RawInput(schema.name, node_of(None))] * width
             else:
-                self.raw += self._encoded(schema, encoder)
+                self.inputs[place] = self._reading.input(schema)
+                self.raw += self._encoded(schema, encoder, self.inputs[place])
 
-    def _encoded(self, schema: ColumnSchema, encoder: Encoder) -> list[RawInput]:
-        node = self._reading.input(schema)
+    def _encoded(self, schema: ColumnSchema, encoder: Encoder, node: Node) -> list[RawInput]:
         name = words.quoted(schema.name)
         if schema.kind == "category":
             learned = dict.fromkeys(("", *self.shared.learned_levels(schema)), 0.0)

@@ -89,6 +89,7 @@ _OPERATIONS: dict[str, Callable[..., Plain]] = {
     "join": lambda *texts: "".join(texts),
     "middle": lambda text, start, count: text[int(start) - 1 : int(start) - 1 + int(count)],
     "length": len,
+    "has digit": lambda text: bool(re.search("[0-9]", text)),
     "upper": str.upper,
     "lower": str.lower,
     "strip": str.strip,
@@ -185,13 +186,15 @@ def call(operation: str, *operands: Operand) -> Node:
     arguments = tuple(map(node_of, operands))
     if all(each.is_constant for each in arguments):
         return node_of(apply(operation, [each.value for each in arguments]))
-    may_fail = operation in _MAY_FAIL or (operation == "/" and not _is_divisor(arguments[1]))
-    may_be_blank = may_fail or any(each.may_be_blank for each in arguments)
+    may_be_blank = may_fail(operation, arguments) or any(each.may_be_blank for each in arguments)
     return Node(operation, arguments, may_be_blank=may_be_blank)
 
 
-def _is_divisor(node: Node) -> bool:
-    return node.is_constant and bool(node.value)
+def may_fail(operation: str, arguments: Sequence[Node]) -> bool:
+    """Return whether it may have no answer, though none of its arguments is blank."""
+    if operation == "/":
+        return not (arguments[1].is_constant and arguments[1].value)
+    return operation in _MAY_FAIL
 
 
 def cell(part: str, column: str) -> Node:

@@ -17,7 +17,7 @@ from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
 from engine.data.steps.replacing import read_typed
 from engine.data.steps.sequence import Kinds, kinds_by_step
-from engine.deployment.program import cells
+from engine.deployment.program import cells, written
 from engine.deployment.program.formulas import lead, translated
 from engine.deployment.program.nodes import (
     Node,
@@ -47,12 +47,13 @@ class Remark:
 
     applies: Node
     text: str
+    withholds_answer: bool = False  # Foldwise might answer otherwise, so none is given.
 
 
 class CaseReader:
     """Builds the nodes of a model's inputs from those of a case's cells.
 
-    `is_spreadsheet` says that numbers and dates are typed as such, and need no parsing.
+    `is_spreadsheet` says that a date may be given as a day number.
     """
 
     def __init__(self, shared: SharedModel, is_spreadsheet: bool = False) -> None:
@@ -143,35 +144,66 @@ class CaseReader:
         return self._measure(schema)
 
     def _measure(self, schema: ColumnSchema) -> TypedNode:
-        number = cell("number", schema.name)
-        written = cell("words", schema.name)
-        key = cells.key_of(written)
-        if schema.kind == "date" and self._is_spreadsheet:
-            value = otherwise(cells.spreadsheet_date(number), cells.read_date(written, Notation()))
-        elif schema.kind == "date":
-            written = cell("text", schema.name)
-            key = cells.key_of(written)
-            value = cells.read_date(written, schema.notation)
-        else:
-            if self._is_spreadsheet or self._is_plain(schema):
-                read = call("read number", key)
-            else:
-                read = cells.read_number(written, schema.notation)
-            value = look_up(key, cells.number_words(schema), otherwise(number, read))
+        is_text = schema.kind == "date" and not self._is_spreadsheet
+        text = cell("text" if is_text else "words", schema.name)
+        key = cells.key_of(text)
+        value = self._date(schema, text) if schema.kind == "date" else self._number(schema, key)
         value = named(schema.name, value)
-        replaced = dict.fromkeys(self._replaced_words(schema.name), 1.0)
-        is_meant = look_up(key, cells.NO_NUMBER | replaced, 0)
-        text = f"{words.quoted(schema.name)} is not read as a {schema.kind}, and counts as blank."
-        self.remarks.append(Remark(is_blank(value) * (1 - is_meant), text))
+        self._remark_on_unread(schema, value, key)
         if schema.kind == "date":
-            return TypedNode("date", value, schema.notation, written)
+            return TypedNode("date", value, schema.notation, text)
         code = cells.code_of(cell("text", schema.name), value, schema.notation)
-        return TypedNode("number", value, schema.notation, written, code)
+        return TypedNode("number", value, schema.notation, text, code)
+
+    def _date(self, schema: ColumnSchema, text: Node) -> Node:
+        days = written.read_day(text, schema)
+        if not self._is_spreadsheet:
+            return days
+        number = cell("number", schema.name)
+        typed = cells.spreadsheet_date(number)
+        if any(map(str.isdigit, schema.specimens)):
+            typed = otherwise(written.day_from_number(number), typed)
+        return otherwise(typed, days)
+
+    def _number(self, schema: ColumnSchema, key: Node) -> Node:
+        unit = schema.notation.unit
+        if self._is_plain(schema):
+            read = call("read number", key)
+        else:
+            read = written.read_amount(key, schema)
+            if (
+                not unit
+                and schema.places != 0
+                and 0 <= (schema.least or 0) < (schema.most or 0) <= 2
+            ):
+                read = otherwise(read, written.read_percentage(key, schema))
+        value = otherwise(cell("number", schema.name), read)
+        if unit == "%":
+            value, is_fraction = written.in_trained_scale(value, key, schema)
+            text = f"{words.quoted(schema.name)} is taken as a fraction, as 0.85 is for 85%."
+            self.remarks.append(Remark(is_fraction, text))
+        return look_up(key, cells.number_words(schema), value)
+
+    def _remark_on_unread(self, schema: ColumnSchema, value: Node, key: Node) -> None:
+        """Words count as blank, as in Foldwise. Digits may be a value that only Foldwise reads."""
+        replaced = dict.fromkeys(self._replaced_words(schema.name), 1.0)
+        is_unread = is_blank(value) * (1 - look_up(key, cells.NO_NUMBER | replaced, 0))
+        has_digit = holds(call("has digit", key))
+        unread = f"{words.quoted(schema.name)} is not read as a {schema.kind}"
+        example = "2024-01-31" if schema.kind == "date" else "a plain number"
+        self.remarks += [
+            Remark(is_unread * (1 - has_digit), f"{unread}, and counts as blank."),
+            Remark(
+                is_unread * has_digit,
+                f"{unread}, so there is no answer. Write it as {example}.",
+                True,
+            ),
+        ]
 
     def _is_plain(self, schema: ColumnSchema) -> bool:
         """Return whether to skip thousands marks, which are bulky and no wide table has."""
         is_bare = not schema.notation.unit and schema.notation.decimal != ","
-        return is_bare and len(self._shared.schemas) > _WIDE
+        return is_bare and not schema.specimens and len(self._shared.schemas) > _WIDE
 
     def _replaced_words(self, source: str) -> Iterator[str]:
         """Yield the words in a column to which a step gives a meaning."""
@@ -210,14 +242,14 @@ def _replace_values(value: TypedNode, pairs: Pairs, options: ImportOptions) -> T
         return TypedNode(
             "text", _changed(value, pairs, olds, texts, value.as_kind("category").node)
         )
-    written = value.written
-    if written is not None:
-        written = look_up(written, {old: new or None for old, new in pairs if old}, written)
+    spelled = value.written
+    if spelled is not None:
+        spelled = look_up(spelled, {old: new or None for old, new in pairs if old}, spelled)
     node = _changed(value, pairs, olds, numbers, value.node)
     code = value.code
     if code is not None:
         code = choose(call("=", node, value.node), code, None)
-    return replace(value, node=node, written=written, code=code)
+    return replace(value, node=node, written=spelled, code=code)
 
 
 def _typed(texts: list[str], kind: Kind, options: ImportOptions) -> list[float | None]:

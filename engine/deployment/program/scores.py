@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from engine.model.predictors import Constant, Linear
 from engine.model.terms import Ramps
 
 _NEVER = 1e-300
+_WITHHOLDS = "␞"
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +123,20 @@ def prediction(
     return chosen
 
 
-def remark_text(remarks: Sequence[Remark]) -> Node:
-    texts = [choose(each.applies, f"{each.text} ", "") for each in remarks]
-    return call("trim", joined([node_of(""), *texts]))
+class Remarks(NamedTuple):
+    text: Node
+    withholds_answer: Node
+
+    @classmethod
+    def of(cls, remarks: Sequence[Remark]) -> "Remarks":
+        """One marked text carries both, since a wide query has no columns to spare for two."""
+        marks = (_WITHHOLDS if each.withholds_answer else "" for each in remarks)
+        texts = (
+            choose(e.applies, f"{m}{e.text} ", "") for e, m in zip(remarks, marks, strict=True)
+        )
+        marked = joined([node_of(""), *texts])
+        plain = call("replace", marked, _WITHHOLDS, "")
+        return cls(call("trim", plain), call("length", plain) < call("length", marked))
+
+    def answer(self, probabilities: Sequence[Node]) -> list[Node]:
+        return [choose(self.withholds_answer, None, each) for each in probabilities]

@@ -103,6 +103,7 @@ _TEMPLATES = {
     "before": "({0} < {1})",
     "middle": "substr({0}, {1}, {2})",
     "length": "length({0})",
+    "has digit": f"({{0}} GLOB '*{_DIGIT}*')",
     "strip": f"trim({{0}}, {_SPACES})",
     "trim": (
         "replace(replace(replace(replace(trim({0}, " + _SPACES + "), char(160), ' '), "

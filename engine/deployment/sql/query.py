@@ -49,22 +49,25 @@ def query(shared: SharedModel) -> bytes:
         f"{_heading(shared, fields, inputs)}\nSELECT\n  cases.*,\n  {outputs}\n"
         f"FROM cases CROSS JOIN json_each((\n{_answer(program, inputs)}\n)) AS answer\n"
     )
-    _require_same_answers(shared, text, fields)
+    for cases in filter(None, (trials.made_up_cases(shared), trials.specimen_cases(shared))):
+        _require_same_answers(shared, text, fields, cases)
     return text.encode()
 
 
 def _answer(program: Program, inputs: Sequence[Node]) -> str:
     model = program.shared.model
     columns = PreparedColumns(program)
-    remark = scores.remark_text(program.remarks(inputs))
-    writer = SqlWriter([remark, *inputs])
-    remark_name = writer.define(remark, "remark")
+    remarks = scores.Remarks.of(program.remarks(inputs))
+    writer = SqlWriter([remarks.text, *inputs])
+    writer.define(remarks.withholds_answer, "unread")
+    remark_name = writer.define(remarks.text, "remark")
     members = [
         _member_probabilities(each, columns, len(model.classes), writer) for each in model.members
     ]
     probabilities = members[0]
     if len(members) > 1:
         probabilities = [call("sum", *each) / len(members) for each in zip(*members, strict=True)]
+    probabilities = remarks.answer(probabilities)
     names = [writer.define(each, "probability") for each in probabilities]
     prediction = scores.prediction(model, probabilities, node_of(model.threshold))
     values = [writer.define(prediction, "prediction"), *names, f"nullif({remark_name}, '')"]
@@ -115,7 +118,8 @@ def _heading(shared: SharedModel, fields: Sequence[str], inputs: Sequence[Node])
         "How to use it: Run it in SQLite 3.38 or later, on a table or view named cases, with the "
         f"columns {words.named(fields, len(fields)) or 'of your choice'}. NULL or an empty text "
         "is a blank, and a date is a text such as 2024-01-31. Each row comes back with its "
-        "prediction, a probability for each class, and a remark if a value is doubtful."
+        "prediction, a probability for each class, and a remark if a value is doubtful. A row with "
+        "a number or a date that cannot be read gets only the remark."
     )
     if needed := _functions_needed(inputs):
         paragraphs.append(f"Its steps need SQLite's math functions: {words.listed(needed)}.")
@@ -126,8 +130,9 @@ def _heading(shared: SharedModel, fields: Sequence[str], inputs: Sequence[Node])
     return "\n--\n".join("\n".join(f"-- {line}" for line in lines) for lines in wrapped)
 
 
-def _require_same_answers(shared: SharedModel, text: str, fields: Sequence[str]) -> None:
-    cases = trials.made_up_cases(shared)
+def _require_same_answers(
+    shared: SharedModel, text: str, fields: Sequence[str], cases: Sequence[trials.TrialCase]
+) -> None:
     columns = ", ".join(map(identifier, fields)) or "unused"
     rows = [[case[name] for name in fields] or [None] for case in cases]
     try:
