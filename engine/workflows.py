@@ -7,7 +7,9 @@ function loads its own slow libraries.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -18,8 +20,9 @@ from engine.common.table import Table
 from engine.data import examples
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.limits import TEXT_SUFFIXES
+from engine.data.problem import Problem
 from engine.data.selection import Selection
-from engine.data.steps.attachments import Attachment
+from engine.data.steps.attachments import Attachment, table_of
 from engine.data.target import ContinuousTarget, guess_target
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.history import kept_runs
@@ -28,13 +31,15 @@ from engine.jobs.pool import Pool
 from engine.plotting.figures import FigureSize, MultiPanel
 from engine.plotting.shapes import Chart
 from engine.prediction.model_cache import ModelCache
+from engine.prediction.new_rows import NewRows
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting import exports
-from engine.reporting.inputs import NewRows, ReportInputs, TopRows, ViewState
+from engine.reporting.inputs import ReportInputs, ViewState
 from engine.reporting.results.history import history_table
 from engine.reporting.selection import ResultSelection
 from engine.storage.project import Project
 from engine.storage.set_up import SetUp
+from engine.storage.sources import ChangedFiles, changed_files
 from engine.validation.checked_plan import CheckedPlan, check_plan
 from engine.validation.plan import Plan
 from engine.validation.run import Run
@@ -48,8 +53,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Source = Path | str  # A file, or pasted cells.
-SLIDE_SECTIONS = ("drivers",)
-_SECTIONS_OF_THE_MODEL = frozenset({"model", "drivers", "case", "list", "changes"})
+SLIDE_SECTIONS = ("drivers", "acting")
+_SECTIONS_OF_THE_MODEL = frozenset({"model", "drivers", "case", "list"})
+_SECTIONS_OF_NEW_ROWS = frozenset({"list", "changes", "acting"})
 _REPORTS = ("report.pdf", "report.docx")
 _SLIDES = "slides.pptx"
 _WORKBOOK = "results.xlsx"
@@ -125,6 +131,12 @@ def attach(path: Path, options: ImportOptions, pool: Pool, control: Control) -> 
     return make_attachment(read(path, options, pool, control), path)
 
 
+def find_changes(
+    project: Project, files: Collection[Path], pool: Pool, control: Control
+) -> ChangedFiles:
+    return changed_files(project, files, lambda path, options: read(path, options, pool, control))
+
+
 def sheet_names(path: Path, pool: Pool, control: Control) -> list[str]:
     from engine.data.reading import files
 
@@ -175,7 +187,8 @@ def _heeded_its_findings(run: Run) -> bool:
 
 def run(project: Project, checked: CheckedPlan, pool: Pool, control: Control) -> Project:
     """Validate the plan, and report the Run as it grows. The project's results are reused."""
-    new = run_plan(checked, pool, control, project.run)
+    last = max((each.number for each in (project.run, *project.history) if each), default=0)
+    new = run_plan(checked, pool, control, project.run, last + 1)
     history = kept_runs([*project.history, *project.finished_runs], new)
     return replace(project, plan=checked.plan, history=history).with_run(new)
 
@@ -219,34 +232,89 @@ def with_drivers(
 
 
 def predict(
-    model: TrainedModel, rows: NewRows | Dataset, pool: Pool, control: Control
+    model: TrainedModel,
+    rows: NewRows | Dataset,
+    pool: Pool,
+    control: Control,
+    problem: Problem | None = None,
 ) -> PredictionResult:
+    """The `problem` that the model was fitted on has the tables that `rows` lack."""
     from engine.prediction.result import apply_model
 
     if isinstance(rows, Dataset):
-        rows = NewRows(rows)
-    dataset = rows.source
-    if isinstance(dataset, Path):
-        dataset = read(dataset, model.import_options, pool, control)
-    matches = rows.renamed, rows.classes, rows.tables
-    return apply_model(model, dataset, pool, control, rows.rows, *matches)
+        rows = NewRows(Attachment(rows.name, "", rows))
+    return apply_model(model, rows, problem, pool, control)
 
 
-def separate_test_of(
-    analysis: Analysis, path: Path, pool: Pool, control: Control, models: ModelCache | None = None
-) -> SeparateTest:
+def with_own_sheets(model: TrainedModel, rows: NewRows, pool: Pool, control: Control) -> NewRows:
+    """Let a workbook's other sheets serve the model's joins, where they have the columns."""
+    table, joined = rows.table, dict(rows.joined)
+    if table is None or table.dataset is None or table.path is None:
+        return rows
+    sheets = [sheet for sheet in table.dataset.sheets if sheet != table.dataset.used.sheet]
+    for join in (join for join in model.joins if join.table.digest not in joined):
+        fitting = []
+        for sheet in sheets:
+            with suppress(InputError):  # A sheet of prose or charts is no table.
+                options = replace(model.table_options(join), sheet=sheet)
+                other = attach(Path(table.path), options, pool, control)
+                if all(map(table_of(other).find, (*join.keys, *dict(join.brought)))):
+                    fitting.append((sheet, other))
+        # Of several, only the one with the name of the former sheet is plainly meant.
+        named = [pair for pair in fitting if join.table.name.endswith(f" {pair[0]}")]
+        if len(named or fitting) == 1:
+            joined[join.table.digest] = (named or fitting)[0][1]
+        elif fitting:
+            raise InputError(
+                f"The sheets {words.named(sheet for sheet, _ in fitting)} could each stand for "
+                f"{words.quoted(join.table.name)}. Save the right one as a file, and give that as "
+                "the table to join."
+            )
+    return replace(rows, joined=joined)
+
+
+def with_test_on(
+    project: Project,
+    analysis: Analysis,
+    path: Path,
+    pool: Pool,
+    control: Control,
+    models: ModelCache | None = None,
+) -> Project:
     """Test every classifier of a run, fitted on all of its rows, on the rows of this file."""
     from engine.prediction.result import score_models
 
-    keys = [each.key for each in analysis.ranked if each.result.source == "fitted"]
-    if not keys:
+    if not analysis.fitted:
         raise InputError("No classifier was fitted, so there is none to test on other rows.")
     cache = models or ModelCache()
-    options = cache.get(analysis, keys[0], pool, control).import_options
-    dataset = read(path, options, pool, control)
-    fitted = (cache.get(analysis, key, pool, control) for key in keys)
-    test = score_models(fitted, dataset, analysis.run.problem.joined_tables, pool, control)
-    return replace(test, source=str(path.resolve()))
+    first = cache.get(analysis, analysis.fitted[0].key, pool, control)
+    table = attach(path, first.import_options, pool, control)
+    rows = with_own_sheets(first, NewRows(table), pool, control)
+    fitted = (cache.get(analysis, each.key, pool, control) for each in analysis.fitted)
+    test = score_models(fitted, rows, analysis.run.problem, pool, control)
+    return replace(project, new_rows=rows, test_rows=rows, test=test)
+
+
+def separate_test(
+    project: Project,
+    selection: ResultSelection,
+    pool: Pool,
+    control: Control,
+    models: ModelCache | None = None,
+) -> SeparateTest | None:
+    """Return the project's test, as it stands with today's thresholds.
+
+    If another run was tested, or other classifiers, the selected one is tested on the same rows.
+    """
+    from engine.prediction.result import following, score_models
+
+    analysis, test, rows = selection.analysis, project.current_test, project.test_rows
+    if test and (rows is None or not selection.is_fitted or test.holds(selection.chosen.result)):
+        return following(test, analysis)
+    if rows is None or not selection.is_fitted:
+        return None
+    model = (models or ModelCache()).get(analysis, selection.chosen.key, pool, control)
+    return score_models([model], rows, analysis.run.problem, pool, control)
 
 
 # Export. Each function passes the guard first, and returns what to tell the user.
@@ -278,7 +346,7 @@ def gather(
     """Work out what a report or slides need. What cannot be is left out, with the reason."""
     from engine.reporting.cases import explain_case, top_rows
 
-    view = view or ViewState()
+    cache = models or ModelCache()
     gaps: list[str] = []
 
     def attempt(name: str, find: Callable[..., T], *arguments: object) -> T | None:
@@ -288,28 +356,30 @@ def gather(
             gaps.append(f"The {name} is left out. {error}")
             return None
 
-    def list_rows(model: TrainedModel | None, pool: Pool, control: Control) -> TopRows:
-        result = None
-        if model and view.rows:
-            result = predict(model, view.rows.with_tables_of(analysis.run.problem), pool, control)
-        return top_rows(selection, model, result, pool, control)
-
-    model = top = case = runs = None
-    analysis = selection.analysis
-    if selection.is_fitted and _SECTIONS_OF_THE_MODEL.intersection(sections):
-        model = attempt("model", (models or ModelCache()).get, analysis, selection.chosen.key)
+    model = result = top = case = runs = profit = None
+    analysis, rows = selection.analysis, project.new_rows
+    needs_rows = rows is not None and not _SECTIONS_OF_NEW_ROWS.isdisjoint(sections)
+    if selection.is_fitted and (needs_rows or not _SECTIONS_OF_THE_MODEL.isdisjoint(sections)):
+        model = attempt("model", cache.get, analysis, selection.chosen.key)
     for kind, subject in selection.lacking_studies(sections):
         if found := attempt(f"{kind} chart", study, kind, subject):
             selection = replace(selection, studies=(*selection.studies, found))
-    wants_list = "list" in sections or ("changes" in sections and view.rows)
-    if wants_list and not selection.chosen.is_baseline:
-        top = attempt("list", list_rows, model)
+    if model and needs_rows:
+        predicted = partial(predict, problem=analysis.run.problem)
+        result = attempt("list of new rows", predicted, model, rows)
+    if result and "acting" in sections and analysis.positive is not None:
+        profit = attempt("gain on new rows", lambda *_: result.profit(project.cost_benefit))
+    if (
+        "list" in sections or ("changes" in sections and result)
+    ) and not selection.chosen.is_baseline:
+        top = attempt("list", top_rows, selection, model, result)
     if model and "case" in sections:
-        case = attempt("case", explain_case, selection, model, view)
+        case = attempt("case", explain_case, selection, model, view or ViewState())
     if "runs" in sections and project.history:
         runs = history_table([*project.history, analysis.run])
-    settings = project.report_settings, project.current_test, project.cost_benefit
-    return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case)
+    test = attempt("separate test", partial(separate_test, models=cache), project, selection)
+    settings = project.report_settings, test, project.cost_benefit
+    return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case, profit)
 
 
 def export_document(inputs: ReportInputs, path: Path, guard: Guard) -> list[str]:
@@ -325,12 +395,14 @@ def export_workbook(selection: ResultSelection, path: Path, guard: Guard) -> lis
     return exports.save_results(selection, path)
 
 
-def export_table(table: Table, path: Path, guard: Guard, about: Table | None = None) -> list[str]:
-    """Write a table as CSV or as a workbook, which has `about` on its second sheet."""
+def export_table(
+    table: Table, path: Path, guard: Guard, about: Table | None = None, decimal: str = "."
+) -> list[str]:
+    """Write a table as CSV with this decimal mark, or as a workbook with `about` on a sheet."""
     from engine.reporting.writers.sheets import write_table
 
     guard.require_safe(path)
-    return write_table(table, path, [about] if about else [])
+    return write_table(table, path, [about] if about else [], decimal)
 
 
 def export_figure(figure: Chart | MultiPanel, size: FigureSize, path: Path, guard: Guard) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
 from engine.data.reading.files import read_file, read_pasted
@@ -18,6 +19,7 @@ from engine.jobs.control import Control
 from engine.jobs.pool import Outcome
 from engine.prediction import trained_model
 from engine.storage.model_file import write_model
+from engine.storage.project import Project
 from engine.validation.checked_plan import check_plan
 from engine.validation.fitting import fit_all_rows, fit_choice
 from engine.validation.plan import Plan, Scheme
@@ -143,6 +145,14 @@ class InProcess:
 
     def call(self, function, *arguments, control=None):
         return function(*arguments)
+
+
+def project_of(analysis):
+    return Project(analysis.run.problem.source, analysis.run.plan, analysis.run)
+
+
+def separate_test_on(analysis, path, pool):
+    return workflows.with_test_on(project_of(analysis), analysis, path, pool, Control()).test
 
 
 def final_model(run, choice):

@@ -16,16 +16,17 @@ from engine.common.errors import InputError
 from engine.common.files import Guard, same_file, size_of
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
+from engine.data.names import split_names
 from engine.data.steps.attachments import Attachment
-from engine.data.steps.join import make_join
+from engine.data.steps.join import join_by
 from engine.data.steps.sequence import apply_steps
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Pool
 from engine.prediction.model_cache import ModelCache
+from engine.prediction.new_rows import NewRows
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting import list_notes
-from engine.reporting.inputs import NewRows, ViewState
 from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.sheets import require_table_name
 from engine.storage.project import Project
@@ -66,12 +67,25 @@ def _open(arguments: Namespace, pool: Pool) -> tuple[Project, SetUp | None]:
     project = workflows.open_source(arguments.file, options, pool, Control())
     _require_sheets(project.dataset, arguments)
     if stored:
-        plan = stored.plan_for(project.dataset)
-        return Project(project.dataset, plan, source=project.source), stored
+        project = stored.applied_to(project)
+        if getattr(arguments, "save", None) and same_file(arguments.save, arguments.plan):
+            former = workflows.open_source(arguments.plan, options, pool, Control())
+            project = _with_work_of(project, former)
+        return project, stored
     if arguments.steps and not workflows.is_project(arguments.file):
         # The target is guessed after the steps.
         project = replace(project, plan=with_target(project.plan, ""))
     return project, None
+
+
+def _with_work_of(project: Project, former: Project) -> Project:
+    """Keep the runs and the new rows of a project that is about to be replaced."""
+    return replace(
+        project,
+        history=(*former.history, *former.finished_runs),
+        new_rows=former.new_rows,
+        test_rows=former.test_rows,
+    )
 
 
 def _checked(
@@ -151,19 +165,22 @@ def _write_outputs(
 ) -> Project:
     """Do what --test, --save, --save-model and --out ask. Return the project with any test."""
     models = ModelCache()
+    selection = ResultSelection(analysis, project.selected, project.studies)
     if arguments.test:
-        test = workflows.separate_test_of(analysis, arguments.test, pool, Control(), models)
-        project = replace(project, test=test)
+        project = workflows.with_test_on(project, analysis, arguments.test, pool, Control(), models)
+    try:
+        test = workflows.separate_test(project, selection, pool, Control(), models)
+        project = replace(project, test=test or project.test)
+    except InputError as error:
+        _say(f"The separate test is left out. {error}")
     if arguments.save:
         workflows.save(project, arguments.save, guard)
-    selection = ResultSelection(analysis, project.selected, project.studies)
     if arguments.save_model:
         _save_model(selection, arguments.save_model, guard, models, pool)
     if arguments.out:
         selection = replace(selection, out_of_date=project.is_stale)
         sections = (*project.report_settings.sections, *workflows.SLIDE_SECTIONS)
-        view = ViewState(NewRows(arguments.test) if arguments.test else None)
-        inputs = workflows.gather(project, selection, sections, pool, Control(), view, models)
+        inputs = workflows.gather(project, selection, sections, pool, Control(), models=models)
         _say(*workflows.export_folder(inputs, arguments.out, guard))
     return project
 
@@ -205,7 +222,7 @@ def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     model = workflows.open_model(arguments.model)
     code = flags.require_list_flags(model, arguments)
     new = _read_new_data(model, arguments, pool)
-    rows = NewRows(new.dataset, classes=dict(arguments.map_class or ()), tables=new.tables)
+    rows = replace(new.rows, classes=dict(arguments.map_class or ()))
     result = workflows.predict(model, rows, pool, Control())
     ranked_list = result.predictions.ranked_list(code)
     table = flags.list_table(model, ranked_list, arguments, pool)
@@ -228,8 +245,7 @@ def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     cases = None
     if arguments.file is not None:
         new = _read_new_data(model, arguments, pool)
-        rows = NewRows(new.dataset, tables=new.tables)
-        scored = workflows.predict(model, rows, pool, Control()).predictions
+        scored = workflows.predict(model, new.rows, pool, Control()).predictions
         _say(*(finding.message for finding in (*new.findings, *scored.findings)))
         values = all_values(model.explainer, scored.inputs, pool, Control())
         cases = Cases(scored.dataset.row_numbers.tolist(), scored.inputs, values)
@@ -242,8 +258,7 @@ def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 class _NewData(NamedTuple):
-    dataset: Dataset
-    tables: dict[str, Dataset]
+    rows: NewRows
     findings: list[Finding]
     files: tuple[Path, ...]  # Those that it was made from.
 
@@ -254,7 +269,7 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
     opened = workflows.open_source(arguments.file, options, pool, Control())
     dataset = opened.dataset
     _require_sheets(dataset, arguments)
-    tables: dict[str, Dataset] = {}
+    tables: dict[str, Attachment] = {}
     findings: list[Finding] = []
     for file, key in arguments.join:
         waiting = (each for each in model.joins if each.table.digest not in tables)
@@ -262,14 +277,18 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
         if own:
             join = next((each for each in own if each.table.name == Path(file).name), own[0])
             options = model.table_options(join)
-            tables[join.table.digest] = workflows.read(Path(file), options, pool, Control())
+            tables[join.table.digest] = workflows.attach(Path(file), options, pool, Control())
         else:
             table = workflows.attach(Path(file), model.import_options, pool, Control())
-            stage = apply_steps(dataset, [make_join(dataset, dataset.column(key).name, table)])
+            pairs = [(dataset.column(name).name, name) for name in split_names(key, dataset.find)]
+            stage = apply_steps(dataset, [join_by(dataset, table, pairs)])
             dataset = stage.dataset
             outcome = stage.outcomes[0]
             findings += outcome.step.findings(outcome)
-    return _NewData(dataset, tables, findings, opened.guard().inputs)
+    path = None if workflows.is_project(arguments.file) else opened.source
+    rows = NewRows(Attachment(dataset.name, "", dataset, path), joined=tables)
+    rows = workflows.with_own_sheets(model, rows, pool, Control())
+    return _NewData(rows, findings, opened.guard().inputs)
 
 
 def export(arguments: Namespace, pool: Pool) -> tuple[Json, str]:

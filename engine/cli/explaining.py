@@ -45,10 +45,18 @@ class Explanation:
         self._classes = model.classes
         self._has_many = model.positive is None
         self._drivers = drivers_of(self._explainer)
-        codes = range(1, len(model.classes)) if model.positive is None else [model.positive]
+        plan = saved.card.plan
+        references = dict(plan.references)
+        picked = references.get(plan.selection.target)
+        against = model.classes.index(picked) if picked in model.classes else 0
+        others = [code for code in range(len(model.classes)) if code != against]
+        codes = others if model.positive is None else [model.positive]
         self._equations: list[Equation] = []
         if is_logistic(self._explainer):
-            self._equations = [equation_of(self._explainer, c, not self._is_plain) for c in codes]
+            self._equations = [
+                equation_of(self._explainer, code, not self._is_plain, references, against)
+                for code in codes
+            ]
 
     @property
     def notes(self) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 DASH = "–"
-OUT_OF_DATE = "Out of date: the set-up has changed since these results were made."
+OUT_OF_DATE = "Out of date: the data or the set-up has changed since these results were made."
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 

@@ -24,9 +24,13 @@ def kept_runs(earlier: Iterable[Run], current: Run) -> tuple[Run, ...]:
     runs = {run.number: run for run in earlier if run.number != current.number}
     kept: list[Run] = []
     n_predictions = 0
+    sources = {current.problem.source}
     for run in sorted(runs.values(), key=lambda run: -run.number):
         arrays = (result.predictions for result in run.results[1:])
         n_predictions += sum(array.size for array in arrays if array is not None)
+        if (source := run.problem.source) not in sources:  # It was read before the file changed.
+            sources.add(source)
+            n_predictions += len(source) * len(source.columns)
         has_room = len(kept) < MOST_KEPT and n_predictions <= _MOST_PREDICTIONS
         if run.label or not kept or has_room:
             kept.append(run)
@@ -38,7 +42,9 @@ def mismatch(one: Run, other: Run) -> Mismatch | None:
     first, second = one.problem, other.problem
     if first.classes != second.classes or one.plan.positive != other.plan.positive:
         return "classes"
-    if len(first.dataset) != len(second.dataset) or not np.array_equal(first.rows, second.rows):
+    if first.source is not second.source or len(first.dataset) != len(second.dataset):
+        return "rows"
+    if not np.array_equal(first.rows, second.rows):
         return "rows"
     if not np.array_equal(first.y_true, second.y_true):
         return "y_true"

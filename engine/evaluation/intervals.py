@@ -27,6 +27,7 @@ from engine.stats.metrics import METRICS, SENSITIVITY, SPECIFICITY, Counts, Inte
 from engine.stats.scores import Score
 
 FEWEST_TEST_ROWS = 20  # Of each class, for an interval from one hold-out.
+FEWEST_IN_SEPARATE_TEST = 5  # Of two classes.
 # Cross-validated scores share training rows, which about doubles their variance.
 SHARED_TRAINING = math.sqrt(2)
 NO_ERROR = 1e-9  # A standard error below this means that the scores did not vary at all.
@@ -76,8 +77,12 @@ class Bounds:
 
 
 def has_too_few_rows(scored: ScoreMetrics) -> bool:
-    is_hold_out = len(scored.folds) == 1 and scored.result.source == "fitted"
-    return is_hold_out and scored.sample.class_counts.min() < FEWEST_TEST_ROWS
+    if len(scored.folds) > 1:
+        return False
+    counts = scored.sample.class_counts
+    if scored.result.source == "model":  # A separate test may lack some of many classes.
+        return int((counts >= FEWEST_IN_SEPARATE_TEST).sum()) < 2
+    return scored.result.source == "fitted" and counts.min() < FEWEST_TEST_ROWS
 
 
 def bounds_of(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,33 +10,61 @@ import numpy as np
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Dataset, date_text
+from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
-from engine.data.steps.sequence import apply_step
-from engine.data.steps.stage import Stage
+from engine.inspection.case_fields import CaseField, CaseFields, one_row
 from engine.inspection.explainer import Explainer
 from engine.inspection.reasons import cell_text
-from engine.model.recipe import FittedStep
 
 _REMARKED_ON_HERE = ("out-of-range", "unreadable", "unseen-category")
+_FEWEST_ALIKE = 5
 _BARE_NUMBER = re.compile(r"[-+\d.,\s]+")
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    schemas: tuple[ColumnSchema, ...]
-    cells: tuple[Column, ...]  # Of one row each.
-    troubles: dict[int, str] = field(default_factory=dict)  # With what was typed, by column.
+    form: CaseFields
+    values: tuple[Column, ...]  # Of the form's fields, with one row each.
+    cells: tuple[Column, ...]  # The model's inputs, which follow from those.
+    troubles: dict[int, str] = field(default_factory=dict)  # With what was typed, by field.
 
     @classmethod
-    def typical(cls, explainer: Explainer) -> "Case":
+    def typical(cls, explainer: Explainer, problem: Problem | None = None) -> "Case":
+        """A field that is not itself an input takes its value from the model's `problem`."""
+        form = CaseFields.of(explainer.model, explainer.columns)
         pairs = zip(explainer.columns, explainer.summaries, strict=True)
-        return cls(explainer.columns, tuple(_cell(schema, each.typical) for schema, each in pairs))
+        cells = tuple(_cell(schema, each.typical) for schema, each in pairs)
+        values = tuple(
+            _typical_value(form, each, problem) if each.place is None else cells[each.place]
+            for each in form.fields
+        )
+        made = sorted({place for each in form.fields for place in each.feeds})
+        return cls(form, values, _replaced(cells, made, form.made_from(values, made)))
 
     @classmethod
-    def of_row(cls, explainer: Explainer, inputs: Sequence[Column], row: int) -> "Case":
-        return cls(explainer.columns, tuple(each.take(np.array([row])) for each in inputs))
+    def of_row(
+        cls,
+        explainer: Explainer,
+        row: Dataset,
+        renamed: Mapping[str, str],
+        tables: Mapping[str, Dataset],
+    ) -> "Case":
+        """`row` is one row of a raw table."""
+        form = CaseFields.of(explainer.model, explainer.columns)
+        return cls(form, *form.read(row, renamed, tables))
+
+    @property
+    def fields(self) -> tuple[CaseField, ...]:
+        return self.form.fields
+
+    def is_for(self, explainer: Explainer) -> bool:
+        form = CaseFields.of(explainer.model, explainer.columns)
+        return (self.form.inputs, self.form.recipe) == (form.inputs, form.recipe)
 
     def text(self, place: int) -> str:
+        return cell_text(self.values[place], 0)
+
+    def input_text(self, place: int) -> str:
         return cell_text(self.cells[place], 0)
 
     def remark(self, place: int) -> str:
@@ -44,8 +72,9 @@ class Case:
         return f"{self._strangeness(place)} {self.troubles.get(place, '')}".strip()
 
     def _strangeness(self, place: int) -> str:
-        schema, value = self.schemas[place], float(self.cells[place].values[0])
-        if schema.kind == "category" and value >= len(schema.levels):
+        schema, value = self.fields[place].schema, float(self.values[place].values[0])
+        is_input = self.fields[place].place is not None
+        if schema.kind == "category" and is_input and value >= len(schema.levels):
             return "The model never saw this value."
         if schema.least is None or schema.most is None or schema.is_ordinary(value):
             return ""
@@ -55,52 +84,44 @@ class Case:
         side = "above" if value > schema.most else "below"
         return f"Far {side} any seen ({show(schema.least)} to {show(schema.most)})."
 
-    def with_text(self, place: int, text: str, steps: Sequence[FittedStep] = ()) -> "Case":
-        """Set one cell from what was typed, and recompute the columns that steps derive from it."""
-        case, changed = self._with(place, text), {self.schemas[place].name}
-        places = {schema.name: at for at, schema in enumerate(self.schemas)}
-        for position, fitted in enumerate(steps):
-            made = fitted.step.derives
-            if made not in places or changed.isdisjoint(fitted.reads):
-                continue
-            changed.add(made)
-            recomputed = case._recompute(fitted, steps[position + 1 :], places)
-            if recomputed is None:
-                note = f"Worked out from {words.named(fitted.reads)}: change it to match."
-                case = replace(case, troubles=case.troubles | {places[made]: note})
-            else:
-                case = case._with(places[made], recomputed)
-        return case
-
-    def _recompute(
-        self, fitted: FittedStep, later: Sequence[FittedStep], places: dict[str, int]
-    ) -> str | Column | None:
-        """Return None where the case lacks what the step read, or a later step altered it."""
-        involved = {*fitted.reads, *fitted.step.makes}
-        is_altered = any(involved & set(each.alters) for each in later)
-        if is_altered or not involved <= set(places):
-            return None
-        cells = tuple(self.cells[places[name]] for name in fitted.reads)
+    def with_text(self, place: int, text: str) -> "Case":
+        """Set one field from what was typed, and remake the inputs that follow from it."""
+        typed = self.fields[place]
+        value, trouble = _read(typed.schema, text)
+        values, cells = _replaced(self.values, [place], [value]), self.cells
+        if typed.place is not None:
+            cells = _replaced(cells, [typed.place], [replace(value, name=typed.name)])
         try:
-            stage = apply_step(Stage.of(_table(cells)), fitted.step, (), 0, is_strict=False)
-        except InputError:
-            return None
-        made = stage.column(fitted.step.makes[0])
-        schema = self.schemas[places[made.name]]
-        if made.kind == schema.kind and not made.is_coded:
-            return made
-        return made.text(0)
-
-    def _with(self, place: int, given: str | Column) -> "Case":
-        cell, trouble = _read(self.schemas[place], given) if isinstance(given, str) else (given, "")
+            made = self.form.made_from(values, typed.feeds)
+        except InputError as error:
+            made = tuple(_cell(self.form.inputs[each], math.nan) for each in typed.feeds)
+            trouble = f"What is worked out from it counts as blank. {error}"
         troubles = {at: each for at, each in self.troubles.items() if at != place}
         if trouble:
             troubles[place] = trouble
-        return Case(self.schemas, (*self.cells[:place], cell, *self.cells[place + 1 :]), troubles)
+        return Case(self.form, values, _replaced(cells, typed.feeds, made), troubles)
 
 
-def _table(cells: tuple[Column, ...]) -> Dataset:
-    return Dataset("This case", cells, np.ones(1, int))
+def _replaced(
+    columns: Sequence[Column], places: Sequence[int], new: Sequence[Column]
+) -> tuple[Column, ...]:
+    by_place = dict(zip(places, new, strict=True))
+    return tuple(by_place.get(place, column) for place, column in enumerate(columns))
+
+
+def _typical_value(form: CaseFields, typed: CaseField, problem: Problem | None) -> Column:
+    """Return the median, or the commonest value unless that could be one person's."""
+    if problem is None:
+        return _cell(typed.schema, math.nan)
+    column = form.training_column(typed, problem)
+    filled = np.flatnonzero(~column.blank)
+    if len(filled) and not column.is_coded:
+        middle = filled[np.argsort(column.values[filled])[len(filled) // 2]]
+        return column.take(np.array([middle]))
+    counts = np.bincount(column.values[filled].astype(int), minlength=1)
+    if counts.max() < _FEWEST_ALIKE:
+        return _cell(typed.schema, math.nan)
+    return _read(typed.schema, column.text(int(np.argmax(column.values == counts.argmax()))))[0]
 
 
 def _text_cell(name: str, text: str) -> Column:
@@ -132,7 +153,7 @@ def _read(schema: ColumnSchema, text: str) -> tuple[Column, str]:
         return _cell(schema, schema.levels.index(text)), ""
     unit = "" if _BARE_NUMBER.fullmatch(text) else schema.notation.unit  # Its field names the unit.
     schema = replace(schema, notation=replace(schema.notation, choice=None, unit=unit))
-    reading = conform_table([schema], _table((_text_cell(schema.name, text),)))
+    reading = conform_table([schema], one_row((_text_cell(schema.name, text),)))
     cell = reading.columns[0]
     messages = [each.message for each in reading.findings if each.code not in _REMARKED_ON_HERE]
     if cell.blank[0] and not messages:

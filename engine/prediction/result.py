@@ -1,5 +1,6 @@
 """Applies a model to rows, and judges the answers: for drift and, with outcomes, as a test."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,8 +11,8 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
-from engine.data.checks.results import SomeTrainingRows, UncountedGroups
-from engine.data.dataset import Column, Dataset
+from engine.data.checks.results import SomeTrainingRows, UncountedGroups, WorseThanValidated
+from engine.data.dataset import Column
 from engine.data.groups import row_digests
 from engine.data.names import match_label
 from engine.data.problem import Problem, SetAside
@@ -20,14 +21,15 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.drift import Changes, changes_in
-from engine.prediction.miscalibration import miscalibrations
-from engine.prediction.model_card import ModelCard
+from engine.prediction.miscalibration import Miscalibrated, miscalibrations
+from engine.prediction.model_card import ModelCard, card_for
+from engine.prediction.new_rows import NewRows
 from engine.prediction.predictions import Predictions, guess_classes, predict
-from engine.prediction.profit import case_values
+from engine.prediction.profit import CostBenefit, ExpectedProfit, case_values
 from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest, Validated, falls
 from engine.prediction.track_record import digests_of, total_of
-from engine.prediction.trained_model import Tables, TrainedModel
+from engine.prediction.trained_model import TrainedModel
 from engine.stats.gains import GainsCurve
 from engine.stats.thresholds import Threshold
 from engine.validation.folds import one_test
@@ -65,13 +67,41 @@ def separate_test(
         result.key: _validated(each.card)
         for result, each in zip(run.results[1:], models, strict=True)
     }
+    findings = [*_shortfalls(run, validated, findings), *findings]
+    run = replace(run, findings=(*known, *findings))
+    return SeparateTest(run, validated, first.card.plan), findings
+
+
+def _shortfalls(
+    run: Run, validated: Mapping[str, Validated], findings: Sequence[Finding]
+) -> list[Finding]:
     analysis = Analysis(run)
     # Without the rows of an unknown class, the others' shares say nothing about the chances.
     is_whole = not any(isinstance(each, UnknownClass) for each in findings)
-    miscalibrated = miscalibrations(analysis) if is_whole else ()
-    findings = [*falls(analysis, validated), *miscalibrated, *findings]
-    run = replace(run, findings=(*known, *findings))
-    return SeparateTest(run, validated, first.card.plan), findings
+    return [*falls(analysis, validated), *(miscalibrations(analysis) if is_whole else ())]
+
+
+def following(test: SeparateTest, analysis: Analysis) -> SeparateTest:
+    """Return a test of the analysis's classifiers, by its positive class and thresholds."""
+    own = {each.result.choice.bare: each for each in analysis.fitted if each.result.choice}
+    evaluations = {
+        result.key: own[result.choice.bare]
+        for result in test.run.results[1:]
+        if result.choice and result.choice.bare in own
+    }
+    chosen = analysis.run.plan
+    plan = replace(test.run.plan, positive=chosen.positive, ranking=chosen.ranking)
+    for key, each in evaluations.items():
+        if not math.isnan(each.cut):
+            plan = plan.with_threshold(key, Threshold("fixed", each.cut))
+    if plan == test.run.plan:
+        return test
+    validated = dict(test.validated)
+    validated |= {key: _validated(card_for(analysis, e.key)) for key, e in evaluations.items()}
+    run = replace(test.run, plan=plan)
+    others = [e for e in run.findings if not isinstance(e, WorseThanValidated | Miscalibrated)]
+    run = replace(run, findings=(*_shortfalls(run, validated, others), *others))
+    return SeparateTest(run, validated, analysis.run.settled_plan)
 
 
 def _classes(predictions: Predictions, mapped: ClassMap) -> ClassMap:
@@ -152,9 +182,11 @@ def _scored_problem(predictions: Predictions, target: Column, y_true: Array) -> 
     others = tuple(c for c in dataset.columns if c not in replaced or c.name in predictions.used)
     unused = tuple(column.name for column in others if column.name not in predictions.used)
     outside = int(predictions.outside.sum())
+    blank = int((target.blank & ~predictions.outside).sum())
     aside = (
         SetAside("filter", outside),
-        SetAside("unknown-class", int((y_true < 0).sum()) - outside),
+        SetAside("no-target", blank, (target.name,)),
+        SetAside("unknown-class", int((y_true < 0).sum()) - outside - blank),
     )
     rows = np.flatnonzero(y_true >= 0)
     return Problem(
@@ -187,37 +219,45 @@ class PredictionResult:
         values = case_values(ranked.dataset, ranked.rows[ranked.order], value_column)
         return record.chances[ranked.code].bands.expected_gains(ranked.scores[ranked.order], values)
 
+    def profit(self, cost_benefit: CostBenefit) -> ExpectedProfit:
+        """Return what acting on the rows that are likeliest to be positive should be worth."""
+        ranked = self.predictions.ranked_list()
+        assert ranked.code is not None
+        gains, name = self.gains(ranked, cost_benefit.value_column), ranked.classes[ranked.code]
+        return ExpectedProfit(gains, cost_benefit, name, is_new=True, findings=self.findings)
+
 
 def apply_model(
-    model: TrainedModel,
-    dataset: Dataset,
-    pool: Pool,
-    control: Control,
-    rows: Array | None,
-    renamed: Mapping[str, str],
-    classes: ClassMap,
-    tables: Tables,
+    model: TrainedModel, rows: NewRows, problem: Problem | None, pool: Pool, control: Control
 ) -> PredictionResult:
-    """Predict. `renamed` says where the model's columns are, and `classes` what labels mean."""
-    predictions = predict(model, dataset, pool, control, rows, renamed, tables)
+    """Predict. The `problem` that the model was fitted on has the tables that `rows` lack."""
+    predictions = _predictions(model, rows, problem, pool, control)
+    classes = rows.classes
     unknown = [label for label in predictions.label_names if label not in model.card.classes]
     labels = guess_classes(model.card, unknown) | dict(classes)
     return replace(_judge(model, [predictions], classes), labels=labels)
 
 
 def score_models(
-    models: Iterable[TrainedModel], dataset: Dataset, tables: Tables, pool: Pool, control: Control
+    models: Iterable[TrainedModel], rows: NewRows, problem: Problem, pool: Pool, control: Control
 ) -> SeparateTest:
     """Test several models of one run on the same rows. The first is the one judged for drift."""
     first, predictions = None, []
     for model in models:
         first = first or model
-        predictions.append(predict(model, dataset, pool, control, tables=tables))
-        _require_outcomes(predictions[-1])
+        predictions.append(_predictions(model, rows, problem, pool, control))
+        _require_outcomes(predictions[-1], rows.classes)
     assert first is not None
-    test = _judge(first, predictions, {}).test
+    test = _judge(first, predictions, rows.classes).test
     assert test is not None
     return test
+
+
+def _predictions(
+    model: TrainedModel, rows: NewRows, problem: Problem | None, pool: Pool, control: Control
+) -> Predictions:
+    dataset, tables = rows.dataset(problem), rows.tables(problem)
+    return predict(model, dataset, pool, control, renamed=rows.renamed, tables=tables)
 
 
 def _judge(
@@ -231,9 +271,9 @@ def _judge(
     return PredictionResult(predictions[0], (*findings, *of_test), changes, test)
 
 
-def _require_outcomes(predictions: Predictions) -> None:
+def _require_outcomes(predictions: Predictions, classes: ClassMap) -> None:
     card = predictions.card
-    if not any(guess_classes(card, predictions.label_names).values()):
+    if not any(_classes(predictions, classes).values()):
         raise InputError(
             f"A test needs the outcomes, and no row of {words.quoted(predictions.dataset.name)} "
             f"has one of {words.named(card.classes)} in {words.quoted(card.plan.selection.target)}."

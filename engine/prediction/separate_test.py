@@ -14,7 +14,7 @@ from engine.evaluation.evaluation import Evaluation
 from engine.stats.intervals import Interval, Z, newcombe, wilson
 from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
 from engine.validation.plan import Plan
-from engine.validation.run import Run
+from engine.validation.run import Result, Run
 
 LEAST_FALL = 0.02
 _ONE_SIDED = 1.6448536269514722 / Z  # From the reach of a 95% interval to that of a 5% test.
@@ -34,15 +34,18 @@ class SeparateTest:
     run: Run
     validated: Mapping[str, Validated]  # By the key of each model's result.
     plan: Plan  # That the models were fitted by.
-    source: str | None = None  # The absolute path of the file.
 
     def is_about(self, run: Run | None) -> bool:
         """Whether its models are still those of this run."""
         if run is None or not self.plan.shares_folds_with(run.settled_plan):
             return False
         tested = {each.bare for each in self.run.plan.classifiers}
-        is_held = tested <= {each.choice.bare for each in run.results if each.choice}
-        return is_held and self.plan.positive == run.plan.positive
+        return tested <= {e.choice.bare for e in run.results if e.choice and not e.error}
+
+    def holds(self, result: Result) -> bool:
+        """Whether the classifier of this result is among those tested."""
+        tested = (each.bare for each in self.run.plan.classifiers)
+        return result.choice is not None and result.choice.bare in tested
 
     @property
     def has_training_rows(self) -> bool:
@@ -125,6 +128,12 @@ def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
         if isinstance(each, WorseThanValidated) and each.key == key:
             return each.seen
     tested = analysis.evaluations[key]
+    if tested.has_too_few_rows:
+        right = round(tested.value(ACCURACY) * len(test.run.problem))
+        return (
+            f"There are too few rows of each class to judge it by: it got {right:,} of "
+            f"{words.counted(len(test.run.problem), 'row')} right."
+        )
     metric = ACCURACY if math.isnan(tested.value(AUC)) else AUC
     now, before = tested.value(metric), test.validated[key].scores.get(metric.key)
     text = (

@@ -56,16 +56,16 @@ def explain_case(
     """Explain the case on show, or the typical one if that was put to a model of other columns."""
     explainer = model.explainer
     case, name = view.case, view.case_name
-    if case is None or case.schemas != explainer.columns:
-        case, name = Case.typical(explainer), TYPICAL_CASE
+    if case is None or not case.is_for(explainer):
+        case, name = Case.typical(explainer, selection.analysis.run.problem), TYPICAL_CASE
     raw = explainer.raw(case.cells)
     chances = explainer.predict_proba(raw)[0]
     code = int(chances.argmax()) if selection.analysis.positive is None else selection.code
     outcome = f"{selection.target} = {model.card.classes[code]}"
     values = pool.call(Explainer.shapley, explainer, raw, code, control=control)
     rows = [
-        (selection.title(schema.name), case.text(place), case.remark(place))
-        for place, schema in enumerate(case.schemas)
+        (selection.title(field.name), case.text(place), case.remark(place))
+        for place, field in enumerate(case.fields)
     ]
     table = table_of("The case", ["Column", "Value", "Remark"], rows)
     if not any(remark for *_, remark in rows):

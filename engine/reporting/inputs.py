@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.common.arrays import Array
 from engine.common.table import Table
 from engine.data.checks.finding import Finding
-from engine.data.dataset import Dataset
-from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Waterfall
-from engine.prediction.profit import CostBenefit
+from engine.prediction.profit import CostBenefit, ExpectedProfit, validated_profit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
 from engine.reporting.selection import ResultSelection
@@ -29,25 +24,9 @@ TYPICAL_CASE = "A typical case"
 
 
 @dataclass(frozen=True, eq=False)
-class NewRows:
-    """Rows to predict, with what the user has said about how they match the model."""
-
-    source: Dataset | Path
-    rows: Array | None = None  # None stands for all.
-    renamed: Mapping[str, str] = field(default_factory=dict)  # Where each model column is.
-    classes: Mapping[str, str | None] = field(default_factory=dict)  # What each label means.
-    tables: Mapping[str, Dataset] = field(default_factory=dict)  # For the model's joins.
-
-    def with_tables_of(self, problem: Problem) -> NewRows:
-        """Let the training tables serve any join that was given no other."""
-        return replace(self, tables={**problem.joined_tables, **self.tables})
-
-
-@dataclass(frozen=True, eq=False)
 class ViewState:
-    """What Predict and Explain were last asked about. A project does not keep it."""
+    """The case that Explain was last asked about. A project does not keep it."""
 
-    rows: NewRows | None = None  # None stands for the validated ones.
     case: Case | None = None  # None stands for the typical one.
     case_name: str = TYPICAL_CASE
 
@@ -83,6 +62,7 @@ class ReportInputs:
     gaps: tuple[str, ...] = ()  # What could not be worked out, and why.
     listed: TopRows | None = None
     case: CaseExplanation | None = None
+    new_profit: ExpectedProfit | None = None  # Of the new rows on the Predict page.
 
     @property
     def analysis(self) -> Analysis:
@@ -91,6 +71,14 @@ class ReportInputs:
     @property
     def title(self) -> str:
         return self.report_settings.title.strip() or f"Predicting {self.selection.target}"
+
+    @cached_property
+    def profit(self) -> ExpectedProfit:
+        """What acting on the list is worth: the new rows' list, or else the validated rows'."""
+        selection = self.selection
+        return self.new_profit or validated_profit(
+            selection.analysis, selection.chosen, selection.code, self.cost_benefit
+        )
 
     @cached_property
     def tested(self) -> Analysis | None:

@@ -54,6 +54,19 @@ class ResultSelection:
     def class_name(self) -> str:
         return words.quoted(self.analysis.run.problem.classes[self.code])
 
+    @property
+    def references(self) -> dict[str, str]:
+        return dict(self.analysis.run.plan.references)
+
+    @property
+    def reference_class(self) -> int:
+        """Of many classes, the one that odds are set against: the picked, or the commonest."""
+        problem = self.analysis.run.problem
+        picked = self.references.get(problem.selection.target)
+        if picked in problem.classes:
+            return problem.classes.index(picked)
+        return int(problem.counts.argmax())
+
     def title(self, column: str) -> str:
         run = self.analysis.run
         return column_title(run.problem.dataset, column, run.plan.use_labels)

@@ -188,13 +188,13 @@ def _action_slide(inputs: ReportInputs) -> Slide:
             "Where a mistake is costly, have a person check the rows that it is less sure of.",
         )
         return Slide(title, (*first, *points), statements.sureness_table(selection))
-    profit = statements.expected_profit(inputs)
+    profit = inputs.profit
     chosen = profit.chosen
     title = (
         f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
         f"of the {profit.gains.cases[-1]:,.0f} cases"
     )
-    if profit.cost_benefit.is_priced:
+    if profit.is_new or profit.cost_benefit.is_priced:
         title = profit.headline.removesuffix(".")
     points = (f"A case is {_short(profit.class_name)}. {profit.reading}", profit.basis)
     return Slide(title, (*first, *points), chart=profit.chart())

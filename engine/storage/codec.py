@@ -31,7 +31,7 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     ColumnSchema: {"smallest", "places", "description", "common", "specimens"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
-    Plan: {"use_labels", "primary", "bands"},
+    Plan: {"use_labels", "primary", "bands", "references"},
     Remedy: {"steps"},
     ScoreColumn: {"is_probability"},
     Selection: {"column_sets"},

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from engine.common import words
 from engine.common.files import Guard
 from engine.data.dataset import Dataset
 from engine.data.steps.attachments import Attachment
+from engine.data.steps.base import Step
+from engine.prediction.new_rows import NewRows
 from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
@@ -14,6 +17,8 @@ from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.schemes import describe
 from engine.validation.studies.study import Study, still_valid
+
+Staleness = Literal["data", "plan", "release"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,9 @@ class Project:
     # The key of the selected classifier. It is saved, but looking at another is no unsaved work.
     selected: str | None = field(default=None, compare=False)
     source: str | None = None  # The absolute path of the data file.
-    test: SeparateTest | None = None  # The latest, which may be of an earlier run's classifiers.
+    new_rows: NewRows | None = None  # Those on the Predict page. None: the validated ones.
+    test_rows: NewRows | None = None  # The latest new rows that had outcomes,
+    test: SeparateTest | None = None  # and how they tested the classifiers of this or another run.
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
     report_settings: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
@@ -42,14 +49,26 @@ class Project:
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
-        """The other files' tables, which the steps append or join."""
+        """The other files' tables: those that the steps append or join, and new rows."""
         plans = [self.plan, *(run.plan for run in (self.run, *self.history) if run)]
         steps = [step for plan in plans for step in plan.selection.steps]
-        return tuple(dict.fromkeys(table for step in steps for table in step.attachments))
+        holders: list[Step | NewRows] = [*steps, *filter(None, (self.new_rows, self.test_rows))]
+        return tuple(dict.fromkeys(table for each in holders for table in each.attachments))
 
     @property
     def is_stale(self) -> bool:
-        return self.run is not None and not self.run.plan.fits_like(self.plan)
+        return bool(self.staleness)
+
+    @property
+    def staleness(self) -> Staleness | None:
+        """Why the run is out of date, if it is."""
+        if self.run is None:
+            return None
+        if self.run.problem.source is not self.dataset:
+            return "data"
+        if not self.run.plan.fits_like(self.plan):
+            return "plan"
+        return "release" if self.run.is_outdated else None
 
     @property
     def has_results(self) -> bool:
@@ -81,7 +100,9 @@ class Project:
         return title if self.is_finished else f"{title} (unfinished)"
 
     def with_run(self, run: Run) -> "Project":
-        return replace(self, run=run, studies=still_valid(self.studies, self.run, run))
+        studies = still_valid(self.studies, self.run, run)
+        has_same_data = self.run is not None and self.run.has_data_of(run)
+        return replace(self, run=run, studies=studies, test=self.test if has_same_data else None)
 
     def guard(self) -> Guard:
         """Protect the files that it was made from, by name where their folder is not known."""

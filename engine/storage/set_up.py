@@ -8,6 +8,9 @@ from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import name_key
 from engine.data.steps.base import RowEffect
+from engine.prediction.profit import CostBenefit
+from engine.reporting.contents import ReportSettings
+from engine.storage.project import Project
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.edits import with_columns_used
 from engine.validation.plan import Plan
@@ -40,6 +43,18 @@ class SetUp:
     options: ImportOptions
     plan: Plan
     columns: tuple[str, ...]
+    cost_benefit: CostBenefit
+    report_settings: ReportSettings
+
+    def applied_to(self, project: Project) -> Project:
+        """Return the project's data, with this set-up and no results."""
+        return Project(
+            project.dataset,
+            self.plan_for(project.dataset),
+            source=project.source,
+            cost_benefit=self.cost_benefit,
+            report_settings=self.report_settings,
+        )
 
     def _new(self, source: Dataset) -> list[str]:
         known = set(map(name_key, self.columns))

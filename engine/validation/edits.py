@@ -209,6 +209,7 @@ def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
         first, second = (name(key) if key in scores else key for key in plan.primary)
         plan = replace(plan, primary=(first, second))
     bands = tuple((name(column), edges) for column, edges in plan.bands)
+    plan = replace(plan, references=tuple((name(each), level) for each, level in plan.references))
     return replace(plan, selection=selection, scheme=scheme, thresholds=thresholds, bands=bands)
 
 

@@ -44,6 +44,7 @@ class Plan:
     use_labels: bool = False  # Charts and reports call a column by its variable label.
     primary: tuple[str, str] | None = None  # The keys of the one comparison that is not adjusted.
     bands: tuple[tuple[str, tuple[float, ...]], ...] = ()  # Where to cut a column into subgroups.
+    references: tuple[tuple[str, str], ...] = ()  # Each column's level for odds ratios.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
@@ -73,6 +74,7 @@ class Plan:
             use_labels=other.use_labels,
             primary=other.primary,
             bands=other.bands,
+            references=other.references,
         )
 
     def fits_like(self, other: "Plan") -> bool:
@@ -89,6 +91,9 @@ class Plan:
     def with_bands(self, column: str, edges: tuple[float, ...]) -> "Plan":
         kept = tuple(pair for pair in self.bands if pair[0] != column)
         return replace(self, bands=(*kept, (column, edges)) if edges else kept)
+
+    def with_reference(self, column: str, level: str) -> "Plan":
+        return replace(self, references=tuple((dict(self.references) | {column: level}).items()))
 
     def with_positive(self, positive: str | None) -> "Plan":
         """Change the positive class, dropping the thresholds and prevalence of the former one."""

@@ -87,9 +87,15 @@ class Run:
     results: tuple[Result, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
     label: str = ""  # The user's name for it.
-    number: int = 1  # Among the set-ups tried on this dataset,
-    tries: int = 1  # and how many those now are.
+    number: int = 1  # Among the project's runs.
+    tries: int = 1  # How many set-ups have now been tried on its dataset.
     is_primary_late: bool = False  # The plan's comparison was named after its results were seen.
+    is_outdated: bool = False  # An earlier release made it, and a step may now give other values.
+
+    def has_data_of(self, other: "Run") -> bool:
+        """Whether the same steps would give both the same table."""
+        is_sound = not (self.is_outdated or other.is_outdated)
+        return is_sound and self.problem.source is other.problem.source
 
     @property
     def primary(self) -> tuple[str, str] | None:

@@ -65,13 +65,18 @@ def baseline_result(problem: Problem, folds: Folds) -> Result:
     return Result(BASELINE, "baseline", Choice(BASELINE), predictions=predictions)
 
 
-def run_plan(checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | None = None) -> Run:
-    """Report the growing Run after each classifier. If cancelled, return what has finished."""
+def run_plan(
+    checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | None = None, number: int = 1
+) -> Run:
+    """Report the growing Run after each classifier. If cancelled, return what has finished.
+
+    Unless it only repeats the `earlier` run, it gets this number, or a higher one.
+    """
     if checked.folds is None:
         raise InputError(checked.error)
     plan, problem, folds = checked.plan, checked.problem, checked.folds
     run = Run(plan, problem, checked.scheme, folds, checked.findings, (), library_versions())
-    run = replace(_numbered(run, earlier), is_primary_late=_is_primary_late(run, earlier))
+    run = replace(_numbered(run, earlier, number), is_primary_late=_is_primary_late(run, earlier))
     run = _with_unfitted_results(run)
     for result in _unchanged(run, earlier):
         run = run.adding(result)
@@ -84,12 +89,12 @@ def run_plan(checked: CheckedPlan, pool: Pool, control: Control, earlier: Run | 
     return run
 
 
-def _numbered(run: Run, earlier: Run | None) -> Run:
+def _numbered(run: Run, earlier: Run | None, number: int) -> Run:
     if earlier is None or earlier.problem.source is not run.problem.source:
-        return run
+        return replace(run, number=number)
     if earlier.plan.fits_like(run.plan):
         return replace(run, label=earlier.label, number=earlier.number, tries=earlier.tries)
-    return replace(run, number=earlier.tries + 1, tries=earlier.tries + 1)
+    return replace(run, number=max(number, earlier.tries + 1), tries=earlier.tries + 1)
 
 
 def _is_primary_late(run: Run, earlier: Run | None) -> bool:
@@ -149,7 +154,7 @@ def _scores(run: Run) -> list[Result]:
 
 
 def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
-    if earlier is None or earlier.problem.source is not run.problem.source:
+    if earlier is None or not earlier.has_data_of(run):
         return []
     if earlier.versions != run.versions or not earlier.plan.shares_folds_with(run.plan):
         return []

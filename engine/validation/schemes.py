@@ -76,7 +76,7 @@ def describe(scheme: Scheme) -> str:
         "leave-one-out": "leave-one-out cross-validation",
         "grouped": f"{folds} grouped by {by}{again}",
         "time-ordered": f"time-ordered validation by {by} in {words.counted(scheme.folds, 'step')}",
-        "all": f"one test on all rows{grouped}",
+        "all": f"one test of each row{grouped}",
     }[scheme.key]
 
 

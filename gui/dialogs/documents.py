@@ -31,7 +31,7 @@ def with_results(
     """Act on the results on show, after a word of warning if they are out of date."""
     selection = results.selection
     if selection and results.is_stale:
-        message = "The set-up has changed since these results were made. Use them as they are?"
+        message = f"These results are out of date. {results.why_stale} Use them as they are?"
         marked = replace(selection, out_of_date=True)
         tell(window, message, {"Use these results": lambda: act(marked)}, "Cancel")
     elif selection:
@@ -172,8 +172,9 @@ class ReportDialog(Dialog):
             box.setChecked(key in self._results.project.report_settings.sections)
             box.toggled.connect(self._enable)
             grid.addWidget(box, place % _ROWS, place // _ROWS)
-        self.sections["test"].setEnabled(self._results.project.current_test is not None)
-        self.sections["changes"].setEnabled(self._results.view_state.rows is not None)
+        project = self._results.project
+        self.sections["test"].setEnabled(bool(project.current_test or project.test_rows))
+        self.sections["changes"].setEnabled(project.new_rows is not None)
         return grid
 
     def _make_subgroup_menu(self, selection: ResultSelection) -> None:

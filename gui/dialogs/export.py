@@ -63,8 +63,7 @@ class ExportDialog(Dialog):
         self.paper = FigureSizeForm(self._soon.start)
         self._make_panel_controls()
         self._arrange()
-        self.finished.connect(lambda _: session.tasks.drop(_LANE))
-        self.finished.connect(lambda _: session.tasks.drop(_BUILD))
+        self.finished.connect(self._stop_drawing)
         self._show_panels(self._panels, 0)
         self._restore()
         self.which.setFocus()
@@ -174,6 +173,10 @@ class ExportDialog(Dialog):
         has_results = any(key in self._of_results for key in self._panels)
         is_stale = self._is_stale or (has_results and self._results.is_stale)
         return MultiPanel(charts, words.OUT_OF_DATE if is_stale else "")
+
+    def _stop_drawing(self) -> None:
+        self._soon.blockSignals(True)  # A field that loses the focus may yet start it.
+        self._session.tasks.drop(_LANE, _BUILD)
 
     def _draw(self) -> None:
         session, figure, sheet = self._session, self.figure, self.paper.sheet

@@ -13,9 +13,11 @@ from engine.data.dataset import ImportOptions
 from engine.data.examples import Example
 from engine.data.limits import DATA_SUFFIXES, TYPED_SUFFIXES
 from engine.storage.project import Project
+from engine.storage.sources import ChangedFiles
 from engine.workflows import Source
 from gui.dialogs.saving import save_in_background
 from gui.session.opening import Callback, Opener
+from gui.session.origin import Stamps
 from gui.session.recovery import Recovery
 from gui.session.running import Runner
 from gui.session.runs import EarlierRuns
@@ -52,12 +54,13 @@ class ProjectActions:
         if fuller is None or fuller.run is session.results.run:
             self._choose_place(path, None, then)
             return
+        whole = self._earlier.whole_project()
         tell(
             self._window,
             "The run on show has not finished, and a project opens with one run. Save the earlier "
             f"results instead?\n\n{fuller.title}",
             {
-                "Save the earlier results": lambda: self._choose_place(path, fuller, then),
+                "Save the earlier results": lambda: self._choose_place(path, whole, then),
                 "Save the unfinished run": lambda: self._choose_place(path, None, then),
             },
             "Cancel",
@@ -143,10 +146,11 @@ class FileActions(QObject):
         self._runner = runner
         self.projects = ProjectActions(window, session, runner.earlier)
         self.unless_unsaved = self.projects.unless_unsaved
-        self.opener = Opener(session, self.unless_unsaved)
+        self.opener = Opener(session, self.unless_unsaved, runner.earlier.whole_project)
         self.recovery = Recovery(session, runner.earlier)
         self.opener.unusable.connect(self._unusable)
-        runner.source_changed.connect(self._offer_to_read_again)
+        self.opener.misfit.connect(self._offer_to_start_afresh)
+        runner.files_changed.connect(self._offer_to_read_again)
         runner.finished.connect(self.recovery.keep)
 
     def ask_open(self) -> None:
@@ -189,23 +193,27 @@ class FileActions(QObject):
         dialog = ImportDialog(self._window, self._session, source, options)
         dialog.ask(lambda: use(dialog.options))
 
-    def _offer_to_read_again(self) -> None:
-        session, dataset = self._session, self._session.dataset
-        if dataset is None:
-            return
-
+    def _offer_to_read_again(self, changes: ChangedFiles, stamps: Stamps) -> None:
         def run_as_read() -> None:
-            session.ignore_changed_source()
+            self._session.settle_files(stamps)
             self._runner.run()
 
+        def read() -> None:
+            self.opener.take_changes(changes, stamps, self._runner.run)
+
+        names = words.named(changes.names)
+        text, label = f"{names} has changed since it was read.", "Read it again"
+        if len(changes.names) > 1:
+            text, label = f"{names} have changed since they were read.", "Read them again"
+        tell(self._window, text, {label: read, "Run on the old rows": run_as_read}, "Cancel")
+
+    def _offer_to_start_afresh(self, why: str, start_afresh: Callback) -> None:
         tell(
             self._window,
-            f"{words.quoted(dataset.name)} has changed since it was read.",
-            {
-                "Read it again": lambda: self.opener.read_again(dataset.asked, self._runner.run),
-                "Run on the old rows": run_as_read,
-            },
-            "Cancel",
+            f"The set-up does not fit these rows. {why}\n\nStarting afresh keeps the earlier "
+            "runs, but not the steps or the choice of columns.",
+            {"Start afresh": start_afresh},
+            "Keep the old rows",
         )
 
     def _unusable(self, source: Source | None, message: str) -> None:

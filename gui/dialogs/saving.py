@@ -1,6 +1,7 @@
 """Writes a file off the GUI thread, and says when it is done."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -11,6 +12,7 @@ from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.jobs.control import Control
 from gui.session.state import Session
+from gui.widgets import preferences
 from gui.widgets.asking import ask_save
 from gui.worker import Task
 
@@ -54,13 +56,18 @@ def export_in_worker(
     )
 
 
+def local_table_export() -> Callable[..., list[str]]:
+    """Return the export that writes CSV as this computer's spreadsheet reads it."""
+    return partial(workflows.export_table, decimal=preferences.decimal_mark())
+
+
 def export_table(parent: QWidget, session: Session, table: Table) -> None:
     if path := ask_save(parent, "Export", table.title, TABLES):
-        guard = session.guard()
-        save_in_background(session, path, lambda _: workflows.export_table(table, path, guard))
+        guard, export = session.guard(), local_table_export()
+        save_in_background(session, path, lambda _: export(table, path, guard))
 
 
 def export_rows(parent: QWidget, session: Session, table: Table) -> None:
     """Export a table that may have millions of rows."""
     if path := ask_save(parent, "Export", table.title, TABLES):
-        export_in_worker(session, path, workflows.export_table, table)
+        export_in_worker(session, path, local_table_export(), table)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
-from engine.data.dataset import Column
 from gui.pages.welcome import Invitation, Welcome
 from gui.session.predicting import PredictionController
 from gui.session.running import Runner
@@ -18,11 +17,11 @@ from gui.widgets import parts
 from gui.widgets.tabs import Page
 
 if TYPE_CHECKING:
-    from engine.prediction.trained_model import TrainedModel
     from gui.pages.compare.page import ComparePage
     from gui.pages.data.page import DataPage
     from gui.pages.explain.page import ExplainPage
     from gui.pages.predict.page import PredictPage
+    from gui.session.ranking import ListedCase
 
 PageKey = Literal["data", "compare", "explain", "predict"]
 QUESTIONS: dict[PageKey, str] = {
@@ -159,10 +158,10 @@ class PageStack(QWidget):
         self._report.setEnabled(session.results.verdict is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
-    def open_case(self, model: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
-        """Show a row of a prediction list under One case. `inputs` are as the model read them."""
+    def open_case(self, case: ListedCase | int) -> None:
+        """Show a row of a prediction list under One case."""
         self._is_explaining_row = True
-        self.explain.open_case(model, inputs, row, name)
+        self.explain.open_case(case)
         self.turn_to("explain")
 
     def _back_to_explain(self) -> None:

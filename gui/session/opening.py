@@ -4,7 +4,6 @@ The open project is replaced only once the new one has been read and checked.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -17,11 +16,14 @@ from engine.common.errors import InputError
 from engine.common.files import stamp_of
 from engine.data import examples
 from engine.data.dataset import CREDIT, ImportOptions
+from engine.data.selection import Selection
+from engine.data.target import guess_target
 from engine.jobs.control import Control
 from engine.storage.project import Project
+from engine.storage.sources import ChangedFiles, with_changes
 from engine.validation.plan import DEFAULT_CHOICES, Plan
 from engine.workflows import CheckedProject, Source
-from gui.session.origin import Origin
+from gui.session.origin import Origin, Stamps
 from gui.session.state import Session
 from gui.widgets import preferences
 from gui.worker import Task
@@ -42,11 +44,18 @@ def _name(source: Source) -> str:
 
 class Opener(QObject):
     unusable = Signal(object, str)  # A source that other import options might mend, and why.
+    misfit = Signal(str, object)  # Why the set-up does not fit new data, and how to start afresh.
 
-    def __init__(self, session: Session, unless_unsaved: Callable[[Callback], object]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        unless_unsaved: Callable[[Callback], object],
+        whole_project: Callable[[], Project],
+    ) -> None:
         super().__init__(session)
         self._session = session
         self._unless_unsaved = unless_unsaved
+        self._whole_project = whole_project
 
     def open(self, source: Source, options: ImportOptions | None = None) -> None:
         if isinstance(source, Path) and workflows.is_project(source):
@@ -87,39 +96,54 @@ class Opener(QObject):
 
         self._start(name, work, done, origin.source)
 
-    def read_again(self, options: ImportOptions, then: Callback = lambda: None) -> None:
-        """Read the same source under the same plan. Whatever cannot be kept is asked about."""
+    def read_again(self, options: ImportOptions) -> None:
+        """Read the same source in another way."""
+        session, source = self._session, self._session.origin.source
+        if source is not None:
+            stamps = Origin.of_source(source).settled
+            self._start(
+                _name(source),
+                lambda control: workflows.read(source, options, session.io_pool, control),
+                lambda dataset: self.take_changes(ChangedFiles(dataset), stamps),
+                source,
+            )
+
+    def take_changes(
+        self, changes: ChangedFiles, stamps: Stamps, then: Callback = lambda: None
+    ) -> None:
+        """Put new data under the open project. A set-up that no longer fits is asked about."""
         session = self._session
-        source, plan, revision = session.origin.source, session.plan, session.revision
-        if source is None:
-            return
-        origin = Origin.of_source(source)
+        revision, project = session.revision, session.project
+        changed = with_changes(self._whole_project(), changes)
 
-        def work(control: Control) -> tuple[CheckedProject, bool]:
-            new = workflows.open_source(source, options, session.io_pool, control)
-            with suppress(InputError):  # Read another way, the plan may no longer fit.
-                return workflows.review(replace(new, plan=plan), control), True
-            method = replace(plan, scheme=new.plan.scheme) if plan.scheme.by else plan
-            return workflows.review(
-                replace(new, plan=_with_method(new.plan, method)), control
-            ), False
+        def work(control: Control) -> tuple[CheckedProject, str]:
+            try:
+                return workflows.review(changed, control), ""
+            except InputError as error:
+                fresh = Plan(Selection(guess_target(changed.dataset)))
+                plan = changed.plan
+                method = replace(plan, scheme=fresh.scheme) if plan.scheme.by else plan
+                afresh = replace(changed, plan=_with_method(fresh, method))
+                return workflows.review(afresh, control), str(error)
 
-        def done(answer: tuple[CheckedProject, bool]) -> None:
-            opened, plan_is_kept = answer
+        def done(answer: tuple[CheckedProject, str]) -> None:
+            opened, misfit = answer
 
             def adopt() -> None:
-                self._adopt(opened, origin, is_unsaved=True)
-                if plan_is_kept:
-                    then()
-                else:
-                    session.noticed.emit("The set-up did not fit these rows, so it starts afresh.")
+                self._adopt(opened, session.origin.settling(stamps), is_unsaved=True)
 
-            if plan_is_kept and session.revision == revision and not session.results.run:
+            if session.revision != revision or session.project != project:
+                self.take_changes(changes, stamps, then)  # With what was changed meanwhile.
+            elif misfit and (session.is_unsaved or session.origin.project):
+                self.misfit.emit(misfit, adopt)
+            elif misfit:
                 adopt()
+                session.noticed.emit("The set-up did not fit these rows, so it starts afresh.")
             else:
-                self._unless_unsaved(adopt)
+                adopt()
+                then()
 
-        self._start(_name(source), work, done, source)
+        self._start(changes.names[0], work, done, session.origin.source)
 
     def open_project(self, path: Path, recovered: Callback | None = None) -> None:
         session = self._session

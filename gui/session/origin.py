@@ -1,42 +1,47 @@
 """The files behind the open project, and whether anything else has written them since."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine import workflows
 from engine.common.files import Stamp, same_file, stamp_of
 from engine.storage.project import Project
+from engine.storage.sources import source_files
+
+Stamps = Mapping[Path, Stamp | None]
+
+
+def stamps_of(paths: Iterable[Path]) -> Stamps:
+    return {path: stamp_of(path) for path in paths}
 
 
 @dataclass(frozen=True)
 class Origin:
     source: workflows.Source | None = None  # The file or pasted text, for reading it again.
-    source_stamp: Stamp | None = None
+    # Each file as it was when it last held the project's cells, or when the user let it differ.
+    settled: Stamps = field(default_factory=dict)
     project: Path | None = None
     project_stamp: Stamp | None = None
 
     @staticmethod
     def of_source(source: workflows.Source | None) -> "Origin":
         if isinstance(source, Path):
-            return Origin(source.absolute(), stamp_of(source))
+            return Origin(source.absolute(), stamps_of([source.resolve()]))
         return Origin(source)
 
     @staticmethod
     def of_project(path: Path, stamp: Stamp | None, project: Project) -> "Origin":
-        """A data file that is newer than the project has changed since it was read."""
-        now = stamp_of(Path(project.source)) if project.source else None
-        if project.source is None or now is None or stamp is None:
-            return Origin(None, None, path.absolute(), stamp)
-        read = now if now.modified <= stamp.modified else None
-        return Origin(Path(project.source), read, path.absolute(), stamp)
+        source = Path(project.source) if project.source else None
+        return Origin(source if source and source.exists() else None, {}, path.absolute(), stamp)
 
-    @property
-    def source_has_changed(self) -> bool:
-        now = stamp_of(self.source) if isinstance(self.source, Path) else None
-        return now is not None and now != self.source_stamp
+    def unsettled(self, project: Project) -> Stamps:
+        """Return the project's files that may no longer hold what was read from them."""
+        now = stamps_of(source_files(project))
+        return {path: at for path, at in now.items() if at not in (None, self.settled.get(path))}
 
-    def ignoring_change(self) -> "Origin":
-        return replace(self, source_stamp=Origin.of_source(self.source).source_stamp)
+    def settling(self, stamps: Stamps) -> "Origin":
+        return replace(self, settled={**self.settled, **stamps})
 
     def was_saved_elsewhere(self, path: Path) -> bool:
         if self.project is None or not same_file(path, self.project):

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
-from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import Stamp, stamp_of
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem
+from engine.data.steps.attachments import Attachment, make_attachment
 from engine.data.steps.join import Join
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.model_cache import ModelCache
-from engine.reporting.inputs import NewRows
+from engine.prediction.new_rows import NewRows
 from engine.validation.plan import Plan
 from engine.validation.run import Result
 from gui.session.state import Session
@@ -30,8 +30,6 @@ from gui.worker import Task
 if TYPE_CHECKING:
     from engine.prediction.result import PredictionResult
     from engine.prediction.trained_model import TrainedModel
-if TYPE_CHECKING:
-    from engine.prediction.result import PredictionResult
 
 _LANE = "predict"
 
@@ -47,8 +45,12 @@ class ChosenFile:
         return cls(path, stamp_of(path), sheet)
 
 
-# A file, pasted cells, or the rows of a Problem that have no class.
-RowSource = ChosenFile | str | Problem
+@dataclass(frozen=True)
+class OwnRows:
+    """The rows of the open dataset that have no outcome."""
+
+
+RowSource = ChosenFile | str | Attachment | OwnRows  # The text is pasted cells.
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,9 @@ class PredictionRequest:
     rows: RowSource | None = None  # None stands for the validated ones.
     renamed: dict[str, str] = field(default_factory=dict)
     classes: dict[str, str | None] = field(default_factory=dict)
-    # For the model's joins, by the digest of the table that each had: a file, or the project's.
-    tables: dict[str, ChosenFile | Dataset] = field(default_factory=dict)
+    # For the model's joins, by the digest of the table that each had.
+    tables: dict[str, ChosenFile | Attachment] = field(default_factory=dict)
+    problem: Problem | None = None  # It has the project's own rows and tables.
 
 
 @dataclass(frozen=True)
@@ -94,25 +97,30 @@ def answer_to(
     pool: Pool,
     control: Control,
 ) -> PredictionState:
-    answer = PredictionState(request)
+    answer, problem = PredictionState(request), request.problem
     try:
         model = earlier.model if earlier.request.model == request.model else None
         model = model or _model(request.model, models, pool, control)
         answer = replace(answer, model=model)
         if request.rows is None:
             return answer
-        dataset, rows = _rows(request.rows, model, earlier, pool, control)
+        table = _table(request.rows, model, earlier, pool, control)
+        joined = _joined(request, model, pool, control)
+        given = NewRows(table, request.renamed, request.classes, joined)
         if isinstance(request.rows, ChosenFile):
-            answer = replace(answer, sheets=dataset.sheets)
-        tables = _tables(request, model, pool, control)
-        unjoined = tuple(model.missing_tables(dataset, tables))
-        missing = tuple(model.missing_columns(dataset, request.renamed, tables))
-        answer = replace(answer, dataset=dataset, missing=missing, unjoined=unjoined)
-        if missing or unjoined:
+            given = workflows.with_own_sheets(model, given, pool, control)
+        dataset, tables = given.dataset(problem), given.tables(problem)
+        answer = replace(
+            answer,
+            given=given,
+            dataset=dataset,
+            sheets=dataset.sheets if isinstance(request.rows, ChosenFile) else (),
+            missing=tuple(model.missing_columns(dataset, request.renamed, tables)),
+            unjoined=tuple(model.missing_tables(dataset, tables)),
+        )
+        if answer.missing or answer.unjoined:
             return answer
-        given = NewRows(dataset, rows, request.renamed, request.classes, tables)
-        prediction = workflows.predict(model, given, pool, control)
-        return replace(answer, prediction=prediction, given=given)
+        return replace(answer, prediction=workflows.predict(model, given, pool, control, problem))
     except InputError as error:
         return replace(answer, error=str(error), sheets=_sheets(request.rows, pool, control))
 
@@ -133,34 +141,31 @@ def _model(
     return models.get(model.analysis, model.result.key, pool, control)
 
 
-def _rows(
-    rows: RowSource,
-    model: TrainedModel,
-    earlier: PredictionState,
-    pool: Pool,
-    control: Control,
-) -> tuple[Dataset, Array | None]:
-    if isinstance(rows, Problem):
-        return rows.raw_rows(), rows.unlabelled
+def _table(
+    rows: RowSource, model: TrainedModel, earlier: PredictionState, pool: Pool, control: Control
+) -> Attachment | None:
+    if isinstance(rows, OwnRows):
+        return None
+    if isinstance(rows, Attachment):
+        return rows
     is_read = earlier.model and earlier.model.import_options == model.import_options
-    if is_read and earlier.request.rows == rows and earlier.dataset:
-        return earlier.dataset, None
+    if is_read and earlier.request.rows == rows and earlier.given:
+        return earlier.given.table
     if isinstance(rows, str):
-        return workflows.read(rows, model.import_options, pool, control), None
+        return make_attachment(workflows.read(rows, model.import_options, pool, control))
     options = replace(model.import_options, sheet=rows.sheet)
-    return workflows.read(rows.path, options, pool, control), None
+    return workflows.attach(rows.path, options, pool, control)
 
 
-def _tables(
+def _joined(
     request: PredictionRequest, model: TrainedModel, pool: Pool, control: Control
-) -> dict[str, Dataset]:
-    tables = {}
+) -> dict[str, Attachment]:
+    tables = {key: each for key, each in request.tables.items() if isinstance(each, Attachment)}
     for join in model.joins:
-        table = request.tables.get(join.table.digest)
-        if isinstance(table, ChosenFile):
-            table = workflows.read(table.path, model.table_options(join), pool, control)
-        if table is not None:
-            tables[join.table.digest] = table
+        file = request.tables.get(join.table.digest)
+        if isinstance(file, ChosenFile):
+            options = model.table_options(join)
+            tables[join.table.digest] = workflows.attach(file.path, options, pool, control)
     return tables
 
 
@@ -190,8 +195,10 @@ class PredictionController(QObject):
                 selection.chosen.result, selection.analysis.run.plan, selection.analysis
             )
             problem = selection.analysis.run.problem
-        tables = {**(problem.joined_tables if problem else {}), **self._wanted.tables}
-        return replace(self._wanted, model=model, tables=tables)
+        request = replace(self._wanted, model=model, problem=problem)
+        if isinstance(request.rows, OwnRows) and not (problem and len(problem.unlabelled)):
+            return replace(request, rows=None)
+        return request
 
     @property
     def is_answered(self) -> bool:
@@ -220,7 +227,10 @@ class PredictionController(QObject):
 
     def use_rows(self, rows: RowSource | None) -> None:
         self._note("data", rows.path if isinstance(rows, ChosenFile) else None)
-        self._want(PredictionRequest(rows=rows, tables=self._wanted.tables))
+        self._session.update(replace(self._session.project, new_rows=None), notify=False)
+        # A table that was kept with the former rows may be a sheet of their own workbook.
+        files = {key: f for key, f in self._wanted.tables.items() if isinstance(f, ChosenFile)}
+        self._want(PredictionRequest(rows=rows, tables=dict(files)))
 
     def use_table(self, join: Join, path: Path) -> None:
         digest = join.table.digest
@@ -251,7 +261,6 @@ class PredictionController(QObject):
     def _want(self, request: PredictionRequest) -> None:
         self._wanted = request
         self._asked = None
-        self._session.results.view_state = replace(self._session.results.view_state, rows=None)
         self.update()
         self.changed.emit()
 
@@ -261,6 +270,9 @@ class PredictionController(QObject):
         self.saved = None
         self.answer = PredictionState()
         self._wanted = self._asked = PredictionRequest()
+        if kept := self._session.project.new_rows:
+            rows, matches = kept.table or OwnRows(), (dict(kept.renamed), dict(kept.classes))
+            self._wanted = PredictionRequest(None, rows, *matches, dict(kept.joined))
 
     def update(self) -> None:
         """Fit, read and predict, as far as what was done last time does not serve."""
@@ -282,13 +294,11 @@ class PredictionController(QObject):
 
     def _answered(self, answer: PredictionState) -> None:
         self.answer = answer
-        self._session.results.view_state = replace(
-            self._session.results.view_state, rows=answer.given
-        )
-        test = answer.prediction.test if answer.prediction else None
-        if test and isinstance(answer.request.model, SelectedResult):
-            rows = answer.request.rows
-            source = str(rows.path) if isinstance(rows, ChosenFile) else None
-            test = replace(test, source=source)
-            self._session.update(replace(self._session.project, test=test))
+        model, prediction = answer.request.model, answer.prediction
+        if prediction and isinstance(model, SelectedResult):
+            project = replace(self._session.project, new_rows=answer.given)
+            kept = project.current_test if project.test_rows == answer.given else None
+            if prediction.test and not (kept and kept.holds(model.result)):
+                project = replace(project, test_rows=answer.given, test=prediction.test)
+            self._session.update(project)
         self.changed.emit()

@@ -10,6 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.data.dataset import Dataset
+from engine.prediction.new_rows import NewRows
 from engine.prediction.profit import ExpectedProfit, validated_gains
 from engine.prediction.ranking import REASON_NAMES, RankedList, validated_list
 from engine.prediction.result import PredictionResult
@@ -41,6 +43,16 @@ class RankingState:
     gains: GainsCurve | None
     error: str = ""  # Why there is no catch.
     reasons: ReasonsByPosition = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class ListedCase:
+    """A row of a list of new rows, as it is in their file."""
+
+    row: Dataset
+    matches: NewRows
+    saved: TrainedModel | None  # None follows the session's selected classifier.
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +149,18 @@ class RankingController(QObject):
     def model(self) -> TrainedModel | None:
         """The one behind the list, once it is fitted."""
         return self._predictor.answer.model if self._predictor.is_answered else None
+
+    def case_at(self, position: int) -> ListedCase | int | None:
+        """Return a row of the list. One that was validated is its place in the run's dataset."""
+        ranked, predictor = self.ranked, self._predictor
+        if ranked is None or self.model is None:
+            return None
+        dataset, row = ranked.ranked_list.dataset, int(ranked.ranked_list.rows[position])
+        if predictor.answer.given is None:
+            return row
+        name = f"Row {dataset.row_numbers[row]} of {dataset.name}"
+        saved = self.model if predictor.saved else None
+        return ListedCase(dataset.take(np.array([row])), predictor.answer.given, saved, name)
 
     def find_reasons(self, positions: Array) -> None:
         """Find the reasons of the rows in view, unless others are still on their way."""

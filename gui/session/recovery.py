@@ -66,7 +66,7 @@ class Recovery(QObject):
         if not session.is_unsaved:
             _remove(self._folder)
             return
-        project = self._earlier.fuller_project or session.project
+        project = self._earlier.whole_project()
         with suppress(OSError):
             self._root.mkdir(parents=True, exist_ok=True)
         if self._lock.isLocked() or self._lock.tryLock(0):

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from engine import workflows
 from engine.common import words
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import findings_of
+from engine.jobs.control import Control
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.inputs import ViewState
 from engine.reporting.results.verdict import Verdict, verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
-from engine.storage.project import Project
+from engine.storage.project import Project, Staleness
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.studies.study import Study
@@ -31,6 +33,11 @@ if TYPE_CHECKING:
     from gui.session.state import Session
 
 NO_PROJECT = Project(Dataset("", (), np.zeros(0, int)), Plan(Selection("")))
+_WHY_STALE: dict[Staleness, str] = {
+    "data": "The data has been read again since they were made.",
+    "plan": "The set-up has changed since they were made.",
+    "release": "An earlier Foldwise made them, and one of the steps may now give other values.",
+}
 
 
 class _Analysed(NamedTuple):
@@ -87,6 +94,11 @@ class Results(QObject):
         return self.project.is_stale
 
     @property
+    def why_stale(self) -> str:
+        staleness = self.project.staleness
+        return _WHY_STALE[staleness] if staleness else ""
+
+    @property
     def warning(self) -> str:
         """The words that must go along with any of the results that leave the window."""
         return words.OUT_OF_DATE if self.is_stale else ""
@@ -130,7 +142,8 @@ class Results(QObject):
         plan: Plan | None = None,
     ) -> None:
         """Put another run into the project. `plan` is the one that is about to be adopted."""
-        self.update(replace(self.project, run=run, studies=studies), notify=False)
+        project = self.project.with_run(run) if run else replace(self.project, run=None)
+        self.update(replace(project, studies=studies), notify=False)
         self._is_final = is_final
         self.analyse(plan)
 
@@ -210,7 +223,9 @@ class SeparateTestResults(Results):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "test")
         self.test: SeparateTest | None = None
+        self.error = ""  # Why the project's test rows cannot test its classifier.
         self._project = NO_PROJECT
+        self._followed: object = None
 
     @property
     def project(self) -> Project:
@@ -231,7 +246,42 @@ class SeparateTestResults(Results):
         own = self.session.results.selection
         return own.chosen.key if own and own.chosen.key in keys else keys[0]
 
+    @property
+    def is_coming(self) -> bool:
+        return self._tasks.busy(self.lane("follow"))
+
+    def follow_project(self) -> None:
+        """Show the session's own test, by the run, the selection and the thresholds on show."""
+        session = self.session
+        project, selection = session.project, session.results.selection
+        if not (selection and session.results.verdict and (project.test or project.test_rows)):
+            self.show_test(None)
+            return
+        run = selection.analysis.run
+        followed = project.test, project.test_rows, run.plan, selection.chosen.result
+        if followed == self._followed:
+            return
+
+        def work(control: Control) -> SeparateTest | None:
+            pool, models = session.io_pool, session.models
+            return workflows.separate_test(project, selection, pool, control, models)
+
+        def done(test: SeparateTest | None, error: str = "") -> None:
+            self.error = error
+            self._take_test(test)
+            self.changed.emit()
+
+        self._followed, self.test, self.error = followed, None, ""
+        task = Task(work, done, failed=lambda error: done(None, str(error)))
+        self._tasks.start(self.lane("follow"), task)
+
     def show_test(self, test: SeparateTest | None) -> None:
+        """Show a test that is not the project's, or none."""
+        self._followed, self.error = None, ""
+        self._tasks.forget(self.lane("follow"))
+        self._take_test(test)
+
+    def _take_test(self, test: SeparateTest | None) -> None:
         former, self.test = self.test, test
         if test and (former is None or test.run is not former.run):
             self._project = Project(test.run.problem.dataset, test.run.plan, test.run)

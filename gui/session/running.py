@@ -3,21 +3,26 @@
 from PySide6.QtCore import QObject, Signal
 
 from engine import workflows
+from engine.common.errors import InputError
 from engine.reporting.selection import ResultSelection
 from engine.storage.project import Project
+from engine.storage.sources import ChangedFiles
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.forecast import cost_warning
 from engine.validation.plan import Plan
 from engine.validation.run import FirstPass, Run
 from engine.validation.studies.study import Study, StudyKind
+from gui.session.origin import Stamps
 from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
 
+_FILES = "files"
+
 
 class Runner(QObject):
     cautioned = Signal(object)  # With a CostWarning, in the place of running.
-    source_changed = Signal()  # In the place of running.
+    files_changed = Signal(object, object)  # With ChangedFiles and their Stamps, likewise.
     started = Signal()
     finished = Signal()
 
@@ -32,22 +37,50 @@ class Runner(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return self._session.tasks.busy(FIT) or self._awaited is not None
+        tasks = self._session.tasks
+        return tasks.busy(FIT) or tasks.busy(_FILES) or self._awaited is not None
 
     def run(self, anyway: bool = False) -> None:
         """Start the run, or have it start when the checks end. `anyway` skips the cost warning."""
         session = self._session
         if session.dataset is None or self.is_busy:
             return
-        if session.origin.source_has_changed:
-            self.source_changed.emit()
+        if stamps := session.origin.unsettled(session.project):
+            self._compare_files(stamps, anyway)
             return
         if session.checked is None and not session.tasks.busy(CHECK):
             session.check_again()
         self._awaited = session.plan, anyway
         session.tasks.changed.emit()
 
+    def _compare_files(self, stamps: Stamps, anyway: bool) -> None:
+        """Run if these files still hold what was read from them, and otherwise ask."""
+        session, project = self._session, self._session.project
+
+        def go_on() -> None:
+            session.settle_files(stamps)
+            self.run(anyway)
+
+        def done(changes: ChangedFiles) -> None:
+            if changes.names:
+                self.files_changed.emit(changes, stamps)
+            else:
+                go_on()
+
+        def unreadable(error: InputError) -> None:
+            session.tasks.refused.emit(f"{error} The run uses the rows that were read before.")
+            go_on()
+
+        task = Task(
+            lambda control: workflows.find_changes(project, stamps, session.io_pool, control),
+            done,
+            failed=unreadable,
+            label="Looking for changes in the data…",
+        )
+        session.tasks.start(_FILES, task)
+
     def cancel(self) -> None:
+        self._session.tasks.forget(_FILES)
         self.is_firming_up = False
         self._awaited = None
         self._session.tasks.cancel(FIT)

@@ -33,6 +33,14 @@ class EarlierRuns:
             return None
         return max(self.set_aside, key=lambda each: each.is_finished, default=None)
 
+    def whole_project(self) -> Project:
+        """Return the project as it stands, with the fuller results if its own are unfinished."""
+        project, fuller = self._session.project, self.fuller_project
+        if fuller is None or fuller.run is None or fuller.run is project.run:
+            return project
+        run = fuller.run.read_as(fuller.plan)
+        return replace(project, run=run, studies=fuller.studies, test=fuller.test)
+
     def set_aside_current(self) -> Project | None:
         """Keep the results on show, with the plan that they were made by."""
         project = self._session.project
@@ -115,6 +123,7 @@ class EarlierRuns:
 
     def _show(self, project: Project) -> None:
         session = self._session
+        session.update(replace(session.project, test=project.test), notify=False)
         session.results.preselect(project.selected)
         session.results.show(project.run, project.studies, plan=project.plan)
         session.edit(project.plan)

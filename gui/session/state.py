@@ -19,7 +19,7 @@ from engine.storage.project import Project
 from engine.validation import WARM_MODULES
 from engine.validation.checked_plan import CheckedPlan, scheme_used
 from engine.validation.plan import Plan
-from gui.session.origin import Origin
+from gui.session.origin import Origin, Stamps
 from gui.session.results import NO_PROJECT, ProjectResults
 from gui.widgets.preferences import local_money
 from gui.worker import Task, Tasks
@@ -140,8 +140,9 @@ class Session(QObject):
             self.origin = origin
             self.changed.emit()
 
-    def ignore_changed_source(self) -> None:
-        self.origin = self.origin.ignoring_change()
+    def settle_files(self, stamps: Stamps) -> None:
+        """Ask no more about these files, until they change again."""
+        self.origin = self.origin.settling(stamps)
 
     def edit(self, plan: Plan, remedy: str = "") -> None:
         """Change the plan, in a way that Undo can take back."""

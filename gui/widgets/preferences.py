@@ -44,6 +44,10 @@ def add_recent(path: Path) -> None:
     remember("folder", str(path.absolute().parent))
 
 
+def decimal_mark() -> str:
+    return QLocale().decimalPoint()
+
+
 def local_money() -> Money:
     locale = QLocale()
     before, *_, after = re.split(r"\d+", locale.toCurrencyString(1))

@@ -192,17 +192,17 @@ def waterfall(
         f"{caption} Shapley values, {method}.",
         f"Chance of {outcome}",
         base,
-        tuple(column_equals(case.schemas[at].name, case.text(at)) for at in order),
+        tuple(column_equals(case.form.inputs[at].name, case.input_text(at)) for at in order),
         steps[order],
         " ".join(_words_of_case(explainer, case, int(values.codes[0]))),
     )
 
 
 def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]:
-    for place, schema in enumerate(case.schemas):
+    for place, schema in enumerate(case.form.inputs):
         if schema.kind != "text":
             continue
-        terms = top_terms(explainer, place, code, 4, case.text(place))
+        terms = top_terms(explainer, place, code, 4, case.input_text(place))
         raising = [word for word, weight in terms if weight > 0]
         lowering = [word for word, weight in reversed(terms) if weight < 0]
         for side, found in (("raise", raising), ("lower", lowering)):

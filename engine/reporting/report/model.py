@@ -23,7 +23,7 @@ from engine.reporting.results.model_tables import (
     sides,
 )
 from engine.reporting.selection import ResultSelection
-from engine.reporting.statements import expected_profit, sureness_table
+from engine.reporting.statements import sureness_table
 from engine.reporting.writers.outline import Paragraph
 
 _MOST_CLASSES = 30
@@ -66,7 +66,7 @@ def model(inputs: ReportInputs) -> Iterator[SectionItem]:
 def _logistic(
     selection: ResultSelection, explainer: Explainer, is_penalised: bool
 ) -> Iterator[SectionItem]:
-    equation = equation_of(explainer, selection.code, is_penalised)
+    equation = equation_of(explainer, selection.code, is_penalised, selection.references)
     outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
     note = _odds_note(equation, selection.title)
     yield replace(odds_table(equation, outcome, selection.title), note=note)
@@ -79,19 +79,20 @@ def _logistic(
 def _multinomial(
     selection: ResultSelection, explainer: Explainer, is_penalised: bool
 ) -> Iterator[SectionItem]:
-    """Yield one table of weights, with a column for each class but the first."""
+    """Yield one table of weights, with a column for each class but the reference."""
     classes = selection.analysis.run.problem.classes
     if len(classes) > _MOST_CLASSES:
         yield "Its classes are too many for their equations to be printed."
         return
     weights = []
-    for code in range(1, len(classes)):
-        equation = equation_of(explainer, code, is_penalised)
+    against = selection.reference_class
+    for code in (code for code in range(len(classes)) if code != against):
+        equation = equation_of(explainer, code, is_penalised, selection.references, against)
         if equation.no_intervals is None:
             outcome = sides(equation, classes, selection.target)
             note = _odds_note(equation, selection.title)
             yield replace(odds_table(equation, outcome, selection.title), note=note)
-        outcome = f"a column's class against {words.quoted(classes[0])}"
+        outcome = f"a column's class against {words.quoted(classes[against])}"
         table = equation_table(equation, outcome, selection.title)
         weight, terms = table.fields
         weights.append(replace(weight, name=classes[code]))
@@ -165,7 +166,7 @@ def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
     if inputs.analysis.positive is None:
         yield sureness_table(inputs.selection)
         return
-    profit = expected_profit(inputs)
+    profit = inputs.profit
     yield f"A case is {inputs.selection.class_name}. {profit.headline}"
     yield profit.table()
     yield Illustration({"gain": profit.chart()})
@@ -174,7 +175,9 @@ def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
 def ranked_list(inputs: ReportInputs) -> Iterator[SectionItem]:
     if top_rows := inputs.listed:
         yield top_rows.summary
-        yield from (Paragraph(each.seen, is_bullet=True) for each in top_rows.findings)
+        yield from (
+            Paragraph(each.seen_without_cells, is_bullet=True) for each in top_rows.findings
+        )
         yield top_rows.top
 
 

@@ -14,6 +14,7 @@ from engine.reporting.charts import roc
 from engine.reporting.charts.catalogue import CHART_SPECS, ONE_CLASS, chart_names, chart_of
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.methods import methods as method_paragraphs
+from engine.reporting.report.data import flow_table
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import tables, thresholds
 from engine.reporting.results.added_value import comparison_sentence
@@ -164,8 +165,9 @@ def separate_test(inputs: ReportInputs) -> Iterator[SectionItem]:
     if not (test and tested and key):
         return
     yield statements.about_test(inputs)
+    yield replace(flow_table(test.run), title="Flow of rows in the separate test")
     others = (each for each in test.run.findings if each.code != "training-rows")
-    yield from (Paragraph(each.seen, is_bullet=True) for each in others)
+    yield from (Paragraph(each.seen_without_cells, is_bullet=True) for each in others)
     yield comparison_table(tested, test, key)
     if len(tested.ranked) > 1:
         yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")

@@ -48,6 +48,8 @@ def _added_and_removed(
 
 def _data(old: Run, new: Run) -> Iterator[str]:
     before, after = old.plan.selection, new.plan.selection
+    if old.problem.source is not new.problem.source:
+        yield "the data was read again"
     if before.target != after.target:
         yield f"predicts {words.quoted(after.target)} in place of {words.quoted(before.target)}"
     old_steps, new_steps = ([f"({step.describe()})" for step in s.steps] for s in (before, after))

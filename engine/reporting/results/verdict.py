@@ -10,7 +10,7 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.costs import saving_of
 from engine.evaluation.decision import Conclusion, conclusion, fall_of_leader, score_to_expect
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.intervals import FEWEST_TEST_ROWS
+from engine.evaluation.intervals import FEWEST_IN_SEPARATE_TEST, FEWEST_TEST_ROWS
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
 from engine.reporting.results.thresholds import cost_words
@@ -128,7 +128,9 @@ def _no_recommendation(analysis: Analysis, outcome: Conclusion) -> tuple[str, st
     if outcome == "too-few-rows":
         fewest = words.counted(int(sample.class_counts.min()), "row")
         need = f"one hold-out needs {FEWEST_TEST_ROWS} of each class, so use k-fold"
-        if len(analysis.run.folds) > 1:
+        if analysis.best.result.source == "model":
+            need = f"a test needs {FEWEST_IN_SEPARATE_TEST} or more of each"
+        elif len(analysis.run.folds) > 1:
             need = "too few folds hold it, so collect more"
         return (
             "There are too few rows to tell",

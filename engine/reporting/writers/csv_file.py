@@ -17,12 +17,13 @@ from engine.data.reading.cells.raw_column import cells_of
 
 _BLOCK_CELLS = 2_000_000
 _LINE_END = "\r\n"
-_NEEDS_CARE = r'[",\r\n]|^[\s\pZ]*[=+\-@]|^\t'
+_NEEDS_CARE = r'[",;\r\n]|^[\s\pZ]*[=+\-@]|^\t'
 TextSource = Callable[[slice], pa.Array]  # Some rows of one field, ready to be joined.
 
 
-def write_csv(table: Table, path: Path) -> None:
-    blocks = list(_blocks(table))
+def write_csv(table: Table, path: Path, decimal: str = ".") -> None:
+    """Where the decimal mark is a comma, spreadsheets expect semicolons between the cells."""
+    blocks = list(_blocks(table, decimal == ","))
     with replacing(path) as draft, draft.open("wb") as file:
         # Excel needs the mark to read accents, and other programs are better off without it.
         if not all(block.isascii() for block in blocks):
@@ -30,26 +31,27 @@ def write_csv(table: Table, path: Path) -> None:
         file.writelines(blocks)
 
 
-def _blocks(table: Table) -> Iterator[bytes]:
-    yield _line([field.name for field in table.fields])
-    columns = [_texts(field) for field in table.fields]
+def _blocks(table: Table, has_commas: bool) -> Iterator[bytes]:
+    separator = ";" if has_commas else ","
+    yield _line([field.name for field in table.fields], separator)
+    columns = [(_with_commas if has_commas else _texts)(field) for field in table.fields]
     step = max(1, _BLOCK_CELLS // max(1, len(columns)))
     for start in range(0, len(table), step):
         cells = [texts(slice(start, start + step)).cast(pa.large_string()) for texts in columns]
-        lines = pc.binary_join_element_wise(*cells, pa.scalar(",", pa.large_string()))
+        lines = pc.binary_join_element_wise(*cells, pa.scalar(separator, pa.large_string()))
         # An empty line would be no row at all.
         yield "".join((line or '""') + _LINE_END for line in lines.to_pylist()).encode()
     if table.warning:
-        yield _line([table.warning])
+        yield _line([table.warning], separator)
 
 
-def _line(texts: Sequence[str]) -> bytes:
-    return (",".join(map(_quoted, texts)) + _LINE_END).encode(errors="replace")
+def _line(texts: Sequence[str], separator: str) -> bytes:
+    return (separator.join(map(_quoted, texts)) + _LINE_END).encode(errors="replace")
 
 
 def _quoted(text: str) -> str:
     text = as_text(text)
-    if any(mark in text for mark in '",\r\n'):
+    if any(mark in text for mark in '",;\r\n'):
         return '"' + text.replace('"', '""') + '"'
     return text
 
@@ -65,6 +67,26 @@ def _texts(field: Field) -> TextSource:
         return lambda rows: _number_texts(values[rows].astype(float))
     every = range(len(values))
     return lambda rows: _escaped(pa.array([_cell(field, row) for row in every[rows]], pa.string()))
+
+
+def _with_commas(field: Field) -> TextSource:
+    """Write a field's numbers with decimal commas, and a user's text as it is."""
+    texts, cells = _texts(field), field.values
+    if isinstance(cells, Cells):
+        numbers = cells.numbers() if cells.column.kind == "number" else None
+        if numbers is None:
+            return texts
+        return lambda rows: pc.if_else(
+            pa.array(np.isnan(numbers[rows])),
+            texts(rows),
+            pc.replace_substring(_number_texts(numbers[rows]), ".", ","),
+        )
+    if not field.is_numeric:
+        return texts
+    # A figure may also be text that we made, such as 1,250 or 0.75 – 0.94.
+    return lambda rows: pc.replace_substring_regex(
+        pc.replace_substring_regex(texts(rows), r"(\d),(\d{3})", r"\1\2"), r"(\d)\.(\d)", r"\1,\2"
+    )
 
 
 def _cell(field: Field, row: int) -> str:

@@ -12,6 +12,9 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_TICK_LABEL_POSITION
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Mm, Pt
 
 from engine.common import words
@@ -67,6 +70,7 @@ def powerpoint_of(slides: Sequence[Slide], warning: str = "") -> tuple[bytes, st
     if warning:
         for page in deck.slides:
             _write(page.shapes.add_textbox(*_FOOT.place), [warning], _FOOT, 12)
+    _list_notes_master(deck)
     file = io.BytesIO()
     deck.save(file)
     return file.getvalue(), undrawn
@@ -77,12 +81,20 @@ def _wide_deck() -> Any:
     deck: Any = Presentation()
     stretch = Mm(_WIDTH) / deck.slide_width
     deck.slide_width, deck.slide_height = Mm(_WIDTH), Mm(_HEIGHT)
+    del deck.element.sldSz.attrib["type"]
     shapes = [shape for each in (deck.slide_master, *deck.slide_layouts) for shape in each.shapes]
     places = [(shape.left, shape.top, shape.width, shape.height) for shape in shapes]
     for shape, (left, top, width, height) in zip(shapes, places, strict=True):
         shape.left, shape.top = round(left * stretch), top
         shape.width, shape.height = round(width * stretch), height
     return deck
+
+
+def _list_notes_master(deck: Any) -> None:
+    """The library leaves the notes' master out of the deck's list, and Keynote then refuses it."""
+    link = deck.part.relate_to(deck.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    listed = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{link}"/>'
+    deck.element.sldMasterIdLst.addnext(parse_xml(f"{listed}</p:notesMasterIdLst>"))
 
 
 def _add_slide(deck: Any, slide: Slide) -> str:

@@ -155,12 +155,14 @@ def require_table_name(path: Path) -> None:
         raise InputError(f"{words.quoted(path.name)} must end in .xlsx or .csv.")
 
 
-def write_table(table: Table, path: Path, more: Sequence[Table] = ()) -> list[str]:
-    """A workbook has room for `more`, on later sheets."""
+def write_table(
+    table: Table, path: Path, more: Sequence[Table] = (), decimal: str = "."
+) -> list[str]:
+    """A workbook has room for `more`, on later sheets. `decimal` is the mark for a CSV file."""
     from engine.reporting.writers.csv_file import write_csv
 
     require_table_name(path)
     if path.suffix.lower() == ".xlsx":
         return write_workbook([table, *more], path, notes=False)
-    write_csv(table, path)
+    write_csv(table, path, decimal)
     return []

@@ -7,24 +7,50 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from engine.classifiers.catalogue import CLASSIFIERS
+from engine.data.steps.attachments import Attachment
 from engine.plotting.figures import LETTERS, FigureSettings, FigureSize, Layout
+from engine.prediction.new_rows import NewRows
 from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest, Validated
 from engine.reporting.contents import SECTIONS, ReportSettings
-from engine.storage.archive import require
+from engine.storage.archive import Archive, require
+from engine.storage.codec import from_json
 from engine.storage.schemas.dataset import StoredDataset
-from engine.storage.schemas.run import StoredRun
+from engine.storage.schemas.run import StoredRun, require_known_plan
+from engine.storage.schemas.steps import Attachments
 from engine.validation.plan import Plan
 from engine.validation.studies.study import Study
 
+DATA = "data.parquet"
+TEST = "test-"  # Begins the names of a separate test's parts.
 _MAX_FIGURE_MEASURE = 1200  # In millimetres, or in dots per inch.
 
 
 class StoredTable(Struct, frozen=True):
-    """A table that a step appends or joins, without its cells."""
+    """Another file's table, without its cells."""
 
     dataset: StoredDataset
     source: str | None
+
+
+class StoredNewRows(Struct, frozen=True):
+    """NewRows, with digests in the place of their tables."""
+
+    table: str | None
+    renamed: dict[str, str]
+    classes: dict[str, str | None]
+    joined: dict[str, str]
+
+    @classmethod
+    def of(cls, rows: NewRows) -> Self:
+        joined = {old: table.digest for old, table in rows.joined.items()}
+        table = rows.table.digest if rows.table else None
+        return cls(table, dict(rows.renamed), dict(rows.classes), joined)
+
+    def restore(self, tables: Attachments) -> NewRows:
+        joined = {old: tables[digest] for old, digest in self.joined.items()}
+        table = None if self.table is None else tables[self.table]
+        return NewRows(table, self.renamed, self.classes, joined)
 
 
 class StoredTest(Struct, frozen=True):
@@ -33,12 +59,11 @@ class StoredTest(Struct, frozen=True):
     dataset: StoredDataset
     run: StoredRun
     validated: dict[str, Validated]
-    source: str | None
 
     @classmethod
     def of(cls, test: SeparateTest) -> Self:
         dataset = StoredDataset.of(test.run.problem.dataset)
-        return cls(dataset, StoredRun.of(test.run), dict(test.validated), test.source)
+        return cls(dataset, StoredRun.of(test.run), dict(test.validated))
 
 
 class StoredCostBenefit(Struct, frozen=True):
@@ -125,11 +150,47 @@ class ProjectManifest(Struct, frozen=True):
     stakes: StoredCostBenefit | None = None
     publishing: StoredReportSettings | None = None
     history: tuple[StoredRun, ...] = ()
+    earlier_datasets: tuple[StoredDataset, ...] = ()  # That runs were made from.
+    new_rows: StoredNewRows | None = None
+    test_rows: StoredNewRows | None = None
+
+    @property
+    def cost_benefit(self) -> CostBenefit:
+        return self.stakes.restore() if self.stakes else CostBenefit()
+
+    @property
+    def report_settings(self) -> ReportSettings:
+        return self.publishing.restore() if self.publishing else ReportSettings()
 
     def __post_init__(self) -> None:
         for study in self.studies:
             require(all(names and set(names) <= set(study.points) for names in study.sets))
             require(len(study.sets) == len(study.together) and study.test_to_train >= 0)
+
+
+def read_tables(archive: Archive) -> dict[str, Attachment]:
+    stored_tables = from_json(archive.manifest.get("tables", {}), dict[str, StoredTable])
+    tables = {}
+    for digest, stored in stored_tables.items():
+        dataset = stored.dataset.restore(archive.read_table(table_part(digest)))
+        tables[digest] = Attachment(dataset.name, digest, dataset, stored.source)
+    return tables
+
+
+def read_manifest(archive: Archive, tables: Attachments | None = None) -> ProjectManifest:
+    """The other files' tables are read first, since the plans' steps hold them."""
+    tables = read_tables(archive) if tables is None else tables
+    manifest = from_json(archive.manifest, ProjectManifest, tables)
+    require_known_plan(manifest.plan)
+    return manifest
+
+
+def history_prefix(index: int) -> str:
+    return f"earlier-{index}-"
+
+
+def table_part(digest: str) -> str:
+    return f"table-{digest}.parquet"
 
 
 def require_whole_study(study: Study) -> None:

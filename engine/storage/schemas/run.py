@@ -1,5 +1,6 @@
 """A Run as it is stored: its description, and two tables of its rows, folds and predictions."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -11,7 +12,8 @@ from engine.common.arrays import Array
 from engine.data.dataset import Dataset
 from engine.data.problem import Problem, SetAside, retyped_columns
 from engine.data.selection import ScoreColumn
-from engine.data.steps.sequence import apply_steps
+from engine.data.steps.sequence import apply_step, apply_steps, kinds_by_step
+from engine.data.steps.stage import Stage
 from engine.stats.metrics import METRICS
 from engine.storage.archive import Archive, ArrowColumns, checked_codes, require, to_parquet
 from engine.storage.schemas.findings import StoredFinding
@@ -106,9 +108,12 @@ class StoredRun(Struct, frozen=True):
     number: int = 1
     tries: int = 1
     is_primary_late: bool = False
+    is_outdated: bool = False
+    earlier_dataset: int | None = None  # Its place among them, if the file was read again since.
 
     @classmethod
-    def of(cls, run: Run) -> Self:
+    def of(cls, run: Run, earlier_datasets: Sequence[Dataset] = ()) -> Self:
+        source = run.problem.source
         return cls(
             plan=run.plan,
             scheme=run.scheme,
@@ -121,6 +126,8 @@ class StoredRun(Struct, frozen=True):
             number=run.number,
             tries=run.tries,
             is_primary_late=run.is_primary_late,
+            is_outdated=run.is_outdated,
+            earlier_dataset=earlier_datasets.index(source) if source in earlier_datasets else None,
         )
 
     def restore(self, dataset: Dataset, archive: Archive, prefix: str = "") -> Run:
@@ -151,11 +158,22 @@ class StoredRun(Struct, frozen=True):
             number=self.number,
             tries=self.tries,
             is_primary_late=self.is_primary_late,
+            is_outdated=self.is_outdated,
         )
+
+    def _stage(self, source: Dataset) -> Stage:
+        """An outdated run must open even if one of its steps would now be refused."""
+        steps, kinds = self.plan.selection.steps, self.plan.selection.kinds
+        if not self.is_outdated:
+            return apply_steps(source, steps, kinds)
+        stage = Stage.of(source)
+        for position, pair in enumerate(zip(steps, kinds_by_step(steps, kinds), strict=True)):
+            stage = apply_step(stage, *pair, position, is_strict=False)
+        return stage
 
     def _problem(self, source: Dataset, rows: ArrowColumns) -> Problem:
         selection = self.plan.selection
-        stage = apply_steps(source, selection.steps, selection.kinds)
+        stage = self._stage(source)
         dataset = stage.dataset
         require(dataset.find(selection.target))
         codes = checked_codes(rows["class"], UNLABELLED, len(self.classes))

@@ -101,7 +101,7 @@ def stored(scores: Any) -> StudyScores:
 
 def still_valid(studies: Sequence[Study], old: Run | None, new: Run) -> tuple[Study, ...]:
     """Return the studies that also hold for a new run: same rows and folds, same classifier."""
-    if old is None or old.problem.source is not new.problem.source:
+    if old is None or not old.has_data_of(new):
         return ()
     if not old.plan.shares_folds_with(new.plan):
         return ()

@@ -29,7 +29,7 @@ class ResultsNotice(parts.Notice):
     def warn_if_stale(self) -> bool:
         if self._results.is_stale:
             links: Links = {"Run again": self._runner.run, **self._way_back()}
-            text = " The set-up has changed since they were made."
+            text = f" {self._results.why_stale}"
             self.say(text, "caution", links, "These results are out of date.")
         return self._results.is_stale
 

@@ -1,31 +1,34 @@
 """The One case tab: a form, the chance that it gives, and the reasons for that chance."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from engine.common import words
-from engine.data.dataset import Column
+from engine.common.errors import InputError
 from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
 from engine.plotting.shapes import Waterfall
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import explaining
-from engine.reporting.inputs import TYPICAL_CASE
+from engine.reporting.inputs import TYPICAL_CASE, ViewState
 from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
 from gui.pages.display import Pane
 from gui.pages.explain.context import ExplainContext
+from gui.session.ranking import ListedCase
 from gui.widgets import parts
 from gui.widgets.parts import Scroller
 from gui.widgets.tabs import View
 
 _MOST_FIELDS = 40
 _NAME_WIDTH = 150
-CaseField = QLineEdit | parts.Picker
+Editor = QLineEdit | parts.Picker
 _FORM_WIDTH = 350
 _MOST_IN_THREAD = 100  # Columns. With more, slow reasons need a process that can be killed.
 
@@ -37,7 +40,7 @@ class CaseForm(QWidget):
         self._case: Case | None = None
         self._order: list[int] = []
         self._laid_out: object = None
-        self.fields: dict[int, CaseField] = {}  # By the column's position.
+        self.fields: dict[int, Editor] = {}  # By the column's position.
         self.remarks: dict[int, QLabel] = {}
         self.search = parts.search_box("Find a column", self._fill)
         self._more = parts.label(look="muted", wrap=True)
@@ -58,15 +61,15 @@ class CaseForm(QWidget):
         case = self._case
         if case is None:
             return
-        self.search.setVisible(len(case.schemas) > _MOST_FIELDS)
-        wanted = self.search.text().casefold() if len(case.schemas) > _MOST_FIELDS else ""
-        found = [at for at in self._order if wanted in case.schemas[at].name.casefold()]
+        self.search.setVisible(len(case.fields) > _MOST_FIELDS)
+        wanted = self.search.text().casefold() if len(case.fields) > _MOST_FIELDS else ""
+        found = [at for at in self._order if wanted in case.fields[at].name.casefold()]
         places = found[:_MOST_FIELDS]
         self._more.setText(
             f"Search to reach {words.counted(len(found) - len(places), 'more column')}."
         )
         self._more.setVisible(len(found) > len(places))
-        if self._laid_out != (layout := [(at, case.schemas[at]) for at in places]):
+        if self._laid_out != (layout := [(at, case.fields[at]) for at in places]):
             self._laid_out = layout
             self._lay_out(case, places)
         for place, field in self.fields.items():
@@ -83,7 +86,7 @@ class CaseForm(QWidget):
         self.fields = {place: self._field(case, place) for place in places}
         self.remarks = {place: parts.label(look="caution", wrap=True) for place in places}
         for line, place in enumerate(places):
-            known = case.schemas[place]
+            known = replace(case.fields[place].schema, name=case.fields[place].name)
             unit = f" ({known.notation.unit})" if known.notation.unit else ""
             name = parts.label(words.clipped(known.name, 22) + unit)
             name.setMaximumWidth(_NAME_WIDTH)
@@ -93,9 +96,9 @@ class CaseForm(QWidget):
             grid.addWidget(self.remarks[place], 2 * line + 1, 0, 1, 2)
         self._scroller.setWidget(parts.holder(parts.column(grid, parts.STRETCH), "fields"))
 
-    def _field(self, case: Case, place: int) -> CaseField:
-        known, typed = case.schemas[place], partial(self._typed, place)
-        if known.kind == "category":
+    def _field(self, case: Case, place: int) -> Editor:
+        known, typed = case.fields[place], partial(self._typed, place)
+        if known.schema.levels:
             return parts.Picker(known.name, "", typed, 8)
         field = QLineEdit(placeholderText="blank")
         field.setAccessibleName(known.name)
@@ -103,24 +106,14 @@ class CaseForm(QWidget):
         return field
 
 
-def _show_value(field: CaseField, case: Case, place: int) -> None:
+def _show_value(field: Editor, case: Case, place: int) -> None:
     text = case.text(place)
     if isinstance(field, parts.Picker):
-        levels = {level: level for level in (*case.schemas[place].levels, text) if level}
+        levels = {level: level for level in (*case.fields[place].schema.levels, text) if level}
         field.offer(levels | {"": "(blank)"}, text)
     elif field.text() != text:
         field.setText(text)
         field.setCursorPosition(0)
-
-
-@dataclass(frozen=True, eq=False)
-class ListedCase:
-    """A row of a prediction list, with the model that predicted it."""
-
-    saved: TrainedModel
-    inputs: Sequence[Column]
-    row: int
-    name: str
 
 
 class CaseTab(View):
@@ -171,7 +164,7 @@ class CaseTab(View):
 
     @property
     def _saved(self) -> TrainedModel | None:
-        return self.visitor.saved if self.visitor else self._context.model
+        return (self.visitor and self.visitor.saved) or self._context.model
 
     def refresh(self) -> None:
         saved = self._saved
@@ -187,7 +180,11 @@ class CaseTab(View):
             self._make_case(explainer)
         assert self._case is not None
         ranks = {each.columns[0]: rank for rank, each in enumerate(self._context.ranked)}
-        places = [ranks.get(known.name, len(ranks)) for known in explainer.columns]
+        of_inputs = [ranks.get(known.name, len(ranks)) for known in explainer.columns]
+        places = [
+            min(of_inputs[at] for at in (*each.feeds, each.place) if at is not None)
+            for each in self._case.fields
+        ]
         self._order = sorted(range(len(places)), key=places.__getitem__)
         self.form.show_case(self._case, self._order)
         self._answer()
@@ -195,37 +192,33 @@ class CaseTab(View):
     def _make_case(self, explainer: Explainer) -> None:
         """Make the case. What was typed carries over to a classifier of the same columns."""
         self._made_for = explainer
-        if self._edited != explainer.columns:
-            self._edited = explainer.columns
+        self._start = self._case = self._starting_case(explainer)
+        if self._edited != self._case.fields:
+            self._edited = self._case.fields
             self._edits = {}
-        selection = self._context.selection
-        if self.visitor:
-            self._start = Case.of_row(explainer, self.visitor.inputs, self.visitor.row)
-        elif (
-            selection
-            and self._row is not None
-            and self._row < len(selection.analysis.run.problem.dataset)
-        ):
-            inputs = [
-                selection.analysis.run.problem.column(each.name) for each in explainer.columns
-            ]
-            self._start = Case.of_row(explainer, inputs, self._row)
-        else:
-            self._row = None
-            self._start = Case.typical(explainer)
-        self._case = self._start
         for place, text in self._edits.items():
-            self._type_into(place, text)
+            self._case = self._case.with_text(place, text)
 
-    def _type_into(self, place: int, text: str) -> None:
-        assert self._case is not None and self._saved is not None
-        self._case = self._case.with_text(place, text, self._saved.card.recipe.links)
+    def _starting_case(self, explainer: Explainer) -> Case:
+        selection, visitor = self._context.selection, self.visitor
+        problem = selection.analysis.run.problem if selection else None
+        with suppress(InputError):  # The row may lack a column that a newer model needs.
+            if visitor:
+                tables = visitor.matches.tables(problem)
+                return Case.of_row(explainer, visitor.row, visitor.matches.renamed, tables)
+            if problem and self._row is not None and self._row < len(problem.dataset):
+                row = problem.raw_rows().take(np.array([self._row]))
+                return Case.of_row(explainer, row, {}, problem.joined_tables)
+        is_saved = bool(visitor and visitor.saved)
+        self._row = None
+        self.visitor = visitor if is_saved else None
+        return Case.typical(explainer, None if is_saved else problem)
 
     def _typed(self, place: int, text: str) -> None:
         self._edits.pop(place, None)
         self._edits[place] = text
-        self._type_into(place, text)
         assert self._case is not None
+        self._case = self._case.with_text(place, text)
         self.form.show_case(self._case, self._order, place)
         self._answer()
 
@@ -245,7 +238,7 @@ class CaseTab(View):
         now, before = (
             explainer.predict_proba(explainer.raw(c.cells))[0] for c in (case, self._start)
         )
-        if self.visitor or selection is None:
+        if (self.visitor and self.visitor.saved) or selection is None:
             positive = explainer.model.positive
             code = int(before.argmax()) if positive is None else positive
             target = saved.card.plan.selection.target
@@ -255,9 +248,7 @@ class CaseTab(View):
         name = self._case_name()
         self.name.setText(f"{name}, with your changes" if self._edits else name)
         session = self._context.session
-        session.results.view_state = replace(
-            session.results.view_state, case=case, case_name=self.name.text()
-        )
+        session.results.view_state = ViewState(case, self.name.text())
         more = ""
         if self._edits:
             more = f" Before your changes it was {words.percent(before[code])}."

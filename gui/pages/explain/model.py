@@ -38,34 +38,34 @@ VIEWS: dict[str, dict[ViewKey, str]] = {
 
 
 def reference_levels(
-    selection: ResultSelection, explainer: Explainer, picked: dict[str, str]
+    selection: ResultSelection, explainer: Explainer
 ) -> dict[str, tuple[list[str], str]]:
     """Return each category's levels and the one in use, and the target's if it has many."""
     found = {}
     problem = selection.analysis.run.problem
     if len(problem.classes) > 2:
         others = [name for code, name in enumerate(problem.classes) if code != selection.code]
-        found[problem.selection.target] = others, problem.classes[_against(selection, picked)]
+        found[problem.selection.target] = others, problem.classes[_against(selection)]
     for each in inputs_of(explainer):
         if each.levels:
-            current = each.levels[each.reference_slot(picked.get(each.name))]
+            current = each.levels[each.reference_slot(selection.references.get(each.name))]
             found[each.name] = [name for name in each.levels.values() if name != BLANK], current
     return found
 
 
-def _against(selection: ResultSelection, picked: dict[str, str]) -> int:
-    """Unless one is picked, the commonest of the other classes."""
-    problem = selection.analysis.run.problem
-    others = {name: code for code, name in enumerate(problem.classes) if code != selection.code}
-    commonest = max(others.values(), key=lambda code: problem.counts[code])
-    return others.get(picked.get(problem.selection.target, ""), commonest)
+def _against(selection: ResultSelection) -> int:
+    """The reference class itself is set against the commonest of the others."""
+    if selection.reference_class != selection.code:
+        return selection.reference_class
+    counts = selection.analysis.run.problem.counts
+    others = (code for code in range(len(counts)) if code != selection.code)
+    return max(others, key=lambda code: counts[code])
 
 
 def view_of_model(
     selection: ResultSelection,
     explainer: Explainer,
     view: ViewKey,
-    references: dict[str, str],
     column: str,
 ) -> Shown | str:
     classes = explainer.model.classes
@@ -80,7 +80,7 @@ def view_of_model(
     choice = selection.chosen.result.choice
     is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
     equation = equation_of(
-        explainer, selection.code, not is_plain, references, _against(selection, references)
+        explainer, selection.code, not is_plain, selection.references, _against(selection)
     )
     if view == "forest":
         return explaining.forest_plot(selection, equation)
@@ -95,7 +95,6 @@ class ModelTab(View):
         self._start_run = run
         self._views: dict[ViewKey, str] = {}
         self._picked: str | None = None
-        self.references: dict[str, str] = {}  # A level, by its column.
         self.list = QListWidget()
         self.list.setAccessibleName("Views")
         self.list.currentRowChanged.connect(lambda _: self.refresh())
@@ -129,8 +128,8 @@ class ModelTab(View):
         self.refresh()
 
     def _pick_level(self, level: str) -> None:
-        self.references = self.references | {self.column.value: level}
-        self.refresh()
+        session = self._context.session
+        session.edit(session.plan.with_reference(self.column.value, level))
 
     def _list(self, views: dict[ViewKey, str]) -> None:
         if views != self._views:
@@ -154,12 +153,11 @@ class ModelTab(View):
             self._say_why_not(selection)
             return
         view = list(self._views)[self.list.currentRow()]
-        references = self.references
         self._offer_columns(selection, explainer, view)
         name = self.column.value
         self.pane.ask(
-            (selection, explainer, view, references, name if view == "curves" else None),
-            lambda _: view_of_model(selection, explainer, view, references, name),
+            (selection, explainer, view, name if view == "curves" else None),
+            lambda _: view_of_model(selection, explainer, view, name),
         )
 
     def _offer_odds_ratios(self, key: str) -> None:
@@ -184,9 +182,7 @@ class ModelTab(View):
     def _offer_columns(
         self, selection: ResultSelection, explainer: Explainer, view: ViewKey
     ) -> None:
-        levels = (
-            reference_levels(selection, explainer, self.references) if view in OF_LOGISTIC else {}
-        )
+        levels = reference_levels(selection, explainer) if view in OF_LOGISTIC else {}
         names = list(levels)
         if view == "curves":
             names = [each.columns[0] for each in self._context.ranked]

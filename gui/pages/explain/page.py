@@ -1,25 +1,23 @@
 """The Explain page: a sentence on the drivers, and a tab for each way of looking closer."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 
 from engine.common import words
-from engine.data.dataset import Column
 from engine.evaluation.decision import conclusion
 from engine.evaluation.studies import rank_drivers, under_verdict
-from engine.prediction.trained_model import TrainedModel
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.rows import find_row, first_test
 from engine.reporting.selection import ResultSelection
 from gui.pages.compare.chart_tab import ChartTab, add_chart_tabs, show_cell
 from gui.pages.compare.verdict import ResultsNotice
-from gui.pages.explain.case import CaseTab, ListedCase
+from gui.pages.explain.case import CaseTab
 from gui.pages.explain.context import ExplainContext
 from gui.pages.explain.drivers import DriversTab
 from gui.pages.explain.model import ModelTab
 from gui.session.explaining import ExplanationController
+from gui.session.ranking import ListedCase
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -93,8 +91,11 @@ class ExplainPage(Page):
         self.case.open_row(row)
         self.tabs.turn_to("case")
 
-    def open_case(self, saved: TrainedModel, inputs: Sequence[Column], row: int, name: str) -> None:
-        self.case.open_row(None, ListedCase(saved, inputs, row, name))
+    def open_case(self, case: ListedCase | int) -> None:
+        if isinstance(case, ListedCase):
+            self.case.open_row(None, case)
+        else:
+            self.case.open_row(case)
         self.tabs.offer("case", True)
         self.tabs.turn_to("case")
 
@@ -102,7 +103,7 @@ class ExplainPage(Page):
         show_cell(self.tabs, cell)
 
     def _select(self, key: str) -> None:
-        if self.case.visitor:
+        if self.case.visitor and self.case.visitor.saved:
             self.case.open_row(None)
         self._session.results.select(key)
 
@@ -128,8 +129,8 @@ class ExplainPage(Page):
             self.tabs.offer(key, is_fitted)
         for key in ("rows", "subgroups"):
             self.tabs.offer(key, selection is not None)
-        self._offer_choices(None if visitor else selection)
-        if visitor:
+        self._offer_choices(None if visitor and visitor.saved else selection)
+        if visitor and visitor.saved:
             self.sentence.say(f" {visitor.saved.card.summary}.", lead=f"{visitor.name}.")
         elif selection:
             self.explaining.update()

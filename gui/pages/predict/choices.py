@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication, QFormLayout, QMenu, QScrollArea, QWi
 
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX
-from engine.data.problem import Problem
+from engine.data.steps.attachments import Attachment
 from engine.data.steps.join import Join
 from gui.session.predicting import (
     ChosenFile,
+    OwnRows,
     PredictionController,
     PredictionRequest,
     PredictionState,
@@ -101,8 +102,7 @@ class Choices:
         return f"the {words.counted(count, 'row')} with no outcome" if count else ""
 
     def use_unlabelled(self) -> None:
-        if checked := self._session.checked:
-            self._predictor.use_rows(checked.problem)
+        self._predictor.use_rows(OwnRows())
 
     def _list_rows(self) -> None:
         menu, predictor = self.menu, self._predictor
@@ -147,7 +147,9 @@ def _rows_name(request: PredictionRequest) -> str:
     rows = request.rows
     if isinstance(rows, ChosenFile):
         return f"{rows.path.name}: {rows.sheet}" if rows.sheet else rows.path.name
-    if isinstance(rows, Problem):
+    if isinstance(rows, Attachment):
+        return rows.name
+    if isinstance(rows, OwnRows):
         return "Rows with no outcome"
     if rows is not None:
         return "Pasted rows"

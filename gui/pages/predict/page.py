@@ -73,13 +73,13 @@ class PredictPage(Page):
         if self.isHidden():
             return
         self.ranking.update()
-        test = predictor.prediction.test if predictor.prediction else None
-        if test is None and predictor.saved is None:
-            test = self._session.project.current_test
-        self.tested.show_test(test)
+        if predictor.saved:
+            self.tested.show_test(predictor.prediction.test if predictor.prediction else None)
+        else:
+            self.tested.follow_project()
         self.staleness.setVisible(predictor.saved is None and self.staleness.warn_if_stale())
         self.choices.refresh()
-        self.tabs.offer("full", self.tested.test is not None)
+        self.tabs.offer("full", self.tested.test is not None or self.tested.is_coming)
         self._say()
         self.tabs.current.refresh()
 
@@ -87,7 +87,9 @@ class PredictPage(Page):
         tab, ranked = self.tabs.key, self.ranking.ranked
         if tab == "full":
             self.sentence.hide()  # It opens with a verdict of its own.
-        elif tab == "tested" and self.tested.test:
+        elif tab == "tested" and self.tested.error:
+            self.sentence.say(f" {self.tested.error}", "caution", lead="It cannot be tested.")
+        elif tab == "tested" and (self.tested.test or self.tested.is_coming):
             self._say_tested()
         elif self._predictor.request.rows is not None and self._predictor.prediction is None:
             self._say_obstacle()
@@ -186,7 +188,7 @@ class PredictPage(Page):
         fell = any(isinstance(each, WorseThanValidated) and each.key == key for each in findings)
         links: Links = {}
         if can_add(self._session, self._predictor, test):
-            add = partial(add_and_run, self._session, self._runner, self._predictor, test)
+            add = partial(add_and_run, self._session, self._runner, self._predictor)
             links["Add these rows and run again"] = add
         text = " ".join(each.message for each in doubts)
         look = "caution" if fell or doubts else "good"

@@ -26,7 +26,7 @@ _LEAST_HEIGHT = 170  # Of the list with its buttons. The chart has first claim o
 
 
 class ListTab(View):
-    case_chosen = Signal(object, object, int, str)  # The model, its inputs, a row and its name.
+    case_chosen = Signal(object)  # A ListedCase, or a row of the run's dataset.
 
     def __init__(
         self,
@@ -139,12 +139,9 @@ class ListTab(View):
         self._find_reasons()
 
     def _open_case(self, index: QModelIndex) -> None:
-        ranked, model = self._ranking.ranked, self._ranking.model
-        if ranked and model:
-            ranked_list = ranked.ranked_list
-            row = int(ranked_list.rows[self._kept[self.table.rows.source_row(index.row())]])
-            name = f"Row {ranked_list.dataset.row_numbers[row]} of {ranked_list.dataset.name}"
-            self.case_chosen.emit(model, ranked_list.inputs, row, name)
+        case = self._ranking.case_at(self._kept[self.table.rows.source_row(index.row())])
+        if case is not None:
+            self.case_chosen.emit(case)
 
     def _share(self) -> None:
         model = self._ranking.model

@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from engine import workflows
 from engine.common.table import Table
-from engine.data.dataset import Dataset, ImportOptions
+from engine.data.dataset import Dataset
 from engine.data.steps.append import Append
-from engine.data.steps.attachments import Attachment, make_attachment
+from engine.data.steps.attachments import Attachment, make_attachment, table_of
 from engine.data.steps.recode import Recode
 from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
@@ -22,7 +20,7 @@ from gui.dialogs.documents import ExportActions
 from gui.dialogs.export import export_charts, export_numbers
 from gui.pages.compare.chart_tab import add_chart_tabs, show_cell
 from gui.pages.compare.page import ComparePage
-from gui.session.predicting import ChosenFile, PredictionController, PredictionRequest
+from gui.session.predicting import PredictionController
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -135,50 +133,35 @@ class FullResultsTab(View):
         self.view.export()
 
 
-def _request(predictor: PredictionController, test: SeparateTest) -> PredictionRequest:
-    """Return the request that made this test or, for a stored test, one for its file."""
-    if predictor.prediction and predictor.prediction.test is test:
-        return predictor.request
-    dataset = test.run.problem.dataset
-    if test.source and Path(test.source).is_file():
-        return PredictionRequest(rows=ChosenFile.at(Path(test.source), dataset.used.sheet))
-    return PredictionRequest()
-
-
 def can_add(session: Session, predictor: PredictionController, test: SeparateTest) -> bool:
     """Whether the model's own data is open and current, and does not hold these rows yet."""
+    rows = session.project.test_rows
     is_own = predictor.saved is None and not session.is_stale and not test.has_training_rows
-    return is_own and isinstance(_request(predictor, test).rows, ChosenFile | str)
+    return is_own and rows is not None and rows.table is not None
 
 
-def add_and_run(
-    session: Session, runner: Runner, predictor: PredictionController, test: SeparateTest
-) -> None:
-    request, dataset = _request(predictor, test), session.dataset
-    rows = request.rows
-    assert isinstance(rows, ChosenFile | str) and dataset is not None
-    source = rows.path if isinstance(rows, ChosenFile) else rows
-    options = ImportOptions(
-        sheet=rows.sheet if isinstance(rows, ChosenFile) else None,
-        day_first=dataset.asked.day_first,
-        keep_case=dataset.asked.keep_case,
-    )
+def add_and_run(session: Session, runner: Runner, predictor: PredictionController) -> None:
+    """Learn from the test's rows too, after which they can test nothing."""
+    rows, dataset = session.project.test_rows, session.dataset
+    assert rows is not None and rows.table is not None and dataset is not None
+    tested = rows.table
+
+    def read(_: Control) -> Attachment:
+        if rows.renamed:
+            return make_attachment(_with_model_names(table_of(tested), rows.renamed))
+        return tested
 
     def done(table: Attachment) -> None:
         if session.dataset is not dataset:  # Another file was opened meanwhile.
             return
         plan = add_step(session.plan, Append(table))
-        pairs = tuple((label, name) for label, name in request.classes.items() if name)
+        pairs = tuple((label, name) for label, name in rows.classes.items() if name)
         if pairs:
             plan = add_step(plan, Recode(plan.selection.target, pairs))
+        session.update(replace(session.project, test_rows=None, test=None), notify=False)
         predictor.use_rows(None)
         session.edit(plan)
         runner.run()
-
-    def read(control: Control) -> Attachment:
-        table = workflows.read(source, options, session.io_pool, control)
-        path = source if isinstance(source, Path) else None
-        return make_attachment(_with_model_names(table, request.renamed), path)
 
     session.tasks.start("add rows", Task(read, done, label="Adding the rows…"))
 

@@ -8,13 +8,11 @@ import pytest
 from pytest import approx
 
 from engine.classifiers.entry import Choice
-from engine.data.steps.formula import Formula
 from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
 from engine.inspection.rules import Tree
 from engine.jobs.control import Control
-from engine.model.recipe import Recipe
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.model_tables import rules_table
 from engine.validation.plan import Scheme
@@ -176,17 +174,6 @@ def test_a_typed_case_starts_typical_and_flags_what_is_strange(explained):
     for typed in ("$41.50", "41.5", " 41,5"):
         assert case.with_text(2, typed).cells[2].values[0] == 41.5
     assert case.with_text(2, "41.5").remark(2) == ""
-
-
-def test_a_formulas_column_follows_what_is_typed(explained):
-    frame, chosen = people(), {"steps": (Formula("[spend] / [age]", name="rate"),)}
-    links = Recipe.of(reviewed(frame, selection=chosen).problem).links
-    case = Case.typical(explained(frame, "logistic", selection=chosen)[0])
-    assert case.with_text(0, "40", links).with_text(2, "100", links).text(3) == "2.5"
-    case = Case.typical(
-        explained(frame, "logistic", selection=chosen | {"excluded": ("spend",)})[0]
-    )
-    assert "change it to match" in case.with_text(0, "40", links).remark(2)
 
 
 def test_a_column_that_only_helps_to_fill_another_is_no_driver():

@@ -19,7 +19,7 @@ from engine.reporting.selection import ResultSelection
 from engine.reporting.slides import slides_of
 from engine.reporting.writers.outline import Heading, TextTable, text_of
 from engine.validation.plan import Plan, Scheme
-from tests.support import analysed, blobs, dataset_of, people
+from tests.support import analysed, blobs, dataset_of, people, separate_test_on
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,7 @@ def test_slides_hold_real_text_and_tables_and_say_when_out_of_date(dossier, tmp_
 
 def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, tmp_path):
     people(150).assign(age=lambda table: table["age"] + 3).to_csv(tmp_path / "b.csv", index=False)
-    test = workflows.separate_test_of(dossier.analysis, tmp_path / "b.csv", pool, Control())
+    test = separate_test_on(dossier.analysis, tmp_path / "b.csv", pool)
     blocks = blocks_of(replace(dossier, test=test), "test")
     grid = next(each for each in blocks if isinstance(each, TextTable))
     auc = next(row for row in grid.rows if row[0] == "AUC")
@@ -121,7 +121,7 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
 
 def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool, tmp_path):
     frame.to_csv(tmp_path / "b.csv", index=False)
-    test = workflows.separate_test_of(dossier.analysis, tmp_path / "b.csv", pool, Control())
+    test = separate_test_on(dossier.analysis, tmp_path / "b.csv", pool)
     assert "learned from" in text_of(blocks_of(replace(dossier, test=test), "summary")[-1])
 
 

@@ -1,5 +1,6 @@
 """The Explain page, as a user works it."""
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 from pytest import approx
@@ -7,6 +8,8 @@ from pytest import approx
 from engine import workflows
 from engine.jobs.control import Control
 from engine.plotting.figures import PRESETS
+from engine.prediction.new_rows import NewRows
+from gui.session.ranking import ListedCase
 from tests.engine.plotting.test_charts import assert_tidy
 from tests.support import AWKWARD, FIXTURES, blobs, people
 
@@ -112,7 +115,7 @@ def test_a_saved_models_row_opens_with_no_dataset(user):
     rows = workflows.read(FIXTURES / "version-1" / "new.csv", saved.import_options, pool, control)
     predictions = workflows.predict(saved, rows, pool, control).predictions
     stage = user.window.stage
-    stage.open_case(saved, predictions.inputs, 3, "Row 5 of new.csv")
+    stage.open_case(ListedCase(rows.take(np.array([3])), NewRows(), saved, "Row 5 of new.csv"))
     user.settle()
     tab = stage.page.tabs.current
     assert tab.name.text() == "Row 5 of new.csv" and tab.form.isVisible()
