@@ -135,12 +135,13 @@ def _label_findings(card: ModelCard, classes: ClassMap) -> Iterator[Finding]:
 
 def _training_rows(predictions: Predictions, rows: Array) -> Iterator[Finding]:
     card = predictions.card
+    inputs = card.in_training_codes(predictions.inputs)
     if card.record is None:  # Then only all of its rows together can be recognised.
-        digests = row_digests((column.floats(rows) for column in predictions.inputs), len(rows))
+        digests = row_digests((column.floats(rows) for column in inputs), len(rows))
         if total_of(digests) == card.fingerprint:
             yield TrainingRows(severity=Severity.WARNING)
         return
-    digests = digests_of(predictions.inputs, rows)
+    digests = digests_of(inputs, rows)
     if card.record.seen.are_all(digests):
         yield TrainingRows(severity=Severity.WARNING)
     elif learned := card.record.seen.count_among(digests):

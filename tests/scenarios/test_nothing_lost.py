@@ -46,6 +46,18 @@ def finish_run_and_study(user):
     return before
 
 
+def crash_and_recover(user):
+    """Leave the recovery copy as a killed process would, and open it."""
+    recovery_copy(user)
+    files = user.window.files
+    files.recovery._is_closed = True
+    files.recovery._lock.unlock()
+    files.recovery = Recovery(user.session, user.window.runner.earlier)
+    path = files.recovery.abandoned()
+    files.opener.open_project(path, lambda: files.recovery.take_over(path))
+    user.settle()
+
+
 def test_a_save_during_the_checks_waits_for_them(user):
     user.open(leaky())
     with user.held(workflows, "check_plan"):
@@ -281,7 +293,7 @@ def test_import_options_that_the_set_up_does_not_fit_are_asked_about(user):
     user.menu("Import options…")
     user.choose(user.dialog.pickers["header_row"], "No row")
     user.click("Open")
-    assert "Save this work" in user.message and user.session.plan.selection.target == "left"
+    assert "does not fit" in user.message and user.session.plan.selection.target == "left"
 
 
 def test_edits_made_while_a_file_loads_are_kept_or_asked_about(user):

@@ -123,7 +123,7 @@ def _doubts(analysis: Analysis) -> list[str]:
             columns = dict.fromkeys(name for each in findings for name in each.columns)
             doubts.append(_DOUBTS[code].format(words.named(columns, 4)))
         elif code not in _DOUBTS and (analysis.is_fitted or is_of_models or code == "plan-columns"):
-            doubts.append(findings[0].seen)
+            doubts.append(findings[0].seen_without_cells)
     return doubts
 
 
