@@ -10,9 +10,10 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Column, Dataset, Notation
-from engine.data.kinds import as_kind
 from engine.data.reading.conform.table import conform_table
 from engine.data.schema import ColumnSchema
+from engine.data.steps.categories import as_trained_kind
+from engine.data.steps.formula import OutdatedStep
 from engine.data.steps.keep import Keep, OutsideFilter, UncheckedFilter
 from engine.data.steps.sequence import apply_step, kinds_by_step
 from engine.data.steps.stage import Stage, StepOutcome
@@ -73,9 +74,9 @@ def _require_columns(required: RequiredColumns) -> None:
     name = words.quoted(required.dataset.name)
     for join in required.missing_joins(required.of_inputs):
         raise TableNeeded(
-            f"The model looks {words.named(join.makes, 4)} up by {words.quoted(join.key)} in a "
+            f"The model looks {words.named(join.makes, 4)} up by {words.named(join.keys)} in a "
             f"table such as {words.quoted(join.table.name)}, and {name} has no such columns. "
-            f"Give it that table too (on the command line, --join FILE {join.key})."
+            f"Give it that table too (on the command line, --join FILE {','.join(join.keys)})."
         )
     if missing := required.missing_columns(required.of_inputs):
         raise InputError(
@@ -120,9 +121,19 @@ def _run_steps(
             outside |= removed
         elif link.kind:
             column = stage.column(link.writes[0])
-            stage = stage.replace_column(column, as_kind(column, link.kind, stage.dataset), outcome)
+            retyped = as_trained_kind(column, link.kind, stage.dataset)
+            stage = stage.replace_column(column, retyped, outcome)
         if position in required.of_inputs.positions:
             findings += outcome.step.findings(outcome)
+        if link.is_outdated:
+            findings.append(
+                OutdatedStep(
+                    position + 1,
+                    link.step.describe(),
+                    columns=link.writes,
+                    severity=Severity.WARNING,
+                )
+            )
     return stage, outside
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from engine.common.arrays import Array
 from engine.data.dataset import Kind
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema
@@ -22,12 +23,13 @@ class FittedStep(AppliedStep):
 
     kind: Kind | None = None  # Of the column that it computed. A few rows may not show it.
     brought: tuple[ColumnSchema, ...] = ()  # The columns that it looked up.
+    is_outdated: bool = False  # Whether it may now give other values than it did in training.
 
     @classmethod
-    def of(cls, outcome: StepOutcome, after: Stage) -> Self:
-        step = outcome.step.without_attached_data()
+    def of(cls, outcome: StepOutcome, after: Stage, rows: Array) -> Self:
+        step = (outcome.fitted or outcome.step).without_attached_data()
         if step.on_new_data is OnNewData.LOOK_UP:
-            brought = tuple(ColumnSchema.of(after.column(name)) for name in step.makes)
+            brought = tuple(ColumnSchema.of(after.column(name), rows) for name in step.makes)
             return cls(step, outcome.reads, brought=brought)
         if step.derives or step.alters:
             return cls(step, outcome.reads, after.column(outcome.writes[0]).kind)
@@ -58,7 +60,10 @@ class Recipe:
             stage_before(problem.source, selection.steps, position, selection.kinds)
             for position in range(len(selection.steps) + 1)
         ]
-        links = tuple(map(FittedStep.of, problem.outcomes, stages[1:]))
+        links = tuple(
+            FittedStep.of(outcome, after, _rows_in(after, problem))
+            for outcome, after in zip(problem.outcomes, stages[1:], strict=True)
+        )
         recipe = cls(selection.target, links, (), selection.kinds)
         return replace(recipe, sources=recipe._source_schemas(problem, stages))
 
@@ -130,7 +135,13 @@ class Recipe:
         schemas = []
         for name in dict.fromkeys([*names, *self.trace(inputs).sources]):
             if name not in plain:
-                column = next(stage for stage in reshaped if name in stage.names).column(name)
+                stage = next(stage for stage in reshaped if name in stage.names)
+                column = stage.column(name)
                 if name in wanted or column.kind == "date":
-                    schemas.append(ColumnSchema.of(column))
+                    schemas.append(ColumnSchema.of(column, _rows_in(stage, problem)))
         return tuple(schemas)
+
+
+def _rows_in(stage: Stage, problem: Problem) -> Array:
+    """Return the rows in use among a stage's. A later step may have appended others."""
+    return problem.rows[problem.rows < len(stage.dataset)]

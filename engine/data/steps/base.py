@@ -178,3 +178,21 @@ class ColumnStep(Step):
 
     def with_column_renamed(self, old: str, new: str) -> Self:
         return replace(self, column=new) if name_key(self.column) == name_key(old) else self
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplacingStep(ColumnStep):
+    """A step that replaces values. In a model, its fields hold what training settled."""
+
+    are_codes: bool | None = None  # Whether numbers are named by their cells. None is unsettled.
+    exact_values: tuple[str, ...] = ()  # Those that match only as spelled: 1.10 is not 1.1.
+    number_mark: str = ""  # The decimal mark, if the step left only numbers in a column of words.
+
+    def apply(self, stage: "Stage", context: "StepContext") -> "Stage":
+        from engine.data.steps.replacing import replace_values
+
+        return replace_values(stage, self, context)
+
+    @property
+    def alters(self) -> tuple[str, ...]:
+        return (self.column,)

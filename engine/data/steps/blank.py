@@ -6,12 +6,11 @@ from typing import Self
 
 from engine.common import words
 from engine.data.names import tidy
-from engine.data.steps.base import ColumnStep, FlagContext
-from engine.data.steps.stage import Stage, StepContext
+from engine.data.steps.base import FlagContext, ReplacingStep
 
 
 @dataclass(frozen=True)
-class Blank(ColumnStep):
+class Blank(ReplacingStep):
     values: tuple[str, ...]
 
     tag = "blank"
@@ -25,17 +24,8 @@ class Blank(ColumnStep):
         column, value = values
         return cls(column, (tidy(value),))
 
-    def apply(self, stage: Stage, context: StepContext) -> Stage:
-        from engine.data.steps.replacing import replace_values
-
-        return replace_values(stage, self, context)
-
     def describe(self) -> str:
         return f"In {words.quoted(self.column)}, mark {words.named(self.values, 12)} as blank"
-
-    @property
-    def alters(self) -> tuple[str, ...]:
-        return (self.column,)
 
     @property
     def replacements(self) -> tuple[tuple[str, str], ...]:

@@ -7,51 +7,105 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.data.checks.finding import Finding
 from engine.data.names import tidy
 from engine.data.steps.base import FlagContext, Step
+from engine.data.steps.formulas.differences import FormulaReading
 from engine.data.steps.formulas.tree import (
     Call,
     Expression,
     FormulaError,
     LiteralValue,
+    formula_text,
     references,
     walk,
 )
 from engine.data.steps.stage import Stage, StepContext, StepOutcome
 
 if TYPE_CHECKING:
-    from engine.data.steps.formulas.evaluation import Evaluator
+    from engine.data.steps.formulas.values import FormulaValue
 
-_MOST_EXAMPLES = 6
+MOST_EXAMPLES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Worked:
+    """A formula's value on a table, and what else was learned in working it out."""
+
+    value: "FormulaValue"
+    inputs: dict[str, "FormulaValue"]  # The columns that it read, by name.
+    settled: str
+    unit: str = ""
+    readings: tuple[FormulaReading, ...] = ()
+
+    def lacks_input(self) -> Array:
+        """Mark the rows in which any column that it read is blank."""
+        lacking = np.zeros(len(self.value.context.dataset), bool)
+        for value in self.inputs.values():
+            lacking |= value.blank
+        return lacking
 
 
 class ExpressionStep(Step):
-    """A step that evaluates a formula for each row. A subclass has the field `expression`."""
+    """A step that evaluates a formula for each row. A subclass has these two fields."""
 
     expression: str
+    settled: str  # In a model: the formula with every conversion as training settled it.
 
     @property
-    def tree(self) -> Expression:
+    def typed_tree(self) -> Expression:
         from engine.data.steps.formulas.parser import parse
 
         return parse(self.expression)
 
-    def evaluator(self, stage: Stage, context: StepContext) -> "Evaluator":
-        from engine.data.steps.formulas.evaluation import Evaluator
+    @property
+    def tree(self) -> Expression:
+        """The formula that is worked out."""
+        from engine.data.steps.formulas.parser import parse_settled
 
-        return Evaluator(stage.dataset, context.kinds, context.is_strict)
+        return parse_settled(self.settled) if self.settled else self.typed_tree
+
+    def work_out(self, stage: Stage, context: StepContext) -> Worked:
+        from engine.data.steps.formulas.evaluation import Evaluator
+        from engine.data.steps.formulas.settling import Settler
+
+        evaluator = Evaluator(stage.dataset, context.is_strict)
+        if self.settled:
+            return Worked(evaluator.value(self.tree), evaluator.inputs, self.settled)
+        settler = Settler(evaluator, context.kinds)
+        part = settler.settle(self.tree)
+        unit = "%" if part.scale == "points" else ""
+        readings = tuple(settler.readings.values())
+        return Worked(part.value, evaluator.inputs, formula_text(part.tree), unit, readings)
+
+    def outcome(
+        self, worked: Worked, stage: Stage, changed: int, failed: int, found: Sequence[Finding]
+    ) -> StepOutcome:
+        return StepOutcome(
+            self,
+            tuple(worked.inputs),
+            rows=stage.count(),
+            changed=changed,
+            failed=failed,
+            fitted=replace(self, settled=worked.settled),  # type: ignore[type-var]
+            reported=(*found, *(each for each in worked.readings if each.is_reported)),
+            remarks=tuple(each for each in worked.readings if not each.is_reported),
+        )
+
+    def findings(self, outcome: StepOutcome) -> Iterator[Finding]:
+        yield from outcome.reported
 
     @property
     def reads(self) -> tuple[str, ...]:
         try:
-            return tuple(dict.fromkeys(each.column for each in references(self.tree)))
+            return tuple(dict.fromkeys(each.column for each in references(self.typed_tree)))
         except FormulaError:  # It is reported when the step is applied.
             return ()
 
     @property
     def reads_in_chosen_kind(self) -> tuple[str, ...]:
-        return self.reads
+        return () if self.settled else self.reads
 
     def with_column_renamed(self, old: str, new: str) -> Self:
         from engine.data.steps.formulas.parser import with_column_renamed
@@ -59,13 +113,20 @@ class ExpressionStep(Step):
         if not self.reads:
             return self
         expression = with_column_renamed(self.expression, old, new)
-        return replace(self, expression=expression)  # type: ignore[type-var]
+        settled = self.settled and with_column_renamed(self.settled, old, new)
+        return replace(self, expression=expression, settled=settled)  # type: ignore[type-var]
+
+
+def first_rows(stage: Stage, rows: Array) -> tuple[str, ...]:
+    """Return the spreadsheet's numbers of the first marked rows that are kept."""
+    return tuple(map(str, stage.dataset.row_numbers[rows & stage.kept][:MOST_EXAMPLES].tolist()))
 
 
 @dataclass(frozen=True)
 class Formula(ExpressionStep):
     name: str = field(kw_only=True)
     expression: str
+    settled: str = ""
 
     tag = "formula"
     flag_values = ("NAME", "EXPRESSION")
@@ -79,23 +140,17 @@ class Formula(ExpressionStep):
         return cls(expression, name=tidy(name))
 
     def apply(self, stage: Stage, context: StepContext) -> Stage:
-        evaluator = self.evaluator(stage, context)
-        column = evaluator.column(self.name, self.tree)
+        from engine.data.steps.formulas.evaluation import as_column
+
+        worked = self.work_out(stage, context)
+        column = as_column(self.name, worked.value, worked.unit)
         stage.require_free(self.name)
-        failed = np.zeros(len(stage.dataset), bool)
-        if not _may_mean_a_blank(self.tree):
-            failed = column.blank & stage.kept
-            for value in evaluator.inputs.values():
-                failed &= ~value.blank
-        failed_rows = stage.dataset.row_numbers[failed]
-        outcome = StepOutcome(
-            self,
-            tuple(evaluator.inputs),
-            rows=stage.count(),
-            changed=stage.count(~column.blank),
-            failed=len(failed_rows),
-            examples=tuple(map(str, failed_rows[:_MOST_EXAMPLES].tolist())),
-        )
+        found: list[Finding] = []
+        is_failed = column.blank & ~worked.lacks_input()
+        failed = 0 if _may_mean_a_blank(self.typed_tree) else stage.count(is_failed)
+        if failed:
+            found.append(FormulaFailed(failed, first_rows(stage, is_failed), columns=self.makes))
+        outcome = self.outcome(worked, stage, stage.count(~column.blank), failed, found)
         return stage.add_columns((column,), outcome)
 
     def describe(self) -> str:
@@ -106,10 +161,6 @@ class Formula(ExpressionStep):
         if blank := outcome.rows - outcome.changed:
             text += f", {blank:,} blank"
         return text
-
-    def findings(self, outcome: StepOutcome) -> Iterator[Finding]:
-        if outcome.failed:
-            yield FormulaFailed(outcome.failed, outcome.examples, columns=self.makes)
 
     @property
     def makes(self) -> tuple[str, ...]:
@@ -139,7 +190,7 @@ class FormulaFailed(Finding, code="formula"):
 
     @property
     def seen(self) -> str:
-        rows = words.listed(self.examples, _MOST_EXAMPLES, self.rows)
+        rows = words.listed(self.examples, MOST_EXAMPLES, self.rows)
         return (
             f"{words.named(self.columns)} cannot be worked out in "
             f"{words.counted(self.rows, 'row')} ({rows}), and is blank there."
@@ -148,3 +199,22 @@ class FormulaFailed(Finding, code="formula"):
     @property
     def why(self) -> str:
         return "The usual cause is a division by zero, a logarithm of zero, or a word for a number."
+
+
+@dataclass(frozen=True)
+class OutdatedStep(Finding, code="outdated-step"):
+    """A saved model's step that may no longer give what it gave in training."""
+
+    number: int
+    description: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"This model was saved by an earlier Foldwise, in which step {self.number} may have "
+            f"given other values: {words.clipped(self.description, 120)}."
+        )
+
+    @property
+    def why(self) -> str:
+        return "If so, its predictions are off. Open its project, run again and save a new model."

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding
 from engine.data.steps.base import FlagContext, OnNewData, RowEffect, Step
-from engine.data.steps.formula import ExpressionStep
+from engine.data.steps.formula import MOST_EXAMPLES, ExpressionStep, first_rows
 from engine.data.steps.formulas.conditions import Condition, Conditions, conditions_of
 from engine.data.steps.stage import Stage, StepContext, StepOutcome
 
@@ -20,6 +20,7 @@ class Keep(ExpressionStep):
     """A filter. If a cell that the condition needs is blank, the row is left out."""
 
     expression: str
+    settled: str = ""
 
     tag = "where"
     flag_values = ("EXPRESSION",)
@@ -34,18 +35,20 @@ class Keep(ExpressionStep):
         return cls(values[0])
 
     def apply(self, stage: Stage, context: StepContext) -> Stage:
-        evaluator = self.evaluator(stage, context)
-        holds = evaluator.condition(self.tree)
+        from engine.data.steps.formulas.evaluation import as_condition
+
+        worked = self.work_out(stage, context)
+        holds = as_condition(worked.value)
         removed = stage.kept & (holds != 1)
         if context.is_strict and stage.count(removed) == stage.count():
             raise InputError("No row meets this condition. Check its values and their spelling.")
-        outcome = StepOutcome(
-            self,
-            tuple(evaluator.inputs),
-            rows=stage.count(),
-            changed=stage.count(removed),
-            failed=stage.count(np.isnan(holds)),
-        )
+        found: list[Finding] = []
+        is_undecided = np.isnan(holds) & ~worked.lacks_input()
+        if undecided := stage.count(is_undecided):
+            examples = first_rows(stage, is_undecided)
+            found.append(FilterUndecided(undecided, examples, columns=tuple(worked.inputs)))
+        unknown = stage.count(np.isnan(holds)) - undecided
+        outcome = self.outcome(worked, stage, stage.count(removed), unknown, found)
         removed_by = np.where(removed, np.int32(len(stage.outcomes)), stage.removed_by)
         # A copy, since the cache of stages must not keep the source dataset alive.
         return Stage(replace(stage.dataset), removed_by, (*stage.outcomes, outcome))
@@ -62,7 +65,7 @@ class Keep(ExpressionStep):
     @property
     def conditions(self) -> Conditions | None:
         """The formula as simple conditions, if clicking could have built it."""
-        return conditions_of(self.tree) if self.reads else None
+        return conditions_of(self.typed_tree) if self.reads else None
 
     @property
     def condition_text(self) -> str:
@@ -78,6 +81,24 @@ def filters_in(steps: Iterable[Step]) -> dict[int, Keep]:
 def drop_values(column: str, values: Sequence[str]) -> Keep:
     """Return the step that leaves out the rows with any of these values."""
     return Keep(Condition(column, "none-of", tuple(values)).expression())
+
+
+@dataclass(frozen=True)
+class FilterUndecided(Finding, code="formula", variant="filter"):
+    rows: int
+    examples: tuple[str, ...]
+
+    @property
+    def seen(self) -> str:
+        rows = words.listed(self.examples, MOST_EXAMPLES, self.rows)
+        return (
+            f"The condition on {words.named(self.columns)} has no answer in "
+            f"{words.counted(self.rows, 'row')} ({rows}), which are left out."
+        )
+
+    @property
+    def why(self) -> str:
+        return "The usual cause is a word for a number, or a range that lies on both sides."
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ from typing import Self
 
 from engine.common import words
 from engine.data.names import tidy
-from engine.data.steps.base import ColumnStep, FlagContext
-from engine.data.steps.stage import Stage, StepContext
+from engine.data.steps.base import FlagContext, ReplacingStep
 
 _MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Recode(ColumnStep):
+class Recode(ReplacingStep):
     pairs: tuple[tuple[str, str], ...]  # A value, and what it becomes. "" is a blank.
 
     tag = "recode"
@@ -27,11 +26,6 @@ class Recode(ColumnStep):
         column, old, new = values
         return cls(column, ((tidy(old), tidy(new)),))
 
-    def apply(self, stage: Stage, context: StepContext) -> Stage:
-        from engine.data.steps.replacing import replace_values
-
-        return replace_values(stage, self, context)
-
     def describe(self) -> str:
         groups: dict[str, list[str]] = {}
         for old, new in self.pairs:
@@ -43,10 +37,6 @@ class Recode(ColumnStep):
         if len(changes) > _MOST_LISTED:
             changes[_MOST_LISTED:] = [f"and {len(changes) - _MOST_LISTED:,} more"]
         return f"In {words.quoted(self.column)}, change {'; '.join(changes)}"
-
-    @property
-    def alters(self) -> tuple[str, ...]:
-        return (self.column,)
 
     @property
     def replacements(self) -> tuple[tuple[str, str], ...]:

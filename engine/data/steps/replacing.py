@@ -1,6 +1,7 @@
 """Replaces values in a column, finding them as the user typed them. Blank and Recode use this."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -15,20 +16,24 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.names import label_key
 from engine.data.reading.cells.raw_column import has_own_labels
-from engine.data.steps.base import ColumnStep
+from engine.data.steps.base import ReplacingStep
+from engine.data.steps.categories import numbers_as_categories
+from engine.data.steps.formulas import cells
 from engine.data.steps.stage import Stage, StepContext, StepOutcome
 from engine.data.texts import Texts, positions_in, read_cells, strings, texts_of, written_texts
 
+_DIGITS = r"[\d.,]+"
 _FIRST_LOOK = 100  # Distinct texts, which clear most columns of being numbers.
 _MOST_LABELLED = 5 * limits.MOST_CLASSES
 
 
-def replace_values(stage: Stage, step: ColumnStep, context: StepContext) -> Stage:
+def replace_values(stage: Stage, step: ReplacingStep, context: StepContext) -> Stage:
     """Make the step's replacements. A label among the new values turns numbers into categories."""
     dataset, pairs = stage.dataset, step.replacements
     original = stage.column(step.column)
     new_texts = [new for _, new in pairs]
-    pair_of_row = match_values(original, [old for old, _ in pairs], dataset)
+    fitted = step if step.are_codes is not None else _settled(step, original)
+    pair_of_row = match_values(original, [old for old, _ in pairs], dataset, fitted.exact_values)
     new_numbers = _new_numbers(original, new_texts, dataset)
     if original.kind == "text":
         column = _with_texts(original, pair_of_row, new_texts, dataset)
@@ -38,33 +43,61 @@ def replace_values(stage: Stage, step: ColumnStep, context: StepContext) -> Stag
     else:
         if context.is_strict:
             _require_few(original)
-        categories = as_kind(original, "category", dataset)
+        if original.kind == "number":
+            categories = numbers_as_categories(original, dataset, bool(fitted.are_codes))
+        else:
+            categories = as_kind(original, "category", dataset)
         column = _with_levels(categories, pair_of_row, new_texts, dataset)
     is_replaced = np.array([old != new for old, new in pairs] + [False])[pair_of_row]
     changed = stage.count(is_replaced & ~(original.blank & column.blank))
-    if original.is_coded and changed and _has_become_numbers(original, column, dataset):
-        column = as_kind(column, "number", dataset)
-    outcome = StepOutcome(step, (column.name,), stage.count(), changed)
+    is_open = step.are_codes is None and original.is_coded and changed
+    if is_open and _has_become_numbers(original, column, dataset):
+        fitted = replace(fitted, number_mark=dataset.used.decimal or ".")
+    if fitted.number_mark and column.is_coded:
+        column = _as_numbers(column, fitted.number_mark)
+    outcome = StepOutcome(step, (column.name,), stage.count(), changed, fitted=fitted)
     return stage.replace_column(original, column, outcome)
 
 
-def match_values(column: Column, wanted: list[str], dataset: Dataset) -> Array:
+def _settled(step: ReplacingStep, column: Column) -> ReplacingStep:
+    """Settle whether numbers are codes, among which a value that some cell spells is no other."""
+    are_codes = column.kind == "number" and has_own_labels(column)
+    exact: list[str] = []
+    if are_codes and not column.notation.unit:
+        olds = [old for old, _ in step.replacements if re.fullmatch(_DIGITS, old)]
+        places = positions_in(strings(olds), written_texts(column).distinct)
+        exact = [old for old, place in zip(olds, places, strict=True) if place >= 0]
+    return replace(step, are_codes=are_codes, exact_values=tuple(exact))
+
+
+def _as_numbers(column: Column, mark: str) -> Column:
+    texts = texts_of(column)
+    values = texts.spread(cells.numbers(texts.distinct, mark, ""), np.nan)
+    notation = replace(column.notation, decimal=mark)
+    return Column(column.name, "number", values, notation=notation, description=column.description)
+
+
+def match_values(
+    column: Column, wanted: list[str], dataset: Dataset, exact: Collection[str] = ()
+) -> Array:
     """Return which of these values each row has, or -1. "" is a blank."""
     if column.is_coded:
         found = _match_texts(texts_of(column), wanted, dataset)
     else:
         found = np.full(len(column.values), -1)
         for index, value in reversed(list(enumerate(read_typed(column, wanted, dataset)))):
-            found[np.isclose(column.values, value, rtol=5e-15, atol=0)] = index
-    if column.written is not None and (column.kind == "number" or (found < 0).all()):
-        # A cell's own spelling counts first: '<5' apart from 5, or a 'refused' that was not read.
+            is_match = np.isclose(column.values, value, rtol=5e-15, atol=0)
+            if wanted[index] in exact and column.written is not None:
+                is_match &= ~_are_digits(written_texts(column))
+            found[is_match] = index
+    if column.written is not None:
+        # A cell's own spelling counts too: '<5' apart from 5, or a 'refused' that was not read.
         written = written_texts(column)
         as_written = written.spread(positions_in(written.distinct, strings(wanted)), -1)
-        if column.kind == "number":
-            found[_other_codes(column, written, found, as_written)] = -1
-        found = np.where(as_written >= 0, as_written, found)
+        is_better = (as_written >= 0) & ((found < 0) | (column.kind == "number"))
+        found = np.where(is_better, as_written, found)
     if column.notation.labels:
-        found = np.where(found >= 0, found, _match_label_or_code(column, wanted, found))
+        found = np.where(found >= 0, found, _match_label_or_code(column, wanted))
     if "" in wanted:
         found = np.where(column.blank & (found < 0), wanted.index(""), found)
     return found
@@ -75,31 +108,33 @@ def _match_texts(texts: Texts, wanted: list[str], dataset: Dataset) -> Array:
     return exact if dataset.asked.keep_case else np.where(exact >= 0, exact, texts.among(wanted))
 
 
-def _other_codes(column: Column, written: Texts, found: Array, as_written: Array) -> Array:
-    """Return the rows that match only by value, among codes where 1.10 is not 1.1, nor 007 7."""
-    rows = np.flatnonzero((as_written < 0) & np.isin(found, as_written[as_written >= 0]))
-    cells = Texts(written.codes[rows], written.distinct).cells()
-    rows = rows[pc.match_substring_regex(cells, r"^[\d.,]+$").to_numpy(zero_copy_only=False)]
-    is_code = len(rows) > 0 and not column.notation.unit and has_own_labels(column)
-    return rows if is_code else rows[:0]
+def _are_digits(texts: Texts) -> Array:
+    matches = pc.match_substring_regex(texts.distinct, f"^{_DIGITS}$")
+    return texts.spread(matches.to_numpy(zero_copy_only=False), False)
 
 
-def _match_label_or_code(column: Column, wanted: list[str], found: Array) -> Array:
+def _match_label_or_code(column: Column, wanted: list[str]) -> Array:
     """Match by a value's other name. SPSS and Stata give it both a code and a label."""
     codes = {label_key(label): code for code, label in column.notation.labels}
-    numbers = column.typed if column.is_coded else column.values
-    other = np.full(len(found), -1)
+    numbers = column.values
+    if column.is_coded:
+        texts = texts_of(column)
+        keys = map(label_key, texts.distinct.to_pylist())
+        numbers = texts.spread(np.array([codes.get(key, np.nan) for key in keys], float), np.nan)
+    other = np.full(len(numbers), -1)
     for index, text in enumerate(wanted):
-        if numbers is not None and index not in found:
-            other[numbers == codes.get(label_key(text), _plain_number(text))] = index
+        other[numbers == codes.get(label_key(text), _plain_number(text))] = index
     return other
 
 
 def read_typed(column: Column, typed: list[str], dataset: Dataset) -> list[float]:
     """Read values that the user typed, with NaN for any that is no plain number, or no date."""
-    if column.kind == "date":
-        return [read_cells("", strings([text]), "date", dataset).values[0] for text in typed]
-    return [_plain_number(text) for text in typed]
+    if column.kind != "date":
+        return [_plain_number(text) for text in typed]
+    if column.notation.day_first is not None:
+        asked = replace(dataset.asked, day_first=column.notation.day_first)
+        dataset = replace(dataset, asked=asked)
+    return [read_cells("", strings([text]), "date", dataset).values[0] for text in typed]
 
 
 def _plain_number(text: str) -> float:
@@ -139,8 +174,8 @@ def _with_cells(column: Column, pair_of_row: Array, new_texts: list[str]) -> Col
     codes = np.where(pair_of_row >= 0, len(written.distinct) + pair_of_row, written.codes)
     distinct = pa.concat_arrays([written.distinct.cast(pa.string()), strings(new_texts)])
     typed = None if column.typed is None else np.where(pair_of_row >= 0, np.nan, column.typed)
-    cells = pc.dictionary_encode(Texts(codes, distinct).cells())
-    return replace(column, written=cells, typed=typed)
+    encoded = pc.dictionary_encode(Texts(codes, distinct).cells())
+    return replace(column, written=encoded, typed=typed)
 
 
 def _with_texts(

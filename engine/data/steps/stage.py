@@ -10,8 +10,10 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset, Kind
 from engine.data.names import nearest_name, tidy
+from engine.data.steps.base import Step
 from engine.data.steps.lineage import AppliedStep
 
 KEPT = -1
@@ -26,6 +28,9 @@ class StepOutcome(AppliedStep):
     failed: int = 0  # Rows with no answer, with no match, or with a cell that could not be read.
     examples: tuple[str, ...] = ()  # Keys, cells or numbers of the rows that failed.
     unshared: tuple[str, ...] = ()  # Columns that only one of two appended tables has.
+    fitted: Step | None = None  # The step with what it settled here, if it settles anything.
+    reported: tuple[Finding, ...] = ()  # What a formula did that the user may not expect.
+    remarks: tuple[Finding, ...] = ()  # The same, where it is enough that its form says so.
 
     @property
     def effect(self) -> str:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 
+from engine.common import words
 from engine.data.steps.formulas import arithmetic, logic, text
 from engine.data.steps.formulas.arithmetic import elementwise
 from engine.data.steps.formulas.text import by_distinct
-from engine.data.steps.formulas.values import FormulaValue
+from engine.data.steps.formulas.tree import Call
+from engine.data.steps.formulas.values import ArgumentError, FormulaValue
 
 Apply = Callable[..., FormulaValue]
 OPERATORS: dict[str, Apply] = {
@@ -16,6 +19,7 @@ OPERATORS: dict[str, Apply] = {
     "-": arithmetic.subtract,
     "*": elementwise(np.multiply),
     "/": elementwise(np.divide),
+    "%": elementwise(lambda values: values / 100),
     "^": arithmetic.power,
     "&": text.concatenate,
     "=": logic.equal,
@@ -24,6 +28,19 @@ OPERATORS: dict[str, Apply] = {
     "<=": logic.comparison(np.less_equal),
     ">": logic.comparison(np.greater),
     ">=": logic.comparison(np.greater_equal),
+}
+# What a parameter takes, by its name. Any other takes a number.
+_TYPES = {
+    **dict.fromkeys(("text", "part", "old", "new", '"Y"'), "text"),
+    **dict.fromkeys(("date", "start", "end"), "date"),
+    **dict.fromkeys(("value", "condition", "then", "otherwise", "instead", "option"), "any"),
+}
+_NOT_OFFERED = {
+    "TODAY": 'it would give another answer each day. Type the date, as "2024-01-31".',
+    "NOW": 'it would give another answer each day. Type the date, as "2024-01-31".',
+    "IFERROR": "what cannot be worked out is blank, so use IFBLANK.",
+    "VLOOKUP": "add the step “Join a file” instead.",
+    "XLOOKUP": "add the step “Join a file” instead.",
 }
 
 
@@ -44,6 +61,17 @@ class Function:
     def takes(self, count: int) -> bool:
         most = len(self.parameters)
         return count >= most - self.optional and (self.repeats or count <= most)
+
+    def types(self, count: int) -> list[str]:
+        """Return what each of so many arguments must be: text, a date, a number, or any."""
+        names = [*self.parameters, *[self.parameters[-1]] * count][:count]
+        return [_TYPES.get(name, "number") for name in names]
+
+
+def _of_known(name: str, meaning: str, summary: Apply) -> Function:
+    meaning = f"The {meaning} of those not blank, if a row has so many"
+    parameters = ("fewest", "value", "value")
+    return Function(name, parameters, meaning, arithmetic.of_known(summary), repeats=True)
 
 
 def _several(name: str, parameter: str, meaning: str, apply: Apply) -> Function:
@@ -87,11 +115,16 @@ _NUMBERS = (
     Function("POWER", ("number", "power"), "The same as ^", arithmetic.power),
     Function("ROUND", ("number", "decimals"), "Rounded", elementwise(arithmetic.rounded), 1),
     Function("INT", ("number",), "Rounded down", arithmetic.whole),
-    Function("MOD", ("number", "divisor"), "The remainder", elementwise(np.mod)),
+    Function("MOD", ("number", "divisor"), "The remainder", elementwise(arithmetic.remainder)),
     _several("MIN", "value", "The least of a row's values", arithmetic.extreme(np.minimum)),
     _several("MAX", "value", "The greatest of a row's values", arithmetic.extreme(np.maximum)),
     _several("SUM", "number", "The total of a row's values", elementwise(arithmetic.total)),
     _several("AVERAGE", "number", "The mean of a row's values", elementwise(arithmetic.average)),
+    _several("COUNT", "value", "How many of a row's values are not blank", arithmetic.count_known),
+    _of_known("SUMKNOWN", "total", arithmetic.known_total),
+    _of_known("AVERAGEKNOWN", "mean", arithmetic.known_average),
+    _of_known("MINKNOWN", "least", arithmetic.extreme(np.fmin)),
+    _of_known("MAXKNOWN", "greatest", arithmetic.extreme(np.fmax)),
 )  # fmt: skip
 _TEXT = (
     Function(
@@ -103,7 +136,7 @@ _TEXT = (
         by_distinct(text.right, ["text", "number"], "text"), 1,
     ),
     Function(
-        "MID", ("text", "start", "count"), "Characters from the middle",
+        "MID", ("text", "position", "count"), "Characters from the middle",
         by_distinct(text.middle, ["text", "number", "number"], "text"),
     ),
     Function("LEN", ("text",), "The number of characters", by_distinct(len, ["text"], "number")),
@@ -125,7 +158,7 @@ _TEXT = (
         by_distinct(text.find, ["text", "text"], "number"),
     ),
     Function(
-        "SEARCH", ("part", "text"), "The same as FIND, in any letter case",
+        "SEARCH", ("part", "text"), "As FIND, in any letter case, with ? and * as wildcards",
         by_distinct(text.search, ["text", "text"], "number"),
     ),
     Function("VALUE", ("text",), "As a number", elementwise(np.positive)),
@@ -144,6 +177,22 @@ _DATES = (
     _of_date("DAY", "The day of the month", arithmetic.day),
     _of_date("WEEKDAY", "1 for Sunday to 7 for Saturday", arithmetic.weekday),
     _of_date("HOUR", "The hour, from 0 to 23", arithmetic.hour),
+    _of_date("MINUTE", "The minute, from 0 to 59", arithmetic.minute),
+    Function("TIME", ("hour", "minute", "second"), "A time of day", elementwise(arithmetic.time)),
 )  # fmt: skip
 GROUPS = {"Conditions": _LOGIC, "Numbers": _NUMBERS, "Text": _TEXT, "Dates": _DATES}
 FUNCTIONS = {function.name: function for group in GROUPS.values() for function in group}
+
+
+def require_known(call: Call) -> None:
+    """Raise ArgumentError unless a user may call this, with so many arguments."""
+    name = call.function
+    if name in OPERATORS:
+        return
+    if name in _NOT_OFFERED:
+        raise ArgumentError(f"there is no {name}: {_NOT_OFFERED[name]}")
+    if name not in FUNCTIONS:
+        advice = "".join(f" Did you mean {each}?" for each in get_close_matches(name, FUNCTIONS, 1))
+        raise ArgumentError(f"there is no function {words.quoted(name)}.{advice}")
+    if not FUNCTIONS[name].takes(len(call.arguments)):
+        raise ArgumentError(f"write it as {FUNCTIONS[name].usage}.")

@@ -1,6 +1,7 @@
 """Comparisons and choices. A blank is 'not known': OR(TRUE, blank) is TRUE all the same."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -8,16 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
+from engine.data.steps.formulas.rounding import sign_of_lead
 from engine.data.steps.formulas.values import FormulaValue, ValueType
 from engine.data.texts import Texts, keys, positions_in
-
-_LAST_DIGIT = 5e-16  # So that 0.1 + 0.2 = 0.3.
-
-
-def _sign(left: Array, right: Array) -> Array:
-    difference = left - right
-    is_rounding = np.abs(difference) <= _LAST_DIGIT * np.abs(left)
-    return np.where(is_rounding, 0.0, np.sign(difference))
 
 
 def _text_order(left: Texts, right: Texts) -> Array:
@@ -27,22 +21,36 @@ def _text_order(left: Texts, right: Texts) -> Array:
     return np.sign(left.spread(ranks[:count], np.nan) - right.spread(ranks[count:], np.nan))
 
 
+def is_whole_day(value: FormulaValue) -> bool:
+    """Return whether it is a date typed without a time, which stands for its whole day."""
+    return value.is_constant and bool(value.days()[0] % 1 == 0)
+
+
 def _order(left: FormulaValue, right: FormulaValue) -> Array:
-    """Return -1, 0 or 1 for each row. A date typed without a time stands for its whole day."""
+    """Return -1, 0 or 1 for each row."""
     if "date" in (left.type, right.type):
         first, second = left.days(), right.days()
-        if any(side.is_constant and side.days()[0] % 1 == 0 for side in (left, right)):
+        if is_whole_day(left) or is_whole_day(right):
             return np.sign(np.floor(first) - np.floor(second))
-        return _sign(first, second)
+        return sign_of_lead(first, second)
     if left.type == right.type == "text":
         return _text_order(left.texts(), right.texts())
-    return _sign(left.numbers(), right.numbers())
+    return sign_of_lead(left.numbers(), right.numbers())
 
 
 def comparison(test: np.ufunc) -> Callable[[FormulaValue, FormulaValue], FormulaValue]:
+    """Compare by size. With a range, the answer is known only if it holds for all of the range."""
+
+    def answer(order: Array) -> Array:
+        return np.where(np.isnan(order), np.nan, test(order, 0))
+
     def compare(left: FormulaValue, right: FormulaValue) -> FormulaValue:
-        order = _order(left, right)
-        return left.like("truth", np.where(np.isnan(order), np.nan, test(order, 0)))
+        if not left.bounds and not right.bounds:
+            return left.like("truth", answer(_order(left, right)))
+        low, high = left.bounds or (left.numbers(),) * 2
+        other_low, other_high = right.bounds or (right.numbers(),) * 2
+        least, most = answer(sign_of_lead(low, other_high)), answer(sign_of_lead(high, other_low))
+        return left.like("truth", np.where(least == most, least, np.nan))
 
     return compare
 
@@ -50,37 +58,40 @@ def comparison(test: np.ufunc) -> Callable[[FormulaValue, FormulaValue], Formula
 def equal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     if left.is_nothing or right.is_nothing:
         return left.like("truth", (left.blank & right.blank).astype(float))
-    types = {left.type, right.type}
-    if types == {"text"}:
-        same = _same_text(left.texts(), right.texts())
-    elif "text" in types and "date" not in types:
-        # A typed word must be a number to equal one, but a column may hold words among its numbers.
-        first, second = (side.numbers(required=side.is_constant) for side in (left, right))
-        if np.isnan(first + second).all():
-            first, second = left.numbers(), right.numbers()
-        same = _sign(first, second) == 0
+    if left.type == right.type == "text":
+        same = _same_text(left.texts(), right.texts(), keys)
     else:
         same = _order(left, right) == 0
     return left.like("truth", np.where(left.blank | right.blank, np.nan, same))
 
 
-def _same_text(left: Texts, right: Texts) -> Array:
-    right_keys = keys(right.distinct)
+def _same_text(left: Texts, right: Texts, key: Callable[[pa.Array], pa.Array]) -> Array:
+    right_keys = key(right.distinct)
     own = right.spread(positions_in(right_keys, right_keys), -1)
-    return left.spread(positions_in(keys(left.distinct), right_keys), -1) == own
+    return left.spread(positions_in(key(left.distinct), right_keys), -1) == own
+
+
+def match_loosely(left: FormulaValue, right: FormulaValue) -> bool:
+    """Return whether any two texts are equal here that a spreadsheet would tell apart."""
+    ours, theirs = (_same_text(left.texts(), right.texts(), key) for key in (keys, pc.utf8_lower))
+    return bool((ours & ~theirs & ~left.blank).any())
 
 
 def unequal(left: FormulaValue, right: FormulaValue) -> FormulaValue:
     return negation(equal(left, right))
 
 
+def are_names(value: FormulaValue, *options: FormulaValue) -> bool:
+    """Return whether text is looked for among typed texts."""
+    return value.type == "text" and all(
+        each.is_constant and each.type == "text" for each in options
+    )
+
+
 def one_of(value: FormulaValue, *options: FormulaValue) -> FormulaValue:
-    wanted = [o.texts().cells()[0].as_py() for o in options if o.is_constant and o.type == "text"]
-    by_name = len(wanted) == len(options) and value.type in ("text", "number")
-    if by_name and value.type == "number":  # As classes, 1.1 and 1.10 are two.
-        by_name = set(wanted) <= {"", *value.texts().distinct.to_pylist()}
-    if not by_name:
+    if not are_names(value, *options):
         return any_of(*(equal(value, option) for option in options))
+    wanted = [option.word for option in options]
     of_blank = 1.0 if "" in wanted else np.nan
     return value.like("truth", np.where(value.blank, of_blank, value.texts().among(wanted) >= 0))
 
@@ -119,9 +130,11 @@ def choice(
         moved = np.where(second.codes < 0, -1, second.codes + len(first.distinct))
         codes = np.where(np.isnan(holds), -1, np.where(holds == 1, first.codes, moved))
         distinct = pa.concat_arrays([first.distinct, second.distinct])
-        return condition.like("text", Texts(codes, distinct))
-    chosen = np.where(holds == 1, when_true.numbers(), when_false.numbers())
+        labels = when_true.labels or when_false.labels
+        return replace(condition.like("text", Texts(codes, distinct)), labels=labels)
     kind = types.pop() if len(types) == 1 else "number"
+    read = FormulaValue.days if kind == "date" else FormulaValue.numbers
+    chosen = np.where(holds == 1, read(when_true), read(when_false))
     return condition.like(kind, np.where(np.isnan(holds), np.nan, chosen))
 
 

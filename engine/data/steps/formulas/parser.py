@@ -2,7 +2,15 @@
 
 from functools import cache, lru_cache
 
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
+from lark import (
+    Lark,
+    Token,
+    Transformer,
+    UnexpectedCharacters,
+    UnexpectedInput,
+    UnexpectedToken,
+    v_args,
+)
 
 from engine.common import words
 from engine.data.names import name_key
@@ -84,7 +92,7 @@ class _Builder(Transformer):
         return Call(_SIGNS.get(sign, str(sign)), (left, right), **_span(sign))
 
     def percent(self, value: Expression, sign: Token) -> Expression:
-        return Call("/", (value, LiteralValue(100.0)), **_span(sign))
+        return Call("%", (value,), **_span(sign))
 
     def negate(self, sign: Token, value: Expression) -> Expression:
         if isinstance(value, LiteralValue) and isinstance(value.value, float):
@@ -124,6 +132,18 @@ def parse(expression: str) -> Expression:
         raise _misplaced(error.token, seen, expression) from None
     _require_one_separator(seen)
     _require_small(tree)
+    return tree
+
+
+@lru_cache(maxsize=256)
+def parse_settled(expression: str) -> Expression:
+    """Parse a formula that Foldwise wrote, whose conversions may take it past a user's limits."""
+    try:
+        tree: Expression = _parser().parse(expression)  # type: ignore[assignment]
+    except UnexpectedInput:
+        raise FormulaError("the stored formula is damaged.") from None
+    if any(depth > 2 * _MOST_DEPTH for _, depth in walk(tree)):
+        raise FormulaError("the formula is nested too deep. Split it into several.")
     return tree
 
 
@@ -167,7 +187,7 @@ def _require_small(tree: Expression) -> None:
 
 
 def with_column_renamed(expression: str, old: str, new: str) -> str:
-    found = references(parse(expression))
+    found = references(parse_settled(expression))
     for reference in sorted(found, key=lambda each: -each.start):
         if name_key(reference.column) == name_key(old):
             before, after = expression[: reference.start], expression[reference.end :]

@@ -1,17 +1,21 @@
 """Functions on text. Each is worked out once for each distinct set of arguments."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.arrays import Array
+from engine.data.steps.formulas.arithmetic import truncated
 from engine.data.steps.formulas.values import ArgumentError, FormulaValue, ValueType
 from engine.data.texts import Texts
 
 MOST_CHARACTERS = 32_767
 _MOST_IN_ALL = 500_000_000
+WILDCARD = re.compile(r"~[~*?]|[*?]")
 _BLOCK = 10_000
 _TOO_LONG = f"this makes too much text. A cell holds at most {MOST_CHARACTERS:,} characters."
 
@@ -66,7 +70,7 @@ def _results(
 def _coded(value: FormulaValue, kind: ValueType) -> Texts:
     if kind == "text":
         return value.texts()
-    numbers = np.clip(value.numbers(), -1, MOST_CHARACTERS)
+    numbers = np.clip(truncated(value.numbers()), -1, MOST_CHARACTERS)
     return Texts.of(pa.array(np.nan_to_num(numbers).astype(int), mask=np.isnan(numbers)))
 
 
@@ -139,7 +143,27 @@ def find(part: str, text: str) -> int | None:
 
 
 def search(part: str, text: str) -> int | None:
-    return find(part.lower(), text.lower())
+    """Find a part in which ? is any character and * is any run of them, unless ~ comes first."""
+    text = text.lower()
+    start, end = None, 0
+    for piece in _pieces(part.lower()):
+        found = piece.search(text, end)
+        if found is None:
+            return None
+        start, end = start or found.start() + 1, found.end()
+    return start
+
+
+@lru_cache(maxsize=256)
+def _pieces(part: str) -> list[re.Pattern[str]]:
+    """Split a part at each *. Finding the pieces in turn never has to go back."""
+    pieces = [""]
+    for token in re.findall(r"~[~*?]|.", part, re.DOTALL):
+        if token == "*":
+            pieces.append("")
+        else:
+            pieces[-1] += "." if token == "?" else re.escape(token[-1])
+    return [re.compile(piece, re.DOTALL) for piece in pieces]
 
 
 def contains(text: str, part: str) -> bool:

@@ -60,6 +60,21 @@ def column_text(name: str) -> str:
     return "[" + name.replace("]", "]]") + "]"
 
 
+def formula_text(tree: Expression) -> str:
+    """Write a tree as a formula, with brackets round every operation."""
+    if isinstance(tree, Reference):
+        return column_text(tree.column)
+    if isinstance(tree, LiteralValue):
+        return (
+            str(tree.value).upper() if isinstance(tree.value, bool) else constant_text(tree.value)
+        )
+    assert isinstance(tree, Call)
+    arguments = list(map(formula_text, tree.arguments))
+    if tree.function[0].isalpha():
+        return f"{tree.function}({', '.join(arguments)})"
+    return f"({arguments[0]} {tree.function} {''.join(arguments[1:])})"
+
+
 def constant_text(value: float | str) -> str:
     if isinstance(value, str):
         return '"' + value.replace('"', '""') + '"'

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from engine.common import words
 from engine.common.arrays import Array
-from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset, Kind
-from engine.data.kinds import as_kind
+from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset
 from engine.data.names import NO_WORDS, YES_WORDS
-from engine.data.texts import Texts, number_texts, read_cells, strings, texts_of
+from engine.data.steps.formulas import cells, rounding
+from engine.data.texts import Texts, number_texts, strings, texts_of, written_texts
 
 ValueType = Literal["number", "date", "truth", "text"]
 LARGEST = 1e100
@@ -41,6 +41,8 @@ class FormulaValue:
     context: Context
     column: Column | None = None  # If it is one, and nothing more.
     is_constant: bool = False
+    labels: tuple[tuple[float, str], ...] = ()  # The codes and names of a labelled scale.
+    bounds: tuple[Array, Array] | None = None  # Of numbers, some of which are only ranges.
 
     def like(self, kind: ValueType, data: Array | Texts) -> "FormulaValue":
         return FormulaValue(kind, data, self.context)
@@ -57,23 +59,41 @@ class FormulaValue:
         """Whether it is the "" of a formula, which stands for a blank of any type."""
         return self.is_constant and self.type == "text" and bool(self.blank.all())
 
+    @property
+    def word(self) -> str:
+        """The text of a constant."""
+        return str(self.texts().cells()[0].as_py())
+
+    def words(self) -> Texts:
+        """Return its texts or, of a column of numbers, its cells as they are written."""
+        if self.type == "number" and self.column is not None:
+            return written_texts(self.column)
+        return self.texts()
+
     def texts(self) -> Texts:
         if isinstance(self.data, Texts):
             return self.data
         if self.type == "truth":
             return Texts(np.nan_to_num(self.data, nan=-1).astype(int), strings(["False", "True"]))
-        if self.column is not None and self.column.written is not None and self.type == "number":
-            # As categories, codes such as 007 keep their zeros.
-            return texts_of(as_kind(self.column, "category", self.context.dataset))
-        return number_texts(self.data, "date" if self.type == "date" else "number")
+        if self.type == "date":
+            return number_texts(self.data, "date")
+        texts = number_texts(rounding.fifteen_digits(self.data))
+        if not self.labels:
+            return texts
+        names = {words.number(code): label for code, label in self.labels}
+        return Texts(texts.codes, strings([names.get(t, t) for t in texts.distinct.to_pylist()]))
 
-    def numbers(self, required: bool = True) -> Array:
+    def numbers(self, mark: str = ".", unit: str = "", required: bool = True) -> Array:
+        """A date is a spreadsheet's day number, a label is its code, and yes is 1."""
         if not isinstance(self.data, Texts):
-            return self.data
-        numbers = self._read_as("number")
+            return self.data + SPREADSHEET_DAY_OF_1970 if self.type == "date" else self.data
+        numbers = self.data.spread(cells.numbers(self.data.distinct, mark, unit), np.nan)
+        if self.labels:
+            place = self.data.among([label for _, label in self.labels])
+            numbers = np.where(place < 0, numbers, np.array([c for c, _ in self.labels])[place])
         answers = _answers(self.data)
         if required and not self._is_yes_or_no(answers):
-            self._usable(numbers, "a number")
+            self.usable(numbers, "a number")
         return np.where(np.isnan(numbers), answers, numbers)
 
     def days(self) -> Array:
@@ -82,14 +102,14 @@ class FormulaValue:
         if not isinstance(self.data, Texts):
             return self.data - SPREADSHEET_DAY_OF_1970
         if self.is_constant and not self.is_nothing:
-            return np.array([_typed_date(self.data.cells()[0].as_py())])
-        return self._usable(self._read_as("date"), "a date")
+            return np.array([_typed_date(self.word)])
+        return self.usable(np.full(len(self.data.codes), np.nan), "a date")
 
     def truths(self) -> Array:
         if isinstance(self.data, Texts):
             answers = _answers(self.data)
             if not self._is_yes_or_no(answers):
-                self._usable(np.full(1, np.nan), "a condition, such as [age] >= 65,")
+                self.usable(np.full(1, np.nan), "a condition, such as [age] >= 65,")
             return answers
         return np.where(np.isnan(self.data), np.nan, self.data != 0)
 
@@ -98,13 +118,8 @@ class FormulaValue:
         has_both = (answers == 0).any() and (answers == 1).any()
         return bool(has_both or not np.isnan(answers[~self.blank]).any())
 
-    def _read_as(self, kind: Kind) -> Array:
-        dataset, texts = self.context.dataset, self.texts()
-        if self.column is not None:
-            return as_kind(self.column, kind, dataset).values
-        return texts.spread(read_cells("", texts.distinct, kind, dataset).values, np.nan)
-
-    def _usable(self, converted: Array, wanted: str) -> Array:
+    def usable(self, converted: Array, wanted: str) -> Array:
+        """Return its converted values, but refuse in training if not one could be converted."""
         if not self.context.is_strict or not np.isnan(converted).all() or self.blank.all():
             return converted
         texts = self.texts()
@@ -143,8 +158,8 @@ def constant(value: bool | float | str, context: Context) -> FormulaValue:
 
 
 def of_column(column: Column, context: Context) -> FormulaValue:
+    labels = column.notation.labels
     if column.is_coded:
-        return FormulaValue("text", texts_of(column), context, column)
-    return FormulaValue(
-        "date" if column.kind == "date" else "number", column.values, context, column
-    )
+        return FormulaValue("text", texts_of(column), context, column, labels=labels)
+    kind: ValueType = "date" if column.kind == "date" else "number"
+    return FormulaValue(kind, column.values, context, column, labels=labels)
