@@ -9,9 +9,10 @@ from engine.common import words
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding, Remedy, Severity, add_steps
 from engine.data.names import BLANK_WORDS
-from engine.data.problem import Reason, SetAside
+from engine.data.problem import Problem, Reason, SetAside
 from engine.data.steps.keep import drop_values
-from engine.data.steps.recode import merge_values
+from engine.data.steps.recode import Recode, merge_values
+from engine.data.steps.spellings import suggested_merges
 from engine.stats.sample import FEWEST_GROUPS
 
 
@@ -48,7 +49,12 @@ def find_rare_classes(context: CheckContext) -> Iterator[Finding]:
         remedies.append(
             add_steps("Set these rows aside", drop_values(problem.selection.target, names))
         )
-    if len(problem.classes) > 2 and len(rare) < len(problem.classes) - (len(rare) == 1):
+    slips = _misspelled(problem, names)
+    if slips and len(problem.classes) - len(slips) >= 2:
+        pairs = (f"{words.quoted(old)} into {words.quoted(new)}" for old, new in slips.items())
+        step = Recode(problem.selection.target, tuple(slips.items()))
+        remedies.insert(0, add_steps(f"Merge {words.listed(pairs, 2)}", step))
+    elif len(problem.classes) > 2 and len(rare) < len(problem.classes) - (len(rare) == 1):
         merged = names if len(rare) > 1 else (*names, problem.classes[np.argsort(counts)[1]])
         step = merge_values(problem.selection.target, merged)
         remedies.append(add_steps(f"Merge {words.named(merged, 3)}", step))
@@ -56,6 +62,12 @@ def find_rare_classes(context: CheckContext) -> Iterator[Finding]:
         remedies.append(Remedy(f"Use {fewest} folds", "folds", number=fewest))
     sizes = tuple(counts[rare].tolist())
     yield RareClasses(names, sizes, columns=(problem.selection.target,), remedies=tuple(remedies))
+
+
+def _misspelled(problem: Problem, rare: tuple[str, ...]) -> dict[str, str]:
+    """Map each rare class that looks like a slip to the class that was meant."""
+    merges = suggested_merges(dict(zip(problem.classes, problem.counts.tolist(), strict=True)))
+    return {old: new for old, new in merges.items() if old in rare}
 
 
 @dataclass(frozen=True)

@@ -337,3 +337,13 @@ def test_a_target_with_many_classes_merged_to_two():
     frame = blobs([1, 2, 3])
     step = Recode("y", (("1", "other"), ("3", "other")))
     assert with_steps(frame, step, target="y").problem.classes == ("other", "2")
+
+
+def test_a_rare_class_that_is_a_slip_is_merged_into_the_class_that_was_meant():
+    frame = people()
+    frame["left"] = ["Centrl"] * 2 + ["South"] * 38 + ["Central", "North"] * 100
+    checked = reviewed(frame)
+    remedy = codes(checked)["rare-class"].remedies[0]
+    assert remedy.label == "Merge “Centrl” into “Central”"
+    merged = check_plan(checked.problem.source, apply_remedy(checked.plan, remedy)).problem
+    assert merged.classes == ("Central", "North", "South")
