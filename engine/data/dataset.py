@@ -67,7 +67,7 @@ class Notation:
     day_first: bool | None = None
     year_first: bool = False  # As in 24-11-30.
     date_mark: str = ""  # Between the parts of a date whose order is not plain.
-    last_year: int | None = None  # The latest that two digits stand for, if that is not 2029.
+    last_year: int | None = None  # The latest that two digits stand for. None is 2029.
     is_assumed: bool = False  # The decimal mark, or the order of day and month, is a guess.
     labels: tuple[tuple[float, str], ...] = ()  # Codes and their names, from SPSS, Stata or SAS.
     infinities: tuple[float, float] | None = None  # The numbers that stand in for -Inf and Inf.

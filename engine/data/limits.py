@@ -9,8 +9,10 @@ MOST_CELLS = 100_000_000
 MOST_CLASSES = 200
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TYPED_SUFFIXES = (".parquet", ".pq", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
-DATA_SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + TYPED_SUFFIXES
+TABLE_SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + TYPED_SUFFIXES + JSON_SUFFIXES
+DATA_SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".gz", ".bz2", ".xz")
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 
 

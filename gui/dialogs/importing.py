@@ -102,7 +102,8 @@ class ImportDialog(Dialog):
             automatic = f"Automatic: {values.get(found, found)}" if known else "Automatic"
             picker.offer({None: automatic} | values, getattr(self.options, field))
             is_text_only = field in ("separator", "encoding")
-            picker.setEnabled(not self._sheets if is_text_only else bool(values))
+            is_text = not self._sheets or used.separator is not None
+            picker.setEnabled(is_text if is_text_only else bool(values))
 
     def _read(self) -> None:
         session, source, options = self._session, self._source, self.options

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks import (
     appended,
@@ -25,13 +26,25 @@ from engine.data.checks import (
 )
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding
-from engine.data.dataset import Note
+from engine.data.dataset import NO_NAMES, Note
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 # These define findings but no checks. A stored finding needs its class to be loaded.
 _OTHER_FINDINGS = (appended, new_data, repeats, results)
 _MOST_NOTES_OF_A_TOPIC = 8
+_MOST_ROWS_NAMED = 12
+# The topics of the receipt whose lines quote nothing of a row, and what is said for those that do.
+_TOPICS_WITHOUT_CELLS = (
+    *("Skipped row", "Short row", "Long row", "Hidden row", "Missing value", "Formula"),
+    *("Sheet", "Column name", "Weights", NO_NAMES),
+)
+_TOPICS_WITH_CELLS = {
+    "Unreadable cell": "what cannot be read counts as missing",
+    "Merged spelling": "spellings of one category are merged",
+    "Stand-in": "a number stands in for a limit, an infinite value or a short sum",
+    "Encoding": "the encoding of the text had to be guessed",
+}
 Check = Callable[[CheckContext], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
@@ -94,10 +107,24 @@ def check_rest(context: CheckContext, control: Control) -> list[Finding]:
 class FromReceipt(Finding, code="import"):
     line: str
     more: int  # Lines of the same topic that are not raised.
+    topic: str = ""
+    rows: tuple[int, ...] = ()  # The first few, as the spreadsheet counts.
+    cells: int = 0
 
     @property
     def seen(self) -> str:
         return self.line
+
+    @property
+    def seen_without_cells(self) -> str:
+        if self.topic in _TOPICS_WITHOUT_CELLS or (self.topic == "Guess" and not self.columns):
+            return self.line
+        what = _TOPICS_WITH_CELLS.get(self.topic, "how the file is written had to be guessed")
+        place = words.named(self.columns) if self.columns else "the table"
+        if not self.rows:
+            return f"In {place}, {what}. The import receipt has the detail."
+        noun = "row" if self.cells == 1 else "rows"
+        return f"In {place}, {what}: {noun} {words.listed(self.rows, len(self.rows), self.cells)}."
 
     @property
     def why(self) -> str:
@@ -113,4 +140,8 @@ def import_findings(receipt: Iterable[Note]) -> Iterator[Finding]:
         shown, more = notes[:_MOST_NOTES_OF_A_TOPIC], len(notes) - _MOST_NOTES_OF_A_TOPIC
         for note in shown:
             unshown = max(more, 0) if note is shown[-1] else 0
-            yield FromReceipt(note.message, unshown, columns=(note.column,) if note.column else ())
+            about = (note.column,) if note.column else ()
+            rows = note.rows[:_MOST_ROWS_NAMED]
+            yield FromReceipt(
+                note.message, unshown, note.topic, rows, len(note.rows), columns=about
+            )

@@ -11,7 +11,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
-from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note
+from engine.data.dataset import NO_NAMES, Column, Dataset, ImportOptions, Note, rows_note
 from engine.data.names import tidy, unique_names
 from engine.data.reading import plain_columns
 from engine.data.reading.cells.categories import with_choices
@@ -20,6 +20,7 @@ from engine.data.reading.cells.columns import ColumnReader, is_named_as_birth
 from engine.data.reading.cells.numbers import DecimalMark, file_decimal_mark
 from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.reading.cells.receipt import Receipt
+from engine.data.reading.layout.blocks import in_header_order
 from engine.data.reading.layout.body import find_body, find_cases
 from engine.data.reading.layout.header import (
     ColumnHeading,
@@ -43,16 +44,19 @@ def from_grid(name: str, grid: Grid, asked: ImportOptions, used: ImportOptions) 
     profile = RowProfile.of(grid)
     if asked.model_columns is None:
         header = find_header(grid, profile, asked.header_row)
-        rows, skipped = find_body(grid, profile, header)
     else:
         header = find_model_header(grid, profile, asked.header_row, asked.model_columns)
-        rows, skipped = find_cases(grid, profile, header)
+    if (ordered := in_header_order(grid, profile, header)) is not grid:
+        grid, profile = ordered, RowProfile.of(ordered)
+    find_rows = find_body if asked.model_columns is None else find_cases
+    rows, skipped = find_rows(grid, profile, header)
     _require_rows(name, len(rows))
     ordinary = header.row == 0 or asked.header_row is not None
     topic = NO_NAMES if header.row is None else "Guess"
     notes = [*grid.notes, Note(topic, describe_header(header), quiet=ordinary), *skipped]
     headings = find_columns(grid, header, rows)
     names = _usable_names([each.name for each in headings], [] if header.row is None else notes)
+    notes += _uncalculated(grid, headings, names)
     mark = _decimal_mark(grid, rows, [each.position for each in headings], asked, used)
     if mark.sign == ",":
         notes.append(Note("Guess", "The decimal mark is a comma.", quiet=True))
@@ -100,6 +104,16 @@ def _grid_columns(
                 name, replace(grid.raw_column(heading.position, rows), kind=heading.kind)
             )
         yield replace(column, description=heading.description) if heading.description else column
+
+
+def _uncalculated(grid: Grid, headings: list[ColumnHeading], names: list[str]) -> Iterator[Note]:
+    for heading, name in zip(headings, names, strict=True):
+        if rows := grid.uncalculated.get(heading.position):
+            message = (
+                f"The formulas in {words.quoted(name)} were never calculated, and count as missing "
+                "until you open the workbook in Excel and save it"
+            )
+            yield rows_note("Formula", message, np.array(rows) + 1, name)
 
 
 def _with_dates_settled(reader: ColumnReader, columns: list[Column]) -> Iterator[Column]:

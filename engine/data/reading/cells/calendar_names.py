@@ -8,7 +8,7 @@ from functools import cache
 # The built program bundles the data of these alone. Croatian is left out, since it has the Czech
 # and Polish names for other months.
 LANGUAGES = (
-    *("de", "es", "fr", "it", "nl", "pt", "ca", "da", "no", "sv", "fi", "pl", "cs", "sk", "hu"),
+    *("de", "es", "fr", "it", "nl", "pt", "da", "no", "sv", "fi", "pl", "cs", "sk", "hu"),
     *("ro", "tr", "el", "ru", "uk", "id"),
 )
 _ENGLISH = (

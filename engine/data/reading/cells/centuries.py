@@ -26,6 +26,12 @@ def last_birth_year(latest: int | None) -> int:
     return now if latest is None else int(np.clip(latest + _YOUNGEST_MARGIN, now - _EARLIER, now))
 
 
+def with_room(years: Array, last_year: int) -> int:
+    """Return a last year that reads these years the same, and leaves room for later births."""
+    full = full_years(years, last_year)
+    return max(last_year, min(int(full.max()) + _LATER, int(full.min()) + 90))
+
+
 def choose_last_year(years: Array, limit: int | None = None) -> int:
     """Return the last of the hundred years, so that no run of years is cut in two.
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 from engine.common.arrays import Array
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Notation
 from engine.data.reading.cells.calendar_names import is_weekday, month_number
-from engine.data.reading.cells.centuries import LAST_YEAR, choose_last_year, full_years
+from engine.data.reading.cells.centuries import LAST_YEAR, choose_last_year, full_years, with_room
 from engine.data.reading.cells.number_cells import plain_letters
 from engine.data.reading.cells.shapes import LONGEST, ShapeGroup, Shapes
 
@@ -33,7 +33,7 @@ _FOREIGN_WEEKDAY = r"(?P<weekday>[^\W\d_]{2,12}(?:-feira)?)\.?,? (?:den )?"
 _NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th|er|o|\.)?"
 _NAMED_DATE = (
-    rf"{_DAY}(?: of | de | d'|[- /.])?{_NAME},?(?: del? |[- /])?(?P<year>0000|00)(?: ?[гр]\.)?"
+    rf"{_DAY}(?: of | de |[- /.])?{_NAME},?(?: del? |[- /])?(?P<year>0000|00)(?: ?[гр]\.)?"
 )
 NO_DATE = r"^(0{6,8}|0|9{8}|0+[-/.]0+[-/.]0+( [0:]+)?)$"  # What programs write for none.
 _FORMS = tuple(
@@ -186,7 +186,8 @@ def parse_dates(
         if is_moved or ((years >= 30) & (years < 50)).any():
             span = f"{last_year - 99} to {last_year}"
             assumed.append(f"have two-digit years, which are taken as {span}.")
-        if last_year != LAST_YEAR:
+        if latest_year or last_year != LAST_YEAR:
+            last_year = with_room(years, last_year) if latest_year else last_year
             notation = replace(notation, last_year=last_year)
     return ParsedDates(cells.days(order, notation.last_year), notation, assumed)
 

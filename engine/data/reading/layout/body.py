@@ -14,6 +14,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Note, rows_note
 from engine.data.reading.cells.numbers import DecimalMark, parse_numbers
 from engine.data.reading.cells.unique_strings import UniqueStrings, flags, matches
+from engine.data.reading.layout.blocks import other_tables
 from engine.data.reading.layout.header import Header
 from engine.data.reading.layout.profile import RowProfile
 from engine.data.reading.readers.grid import Grid
@@ -191,6 +192,7 @@ def _overlong(grid: Grid, profile: RowProfile, header: Header, rows: Array) -> A
 
 
 _TRAINING_FILTERS: RowFilters = (
+    ("Skipped as another table, with columns of its own", other_tables),
     ("Skipped as a repeat of the header", _repeated_headers),
     ("Skipped as a total", _totals),
     ("Skipped as a note", _lone_notes),
@@ -253,6 +255,7 @@ def _sure_footer(grid: Grid, profile: RowProfile, header: Header, rows: Array) -
 
 
 _NEW_DATA_FILTERS: RowFilters = (
+    ("Skipped as another table, with columns of its own", other_tables),
     ("Skipped as a repeat of the header", _repeated_headers),
     ("Skipped as a total", _sure_totals),
     ("Skipped as a note", _sure_notes),

@@ -31,7 +31,7 @@ _ORANGE_KINDS: dict[str, Kind | None] = {
     **dict.fromkeys(("d", "discrete"), "category"),
     **dict.fromkeys(("s", "string", "text"), "text"),
 }
-_ORANGE_ROLE = re.compile(r"(c|class|m|meta|i|ignore|w|weight|\S+=\S*| )*")
+_ORANGE_ROLE = re.compile(r"(c|class|feature|m|meta|i|ignore|w|weight|\S+=\S*| )*")
 _NO_INPUT = frozenset({"m", "meta", "i", "ignore", "w", "weight"})
 
 
@@ -276,8 +276,9 @@ def _is_orange(types: list[str], roles: list[str]) -> bool:
     """A discrete column's type may be the list of its values."""
     named = [text for text in types if text and text in _ORANGE_KINDS]
     listed = [text for text in types if " " in text]
+    has_roles = not {"class", "meta"}.isdisjoint(roles)
     return (
-        len(named) > len(listed)
+        (has_roles or len(named) > len(listed))
         and len(named) + len(listed) == sum(map(bool, types))
         and all(map(_ORANGE_ROLE.fullmatch, roles))
     )

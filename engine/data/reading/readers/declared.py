@@ -15,7 +15,7 @@ from engine.common.errors import DamagedFile
 from engine.data import limits
 from engine.data.dataset import Kind
 from engine.data.names import label_key, tidy
-from engine.data.reading.cells.dates import MILLISECONDS_A_DAY
+from engine.data.reading.cells.dates import MILLISECONDS_A_DAY, drawable
 from engine.data.reading.cells.raw_column import RawColumn, duration_text
 
 
@@ -63,7 +63,10 @@ def _floats(cells: pa.Array) -> Array:
 def _days(cells: pa.Array) -> Array:
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
         # Arrow would ask Windows for the zones, and it may have none. Python brings its own.
-        zoned = cells.cast(pa.timestamp("ms", cells.type.tz), safe=False).to_pylist()
+        # It has no year after 9999, which only ever stands for "no date".
+        cells = cells.cast(pa.timestamp("ms", cells.type.tz), safe=False)
+        is_real = ~np.isnan(drawable(_days(cells.cast(pa.timestamp("ms")))))
+        zoned = pc.if_else(pa.array(is_real), cells, None).to_pylist()
         local = [moment and moment.replace(tzinfo=None) for moment in zoned]
         cells = pa.array(local, pa.timestamp("ms"))
     moments = cells.to_numpy(zero_copy_only=False).astype("datetime64[ms]")

@@ -117,7 +117,7 @@ def _encoding_note(text: str, encoding: str, asked: bool) -> Note:
     if odd:
         glimpse = re.split(r"[\n\r\t,;|\"]", text[max(0, odd.start() - 12) : odd.end()])[-1]
         message += f" If {words.quoted(glimpse)} looks wrong, change the import options."
-    return Note("Guess", message, quiet=not odd)
+    return Note("Encoding" if odd else "Guess", message, quiet=not odd)
 
 
 def _grid(data: bytes, splitter: Splitter) -> Grid:

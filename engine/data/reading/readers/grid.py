@@ -1,7 +1,7 @@
 """A sheet or text file as bare cells, before anything is known about headers or kinds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -27,6 +27,7 @@ class Grid:
     lengths: Array
     notes: list[Note] = field(default_factory=list)
     typed: Array | None = None  # Beside `cells`, the number that a workbook holds, or else NaN.
+    uncalculated: dict[int, list[int]] = field(default_factory=dict)  # Formulas' rows, by column.
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]]) -> "Grid":
@@ -79,6 +80,17 @@ class Grid:
         if self.typed is not None:
             places = np.where(np.isnan(self.typed[places]), places, len(self.cells) - 1)
         return self.cells.take(places)
+
+    def rearranged(self, columns: Array) -> "Grid":
+        """Return the grid with each row's cells taken from the columns given for that row."""
+        places = self._places(columns, np.arange(len(self))[:, None]).ravel()
+        places = np.append(places, len(self.cells) - 1)
+        return replace(
+            self,
+            cells=self.cells.take(places),
+            lengths=np.full(len(self), self.width),
+            typed=None if self.typed is None else self.typed[places],
+        )
 
     def names_by_row(self, names: Iterable[str]) -> list[int]:
         """Count how many of these names each of the first rows has."""

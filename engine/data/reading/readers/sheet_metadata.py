@@ -24,16 +24,18 @@ _BUILT_IN_PERCENTAGES = ("9", "10")
 _FREE_TEXT = 48 << 20  # Bytes that shared texts may come to, beyond twice the sheet's own size.
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_FORMULA = rb"<f\b[^>]*(?:/>|>[^<]*</f>)"
 _OF_INTEREST = re.compile(rb'"percentage"|:visibility="|-repeated="\d{4}')
 
 
 @dataclass
 class SheetMetadata:
-    """Where one sheet has errors, percentages and hidden rows."""
+    """Where one sheet has errors, percentages, hidden rows and formulas that were never run."""
 
     errors: list[CellPosition] = field(default_factory=list)
     percentages: list[CellPosition] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
+    uncalculated: list[CellPosition] = field(default_factory=list)
 
 
 def check_extent(sheet: str, lowest: CellPosition, rightmost: CellPosition, filled: int) -> None:
@@ -81,7 +83,18 @@ class XlsxMetadata:
         if b' hidden="1"' in xml or b' hidden="true"' in xml:
             hidden = re.findall(rb'<row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"', xml)
             metadata.hidden_rows = [int(row) - 1 for row in hidden]
+        if b"<f" in xml:
+            metadata.uncalculated = self._uncalculated(xml)
         return metadata
+
+    def _uncalculated(self, xml: bytes) -> list[CellPosition]:
+        """A program that cannot calculate leaves a formula's value out, or writes 0 for each."""
+        settings = self._part("xl/workbook.xml").find("{*}calcPr")
+        is_owed = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
+        if is_owed and not re.search(_FORMULA + rb"<v>(?!0?</v>)", xml):
+            return _cells_matching(rb"[^>/]*>" + _FORMULA, xml)
+        no_value = rb"(?:<v ?/>|<v></v>)?</c>"
+        return _cells_matching(rb'(?![^>]* t="str")[^>/]*>' + _FORMULA + no_value, xml)
 
     def _part(self, name: str) -> ElementTree.Element:
         return ElementTree.fromstring(self._archive.read(name) if name in self._present else "<a/>")

@@ -34,7 +34,13 @@ _TIME_FORMATS: tuple[tuple[tuple[str, ...], str, int, str | None], ...] = (
     (_SPSS, r"[DM]?TIME", 1000, None),
     ((".dta",), r"%-?t[cC].*", 1, "1960-01-01"),
     ((".dta",), r"%-?t?d.*", MILLISECONDS_A_DAY, "1960-01-01"),
-    (_SAS, r"DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT\w+|([BE]|IS)8601D[TNXZ]", 1000, "1960-01-01"),
+    (
+        _SAS,
+        r"DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT(DATE|MONYY|WKDATX|YEAR|YYQC)"
+        r"|([BE]|IS)8601D[TNXZ]",
+        1000,
+        "1960-01-01",
+    ),
     (_SAS, r"TIME|TIMEAMPM|TOD|HHMM|HOUR|MMSS|([BE]|IS)8601TM", 1000, None),
     (
         _SAS,

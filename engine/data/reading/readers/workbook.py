@@ -172,6 +172,8 @@ def sheet_grid(book: CalamineWorkbook, name: str, metadata: SheetMetadata | None
                 rows[row][left] = rows[top][left]
     grid = Grid.of([_text(cell) for cell in row] for row in rows)
     grid.typed = np.fromiter(map(_number, chain(*rows, [""])), float, len(grid.cells))
+    for row, column in metadata.uncalculated:
+        grid.uncalculated.setdefault(column, []).append(row)
     hidden = np.array([row for row in metadata.hidden_rows if row < len(rows)], int)
     hidden = hidden[grid.filled[hidden].any(axis=1)]
     if len(hidden):
@@ -191,6 +193,8 @@ def _mark_percentages_and_errors(rows: list[list[object]], metadata: SheetMetada
             rows[row][column] = _Percentage(float(f"{100 * value:.15g}"))
     for row, column in inside(metadata.errors):
         rows[row][column] = ERROR_CELL
+    for row, column in inside(metadata.uncalculated):
+        rows[row][column] = ""
 
 
 def _likely_percentages(rows: list[list[object]]) -> list[CellPosition]:
