@@ -6,6 +6,7 @@ in its file.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -37,8 +38,12 @@ def match_rows(
     """Yield the exact matches, and then the loose ones of any rows that are left."""
     key_pairs = [_KeyPair(ours, dataset, theirs, other) for ours, theirs in pairs]
     is_left = np.ones(len(dataset), bool)
+    tried: list[Array] = []
     for compare in (_KeyPair.exact, _KeyPair.loose, _KeyPair.unpadded):
-        codes = _combined([compare(pair) for pair in key_pairs])
+        parts = [compare(pair) for pair in key_pairs]
+        if tried and all(map(np.array_equal, parts, tried)):
+            continue
+        tried, codes = parts, _combined(parts)
         present, first = np.unique(codes[: len(other)], return_index=True)
         first_rows = np.full(codes.max() + 2, -1)
         first_rows[present[present >= 0]] = first[present >= 0]
@@ -80,6 +85,10 @@ class _KeyPair:
 
     def loose(self) -> Array:
         """Ignore letter case and spaces, and compare numbers and dates by their values."""
+        return self._loose
+
+    @cached_property
+    def _loose(self) -> Array:
         if self._are_dates:
             ours = as_kind(self.ours, "date", self.dataset).values
             theirs = as_kind(self.theirs, "date", self.other).values
@@ -92,6 +101,8 @@ class _KeyPair:
 
     def unpadded(self) -> Array:
         """Ignore the zeros that a spreadsheet takes off 007, unless they tell codes apart."""
+        if not (_is_padded(self.ours) or _is_padded(self.theirs)):
+            return self.loose()
         texts = written_texts(self.theirs).distinct
         digits = texts.filter(pa.array(matches(texts, r"^\d+$")))
         has_many_widths = len(pc.unique(pc.utf8_length(digits))) > 1
@@ -112,6 +123,12 @@ class _KeyPair:
 
 def _is_bare_number(column: Column) -> bool:
     return column.kind == "number" and column.written is None
+
+
+def _is_padded(column: Column) -> bool:
+    if _is_bare_number(column):
+        return False
+    return bool(matches(written_texts(column).distinct, _PADDED).any())
 
 
 def _says_more(column: Column) -> Array:

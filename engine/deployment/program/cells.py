@@ -10,6 +10,7 @@ import numpy as np
 from engine.common import words
 from engine.data.dataset import SPREADSHEET_DAY_OF_1970, Column, Dataset, ImportOptions, Notation
 from engine.data.names import BLANK_WORDS, NEVER_A_VALUE, NO_WORDS, YES_WORDS
+from engine.data.reading.cells.centuries import LAST_YEAR
 from engine.data.reading.cells.dates import MILLISECONDS_A_DAY
 from engine.data.reading.cells.raw_column import RawColumn, unread_column
 from engine.data.reading.conform.table import conform_table
@@ -168,7 +169,7 @@ def read_date(text: Node, notation: Notation) -> Node:
 
 
 def full_year(year: Node, notation: Notation) -> Node:
-    last = 2029
+    last = notation.last_year or LAST_YEAR
     return choose(year < 100, last - (last - year) % 100, year)
 
 

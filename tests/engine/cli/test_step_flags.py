@@ -264,3 +264,15 @@ def test_the_stored_project_of_format_1_poses_its_stored_rows():
         build_problem(work.dataset, work.plan.selection).rows.tolist()
         == work.run.problem.rows.tolist()
     )
+
+
+def test_a_model_that_joins_by_two_keys_looks_new_rows_up_by_both(foldwise):
+    frame = people().assign(year=[2020, 2021, 2021] * 80)
+    fees = frame[["plan", "year"]].drop_duplicates()
+    fees["fee"] = np.arange(len(fees)) ** 2
+    join = ("--join", written("fees.csv", fees), "plan,year")
+    foldwise("run", written("a.csv", frame), *join, "--target", "left", *QUICK, "--save-model", "m")
+    new = frame.head(20)
+    looked_up = predicted(foldwise, "m", written("new.csv", new), *join)[1]
+    merged = predicted(foldwise, "m", written("merged.csv", new.merge(fees, how="left")))[1]
+    assert looked_up.probability_Yes.equals(merged.probability_Yes)

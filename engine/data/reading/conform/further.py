@@ -1,5 +1,6 @@
 """Reads an appended column by the first table's, as a model reads its new rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,6 +45,8 @@ def read_alike(ours: Column, dataset: Dataset, theirs: Column, other: Dataset) -
     if ours.kind == "text":
         return Alike(ours, as_kind(theirs, "text", other))
     _require_one_unit(ours, theirs, other)
+    if _are_alike_already(ours, theirs):
+        return Alike(ours, theirs, tuple(_other_scale(other.name, ours, theirs)))
     settled = _settled_by(ours, dataset, theirs)
     incoming = _incoming(settled, dataset, theirs, other)
     read = conform_column(incoming)
@@ -64,6 +67,20 @@ def read_alike(ours: Column, dataset: Dataset, theirs: Column, other: Dataset) -
     meaning = settled.label(settled.values[row])
     finding = appended.TwoWayAppended(dataset.name, ours.text(row), meaning, columns=(ours.name,))
     return replace(alike, findings=(finding, *alike.findings), is_reread=True)
+
+
+def _are_alike_already(ours: Column, theirs: Column) -> bool:
+    """Return whether both are numbers in one notation, which spares them a second reading."""
+    here, there = ours.notation, theirs.notation
+    if not ours.kind == theirs.kind == "number" or here.is_assumed or there.is_assumed:
+        return False
+    may_have_words = theirs.written is not None and theirs.blank.any()
+    return here.unit == there.unit and there.decimal in (None, here.decimal) and not may_have_words
+
+
+def _other_scale(table: str, ours: Column, read: Column) -> Iterator[Finding]:
+    if ours.kind == "number" and _distance(ours, read) >= _OTHER_SCALE:
+        yield appended.OtherScale(table, columns=(ours.name,), severity=Severity.WARNING)
 
 
 def _require_one_unit(ours: Column, theirs: Column, other: Dataset) -> None:
@@ -179,8 +196,7 @@ def _alike_measures(ours: Column, incoming: IncomingColumn, read: Column) -> Ali
         findings.append(_respelled(table, theirs, read, changed & ~read.blank))
     elif theirs.notation.unit and not ours.notation.unit:
         findings.append(_respelled(table, theirs, read, ~read.blank))
-    if ours.kind == "number" and _distance(ours, read) >= _OTHER_SCALE:
-        findings.append(appended.OtherScale(table, columns=(ours.name,), severity=Severity.WARNING))
+    findings += _other_scale(table, ours, read)
     if changed.any() or not _is_written_alike(ours, theirs):
         read = _in_our_spelling(ours, read, unread)
     return Alike(ours, read, tuple(findings), bool(changed.any()))
@@ -219,7 +235,9 @@ def _distance(one: Column, other: Column) -> float:
     sizes = [np.abs(each.values[np.abs(each.values) > 0]) for each in (one, other)]
     if not all(map(len, sizes)):
         return 1.0
-    smaller, larger = sorted(float(np.median(each)) for each in sizes)
+    smaller, larger = sorted(
+        float(np.partition(each, len(each) // 2)[len(each) // 2]) for each in sizes
+    )
     return larger / smaller
 
 

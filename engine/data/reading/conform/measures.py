@@ -237,8 +237,7 @@ def without_unit(incoming: IncomingColumn, values: Array, counts: Array) -> Arra
     if not present.any():
         return values
     largest = float(sizes[present].max())
-    trained_size = _largest_trained(incoming)
-    if trained == "%" and largest <= max(trained_size / 40, 1 if trained_size > 5 else 0):
+    if trained == "%" and largest <= incoming.schema.largest_fraction:
         incoming.remark(new_units.TakenAsPercent(incoming.name, largest))
         return np.round(values * 100, 12)
     rows = int(counts[present].sum())
