@@ -15,8 +15,10 @@ from engine.data.fields import column_field
 from engine.data.problem import build_problem
 from engine.data.selection import Selection
 from engine.data.steps.base import RowEffect
-from engine.data.steps.sequence import stage_before
-from engine.data.steps.stage import Stage, StepOutcome
+from engine.data.steps.formula import BlankCondition, BlanksInDoubt, ExpressionStep
+from engine.data.steps.formulas.differences import FormulaReading
+from engine.data.steps.sequence import kinds_by_step, stage_before
+from engine.data.steps.stage import Stage, StepContext, StepOutcome
 from engine.data.target import ContinuousTarget
 from engine.data.texts import texts_of
 
@@ -30,6 +32,8 @@ class Preview:
     effect: str
     warnings: tuple[str, ...]
     table: Table
+    remarks: tuple[str, ...] = ()  # How a formula was read, where a spreadsheet might differ.
+    blanks: BlanksInDoubt | None = None
 
 
 def value_counts(column: Column, rows: Array) -> dict[str, int]:
@@ -60,7 +64,13 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
     before = stage_before(source, selection.steps, start, selection.kinds)
     after = stage_before(source, selection.steps, start + count, selection.kinds)
     outcomes = after.outcomes[start:]
-    warnings = [finding.message for each in outcomes for finding in each.step.findings(each)]
+    findings = [finding for each in outcomes for finding in each.step.findings(each)]
+    findings = [each for each in findings if not isinstance(each, BlankCondition)]  # It is asked.
+    findings += [remark for each in outcomes for remark in each.remarks]
+    remarks = [
+        each for each in findings if isinstance(each, FormulaReading) and not each.is_doubtful
+    ]
+    warnings = [each.message for each in findings if each not in remarks]
     try:
         problem = build_problem(source, selection)
     except ContinuousTarget:  # The window asks about that next.
@@ -69,7 +79,22 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
         made = {name for outcome in outcomes for name in outcome.step.makes}
         leaks = find_derived_leaks(CheckContext(problem.leaving_out(())))
         warnings += [each.message for each in leaks if made.intersection(each.columns)]
-    return Preview(_effect(outcomes), tuple(warnings), _table(before, after, outcomes))
+    return Preview(
+        _effect(outcomes),
+        tuple(warnings),
+        _table(before, after, outcomes),
+        tuple(each.message for each in remarks),
+        _blanks_in_doubt(before, selection, start),
+    )
+
+
+def _blanks_in_doubt(before: Stage, selection: Selection, position: int) -> BlanksInDoubt | None:
+    step = selection.steps[position]
+    if not isinstance(step, ExpressionStep):
+        return None
+    kinds = kinds_by_step(selection.steps, selection.kinds)[position]
+    chosen = {before.column(name).name: kind for name, kind in kinds}
+    return step.blanks_in_doubt(before, StepContext(chosen))
 
 
 def _effect(outcomes: tuple[StepOutcome, ...]) -> str:

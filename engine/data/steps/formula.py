@@ -47,6 +47,13 @@ class Worked:
         return lacking
 
 
+@dataclass(frozen=True)
+class BlanksInDoubt:
+    columns: tuple[str, ...]
+    rows: int
+    counted: str  # The formula in which a blank counts as nothing, or "" if there can be none.
+
+
 class ExpressionStep(Step):
     """A step that evaluates a formula for each row. A subclass has these two fields."""
 
@@ -95,6 +102,27 @@ class ExpressionStep(Step):
 
     def findings(self, outcome: StepOutcome) -> Iterator[Finding]:
         yield from outcome.reported
+
+    def blanks_in_doubt(self, stage: Stage, context: StepContext) -> BlanksInDoubt | None:
+        """Return the rows that a blank leaves without the answer that a spreadsheet would give."""
+        from engine.data.steps.formulas.blanks import with_blanks_counted
+
+        worked = self.work_out(stage, context)
+        unknown = worked.value.blank & stage.kept
+        lacking = {
+            name: each for name, each in worked.inputs.items() if (each.blank & unknown).any()
+        }
+        if not lacking:
+            return None
+        types = {name: each.type for name, each in lacking.items()}
+        expression = with_blanks_counted(self.expression, types)
+        try:
+            counted = replace(self, expression=expression).work_out(stage, context)  # type: ignore[type-var]
+        except FormulaError:
+            return BlanksInDoubt(tuple(lacking), stage.count(unknown), "")
+        if rows := stage.count(unknown & ~counted.value.blank):
+            return BlanksInDoubt(tuple(lacking), rows, expression)
+        return BlanksInDoubt(tuple(lacking), stage.count(unknown & worked.lacks_input()), "")
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -150,6 +178,12 @@ class Formula(ExpressionStep):
         failed = 0 if _may_mean_a_blank(self.typed_tree) else stage.count(is_failed)
         if failed:
             found.append(FormulaFailed(failed, first_rows(stage, is_failed), columns=self.makes))
+        if not self.settled and _has_choice(self.typed_tree) and column.blank.any():
+            doubt = self.blanks_in_doubt(stage, context)
+            if doubt and doubt.counted:
+                found.append(
+                    BlankCondition(doubt.rows, doubt.counted, columns=(self.name, *doubt.columns))
+                )
         outcome = self.outcome(worked, stage, stage.count(~column.blank), failed, found)
         return stage.add_columns((column,), outcome)
 
@@ -169,6 +203,10 @@ class Formula(ExpressionStep):
     @property
     def derives(self) -> str:
         return self.name
+
+
+def _has_choice(tree: Expression) -> bool:
+    return any(isinstance(node, Call) and node.function == "IF" for node, _ in walk(tree))
 
 
 def _may_mean_a_blank(tree: Expression) -> bool:
@@ -199,6 +237,27 @@ class FormulaFailed(Finding, code="formula"):
     @property
     def why(self) -> str:
         return "The usual cause is a division by zero, a logarithm of zero, or a word for a number."
+
+
+@dataclass(frozen=True)
+class BlankCondition(Finding, code="blank-condition"):
+    """An IF that is blank where a spreadsheet's takes a branch. Its own column comes first."""
+
+    rows: int
+    counted: str
+
+    @property
+    def seen(self) -> str:
+        return (
+            f"{words.named(self.columns[:1])} is blank in {words.counted(self.rows, 'row')}, for "
+            f"a blank in {words.named(self.columns[1:])}, which is taken as not known."
+        )
+
+    @property
+    def why(self) -> str:
+        return (
+            f"If a blank means none, as in a spreadsheet, write {words.clipped(self.counted, 200)}"
+        )
 
 
 @dataclass(frozen=True)

@@ -172,6 +172,7 @@ class RecodeForm(StepForm[Recode]):
         super().__init__(context, editing)
         self._values: list[str] = []
         self._column = ""
+        self._blank = BLANK  # The word for a blank, which is none of the column's values.
         self._first = dict(editing.pairs) if editing else {}
         names = context.names()
         self.picker = self.column_picker(names, lambda _: self._count())
@@ -188,7 +189,8 @@ class RecodeForm(StepForm[Recode]):
             "Merge all the others", self._against_rest, "Two values: the selected, and the rest."
         )
         top = parts.row(parts.label("Column"), self.picker, parts.STRETCH, self.merge, self.against)
-        self.setLayout(parts.column(top, self.suggestion, card(self.table)))
+        self._hint = parts.label(look="muted")
+        self.setLayout(parts.column(top, self.suggestion, card(self.table), self._hint))
         self._enable()
         self._count()
 
@@ -202,13 +204,19 @@ class RecodeForm(StepForm[Recode]):
         in_background(self, self.context, Task(work, lambda found: self._show(column.name, *found)))
 
     def _show(self, name: str, counts: dict[str, int], merges: dict[str, str]) -> None:
-        typed = {match_label(old, counts) or old: new or BLANK for old, new in self._first.items()}
+        self._blank = BLANK
+        while match_label(self._blank, [*counts, *self._first.values()]):
+            self._blank = self._blank.replace("(", "(really ", 1)
+        self._hint.setText(f"Type {self._blank} to make a value blank.")
+        typed = {
+            match_label(old, counts) or old: new or self._blank for old, new in self._first.items()
+        }
         self._first = {}
         self._column = name
         self._values = list(dict.fromkeys([*counts, *typed]))
         self.table.fill(
             [
-                (each or BLANK, f"{counts.get(each, 0):,}", typed.get(each, ""))
+                (each or self._blank, f"{counts.get(each, 0):,}", typed.get(each, ""))
                 for each in self._values
             ]
         )
@@ -251,7 +259,7 @@ class RecodeForm(StepForm[Recode]):
     def steps(self) -> tuple[Step, ...]:
         typed = zip(self._values, self.table.typed(), strict=True)
         pairs = tuple(
-            (old, "" if new == BLANK else new) for old, new in typed if new and new != old
+            (old, "" if new == self._blank else new) for old, new in typed if new and new != old
         )
         if not pairs:
             raise Unfinished(

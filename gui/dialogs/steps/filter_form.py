@@ -30,6 +30,12 @@ _TESTS: dict[Kind, tuple[Test, ...]] = {
     "category": ("one-of", "none-of", "contains", *_BLANKS),
     "text": ("contains", "=", "<>", *_BLANKS),
 }
+_BY_ENDS: dict[tuple[bool, bool], Test] = {
+    (True, True): "between",
+    (True, False): ">=",
+    (False, True): "<=",
+    (False, False): "filled",
+}
 _AMONG = ("one-of", "none-of")
 
 
@@ -78,7 +84,7 @@ class ConditionRow(QWidget):
         values = first.values if first else ()
         given = [value if isinstance(value, str) else words.number(value) for value in values]
         is_among = self.test.value in _AMONG
-        ends = _ends(column) if is_among or not first else [*given, "", ""]
+        ends = ["", ""] if is_among else [*given, "", ""]
         self.low.setText(ends[0])
         self.high.setText(ends[1])
         ticked = given if is_among else []
@@ -108,6 +114,8 @@ class ConditionRow(QWidget):
         self.low.setVisible(test not in (*_AMONG, *_BLANKS))
         self._to.setVisible(test == "between")
         self.high.setVisible(test == "between")
+        for edit, end in zip((self.low, self.high), _ends(self._column), strict=True):
+            edit.setPlaceholderText(f"open (now {end})" if end and test == "between" else "")
         self.changed.emit()
 
     def condition(self) -> Condition:
@@ -119,8 +127,12 @@ class ConditionRow(QWidget):
             if not ticked:
                 raise Unfinished(f"Choose values of {words.quoted(column.name)}.")
             return Condition(column.name, test, ticked)
-        edits = (self.low, self.high) if test == "between" else (self.low,)
-        return Condition(column.name, test, tuple(_value(column, edit.text()) for edit in edits))
+        if test != "between":
+            return Condition(column.name, test, (_value(column, self.low.text()),))
+        # An end that is left empty is open, so that it shuts out no later data.
+        typed = (self.low.text().strip(), self.high.text().strip())
+        values = tuple(_value(column, text) for text in typed if text)
+        return Condition(column.name, _BY_ENDS[bool(typed[0]), bool(typed[1])], values)
 
 
 class FilterForm(StepForm[Keep]):
@@ -239,6 +251,10 @@ class FilterForm(StepForm[Keep]):
     def point_at(self, position: int | None) -> None:
         self.formula.point_at(position if self._is_written else None)
 
+    def rewrite(self, expression: str) -> None:
+        self.formula.setPlainText(expression)
+        self._use_formula(True)
+
     def steps(self) -> tuple[Step, ...]:
         if not self._is_written:
             return (Keep(self._conditions().expression()),)
@@ -248,7 +264,7 @@ class FilterForm(StepForm[Keep]):
 
 
 def _ends(column: Column) -> list[str]:
-    """Return round bounds that keep every row."""
+    """Return the column's least and greatest values, to show in the empty boxes."""
     if column.is_coded or column.blank.all():
         return ["", ""]
     least, most = np.nanmin(column.values), np.nanmax(column.values)
@@ -263,10 +279,12 @@ def _value(column: Column, typed: str) -> float | str:
         raise InputError("Type a date as year, month and day, such as 2024-01-31.")
     if column.kind != "number":
         return typed.strip()
+    is_percent = column.notation.unit == "%"
     try:
-        (number,) = parse_cuts(typed)
+        (number,) = parse_cuts(typed.replace("%", "") if is_percent else typed)
     except (InputError, ValueError):
         raise InputError(
             f"{words.quoted(typed)} is not a number. Type one without thousands marks."
         ) from None
-    return number
+    # A formula could take a plain 0.5 for a half.
+    return f"{words.number(number)}%" if is_percent and 0 < abs(number) < 1 else number

@@ -68,6 +68,9 @@ class StepForm(QWidget, Generic[S]):
     def point_at(self, position: int | None) -> None:
         """Mark the place of a mistake in the form's formula, if it has one."""
 
+    def rewrite(self, expression: str) -> None:
+        """Put this in place of the form's formula, if it has one."""
+
     def line(self, name: str, text: str = "", hint: str = "") -> QLineEdit:
         made = QLineEdit(text)
         made.setAccessibleName(name)

@@ -52,6 +52,9 @@ class FormulaForm(StepForm[Formula]):
     def point_at(self, position: int | None) -> None:
         self.formula.point_at(position)
 
+    def rewrite(self, expression: str) -> None:
+        self.formula.setPlainText(expression)
+
     def steps(self) -> tuple[Step, ...]:
         expression = self.formula.toPlainText()
         if not expression.strip():

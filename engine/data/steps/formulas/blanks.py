@@ -36,8 +36,12 @@ def _edits(call: Call, expression: str, types: Mapping[str, ValueType]) -> Itera
         yield call.start, bracket + 1, f"{name}KNOWN({_SKIPPING[name]}{separator} "
     elif not _minds_blanks(call):
         for place, each in with_blanks:
-            if stand_in := _stand_in(call, place, types[name_key(each.column)]):
-                column = expression[each.start : each.end]
+            column, kind = expression[each.start : each.end], types[name_key(each.column)]
+            stand_in = _stand_in(call, place, kind)
+            if stand_in == '""' and kind != "text":  # Beside a number, "" would be a blank.
+                text = f'IF(ISBLANK({column}){separator} ""{separator} {column} & "")'
+                yield each.start, each.end, text
+            elif stand_in:
                 yield each.start, each.end, f"IFBLANK({column}{separator} {stand_in})"
 
 

@@ -12,10 +12,9 @@ Topic = Literal[
     "codes", "as-shown", "alphabetical", "loose", "no-otherwise",
 ]  # fmt: skip
 _SENTENCES: dict[Topic, str] = {
-    "points": "{0} holds percentages, so a plain 30 beside it means 30%.",
-    "fraction": "{0} holds percentages, so 30% counts as 0.3, as in a spreadsheet. "
-    "Multiply by 100 for the number shown.",
-    "divided": "{0} holds percentages, so dividing by 100 turns 30% into 0.3, and no less.",
+    "points": "Beside the percentages of {0}, a plain 30 means 30%.",
+    "fraction": "In {0}, 30% counts as 0.3, as in a spreadsheet. Multiply by 100 to get 30.",
+    "divided": "Dividing by 100 is taken to turn the 30% of {0} into 0.3, and not 0.003.",
     "percent-output": "The result is a percentage, as {0} is.",
     "small-percent": "{0} holds percentages, and the plain number beside it is taken as {1}. "
     "Write it with a % sign to be sure.",

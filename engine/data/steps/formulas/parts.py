@@ -126,9 +126,15 @@ class Converter:
 
     def note(self, topic: Topic, part: Part | None = None, detail: str = "") -> None:
         """Note a reading, once for all columns unless it was in doubt. A constant needs none."""
-        columns = () if part is None else tuple(each.column for each in references(part.tree)[:1])
-        if part is not None and not columns:
-            return
+        columns: tuple[str, ...] = ()
+        if part is not None:
+            read = [
+                part.value.context.dataset.column(each.column) for each in references(part.tree)
+            ]
+            if not read:
+                return
+            percentages = [each for each in read if part.scale and each.notation.unit == "%"]
+            columns = ((percentages or read)[0].name,)
         reading = FormulaReading(topic, detail, columns=columns, severity=Severity.NOTE)
         if reading.is_doubtful:
             self.readings[topic, columns[0]] = replace(reading, severity=Severity.ADVICE)

@@ -16,7 +16,7 @@ from engine.data.steps.formula import Formula
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.sequence import apply_steps
-from engine.data.steps.stage import Stage
+from engine.data.steps.stage import Stage, StepContext
 from engine.storage.migrations.formulas_2 import may_differ
 from tests.support import dataset_of
 
@@ -77,7 +77,7 @@ def test_a_formula_gives_the_right_values_and_tells_how_it_was_read(expression, 
     stage, outcome = applied(Formula(expression, name="new"))
     assert stage.column("new").floats() == pytest.approx(expected, nan_ok=True)
     told = [each for each in (*outcome.reported, *outcome.remarks) if hasattr(each, "topic")]
-    assert all(each.message for each in told)
+    assert all(each.message and "price" not in each.columns for each in told)
     assert topic in [each.topic for each in told] if topic else not told
 
 
@@ -151,3 +151,22 @@ def test_a_typed_date_is_read_in_the_order_of_its_column():
 )
 def test_a_step_of_format_2_is_doubted_only_if_it_may_have_changed(step, expected):
     assert may_differ(step, Stage.of(TABLE)) == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ('IF([region] = "South", 1, 2)', [2, 1, 2]),
+        ('IF(CONTAINS([region]; "S"); [q]; 7)', [7, 0, 7]),
+        ("AVERAGE([q], [price]) + [q]", [56, 50, 8]),
+        ('LEN([region] & ";" & [q])', [8, 6, 2]),
+    ],
+)
+def test_blanks_can_be_made_to_count_as_in_a_spreadsheet(expression, expected):
+    doubt = Formula(expression, name="new").blanks_in_doubt(Stage.of(TABLE), StepContext())
+    assert applied(Formula(doubt.counted, name="new"))[0].column("new").values.tolist() == expected
+
+
+def test_a_choice_that_a_blank_leaves_open_is_reported():
+    (finding,) = applied(Formula('IF([region] = "South", "yes", "no")', name="new"))[1].reported
+    assert (finding.code, finding.rows) == ("blank-condition", 1)
