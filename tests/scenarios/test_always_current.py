@@ -242,13 +242,13 @@ class Reader(Analyst):
         assert (words.OUT_OF_DATE in path.read_text("utf-8-sig")) == fresh.project.is_stale
         if fresh.project.new_rows:
             listed, expected = (
-                pd.read_csv(path).dropna(subset="predicted"),
+                pd.read_csv(path).dropna(subset="prediction"),
                 fresh.prediction.predictions,
             )
             assert sorted(listed.probability_Yes) == approx(
                 sorted(expected.probabilities[:, 1]), abs=1e-4
             )
-            assert sum(listed.predicted == "Yes") == expected.counts["Yes"]
+            assert sum(listed.prediction == "Yes") == expected.counts["Yes"]
 
 
 CHANGES = (
