@@ -138,6 +138,7 @@ class InProcess:
     """Stands in for a Pool inside a worker, which cannot have workers of its own."""
 
     size = 1
+    low_priority = False
 
     def run(self, jobs, deliver, control, shared=(), most_workers=None):
         for job in jobs:

@@ -67,25 +67,13 @@ def _open(arguments: Namespace, pool: Pool) -> tuple[Project, SetUp | None]:
     project = workflows.open_source(arguments.file, options, pool, Control())
     _require_sheets(project.dataset, arguments)
     if stored:
-        project = stored.applied_to(project)
-        if getattr(arguments, "save", None) and same_file(arguments.save, arguments.plan):
-            former = workflows.open_source(arguments.plan, options, pool, Control())
-            project = _with_work_of(project, former)
-        return project, stored
+        if same_file(arguments.plan, arguments.file):
+            return project, stored
+        return stored.applied_to(project), stored
     if arguments.steps and not workflows.is_project(arguments.file):
         # The target is guessed after the steps.
         project = replace(project, plan=with_target(project.plan, ""))
     return project, None
-
-
-def _with_work_of(project: Project, former: Project) -> Project:
-    """Keep the runs and the new rows of a project that is about to be replaced."""
-    return replace(
-        project,
-        history=(*former.history, *former.finished_runs),
-        new_rows=former.new_rows,
-        test_rows=former.test_rows,
-    )
 
 
 def _checked(

@@ -14,6 +14,7 @@ from engine.data.dataset import Kind
 from engine.data.names import match_label, name_key
 from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.data.steps.base import RowEffect, Step
+from engine.data.steps.lineage import follow_renames
 from engine.data.steps.sequence import count_reshaping
 from engine.validation.plan import AUTOMATIC, Plan
 from engine.validation.schemes import scheme_of, with_folds
@@ -118,9 +119,9 @@ def add_step(plan: Plan, step: Step, position: int | None = None) -> Plan:
         plan = _without_column_choices(plan)
     if step.renames:
         plan = _with_column_renamed(plan, position, *step.renames)
-    for column in step.alters:
+    for column in _final_names(step.alters, plan, position):
         plan = _with_classes_renamed(plan, column, dict(step.replacements))
-    for column in step.retypes:
+    for column in _final_names(step.retypes, plan, position):
         kinds = tuple(pair for pair in plan.selection.kinds if not _same(pair[0], column))
         plan = replace(plan, selection=replace(plan.selection, kinds=kinds))
     steps = plan.selection.steps
@@ -138,7 +139,7 @@ def remove_step(plan: Plan, position: int) -> Plan:
         plan = _with_column_renamed(plan, position, new, old)
     counts = Counter(new for _, new in step.replacements)
     reversible = {new: old for old, new in step.replacements if counts[new] == 1}
-    for column in step.alters:
+    for column in _final_names(step.alters, plan, position):
         plan = _with_classes_renamed(plan, column, reversible)
     return plan
 
@@ -155,6 +156,11 @@ def replace_step(plan: Plan, position: int, step: Step) -> Plan:
 def plan_with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
     """Return the plan with these steps, and nothing else changed."""
     return replace(plan, selection=replace(plan.selection, steps=tuple(steps)))
+
+
+def _final_names(names: Sequence[str], plan: Plan, start: int) -> list[str]:
+    later = plan.selection.steps[start:]
+    return [follow_renames(name, later, key=name_key)[-1] for name in names]
 
 
 def _same(one: str, other: str) -> bool:

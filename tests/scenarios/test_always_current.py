@@ -17,6 +17,7 @@ from engine.data.steps.keep import Keep
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.prediction.separate_test import comparison_table
+from engine.profiling.columns import column_facts, data_sentence
 from engine.reporting.inputs import ViewState
 from engine.reporting.results.verdict import verdict
 from engine.reporting.selection import ResultSelection
@@ -154,6 +155,13 @@ class Reader(Analyst):
         save_project(self.session.project, self.user.folder / "copy.foldwise")
         return Fresh(self.user.folder / "copy.foldwise")
 
+    def read_data(self):
+        page = self.user.turn_to("data")
+        project, checked = workflows.review_stored(self.fresh().project, Control())
+        facts = column_facts(checked.problem, checked.folds.groups, Control())
+        lead, rest = data_sentence(checked.problem, facts, project.plan.positive, False)
+        assert (page.sentence.lead, page.sentence.message.strip()) == (lead, rest)
+
     def read_compare(self):
         self.user.turn_to("compare")
         fresh, view = self.fresh(), self.user.results.verdict
@@ -250,13 +258,29 @@ class Reader(Analyst):
             )
             assert sum(listed.prediction == "Yes") == expected.counts["Yes"]
 
+    def export_model(self):
+        self.user.turn_to("predict", "list")
+        self.rest()
+        path = self.user.pick("a.foldwise-model")
+        self.user.click("Save the model…")
+        self.rest()
+        if not path.exists():
+            self.user.click("Save")
+        saved, fresh = workflows.open_model(path), self.fresh()
+        rows = fresh.project.dataset
+        mine, other = (
+            workflows.predict(each, rows, *ALONE).predictions for each in (saved, fresh.model)
+        )
+        assert mine.probabilities == approx(other.probabilities) and mine.counts == other.counts
+        path.unlink()
+
 
 CHANGES = (
     *("edit", "edit", "edit", "edit", "undo", "select", "price", "run_to_the_end"),
     *("run_to_the_end", "change_the_file", "predict", "open_a_listed_row", "crash", "reopen"),
 )
-PAGES = ("read_compare", "read_explain", "read_predict")
-EXPORTS = ("export_slides", "export_report", "export_workbook", "export_list")
+PAGES = ("read_data", "read_compare", "read_explain", "read_predict")
+EXPORTS = ("export_slides", "export_report", "export_workbook", "export_list", "export_model")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -264,7 +288,7 @@ def test_every_figure_is_that_of_the_saved_project_or_is_marked(user, seed):
     reader = Reader(user, seed)
     acts = ["run_to_the_end", "predict"]
     for export in reader.random.sample(EXPORTS, len(EXPORTS)):
-        acts += [*reader.random.choices(CHANGES, k=4), *PAGES, export]
+        acts += [*reader.random.choices(CHANGES, k=3), *PAGES, export]
     for act in acts:
         print(act)
         getattr(reader, act)()

@@ -72,3 +72,22 @@ def test_a_cell_too_long_for_excel_is_a_finding(foldwise, project):
     findings = foldwise("predict m new.csv --out out.xlsx --json")["findings"]
     (message,) = [each["message"] for each in findings if each["code"] == "export-limit"]
     assert "“note” is cut short in row 3" in message
+
+
+def test_a_set_up_saved_over_its_own_project_keeps_the_rest_of_it(foldwise, project):
+    people(80, 3).to_csv("test.csv", index=False)
+    foldwise("run p.foldwise --test test.csv --title Churn --budget 9 --save p.foldwise")
+    before = open_project(project)
+    save_project(replace(before, run=replace(before.run, label="March")), project)
+    foldwise("run p.foldwise --plan p.foldwise --seed 1 --save p.foldwise")
+    after = open_project(project)
+    assert (after.report_settings.title, after.cost_benefit.budget) == ("Churn", 9)
+    assert [(run.label, len(run.problem)) for run in after.history] == [("March", 240)]
+    assert (len(after.run.problem), len(after.current_test.run.problem)) == (240, 80)
+    people(150, 9).to_csv("april.csv", index=False)
+    foldwise("run april.csv --plan p.foldwise --save april.foldwise")
+    april = open_project(Path("april.foldwise"))
+    assert (april.report_settings, april.cost_benefit) == (
+        after.report_settings,
+        after.cost_benefit,
+    )
