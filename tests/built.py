@@ -72,7 +72,8 @@ def check_contents(program):
     folder = program.parents[1] if sys.platform == "darwin" else program.parent
     assert not list(folder.rglob("*readline*"))
     licences = next(folder.rglob("licences.txt")).read_text("utf-8").lower()
-    for name in ("qt", "python-bidi", "pyarrow", "matplotlib", "reportlab", "pyreadstat", "python"):
+    libraries = ("python-bidi", "pyarrow", "matplotlib", "reportlab", "pyreadstat", "babel")
+    for name in ("qt", "python", *libraries):
         assert f"\n{name} " in licences, name
 
 

@@ -34,6 +34,7 @@ class Append(Step):
     """Columns are matched by name, and read as this table's are. The rows are numbered on."""
 
     table: Attachment
+    is_accepted: bool = False  # As it is, even if its rows are repeats or mostly unreadable.
 
     tag = "append"
     flag_values = ("FILE",)
@@ -80,7 +81,7 @@ class Append(Step):
             is_reread=any(pair.is_reread for pair in pairs),
             is_repeat=_is_repeat(stage, columns),
         )
-        if context.is_strict:
+        if context.is_strict and not self.is_accepted:
             self._require_new_rows(outcome)
 
         measures = {each.name for each in dataset.columns if not each.is_coded}

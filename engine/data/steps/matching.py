@@ -101,12 +101,11 @@ class _KeyPair:
 
     def unpadded(self) -> Array:
         """Ignore the zeros that a spreadsheet takes off 007, unless they tell codes apart."""
-        if not (_is_padded(self.ours) or _is_padded(self.theirs)):
+        if not (is_padded(self.ours) or is_padded(self.theirs)):
             return self.loose()
         texts = written_texts(self.theirs).distinct
-        digits = texts.filter(pa.array(matches(texts, r"^\d+$")))
-        has_many_widths = len(pc.unique(pc.utf8_length(digits))) > 1
-        if self._are_dates or (has_many_widths and matches(digits, _PADDED).any()):
+        widths = pc.unique(pc.utf8_length(texts.filter(pa.array(matches(texts, _PADDED)))))
+        if self._are_dates or len(widths) > 1:
             return self.loose()
         return self._by_text(lambda texts: pc.replace_substring_regex(keys(texts), _PADDED, r"\1"))
 
@@ -125,7 +124,8 @@ def _is_bare_number(column: Column) -> bool:
     return column.kind == "number" and column.written is None
 
 
-def _is_padded(column: Column) -> bool:
+def is_padded(column: Column) -> bool:
+    """Return whether any of its cells has leading zeros, as 007 has."""
     if _is_bare_number(column):
         return False
     return bool(matches(written_texts(column).distinct, _PADDED).any())

@@ -2,12 +2,13 @@
 
 from engine.common.errors import InputError
 from engine.data.steps.append import AppendOutcome
+from engine.data.steps.attachments import table_of
 from engine.data.steps.base import Step
-from engine.data.steps.join import JoinOutcome
+from engine.data.steps.join import Join, JoinOutcome
 from engine.data.steps.stage import Stage, StepContext
 from engine.storage.archive import Json
 
-_NEW_FIELDS: dict[str, Json] = {"append": {}, "join": {"more_keys": []}}
+_NEW_FIELDS: dict[str, Json] = {"append": {"is_accepted": True}, "join": {"more_keys": []}}
 
 
 def upgrade(step: Json) -> Json:
@@ -17,11 +18,15 @@ def upgrade(step: Json) -> Json:
 
 def may_differ(step: Step, before: Stage) -> bool:
     """Tell whether the step may give other values on this table than it did in format 2."""
+    from engine.data.steps.matching import is_padded
+
     try:
         outcome = step.apply(before, StepContext(is_strict=False)).outcomes[-1]
     except InputError:
         return True
     if isinstance(outcome, AppendOutcome):
-        return outcome.is_reread or outcome.is_repeat
-    # Where every row has its exact key, format 2 found the same row, or refused the join.
-    return isinstance(outcome, JoinOutcome) and outcome.loose > 0
+        return outcome.is_reread
+    assert isinstance(outcome, JoinOutcome) and isinstance(step, Join)
+    # An exact key finds the row that it did. Leading zeros were passed over more freely.
+    key = table_of(step.table).column(step.key)
+    return outcome.loose > 0 or (outcome.failed > 0 and is_padded(key))

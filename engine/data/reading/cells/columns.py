@@ -134,7 +134,9 @@ class ColumnReader:
         if not is_named_as_date(column.name):
             return column
         days = dates.dates_from_numbers(column.values)
-        if days is None:
+        # Beside zeros, "sales day" may well hold amounts.
+        may_be_amounts = name_words(column.name)[-1] == "day" and (column.values == 0).any()
+        if days is None or (may_be_amounts and np.nanmax(column.values) <= dates.LAST_DAY_NUMBER):
             return column
         self.receipt.numbers_as_dates(column.name)
         return Column(column.name, "date", days, (), strings.written)

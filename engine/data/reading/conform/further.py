@@ -56,7 +56,7 @@ def read_alike(ours: Column, dataset: Dataset, theirs: Column, other: Dataset) -
         alike = read_alike(as_kind(ours, "category", dataset), dataset, theirs, other)
         return replace(alike, is_reread=True)
     if ours.notation.choice:
-        return Alike(ours, read)
+        return Alike(ours, read, is_reread=ours.notation.choice[1] not in theirs.notation.choices)
     if ours.kind == "category":
         return _alike_categories(ours, incoming, read)
     alike = _alike_measures(settled, incoming, read)

@@ -98,3 +98,7 @@ def test_dates_beside_day_numbers_are_all_dates(name, n_dates):
 def test_what_programs_write_for_no_date_is_blank(none, date):
     column = table(**{"paid date": [none, date, none, date]}).columns[0]
     assert shown(column) == ["", "2023-11-12", "", "2023-11-12"]
+
+
+def test_amounts_of_a_day_stay_numbers():
+    assert table(**{"sales day": [0, 12000, 30000]}).columns[0].kind == "number"

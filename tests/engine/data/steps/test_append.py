@@ -19,9 +19,10 @@ from engine.data.steps.append import Append
 from engine.data.steps.attachments import make_attachment
 from engine.data.steps.keep import Keep
 from engine.data.steps.rename import Rename
-from engine.data.steps.sequence import apply_step, apply_steps
+from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Stage
-from engine.storage.migrations.combining_2 import may_differ
+from engine.storage.migrations.combining_2 import may_differ, upgrade
+from engine.storage.schemas.steps import step_from_json
 from engine.validation.plan import Plan
 from tests.support import dataset_of
 
@@ -176,13 +177,15 @@ def test_a_choice_that_one_file_never_makes_is_no_there():
         assert len(column.notation.choices) == 4
 
 
-def test_the_same_rows_twice_are_refused_unless_they_are_being_restored():
+def test_the_same_rows_twice_are_refused_unless_an_old_project_has_them():
     first, second = "x,y\n1.5,a\n2,b\n", "x,y\n3,a\n4,b\n"
     for tables in ((first, "x;y\n1,5;a\n2;b\n"), (first, second, second)):
         with pytest.raises(InputError, match="in this table already"):
             appended(*tables)
-    restored = apply_step(Stage.of(dataset_of(first)), step_for(first), (), 0, is_strict=False)
-    assert len(restored.dataset) == 4
+    step = step_for(first)
+    old = {"step": "append", "file": step.table.name, "digest": step.table.digest}
+    restored = step_from_json(upgrade(old), {step.table.digest: step.table})
+    assert len(apply_steps(dataset_of(first), [restored]).dataset) == 4
 
 
 def test_words_are_not_appended_to_a_measure():

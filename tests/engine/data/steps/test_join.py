@@ -13,6 +13,7 @@ from engine.data.steps.base import FlagContext
 from engine.data.steps.join import Join, likely_keys
 from engine.data.steps.sequence import apply_step, apply_steps
 from engine.data.steps.stage import Stage
+from engine.storage.migrations.combining_2 import may_differ
 from engine.storage.schemas.steps import step_from_json, step_to_json
 from tests.support import dataset_of
 
@@ -98,3 +99,9 @@ def test_a_loose_key_that_fits_two_rows_is_refused():
     source, step = join_of(*keyed(["AB", "cd"], ["ab", "Ab", "cd"]))
     with pytest.raises(InputError, match="more than one row"):
         apply_steps(source, [step])
+
+
+@pytest.mark.parametrize(("key", "expected"), [("ab", False), ("zz", False), ("AB", True)])
+def test_only_a_join_with_loose_matches_outdates_a_project(key, expected):
+    source, step = join_of(*keyed([key, "cd"], ["ab", "cd"]))
+    assert may_differ(step, Stage.of(source)) == expected
