@@ -70,7 +70,7 @@ def _with_test_rows(archive: Archive) -> Archive:
         return archive
     test = content["test"]
     tables = content.get("tables", {}) | {
-        _TEST_ROWS: {"dataset": test["dataset"], "source": test["source"]}
+        _TEST_ROWS: {"dataset": test["dataset"], "source": test.get("source")}
     }
     rows: Json = {"table": _TEST_ROWS, "renamed": {}, "classes": {}, "joined": {}}
     parts = {**archive.added_parts, table_part(_TEST_ROWS): archive.read(TEST + DATA)}
