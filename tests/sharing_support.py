@@ -263,7 +263,8 @@ def _entry(row, text):
         return f"number\t{row}\t{serial!r}"
     if not text:
         return f"clear\t{row}"
-    return f"{'number' if isinstance(typed(text), float) else 'text'}\t{row}\t{text}"
+    is_number = isinstance(typed(text), float) and not re.search(r"\.\d+0$", text)  # As a code.
+    return f"{'number' if is_number else 'text'}\t{row}\t{text}"
 
 
 def _chance(text):
@@ -285,7 +286,7 @@ def in_libreoffice(folder: Path, jobs):
     for path, table, classes in jobs:
         rows = sheet_rows(path)
         panel = answer_panel(rows)
-        remark = next(row for text, row in panel.items() if text.startswith("Nothing in"))
+        remark = next(row for text, row in panel.items() if text.endswith("."))
         labels = ["Prediction", *(f"Chance of “{name}”" for name in classes)]
         reads = [*(f"read\t6\t{panel[label]}" for label in labels), f"read\t5\t{remark}"]
         orders.append(f"open\t{path.as_uri()}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Kind, Notation
-from engine.data.privacy import are_common, fewest_rows, rough_range
+from engine.data.privacy import are_common, fewest_rows, is_answer, rough_range
 
 _FAR = 0.5  # Of the training range, beyond either end of it.
 _TINY = 0.2  # Of the smallest training value.
@@ -70,6 +70,14 @@ class ColumnSchema:
     def is_coded(self) -> bool:
         return self.kind in ("category", "text")
 
+    @property
+    def named_codes(self) -> list[int]:
+        """The places of the levels that a file for others may name."""
+        if self.common is None or len(self.common) == len(self.levels):
+            return list(range(len(self.levels)))
+        common = set(self.common)
+        return [at for at, level in enumerate(self.levels) if at in common or is_answer(level)]
+
     def in_training_codes(self, column: Column) -> Column:
         """Number a column that it has read as it was numbered before levels were withheld."""
         if self.common is None or len(self.common) != len(self.levels):
@@ -95,7 +103,7 @@ class ColumnSchema:
     def largest_fraction(self) -> float:
         """In a column of percentages, the largest bare number that is taken for a fraction."""
         size = max(abs(self.least or 0), abs(self.most or 0))
-        return max(size / 40, 1 if size > 5 else 0)
+        return max(size / 80, 1) if size > 5 else size / 40
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -42,16 +42,18 @@ def screened(trained: TrainedModel) -> TrainedModel:
         schema = columns[owner]
         if schema.kind != "category":
             continue
-        kept = _kept_levels(schema)
+        kept = schema.named_codes
         if len(kept) < len(schema.levels):
-            labels = _labels_of(schema, kept)
+            withheld = _withheld_levels(schema)
+            labels = tuple(pair for pair in schema.notation.labels if pair[1] not in withheld)
             columns[owner] = replace(
                 _with_levels(schema, kept), notation=replace(schema.notation, labels=labels)
             )
             slots[index] = _taken(slots[index], [*range(N_RESERVED), *np.add(kept, N_RESERVED)])
             shares = _taken(summaries[owner].shares, kept)
             summaries[owner] = replace(summaries[owner], shares=shares)
-    card = _without_filters(replace(card, columns=tuple(columns), recipe=_screened_recipe(card)))
+    card = replace(card, columns=tuple(columns), recipe=_screened_recipe(card))
+    card = _without_rare_references(_without_personal_steps(card))
     fills = tuple(_within_slots(fill, slots) for fill in encoding.preprocessor.fills)
     preprocessor = replace(encoding.preprocessor, slots=tuple(slots), fills=fills)
     model = replace(trained.model, encoding=replace(encoding, preprocessor=preprocessor))
@@ -76,36 +78,29 @@ def _within_slots(fill: Fill, slots: Sequence[np.ndarray]) -> Fill:
     )
 
 
-def _kept_levels(schema: ColumnSchema, is_wanted: bool = True) -> list[int]:
-    """Return the places of its common levels, and of any yes or no, which tells of no one."""
-    common = set(range(len(schema.levels)) if schema.common is None else schema.common)
-    is_screened = schema.common is not None and len(common) == len(schema.levels)
-    return [
-        code
-        for code, level in enumerate(schema.levels)
-        if (is_wanted and (is_screened or code in common)) or is_answer(level)
-    ]
-
-
 def _with_levels(schema: ColumnSchema, kept: Sequence[int]) -> ColumnSchema:
     return replace(schema, levels=tuple(schema.levels[code] for code in kept), common=tuple(kept))
 
 
-def _labels_of(schema: ColumnSchema, kept: Sequence[int]) -> tuple[tuple[float, str], ...]:
-    withheld = set(schema.levels).difference(schema.levels[code] for code in kept)
-    return tuple(pair for pair in schema.notation.labels if pair[1] not in withheld)
+def _withheld_levels(schema: ColumnSchema) -> set[str]:
+    return set(schema.levels).difference(schema.levels[code] for code in schema.named_codes)
 
 
 def _screened_recipe(card: ModelCard) -> Recipe:
-    """Withhold the levels of a column that is left out, and the rare ones of any other."""
-    recipe, selection = card.recipe, card.plan.selection
-    left_out = {*selection.left_out, *selection.excluded}.difference(selection.insisted)
+    """Withhold the levels of a column that is no input, and the rare ones of any other."""
+    recipe = card.recipe
+    inputs = {each.name: each for each in card.columns}
 
     def screened_source(schema: ColumnSchema) -> ColumnSchema:
         if schema.kind != "category" or schema.notation.labels:  # A formula may need the codes.
             return schema
-        is_wanted = left_out.isdisjoint((schema.name, *recipe.later_names(schema.name)))
-        return _with_levels(schema, _kept_levels(schema, is_wanted))
+        names = (schema.name, *recipe.later_names(schema.name))
+        becomes = next(filter(None, map(inputs.get, names[::-1])), None)
+        rare = _withheld_levels(becomes) if becomes else set(schema.levels)
+        named = ((code, schema.levels[code]) for code in schema.named_codes)
+        return _with_levels(
+            schema, [at for at, level in named if level not in rare or is_answer(level)]
+        )
 
     links = (
         replace(link, brought=tuple(map(screened_source, link.brought))) for link in recipe.links
@@ -113,13 +108,35 @@ def _screened_recipe(card: ModelCard) -> Recipe:
     return replace(recipe, links=tuple(links), sources=tuple(map(screened_source, recipe.sources)))
 
 
-def _without_filters(card: ModelCard) -> ModelCard:
-    """Drop the filters that name someone. They never change a prediction."""
-    dropped = [card.recipe.links[position].step for position in card.personal_filters or ()]
-    links = tuple(link for link in card.recipe.links if link.step not in dropped)
-    steps = tuple(step for step in card.plan.selection.steps if step not in dropped)
-    plan = replace(card.plan, selection=replace(card.plan.selection, steps=steps))
-    return replace(card, plan=plan, recipe=replace(card.recipe, links=links), personal_filters=())
+def _without_personal_steps(card: ModelCard) -> ModelCard:
+    """Drop the filters that name someone, and changes to cells that nothing reads.
+
+    Neither has any bearing on a prediction.
+    """
+    recipe, selection = card.recipe, card.plan.selection
+    dropped = set(card.personal_filters or ())
+    wanted = [*(each.name for each in card.columns), recipe.target, card.plan.scheme.by or ""]
+    needed = set(recipe.trace(wanted).positions)
+    for position in recipe.filters.keys() - dropped:
+        needed |= recipe.trace(recipe.links[position].reads, position).positions
+    dropped |= {at for at, step in enumerate(recipe.steps) if step.replacements} - needed
+    links = tuple(link for at, link in enumerate(recipe.links) if at not in dropped)
+    steps = tuple(step for at, step in enumerate(selection.steps) if at not in dropped)
+    plan = replace(card.plan, selection=replace(selection, steps=steps))
+    return replace(card, plan=plan, recipe=replace(recipe, links=links), personal_filters=())
+
+
+def _without_rare_references(card: ModelCard) -> ModelCard:
+    """Keep a chosen reference only if it is a class, a weekday or a level that is named."""
+    named = {each.name: each.levels for each in card.columns if each.kind == "category"}
+    named[card.recipe.target] = card.classes
+    weekdays = {f"{each.name} (weekday)" for each in card.columns if each.kind == "date"}
+    kept = tuple(
+        (name, level)
+        for name, level in card.plan.references
+        if name in weekdays or level in named.get(name, ())
+    )
+    return replace(card, plan=replace(card.plan, references=kept))
 
 
 def _with_rare_values_found(trained: TrainedModel) -> TrainedModel:
@@ -211,5 +228,7 @@ def contents(trained: TrainedModel) -> Contents:
         if isinstance(encoder, WordEncoder):
             heading = f"Words of {words.quoted(schema.name)}, each in {FEWEST_PEOPLE} rows or more"
             add(heading, sorted({word for term in encoder.terms for word in term.split()}))
+    replaced = (text for step in card.recipe.steps for pair in step.replacements for text in pair)
+    add("Values that steps change", list(filter(None, replaced)))
     add("Steps, as you wrote them", [step.describe() for step in card.recipe.steps])
     return [(heading, list(texts)) for heading, texts in lists.items()]

@@ -18,7 +18,6 @@ from engine.evaluation.sample_size import sample_size
 from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.drivers import rank_by_own_importance
 from engine.plotting.shapes import Chart, Lines
-from engine.prediction.profit import ExpectedProfit, validated_profit
 from engine.prediction.separate_test import standing
 from engine.reporting.charts.catalogue import bystanders
 from engine.reporting.inputs import ReportInputs
@@ -35,13 +34,6 @@ SURE = 0.9
 _FLOORS = (0.0, 0.5, 0.7, SURE, 0.99)
 _MOST_CURVES = 6
 _FEW_ROWS = 30
-
-
-def expected_profit(inputs: ReportInputs) -> ExpectedProfit:
-    selection = inputs.selection
-    return validated_profit(
-        selection.analysis, selection.chosen, selection.code, inputs.cost_benefit
-    )
 
 
 def when_sure(selection: ResultSelection, floor: float) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
-from engine.data.checks.personal import holds_names
+from engine.data.checks.personal_names import holds_names
 from engine.data.dataset import Column
 from engine.data.names import name_words
 from engine.data.problem import Problem

@@ -1,51 +1,17 @@
-"""Columns of people's names, and filters whose own text names someone."""
+"""Steps whose own text names someone, and how they are worded in a file for others."""
 
 import re
 
-import numpy as np
-
 from engine.common import words
+from engine.data.checks.identifiers import is_identifier
 from engine.data.dataset import Column
-from engine.data.names import NO_WORDS, YES_WORDS, name_words
+from engine.data.names import NO_WORDS, YES_WORDS
 from engine.data.privacy import fewest_rows
 from engine.data.problem import Problem
 from engine.data.steps.keep import filters_in
 from engine.data.steps.lineage import final_names
 
-# A word that says "a person's name" by itself, in the languages that Foldwise is most used in.
-_PERSONAL_NAMES = {
-    *("surname", "surnames", "forename", "lastname", "firstname", "fullname", "familyname"),
-    *("fname", "lname", "nickname", "username", "nachname", "vorname", "familienname", "prénom"),
-    *("prenom", "apellido", "apellidos", "cognome", "sobrenome", "achternaam", "voornaam"),
-    *("efternamn", "nazwisko", "фамилия", "имя", "фио", "姓名", "氏名", "성명", "이름"),
-}
-_NAME_WORDS = {"name", "names", "nom", "nombre", "nome", "naam"}
-_WHOSE = {
-    *("first", "last", "given", "family", "middle", "maiden", "full", "contact", "customer"),
-    *("patient", "client", "employee", "student", "member", "user", "de", "famille", "completo"),
-}
-_FEWEST_NAMES, _FEWEST_UNLABELLED_NAMES = 8, 100
-_SPELLED_AS_NAME = re.compile(r"[^\W\d_]+([ '’.,-]+[^\W\d_]+){0,3}\.?")
-_ADDRESS = re.compile(r"\S+@\S+\.\S+")
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
-
-
-def holds_names(column: Column, counts: np.ndarray) -> bool:
-    """Tell a category of people's names or addresses. `counts` are the rows of each level in use.
-
-    Without a heading to go by, names are told from towns and jobs by how many occur just once.
-    """
-    levels = column.levels[:: 1 + len(column.levels) // 300]
-    if len(counts) < _FEWEST_NAMES:
-        return False
-    if np.mean([bool(_ADDRESS.fullmatch(level)) for level in levels]) > 0.5:
-        return True
-    parts = set(name_words(column.name))
-    if parts & _PERSONAL_NAMES or (parts & _NAME_WORDS and parts <= _NAME_WORDS | _WHOSE):
-        return True
-    are_words = [bool(_SPELLED_AS_NAME.fullmatch(each)) and each[0].isupper() for each in levels]
-    is_sparse = len(counts) >= max(_FEWEST_UNLABELLED_NAMES, 0.4 * counts.sum())
-    return bool(is_sparse and np.mean(are_words) > 0.9)
 
 
 def personal_filters(problem: Problem) -> tuple[int, ...]:
@@ -64,10 +30,9 @@ def personal_filters(problem: Problem) -> tuple[int, ...]:
 def _singles_out(column: Column, texts: set[str], expression: str, problem: Problem) -> bool:
     import pyarrow.compute as pc
 
-    from engine.data.checks.identifiers import is_identifier
     from engine.data.texts import texts_of
 
-    is_id = column.name in problem.selection.left_out and is_identifier(column, problem)
+    is_id = _is_left_out_id(column, problem)
     if not column.is_coded:
         return is_id and bool(re.search(r"<>|(?<![<>])=|ONEOF", expression, re.IGNORECASE))
     cells = texts_of(column)
@@ -78,6 +43,21 @@ def _singles_out(column: Column, texts: set[str], expression: str, problem: Prob
         if 0 < people < fewest_rows(len(problem)):
             return True
     return False
+
+
+def _changes_personal_cells(problem: Problem, position: int) -> bool:
+    """Return whether a step replaces values of a few rows, or those of a column of IDs."""
+    outcome = problem.outcomes[position]
+    (name, *_) = final_names(outcome.reads, problem.outcomes[position:])
+    column = problem.dataset.find(name)
+    if name == problem.selection.target or column is None:
+        return False
+    return 0 < outcome.changed < fewest_rows(len(problem)) or _is_left_out_id(column, problem)
+
+
+def _is_left_out_id(column: Column, problem: Problem) -> bool:
+    is_unused = column.name in (*problem.selection.left_out, *problem.selection.excluded)
+    return is_unused and is_identifier(column, problem)
 
 
 def conditions_without_people(problem: Problem) -> dict[int, str]:
@@ -100,4 +80,8 @@ def steps_without_people(problem: Problem) -> list[str]:
     for position in personal_filters(problem):
         effect = problem.outcomes[position].effect
         texts[position] = f"Keep rows where {conditions[position]} ({effect})"
+    for position, outcome in enumerate(problem.outcomes):
+        if outcome.step.replacements and _changes_personal_cells(problem, position):
+            names = words.named(outcome.reads)
+            texts[position] = f"In {names}, change values that are withheld ({outcome.effect})"
     return texts

@@ -30,6 +30,19 @@ from engine.deployment.program.nodes import (
 
 NO_NUMBER = dict.fromkeys(sorted(BLANK_WORDS), 1.0)
 NO_VALUE = dict.fromkeys(sorted(NEVER_A_VALUE), 1.0)
+NO_DATE = dict.fromkeys(
+    (
+        "0",
+        "000000",
+        "00000000",
+        "99999999",
+        "0000-00-00",
+        "0000-00-00 00:00:00",
+        "00/00/0000",
+        "00.00.0000",
+    ),
+    1.0,
+)
 ANSWERS = dict.fromkeys(sorted(YES_WORDS), 1.0) | dict.fromkeys(sorted(NO_WORDS), 0.0)
 
 

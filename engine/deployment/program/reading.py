@@ -1,6 +1,7 @@
 """From a case's cells, through the steps, to the model's input columns."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ from engine.common import words
 from engine.data.dataset import Column, ImportOptions, Kind, Notation
 from engine.data.names import name_key
 from engine.data.schema import ColumnSchema
+from engine.data.steps.base import ReplacingStep
 from engine.data.steps.blank import Blank
 from engine.data.steps.cut import Cut
 from engine.data.steps.formula import ExpressionStep, Formula
@@ -18,7 +20,7 @@ from engine.data.steps.rename import Rename
 from engine.data.steps.replacing import read_typed
 from engine.data.steps.sequence import Kinds, kinds_by_step
 from engine.deployment.program import cells, written
-from engine.deployment.program.formulas import lead, translated
+from engine.deployment.program.formulas import banded, translated
 from engine.deployment.program.nodes import (
     Node,
     Operand,
@@ -33,11 +35,13 @@ from engine.deployment.program.nodes import (
     node_of,
     otherwise,
 )
+from engine.deployment.program.rounding import lead
 from engine.deployment.program.values import TypedNode
 from engine.deployment.shared_model import SharedModel, UnsupportedModel
 from engine.model.recipe import FittedStep
 
 _WIDE = 200
+_PADDED = re.compile(r"\d+[.,]\d*0")  # Such a level shows that 401.90 is not 401.9.
 Pairs = Sequence[tuple[str, str]]
 
 
@@ -80,6 +84,11 @@ class CaseReader:
         """Translate one step. This is the one place where exports tell steps apart."""
         step = link.step
         options = self._shared.card.import_options
+        if link.is_outdated:
+            raise UnsupportedModel(
+                f"its step {words.quoted(step.title)} may now give other values than it learned",
+                "Run again, and save a new model.",
+            )
         match step:
             case Join():
                 for each in link.brought:
@@ -93,9 +102,9 @@ class CaseReader:
             case Rename():
                 value = self._column(link.reads[0])
             case Blank() | Recode():
-                value = _replace_values(self._column(link.reads[0]), step.replacements, options)
+                value = _replace_values(self._column(link.reads[0]), step, options)
             case Cut():
-                value = _cut(self._column(link.reads[0]), step)
+                value = banded(step, self._column(link.reads[0]))
             case Formula():
                 value = self._formula(step, link, kinds)
                 if value.type == "text":
@@ -152,8 +161,9 @@ class CaseReader:
         self._remark_on_unread(schema, value, key)
         if schema.kind == "date":
             return TypedNode("date", value, schema.notation, text)
-        code = cells.code_of(cell("text", schema.name), value, schema.notation)
-        return TypedNode("number", value, schema.notation, text, code)
+        whole = cell("text", schema.name)
+        code = cells.code_of(whole, value, schema.notation)
+        return TypedNode("number", value, schema.notation, text, code, call("trim", whole))
 
     def _date(self, schema: ColumnSchema, text: Node) -> Node:
         days = written.read_day(text, schema)
@@ -187,7 +197,10 @@ class CaseReader:
     def _remark_on_unread(self, schema: ColumnSchema, value: Node, key: Node) -> None:
         """Words count as blank, as in Foldwise. Digits may be a value that only Foldwise reads."""
         replaced = dict.fromkeys(self._replaced_words(schema.name), 1.0)
-        is_unread = is_blank(value) * (1 - look_up(key, cells.NO_NUMBER | replaced, 0))
+        meant = cells.NO_NUMBER | replaced
+        if schema.kind == "date":
+            meant |= cells.NO_DATE
+        is_unread = is_blank(value) * (1 - look_up(key, meant, 0))
         has_digit = holds(call("has digit", key))
         unread = f"{words.quoted(schema.name)} is not read as a {schema.kind}"
         example = "2024-01-31" if schema.kind == "date" else "a plain number"
@@ -214,60 +227,77 @@ class CaseReader:
 
     def input(self, schema: ColumnSchema) -> Node:
         """Return one of the model's columns: a number, days since 1970, a level, or a text."""
-        node = self._column(schema.name).as_kind(schema.kind).node
+        value = self._column(schema.name)
+        node = value.as_kind(schema.kind).node
         if schema.kind == "category" and self._shared.recipe.plain_source(schema.name) is None:
+            if value.cell is not None and any(map(_PADDED.fullmatch, schema.levels)):
+                node = value.as_kind("text").node
             level = cells.read_category(node, schema, self._shared.learned_levels(schema))
             return named(schema.name, level)
         return node
 
 
-def _cut(value: TypedNode, step: Cut) -> TypedNode:
-    band = node_of(step.levels[0])
-    for edge, name in zip(step.sorted_edges, step.levels[1:], strict=True):
-        band = choose(value.number >= edge, name, band)
-    return TypedNode("text", band)
-
-
-def _replace_values(value: TypedNode, pairs: Pairs, options: ImportOptions) -> TypedNode:
+def _replace_values(value: TypedNode, step: ReplacingStep, options: ImportOptions) -> TypedNode:
     """Do to a node what engine/data/steps/replacing.py does to a column."""
     if value.type == "text":
-        return _with_texts(value, pairs, options.keep_case)
-    kind: Kind = "date" if value.type == "date" else "number"
-    olds = _typed([old for old, _ in pairs], kind, options)
+        result = _with_texts(value, step.replacements, options.keep_case)
+    else:
+        result = _with_measures(value, step, options)
+    if step.number_mark and result.type == "text":
+        notation = replace(result.notation, decimal=step.number_mark)
+        return TypedNode("number", cells.read_number(result.node, notation), notation)
+    return result
+
+
+def _with_measures(value: TypedNode, step: ReplacingStep, options: ImportOptions) -> TypedNode:
+    pairs = step.replacements
+    olds = _typed([old for old, _ in pairs], value, options)
     codes = {cells.plain_key(label): code for code, label in value.notation.labels}
     olds = [codes.get(cells.plain_key(old), n) for (old, _), n in zip(pairs, olds, strict=True)]
     texts = [new or None for _, new in pairs]
-    numbers = _typed([new for _, new in pairs], kind, options)
+    numbers = _typed([new for _, new in pairs], value, options)
+
+    def changed(news: Sequence[Plain], kept: Node) -> Node:
+        return _changed(value, step, olds, news, kept)
+
     if any(text and number is None for text, number in zip(texts, numbers, strict=True)):
-        return TypedNode(
-            "text", _changed(value, pairs, olds, texts, value.as_kind("category").node)
-        )
+        kept = value.as_kind("text" if step.are_codes else "category").node
+        return TypedNode("text", changed(texts, kept))
     spelled = value.written
     if spelled is not None:
         spelled = look_up(spelled, {old: new or None for old, new in pairs if old}, spelled)
-    node = _changed(value, pairs, olds, numbers, value.node)
+    node = changed(numbers, value.node)
     code = value.code
     if code is not None:
         code = choose(call("=", node, value.node), code, None)
-    return replace(value, node=node, written=spelled, code=code)
+    cell_text = None if value.cell is None else changed(texts, value.cell)
+    return replace(value, node=node, written=spelled, code=code, cell=cell_text)
 
 
-def _typed(texts: list[str], kind: Kind, options: ImportOptions) -> list[float | None]:
-    column: Column = replace(cells.column_of("", texts), kind=kind)
+def _typed(texts: list[str], like: TypedNode, options: ImportOptions) -> list[float | None]:
+    kind: Kind = "date" if like.type == "date" else "number"
+    column: Column = replace(cells.column_of("", texts), kind=kind, notation=like.notation)
     values = read_typed(column, texts, cells.dataset_of([column], options))
     return [None if math.isnan(value) else float(value) for value in values]
 
 
 def _changed(
-    value: TypedNode, pairs: Pairs, olds: Sequence[float | None], news: Sequence[Plain], kept: Node
+    value: TypedNode,
+    step: ReplacingStep,
+    olds: Sequence[float | None],
+    news: Sequence[Plain],
+    kept: Node,
 ) -> Node:
     """Match a cell by its own spelling first, then by its value, and last as a blank."""
     result: Operand = kept
-    by_text = {old: new for (old, _), new in reversed(list(zip(pairs, news, strict=True)))}
+    changes = list(zip((old for old, _ in step.replacements), olds, news, strict=True))[::-1]
+    by_text = {text: new for text, _, new in changes}
     if "" in by_text:
         result = choose(value.blank, by_text.pop(""), result)
-    for old, new in reversed(list(zip(olds, news, strict=True))):
-        if old is not None:
+    for text, old, new in changes:
+        if text in step.exact_values and value.cell is not None:
+            result = choose(holds(call("same", value.cell, text)), new, result)
+        elif old is not None:
             gap = value.node - old if old == int(old) else lead(value.node, node_of(old))
             result = choose(holds(call("=", gap, 0)), new, result)
     if value.written is None:

@@ -19,6 +19,7 @@ class TypedNode:
     notation: Notation = field(default_factory=Notation)  # If it is a column.
     written: Node | None = None  # Of a column of numbers or dates: a cell that is words.
     code: Node | None = None  # Of a column of numbers: a cell that says more, as 007 does.
+    cell: Node | None = None  # Of a column of numbers: the cell's text, whatever it says.
 
     @property
     def is_constant(self) -> bool:
@@ -78,6 +79,8 @@ class TypedNode:
             return replace(self, type="number", node=self.number)
         if kind == "date":
             return replace(self, type="date", node=self.days)
+        if kind == "text" and self.cell is not None:
+            return TypedNode("text", cells.read_text(self.cell), self.notation)
         text = self.text if self.written is None else otherwise(self.text, self.written)
         return TypedNode("text", text, self.notation)
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from engine.data.names import NEVER_A_VALUE, NO_WORDS, YES_WORDS
 from engine.deployment.program.nodes import Node, Plain, in_order, uses
 from engine.deployment.sql.layers import Layers
 
@@ -16,6 +17,10 @@ Define = Callable[[str], str]
 _MOST_DROP = 40.0
 _HALVINGS = 20  # Down to the 1e-6 that calibration adds to a share.
 _SPLITTER = 2**29 + 1
+# Words for yes, no and an error in many languages. Recasing all their letters would slow a query.
+_STOCK_WORDS = frozenset(
+    f"{word}{stop}" for word in (*YES_WORDS, *NO_WORDS, *NEVER_A_VALUE) for stop in ("", ".")
+)
 
 
 def number_literal(value: float) -> str:
@@ -198,7 +203,9 @@ class SqlWriter:
             return _TEMPLATES[operation].format(f"cases.{identifier(str(node.value))}")
         parts = [self._spelled[each].text for each in node.arguments]
         if node.table is not None:
-            return _looked_up(self.define(node.arguments[0]), node.table, parts[1])
+            return _looked_up(
+                self.define(node.arguments[0]), self._with_capitals(node.table), parts[1]
+            )
         if operation in _BY_ARITHMETIC:
             return _BY_ARITHMETIC[operation](parts[0], self.layers.define)
         if operation in ("sum", "join"):
@@ -210,6 +217,16 @@ class SqlWriter:
             if template.count(f"{{{place}}}") > 1:
                 parts[place] = self.define(each)
         return template.format(*parts)
+
+    def _with_capitals(self, table: Mapping[str, Plain]) -> Mapping[str, Plain]:
+        """Add each stock word as the query's lower() leaves it, since its letters are not added."""
+
+        def lowered(text: str) -> str:
+            return "".join(e.lower() if e.isascii() or e in self._letters else e for e in text)
+
+        stock = {key: value for key, value in table.items() if key in _STOCK_WORDS}
+        cases = (str.upper, str.capitalize)
+        return {lowered(case(k)): v for k, v in stock.items() for case in cases} | dict(table)
 
     def _recased(self, operation: str, text: str) -> str:
         """SQLite knows the case of ASCII letters only, so the model's others are added."""
@@ -240,6 +257,8 @@ def _cased_letters(nodes: Iterable[Node]) -> list[str]:
         texts += [*(node.table or ()), *(node.table or {}).values()]
         if node.is_constant:
             texts.append(node.value)
-    letters = set(re.findall(r"[^\0-\x7f]", "".join(map(str, texts))))
+    letters = set(
+        re.findall(r"[^\0-\x7f]", "".join(str(t) for t in texts if t not in _STOCK_WORDS))
+    )
     both = {case(each) for each in letters for case in (str.upper, str.lower)} | letters
     return sorted(each for each in both if len(each) == 1 and not each.isascii())

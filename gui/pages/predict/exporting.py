@@ -18,7 +18,7 @@ from engine.prediction.trained_model import TrainedModel
 from engine.reporting import list_notes
 from engine.reporting.selection import ResultSelection
 from gui.dialogs.documents import with_results
-from gui.dialogs.saving import TABLES, save_in_background
+from gui.dialogs.saving import TABLES, local_table_export, save_in_background
 from gui.session.predicting import SelectedResult
 from gui.session.ranking import REASONS, RankingController
 from gui.session.state import Session
@@ -198,6 +198,7 @@ def _export(
     else:
         notes = list_notes.about_predictions(source.predictions, source.findings)
     about = list_notes.about_sheet(notes, len(kept), len(ranked_list), profit)
+    export = local_table_export()
 
     def write(control: Control) -> list[str]:
         guard.require_safe(path)  # Before the reasons, which may take a while.
@@ -211,7 +212,6 @@ def _export(
             if blanks:
                 notices.append(f"Only the top {len(first):,} rows were given reasons.")
         table = replace(ranked_list.table(kept, reasons), warning=warning)
-        export = workflows.export_table
         return notices + session.io_pool.call(export, table, path, guard, about, control=control)
 
     save_in_background(session, path, write)

@@ -132,7 +132,7 @@ def test_a_blank_takes_its_branch_at_a_threshold_on_the_mean(centre):
 def test_every_function_is_translated_and_a_wrong_one_stops_the_export(
     trials, tmp_path, monkeypatch
 ):
-    assert set(formulas.TRANSLATIONS) == {*FUNCTIONS, *OPERATORS}
+    assert set(formulas.TRANSLATIONS) >= {*FUNCTIONS, *OPERATORS}
     monkeypatch.setitem(formulas.TRANSLATIONS, "LN", formulas.TRANSLATIONS["LOG10"])
     with pytest.raises(InputError, match="the steps that make “made 12” cannot be repeated"):
         trials["logistic with steps"].shared(tmp_path / "a.html")

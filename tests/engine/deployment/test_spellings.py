@@ -13,6 +13,7 @@ from engine.common.errors import InputError
 from engine.deployment.calculator import formulas
 from tests import sharing_support as support
 from tests.sharing_support import Trial, fitted
+from tests.step_support import generated
 
 ROWS = 60
 
@@ -59,7 +60,8 @@ def table_of(numbers=(), dates=(), seed=0):
 
 def trial_of(table, **plan):
     plan = plan or {"selection": {"included": tuple(table)[:-1]}}
-    return Trial(fitted(table, ["logistic"], settings={}, **plan)["logistic"], table)
+    light = {"regularisation": 1.0}  # So that a misread cell shows, though the classes are noise.
+    return Trial(fitted(table, ["logistic"], settings=light, **plan)["logistic"], table)
 
 
 def in_sqlite(trial, folder, convert=str):
@@ -99,7 +101,7 @@ def test_a_spelling_that_an_export_cannot_read_stops_it(tmp_path):
 
 def test_a_fraction_is_read_as_predict_reads_it(tmp_path):
     trial = trial_of(table_of(["percent"]))
-    cells = ["85%", "0.85", "85", "1%", "0.01", "0"]
+    cells = ["85%", "0.85", "85", "2", "0.02", "0"]
     table = in_sqlite(
         replace(trial, cases=pd.DataFrame({"percent": cells})), tmp_path, support.typed
     )
@@ -160,3 +162,34 @@ def test_the_calculator_uses_only_functions_that_excel_for_the_web_has(trials, t
         sheets = "".join(book.read(each).decode() for each in book.namelist() if "sheets/" in each)
     written = " ".join([*re.findall("<f>(.*?)</f>", sheets), *formulas._TEMPLATES.values()])
     assert set(re.findall(r"([A-Z][A-Z0-9]+)\(", written)) <= set(everywhere.split())
+
+
+def generated_trial(seed):
+    case = generated(seed, most_steps=24)
+    return trial_of(case.table, **case.plan)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_steps_give_a_row_its_own_chance_in_the_query(seed, tmp_path):
+    check_query(generated_trial(seed), tmp_path)
+
+
+def test_any_steps_give_a_row_its_own_chance_in_the_calculator_and_the_page(tmp_path):
+    trial = generated_trial(5)
+    cases, classes = trial.cases[:12], trial.saved.card.classes
+    (answers,) = support.in_libreoffice(
+        tmp_path, [(trial.shared(tmp_path / "a.xlsx"), cases, classes)]
+    )
+    trial.check([each[:2] for each in answers])
+    read = trial.predictions.dataset  # A page's dates are picked from a calendar.
+    for column in (each for each in read.columns if each.kind == "date"):
+        cases = cases.assign(**{column.name: list(map(column.label, column.values[:12]))})
+    (page,) = support.in_chromium(tmp_path, [(trial.shared(tmp_path / "a.html"), cases)])
+    trial.check(support.page_answers(page, classes))
+
+
+def test_answers_and_errors_in_other_languages_are_read_by_the_query(tmp_path):
+    table = table_of(["swiss"]).assign(q=["yes", "no", "no"] * 20, r=["a", "b", "", "c"] * 15)
+    trial = trial_of(table, target="y")
+    cases = table[:4].assign(q=["Não", "ДА", "Sim", "はい"], r=["#Н/Д", "#¡VALOR!", "A", "b"])
+    check_query(replace(trial, cases=cases), tmp_path)

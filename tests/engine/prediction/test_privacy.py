@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
+from reportlab.pdfgen.textobject import PDFTextObject
 
 from engine import workflows
 from engine.common.files import Guard
@@ -17,11 +19,16 @@ from engine.data.steps.attachments import Attachment
 from engine.data.steps.formula import Formula
 from engine.data.steps.join import make_join
 from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
 from engine.inspection.odds import equation_of
 from engine.jobs.control import Control
 from engine.model import preprocessor, summaries, words
 from engine.prediction.screening import contents, screened
+from engine.reporting import exports
+from engine.reporting.contents import USUAL_SECTIONS
+from engine.reporting.selection import ResultSelection
 from engine.storage import model_file
+from engine.storage.project import Project
 from engine.validation.plan import Scheme
 from tests.sharing_support import fitted
 from tests.support import InProcess, analysed, dataset_of, noise, people, reviewed
@@ -61,11 +68,13 @@ def planted(seed, rows=150):
     table = Attachment("staff.csv", "0", dataset_of(staff))
     steps = (
         make_join(dataset_of(frame), "name", table),
+        Recode("plan", (("plus", "pro"),)),
         Formula('MID([email], FIND("@", [email]) + 1, 30)', name="domain"),
         Formula("LEN([doctor]) + [salary] / 1000 + [age]", name="made"),
         Keep('[consent] = "yes"'),
         Keep(f'[name] <> "{frame["name"].iloc[-1]}"'),
     )
+    steps += (Recode("name", ((frame["name"].iloc[0], "Someone"),)),)
     selection = {"steps": steps, "excluded": ("doctor",)}
     return frame, {"target": "left", "selection": selection}
 
@@ -133,6 +142,30 @@ def test_no_model_or_export_holds_a_person(tmp_path, seed, key, scheme):
     assert screened(opened).card == opened.card
 
 
+@pytest.mark.parametrize(("seed", "key"), [(0, "plain-logistic"), (1, "tree")])
+def test_no_default_report_workbook_or_deck_holds_a_person(tmp_path, monkeypatch, seed, key):
+    frame, plan = planted(seed)
+    analysis = analysed(InProcess(), frame, [key], scheme=Scheme(folds=2), **plan)
+    project = Project(analysis.run.problem.source, analysis.run.plan).with_run(analysis.run)
+    selection = ResultSelection(analysis, key)
+    inputs = workflows.gather(project, selection, USUAL_SECTIONS, InProcess(), Control())
+    printed, original = [], PDFTextObject._formatText
+    monkeypatch.setattr(
+        PDFTextObject, "_formatText", lambda pdf, text: printed.append(text) or original(pdf, text)
+    )
+    set_text = Text.set_text  # Charts are pictures in all three documents.
+    monkeypatch.setattr(
+        Text, "set_text", lambda label, text: printed.append(str(text)) or set_text(label, text)
+    )
+    exports.save_reports(inputs, tmp_path / "r.docx", tmp_path / "r.pdf")
+    workflows.export_document(inputs, tmp_path / "r.pptx", Guard())
+    workflows.export_workbook(selection, tmp_path / "r.xlsx", Guard())
+    files = {path.name: path.read_bytes() for path in tmp_path.glob("r.*")}
+    files["r.pdf"] = " ".join(printed).encode()
+    assert b"basic" in files["r.pdf"]
+    assert not {name: found for name, each in files.items() if (found := leaks_in(each))}
+
+
 @pytest.fixture
 def older(monkeypatch):
     """A table, and a model of it that keeps every value, as those of format 2 did."""
@@ -183,10 +216,28 @@ def test_a_category_of_one_patient_is_withheld_however_many_visits_they_made():
     frame = people(120).assign(id=np.repeat([f"P{number:03}" for number in range(20)], 6))
     frame.loc[:5, "plan"] = "bespoke"
     scheme = Scheme("grouped", folds=2, by="id")
-    analysis = analysed(InProcess(), frame, scheme=scheme)
+    analysis = analysed(
+        InProcess(),
+        frame,
+        scheme=scheme,
+        selection={"steps": (Recode("plan", (("plus", "pro"),)),)},
+    )
     trained = workflows.fit(analysis, "logistic", InProcess(), Control())
-    assert dict(contents(trained))["Categories of “plan”"] == ["basic", "plus", "pro"]
+    assert dict(contents(trained))["Categories of “plan”"] == ["basic", "pro", "plus"]
     np.testing.assert_allclose(predicted(screened(trained), frame), predicted(trained, frame))
+
+
+def test_a_saved_model_knows_its_own_rows_and_sees_no_drift_in_rare_categories():
+    def table(seed):
+        frame = people(400, seed)
+        frame.loc[::4, "plan"] = [f"{MARK} {seed} {row // 2}" for row in range(100)]
+        return frame
+
+    saved = screened(fitted(table(0), ["logistic"])["logistic"])
+    result = workflows.predict(saved, dataset_of(table(1)), InProcess(), Control())
+    assert not {"drift", "training-rows"} & {each.code for each in result.findings}
+    result = workflows.predict(saved, dataset_of(table(0)), InProcess(), Control())
+    assert "training-rows" in {each.code for each in result.findings}
 
 
 @pytest.mark.parametrize("seed", range(20))
