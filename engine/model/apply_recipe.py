@@ -64,7 +64,8 @@ def apply_recipe(required: RequiredColumns) -> PreparedRows:
     stage, outside = _run_steps(required, stage, findings)
     inputs = _conform_inputs(required, stage, findings)
     findings += _unchecked_filters(required)
-    findings.sort(key=lambda each: not isinstance(each, OutsideFilter))  # It explains the others.
+    explaining = (OutdatedStep, OutsideFilter)  # These account for the others.
+    findings.sort(key=lambda each: [not isinstance(each, kind) for kind in explaining])
     target = stage.column(required.recipe.target) if required.has_target else None
     used = tuple(column.name for column in map(required.find, required.of_inputs.sources) if column)
     return PreparedRows(dataset, inputs, target, outside, used, tuple(findings))

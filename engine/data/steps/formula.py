@@ -276,4 +276,4 @@ class OutdatedStep(Finding, code="outdated-step"):
 
     @property
     def why(self) -> str:
-        return "If so, its predictions are off. Open its project, run again and save a new model."
+        return "If so, its results are off. Open its project, run again and save a new model."

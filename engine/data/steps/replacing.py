@@ -61,7 +61,8 @@ def replace_values(stage: Stage, step: ReplacingStep, context: StepContext) -> S
 
 def _settled(step: ReplacingStep, column: Column) -> ReplacingStep:
     """Settle whether numbers are codes, among which a value that some cell spells is no other."""
-    are_codes = column.kind == "number" and has_own_labels(column)
+    has_cells = column.kind == "number" and column.written is not None
+    are_codes = has_cells and (bool(column.notation.unit) or has_own_labels(column))
     exact: list[str] = []
     if are_codes and not column.notation.unit:
         olds = [old for old, _ in step.replacements if re.fullmatch(_DIGITS, old)]

@@ -25,16 +25,15 @@ def migrate(archive: Archive) -> Archive:
 
 
 def _marked(recipe: Recipe, inputs: tuple[ColumnSchema, ...]) -> list[FittedStep]:
-    """Mark the steps that may now give the inputs other values than the model learned from."""
+    """Mark the steps that may now give other values than they did in training."""
     known = {name_key(name): each for name, each in source_schemas(recipe, inputs).items()}
-    feeding = recipe.trace(each.name for each in inputs).positions
     chosen = {name_key(name) for name, _ in recipe.kinds}
 
     def find(name: str) -> ColumnSchema | None:
         return known.get(name_key(name))
 
     links = []
-    for position, link in enumerate(recipe.links):
+    for link in recipe.links:
         step = link.step
         is_outdated = may_differ_by_kinds(step, find)
         if isinstance(step, ExpressionStep):
@@ -43,7 +42,7 @@ def _marked(recipe: Recipe, inputs: tuple[ColumnSchema, ...]) -> list[FittedStep
                 step = replace(step, settled=step.expression)  # type: ignore[type-var]
             else:
                 is_outdated |= has_percentages(step, find)
-        links.append(replace(link, step=step, is_outdated=is_outdated and position in feeding))
+        links.append(replace(link, step=step, is_outdated=is_outdated))
         known.update({name_key(each.name): each for each in link.brought})
         before = find(link.reads[0]) if link.renames or link.alters else None
         if before and link.kind in (None, before.kind):

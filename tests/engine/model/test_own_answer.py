@@ -1,12 +1,17 @@
 """A row's answer is its own: steps keep what they settled, whatever rows come with it."""
 
 import numpy as np
+import pandas as pd
+import pyreadstat
 import pytest
 
 from engine import workflows
+from engine.data.dataset import ImportOptions
 from engine.data.problem import build_problem
-from engine.data.reading.files import read_pasted
+from engine.data.reading.files import read_file, read_pasted
 from engine.data.selection import Selection
+from engine.data.steps.blank import Blank
+from engine.data.steps.formula import Formula
 from engine.data.steps.recode import Recode
 from engine.storage.model_file import write_model
 from tests.sharing_support import fitted
@@ -63,3 +68,20 @@ def test_a_notation_that_one_row_does_not_show_is_kept(step, tmp_path):
     saved = reopened(table, tmp_path, target="y", selection=chosen)
     assert chosen["included"][0] in [each.name for each in saved.card.columns]
     check(table, Selection("y", **chosen), saved, range(1, 20))
+
+
+@pytest.mark.parametrize("spelling", ["labels", "codes"])
+def test_a_labelled_scale_counts_by_its_codes_however_new_rows_spell_it(spelling, tmp_path):
+    labels = {1: "Never", 2: "Rarely", 3: "Sometimes", 4: "Often"}
+    random = np.random.default_rng(0)
+    codes = pd.DataFrame(random.integers(1, 5, (80, 2)), columns=["before", "after"])
+    table = codes.assign(y=np.resize(["a", "b"], 80))
+    path = tmp_path / "scale.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels=dict.fromkeys(codes, labels))
+    steps = (Blank("before", ("4",)), Formula("IFBLANK([after] - [before], 9)", name="change"))
+    chosen = {"steps": steps, "included": ("change",)}
+    saved = reopened(read_file(path, ImportOptions()), tmp_path, selection=chosen)
+    expected = (codes["after"] - codes["before"]).where(codes["before"] != 4, 9).tolist()
+    cases = codes.map(labels.get) if spelling == "labels" else codes
+    assert read(saved, cases).inputs[-1].values.tolist() == expected
+    assert [read(saved, cases.iloc[[row]]).inputs[-1].values[0] for row in range(6)] == expected[:6]

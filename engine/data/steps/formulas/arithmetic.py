@@ -21,7 +21,7 @@ def elementwise(function: Callable[..., Array]) -> Callable[..., FormulaValue]:
 
 
 def add(left: FormulaValue, right: FormulaValue) -> FormulaValue:
-    if left.type == right.type == "date":
+    if left.type == right.type == "date" and left.context.is_strict:
         raise ArgumentError(
             "two dates cannot be added. Subtract one from the other for the days between."
         )

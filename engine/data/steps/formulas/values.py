@@ -102,7 +102,7 @@ class FormulaValue:
         if not isinstance(self.data, Texts):
             return self.data - SPREADSHEET_DAY_OF_1970
         if self.is_constant and not self.is_nothing:
-            return np.array([_typed_date(self.word)])
+            return np.array([_typed_date(self.word, self.context.is_strict)])
         return self.usable(np.full(len(self.data.codes), np.nan), "a date")
 
     def truths(self) -> Array:
@@ -136,10 +136,12 @@ def _answers(texts: Texts) -> Array:
     return np.where(place < 0, np.nan, place < len(_YES))
 
 
-def _typed_date(text: str) -> float:
+def _typed_date(text: str, is_strict: bool) -> float:
     try:
         moment = datetime.datetime.fromisoformat(text.strip()).replace(tzinfo=None)
     except ValueError:
+        if not is_strict:
+            return np.nan
         raise ArgumentError(
             f'{words.quoted(text)} must be a date written as "2024-01-31".'
         ) from None

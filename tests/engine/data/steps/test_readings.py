@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+import xlsxwriter
 
 from engine.common.errors import InputError
 from engine.data.dataset import ImportOptions
@@ -170,3 +171,24 @@ def test_blanks_can_be_made_to_count_as_in_a_spreadsheet(expression, expected):
 def test_a_choice_that_a_blank_leaves_open_is_reported():
     (finding,) = applied(Formula('IF([region] = "South", "yes", "no")', name="new"))[1].reported
     assert (finding.code, finding.rows) == ("blank-condition", 1)
+
+
+def test_a_workbooks_times_and_percentages_mean_what_they_do_there(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["in", "spell", "share"])
+        for place, form in enumerate(("hh:mm", "[h]:mm", "0%")):
+            values = [0.25, 0.5, 1.5 if place == 1 else 0.875]
+            sheet.write_column(1, place, values, book.add_format({"num_format": form}))
+    step = Formula("HOUR([in]) + [spell] * 24 + [share] * 8", name="new")
+    stage, _ = applied(step, read_file(tmp_path / "a.xlsx", ImportOptions()))
+    assert stage.column("new").values.tolist() == [14, 28, 64]
+
+
+@pytest.mark.parametrize("expression", ['LEFT([ref], 10) > "15/03/2023"', "[seen] + [billed]"])
+def test_what_only_format_2_accepted_does_not_keep_a_project_from_opening(expression):
+    step = Formula(expression, name="new")
+    with pytest.raises(InputError):
+        applied(step)
+    assert step.apply(Stage.of(TABLE), StepContext(is_strict=False)).outcomes
+    assert may_differ(step, Stage.of(TABLE))
