@@ -49,10 +49,10 @@ class Append(Step):
         return cls(context.read(Path(values[0])))
 
     def apply(self, stage: Stage, context: StepContext) -> Stage:
-        from engine.data.steps.combining import align, stack_columns
+        from engine.data.steps.combining import align, stack_columns, with_cells_read
 
         dataset = stage.dataset
-        other, partners = _reshape(stage, table_of(self.table))
+        other, partners = _reshape(stage, with_cells_read(table_of(self.table)))
         names = {theirs.name: name for name, theirs in partners.items()}
         extra = [column for column in other.columns if column.name not in names]
         limits.check_shape(len(dataset) + len(other), len(dataset.columns) + len(extra))

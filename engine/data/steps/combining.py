@@ -11,6 +11,9 @@ from pandas.api.extensions import take
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Dataset
+from engine.data.kinds import read_again
+from engine.data.reading.cells.categories import with_choices
+from engine.data.reading.cells.receipt import Receipt
 from engine.data.reading.conform.further import Alike, read_alike
 from engine.data.texts import Texts, file_cells, read_cells
 
@@ -36,6 +39,17 @@ def blank_like(column: Column, n_rows: int) -> Column:
     values = np.full(n_rows, -1, np.int32) if column.is_coded else np.full(n_rows, np.nan)
     written = None if column.written is None else pc.dictionary_encode(pa.repeat("", n_rows))
     return replace(column, values=values, written=written, typed=None)
+
+
+def with_cells_read(other: Dataset) -> Dataset:
+    """Read any columns that were left for a model to read, as those of a separate test are."""
+    if other.asked.model_columns is None:
+        return other
+    read = (
+        read_again(each, None, other) if each.kind == "text" else each for each in other.columns
+    )
+    receipt = Receipt(other.row_numbers)
+    return replace(other, columns=tuple(part for c in read for part in with_choices(c, receipt)))
 
 
 def align(ours: Column | None, dataset: Dataset, theirs: Column | None, other: Dataset) -> Alike:

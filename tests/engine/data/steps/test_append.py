@@ -12,8 +12,9 @@ from engine.cli.arguments import parse
 from engine.cli.flags import with_steps
 from engine.common.errors import InputError
 from engine.data.checks.finding import Severity
+from engine.data.dataset import ImportOptions
 from engine.data.kinds import as_kind
-from engine.data.reading.files import read_file
+from engine.data.reading.files import read_file, read_pasted
 from engine.data.selection import Selection
 from engine.data.steps.append import Append
 from engine.data.steps.attachments import make_attachment
@@ -91,6 +92,8 @@ def test_a_table_cut_in_two_and_respelled_comes_back_whole_or_with_a_question():
         cut = chance.randint(4, len(rows) - 1)
         first, is_percent, answers, grades = written(rows[:cut], places, chance)
         second, *_ = written(rows[cut:], places, chance)
+        if seed % 2:  # As the rows of a separate test are held.
+            second = read_pasted(second, ImportOptions(model_columns=tuple(rows[0])))
         stage = appended(first, second)
         truth = pd.DataFrame(rows)
         expected = {
@@ -207,3 +210,9 @@ def test_only_an_append_that_is_now_read_otherwise_outdates_a_project():
     before = Stage.of(dataset_of("x,y\n1.5,yes\n2,no\n"))
     assert not may_differ(step_for("x,y\n3,no\n4,Maybe\n"), before)
     assert may_differ(step_for("x,y\n3,0\n4,1\n"), before)
+
+
+def test_the_rows_of_a_separate_test_are_added_with_no_needless_remark():
+    tested = read_pasted("x,c\n2.5,red\n3,blue\n", ImportOptions(model_columns=("x", "c")))
+    stage = appended("x,c\n1.5,red\n2,blue\n", tested)
+    assert shown(stage.dataset.column("x")) == ["1.5", "2", "2.5", "3"] and not findings(stage)
