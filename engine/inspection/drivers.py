@@ -89,6 +89,8 @@ def _grid(schema: ColumnSchema, summary: ColumnSummary) -> Array:
     """Choose the values to try, less the far tails, where a model has had little to go by."""
     if len(summary.shares):
         commonest = np.argsort(-summary.shares, kind="stable")[:MOST_LEVELS]
+        if schema.kind == "category":
+            commonest = commonest[np.isin(commonest, schema.named_codes)]
         return np.sort(commonest[summary.shares[commonest] > 0]).astype(float)
     if not len(summary.quantiles):
         return np.zeros(0)

@@ -42,7 +42,7 @@ class Input:
         if picked in slots and picked != BLANK:
             return slots[picked]
         filled = [slot for slot, name in self.levels.items() if slot and name != BLANK]
-        return filled[0] if len(filled) == 2 else min(filled)
+        return filled[0] if len(filled) == 2 else min(filled, default=0)
 
 
 def inputs_of(explainer: Explainer) -> list[Input]:
@@ -74,6 +74,8 @@ def _levels(schema: ColumnSchema, summary: ColumnSummary, slots: list[int]) -> d
         levels[slots[MISSING]] = BLANK
     seen = np.flatnonzero(summary.shares > 1e-8)
     has_pooled_level = any(not slots[N_RESERVED + code] for code in seen)
+    if schema.kind == "category" and summary.blank < 1:  # A saved model withholds rare levels.
+        has_pooled_level |= bool(summary.shares.sum() < 1 - 1e-9)
     if levels and (has_pooled_level or (summary.blank and not slots[MISSING])):
         levels[0] = OTHER  # Too rare to be kept apart.
     return levels

@@ -11,7 +11,7 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX, stamp_of
 from engine.data.dataset import ImportOptions
 from engine.data.examples import Example
-from engine.data.limits import DATA_SUFFIXES, TYPED_SUFFIXES
+from engine.data.limits import DATA_SUFFIXES, JSON_SUFFIXES, TYPED_SUFFIXES
 from engine.storage.project import Project
 from engine.storage.sources import ChangedFiles
 from engine.workflows import Source
@@ -133,7 +133,7 @@ def _may_be_mended(source: Source) -> bool:
     if isinstance(source, str):
         return True
     has_content = source.is_file() and source.stat().st_size > 0
-    return has_content and source.suffix.lower() not in TYPED_SUFFIXES
+    return has_content and source.suffix.lower() not in (*TYPED_SUFFIXES, *JSON_SUFFIXES)
 
 
 class FileActions(QObject):

@@ -155,7 +155,8 @@ def test_an_unexpected_exception_is_calm_and_logged(user, monkeypatch):
 def test_the_window_opens_before_the_slow_libraries_load():
     program = (
         "import sys; from gui.app import *; application = QApplication(); MainWindow().show()\n"
-        "print([name for name in ('sklearn', 'pandas', 'matplotlib', 'scipy', 'pyarrow') if "
+        "print([name for name in ('sklearn', 'pandas', 'matplotlib', 'scipy', 'pyarrow', "
+        "'babel') if "
         "name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "[]\n"

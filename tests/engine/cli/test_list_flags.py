@@ -119,7 +119,7 @@ def test_every_classifier_is_tested_and_the_project_keeps_it(foldwise):
     assert month["auc"] == pytest.approx(roc_auc_score(february.left, february.probability_Yes))
     Path("t.csv").unlink()
     assert foldwise("run p.foldwise --json")["test"] == test
-    assert "test" not in foldwise("run p.foldwise --seed 4 --json")
+    assert foldwise("run p.foldwise --seed 4 --json")["test"]["rows"] == test["rows"]
 
 
 def test_each_column_set_is_tested_with_its_own_columns(foldwise):
