@@ -76,9 +76,14 @@ class WordEncoder(Encoder):
         return (False,) * (self.weights.shape[1] + 1)
 
     def without_rare_terms(self, n_rows: int) -> "WordEncoder":
-        """Forget the terms that few of its training rows held, as their idf shows."""
+        """Forget each term with a word that few training rows held, as its idf shows.
+
+        A number stays, since only the length of a long one was ever kept.
+        """
         counts = (1 + n_rows) / np.exp(self.idf.astype(float) - 1) - 1
-        kept = np.flatnonzero(counts.round() >= FEWEST_PEOPLE)
+        pairs = zip(self.terms, counts.round(), strict=True)
+        rare = {term for term, count in pairs if count < FEWEST_PEOPLE and not term.isdigit()}
+        kept = np.flatnonzero([rare.isdisjoint(term.split()) for term in self.terms])
         return WordEncoder(tuple(self.terms[at] for at in kept), self.idf[kept], self.weights[kept])
 
     @cached_property

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.common import words
-from engine.data.privacy import FEWEST_PEOPLE, fewest_rows, is_answer, rough_range
+from engine.data.privacy import fewest_rows, is_answer, rough_range
 from engine.data.schema import ColumnSchema
 from engine.model.encoding import Encoding
 from engine.model.fills import Fill
@@ -226,7 +226,7 @@ def contents(trained: TrainedModel) -> Contents:
         add(heading, [label for _, label in schema.notation.labels])
     for schema, encoder in zip(card.columns, trained.model.encoding.encoders, strict=True):
         if isinstance(encoder, WordEncoder):
-            heading = f"Words of {words.quoted(schema.name)}, each in {FEWEST_PEOPLE} rows or more"
+            heading = f"Words of {words.quoted(schema.name)}"
             add(heading, sorted({word for term in encoder.terms for word in term.split()}))
     replaced = (text for step in card.recipe.steps for pair in step.replacements for text in pair)
     add("Values that steps change", list(filter(None, replaced)))

@@ -20,6 +20,7 @@ from engine.data.steps.formula import Formula
 from engine.data.steps.join import make_join
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
+from engine.inspection.drivers import partial_dependence
 from engine.inspection.odds import equation_of
 from engine.jobs.control import Control
 from engine.model import preprocessor, summaries, words
@@ -31,7 +32,7 @@ from engine.storage import model_file
 from engine.storage.project import Project
 from engine.validation.plan import Scheme
 from tests.sharing_support import fitted
-from tests.support import InProcess, analysed, dataset_of, noise, people, reviewed
+from tests.support import FIXTURES, InProcess, analysed, dataset_of, noise, people, reviewed
 
 MARK = "zq"
 EXTREME, EXCLUDED_EXTREME = 912_345.0, 7_654_321.0
@@ -197,10 +198,32 @@ def test_an_older_model_is_stripped_and_only_its_rare_rows_change(older, tmp_pat
     old = workflows.open_model(tmp_path / "old")
     assert not [leak for each in model_files(old, tmp_path).values() for leak in leaks_in(each)]
     new = workflows.open_model(tmp_path / "m.foldwise-model")
-    is_usual = ~(frame["plan"].str.contains(MARK) | frame["note"].str.contains(r"seen|\d\d$"))
+    is_usual = ~(frame["plan"].str.contains(MARK) | frame["note"].str.contains("seen"))
     before, after = predicted(old, frame)[is_usual], predicted(new, frame)[is_usual]
     np.testing.assert_allclose(after, before, atol=1e-6)
     assert equation_of(new.explainer, 1, False).terms
+
+
+@pytest.mark.parametrize("version", ["version-1", "version-2"])
+def test_an_older_model_with_nothing_rare_answers_as_before(version, tmp_path):
+    old = workflows.open_model(FIXTURES / version / "logistic.foldwise-model")
+    workflows.save_model(old, tmp_path / "new", Guard())
+    rows = pd.read_csv(FIXTURES / version / "new.csv", dtype=str, keep_default_na=False)
+    new = workflows.open_model(tmp_path / "new")
+    np.testing.assert_allclose(predicted(new, rows), predicted(old, rows), atol=1e-9)
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_rare_categories_have_one_odds_ratio_and_no_place_in_a_chart(is_saved):
+    frame = people(150).assign(tick=["x", "x", *[""] * 148])
+    frame.loc[:7, "plan"] = [f"{MARK} {row // 2}" for row in range(8)]
+    plan = {"target": "left", "selection": {"included": ("tick",)}}
+    trained = fitted(frame, ["plain-logistic"], **plan)["plain-logistic"]
+    explainer = (screened(trained) if is_saved else trained).explainer
+    terms = equation_of(explainer, 1, False).terms
+    assert [each.level for each in terms if each.input.name == "plan"][-1] == "(any other)"
+    place = [each.name for each in explainer.columns].index("plan")
+    assert len(partial_dependence(explainer, place).values) == 3
 
 
 def test_what_is_shown_before_sharing_has_the_words_that_rows_share():
@@ -208,7 +231,7 @@ def test_what_is_shown_before_sharing_has_the_words_that_rows_share():
     frame.loc[:2, "note"] += " says smith"
     frame.loc[3:4, "note"] += " says jones"
     held = dict(contents(fitted(frame, ["logistic"], target="y")["logistic"]))
-    listed = held["Words of “note”, each in 3 rows or more"]
+    listed = held["Words of “note”"]
     assert "smith" in listed and "jones" not in listed
 
 
