@@ -258,7 +258,7 @@ def with_own_sheets(model: TrainedModel, rows: NewRows, pool: Pool, control: Con
             with suppress(InputError):  # A sheet of prose or charts is no table.
                 options = replace(model.table_options(join), sheet=sheet)
                 other = attach(Path(table.path), options, pool, control)
-                if all(map(table_of(other).find, (*join.keys, *dict(join.brought)))):
+                if all(map(table_of(other).find, join.columns_there)):
                     fitting.append((sheet, other))
         # Of several, only the one with the name of the former sheet is plainly meant.
         named = [pair for pair in fitting if join.table.name.endswith(f" {pair[0]}")]

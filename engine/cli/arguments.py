@@ -97,6 +97,15 @@ def _parser() -> argparse.ArgumentParser:
             metavar=("FILE", "KEY"),
             help="look columns up in this file by KEY (or KEY,KEY), as in training",
         )
+        each.add_argument(
+            "--history",
+            nargs=3,
+            action="append",
+            default=[],
+            metavar=("FILE", "KEY", "DATE"),
+            help="the log of these cases, as in training",
+        )
+        each.add_argument("--as-of", default="", metavar="WHEN", help="the cut-off in a log")
     predict.add_argument(
         "--map-class",
         nargs=2,
@@ -143,6 +152,11 @@ def _add_step_flags(command: argparse.ArgumentParser) -> None:
             metavar=step.flag_values or None,
             help=step.flag_help,
         )
+    add = command.add_argument_group("logs", "For --cases and --history.").add_argument
+    purpose = "a cut-off: a date, a day number or, with --history, a column"
+    add("--as-of", action="append", default=[], metavar="WHEN", help=purpose)
+    add("--ahead", type=int, metavar="DAYS", help="predict “again”: a row in the next DAYS")
+    add("--counting", metavar="EXPRESSION", help="only such a row counts for --ahead")
 
 
 def _add_run_flags(run: argparse.ArgumentParser) -> None:

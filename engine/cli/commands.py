@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import split_names
 from engine.data.steps.attachments import Attachment
+from engine.data.steps.cases import Cases
+from engine.data.steps.history import History
 from engine.data.steps.join import join_by
 from engine.data.steps.sequence import apply_steps
 from engine.evaluation.analysis import Analysis
@@ -204,7 +207,8 @@ def run(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
-    guard = Guard((arguments.model, arguments.file, *(Path(file) for file, _ in arguments.join)))
+    others = (*arguments.join, *arguments.history)
+    guard = Guard((arguments.model, arguments.file, *(Path(each[0]) for each in others)))
     require_table_name(arguments.out)
     guard.require_safe(arguments.out)
     model = workflows.open_model(arguments.model)
@@ -224,7 +228,7 @@ def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
-    from engine.cli.explaining import Cases, Explanation
+    from engine.cli.explaining import ExplainedRows, Explanation
     from engine.inspection.reasons import all_values
 
     if arguments.file is None and (arguments.sheet is not None or arguments.join):
@@ -236,7 +240,7 @@ def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
         scored = workflows.predict(model, new.rows, pool, Control()).predictions
         _say(*(finding.message for finding in (*new.findings, *scored.findings)))
         values = all_values(model.explainer, scored.inputs, pool, Control())
-        cases = Cases(scored.dataset.row_numbers.tolist(), scored.inputs, values)
+        cases = ExplainedRows(scored.dataset.row_numbers.tolist(), scored.inputs, values)
     explanation = Explanation(model, cases)
     _say(*explanation.notes)
     if arguments.json:
@@ -261,7 +265,7 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
     findings: list[Finding] = []
     for file, key in arguments.join:
         waiting = (each for each in model.joins if each.table.digest not in tables)
-        own = [each for each in waiting if each.is_by(key)]
+        own = [each for each in waiting if each.is_by(key) and not isinstance(each, History)]
         if own:
             join = next((each for each in own if each.table.name == Path(file).name), own[0])
             options = model.table_options(join)
@@ -273,10 +277,39 @@ def _read_new_data(model: TrainedModel, arguments: Namespace, pool: Pool) -> _Ne
             dataset = stage.dataset
             outcome = stage.outcomes[0]
             findings += outcome.step.findings(outcome)
+    for file, key, date in arguments.history:
+        digest, log = _read_log(model, Path(file), (key, date), tables, pool)
+        tables[digest] = log
+    steps = model.card.recipe.steps
+    if arguments.as_of and not any(isinstance(step, Cases | History) for step in steps):
+        raise InputError("--as-of is about a log, and this model was not made from one.")
     path = None if workflows.is_project(arguments.file) else opened.source
-    rows = NewRows(Attachment(dataset.name, "", dataset, path), joined=tables)
+    rows = NewRows(
+        Attachment(dataset.name, "", dataset, path), joined=tables, as_of=arguments.as_of
+    )
     rows = workflows.with_own_sheets(model, rows, pool, Control())
     return _NewData(rows, findings, opened.guard().inputs)
+
+
+def _read_log(
+    model: TrainedModel, path: Path, names: tuple[str, str], given: Collection[str], pool: Pool
+) -> tuple[str, Attachment]:
+    """Read a log for the history whose columns it has. `names` are its key and its time."""
+    waiting = [e for e in model.joins if isinstance(e, History) and e.table.digest not in given]
+    if not waiting:
+        raise InputError(f"The model has no use for the log {words.quoted(path.name)}.")
+    wanted = [name for each in waiting for name in each.columns_there]
+    options = replace(model.import_options, model_columns=(*wanted, *names))
+    log = workflows.read(path, options, pool, Control())
+
+    def fit(history: History) -> tuple[bool, bool]:
+        return all(map(log.find, dict(history.parts))), history.table.name == path.name
+
+    history = max(waiting, key=fit)
+    usual = dict(zip(map(log.column, names), (history.key, history.time), strict=True))
+    others = (each for each in log.columns if each not in usual and each.name not in usual.values())
+    columns = (*(replace(each, name=name) for each, name in usual.items()), *others)
+    return history.table.digest, Attachment(log.name, "", replace(log, columns=columns))
 
 
 def export(arguments: Namespace, pool: Pool) -> tuple[Json, str]:

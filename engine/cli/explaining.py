@@ -26,14 +26,14 @@ _REASONS = 3
 
 
 @dataclass(frozen=True)
-class Cases:
+class ExplainedRows:
     row_numbers: list[int]
     inputs: tuple[Column, ...]
     values: Shapley
 
 
 class Explanation:
-    def __init__(self, saved: TrainedModel, cases: Cases | None) -> None:
+    def __init__(self, saved: TrainedModel, cases: ExplainedRows | None) -> None:
         self._explainer: Explainer = saved.explainer
         self._summary = saved.card.summary
         self._target = saved.card.plan.selection.target
@@ -167,7 +167,7 @@ class Explanation:
             rows.append((each.column, each.importance, direction))
         return table_of("Drivers", ["Column", (measure, words.decimal), "Direction"], rows)
 
-    def _cases_table(self, cases: Cases) -> Table:
+    def _cases_table(self, cases: ExplainedRows) -> Table:
         values, rows = cases.values, []
         for row, steps in enumerate(values.contributions):
             reasons = (
@@ -180,7 +180,7 @@ class Explanation:
             name = self._classes[values.codes[row]]
             rows.append((cases.row_numbers[row], name, *chances, "; ".join(reasons)))
         return table_of(
-            "Cases",
+            "ExplainedRows",
             [
                 ("Row", str),
                 "Class",

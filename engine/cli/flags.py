@@ -21,8 +21,11 @@ from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment
-from engine.data.steps.base import FlagContext
+from engine.data.steps.base import FlagContext, LogOptions
+from engine.data.steps.cases import Cases
 from engine.data.steps.catalogue import STEP_TYPES
+from engine.data.steps.history import History
+from engine.data.steps.rebuilding import first_case_step
 from engine.data.steps.sequence import apply_steps
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
@@ -50,7 +53,7 @@ _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
     *("probabilities", "measurements"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
-    *("column_set", "primary"),
+    *("column_set", "primary", "as_of", "ahead", "counting"),
 )
 _MOST_REASONS = 100
 
@@ -64,19 +67,34 @@ def files_of(flags: Sequence[StepFlag]) -> list[Path]:
     ]
 
 
-def with_steps(plan: Plan, flags: Sequence[StepFlag], source: Dataset, read: Reader) -> Plan:
+def log_options(arguments: Namespace) -> LogOptions:
+    names = {flag.name for flag in arguments.steps}
+    if arguments.ahead is not None and arguments.ahead < 1:
+        raise InputError("--ahead must be 1 day or more.")
+    if arguments.counting and arguments.ahead is None:
+        raise InputError("--counting says which rows count for --ahead. Give that too.")
+    if arguments.ahead and Cases.tag not in names:
+        raise InputError("--ahead is about a log. Give --cases KEY DATE too.")
+    if arguments.as_of and names.isdisjoint((Cases.tag, History.tag)):
+        raise InputError("--as-of is about a log. Give --cases or --history too.")
+    return LogOptions(tuple(arguments.as_of), arguments.ahead or 0, arguments.counting or "")
+
+
+def with_steps(
+    plan: Plan, flags: Sequence[StepFlag], source: Dataset, read: Reader, options: LogOptions
+) -> Plan:
     """Add each flag's step after the plan's own, unless it adds rows or is about one of those."""
     n_stored = len(plan.selection.steps)
     for flag in flags:
         step_type, steps = STEP_TYPES[flag.name], plan.selection.steps
-        if step_type is Append and n_stored:  # The plan's own steps must cover its rows.
+        if step_type is Append and (n_stored or first_case_step(steps)):  # They must cover it.
             position = position_for(steps, Append)
             table = with_first_names(read(Path(flag.values[0])), steps[position:])
             plan = add_step(plan, Append(table), position)
             n_stored += position <= n_stored
             continue
         context = FlagContext(
-            steps, partial(apply_steps, source, steps, plan.selection.kinds), read
+            steps, partial(apply_steps, source, steps, plan.selection.kinds), read, options
         )
         amended = step_type.amend_stored(steps[:n_stored], flag.values, context)
         if amended is None:
@@ -93,7 +111,7 @@ def changes_plan(arguments: Namespace) -> bool:
 
 def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) -> Plan:
     """`read` opens the files that steps append or join."""
-    plan = with_steps(plan, arguments.steps, source, read)
+    plan = with_steps(plan, arguments.steps, source, read, log_options(arguments))
     stage = apply_steps(source, plan.selection.steps, plan.selection.kinds)
     dataset = stage.dataset
     if arguments.target is not None:

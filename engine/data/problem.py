@@ -15,9 +15,11 @@ from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.prose import is_prose
 from engine.data.selection import Selection
+from engine.data.steps.cases import AGAIN, AS_OF, cases_in
 from engine.data.steps.join import joins_in
 from engine.data.steps.lineage import final_names, parents
-from engine.data.steps.sequence import apply_steps
+from engine.data.steps.rebuilding import Rebuilding, first_case_step
+from engine.data.steps.sequence import apply_steps, count_reshaping, stage_before
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import guess_target, target_classes, too_many_classes
 from engine.stats.sample import Sample
@@ -48,6 +50,18 @@ class SetAside:
 
 
 @dataclass(frozen=True, eq=False)
+class CutOffs:
+    key: str
+    as_of: str
+    days: Array  # Of each row in use.
+    horizon: int  # The days after its cut-off until a case's outcome is known.
+
+    @cached_property
+    def count(self) -> int:
+        return len(np.unique(self.days))
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     dataset: Dataset  # As the steps leave it, but with the rows that a filter sets aside.
     selection: Selection
@@ -70,7 +84,8 @@ class Problem:
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample(self.y_true, len(self.classes))
+        horizon = self.cut_offs.horizon if self.cut_offs else 0
+        return Sample(self.y_true, len(self.classes), horizon=horizon)
 
     @property
     def counts(self) -> Array:
@@ -104,8 +119,37 @@ class Problem:
 
     def raw_rows(self) -> Dataset:
         """Return the rows before any step changed a cell, for a model to repeat the steps on."""
-        steps = [step for step in self.selection.steps if step.is_reshaping]
-        return apply_steps(self.source, steps).dataset
+        steps, kinds = self.selection.steps, self.selection.kinds
+        start = count_reshaping(steps)
+        if later := [step for step in steps[start:] if step.is_reshaping]:
+            return apply_steps(self.source, [*steps[:start], *later]).dataset
+        return stage_before(self.source, steps, start, kinds).dataset
+
+    def raw_log(self) -> Dataset:
+        """Return the files' rows together, before any other step."""
+        steps = self.selection.steps[: first_case_step(self.selection.steps)]
+        whole = [step for step in steps if step.is_reshaping and not isinstance(step, Rebuilding)]
+        return apply_steps(self.source, whole).dataset
+
+    @cached_property
+    def cut_offs(self) -> CutOffs | None:
+        """Where the cases come from a log, which columns say whose and when they are."""
+        steps = self.selection.steps
+        step = cases_in(steps)
+        if step is None:
+            return None
+        names = (step.column, AS_OF, AGAIN)
+        key, as_of, again = final_names(names, self.outcomes[first_case_step(steps) :])
+        if self.selection.target in (key, as_of):
+            return None
+        days = self.dataset.column(as_of).values[self.rows]
+        horizon = step.ahead if self.selection.target == again else 0
+        return CutOffs(self.dataset.column(key).name, as_of, days, horizon)
+
+    @property
+    def has_distinct_rows(self) -> bool:
+        """Whether the steps vouch that rows which agree are separate cases."""
+        return any(step.rows_are_distinct for step in self.selection.steps)
 
     @property
     def joined_tables(self) -> dict[str, Dataset]:
@@ -171,6 +215,11 @@ def build_problem(source: Dataset, selection: Selection) -> Problem:
 
 def likely_target(stage: Stage) -> str:
     """Guess the target among the file's own columns, since an added one is last by accident."""
+    for after, outcome in enumerate(stage.outcomes, 1):
+        if target := outcome.step.target:
+            name = final_names([target], stage.outcomes[after:])[0]
+            if stage.dataset.find(name):
+                return name
     made = parents(stage.outcomes)
     own = tuple(column for column in stage.dataset.columns if column.name not in made)
     return guess_target(replace(stage.dataset, columns=own))

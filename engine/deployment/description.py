@@ -90,6 +90,9 @@ def _describe_step(step: Step) -> str:
     if step.on_new_data is OnNewData.LOOK_UP:
         advice = "That table is not included, so give those columns with each case."
         return f"{step.describe()}. {advice}"
+    if step.on_new_data is OnNewData.REBUILD:
+        advice = "This file cannot do that or any step above, so give it the columns that result."
+        return f"{step.describe()}. {advice}"
     if step.is_reshaping:
         return f"{step.describe()} (only for training)."
     return f"{step.describe()}."

@@ -11,7 +11,7 @@ from engine.data.schema import ColumnSchema
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Trees
-from engine.model.recipe import Recipe, Trace
+from engine.model.recipe import FittedStep, Recipe, Trace
 from engine.model.required_columns import source_schemas
 from engine.model.terms import Chosen, Powers, RadialUnits
 from engine.prediction.model_card import ModelCard
@@ -45,6 +45,10 @@ class SharedModel:
     def target(self) -> str:
         return self.recipe.target
 
+    @property
+    def case_links(self) -> tuple[FittedStep, ...]:
+        return self.recipe.links[self.recipe.start :]
+
     def trace(self, names: list[str], end: int | None = None) -> Trace:
         """Trace columns back. No other table is at hand, so a case brings what a join would."""
         return self.recipe.trace(names, end, self.recipe.joins)
@@ -52,7 +56,7 @@ class SharedModel:
     @cached_property
     def schemas(self) -> dict[str, ColumnSchema]:
         """The columns that a case may have, before any step."""
-        brought = {each.name: each for link in self.recipe.links for each in link.brought}
+        brought = {each.name: each for link in self.case_links for each in link.brought}
         return brought | source_schemas(self.recipe, self.inputs)
 
     @cached_property
@@ -105,7 +109,7 @@ class SharedModel:
         preprocessor = encoding.preprocessor
         owner = self.inputs.index(self._plain_inputs[schema.name])
         scales = preprocessor.scales[encoding.owners[preprocessor.numbers] == owner]
-        is_in_step = any(schema.name in link.reads for link in self.recipe.links)
+        is_in_step = any(schema.name in link.reads for link in self.case_links)
         return is_in_step or bool(np.isfinite(scales[-1]))  # The hour is a date's last number.
 
     def require_no_words(self) -> None:

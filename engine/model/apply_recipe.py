@@ -10,10 +10,11 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Column, Dataset, Notation
-from engine.data.reading.conform.table import conform_table
+from engine.data.reading.conform.table import ConformedTable, conform_table
 from engine.data.schema import ColumnSchema
 from engine.data.steps.categories import as_trained_kind
 from engine.data.steps.formula import OutdatedStep
+from engine.data.steps.history import History
 from engine.data.steps.keep import Keep, OutsideFilter, UncheckedFilter
 from engine.data.steps.sequence import apply_step, kinds_by_step
 from engine.data.steps.stage import Stage, StepOutcome
@@ -21,7 +22,7 @@ from engine.model.recipe import Recipe
 from engine.model.required_columns import RequiredColumns, file_columns
 
 # What a step is there to mend is no news before it has run. These are judged after the steps.
-_JUDGED_LAST = ("unseen-category", "out-of-range", "blank-column")
+JUDGED_LAST = ("unseen-category", "out-of-range", "blank-column")
 
 
 class TableNeeded(InputError):
@@ -44,9 +45,10 @@ def required_columns(
     dataset: Dataset,
     renamed: Mapping[str, str],
     tables: Mapping[str, Dataset],
+    as_of: str = "",
 ) -> RequiredColumns:
     """Look for the model's columns. If it turned its table, turn this one too where needed."""
-    required = RequiredColumns(recipe, inputs, dataset, renamed, tables)
+    required = RequiredColumns(recipe, inputs, dataset, renamed, tables, as_of)
     if recipe.is_turned and len(required.missing_columns(required.of_inputs)) * 2 > len(
         required.of_inputs.sources
     ):
@@ -74,6 +76,11 @@ def apply_recipe(required: RequiredColumns) -> PreparedRows:
 def _require_columns(required: RequiredColumns) -> None:
     name = words.quoted(required.dataset.name)
     for join in required.missing_joins(required.of_inputs):
+        if isinstance(join, History):
+            raise TableNeeded(
+                f"The model sums up a log such as {words.quoted(join.table.name)}. Give it that "
+                f"log too (on the command line, --history FILE {join.key} {join.time})."
+            )
         raise TableNeeded(
             f"The model looks {words.named(join.makes, 4)} up by {words.named(join.keys)} in a "
             f"table such as {words.quoted(join.table.name)}, and {name} has no such columns. "
@@ -96,7 +103,7 @@ def _read_sources(required: RequiredColumns) -> tuple[Dataset, list[Finding], St
     findings = [
         each
         for each in reading.findings
-        if each.code not in _JUDGED_LAST or altered.isdisjoint(each.columns)
+        if each.code not in JUDGED_LAST or altered.isdisjoint(each.columns)
     ]
     table = replace(required.dataset, columns=(*reading.columns, *others), notes=())
     return reading.dataset, findings, Stage.of(table)
@@ -178,12 +185,30 @@ def _look_up(
         file_names = {name: column.name for name, column in found.items() if column}
         reading = conform_table(schemas, replace(required.dataset, notes=()), file_names)
         joined = stage.add_columns(reading.columns, StepOutcome(step, (), len(stage.dataset), 0))
+    elif isinstance(step, History):
+        reading = _read_log(required, step, position, [each.name for each in schemas])
+        step = replace(step, table=replace(step.table, dataset=reading.dataset))
+        step = step.on_day(required.as_of, required.dataset)
+        if step.as_of_column and stage.dataset.find(step.as_of_column) is None:
+            columns = (*stage.dataset.columns, required.dataset.column(step.as_of_column))
+            stage = Stage.of(replace(stage.dataset, columns=columns))
+        joined = apply_step(stage, step, (), position, is_strict=False)
     else:
         table = required.tables[step.table.digest]
         reading = conform_table(schemas, table, {here: there for there, here in step.brought})
         joined = apply_step(stage, step.with_new_table(table, reading.columns), (), position, False)
-    findings += [each for each in reading.findings if each.code not in _JUDGED_LAST]
+    findings += [each for each in reading.findings if each.code not in JUDGED_LAST]
     return joined
+
+
+def _read_log(
+    required: RequiredColumns, step: History, position: int, wanted: Sequence[str]
+) -> ConformedTable:
+    names = step.columns_behind(wanted)
+    schemas = [each for each in required.recipe.links[position].inputs if each.name in names]
+    log = required.tables[step.table.digest]
+    reading = conform_table(schemas, log)
+    return replace(reading, dataset=replace(log, columns=reading.columns, notes=()))
 
 
 def _conform_inputs(

@@ -59,13 +59,17 @@ class Model:
     inputs: tuple[ColumnSchema, ...] = ()
 
     def read(
-        self, dataset: Dataset, renamed: Mapping[str, str], tables: Mapping[str, Dataset]
+        self,
+        dataset: Dataset,
+        renamed: Mapping[str, str],
+        tables: Mapping[str, Dataset],
+        as_of: str = "",
     ) -> "PreparedRows":
         """Make its input columns from a raw table, by its own steps."""
-        from engine.model.apply_recipe import apply_recipe, required_columns  # Which loads Arrow.
+        from engine.model.raw_tables import prepare_rows  # Which loads Arrow.
 
         assert self.recipe is not None
-        return apply_recipe(required_columns(self.recipe, self.inputs, dataset, renamed, tables))
+        return prepare_rows(self.recipe, self.inputs, dataset, renamed, tables, as_of)
 
     def predict_proba(self, columns: Sequence[Column], rows: Array) -> Array:
         """Return each class's probability for these rows of its input columns."""

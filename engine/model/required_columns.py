@@ -17,6 +17,7 @@ class RequiredColumns:
     dataset: Dataset
     renamed: Mapping[str, str]  # The user's say in where a column is.
     tables: Mapping[str, Dataset]  # For joins, by the digest of the table that each had.
+    as_of: str = ""  # The cut-off for logs, if the user gave one.
 
     @cached_property
     def schemas(self) -> dict[str, ColumnSchema]:
@@ -68,6 +69,9 @@ class RequiredColumns:
     def _is_available(self, trace: Trace) -> bool:
         return not self.missing_columns(trace) and not self.missing_joins(trace)
 
+    def can_make(self, name: str) -> bool:
+        return self._is_available(self._trace([name]))
+
     @cached_property
     def of_inputs(self) -> Trace:
         return self._trace([each.name for each in self.inputs])
@@ -78,7 +82,7 @@ class RequiredColumns:
 
     @cached_property
     def has_target(self) -> bool:
-        if not self._is_available(self.of_target):
+        if not self.recipe.target or not self._is_available(self.of_target):
             return False
         columns = [column for column in map(self.find, self.of_target.sources) if column]
         return not columns or not all(column.blank.all() for column in columns)
@@ -125,4 +129,7 @@ def source_schemas(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> dict[str, 
 
 def file_columns(recipe: Recipe, inputs: Sequence[ColumnSchema]) -> tuple[str, ...]:
     """Return the names of the columns whose cells a reader is to leave for the model."""
-    return tuple(dict.fromkeys(each.source for each in source_schemas(recipe, inputs).values()))
+    names = [each.source for each in source_schemas(recipe, inputs).values()]
+    if recipe.earlier:
+        names += file_columns(recipe.earlier, recipe.links[recipe.start - 1].inputs)
+    return tuple(dict.fromkeys(names))

@@ -11,11 +11,12 @@ from engine.data.steps.attachments import Attachment, table_of
 
 @dataclass(frozen=True)
 class NewRows:
-    table: Attachment | None = None  # None stands for the project's own rows with no outcome.
+    table: Attachment | None = None  # None: the project's own log, or its rows with no outcome.
     renamed: Mapping[str, str] = field(default_factory=dict)  # Where each model column is.
     classes: Mapping[str, str | None] = field(default_factory=dict)  # What each label means.
     # New tables for the model's joins, by the digest of the table that each had in training.
     joined: Mapping[str, Attachment] = field(default_factory=dict)
+    as_of: str = ""  # The cut-off in a log. Empty for its last day.
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
@@ -24,6 +25,8 @@ class NewRows:
     def dataset(self, problem: Problem | None) -> Dataset:
         if self.table is not None:
             return table_of(self.table)
+        if problem and problem.cut_offs:
+            return problem.raw_log()
         if problem is None or not len(problem.unlabelled):
             raise InputError("Every row now has an outcome, so none is left to predict.")
         return problem.raw_rows().take(problem.unlabelled)

@@ -133,10 +133,11 @@ def predict(
     rows: Array | None = None,
     renamed: Mapping[str, str] | None = None,
     tables: Mapping[str, Dataset] | None = None,
+    as_of: str = "",
 ) -> Predictions:
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
     chosen = dataset if rows is None else dataset.take(rows)
-    made = saved.model.read(chosen, renamed or {}, tables or {})
+    made = saved.model.read(chosen, renamed or {}, tables or {}, as_of)
     probabilities = _probabilities(saved.model, made.inputs, pool, control)
     return Predictions(
         card=saved.card,

@@ -14,6 +14,7 @@ from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
 from engine.data.checks.results import SomeTrainingRows, UncountedGroups, WorseThanValidated
 from engine.data.dataset import Column
 from engine.data.groups import row_digests
+from engine.data.logs.timeline import LATEST_KNOWN
 from engine.data.names import match_label
 from engine.data.problem import Problem, SetAside
 from engine.data.selection import Selection
@@ -244,6 +245,8 @@ def score_models(
 ) -> SeparateTest:
     """Test several models of one run on the same rows. The first is the one judged for drift."""
     first, predictions = None, []
+    if problem.cut_offs and not rows.as_of:
+        rows = replace(rows, as_of=LATEST_KNOWN)
     for model in models:
         first = first or model
         predictions.append(_predictions(model, rows, problem, pool, control))
@@ -258,7 +261,9 @@ def _predictions(
     model: TrainedModel, rows: NewRows, problem: Problem | None, pool: Pool, control: Control
 ) -> Predictions:
     dataset, tables = rows.dataset(problem), rows.tables(problem)
-    return predict(model, dataset, pool, control, renamed=rows.renamed, tables=tables)
+    return predict(
+        model, dataset, pool, control, renamed=rows.renamed, tables=tables, as_of=rows.as_of
+    )
 
 
 def _judge(

@@ -117,6 +117,7 @@ def _without_personal_steps(card: ModelCard) -> ModelCard:
     dropped = set(card.personal_filters or ())
     wanted = [*(each.name for each in card.columns), recipe.target, card.plan.scheme.by or ""]
     needed = set(recipe.trace(wanted).positions)
+    needed |= set(range(recipe.start))  # They mend the raw table that the cases are made from.
     for position in recipe.filters.keys() - dropped:
         needed |= recipe.trace(recipe.links[position].reads, position).positions
     dropped |= {at for at, step in enumerate(recipe.steps) if step.replacements} - needed

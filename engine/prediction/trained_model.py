@@ -10,6 +10,7 @@ from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common.arrays import Array
 from engine.data.dataset import Dataset, ImportOptions
+from engine.data.steps.base import OnNewData
 from engine.data.steps.join import Join, joins_in
 from engine.evaluation.analysis import Analysis
 from engine.inspection.explainer import Explainer
@@ -17,8 +18,8 @@ from engine.inspection.reasons import top_reasons
 from engine.inspection.training_summary import Importance, TrainingSummary, summarise_training
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
-from engine.model.apply_recipe import required_columns
 from engine.model.model import Model
+from engine.model.raw_tables import missing_columns, missing_joins
 from engine.model.required_columns import file_columns
 from engine.prediction.final_model import FoldModels, fit_final_model
 from engine.prediction.model_card import ModelCard, card_for
@@ -51,7 +52,8 @@ class TrainedModel:
     def import_options(self) -> ImportOptions:
         """New data may be saved any way, but its dates and letter case mean what the old did."""
         card, asked = self.card, self.card.import_options
-        names = None if card.recipe.is_turned else file_columns(card.recipe, card.columns)
+        is_turned = any(s.on_new_data is OnNewData.RESHAPE_IF_NEEDED for s in card.recipe.steps)
+        names = None if is_turned else file_columns(card.recipe, card.columns)
         return ImportOptions(
             day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names
         )
@@ -83,20 +85,18 @@ class TrainedModel:
 
     def table_options(self, join: Join) -> ImportOptions:
         """Return the options for reading the table of one of the model's joins."""
-        names = tuple(there for there, _ in join.brought)
+        names = tuple(name for name in join.columns_there if name not in join.keys)
         return replace(self.import_options, model_columns=names)
 
     def missing_columns(
         self, dataset: Dataset, renamed: Mapping[str, str], tables: Tables | None = None
     ) -> list[str]:
         card = self.card
-        required = required_columns(card.recipe, card.columns, dataset, renamed, tables or {})
-        return required.missing_columns(required.of_inputs)
+        return missing_columns(card.recipe, card.columns, dataset, renamed, tables or {})
 
     def missing_tables(self, dataset: Dataset, tables: Tables | None = None) -> list[Join]:
         """Return the joins that neither `tables` nor the data's own columns can serve."""
-        required = required_columns(self.card.recipe, self.card.columns, dataset, {}, tables or {})
-        return required.missing_joins(required.of_inputs)
+        return missing_joins(self.card.recipe, self.card.columns, dataset, tables or {})
 
 
 def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedModel:

@@ -34,6 +34,7 @@ class Sample:
     groups: Array | None = None  # Whole numbers from 0. There may be gaps.
     times: Array | None = None
     row_ids: Array | None = None  # The row of each entry, where a row may have several.
+    horizon: float = 0  # How long after its time a row's class is known.
 
     @classmethod
     def unlabelled(cls, n_rows: int, groups: Array | None = None) -> "Sample":
@@ -45,8 +46,8 @@ class Sample:
 
     def take(self, entries: Array | slice) -> "Sample":
         others = (self.groups, self.times, self.row_ids)
-        taken = [None if values is None else values[entries] for values in others]
-        return Sample(self.y_true[entries], self.n_classes, *taken)
+        groups, times, row_ids = [None if values is None else values[entries] for values in others]
+        return Sample(self.y_true[entries], self.n_classes, groups, times, row_ids, self.horizon)
 
     def one_test(self, entries: Array | slice) -> "Sample":
         """Take entries that are each of a different row, as a sample with no repeats."""
@@ -135,9 +136,15 @@ class Sample:
         fold_ids = self.fold_ids(n_folds + 1 if self.in_time_order else n_folds, seed)
         pairs = []
         for fold in range(fold_ids.max() + 1):
-            is_training = fold_ids < fold if self.in_time_order else fold_ids != fold
+            is_training, is_test = fold_ids != fold, fold_ids == fold
+            if self.times is not None:
+                is_training = splits.known_before(
+                    self.times, self.times[is_test].min(), self.horizon
+                )
             if is_training.any():
-                pairs.append(Split(np.flatnonzero(is_training), np.flatnonzero(fold_ids == fold)))
+                pairs.append(Split(np.flatnonzero(is_training), np.flatnonzero(is_test)))
+        if self.in_time_order and not pairs:  # No row's class was known before another's time.
+            return replace(self, times=None).split(n_folds, seed)
         return pairs
 
     def hold_out(self, share: float, random: np.random.Generator) -> Array:

@@ -70,6 +70,11 @@ def time_blocks(times: Array, blocks: int) -> Array:
     return np.searchsorted(cuts, position, "right") - 1
 
 
+def known_before(times: Array, start: float, horizon: float) -> Array:
+    """Mark the earlier rows whose classes, which come `horizon` later, are known at `start`."""
+    return (times < start) & (times + horizon <= start)
+
+
 def stratified_hold_out(y_true: Array, share: float, random: np.random.Generator) -> Array:
     """Mark the test rows. Each class gives its share, and a row to each side if it has two."""
     counts = np.bincount(y_true)

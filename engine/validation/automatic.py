@@ -10,6 +10,7 @@ from engine.data import groups
 from engine.data.checks import repeats
 from engine.data.checks.finding import Finding, Remedy, Severity, use_anyway
 from engine.data.checks.identifiers import is_named_as_id
+from engine.data.checks.logs import MixedCutOffs, OrderedByCutOff
 from engine.data.dependence.copies import Copies, find_copies
 from engine.data.dependence.drift import Drift, find_drift
 from engine.data.dependence.subjects import Subjects, find_subjects
@@ -22,6 +23,7 @@ from engine.validation.schemes import SCHEMES
 
 # Up to so many independent rows, the folds are drawn so many times.
 REPEATS = ((1000, 5), (2000, 3), (4000, 2))
+_MOST_STEPS = 10
 _USE_AUTOMATIC = Remedy("Validate automatically", "automatic")
 
 
@@ -36,7 +38,9 @@ class Design:
 def choose(problem: Problem, asked: Scheme, is_fitted: bool, control: Control) -> Design:
     """Choose the scheme that neither flatters these rows nor punishes them."""
     findings: list[Finding] = []
-    if (synthetic := find_synthetic(problem, control)) is not None:
+    if problem.cut_offs and problem.cut_offs.count > 1:
+        return _by_cut_off(problem, asked, is_fitted)
+    if (synthetic := _synthetic(problem, control)) is not None:
         figures = _synthetic_figures(problem, synthetic)
         findings.append(repeats.SyntheticRowsSetAside(*figures, severity=Severity.NOTE))
         problem = problem.setting_aside(synthetic, "synthetic")
@@ -50,7 +54,7 @@ def choose(problem: Problem, asked: Scheme, is_fitted: bool, control: Control) -
     if not is_fitted:
         sample = replace(problem.sample, groups=members)
         return Design(problem, Scheme("all", by=by), sample, tuple(findings))
-    copies = find_copies(problem, control)
+    copies = _copies(problem, control)
     if copies and copies.matter and not _kept_together(members, copies.members):
         joined = copies.members if members is None else groups.merged(members, copies.members)
         # Chance agreements between subjects could chain them all into a few groups.
@@ -74,6 +78,41 @@ def choose(problem: Problem, asked: Scheme, is_fitted: bool, control: Control) -
             findings.append(_about_drift(repeats.Drifting, drift, Severity.WARNING))
         findings += left_out
     return Design(problem, scheme, sample, tuple(findings))
+
+
+def _synthetic(problem: Problem, control: Control) -> Array | None:
+    return None if problem.has_distinct_rows else find_synthetic(problem, control)
+
+
+def _copies(problem: Problem, control: Control) -> Copies | None:
+    return None if problem.has_distinct_rows else find_copies(problem, control)
+
+
+def _by_cut_off(problem: Problem, asked: Scheme, is_fitted: bool) -> Design:
+    """Test each cut-off by the ones before it, and count each key once."""
+    design = problem.cut_offs
+    assert design is not None
+    sample = replace(
+        problem.sample, groups=groups.by_value(problem.column(design.key), problem.rows)
+    )
+    if not is_fitted:
+        return Design(problem, Scheme("all", by=design.key), sample, ())
+    if not design.horizon:  # The target is the key's own, so no key may be on both sides.
+        return Design(problem, _shuffled(asked, sample, design.key), sample, ())
+    days = np.unique(design.days)
+    steps = int(np.count_nonzero(days >= days[0] + design.horizon))
+    scheme = Scheme("time-ordered", max(1, min(asked.folds or _MOST_STEPS, steps)), by=design.as_of)
+    finding = OrderedByCutOff(design.count, columns=(design.as_of,), severity=Severity.NOTE)
+    return Design(problem, scheme, replace(sample, times=design.days), (finding,))
+
+
+def is_by_cut_off(problem: Problem, scheme: Scheme) -> bool:
+    """Whether a named scheme keeps a log's future from the models, as Automatic would."""
+    design = problem.cut_offs
+    if design is None:
+        return False
+    wanted = ("time-ordered", design.as_of) if design.horizon else ("grouped", design.key)
+    return (scheme.key, scheme.by) == wanted
 
 
 def _shuffled(asked: Scheme, sample: Sample, by: str | None) -> Scheme:
@@ -130,15 +169,19 @@ def without_column(
 def doubts(problem: Problem, scheme: Scheme, kept: Array | None, control: Control) -> list[Finding]:
     """Say what a named scheme ignores. `kept` has the groups that it keeps whole."""
     findings: list[Finding] = []
+    if problem.cut_offs and problem.cut_offs.count > 1:
+        if scheme.key != "all" and not is_by_cut_off(problem, scheme):
+            findings.append(MixedCutOffs(remedies=(_USE_AUTOMATIC,), severity=Severity.WARNING))
+        return findings
     real = problem
-    if (synthetic := find_synthetic(problem, control)) is not None:
+    if (synthetic := _synthetic(problem, control)) is not None:
         figures, remedies = _synthetic_figures(problem, synthetic), (_USE_AUTOMATIC,)
         findings.append(
             repeats.SyntheticRows(*figures, remedies=remedies, severity=Severity.WARNING)
         )
         real = problem.setting_aside(synthetic, "synthetic")
         kept = None if kept is None else groups.numbered(kept[~synthetic])
-    subjects, copies = find_subjects(real), find_copies(real, control)
+    subjects, copies = find_subjects(real), _copies(real, control)
     findings += _doubts_about_kin(real, subjects, copies, kept)
     if scheme.key not in ("time-ordered", "all"):
         kin = [each.members for each in (subjects, copies) if each]

@@ -69,6 +69,8 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
     except InputError as refusal:
         error = str(refusal)
     groups = folds.groups if folds else None
+    if folds and folds.horizon:  # There may be fewer cut-offs to test than steps were asked for.
+        scheme = replace(scheme, folds=len(folds))
     if not is_automatic:
         findings += automatic.doubts(problem, scheme, groups, control)
     context = CheckContext(
@@ -141,7 +143,10 @@ def _named_sample(problem: Problem, scheme: Scheme, control: Control) -> Sample:
         groups = groups_for(problem, scheme.by, copies.members if copies else None)
         return replace(problem.sample, groups=groups)
     if scheme.key == "time-ordered":
-        return replace(problem.sample, times=_times(problem, scheme.by))
+        sample = replace(problem.sample, times=_times(problem, scheme.by))
+        if problem.cut_offs and automatic.is_by_cut_off(problem, scheme):
+            return replace(sample, groups=groups_for(problem, problem.cut_offs.key))
+        return replace(sample, horizon=0)
     return problem.sample
 
 

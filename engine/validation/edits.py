@@ -15,7 +15,8 @@ from engine.data.names import match_label, name_key
 from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.data.steps.base import RowEffect, Step
 from engine.data.steps.lineage import follow_renames
-from engine.data.steps.sequence import count_reshaping
+from engine.data.steps.rebuilding import Rebuilding, first_case_step
+from engine.data.steps.sequence import count_adding
 from engine.validation.plan import AUTOMATIC, Plan
 from engine.validation.schemes import scheme_of, with_folds
 
@@ -105,10 +106,12 @@ def apply_remedy(plan: Plan, remedy: Remedy) -> Plan:
 
 def position_for(steps: Sequence[Step], step_type: type[Step]) -> int:
     """Return where a new step goes. Reshaping goes first, so that every step covers its rows."""
+    if issubclass(step_type, Rebuilding):  # What the user has mended so far is its raw table.
+        return len(steps)
     if step_type.row_effect is RowEffect.REPLACES:
         return 0
     if step_type.row_effect is RowEffect.ADDS:
-        return count_reshaping(steps)
+        return count_adding(steps)
     return len(steps)
 
 
@@ -117,6 +120,10 @@ def add_step(plan: Plan, step: Step, position: int | None = None) -> Plan:
         position = position_for(plan.selection.steps, type(step))
     if step.row_effect is RowEffect.REPLACES:
         plan = _without_column_choices(plan)
+    if step.target:
+        plan = with_target(plan, step.target)
+    if step.has_labels:
+        plan = replace(plan, use_labels=True)
     if step.renames:
         plan = _with_column_renamed(plan, position, *step.renames)
     for column in _final_names(step.alters, plan, position):
@@ -148,6 +155,9 @@ def replace_step(plan: Plan, position: int, step: Step) -> Plan:
     old = plan.selection.steps[position]
     if step == old:
         return plan
+    if isinstance(old, Rebuilding) and type(step) is type(old) and step.target == old.target:
+        steps = plan.selection.steps  # The cases keep their columns, and the choices about them.
+        return plan_with_steps(plan, (*steps[:position], step, *steps[position + 1 :]))
     if old.derives and step.makes:
         plan = _with_column_renamed(plan, position + 1, old.derives, step.makes[0])
     return add_step(remove_step(plan, position), step, position)
@@ -160,6 +170,8 @@ def plan_with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
 
 def _final_names(names: Sequence[str], plan: Plan, start: int) -> list[str]:
     later = plan.selection.steps[start:]
+    if first_case_step(later):  # The plan's choices are about the columns of another table.
+        return []
     return [follow_renames(name, later, key=name_key)[-1] for name in names]
 
 

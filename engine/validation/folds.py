@@ -9,6 +9,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.stats.sample import Sample
+from engine.stats.splits import known_before
 from engine.validation.plan import Scheme
 
 MOST_FOLDS, MOST_REPEATS = 1000, 1000
@@ -25,6 +26,7 @@ class Folds:
     repeat: Array  # Of each fold.
     groups: Array | None = None  # Per row, numbered from 0. Rows of a group are not independent.
     times: Array | None = None  # Per row, where the folds are in time order.
+    horizon: float = 0  # How long after its time a row's class is known.
 
     @property
     def in_time_order(self) -> bool:
@@ -56,13 +58,17 @@ class Folds:
 
     def train(self, fold: int) -> Array:
         if self.times is not None:
-            return np.flatnonzero(self.times < self.times[self.test(fold)].min())
+            return np.flatnonzero(
+                known_before(self.times, self.times[self.test(fold)].min(), self.horizon)
+            )
         outside = np.ones(self.count, bool)
         outside[self.test(fold)] = False
         return np.flatnonzero(outside)
 
     @cached_property
     def train_sizes(self) -> Array:
+        if self.in_time_order and self.horizon:
+            return np.array([len(self.train(fold)) for fold in range(len(self))])
         if self.in_time_order:
             return self.count - len(self.rows) + self.starts[:-1]
         return self.count - self.sizes
@@ -127,6 +133,8 @@ def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
         return one_test(len(sample), sample.groups)
     if scheme.key == "leave-one-out":
         return _from_fold_ids([np.arange(len(sample))])
+    if sample.times is not None and sample.horizon:
+        return _after_horizon(sample, scheme.folds)
     if sample.times is not None:
         _require_dates(sample.times, scheme.folds)
         # The first block is only ever learned from.
@@ -140,6 +148,22 @@ def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
     return _from_fold_ids([sample.fold_ids(scheme.folds, random) for _ in repeats], sample.groups)
 
 
+def _after_horizon(sample: Sample, n_folds: int) -> Folds:
+    """Test the times by which some earlier row's class is known."""
+    assert sample.times is not None
+    is_tested = sample.times >= sample.times.min() + sample.horizon
+    if not is_tested.any():
+        raise InputError(
+            f"No cut-off is {words.counted(round(sample.horizon), 'day')} after another, so none "
+            "can be tested by a model of outcomes that were known by then. Use one cut-off, or "
+            "set them further apart."
+        )
+    fold_ids = np.full(len(sample), -1)
+    fold_ids[is_tested] = sample.take(is_tested).fold_ids(n_folds, 0)
+    folds = _from_fold_ids([fold_ids], sample.groups, sample.times)
+    return replace(folds, horizon=sample.horizon)
+
+
 def require_counts(folds: int, repeats: int) -> None:
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(f"Folds must be from 2 to {MOST_FOLDS:,}.")
@@ -148,7 +172,8 @@ def require_counts(folds: int, repeats: int) -> None:
 
 
 def _require_sense(scheme: Scheme, rows: int, seed: int) -> None:
-    require_counts(scheme.folds, scheme.repeats)
+    is_one_step = scheme.key == "time-ordered" and scheme.folds == 1  # As two cut-offs give.
+    require_counts(2 if is_one_step else scheme.folds, scheme.repeats)
     in_folds = scheme.key in ("k-fold", "grouped", "time-ordered")
     tests_per_repeat = 1 if in_folds else scheme.test_share
     for wrong, message in (

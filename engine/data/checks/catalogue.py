@@ -17,6 +17,7 @@ from engine.data.checks import (
     follow_up,
     identifiers,
     leaks,
+    logs,
     new_data,
     repeats,
     results,
@@ -49,6 +50,7 @@ Check = Callable[[CheckContext], Iterable[Finding]]
 
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
+    logs.find_bookkeeping,
     leaks.find_derived_leaks,
     leaks.find_parts_of_target,
     identifiers.find_identifiers,
@@ -60,6 +62,7 @@ COLUMN_CHECKS: tuple[Check, ...] = (
 CHECKS: tuple[Check, ...] = (
     transposed.find_transposed_table,
     steps.find_step_problems,
+    logs.find_columns_of_today,
     columns.find_existing_scores,
     classes.find_few_groups,
     classes.find_blank_like_class,
@@ -86,10 +89,14 @@ def check_columns(
     """
     problem = problem.leaving_out(())
     findings: list[Finding] = []
+    sound = logs.columns_before_the_outcome(problem)
     for check in COLUMN_CHECKS:
         control.check()
         named = frozenset(name for each in findings if each.code == "leak" for name in each.columns)
-        findings += check(CheckContext(problem, groups=groups, named=named))
+        found = check(CheckContext(problem, groups=groups, named=named))
+        findings += (
+            e for e in found if e.code != "leak" or not sound.issuperset(e.columns or [""])
+        )
         names = (name for each in findings if each.leaves_out for name in each.columns)
         problem = problem.leaving_out(tuple(names))
     return problem, findings

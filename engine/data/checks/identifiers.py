@@ -134,7 +134,7 @@ def find_identifiers(context: CheckContext) -> Iterator[Finding]:
     problem = context.problem
     selection = problem.selection
     settled = {*selection.excluded, *(score.column for score in selection.scores)}
-    settled |= {name for name, _ in selection.kinds}
+    settled |= {*selection.left_out, *dict(selection.kinds)}
     for column in problem.columns:
         name = column.name
         if name in settled or not is_identifier(problem.dataset.column(name), problem):

@@ -5,7 +5,7 @@ command line load every step as they start, so a step imports Arrow and pandas o
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -34,9 +34,19 @@ class OnNewData(IntEnum):
 
     RESHAPE_IF_NEEDED = auto()  # The new table may be in the model's shape already.
     SKIP = auto()
+    REBUILD = auto()  # With the steps before it, unless the new table is of cases already.
     LOOK_UP = auto()  # In a new table, unless the new rows have the columns themselves.
     REPEAT = auto()
     CHECK = auto()  # Rows that fail are predicted all the same, with a warning.
+
+
+@dataclass(frozen=True)
+class LogOptions:
+    """The flags that qualify a step on a log."""
+
+    as_of: tuple[str, ...] = ()
+    ahead: int = 0
+    counting: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,7 @@ class FlagContext:
     steps: tuple["Step", ...]  # Those before it.
     stage: Callable[[], "Stage"]  # Applies them.
     read: Callable[[Path], Attachment]
+    log_options: LogOptions = field(default_factory=LogOptions)
 
 
 class Step:
@@ -58,6 +69,7 @@ class Step:
     tooltip: ClassVar[str]
     row_effect: ClassVar[RowEffect] = RowEffect.KEEPS
     on_new_data: ClassVar[OnNewData] = OnNewData.REPEAT
+    rows_are_distinct: ClassVar[bool] = False  # Rows that then agree are no copies.
 
     # Making and applying
 
@@ -150,6 +162,21 @@ class Step:
     def reads_in_chosen_kind(self) -> tuple[str, ...]:
         """The columns that it reads in the kind that the user chose, and not in the file's."""
         return ()
+
+    @property
+    def target(self) -> str | None:
+        """The column that it makes in order that it be predicted."""
+        return None
+
+    @property
+    def bookkeeping(self) -> tuple[str, ...]:
+        """The columns of its table that say which case a row is, and are no inputs."""
+        return ()
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the columns that it makes read better by their labels."""
+        return False
 
     def with_column_renamed(self, old: str, new: str) -> Self:
         """Return the same step, for when a column that it reads has another name."""

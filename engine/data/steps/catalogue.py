@@ -3,18 +3,24 @@
 from engine.data.steps.append import Append
 from engine.data.steps.base import Step
 from engine.data.steps.blank import Blank
+from engine.data.steps.cases import Cases
 from engine.data.steps.cut import Cut
 from engine.data.steps.formula import Formula
+from engine.data.steps.history import History
 from engine.data.steps.join import Join
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
+from engine.data.steps.summarise import Summarise
 from engine.data.steps.transpose import Transpose
 
 # By tag, in the order of the menu.
 STEP_TYPES: dict[str, type[Step]] = {
     step_type.tag: step_type
-    for step_type in (Rename, Blank, Recode, Cut, Formula, Keep, Append, Join, Transpose)
+    for step_type in (
+        *(Rename, Blank, Recode, Cut, Formula, Keep, Append, Join),
+        *(Cases, History, Summarise, Transpose),
+    )
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Join(ColumnStep):
     more_keys: KeyPairs = ()  # Further columns that must match too.
 
     tag = "join"
-    flag_values = ("FILE", "KEY")
+    flag_values: ClassVar[tuple[str, ...]] = ("FILE", "KEY")
     flag_help = "add this file's columns, looked up by KEY, or by several: KEY,KEY"
     title = "Join a file"
     tooltip = "More columns, looked up by one key or several."
@@ -62,6 +62,7 @@ class Join(ColumnStep):
         """Give the flag's table to a stored join by the same key."""
         file, key = values
         matches = [(at, join) for at, join in joins_in(stored).items() if join.is_by(key)]
+        matches = [(at, join) for at, join in matches if join.tag == cls.tag]
         if not matches:
             return None
         if len(matches) > 1:
@@ -172,6 +173,11 @@ class Join(ColumnStep):
     def keys(self) -> tuple[str, ...]:
         """The other table's names for the key columns."""
         return tuple(there for _, there in self.key_pairs)
+
+    @property
+    def columns_there(self) -> tuple[str, ...]:
+        """The other table's columns that it needs."""
+        return (*self.keys, *dict(self.brought))
 
     @property
     def reads(self) -> tuple[str, ...]:

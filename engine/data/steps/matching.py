@@ -140,6 +140,16 @@ def _says_more(column: Column) -> Array:
     return is_long | texts.spread(matches(texts.distinct, r"\d.*\pL|\pL.*\d"), False)
 
 
+def key_codes(column: Column) -> Array:
+    """Return the same whole number for the cells that are the same key, and -1 for a blank."""
+    if column.kind == "category":
+        return column.values
+    if column.written is None:
+        return pd.factorize(column.values)[0]
+    texts = _key_texts(column)
+    return texts.spread(Texts.of(texts.distinct).codes, -1)
+
+
 def _key_texts(column: Column) -> Texts:
     texts = written_texts(column)
     if column.kind == "number":  # A cell such as A1 is no number, but is a key all the same.

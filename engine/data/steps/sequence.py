@@ -12,6 +12,7 @@ from engine.data.dataset import Dataset, Kind
 from engine.data.names import name_key
 from engine.data.steps.base import Step
 from engine.data.steps.lineage import follow_renames
+from engine.data.steps.rebuilding import Rebuilding, first_case_step
 from engine.data.steps.stage import Stage, StepContext
 
 Kinds = tuple[tuple[str, Kind], ...]
@@ -73,8 +74,14 @@ def apply_step(
 
 
 def count_reshaping(steps: Sequence[Step]) -> int:
-    """Return how many steps at the start of the list are reshaping steps."""
-    return len(list(takewhile(lambda step: step.is_reshaping, steps)))
+    """Return how many steps at the start of the list go to make the table of cases."""
+    start = first_case_step(steps)
+    return start + len(list(takewhile(lambda step: step.is_reshaping, steps[start:])))
+
+
+def count_adding(steps: Sequence[Step]) -> int:
+    """Return how many steps at the start of the list come before any further rows."""
+    return len(list(takewhile(lambda s: s.is_reshaping and not isinstance(s, Rebuilding), steps)))
 
 
 def kinds_by_step(steps: Sequence[Step], kinds: Iterable[tuple[str, Kind]]) -> list[Kinds]:

@@ -221,7 +221,7 @@ class CaseReader:
     def _replaced_words(self, source: str) -> Iterator[str]:
         """Yield the words in a column to which a step gives a meaning."""
         recipe = self._shared.recipe
-        for link in recipe.links:
+        for link in recipe.links[recipe.start :]:
             if link.reads and link.reads[0] in (source, *recipe.later_names(source)):
                 yield from (cells.plain_key(old) for old, _ in link.step.replacements)
 

@@ -48,7 +48,7 @@ def flow_table(run: Run) -> Table:
     flow = [(f"Read from {words.quoted(problem.source.name)}", "", left)]
     for outcome in problem.outcomes:
         if outcome.step.row_effect is RowEffect.REPLACES:
-            left = outcome.rows
+            left = outcome.changed
             flow.append((outcome.step.describe(), "", left))
         elif outcome.step.row_effect is RowEffect.ADDS:
             left += outcome.changed

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from engine.common.arrays import Array
 from engine.data.dataset import Column, Dataset, ImportOptions, Kind, Notation, Note
+from engine.data.limits import MOST_ROWS
 from engine.data.reading.cells.dates import drawable
 from engine.storage.archive import ArrowColumns, checked_codes, require, to_parquet
 
@@ -42,7 +43,8 @@ class StoredColumn(Struct, frozen=True):
         if self.kind == "category":
             return checked_codes(values, -1, len(self.levels))
         if self.kind == "text":
-            return checked_codes(values, -1, len(values))
+            # Its rows may have been taken from a longer table.
+            return checked_codes(values, -1, max(len(values), MOST_ROWS))
         numbers = values.to_numpy().astype(float, copy=False)
         return drawable(numbers) if self.kind == "date" else numbers
 

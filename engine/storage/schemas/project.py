@@ -40,17 +40,18 @@ class StoredNewRows(Struct, frozen=True):
     renamed: dict[str, str]
     classes: dict[str, str | None]
     joined: dict[str, str]
+    as_of: str = ""
 
     @classmethod
     def of(cls, rows: NewRows) -> Self:
         joined = {old: table.digest for old, table in rows.joined.items()}
         table = rows.table.digest if rows.table else None
-        return cls(table, dict(rows.renamed), dict(rows.classes), joined)
+        return cls(table, dict(rows.renamed), dict(rows.classes), joined, rows.as_of)
 
     def restore(self, tables: Attachments) -> NewRows:
         joined = {old: tables[digest] for old, digest in self.joined.items()}
         table = None if self.table is None else tables[self.table]
-        return NewRows(table, self.renamed, self.classes, joined)
+        return NewRows(table, self.renamed, self.classes, joined, self.as_of)
 
 
 class StoredTest(Struct, frozen=True):

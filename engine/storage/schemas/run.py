@@ -17,6 +17,7 @@ from engine.data.steps.stage import Stage
 from engine.stats.metrics import METRICS
 from engine.storage.archive import Archive, ArrowColumns, checked_codes, require, to_parquet
 from engine.storage.schemas.findings import StoredFinding
+from engine.validation.automatic import is_by_cut_off
 from engine.validation.folds import Folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.run import FoldFacts, Result, Run
@@ -203,7 +204,8 @@ class StoredRun(Struct, frozen=True):
             times, groups = groups, keys.get("unit")
         if groups is not None:
             groups = np.unique(groups, return_inverse=True)[1]
-        return Folds(len(problem), tested, sizes, repeat, groups, times)
+        horizon = problem.sample.horizon if is_by_cut_off(problem, self.scheme) else 0
+        return Folds(len(problem), tested, sizes, repeat, groups, times, horizon)
 
 
 def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:

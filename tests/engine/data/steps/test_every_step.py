@@ -11,7 +11,9 @@ from engine.data.reading.files import read_file
 from engine.data.steps.attachments import make_attachment
 from engine.data.steps.base import FlagContext, RowEffect
 from engine.data.steps.catalogue import STEP_TYPES
+from engine.data.steps.history import History
 from engine.data.steps.lineage import final_names, follow_renames
+from engine.data.steps.rebuilding import Rebuilding
 from engine.data.steps.rename import Rename
 from engine.data.steps.sequence import apply_steps
 from engine.storage.schemas.steps import step_from_json, step_to_json
@@ -27,6 +29,9 @@ EXAMPLES = {
     "where": ("[age] < 100",),
     "append": ("more.csv",),
     "join": ("regions.csv", "region"),
+    "cases": ("region", "age"),
+    "history": ("visits.csv", "name", "day"),
+    "summarise": ("region",),
     "transpose": (),
 }
 TABLES = {
@@ -36,6 +41,7 @@ TABLES = {
         "region": ["North", "South", "Nrth", "South"],
     },
     "more.csv": {"name": ["Ed", "Flo"], "age": [52, 61], "region": ["North", "South"]},
+    "visits.csv": {"name": ["Ann", "Ann", "Bo"], "day": [0, 30, 0], "dose": [1.5, 2, 4]},
     "regions.csv": {"region": ["North", "South"], "rain": [9.5, 2.5]},
 }
 
@@ -82,7 +88,8 @@ def test_a_model_keeps_no_rows_of_another_table(step):
 
 def test_it_is_described_with_its_columns_and_its_effect(step, source):
     (outcome,) = apply_steps(source, [step]).outcomes
-    assert all(name in step.describe() for name in (*step.reads, *step.makes))
+    named = step.reads if isinstance(step, History) else (*step.reads, *step.makes)
+    assert all(name in step.describe() for name in named)
     assert outcome.effect and outcome.describe().startswith(step.describe())
     assert all(finding.message for finding in step.findings(outcome))
 
@@ -95,6 +102,11 @@ def test_it_has_a_form_a_menu_item_and_help(step):
 def test_its_lineage_and_its_effect_on_rows_are_true(step, source):
     stage = apply_steps(source, [step])
     before, after = cells(source), cells(stage.dataset)
+    if isinstance(step, Rebuilding):
+        fitted = stage.outcomes[0].fitted
+        assert set(step.reads) <= set(fitted.sources_of(after)) <= set(stage.outcomes[0].reads)
+        assert cells(apply_steps(source, [fitted]).dataset) == after
+        return
     assert stage.outcomes[0].reads == step.reads
     assert step.is_filter == (not stage.kept.all())
     assert step.is_reshaping == (len(stage.dataset) != len(source))
