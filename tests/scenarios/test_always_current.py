@@ -31,7 +31,7 @@ from tests.scenarios.test_nothing_lost import crash_and_recover
 from tests.support import InProcess, dataset_of, people
 
 ALONE = InProcess(), Control()
-SECTIONS = ("summary", "model", "acting", "test", "runs")
+SECTIONS = ("summary", "runs", "model", "acting", "test")
 STEPS = (Formula("[spend] / [age]", name="rate"), Keep("[age] > 35"))
 
 

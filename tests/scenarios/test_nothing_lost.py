@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from engine import workflows
 from engine.common.words import OUT_OF_DATE
@@ -325,7 +325,7 @@ def test_the_selected_classifier_is_saved(user):
     user.reopen(user.save())
     user.turn_to("predict")
     user.click("Save the model…")
-    assert user.message.startswith("Decision tree will be fitted")
+    assert any("Decision tree" in each.text() for each in user.dialog.findChildren(QLabel))
 
 
 def test_recovery_is_offered_beside_an_open_file_and_has_later_thresholds(user):

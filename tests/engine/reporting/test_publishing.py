@@ -114,7 +114,7 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
     people(150).assign(age=lambda table: table["age"] + 3).to_csv(tmp_path / "b.csv", index=False)
     test = separate_test_on(dossier.analysis, tmp_path / "b.csv", pool)
     blocks = blocks_of(replace(dossier, test=test), "test")
-    grid = next(each for each in blocks if isinstance(each, TextTable))
+    _, grid, *_ = (each for each in blocks if isinstance(each, TextTable))
     auc = next(row for row in grid.rows if row[0] == "AUC")
     assert auc[1] == f"{dossier.selection.chosen.scored.auc:.3f}" and "b.csv" in grid.caption.text
 
