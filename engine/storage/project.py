@@ -13,6 +13,7 @@ from engine.prediction.new_rows import NewRows
 from engine.prediction.profit import CostBenefit
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.contents import ReportSettings
+from engine.storage.outputs import Output
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.schemes import describe
@@ -41,6 +42,7 @@ class Project:
     cost_benefit: CostBenefit = field(default_factory=CostBenefit)
     report_settings: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
+    outputs: tuple[Output, ...] = ()  # What has been exported, which Refresh writes again.
 
     @property
     def current_test(self) -> SeparateTest | None:

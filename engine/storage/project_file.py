@@ -89,6 +89,7 @@ def save_project(project: Project, path: Path) -> None:
         earlier_datasets=tuple(map(StoredDataset.of, earlier)),
         new_rows=StoredNewRows.of(project.new_rows) if project.new_rows else None,
         test_rows=StoredNewRows.of(project.test_rows) if project.test_rows else None,
+        outputs=project.outputs,
     )
     write_archive(path, PROJECT, to_json(manifest), parts)
 
@@ -122,6 +123,7 @@ def open_project(path: Path) -> Project:
             test=_read_test(manifest.test, run, archive) if manifest.test and run else None,
             cost_benefit=manifest.cost_benefit,
             report_settings=manifest.report_settings,
+            outputs=manifest.outputs,
             history=tuple(
                 restore(stored, history_prefix(index))
                 for index, stored in enumerate(manifest.history)

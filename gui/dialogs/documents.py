@@ -15,7 +15,8 @@ from engine.jobs.control import Control
 from engine.reporting.contents import SECTIONS
 from engine.reporting.exports import charts_in
 from engine.reporting.selection import ResultSelection
-from gui.dialogs.saving import export_in_worker, save_in_background
+from engine.storage.outputs import Output, OutputKind
+from gui.dialogs.saving import export_in_worker, recording, save_in_background
 from gui.session.results import Results
 from gui.widgets import parts, preferences
 from gui.widgets.asking import Dialog, ask_folder, ask_save, tell
@@ -71,9 +72,16 @@ class ExportActions:
     def workbook(self) -> None:
         def act(selection: ResultSelection) -> None:
             if path := self._ask_path(selection, "results", {".xlsx": "Excel workbook"}):
-                export_in_worker(self._session, path, workflows.export_workbook, _light(selection))
+                export, then = workflows.export_workbook, self._recording("workbook", path)
+                export_in_worker(self._session, path, export, _light(selection), then=then)
 
         with_results(self._window, self._results, act)
+
+    def _recording(self, kind: OutputKind, path: Path) -> Callable[[], None]:
+        """Only the project's own results are written again, and not those of a separate test."""
+        if self._results is not self._session.results:
+            return lambda: None
+        return recording(self._session, Output(kind, str(path)))
 
     def _ask_path(
         self, selection: ResultSelection, noun: str, kinds: dict[str, str]
@@ -96,7 +104,8 @@ class ExportActions:
             export = workflows.export_document
             return session.io_pool.call(export, light, path, guard, control=control)
 
-        save_in_background(session, path, write)
+        kind: OutputKind = "slides" if path.suffix.lower() == ".pptx" else "report"
+        save_in_background(session, path, write, self._recording(kind, path))
 
     def all_charts(self) -> None:
         with_results(self._window, self._results, self._choose_folder)

@@ -1,6 +1,7 @@
 """Writes a file off the GUI thread, and says when it is done."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from engine.common import words
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.common.table import Table
 from engine.jobs.control import Control
+from engine.storage.outputs import Output, with_output
 from gui.session.state import Session
 from gui.widgets import preferences
 from gui.widgets.asking import ask_save
@@ -46,13 +48,32 @@ def save_in_background(
     session.tasks.after(lane, lambda: session.tasks.start(lane, task))
 
 
+def recording(session: Session, output: Output) -> Callable[[], None]:
+    """Return what to call once an output is written, so that the open project remembers it."""
+    dataset = session.dataset
+
+    def record() -> None:
+        if dataset is not None and session.dataset is dataset:
+            project = session.project
+            session.update(replace(project, outputs=with_output(project.outputs, output)))
+
+    return record
+
+
 def export_in_worker(
-    session: Session, path: Path, export: Callable[..., list[str] | None], *subject: object
+    session: Session,
+    path: Path,
+    export: Callable[..., list[str] | None],
+    *subject: object,
+    then: Callable[[], object] = lambda: None,
 ) -> None:
     """Have a worker, which Cancel can stop, call one of the workflows' `export` functions."""
     arguments = *subject, path, session.guard()
     save_in_background(
-        session, path, lambda control: session.io_pool.call(export, *arguments, control=control)
+        session,
+        path,
+        lambda control: session.io_pool.call(export, *arguments, control=control),
+        then,
     )
 
 

@@ -15,6 +15,7 @@ from engine.prediction.separate_test import SeparateTest, Validated
 from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.storage.archive import Archive, require
 from engine.storage.codec import from_json
+from engine.storage.outputs import Output
 from engine.storage.schemas.dataset import StoredDataset
 from engine.storage.schemas.run import StoredRun, require_known_plan
 from engine.storage.schemas.steps import Attachments
@@ -154,6 +155,7 @@ class ProjectManifest(Struct, frozen=True):
     earlier_datasets: tuple[StoredDataset, ...] = ()  # That runs were made from.
     new_rows: StoredNewRows | None = None
     test_rows: StoredNewRows | None = None
+    outputs: tuple[Output, ...] = ()
 
     @property
     def cost_benefit(self) -> CostBenefit:
