@@ -16,17 +16,17 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset
-from engine.data.names import match_label, split_names
+from engine.data.names import match_label, name_key, split_names
 from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment
-from engine.data.steps.base import FlagContext, LogOptions
+from engine.data.steps.base import FlagContext, LogOptions, Step
 from engine.data.steps.cases import Cases
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.history import History
-from engine.data.steps.rebuilding import first_case_step
-from engine.data.steps.sequence import apply_steps
+from engine.data.steps.repeat_rows import RepeatRows
+from engine.data.steps.sequence import apply_steps, count_reshaping
 from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
@@ -87,7 +87,8 @@ def with_steps(
     n_stored = len(plan.selection.steps)
     for flag in flags:
         step_type, steps = STEP_TYPES[flag.name], plan.selection.steps
-        if step_type is Append and (n_stored or first_case_step(steps)):  # They must cover it.
+        makes_cases = any(step.rows_are_distinct for step in steps)
+        if step_type is Append and (n_stored or makes_cases):  # They must cover it.
             position = position_for(steps, Append)
             table = with_first_names(read(Path(flag.values[0])), steps[position:])
             plan = add_step(plan, Append(table), position)
@@ -98,10 +99,23 @@ def with_steps(
         )
         amended = step_type.amend_stored(steps[:n_stored], flag.values, context)
         if amended is None:
-            plan = add_step(plan, step_type.from_flag(flag.values, context), len(steps))
+            step = step_type.from_flag(flag.values, context)
+            position = _position_of(step, steps)
+            plan = add_step(plan, step, position)
+            n_stored += position < n_stored
         else:
             plan = plan_with_steps(plan, (*amended, *steps[n_stored:]))
     return plan
+
+
+def _position_of(step: Step, steps: Sequence[Step]) -> int:
+    """A table of counts is written out before the row steps, unless they deal with the counts."""
+    start = count_reshaping(steps)
+    later = steps[start:]
+    if not isinstance(step, RepeatRows) or any(each.is_reshaping for each in later):
+        return len(steps)
+    names = {name_key(name) for each in later for name in (*each.reads, *each.makes)}
+    return len(steps) if name_key(step.column) in names else start
 
 
 def changes_plan(arguments: Namespace) -> bool:

@@ -17,9 +17,11 @@ from engine.data.kinds import read_again
 from engine.data.names import match_label
 from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.selection import Selection
+from engine.data.steps.repeat_rows import counts_in, repeated_rows
 from engine.data.target import target_classes
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
+from engine.model.apply_recipe import PreparedRows
 from engine.model.model import Model
 from engine.prediction.model_card import ModelCard
 from engine.prediction.ranking import RankedList, ranking_scores
@@ -137,7 +139,12 @@ def predict(
 ) -> Predictions:
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
     chosen = dataset if rows is None else dataset.take(rows)
+    steps, start = saved.card.recipe.steps, saved.card.recipe.start
+    if counts := counts_in(chosen, steps[:start]):  # Of a raw table, whose rows are summed up.
+        chosen = chosen.take(repeated_rows(chosen, counts, np.ones(len(chosen), bool)))
     made = saved.model.read(chosen, renamed or {}, tables or {}, as_of)
+    if made.target and (counts := counts_in(made.dataset, steps[start:])):
+        made = _repeated(made, made.target, counts)
     probabilities = _probabilities(saved.model, made.inputs, pool, control)
     return Predictions(
         card=saved.card,
@@ -150,6 +157,20 @@ def predict(
         labels=new_labels(saved.card, made.target, made.dataset),
         outside=made.outside,
         used=made.used,
+    )
+
+
+def _repeated(made: PreparedRows, target: Column, counts: Column) -> PreparedRows:
+    """Write out a table of counts that has outcomes, so that a test counts its cases."""
+    rows = repeated_rows(made.dataset, counts, ~made.outside)
+    dataset = made.dataset.take(rows)
+    others = tuple(column for column in dataset.columns if column.name != counts.name)
+    return replace(
+        made,
+        dataset=replace(dataset, columns=others),
+        inputs=tuple(column.take(rows) for column in made.inputs),
+        target=target.take(rows),
+        outside=made.outside[rows],
     )
 
 

@@ -11,15 +11,17 @@ from engine.data.steps.join import Join
 from engine.data.steps.keep import Keep
 from engine.data.steps.recode import Recode
 from engine.data.steps.rename import Rename
+from engine.data.steps.repeat_rows import RepeatRows
 from engine.data.steps.summarise import Summarise
 from engine.data.steps.transpose import Transpose
+from engine.data.steps.widen import Widen
 
 # By tag, in the order of the menu.
 STEP_TYPES: dict[str, type[Step]] = {
     step_type.tag: step_type
     for step_type in (
         *(Rename, Blank, Recode, Cut, Formula, Keep, Append, Join),
-        *(Cases, History, Summarise, Transpose),
+        *(Cases, History, Summarise, Widen, RepeatRows, Transpose),
     )
 }
 

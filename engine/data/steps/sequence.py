@@ -12,7 +12,7 @@ from engine.data.dataset import Dataset, Kind
 from engine.data.names import name_key
 from engine.data.steps.base import Step
 from engine.data.steps.lineage import follow_renames
-from engine.data.steps.rebuilding import Rebuilding, first_case_step
+from engine.data.steps.rebuilding import first_case_step
 from engine.data.steps.stage import Stage, StepContext
 
 Kinds = tuple[tuple[str, Kind], ...]
@@ -81,7 +81,7 @@ def count_reshaping(steps: Sequence[Step]) -> int:
 
 def count_adding(steps: Sequence[Step]) -> int:
     """Return how many steps at the start of the list come before any further rows."""
-    return len(list(takewhile(lambda s: s.is_reshaping and not isinstance(s, Rebuilding), steps)))
+    return len(list(takewhile(lambda s: s.is_reshaping and not s.rows_are_distinct, steps)))
 
 
 def kinds_by_step(steps: Sequence[Step], kinds: Iterable[tuple[str, Kind]]) -> list[Kinds]:

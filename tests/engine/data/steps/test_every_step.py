@@ -15,6 +15,7 @@ from engine.data.steps.history import History
 from engine.data.steps.lineage import final_names, follow_renames
 from engine.data.steps.rebuilding import Rebuilding
 from engine.data.steps.rename import Rename
+from engine.data.steps.repeat_rows import RepeatRows
 from engine.data.steps.sequence import apply_steps
 from engine.storage.schemas.steps import step_from_json, step_to_json
 from gui.dialogs.steps.catalogue import FORMS
@@ -32,6 +33,8 @@ EXAMPLES = {
     "cases": ("region", "age"),
     "history": ("visits.csv", "name", "day"),
     "summarise": ("region",),
+    "widen": ("name", "region", "age"),
+    "repeat-rows": ("age",),
     "transpose": (),
 }
 TABLES = {
@@ -110,6 +113,9 @@ def test_its_lineage_and_its_effect_on_rows_are_true(step, source):
     assert stage.outcomes[0].reads == step.reads
     assert step.is_filter == (not stage.kept.all())
     assert step.is_reshaping == (len(stage.dataset) != len(source))
+    if isinstance(step, RepeatRows):
+        assert set(after) == set(before) - set(step.reads)
+        return
     if step.row_effect is RowEffect.REPLACES:
         assert cells(step.reshape_new_data(source)) == after
         return
