@@ -38,7 +38,8 @@ def describe(shared: SharedModel) -> Description:
         "Threshold": _decision(shared),
         "Blanks": "A blank means “not known”, and is treated as in Foldwise. It is not zero.",
     }
-    steps = tuple(map(_describe_step, shared.recipe.steps))
+    # The steps that mended a raw table are not repeated here, and may name a person.
+    steps = tuple(map(_describe_step, shared.recipe.steps[max(shared.recipe.start - 1, 0) :]))
     return Description(title, facts, steps, training_data, performance)
 
 
@@ -91,8 +92,10 @@ def _describe_step(step: Step) -> str:
         advice = "That table is not included, so give those columns with each case."
         return f"{step.describe()}. {advice}"
     if step.on_new_data is OnNewData.REBUILD:
-        advice = "This file cannot do that or any step above, so give it the columns that result."
-        return f"{step.describe()}. {advice}"
+        return (
+            f"In Foldwise, the cases were made from rawer rows: {step.describe()}. This file "
+            "cannot do that, so give it the columns that result, as Foldwise's list has them."
+        )
     if step.is_reshaping:
         return f"{step.describe()} (only for training)."
     return f"{step.describe()}."

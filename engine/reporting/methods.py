@@ -72,7 +72,7 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
     yield from preparation_sentences(run.problem, fitted)
     yield "Classes were neither weighted nor resampled."
     inner = f"{INNER_FOLDS} inner folds of the training rows"
-    if run.folds.groups is not None:
+    if run.folds.groups is not None and not run.folds.horizon:
         inner += " that kept groups whole"
     elif run.folds.in_time_order:
         inner += " in time order"

@@ -10,6 +10,8 @@ from engine.data.checks.personal import steps_without_people
 from engine.data.extremes import ordinary_bounds
 from engine.data.privacy import FEWEST_PEOPLE, fewest_rows
 from engine.data.problem import Problem
+from engine.data.steps.cases import Cases
+from engine.data.steps.history import History
 from engine.evaluation.analysis import Analysis
 from engine.model.preprocessor import FEWEST_BLANKS, level_limit
 from engine.validation.run import Result
@@ -31,8 +33,33 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         )
         count = words.counted(len(texts), "step")
         yield f"The table was first prepared in {count}: {steps}."
+    yield from _log_sentences(problem, analysis)
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."
+
+
+def _log_sentences(problem: Problem, analysis: Analysis) -> Iterator[str]:
+    if any(isinstance(step, Cases | History) for step in problem.selection.steps):
+        yield (
+            "From a log, each case was described only by its rows up to and on its cut-off: their "
+            "number, recency and spacing, the total, mean, extremes and last value of each number, "
+            "and the last and commonest value of each category."
+        )
+    design, folds = problem.cut_offs, analysis.run.folds
+    if design and design.horizon:
+        days = words.counted(design.horizon, "day")
+        yield f"A case had an outcome only if the log covered all {days} after its cut-off."
+    if design and folds.horizon:
+        tested = (
+            f"each of the latest {len(folds)} was a test"
+            if len(folds) > 1
+            else "the latest was the test"
+        )
+        yield (
+            f"Of {design.count} cut-offs, {tested}, for models "
+            f"of the cases whose outcomes were complete by then. All cases of one "
+            f"{words.quoted(design.key)} counted as one group."
+        )
 
 
 def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Severity
 from engine.data.checks.personal import conditions_without_people
 from engine.data.problem import Problem
+from engine.data.steps.rebuilding import first_case_step
 from engine.evaluation.added_value import main_comparison
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import findings_of
@@ -137,7 +138,8 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
 
 def inclusion_rule(problem: Problem, target: str) -> str:
     rules = [f"{words.quoted(target)} was known"]
-    rules += conditions_without_people(problem).values()
+    start = first_case_step(problem.selection.steps)  # Any earlier filter is on a raw table.
+    rules += (rule for at, rule in conditions_without_people(problem).items() if at >= start)
     rules += [f"{words.quoted(each.column)} had a score" for each in problem.selection.scores]
     if len(rules) == 1:
         return f"Every row in which {rules[0]} was included."

@@ -24,6 +24,7 @@ from engine.validation.schemes import SCHEMES
 # Up to so many independent rows, the folds are drawn so many times.
 REPEATS = ((1000, 5), (2000, 3), (4000, 2))
 _MOST_STEPS = 10
+_ENOUGH_TESTED = 40  # Cases of the rarest class.
 _USE_AUTOMATIC = Remedy("Validate automatically", "automatic")
 
 
@@ -89,7 +90,11 @@ def _copies(problem: Problem, control: Control) -> Copies | None:
 
 
 def _by_cut_off(problem: Problem, asked: Scheme, is_fitted: bool) -> Design:
-    """Test each cut-off by the ones before it, and count each key once."""
+    """Test each cut-off by the ones before it, and count each key once.
+
+    Scores change as a log's histories lengthen, and a mean over all cut-offs would speak of the
+    past. So only the latest is tested, or as many as it takes to hold enough cases.
+    """
     design = problem.cut_offs
     assert design is not None
     sample = replace(
@@ -99,9 +104,10 @@ def _by_cut_off(problem: Problem, asked: Scheme, is_fitted: bool) -> Design:
         return Design(problem, Scheme("all", by=design.key), sample, ())
     if not design.horizon:  # The target is the key's own, so no key may be on both sides.
         return Design(problem, _shuffled(asked, sample, design.key), sample, ())
-    days = np.unique(design.days)
-    steps = int(np.count_nonzero(days >= days[0] + design.horizon))
-    scheme = Scheme("time-ordered", max(1, min(asked.folds or _MOST_STEPS, steps)), by=design.as_of)
+    periods = np.unique(-design.days, return_inverse=True)[1]
+    so_far = sample.counts_by(periods, design.count).cumsum(axis=0).min(axis=1)
+    steps = min(int(np.searchsorted(so_far, _ENOUGH_TESTED)) + 1, _MOST_STEPS)
+    scheme = Scheme("time-ordered", asked.folds or steps, by=design.as_of)
     finding = OrderedByCutOff(design.count, columns=(design.as_of,), severity=Severity.NOTE)
     return Design(problem, scheme, replace(sample, times=design.days), (finding,))
 

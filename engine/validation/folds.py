@@ -149,17 +149,17 @@ def make_folds(scheme: Scheme, sample: Sample, seed: int) -> Folds:
 
 
 def _after_horizon(sample: Sample, n_folds: int) -> Folds:
-    """Test the times by which some earlier row's class is known."""
+    """Test each of the latest times by which some earlier row's class is known."""
     assert sample.times is not None
-    is_tested = sample.times >= sample.times.min() + sample.horizon
-    if not is_tested.any():
+    days = np.unique(sample.times)
+    days = days[days >= days[0] + sample.horizon][-n_folds:]
+    if not len(days):
         raise InputError(
             f"No cut-off is {words.counted(round(sample.horizon), 'day')} after another, so none "
             "can be tested by a model of outcomes that were known by then. Use one cut-off, or "
             "set them further apart."
         )
-    fold_ids = np.full(len(sample), -1)
-    fold_ids[is_tested] = sample.take(is_tested).fold_ids(n_folds, 0)
+    fold_ids = np.searchsorted(days, sample.times, "right") - 1
     folds = _from_fold_ids([fold_ids], sample.groups, sample.times)
     return replace(folds, horizon=sample.horizon)
 

@@ -67,6 +67,8 @@ def describe(scheme: Scheme) -> str:
     folds = f"{scheme.folds}-fold cross-validation"
     again = f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
     by = words.quoted(scheme.by) if scheme.by else "identical rows"
+    if (scheme.key, scheme.folds) == ("time-ordered", 1):
+        return f"a test on the latest {by}, after learning from earlier ones"
     grouped = f", grouped by {by}" if scheme.by else ""
     return {
         "auto": "automatic validation",

@@ -106,11 +106,11 @@ class OrderedByCutOff(Heeded, code="cut-offs"):
 
     @property
     def seen(self) -> str:
-        return f"The cases come from {self.cut_offs} cut-offs, which are tested in time order."
+        return f"The cases come from {self.cut_offs} cut-offs, and the latest cases are the test."
 
     @property
     def why(self) -> str:
-        return "Each is predicted only from outcomes that were known by then."
+        return "They are predicted only from outcomes that were known by then."
 
 
 @dataclass(frozen=True)

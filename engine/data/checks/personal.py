@@ -1,23 +1,30 @@
 """Steps whose own text names someone, and how they are worded in a file for others."""
 
 import re
+from collections.abc import Iterator
+
+import numpy as np
 
 from engine.common import words
 from engine.data.checks.identifiers import is_identifier
 from engine.data.dataset import Column
-from engine.data.names import NO_WORDS, YES_WORDS
+from engine.data.names import NO_WORDS, YES_WORDS, match_label
 from engine.data.privacy import fewest_rows
 from engine.data.problem import Problem
-from engine.data.steps.keep import filters_in
-from engine.data.steps.lineage import final_names
+from engine.data.steps.keep import Keep, filters_in
+from engine.data.steps.lineage import final_names, follow_renames
+from engine.data.steps.rebuilding import first_case_step
+from engine.data.steps.sequence import stage_before
 
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 def personal_filters(problem: Problem) -> tuple[int, ...]:
-    """Return the positions of the filters that quote what only a few people's cells hold."""
-    found = []
+    """Return the positions of the filters on cases that quote what only a few people hold."""
+    found, start = [], first_case_step(problem.selection.steps)
     for position, step in filters_in(problem.selection.steps).items():
+        if position < start:
+            continue
         names = final_names(problem.outcomes[position].reads, problem.outcomes[position:])
         columns = [column for column in map(problem.dataset.find, names) if column]
         texts = {text.replace('""', '"').casefold() for text in _QUOTED.findall(step.expression)}
@@ -60,9 +67,34 @@ def _is_left_out_id(column: Column, problem: Problem) -> bool:
     return is_unused and is_identifier(column, problem)
 
 
+def _personal_steps_on_raw_rows(problem: Problem) -> Iterator[int]:
+    """Yield the steps before the cases are made that quote a key, a text, or a few keys' value."""
+    steps, kinds = problem.selection.steps, problem.selection.kinds
+    start = first_case_step(steps)
+    for position, outcome in enumerate(problem.outcomes[: max(start - 1, 0)]):
+        step, before = outcome.step, stage_before(problem.source, steps, position, kinds)
+        if not (step.is_filter or step.replacements):
+            continue
+        later = problem.outcomes[position : start - 1]
+        key = before.dataset.find(follow_renames(steps[start - 1].reads[0], later, True)[-1])
+        quoted = _QUOTED.findall(step.expression) if isinstance(step, Keep) else []
+        texts = [*quoted, *(old for old, _ in step.replacements)]
+        for column in map(before.column, outcome.reads):
+            if column is key or (texts and _is_held_by_few(column, texts, key, len(problem))):
+                yield position
+
+
+def _is_held_by_few(column: Column, texts: list[str], key: Column | None, n_cases: int) -> bool:
+    if column.kind != "category" or key is None:
+        return column.is_coded
+    named = (level for text in texts if (level := match_label(text, column.levels)))
+    holders = (key.values[column.values == column.levels.index(level)] for level in named)
+    return any(len(np.unique(keys)) < fewest_rows(n_cases) for keys in holders)
+
+
 def conditions_without_people(problem: Problem) -> dict[int, str]:
     """Return each filter's condition in words, by position, for a file that others will read."""
-    personal = personal_filters(problem)
+    personal = {*personal_filters(problem), *_personal_steps_on_raw_rows(problem)}
     return {
         position: (
             f"a rule on {words.named(step.reads)} is met, whose values are withheld"
@@ -77,11 +109,16 @@ def steps_without_people(problem: Problem) -> list[str]:
     """Return each step in words, with its effect, for a file that others will read."""
     texts = [outcome.describe() for outcome in problem.outcomes]
     conditions = conditions_without_people(problem)
-    for position in personal_filters(problem):
-        effect = problem.outcomes[position].effect
-        texts[position] = f"Keep rows where {conditions[position]} ({effect})"
+    on_raw_rows = set(_personal_steps_on_raw_rows(problem))
+    start = first_case_step(problem.selection.steps)
     for position, outcome in enumerate(problem.outcomes):
-        if outcome.step.replacements and _changes_personal_cells(problem, position):
+        if position in conditions:
+            texts[position] = f"Keep rows where {conditions[position]} ({outcome.effect})"
+        elif position in on_raw_rows or (
+            position >= start
+            and outcome.step.replacements
+            and _changes_personal_cells(problem, position)
+        ):
             names = words.named(outcome.reads)
             texts[position] = f"In {names}, change values that are withheld ({outcome.effect})"
     return texts

@@ -1,5 +1,7 @@
 """Cases and histories from a log: what they hold, and that none sees past its cut-off."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,12 +9,14 @@ from pytest import approx
 
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.checks.personal import steps_without_people
 from engine.data.steps.attachments import make_attachment
 from engine.data.steps.cases import Cases
 from engine.data.steps.formula import Formula
 from engine.data.steps.history import make_history
 from engine.data.steps.join import make_join
 from engine.data.steps.keep import Keep
+from engine.data.steps.recode import Recode
 from engine.data.steps.sequence import apply_steps
 from engine.data.steps.stage import Stage
 from engine.data.steps.summarise import Summarise
@@ -194,7 +198,32 @@ def checked_log(as_of=(), ahead=60, scheme=AUTOMATIC, after=()):
     return reviewed(orders(), target="again", selection={"steps": steps}, scheme=scheme)
 
 
-@pytest.mark.parametrize("scheme", [AUTOMATIC, Scheme("time-ordered", 5, by="as_of")])
+def test_only_the_latest_cut_off_is_tested_where_it_holds_enough_cases():
+    steps = (Cases("customer", "date", ahead=60),)
+    checked = reviewed(orders(600), target="again", selection={"steps": steps}, scheme=AUTOMATIC)
+    days = checked.problem.cut_offs.days
+    assert len(checked.folds) == 1 and set(days[checked.folds.rows]) == {days.max()}
+    assert len(checked.folds.train(0)) == (days < days.max()).sum()
+
+
+def test_a_report_quotes_no_one_whom_a_step_on_the_log_names():
+    frame = orders()
+    frame.loc[frame.customer == "C00007", "channel"] = "Ann Lee"
+    steps = (
+        Keep('[customer] <> "C00003"'),
+        Recode("channel", (("Ann Lee", "shop"),)),
+        Keep('[channel] <> "phone"'),
+        Cases("customer", "date", ahead=60),
+    )
+    said = " ".join(
+        steps_without_people(reviewed(frame, target="again", selection={"steps": steps}).problem)
+    )
+    assert "C00003" not in said and "Ann" not in said and "phone" in said
+
+
+@pytest.mark.parametrize(
+    "scheme", [replace(AUTOMATIC, folds=9), Scheme("time-ordered", 5, by="as_of")]
+)
 def test_no_training_outcome_reaches_past_a_tests_cut_off(scheme):
     checked = checked_log(tuple(f"2023-{month:02}-01" for month in range(4, 11)), 70, scheme)
     folds, days = checked.folds, checked.problem.cut_offs.days
