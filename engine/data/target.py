@@ -9,8 +9,10 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
+from engine.data.checks.log_shape import log_shape
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
+from engine.data.logs.parts import row_noun
 from engine.data.names import YES_WORDS, label_key, name_words
 from engine.data.selection import Selection
 
@@ -25,8 +27,20 @@ _NEGATED = (
     "|{}(free|negative)"
 )
 _DESIRABLE = {"healthy", "normal", "ok", "okay", "good", "well", "paid", "compliant", "safe"}
+# What a log says of a row or of its owner, and is no outcome.
+_ATTRIBUTES = {
+    *("sex", "gender", "channel", "region", "country", "city", "store", "shop", "branch", "site"),
+    *("type", "category", "product", "item", "method", "payment", "currency", "segment", "plan"),
+    *("coupon", "promo", "promotion", "discount", "gift", "online", "member", "device", "source"),
+    *("test", "analyte", "unit", "units", "measure", "department", "clinic", "ward", "doctor"),
+    *("action", "page", "quantity", "qty", "count", "items", "campaign", "fasting", "lab"),
+}
+_SALES = {"order", "purchase", "payment", "transaction", "invoice", "booking", "donation"}
+_SUMMARY_ENDINGS = ("_sum", "_mean", "_min", "_max")
 _NEAR_AN_END = 250  # In a wider table, the target is not looked for in the middle.
 _HOPELESS = -9
+_MOST_CONSIDERED = 5
+_MOST_OUTCOMES = 12
 
 
 class ContinuousTarget(InputError):
@@ -34,13 +48,45 @@ class ContinuousTarget(InputError):
 
 
 def guess_target(dataset: Dataset) -> str:
-    """Return the column that looks most like classes, by its name, its place and its values."""
+    """Return the column that looks most like classes, or "" for a log that has no outcome."""
+    shape = log_shape(dataset)
+    if shape and shape.is_clear:
+        return own_outcome(dataset)
+    return _ranked_targets(dataset)[0]
+
+
+def own_outcome(dataset: Dataset) -> str:
+    """Return a column of a log, or of its summary, that is plainly an outcome, or else ""."""
+    is_of_sales = row_noun(dataset) in _SALES
+    for place, name in enumerate(_ranked_targets(dataset)[:_MOST_CONSIDERED]):
+        column, said = dataset.column(name), set(name_words(name))
+        values = column.values[~column.blank]
+        distinct = np.unique(values)
+        if column.kind in ("text", "date") or not 2 <= len(distinct) <= _MOST_OUTCOMES:
+            continue
+        if name.endswith(_SUMMARY_ENDINGS) or (column.kind == "number" and _is_measure(values)):
+            continue
+        if said & _LIKELY_NAMES and not (is_of_sales and "status" in said):
+            return name
+        if place or said & _ATTRIBUTES:
+            continue
+        is_flag = len(distinct) == 2 and any(
+            label_key(column.label(value)) in _POSITIVE_WORDS for value in distinct
+        )
+        is_graded = column.kind == "category" or not (distinct % 1).any()
+        if is_flag or (is_graded and column is dataset.columns[-1] and not is_of_sales):
+            return name
+    return ""
+
+
+def _ranked_targets(dataset: Dataset) -> list[str]:
+    """Order the columns by how much their names, places and values look like classes."""
     columns = dataset.columns
     sharing = Counter(column.levels for column in columns if column.levels)
     positions = list(range(len(columns)))
     del positions[_NEAR_AN_END:-_NEAR_AN_END]
     merits = [(_merit(dataset, position, sharing), position) for position in positions]
-    return columns[max(merits)[1]].name
+    return [columns[position].name for _, position in sorted(merits, reverse=True)]
 
 
 def _merit(dataset: Dataset, position: int, sharing: Counter[tuple[str, ...]]) -> float:

@@ -16,6 +16,7 @@ from engine.data.dataset import Column, Dataset
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.profiling.bins import commonest_levels
+from engine.profiling.cases import cases_sentence
 
 _label_counts: WeakKeyDictionary[Dataset, Counter[str]] = WeakKeyDictionary()
 SEPARATION_MEANING = (
@@ -113,6 +114,7 @@ def data_sentence(
     if positive in problem.classes:
         share = problem.sample.class_shares[problem.classes.index(positive)]
         first = f"{rows}, {words.percent(share)} of them {target} = {words.clipped(positive, 40)}."
+    first = cases_sentence(problem, positive) or first
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]
     if not names:

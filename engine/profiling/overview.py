@@ -69,9 +69,10 @@ def _spans(rows: tuple[int, ...]) -> str:
 
 
 def summary(problem: Problem) -> str:
-    rows = words.counted(len(problem), "row")
+    noun = "case" if problem.cut_offs else "row"
+    rows = words.counted(len(problem), noun)
     if any(each.step.is_filter and each.changed for each in problem.outcomes):
-        rows = f"{len(problem):,} of {words.counted(len(problem.dataset), 'row')} (filtered)"
+        rows = f"{len(problem):,} of {words.counted(len(problem.dataset), noun)} (filtered)"
     columns = words.counted(len(problem.columns), "column")
     return f"{rows} · {len(problem.inputs):,} of {columns} used"
 

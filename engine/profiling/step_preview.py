@@ -1,5 +1,6 @@
 """What a step's form shows: the values to choose from, and what the step would do."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +13,18 @@ from engine.data.checks.context import CheckContext
 from engine.data.checks.leaks import find_derived_leaks
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
-from engine.data.problem import build_problem
+from engine.data.problem import Problem, build_problem, likely_target
 from engine.data.selection import Selection
 from engine.data.steps.base import RowEffect
+from engine.data.steps.cases import Cases
 from engine.data.steps.formula import BlankCondition, BlanksInDoubt, ExpressionStep
 from engine.data.steps.formulas.differences import FormulaReading
-from engine.data.steps.sequence import kinds_by_step, stage_before
+from engine.data.steps.rebuilding import first_case_step
+from engine.data.steps.sequence import apply_steps, kinds_by_step, stage_before
 from engine.data.steps.stage import Stage, StepContext, StepOutcome
 from engine.data.target import ContinuousTarget
 from engine.data.texts import texts_of
+from engine.profiling.cases import CaseCounts, count_cases
 
 MOST_VALUES = 1000
 _MOST_ROWS = 200
@@ -34,6 +38,7 @@ class Preview:
     table: Table
     remarks: tuple[str, ...] = ()  # How a formula was read, where a spreadsheet might differ.
     blanks: BlanksInDoubt | None = None
+    cases: CaseCounts | None = None
 
 
 def value_counts(column: Column, rows: Array) -> dict[str, int]:
@@ -71,21 +76,30 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
         each for each in findings if isinstance(each, FormulaReading) and not each.is_doubtful
     ]
     warnings = [each.message for each in findings if each not in remarks]
-    try:
-        problem = build_problem(source, selection)
-    except ContinuousTarget:  # The window asks about that next.
-        pass
-    else:
+    cases = count_cases(after)
+    if problem := _problem(source, selection):
         made = {name for outcome in outcomes for name in outcome.step.makes}
         leaks = find_derived_leaks(CheckContext(problem.leaving_out(())))
         warnings += [each.message for each in leaks if made.intersection(each.columns)]
     return Preview(
-        _effect(outcomes),
+        cases.sentence if cases else _effect(outcomes),
         tuple(warnings),
         _table(before, after, outcomes),
         tuple(each.message for each in remarks),
         _blanks_in_doubt(before, selection, start),
+        cases,
     )
+
+
+def _problem(source: Dataset, selection: Selection) -> Problem | None:
+    """Return None where there is no target of classes yet, which the window asks about next."""
+    if not selection.target:
+        stage = apply_steps(source, selection.steps, selection.kinds)
+        if first_case_step(selection.steps) or not likely_target(stage):
+            return None
+    with suppress(ContinuousTarget):
+        return build_problem(source, selection)
+    return None
 
 
 def _blanks_in_doubt(before: Stage, selection: Selection, position: int) -> BlanksInDoubt | None:
@@ -115,6 +129,9 @@ def _table(before: Stage, after: Stage, outcomes: tuple[StepOutcome, ...]) -> Ta
         return table_of("", ["Band", ("Rows", words.tally)], bands)
     if step.row_effect is RowEffect.ADDS:
         return _rows(dataset, rows[rows >= len(before.dataset)], list(dataset.columns))
+    if isinstance(step, Cases) and step.target:  # It would be out of sight at the far end.
+        key, cut_off, *rest, target = dataset.columns
+        return _rows(dataset, rows, [key, cut_off, target, *rest])
     if step.renames or step.is_reshaping:
         return _rows(dataset, rows, list(dataset.columns))
     read = [after.column(name) for outcome in outcomes for name in outcome.reads]

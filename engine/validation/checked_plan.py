@@ -23,6 +23,7 @@ from engine.data.target import ContinuousTarget, guess_positive, guess_target
 from engine.jobs.control import Control
 from engine.stats.sample import Sample
 from engine.validation import automatic
+from engine.validation.first_target import NoTarget, with_first_target
 from engine.validation.folds import Folds, make_folds
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES
@@ -47,7 +48,9 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
     """Raise InputError only where there is no Problem at all. Lesser trouble goes in `error`."""
     control = control or Control()
     try:
-        unchecked = build_problem(dataset, plan.selection)
+        unchecked = build_problem(dataset, with_first_target(dataset, plan.selection))
+    except NoTarget:
+        raise
     except ContinuousTarget:
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
             return _needing_transposition(dataset, plan, turned)

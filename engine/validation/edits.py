@@ -16,7 +16,8 @@ from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.data.steps.base import RowEffect, Step
 from engine.data.steps.lineage import follow_renames
 from engine.data.steps.rebuilding import Rebuilding, first_case_step
-from engine.data.steps.sequence import count_adding
+from engine.data.steps.repeat_rows import RepeatRows
+from engine.data.steps.sequence import count_adding, count_reshaping
 from engine.validation.plan import AUTOMATIC, Plan
 from engine.validation.schemes import scheme_of, with_folds
 
@@ -108,6 +109,8 @@ def position_for(steps: Sequence[Step], step_type: type[Step]) -> int:
     """Return where a new step goes. Reshaping goes first, so that every step covers its rows."""
     if issubclass(step_type, Rebuilding):  # What the user has mended so far is its raw table.
         return len(steps)
+    if step_type is RepeatRows:
+        return count_reshaping(steps)
     if step_type.row_effect is RowEffect.REPLACES:
         return 0
     if step_type.row_effect is RowEffect.ADDS:
@@ -122,6 +125,10 @@ def add_step(plan: Plan, step: Step, position: int | None = None) -> Plan:
         plan = _without_column_choices(plan)
     if step.target:
         plan = with_target(plan, step.target)
+    if isinstance(step, RepeatRows):  # Its counts leave the table, so they cannot be the target.
+        counts = _final_names(step.reads, plan, position)
+        if any(_same(name, plan.selection.target) for name in counts):
+            plan = with_target(plan, "")
     if step.has_labels:
         plan = replace(plan, use_labels=True)
     if step.renames:
@@ -160,7 +167,8 @@ def replace_step(plan: Plan, position: int, step: Step) -> Plan:
         return plan_with_steps(plan, (*steps[:position], step, *steps[position + 1 :]))
     if old.derives and step.makes:
         plan = _with_column_renamed(plan, position + 1, old.derives, step.makes[0])
-    return add_step(remove_step(plan, position), step, position)
+    changed = add_step(remove_step(plan, position), step, position)
+    return replace(changed, use_labels=plan.use_labels) if old.has_labels else changed
 
 
 def plan_with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:

@@ -8,14 +8,21 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
+from engine.data.checks.log_offer import LooksLikeLog
+from engine.data.checks.logs import KnownAtTheTime
 from engine.profiling.overview import receipt_table
 from engine.validation.edits import apply_remedy
 from gui.dialogs.saving import export_table
+from gui.dialogs.steps.asking import offer_step
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import Dialog
 from gui.widgets.tables import TableView
 
+NO_OUTCOME = (
+    "No column holds an outcome yet. Choose the column to predict, or add a step: join a file "
+    "that has it, or cut a number into classes."
+)
 _MOST_SHOWN = 60
 _ABOUT_COLUMNS = (
     "include",
@@ -28,14 +35,31 @@ _ABOUT_COLUMNS = (
 )
 
 
+def is_question(finding: Finding) -> bool:
+    """Whether its remedies are the answers to choose from, so that all must be on show."""
+    return isinstance(finding, KnownAtTheTime | LooksLikeLog)
+
+
 def in_brief(finding: Finding) -> str:
     """Cut after a word, to the few lines that a panel has."""
+    if is_question(finding):
+        return parts.readable(finding.seen)
     return textwrap.shorten(parts.readable(finding.seen), 150, placeholder="…")
 
 
-def remedy_links(session: Session, finding: Finding) -> dict[str, Callable[[], object]]:
+def remedy_links(
+    parent: QWidget, session: Session, finding: Finding
+) -> dict[str, Callable[[], object]]:
+    if isinstance(finding, LooksLikeLog):
+        return {
+            f"{remedy.label}…": partial(offer_step, parent, session, remedy.steps[0])
+            for remedy in finding.remedies
+        }
+
     def apply(remedy: Remedy) -> None:
         done = words.mid_sentence(remedy.label)
+        if isinstance(finding, KnownAtTheTime):
+            done = "used" if remedy.action == "include" else "left out"
         if remedy.names and remedy.action in _ABOUT_COLUMNS:
             done += f" ({words.named(remedy.names, 2)})"
         session.edit(apply_remedy(session.plan, remedy), done)
@@ -79,7 +103,7 @@ class FindingsDialog(Dialog):
         for notice, finding in zip(notices, findings, strict=False):
             look = "caution" if finding.severity == Severity.WARNING else "good"
             lead, rest = (finding.seen, f" {finding.why}") if finding.why else ("", finding.seen)
-            notice.say(rest, look, remedy_links(session, finding), lead)
+            notice.say(rest, look, remedy_links(self, session, finding), lead)
         if old := self._scroll.takeWidget():
             old.deleteLater()  # Later: one of its links may be what called this.
         self._scroll.setWidget(page)

@@ -38,7 +38,8 @@ class Welcome(QFrame):
             icon,
             parts.label("Drop a spreadsheet here", "title"),
             parts.label(
-                "One row for each case, and one column with the class to predict.", "muted"
+                "A row for each case with the class to predict, or a log of orders or visits.",
+                "muted",
             ),
             parts.button(
                 "Open a file…", ask_file, "CSV, Excel, SPSS, Stata, SAS and more", "primary"

@@ -9,8 +9,9 @@ from engine.common import words
 from engine.data.checks.finding import Severity
 from engine.data.dataset import Dataset
 from engine.profiling import overview
+from engine.profiling.cases import class_names
 from engine.validation.edits import with_target
-from gui.dialogs.findings import FindingsDialog, in_brief, remedy_links
+from gui.dialogs.findings import FindingsDialog, in_brief, is_question, remedy_links
 from gui.session.state import CHECK, Session
 from gui.widgets import parts
 
@@ -66,18 +67,23 @@ class DatasetPanel(parts.Card):
         )
         if session.tasks.busy(CHECK):
             summary = "Checking…"
+        elif session.no_target:
+            summary = f"{words.counted(len(session.no_target.table), 'row')} · no outcome yet"
         elif problem:
             summary = overview.summary(problem)
             if len(problem.classes) > 2:
                 summary += f" · {len(problem.classes)} classes"
         self.summary.setText(summary)
-        self._list_columns(problem.dataset if problem else dataset)
+        self._list_columns(session.table)
         self.target.offer(self._names, session.plan.selection.target)
         self.target.setEnabled(dataset is not None)
         two = problem is not None and len(problem.classes) == 2
         self._form.setRowVisible(self.positive, two)
         if problem and two:
-            shares = dict(zip(problem.classes, overview.class_shares(problem), strict=True))
+            classes = zip(
+                problem.classes, class_names(problem), problem.sample.class_shares, strict=True
+            )
+            shares = {key: f"{name} ({words.percent(share)})" for key, name, share in classes}
             self.positive.offer(shares, session.plan.positive)
         self._show_finding()
 
@@ -87,12 +93,16 @@ class DatasetPanel(parts.Card):
         undo: dict[str, Callable[[], object]] = (
             {"Undo": session.undo} if session.last_remedy else {}
         )
-        if undo and not (findings and findings[0].severity == Severity.WARNING):
+        if session.no_target:  # The Data page makes the offer, beside the rows.
+            self.finding.say("")
+        elif undo and not (findings and findings[0].severity == Severity.WARNING):
             rest = {words.counted(len(findings), "finding"): self.show_findings} if findings else {}
             self.finding.say(f"Done: {session.last_remedy}.", "good", undo | rest)
         elif findings:
             first, more = findings[0], len(findings) - 1
-            offers = dict(list(remedy_links(session, first).items())[:1])
+            offers = remedy_links(self, session, first)
+            if not is_question(first):
+                offers = dict(list(offers.items())[:1])
             details = f"{more} more" if more else "Details"
             look = "caution" if first.severity and not first.leaves_out else "good"
             links = offers | {details: self.show_findings} | undo

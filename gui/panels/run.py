@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 from engine.common import words
 from engine.jobs.control import Progress
 from engine.validation.forecast import CostWarning
+from gui.dialogs.findings import NO_OUTCOME, remedy_links
 from gui.session.running import Runner
 from gui.session.state import FIT, Session
 from gui.widgets import parts
@@ -34,6 +35,7 @@ class RunPanel(QWidget):
         session.opened.connect(self.button.setFocus)
         session.tasks.progressed.connect(self._progressed)
         runner.cautioned.connect(self._caution)
+        runner.needs_target.connect(self._ask_target)
         self._refresh()
 
     def toggle(self) -> None:
@@ -62,6 +64,15 @@ class RunPanel(QWidget):
             self.bar.setValue(max(self.bar.value(), round(1000 * progress.share)))
             left = words.duration(progress.seconds_left or 0)
             self.status.setText(f"About {left} left · {progress.label}")
+
+    def _ask_target(self) -> None:
+        session = self._session
+        if offers := session.findings:
+            answers = remedy_links(self, session, offers[0])
+            answers = {parts.literal(name): act for name, act in answers.items()}
+            tell(self, offers[0].message, answers, "Cancel")
+        else:
+            tell(self, NO_OUTCOME)
 
     def _caution(self, caution: CostWarning) -> None:
         def run_cheaper() -> None:

@@ -23,6 +23,7 @@ _FILES = "files"
 class Runner(QObject):
     cautioned = Signal(object)  # With a CostWarning, in the place of running.
     files_changed = Signal(object, object)  # With ChangedFiles and their Stamps, likewise.
+    needs_target = Signal()  # Likewise, where the table holds no outcome yet.
     started = Signal()
     finished = Signal()
 
@@ -96,7 +97,10 @@ class Runner(QObject):
         asked, anyway = self._awaited
         self._awaited = None
         checked = session.checked
-        if checked is None or checked.plan.selection.target != asked.selection.target:
+        if session.no_target and not asked.selection.target:
+            self.needs_target.emit()
+            return
+        if checked is None or asked.selection.target not in ("", checked.plan.selection.target):
             return  # The checks refused it, and have said why.
         if checked.error:
             session.tasks.refused.emit(checked.error)

@@ -18,6 +18,7 @@ from engine.prediction.profit import CostBenefit
 from engine.storage.project import Project
 from engine.validation import WARM_MODULES
 from engine.validation.checked_plan import CheckedPlan, scheme_used
+from engine.validation.first_target import NoTarget
 from engine.validation.plan import Plan
 from gui.session.origin import Origin, Stamps
 from gui.session.results import NO_PROJECT, ProjectResults
@@ -62,6 +63,7 @@ class Session(QObject):
         self._redo: list[Plan] = []
         self.results = ProjectResults(self)
         self.checked: CheckedPlan | None = None
+        self.no_target: NoTarget | None = None  # Why nothing is checked, if it is for that.
         self.origin = Origin()
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # It counts the user's edits and runs.
@@ -75,6 +77,13 @@ class Session(QObject):
     @property
     def dataset(self) -> Dataset | None:
         return None if self._project.dataset is NO_PROJECT.dataset else self._project.dataset
+
+    @property
+    def table(self) -> Dataset | None:
+        """The dataset as the steps leave it, as far as that is known."""
+        if self.checked:
+            return self.checked.problem.dataset
+        return self.no_target.table if self.no_target else self.dataset
 
     @property
     def plan(self) -> Plan:
@@ -91,6 +100,8 @@ class Session(QObject):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """The checks' findings, with any that the current results add."""
+        if self.no_target:
+            return () if self.tasks.busy(CHECK) else self.no_target.findings
         found = self.checked.findings if self.checked else ()
         if self.results.verdict is None or self.is_stale:
             return found
@@ -115,12 +126,15 @@ class Session(QObject):
         self._undo = []
         self._redo = []
         self.checked = opened.checked
+        self.no_target = None
         self.origin = origin
         self.last_remedy = ""
         self.models.clear()
         self.tasks.forget(FIT, CHECK)
         self.results.start_afresh()
         self.opened.emit()
+        if not project.plan.selection.target:  # The checks say what can be made of it.
+            self.check_again()
         self.changed.emit()
 
     def update(self, project: Project, notify: bool = True) -> None:
@@ -196,15 +210,23 @@ class Session(QObject):
 
     def _checked(self, checked: CheckedPlan) -> None:
         self.checked = checked
+        self.no_target = None
         self._project = replace(self._project, plan=checked.plan)
         self.results.analyse()
         self.changed.emit()
 
     def _refused(self, error: InputError) -> None:
         """Go back by that one edit, so that those before it are not lost."""
+        if isinstance(error, NoTarget):  # The plan is sound, and only unfinished.
+            self.checked = None
+            self.no_target = error
+            self.changed.emit()
+            return
         refused = self.plan
         if self.checked:
             self._take(self._undo.pop() if self._undo else self.checked.plan)
+        elif self.no_target and self._undo:
+            self._take(self._undo.pop())
         self.changed.emit()
         if isinstance(error, ContinuousTarget):
             self.needs_classes.emit(refused, str(error))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from engine.data.kinds import as_kind
+from engine.data.steps.attachments import Attachment
 from engine.data.steps.base import Step
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.data.steps.sequence import stage_before
@@ -23,11 +24,22 @@ if TYPE_CHECKING:
 _OPENING = "step-form"
 
 
-def ask_step(parent: QWidget, session: Session, tag: str, columns: Sequence[str] = ()) -> None:
-    """Open the form of a new step. `columns` are those that the user has selected."""
+def ask_step(
+    parent: QWidget,
+    session: Session,
+    tag: str,
+    columns: Sequence[str] = (),
+    table: Attachment | None = None,
+) -> None:
+    """Open the form of a new step, on the columns and the file that the user has chosen."""
     step_type = STEP_TYPES[tag]
     position = position_for(session.plan.selection.steps, step_type)
-    _open(parent, session, session.plan, position, step_type, tuple(columns), None)
+    _open(parent, session, session.plan, position, step_type, tuple(columns), None, table)
+
+
+def offer_step(parent: QWidget, session: Session, step: Step) -> None:
+    """Open the form of a step that a finding suggests."""
+    ask_step(parent, session, step.tag, step.reads)
 
 
 def edit_step(parent: QWidget, session: Session, position: int) -> None:
@@ -65,12 +77,13 @@ def _open(
     step_type: type[Step],
     selected: tuple[str, ...],
     editing: Step | None,
+    table: Attachment | None = None,
 ) -> None:
     def show(context: "FormContext") -> None:
         from gui.dialogs.steps.catalogue import FORMS
         from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
-        form = FORMS[step_type](context, editing)
+        form = FORMS[step_type](replace(context, table=table), editing)
         place = StepPosition(plan, position, replaces=editing is not None)
         StepDialog(parent, step_type.title, form, place).open()
         form.start()

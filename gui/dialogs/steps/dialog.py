@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -55,8 +56,9 @@ class StepDialog(Dialog):
         place: StepPosition,
         extra: tuple[parts.Item, ...] = (),
     ) -> None:
-        super().__init__(parent, title, "steps", form.dialog_size)
+        super().__init__(parent, title, form.help_page, form.dialog_size)
         self.form = form
+        self._parent = parent
         self._place = place
         self._session = form.context.session
         self._plan: Plan | None = None  # Once the preview has shown that it works.
@@ -95,23 +97,29 @@ class StepDialog(Dialog):
         self._pause.start()
 
     def _preview(self) -> None:
-        source, start = self._session.dataset, self._place.position
+        source, place = self._session.dataset, self._place
         assert source is not None
         try:
-            steps = self.form.steps()
-            plan = self._place.filled(steps)
+            build = self.form.builder()
         except InputError as error:
-            self._refused(error, 0)
+            self._refused(error)
             return
-        task = Task(
-            lambda _: preview(source, plan.selection, start, len(steps)),
-            lambda shown: self._show(plan, shown),
-            failed=lambda error: self._refused(error, len(steps)),
-        )
+
+        def work(_: object) -> tuple[Plan, Preview]:
+            steps = build()
+            plan = place.filled(steps)
+            try:
+                return plan, preview(source, plan.selection, place.position, len(steps))
+            except StepError as error:
+                is_own = 0 <= error.position - place.position < len(steps)
+                raise (error.cause if is_own else error) from None
+
+        task = Task(work, lambda answer: self._show(*answer), failed=self._refused)
         self._session.tasks.start(_PREVIEW, task)
 
     def _show(self, plan: Plan, shown: Preview) -> None:
-        self._plan = plan
+        self._plan = self.form.with_choices(plan)
+        self.form.show_preview(shown)
         warnings = words.clipped("".join(f" {each}" for each in shown.warnings), _LONGEST_MESSAGE)
         self.outcome.say(warnings, "caution" if warnings else "good", lead=shown.effect)
         self._explain(shown.remarks, shown.blanks)
@@ -143,16 +151,23 @@ class StepDialog(Dialog):
         }
         self.question.say(" What does a blank mean?", "caution", answers, _lacking(blanks))
 
-    def _refused(self, error: InputError, count: int) -> None:
-        if isinstance(error, StepError) and 0 <= error.position - self._place.position < count:
-            error = error.cause
+    def _refused(self, error: InputError) -> None:
+        self.form.show_preview(None)
         self.form.point_at(error.position if isinstance(error, FormulaError) else None)
         look = "good" if isinstance(error, Unfinished) else "caution"
-        self.outcome.say(words.clipped(str(error), _LONGEST_MESSAGE), look)
+        others = {} if isinstance(error, Unfinished) else self.form.alternatives()
+        links: dict[str, Callable[[], object]] = {
+            name: partial(self._give_way, open_other) for name, open_other in others.items()
+        }
+        self.outcome.say(words.clipped(str(error), _LONGEST_MESSAGE), look, links)
         self._explain((), None)
         self.table.show_table(Table("", ()))
         self.accept_button.setEnabled(False)
         self._is_accepting = False
+
+    def _give_way(self, open_other: Callable[[QWidget], object]) -> None:
+        self.reject()
+        open_other(self._parent)
 
     def accept(self) -> None:
         if self._plan is None:

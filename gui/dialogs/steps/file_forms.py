@@ -4,17 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
+from engine.data.checks.log_shape import time_columns
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment, table_of
 from engine.data.steps.base import Step
+from engine.data.steps.history import History
 from engine.data.steps.join import Join, join_by, likely_keys
 from engine.data.steps.transpose import Transpose
+from gui.dialogs.steps.asking import ask_step
 from gui.dialogs.steps.form import MOST_LISTED, FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
 from gui.widgets import parts
@@ -48,6 +52,8 @@ class FileForm(StepForm[FileStep]):
         dataset, source = session.dataset, session.origin.source
         if editing:
             self._show(editing.attachments[0])
+        elif self.context.table:
+            self._show(self.context.table)
         elif dataset and len(dataset.sheets) > 1 and isinstance(source, Path):
             self._read(source, next(each for each in dataset.sheets if each != dataset.used.sheet))
 
@@ -187,6 +193,23 @@ class JoinForm(FileForm[Join]):
         names = [each.name for each in table_of(self.table).columns if each.name not in keys]
         self.brought.offer({name: name for name in names[:MOST_LISTED]}, set(ticked or names))
         self.changed.emit()
+
+    def alternatives(self) -> dict[str, Callable[[QWidget], object]]:
+        """Offer a history where the other table has several rows for a key."""
+        table, session = self.table, self.context.session
+        if self.editing or table is None or not self._is_read or len(self.keys) != 1:
+            return {}
+        other, row = table_of(table), self.keys[0]
+        key = other.column(row.theirs.value)
+        values = key.values[~key.blank]
+        if len(np.unique(values)) == len(values) or not time_columns(other):
+            return {}
+        ours = [row.ours.value] if row.ours.value else []
+        return {
+            "Sum up its rows as a history instead…": lambda parent: ask_step(
+                parent, session, History.tag, ours, table
+            )
+        }
 
     def steps(self) -> tuple[Step, ...]:
         table = self.attachment()

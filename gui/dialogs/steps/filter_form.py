@@ -137,6 +137,9 @@ class ConditionRow(QWidget):
 
 class FilterForm(StepForm[Keep]):
     dialog_size = (720, 520)
+    clicking_lead = "Keep the rows that meet"
+    writing_lead = "Keep the rows where this holds"
+    rows_in_view = _ROWS_IN_VIEW
 
     def __init__(self, context: FormContext, editing: Keep | None = None) -> None:
         super().__init__(context, editing)
@@ -152,7 +155,7 @@ class FilterForm(StepForm[Keep]):
         self._clicked = self._clicking_part()
         self._written = parts.holder(
             parts.column(
-                parts.label("Keep the rows where this holds"),
+                parts.label(self.writing_lead),
                 self.formula,
                 parts.row(self.back, parts.STRETCH, *self.formula.menus()),
             )
@@ -171,7 +174,7 @@ class FilterForm(StepForm[Keep]):
         self.back.setEnabled(self._can_be_clicked())
 
     def _clicking_part(self) -> QWidget:
-        top = parts.row(parts.label("Keep the rows that meet"), self.joiner, parts.STRETCH)
+        top = parts.row(parts.label(self.clicking_lead), self.joiner, parts.STRETCH)
         more = parts.button("Add a condition", self.add_another)
         write = parts.button("Write it as a formula", self._to_formula, look="link")
         return parts.holder(parts.column(top, self._scroll, parts.row(more, parts.STRETCH, write)))
@@ -207,7 +210,7 @@ class FilterForm(StepForm[Keep]):
 
     def _rearranged(self) -> None:
         height = max((row.sizeHint().height() for row in self.rows), default=0) + 4
-        self._scroll.setFixedHeight(min(len(self.rows), _ROWS_IN_VIEW) * height)
+        self._scroll.setFixedHeight(min(len(self.rows), self.rows_in_view) * height)
         self.changed.emit()
 
     def _use_formula(self, is_written: bool) -> None:

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
 
 from engine.common.errors import InputError
 from engine.data.dataset import Column, Kind
+from engine.data.steps.attachments import Attachment
 from engine.data.steps.base import Step
 from engine.data.steps.stage import Stage
-from engine.profiling.step_preview import value_counts
+from engine.profiling.step_preview import Preview, value_counts
+from engine.validation.plan import Plan
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.worker import Task
@@ -31,6 +33,7 @@ class FormContext:
     stage: Stage  # The table as it is just before this step.
     columns: tuple[Column, ...]  # Its columns, in the kinds that the user chose.
     selected: tuple[str, ...] = ()
+    table: Attachment | None = None  # Another file that the user has chosen already.
 
     def column(self, name: str) -> Column:
         return self.columns[self.stage.names.index(self.stage.column(name).name)]
@@ -51,6 +54,7 @@ class StepForm(QWidget, Generic[S]):
 
     changed = Signal()
     dialog_size: tuple[int, int]
+    help_page = "steps"
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
     def __init__(self, context: FormContext, editing: S | None = None) -> None:
@@ -61,6 +65,22 @@ class StepForm(QWidget, Generic[S]):
     def steps(self) -> tuple[Step, ...]:
         """Return the steps that the form describes, or raise InputError."""
         raise NotImplementedError
+
+    def builder(self) -> Callable[[], tuple[Step, ...]]:
+        """Return a function that makes the steps in the background, and so reads no widget."""
+        steps = self.steps()
+        return lambda: steps
+
+    def with_choices(self, plan: Plan) -> Plan:
+        """Return the plan, which has the form's steps, with whatever else the form chooses."""
+        return plan
+
+    def show_preview(self, shown: Preview | None) -> None:
+        """Show more of what the steps would do. None means that they were refused."""
+
+    def alternatives(self) -> dict[str, Callable[[QWidget], object]]:
+        """Return other forms to offer after a refusal, each opened over the given parent."""
+        return {}
 
     def start(self) -> None:
         """Take the focus, or start any work, once the form is on show."""

@@ -246,7 +246,7 @@ class ColumnsTab(View):
             self.finding.say("")
             return
         look = "caution" if finding.severity == Severity.WARNING else "good"
-        self.finding.say(in_brief(finding), look, remedy_links(self._session, finding))
+        self.finding.say(in_brief(finding), look, remedy_links(self, self._session, finding))
         self.finding.setToolTip(parts.tip(finding.message))
 
     def _draw(self, facts: ColumnFacts) -> None:

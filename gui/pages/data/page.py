@@ -4,15 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
+from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.profiling.columns import ColumnFacts, column_facts, data_sentence, label_counts
+from gui.dialogs.findings import NO_OUTCOME, is_question, remedy_links
 from gui.pages.data.columns import ColumnsTab
 from gui.pages.data.rows import RowsTab
 from gui.pages.data.steps_panel import StepsPanel
 from gui.pages.data.summary import SummaryTab
-from gui.session.state import Session
+from gui.session.state import CHECK, Session
 from gui.widgets import parts
 from gui.widgets.tabs import Page
 from gui.worker import Task
@@ -27,6 +29,13 @@ class DataPage(Page):
         self._import_options = import_options
         self._asked: Problem | None = None
         self.sentence = parts.Notice("About the data")
+        self.question = parts.Notice("Question")
+        self.answers: list[QPushButton] = []
+        self._answer_row = parts.row()
+        asking = parts.row(self.question, self._answer_row)
+        asking.setStretch(0, 1)
+        self._asking = parts.holder(asking)
+        self._asked_about: Finding | None = None
         self.columns = ColumnsTab(session)
         self.steps = StepsPanel(session, self._selected)
         self.labels = QCheckBox("Use labels in charts and reports")
@@ -39,8 +48,9 @@ class DataPage(Page):
         self.tabs.view("columns")
         body = parts.row(self.tabs, self.steps)
         body.setStretch(0, 1)
-        layout = parts.column(self.sentence, body, spacing=5)
-        layout.setStretch(1, 1)
+        layout = parts.column(self.sentence, self._asking, body, spacing=5)
+        layout.setStretch(2, 1)
+        self._asking.hide()
         self.setLayout(layout)
         self.steps.refresh()
         session.opened.connect(self._start_afresh)
@@ -61,14 +71,17 @@ class DataPage(Page):
         self.tabs.offer("summary", reviewed is not None)
         self.labels.setVisible(bool(reviewed and label_counts(reviewed.problem.dataset)))
         parts.show_value(self.labels, session.plan.use_labels)
+        self._show_question()
         if reviewed is None:
+            self._asked = None
             self.tabs.turn_to("rows")
-            self.sentence.say(
-                " Choose a column with classes on the left.",
-                "good",
-                self._links(),
-                "These are your rows.",
+            advice = (
+                NO_OUTCOME if session.no_target else "Choose a column with classes on the left."
             )
+            advice = "" if self._asked_about else f" {advice}"
+            if session.tasks.busy(CHECK):
+                advice = " Checking them…"
+            self.sentence.say(advice, "good", self._links(), "These are your rows.")
         elif reviewed.problem is not self._asked:
             if self._asked is None:
                 self.tabs.turn_to("columns")
@@ -79,6 +92,27 @@ class DataPage(Page):
         else:
             self._show_sentence()
         self.tabs.current.refresh()
+
+    def _show_question(self) -> None:
+        """Ask what only the user can know, with a button for each answer."""
+        finding = next(filter(is_question, self._session.findings), None)
+        if finding == self._asked_about:
+            return
+        self._asked_about = finding
+        for button in self.answers:
+            button.hide()
+            button.deleteLater()  # Later: it may be what called this.
+        self.answers = []
+        self._asking.setVisible(finding is not None)
+        if finding is None:
+            return
+        is_offer = self._session.no_target is not None
+        look = "good" if is_offer else "caution"
+        self.question.say(f" {finding.why}", look, lead=finding.seen)
+        for name, act in remedy_links(self, self._session, finding).items():
+            style = "primary" if is_offer and not self.answers else ""
+            self.answers.append(parts.button(parts.literal(name), act, look=style))
+            self._answer_row.addWidget(self.answers[-1])
 
     def _show_facts(self, problem: Problem, facts: list[ColumnFacts]) -> None:
         if (reviewed := self._session.checked) and reviewed.problem is problem:

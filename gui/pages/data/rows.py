@@ -42,12 +42,11 @@ class RowsTab(View):
         self.table.show_table(Table("", ()))
 
     def refresh(self) -> None:
-        source, search = self._session.dataset, self.search.text()
+        dataset, search = self._session.table, self.search.text()
         problem = self._session.checked.problem if self._session.checked else None
-        if source is None or self._asked == (source, problem, search):
+        if dataset is None or self._asked == (dataset, problem, search):
             return
-        self._asked = source, problem, search
-        dataset = problem.dataset if problem else source
+        self._asked = dataset, problem, search
 
         def work(control: Control) -> tuple[Table, Array, int]:
             kept = rows_after_steps(problem) if problem else np.arange(len(dataset))

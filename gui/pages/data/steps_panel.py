@@ -8,13 +8,15 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea
 
 from engine.common import words
-from engine.data.steps.base import Step
+from engine.data.steps.base import RowEffect, Step
+from engine.data.steps.cases import Cases
 from engine.data.steps.catalogue import STEP_TYPES
 from engine.validation.edits import remove_step
 from gui.dialogs.steps.asking import ask_step, edit_step
 from gui.session.state import Session
 from gui.widgets import parts
 
+_FROM_FILES = ("append", "join", "history")
 _WIDTH = 230
 _LONGEST_TEXT = 110
 _LONGEST_WORD = 20
@@ -91,15 +93,33 @@ class StepsPanel(parts.Card):
         self._scroll.viewport().setAutoFillBackground(False)
         self.menu = QMenu(self)
         self.menu.setToolTipsVisible(True)
-        for tag, step_type in STEP_TYPES.items():
-            action = self.menu.addAction(f"{step_type.title}…", partial(self._ask, tag))
-            action.setToolTip(step_type.tooltip)
+        self._fill_menu()
         self.add = parts.menu_button(
             "Add a step", self.menu, "A step mends the table here, and never alters your file."
         )
         for widget in (note, self._scroll):
             self.body.addWidget(widget)
         session.changed.connect(self.refresh)
+
+    def _fill_menu(self) -> None:
+        """List the steps on this table's cells, then those on other files, then the reshapings."""
+        rare = QMenu("Reshape the table", self.menu, toolTipsVisible=True)
+        for tag, step_type in STEP_TYPES.items():
+            if tag in _FROM_FILES or tag == Cases.tag:
+                continue
+            is_reshaping = step_type.row_effect in (RowEffect.ADDS, RowEffect.REPLACES)
+            self._add_action(rare if is_reshaping else self.menu, tag)
+        self.menu.addSeparator()
+        for tag in _FROM_FILES:
+            self._add_action(self.menu, tag)
+        self.menu.addSeparator()
+        self._add_action(self.menu, Cases.tag)
+        self.menu.addMenu(rare)
+
+    def _add_action(self, menu: QMenu, tag: str) -> None:
+        step_type = STEP_TYPES[tag]
+        action = menu.addAction(f"{step_type.title}…", partial(self._ask, tag))
+        action.setToolTip(step_type.tooltip)
 
     def _ask(self, tag: str) -> None:
         ask_step(self, self._session, tag, self._selected())

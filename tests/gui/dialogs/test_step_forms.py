@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from engine.data.steps.blank import Blank
@@ -39,7 +40,9 @@ class Mender:
 
     def ask(self, key):
         (action,) = [
-            a for a in self.panel.menu.actions() if a.text().startswith(STEP_TYPES[key].title)
+            a
+            for a in self.panel.menu.findChildren(QAction)
+            if a.text() == f"{STEP_TYPES[key].title}…"
         ]
         action.trigger()
         self.settle()

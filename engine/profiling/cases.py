@@ -1,0 +1,91 @@
+"""Counts the cases that are made from a log, and says what they are in the user's words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common import words
+from engine.data.logs.timeline import Timeline
+from engine.data.problem import Problem
+from engine.data.steps.cases import AGAIN, AS_OF, Cases, CasesOutcome, cases_in
+from engine.data.steps.stage import Stage
+
+
+@dataclass(frozen=True)
+class CutOffCount:
+    day: float
+    n_cases: int
+    n_yes: int
+    n_no: int  # Neither, where the window runs past the end of the log.
+
+
+@dataclass(frozen=True)
+class CaseCounts:
+    step: Cases
+    timeline: Timeline
+    cut_offs: tuple[CutOffCount, ...]
+
+    @property
+    def sentence(self) -> str:
+        cases = words.counted(sum(each.n_cases for each in self.cut_offs), "case")
+        text = f"{cases} at {words.counted(len(self.cut_offs), 'cut-off')}"
+        counts = {
+            "yes": sum(each.n_yes for each in self.cut_offs),
+            "no": sum(each.n_no for each in self.cut_offs),
+        }
+        if not (known := sum(counts.values())):
+            return f"{text}."
+        yes, no = (
+            f"{count:,} with {answer_name(self.step, answer)} ({words.percent(count / known)})"
+            for answer, count in counts.items()
+        )
+        unknown = sum(each.n_cases for each in self.cut_offs) - known
+        rest = f" The outcome of {unknown:,} is not known yet." if unknown else ""
+        return f"{text}: {yes}, and {no}.{rest}"
+
+
+def count_cases(stage: Stage) -> CaseCounts | None:
+    """Return the counts if the stage's last step made cases from a log."""
+    outcome = stage.outcomes[-1]
+    if not isinstance(outcome, CasesOutcome) or not isinstance(step := outcome.step, Cases):
+        return None
+    days = stage.column(AS_OF).values
+    answers = stage.column(AGAIN).values if step.ahead else np.full(len(days), -1)
+
+    def count(day: float) -> CutOffCount:
+        own = answers[days == day]
+        return CutOffCount(day, len(own), int((own == 1).sum()), int((own == 0).sum()))
+
+    return CaseCounts(step, outcome.timeline, tuple(map(count, outcome.cut_offs)))
+
+
+def answer_name(step: Cases, answer: str) -> str:
+    """Return "any order" for yes and "no order" for no. Any other class keeps its name."""
+    noun = f"such {step.noun}" if step.counting else step.noun
+    return {"yes": f"any {noun}", "no": f"no {noun}"}.get(answer, answer)
+
+
+def _question(problem: Problem) -> Cases | None:
+    """Return the step whose outcome is the target, if there is one."""
+    design = problem.cut_offs
+    return cases_in(problem.selection.steps) if design and design.horizon else None
+
+
+def class_names(problem: Problem) -> list[str]:
+    step = _question(problem)
+    return [answer_name(step, name) if step else name for name in problem.classes]
+
+
+def cases_sentence(problem: Problem, positive: str | None) -> str:
+    """Say what the cases are, or nothing if the target is not whether they came again."""
+    step, design = _question(problem), problem.cut_offs
+    if step is None or design is None or positive not in ("yes", "no"):
+        return ""
+    if positive not in problem.classes:
+        return ""
+    share = problem.sample.class_shares[problem.classes.index(positive)]
+    return (
+        f"{words.counted(len(problem), 'case')}: each {words.quoted(design.key)} at "
+        f"{words.counted(design.count, 'cut-off')}. {words.percent(share)} have "
+        f"{answer_name(step, positive)} in the next {words.counted(step.ahead, 'day')}."
+    )
