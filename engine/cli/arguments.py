@@ -80,7 +80,9 @@ def _parser() -> argparse.ArgumentParser:
     for each in (inspect, run, predict):
         each.add_argument("file", type=Path, metavar="FILE")
     for each in (inspect, run, predict, explain):
-        each.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+        each.add_argument(
+            "--sheet", metavar="NAME", help="a workbook's sheet, or a database's table"
+        )
         each.add_argument("--json", action="store_true", help="print one JSON object")
     for each in (inspect, run):
         each.add_argument("--target", metavar="COLUMN", help="the column to predict")
@@ -131,7 +133,8 @@ def _add_list_flags(run: argparse.ArgumentParser, predict: argparse.ArgumentPars
     add("--case-value", type=float, metavar="X", help="what a case caught is worth (1)")
     add("--action-cost", type=float, metavar="X", help="what each action costs (0)")
     add("--success", type=float, metavar="SHARE", help="how often acting works (1)")
-    predict.add_argument("--top", type=int, metavar="N", help="keep the N likeliest rows")
+    predict.add_argument("--top", type=int, metavar="N", help="keep the N first-ranked rows")
+    predict.add_argument("--value", metavar="COLUMN", help="rank by chance × this column")
     predict.add_argument("--reasons", type=int, metavar="N", help="give each row N reasons")
     for each in (add, predict.add_argument):
         each("--rank-by", metavar="CLASS", help="of many classes, the one that ranks the rows")

@@ -216,7 +216,7 @@ def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     new = _read_new_data(model, arguments, pool)
     rows = replace(new.rows, classes=dict(arguments.map_class or ()))
     result = workflows.predict(model, rows, pool, Control())
-    ranked_list = result.predictions.ranked_list(code)
+    ranked_list = result.predictions.ranked_list(code, arguments.value)
     table = flags.list_table(model, ranked_list, arguments, pool)
     notes = list_notes.about_predictions(result.predictions, result.findings)
     about = list_notes.about_sheet(notes, len(table), len(ranked_list))

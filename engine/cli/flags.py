@@ -367,20 +367,21 @@ def require_list_flags(saved: TrainedModel, arguments: Namespace) -> int | None:
         raise InputError("--top must be 1 or more.")
     if arguments.reasons is not None and not 1 <= arguments.reasons <= _MOST_REASONS:
         raise InputError(f"--reasons must be from 1 to {_MOST_REASONS}.")
-    if arguments.rank_by and not (arguments.top or arguments.reasons):
-        raise InputError("--rank-by needs --top or --reasons.")
-    needed_by = "--top" if arguments.top else ""
+    if arguments.rank_by and not (arguments.top or arguments.reasons or arguments.value):
+        raise InputError("--rank-by needs --top, --value or --reasons.")
+    needed_by = "--top" if arguments.top else "--value" if arguments.value else ""
     return _ranking_class(saved.card.classes, saved.card.plan.positive, arguments, needed_by)
 
 
 def list_table(
     saved: TrainedModel, ranked_list: RankedList, arguments: Namespace, pool: Pool
 ) -> Table:
-    """Return the list in the file's order, unless only the top is kept."""
-    if not (arguments.top or arguments.reasons):
+    """Return the list in the file's order, unless it is ranked by value or cut to its top."""
+    is_ranked = bool(arguments.top or arguments.value)
+    if not (is_ranked or arguments.reasons):
         return ranked_list.table()
-    chosen = ranked_list.order[: arguments.top] if arguments.top else np.arange(len(ranked_list))
+    chosen = ranked_list.order[: arguments.top] if is_ranked else np.arange(len(ranked_list))
     if not arguments.reasons:
         return ranked_list.table(chosen)
-    reasons = saved.reasons(ranked_list, chosen, arguments.reasons, pool, Control())
+    reasons = saved.reasons(ranked_list, chosen, arguments.reasons, pool, Control(), by_name=True)
     return ranked_list.table(chosen, reasons)

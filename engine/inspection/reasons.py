@@ -1,8 +1,11 @@
 """Reasons for many rows: Shapley values worked out in the pool, and put in the user's own words."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -11,16 +14,20 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.dataset import Column
+from engine.data.prose import words_of
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.inputs import BLANK
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
+from engine.model.words import WordEncoder
 
 _QUICK_ROWS = 2500  # In one job.
 _SLOW_ROWS = 200
 _JOB_CELLS = 2_000_000
 _LONGEST_VALUE = 60
 _SLIGHT = 1e-6
+_MOST_TERMS = 3
+_SLIGHT_PULL = 0.25  # Of that of a text's most telling term.
 Part = TypeVar("Part")
 
 
@@ -50,22 +57,86 @@ class Reasons:
     Where too few raise it, those that lower it most follow, and say so.
     """
 
+    explainer: Explainer
     inputs: Sequence[Column]
     rows: Array  # Of the inputs.
     columns: Array  # Rows by reasons.
     contributions: Array  # To the chance, likewise.
+    codes: Array  # For each row, the class whose chance that is.
+    use_labels: bool = False
 
     def text(self, position: int, rank: int) -> str:
         """Word one reason, or return nothing where the row has no more columns that matter."""
         if rank >= self.columns.shape[1] or not self.contributions[position, rank]:
             return ""
-        column = self.inputs[self.columns[position, rank]]
-        text = column_equals(column.name, cell_text(column, self.rows[position]))
-        return text if self.contributions[position, rank] > 0 else f"{text} (lowers the chance)"
+        place, raises = self.columns[position, rank], self.contributions[position, rank] > 0
+        column, row, title = self.inputs[place], self.rows[position], self._titles[place]
+        cell, encoder = cell_text(column, row), self.explainer.model.encoding.encoders[place]
+        text = column_equals(title, cell)
+        if cell and isinstance(encoder, WordEncoder):
+            terms = _telling_terms(encoder, self._terms[place], cell, self.codes[position], raises)
+            text = f"{title} says {words.named(terms)}" if terms else f"{title} has no telling word"
+        elif cell and column.kind == "number" and (middle := self._middles[place]):
+            text = f"{title} is {_height(column.values[row], *middle)}: {cell}"
+        return text if raises else f"{text} (lowers the chance)"
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        """What each column is called. A label that several share tells nothing."""
+        schemas = self.explainer.columns
+        counts = Counter(each.description for each in schemas)
+        return [
+            words.clipped(each.description, _LONGEST_VALUE)
+            if self.use_labels and each.description and counts[each.description] == 1
+            else each.name
+            for each in schemas
+        ]
+
+    @cached_property
+    def _terms(self) -> dict[int, dict[str, int]]:
+        """For each column of text, the place of each term among its encoder's."""
+        return {
+            place: {term: at for at, term in enumerate(encoder.terms)}
+            for place, encoder in enumerate(self.explainer.model.encoding.encoders)
+            if isinstance(encoder, WordEncoder)
+        }
+
+    @cached_property
+    def _middles(self) -> list[tuple[float, float] | None]:
+        """The median and the mean of each column's training values, where they are known."""
+        spreads = (summary.quantiles for summary in self.explainer.summaries)
+        return [(np.median(each), each.mean()) if len(each) else None for each in spreads]
 
     def texts(self, rank: int) -> "ReasonTexts":
         """Return every row's first reason, or second, and so on, as a table Field's values."""
         return ReasonTexts(self, rank)
+
+
+def _height(value: float, median: float, mean: float) -> str:
+    """A skewed column has values that are above the one middle and below the other."""
+    if value >= median and value > mean:
+        return "high"
+    return "low" if value <= median and value < mean else "mid-range"
+
+
+def _telling_terms(
+    encoder: WordEncoder, known: Mapping[str, int], text: str, code: int, raises: bool
+) -> list[str]:
+    """Return the text's words and pairs of words that speak most for the class, or against it."""
+    found = words_of(text)
+    # A long number is known only by its length, as a run of zeros.
+    terms = [t for t in dict.fromkeys([*found, *map(" ".join, pairwise(found))]) if "000" not in t]
+    places = {term: at for term in terms if (at := known.get(term)) is not None}
+    has_two_classes = encoder.weights.shape[1] == 1
+    sign = 1 if raises == (code == 1 or not has_two_classes) else -1
+    weights = encoder.weights[:, 0 if has_two_classes else code]
+    pulls = {term: sign * encoder.idf[at] * weights[at] for term, at in places.items()}
+    least = _SLIGHT_PULL * max([0, *pulls.values()])
+    chosen: list[str] = []
+    for term in sorted(pulls, key=lambda term: -pulls[term]):
+        if pulls[term] > least and set(term.split()).isdisjoint(" ".join(chosen).split()):
+            chosen.append(term)
+    return chosen[:_MOST_TERMS]
 
 
 @dataclass(frozen=True)
@@ -94,7 +165,8 @@ def top_reasons(
     parts = _in_parts(_strongest, explainer, inputs, rows, (code, count), pool, control)
     columns = np.vstack([np.zeros((0, count), int), *(part[0] for part in parts)])
     contributions = np.vstack([np.zeros((0, count)), *(part[1] for part in parts)])
-    return Reasons(inputs, rows, columns, contributions)
+    codes = np.concatenate([np.zeros(0, int), *(part[2] for part in parts)])
+    return Reasons(explainer, inputs, rows, columns, contributions, codes)
 
 
 def all_values(
@@ -110,12 +182,13 @@ def _values(explainer: Explainer, inputs: Sequence[Column], code: int | None) ->
 
 def _strongest(
     explainer: Explainer, inputs: Sequence[Column], code: int | None, count: int
-) -> tuple[Array, Array]:
-    values = _values(explainer, inputs, code).contributions
+) -> tuple[Array, Array, Array]:
+    shapley = _values(explainer, inputs, code)
+    values = shapley.contributions
     # A contribution lies within 1, so this ranks every rise above every fall.
     strength = np.where(values > _SLIGHT, 2 + values, np.abs(values))
     columns = np.argsort(-strength, axis=1, kind="stable")[:, :count]
-    return columns, np.take_along_axis(values, columns, axis=1)
+    return columns, np.take_along_axis(values, columns, axis=1), shapley.codes
 
 
 def _in_parts(

@@ -14,9 +14,11 @@ from engine.data.checks.identifiers import is_named_as_id
 from engine.data.dataset import Column, Dataset
 from engine.data.groups import by_copies, by_prefix, by_value, repeated_share
 from engine.data.kinds import read_again
+from engine.data.logs.timeline import Timeline
 from engine.data.names import match_label
 from engine.data.reading.cells.raw_column import unique_strings_of
 from engine.data.selection import Selection
+from engine.data.steps.cases import AS_OF, cases_in
 from engine.data.steps.repeat_rows import counts_in, repeated_rows
 from engine.data.target import target_classes
 from engine.jobs.control import Control, Progress
@@ -24,7 +26,8 @@ from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.apply_recipe import PreparedRows
 from engine.model.model import Model
 from engine.prediction.model_card import ModelCard
-from engine.prediction.ranking import RankedList, ranking_scores
+from engine.prediction.profit import case_values
+from engine.prediction.ranking import RankedList, Worth, ranking_scores
 from engine.prediction.trained_model import TrainedModel
 
 _JOB_ROWS = 50_000
@@ -43,6 +46,7 @@ class Predictions:
     labels: Column | None  # Of those rows, where the data has its own classes.
     outside: Array  # For each of them, whether the model's filters would have set it aside.
     used: tuple[str, ...]  # The data's columns that the inputs were made from.
+    is_from_log: bool = False  # Whether the rows were made from a log, and not given as cases.
 
     @property
     def counts(self) -> dict[str, int]:
@@ -92,11 +96,18 @@ class Predictions:
             return None
         return groups if repeated_share(groups) else None
 
-    def ranked_list(self, code: int | None = None) -> RankedList:
-        """Rank the rows by the class `code`, or else by the positive class if there is one."""
+    def ranked_list(self, code: int | None = None, value_column: str | None = None) -> RankedList:
+        """Rank the rows by the class `code`, or else by the positive class if there is one.
+
+        With a column of values, they are ranked by the chance of that class × their value.
+        """
         classes, positive = self.card.classes, self.card.plan.positive
         if code is None and positive is not None:
             code = classes.index(positive)
+        worth = None
+        if value_column is not None and code is not None:
+            values = case_values(self.dataset, self.rows, value_column, self.inputs)
+            worth = Worth(value_column, values, self.probabilities[:, code])
         return RankedList(
             dataset=self.dataset,
             rows=self.rows,
@@ -107,18 +118,31 @@ class Predictions:
             code=code,
             scores=ranking_scores(self.probabilities, code),
             identifiers=self._identifiers(),
+            worth=worth,
+            as_of=self.as_of,
         )
+
+    @property
+    def as_of(self) -> str:
+        """The one cut-off of all the rows, where they are the cases of a log."""
+        column = self.dataset.find(AS_OF) if self.is_from_log else None
+        if column is None or column.is_coded or len(np.unique(column.values)) != 1:
+            return ""
+        day = float(column.values[0])
+        return Timeline(day, day, has_dates=column.kind == "date").name(day)
 
     def _identifiers(self) -> tuple[str, ...]:
         """Columns that tell the rows apart, first those that were left out of the fitting."""
         left_out = filter(None, map(self._own_column, self.card.plan.selection.left_out))
         named = (column for column in self.dataset.columns if is_named_as_id(column.name))
+        steps = self.card.recipe.steps[: self.card.recipe.start]
+        key = self.dataset.find(steps[-1].reads[0]) if steps else None  # Of cases that it made.
         found = [
             column
             for column in dict.fromkeys((*left_out, *named))
             if column.kind != "date" and _tells_rows_apart(column)
         ]
-        return tuple(column.name for column in (*found, self.group_column) if column)
+        return tuple(column.name for column in (key, *found, self.group_column) if column)
 
 
 def _tells_rows_apart(column: Column) -> bool:
@@ -157,6 +181,7 @@ def predict(
         labels=new_labels(saved.card, made.target, made.dataset),
         outside=made.outside,
         used=made.used,
+        is_from_log=cases_in(steps) is not None and chosen.find(AS_OF) is None,
     )
 
 

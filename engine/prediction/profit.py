@@ -1,6 +1,7 @@
 """What acting on the top of a list is worth, by the amounts that the user gives."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,11 +12,11 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.table import FieldHeading, Table, table_of
 from engine.data.checks.finding import Finding
-from engine.data.dataset import Dataset
+from engine.data.dataset import Column, Dataset
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, GREY, Lines, Series
-from engine.stats.gains import GainsCurve, held_out_gains
+from engine.stats.gains import Bands, GainsCurve, held_out_gains, priorities_by_value
 from engine.stats.intervals import Interval
 
 _USUAL_SHARE = 0.1
@@ -85,11 +86,17 @@ class Action(NamedTuple):
     at_random: float  # The gain from as many rows, picked blindly.
 
 
-def case_values(dataset: Dataset, rows: Array, name: str | None) -> Array:
-    """Return each row's value as a case: 1, or its number in this column or else the median."""
+def case_values(
+    dataset: Dataset, rows: Array, name: str | None, inputs: Sequence[Column] = ()
+) -> Array:
+    """Return each row's value as a case: 1, or its number in this column or else the median.
+
+    The column is looked for first among a model's `inputs`, which its steps have mended.
+    """
     if name is None:
         return np.ones(len(rows))
-    column = dataset.find(name)
+    mended = replace(dataset, columns=tuple(each for each in inputs if each.kind == "number"))
+    column = mended.find(name) or dataset.find(name)
     values = column.values[rows] if column and column.kind == "number" else np.zeros(0)
     if not np.isfinite(values).any():
         raise InputError(
@@ -99,14 +106,37 @@ def case_values(dataset: Dataset, rows: Array, name: str | None) -> Array:
     return np.where(np.isfinite(values), values, np.median(values[np.isfinite(values)]))
 
 
+def held_out_chances(evaluation: Evaluation, code: int) -> Array:
+    """Return each test's chance of a class. A bare score gets the rate among like scores."""
+    scored = evaluation.scored
+    if scored.probabilities is not None:
+        return scored.probabilities[:, code]
+    scores = scored.scores(code)
+    return Bands.of(scores, code, evaluation.sample).chances(scores)
+
+
+def validated_values(analysis: Analysis, name: str | None) -> Array:
+    """Return the value of the row of each test."""
+    problem = analysis.run.problem
+    return case_values(problem.dataset, problem.rows, name, problem.columns)[
+        analysis.run.folds.rows
+    ]
+
+
 def validated_gains(
     analysis: Analysis, evaluation: Evaluation, code: int, value_column: str | None = None
 ) -> GainsCurve:
-    """Return the gains curve of the class `code`, among the rows that were held out."""
+    """Return the gains curve of the class `code`, among the rows that were held out.
+
+    With a column of values, they are taken in the order of their expected value.
+    """
     run, scored = analysis.run, evaluation.scored
-    worth = case_values(run.problem.dataset, run.problem.rows[run.folds.rows], value_column)
+    worth, priorities = validated_values(analysis, value_column), None
+    if value_column is not None:
+        priorities = priorities_by_value(held_out_chances(evaluation, code), worth)
     repeat = run.folds.repeat[run.folds.fold_of]
-    return held_out_gains(scored.scores(code), run.y_true == code, worth, repeat, evaluation.sample)
+    hits = run.y_true == code
+    return held_out_gains(scored.scores(code), hits, worth, repeat, evaluation.sample, priorities)
 
 
 @dataclass(frozen=True, eq=False)

@@ -218,12 +218,12 @@ class PredictionResult:
         if record is None:
             raise InputError(NO_RECORD)
         assert ranked.code is not None
-        values = case_values(ranked.dataset, ranked.rows[ranked.order], value_column)
+        values = case_values(ranked.dataset, ranked.rows[ranked.order], value_column, ranked.inputs)
         return record.chances[ranked.code].bands.expected_gains(ranked.scores[ranked.order], values)
 
     def profit(self, cost_benefit: CostBenefit) -> ExpectedProfit:
-        """Return what acting on the rows that are likeliest to be positive should be worth."""
-        ranked = self.predictions.ranked_list()
+        """Return what acting on the top of the positive class's list should be worth."""
+        ranked = self.predictions.ranked_list(value_column=cost_benefit.value_column)
         assert ranked.code is not None
         gains, name = self.gains(ranked, cost_benefit.value_column), ranked.classes[ranked.code]
         return ExpectedProfit(gains, cost_benefit, name, is_new=True, findings=self.findings)

@@ -72,11 +72,21 @@ class TrainedModel:
         return replace(self, training_summary=summary)
 
     def reasons(
-        self, ranked: RankedList, positions: Array, count: int, pool: Pool, control: Control
+        self,
+        ranked: RankedList,
+        positions: Array,
+        count: int,
+        pool: Pool,
+        control: Control,
+        by_name: bool = False,
     ) -> list[Sequence[str]]:
-        """Return the first reason of each of these positions in a list, then the second, etc."""
+        """Return the first reason of each of these positions in a list, then the second, etc.
+
+        A column goes by its label where the plan uses labels, unless it is asked for `by_name`.
+        """
         rows = ranked.rows[np.asarray(positions)]
         found = top_reasons(self.explainer, ranked.inputs, rows, count, pool, control, ranked.code)
+        found = replace(found, use_labels=self.card.plan.use_labels and not by_name)
         return [found.texts(rank) for rank in range(count)]  # type: ignore[misc]
 
     @property

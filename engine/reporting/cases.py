@@ -24,6 +24,7 @@ def top_rows(
     result: PredictionResult | None,
     pool: Pool,
     control: Control,
+    value_column: str | None = None,
 ) -> TopRows:
     """List the top of the new rows in `result`, or else of the validated rows.
 
@@ -31,9 +32,9 @@ def top_rows(
     """
     analysis = selection.analysis
     if result:
-        ranked = result.predictions.ranked_list(analysis.positive)
+        ranked = result.predictions.ranked_list(analysis.positive, value_column)
     else:
-        ranked = validated_list(analysis, selection.chosen, analysis.positive)
+        ranked = validated_list(analysis, selection.chosen, analysis.positive, value_column)
     top = ranked.order[:_TOP]
     fields = []
     if model:

@@ -28,6 +28,7 @@ def about_predictions(predictions: Predictions, findings: Iterable[Finding]) -> 
         ("Validation", _validation(card.scheme, scores)),
         ("Threshold", _threshold(card.threshold, card.plan.positive)),
         ("Rows", f"{predictions.dataset.name}, {words.counted(len(predictions.rows), 'row')}"),
+        *([("As of", predictions.as_of)] if predictions.as_of else []),
         *(("Finding", each.message) for each in findings),
     ]
 
@@ -57,6 +58,8 @@ def about_sheet(notes: Notes, kept: int, rows: int, profit: ExpectedProfit | Non
     notes = [*notes, ("Date", datetime.date.today().isoformat())]
     if kept < rows:
         notes.append(("Kept", f"The top {kept:,} of {rows:,} rows"))
+    if profit and (column := profit.cost_benefit.value_column):
+        notes.append(("Ranked by", f"Expected value: the chance × {words.quoted(column)}"))
     if profit:
         notes += [("Acting on it", profit.reading), ("Assumptions", profit.chart().caption)]
     notes.append(("Made with", f"Foldwise {engine.__version__}"))

@@ -13,6 +13,7 @@ from engine.stats.intervals import Estimate, Interval
 from engine.stats.sample import Sample
 
 _POINTS = 24  # At which an interval is worked out, on each of two scales.
+_STOPS = 200  # Likewise, at which a list that is ranked by value may stop.
 _LEAST_BAND = 20
 _LEAST_GROUPS = 5
 _MOST_BANDS = 60
@@ -60,14 +61,29 @@ class GainsCurve:
         return len(self.cases) - 1
 
 
+def priorities_by_value(chances: Array, values: Array) -> Array:
+    """Return what ranks rows by expected value. Those worth nothing follow, likeliest first."""
+    expected = chances * values
+    return np.select([values > 0, values == 0], [expected, chances / 2 - 1], expected - 1)
+
+
 def held_out_gains(
-    scores: Array, hits: Array, worth: Array, repeat: Array, sample: Sample
+    scores: Array,
+    hits: Array,
+    worth: Array,
+    repeat: Array,
+    sample: Sample,
+    priorities: Array | None = None,
 ) -> GainsCurve:
-    """Return the gains of held-out rows. Ties count by their mean, and repeats are averaged."""
+    """Return the gains of held-out rows, in the order of their `priorities` or else their scores.
+
+    Ties count by their mean, and repeats are averaged.
+    """
+    priorities = scores if priorities is None else priorities
     once = np.random.default_rng(0).permutation(sample.once)  # A file's order breaks no tie.
-    once = once[np.argsort(-scores[once], kind="stable")]
-    cases = _mean_over_repeats(scores, hits.astype(float), repeat, len(once))
-    sums = _mean_over_repeats(scores, hits * worth, repeat, len(once))
+    once = once[np.argsort(-priorities[once], kind="stable")]
+    cases = _mean_over_repeats(priorities, hits.astype(float), repeat, len(once))
+    sums = _mean_over_repeats(priorities, hits * worth, repeat, len(once))
     bands = Bands.of(scores, 1, replace(sample, y_true=hits.astype(np.int32), n_classes=2))
     smooth = bands.smooth_gains(scores[once], worth[once])
     ranked, hits, worth = sample.one_test(once), hits[once], worth[once]
@@ -76,8 +92,8 @@ def held_out_gains(
     return GainsCurve(cases, sums, *_interval(sums, worth, points, np.array(margins)), smooth)
 
 
-def _points(rows: int) -> Array:
-    both = np.r_[np.geomspace(1, rows, _POINTS), np.linspace(1, rows, _POINTS)]
+def _points(rows: int, count: int = _POINTS) -> Array:
+    both = np.r_[np.geomspace(1, rows, count), np.linspace(1, rows, count)]
     return np.unique(both.round().astype(int))
 
 
@@ -178,12 +194,25 @@ class Bands:
         return GainsCurve(cases, sums, low, high, self.smooth_gains(scores, worth))
 
     def smooth_gains(self, scores: Array, worth: Array) -> SmoothGains:
-        """Return the smooth gains of rows that are given best first, at the ends of the bands."""
+        """Return the smooth gains of rows that are given best first.
+
+        Rows in the order of their scores may stop at the ends of the bands, and others anywhere.
+        """
         band, n_bands = self._band_of(scores), len(self.rows)
-        tops = _cumulative(np.bincount(band, minlength=n_bands)[::-1])
-        by_band = self._smooth_rates() * np.bincount(band, worth, n_bands)
-        sums = np.c_[np.zeros(len(by_band)), np.cumsum(by_band[:, ::-1], axis=1)]
+        if (np.diff(band) <= 0).all() and (worth == worth[0]).all():
+            tops = _cumulative(np.bincount(band, minlength=n_bands)[::-1])
+        else:
+            tops = np.unique(np.r_[0, _points(len(band), _STOPS), np.count_nonzero(worth > 0)])
+        stretch = np.repeat(np.arange(len(tops) - 1), np.diff(tops))
+        taken = np.bincount(stretch * n_bands + band, worth, (len(tops) - 1) * n_bands)
+        by_stretch = self._smooth_rates() @ taken.reshape(-1, n_bands).T
+        sums = np.c_[np.zeros(len(by_stretch)), np.cumsum(by_stretch, axis=1)]
         return SmoothGains(tops, sums[0], sums[1:])
+
+    def chances(self, scores: Array) -> Array:
+        """Return the smooth rate of cases at each score, for scores that are no chances."""
+        rates: Array = np.interp(scores, self.floors, self._smooth_rates()[0])
+        return rates
 
     def _band_of(self, scores: Array) -> Array:
         return np.maximum(np.searchsorted(self.floors, scores, "right") - 1, 0)

@@ -47,7 +47,7 @@ class ChosenFile:
 
 @dataclass(frozen=True)
 class OwnRows:
-    """The rows of the open dataset that have no outcome."""
+    """Everyone in the open log as of its last day, or else the rows that have no outcome."""
 
 
 RowSource = ChosenFile | str | Attachment | OwnRows  # The text is pasted cells.
@@ -196,7 +196,12 @@ class PredictionController(QObject):
             )
             problem = selection.analysis.run.problem
         request = replace(self._wanted, model=model, problem=problem)
-        if isinstance(request.rows, OwnRows) and not (problem and len(problem.unlabelled)):
+        has_log = bool(problem and problem.cut_offs)
+        is_fitted = isinstance(model, SelectedResult) and model.result.source == "fitted"
+        if request.rows is None and has_log and is_fitted:
+            return replace(request, rows=OwnRows())
+        has_own_rows = has_log or bool(problem and len(problem.unlabelled))
+        if isinstance(request.rows, OwnRows) and not has_own_rows:
             return replace(request, rows=None)
         return request
 
@@ -296,7 +301,9 @@ class PredictionController(QObject):
         self.answer = answer
         model, prediction = answer.request.model, answer.prediction
         if prediction and isinstance(model, SelectedResult):
-            project = replace(self._session.project, new_rows=answer.given)
+            # A log's own list is the default, so looking at it is no unsaved work.
+            is_default = model.analysis.run.problem.cut_offs and answer.given == NewRows()
+            project = replace(self._session.project, new_rows=None if is_default else answer.given)
             kept = project.current_test if project.test_rows == answer.given else None
             if prediction.test and not (kept and kept.holds(model.result)):
                 project = replace(project, test_rows=answer.given, test=prediction.test)

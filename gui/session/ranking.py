@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -124,6 +124,16 @@ class RankingController(QObject):
             ranked.gains, cost_benefit, name, is_new=True, findings=source.findings
         )
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the list on show is in the order that was last asked for."""
+        return self._made is not None and self._made.asked == self._wanted
+
+    @property
+    def chosen_class(self) -> str | None:
+        """The class that the user picked to rank by, where none is the positive one."""
+        return self._class
+
     def rank_by(self, name: str | None) -> None:
         self._class = name
         self.update()
@@ -192,16 +202,22 @@ class RankingController(QObject):
         session.tasks.start(_REASONS_LANE, task)
 
 
+def _listed(asked: RankingRequest) -> RankedList:
+    source = asked.source
+    if isinstance(source, SelectedResult):
+        return validated_list(source.analysis, source.evaluation, asked.code, asked.value_column)
+    return source.predictions.ranked_list(asked.code, asked.value_column)
+
+
 def _ranked(asked: RankingRequest, earlier: RankingState | None) -> RankingState:
     source = asked.source
     reasons: ReasonsByPosition = {}
     if earlier and (earlier.asked.source, earlier.asked.code) == (source, asked.code):
-        ranked_list = earlier.ranked_list
         reasons = earlier.reasons
-    elif isinstance(source, SelectedResult):
-        ranked_list = validated_list(source.analysis, source.evaluation, asked.code)
-    else:
-        ranked_list = source.predictions.ranked_list(asked.code)
+    try:
+        ranked_list = _listed(asked)
+    except InputError as error:  # The rows lack the column of values.
+        return RankingState(asked, _listed(replace(asked, value_column=None)), None, str(error))
     ranked_list.ranks  # noqa: B018  (sorted here, and not on the GUI thread)
     if asked.code is None:
         return RankingState(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFormLayout, QMenu, QScrollArea, QWi
 from engine.common import words
 from engine.common.files import MODEL_SUFFIX
 from engine.data.steps.attachments import Attachment
+from engine.data.steps.history import History
 from engine.data.steps.join import Join
 from gui.session.predicting import (
     ChosenFile,
@@ -20,11 +21,12 @@ from gui.session.predicting import (
 )
 from gui.session.state import Session
 from gui.widgets import parts, preferences
-from gui.widgets.asking import DATA_FILES, ask_open, file_filter, tell
+from gui.widgets.asking import DATA_FILES, ask_folder, ask_open, file_filter, tell
 
 _MOST_SHEETS = 30
 _MOST_MATCHES = 50
 _TALLEST = 96
+_EVERYONE = "everyone in the log"
 
 
 class Choices:
@@ -83,6 +85,10 @@ class Choices:
         if path := ask_open(self._page, "Choose the rows to predict", DATA_FILES):
             self._predictor.use_rows(ChosenFile.at(path))
 
+    def ask_folder(self) -> None:
+        if path := ask_folder(self._page, "Choose a folder of rows to predict"):
+            self._predictor.use_rows(ChosenFile.at(path))
+
     def paste(self) -> None:
         text = QApplication.clipboard().text()
         if "\n" in text.strip():
@@ -91,13 +97,16 @@ class Choices:
             tell(self._page, "Copy the rows in your spreadsheet first, with their headings.")
 
     def ask_table(self, join: Join) -> None:
-        if path := ask_open(self._page, f"Choose a table like {join.table.name}", DATA_FILES):
+        title = f"Choose a {table_noun(join)} like {join.table.name}"
+        if path := ask_open(self._page, title, DATA_FILES):
             self._predictor.use_table(join, path)
 
     @property
     def unlabelled(self) -> str:
-        """The name of the open dataset's rows with no outcome, if it has any."""
+        """The name of the open dataset's own rows to predict, if it has any."""
         checked = self._session.checked
+        if checked and checked.problem.cut_offs:
+            return _EVERYONE
         count = len(checked.problem.unlabelled) if checked else 0
         return f"the {words.counted(count, 'row')} with no outcome" if count else ""
 
@@ -108,10 +117,11 @@ class Choices:
         menu, predictor = self.menu, self._predictor
         menu.clear()
         menu.addAction("A file…", self.ask_rows)
+        menu.addAction("A folder of files…", self.ask_folder)
         menu.addAction("Rows on the clipboard", self.paste)
         if self.unlabelled:
             menu.addAction(self.unlabelled.capitalize(), self.use_unlabelled)
-        if isinstance(predictor.request.model, SelectedResult):
+        if isinstance(predictor.request.model, SelectedResult) and not _has_log(predictor.request):
             menu.addAction("The validated rows", lambda: predictor.use_rows(None))
         menu.addSeparator()
         for file in self._other_sheets()[:_MOST_SHEETS]:
@@ -119,7 +129,7 @@ class Choices:
             menu.addAction(parts.literal(name), partial(predictor.use_rows, file))
         model = predictor.answer.model
         for join in model.joins if model else ():
-            name = parts.literal(f"Another table for {words.quoted(join.table.name)}…")
+            name = parts.literal(f"Another {table_noun(join)} for {words.quoted(join.table.name)}…")
             menu.addAction(name, partial(self.ask_table, join))
 
     def _other_sheets(self) -> list[ChosenFile]:
@@ -128,7 +138,7 @@ class Choices:
         if isinstance(answer.request.rows, ChosenFile) and answer.sheets:
             path, sheets = answer.request.rows.path, answer.sheets
             used = answer.dataset.used.sheet if answer.dataset else None
-        elif project.source and Path(project.source).is_file():
+        elif project.source and Path(project.source).exists():
             path, sheets, used = (
                 Path(project.source),
                 project.dataset.sheets,
@@ -143,6 +153,14 @@ class Choices:
         return len(self._predictor.answer.sheets) > 1
 
 
+def table_noun(join: Join) -> str:
+    return "log" if isinstance(join, History) else "table"
+
+
+def _has_log(request: PredictionRequest) -> bool:
+    return bool(request.problem and request.problem.cut_offs)
+
+
 def _rows_name(request: PredictionRequest) -> str:
     rows = request.rows
     if isinstance(rows, ChosenFile):
@@ -150,7 +168,7 @@ def _rows_name(request: PredictionRequest) -> str:
     if isinstance(rows, Attachment):
         return rows.name
     if isinstance(rows, OwnRows):
-        return "Rows with no outcome"
+        return _EVERYONE.capitalize() if _has_log(request) else "Rows with no outcome"
     if rows is not None:
         return "Pasted rows"
     return "Validated rows" if isinstance(request.model, SelectedResult) else "Rows to predict"

@@ -1,13 +1,12 @@
 """What leaves the Predict page: a saved model, a shared model and the list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QVBoxLayout, QWidget
 
 from engine import workflows
-from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX
 from engine.deployment.formats import ExportOption
@@ -16,11 +15,13 @@ from engine.prediction.model_card import ModelCard, require_fitted
 from engine.prediction.screening import Contents, contents
 from engine.prediction.trained_model import TrainedModel
 from engine.reporting import list_notes
+from engine.reporting.exported_list import exported_list
 from engine.reporting.selection import ResultSelection
+from engine.storage.outputs import Output
 from gui.dialogs.documents import with_results
-from gui.dialogs.saving import TABLES, local_table_export, save_in_background
+from gui.dialogs.saving import TABLES, local_table_export, recording, save_in_background
 from gui.session.predicting import SelectedResult
-from gui.session.ranking import REASONS, RankingController
+from gui.session.ranking import RankingController
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import Dialog, ask_save, tell
@@ -35,7 +36,6 @@ _CONTENTS = (
     "The file includes the steps, the threshold and a short description. It holds no training "
     "rows, but it does name the columns, their common categories and their rough ranges."
 )
-_MOST_EXPLAINED = 20_000
 
 
 def save_model(parent: QWidget, session: Session) -> None:
@@ -101,13 +101,21 @@ def _save(parent: QWidget, session: Session, selection: ResultSelection) -> None
             workflows.with_drivers(model, selection, session.io_pool, control), path, guard
         )
 
-    save_in_background(session, path, write, lambda: preferences.remember("model", str(path)))
+    record = recording(session, Output("model", str(path)))
+
+    def saved() -> None:
+        preferences.remember("model", str(path))
+        record()
+
+    save_in_background(session, path, write, saved)
 
 
-def share_model(parent: QWidget, session: Session, model: TrainedModel) -> None:
+def share_model(
+    parent: QWidget, session: Session, model: TrainedModel, is_of_results: bool
+) -> None:
     task = Task(
         lambda _: (workflows.ways_to_share(model), contents(model)),
-        lambda found: ShareDialog(parent, session, model, *found).ask(),
+        lambda found: ShareDialog(parent, session, model, is_of_results, *found).ask(),
     )
     session.tasks.start(_TITLE, task)
 
@@ -118,12 +126,14 @@ class ShareDialog(Dialog):
         parent: QWidget,
         session: Session,
         model: TrainedModel,
+        is_of_results: bool,
         ways: list[ExportOption],
         held: Contents,
     ) -> None:
         super().__init__(parent, _TITLE, "exporting")
         self._session = session
         self._model = model
+        self._is_of_results = is_of_results
         self.choices = {way: QRadioButton(way.name) for way in ways}
         suited = [way for way in ways if not way.refusal]
         self.contents = _contents_view(held)
@@ -163,24 +173,33 @@ class ShareDialog(Dialog):
         def write(control: Control) -> None:
             workflows.share(model, path, guard, session.io_pool, control)
 
-        save_in_background(session, path, write)
+        record = _recording(session, Output("shared", str(path)), self._is_of_results)
+        save_in_background(session, path, write, record)
         super().accept()
 
 
 def export_list(
-    parent: QWidget, session: Session, ranking: RankingController, kept: Array, is_of_results: bool
+    parent: QWidget,
+    session: Session,
+    ranking: RankingController,
+    top: int | None,
+    is_of_results: bool,
 ) -> None:
-    """`kept` are positions in the list, in the order to write them."""
+    """Export the `top` rows of the list on show, or all of them."""
     if is_of_results:
         with_results(
-            parent, session.results, lambda _: _export(parent, session, ranking, kept, True)
+            parent, session.results, lambda _: _export(parent, session, ranking, top, True)
         )
     else:
-        _export(parent, session, ranking, kept, False)
+        _export(parent, session, ranking, top, False)
 
 
 def _export(
-    parent: QWidget, session: Session, ranking: RankingController, kept: Array, is_of_results: bool
+    parent: QWidget,
+    session: Session,
+    ranking: RankingController,
+    top: int | None,
+    is_of_results: bool,
 ) -> None:
     ranked, model, profit = ranking.ranked, ranking.model, ranking.profit
     if ranked is None:
@@ -197,21 +216,21 @@ def _export(
         notes = list_notes.about_validated(source.analysis, source.evaluation)
     else:
         notes = list_notes.about_predictions(source.predictions, source.findings)
-    about = list_notes.about_sheet(notes, len(kept), len(ranked_list), profit)
+    about = list_notes.about_sheet(notes, top or len(ranked_list), len(ranked_list), profit)
     export = local_table_export()
 
     def write(control: Control) -> list[str]:
         guard.require_safe(path)  # Before the reasons, which may take a while.
-        reasons: list[Sequence[str]] = []
-        notices = []
-        if model:
-            first = kept[:_MOST_EXPLAINED]
-            found = model.reasons(ranked_list, first, REASONS, session.io_pool, control)
-            blanks = [""] * (len(kept) - len(first))
-            reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
-            if blanks:
-                notices.append(f"Only the top {len(first):,} rows were given reasons.")
-        table = replace(ranked_list.table(kept, reasons), warning=warning)
+        table, notices = exported_list(ranked_list, model, session.io_pool, control, top)
+        table = replace(table, warning=warning)
         return notices + session.io_pool.call(export, table, path, guard, about, control=control)
 
-    save_in_background(session, path, write)
+    output = Output(
+        "list", str(path), top is not None, ranking.chosen_class, preferences.decimal_mark()
+    )
+    save_in_background(session, path, write, _recording(session, output, is_of_results))
+
+
+def _recording(session: Session, output: Output, is_of_results: bool) -> Callable[[], None]:
+    """Return what remembers an output. That of a model from a file is not the project's."""
+    return recording(session, output) if is_of_results else lambda: None

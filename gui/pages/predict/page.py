@@ -7,6 +7,8 @@ from PySide6.QtGui import QHideEvent
 from engine.common import words
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.results import Drift, WorseThanValidated
+from engine.data.steps.cases import cases_in
+from engine.data.steps.history import History
 from engine.prediction.miscalibration import Miscalibrated
 from engine.prediction.result import NO_RECORD
 from engine.prediction.separate_test import standing
@@ -123,8 +125,13 @@ class PredictPage(Page):
             say(text, lead="A model is needed.")
         elif answer.unjoined:
             join = answer.unjoined[0]
-            text = f"The model looks columns up in a table like {words.quoted(join.table.name)}."
-            say(text, "caution", {"Choose that table…": partial(self.choices.ask_table, join)})
+            name, ask = words.quoted(join.table.name), partial(self.choices.ask_table, join)
+            if isinstance(join, History):
+                text = f"The model sums up each row's history from a log like {name}."
+                say(text, "caution", {"Choose that log…": ask})
+            else:
+                text = f"The model looks columns up in a table like {name}."
+                say(text, "caution", {"Choose that table…": ask})
         elif answer.missing:
             names = words.named(words.clipped(name, 50) for name in answer.missing)
             text = f"The model needs {names}, which these rows lack. Say where to find it."
@@ -132,8 +139,13 @@ class PredictPage(Page):
         elif answer.prediction or isinstance(answer.request.model, SelectedResult):
             say("Ranking the rows…")
         else:
-            text = " Each gets a chance, a rank and its reasons."
-            say(text, links=self._own_rows(), lead="Choose the rows to predict.")
+            text, lead = (
+                " Each gets a chance, a rank and its reasons.",
+                "Choose the rows to predict.",
+            )
+            if answer.model and cases_in(answer.model.card.recipe.steps):
+                text, lead = " Everyone in it is listed as of its last day.", "Choose a newer log."
+            say(text, links=self._own_rows(), lead=lead)
 
     def _own_rows(self) -> Links:
         name = self.choices.unlabelled

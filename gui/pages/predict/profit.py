@@ -74,8 +74,8 @@ class ProfitPanel(QWidget):
         )
         self.value_column = parts.Picker(
             "Worth taken from",
-            "One amount for every case, or each row's own from a column. A blank there counts as "
-            "the column's median.",
+            "One amount for every case, or each row's own from a column, which then ranks the "
+            "list by chance × value. A blank there counts as the column's median.",
             lambda name: self._change(value_column=name),
             width=6,
         )
@@ -172,7 +172,11 @@ class ProfitPanel(QWidget):
             with QSignalBlocker(self.budget):
                 self.budget.setMaximum(most)
         budget = cost_benefit.budget or cost_benefit.acted(self._rows)
-        names = [column.name for column in ranked_list.dataset.columns if column.kind == "number"]
+        names = [
+            each.name
+            for each in (*ranked_list.dataset.columns, *ranked_list.inputs)
+            if each.kind == "number"
+        ]
         columns: dict[str | None, str] = {None: "each"}
         columns.update((name, name) for name in (*names, cost_benefit.value_column) if name)
         self.value_column.offer(columns, cost_benefit.value_column)

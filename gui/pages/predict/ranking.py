@@ -91,7 +91,7 @@ class ListTab(View):
         self.save.setVisible(predictor.saved is None and self._session.results.verdict is not None)
         self.share.setVisible(self._ranking.model is not None)
         self.choose.setVisible(ranked is not None and predictor.request.rows is None)
-        self.export_list.setEnabled(ranked is not None and not predictor.is_busy)
+        self.export_list.setEnabled(self._ranking.is_current and not predictor.is_busy)
         is_coming = predictor.is_busy or bool(answer and (answer.prediction or answer.missing))
         self._stack.setCurrentIndex(1 if ranked or is_coming else 0)
         summary = answer.model.card.summary if answer and answer.model and predictor.saved else ""
@@ -148,14 +148,15 @@ class ListTab(View):
         if model is None:
             return
         if self._predictor.saved:
-            share_model(self, self._session, model)
+            share_model(self, self._session, model, is_of_results=False)
         else:
             with_results(
-                self, self._session.results, lambda _: share_model(self, self._session, model)
+                self,
+                self._session.results,
+                lambda _: share_model(self, self._session, model, is_of_results=True),
             )
 
     def export(self) -> None:
-        if self._ranking.ranked and not self._predictor.is_busy:
-            export_list(
-                self, self._session, self._ranking, self._kept, self._predictor.saved is None
-            )
+        if self._ranking.is_current and not self._predictor.is_busy:
+            top = len(self._kept) if self.only_top.isChecked() else None
+            export_list(self, self._session, self._ranking, top, self._predictor.saved is None)

@@ -40,7 +40,7 @@ def test_the_top_is_kept_with_its_reasons(foldwise, model):
     assert list(top.columns) == [*whole.columns, "rank", "reason_1", "reason_2"]
     assert list(top.id) == list(whole.nlargest(7, "probability_Yes").id)
     assert list(top["rank"]) == list(range(1, 8))
-    assert top.reason_1[0] == f"age = {top.age[0]:g}"
+    assert top.reason_1[0] == f"age is high: {top.age[0]:g}"
     foldwise("predict m new.csv --out why.csv --reasons 1")
     why = pd.read_csv("why.csv")
     assert list(why.id) == list(whole.id)

@@ -109,9 +109,12 @@ def test_reasons_name_the_users_values_and_say_when_they_lower_the_chance(explai
     reasons = top_reasons(
         explainer, reviewed(frame).problem.inputs, rows, 5, InProcess(), Control()
     )
-    assert reasons.texts(0)[0] == f"age = {frame.age.max():g}"
+    assert reasons.texts(0)[0] == f"age is high: {frame.age.max():g}"
     young = [reasons.text(1, rank) for rank in range(5)]
-    assert f"age = {frame.age[rows[1]]:g} (lowers the chance)" in young and young[3:] == ["", ""]
+    assert f"age is low: {frame.age[rows[1]]:g} (lowers the chance)" in young and young[3:] == [
+        "",
+        "",
+    ]
 
 
 def test_the_figures_of_a_waterfall_add_up_as_shown():

@@ -6,9 +6,13 @@ from PySide6.QtWidgets import QApplication
 
 from engine import workflows
 from engine.data.steps.attachments import make_attachment
+from engine.data.steps.cases import Cases
+from engine.data.steps.history import make_history
 from engine.data.steps.join import make_join
+from engine.data.steps.stage import Stage
 from engine.validation.edits import add_step
 from tests.gui.pages.test_pages import predict_file
+from tests.log_support import orders
 from tests.support import FIXTURES, blobs, dataset_of, people
 
 
@@ -40,7 +44,9 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     path = user.pick("calls.xlsx")
     user.click("Export the list…")
     calls = pd.read_excel(path, engine="calamine")
-    assert [[row[1], *row[4:]] for row in shown] == calls.iloc[:, [0, -3, -2, -1]].values.tolist()
+    assert [[row[1], *row[4:]] for row in shown] == calls.iloc[:, [1, 3, 4, 5]].values.tolist()
+    assert list(calls.columns[:4]) == ["rank", "id", "chance", "reason_1"]
+    assert [each.is_top_only for each in user.session.project.outputs] == [True]
     assert len(calls) == 30 and calls.probability_Yes.is_monotonic_decreasing
     pd.testing.assert_frame_equal(
         calls[new.columns], new.set_index("id").loc[calls.id].reset_index()
@@ -106,7 +112,7 @@ def test_leaving_the_page_stops_a_fit_that_nobody_asked_for(user):
         stage.turn_to("data")
         assert not stage.predictor.is_busy
     page = user.turn_to("predict")
-    assert user.cells(page.list.table)[0][5].startswith("age = ")
+    assert user.cells(page.list.table)[0][5].startswith("age is high: ")
 
 
 def test_many_classes_are_ranked_by_the_one_that_is_chosen(user):
@@ -182,3 +188,65 @@ def test_a_saved_model_needs_no_dataset_and_a_damaged_one_says_so(user):
     user.pick("m.foldwise-model").write_text("nothing")
     user.click("Open a saved model…")
     assert "damaged" in page.sentence.message
+
+
+def test_a_log_lists_everyone_as_of_its_last_day_and_its_model_takes_a_newer_one(user):
+    log = orders(200, 460)
+    old = log[log.date <= "2024-02-04"]
+    user.open(old)
+    step = Cases("customer", "date", ahead=60, noun="order")
+    user.session.edit(add_step(user.session.plan, step))
+    user.only("logistic")
+    user.click("Run")
+    page = user.turn_to("predict")
+    assert f"everyone in the log, as of {old.date.max()}" in page.sentence.lead
+    assert user.session.project.new_rows is None
+    user.choose(page.list.acting.value_column, "amount_mean")
+    path = user.pick("calls.csv")
+    user.click("Export the list…")
+    calls = pd.read_csv(path)
+    assert list(calls.columns[:5]) == ["rank", "customer", "chance", "expected_value", "reason_1"]
+    assert sorted(calls.customer) == sorted(set(old.customer))
+    assert calls.expected_value.is_monotonic_decreasing
+    assert calls.reason_1.str.match(r"days since last order is low: \d").any()
+    page.list.table.activated.emit(page.list.table.model().index(0, 0))
+    user.settle()
+    assert user.window.stage.key == "explain" and not user.is_asked
+    user.turn_to("predict")
+    model = user.pick("m.foldwise-model")
+    user.click("Save the model…")
+    user.click("Save model…")
+    assert [each.kind for each in user.session.project.outputs] == ["list", "model"]
+    user.reopen(model)
+    assert page.sentence.lead == "Choose a newer log."
+    predict_file(user, log)
+    assert f"as of {log.date.max()}" in page.sentence.lead
+
+
+def test_a_saved_model_asks_for_the_log_of_its_history(user):
+    log = orders()
+    cases = pd.DataFrame({"customer": log.customer.unique()})
+    cases["big"] = np.where(cases.customer.map(log.customer.value_counts()) > 2, "yes", "no")
+    user.open(cases)
+    step = make_history(
+        Stage.of(user.session.dataset),
+        make_attachment(dataset_of(log)),
+        ("customer", "customer"),
+        "date",
+        "",
+    )
+    user.session.edit(add_step(user.session.plan, step))
+    user.only("logistic")
+    user.click("Run")
+    page = predict_file(user, cases[["customer"]])
+    before = user.cells(page.list.table)
+    model = user.pick("m.foldwise-model")
+    user.click("Save the model…")
+    user.click("Save model…")
+    user.open(name="b.csv")
+    user.click("Don't save")
+    user.reopen(model)
+    predict_file(user, cases[["customer"]])
+    log.to_csv(user.pick("log.csv"), index=False)
+    user.follow(page.sentence, "Choose that log…")
+    assert user.cells(page.list.table) == before and len(before) == len(cases)
