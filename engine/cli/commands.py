@@ -61,7 +61,7 @@ def _with_sheet(options: ImportOptions, arguments: Namespace) -> ImportOptions:
 def _require_sheets(dataset: Dataset, arguments: Namespace) -> None:
     if arguments.sheet is not None and not dataset.sheets:
         name = words.quoted(arguments.file.name)
-        raise InputError(f"{name} is not a workbook, so it has no sheets.")
+        raise InputError(f"{name} is not a workbook or a database, so it has no sheets.")
 
 
 def _open(arguments: Namespace, pool: Pool) -> tuple[Project, SetUp | None]:
@@ -126,7 +126,8 @@ def _guard(project: Project, arguments: Namespace) -> Guard:
     if arguments.plan and not same_file(arguments.plan, arguments.file):
         guard = guard.adding(arguments.plan)
     if arguments.test:
-        size_of(arguments.test)  # Refuses one that is not there.
+        if not arguments.test.is_dir():
+            size_of(arguments.test)  # Refuses one that is not there.
         guard = guard.adding(arguments.test)
     others: list[Path] = workflows.folder_outputs(arguments.out) if arguments.out else []
     if arguments.save_model:

@@ -1,5 +1,6 @@
 """Where our own files are, and how a user's file is replaced without risk."""
 
+import hashlib
 import os
 import secrets
 import stat
@@ -11,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.common.data_files import data_files, is_data_name
 from engine.common.errors import InputError
 from engine.common.words import quoted
 
@@ -29,11 +31,23 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(path: Path) -> Stamp | None:
+    """A folder's stamp covers its data files, and a database's covers its write-ahead log."""
     try:
-        status = path.stat()
+        if path.is_dir():
+            stamps = [(each.name, stamp_of(each)) for each in data_files(path)]
+            digest = hashlib.sha256(repr(stamps).encode()).digest()
+            return Stamp(int.from_bytes(digest[:7]), sum(s.size for _, s in stamps if s))
+        statuses = [path.stat()]
+        if (log := write_ahead_log(path)).exists() and log.stat().st_size:
+            statuses.append(log.stat())
     except OSError:
         return None
-    return Stamp(status.st_mtime_ns, status.st_size)
+    return Stamp(max(s.st_mtime_ns for s in statuses), sum(s.st_size for s in statuses))
+
+
+def write_ahead_log(database: Path) -> Path:
+    """Return where SQLite keeps a database's latest changes."""
+    return Path(f"{os.path.realpath(database)}-wal")
 
 
 def same_file(first: Path, second: Path) -> bool:
@@ -64,10 +78,21 @@ class Guard:
                     f"Saving to {quoted(path.name)} would replace a file that this work was made "
                     "from. Choose another name."
                 )
+            self._require_outside_folders(path)
             if any(same_file(path, each) for each in outputs[:place]):
                 raise InputError(
                     f"Two things would be saved as {quoted(path.name)}, and one would replace the "
                     "other. Choose another name."
+                )
+
+    def _require_outside_folders(self, path: Path) -> None:
+        for folder in (each for each in self.inputs if each.is_dir()):
+            places = (path, Path(os.path.realpath(path)))
+            is_inside = any(is_data_name(p.name) and same_file(p.parent, folder) for p in places)
+            if is_inside or any(same_file(path, each) for each in data_files(folder)):
+                raise InputError(
+                    f"This work is made from the files in {quoted(folder.resolve().name)}, so "
+                    f"{quoted(path.name)} would be read as data next time. Choose another folder."
                 )
 
 

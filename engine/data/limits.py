@@ -1,5 +1,6 @@
-"""The files that Foldwise opens, and how large. Anything larger is refused before work starts."""
+"""How large a table Foldwise opens. Anything larger is refused before work starts."""
 
+from engine.common import data_files
 from engine.common.errors import InputError
 
 MOST_BYTES = 1 << 30  # Of a file, and of a workbook once unpacked.
@@ -7,12 +8,8 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 50_000
 MOST_CELLS = 100_000_000
 MOST_CLASSES = 200
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TYPED_SUFFIXES = (".parquet", ".pq", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
-TABLE_SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + TYPED_SUFFIXES + JSON_SUFFIXES
-DATA_SUFFIXES = (*TABLE_SUFFIXES, ".zip", ".gz", ".bz2", ".xz")
+TEXT_SUFFIXES, JSON_SUFFIXES = data_files.TEXT_SUFFIXES, data_files.JSON_SUFFIXES
+TYPED_SUFFIXES, DATA_SUFFIXES = data_files.TYPED_SUFFIXES, data_files.DATA_SUFFIXES
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 
 

@@ -42,7 +42,7 @@ _ENCODINGS = {
     "cp949": "Korean",
 }
 _FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
-    "sheet": ("Sheet", "The sheet that holds the table.", {}),
+    "sheet": ("Sheet or table", "A workbook's sheet, or a database's table or view.", {}),
     "header_row": (
         "Column names in",
         "The spreadsheet row that names the columns.",

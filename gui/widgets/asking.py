@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
-from engine.data.limits import DATA_SUFFIXES
+from engine.common.data_files import DATA_SUFFIXES
 from gui.widgets import parts, preferences
 
 

@@ -1,4 +1,4 @@
-"""Reads a file as a Dataset, with the reader that suits it.
+"""Reads a file, or a folder of them, as a Dataset, with the reader that suits it.
 
 A further source of tables is one more Format, and its line in `format_of`.
 """
@@ -11,12 +11,14 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from engine.common import words
+from engine.common.data_files import DATABASE_SUFFIXES, JSON_SUFFIXES, WORKBOOK_SUFFIXES, data_files
 from engine.common.errors import ZIP_ERRORS, InputError, reading_file
 from engine.common.files import size_of
 from engine.data import limits
 from engine.data.dataset import Dataset, ImportOptions, Note
 from engine.data.reading.readers import archives
 from engine.data.reading.readers.arff import read_arff
+from engine.data.reading.readers.database import SQLITE_START, database_tables, read_table
 from engine.data.reading.readers.declared import read_parquet
 from engine.data.reading.readers.delimited import read_delimited
 from engine.data.reading.readers.records import read_json
@@ -37,7 +39,7 @@ _FOREIGN = {
     **dict.fromkeys((".rda", ".rdata", ".rds"), "an R data file"),
     **dict.fromkeys((".doc", ".docx", ".odt"), "a text document"),
     **dict.fromkeys((".mdb", ".accdb"), "an Access database"),
-    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), "a database"),
+    **dict.fromkeys(DATABASE_SUFFIXES, "a database of another kind than SQLite"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "a kind of archive"),
 }
 
@@ -52,6 +54,11 @@ class Format:
 
 
 def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
+    if path.is_dir():
+        from engine.data.reading.folders import read_folder  # Which loads pandas.
+
+        with _reading(path):
+            return read_folder(path, options or ImportOptions(), read_file)
     limits.check_bytes(size_of(path))
     with _reading(path):
         return format_of(path, path.name).read(path, path.name, options or ImportOptions())
@@ -59,6 +66,8 @@ def read_file(path: Path, options: ImportOptions | None = None) -> Dataset:
 
 def sheet_names(path: Path) -> list[str]:
     with _reading(path):
+        if path.is_dir():
+            return next(map(sheet_names, data_files(path)), [])
         return format_of(path, path.name).list_tables(path)
 
 
@@ -71,16 +80,18 @@ def read_pasted(text: str, options: ImportOptions | None = None) -> Dataset:
 def format_of(path: Path, name: str) -> Format:
     """Tell by the content first, since much that is named .xls is really text."""
     suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        start = file.read(len(SQLITE_START))
+    if start == SQLITE_START:
+        return _DATABASE
     if suffix in _FOREIGN:
         raise InputError(
             f"{words.quoted(name)} is {_FOREIGN[suffix]}, which Foldwise does not read. Open it in "
             "its own program, save the table as CSV or Excel, and open that."
         )
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start == _OLD_OFFICE_START or suffix in set(limits.WORKBOOK_SUFFIXES) - {".xls"}:
+    if start.startswith(_OLD_OFFICE_START) or suffix in set(WORKBOOK_SUFFIXES) - {".xls"}:
         return _WORKBOOK
-    if start == _ZIP_START:
+    if start.startswith(_ZIP_START):
         with zipfile.ZipFile(path) as archive:
             return _ZIP if _WORKBOOK_PARTS.isdisjoint(archive.namelist()) else _WORKBOOK
     return _BY_SUFFIX.get(suffix, _TEXT)
@@ -120,6 +131,18 @@ def _arff(path: Path, name: str, options: ImportOptions) -> Dataset:
 
 def _json(path: Path, name: str, options: ImportOptions) -> Dataset:
     return from_declared(name, read_json(path.read_bytes(), options.encoding), options)
+
+
+def _database(path: Path, name: str, options: ImportOptions) -> Dataset:
+    """Its tables and views are chosen among, as sheets are."""
+    tables = database_tables(path)
+    chosen = archives.choose_table(tables, options.sheet)
+    notes = []
+    if others := [each for each in tables if each != chosen]:
+        message = f"The table {words.quoted(chosen)} is read, and not {words.named(others)}."
+        notes.append(Note("Guess", message, quiet=options.sheet is not None))
+    dataset = from_declared(name, read_table(path, chosen), options, notes)
+    return replace(dataset, used=replace(dataset.used, sheet=chosen), sheets=tuple(tables))
 
 
 def _unpacked(path: Path, name: str, options: ImportOptions) -> Dataset:
@@ -167,11 +190,12 @@ def _zip_tables(path: Path) -> list[str]:
 _TEXT = Format(_text)
 _WORKBOOK = Format(_workbook, workbook_sheets)
 _ZIP = Format(_zip, _zip_tables)
+_DATABASE = Format(_database, database_tables)
 _COMPRESSED = Format(_compressed)
 _BY_SUFFIX = {
     ".arff": Format(_arff),
     **dict.fromkeys((".parquet", ".pq"), Format(_parquet)),
     **dict.fromkeys(STATISTICS_READERS, Format(_statistics)),
-    **dict.fromkeys(limits.JSON_SUFFIXES, Format(_json)),
+    **dict.fromkeys(JSON_SUFFIXES, Format(_json)),
     **dict.fromkeys(archives.COMPRESSIONS, _COMPRESSED),
 }

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from engine.common import words
+from engine.common.data_files import TABLE_SUFFIXES, is_hidden
 from engine.common.errors import DamagedFile, InputError
 from engine.data import limits
 from engine.data.names import match_label
@@ -39,8 +40,8 @@ def zipped_tables(path: Path) -> list[str]:
 
 def _is_data(name: str) -> bool:
     path = PurePosixPath(name)
-    is_hidden = path.name.startswith((".", "~$")) or "__MACOSX" in path.parts
-    return path.suffix.lower() in limits.TABLE_SUFFIXES and not is_hidden
+    is_skipped = is_hidden(path.name) or "__MACOSX" in path.parts
+    return path.suffix.lower() in TABLE_SUFFIXES and not is_skipped
 
 
 def choose_table(names: list[str], asked: str | None) -> str:

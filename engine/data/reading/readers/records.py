@@ -24,7 +24,7 @@ def read_json(data: bytes, encoding: str | None) -> list[DeclaredColumn]:
         raise InputError(
             "This JSON file holds no table. Foldwise needs a list of records, one for each case."
         )
-    return [DeclaredColumn(name, _cells(values)) for name, values in columns.items()]
+    return [DeclaredColumn(name, cells_of_values(values)) for name, values in columns.items()]
 
 
 def _parse(text: str) -> Any:
@@ -84,7 +84,7 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + name, value
 
 
-def _cells(values: list[Any]) -> pa.Array:
+def cells_of_values(values: list[Any]) -> pa.Array:
     """Return numbers as numbers, and a column of anything else as text."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {int} and all(abs(value or 0) < _LARGEST_INTEGER for value in values):
