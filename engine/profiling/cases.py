@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
+from engine.common.errors import InputError
 from engine.data.logs.timeline import Timeline
 from engine.data.problem import Problem
 from engine.data.steps.cases import AGAIN, AS_OF, Cases, CasesOutcome, cases_in
@@ -42,6 +44,26 @@ class CaseCounts:
         unknown = sum(each.n_cases for each in self.cut_offs) - known
         rest = f" The outcome of {unknown:,} is not known yet." if unknown else ""
         return f"{text}: {yes}, and {no}.{rest}"
+
+    def require_testable(self) -> None:
+        """Refuse in the form's own words what the checks would refuse later."""
+        known = [each for each in self.cut_offs if each.n_yes + each.n_no]
+        days = words.counted(self.step.ahead, "day")
+        if known and not any(each.n_no for each in known):
+            raise InputError(
+                f"Every case comes again within {days}, so there is nothing to predict. Choose "
+                "fewer days, or count only some rows."
+            )
+        if known and not any(each.n_yes for each in known):
+            raise InputError(
+                f"Every case has {answer_name(self.step, 'no')} in the next {days}, so there is "
+                "nothing to predict. Choose more days, or other cut-offs."
+            )
+        if len(known) > 1 and known[-1].day - known[0].day < self.step.ahead:
+            raise InputError(
+                f"The first and last cut-offs must be at least {days} apart, so that one can be "
+                "tested by what was known from the other. Set them further apart, or give one."
+            )
 
 
 def count_cases(stage: Stage) -> CaseCounts | None:
@@ -88,4 +110,17 @@ def cases_sentence(problem: Problem, positive: str | None) -> str:
         f"{words.counted(len(problem), 'case')}: each {words.quoted(design.key)} at "
         f"{words.counted(design.count, 'cut-off')}. {words.percent(share)} have "
         f"{answer_name(step, positive)} in the next {words.counted(step.ahead, 'day')}."
+    )
+
+
+def describe_tests(problem: Problem, tested: Array) -> str:
+    """Say which cut-offs the `tested` rows are of, where the folds go by cut-off."""
+    assert problem.cut_offs is not None
+    column = problem.dataset.column(problem.cut_offs.as_of)
+    timeline = Timeline(0, 0, column.kind == "date")
+    days = np.unique(problem.cut_offs.days[tested])
+    return (
+        f"Tests on {words.counted(len(tested), 'case')}, as of "
+        f"{words.listed(map(timeline.name, days), 3)}. A model learns only from outcomes that "
+        "were known by the day of its test."
     )

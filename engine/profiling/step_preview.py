@@ -76,7 +76,8 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
         each for each in findings if isinstance(each, FormulaReading) and not each.is_doubtful
     ]
     warnings = [each.message for each in findings if each not in remarks]
-    cases = count_cases(after)
+    if cases := count_cases(after):
+        cases.require_testable()
     if problem := _problem(source, selection):
         made = {name for outcome in outcomes for name in outcome.step.makes}
         leaks = find_derived_leaks(CheckContext(problem.leaving_out(())))

@@ -66,8 +66,13 @@ def with_target(plan: Plan, target: str) -> Plan:
         kinds=tuple(pair for pair in old.kinds if pair[0] != old.target),
         steps=old.steps,
     )
-    scheme = AUTOMATIC if plan.scheme.by == target else plan.scheme
+    scheme = AUTOMATIC if plan.scheme.by == target or _needs_a_log(plan) else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme, primary=None)
+
+
+def _needs_a_log(plan: Plan) -> bool:
+    """Return whether it asks for a single test, which only a log's cut-offs allow."""
+    return plan.scheme.key == "auto" and plan.scheme.folds == 1
 
 
 def apply_remedy(plan: Plan, remedy: Remedy) -> Plan:
@@ -190,7 +195,7 @@ def _same(one: str, other: str) -> bool:
 def _without_column_choices(plan: Plan) -> Plan:
     """Forget all that names a column, the target included, since the columns are other ones now."""
     selection = Selection("", steps=plan.selection.steps)
-    scheme = AUTOMATIC if plan.scheme.by else plan.scheme
+    scheme = AUTOMATIC if plan.scheme.by or _needs_a_log(plan) else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme)
 
 

@@ -65,10 +65,10 @@ class DatasetPanel(parts.Card):
         summary = (
             "Open a spreadsheet to begin." if dataset is None else "Choose a column with classes."
         )
-        if session.tasks.busy(CHECK):
-            summary = "Checking…"
-        elif session.no_target:
+        if session.no_target:
             summary = f"{words.counted(len(session.no_target.table), 'row')} · no outcome yet"
+        elif session.tasks.busy(CHECK):
+            summary = "Checking…"
         elif problem:
             summary = overview.summary(problem)
             if len(problem.classes) > 2:

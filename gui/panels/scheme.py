@@ -3,16 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.common.arrays import Array
+from engine.profiling.cases import describe_tests
 from engine.validation import schemes
-from engine.validation.folds import MOST_FOLDS, MOST_REPEATS
+from engine.validation.folds import MOST_FOLDS, MOST_REPEATS, Folds
 from engine.validation.plan import Scheme, SchemeKey
 from gui.session.state import CHECK, Session
 from gui.widgets import parts, theme
+
+_MOST_STRIPS = 10
 
 
 class SchemePicture(QWidget):
@@ -42,6 +46,12 @@ class SchemePicture(QWidget):
                         QRectF(left * self.width(), line * height, width, height - 1),
                         QColor(colour),
                     )
+
+
+def _strips_by_cut_off(folds: Folds) -> list[Array]:
+    """Leave a gap for the cases whose outcomes were not yet known at a test's cut-off."""
+    ends = folds.count - len(folds.rows) + folds.starts
+    return list(np.c_[ends[:-1], ends[1:], folds.train_sizes][-_MOST_STRIPS:] / folds.count)
 
 
 class SchemePanel(parts.Card):
@@ -88,6 +98,8 @@ class SchemePanel(parts.Card):
     def _choose(self, key: SchemeKey) -> None:
         checked = self._session.checked
         by = schemes.likely_column(key, checked.problem, checked.findings) if checked else None
+        if checked and (design := checked.problem.cut_offs):
+            by = {"time-ordered": design.as_of, "grouped": design.key}.get(key)
         self._session.edit(replace(self._session.plan, scheme=schemes.scheme_of(key, by)))
 
     def _change(self, **changes: Any) -> None:
@@ -106,11 +118,19 @@ class SchemePanel(parts.Card):
             )
         self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
         used = checked.scheme if checked else Scheme()
+        folds = checked.folds if checked else None
+        is_by_cut_off = bool(folds and folds.horizon)
+        if is_by_cut_off:
+            self._size_label.setText("Cut-offs tested")
+        with QSignalBlocker(self.folds):
+            self.folds.setMinimum(1 if is_by_cut_off else 2)
         is_in_time = scheme.key == "auto" and used.key == "time-ordered"
         fields = ("folds",) if is_in_time else kind.fields
+        is_settled = is_by_cut_off and not self._session.tasks.busy(CHECK)
+        n_folds = used.folds if is_settled else scheme.folds or used.folds  # A log may have fewer.
         self._repeats_label.setVisible("repeats" in fields)
         for box, field, value in (
-            (self.folds, "folds", scheme.folds or used.folds),
+            (self.folds, "folds", n_folds),
             (self.repeats, "repeats", scheme.repeats or used.repeats),
             (self.share, "test_share", round(100 * scheme.test_share)),
         ):
@@ -118,13 +138,16 @@ class SchemePanel(parts.Card):
             parts.show_value(box, value)
         if self._session.tasks.busy(CHECK):
             return
-        folds = checked.folds if checked else None
         error = checked.error if checked else ""
         meaning = schemes.explain(used if checked else scheme, folds)
         why = schemes.why(checked.plan, used, checked.findings) if checked else ""
+        strips = schemes.strips(folds) if folds else []
+        if checked and folds and is_by_cut_off:
+            why, meaning = "", describe_tests(checked.problem, folds.rows)
+            strips = _strips_by_cut_off(folds)
         self.sentence.setText(error or parts.readable(why) or meaning)
         self.sentence.setToolTip(f"{meaning} To choose yourself, name a method." if why else "")
         parts.set_look(self.sentence, "caution" if error else "muted")
-        self.picture.strips = schemes.strips(folds) if folds else []
+        self.picture.strips = strips
         self.picture.setVisible(bool(self.picture.strips))
         self.picture.update()

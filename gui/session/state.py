@@ -63,7 +63,7 @@ class Session(QObject):
         self._redo: list[Plan] = []
         self.results = ProjectResults(self)
         self.checked: CheckedPlan | None = None
-        self.no_target: NoTarget | None = None  # Why nothing is checked, if it is for that.
+        self._no_target: tuple[Selection, NoTarget] | None = None  # If the checks last said so.
         self.origin = Origin()
         self.applying: dict[str, Path] = {}  # The model and the new data, while they are in use.
         self.revision = 0  # It counts the user's edits and runs.
@@ -77,6 +77,13 @@ class Session(QObject):
     @property
     def dataset(self) -> Dataset | None:
         return None if self._project.dataset is NO_PROJECT.dataset else self._project.dataset
+
+    @property
+    def no_target(self) -> NoTarget | None:
+        """What the checks made of the table, if the plan as it stands has no outcome."""
+        if self._no_target and self._no_target[0] == self.plan.selection:
+            return self._no_target[1]
+        return None
 
     @property
     def table(self) -> Dataset | None:
@@ -101,7 +108,7 @@ class Session(QObject):
     def findings(self) -> tuple[Finding, ...]:
         """The checks' findings, with any that the current results add."""
         if self.no_target:
-            return () if self.tasks.busy(CHECK) else self.no_target.findings
+            return self.no_target.findings
         found = self.checked.findings if self.checked else ()
         if self.results.verdict is None or self.is_stale:
             return found
@@ -126,7 +133,7 @@ class Session(QObject):
         self._undo = []
         self._redo = []
         self.checked = opened.checked
-        self.no_target = None
+        self._no_target = None
         self.origin = origin
         self.last_remedy = ""
         self.models.clear()
@@ -210,7 +217,7 @@ class Session(QObject):
 
     def _checked(self, checked: CheckedPlan) -> None:
         self.checked = checked
-        self.no_target = None
+        self._no_target = None
         self._project = replace(self._project, plan=checked.plan)
         self.results.analyse()
         self.changed.emit()
@@ -219,13 +226,13 @@ class Session(QObject):
         """Go back by that one edit, so that those before it are not lost."""
         if isinstance(error, NoTarget):  # The plan is sound, and only unfinished.
             self.checked = None
-            self.no_target = error
+            self._no_target = self.plan.selection, error
             self.changed.emit()
             return
         refused = self.plan
         if self.checked:
             self._take(self._undo.pop() if self._undo else self.checked.plan)
-        elif self.no_target and self._undo:
+        elif self._no_target and self._undo:
             self._take(self._undo.pop())
         self.changed.emit()
         if isinstance(error, ContinuousTarget):

@@ -23,13 +23,13 @@ class LooksLikeLog(Finding, code="log"):
     def seen(self) -> str:
         key, time = map(words.quoted, self.columns)
         return (
-            f"This looks like a log: {words.counted(self.rows, self.noun)} by {time}, for "
-            f"{self.keys:,} values of {key}."
+            f"This looks like a log: {words.counted(self.rows, self.noun)}, each with its {key} "
+            f"({self.keys:,} in all) and its {time}."
         )
 
     @property
     def why(self) -> str:
-        return "No column holds an outcome yet, so first make a case of each one's rows."
+        return "It has no outcome to predict yet."
 
 
 def offer_for_log(dataset: Dataset) -> Finding | None:

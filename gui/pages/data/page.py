@@ -79,7 +79,7 @@ class DataPage(Page):
                 NO_OUTCOME if session.no_target else "Choose a column with classes on the left."
             )
             advice = "" if self._asked_about else f" {advice}"
-            if session.tasks.busy(CHECK):
+            if session.tasks.busy(CHECK) and not session.no_target:
                 advice = " Checking them…"
             self.sentence.say(advice, "good", self._links(), "These are your rows.")
         elif reviewed.problem is not self._asked:
@@ -113,6 +113,7 @@ class DataPage(Page):
             style = "primary" if is_offer and not self.answers else ""
             self.answers.append(parts.button(parts.literal(name), act, look=style))
             self._answer_row.addWidget(self.answers[-1])
+            self.answers[-1].show()
 
     def _show_facts(self, problem: Problem, facts: list[ColumnFacts]) -> None:
         if (reviewed := self._session.checked) and reviewed.problem is problem:

@@ -64,6 +64,20 @@ def test_rows_that_cannot_be_used_are_named_in_the_form(mender):
     assert "with no “date” is left out: row 5" in mender.said
 
 
+def test_a_question_that_could_not_be_tested_is_refused_in_the_form(mender):
+    mender.open(orders())
+    form = mender.ask("cases")
+    form.cut_offs.setText("2023-06-01; 2023-07-01")
+    assert "at least 90 days apart" in mender.said
+    form.cut_offs.setText("soon")
+    assert "“soon” is not a date" in mender.said
+    form.cut_offs.setText("2023-10-01")
+    form.narrow.click()
+    form.condition.rewrite('[date] < "2023-02-01"')
+    assert "nothing to predict" in mender.said
+    assert not mender.dialog.accept_button.isEnabled()
+
+
 def test_a_log_asks_before_any_run_and_undo_brings_the_offer_back(mender):
     user = mender.user
     mender.open(orders())
@@ -97,6 +111,22 @@ def test_a_log_is_offered_again_when_reopened_or_when_its_step_is_removed(mender
         user.turn_to(page)
     assert mender.session.is_stale and not user.is_asked
     assert "looks like a log" in user.window.stage.data.question.lead
+
+
+def test_the_scheme_panel_tells_which_cut_offs_are_tested(mender):
+    mender.open(orders())
+    mender.ask("cases").cut_offs.setText("2023-04-01; 2023-08-01; 2023-09-01")
+    mender.settle()
+    mender.accept()
+    panel = mender.user.window.scheme
+    panel.folds.setValue(1)
+    mender.user.settle()
+    assert panel.folds.value() == len(mender.session.checked.folds) == 1
+    assert "as of 2023-09-01" in panel.sentence.text()
+    ((start, end, learned),) = panel.picture.strips
+    assert learned < start < end == 1  # August's outcomes were not known in September.
+    mender.user.choose(mender.user.window.dataset.target, "region")
+    assert not mender.session.checked.error
 
 
 def test_a_join_that_would_multiply_rows_gives_way_to_a_history(mender):
