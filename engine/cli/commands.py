@@ -1,5 +1,6 @@
 """The commands. Each returns its JSON and its readable text."""
 
+import shlex
 import sys
 import time
 from argparse import Namespace
@@ -15,6 +16,7 @@ from engine.cli.output import Json
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import Guard, same_file, size_of
+from engine.data.checks.catalogue import import_findings
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Dataset, ImportOptions
 from engine.data.names import split_names
@@ -36,6 +38,7 @@ from engine.storage.project import Project
 from engine.storage.set_up import SetUp
 from engine.validation.checked_plan import CheckedPlan
 from engine.validation.edits import with_target
+from engine.validation.first_target import NoTarget
 from engine.validation.forecast import cost_warning
 from engine.validation.schemes import why
 
@@ -92,8 +95,22 @@ def _checked(
     return replace(checked, plan=flags.with_positive(checked, plan.positive, arguments))
 
 
+def _with_flags_to_try(error: NoTarget) -> str:
+    if not error.findings:
+        return f"{error} Try --target COLUMN, or --join a file that has the outcomes."
+    key, time = map(shlex.quote, error.findings[0].columns)
+    return f"{error} Try --cases {key} {time} --ahead DAYS, --summarise {key}, or --target COLUMN."
+
+
 def inspect(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
-    checked = _checked(*_open(arguments, pool), arguments, pool)
+    try:
+        checked = _checked(*_open(arguments, pool), arguments, pool)
+    except NoTarget as error:
+        table = error.table
+        findings = (*error.findings, *import_findings(table.notes))
+        names = words.named((column.name for column in table.columns), 40)
+        text = f"{words.counted(len(table), 'row')} of {names}. {_with_flags_to_try(error)}"
+        return output.table_json(table, findings), output.wrapped(text)
     problem, findings = checked.problem, checked.findings
     scheme = output.scheme_json(checked.scheme, why(checked.plan, checked.scheme, findings))
     answer = output.problem_json(problem, findings) | {"scheme": scheme}
@@ -101,7 +118,10 @@ def inspect(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
 
 
 def _fitted(project: Project, stored: SetUp | None, arguments: Namespace, pool: Pool) -> Project:
-    checked = _checked(project, stored, arguments, pool)
+    try:
+        checked = _checked(project, stored, arguments, pool)
+    except NoTarget as error:
+        raise InputError(_with_flags_to_try(error)) from None
     if notice := flags.idle_flags(checked.plan, arguments):
         _say(notice)
     if arguments.budget:

@@ -17,7 +17,6 @@ from engine.common.errors import InputError
 from engine.common.table import Table
 from engine.data.dataset import Dataset
 from engine.data.names import match_label, name_key, split_names
-from engine.data.problem import likely_target
 from engine.data.selection import ColumnSet, ScoreColumn
 from engine.data.steps.append import Append, with_first_names
 from engine.data.steps.attachments import Attachment
@@ -43,6 +42,7 @@ from engine.validation.edits import (
     with_columns_used,
     with_target,
 )
+from engine.validation.first_target import with_first_target
 from engine.validation.folds import require_counts
 from engine.validation.plan import Plan, Scheme
 from engine.validation.schemes import SCHEMES, scheme_of
@@ -132,8 +132,8 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
         wanted = stage.column(arguments.target)
         if wanted is not dataset.find(plan.selection.target):
             plan = with_target(plan, wanted.name)
-    elif not plan.selection.target:
-        plan = with_target(plan, likely_target(stage))
+    elif not plan.selection.target and arguments.command == "run":
+        plan = replace(plan, selection=with_first_target(source, plan.selection))
     if arguments.command != "run":
         return plan
     include, exclude, higher, lower, chances, measures = (

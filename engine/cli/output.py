@@ -2,14 +2,16 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.common.table import Table, table_of
 from engine.data.checks.finding import Finding
+from engine.data.dataset import Column, Dataset
 from engine.data.problem import Problem
 from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import Analysis
@@ -42,12 +44,12 @@ def findings_json(findings: Iterable[Finding]) -> list[Json]:
     return [{"code": f.code, "columns": list(f.columns), "message": f.message} for f in findings]
 
 
-def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
-    used, columns = {column.name for column in problem.inputs}, []
-    for column in problem.columns:
-        filled = column.values[problem.rows][~column.blank[problem.rows]]
+def _columns_json(given: Iterable[Column], rows: Array, used: Collection[str]) -> list[Json]:
+    columns = []
+    for column in given:
+        filled = column.values[rows][~column.blank[rows]]
         entry: Json = {"name": column.name, "kind": column.kind, "used": column.name in used}
-        entry["missing"] = len(problem) - len(filled)
+        entry["missing"] = len(rows) - len(filled)
         if column.description:
             entry["description"] = column.description
         if column.kind == "number":
@@ -55,11 +57,27 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         elif column.kind == "category":
             entry["levels"] = len(np.unique(filled))
         columns.append(entry)
+    return columns
+
+
+def table_json(table: Dataset, findings: Iterable[Finding]) -> Json:
+    """Describe a table that has no outcome."""
+    return {
+        "rows": len(table),
+        "target": None,
+        "classes": {},
+        "columns": _columns_json(table.columns, np.arange(len(table)), ()),
+        "findings": findings_json(findings),
+    }
+
+
+def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
+    used = {column.name for column in problem.inputs}
     return {
         "rows": len(problem),
         "target": problem.selection.target,
         "classes": dict(zip(problem.classes, problem.counts.tolist(), strict=True)),
-        "columns": columns,
+        "columns": _columns_json(problem.columns, problem.rows, used),
         "findings": findings_json(findings),
     } | _steps_json(problem)
 

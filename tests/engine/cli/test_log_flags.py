@@ -135,3 +135,10 @@ def test_two_cut_offs_give_one_test_and_every_export(foldwise, log):
 )
 def test_a_flag_about_a_log_is_not_ignored(foldwise, log, flags):
     assert "Give" in foldwise(f"inspect old.csv {flags}", 2)
+
+
+def test_a_raw_log_is_inspected_and_a_run_says_which_flags_it_needs(foldwise, log):
+    seen = foldwise("inspect new.csv --json")
+    assert (seen["rows"], seen["target"], seen["findings"][0]["code"]) == (len(log), None, "log")
+    assert seen["columns"][2]["mean"] == approx(log.amount.mean())
+    assert "--cases customer date --ahead DAYS" in foldwise(f"run new.csv {QUICK}", 2)
