@@ -146,6 +146,7 @@ class ExpectedProfit:
     class_name: str
     is_new: bool = False  # Of a new list, and not of the validated rows.
     findings: tuple[Finding, ...] = ()  # About the new list.
+    as_of: str = ""  # The cut-off, where the list is of everyone in a log.
 
     def _gains(self, worth: Array, acted: Array) -> Array:
         cost_benefit = self.cost_benefit
@@ -224,6 +225,8 @@ class ExpectedProfit:
     @property
     def basis(self) -> str:
         rests = "scaled to this list" if self.is_new else "on the validated rows"
+        if self.as_of:
+            rests = f"scaled to everyone in the log as of {self.as_of}"
         return (
             f"From held-out predictions, {rests}. That acting works in "
             f"{100 * self.cost_benefit.success:g}% of cases is an assumption, and is not in the "

@@ -226,7 +226,9 @@ class PredictionResult:
         ranked = self.predictions.ranked_list(value_column=cost_benefit.value_column)
         assert ranked.code is not None
         gains, name = self.gains(ranked, cost_benefit.value_column), ranked.classes[ranked.code]
-        return ExpectedProfit(gains, cost_benefit, name, is_new=True, findings=self.findings)
+        return ExpectedProfit(
+            gains, cost_benefit, name, is_new=True, findings=self.findings, as_of=ranked.as_of
+        )
 
 
 def apply_model(

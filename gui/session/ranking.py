@@ -121,7 +121,12 @@ class RankingController(QObject):
         if isinstance(source, SelectedResult):
             return ExpectedProfit(ranked.gains, cost_benefit, name)
         return ExpectedProfit(
-            ranked.gains, cost_benefit, name, is_new=True, findings=source.findings
+            ranked.gains,
+            cost_benefit,
+            name,
+            is_new=True,
+            findings=source.findings,
+            as_of=ranked_list.as_of,
         )
 
     @property

@@ -18,7 +18,7 @@ from engine.data.steps.combining import with_cells_read
 from engine.data.steps.stage import Stage, StepContext
 
 Reader = Callable[[Path, ImportOptions], Dataset]
-_TOPIC = "Folder"
+_TOPIC = "Guess"  # Unless it is quiet, such a note is printed in reports, so it holds no cell.
 _MOST_IN_TURN = 30  # More files are put together in batches, since each append copies all so far.
 
 
@@ -103,10 +103,11 @@ def _stacked(tables: Sequence[Dataset]) -> Dataset:
     for table in others:
         step = Append(Attachment(table.name, "", table))
         stage = step.apply(stage, StepContext())
-        notes += [
-            Note(_TOPIC, finding.message, quiet=finding.severity == Severity.NOTE)
-            for finding in step.findings(stage.outcomes[-1])
-        ]
+        for finding in step.findings(stage.outcomes[-1]):
+            is_slight = finding.severity == Severity.NOTE
+            notes.append(Note(_TOPIC, finding.seen_without_cells, quiet=is_slight))
+            if finding.seen != finding.seen_without_cells:
+                notes.append(Note(_TOPIC, finding.seen, quiet=True))
     name = f"{first.name} to {others[-1].name}"
     return replace(stage.dataset, name=name, notes=(*notes, *stage.dataset.notes))
 
