@@ -33,7 +33,7 @@ from engine.data.problem import Problem
 from engine.jobs.control import Control
 
 # These define findings but no checks. A stored finding needs its class to be loaded.
-_OTHER_FINDINGS = (appended, log_offer, new_data, repeats, results)
+_OTHER_FINDINGS = (appended, new_data, repeats, results)
 _MOST_NOTES_OF_A_TOPIC = 8
 _MOST_ROWS_NAMED = 12
 # The topics of the receipt whose lines quote nothing of a row, and what is said for those that do.
@@ -64,6 +64,7 @@ CHECKS: tuple[Check, ...] = (
     transposed.find_transposed_table,
     steps.find_step_problems,
     logs.find_columns_of_today,
+    log_offer.find_whole_summary,
     columns.find_existing_scores,
     classes.find_few_groups,
     classes.find_blank_like_class,

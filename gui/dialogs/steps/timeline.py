@@ -24,8 +24,8 @@ class TimelinePicture(QWidget):
         parts.describe(
             self,
             "Picture of the timeline",
-            "Each line is one cut-off. The inputs come from the pale history up to it, and the "
-            "outcome from the dark window after it. The last line is what you will predict.",
+            "Each line is one cut-off. The inputs come from the history up to it, and the "
+            "outcome from the window after it. The last line is what you will predict.",
         )
 
     def show_counts(self, counts: CaseCounts | None, answer: str) -> None:

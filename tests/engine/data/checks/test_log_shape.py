@@ -6,7 +6,9 @@ import pytest
 
 from engine.data.checks.log_shape import log_shape
 from engine.data.selection import Selection
+from engine.data.steps.attachments import Attachment
 from engine.data.steps.cases import Cases
+from engine.data.steps.join import Join
 from engine.data.steps.summarise import Summarise
 from engine.data.target import ContinuousTarget, guess_target
 from engine.validation.checked_plan import check_plan
@@ -106,3 +108,13 @@ def test_a_summary_has_a_target_only_if_the_log_had_an_outcome():
     assert (len(refusal.value.table), refusal.value.findings) == (40, ())
     frame["died"] = np.where(frame.id % 3, "no", "yes")
     assert check_plan(dataset_of(frame), plan).plan.selection.target == "died"
+
+
+@pytest.mark.parametrize(("dropped", "is_warned"), [([], True), (["day"], False)])
+def test_summing_up_all_of_a_log_for_a_later_outcome_is_warned_of(dropped, is_warned):
+    sheet = dataset_of(pd.DataFrame({"id": range(40), "died": ["yes", "no"] * 20}))
+    join = Join("id", Attachment("patients", "", sheet), "id", (("died", "died"),))
+    plan = Plan(Selection("", steps=(Summarise("id"), join)))
+    checked = check_plan(dataset_of(labs().drop(columns=dropped)), plan)
+    assert checked.plan.selection.target == "died"
+    assert ("history" in codes(checked)) == is_warned
