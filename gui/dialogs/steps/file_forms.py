@@ -22,7 +22,7 @@ from gui.dialogs.steps.asking import ask_step
 from gui.dialogs.steps.form import MOST_LISTED, FormContext, StepForm, Unfinished, labelled
 from gui.dialogs.steps.lists import TickList
 from gui.widgets import parts
-from gui.widgets.asking import DATA_FILES, ask_open
+from gui.widgets.asking import DATA_FILES, ask_folder, ask_open
 from gui.worker import Task
 
 FileStep = TypeVar("FileStep", bound=Step)
@@ -38,8 +38,11 @@ class FileForm(StepForm[FileStep]):
         self._name = parts.label(look="heading")
         self.sheet = parts.Picker("Sheet", "", self._read_sheet, 16)
         self.choose = parts.button("Choose a file…", self._choose)
+        self.folder = parts.button(
+            "A folder…", self._choose_folder, "Files with the same columns, read as one."
+        )
         self.fields: QFormLayout = labelled(
-            ("File", parts.row(self.choose, self._name, parts.STRETCH)),
+            ("File", parts.row(self.choose, self.folder, self._name, parts.STRETCH)),
             ("Sheet", parts.row(self.sheet, parts.STRETCH)),
         )
         self.fields.setRowVisible(1, False)
@@ -59,6 +62,10 @@ class FileForm(StepForm[FileStep]):
 
     def _choose(self) -> None:
         if path := ask_open(self, "Choose a file", DATA_FILES):
+            self._read(path, None)
+
+    def _choose_folder(self) -> None:
+        if path := ask_folder(self, "Choose a folder"):
             self._read(path, None)
 
     def _read_sheet(self, sheet: str) -> None:

@@ -156,6 +156,22 @@ def test_a_join_that_would_multiply_rows_gives_way_to_a_history(mender):
     assert not mender.session.plan.use_labels
 
 
+def test_a_history_takes_a_folder_of_like_files(mender):
+    log = orders()
+    mender.open(pd.DataFrame({"customer": log.customer.unique(), "left": ["yes", "no"] * 75}))
+    folder = mender.user.pick("orders")
+    folder.mkdir()
+    log[:300].to_csv(folder / "first.csv", index=False)
+    log[300:].to_csv(folder / "second.csv", index=False)
+    form = mender.ask("history")
+    form.folder.click()
+    mender.settle()
+    mender.user.choose(form.until, "the end of the log")
+    assert "after the outcome" in mender.said
+    mender.accept()
+    assert mender.session.table.column("count").values.sum() == len(log)
+
+
 def test_a_long_table_is_widened_by_the_columns_that_are_guessed(mender):
     wide = people(60).iloc[:, [0, 1, 3, 4]]
     key, outcome = wide.columns[[0, -1]]
