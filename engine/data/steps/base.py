@@ -164,6 +164,11 @@ class Step:
         return ()
 
     @property
+    def reads_as_text(self) -> tuple[str, ...]:
+        """The columns of a raw table whose cells a model hands it as written. Usually its key."""
+        return self.reads[:1]
+
+    @property
     def target(self) -> str | None:
         """The column that it makes in order that it be predicted."""
         return None

@@ -11,7 +11,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data import limits
 from engine.data.checks.finding import Finding
-from engine.data.dataset import Column, Notation
+from engine.data.dataset import Column, Dataset, Notation, Note, rows_note
 from engine.data.kinds import read_again
 from engine.data.logs.findings import UnusedRows, unused_rows
 from engine.data.names import name_key, tidy
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from engine.data.logs.log import Log
 
 _MOST_NAMED = 12
+_UNREAD = "Unreadable cell"  # The topic of a Note.
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Widen(Rebuilding, ColumnStep):
     values: str
     headings: tuple[str, ...] | None = None  # Settled in a model: the names that get a column,
     fixed: tuple[str, ...] | None = None  # and the other columns that stay.
+    has_words: bool = False  # Whether words among the numbers were values too.
 
     tag = "widen"
     flag_values = ("KEY", "NAMES", "VALUES")
@@ -88,23 +90,29 @@ class Widen(Rebuilding, ColumnStep):
         columns = [take_rows(key, log.rows[log.starts])]
         of_keys = replace(stage.dataset, row_numbers=log.rows[log.starts])
         cell_rows = self._cell_rows(log, values, headings, places)
+        notes = [each for each in stage.dataset.notes if not _is_about_words(each, values)]
         for heading, rows in zip(headings, cell_rows, strict=True):
             name = f"{values.name}_{heading}" if name_key(heading) in taken else tidy(heading)
             column = replace(take_rows(values, rows), name=name, description="")
             if context.is_strict and column.written is not None:
                 # Each measurement may have its own kind and unit. A model reads by its own.
                 column = read_again(replace(column, notation=_marks(values)), None, of_keys)
+                notes += _unread_cells(column, rows, stage.dataset)
             columns.append(column)
         # What never changes comes last, where a target is looked for.
         columns += [_per_key(each, log) for each in map(stage.dataset.find, fixed) if each]
+        has_words = values.kind == "number" and any(
+            c.is_coded for c in columns[1 : 1 + len(headings)]
+        )
         outcome = StepOutcome(
             self,
             (key.name, names.name, values.name, *fixed),
             rows=stage.count(),
             changed=0,
-            fitted=replace(self, headings=headings, fixed=fixed),
+            fitted=replace(self, headings=headings, fixed=fixed, has_words=has_words),
             reported=tuple(findings),
         )
+        stage = replace(stage, dataset=replace(stage.dataset, notes=tuple(notes)))
         return self.rebuilt(stage, columns, outcome)
 
     def _headings(self, names: Column, log: "Log") -> tuple[tuple[str, ...], Array]:
@@ -162,6 +170,10 @@ class Widen(Rebuilding, ColumnStep):
     def reads(self) -> tuple[str, ...]:
         return (self.column, self.names, self.values)
 
+    @property
+    def reads_as_text(self) -> tuple[str, ...]:
+        return (self.column, self.values) if self.has_words else (self.column,)
+
     def with_column_renamed(self, old: str, new: str) -> Self:
         key, names, values = (new if name_key(e) == name_key(old) else e for e in self.reads)
         return replace(self, column=key, names=names, values=values)
@@ -173,6 +185,18 @@ class Widen(Rebuilding, ColumnStep):
 
 def _marks(column: Column) -> Notation:
     return Notation(decimal=column.notation.decimal, labels=column.notation.labels)
+
+
+def _is_about_words(note: Note, values: Column) -> bool:
+    return note.column == values.name and note.topic == _UNREAD
+
+
+def _unread_cells(column: Column, rows: Array, source: Dataset) -> Iterator[Note]:
+    """Yield a line of the receipt for the values that do not suit their new column."""
+    is_unread = column.blank & (rows >= 0)
+    if not column.is_coded and is_unread.any():
+        message = f"In {words.quoted(column.name)}, what is not a {column.kind} counts as missing"
+        yield rows_note(_UNREAD, message, source.row_numbers[rows[is_unread]], column.name)
 
 
 def _is_fixed(column: Column, log: "Log") -> bool:

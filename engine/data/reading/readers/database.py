@@ -41,9 +41,12 @@ def read_table(path: Path, name: str) -> list[DeclaredColumn]:
         size = 0
         while batch := cursor.fetchmany(_BATCH):
             for column, values in zip(columns, zip(*batch, strict=True), strict=True):
-                # A picture or the like is nothing to learn from.
-                column += [None if type(value) is bytes else value for value in values]
-                size += sum(len(value) for value in values if type(value) is str)
+                types = set(map(type, values))
+                if bytes in types:  # A picture or the like is nothing to learn from.
+                    values = tuple(None if type(value) is bytes else value for value in values)
+                if str in types:
+                    size += sum(map(len, map(str, values)))
+                column += values
             limits.check_bytes(size, "unpacks to over")
     return list(map(DeclaredColumn, names, map(cells_of_values, columns)))
 

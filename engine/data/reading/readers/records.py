@@ -87,9 +87,11 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def cells_of_values(values: list[Any]) -> pa.Array:
     """Return numbers as numbers, and a column of anything else as text."""
     kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int} and all(abs(value or 0) < _LARGEST_INTEGER for value in values):
+    if kinds == {int} and max(map(abs, filter(None, values)), default=0) < _LARGEST_INTEGER:
         return pa.array(values, pa.int64())
-    if kinds in ({float}, {int, float}):
+    if kinds == {float}:
+        return pa.array(values, pa.float64())
+    if kinds == {int, float}:
         return pa.array([None if value is None else float(value) for value in values])
     return pa.array([_text(value).encode(errors="replace") for value in values], pa.string())
 

@@ -30,6 +30,7 @@ def test_widening_undoes_melting_and_each_column_has_its_own_kind(seed):
     pd.testing.assert_frame_equal(wide.reset_index()[frame.columns], frame, check_dtype=False)
     (finding,) = WIDEN.findings(stage.outcomes[0])
     assert finding.columns == ("line",) and stage.names[-1] == "left"
+    assert not [note for note in stage.dataset.notes if not note.quiet]
 
 
 def test_two_values_for_one_cell_are_refused_with_their_rows():
