@@ -17,6 +17,7 @@ _STOPS = 200  # Likewise, at which a list that is ranked by value may stop.
 _LEAST_BAND = 20
 _LEAST_GROUPS = 5
 _MOST_BANDS = 60
+_CROWDED = 3  # Times as many new rows as a band's own, and as its share of the list.
 _CLEAR_RISE = 2.8  # Standard errors. Cross-validated noise varies √2 times as much as they say.
 _CASES_FOR_SPLINE = 200
 _KNOTS = (-1.3, 0.0, 0.9, 1.8)  # As normal scores of rank, with more of them near the top.
@@ -176,6 +177,8 @@ class Bands:
 
     def expected_gains(self, scores: Array, worth: Array) -> GainsCurve:
         """Return the gains to expect of new rows, given best first, allowing for their luck."""
+        if self._is_top_crowded(scores):
+            return self._with_top_merged().expected_gains(scores, worth)
         band = self._band_of(scores)
         rows, rates = np.array(self.rows), np.array(self.rates)
         effective_sizes = rows / self.design_effect
@@ -192,6 +195,18 @@ class Bands:
         cases, sums = _cumulative(rates[band]), _cumulative(rates[band] * worth)
         low, high = _interval(sums, worth, points, np.array(margins))
         return GainsCurve(cases, sums, low, high, self.smooth_gains(scores, worth))
+
+    def _is_top_crowded(self, scores: Array) -> bool:
+        """Whether many new rows would rest on the luck of the few in the finest top band."""
+        share = self.rows[-1] / sum(self.rows)
+        crowd = int(np.count_nonzero(scores >= self.floors[-1]))
+        is_fine = share < 0.75 / _MOST_BANDS
+        return is_fine and crowd > _CROWDED * max(self.rows[-1], share * len(scores))
+
+    def _with_top_merged(self) -> Self:
+        rate = float(np.average(self.rates[-2:], weights=self.rows[-2:]))
+        rows = (*self.rows[:-2], sum(self.rows[-2:]))
+        return replace(self, floors=self.floors[:-1], rows=rows, rates=(*self.rates[:-2], rate))
 
     def smooth_gains(self, scores: Array, worth: Array) -> SmoothGains:
         """Return the smooth gains of rows that are given best first.

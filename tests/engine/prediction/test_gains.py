@@ -137,3 +137,11 @@ def test_a_riskier_list_is_expected_to_hold_more():
 def test_money_is_written_as_the_locale_has_it():
     assert Money("", " €", ".", ",").exact(-1234.5) == "−1.234,50 €"
     assert Money("$").rough(17_523) == "$17,500"
+
+
+def test_a_list_beyond_the_held_out_scores_does_not_rest_on_the_few_highest():
+    scores = np.arange(24_000.0)
+    hits = np.arange(24_000) % 50 > 0
+    hits[-3:] = False
+    catch = Bands.of(scores, 1, sample_of(hits)).expected_gains(np.full(2000, 3e4), np.ones(2000))
+    assert catch.cases[-1] == pytest.approx(0.98 * 2000, rel=0.015)
