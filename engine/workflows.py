@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from engine.common import words
+from engine.common.data_files import TEXT_SUFFIXES
 from engine.common.errors import InputError
 from engine.common.files import MODEL_SUFFIX, Guard
 from engine.common.table import Table
 from engine.data import examples
 from engine.data.dataset import Dataset, ImportOptions
-from engine.data.limits import TEXT_SUFFIXES
 from engine.data.problem import Problem
 from engine.data.selection import Selection
 from engine.data.steps.attachments import Attachment, table_of
@@ -132,9 +132,13 @@ def attach(path: Path, options: ImportOptions, pool: Pool, control: Control) -> 
 
 
 def find_changes(
-    project: Project, files: Collection[Path], pool: Pool, control: Control
+    project: Project,
+    files: Collection[Path],
+    pool: Pool,
+    control: Control,
+    with_new_rows: bool = False,
 ) -> ChangedFiles:
-    return changed_files(project, files, lambda path, options: read(path, options, pool, control))
+    return changed_files(project, files, partial(read, pool=pool, control=control), with_new_rows)
 
 
 def sheet_names(path: Path, pool: Pool, control: Control) -> list[str]:
@@ -357,7 +361,7 @@ def gather(
             return None
 
     model = result = top = case = runs = profit = None
-    analysis, rows = selection.analysis, project.new_rows
+    analysis, rows = selection.analysis, project.rows_to_predict
     needs_rows = rows is not None and not _SECTIONS_OF_NEW_ROWS.isdisjoint(sections)
     if selection.is_fitted and (needs_rows or not _SECTIONS_OF_THE_MODEL.isdisjoint(sections)):
         model = attempt("model", cache.get, analysis, selection.chosen.key)
@@ -372,7 +376,8 @@ def gather(
     if (
         "list" in sections or ("changes" in sections and result)
     ) and not selection.chosen.is_baseline:
-        top = attempt("list", top_rows, selection, model, result)
+        listed = partial(top_rows, value_column=project.cost_benefit.value_column)
+        top = attempt("list", listed, selection, model, result)
     if model and "case" in sections:
         case = attempt("case", explain_case, selection, model, view or ViewState())
     if "runs" in sections and project.history:
@@ -380,6 +385,11 @@ def gather(
     test = attempt("separate test", partial(separate_test, models=cache), project, selection)
     settings = project.report_settings, test, project.cost_benefit
     return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case, profit)
+
+
+def light(selection: ResultSelection) -> ResultSelection:
+    """Return it with a fresh analysis, so that what has been worked out is not sent to a worker."""
+    return replace(selection, analysis=Analysis(selection.analysis.run), key=selection.chosen.key)
 
 
 def export_document(inputs: ReportInputs, path: Path, guard: Guard) -> list[str]:

@@ -12,6 +12,8 @@ from engine.data.examples import EXAMPLES
 from gui.dialogs.documents import ExportActions
 from gui.dialogs.files import FileActions
 from gui.dialogs.findings import FindingsDialog
+from gui.dialogs.refresh import RefreshActions
+from gui.dialogs.reuse import ReuseActions
 from gui.pages.stack import QUESTIONS, PageStack
 from gui.session.running import Runner
 from gui.session.state import Session
@@ -28,10 +30,13 @@ class Menus(QObject):
         runner: Runner,
         files: FileActions,
         stage: PageStack,
+        refresh: RefreshActions,
+        reuse: ReuseActions,
     ):
         super().__init__(window)
         self._window, self._session, self._runner = window, session, runner
         self._files, self._stage = files, stage
+        self._refresh, self._reuse = refresh, reuse
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self.exports = ExportActions(window, session.results)
         files.model_chosen.connect(self._use_model)
@@ -76,6 +81,7 @@ class Menus(QObject):
     def _file_menu(self, menu: QMenu) -> None:
         files, exports, add = self._files, self.exports, partial(self._add, menu)
         add("&Open…", files.ask_open, Key.Open)
+        add("Open a &folder…", files.ask_open_folder)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         examples = menu.addMenu("Open e&xample")
@@ -86,6 +92,9 @@ class Menus(QObject):
                 example.credit
             )
         add("&Import options…", files.import_options, "Ctrl+I", lambda: self._session.origin.source)
+        menu.addSeparator()
+        add("Refres&h", self._refresh.start, "F5", lambda: self._refresh.is_possible)
+        add("&Use this set-up on another file…", self._reuse.ask, when=self._has_data)
         menu.addSeparator()
         add("&Save project", files.projects.save, Key.Save, self._has_data)
         add(

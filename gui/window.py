@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWi
 
 from gui.commands import Menus
 from gui.dialogs.files import FileActions, source_in
+from gui.dialogs.refresh import RefreshActions
+from gui.dialogs.reuse import ReuseActions
 from gui.pages.stack import PageStack
 from gui.pages.welcome import Welcome
 from gui.panels.classifiers import ClassifierPanel
@@ -28,6 +30,9 @@ class MainWindow(QMainWindow):
         self.session = session = Session(self)
         self.runner = Runner(session)
         self.files = FileActions(self, session, self.runner)
+        self.refresh = RefreshActions(self, session, self.runner)
+        self.reuse = ReuseActions(self, session, self.files)
+        self.files.opener.project_opened.connect(self.refresh.offer_if_changed)
         self.recovery = parts.Notice("Recovery")
         self._may_close = False
         self.dataset = DatasetPanel(session, self.files.ask_open)
@@ -35,7 +40,9 @@ class MainWindow(QMainWindow):
         self.run = RunPanel(session, self.runner)
         welcome = Welcome(self.files.ask_open, self.files.open, self.files.open_example)
         self.stage = PageStack(session, self.runner, welcome, self.files.import_options)
-        self.menus = Menus(self, session, self.runner, self.files, self.stage)
+        self.menus = Menus(
+            self, session, self.runner, self.files, self.stage, self.refresh, self.reuse
+        )
         self.setStatusBar(StatusBar(session))
         self.setAcceptDrops(True)
         self._restyle()
@@ -52,7 +59,8 @@ class MainWindow(QMainWindow):
         scroll.setMinimumWidth(self.classifiers.minimumSizeHint().width() + 16)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         self._splitter.addWidget(parts.holder(parts.column(scroll, self.run)))
-        self._splitter.addWidget(parts.holder(parts.column(self.recovery, self.stage)))
+        notices = self.recovery, self.refresh.notice, self.reuse.notice
+        self._splitter.addWidget(parts.holder(parts.column(*notices, self.stage)))
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([scroll.minimumWidth(), 1000])
         body = parts.column(self._splitter)

@@ -1,6 +1,5 @@
 """How large a table Foldwise opens. Anything larger is refused before work starts."""
 
-from engine.common import data_files
 from engine.common.errors import InputError
 
 MOST_BYTES = 1 << 30  # Of a file, and of a workbook once unpacked.
@@ -8,8 +7,6 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 50_000
 MOST_CELLS = 100_000_000
 MOST_CLASSES = 200
-TEXT_SUFFIXES, JSON_SUFFIXES = data_files.TEXT_SUFFIXES, data_files.JSON_SUFFIXES
-TYPED_SUFFIXES, DATA_SUFFIXES = data_files.TYPED_SUFFIXES, data_files.DATA_SUFFIXES
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "vertical bar", ",": "comma", " ": "space"}
 
 

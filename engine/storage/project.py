@@ -23,6 +23,14 @@ Staleness = Literal["data", "plan", "release"]
 
 
 @dataclass(frozen=True)
+class KeptModel:
+    """What Refresh noted when it kept the model, and with it the data that it learned from."""
+
+    latest: dict[str, str]  # By the digest of each such table, that of what its file last held.
+    rows: NewRows  # The project's own rows to predict, if any, and its joined tables, as of then.
+
+
+@dataclass(frozen=True)
 class Project:
     """Work is unsaved when its Project is unequal to the saved one, so a new field counts at once.
 
@@ -43,6 +51,19 @@ class Project:
     report_settings: ReportSettings = field(default_factory=ReportSettings)
     history: tuple[Run, ...] = ()  # Earlier runs, in the order tried.
     outputs: tuple[Output, ...] = ()  # What has been exported, which Refresh writes again.
+    kept: KeptModel | None = None
+
+    @property
+    def rows_to_predict(self) -> NewRows | None:
+        """The new rows or, for a log that was given none, everyone as of its last day."""
+        is_log = self.run is not None and self.run.problem.cut_offs is not None
+        rows = self.new_rows or (NewRows() if is_log else None)
+        if rows is None or self.kept is None:
+            return rows
+        newer = self.kept.rows  # The run's own tables are the older ones that it learned from.
+        table = rows.table or newer.table
+        joined = {**newer.joined, **rows.joined}
+        return replace(rows, table=table, joined=joined) if table else None
 
     @property
     def current_test(self) -> SeparateTest | None:
@@ -54,7 +75,8 @@ class Project:
         """The other files' tables: those that the steps append or join, and new rows."""
         plans = [self.plan, *(run.plan for run in (self.run, *self.history) if run)]
         steps = [step for plan in plans for step in plan.selection.steps]
-        holders: list[Step | NewRows] = [*steps, *filter(None, (self.new_rows, self.test_rows))]
+        rows = self.new_rows, self.test_rows, self.kept.rows if self.kept else None
+        holders: list[Step | NewRows] = [*steps, *filter(None, rows)]
         return tuple(dict.fromkeys(table for each in holders for table in each.attachments))
 
     @property

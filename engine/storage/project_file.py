@@ -15,7 +15,7 @@ from engine.storage.archive import (
     require,
     write_archive,
 )
-from engine.storage.codec import to_json
+from engine.storage.codec import from_json, to_json
 from engine.storage.migrations import project_1, project_2
 from engine.storage.project import Project
 from engine.storage.schemas.dataset import StoredDataset, cells_to_parquet
@@ -24,6 +24,7 @@ from engine.storage.schemas.project import (
     TEST,
     ProjectManifest,
     StoredCostBenefit,
+    StoredKeptModel,
     StoredNewRows,
     StoredReportSettings,
     StoredTable,
@@ -90,6 +91,7 @@ def save_project(project: Project, path: Path) -> None:
         new_rows=StoredNewRows.of(project.new_rows) if project.new_rows else None,
         test_rows=StoredNewRows.of(project.test_rows) if project.test_rows else None,
         outputs=project.outputs,
+        kept=StoredKeptModel.of(project.kept) if project.kept else None,
     )
     write_archive(path, PROJECT, to_json(manifest), parts)
 
@@ -124,6 +126,7 @@ def open_project(path: Path) -> Project:
             cost_benefit=manifest.cost_benefit,
             report_settings=manifest.report_settings,
             outputs=manifest.outputs,
+            kept=manifest.kept.restore(tables) if manifest.kept else None,
             history=tuple(
                 restore(stored, history_prefix(index))
                 for index, stored in enumerate(manifest.history)
@@ -142,6 +145,12 @@ def open_set_up(path: Path) -> SetUp:
             manifest.cost_benefit,
             manifest.report_settings,
         )
+
+
+def column_names(path: Path) -> list[str]:
+    """Read only the names of the columns of a project's data file."""
+    with open_archive(path, PROJECT) as archive:
+        return [each.name for each in from_json(archive.manifest["dataset"], StoredDataset).columns]
 
 
 def _read_test(stored: StoredTest, run: Run, archive: Archive) -> SeparateTest:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QM
 
 from engine import workflows
 from engine.common import words
-from engine.evaluation.analysis import Analysis
 from engine.evaluation.subgroups import subgroup_columns
 from engine.jobs.control import Control
 from engine.reporting.contents import SECTIONS
@@ -37,11 +36,6 @@ def with_results(
         tell(window, message, {"Use these results": lambda: act(marked)}, "Cancel")
     elif selection:
         act(selection)
-
-
-def _light(selection: ResultSelection) -> ResultSelection:
-    """Return it with a fresh analysis, so that what the window has worked out is not sent."""
-    return replace(selection, analysis=Analysis(selection.analysis.run), key=selection.chosen.key)
 
 
 class ExportActions:
@@ -73,7 +67,7 @@ class ExportActions:
         def act(selection: ResultSelection) -> None:
             if path := self._ask_path(selection, "results", {".xlsx": "Excel workbook"}):
                 export, then = workflows.export_workbook, self._recording("workbook", path)
-                export_in_worker(self._session, path, export, _light(selection), then=then)
+                export_in_worker(self._session, path, export, workflows.light(selection), then=then)
 
         with_results(self._window, self._results, act)
 
@@ -100,7 +94,7 @@ class ExportActions:
             inputs = workflows.gather(
                 project, selection, sections, session.compute_pool, control, view, session.models
             )
-            light = replace(inputs, selection=_light(inputs.selection))
+            light = replace(inputs, selection=workflows.light(inputs.selection))
             export = workflows.export_document
             return session.io_pool.call(export, light, path, guard, control=control)
 
@@ -132,7 +126,7 @@ class ExportActions:
         )
 
     def _write_charts(self, selection: ResultSelection, folder: Path) -> None:
-        export_in_worker(self._session, folder, workflows.export_charts, _light(selection))
+        export_in_worker(self._session, folder, workflows.export_charts, workflows.light(selection))
 
 
 class ReportDialog(Dialog):
@@ -183,7 +177,7 @@ class ReportDialog(Dialog):
             grid.addWidget(box, place % _ROWS, place // _ROWS)
         project = self._results.project
         self.sections["test"].setEnabled(bool(project.current_test or project.test_rows))
-        self.sections["changes"].setEnabled(project.new_rows is not None)
+        self.sections["changes"].setEnabled(project.rows_to_predict is not None)
         return grid
 
     def _make_subgroup_menu(self, selection: ResultSelection) -> None:

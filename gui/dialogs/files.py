@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from engine import workflows
 from engine.common import words
+from engine.common.data_files import DATA_SUFFIXES, JSON_SUFFIXES, TYPED_SUFFIXES
 from engine.common.files import MODEL_SUFFIX, PROJECT_SUFFIX, stamp_of
 from engine.data.dataset import ImportOptions
 from engine.data.examples import Example
-from engine.data.limits import DATA_SUFFIXES, JSON_SUFFIXES, TYPED_SUFFIXES
 from engine.storage.project import Project
 from engine.storage.sources import ChangedFiles
 from engine.workflows import Source
@@ -23,7 +23,7 @@ from gui.session.running import Runner
 from gui.session.runs import EarlierRuns
 from gui.session.state import CHECK, Session
 from gui.widgets import parts, preferences
-from gui.widgets.asking import ask_open, ask_save, file_filter, tell
+from gui.widgets.asking import ask_folder, ask_open, ask_save, file_filter, tell
 
 
 class ProjectActions:
@@ -132,7 +132,7 @@ def _may_be_mended(source: Source) -> bool:
     """Whether other import options might make a file readable."""
     if isinstance(source, str):
         return True
-    has_content = source.is_file() and source.stat().st_size > 0
+    has_content = source.is_dir() or (source.is_file() and source.stat().st_size > 0)
     return has_content and source.suffix.lower() not in (*TYPED_SUFFIXES, *JSON_SUFFIXES)
 
 
@@ -158,6 +158,10 @@ class FileActions(QObject):
             "Data, projects and models", (*DATA_SUFFIXES, PROJECT_SUFFIX, MODEL_SUFFIX)
         )
         if path := ask_open(self._window, "Open", kinds):
+            self.open(path)
+
+    def ask_open_folder(self) -> None:
+        if path := ask_folder(self._window, "Open a folder of like files"):
             self.open(path)
 
     def open(self, source: Source) -> None:

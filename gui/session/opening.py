@@ -45,6 +45,8 @@ def _name(source: Source) -> str:
 class Opener(QObject):
     unusable = Signal(object, str)  # A source that other import options might mend, and why.
     misfit = Signal(str, object)  # Why the set-up does not fit new data, and how to start afresh.
+    data_opened = Signal(object)  # With the project that was open before.
+    project_opened = Signal()
 
     def __init__(
         self,
@@ -92,7 +94,13 @@ class Opener(QObject):
             if isinstance(origin.source, Path):
                 preferences.add_recent(origin.source)
             has_options = opened.project.dataset.asked != ImportOptions()
-            self._keeping_edits(revision, lambda: self._adopt(opened, origin, has_options))
+
+            def adopt() -> None:
+                before = session.project
+                self._adopt(opened, origin, has_options)
+                self.data_opened.emit(before)
+
+            self._keeping_edits(revision, adopt)
 
         self._start(name, work, done, origin.source)
 
@@ -161,6 +169,7 @@ class Opener(QObject):
             else:
                 preferences.add_recent(path)
                 session.adopt(opened, origin)
+            self.project_opened.emit()
 
         self._start(
             path.name, work, lambda opened: self._keeping_edits(revision, lambda: adopt(opened))

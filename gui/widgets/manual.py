@@ -13,8 +13,17 @@ DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
     *("tutorial", "examples", "data", "exploring", "steps", "classifiers", "validation"),
-    *("results", "comparing", "explain", "predicting", "publishing", "sharing", "exporting"),
-    *("glossary", REFERENCE, "methods", "speed", "command-line", "formats", "changelog"),
+    *("results", "comparing", "explain", "predicting", "monthly", "publishing", "sharing"),
+    *(
+        "exporting",
+        "glossary",
+        REFERENCE,
+        "methods",
+        "speed",
+        "command-line",
+        "formats",
+        "changelog",
+    ),
     *("architecture", "developing"),
 )
 _IMAGE_WIDTH = 680

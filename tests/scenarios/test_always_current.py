@@ -119,6 +119,23 @@ class Reader(Analyst):
         assert self.session.dataset.column("age").values.tolist() == frame.age.tolist()
         assert not self.session.is_stale
 
+    def refresh(self):
+        self.rest()
+        self.files += 1
+        frame = pd.concat([pd.read_csv(self.data), people(20, 100 + self.files).assign(side="a")])
+        frame[pd.read_csv(self.data).columns].to_csv(self.data, index=False)
+        self.content = self.data.read_bytes()
+        outputs = self.session.project.outputs  # The quick ones are enough here.
+        quick = tuple(each for each in outputs if each.kind == "list")
+        self.session.update(replace(self.session.project, outputs=quick))
+        self.user.menu("Refresh")
+        if self.session.project.kept:
+            self.user.click("Renew it anyway")
+        assert self.user.dialog.files.count() == len(quick), self.user.dialog.notes.text()
+        self.user.click("Close")
+        self.finished = None
+        assert len(self.session.dataset) == len(frame) and not self.session.is_stale
+
     def predict(self):
         self.rest()
         self.files += 1
@@ -278,6 +295,7 @@ class Reader(Analyst):
 CHANGES = (
     *("edit", "edit", "edit", "edit", "undo", "select", "price", "run_to_the_end"),
     *("run_to_the_end", "change_the_file", "predict", "open_a_listed_row", "crash", "reopen"),
+    "refresh",
 )
 PAGES = ("read_data", "read_compare", "read_explain", "read_predict")
 EXPORTS = ("export_slides", "export_report", "export_workbook", "export_list", "export_model")

@@ -198,6 +198,8 @@ def test_an_export_finishes_whatever_follows(user, way):
     user.menu("Quit" if way == "quit" else "Cancel", settle=False)
     assert user.window.isVisible()
     user.settle()
+    if way == "quit":  # The project now remembers a report, which is a change.
+        user.click("Don't save")
     assert path.stat().st_size > 10_000 and user.window.isVisible() == (way == "escape")
 
 

@@ -16,6 +16,7 @@ from engine.reporting.contents import SECTIONS, ReportSettings
 from engine.storage.archive import Archive, require
 from engine.storage.codec import from_json
 from engine.storage.outputs import Output
+from engine.storage.project import KeptModel
 from engine.storage.schemas.dataset import StoredDataset
 from engine.storage.schemas.run import StoredRun, require_known_plan
 from engine.storage.schemas.steps import Attachments
@@ -53,6 +54,18 @@ class StoredNewRows(Struct, frozen=True):
         joined = {old: tables[digest] for old, digest in self.joined.items()}
         table = None if self.table is None else tables[self.table]
         return NewRows(table, self.renamed, self.classes, joined, self.as_of)
+
+
+class StoredKeptModel(Struct, frozen=True):
+    latest: dict[str, str]
+    rows: StoredNewRows
+
+    @classmethod
+    def of(cls, kept: KeptModel) -> Self:
+        return cls(kept.latest, StoredNewRows.of(kept.rows))
+
+    def restore(self, tables: Attachments) -> KeptModel:
+        return KeptModel(self.latest, self.rows.restore(tables))
 
 
 class StoredTest(Struct, frozen=True):
@@ -156,6 +169,7 @@ class ProjectManifest(Struct, frozen=True):
     new_rows: StoredNewRows | None = None
     test_rows: StoredNewRows | None = None
     outputs: tuple[Output, ...] = ()
+    kept: StoredKeptModel | None = None
 
     @property
     def cost_benefit(self) -> CostBenefit:
