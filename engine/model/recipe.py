@@ -38,7 +38,8 @@ class FittedStep(AppliedStep):
         step = (outcome.fitted or outcome.step).without_attached_data()
         if isinstance(step, Rebuilding):
             inputs = (
-                _log_schema(before.column(name), name == step.reads[0]) for name in outcome.reads
+                _log_schema(before.column(name), name in step.reads_as_text)
+                for name in outcome.reads
             )
             return cls(step, outcome.reads, inputs=tuple(inputs))
         if step.on_new_data is OnNewData.LOOK_UP:

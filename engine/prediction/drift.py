@@ -14,6 +14,8 @@ from engine.common.arrays import Array, draw_rows
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.checks.results import Drift
 from engine.data.dataset import Column, date_text
+from engine.data.logs.summaries import moves_with_time
+from engine.data.steps.cases import cases_in
 from engine.model.parts import Encoder
 from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
@@ -152,7 +154,7 @@ class Changes:
         note = (
             "The change is the share of rows that would have to move to match training. "
             f"Shifted means that it is at least {LARGE:.0%}, and more than chance explains. "
-            "Dates move on by nature, and are not judged."
+            "Dates, and a log's counts, totals and days, move on by nature and are not judged."
         )
         headings: list[FieldHeading] = ["Column", "Finding", ("Change", words.percent), "Figure"]
         headings += [NumericHeading("Before"), NumericHeading("Now")]
@@ -308,6 +310,8 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
         saved.training_summary.summaries, saved.model.encoding.encoders, inputs, strict=True
     )
     columns = [column_change(*each, sizes) for each in every]
+    if cases_in(card.recipe.steps):
+        columns = [replace(c, shifts=()) if moves_with_time(c.name) else c for c in columns]
     sizes = EffectiveSizes(record.tested / record.group_size, new_rows)
     chances, means = {}, {}
     for code, name in enumerate(predictions.card.classes):

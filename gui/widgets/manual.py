@@ -12,19 +12,10 @@ from gui.widgets import parts, theme
 DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
-    *("tutorial", "examples", "data", "exploring", "steps", "classifiers", "validation"),
+    *("tutorial", "examples", "data", "exploring", "steps", "logs", "classifiers", "validation"),
     *("results", "comparing", "explain", "predicting", "monthly", "publishing", "sharing"),
-    *(
-        "exporting",
-        "glossary",
-        REFERENCE,
-        "methods",
-        "speed",
-        "command-line",
-        "formats",
-        "changelog",
-    ),
-    *("architecture", "developing"),
+    *("exporting", "glossary", REFERENCE, "methods", "speed", "command-line", "formats"),
+    *("changelog", "architecture", "developing"),
 )
 _IMAGE_WIDTH = 680
 

@@ -18,6 +18,13 @@ from engine.data.logs.log import Log
 from engine.data.logs.parts import Parts, Treatment
 from engine.data.steps.combining import take_rows
 
+_TIMING = ("days_since_last", "days_since_first", "usual_gap", "count_recent", "count_earlier")
+
+
+def moves_with_time(name: str) -> bool:
+    """Whether this summary changes as the same people's log simply runs on."""
+    return name in ("count", *_TIMING) or name.endswith("_sum")
+
 
 @dataclass(frozen=True, eq=False)
 class Histories:

@@ -9,6 +9,7 @@ from engine.common.arrays import Array
 from engine.data.dataset import Column
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
+from engine.profiling.cases import class_names
 from engine.profiling.columns import column_title
 from engine.stats.sample import Sample
 from engine.validation.checked_plan import CheckedPlan
@@ -42,7 +43,10 @@ def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
         caption,
         bins.names,
         table.sum(axis=1),
-        [Panel("Share of each class's rows", _shares(table, problem.classes, code)), rate],
+        [
+            Panel("Share of each class's rows", _shares(table, tuple(class_names(problem)), code)),
+            rate,
+        ],
         bins.ticks,
         last_is_apart=bins.has_blank,
     )

@@ -142,3 +142,14 @@ def test_a_raw_log_is_inspected_and_a_run_says_which_flags_it_needs(foldwise, lo
     assert (seen["rows"], seen["target"], seen["findings"][0]["code"]) == (len(log), None, "log")
     assert seen["columns"][2]["mean"] == approx(log.amount.mean())
     assert "--cases customer date --ahead DAYS" in foldwise(f"run new.csv {QUICK}", 2)
+
+
+def test_a_log_that_only_ran_on_has_not_shifted_but_dearer_orders_have(foldwise, log):
+    def shifted(name):
+        findings = foldwise(f"predict m {name} --out {name}.xlsx --json")["findings"]
+        return {c for each in findings if each["code"] == "drift" for c in each["columns"]}
+
+    foldwise(f"run old.csv --cases customer date --ahead 60 {QUICK} --save-model m")
+    log.assign(amount=log.amount * 3).to_csv("dear.csv", index=False)
+    assert not {"days_since_first", "count", "amount_sum"} & shifted("new.csv")
+    assert "amount_mean" in shifted("dear.csv")
