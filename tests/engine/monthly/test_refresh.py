@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import docx
@@ -8,6 +10,7 @@ from pytest import approx
 from engine import workflows
 from engine.common.errors import Cancelled, InputError
 from engine.data.dataset import ImportOptions
+from engine.data.steps.append import Append
 from engine.data.steps.join import Join
 from engine.jobs.control import Control, Progress
 from engine.monthly.refresh import selection_of
@@ -163,3 +166,36 @@ def test_a_log_s_set_up_suits_a_log_of_other_years(tmp_path):
     orders(300, 500, 1, "2026-01-01").to_csv(tmp_path / "b.csv", index=False)
     opened, _ = open_with(SetUp.of(project), tmp_path / "b.csv", *ALONE)
     assert opened.checked.problem.cut_offs.horizon == 60 and not opened.checked.error
+
+
+@pytest.mark.parametrize("kind", ["zip", "sqlite"])
+def test_a_change_is_noticed_in_a_zip_and_in_a_database(tmp_path, kind):
+    path = tmp_path / f"members.{kind}"
+
+    def write(frame):
+        if kind == "zip":
+            frame.to_csv(path, index=False, compression={"method": "zip", "archive_name": "a.csv"})
+        else:
+            with closing(sqlite3.connect(path)) as database:
+                frame.to_sql("members", database, index=False, if_exists="replace")
+
+    write(OLD)
+    project = workflows.open_source(path, ImportOptions(), *ALONE)
+    write(OLD)
+    assert not changes_in(project).names
+    write(OLD[1:])
+    assert len(changes_in(project).dataset) == len(OLD) - 1
+
+
+def test_a_kept_model_lists_a_log_with_the_rows_of_its_appended_file(tmp_path):
+    early, more = until(LOG, 200), tmp_path / "more.csv"
+    until(LOG, 360).drop(early.index).to_csv(more, index=False)
+    plan = log_plan()
+    steps = Append(workflows.attach(more, ImportOptions(), *ALONE)), *plan.selection.steps
+    plan = replace(plan, selection=replace(plan.selection, steps=steps))
+    project = exporting(first_month(early, tmp_path / "a.csv", plan), tmp_path, list="list.csv")
+    until(LOG, 450).drop(early.index).to_csv(more, index=False)
+    until(LOG, 450).to_csv(whole := tmp_path / "whole.csv", index=False)
+    refresh = next_month(project)
+    assert refresh.advice.trial
+    assert chances(model_of(project), whole) == listed(finished(refresh, False).written[0])
