@@ -164,6 +164,7 @@ def _add_step_flags(command: argparse.ArgumentParser) -> None:
 
 def _add_run_flags(run: argparse.ArgumentParser) -> None:
     add = run.add_argument
+    add("--prevalence", type=float, metavar="SHARE", help="the positive class's share in real use")
     add("--positive", metavar="CLASS", help="the class to detect")
     for flag, purpose in (
         ("--include", "use this column whatever the checks say"),

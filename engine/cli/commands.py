@@ -92,7 +92,8 @@ def _checked(
     checked = workflows.check_plan(project.dataset, plan)
     if stored:
         checked = replace(checked, findings=(*stored.differences(checked), *checked.findings))
-    return replace(checked, plan=flags.with_positive(checked, plan.positive, arguments))
+    plan = flags.with_positive(checked, plan.positive, arguments)
+    return replace(checked, plan=flags.with_prevalence(plan, arguments))
 
 
 def _with_flags_to_try(error: NoTarget) -> str:

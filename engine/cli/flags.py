@@ -53,7 +53,7 @@ _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
     *("probabilities", "measurements"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
-    *("column_set", "primary", "as_of", "ahead", "counting"),
+    *("prevalence", "column_set", "primary", "as_of", "ahead", "counting"),
 )
 _MOST_REASONS = 100
 
@@ -209,6 +209,17 @@ def with_positive(checked: CheckedPlan, stored: str | None, arguments: Namespace
             f"{len(problem.classes)}. Leave it out: each class is scored against the rest."
         )
     return plan.with_positive(positive)
+
+
+def with_prevalence(plan: Plan, arguments: Namespace) -> Plan:
+    prevalence = getattr(arguments, "prevalence", None)
+    if prevalence is None:
+        return plan
+    if not 0 < prevalence < 1:
+        raise InputError("--prevalence is a share between 0 and 1, such as 0.02 for 2%.")
+    if plan.positive is None:
+        raise InputError("--prevalence is the share of the positive class, and needs two classes.")
+    return plan.with_prevalence(prevalence)
 
 
 def _choices(keys: str, plan: Plan) -> tuple[Choice, ...]:

@@ -22,6 +22,7 @@ from engine.data.steps.rebuilding import Rebuilding, first_case_step
 from engine.data.steps.sequence import apply_steps, count_reshaping, stage_before
 from engine.data.steps.stage import Stage, StepOutcome
 from engine.data.target import guess_target, target_classes, too_many_classes
+from engine.data.weights import sampling_weights
 from engine.stats.sample import Sample
 
 Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class", "synthetic"]
@@ -73,6 +74,7 @@ class Problem:
     set_aside: tuple[SetAside, ...] = ()
     outcomes: tuple[StepOutcome, ...] = ()  # What each step did.
     before_steps: Dataset | None = None
+    counts_rows_alike: bool = False  # As it does for the checks, whatever the weights.
 
     @property
     def source(self) -> Dataset:
@@ -85,7 +87,14 @@ class Problem:
     @cached_property
     def sample(self) -> Sample:
         horizon = self.cut_offs.horizon if self.cut_offs else 0
-        return Sample(self.y_true, len(self.classes), horizon=horizon)
+        sample = Sample(self.y_true, len(self.classes), horizon=horizon)
+        return sample if self.counts_rows_alike else sample.weighted_by(self.sampling_weights)
+
+    @cached_property
+    def sampling_weights(self) -> Array | None:
+        """Each row's, in their own units."""
+        name = self.selection.weights
+        return sampling_weights(self.dataset, name, self.rows) if name else None
 
     @property
     def counts(self) -> Array:
@@ -98,6 +107,7 @@ class Problem:
         if selection.column_sets:
             return tuple(column for column in self.columns if column.name in selection.set_columns)
         unused = set(selection.left_out).difference(selection.included).union(selection.excluded)
+        unused.add(selection.weights)
         usable = [c for c in self.columns if c.name not in unused and not c.is_list]
         scores = {score.column for score in selection.scores}.difference(selection.included)
         return tuple([column for column in usable if column.name not in scores] or usable)
@@ -253,6 +263,7 @@ def _respelled(selection: Selection, dataset: Dataset) -> Selection:
     return replace(
         selection,
         target=name(selection.target),
+        weights=selection.weights and name(selection.weights),
         included=present(selection.included),
         excluded=present(selection.excluded),
         left_out=present(selection.left_out),

@@ -39,6 +39,7 @@ class Selection:
     scores: tuple[ScoreColumn, ...] = ()
     steps: tuple[Step, ...] = ()
     column_sets: tuple[ColumnSet, ...] = ()  # With any, they alone say which columns are used.
+    weights: str = ""  # The column of sampling weights, which is never an input.
 
     @cached_property
     def set_columns(self) -> frozenset[str]:

@@ -79,6 +79,7 @@ def _data(shared: SharedModel) -> Json:
         "raw": [place[each] for each in raw],
         "remarks": [[place[each.applies], each.text, each.withholds_answer] for each in remarks],
         "preparation": _part_to_json(model.encoding.preprocessor),
+        "factors": [*(model.class_factors or [1.0] * len(model.classes))],
         "members": _part_to_json(model.members),
         **_words(shared),
     }

@@ -27,10 +27,15 @@ class Analysis:
         self.run = run = run.read_as(plan) if plan else run
         classes, positive = run.problem.classes, run.plan.positive
         self.positive = classes.index(positive) if positive in classes else None
-        self.test_design: TestDesign = run.test_design
-        if earlier and earlier.run.folds is run.folds:
-            self.test_design = earlier.test_design
+        if earlier and earlier.run.plan.prevalence != run.plan.prevalence:
+            earlier = None
         reusable = earlier.evaluations if earlier and earlier.positive == self.positive else {}
+        self.test_design: TestDesign = run.test_design
+        if earlier and reusable and earlier.run.folds is run.folds:
+            self.test_design = earlier.test_design
+        elif run.real_shares is not None:
+            sample = self.test_design.sample.with_class_shares(run.real_shares)
+            self.test_design = replace(self.test_design, sample=sample)
         thresholds = dict(run.plan.thresholds)
         self.evaluations: dict[str, Evaluation] = {
             result.key: self._evaluate(result, thresholds.get(result.key), reusable.get(result.key))
@@ -42,7 +47,8 @@ class Analysis:
         self, result: Result, threshold: Threshold | None, earlier: Evaluation | None
     ) -> Evaluation:
         if earlier is None or earlier.result is not result:
-            return Evaluation(ScoreMetrics(self.test_design, result, self.positive), threshold)
+            scored = ScoreMetrics(self.test_design, result, self.positive, self.run.class_factors)
+            return Evaluation(scored, threshold)
         if earlier.requested != threshold:
             return Evaluation(earlier.scored, threshold)
         return earlier

@@ -46,6 +46,8 @@ def smooth_curve(scored: ScoreMetrics, risks: Risks) -> SmoothCurve | None:
     sample, log_odds = scored.sample, logit(risks.y_prob)
     cases = risks.sample.take(sample.once).class_counts[1]
     rarer = min(cases, sample.n_rows - cases)
+    if sample.is_weighted:
+        rarer = risks.sample.take(sample.once).effective_class_sizes.min()
     for quantiles in (quantiles for least, quantiles in _KNOTS.items() if rarer >= least):
         knots = np.unique(np.quantile(log_odds, quantiles))
         fit = fit_logistic(spline_design(risks.points.values, knots), risks.points)
@@ -55,8 +57,8 @@ def smooth_curve(scored: ScoreMetrics, risks: Risks) -> SmoothCurve | None:
         return None
     predicted = np.linspace(risks.y_prob.min(), risks.y_prob.max(), _POINTS)
     design = spline_design(logit(predicted), knots)
-    covariances = [fit.covariance * len(sample) / sample.n_rows]
-    if sample.is_grouped:
+    covariances = [] if sample.is_weighted else [fit.covariance * len(sample) / sample.n_rows]
+    if sample.is_grouped or sample.is_weighted:
         by_group = _sandwich(sample, fit, spline_design(log_odds, knots), risks.hits)
         covariances.append(sharing_factor(scored) ** 2 * by_group)
     variance = np.max([((design @ each) * design).sum(axis=1) for each in covariances], axis=0)

@@ -107,7 +107,8 @@ def _test(first: Evaluation, second: Evaluation, metric: Metric, gap: float) -> 
     sample, folds = first.sample, first.scored.folds
     own, other = first.score(metric), second.score(metric)
     is_fitted = "fitted" in (first.result.source, second.result.source)
-    if sample.is_grouped or (len(folds) > 1 and (is_fitted or folds.in_time_order)):
+    by_units = sample.is_design_based or (sample.is_weighted and metric is not AUC)
+    if by_units or (len(folds) > 1 and (is_fitted or folds.in_time_order)):
         return _validated_test(first, second, metric, gap)
     method = metric.paired_test
     if method == "DeLong":
@@ -158,7 +159,7 @@ def _against_chance(scored: ScoreMetrics, estimate: Estimate) -> Estimate:
     error = chance_error(scored.sample)
     if len(scored.folds) > 1 and not scored.is_fixed and not scored.folds.in_time_order:
         error *= SHARED_TRAINING * math.sqrt(max(0, 1 - 4 * estimate.value**2))
-    if not scored.sample.is_grouped:
+    if not scored.sample.is_design_based:
         return replace(estimate, standard_error=error)
     return Estimate(estimate.value, error)
 

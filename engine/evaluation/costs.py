@@ -36,7 +36,7 @@ def saving_of(evaluation: Evaluation) -> Saving | None:
     own = max(
         (if_wrong * (predicted != sample.y_true) for predicted in predictions), key=sample.sum
     )
-    flags_all = bool(if_wrong @ ~is_case < if_wrong @ is_case)
+    flags_all = sample.sum(if_wrong * ~is_case) < sample.sum(if_wrong * is_case)
     plain = if_wrong * (is_case != flags_all)
     interval = _interval(evaluation, plain - own)
     return Saving(sample.mean(own), sample.mean(plain), flags_all, interval)
@@ -47,9 +47,9 @@ def _interval(evaluation: Evaluation, savings: Array) -> Interval | None:
     if evaluation.has_too_few_rows or scored.test_design.has_few_groups:
         return None
     mean = sample.mean(savings)
-    influence = (savings - mean) / len(savings)
+    influence = (savings - mean) / sample.total
     margin = sample.sandwich_error(influence).margin
-    if sample.is_grouped and not scored.is_fixed:
+    if sample.is_design_based and not scored.is_fixed:
         margin *= SHARED_TRAINING
     if scored.goes_by_folds and (by_folds := error_by_folds(scored, influence)):
         margin = max(margin, by_folds.margin)

@@ -69,7 +69,7 @@ def validated_error(
     folds = scored.folds
     if folds.in_time_order and scored.goes_by_folds:
         return _by_periods(scored, contrast), "by period"
-    if scored.sample.is_grouped:
+    if scored.sample.is_design_based or (scored.sample.is_weighted and not scored.goes_by_folds):
         return _by_groups(scored, contrast)
     if folds.repeats > 1 and tests_every_row(scored):
         influence = contrast.influence_within(scored.repeat_ids)
@@ -145,7 +145,7 @@ def _of_one_pass(scored: ScoreMetrics, contrast: Contrast) -> Estimate:
     sample, n_folds = scored.sample, len(scored.folds)
     has_full_folds = sample.class_counts.min() >= 10 * n_folds
     influence = contrast.influence_within(scored.fold_ids if has_full_folds else scored.repeat_ids)
-    variance, lean = float(influence @ influence), 0.0
+    variance, lean = sample.sum(sample.weighed(influence**2)), 0.0
     if has_full_folds:
         by_luck = n_folds * variance * chdtri(n_folds - 1, 0.05) / (n_folds - 1)
         lean = max(0.0, _variance(contrast.by_fold()) - by_luck)
@@ -190,6 +190,6 @@ def _by_periods(scored: ScoreMetrics, contrast: Contrast) -> Estimate:
         order = np.lexsort((folds.times[folds.rows], scored.fold_ids))
         place = np.arange(len(order)) - folds.starts[scored.fold_ids]
         blocks = scored.fold_ids * per_period + place * per_period // folds.sizes[scored.fold_ids]
-        by_block = sample.sum_by(blocks, influence[order])
+        by_block = sample.take(order).sum_by(blocks, influence[order])
         variances.append(float(by_block @ by_block) * per_period / (per_period - 1))
     return Estimate(0, math.sqrt(max(variances)), max(n_periods * (per_period - 1), n_periods - 1))

@@ -40,7 +40,7 @@ class Evaluation(ConfusionMetrics):
         """Return the threshold that applies until the user sets one."""
         if not scored.is_probability:  # A lab value has no natural 0.5.
             return Threshold("youden")
-        by_class = scored.result.starting_thresholds
+        by_class = scored.starting_thresholds
         if by_class and scored.positive is not None:
             return Threshold("fixed", by_class[scored.positive])
         return Threshold()

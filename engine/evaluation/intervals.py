@@ -106,7 +106,7 @@ def error_by_units(scored: ScoreMetrics, influence: Array) -> Estimate:
 
 def error_by_folds(scored: ScoreMetrics, influence: Array) -> Estimate | None:
     means = scored.sample.mean_by(scored.fold_ids, influence)
-    return corrected_t(means * len(influence), scored.folds.test_to_train)
+    return corrected_t(means * scored.sample.total, scored.folds.test_to_train)
 
 
 def _validated_bounds(metrics: ConfusionMetrics, metric: Metric) -> tuple[Bounds | None, Array]:
@@ -117,13 +117,19 @@ def _validated_bounds(metrics: ConfusionMetrics, metric: Metric) -> tuple[Bounds
         return None, sample.units_per_class
     error, method = found
     has_varied = error.standard_error > NO_ERROR
-    sizes = sample.effective_class_sizes if has_varied else sample.units_per_class
+    sizes = sample.effective_class_sizes
+    if not has_varied:
+        sizes = (
+            np.minimum(sizes, sample.units_per_class)
+            if sample.is_weighted
+            else sample.units_per_class
+        )
     return Bounds.of_share(error.around(score.value).interval, method), sizes
 
 
 def _rate_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     scored, score = metrics.scored, metrics.score(metric)
-    if not (scored.sample.is_grouped or scored.goes_by_folds):
+    if not (scored.sample.is_grouped or scored.sample.is_weighted or scored.goes_by_folds):
         return _rate_floor(metrics, metric, scored.sample.class_counts)
     bounds, sizes = _validated_bounds(metrics, metric)
     if bounds is None:
@@ -147,6 +153,10 @@ def _rate_floor(metrics: ConfusionMetrics, metric: Metric, class_sizes: Array) -
     # The same confusion matrix, with only as many rows of each class as are independent.
     shrunk = metrics.confusion * np.nan_to_num(ratio(class_sizes, metrics.counts.actual))[:, None]
     effective_trials = metric.rate(Counts.of(shrunk, metrics.scored.positive))[1]
+    if metrics.sample.is_weighted:  # Kish's size, since the classes' rows differ in weight.
+        weights = np.nan_to_num(ratio(metrics.counts.actual, class_sizes))[:, None]
+        squares = metric.rate(Counts.of(metrics.confusion * weights, metrics.scored.positive))[1]
+        effective_trials = ratio(trials**2, squares)
     rates = np.atleast_1d(ratio(successes, trials))
     sizes = np.atleast_1d(effective_trials)[~np.isnan(rates)]
     rates = rates[~np.isnan(rates)]
@@ -162,10 +172,10 @@ def _rate_floor(metrics: ConfusionMetrics, metric: Metric, class_sizes: Array) -
 
 def _auc_bounds(metrics: ConfusionMetrics, metric: Metric) -> Bounds | None:
     scored, auc, sample = metrics.scored, metrics.scored.auc_score, metrics.sample
-    if scored.test_design.has_only_pure_folds and scored.goes_by_folds:
+    if scored.test_design.has_only_pure_folds and not scored.is_fixed:
         return None
     bounds: Bounds | None
-    if sample.is_grouped or scored.goes_by_folds:
+    if sample.is_design_based or scored.goes_by_folds:
         bounds, sizes = _validated_bounds(metrics, metric)
         few = _FEW_FOR_AUC
     else:
@@ -215,7 +225,7 @@ def _likelihood_ratio_bounds(metrics: ConfusionMetrics, metric: Metric, flagged:
     errors: dict[Method, Estimate | None] = {
         "log ratio": Estimate(0, math.sqrt(((1 - shares) / (shares * sizes)).sum()))
     }
-    if sample.is_grouped:
+    if sample.is_design_based:
         error = jackknife_error(score.left_out()) / score.value
         if not scored.is_fixed:
             error *= SHARED_TRAINING
@@ -261,9 +271,11 @@ def wald_bounds(scored: ScoreMetrics, metric: Metric, score: Score) -> Bounds | 
     if metric is METRICS["calibration_slope"] and not scored.folds.in_time_order:
         wald *= sharing_factor(scored)
     errors: dict[Method, Estimate | None] = {"Wald": Estimate(0, wald)}
-    if sample.is_grouped:
+    if sample.is_weighted:  # Wald's error takes a weight for so many rows.
+        del errors["Wald"]
+    if sample.is_grouped or sample.is_weighted:
         errors["sandwich"] = error_by_units(scored, score.influence())
-    elif scored.goes_by_folds and scored.folds.in_time_order:
+    if not sample.is_grouped and scored.goes_by_folds and scored.folds.in_time_order:
         errors["corrected t"] = error_by_folds(scored, score.influence())
     bounds = []
     for method, error in errors.items():

@@ -11,6 +11,7 @@ from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.stats import sample_size as formulas
 from engine.stats.calibration import Risks
 from engine.stats.sample_size import Criteria
@@ -65,7 +66,7 @@ def _held_out_r_squared(each: Evaluation, first: int, second: int) -> float:
     if not risks.sample.class_counts.all() or risks.line.weights[1] <= 0:
         return 0.0
     null = formulas.null_log_likelihood(risks.sample.class_shares[1])
-    return 1 - math.exp(2 * (null - risks.line.log_likelihood / risks.sample.n_rows))
+    return 1 - math.exp(2 * (null - risks.line.log_likelihood / risks.sample.total))
 
 
 def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> SampleSize | None:
@@ -77,11 +78,16 @@ def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> Sam
     each = next((each for each in candidates if each.result.source == "fitted"), None)
     if each is None:
         return None
+    if analysis.run.real_shares is not None:  # What can be learned depends on the rows' own shares.
+        design = analysis.run.test_design
+        each = Evaluation(ScoreMetrics(design, each.result, analysis.positive), None)
     problem, tested = analysis.run.problem_of(each.result.choice), each.sample
     parameters = sum(_parameters(column, problem) for column in problem.inputs)
     rows = len(problem)
     if analysis.run.folds.groups is not None:
         rows = round(rows * tested.effective_size / tested.n_rows)
+    elif problem.sample.is_weighted:
+        rows = round(problem.sample.kish_size)
     shares = problem.sample.class_shares
     is_known = analysis.has_signal and len(shares) <= _MOST_PAIRED_CLASSES
     overall = max(map(formulas.cases_for_risk, shares))

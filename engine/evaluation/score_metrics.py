@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.stats.calibration import with_prior
 from engine.stats.curves import ThresholdCounts
 from engine.stats.metrics import AUC, Counts, Metric
 from engine.stats.scores import Auc, Score, ScoredSample
 from engine.validation.folds import TestDesign
+from engine.validation.recalibration import starting_thresholds
 from engine.validation.run import Result, Source
 
 _STEP = 1e-3  # Of a row.
@@ -18,8 +20,19 @@ _STEP = 1e-3  # Of a row.
 class ScoreMetrics(ScoredSample):
     """What follows from one result's predictions whatever the threshold. Each score is kept."""
 
-    def __init__(self, test_design: TestDesign, result: Result, positive: int | None) -> None:
-        assert result.predictions is not None
+    def __init__(
+        self,
+        test_design: TestDesign,
+        result: Result,
+        positive: int | None,
+        class_factors: Array | None = None,
+    ) -> None:
+        """`class_factors` correct the chances of whatever learned from these rows' class shares."""
+        predictions = result.predictions
+        assert predictions is not None
+        self._is_corrected = class_factors is not None and result.source in ("baseline", "fitted")
+        if class_factors is not None and self._is_corrected:
+            predictions = with_prior(predictions, class_factors)
         self.test_design = test_design
         self.result = result
         self.folds = folds = test_design.folds
@@ -29,10 +42,12 @@ class ScoreMetrics(ScoredSample):
         if folds.in_time_order:
             self.goes_by_folds = len(folds) > 1 and not test_design.pure_folds.any()
         else:
-            self.goes_by_folds = len(folds) > 1 and not (test_design.sample.is_grouped or is_fixed)
+            self.goes_by_folds = len(folds) > 1 and not (
+                test_design.sample.is_design_based or is_fixed
+            )
         super().__init__(
             test_design.sample,
-            result.predictions,
+            predictions,
             positive,
             folds.fold_of,
             direction=-1 if result.score and result.score.lower_is_positive else 1,
@@ -48,6 +63,12 @@ class ScoreMetrics(ScoredSample):
         if metric.key not in self._scores:
             self._scores[metric.key] = metric.of_scores(self)
         return self._scores[metric.key]
+
+    @cached_property
+    def starting_thresholds(self) -> tuple[float, ...]:
+        if self._is_corrected:
+            return starting_thresholds(self.predictions, self.sample)
+        return self.result.starting_thresholds
 
     @cached_property
     def repeat_ids(self) -> Array:
@@ -84,12 +105,12 @@ class ScoreMetrics(ScoredSample):
         Where groups keep folds from being stratified, a fold rich in one class is scored by a
         model that saw less of it, which pulls pooled scores down. This shows by how much.
         """
-        overall = self.sample.class_counts
+        overall = self.sample.class_totals
         held_out = self.sample.counts_by(self.fold_ids, self.n_folds)
         shift = (overall + 0.5) / (np.maximum(overall - held_out, 0) + 0.5)
-        adjusted = self.predictions * shift[self.fold_ids]
-        adjusted /= adjusted.sum(axis=1, keepdims=True)
-        result = replace(self.result, predictions=adjusted)
+        result = replace(
+            self.result, predictions=with_prior(self.predictions, shift[self.fold_ids])
+        )
         return ScoreMetrics(self.test_design, result, self.positive)
 
     @cached_property

@@ -97,7 +97,7 @@ def _linearised(evaluation: Evaluation, metric: Metric) -> tuple[float, Array] |
     if rows < FEWEST_TEST_ROWS or math.isnan(value) or sample.n_units < FEWEST_GROUPS:
         return None
     if metric is ACCURACY:
-        return value, ((evaluation.predicted == sample.y_true) - value) / len(sample)
+        return value, ((evaluation.predicted == sample.y_true) - value) / sample.total
     if metric is not AUC:
         return value, score.influence()
     if not 0 < value < 1:
@@ -140,7 +140,8 @@ def homogeneity(subgroups: Sequence[Subgroup], metric: Metric, sample: Sample) -
 
 def _covariance(influences: list[Array], entries: list[Array], sample: Sample) -> Array:
     if not sample.is_grouped:
-        return np.diag([influence @ influence for influence in influences])
+        pairs = zip(influences, entries, strict=True)
+        return np.diag([np.sum(sample.take(own).weighed(each) ** 2) for each, own in pairs])
     rows = []
     for influence, own in zip(influences, entries, strict=True):
         blocks = sample.block_ids[own]

@@ -80,10 +80,16 @@ class Explainer:
 
     @cached_property
     def evaluators(self) -> list[PathEvaluator]:
-        classes = len(self.model.classes)
+        """One for each member, which takes any correction to a prevalence as its own.
+
+        For a blend that is only near the truth, and `shapley` shares out what is left.
+        """
+        classes, members = len(self.model.classes), self.model.members
+        if factors := self.model.class_factors:
+            members = tuple(each.calibrated(np.r_[1, np.log(factors)]) for each in members)
         return [
             _evaluator_for(member, classes)(member, self.model.encoding, classes, self.background)
-            for member in self.model.members
+            for member in members
         ]
 
     def prepare(self) -> None:

@@ -129,6 +129,7 @@ def equation_of(
         against = 0 if code else 1
     sides = np.eye(len(linear.intercepts))[code] - np.eye(len(linear.intercepts))[against]
     weights = linear.weights @ sides
+    to_prevalence = np.log(explainer.model.class_factors or np.ones(len(sides))) @ sides
     inputs = inputs_of(explainer)
     rows, at_zero = _rows(preprocessor, inputs, references or {})
     inference = explainer.training_summary.inference
@@ -141,7 +142,7 @@ def equation_of(
     return Equation(
         code=code,
         against=against,
-        intercept=float(linear.intercepts @ sides + at_zero @ weights),
+        intercept=float(linear.intercepts @ sides + at_zero @ weights + to_prevalence),
         terms=tuple(_term(row, weights, sides, inference, why_not is None) for row in rows),
         no_intervals=why_not,
         inference=inference,

@@ -13,7 +13,9 @@ from engine.data.dataset import date_text
 from engine.inspection.explainer import Explainer
 from engine.inspection.inputs import Input, inputs_of
 from engine.inspection.path_evaluators import unwrapped
+from engine.model.parts import calibrated, log_scores
 from engine.model.predictors import Trees
+from engine.stats.calibration import with_prior
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,12 @@ class Tree:
         self.rows = trees.rows
         self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
         self.shares[:, member.learned] = trees.values
+        # The shares are the training rows'. The chances are what the model makes of them.
+        self.chances = self.shares
+        if member.calibration is not None:
+            self.chances = calibrated(log_scores(self.shares), member.calibration)
+        if factors := explainer.model.class_factors:
+            self.chances = with_prior(self.chances + 1e-300, np.array(factors))
         self.root = TreeNode(0, 0, {}, None)
 
     @cached_property

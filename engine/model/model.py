@@ -14,6 +14,7 @@ from engine.model.encoding import Encoding, Features
 from engine.model.parts import Predictor, calibrated, log_scores
 from engine.model.preprocessor import MatrixFormat
 from engine.model.recipe import Recipe
+from engine.stats.calibration import with_prior
 
 if TYPE_CHECKING:
     from engine.model.apply_recipe import PreparedRows
@@ -57,6 +58,8 @@ class Model:
     # A fold's model is given columns that are already made, and has neither of these.
     recipe: Recipe | None = None
     inputs: tuple[ColumnSchema, ...] = ()
+    # How many times as common each class is in real use as it was in training, if that is known.
+    class_factors: tuple[float, ...] = ()
 
     def read(
         self,
@@ -80,7 +83,8 @@ class Model:
 
     def of_features(self, features: Features) -> Array:
         each = [member.predict_proba(features, len(self.classes)) for member in self.members]
-        return np.mean(each, axis=0)
+        mean: Array = np.mean(each, axis=0)
+        return with_prior(mean, np.array(self.class_factors)) if self.class_factors else mean
 
     def predict(self, probabilities: Array) -> Array:
         """Return the class of each row."""

@@ -44,7 +44,7 @@ class ModelCache:
         result, plan = analysis.evaluations[key].result, analysis.run.plan
         with self._alone_with(result, control):
             carded_for, model = self._models.get(result, (None, None))
-            if model is None:
+            if model is None or not model.suits(analysis):
                 model = trained_model.fit(analysis, key, pool, control)
             elif carded_for != plan:
                 model = model.read_as(analysis, key)

@@ -21,6 +21,7 @@ from engine.model.recipe import Recipe
 from engine.prediction.track_record import TrackRecord
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Plan
+from engine.validation.run import Run
 from engine.validation.schemes import describe
 
 
@@ -46,6 +47,7 @@ class ModelCard:
     # The positions of the filters that name someone. None in a model from before they were noted,
     # whose columns may hold rare values too.
     personal_filters: tuple[int, ...] | None = None
+    class_factors: tuple[float, ...] = ()  # They correct its chances to the plan's prevalence.
 
     @property
     def summary(self) -> str:
@@ -55,6 +57,8 @@ class ModelCard:
             if (value := self.scores.get(key)) is not None
         ]
         cut = "" if self.threshold is None else f", at threshold {_short(self.threshold)}"
+        if self.class_factors and self.plan.prevalence:
+            cut = f", corrected to a prevalence of {100 * self.plan.prevalence:g}%{cut}"
         validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
         return (
             f"{self.name} for {words.quoted(self.plan.selection.target)}, from {self.rows:,} "
@@ -88,8 +92,9 @@ class ModelCard:
         """Give a fitted model its steps, inputs, positive class and threshold."""
         positive = self.plan.positive
         code = None if positive is None else self.classes.index(positive)
+        model = replace(model, recipe=self.recipe, inputs=self.columns)
         return replace(
-            model, positive=code, threshold=self.threshold, recipe=self.recipe, inputs=self.columns
+            model, positive=code, threshold=self.threshold, class_factors=self.class_factors
         )
 
 
@@ -132,7 +137,12 @@ def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
         library_versions(),
         Recipe.of(problem),
         personal_filters=personal_filters(problem),
+        class_factors=class_factors_of(run),
     )
+
+
+def class_factors_of(run: Run) -> tuple[float, ...]:
+    return () if run.class_factors is None else tuple(run.class_factors.tolist())
 
 
 def _short(threshold: float) -> str:

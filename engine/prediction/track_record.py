@@ -3,9 +3,10 @@
 Training rows are recognised by a Bloom filter, from which none can be read back.
 """
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +19,6 @@ from engine.evaluation.evaluation import Evaluation
 from engine.stats.gains import Bands
 from engine.stats.intervals import Interval
 from engine.stats.metrics import METRICS
-from engine.stats.sample import Sample
 
 _BITS_PER_ROW = 12
 _LEAST_BYTES = 1024
@@ -127,21 +127,31 @@ class TrackRecord:
             intervals={key: (float(e[0]), float(e[1])) for key, e in intervals.items() if e},
             chances=tuple(_chances(evaluation, code) for code in range(len(problem.classes))),
             tested=len(analysis.run.folds.once),
-            group_size=len(problem) / Sample.unlabelled(len(problem), groups).kish_size,
+            group_size=len(problem) / _kish_size(analysis),
             seen=SeenRows.of(digests_of(problem.inputs, problem.rows), groups),
         )
 
 
-def chance_shares(chances: Array) -> Array:
+def _kish_size(analysis: Analysis) -> float:
+    run = analysis.run
+    sample = replace(run.problem.sample, groups=run.folds.groups)
+    return (
+        sample if run.real_shares is None else sample.with_class_shares(run.real_shares)
+    ).kish_size
+
+
+def chance_shares(chances: Array, weights: Array | None = None) -> Array:
     bins = np.minimum((chances * CHANCE_BINS).astype(int), CHANCE_BINS - 1)
-    return np.bincount(bins, minlength=CHANCE_BINS) / len(chances)
+    counts = np.bincount(bins, weights, CHANCE_BINS)
+    return counts / counts.sum()
 
 
 def _chances(evaluation: Evaluation, code: int) -> Chances:
-    scores = evaluation.scored.scores(code)
+    scores, sample = evaluation.scored.scores(code), evaluation.sample
+    mean = sample.mean(scores)
     return Chances(
-        float(scores.mean()),
-        float(scores.std()),
-        tuple(chance_shares(scores).tolist()),
+        mean,
+        math.sqrt(sample.mean((scores - mean) ** 2)),
+        tuple(chance_shares(scores, sample.weights).tolist()),
         Bands.of(scores, code, evaluation.sample),
     )

@@ -13,6 +13,8 @@ from engine.data.dataset import Dataset, ImportOptions
 from engine.data.steps.base import OnNewData
 from engine.data.steps.join import Join, joins_in
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.score_metrics import ScoreMetrics
 from engine.inspection.explainer import Explainer
 from engine.inspection.reasons import top_reasons
 from engine.inspection.training_summary import Importance, TrainingSummary, summarise_training
@@ -22,7 +24,7 @@ from engine.model.model import Model
 from engine.model.raw_tables import missing_columns, missing_joins
 from engine.model.required_columns import file_columns
 from engine.prediction.final_model import FoldModels, fit_final_model
-from engine.prediction.model_card import ModelCard, card_for
+from engine.prediction.model_card import ModelCard, card_for, class_factors_of
 from engine.prediction.ranking import RankedList
 from engine.validation.fitting import Workload
 from engine.validation.runner import make_workload
@@ -57,6 +59,10 @@ class TrainedModel:
         return ImportOptions(
             day_first=asked.day_first, keep_case=asked.keep_case, model_columns=names
         )
+
+    def suits(self, analysis: Analysis) -> bool:
+        """Whether it is corrected to the analysis's prevalence, on which its summaries depend."""
+        return self.card.class_factors == class_factors_of(analysis.run)
 
     def read_as(self, analysis: Analysis, key: str) -> "TrainedModel":
         """Return the same fit, with the threshold, positive class and scores of this analysis."""
@@ -113,8 +119,15 @@ def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedMo
     """Fit the classifier of the result `key` on all of the run's rows."""
     card, run, evaluation = card_for(analysis, key), analysis.run, analysis.evaluations[key]
     work = make_workload(run.problem_of(card.choice), card.plan, run.folds)
-    arguments = work, card.choice, evaluation.result.calibrations, FoldModels.of(evaluation)
-    model, training_summary = pool.call(fit_with_summary, *arguments, control=control)
+    uncorrected = evaluation
+    if card.class_factors:
+        uncorrected = Evaluation(
+            ScoreMetrics(run.test_design, evaluation.result, analysis.positive), None
+        )
+    arguments = work, card.choice, evaluation.result.calibrations, FoldModels.of(uncorrected)
+    model, training_summary = pool.call(
+        fit_with_summary, *arguments, card.class_factors, control=control
+    )
     return TrainedModel(card, card.applied_to(model), training_summary)
 
 
@@ -123,8 +136,16 @@ def fit_with_summary(
     choice: Choice,
     calibrations: Sequence[Sequence[float]] = (),
     fold_models: FoldModels | None = None,
+    class_factors: tuple[float, ...] = (),
 ) -> tuple[Model, TrainingSummary]:
     model = fit_final_model(work, choice, calibrations, fold_models)
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
     settings = dict(choice.settings)
-    return model, summarise_training(model, work.columns, work.sample, is_unpenalised, settings)
+    summary = summarise_training(model, work.columns, work.sample, is_unpenalised, settings)
+    if not class_factors:
+        return model, summary
+    # The odds ratios are those of the rows. All else speaks of cases as they come in real use.
+    model = replace(model, class_factors=class_factors)
+    real = work.sample.with_class_shares(work.sample.class_shares * class_factors)
+    in_use = summarise_training(model, work.columns, real, False, settings)
+    return model, replace(in_use, inference=summary.inference)

@@ -60,9 +60,12 @@ class SortedScores:
         above = np.cumsum(cases)[fold] - np.cumsum(positives) + positives / 2
         own, aucs = fold[self._tie], self.per_fold()
         placed = np.where(is_case, below[self._tie], above[self._tie])
-        side = np.where(is_case, cases[own], others[own])
+        side = rows = np.where(is_case, cases[own], others[own])
+        if self.sample.weights is not None:
+            sides = 2 * own + is_case
+            rows = np.bincount(sides, self.sample.weights > 0)[sides]
         placement = ratio(placed, (cases + others)[own] - side)
-        influence = ratio(placement - aucs[own], np.sqrt(side * (side - 1)))
+        influence = ratio(placement - aucs[own], side * np.sqrt(ratio(rows - 1, rows)))
         return np.nan_to_num(influence) / max(np.count_nonzero(~np.isnan(aucs)), 1)
 
     def left_out(self, block_ids: Array) -> Array:
@@ -79,5 +82,6 @@ class SortedScores:
 
 def delong_error(influence: Array, sample: Sample) -> float:
     """Return DeLong's standard error of an AUC, or of a difference of two."""
+    influence = sample.weighed(influence)
     parts = [influence[sample.y_true == code] for code in np.flatnonzero(sample.class_counts)]
     return float(np.sqrt(sum(len(part) * part.var(ddof=1) for part in parts if len(part) > 1)))

@@ -26,6 +26,12 @@ def expit(log_odds: Array) -> Array:
     return np.exp(-np.logaddexp(0, -log_odds))
 
 
+def with_prior(probabilities: Array, factors: Array) -> Array:
+    """Return the probabilities where each class is so many times as common, by Bayes' rule."""
+    scaled = probabilities * factors
+    return scaled / scaled.sum(axis=1, keepdims=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     """Values, with how many rows and how many cases lie at each."""
@@ -116,7 +122,8 @@ class Risks:
         They do not if the rows of either outcome are clearly over 2.5 times too many or too few
         for them, or if the log-odds rise clearly over 2.5 times as fast as they say.
         """
-        n_rows, cases, expected = len(self.sample), self.sample.sum(self.hits), self.y_prob.sum()
+        n_rows = self.sample.kish_size
+        cases, expected = (n_rows * self.sample.mean(each) for each in (self.hits, self.y_prob))
         is_far_off = any(
             max(seen, due) > _MOST_TIMES_OFF * min(seen, due)
             for seen, due in ((cases, expected), (n_rows - cases, n_rows - expected))
@@ -126,14 +133,15 @@ class Risks:
             return False
         if not self.line.has_converged:
             return True
-        slope, error = self.line.weights[1], math.sqrt(self.line.covariance[1, 1])
+        slope = self.line.weights[1]
+        error = math.sqrt(self.line.covariance[1, 1] * self.sample.total / n_rows)
         return bool(slope <= _MOST_TIMES_OFF + _BEYOND_LUCK * error)
 
     def binned(self) -> tuple[Array, Array]:
         """Return the predicted and the observed share in each of up to ten equally filled bins."""
         sample = self.sample
-        n_bins = int(np.clip(len(sample) // 20, 2, 10))
-        edges = np.unique(np.quantile(self.y_prob, np.linspace(0, 1, n_bins + 1)[1:-1]))
+        n_bins = int(np.clip(sample.kish_size // 20, 2, 10))
+        edges = np.unique(sample.quantiles(self.y_prob, np.linspace(0, 1, n_bins + 1)[1:-1]))
         bins = np.searchsorted(edges, self.y_prob)
         filled = sample.sum_by(bins) > 0
         return sample.mean_by(bins, self.y_prob)[filled], sample.mean_by(bins, self.hits)[filled]

@@ -20,6 +20,7 @@ class ThresholdCounts:
     thresholds: Array
     found: Array
     false_alarms: Array
+    effective_sizes: Array | None = None  # Of the negative and the positive rows, under weights.
 
     @classmethod
     def of(cls, sample: Sample, scores: Array) -> Self:
@@ -32,15 +33,21 @@ class ThresholdCounts:
         is_new = np.r_[True, scores[1:] != scores[:-1]][: len(scores)]
         thresholds = np.r_[np.inf, scores[is_new]]
         counts = sample.counts_by(np.cumsum(is_new), len(thresholds))
-        return cls(thresholds, np.cumsum(counts[:, 1]), np.cumsum(counts[:, 0]))
+        sizes = sample.effective_class_sizes if sample.is_weighted else None
+        return cls(thresholds, np.cumsum(counts[:, 1]), np.cumsum(counts[:, 0]), sizes)
 
     @property
-    def positives(self) -> int:
-        return int(self.found[-1])
+    def positives(self) -> float:
+        return float(self.found[-1])
 
     @property
-    def negatives(self) -> int:
-        return int(self.false_alarms[-1])
+    def negatives(self) -> float:
+        return float(self.false_alarms[-1])
+
+    def rows(self, code: int) -> float:
+        """Return how many rows the negative (0) or positive (1) side is worth."""
+        totals = self.negatives, self.positives
+        return totals[code] if self.effective_sizes is None else float(self.effective_sizes[code])
 
     @property
     def sensitivity(self) -> Array:
@@ -64,7 +71,7 @@ class ThresholdCounts:
 
     @property
     def average_precision(self) -> float:
-        return float(np.sum(np.diff(self.sensitivity) * self.precision[1:]))
+        return float(np.sum(np.diff(self.sensitivity) * np.nan_to_num(self.precision[1:])))
 
     def step_at(self, threshold: float | Array) -> Array:
         """Return the position whose counts hold when rows at or above `threshold` are flagged."""
@@ -89,20 +96,9 @@ class ThresholdCounts:
         return (self.found[steps] - odds * self.false_alarms[steps]) / self.flagged[-1]
 
 
-def predictive_values(
-    sensitivity: float, specificity: float, prevalence: float
-) -> tuple[float, float]:
-    """Return the positive and negative predictive values at this prevalence, by Bayes' rule."""
-    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
-    return (
-        float(ratio(found, found + 1 - prevalence - cleared)),
-        float(ratio(cleared, cleared + prevalence - found)),
-    )
-
-
 def average_precision(sample: Sample, scores: Array) -> tuple[float, Array]:
     """Return Σ Δrecall × precision, and its derivative by each row's weight. Ties make one step."""
-    hits, cases = sample.y_true, sample.class_counts[1]
+    hits, cases = sample.y_true, sample.class_totals[1]
     if not cases:
         return math.nan, np.zeros(len(hits))
     order = np.argsort(-scores)
@@ -110,7 +106,7 @@ def average_precision(sample: Sample, scores: Array) -> tuple[float, Array]:
     step = np.empty(len(order), np.int64)
     step[order] = np.cumsum(np.r_[False, ordered[1:] != ordered[:-1]])
     gained = sample.sum_by(step, hits)
-    flagged = np.cumsum(sample.sum_by(step))
+    flagged = np.maximum(np.cumsum(sample.sum_by(step)), 1e-300)  # The first may have no weight.
     precision = np.cumsum(gained) / flagged
     value = float(gained @ precision / cases)
     # A row counts among the flagged at its own step and at every later one.

@@ -83,13 +83,16 @@ def held_out_gains(
     priorities = scores if priorities is None else priorities
     once = np.random.default_rng(0).permutation(sample.once)  # A file's order breaks no tie.
     once = once[np.argsort(-priorities[once], kind="stable")]
-    cases = _mean_over_repeats(priorities, hits.astype(float), repeat, len(once))
-    sums = _mean_over_repeats(priorities, hits * worth, repeat, len(once))
+    cases = _mean_over_repeats(priorities, hits.astype(float), repeat, sample)
+    sums = _mean_over_repeats(priorities, hits * worth, repeat, sample)
     bands = Bands.of(scores, 1, replace(sample, y_true=hits.astype(np.int32), n_classes=2))
-    smooth = bands.smooth_gains(scores[once], worth[once])
-    ranked, hits, worth = sample.one_test(once), hits[once], worth[once]
-    points = _points(len(once))
-    margins = [_margins(top, hits, worth, ranked) for top in points]
+    ranked, points = sample.one_test(once), _points(len(once))
+    # Under weights, the list is one of as many rows as these, but in their weighted shares.
+    reach = np.cumsum(ranked.weighed(np.ones(len(once)))) * len(once) / ranked.total
+    standing = np.minimum(np.searchsorted(reach, np.arange(len(once)) + 0.5), len(once) - 1)
+    smooth = bands.smooth_gains(scores[once[standing]], worth[once[standing]])
+    hits, worth = hits[once], worth[once]
+    margins = [_margins(standing[top - 1] + 1, hits, worth, ranked) for top in points]
     return GainsCurve(cases, sums, *_interval(sums, worth, points, np.array(margins)), smooth)
 
 
@@ -102,15 +105,21 @@ def _cumulative(values: Array) -> Array:
     return np.r_[0, np.cumsum(values)]
 
 
-def _mean_over_repeats(scores: Array, values: Array, repeat: Array, rows: int) -> Array:
+def _mean_over_repeats(scores: Array, values: Array, repeat: Array, sample: Sample) -> Array:
+    rows, weights, values = (
+        sample.n_rows,
+        sample.weighed(np.ones(len(sample))),
+        sample.weighed(values),
+    )
     total = np.zeros(rows + 1)
     parts = np.split(np.arange(len(scores)), np.flatnonzero(np.diff(repeat)) + 1)
     for part in parts:
         order = part[np.argsort(-scores[part])]
         ends = np.r_[0, np.flatnonzero(np.diff(scores[order])) + 1, len(order)]
-        scale = rows / len(order)
+        reach = _cumulative(weights[order])
+        scale = rows / reach[-1]
         total += scale * np.interp(
-            np.arange(rows + 1), ends * scale, _cumulative(values[order])[ends]
+            np.arange(rows + 1), reach[ends] * scale, _cumulative(values[order])[ends]
         )
     return total / len(parts)
 
@@ -121,13 +130,15 @@ def _margins(top: int, hits: Array, worth: Array, sample: Sample) -> Interval:
     near = max(10, top // 4)
     # Other rows would put the cut elsewhere, and so swap these for some at the margin.
     influence = np.zeros(len(values))
-    influence[:top] = values[:top] - values[max(0, top - near) : top + near].mean()
-    spread = sample.sandwich_error(influence).margin
+    margin = slice(max(0, top - near), top + near)
+    influence[:top] = values[:top] - np.nan_to_num(sample.take(margin).mean(values[margin]))
+    per_weight = len(sample) / sample.total
+    spread = per_weight * sample.sandwich_error(influence).margin
     # That spread is nil where the top rows are all cases, or none.
     at_top = sample.take(slice(top))
     rate = at_top.mean(hits[:top])
     low, high = at_top.rate_interval(hits[:top])
-    scale = top * math.sqrt(np.mean(worth[:top] ** 2))
+    scale = per_weight * at_top.total * math.sqrt(at_top.mean(worth[:top] ** 2))
     return max(spread, (rate - low) * scale), max(spread, (high - rate) * scale)
 
 
@@ -155,22 +166,25 @@ class Bands:
         rows = sample.n_rows
         # A band made of a few groups would hide their likeness, so the class's own is the floor.
         effective_size = max(float(sample.effective_class_sizes[code]), 1.0)
-        effect = max(1.0, sample.class_counts[code] / effective_size)
+        effect = max(1.0, sample.class_totals[code] / effective_size)
         least = max(_LEAST_BAND, _LEAST_GROUPS * effect)
         count = int(np.clip(rows // least, 1, _MOST_BANDS))
         tops = np.arange(1, count + 1) / count
         # A short list comes from the very top, so that is divided more finely.
         finer = tops[0] / 2.0 ** np.arange(1, 10)
         shares = 1 - np.r_[finer[finer * rows >= least], tops]
-        floors = np.unique(np.quantile(scores, shares, method="lower"))
-        band = np.searchsorted(floors, scores, "right") - 1
+        if sample.is_weighted:
+            floors = np.unique(sample.quantiles(scores, np.clip(shares, 0, 1)))
+        else:
+            floors = np.unique(np.quantile(scores, shares, method="lower"))
+        band = np.maximum(np.searchsorted(floors, scores, "right") - 1, 0)
         sizes, rates = sample.sum_by(band), sample.mean_by(band, hits)
         bands = cls(
             floors=tuple(floors.tolist()),
-            rows=tuple((sizes * rows / len(scores)).tolist()),
+            rows=tuple((sizes * rows / sample.total).tolist()),
             rates=tuple(rates.tolist()),
         )
-        if not sample.is_grouped:
+        if not (sample.is_grouped or sample.is_weighted):
             return bands
         effect = max(float(effect), sample.design_effect(hits - rates[band]))
         return replace(bands, design_effect=effect, degrees_of_freedom=sample.degrees_of_freedom)

@@ -1,6 +1,6 @@
 """The likelihood-ratio test of whether some terms add to others in a logistic regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,11 +37,14 @@ def likelihood_ratio(known: Array, added: Array, sample: Sample) -> LikelihoodRa
 
     Where rows are few for the terms the ratio runs high, so the statistic is then at most Rao's
     score statistic, scaled by the share of the rows that the known terms leave free. Under groups
-    it is divided by the mean design effect of the added terms' scores, and referred to F with
-    Satterthwaite's degrees of freedom, which is Rao and Scott's second-order correction.
+    or weights it is divided by the mean design effect of the added terms' scores, and referred to
+    F with Satterthwaite's degrees of freedom, which is Rao and Scott's second-order correction.
     """
     from scipy.special import chdtrc, fdtrc
 
+    entries, sample = replace(sample, follow_up=None).for_training()
+    known, added, weights = known[entries], added[entries], sample.weighed(np.ones(len(entries)))
+    is_complex = sample.is_grouped or sample.is_weighted
     present = np.flatnonzero(sample.class_counts)
     n_free, n_rows = len(present) - 1, len(sample)
     if not n_free or not is_affordable(known.shape[1] + added.shape[1], sample):
@@ -55,19 +58,21 @@ def likelihood_ratio(known: Array, added: Array, sample: Sample) -> LikelihoodRa
     if (n_rows - counts.max()) / n_free < _FEWEST_ROWS_PER_TERM * n_terms:
         return None
     outcomes = (sample.y_true[:, None] == present[1:]).astype(float)
-    without = _fit(known, outcomes)
-    statistic = max(0.0, 2 * (_fit(design, outcomes).log_likelihood - without.log_likelihood))
+    without = _fit(known, outcomes, weights)
+    statistic = max(
+        0.0, 2 * (_fit(design, outcomes, weights).log_likelihood - without.log_likelihood)
+    )
     degrees: float = added.shape[1] * n_free
     # A term that rests on a few rows, such as a rare category, is as sparse as a rare class.
     leverage = (added**2).sum(axis=1).mean() / np.mean((added**2).sum(axis=1) ** 2)
     rows_per_term = counts.min() * min(1 / n_terms, leverage)
     is_sparse = bool(rows_per_term < _ROWS_PER_TERM)
-    if is_sparse or sample.is_grouped:
-        scores = _efficient_scores(design, known.shape[1], outcomes, without)
+    if is_sparse or is_complex:
+        scores = _efficient_scores(design, known.shape[1], outcomes, without, weights)
     if is_sparse:
         free_share = 1 - known.shape[1] / n_rows
-        statistic = min(statistic, free_share * float((scores.sum(axis=0) ** 2).sum()))
-    if not sample.is_grouped:
+        statistic = min(statistic, free_share * float(((weights @ scores) ** 2).sum()))
+    if not is_complex:
         return LikelihoodRatio(
             statistic, degrees, float(chdtrc(degrees, statistic)), False, is_sparse
         )
@@ -94,8 +99,9 @@ def _new_directions(terms: Array, earlier: Array) -> Array:
     return terms @ (directions[:, is_new] / np.sqrt(variances[is_new]))
 
 
-def _information(design: Array, risks: Array) -> Array:
+def _information(design: Array, risks: Array, row_weights: Array) -> Array:
     """Return Fisher's information, with the weights of each class in turn."""
+    design = design * np.sqrt(row_weights)[:, None]
     weighted = (risks[:, :, None] * design[:, None, :]).reshape(len(design), -1)
     information, n_terms = -weighted.T @ weighted, design.shape[1]
     for start in range(0, len(information), n_terms):
@@ -104,20 +110,23 @@ def _information(design: Array, risks: Array) -> Array:
     return information + _RIDGE * np.eye(len(information))
 
 
-def _fit(design: Array, outcomes: Array) -> _Fit:
+def _fit(design: Array, outcomes: Array, row_weights: Array) -> _Fit:
     """Fit by Newton's method, and halve any step that would lower the likelihood."""
 
     def fit_at(weights: Array) -> _Fit:
         log_odds = design @ weights.T
         log_total = np.logaddexp.reduce(log_odds, axis=1, initial=0)
-        likelihood = (outcomes * log_odds).sum() - log_total.sum() - _RIDGE * (weights**2).sum() / 2
+        likelihood = row_weights @ ((outcomes * log_odds).sum(axis=1) - log_total)
+        likelihood -= _RIDGE * (weights**2).sum() / 2
         return _Fit(np.exp(log_odds - log_total[:, None]), float(likelihood))
 
     weights = np.zeros((outcomes.shape[1], design.shape[1]))
     fit = fit_at(weights)
     for _ in range(_MOST_STEPS):
-        slope = ((outcomes - fit.risks).T @ design - _RIDGE * weights).ravel()
-        step = np.linalg.solve(_information(design, fit.risks), slope).reshape(weights.shape)
+        slope = ((outcomes - fit.risks).T * row_weights @ design - _RIDGE * weights).ravel()
+        step = np.linalg.solve(_information(design, fit.risks, row_weights), slope).reshape(
+            weights.shape
+        )
         if slope @ step.ravel() < 1e-7:
             break
         while (trial := fit_at(weights + step)).log_likelihood < fit.log_likelihood:
@@ -126,13 +135,15 @@ def _fit(design: Array, outcomes: Array) -> _Fit:
     return fit
 
 
-def _efficient_scores(design: Array, n_known: int, outcomes: Array, without: _Fit) -> Array:
+def _efficient_scores(
+    design: Array, n_known: int, outcomes: Array, without: _Fit, row_weights: Array
+) -> Array:
     """Return each row's scores for the added weights, less what the known weights explain.
 
     They are scaled so that, for independent rows, their sums are standard normal.
     """
     is_added = np.tile(np.arange(design.shape[1]) >= n_known, outcomes.shape[1])
-    covariance = np.linalg.inv(_information(design, without.risks))[:, is_added]
+    covariance = np.linalg.inv(_information(design, without.risks, row_weights))[:, is_added]
     variances, directions = np.linalg.eigh(covariance[is_added])
     residuals = outcomes - without.risks
     scores = (residuals[:, :, None] * design[:, None, :]).reshape(len(design), -1)

@@ -13,11 +13,14 @@ import numpy as np
 
 from engine.common.arrays import Array, cross_count, ratio
 from engine.stats import splits
+from engine.stats.censoring import FollowUp
 from engine.stats.intervals import Estimate, Interval, Z, wilson
 from engine.stats.splits import Split
 
 FEWEST_GROUPS = 8  # That hold a class, before anything is recommended.
 _MOST_BLOCKS = 1000
+_ALIKE = 1e-9  # Weights that differ by less than this share are equal.
+_WEIGHT_PLACES = 12  # So that weights in other units give the very same fits.
 _BOOTSTRAP_BUDGET = 6_000_000  # Entries looked at; sets the number of draws on large data.
 _FEWEST_DRAWS, _MOST_DRAWS = 10, 200
 
@@ -27,6 +30,8 @@ class Sample:
     """Each array has one entry for each row or, where rows are tested repeatedly, for each test.
 
     A *unit* is what counts as independent: a group where there are groups, and otherwise a row.
+    Counts by code, sums and means are weighted. An entry's *influence* on a score is the score's
+    derivative by its weight, so that a weighted sum of influences is what a unit adds.
     """
 
     y_true: Array  # Classes, numbered from 0.
@@ -35,6 +40,33 @@ class Sample:
     times: Array | None = None
     row_ids: Array | None = None  # The row of each entry, where a row may have several.
     horizon: float = 0  # How long after its time a row's class is known.
+    weights: Array | None = None  # None where all rows count alike. Some may be 0.
+    follow_up: FollowUp | None = None  # Where the weights allow for censoring.
+
+    def weighted_by(self, weights: Array | None) -> "Sample":
+        """Return it with these weights in the place of its own, scaled to a mean of 1.
+
+        A weighted count is then on the scale of the rows, whatever the weights' own.
+        """
+        if weights is None or not len(weights) or np.ptp(weights) <= _ALIKE * weights.max():
+            return replace(self, weights=None)
+        return replace(self, weights=(weights / weights.mean()).round(_WEIGHT_PLACES))
+
+    def followed(self, follow_up: FollowUp) -> "Sample":
+        return replace(self, follow_up=follow_up).weighted_by(follow_up.weights())
+
+    def for_training(self) -> tuple[Array, "Sample"]:
+        """Return the entries that count, and their sample, with censoring estimated from these."""
+        weights = self.follow_up.weights() if self.follow_up else self.weights
+        if weights is None:
+            return np.arange(len(self)), self
+        entries = np.flatnonzero(weights)
+        return entries, replace(self.take(entries), follow_up=None).weighted_by(weights[entries])
+
+    def with_class_shares(self, shares: Array) -> "Sample":
+        """Weight each class so that it has this share."""
+        factors = np.nan_to_num(ratio(shares, self.class_shares))
+        return self.weighted_by(self.weighed(factors[self.y_true]))
 
     @classmethod
     def unlabelled(cls, n_rows: int, groups: Array | None = None) -> "Sample":
@@ -45,9 +77,13 @@ class Sample:
         return len(self.y_true)
 
     def take(self, entries: Array | slice) -> "Sample":
-        others = (self.groups, self.times, self.row_ids)
-        groups, times, row_ids = [None if values is None else values[entries] for values in others]
-        return Sample(self.y_true[entries], self.n_classes, groups, times, row_ids, self.horizon)
+        others = (self.groups, self.times, self.row_ids, self.weights)
+        groups, times, row_ids, weights = [
+            None if values is None else values[entries] for values in others
+        ]
+        follow_up = self.follow_up and self.follow_up.take(entries)
+        rest = groups, times, row_ids, self.horizon, weights, follow_up
+        return Sample(self.y_true[entries], self.n_classes, *rest)
 
     def one_test(self, entries: Array | slice) -> "Sample":
         """Take entries that are each of a different row, as a sample with no repeats."""
@@ -56,9 +92,9 @@ class Sample:
     def one_vs_rest(self, code: int) -> "Sample":
         """Return a sample for counting alone: class 1 is this class, and 0 is all the others.
 
-        It has no groups, times or repeats, so each entry counts as a row.
+        It has no groups, times or repeats, so each entry counts as a row, with its weight.
         """
-        return Sample((self.y_true == code).astype(np.int8), 2)
+        return Sample((self.y_true == code).astype(np.int8), 2, weights=self.weights)
 
     @cached_property
     def once(self) -> Array:
@@ -73,35 +109,83 @@ class Sample:
 
     # Counts and means. `draws` says how often each entry is in a resample.
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.weights is not None
+
+    @cached_property
+    def is_design_based(self) -> bool:
+        """Whether it has groups, or weights that differ within a class.
+
+        Its scores are then pooled over folds, and their errors come from whole units.
+        """
+        if self.weights is None or self.is_grouped:
+            return self.is_grouped
+        of_class = self.mean_by(self.y_true, self.weights, self.n_classes)[self.y_true]
+        return not np.allclose(self.weights, of_class, rtol=1e-6, atol=0)
+
+    def weighed(self, values: Array) -> Array:
+        """Return each entry's value times its weight."""
+        return values if self.weights is None else values * self.weights
+
+    @cached_property
+    def total(self) -> float:
+        """The weight of all the entries."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @cached_property
+    def _row_weights(self) -> Array:
+        return np.ones(self.n_rows) if self.weights is None else self.weights[self.once]
+
     @cached_property
     def class_counts(self) -> Array:
-        """How many different rows each class has."""
+        """How many different rows each class has, less any that have no weight."""
         y_true = self.y_true if self.row_ids is None else self.y_true[self.once]
+        if self.weights is not None:
+            y_true = y_true[self._row_weights > 0]
         return np.bincount(y_true, minlength=self.n_classes)
+
+    @cached_property
+    def class_totals(self) -> Array:
+        """The weight of each class's different rows."""
+        if self.weights is None:
+            return self.class_counts
+        return np.bincount(self.y_true[self.once], self._row_weights, self.n_classes)
 
     @property
     def class_shares(self) -> Array:
-        return self.class_counts / self.n_rows
+        return self.class_totals / (self.class_totals.sum() or 1)
+
+    def _drawn(self, draws: Array | None) -> Array | None:
+        return self.weights if draws is None else self.weighed(draws)
 
     def counts_by(self, codes: Array, n_codes: int, draws: Array | None = None) -> Array:
         """Count the entries in a table with a row for each code and a column for each class."""
-        return cross_count(codes, self.y_true, (n_codes, self.n_classes), draws)
+        return cross_count(codes, self.y_true, (n_codes, self.n_classes), self._drawn(draws))
 
     def confusion(self, predicted: Array, draws: Array | None = None) -> Array:
         """Count the entries by actual class (rows) and predicted class (columns)."""
-        return cross_count(self.y_true, predicted, (self.n_classes, self.n_classes), draws)
+        shape = self.n_classes, self.n_classes
+        return cross_count(self.y_true, predicted, shape, self._drawn(draws))
 
     def sum(self, values: Array) -> float:
-        return float(values.sum())
+        return float(self.weighed(values).sum())
 
     def sum_by(self, codes: Array, values: Array | None = None, n_codes: int = 0) -> Array:
         """Add up the values for each code or, without values, count the entries."""
-        return np.bincount(codes, values, n_codes)
+        return np.bincount(codes, self._drawn(values), n_codes)
 
     def mean(self, values: Array, draws: Array | None = None) -> float:
-        if draws is None:
+        weights = self._drawn(draws)
+        if weights is None:
             return float(values.mean())
-        return float(ratio(values @ draws, draws.sum()))
+        return float(ratio(values @ weights, weights.sum()))
+
+    def quantiles(self, values: Array, shares: Array) -> Array:
+        """Under weights, each is the least value by which that share of the weight is reached."""
+        if self.weights is None:
+            return np.quantile(values, shares)
+        return np.quantile(values, shares, weights=self.weights, method="inverted_cdf")
 
     def mean_by(self, codes: Array, values: Array, n_codes: int = 0) -> Array:
         """Average the values for each code. A code with no entries gets NaN."""
@@ -167,14 +251,16 @@ class Sample:
 
     @cached_property
     def _unit_sizes(self) -> Array:
-        return np.bincount(self.unit_ids[self.once]).astype(float)
+        return np.bincount(self.unit_ids[self.once], self._row_weights)
 
     @cached_property
     def _cells(self) -> tuple[Array, Array, Array]:
-        """For each class that occurs in a unit: the unit, the class, and its rows there."""
+        """For each class that occurs in a unit: the unit, the class, and its weight there."""
         pairs = self.unit_ids[self.once].astype(np.int64) * self.n_classes + self.y_true[self.once]
-        distinct, rows = np.unique(pairs, return_counts=True)
-        return distinct // self.n_classes, distinct % self.n_classes, rows.astype(float)
+        distinct, cells = np.unique(pairs, return_inverse=True)
+        rows = np.bincount(cells, self._row_weights)
+        distinct, rows = distinct[rows > 0], rows[rows > 0]
+        return distinct // self.n_classes, distinct % self.n_classes, rows
 
     @cached_property
     def _squared_cell_sizes(self) -> Array:
@@ -218,7 +304,7 @@ class Sample:
 
     def sum_by_unit(self, values: Array) -> Array:
         if self.groups is None and self.row_ids is None:
-            return values
+            return self.weighed(values)
         return self.sum_by(self.unit_ids, values)
 
     def sandwich_error(self, influence: Array) -> Estimate:
@@ -226,7 +312,7 @@ class Sample:
 
         With s the centred influence summed within each of G units, its square is Σs² · G/(G − 1).
         """
-        sums = self.sum_by_unit(influence - influence.mean())
+        sums = self.sum_by_unit(influence - self.mean(influence))
         error = math.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1))
         return Estimate(0, error, self.degrees_of_freedom)
 
@@ -236,11 +322,12 @@ class Sample:
     def kish_size(self) -> float:
         """The effective size if each group's rows were all alike: Kish's (Σm)² / Σm².
 
-        Here m is a group's number of rows. It is the worst case, and needs no classes.
+        Here m is a unit's rows, or their weight. It is the worst case, and needs no classes.
         """
-        if not self.is_grouped:
+        if not (self.is_grouped or self.is_weighted):
             return self.n_rows
-        return float(self.n_rows**2 / (self._unit_sizes @ self._unit_sizes))
+        sizes = self._unit_sizes
+        return float(sizes.sum() ** 2 / (sizes @ sizes or 1))
 
     @cached_property
     def effective_class_sizes(self) -> Array:
@@ -249,11 +336,15 @@ class Sample:
         It is n / (1 + ρ(m − 1)), by Kish's design effect. Here n is the class's rows, m is the
         mean over those of the class's rows in the same group, and ρ is how strongly the class
         goes with the group. So it is the rows where the classes mix freely within groups (ρ = 0),
-        and about the groups where each group has one class (ρ = 1).
+        and about the groups where each group has one class (ρ = 1). Under weights w, the rows
+        themselves count as (Σw)² / Σw².
         """
-        inside = self.class_counts.astype(float)
-        if not self.is_grouped:
+        inside = self.class_totals.astype(float)
+        if not (self.is_grouped or self.is_weighted):
             return inside
+        row_squares = np.bincount(self.y_true[self.once], self._row_weights**2, self.n_classes)
+        if not self.is_grouped:
+            return np.nan_to_num(ratio(inside**2, row_squares))
         unit, code, rows = self._cells
         sizes, squares = self._unit_sizes, self._squared_cell_sizes
         outside = inside.sum() - inside
@@ -261,12 +352,12 @@ class Sample:
         outside_squares = sizes @ sizes - 2 * with_size + squares
         # The variance of the gap between the class's mean and the others', for a value drawn
         # once for each row, once for each class in each group, and once for each group.
-        by_row = ratio(1, inside) + ratio(1, outside)
+        by_row = ratio(row_squares, inside**2) + ratio(row_squares.sum() - row_squares, outside**2)
         by_cell = ratio(squares, inside**2) + ratio(outside_squares, outside**2)
         by_group = by_cell - 2 * ratio(with_size - squares, inside * outside)
         correlation = np.nan_to_num(ratio(by_group - by_row, by_cell - by_row), nan=1.0)
-        design_effect = 1 + np.clip(correlation, 0, 1) * (ratio(squares, inside) - 1)
-        return np.nan_to_num(inside / design_effect)
+        variance = row_squares + np.clip(correlation, 0, 1) * (squares - row_squares)
+        return np.nan_to_num(ratio(inside**2, variance))
 
     @property
     def effective_size(self) -> float:
@@ -274,13 +365,16 @@ class Sample:
         return float(self.effective_class_sizes.sum())
 
     def design_effect(self, residuals: Array) -> float:
-        """Return how many times groups multiply the variance of a sum of these residuals.
+        """Return what groups and weights multiply the variance of these residuals' mean by.
 
-        That is Σ(each group's sum)² / Σ(each row's residual)².
+        That is Σ(each unit's sum of w r)² / Σ w r², with the weights w at a mean of 1.
         """
-        residuals = residuals[self.once]
-        by_unit = np.bincount(self.unit_ids[self.once], residuals)
-        return float(by_unit @ by_unit) / max(float(residuals @ residuals), 1e-12)
+        residuals, weights = (
+            residuals[self.once],
+            self._row_weights / (self._row_weights.mean() or 1),
+        )
+        by_unit = np.bincount(self.unit_ids[self.once], weights * residuals)
+        return float(by_unit @ by_unit) / max(float(weights @ residuals**2), 1e-12)
 
     def effective_size_of_rate(self, hits: Array) -> float:
         """Return the effective size of the share of hits, as Korn and Graubard define it.
@@ -290,10 +384,12 @@ class Sample:
         """
         from scipy.special import stdtrit
 
-        if not self.is_grouped or self.n_units == self.n_rows:
+        if not self.is_weighted and (not self.is_grouped or self.n_units == self.n_rows):
             return self.n_rows
         n_units, rate = self.n_units, self.mean(hits)
-        if n_units == 1 or rate in (0, 1):  # Nothing tells how alike a group's rows are.
+        if (
+            n_units == 1 or not _ALIKE < rate < 1 - _ALIKE
+        ):  # Nothing tells how alike a group's rows are.
             return self.kish_size
         seen = self.design_effect(hits - rate) * n_units / (n_units - 1)
         # A few groups may agree by luck, so the worst case counts as one more.
@@ -308,11 +404,11 @@ class Sample:
     def degrees_of_freedom(self) -> float | None:
         """Satterthwaite's, for a mean over classes, with each class's groups counted as Kish does.
 
-        It is None without groups, where errors are taken as normal.
+        It is None without groups or weights within a class, where errors are taken as normal.
         """
-        if not self.is_grouped:
+        if not self.is_design_based:
             return None
         is_present = self.class_counts > 0
-        groups = self.class_counts[is_present] ** 2 / self._squared_cell_sizes[is_present]
+        groups = self.class_totals[is_present] ** 2 / self._squared_cell_sizes[is_present]
         by_class = (1 / groups).sum() ** 2 / (1 / (groups**2 * np.maximum(groups - 1, 1))).sum()
         return float(max(2.0, min(by_class, self.kish_size - 1, self.n_blocks - 1)))

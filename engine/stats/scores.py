@@ -151,7 +151,7 @@ class MeanLoss(Score):
         self.value = self._sample.mean(self._losses)
 
     def influence_within(self, parts: Array) -> Array:
-        return (self._losses - self.value) / len(parts)
+        return (self._losses - self.value) / self._sample.total
 
     def by_fold(self) -> Array:
         return self._sample.mean_by(self._scored.fold_ids, self._losses)
@@ -175,9 +175,9 @@ class Auc(Score):
     def __init__(self, scored: ScoredSample) -> None:
         self._scored = scored
         self._influence_within: tuple[Array, Array] | None = None
-        # Pooled, repeats under groups all count, as they do in the curve. Otherwise a row has one.
+        # Pooled, repeats under a design all count, as in the curve. Otherwise a row has one.
         self._pooled_entries: Array | slice = slice(None)
-        if not scored.sample.is_grouped and scored.n_folds > 1:
+        if not scored.sample.is_design_based and scored.n_folds > 1:
             self._pooled_entries = scored.sample.once
         # One for each ranked class.
         if scored.is_fold_mean:

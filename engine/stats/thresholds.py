@@ -47,18 +47,21 @@ class Threshold:
         middle = (values[step] + values[step + 1]) / 2
         return float(middle if middle > values[step + 1] else values[step])
 
-    def _errors_allowed(self, rows: int, all_rows: int) -> int:
+    def _errors_allowed(self, counts: ThresholdCounts, whole: ThresholdCounts, code: int) -> float:
+        rows, all_rows = counts.rows(code), whole.rows(code)
         # "At least" counts one more row than was seen, so that it holds on average for new rows.
         rank = int((1 - self.value) * (all_rows + 1) + 1e-9)
         # Rounding down afresh on fewer rows would test a far stricter threshold than the one used.
-        return max(round(rank * (rows + 1) / (all_rows + 1)) - 1, 0)
+        errors = max(round(rank * (rows + 1) / (all_rows + 1)) - 1, 0)
+        weight = (counts.positives if code else counts.negatives) / (rows or 1)
+        return (errors + 1e-9) * weight
 
     def _step(self, counts: ThresholdCounts, whole: ThresholdCounts) -> int:
         if self.rule == "sensitivity":
-            allowed = self._errors_allowed(counts.positives, whole.positives)
+            allowed = self._errors_allowed(counts, whole, 1)
             return int(np.argmax(counts.found >= counts.positives - allowed))
         if self.rule == "specificity":
-            allowed = self._errors_allowed(counts.negatives, whole.negatives)
+            allowed = self._errors_allowed(counts, whole, 0)
             most_found = counts.found[counts.false_alarms <= allowed][-1]
             return int(np.argmax(counts.found == most_found))
         if self.rule == "cost":

@@ -34,7 +34,7 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     Plan: {"use_labels", "primary", "bands", "references"},
     Remedy: {"steps"},
     ScoreColumn: {"is_probability"},
-    Selection: {"column_sets"},
+    Selection: {"column_sets", "weights"},
     Study: {"sets", "together", "test_to_train"},
 }
 

@@ -55,6 +55,8 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
             return _needing_transposition(dataset, plan, turned)
         raise
+    unchecked.sample  # noqa: B018  (bad weights are refused before any check)
+    unchecked = replace(unchecked, counts_rows_alike=True)
     problem, findings = check_columns(unchecked, control, _named_groups(unchecked, plan.scheme))
     scheme = scheme_used(plan)
     is_automatic = plan.scheme.key == "auto"
@@ -86,6 +88,7 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
     )
     findings += check_rest(context, control)
     findings.sort(key=lambda finding: (-finding.severity, finding.code != "leak"))
+    problem = replace(problem, counts_rows_alike=False)
     positive = plan.positive and match_label(plan.positive, problem.classes)
     if not positive or len(problem.classes) > 2:
         positive = guess_positive(problem.classes, problem.counts)

@@ -94,8 +94,7 @@ class TestDesign:
         time is like no other: if one has a single class, whole periods count as groups.
         """
         tested = replace(all_rows, groups=folds.groups).take(folds.rows)
-        y_true, starts = tested.y_true, folds.starts[:-1]
-        is_pure = np.minimum.reduceat(y_true, starts) == np.maximum.reduceat(y_true, starts)
+        is_pure = np.count_nonzero(tested.counts_by(folds.fold_of, len(folds)), axis=1) < 2
         if folds.in_time_order and len(folds) > 1 and is_pure.any():
             tested = replace(tested, groups=folds.fold_of)
         return cls(folds, replace(tested, row_ids=folds.rows), is_pure)

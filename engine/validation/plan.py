@@ -101,6 +101,16 @@ class Plan:
             return self
         return replace(self, positive=positive, thresholds=(), prevalence=None)
 
+    def with_prevalence(self, prevalence: float | None) -> "Plan":
+        """Change it, and drop the thresholds that were set by hand on the former chances."""
+        if prevalence == self.prevalence:
+            return self
+        fitted = {choice.key for choice in self.fitted_choices}
+        kept = (
+            each for each in self.thresholds if each[0] not in fitted or each[1].rule != "fixed"
+        )
+        return replace(self, prevalence=prevalence, thresholds=tuple(kept))
+
     def with_setting(self, key: str, setting: str, value: bool | int | float | str) -> "Plan":
         def changed(choice: Choice) -> Choice:
             settings = dict(choice.settings) | {setting: value}

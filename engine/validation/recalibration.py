@@ -69,7 +69,7 @@ def _needed_calibration(probabilities: Array, sample: Sample) -> Array | None:
     shift = drawn.mean(np.abs(after - before).sum(axis=1)) / 2
     own_class = np.arange(len(drawn)), drawn.y_true
     gain = drawn.mean(log_scores(after)[own_class] - scores[own_class])
-    deviance = 2 * gain * min(sample.effective_size, len(drawn))
+    deviance = 2 * gain * min(sample.effective_size, sample.one_vs_rest(0).kish_size, len(drawn))
     is_real = deviance >= _DEVIANCE_PER_PARAMETER * sample.n_classes
     return calibration if is_real and (is_stretched or shift >= _MOST_SHIFT) else None
 
@@ -83,7 +83,9 @@ def starting_thresholds(probabilities: Array, sample: Sample) -> tuple[float, ..
         return ()
     thresholds = []
     for code, share in enumerate(sample.class_shares):
-        chances = probabilities[sample.y_true == code, code]
-        finds_few = len(chances) > 0 and np.mean(chances >= _HALF) < _LEAST_FOUND
+        own = sample.y_true == code
+        finds_few = (
+            share > 0 and sample.take(own).mean(probabilities[own, code] >= _HALF) < _LEAST_FOUND
+        )
         thresholds.append(min(float(f"{share:.2g}"), _HALF) if finds_few else _HALF)
     return tuple(thresholds)

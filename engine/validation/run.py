@@ -10,7 +10,7 @@ import numpy as np
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.common import words
-from engine.common.arrays import Array
+from engine.common.arrays import Array, ratio
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
@@ -121,7 +121,25 @@ class Run:
         """The class that the baseline answers."""
         shares = self.results[0].predictions
         assert shares is not None
-        return self.problem.classes[shares[0].argmax()]
+        factors = 1 if self.class_factors is None else self.class_factors
+        return self.problem.classes[(shares[0] * factors).argmax()]
+
+    @cached_property
+    def real_shares(self) -> Array | None:
+        """The two classes' shares in real use, if the user has given the prevalence."""
+        prevalence, classes = self.plan.prevalence, self.problem.classes
+        if prevalence is None or self.plan.positive not in classes:
+            return None
+        return np.where(
+            [name == self.plan.positive for name in classes], prevalence, 1 - prevalence
+        )
+
+    @cached_property
+    def class_factors(self) -> Array | None:
+        """How many times as common each class is in real use as among the rows."""
+        if self.real_shares is None:
+            return None
+        return np.nan_to_num(ratio(self.real_shares, self.problem.sample.class_shares), nan=1)
 
     @property
     def unfinished(self) -> tuple[Choice, ...]:

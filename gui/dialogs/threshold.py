@@ -1,6 +1,5 @@
 """“Choose for me…”: a goal for the threshold, with what it would cost shown at once."""
 
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -68,7 +67,7 @@ class ThresholdDialog(Dialog):
         self.uses_prevalence = QCheckBox(f"In real use, the share of {name} cases is")
         self.uses_prevalence.setChecked(prevalence is not None)
         self.uses_prevalence.setToolTip(
-            "The prevalence. It gives the predictive values to expect there."
+            "The prevalence. Chances, scores and saved models are corrected to it."
         )
         self.for_all = QCheckBox("Use this rule for &every classifier and score")
         self.for_all.setToolTip(
@@ -137,10 +136,10 @@ class ThresholdDialog(Dialog):
         prevalence = (
             round(self.prevalence.value() / 100, 6) if self.uses_prevalence.isChecked() else None
         )
-        selection = self._selection
+        plan, selection = plan.with_prevalence(prevalence), self._selection
         for each in selection.analysis.ranked if self.for_all.isChecked() else [selection.chosen]:
             plan = plan.with_threshold(each.key, self.threshold)
-        return replace(plan, prevalence=prevalence)
+        return plan
 
     def _preview(self) -> None:
         earlier, key = self._selection.analysis, self._selection.chosen.key

@@ -63,7 +63,11 @@ class ExplanationController(QObject):
 
     @property
     def model(self) -> TrainedModel | None:
-        return self._prepared[self._result].model if self._result in self._prepared else None
+        prepared, analysis = (
+            self._result and self._prepared.get(self._result),
+            self._session.results.analysis,
+        )
+        return prepared.model if prepared and analysis and prepared.model.suits(analysis) else None
 
     @property
     def own_ranking(self) -> list[RankedDriver]:

@@ -100,7 +100,8 @@ function answerFor(cells) {
     raw.splice(first, count, ...ofWords(encoder, text, count - 1));
   }
   const members = MODEL.members.map((member) => ofMember(member, raw));
-  const chances = MODEL.classes.map((_, k) => total(members.map((m) => m[k])) / members.length);
+  const shares = MODEL.factors.map((factor, k) => factor * total(members.map((m) => m[k])));
+  const chances = shares.map((share) => share / total(shares));
   let chosen = chances.indexOf(Math.max(...chances));
   if (MODEL.threshold !== null && MODEL.positive !== null) {
     chosen = chances[MODEL.positive] >= MODEL.threshold ? MODEL.positive : 1 - MODEL.positive;

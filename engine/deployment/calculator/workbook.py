@@ -149,6 +149,7 @@ def calculator(shared: SharedModel) -> bytes:
     trials.require_same_inputs(program)
     table = model_sheet(model.members[0], PreparedColumns(program), model.classes)
     probabilities = scores.for_all_classes(model.members[0], table.shares, len(model.classes))
+    probabilities = scores.at_prevalence(model, probabilities)
     remarks = scores.Remarks.of(program.remarks(probabilities))
     form = FormSheet(shared, program.fields(probabilities), probabilities, remarks)
     about = describe(shared)

@@ -106,6 +106,15 @@ def for_all_classes(member: FittedEstimator, shares: Sequence[Node], classes: in
     return softmax([log * sharpness + offset for log, offset in zip(logs, offsets, strict=True)])
 
 
+def at_prevalence(model: Model, probabilities: Sequence[Node]) -> list[Node]:
+    if not model.class_factors:
+        return list(probabilities)
+    pairs = zip(probabilities, model.class_factors, strict=True)
+    scaled = [named("Corrected to the prevalence", each * factor) for each, factor in pairs]
+    total = named("Sum of the corrected shares", call("sum", *scaled))
+    return [sure(each / total) for each in scaled]
+
+
 def prediction(
     model: Model,
     probabilities: Sequence[Node],

@@ -215,9 +215,10 @@ class _Rules:
 def rules_table(tree: Tree, classes: tuple[str, ...], code: int, threshold: float | None) -> Table:
     """List the leaves. `threshold` is for the class `code`, where there are two."""
     rows, shares = tree.rows[tree.leaves], tree.shares[tree.leaves]
-    answers = shares.argmax(axis=1)
+    chances = tree.chances[tree.leaves]
+    answers = chances.argmax(axis=1)
     if threshold is not None:
-        answers = np.where(shares[:, code] >= threshold, code, 1 - code)
+        answers = np.where(chances[:, code] >= threshold, code, 1 - code)
     fields = [
         Field("If", _Rules(tree)),
         Field("Then", Coded(answers, classes)),

@@ -9,7 +9,6 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.costs import Saving
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.score_metrics import ConfusionMetrics
-from engine.stats.curves import predictive_values
 from engine.stats.metrics import METRICS, SENSITIVITY, SPECIFICITY
 
 
@@ -93,7 +92,9 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
     prevalence = analysis.run.plan.prevalence
     if prevalence is None or analysis.positive is None:
         return ""
-    flagged, cleared = predictive_values(*_rates(evaluation.cross_checked), prevalence)
+    flagged, cleared = (
+        evaluation.cross_checked.value(METRICS[key]) for key in ("precision", "npv")
+    )
     return (
         f"Where {100 * prevalence:g}% of cases are {words.quoted(analysis.run.plan.positive)}, "
         f"{words.percent(flagged)} of flags are right (positive predictive value), and "

@@ -1,5 +1,6 @@
 """Converts a project of format 2 to format 3."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.problem import build_problem
 from engine.data.steps.sequence import stage_before
+from engine.stats.calibration import with_prior
 from engine.storage.archive import Archive, Json
 from engine.storage.migrations.steps_2 import may_differ, upgrade_steps
 from engine.storage.schemas.project import DATA, TEST, history_prefix, read_manifest, table_part
@@ -22,6 +24,10 @@ def migrate(archive: Archive) -> Archive:
     runs: list[Json] = [*filter(None, [content["run"]]), *content.get("history", ())]
     if any(run["plan"]["selection"].get("steps") for run in runs):
         _mark_outdated_runs(archive)
+    if content["run"]:
+        _correct_thresholds((content["plan"], content["run"]["plan"]), content["run"], archive, "")
+    for index, run in enumerate(content.get("history", ())):
+        _correct_thresholds((run["plan"],), run, archive, history_prefix(index))
     return _with_test_rows(archive) if content.get("test") and content["run"] else archive
 
 
@@ -54,6 +60,21 @@ def _is_outdated(run: StoredRun, dataset: Dataset, archive: Archive, prefix: str
         return True
     used = np.flatnonzero(archive.read_table(f"{prefix}rows.parquet")["class"].to_numpy() >= 0)
     return bool(doubted) and not np.array_equal(used, problem.rows)
+
+
+def _correct_thresholds(plans: Sequence[Json], run: Json, archive: Archive, prefix: str) -> None:
+    """A prevalence now corrects the chances, so a threshold set by hand moves along with them."""
+    fitted = {result["key"] for result in run["results"] if result["source"] == "fitted"}
+    for plan in plans:
+        if not plan["prevalence"] or plan["positive"] not in run["classes"]:
+            continue
+        codes = archive.read_table(f"{prefix}rows.parquet")["class"].to_numpy()
+        share = np.mean(codes[codes >= 0] == run["classes"].index(plan["positive"]))
+        factors = np.array([(1 - plan["prevalence"]) / (1 - share), plan["prevalence"] / share])
+        for key, threshold in plan["thresholds"]:
+            if key in fitted and threshold["rule"] == "fixed":
+                chances = np.array([[1 - threshold["value"], threshold["value"]]])
+                threshold["value"] = float(with_prior(chances, factors)[0, 1])
 
 
 def _with_test_rows(archive: Archive) -> Archive:

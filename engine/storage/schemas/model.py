@@ -113,6 +113,7 @@ class StoredCard(Struct, frozen=True, kw_only=True):
     recipe: Recipe
     record: StoredRecord | None = None
     personal_filters: tuple[int, ...] | None = None
+    class_factors: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
@@ -124,6 +125,8 @@ class StoredCard(Struct, frozen=True, kw_only=True):
         require(self.choice.classifier in CLASSIFIERS and self.plan.ranking in METRICS)
         require(self.columns and len(self.classes) >= 2)
         require(not self.personal_filters)
+        require(len(self.class_factors) in (0, len(self.classes)))
+        require(all(factor > 0 for factor in self.class_factors))
         require_positive_class(self.plan, self.classes)
         values = asdict(self)
         values["record"] = self.record.restore(len(self.classes)) if self.record else None

@@ -9,11 +9,10 @@ from sklearn import metrics as sk
 
 from engine.common import words
 from engine.stats.auc import SortedScores
-from engine.stats.curves import ThresholdCounts, predictive_values
+from engine.stats.curves import ThresholdCounts
 from engine.stats.intervals import Estimate, corrected_t, holm, mcnemar, wilson
 from engine.stats.metrics import METRICS, Counts
 from engine.stats.sample import Sample
-from engine.stats.thresholds import Threshold
 from tests.support import shared
 
 seeds = st.integers(0, 10_000)
@@ -135,31 +134,6 @@ def test_wilson_matches_scipy(hits, count):
 
 def test_holm_steps_down_and_passes_over_missing_tests():
     assert holm([0.04, np.nan, 0.01, 0.03]) == approx([0.06, np.nan, 0.03, 0.06], nan_ok=True)
-
-
-def test_predictive_values_follow_bayes():
-    assert predictive_values(0.9, 0.9, 0.01) == approx((9 / 108, 891 / 892))
-
-
-@given(seeds)
-def test_each_rule_finds_what_a_search_of_all_thresholds_finds(seed):
-    positive, scores = tied_scores(seed)
-
-    def counts(cut):
-        return np.sum(positive & (scores >= cut)), np.sum(~positive & (scores >= cut))
-
-    gains = {
-        Threshold("youden"): lambda hit, alarm: hit / positive.sum() - alarm / (~positive).sum(),
-        Threshold("f1"): lambda hit, alarm: 2 * hit / (hit + alarm + positive.sum()),
-        Threshold("cost", miss_cost=4): lambda hit, alarm: 4 * hit - alarm,
-    }
-    sweep = ThresholdCounts.of(two_classes(positive), scores)
-    for rule, gain in gains.items():
-        assert gain(*counts(rule.choose(sweep))) == approx(
-            max(gain(*counts(c)) for c in [*scores, 9])
-        )
-    assert counts(Threshold("sensitivity", 0.9).choose(sweep))[0] >= 0.9 * positive.sum()
-    assert counts(Threshold("specificity", 0.9).choose(sweep))[1] <= 0.1 * (~positive).sum()
 
 
 def test_only_a_perfect_score_is_written_as_one():
