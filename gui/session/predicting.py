@@ -199,7 +199,11 @@ class PredictionController(QObject):
         has_log = bool(problem and problem.cut_offs)
         is_fitted = isinstance(model, SelectedResult) and model.result.source == "fitted"
         if request.rows is None and has_log and is_fitted:
-            return replace(request, rows=OwnRows())
+            request = replace(request, rows=OwnRows())
+        if (kept := self._session.project.kept) and isinstance(model, SelectedResult):
+            # The run's own tables are the older ones, which the kept model learned from.
+            rows = kept.rows.table if isinstance(request.rows, OwnRows) else request.rows
+            return replace(request, rows=rows, tables={**kept.rows.joined, **request.tables})
         has_own_rows = has_log or bool(problem and len(problem.unlabelled))
         if isinstance(request.rows, OwnRows) and not has_own_rows:
             return replace(request, rows=None)

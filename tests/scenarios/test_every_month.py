@@ -4,6 +4,7 @@ import pandas as pd
 
 from engine import workflows
 from engine.storage.project_file import save_project
+from gui.session.predicting import OwnRows
 from tests.log_support import orders
 from tests.monthly_support import first_month, log_plan, members, table_plan, until
 
@@ -34,6 +35,8 @@ def test_next_month_s_list_takes_two_steps_and_the_advice_can_be_overruled(user)
     assert len(pd.read_csv(kept)) == until(LOG, 390).customer.nunique()
     user.click("Close")
     user.turn_to("predict", "list")
+    user.window.stage.predictor.use_rows(OwnRows())
+    user.settle()
     shown = user.pick("shown.csv")
     user.window.stage.predict.list.export()
     user.settle()
