@@ -17,6 +17,7 @@ from engine.data.dataset import ImportOptions, Notation
 from engine.data.schema import ColumnSchema
 from engine.data.selection import ScoreColumn, Selection
 from engine.data.steps.base import Step
+from engine.model.recipe import FittedStep
 from engine.storage.archive import Json, require
 from engine.storage.schemas.steps import NO_TABLES, Attachments, step_from_json, step_to_json
 from engine.validation.plan import Plan
@@ -29,6 +30,7 @@ T = TypeVar("T")
 OPTIONAL_FIELDS: dict[type, set[str]] = {
     Choice: {"column_set"},
     ColumnSchema: {"smallest", "places", "description", "common", "specimens"},
+    FittedStep: {"inputs", "sources"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
     Plan: {"use_labels", "primary", "bands", "references"},
