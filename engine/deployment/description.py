@@ -30,6 +30,10 @@ def describe(shared: SharedModel) -> Description:
         f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
         f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
     )
+    if card.class_factors and card.plan.prevalence:
+        training_data += (
+            f" Its chances are corrected to a prevalence of {100 * card.plan.prevalence:g}%."
+        )
     performance = _how_well(shared)
     facts = {
         "What it predicts": f"{target}, which is one of {words.named(model.classes, 12)}.",

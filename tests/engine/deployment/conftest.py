@@ -132,6 +132,8 @@ def trials():
         calibrate=True,
     )
     found |= {f"{key}, calibrated": Trial(saved, cases) for key, saved in narrow.items()}
+    rare = fitted(frame.assign(y=outcome), ("logistic", "tree", "blend"), prevalence=0.03)
+    found |= {f"{key} at a prevalence": Trial(saved, cases) for key, saved in rare.items()}
     found["text"] = _with_text()
     old = FIXTURES / "version-1"
     rows = pd.read_csv(old / "new.csv", dtype=str, keep_default_na=False)

@@ -99,6 +99,19 @@ def test_the_calculator_stores_its_answer_and_keeps_text_out_of_formulas(trials,
     assert not any("=1+1" in each or "SUM(A1)" in each or "SORT" in each for each in written)
 
 
+def test_a_saved_model_gives_the_chances_of_real_use(foldwise, tmp_path):
+    odds = []
+    for flag in ("", "--prevalence 0.02"):
+        run = foldwise(f"run a.csv --classifiers plain-logistic {flag} --save-model m --json")
+        foldwise("predict m a.csv --out b.csv")
+        chances = pd.read_csv(tmp_path / "b.csv")[f"probability_{run['positive']}"]
+        odds.append(chances / (1 - chances))
+    share = run["classes"][run["positive"]] / run["rows"]
+    np.testing.assert_allclose(odds[1] / odds[0], (0.02 / 0.98) / (share / (1 - share)), rtol=0.02)
+    foldwise("export m --out m.sql")
+    assert "prevalence of 2%" in (tmp_path / "m.sql").read_text("utf-8").replace("\n-- ", " ")
+
+
 def test_the_page_names_no_address(trials, tmp_path):
     page = trials["blend"].shared(tmp_path / "a.html").read_text("utf-8")
     assert "default-src 'none'" in page
