@@ -18,13 +18,15 @@ def fit_calibration(scores: Array, sample: Sample, class_weights: Array | None =
     from scipy.special import log_softmax
 
     rows, classes = scores.shape
+    sample = sample.weighted_by(sample.weights)
     spread = float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1.0
     unit = scores / spread
-    counts, shares = sample.class_counts, np.full((rows, 1), 1 / rows)
+    counts, shares = sample.class_totals, sample.weighed(np.full(rows, 1 / rows))[:, None]
     if class_weights is not None:
         # The rarest class's rows are all there are, so they count once each.
         counts = counts * class_weights / class_weights.min()
-        shares = class_weights[sample.y_true, None] / counts.sum() / class_weights.min()
+        shares = sample.weighed(class_weights[sample.y_true])[:, None]
+        shares = shares / counts.sum() / class_weights.min()
     doubt = 1 / (counts[sample.y_true] + 2)
     targets = np.repeat(doubt[:, None] / (classes - 1), classes, axis=1)
     targets[np.arange(rows), sample.y_true] = 1 - doubt

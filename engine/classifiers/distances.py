@@ -30,7 +30,8 @@ def fit_support_vectors(task: FitTask, values: SettingValues) -> Kernel:
     X, y_true, classes = task.X, task.y_true, task.shape.classes
 
     def machine(rows: Array | slice) -> SVC:
-        return SVC(C=values["cost"], kernel=values["kernel"]).fit(X[rows], y_true[rows])
+        estimator = SVC(C=values["cost"], kernel=values["kernel"])
+        return estimator.fit(X[rows], y_true[rows], task.sample.take(rows).weights)
 
     def margins(fitted: SVC, rows: Array) -> Array:
         return from_machine(fitted, np.zeros(0)).margins(X[rows])

@@ -29,7 +29,15 @@ def draw_inner_sample(sample: Sample, most: int, seed: int) -> InnerSample:
         return InnerSample(rows, None)
     spare = counts - least
     taken = least + spare * max(most - least.sum(), 0) // max(spare.sum(), 1)
-    members = (np.flatnonzero(sample.y_true == code) for code in range(sample.n_classes))
+    members = (np.flatnonzero(sample.weighed(sample.y_true == code)) for code in range(len(counts)))
     drawn = [own[draw_rows(len(own), n, seed)] for own, n in zip(members, taken, strict=True)]
-    class_weights = np.nan_to_num(ratio(sample.class_shares, taken / taken.sum()), nan=1.0)
-    return InnerSample(np.sort(np.concatenate(drawn)), class_weights)
+    rows = np.sort(np.concatenate(drawn))
+    class_weights = ratio(sample.class_shares, sample.take(rows).class_shares)
+    return InnerSample(rows, np.nan_to_num(class_weights, nan=1.0))
+
+
+def draw_by_weight(sample: Sample, count: int, random: np.random.Generator) -> Array:
+    """Draw rows with replacement, each as often as its weight says."""
+    if sample.weights is None:
+        return random.integers(len(sample), size=count)
+    return random.choice(len(sample), count, p=sample.weights / sample.total)

@@ -24,6 +24,7 @@ from engine.common.arrays import Array
 from engine.model.parts import BasisExpansion, Expanded
 from engine.model.predictors import Linear
 from engine.model.terms import Powers, RadialUnits
+from engine.stats.sample import Sample
 
 _BLOCK = 4096
 _INNER_FOLDS = 4
@@ -36,15 +37,17 @@ _PULL = 0.3
 
 @dataclass(frozen=True)
 class _Sums:
-    rows: int
+    rows: float  # Their weight.
     terms: Array
     targets: Array
     squares: Array
     products: Array
 
     @classmethod
-    def of(cls, terms: Array, targets: Array) -> "_Sums":
-        return cls(len(terms), terms.sum(0), targets.sum(0), terms.T @ terms, terms.T @ targets)
+    def of(cls, terms: Array, targets: Array, sample: Sample) -> "_Sums":
+        weighed, own = sample.weighed(terms.T), targets[sample.y_true]
+        totals = weighed.sum(1), sample.weighed(own.T).sum(1)
+        return cls(sample.total, *totals, weighed @ terms, weighed @ own)
 
     def __add__(self, other: "_Sums") -> "_Sums":
         return _Sums(
@@ -73,28 +76,30 @@ class _Ridge:
         centred = terms - self.means
         return (centred @ self.weights(penalty) for penalty in penalties)
 
-    def left_out_scores(self, terms: Array, targets: Array, penalties: Array) -> Iterator[Array]:
+    def left_out_scores(
+        self, terms: Array, targets: Array, sample: Sample, penalties: Array
+    ) -> Iterator[Array]:
         turned = (terms - self.means) @ self.axes
         shrink = 1 / (self.sizes[:, None] + penalties)
-        leverages = np.minimum(turned**2 @ shrink + 1 / self.rows, 1 - 1e-9)
-        for factors, leverage in zip(shrink.T, leverages.T, strict=True):
+        leverages = np.minimum(sample.weighed((turned**2 @ shrink + 1 / self.rows).T), 1 - 1e-9)
+        for factors, leverage in zip(shrink.T, leverages, strict=True):
             misses = targets - turned @ (self.moments * factors[:, None])
             yield targets - misses / (1 - leverage[:, None])
 
 
 def _fit_least_squares(
-    task: FitTask, values: SettingValues, choose_terms: Callable[[Array, Array], BasisExpansion]
+    task: FitTask, values: SettingValues, choose_terms: Callable[[Array, Sample], BasisExpansion]
 ) -> Expanded:
     X, y_true = task.X, task.y_true
     drawn, class_weights = draw_inner_sample(task.sample, values["sample_rows"], task.seed)
-    terms = choose_terms(X[drawn], y_true[drawn])
+    terms = choose_terms(X[drawn], task.sample.take(drawn))
     targets = np.eye(task.shape.classes) - task.sample.class_shares
     part = np.zeros(len(X), int)
     in_order = task.sample.in_time_order
     if in_order or task.sample.is_grouped:
         part = task.sample.fold_ids(_INNER_FOLDS, task.seed)
     sums = [
-        _sums(terms, X, np.flatnonzero(part == index), targets, y_true)
+        _sums(terms, X, np.flatnonzero(part == index), targets, task.sample)
         for index in range(part.max() + 1)
     ]
     ridge = _Ridge(reduce(add, sums))
@@ -107,9 +112,12 @@ def _fit_least_squares(
         tries = _inner_scores(sums, terms.transform(X[tested]), part[tested], in_order, penalties)
     else:
         tested = drawn
-        tries = ridge.left_out_scores(terms.transform(X[drawn]), targets[y_true[drawn]], penalties)
+        tries = ridge.left_out_scores(
+            terms.transform(X[drawn]), targets[y_true[drawn]], task.sample.take(drawn), penalties
+        )
     wanted = targets[y_true[tested]]
-    counted = 1.0 if class_weights is None else class_weights[y_true[tested], None]
+    counted = np.ones(len(tested)) if class_weights is None else class_weights[y_true[tested]]
+    counted = task.sample.take(tested).weighed(counted)[:, None]
     penalty, scores = min(
         zip(penalties, tries, strict=True),
         key=lambda each: (counted * np.square(wanted - each[1])).sum(),
@@ -120,10 +128,12 @@ def _fit_least_squares(
     return Expanded(terms, linear.calibrated(calibration))
 
 
-def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, y_true: Array) -> _Sums:
+def _sums(terms: BasisExpansion, X: Array, rows: Array, targets: Array, sample: Sample) -> _Sums:
     """Add up a block of rows at a time, so that memory does not grow with the rows."""
     blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
-    return reduce(add, (_Sums.of(terms.transform(X[at]), targets[y_true[at]]) for at in blocks))
+    return reduce(
+        add, (_Sums.of(terms.transform(X[at]), targets, sample.take(at)) for at in blocks)
+    )
 
 
 def _inner_scores(
@@ -141,11 +151,11 @@ def fit_polynomial(task: FitTask, values: SettingValues) -> Expanded:
     return _fit_least_squares(task, values, partial(_powers, values))
 
 
-def _powers(values: SettingValues, X: Array, y_true: Array) -> Powers:
+def _powers(values: SettingValues, X: Array, sample: Sample) -> Powers:
     """Choose the terms. Where there would be too many, keep the most relevant columns' own."""
     degree, most = values["degree"], values["max_terms"]
     n_columns = most if degree == 1 else most // 2
-    columns = np.argsort(-relevance(X, y_true), kind="stable")[:n_columns]
+    columns = np.argsort(-relevance(X, sample), kind="stable")[:n_columns]
     X = X[:, columns].astype(float)
     binary = ((X == 0) | (X == 1)).all(axis=0)
     room = most - len(binary)
@@ -155,10 +165,12 @@ def _powers(values: SettingValues, X: Array, y_true: Array) -> Powers:
     if values["cross_terms"] and degrees:
         terms |= _products(binary, degree, room - len(terms))
     padded = [term + (len(binary),) * (degree - len(term)) for term in sorted(terms)]
+    means = np.average(X, axis=0, weights=sample.weights)
+    spreads = np.sqrt(np.average((X - means) ** 2, axis=0, weights=sample.weights))
     return Powers(
         columns=columns,
-        centres=np.where(binary, 0, X.mean(axis=0)),
-        scales=np.where(binary | (X.std(axis=0) == 0), 1, X.std(axis=0)),
+        centres=np.where(binary, 0, means),
+        scales=np.where(binary | (np.ptp(X, axis=0) == 0), 1, spreads),
         factors=np.array(padded, np.intp).reshape(-1, degree),
     )
 
@@ -182,12 +194,12 @@ def fit_rbf_network(task: FitTask, values: SettingValues) -> Expanded:
     return _fit_least_squares(task, values, partial(_units, values, task.seed))
 
 
-def _units(values: SettingValues, seed: int, X: Array, y_true: Array) -> RadialUnits:
+def _units(values: SettingValues, seed: int, X: Array, sample: Sample) -> RadialUnits:
     """Place the units. Each column is weighted by its relevance, lest idle ones drown the rest."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    related = relevance(X, y_true).astype(float)
+    related = relevance(X, sample).astype(float)
     columns = np.argsort(-related, kind="stable")[:_MOST_RBF_COLUMNS]
     weights = (related[columns] + 1 / len(X)) ** 0.25
     means = X[:, columns].mean(axis=0, dtype=float)
@@ -196,7 +208,8 @@ def _units(values: SettingValues, seed: int, X: Array, y_true: Array) -> RadialU
     count = max(1, min(values["centres"], len(X) // 4))
     clusters = KMeans(count, init="random", n_init=1, max_iter=5, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        clusters.fit(points.astype(np.float32))  # It warns when rows repeat, which is harmless.
+        # It warns when rows repeat, which is harmless.
+        clusters.fit(points.astype(np.float32), sample_weight=sample.weights)
     shared = np.bincount(clusters.labels_, minlength=count) > 1
     centres = _off_the_rows(clusters.cluster_centers_[shared].astype(float), points)
     gamma = 1 / (2 * values["width"] ** 2 * (points.var(axis=0).sum() or 1.0))

@@ -15,6 +15,7 @@ import numpy as np
 from engine.common.arrays import Array
 from engine.model.parts import softmax
 from engine.model.predictors import Linear
+from engine.stats.sample import Sample
 
 MOST_WEIGHTS = 1000
 _REDUNDANT = 1e-11  # Of the largest eigenvalue. Prepared columns are in single precision.
@@ -32,21 +33,24 @@ def n_weights(columns: int, classes: int) -> int:
 
 
 class Design:
-    """A column of ones and the columns of X, turned into orthonormal ones.
+    """A column of ones and the columns of X, turned into orthonormal ones under the rows' weights.
 
     Information is then on one scale, and redundant columns are gone. Of all the weights that fit
     alike, the smallest are taken, so a category that was never seen gets the mean of the others.
     """
 
-    def __init__(self, X: Array, classes: int) -> None:
-        self._X = X
-        self._step = max(1, _BLOCK_CELLS // n_weights(X.shape[1], classes))
+    def __init__(self, X: Array, sample: Sample) -> None:
+        self._X, self.sample = X, sample
+        self._step = max(1, _BLOCK_CELLS // n_weights(X.shape[1], sample.n_classes))
         means = X.mean(axis=0, dtype=float)
-        centred = (X[rows] - means for rows in self._slices())
-        sizes, axes = np.linalg.eigh(sum(block.T @ block for block in centred))
+        if sample.is_weighted:
+            means = sum(sample.take(at).weighed(X[at].T).sum(1) for at in self._slices())
+            means /= sample.total
+        centred = ((sample.take(rows), X[rows] - means) for rows in self._slices())
+        sizes, axes = np.linalg.eigh(sum(own.weighed(block.T) @ block for own, block in centred))
         is_real = sizes > _REDUNDANT * max(sizes[-1], len(X))
         axes = np.vstack([-means @ axes, axes])
-        ones = np.eye(len(axes), 1) / np.sqrt(len(X))
+        ones = np.eye(len(axes), 1) / np.sqrt(sample.total)
         # From coefficients of the orthonormal columns to the intercept and the weights of X.
         self.basis = np.hstack([ones, axes[:, is_real] / np.sqrt(sizes[is_real])])
         self.redundant = np.linalg.qr(axes[:, ~is_real])[0]
@@ -72,8 +76,11 @@ class Design:
 
     def coefficients_of(self, weights: Array) -> Array:
         """Return the coefficients that give the scores of these weights, intercepts first."""
-        parts = ((weights[0] + self._X[rows] @ weights[1:], block) for rows, block in self.blocks())
-        return np.sum([block.T @ scores for scores, block in parts], axis=0)
+        parts = [
+            self.sample.take(rows).weighed(block.T) @ (weights[0] + self._X[rows] @ weights[1:])
+            for rows, block in self.blocks()
+        ]
+        return np.sum(parts, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +88,6 @@ class Likelihood:
     """The likelihood at some coefficients. What is flat runs through them class by class."""
 
     design: Design
-    y_true: Array
     coefficients: Array  # Orthonormal columns by classes, without the first, which scores 0.
 
     @property
@@ -106,20 +112,22 @@ class Likelihood:
 
     @cached_property
     def residuals(self) -> Array:
-        is_own = self.y_true[:, None] == np.arange(1, self.probabilities.shape[1])
+        is_own = self.design.sample.y_true[:, None] == np.arange(1, self.probabilities.shape[1])
         return is_own - self.probabilities[:, 1:]
 
     @cached_property
     def log(self) -> float:
-        own = self.probabilities[np.arange(len(self.y_true)), self.y_true]
-        return float(np.log(np.maximum(own, 1e-300)).sum())
+        sample = self.design.sample
+        own = self.probabilities[np.arange(len(sample)), sample.y_true]
+        return sample.sum(np.log(np.maximum(own, 1e-300)))
 
     @cached_property
     def penalised_log(self) -> float:
         return self.log + float(np.linalg.slogdet(self.information)[1]) / 2
 
     def gradient(self, residuals: Array) -> Array:
-        parts = [residuals[rows].T @ block for rows, block in self.design.blocks()]
+        weighed = self.design.sample.weighed(residuals.T)
+        parts = [weighed[:, rows] @ block for rows, block in self.design.blocks()]
         return np.sum(parts, axis=0).ravel()
 
     @cached_property
@@ -127,12 +135,13 @@ class Likelihood:
         return self.information_of()
 
     def information_of(self, only: Array | None = None, counts: Array | None = None) -> Array:
-        """Return Fisher's information in all rows or only these, each counted so many times."""
+        """Return Fisher's information in all rows or only these, each weight times its count."""
         width, others = self.coefficients.shape
         information = np.zeros((others, width, others, width))
         for rows, block in self.design.blocks(only):
             shares = self.probabilities[rows, 1:]
-            roots = np.ones(len(block)) if counts is None else np.sqrt(counts[rows])
+            times = np.ones(len(block)) if counts is None else counts[rows]
+            roots = np.sqrt(self.design.sample.take(rows).weighed(times))
             if others > 1:
                 spread = ((shares * roots[:, None])[:, :, None] * block[:, None]).reshape(
                     len(block), -1
@@ -148,7 +157,7 @@ class Likelihood:
     def leverages(self) -> tuple[Array, Array]:
         """Return each row's leverage, and what Firth's penalty adds to its residuals.
 
-        With two classes, a leverage h adds h (1/2 - p).
+        With two classes, a leverage h adds h (1/2 - p). Both are for each unit of a row's weight.
         """
         width, others = self.coefficients.shape
         inverse = np.linalg.pinv(self.information, 1e-13, hermitian=True)
@@ -175,7 +184,7 @@ class Likelihood:
         """Take this flat step, halved until it gains. Return None if no part of it does."""
         change = step.reshape(-1, len(self.coefficients)).T
         for _ in range(_MOST_HALVINGS):
-            tried = Likelihood(self.design, self.y_true, self.coefficients + change)
+            tried = Likelihood(self.design, self.coefficients + change)
             if tried.penalised_log > self.penalised_log if is_penalised else tried.log > self.log:
                 return tried
             change = change / 2
@@ -189,16 +198,16 @@ class Maximum:
     separated: Array  # Columns of flat weights, that would fit the better the further they went.
 
 
-def maximise(X: Array, y_true: Array, classes: int, like: Maximum | None = None) -> Maximum:
+def maximise(X: Array, sample: Sample, like: Maximum | None = None) -> Maximum:
     """Fit the classes, all of which occur. `like` is a fit of nearly the same X, to start from."""
-    design = Design(X, classes)
+    design = Design(X, sample)
     if like is None:
-        counts = np.bincount(y_true, minlength=classes)
-        weights = np.zeros((X.shape[1] + 1, classes - 1))
+        counts = sample.class_totals
+        weights = np.zeros((X.shape[1] + 1, sample.n_classes - 1))
         weights[0] = np.log(counts[1:] / counts[0])
     else:
         weights = like.likelihood.weights
-    start = Likelihood(design, y_true, design.coefficients_of(weights))
+    start = Likelihood(design, design.coefficients_of(weights))
     if like and like.is_firth:
         return Maximum(_firth(start), True, like.separated)
     found, separated = _newton(start)

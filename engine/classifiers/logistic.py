@@ -44,9 +44,9 @@ def fit_plain_logistic(task: FitTask, values: SettingValues) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
     if n_weights(task.shape.columns, task.shape.classes) <= MOST_WEIGHTS:
-        return maximise(task.X, task.y_true, task.shape.classes).likelihood.linear
+        return maximise(task.X, task.sample).likelihood.linear
     estimator = LogisticRegression(C=1 / _NEGLIGIBLE, tol=1e-8, max_iter=200)
-    return from_logistic(estimator.fit(task.X.astype(float), task.y_true))
+    return from_logistic(estimator.fit(task.X.astype(float), task.y_true, task.sample.weights))
 
 
 def fit_penalised(X: Array, sample: Sample, penalty: float, seed: int) -> Linear:
@@ -61,9 +61,9 @@ def fit_penalised(X: Array, sample: Sample, penalty: float, seed: int) -> Linear
     penalty = penalty or _best_penalty(X, sample, seed)
     # From zero: started at an inner fit's weights, it would stop there on well-parted classes.
     estimator = LogisticRegression(
-        C=1 / penalty, tol=3e-4 * rarity(sample.class_counts), max_iter=300
+        C=1 / penalty, tol=3e-4 * rarity(sample.class_totals), max_iter=300
     )
-    return from_logistic(estimator.fit(X, sample.y_true))
+    return from_logistic(estimator.fit(X, sample.y_true, sample.weights))
 
 
 def _row_axes(X: Array) -> Array:
@@ -82,17 +82,17 @@ class _InnerFit:
         learned = np.unique(y_true[split.train])
         test = split.test[np.isin(y_true[split.test], learned)]
         self.is_usable = len(learned) > 1 and len(test) > 0
-        self._training = X[split.train], y_true[split.train]
-        self._test = X[test]
+        self._training = X[split.train], y_true[split.train], sample.take(split.train).weights
+        self._test, self._tested = X[test], sample.take(test)
         self._own = np.arange(len(test)), np.searchsorted(learned, y_true[test])
         self._estimator = LogisticRegression(
-            tol=1e-3 * rarity(sample.class_counts), max_iter=60, warm_start=True
+            tol=1e-3 * rarity(sample.class_totals), max_iter=60, warm_start=True
         )
 
     def loss(self, penalty: float) -> float:
         self._estimator.C = 1 / penalty
         linear = from_logistic(self._estimator.fit(*self._training))
-        return float(-np.log(linear.predict_proba(self._test)[self._own] + 1e-6).sum())
+        return self._tested.sum(-np.log(linear.predict_proba(self._test)[self._own] + 1e-6))
 
 
 def _best_penalty(X: Array, sample: Sample, seed: int) -> float:
@@ -140,12 +140,12 @@ def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
 
 def _ramps(task: FitTask, count: int) -> Ramps:
     drawn = draw_inner_sample(task.sample, _KNOT_ROWS, task.seed).rows
-    numbers = task.X[drawn, : task.shape.numbers]
+    numbers, sample = task.X[drawn, : task.shape.numbers], task.sample.take(drawn)
     room = _MOST_CELLS // (task.shape.rows * count)
-    curved = np.sort(np.argsort(-relevance(numbers, task.y_true[drawn]), kind="stable")[:room])
+    curved = np.sort(np.argsort(-relevance(numbers, sample), kind="stable")[:room])
     columns, knots = [], [np.zeros((0, 3))]
     for column in curved:
-        own = _knots(numbers[:, column], count)
+        own = _knots(numbers[:, column], sample, count)
         if len(own) > 1:
             own = np.r_[own[0], own, own[-1]]
             knots.append(np.c_[own[:-2], own[1:-1], own[2:]])
@@ -153,12 +153,12 @@ def _ramps(task: FitTask, count: int) -> Ramps:
     return Ramps(task.shape.columns, np.array(columns, int), np.vstack(knots).astype(np.float32))
 
 
-def _knots(values: Array, count: int) -> Array:
+def _knots(values: Array, sample: Sample, count: int) -> Array:
     """Place knots at quantiles. Where most rows share a value, the other values get theirs too."""
     distinct = np.unique(values)
     if len(distinct) < 3:
         return distinct[:0]
-    knots = np.quantile(values, np.linspace(0.01, 0.99, count))
+    knots = sample.quantiles(values, np.linspace(0.01, 0.99, count))
     found = len(np.unique(knots))
     if found < count - 1:
         knots = np.r_[knots, np.quantile(distinct, np.linspace(0, 0.95, count - found + 2))]

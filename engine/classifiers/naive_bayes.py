@@ -5,14 +5,16 @@ import numpy as np
 from engine.classifiers.entry import FitTask, SettingValues
 from engine.common.arrays import Array
 from engine.model.predictors import NaiveBayes
+from engine.stats.sample import Sample
 
 
 def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:
     X, y_true = task.X, task.y_true
     classes, count = task.shape.classes, task.shape.numbers
-    each = [_moments(X[y_true == code, :count]) for code in range(classes)]
+    members = (y_true == code for code in range(classes))
+    each = [_moments(X[own, :count], task.sample.take(own)) for own in members]
     sizes, means, squares = (np.array(part) for part in zip(*each, strict=True))
-    total = np.maximum(sizes.sum(axis=0), 1)
+    total = np.maximum(sizes.sum(axis=0), 1e-12)
     centre = (sizes * means).sum(axis=0) / total
     overall = (squares + sizes * (means - centre) ** 2).sum(axis=0) / total
     # One made-up row of the overall spread keeps a tiny class from becoming a needle.
@@ -31,8 +33,9 @@ def fit_naive_bayes(task: FitTask, values: SettingValues) -> NaiveBayes:
     )
 
 
-def _moments(values: Array) -> tuple[Array, Array, Array]:
+def _moments(values: Array, sample: Sample) -> tuple[Array, Array, Array]:
     """Return each column's count, mean and sum of squared deviations, passing over blanks."""
-    sizes = (~np.isnan(values)).sum(axis=0)
-    means = np.nansum(values, axis=0, dtype=float) / np.maximum(sizes, 1)
-    return sizes, means, np.nansum((values - means.astype(values.dtype)) ** 2, axis=0, dtype=float)
+    sizes = sample.weighed(~np.isnan(values.T)).sum(axis=1)
+    means = np.nansum(sample.weighed(values.T), axis=1, dtype=float) / np.maximum(sizes, 1e-12)
+    squares = sample.weighed((values - means.astype(values.dtype)).T ** 2)
+    return sizes, means, np.nansum(squares, axis=1, dtype=float)

@@ -11,7 +11,7 @@ def fit_network(task: FitTask, values: SettingValues) -> Network:
     shape = task.shape
     batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 20_000 else 512)))
     # With a rare class the loss is small from the start, and so are its real improvements.
-    tolerance = 3e-3 * min(1.0, max(0.1, 5 * shape.classes * shape.rarest / shape.rows))
+    tolerance = 3e-3 * min(1.0, max(0.1, 5 * shape.classes * task.sample.class_shares.min()))
     network = MLPClassifier(
         (values["units"],) * values["layers"],
         # scikit-learn divides the penalty by the batch size; we want it divided by the rows.
@@ -23,4 +23,4 @@ def fit_network(task: FitTask, values: SettingValues) -> Network:
         n_iter_no_change=2 if shape.rows >= 2000 else 4,
         random_state=task.seed,
     )
-    return from_network(network.fit(task.X, task.y_true))
+    return from_network(network.fit(task.X, task.y_true, task.sample.weights))

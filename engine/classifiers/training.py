@@ -27,12 +27,13 @@ class Training:
     sample: Sample
     encoding: Encoding
     features: Features
+    rows: Array  # Of the columns that it was made from.
 
     @classmethod
     def of(
         cls, columns: Sequence[Column], rows: Array, sample: Sample, classes: tuple[str, ...]
     ) -> "Training":
-        return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample))
+        return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample), rows)
 
 
 def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
@@ -68,7 +69,7 @@ def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
     if not 0 < most < task.shape.columns:
         return entry.fit(task, values)
     drawn = draw_inner_sample(task.sample, _RELEVANCE_ROWS, task.seed).rows
-    related = relevance(task.X[drawn], task.y_true[drawn])
+    related = relevance(task.X[drawn], task.sample.take(drawn))
     chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
     numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
     shape = replace(task.shape, columns=most, numbers=numbers)
@@ -81,17 +82,18 @@ def blended(models: Sequence[Model]) -> Model:
     return replace(models[0], members=tuple(each for model in models for each in model.members))
 
 
-def rarity(class_counts: Array) -> float:
+def rarity(class_totals: Array) -> float:
     """Return what to multiply a tolerance by: 1, or less where nearly all rows are of one class.
 
     The mean loss is then small from the start, and so are its real improvements.
     """
-    return float(min(1.0, 10 * (1 - class_counts.max() / class_counts.sum())))
+    return float(min(1.0, 10 * (1 - class_totals.max() / class_totals.sum())))
 
 
-def relevance(X: Array, y_true: Array) -> Array:
+def relevance(X: Array, sample: Sample) -> Array:
     """Return η² for each column: the share of its variance that lies between the classes."""
-    members = np.eye(y_true.max() + 1, dtype=X.dtype)[y_true]
-    centred = X - X.mean(axis=0)
-    between = ((members.T @ centred) ** 2 / np.maximum(members.sum(axis=0), 1)[:, None]).sum(axis=0)
-    return between / np.maximum(np.einsum("ij,ij->j", centred, centred), 1e-12)
+    members = sample.weighed(np.eye(sample.y_true.max() + 1, dtype=X.dtype)[:, sample.y_true])
+    centred = X - np.average(X, axis=0, weights=sample.weights)
+    sizes = np.maximum(members.sum(axis=1), 1e-12)
+    between = ((members @ centred) ** 2 / sizes[:, None]).sum(axis=0)
+    return between / np.maximum(np.einsum("ji,ij->j", sample.weighed(centred.T), centred), 1e-12)

@@ -6,6 +6,7 @@ from operator import add
 import numpy as np
 
 from engine.classifiers.entry import DataShape, FitTask, SettingValues
+from engine.classifiers.inner_sample import draw_by_weight
 from engine.classifiers.training import rarity
 from engine.common.arrays import Array
 from engine.model.conversion import Compiled, from_boosting, from_rotated_trees, from_trees
@@ -26,19 +27,24 @@ def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
     tree = DecisionTreeClassifier(
         max_depth=values["depth"] or None, min_samples_leaf=values["leaf"], random_state=task.seed
     )
-    tree.fit(task.X, task.y_true)
+    tree.fit(task.X, task.y_true, task.sample.weights)
     return Compiled(tree.predict_proba, lambda: from_trees([tree]))
 
 
 def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
-    """Give each tree a copy of just its own rows, which it then finds in the processor's cache."""
+    """Give each tree a copy of just its own rows, which it then finds in the processor's cache.
+
+    Rows are drawn by weight, and no more of them than they are worth. Weights within a tree
+    would do little, since its leaves are nearly pure.
+    """
     from sklearn.tree import DecisionTreeClassifier
 
     random = np.random.default_rng(task.seed)
     firsts = np.unique(task.y_true, return_index=True)[1]
+    count = min(values["tree_rows"], round(task.sample.one_vs_rest(0).kish_size))
     trees = []
     for _ in range(values["trees"]):
-        draws = random.integers(task.shape.rows, size=min(values["tree_rows"], task.shape.rows))
+        draws = draw_by_weight(task.sample, count, random)
         # A row of each class that is missed, with no weight, keeps the trees' classes aligned.
         rows, weights = np.unique(np.r_[draws, firsts], return_counts=True)
         weights[np.searchsorted(rows, firsts)] -= 1
@@ -78,15 +84,21 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
         # Each round grows a tree for every class, so many classes are worth coarser steps.
         max_bins=63 if is_many else 255,
         n_iter_no_change=3 if is_many else 5,
-        tol=2e-4 * (shape.classes - 1) * rarity(task.sample.class_counts),
+        tol=2e-4 * (shape.classes - 1) * rarity(task.sample.class_totals),
         random_state=task.seed,
     )
-    X, y_true = task.X, task.y_true
     if split:
-        train, test = split
-        boosting.fit(X[train], y_true[train], X_val=X[test], y_val=y_true[test])
+        train, test = map(task.sample.take, split)
+        boosting.fit(
+            task.X[split.train],
+            train.y_true,
+            train.weights,
+            X_val=task.X[split.test],
+            y_val=test.y_true,
+            sample_weight_val=test.weights,
+        )
     else:
-        boosting.fit(X, y_true)
+        boosting.fit(task.X, task.y_true, task.sample.weights)
     return Compiled(boosting.predict_proba, lambda: from_boosting(boosting))
 
 
@@ -158,7 +170,8 @@ def fit_rotation_forest(task: FitTask, values: SettingValues) -> Compiled:
             max_features=min(groups.size, max(8, int(2 * np.sqrt(groups.size)))),
             random_state=int(random.integers(2**31)),
         )
-        trees.append(tree.fit(_rotated(columns, groups, angles), task.y_true, check_input=False))
+        turned = _rotated(columns, groups, angles)
+        trees.append(tree.fit(turned, task.y_true, task.sample.weights, check_input=False))
         all_groups.append(groups)
         all_angles.append(angles)
 
@@ -176,7 +189,7 @@ def _principal_axes(
     columns: Array, task: FitTask, groups: Array, most_rows: int, random: np.random.Generator
 ) -> Array:
     count = task.shape.rows
-    rows = random.integers(count, size=max(2, min(int(0.75 * count), most_rows)))
+    rows = draw_by_weight(task.sample, max(2, min(int(0.75 * count), most_rows)), random)
     kept = random.random((len(groups), task.shape.classes)) < 0.5
     weights = kept[:, task.y_true[rows]]
     weights[weights.sum(axis=1) < 2] = True

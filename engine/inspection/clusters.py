@@ -1,8 +1,11 @@
-"""The covariance of a logistic regression's weights, where rows come in groups.
+"""The covariance of a logistic regression's weights, where rows come in groups or have weights.
 
 The plain sandwich is too small when groups are few or unequal. This is Bell and McCaffrey's (2002)
-bias-reduced one, known as CR2, with Satterthwaite's degrees of freedom.
+bias-reduced one, known as CR2, with Satterthwaite's degrees of freedom. Where there are weights but
+no groups, each row is a group.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,32 +24,49 @@ def cluster_covariance(fit: Maximum, sample: Sample) -> tuple[Array, Array]:
     Take axes in which the information is I, and let M be a group's part of it, and u its part of
     the gradient. With A = (I - M)^(-1/2), the covariance is the sum of A u u'A over the groups.
     A contrast c of length 1 has 1 / ΣΩ² degrees of freedom, where Ω is c'M c for a group with
-    itself, and the product of their M A c for two groups.
+    itself, and the product of their M A c for two groups. Under weights, a group's part in Ω is
+    its share of the variance, in which each weight is squared.
     """
     likelihood = fit.likelihood
     strengths, directions = np.linalg.eigh(likelihood.information)
     whitening = directions / np.sqrt(np.maximum(strengths, 1e-14))
     to_weights = likelihood.basis @ whitening
     contrasts = to_weights.T / np.maximum(np.linalg.norm(to_weights, axis=1), 1e-300)
-    scores = _group_scores(fit, sample) @ whitening
     leverages = sample.sum_by(sample.unit_ids, likelihood.leverages()[0])
     most = min(_MOST_ADJUSTED, _MOST_CELLS // contrasts.size)
     adjusted = np.argsort(-leverages, kind="stable")[:most]
     # What the groups cannot speak of keeps the variance that it has among independent rows.
     unseen = [np.linalg.qr(np.linalg.pinv(to_weights) @ fit.separated)[0]]
-    own, shared = [], []
+    squared = whitening.T @ likelihood.information_of(counts=sample.weights) @ whitening
+    variances = _variances(squared, contrasts)
+    own, shared, scores = [], [], []
     for group in adjusted:
-        part = likelihood.information_of(np.flatnonzero(sample.unit_ids == group))
+        rows = np.flatnonzero(sample.unit_ids == group)
+        part = likelihood.information_of(rows)
         sizes, axes = np.linalg.eigh(whitening.T @ part @ whitening)
         stretch = (sizes < _WHOLE) / np.sqrt(1 - np.minimum(sizes, _WHOLE))
-        scores[group] = axes @ (stretch * (scores[group] @ axes))
+        score = sum(each.sum(axis=0) for _, each in _row_scores(fit, rows)) @ whitening
+        scores.append(axes @ (stretch * (score @ axes)))
         unseen.append(axes[:, sizes >= _WHOLE])
         turned = axes.T @ contrasts
         own.append(sizes @ turned**2)
         shared.append(((axes * (sizes * stretch)) @ turned).T)
-    roots = to_weights @ np.hstack(unseen)
-    covariance = to_weights @ (scores.T @ scores) @ to_weights.T + roots @ roots.T
+        if sample.is_weighted:
+            part = whitening.T @ likelihood.information_of(rows, sample.weights) @ whitening
+            share = _variances(part, contrasts) / np.maximum(variances, 1e-300)
+            shared[-1] *= np.sqrt(share / np.maximum(own[-1], 1e-12))[:, None]
+            own[-1] = share
+    roots = np.hstack(unseen)
+    roots = to_weights @ (roots * np.sqrt(np.maximum(_variances(squared, roots), 1)))
+    others = np.flatnonzero(~np.isin(sample.unit_ids, adjusted))
+    middle = whitening.T @ _score_products(fit, others) @ whitening
+    middle += np.array(scores).T @ np.array(scores)
+    covariance = to_weights @ middle @ to_weights.T + roots @ roots.T
     return covariance, _satterthwaite(np.array(own).T, np.stack(shared, axis=1), sample.n_units)
+
+
+def _variances(covariance: Array, columns: Array) -> Array:
+    return np.maximum(((covariance @ columns) * columns).sum(axis=0), 0)
 
 
 def _satterthwaite(own: Array, shared: Array, groups: int) -> Array:
@@ -61,10 +81,20 @@ def _satterthwaite(own: Array, shared: Array, groups: int) -> Array:
     return np.where(own.any(axis=1), np.clip(freedom, 1, max(groups - 1, 1)), max(groups - 1, 1))
 
 
-def _group_scores(fit: Maximum, sample: Sample) -> Array:
-    """Return each group's own part of the gradient."""
+def _row_scores(fit: Maximum, only: Array) -> Iterator[tuple[Array | slice, Array]]:
+    """Yield some of these rows at a time, with each one's own part of the flat gradient."""
     likelihood = fit.likelihood
-    sums = np.zeros((sample.n_units, *likelihood.coefficients.T.shape))
-    for rows, block in likelihood.design.blocks():
-        np.add.at(sums, sample.unit_ids[rows], likelihood.residuals[rows, :, None] * block[:, None])
-    return sums.reshape(len(sums), -1)
+    for rows, block in likelihood.design.blocks(only):
+        residuals = likelihood.design.sample.take(rows).weighed(likelihood.residuals[rows].T).T
+        yield rows, (residuals[:, :, None] * block[:, None]).reshape(len(block), -1)
+
+
+def _score_products(fit: Maximum, only: Array) -> Array:
+    """Return the sum of u u' over the groups of these rows."""
+    sample, size = fit.likelihood.design.sample, fit.likelihood.coefficients.size
+    if not sample.is_grouped:
+        return sum((each.T @ each for _, each in _row_scores(fit, only)), np.zeros((size, size)))
+    sums = np.zeros((sample.n_units, size))
+    for rows, scores in _row_scores(fit, only):
+        np.add.at(sums, sample.unit_ids[rows], scores)
+    return sums.T @ sums

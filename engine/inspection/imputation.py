@@ -2,7 +2,8 @@
 
 Each blank is drawn, in turn, from a regression on the other columns and on the class: a linear one
 with normal errors for a number, and a logistic one for a category or a number with two values.
-A Bayesian bootstrap of the units gives each regression its own uncertainty.
+A Bayesian bootstrap of the units gives each regression its own uncertainty. The regressions are
+weighted as the rows are.
 """
 
 from collections.abc import Iterator
@@ -120,7 +121,7 @@ class Imputer:
     def _draw(self, each: _Incomplete, random: np.random.Generator) -> Array:
         known, wanted = (self._predictors(each, at) for at in (each.learned_from, each.blank))
         counts = random.exponential(size=self._sample.n_units)
-        counts = counts[self._sample.unit_ids[each.learned_from]]
+        counts = self._sample.weighed(counts[self._sample.unit_ids])[each.learned_from]
         counts /= counts.mean()
         if each.values is not None and each.levels is not None:
             return each.values[_draw_levels(known, each.levels, counts, wanted, random)]

@@ -37,7 +37,7 @@ class Inference:
     # A model of an earlier release has none of the rest. Its odds ratios are of its own weights.
     weights: Array | None = None
     is_firth: bool = False
-    freedom: Array | None = None  # Under groups, each weight's degrees of freedom.
+    freedom: Array | None = None  # Under groups or weights, each weight's degrees of freedom.
     blanks: Blanks = ""
     rows: int = 0  # That the weights were fitted on,
     incomplete: int = 0  # and that have a blank.
@@ -91,7 +91,8 @@ def infer(
     size = n_weights(len(member.predictor.weights), len(model.classes))
     if size > MOST_WEIGHTS:
         return None
-    features = model.encoding.transform(columns, np.arange(len(sample)))
+    rows, sample = sample.for_training()
+    features = model.encoding.transform(columns, rows)
     imputer = Imputer(features, sample)
     incomplete = int(np.count_nonzero(imputer.has_blank))
     blanks: Blanks = ""
@@ -104,21 +105,22 @@ def infer(
         blanks = "too-many-blanks"
     elif incomplete:
         complete = sample.take(~imputer.has_blank)
+        complete = complete.weighted_by(complete.weights)
         if complete.class_counts.all():
-            fit = maximise(imputer.complete_cases, complete.y_true, sample.n_classes)
+            fit = maximise(imputer.complete_cases, complete)
             own = _inference_of(fit, complete)
             return replace(
                 own, blanks="complete-cases", incomplete=incomplete, markers=imputer.markers
             )
         blanks = "too-few-complete"
-    fit = maximise(features.matrix("scaled"), sample.y_true, sample.n_classes)
+    fit = maximise(features.matrix("scaled"), sample)
     return replace(_inference_of(fit, sample), blanks=blanks, incomplete=incomplete)
 
 
 def _inference_of(fit: Maximum, sample: Sample) -> Inference:
-    """Invert Fisher's information or, under groups, give the cluster-robust covariance."""
+    """Invert Fisher's information or, under groups or weights, give the sandwich covariance."""
     likelihood, freedom = fit.likelihood, None
-    if sample.is_grouped:
+    if sample.is_grouped or sample.is_weighted:
         covariance, freedom = cluster_covariance(fit, sample)
     else:
         inverse = np.linalg.pinv(likelihood.information, 1e-13, hermitian=True)
@@ -143,7 +145,7 @@ def _pooled(imputations: Iterable[Array], sample: Sample) -> Inference:
     """
     fit, weights, freedoms, within = None, [], [], np.zeros(1)
     for X in imputations:
-        fit = maximise(X, sample.y_true, sample.n_classes, fit)
+        fit = maximise(X, sample, fit)
         last = _inference_of(fit, sample)
         weights.append(last.weights)
         freedoms.append(last.freedom)
@@ -154,7 +156,7 @@ def _pooled(imputations: Iterable[Array], sample: Sample) -> Inference:
         last,
         covariance=within / count + between,
         weights=every.mean(axis=0),
-        freedom=np.array(freedoms).mean(axis=0) if sample.is_grouped else None,
+        freedom=np.array(freedoms).mean(axis=0) if last.freedom is not None else None,
         imputations=count,
         between=between,
     )

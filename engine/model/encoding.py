@@ -120,7 +120,7 @@ class Encoding:
         preprocessor = Preprocessor.fit(raw, is_category, sample, set(np.flatnonzero(has_levels)))
         # A date's parts and a text's scores are neither filled nor read by a fill.
         is_plain = [isinstance(each, NumberEncoder | CategoryEncoder) for each in encoders]
-        preprocessor = preprocessor.with_fills(raw, np.repeat(is_plain, widths))
+        preprocessor = preprocessor.with_fills(raw, np.repeat(is_plain, widths), sample)
         return cls(encoders, preprocessor), Features(preprocessor, raw)
 
     def transform(self, columns: Sequence[Column], rows: Array) -> Features:

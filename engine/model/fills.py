@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Array
+from engine.stats.sample import Sample
 
 FARTHEST_FILL = 4.0  # Standard deviations.
 MOST_FILLS = 50
@@ -44,7 +45,9 @@ class Fill:
         return np.clip(total, -FARTHEST_FILL, FARTHEST_FILL)
 
 
-def regress(X: Array, target: Array, is_usable: Array) -> tuple[Array, Array, float] | None:
+def regress(
+    X: Array, target: Array, is_usable: Array, sample: Sample
+) -> tuple[Array, Array, float] | None:
     """Return the columns, weights and intercept of a ridge regression on a few usable columns.
 
     Columns are added one by one while each gains more than the best of so many would by luck (the
@@ -53,12 +56,15 @@ def regress(X: Array, target: Array, is_usable: Array) -> tuple[Array, Array, fl
     rows = len(target)
     if rows < _FEWEST_ROWS or not is_usable.any():
         return None
-    means = X.mean(axis=0)
-    X = X - means
+    means, centre = (np.average(each, axis=0, weights=sample.weights) for each in (X, target))
+    X, target = X - means, target - centre
+    if sample.weights is not None:
+        roots, rows = np.sqrt(sample.weights), round(sample.one_vs_rest(0).kish_size)
+        X, target = X * roots[:, None], target * roots
     related = (target @ X) ** 2 / (np.einsum("ij,ij->j", X, X) + _RIDGE)
     usable = np.flatnonzero(is_usable)
     candidates = usable[np.argsort(-related[usable], kind="stable")[:_CANDIDATES]]
-    both = np.column_stack([X[:, candidates], target - target.mean()]).astype(float)
+    both = np.column_stack([X[:, candidates], target]).astype(float)
     squares = both.T @ both + np.diag(np.r_[np.full(len(candidates), _RIDGE), 0])
     luck = (np.log(rows) + 2 * np.log(len(usable))) / rows
     left, chosen = squares, []
@@ -73,4 +79,4 @@ def regress(X: Array, target: Array, is_usable: Array) -> tuple[Array, Array, fl
         return None
     weights = np.linalg.solve(squares[np.ix_(chosen, chosen)], squares[chosen, -1])
     columns = candidates[chosen]
-    return columns, weights, float(target.mean() - means[columns] @ weights)
+    return columns, weights, float(centre - means[columns] @ weights)

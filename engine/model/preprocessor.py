@@ -58,10 +58,11 @@ class Preprocessor:
         blank = np.isnan(values)
         filled = len(values) - blank.sum(axis=0)
         values[blank] = 0
-        centres = values.sum(axis=0) / np.maximum(filled, 1)
+        totals = np.maximum(sample.weighed(~blank.T).sum(axis=1), 1e-12)
+        centres = sample.weighed(values.T).sum(axis=1) / totals
         values -= centres
         values[blank] = 0
-        scales = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum(filled, 1))
+        scales = np.sqrt(np.einsum("ji,ij->j", sample.weighed(values.T), values) / totals)
         scales[~(scales > 1e-13 * np.abs(centres))] = np.inf
         too_few = filled < min(FEWEST_PEOPLE, len(raw))  # Their mean would give them away.
         centres[too_few], scales[too_few] = 0, np.inf
@@ -88,7 +89,7 @@ class Preprocessor:
             ),
         )
 
-    def with_fills(self, raw: Array, is_plain: Array) -> Self:
+    def with_fills(self, raw: Array, is_plain: Array, sample: Sample) -> Self:
         """Learn to fill the numbers with most blanks. Only the plain raw inputs take part."""
         blanks = np.isnan(raw).sum(axis=0)[self.numbers]
         blanks *= is_plain[self.numbers] & np.isfinite(self.scales)
@@ -96,7 +97,8 @@ class Preprocessor:
         if not len(wanted):
             return self
         sources = self.sources("scaled")
-        drawn = raw[draw_rows(len(raw), min(_FILL_ROWS, max(200, _FILL_CELLS // len(sources))))]
+        rows = draw_rows(len(raw), min(_FILL_ROWS, max(200, _FILL_CELLS // len(sources))))
+        drawn = raw[rows]
         X, is_blank = self.transform(drawn, "scaled"), np.isnan(drawn)
         count, first = len(self.numbers), len(self.numbers) + len(self.flagged)
         widths = self._widths("scaled")
@@ -109,7 +111,7 @@ class Preprocessor:
             is_there = 2 * is_blank[lacks].sum(axis=0) <= np.count_nonzero(lacks)
             is_usable = (is_plain & is_there)[sources]
             is_usable[count:first] = is_usable[number] = False
-            if found := regress(X[~lacks], X[~lacks, number], is_usable):
+            if found := regress(X[~lacks], X[~lacks, number], is_usable, sample.take(rows[~lacks])):
                 columns, weights, intercept = found
                 is_number = columns < count
                 levels = columns[~is_number] - first
@@ -185,7 +187,7 @@ def _are_enough(blank: Array, sample: Sample) -> Array:
     """
     is_rare = sample.y_true != sample.class_counts.argmax()
     counts = blank.sum(axis=0)
-    rare = np.maximum(blank[is_rare].sum(axis=0), counts * sample.mean(is_rare))
+    rare = np.maximum(blank[is_rare].sum(axis=0), counts * is_rare.mean())
     return (counts >= FEWEST_BLANKS) & (rare >= _FEWEST_RARE_BLANKS)
 
 
@@ -209,7 +211,7 @@ def _learn_blank_row(codes: Array, slots: Array, sample: Sample) -> Array:
     # The blank is the commonest value where its slot is 1, as beside a few ticks.
     if slots[MISSING] <= 1 or _are_enough(is_blank, sample):
         return np.zeros(0)
-    counts = np.bincount(_slot_of(codes[~is_blank], slots), minlength=slots.max() + 1)
+    counts = sample.take(~is_blank).sum_by(_slot_of(codes[~is_blank], slots), None, slots.max() + 1)
     return counts[1:] / counts.sum()
 
 

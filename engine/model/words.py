@@ -65,10 +65,10 @@ class WordEncoder(Encoder):
         kept = np.sort(kept[counts[kept] > 0])
         idf = (1 + np.log((1 + len(rows)) / (1 + counts[kept]))).astype(np.float32)
         X = _tf_idf(occurrences[:, kept], idf)
-        encoder = cls(tuple(all_terms.names[at] for at in kept), idf, _ridge(X, targets))
+        encoder = cls(tuple(all_terms.names[at] for at in kept), idf, _ridge(X, targets, sample))
         scores = np.zeros(targets.shape)  # Rows that have no earlier ones lean neither way.
         for train, test in sample.split(_INNER_FOLDS, 0):
-            scores[test] = X[test] @ _ridge(X[train], targets[train])
+            scores[test] = X[test] @ _ridge(X[train], targets[train], sample.take(train))
         return encoder, np.vstack([scores.T, all_terms.lengths[rows]])
 
     @property
@@ -142,12 +142,16 @@ def _tf_idf(occurrences: "csr_array", idf: Array) -> "csr_array":
     return X
 
 
-def _ridge(X: "csr_array", targets: Array) -> Array:
+def _ridge(X: "csr_array", targets: Array, sample: Sample) -> Array:
     from scipy.sparse.linalg import lsqr
 
     weights = np.zeros((X.shape[1], targets.shape[1]), np.float32)
     if not X.nnz:
         return weights
-    for code, wanted in enumerate((targets - targets.mean(axis=0)).T):
+    targets = targets - np.average(targets, axis=0, weights=sample.weights)
+    if sample.weights is not None:
+        roots = np.sqrt(sample.weights)[:, None]
+        X, targets = X.multiply(roots).tocsr(), targets * roots
+    for code, wanted in enumerate(targets.T):
         weights[:, code] = lsqr(X, wanted, damp=1.0, iter_lim=_STEPS)[0]
     return weights

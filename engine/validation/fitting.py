@@ -12,6 +12,7 @@ from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.classifiers.training import Training, blended, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
+from engine.common.errors import InputError
 from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
 from engine.model.encoding import Features
@@ -70,7 +71,11 @@ class Workload:
         return self
 
     def training(self, rows: Array) -> Training:
-        return Training.of(self.columns, rows, self.sample.take(rows), self.classes)
+        """Encode those of the rows that have weight, with censoring estimated from these rows."""
+        entries, sample = self.sample.take(rows).for_training()
+        if not len(entries):
+            raise InputError("None of the training rows has a known outcome and a weight above 0.")
+        return Training.of(self.columns, rows[entries], sample, self.classes)
 
     def encode(self, train: Array, test: Array) -> Fold:
         training = self.training(train)
@@ -136,7 +141,7 @@ def fit_choice(
         return Fitted(blended([fitted.model for fitted in each]))
     candidates = candidates_for(entry, settings) if work.tune else [()]
     needs_splits = len(candidates) > 1 or work.calibrate
-    splits = training.sample.split(INNER_FOLDS, seed) if needs_splits else []
+    sample, splits = _inner_folds(work, rows, seed) if needs_splits else (training.sample, [])
     if not splits:
         return Fitted(fit_model(entry, settings, training, seed))
     held_out: list[list[Array]] = [[] for _ in candidates]
@@ -145,19 +150,27 @@ def fit_choice(
         for tuned, own in zip(candidates, held_out, strict=True):
             model = fit_model(entry, settings | dict(tuned), inner.training, seed)
             own.append(model.of_features(inner.test))
-    best = int(np.argmax([_inner_auc(training.sample, splits, each) for each in held_out]))
+    best = int(np.argmax([_inner_auc(sample, splits, each) for each in held_out]))
     model = fit_model(entry, settings | dict(candidates[best]), training, seed)
     if work.calibrate:
-        tested = training.sample.take(np.concatenate([split.test for split in splits]))
+        tested = sample.take(np.concatenate([split.test for split in splits]))
         calibration = fit_calibration(log_scores(np.vstack(held_out[best])), tested)
         model = replace(model, members=(model.members[0].calibrated(calibration),))
     return Fitted(model, candidates[best])
 
 
+def _inner_folds(work: Workload, rows: Array, seed: int) -> tuple[Sample, list[Split]]:
+    """Split the rows, censored ones too, since each inner fit estimates censoring afresh."""
+    sample = work.sample.take(rows)
+    sample = sample.followed(sample.follow_up) if sample.follow_up else sample
+    splits = sample.split(INNER_FOLDS, seed)
+    return sample, [each for each in splits if all(sample.take(part).total for part in each)]
+
+
 def _inner_auc(sample: Sample, splits: list[Split], probabilities: list[Array]) -> float:
-    """Return the AUC as the run takes it: pooled under groups, and else the mean over folds."""
+    """Return the AUC as the run takes it: pooled if design-based, else the mean over folds."""
     tests = [split.test for split in splits]
-    if sample.is_grouped:
+    if sample.is_design_based:
         tests, probabilities = [np.concatenate(tests)], [np.vstack(probabilities)]
     aucs = list(map(AUC.of_probabilities, map(sample.take, tests), probabilities))
     return float(np.nan_to_num(defined_mean(np.array(aucs))))

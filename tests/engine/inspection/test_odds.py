@@ -68,7 +68,7 @@ def test_an_idle_exposure_of_ten_unequal_sites_is_seldom_significant():
         X = np.column_stack([random.normal(size=10)[site], random.normal(size=len(site))])
         risk = 0.5 * random.normal(size=10)[site] + 0.5 * X[:, 1] + random.logistic(size=len(site))
         sample = Sample((risk > 0).astype(int), 2, site)
-        fit = maximise(X, sample.y_true, 2)
+        fit = maximise(X, sample)
         covariance, freedom = cluster_covariance(fit, sample)
         estimate = Estimate(fit.likelihood.weights[1, 0], covariance[1, 1] ** 0.5, freedom[1])
         significant.append(estimate.p_two_sided < 0.05)
@@ -127,7 +127,7 @@ def test_complete_separation_maximises_the_penalised_likelihood(classes):
         own = shares[np.arange(len(X)), y_true]
         return -np.log(own).sum() - np.linalg.slogdet(information)[1] / 2
 
-    fit = maximise(X, y_true, classes)
+    fit = maximise(X, Sample(y_true, classes))
     best = minimize(loss, np.zeros(3 * (classes - 1))).x
     assert fit.is_firth and fit.likelihood.weights.ravel() == approx(best, rel=0.01, abs=0.01)
 
