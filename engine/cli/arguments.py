@@ -86,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--json", action="store_true", help="print one JSON object")
     for each in (inspect, run):
         each.add_argument("--target", metavar="COLUMN", help="the column to predict")
+        each.add_argument("--weights", metavar="COLUMN", help="the column of sampling weights")
         _add_step_flags(each)
     _add_run_flags(run)
     _add_list_flags(run, predict)

@@ -41,6 +41,7 @@ from engine.validation.edits import (
     with_column_sets,
     with_columns_used,
     with_target,
+    with_weights,
 )
 from engine.validation.first_target import with_first_target
 from engine.validation.folds import require_counts
@@ -53,7 +54,7 @@ _PLAN_FLAGS = (
     *("target", "sheet", "positive", "include", "exclude", "scores", "lower_scores"),
     *("probabilities", "measurements"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
-    *("prevalence", "column_set", "primary", "as_of", "ahead", "counting"),
+    *("weights", "prevalence", "column_set", "primary", "as_of", "ahead", "counting"),
 )
 _MOST_REASONS = 100
 
@@ -132,7 +133,10 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
         wanted = stage.column(arguments.target)
         if wanted is not dataset.find(plan.selection.target):
             plan = with_target(plan, wanted.name)
-    elif not plan.selection.target and arguments.command == "run":
+    if arguments.weights is not None:
+        weights = stage.column(arguments.weights).name
+        plan = replace(plan, selection=with_weights(plan.selection, weights))
+    if not plan.selection.target and arguments.command == "run":
         plan = replace(plan, selection=with_first_target(source, plan.selection))
     if arguments.command != "run":
         return plan
@@ -153,6 +157,8 @@ def with_flags(plan: Plan, arguments: Namespace, source: Dataset, read: Reader) 
     target = dataset.column(plan.selection.target).name
     if target in (*include, *exclude):
         raise InputError(f"{words.quoted(target)} is the column to predict, and never an input.")
+    if (weights := plan.selection.weights) in (*include, *higher, *lower, *chances, *measures):
+        raise InputError(f"{words.quoted(weights)} holds the weights, and is never an input.")
     selection = with_columns_used(with_columns_used(plan.selection, include, True), exclude, False)
     choices = plan.classifiers
     told = dict.fromkeys(chances, True) | dict.fromkeys(measures, False)

@@ -66,9 +66,14 @@ def table_json(table: Dataset, findings: Iterable[Finding]) -> Json:
         "rows": len(table),
         "target": None,
         "classes": {},
+        "class_shares": {},
         "columns": _columns_json(table.columns, np.arange(len(table)), ()),
         "findings": findings_json(findings),
     }
+
+
+def _shares_json(problem: Problem) -> Json:
+    return dict(zip(problem.classes, problem.sample.class_shares.tolist(), strict=True))
 
 
 def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
@@ -77,6 +82,8 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         "rows": len(problem),
         "target": problem.selection.target,
         "classes": dict(zip(problem.classes, problem.counts.tolist(), strict=True)),
+        "class_shares": _shares_json(problem),
+        "weights": problem.selection.weights or None,
         "columns": _columns_json(problem.columns, problem.rows, used),
         "findings": findings_json(findings),
     } | _steps_json(problem)
@@ -349,6 +356,7 @@ def _actions_text(analysis: Analysis, by_key: dict[str, ExpectedProfit]) -> str:
 def _tested_json(test: SeparateTest) -> Json:
     analysis = Analysis(test.run)
     answer = results_json(analysis)
+    answer["class_shares"] = _shares_json(test.run.problem)
     dates = date_columns(test)
     for entry in answer["results"]:
         key = entry["classifier"]

@@ -37,6 +37,7 @@ class WrongCount(Miscalibrated, code="miscalibrated", variant="count"):
     class_name: str
     observed: int
     expected: float
+    is_weighted: bool = False
 
     @property
     def seen(self) -> str:
@@ -44,7 +45,7 @@ class WrongCount(Miscalibrated, code="miscalibrated", variant="count"):
         return (
             f"The chances from {words.mid_sentence(self.name)} are too {side} here: it expects "
             f"about {self.expected:,.0f} of {words.quoted(self.class_name)}, and there are "
-            f"{self.observed:,}."
+            f"{self.observed:,}{' (weighted counts)' if self.is_weighted else ''}."
         )
 
 
@@ -78,7 +79,7 @@ def _wrong_count(analysis: Analysis, each: Evaluation) -> WrongCount | None:
     z = NormalDist().inv_cdf(1 - _LEVEL / 2 / len(codes))
     worst, worst_excess = None, 0.0
     for code in codes:
-        rows, observed = sample.n_rows, int(sample.class_counts[code])
+        rows, observed = sample.n_rows, float(sample.class_shares[code]) * sample.n_rows
         mean_chance = sample.mean(each.scored.scores(code))
         shares = np.array([(observed + 0.5) / (rows + 1), mean_chance])
         effective_rows = sample.effective_size_of_rate(sample.y_true == code)
@@ -89,7 +90,7 @@ def _wrong_count(analysis: Analysis, each: Evaluation) -> WrongCount | None:
         gap = abs(float(np.diff(logit(shares))[0]))
         excess = gap - z / math.sqrt(information) - _TOLERATED_GAP
         if gap >= _LARGE_GAP and excess > worst_excess:
-            figures = classes[code], observed, mean_chance * rows
+            figures = classes[code], round(observed), mean_chance * rows, sample.is_weighted
             worst = WrongCount(each.key, analysis.name(each), *figures, severity=Severity.WARNING)
             worst_excess = excess
     return worst

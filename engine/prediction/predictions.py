@@ -65,7 +65,7 @@ class Predictions:
         counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
         return f"{self.card.name} predicts {words.listed(counts, 12)}."
 
-    def _own_column(self, name: str) -> Column | None:
+    def own_column(self, name: str) -> Column | None:
         """Find the data's column for one that had this name after the model's steps."""
         return self.dataset.find(self.card.recipe.plain_source(name) or name) or self.dataset.find(
             name
@@ -81,7 +81,7 @@ class Predictions:
         by = self.card.plan.scheme.by
         if not self.is_grouped or by is None:
             return None
-        return self._own_column(by) or next((c for c in self.inputs if c.name == by), None)
+        return self.own_column(by) or next((c for c in self.inputs if c.name == by), None)
 
     def groups(self, rows: Array) -> Array | None:
         """Group these rows as in validation. Return None where each stands alone."""
@@ -133,7 +133,7 @@ class Predictions:
 
     def _identifiers(self) -> tuple[str, ...]:
         """Columns that tell the rows apart, first those that were left out of the fitting."""
-        left_out = filter(None, map(self._own_column, self.card.plan.selection.left_out))
+        left_out = filter(None, map(self.own_column, self.card.plan.selection.left_out))
         named = (column for column in self.dataset.columns if is_named_as_id(column.name))
         steps = self.card.recipe.steps[: self.card.recipe.start]
         key = self.dataset.find(steps[-1].reads[0]) if steps else None  # Of cases that it made.

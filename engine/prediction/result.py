@@ -31,6 +31,7 @@ from engine.prediction.ranking import RankedList
 from engine.prediction.separate_test import SeparateTest, Validated, falls
 from engine.prediction.track_record import digests_of, total_of
 from engine.prediction.trained_model import TrainedModel
+from engine.prediction.weighting import at_prevalence, corrected_as, with_own_weights
 from engine.stats.gains import GainsCurve
 from engine.stats.thresholds import Threshold
 from engine.validation.folds import one_test
@@ -58,12 +59,18 @@ def separate_test(
     if not (y_true >= 0).any():
         return None, findings
     problem = _scored_problem(first, first.labels, y_true)
+    weights = first.card.plan.selection.weights
+    problem, unweighted = with_own_weights(problem, weights, first.own_column(weights))
+    findings += unweighted
     findings += _training_rows(first, problem.rows)
     groups = first.groups(problem.rows)
     by = first.card.plan.scheme.by
     if first.is_grouped and by and first.group_column is None:
         findings.append(UncountedGroups(columns=(by,)))
-    run = _run(models, problem, groups)
+    run, said = at_prevalence(
+        _run(models, problem, groups), first.card.plan, first.card.class_factors
+    )
+    findings += said
     validated = {
         result.key: _validated(each.card)
         for result, each in zip(run.results[1:], models, strict=True)
@@ -95,11 +102,11 @@ def following(test: SeparateTest, analysis: Analysis) -> SeparateTest:
     for key, each in evaluations.items():
         if not math.isnan(each.cut):
             plan = plan.with_threshold(key, Threshold("fixed", each.cut))
-    if plan == test.run.plan:
+    run = corrected_as(replace(test.run, plan=plan), analysis.run)
+    if run.plan == test.run.plan and run.results is test.run.results:
         return test
     validated = dict(test.validated)
     validated |= {key: _validated(card_for(analysis, e.key)) for key, e in evaluations.items()}
-    run = replace(test.run, plan=plan)
     others = [e for e in run.findings if not isinstance(e, WorseThanValidated | Miscalibrated)]
     run = replace(run, findings=(*_shortfalls(run, validated, others), *others))
     return SeparateTest(run, validated, analysis.run.settled_plan)

@@ -129,7 +129,7 @@ def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
             return each.seen
     tested = analysis.evaluations[key]
     if tested.has_too_few_rows:
-        right = round(tested.value(ACCURACY) * len(test.run.problem))
+        right = int((tested.predicted == tested.sample.y_true).sum())
         return (
             f"There are too few rows of each class to judge it by: it got {right:,} of "
             f"{words.counted(len(test.run.problem), 'row')} right."

@@ -35,6 +35,11 @@ class ColumnFacts:
     is_target: bool = False
     separation: float = math.nan
     clearly_differs: bool = False
+    is_weights: bool = False
+
+    @property
+    def can_be_input(self) -> bool:
+        return not (self.is_target or self.is_weights)
 
     def matches(self, search: str) -> bool:
         text = f"{self.column.name} {self.column.description}".casefold()
@@ -78,6 +83,7 @@ def column_facts(problem: Problem, groups: Array | None, control: Control) -> li
                 is_used=column in used,
                 separation=value,
                 clearly_differs=value > 0 and p * len(used) < 0.05,  # Bonferroni.
+                is_weights=column.name == problem.selection.weights,
             )
         )
     return facts
@@ -89,7 +95,10 @@ def _two_places(value: float) -> str:
 
 def columns_table(facts: Sequence[ColumnFacts]) -> Table:
     names = [each.column.name for each in facts]
-    kinds = ["target" if each.is_target else each.column.kind for each in facts]
+    kinds = [
+        "target" if each.is_target else "weights" if each.is_weights else each.column.kind
+        for each in facts
+    ]
     return Table(
         "Columns",
         [
@@ -113,7 +122,8 @@ def data_sentence(
     first = f"{rows}, in {len(problem.classes)} classes of {target}."
     if positive in problem.classes:
         share = problem.sample.class_shares[problem.classes.index(positive)]
-        first = f"{rows}, {words.percent(share)} of them {target} = {words.clipped(positive, 40)}."
+        whose = "(weighted)" if problem.sample.is_weighted else "of them"
+        first = f"{rows}, {words.percent(share)} {whose} {target} = {words.clipped(positive, 40)}."
     first = cases_sentence(problem, positive) or first
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]

@@ -27,7 +27,7 @@ _LONGEST_NAME = 28
 
 def with_columns_used(selection: Selection, names: Iterable[str], used: bool) -> Selection:
     """Return the selection with these columns used, or left out, whatever the checks say."""
-    chosen = dict.fromkeys(names)
+    chosen = dict.fromkeys(name for name in names if name != selection.weights)
     selection = replace(
         selection, column_sets=_sets_with_columns_used(selection, tuple(chosen), used)
     )
@@ -56,6 +56,20 @@ def with_kind(selection: Selection, names: Iterable[str], kind: Kind) -> Selecti
     return replace(selection, kinds=tuple(kinds.items()))
 
 
+def with_weights(selection: Selection, name: str) -> Selection:
+    """Weight the rows by this column, which stops being an input or a score, or by none."""
+    if name and _same(name, selection.target):
+        raise InputError(f"{words.quoted(name)} is the column to predict, so it cannot be weights.")
+    return replace(
+        selection,
+        weights=name,
+        included=tuple(each for each in selection.included if each != name),
+        excluded=tuple(each for each in selection.excluded if each != name),
+        scores=tuple(each for each in selection.scores if each.column != name),
+        column_sets=_sets_with_columns_used(selection, (name,), False),
+    )
+
+
 def with_target(plan: Plan, target: str) -> Plan:
     """Predict another column. The steps stay, since they are about the table."""
     old = plan.selection
@@ -65,6 +79,7 @@ def with_target(plan: Plan, target: str) -> Plan:
         old.excluded,
         kinds=tuple(pair for pair in old.kinds if pair[0] != old.target),
         steps=old.steps,
+        weights="" if _same(old.weights, target) else old.weights,
     )
     scheme = AUTOMATIC if plan.scheme.by == target or _needs_a_log(plan) else plan.scheme
     return replace(plan.with_positive(None), selection=selection, scheme=scheme, primary=None)
@@ -86,6 +101,8 @@ def apply_remedy(plan: Plan, remedy: Remedy) -> Plan:
             selection = with_kind(selection, names, "text")
         case "as-date":
             selection = with_kind(selection, names, "date")
+        case "as-weights":
+            selection = with_weights(selection, names[0])
         case "as-scores":
             selection = replace(selection, scores=(*selection.scores, *map(ScoreColumn, names)))
         case "reverse-score":
@@ -150,6 +167,9 @@ def add_step(plan: Plan, step: Step, position: int | None = None) -> Plan:
 def remove_step(plan: Plan, position: int) -> Plan:
     steps = plan.selection.steps
     step = steps[position]
+    made = () if step.renames else _final_names(step.makes, plan, position + 1)
+    if any(_same(name, plan.selection.weights) for name in made):
+        plan = replace(plan, selection=with_weights(plan.selection, ""))
     plan = plan_with_steps(plan, (*steps[:position], *steps[position + 1 :]))
     if step.row_effect is RowEffect.REPLACES:
         plan = _without_column_choices(plan)
@@ -173,6 +193,9 @@ def replace_step(plan: Plan, position: int, step: Step) -> Plan:
     if old.derives and step.makes:
         plan = _with_column_renamed(plan, position + 1, old.derives, step.makes[0])
     changed = add_step(remove_step(plan, position), step, position)
+    weights = plan.selection.weights
+    if any(_same(name, weights) for name in _final_names(step.makes, changed, position + 1)):
+        changed = replace(changed, selection=with_weights(changed.selection, weights))
     return replace(changed, use_labels=plan.use_labels) if old.has_labels else changed
 
 
@@ -223,6 +246,7 @@ def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
     selection = replace(
         selection,
         target=name(selection.target),
+        weights=selection.weights and name(selection.weights),
         included=tuple(map(name, selection.included)),
         excluded=tuple(map(name, selection.excluded)),
         left_out=tuple(map(name, selection.left_out)),
@@ -258,6 +282,9 @@ def with_column_sets(plan: Plan, sets: Sequence[ColumnSet]) -> Plan:
             raise InputError(f"Two column sets are called {name}. Give each its own name.")
         if not each.columns:
             raise InputError(f"The column set {name} has no columns. Choose at least one.")
+        if plan.selection.weights in each.columns:
+            weights = words.quoted(plan.selection.weights)
+            raise InputError(f"{weights} holds the weights, so it cannot be in the set {name}.")
         twin = seen.setdefault(frozenset(each.columns), name)
         if twin != name:
             raise InputError(f"The column sets {twin} and {name} have the same columns.")

@@ -10,6 +10,7 @@ from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.data.checks.log_offer import LooksLikeLog
 from engine.data.checks.logs import KnownAtTheTime
+from engine.data.checks.weights import LooksLikeWeights
 from engine.profiling.overview import receipt_table
 from engine.validation.edits import apply_remedy
 from gui.dialogs.saving import export_table
@@ -37,7 +38,7 @@ _ABOUT_COLUMNS = (
 
 def is_question(finding: Finding) -> bool:
     """Whether its remedies are the answers to choose from, so that all must be on show."""
-    return isinstance(finding, KnownAtTheTime | LooksLikeLog)
+    return isinstance(finding, LooksLikeWeights | KnownAtTheTime | LooksLikeLog)
 
 
 def in_brief(finding: Finding) -> str:

@@ -83,6 +83,11 @@ class ThresholdDialog(Dialog):
         self.arrange(
             *rows,
             parts.row(self.uses_prevalence, self.prevalence, parts.STRETCH),
+            parts.label(
+                "This share, the prevalence, corrects the chances too: in the scores, the list, "
+                "One case and saved models.",
+                wrap=True,
+            ),
             self.for_all,
             self.outcome,
             accept="Use this threshold",

@@ -25,6 +25,7 @@ from engine.data.checks import (
     steps,
     transposed,
     values,
+    weights,
 )
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding
@@ -52,6 +53,7 @@ Check = Callable[[CheckContext], Iterable[Finding]]
 # These may leave columns out, and each sees only what those before it have left.
 COLUMN_CHECKS: tuple[Check, ...] = (
     logs.find_bookkeeping,
+    weights.find_weights,
     leaks.find_derived_leaks,
     leaks.find_parts_of_target,
     identifiers.find_identifiers,
@@ -66,6 +68,7 @@ CHECKS: tuple[Check, ...] = (
     logs.find_columns_of_today,
     log_offer.find_whole_summary,
     columns.find_existing_scores,
+    weights.find_uneven_weights,
     classes.find_few_groups,
     classes.find_blank_like_class,
     classes.find_rare_classes,

@@ -8,7 +8,7 @@ from engine.data.steps.base import Step
 
 RemedyAction = Literal[
     "include", "exclude", "as-category", "as-date", "as-scores", "grouped", "time-ordered",
-    "folds", "add-steps", "rank-by", "reverse-score", "as-words", "automatic",
+    "folds", "add-steps", "rank-by", "reverse-score", "as-words", "automatic", "as-weights",
 ]  # fmt: skip
 
 

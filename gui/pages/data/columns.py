@@ -42,13 +42,13 @@ class _ColumnsModel(TickModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
-        if index.isValid() and self.facts_at(index.row()).is_target:
+        if index.isValid() and not self.facts_at(index.row()).can_be_input:
             return flags & ~Qt.ItemFlag.ItemIsUserCheckable
         return flags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         facts = self.facts_at(index.row())
-        if role == Role.CheckStateRole and facts.is_target:
+        if role == Role.CheckStateRole and not facts.can_be_input:
             return None
         if role == Role.ForegroundRole and not facts.is_used:
             return QColor(theme.colours().muted)
@@ -222,7 +222,7 @@ class ColumnsTab(View):
 
     @property
     def _inputs(self) -> list[ColumnFacts]:
-        return [each for each in self.list.selected if not each.is_target]
+        return [each for each in self.list.selected if each.can_be_input]
 
     def refresh(self) -> None:
         selected, inputs = self.list.selected, self._inputs

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.profiling.columns import ColumnFacts, column_facts, data_sentence, label_counts
+from engine.validation.edits import with_weights
 from gui.dialogs.findings import NO_OUTCOME, is_question, remedy_links
 from gui.pages.data.columns import ColumnsTab
 from gui.pages.data.rows import RowsTab
@@ -41,6 +42,13 @@ class DataPage(Page):
         self.labels = QCheckBox("Use labels in charts and reports")
         self.labels.setToolTip("Call each column by its variable label, where it has one.")
         self.labels.toggled.connect(lambda on: session.edit(replace(session.plan, use_labels=on)))
+        self.weights = parts.Picker(
+            "Sampling weights",
+            "The column that says how much each row counts, as in a survey.",
+            lambda name: session.select(with_weights(session.plan.selection, name)),
+        )
+        heading = parts.row(self.sentence, parts.label("Weights"), self.weights)
+        heading.setStretch(0, 1)
         self.tabs.add("columns", "Columns", lambda: self.columns)
         self.tabs.add("rows", "Rows", partial(RowsTab, session))
         self.tabs.add("summary", "Summary table", partial(SummaryTab, session))
@@ -48,7 +56,7 @@ class DataPage(Page):
         self.tabs.view("columns")
         body = parts.row(self.tabs, self.steps)
         body.setStretch(0, 1)
-        layout = parts.column(self.sentence, self._asking, body, spacing=5)
+        layout = parts.column(heading, self._asking, body, spacing=5)
         layout.setStretch(2, 1)
         self._asking.hide()
         self.setLayout(layout)
@@ -71,6 +79,7 @@ class DataPage(Page):
         self.tabs.offer("summary", reviewed is not None)
         self.labels.setVisible(bool(reviewed and label_counts(reviewed.problem.dataset)))
         parts.show_value(self.labels, session.plan.use_labels)
+        self._show_weights()
         self._show_question()
         if reviewed is None:
             self._asked = None
@@ -92,6 +101,14 @@ class DataPage(Page):
         else:
             self._show_sentence()
         self.tabs.current.refresh()
+
+    def _show_weights(self) -> None:
+        """The chosen column stays on offer even if it is refused, so that it can be changed."""
+        session, selection = self._session, self._session.plan.selection
+        table = session.checked.problem.dataset if session.checked else session.dataset
+        names = [each.name for each in table.columns if each.kind == "number"] if table else []
+        options = {name: name for name in (*names, selection.weights) if name != selection.target}
+        self.weights.offer({"": ""} | options | {"": "None"}, selection.weights)
 
     def _show_question(self) -> None:
         """Ask what only the user can know, with a button for each answer."""
