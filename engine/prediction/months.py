@@ -119,7 +119,7 @@ def by_month(analysis: Analysis, test: SeparateTest, key: str, column: str) -> M
 
 
 def _period(name: str, own: Evaluation, metric: Metric) -> Period:
-    rows, positive = int(own.counts.total), own.scored.positive
+    rows, positive = own.sample.n_rows, own.scored.positive
     share = math.nan if positive is None else own.sample.class_shares[positive]
     low, high = own.interval(metric) or (math.nan, math.nan)
     return Period(name, rows, share, own.value(metric), low, high)

@@ -147,6 +147,7 @@ class ExpectedProfit:
     is_new: bool = False  # Of a new list, and not of the validated rows.
     findings: tuple[Finding, ...] = ()  # About the new list.
     as_of: str = ""  # The cut-off, where the list is of everyone in a log.
+    is_weighted: bool = False  # Whether the validated rows are.
 
     def _gains(self, worth: Array, acted: Array) -> Array:
         cost_benefit = self.cost_benefit
@@ -191,6 +192,8 @@ class ExpectedProfit:
     def headline(self) -> str:
         chosen = self.chosen
         holds = "should hold about" if self.is_new else "held"
+        if self.is_weighted:
+            holds = "of a list like the population would hold"
         text = f"The top {chosen.acted:,} {holds} {cases_text(chosen.caught)}"
         if not self.cost_benefit.is_priced:
             return f"{text}."
@@ -225,6 +228,8 @@ class ExpectedProfit:
     @property
     def basis(self) -> str:
         rests = "scaled to this list" if self.is_new else "on the validated rows"
+        if self.is_weighted:
+            rests += ", as weighted counts"
         if self.as_of:
             rests = f"scaled to everyone in the log as of {self.as_of}"
         return (
@@ -308,4 +313,5 @@ def validated_profit(
     analysis: Analysis, evaluation: Evaluation, code: int, cost_benefit: CostBenefit
 ) -> ExpectedProfit:
     gains = validated_gains(analysis, evaluation, code, cost_benefit.value_column)
-    return ExpectedProfit(gains, cost_benefit, analysis.run.problem.classes[code])
+    name = analysis.run.problem.classes[code]
+    return ExpectedProfit(gains, cost_benefit, name, is_weighted=evaluation.sample.is_weighted)

@@ -41,10 +41,11 @@ def rows_after_steps(problem: Problem) -> Array:
 def rows_table(problem: Problem, rows: Array) -> Table:
     """Return the rows with the target at the front, and the unused columns marked."""
     numbers, *fields = preview_table(problem.dataset, rows).fields
-    target, unused = problem.selection.target, set(problem.unused)
+    target = problem.selection.target
+    roles = dict.fromkeys(problem.unused, "left out") | {problem.selection.weights: "weights"}
     first = [replace(each, name=f"{target} (to predict)") for each in fields if each.name == target]
     rest = [
-        replace(each, name=f"{each.name} (left out)") if each.name in unused else each
+        replace(each, name=f"{each.name} ({roles[each.name]})") if each.name in roles else each
         for each in fields
         if each.name != target
     ]
@@ -83,7 +84,8 @@ def steps_in_words(problem: Problem) -> list[str]:
 
 def class_shares(problem: Problem) -> list[str]:
     shares = problem.sample.class_shares
-    return [f"{n} ({words.percent(s)})" for n, s in zip(problem.classes, shares, strict=True)]
+    how = " weighted" if problem.sample.is_weighted else ""
+    return [f"{n} ({words.percent(s)}{how})" for n, s in zip(problem.classes, shares, strict=True)]
 
 
 def rows_with(dataset: Dataset, rows: Array, search: str, control: Control) -> Array:

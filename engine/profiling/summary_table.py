@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from engine.profiling.bins import commonest_levels
 from engine.profiling.columns import column_title
 from engine.stats.sample import Sample
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 T = TypeVar("T")
 Average = Literal["automatic", "mean", "median"]
 Row = list[str]
@@ -31,19 +28,20 @@ _MOST_LEVELS = 20
 
 def summary_table(problem: Problem, use_labels: bool, average: Average, control: Control) -> Table:
     """Summarise the inputs, but for free text, and any existing scores, over the rows in use."""
-    import pandas as pd
-
-    sample = problem.sample
+    counted = np.flatnonzero(problem.sample.weighed(np.ones(len(problem))))
+    sample, used = problem.sample.take(counted), problem.rows[counted]
     shown = np.sort(np.argsort(-sample.class_counts, kind="stable")[:_MOST_CLASSES])
-    members = pd.Series(sample.y_true).groupby(sample.y_true).indices
+    members = [np.arange(len(sample)), *(np.flatnonzero(sample.y_true == code) for code in shown)]
     wanted = {*problem.inputs, *(problem.column(s.column) for s in problem.selection.scores)}
     columns = [column for column in problem.columns if column in wanted and column.kind != "text"]
     sizes = [len(sample), *sample.class_counts[shown]]
     rows = [["Rows, n", *(f"{size:,}" for size in sizes), ""]]
+    if sample.is_weighted:
+        rows.append(["Weighted share", *map(words.percent, [1, *sample.class_shares[shown]]), ""])
     for column in columns[:_MOST_COLUMNS]:
         control.check()
         title = column_title(problem.dataset, column.name, use_labels)
-        values = column.floats(problem.rows)
+        values = column.floats(used)
         is_blank = np.isnan(values)
         is_flag = column.kind == "number" and np.isin(values[~is_blank], (0, 1)).all()
         if is_flag and average == "automatic":
@@ -52,15 +50,19 @@ def summary_table(problem: Problem, use_labels: bool, average: Average, control:
             codes = values[~is_blank].astype(int)
             rows += _category_rows(column, title, codes, sample.take(~is_blank), shown)
         else:
-            subsets = [values, *(values[members.get(code, [])] for code in shown)]
-            series = [pd.Series(each[~np.isnan(each)], copy=False) for each in subsets]
-            rows.append(_number_row(column, title, series, average))
+            filled = (each[~is_blank[each]] for each in members)
+            parts = [_Numbers(values[each], sample.take(each)) for each in filled]
+            rows.append(_number_row(column, title, parts, average))
         if is_blank.any():
-            blanks = _overall_and_by_class(sample, is_blank.astype(int), 2, shown)[:, 1]
-            rows.append([f"{INDENT}Blank, n (%)", *map(_count, blanks, sizes), ""])
+            blanks = _count_cells(sample, is_blank.astype(int), 2, shown)[1]
+            rows.append([_counts_title(f"{INDENT}Blank", sample), *blanks, ""])
     target = column_title(problem.dataset, problem.selection.target, use_labels)
     names = ["Overall", *(problem.classes[code] for code in shown), "SMD"]
     note = _note(len(problem.classes), len(columns))
+    if sample.is_weighted:
+        note += " Each n is rows, and all other figures are weighted."
+    if len(sample) < len(problem):
+        note += f" Left out, with no weight: {words.counted(len(problem) - len(sample), 'row')}."
     return table_of(f"Summary by {target}", [target, *map(NumericHeading, names)], rows, note)
 
 
@@ -82,8 +84,23 @@ def _overall_and_by_class(sample: Sample, codes: Array, n_codes: int, shown: Arr
     return np.vstack([counts.sum(axis=0), counts[shown]])
 
 
-def _count(count: int, among: int) -> str:
-    return f"{count:,} ({words.percent(count / among)})" if among else words.DASH
+def _count_cells(sample: Sample, codes: Array, n_codes: int, shown: Array) -> list[Row]:
+    """Write each code's rows, and its share by any weights, overall and then by class."""
+    rows = _overall_and_by_class(sample.weighted_by(None), codes, n_codes, shown)
+    totals = _overall_and_by_class(sample, codes, n_codes, shown)
+    return [
+        [
+            f"{count[code]:,} ({words.percent(total[code] / total.sum())})"
+            if total.any()
+            else words.DASH
+            for count, total in zip(rows, totals, strict=True)
+        ]
+        for code in range(n_codes)
+    ]
+
+
+def _counts_title(title: str, sample: Sample) -> str:
+    return f"{title}, n ({'weighted %' if sample.is_weighted else '%'})"
 
 
 def _category_rows(
@@ -92,29 +109,50 @@ def _category_rows(
     bins = commonest_levels(column, codes, _MOST_LEVELS)
     counts = _overall_and_by_class(sample, bins.codes, len(bins.names), shown)
     shares = [each / each.sum() for each in counts[1:] if each.any()]
-    yield [f"{title}, n (%)", *[""] * len(counts), _mean_of_pairs(shares, category_difference)]
-    for index, name in enumerate(bins.names):
-        yield [INDENT + name, *(_count(each[index], each.sum()) for each in counts), ""]
+    difference = _mean_of_pairs(shares, category_difference)
+    yield [_counts_title(title, sample), *[""] * len(counts), difference]
+    cells = _count_cells(sample, bins.codes, len(bins.names), shown)
+    for name, own in zip(bins.names, cells, strict=True):
+        yield [INDENT + name, *own, ""]
 
 
-def _number_row(column: Column, title: str, series: list["pd.Series"], average: Average) -> Row:
-    """Summarise the values of all rows, and then of each class. None of them is blank."""
-    overall = series[0].to_numpy()
-    moments = [(each.mean(), each.var()) for each in series[1:] if len(each) > 1]
+class _Numbers(NamedTuple):
+    """Some rows' values, none of which is blank."""
+
+    values: Array
+    sample: Sample
+
+    @property
+    def mean(self) -> float:
+        return self.sample.mean(self.values)
+
+    @property
+    def variance(self) -> float:
+        """The mean squared deviation, times n / (n − 1)."""
+        n = len(self.values)
+        return self.sample.mean((self.values - self.mean) ** 2) * n / (n - 1) if n > 1 else math.nan
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether the third standardised moment is beyond ±1."""
+        if len(self.values) < 3:
+            return False
+        gaps = self.values - self.mean
+        if not (deviation := math.sqrt(self.sample.mean(gaps * gaps))):
+            return False
+        scaled = gaps / deviation
+        return abs(self.sample.mean(scaled * scaled * scaled)) > 1
+
+
+def _number_row(column: Column, title: str, parts: list[_Numbers], average: Average) -> Row:
+    """Summarise the values of all rows, and then of each class."""
+    moments = [(each.mean, each.variance) for each in parts[1:] if len(each.values) > 1]
     difference = _mean_of_pairs(moments, number_difference)
-    show = _date if column.kind == "date" else _format_for(overall)
-    if column.kind == "date" or average == "median" or (average != "mean" and _is_skewed(overall)):
-        cells = [_median_text(each, show) for each in series]
+    show = _date if column.kind == "date" else _format_for(parts[0].values)
+    if column.kind == "date" or average == "median" or (average != "mean" and parts[0].is_skewed):
+        cells = [_median_text(each, show) for each in parts]
         return [f"{title}, median (quartiles)", *cells, difference]
-    return [f"{title}, mean (SD)", *(_mean_text(each, show) for each in series), difference]
-
-
-def _is_skewed(values: Array) -> bool:
-    """Return whether the third standardised moment is beyond ±1."""
-    if len(values) < 3 or not values.std():
-        return False
-    scaled = (values - values.mean()) / values.std()
-    return bool(abs(np.mean(scaled * scaled * scaled)) > 1)
+    return [f"{title}, mean (SD)", *(_mean_text(each, show) for each in parts), difference]
 
 
 def _format_for(values: Array) -> Callable[[float], str]:
@@ -138,16 +176,16 @@ def _date(days: float) -> str:
     return date_text(math.floor(days))
 
 
-def _mean_text(values: "pd.Series", show: Callable[[float], str]) -> str:
-    if values.empty:
+def _mean_text(part: _Numbers, show: Callable[[float], str]) -> str:
+    if not len(part.values):
         return words.DASH
-    return f"{show(values.mean())} ({show(values.std())})"
+    return f"{show(part.mean)} ({show(math.sqrt(part.variance))})"
 
 
-def _median_text(values: "pd.Series", show: Callable[[float], str]) -> str:
-    if values.empty:
+def _median_text(part: _Numbers, show: Callable[[float], str]) -> str:
+    if not len(part.values):
         return words.DASH
-    low, median, high = map(show, values.quantile([0.25, 0.5, 0.75]).to_numpy())
+    low, median, high = map(show, part.sample.quantiles(part.values, np.array([0.25, 0.5, 0.75])))
     return f"{median} ({low}, {high})"
 
 

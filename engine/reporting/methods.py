@@ -15,6 +15,7 @@ from engine.reporting.methods_data import (
 )
 from engine.reporting.results.tables import tuned_text
 from engine.reporting.results.thresholds import threshold_text
+from engine.reporting.weighting import weighted_how, weighting_sentences
 from engine.stats.metrics import METRICS
 from engine.validation.fitting import INNER_FOLDS
 from engine.validation.run import Result
@@ -39,7 +40,7 @@ def methods(analysis: Analysis) -> list[str]:
     """Return paragraphs fit for a paper."""
     versions = words.listed(f"{name} {number}" for name, number in analysis.run.versions.items())
     paragraphs = (
-        [*data_sentences(analysis), *_design_sentences(analysis)],
+        [*data_sentences(analysis), *weighting_sentences(analysis), *_design_sentences(analysis)],
         [*_classifier_sentences(analysis), *_threshold_sentences(analysis)],
         [*_score_sentences(analysis), *_interval_sentences(analysis), *_test_sentences(analysis)],
         list(explanation_sentences(analysis, _fitted_results(analysis))),
@@ -70,7 +71,10 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
     yield from preparation_sentences(run.problem, fitted)
-    yield "Classes were neither weighted nor resampled."
+    if weighted_how(analysis):
+        yield "Classes were not rebalanced for fitting."
+    else:
+        yield "Classes were neither weighted nor resampled."
     inner = f"{INNER_FOLDS} inner folds of the training rows"
     if run.folds.groups is not None and not run.folds.horizon:
         inner += " that kept groups whole"

@@ -7,6 +7,7 @@ from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.profiling.columns import column_title
+from engine.reporting.weighting import weighted_how
 from engine.validation.schemes import describe
 from engine.validation.studies.study import Study, StudyKind
 
@@ -92,10 +93,10 @@ class ResultSelection:
         elif one_class:
             about = f"Positive class: {self.class_name}, against the rest."
         scheme = describe(run.scheme)
-        return (
-            f"{about} {scheme[0].upper()}{scheme[1:]}; "
-            f"{words.counted(len(run.problem), 'row')}. {extra}"
-        ).strip()
+        rows = ", ".join(
+            filter(None, [words.counted(len(run.problem), "row"), weighted_how(self.analysis)])
+        )
+        return (f"{about} {scheme[0].upper()}{scheme[1:]}; {rows}. {extra}").strip()
 
     def study(self, kind: StudyKind) -> Study | None:
         """Return the latest study of this kind about the classifier."""

@@ -67,6 +67,8 @@ def _data_slide(inputs: ReportInputs) -> Slide:
         share = words.share(problem.sample.class_shares[selection.code])
         positive = _short(problem.classes[selection.code])
         title = f"{share} of {rows} have {_short(selection.target)} = {positive}"
+        if problem.sample.is_weighted:
+            title += " (weighted)"
     names = [each.name for each in problem.inputs]
     if not inputs.analysis.is_fitted and problem.selection.scores:
         names = [each.column for each in problem.selection.scores]
@@ -78,11 +80,15 @@ def _data_slide(inputs: ReportInputs) -> Slide:
     )
     order = sorted(range(len(problem.classes)), key=lambda code: -problem.counts[code])
     shown = order if len(order) <= _MOST_ROWS + 2 else order[: _MOST_ROWS + 1]
-    counts = [(problem.classes[code], problem.counts[code]) for code in shown]
+    shares = problem.sample.class_shares
+    counts = [(problem.classes[code], problem.counts[code], shares[code]) for code in shown]
     if rest := order[len(shown) :]:
-        counts.append((f"{len(rest)} other classes", problem.counts[rest].sum()))
-    headings: list[FieldHeading] = ["Class", ("Rows", words.tally), ("Share", words.percent)]
-    table = table_of("", headings, [(name, n, n / len(problem)) for name, n in counts])
+        counts.append(
+            (f"{len(rest)} other classes", problem.counts[rest].sum(), shares[rest].sum())
+        )
+    heading = "Weighted share" if problem.sample.is_weighted else "Share"
+    headings: list[FieldHeading] = ["Class", ("Rows", words.tally), (heading, words.percent)]
+    table = table_of("", headings, counts)
     return Slide(title, points, table)
 
 
@@ -147,6 +153,8 @@ def _mistakes_slide(inputs: ReportInputs) -> Slide:
     if chosen.threshold:
         points.insert(0, f"The threshold is {thresholds.threshold_text(chosen)}.")
         points.append("Another threshold would trade missed rows against false alarms.")
+    if chosen.sample.is_weighted:
+        points.append("The counts are weighted.")
     return Slide(title, tuple(points), roc.confusion(selection).table())
 
 

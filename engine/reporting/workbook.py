@@ -95,6 +95,8 @@ def _held_out(analysis: Analysis) -> Table:
         Field("Fold", folds.fold_of - np.searchsorted(folds.repeat, repeat) + 1, words.tally),
         Field("Actual", Coded(run.y_true, run.problem.classes)),
     ]
+    if (weights := analysis.test_design.sample.weights) is not None:
+        fields.append(Field("Weight", weights, words.brief))
     for each in analysis.ranked:
         own = [Field("Predicted", Coded(each.predicted, run.problem.classes))]
         own += probability_fields(analysis, each, slice(None))

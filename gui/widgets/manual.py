@@ -13,7 +13,16 @@ DOCS = RESOURCES / "docs"
 REFERENCE = "reference"
 PAGES = (
     *("tutorial", "examples", "data", "exploring", "steps", "logs", "classifiers", "validation"),
-    *("results", "comparing", "explain", "predicting", "monthly", "publishing", "sharing"),
+    *(
+        "results",
+        "comparing",
+        "explain",
+        "weights",
+        "predicting",
+        "monthly",
+        "publishing",
+        "sharing",
+    ),
     *("exporting", "glossary", REFERENCE, "methods", "speed", "command-line", "formats"),
     *("changelog", "architecture", "developing"),
 )

@@ -7,6 +7,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Column
+from engine.data.problem import Problem
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
 from engine.profiling.cases import class_names
@@ -32,7 +33,7 @@ def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
         [_rates(bins, sample, code)],
         sample.class_shares[code],
     )
-    caption = f"{words.counted(len(problem), 'row')}. Whiskers are 95% intervals"
+    caption = f"{_rows_text(problem)} Whiskers are 95% intervals"
     if sample.is_grouped:
         caption += " by group"
     caption += "; the dashed line is the overall rate."
@@ -42,7 +43,7 @@ def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
         title,
         caption,
         bins.names,
-        table.sum(axis=1),
+        np.bincount(bins.codes, minlength=len(bins.names)),
         [
             Panel("Share of each class's rows", _shares(table, tuple(class_names(problem)), code)),
             rate,
@@ -56,9 +57,16 @@ def _classes(checked: CheckedPlan, title: str) -> Profile:
     problem = checked.problem
     column = Column(title, "category", problem.y_true, problem.classes)
     bins = commonest_levels(column, problem.y_true, _MOST_CLASSES_LISTED)
-    counts = problem.sample.sum_by(bins.codes)
-    panel = Panel("Share of the rows", [Bars("", counts / len(problem), COLOURS[0])])
-    return Profile(title, f"{words.counted(len(problem), 'row')}.", bins.names, counts, [panel])
+    shares = problem.sample.sum_by(bins.codes) / problem.sample.total
+    panel = Panel("Share of the rows", [Bars("", shares, COLOURS[0])])
+    return Profile(title, _rows_text(problem), bins.names, np.bincount(bins.codes), [panel])
+
+
+def _rows_text(problem: Problem) -> str:
+    rows = words.counted(len(problem), "row")
+    if problem.sample.is_weighted:
+        return f"{rows}. Counts are rows, and the bars are weighted."
+    return f"{rows}."
 
 
 def _shares(table: Array, classes: tuple[str, ...], code: int) -> list[Bars]:
@@ -79,7 +87,7 @@ def _rates(bins: Bins, sample: Sample, code: int) -> Bars:
     bounds = np.full((len(bins.names), 2), np.nan)
     for place in range(len(bins.names)):
         inside = bins.codes == place
-        if inside.any():
+        if sample.sum(inside):
             bounds[place] = sample.take(inside).rate_interval(hits[inside])
     rates = sample.mean_by(bins.codes, hits, len(bins.names))
     return Bars("", rates, COLOURS[0], (bounds[:, 0], bounds[:, 1]))

@@ -117,7 +117,10 @@ def score_distribution(selection: ResultSelection) -> Lines:
         (other, ~positive, _BLUE),
         (selection.class_name, positive, _ORANGE),
     ):
-        shares = np.repeat(np.histogram(values[rows], edges)[0] / max(rows.sum(), 1), 2)
+        weights = scored.sample.weighed(rows.astype(float))
+        shares = np.repeat(
+            np.histogram(values, edges, weights=weights)[0] / (weights.sum() or 1), 2
+        )
         x = np.repeat(edges, 2)[1:-1]
         series.append(Series(f"{name} rows", x, shares, colour, band=(0 * shares, shares)))
     return Lines(

@@ -8,6 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.data.dataset import Column
+from engine.data.problem import Problem
 from engine.evaluation.studies import RankedDriver
 from engine.inspection.case import Case
 from engine.inspection.drivers import (
@@ -63,7 +64,7 @@ def along_column(
         return None
     name, problem = selection.title(schema.name), selection.analysis.run.problem
     column = problem.column(schema.name)
-    spread, edges = _spread(column, problem.rows, effect.values)
+    spread, edges = _spread(column, problem, effect.values)
     levels = schema.levels if schema.kind == "category" else ()
     chart = Dependence(
         title=f"The chance by {name}",
@@ -105,21 +106,22 @@ def _blank_note(explainer: Explainer, place: int, effect: PartialDependence, cod
     return f"With a blank, as in {words.share(share)} of rows, the chance is {words.share(chance)}."
 
 
-def _spread(column: Column, rows: Array, shown: Array) -> tuple[Array, Array]:
+def _spread(column: Column, problem: Problem, shown: Array) -> tuple[Array, Array]:
     """Return the share of rows at each level, or in each bin; and the bins' edges."""
-    values = column.values[rows]
+    values = column.values[problem.rows]
+    shares = problem.sample.weighed(np.ones(len(problem))) / problem.sample.total
     if column.kind == "category":
-        counts = np.bincount(values[values >= 0], minlength=len(column.levels))
-        return counts[shown.astype(int)] / len(rows), np.zeros(0)
+        counts = np.bincount(values[values >= 0], shares[values >= 0], len(column.levels))
+        return counts[shown.astype(int)], np.zeros(0)
     low, high = shown[0], shown[-1]
-    values = values[~np.isnan(values)]
+    values, shares = values[~np.isnan(values)], shares[~np.isnan(values)]
     if low == high or (values == values.round()).all():  # Bins hold equally many whole numbers.
         step = max(1, np.ceil((high - low + 1) / _BINS))
         n_bins = np.ceil((high - np.floor(low) + 1) / step)
         edges = np.floor(low) - 0.5 + step * np.arange(n_bins + 1)
     else:
         edges = np.linspace(low, high, _BINS + 1)
-    return np.histogram(values, edges)[0] / len(rows), edges
+    return np.histogram(values, edges, weights=shares)[0], edges
 
 
 def _words(selection: ResultSelection, explainer: Explainer, place: int) -> Whiskers:

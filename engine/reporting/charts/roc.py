@@ -179,6 +179,8 @@ def confusion(selection: ResultSelection) -> Heatmap:
     title = f"{selection.name}: actual and predicted {run.problem.selection.target}"
     if chosen.threshold:
         title = selection.name + _at_threshold(chosen)
+    if chosen.sample.is_weighted:
+        title += ", weighted counts"
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",

@@ -19,6 +19,7 @@ from engine.evaluation.sample_size import sample_size
 from engine.prediction.miscalibration import Miscalibrated
 from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.thresholds import useless_goal
+from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, SENSITIVITY
 from engine.validation.run import Run
 
@@ -191,7 +192,7 @@ def why_no_interval(evaluation: Evaluation) -> str:
 
 def table_notes(analysis: Analysis) -> list[str]:
     """Return whatever qualifies the numbers in the results table."""
-    notes = [_auc_note(analysis)]
+    notes = [weighted_note(analysis), _auc_note(analysis)]
     if too_few := next((each for each in analysis.ranked if each.has_too_few_rows), None):
         notes.append(why_no_interval(too_few))
     if analysis.positive is None:

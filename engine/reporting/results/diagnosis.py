@@ -90,7 +90,7 @@ def learning_reading(study: Study) -> str:
 
 def sample_size_text(analysis: Analysis, size: SampleSize) -> str:
     rows = words.counted(size.rows, "row")
-    if analysis.run.folds.groups is not None:
+    if analysis.run.folds.groups is not None or analysis.run.problem.sample.is_weighted:
         rows = f"the equal of {words.counted(size.rows, 'independent row')}"
     if not (size.is_enough or size.may_overfit):
         return (

@@ -76,7 +76,7 @@ def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: in
     if not len(place):
         return "The model did not learn from this row."
     actual_class = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
-    test, predictions = first_test(analysis.run, row), evaluation.result.predictions
+    test, predictions = first_test(analysis.run, row), evaluation.scored.probabilities
     if test is None or predictions is None:
         return f"{actual_class}, which this model has seen."
     chance = words.percent(predictions[test, code])

@@ -10,6 +10,7 @@ from engine.evaluation.subgroups import Subgroup, homogeneity, leading_metric, s
 from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import interval_span, p_equals
 from engine.reporting.results.thresholds import threshold_text
+from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY, SPECIFICITY, Metric
 
 _INTERCEPT = METRICS["calibration_intercept"]
@@ -73,14 +74,21 @@ def _table(
     rows = []
     for subgroup in subgroups:
         own = subgroup.evaluation
-        row: list[object] = [subgroup.name, own.counts.total]
+        row: list[object] = [
+            subgroup.name,
+            own.sample.n_rows if own.sample.is_weighted else own.counts.total,
+        ]
         for metric in metrics:
             row += [own.value(metric), _interval_text(subgroup, metric)]
         if has_share:
             row.append(own.sample.class_shares[positive])
         rows.append(row)
     unit = "rows" if run.folds.groups is None else "groups"
-    notes = [tests, f"Intervals cover the luck of which {unit} were tested, not of fitting."]
+    notes = [
+        tests,
+        weighted_note(analysis),
+        f"Intervals cover the luck of which {unit} were tested, not of fitting.",
+    ]
     if _RATIO in metrics:
         notes.append("O/E is observed over expected cases, and slope the calibration slope.")
     return table_of(f"{subject} by {title}", headings, rows, " ".join(filter(None, notes)))

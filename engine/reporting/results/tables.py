@@ -23,6 +23,7 @@ from engine.evaluation.evaluation import CLASS_METRICS, Evaluation, scores_by_cl
 from engine.reporting.results.caveats import table_notes
 from engine.reporting.results.comparisons import interval_span
 from engine.reporting.results.thresholds import threshold_text
+from engine.reporting.weighting import count_heading, weighted_how
 from engine.stats.metrics import AUC, METRICS, Metric
 from engine.validation.run import Result
 
@@ -107,6 +108,8 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     if analysis.positive is not None:
         share = words.percent(evaluation.sample.one_vs_rest(analysis.positive).class_shares[1])
         note = f"Predictive values hold where {share} of cases are positive, as here."
+        if how := weighted_how(analysis):
+            note = f"{note.removesuffix('.')} ({how})."
         if evaluation.result.source == "fitted" and len(analysis.run.folds) > 1:
             note += " Calibration and its intervals are of the folds' models, not the final one."
     if evaluation.threshold:
@@ -122,7 +125,10 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     ]
     rows.append(("Average (macro)", counts.total, *macro))
     rows.append(("Average (weighted by rows)", counts.total, *weighted))
-    headings: list[FieldHeading] = ["Class", ("Rows (support)", words.tally)]
+    headings: list[FieldHeading] = [
+        "Class",
+        (count_heading(evaluation.sample, "Rows (support)"), words.tally),
+    ]
     headings += [(metric.name, metric.show) for metric in CLASS_METRICS]
     note = (
         "A dash is undefined. In the averages, a class that is never predicted has a precision "
@@ -141,7 +147,7 @@ def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
         [
             "Actual",
             "Predicted",
-            ("Rows", words.tally),
+            (count_heading(evaluation.sample), words.tally),
             ("Share of the actual class", words.percent),
         ],
         [(classes[a], classes[p], matrix[a, p], matrix[a, p] / matrix[a].sum()) for a, p in cells],

@@ -121,8 +121,9 @@ def consequences(analysis: Analysis, evaluation: Evaluation, in_full: bool = Fal
     positive = analysis.positive
     if in_full and positive is not None:
         missed, alarms = (evaluation.confusion[c, 1 - c] for c in (positive, 1 - positive))
+        where = "As weighted counts" if evaluation.sample.is_weighted else "In the rows tested"
         sentences[0] = (
-            f"Threshold {threshold_text(evaluation)}. {sentences[0]} In the rows tested: "
+            f"Threshold {threshold_text(evaluation)}. {sentences[0]} {where}: "
             f"{words.tally(missed)} missed and {words.tally(alarms)} falsely flagged."
         )
     return " ".join(filter(None, [*sentences, at_prevalence(analysis, evaluation)]))

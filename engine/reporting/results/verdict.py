@@ -14,6 +14,7 @@ from engine.evaluation.intervals import FEWEST_IN_SEPARATE_TEST, FEWEST_TEST_ROW
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
 from engine.reporting.results.thresholds import cost_words
+from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, SENSITIVITY, SPECIFICITY
 from engine.stats.sample import FEWEST_GROUPS
 
@@ -77,6 +78,8 @@ def verdict(analysis: Analysis) -> Verdict:
         headline, rest, stands_alone = fall.headline, fall.fall, True
         if analysis.is_testable:
             rest += " It still beats the baseline." if pick else " It does not beat the baseline."
+    if note := weighted_note(analysis):
+        rest = f"{rest} {note}"
     threshold_may_help = any(each.is_about_threshold for each in doubts)
     threshold_may_help |= outcome == "signal-by-auc"
     return Verdict(
