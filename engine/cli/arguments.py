@@ -161,6 +161,9 @@ def _add_step_flags(command: argparse.ArgumentParser) -> None:
     add("--as-of", action="append", default=[], metavar="WHEN", help=purpose)
     add("--ahead", type=int, metavar="DAYS", help="predict “again”: a row in the next DAYS")
     add("--counting", metavar="EXPRESSION", help="only such a row counts for --ahead")
+    add = command.add_argument_group("follow-up", "Any other status competes.").add_argument
+    for flag, purpose in (("--event", "the event (1)"), ("--censored", "censoring (0)")):
+        add(flag, action="append", default=[], metavar="VALUE", help=f"the status for {purpose}")
 
 
 def _add_run_flags(run: argparse.ArgumentParser) -> None:

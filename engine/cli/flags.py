@@ -23,6 +23,7 @@ from engine.data.steps.attachments import Attachment
 from engine.data.steps.base import FlagContext, LogOptions, Step
 from engine.data.steps.cases import Cases
 from engine.data.steps.catalogue import STEP_TYPES
+from engine.data.steps.event_within import EventWithin
 from engine.data.steps.history import History
 from engine.data.steps.repeat_rows import RepeatRows
 from engine.data.steps.sequence import apply_steps, count_reshaping
@@ -55,6 +56,7 @@ _PLAN_FLAGS = (
     *("probabilities", "measurements"),
     *("classifiers", "tune", "scheme", "seed", "plan", "steps", *_SCHEME_FLAGS),
     *("weights", "prevalence", "column_set", "primary", "as_of", "ahead", "counting"),
+    *("event", "censored"),
 )
 _MOST_REASONS = 100
 
@@ -78,7 +80,11 @@ def log_options(arguments: Namespace) -> LogOptions:
         raise InputError("--ahead is about a log. Give --cases KEY DATE too.")
     if arguments.as_of and names.isdisjoint((Cases.tag, History.tag)):
         raise InputError("--as-of is about a log. Give --cases or --history too.")
-    return LogOptions(tuple(arguments.as_of), arguments.ahead or 0, arguments.counting or "")
+    statuses = tuple(arguments.event), tuple(arguments.censored)
+    if any(statuses) and EventWithin.tag not in names:
+        raise InputError("--event and --censored need --follow-up TIME STATUS LIMIT.")
+    ahead, counting = arguments.ahead or 0, arguments.counting or ""
+    return LogOptions(tuple(arguments.as_of), ahead, counting, *statuses)
 
 
 def with_steps(

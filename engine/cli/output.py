@@ -76,6 +76,13 @@ def _shares_json(problem: Problem) -> Json:
     return dict(zip(problem.classes, problem.sample.class_shares.tolist(), strict=True))
 
 
+def _follow_up_json(problem: Problem) -> Json:
+    if (found := problem.follow_up) is None:
+        return {}
+    counts = {"events": int(found.has_event.sum()), "censored": int(found.is_censored.sum())}
+    return {"follow_up": counts}
+
+
 def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
     used = {column.name for column in problem.inputs}
     return {
@@ -84,6 +91,7 @@ def problem_json(problem: Problem, findings: Iterable[Finding]) -> Json:
         "classes": dict(zip(problem.classes, problem.counts.tolist(), strict=True)),
         "class_shares": _shares_json(problem),
         "weights": problem.selection.weights or None,
+        **_follow_up_json(problem),
         "columns": _columns_json(problem.columns, problem.rows, used),
         "findings": findings_json(findings),
     } | _steps_json(problem)
@@ -355,7 +363,7 @@ def _actions_text(analysis: Analysis, by_key: dict[str, ExpectedProfit]) -> str:
 
 def _tested_json(test: SeparateTest) -> Json:
     analysis = Analysis(test.run)
-    answer = results_json(analysis)
+    answer = results_json(analysis) | _follow_up_json(test.run.problem)
     answer["class_shares"] = _shares_json(test.run.problem)
     dates = date_columns(test)
     for entry in answer["results"]:

@@ -10,28 +10,34 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
-from engine.data import limits
+from engine.common.table import Coded
+from engine.data import following, limits
 from engine.data.dataset import Column, Dataset
 from engine.data.kinds import as_kind
 from engine.data.prose import is_prose
 from engine.data.selection import Selection
 from engine.data.steps.cases import AGAIN, AS_OF, cases_in
+from engine.data.steps.event_within import EventOutcome
 from engine.data.steps.join import joins_in
 from engine.data.steps.lineage import final_names, parents
 from engine.data.steps.rebuilding import Rebuilding, first_case_step
 from engine.data.steps.sequence import apply_steps, count_reshaping, stage_before
 from engine.data.steps.stage import Stage, StepOutcome
-from engine.data.target import guess_target, target_classes, too_many_classes
+from engine.data.target import guess_target, named_classes, target_classes, too_many_classes
 from engine.data.weights import sampling_weights
+from engine.stats.censoring import FollowUp
 from engine.stats.sample import Sample
 
-Reason = Literal["no-target", "class", "filter", "no-score", "unknown-class", "synthetic"]
+Reason = Literal[
+    "no-target", "class", "filter", "no-score", "unknown-class", "synthetic", "not-at-risk"
+]
 _PHRASES: dict[Reason, str] = {
     "no-target": "with no {}",
     "class": "in a class that was set aside",
     "filter": "filtered out by {}",
     "no-score": "with no {} score",
     "unknown-class": "with no class that the model knows",
+    "not-at-risk": "no longer at risk at the cut-off",
     "synthetic": "made by oversampling",
 }
 
@@ -75,6 +81,7 @@ class Problem:
     outcomes: tuple[StepOutcome, ...] = ()  # What each step did.
     before_steps: Dataset | None = None
     counts_rows_alike: bool = False  # As it does for the checks, whatever the weights.
+    given_follow_up: FollowUp | None = None  # Of each row of a test's dataset, which has no steps.
 
     @property
     def source(self) -> Dataset:
@@ -88,7 +95,45 @@ class Problem:
     def sample(self) -> Sample:
         horizon = self.cut_offs.horizon if self.cut_offs else 0
         sample = Sample(self.y_true, len(self.classes), horizon=horizon)
-        return sample if self.counts_rows_alike else sample.weighted_by(self.sampling_weights)
+        if self.counts_rows_alike:
+            return sample
+        if self.follow_up:
+            return sample.followed(self.follow_up)
+        return sample.weighted_by(self.sampling_weights)
+
+    @cached_property
+    def event_outcome(self) -> EventOutcome | None:
+        """What the step did that made the target from follow-up, if one did."""
+        return following.event_outcome(self.outcomes, self.selection.target)
+
+    @cached_property
+    def follow_up(self) -> FollowUp | None:
+        whole = self.event_outcome.follow_up if self.event_outcome else self.given_follow_up
+        if whole is None:
+            return None
+        own = whole.take(self.rows)
+        return FollowUp.of(own.times, own.endings, own.limit, self.sampling_weights)
+
+    @cached_property
+    def y_known(self) -> Array:
+        """The class of each row, or -1 for one that was censored."""
+        follow_up = self.follow_up
+        return np.where(follow_up.is_censored, -1, self.y_true) if follow_up else self.y_true
+
+    def actual(self, positions: Array) -> Coded:
+        """Name the classes of these of its rows, for a table."""
+        return named_classes(self.y_known[positions], self.classes)
+
+    def without_censored(self) -> "Problem":
+        if self.follow_up is None:
+            return self
+        is_known = self.y_known >= 0
+        return replace(self, rows=self.rows[is_known], y_true=self.y_true[is_known])
+
+    @cached_property
+    def outcome_columns(self) -> frozenset[str]:
+        """The columns that tell how follow-up ended, and so can never be inputs."""
+        return following.outcome_columns(self.outcomes, self.selection.target, self.dataset)
 
     @cached_property
     def sampling_weights(self) -> Array | None:
@@ -107,7 +152,7 @@ class Problem:
         if selection.column_sets:
             return tuple(column for column in self.columns if column.name in selection.set_columns)
         unused = set(selection.left_out).difference(selection.included).union(selection.excluded)
-        unused.add(selection.weights)
+        unused |= {selection.weights, *self.outcome_columns}
         usable = [c for c in self.columns if c.name not in unused and not c.is_list]
         scores = {score.column for score in selection.scores}.difference(selection.included)
         return tuple([column for column in usable if column.name not in scores] or usable)
@@ -200,6 +245,10 @@ def build_problem(source: Dataset, selection: Selection) -> Problem:
     columns = retyped_columns(dataset, selection)
     _require_usable_sets(selection, columns)
     target = target_classes(dataset, selection)
+    unlabelled = target.blank
+    if event := following.event_outcome(stage.outcomes, selection.target):
+        target = following.with_censored_rows(target, event.follow_up)
+        unlabelled = event.is_new_case
     kept = np.ones(len(dataset), bool)
     set_aside = []
     for reason, about, removed in _removals(stage, target, columns, selection):
@@ -208,19 +257,37 @@ def build_problem(source: Dataset, selection: Selection) -> Problem:
         kept &= ~removed
     present = np.flatnonzero(np.bincount(target.values[kept], minlength=1))
     classes = tuple(target.levels[code] for code in present)
-    _require_classes(selection, classes, bool(set_aside))
-    return Problem(
+    problem = Problem(
         dataset=dataset,
         selection=selection,
         columns=columns,
         rows=np.flatnonzero(kept),
         y_true=np.searchsorted(present, target.values[kept]).astype(np.int32),
         classes=classes,
-        unlabelled=np.flatnonzero(target.blank),
+        unlabelled=np.flatnonzero(unlabelled),
         set_aside=tuple(set_aside),
         outcomes=stage.outcomes,
         before_steps=source,
     )
+    _require_sound_follow_up(problem)
+    _require_classes(selection, classes, bool(set_aside))
+    return problem
+
+
+def _require_sound_follow_up(problem: Problem) -> None:
+    if not (len(problem) and problem.event_outcome and problem.follow_up):
+        return
+    selection = problem.selection
+    named = selection.set_columns.union(score.column for score in selection.scores)
+    if barred := sorted(named & problem.outcome_columns):
+        raise InputError(
+            f"{words.named(barred)} tells how follow-up ended, which is not known for a new case. "
+            "It cannot be in a column set, or be a score."
+        )
+    if short := following.too_few_followed(problem.follow_up, problem.event_outcome.step):
+        raise InputError(short.message)
+    if not problem.follow_up.has_event.any():
+        raise InputError("No row has the event by the limit. Choose a longer one.")
 
 
 def likely_target(stage: Stage) -> str:
@@ -238,6 +305,8 @@ def likely_target(stage: Stage) -> str:
 def _removals(
     stage: Stage, target: Column, columns: tuple[Column, ...], selection: Selection
 ) -> Iterator[tuple[Reason, tuple[str, ...], Array]]:
+    if event := following.event_outcome(stage.outcomes, selection.target):
+        yield "not-at-risk", (), event.not_at_risk
     yield "no-target", (target.name,), target.blank
     for position, outcome in enumerate(stage.outcomes):
         if outcome.step.is_filter:

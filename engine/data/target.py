@@ -8,6 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.common.table import Coded
 from engine.data import limits
 from engine.data.checks.log_shape import log_shape
 from engine.data.dataset import Column, Dataset
@@ -159,6 +160,13 @@ def target_classes(dataset: Dataset, selection: Selection) -> Column:
     if column.kind != "category" and len(np.unique(values)) > 5 * limits.MOST_CLASSES:
         raise too_many_classes(column.name, len(np.unique(values)))
     return as_kind(column, "category", dataset)
+
+
+def named_classes(y_known: Array, classes: tuple[str, ...]) -> Coded:
+    """A code of -1 stands for a row that was censored."""
+    if y_known.min(initial=0) >= 0:
+        return Coded(y_known, classes)
+    return Coded(np.where(y_known < 0, len(classes), y_known), (*classes, "(censored)"))
 
 
 def too_many_classes(target: str, count: int) -> InputError:

@@ -10,9 +10,11 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Column, Dataset, Notation
+from engine.data.following import event_position
 from engine.data.reading.conform.table import ConformedTable, conform_table
 from engine.data.schema import ColumnSchema
 from engine.data.steps.categories import as_trained_kind
+from engine.data.steps.event_within import EventOutcome, EventWithin
 from engine.data.steps.formula import OutdatedStep
 from engine.data.steps.history import History
 from engine.data.steps.keep import Keep, OutsideFilter, UncheckedFilter
@@ -37,6 +39,7 @@ class PreparedRows:
     outside: Array  # For each row, whether a filter would have set it aside.
     used: tuple[str, ...]  # The table's columns that the inputs were made from.
     findings: tuple[Finding, ...]
+    event: EventOutcome | None = None  # Where the target was made from follow-up.
 
 
 def required_columns(
@@ -63,14 +66,14 @@ def required_columns(
 def apply_recipe(required: RequiredColumns) -> PreparedRows:
     _require_columns(required)
     dataset, findings, stage = _read_sources(required)
-    stage, outside = _run_steps(required, stage, findings)
+    stage, outside, event = _run_steps(required, stage, findings)
     inputs = _conform_inputs(required, stage, findings)
     findings += _unchecked_filters(required)
     explaining = (OutdatedStep, OutsideFilter)  # These account for the others.
     findings.sort(key=lambda each: [not isinstance(each, kind) for kind in explaining])
     target = stage.column(required.recipe.target) if required.has_target else None
     used = tuple(column.name for column in map(required.find, required.of_inputs.sources) if column)
-    return PreparedRows(dataset, inputs, target, outside, used, tuple(findings))
+    return PreparedRows(dataset, inputs, target, outside, used, tuple(findings), event)
 
 
 def _require_columns(required: RequiredColumns) -> None:
@@ -111,15 +114,18 @@ def _read_sources(required: RequiredColumns) -> tuple[Dataset, list[Finding], St
 
 def _run_steps(
     required: RequiredColumns, stage: Stage, findings: list[Finding]
-) -> tuple[Stage, Array]:
-    """Return the last stage, and the rows outside a filter. Each step sees all rows."""
+) -> tuple[Stage, Array, EventOutcome | None]:
+    """Return the last stage, the rows outside a filter, and any follow-up. Steps see all rows."""
     recipe = required.recipe
+    event, event_at = None, event_position(recipe.links, recipe.target)
     kinds = kinds_by_step(recipe.steps, recipe.kinds)
     outside = np.zeros(len(stage.dataset), bool)
     for position in sorted(required.of_all.positions):
         link, before = recipe.links[position], Stage.of(stage.dataset)
         if position in recipe.joins:
             stage = _look_up(required, before, position, findings)
+        elif isinstance(link.step, EventWithin):
+            stage = _follow_up(required, before, link.step, position)
         else:
             stage = apply_step(before, link.step, kinds[position], position, is_strict=False)
         outcome = stage.outcomes[0]
@@ -131,7 +137,9 @@ def _run_steps(
             column = stage.column(link.writes[0])
             retyped = as_trained_kind(column, link.kind, stage.dataset)
             stage = stage.replace_column(column, retyped, outcome)
-        if position in required.of_inputs.positions:
+        if position == event_at and isinstance(outcome, EventOutcome):
+            event = outcome
+        if position in required.of_inputs.positions or outcome is event:
             findings += outcome.step.findings(outcome)
         if link.is_outdated:
             findings.append(
@@ -142,7 +150,14 @@ def _run_steps(
                     severity=Severity.WARNING,
                 )
             )
-    return stage, outside
+    return stage, outside, event
+
+
+def _follow_up(required: RequiredColumns, stage: Stage, step: EventWithin, position: int) -> Stage:
+    if (cut_off := required.dataset.find(required.as_of)) and not stage.dataset.find(cut_off.name):
+        stage = Stage.of(replace(stage.dataset, columns=(*stage.dataset.columns, cut_off)))
+    step = step.on_day(required.as_of, stage.names)
+    return apply_step(stage, step, (), position, is_strict=False)
 
 
 def _unlabelled(required: RequiredColumns, position: int) -> Array:

@@ -12,6 +12,7 @@ from engine.common.errors import InputError
 from engine.data.checks.finding import Finding
 from engine.data.checks.identifiers import is_named_as_id
 from engine.data.dataset import Column, Dataset
+from engine.data.following import too_few_followed, with_censored_rows
 from engine.data.groups import by_copies, by_prefix, by_value, repeated_share
 from engine.data.kinds import read_again
 from engine.data.logs.timeline import Timeline
@@ -29,6 +30,7 @@ from engine.prediction.model_card import ModelCard
 from engine.prediction.profit import case_values
 from engine.prediction.ranking import RankedList, Worth, ranking_scores
 from engine.prediction.trained_model import TrainedModel
+from engine.stats.censoring import FollowUp
 
 _JOB_ROWS = 50_000
 _GLANCE = 1000
@@ -47,6 +49,7 @@ class Predictions:
     outside: Array  # For each of them, whether the model's filters would have set it aside.
     used: tuple[str, ...]  # The data's columns that the inputs were made from.
     is_from_log: bool = False  # Whether the rows were made from a log, and not given as cases.
+    follow_up: FollowUp | None = None  # Of those rows, where their classes come from it.
 
     @property
     def counts(self) -> dict[str, int]:
@@ -170,6 +173,7 @@ def predict(
     if made.target and (counts := counts_in(made.dataset, steps[start:])):
         made = _repeated(made, made.target, counts)
     probabilities = _probabilities(saved.model, made.inputs, pool, control)
+    labels, of_labels = _followed_labels(new_labels(saved.card, made.target, made.dataset), made)
     return Predictions(
         card=saved.card,
         dataset=made.dataset,
@@ -177,12 +181,28 @@ def predict(
         inputs=made.inputs,
         probabilities=probabilities,
         predicted=saved.model.predict(probabilities),
-        findings=made.findings,
-        labels=new_labels(saved.card, made.target, made.dataset),
+        findings=(*made.findings, *of_labels),
+        labels=labels,
+        follow_up=made.event.follow_up if made.event else None,
         outside=made.outside,
         used=made.used,
         is_from_log=cases_in(steps) is not None and chosen.find(AS_OF) is None,
     )
+
+
+def _followed_labels(
+    labels: Column | None, made: PreparedRows
+) -> tuple[Column | None, list[Finding]]:
+    """Keep the censored rows for a test. Where too few reach the limit, there can be none."""
+    if made.event is None:
+        return labels, []
+    whole = made.event.follow_up
+    own = whole.take(np.flatnonzero(~np.isnan(whole.times) & ~made.outside))
+    if not len(own.times):
+        return None, []
+    if short := too_few_followed(FollowUp.of(own.times, own.endings, own.limit), made.event.step):
+        return None, [short]
+    return labels and with_censored_rows(labels, whole), []
 
 
 def _repeated(made: PreparedRows, target: Column, counts: Column) -> PreparedRows:
@@ -196,6 +216,7 @@ def _repeated(made: PreparedRows, target: Column, counts: Column) -> PreparedRow
         inputs=tuple(column.take(rows) for column in made.inputs),
         target=target.take(rows),
         outside=made.outside[rows],
+        event=made.event and replace(made.event, follow_up=made.event.follow_up.take(rows)),
     )
 
 

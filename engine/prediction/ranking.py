@@ -16,6 +16,7 @@ from engine.common.table import Coded, Field, Table
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.names import unique_names
+from engine.data.target import named_classes
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.prediction.profit import cases_text, held_out_chances, validated_values
@@ -139,7 +140,7 @@ class RankedList:
             fields.append(Field("Expected value", self.worth.expected[chosen], _amount, tip))
         fields.append(Field("Prediction", Coded(self.predicted[chosen], self.classes)))
         if self.actual is not None:
-            fields.append(Field("Actual", Coded(self.actual[chosen], self.classes)))
+            fields.append(Field("Actual", named_classes(self.actual[chosen], self.classes)))
         return Table("Predictions", [*fields, *reasons])
 
     def table(
@@ -231,7 +232,7 @@ def validated_list(
         code=code,
         scores=scores,
         identifiers=tuple(name for names in found for name in names),
-        actual=run.y_true[once],
+        actual=run.problem.y_known[run.folds.rows[once]],
         direction=scored.direction,
         worth=worth,
     )

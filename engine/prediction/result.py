@@ -13,6 +13,7 @@ from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
 from engine.data.checks.results import SomeTrainingRows, UncountedGroups, WorseThanValidated
 from engine.data.dataset import Column
+from engine.data.following import TooFewFollowed
 from engine.data.groups import row_digests
 from engine.data.logs.timeline import LATEST_KNOWN
 from engine.data.names import match_label
@@ -206,6 +207,7 @@ def _scored_problem(predictions: Predictions, target: Column, y_true: Array) -> 
         y_true=y_true[rows].astype(np.int32),
         classes=predictions.card.classes,
         unlabelled=rows[:0],
+        given_follow_up=predictions.follow_up,
         set_aside=tuple(each for each in aside if each.count),
     )
 
@@ -288,6 +290,8 @@ def _judge(
 
 def _require_outcomes(predictions: Predictions, classes: ClassMap) -> None:
     card = predictions.card
+    for short in (each for each in predictions.findings if isinstance(each, TooFewFollowed)):
+        raise InputError(f"{words.quoted(predictions.dataset.name)} is no test. {short.message}")
     if not any(_classes(predictions, classes).values()):
         raise InputError(
             f"A test needs the outcomes, and no row of {words.quoted(predictions.dataset.name)} "

@@ -82,8 +82,11 @@ def preview(source: Dataset, selection: Selection, start: int, count: int) -> Pr
         made = {name for outcome in outcomes for name in outcome.step.makes}
         leaks = find_derived_leaks(CheckContext(problem.leaving_out(())))
         warnings += [each.message for each in leaks if made.intersection(each.columns)]
+    effect = cases.sentence if cases else _effect(outcomes)
+    if problem and problem.follow_up and problem.event_outcome in outcomes:
+        effect += f" The risk is {words.percent(problem.sample.mean(problem.follow_up.has_event))}."
     return Preview(
-        cases.sentence if cases else _effect(outcomes),
+        effect,
         tuple(warnings),
         _table(before, after, outcomes),
         tuple(each.message for each in remarks),

@@ -93,7 +93,7 @@ def _held_out(analysis: Analysis) -> Table:
         Field("Row", run.problem.dataset.row_numbers[run.problem.rows[folds.rows]], words.tally),
         Field("Repeat", repeat + 1, words.tally),
         Field("Fold", folds.fold_of - np.searchsorted(folds.repeat, repeat) + 1, words.tally),
-        Field("Actual", Coded(run.y_true, run.problem.classes)),
+        Field("Actual", run.problem.actual(run.folds.rows)),
     ]
     if (weights := analysis.test_design.sample.weights) is not None:
         fields.append(Field("Weight", weights, words.brief))

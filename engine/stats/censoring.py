@@ -9,6 +9,8 @@ import numpy as np
 from engine.common.arrays import Array
 
 _MANY = 0.1
+_LEAST_FOLLOWED = 0.05  # The chance of it. Below that, one row would stand in for over twenty.
+_FEWEST_FOLLOWED = 10  # Rows, once most have been censored.
 
 
 class Ending(IntEnum):
@@ -52,6 +54,44 @@ class FollowUp:
         is_early = self.times < self.limit if self.ends_at_limit else self.times <= self.limit
         return (self.endings == Ending.CENSORED) & is_early
 
+    @property
+    def _given(self) -> Array:
+        return np.ones(len(self.times)) if self.sampling_weights is None else self.sampling_weights
+
+    def _censoring(self) -> tuple[Array, Array, Array]:
+        """Return the distinct times, each row's among them, and the chance of outlasting each."""
+        times, step = np.unique(self.times, return_inverse=True)
+        censored = np.bincount(step, self._given * self.is_censored)
+        leaving = np.bincount(step, self._given)
+        later = np.r_[np.cumsum(leaving[::-1])[::-1][1:], 0]
+        staying = np.divide(later, later + censored, out=np.ones(len(later)), where=censored > 0)
+        return times, step, np.cumprod(staying)
+
+    def _thins_out(self) -> tuple[Array, Array]:
+        """Return the times up to the limit, and whether too few are followed beyond each."""
+        times, step, uncensored = self._censoring()
+        later = np.count_nonzero(self._given) - np.cumsum(np.bincount(step, self._given > 0))
+        is_thin = (uncensored < _LEAST_FOLLOWED) | ((later < _FEWEST_FOLLOWED) & (uncensored < 0.5))
+        is_early = times < self.limit if self.ends_at_limit else times <= self.limit
+        return times[is_early], is_thin[is_early]
+
+    @property
+    def reaches_limit(self) -> bool:
+        """Whether enough rows are followed to the limit to stand in for the censored."""
+        return not self._thins_out()[1].any()
+
+    @property
+    def longest_limit(self) -> float:
+        """The last time by the limit that enough rows are followed to, or else 0."""
+        times, is_thin = self._thins_out()
+        return float(times[~is_thin].max(initial=0))
+
+    def risk_curve(self) -> tuple[Array, Array]:
+        """Return the times of events by the limit, and Aalen and Johansen's risk by each."""
+        times, step = np.unique(self.times[self.has_event], return_inverse=True)
+        risks = np.cumsum(np.bincount(step, self.weights()[self.has_event], len(times)))
+        return times, risks / (self._given.sum() or 1)
+
     def weights(self) -> Array:
         """Return the sampling weights over the chance of being followed until the outcome.
 
@@ -59,13 +99,9 @@ class FollowUp:
         the same time. So the weighted share of events is Aalen and Johansen's risk or, where
         nothing competes, one less Kaplan and Meier's survival. A censored row's weight is 0.
         """
-        given = np.ones(len(self.times)) if self.sampling_weights is None else self.sampling_weights
-        _, step = np.unique(self.times, return_inverse=True)
-        censored = np.bincount(step, given * self.is_censored)
-        leaving = np.bincount(step, given)
-        later = np.r_[np.cumsum(leaving[::-1])[::-1][1:], 0]
-        staying = np.divide(later, later + censored, out=np.ones(len(later)), where=censored > 0)
-        followed = np.r_[1, np.cumprod(staying)[:-1]][step]
+        given = self._given
+        _, step, uncensored = self._censoring()
+        followed = np.r_[1, uncensored[:-1]][step]
         return np.divide(
             given, followed, out=np.zeros(len(step)), where=~self.is_censored & (given > 0)
         )

@@ -11,6 +11,7 @@ from engine.common import words
 from engine.common.errors import InputError
 from engine.data.checks.finding import Remedy
 from engine.data.dataset import Kind
+from engine.data.following import with_landmarks
 from engine.data.names import match_label, name_key
 from engine.data.selection import ColumnSet, ScoreColumn, Selection
 from engine.data.steps.base import RowEffect, Step
@@ -200,8 +201,8 @@ def replace_step(plan: Plan, position: int, step: Step) -> Plan:
 
 
 def plan_with_steps(plan: Plan, steps: Sequence[Step]) -> Plan:
-    """Return the plan with these steps, and nothing else changed."""
-    return replace(plan, selection=replace(plan.selection, steps=tuple(steps)))
+    """Return the plan with these steps, among which follow-up starts at a history's cut-off."""
+    return replace(plan, selection=replace(plan.selection, steps=with_landmarks(steps)))
 
 
 def _final_names(names: Sequence[str], plan: Plan, start: int) -> list[str]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
+from engine.data.checks.follow_up import FollowUpTime, LooksLikeFollowUp
 from engine.data.checks.log_offer import LooksLikeLog
 from engine.data.checks.logs import KnownAtTheTime
 from engine.data.checks.weights import LooksLikeWeights
@@ -51,7 +52,10 @@ def in_brief(finding: Finding) -> str:
 def remedy_links(
     parent: QWidget, session: Session, finding: Finding
 ) -> dict[str, Callable[[], object]]:
-    if isinstance(finding, LooksLikeLog):
+    if isinstance(finding, FollowUpTime):  # The form is a better remedy than to use a leak.
+        offers = (each for each in session.findings if isinstance(each, LooksLikeFollowUp))
+        finding = next((each for each in offers if each.columns == finding.columns), finding)
+    if isinstance(finding, LooksLikeLog | LooksLikeFollowUp):
         return {
             f"{remedy.label}…": partial(offer_step, parent, session, remedy.steps[0])
             for remedy in finding.remedies

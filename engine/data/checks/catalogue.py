@@ -60,6 +60,7 @@ COLUMN_CHECKS: tuple[Check, ...] = (
     columns.find_constant_columns,
     leaks.find_leaks,
     follow_up.find_follow_up_times,
+    follow_up.find_follow_up,
     class_leaks.find_class_leaks,
 )
 CHECKS: tuple[Check, ...] = (
@@ -98,7 +99,7 @@ def check_columns(
     for check in COLUMN_CHECKS:
         control.check()
         named = frozenset(name for each in findings if each.code == "leak" for name in each.columns)
-        found = check(CheckContext(problem, groups=groups, named=named))
+        found = check(CheckContext(problem, groups=groups, named=named).without_censored())
         findings += (
             e for e in found if e.code != "leak" or not sound.issuperset(e.columns or [""])
         )
@@ -109,6 +110,7 @@ def check_columns(
 
 def check_rest(context: CheckContext, control: Control) -> list[Finding]:
     findings: list[Finding] = []
+    context = context.without_censored()
     for check in CHECKS:
         control.check()
         findings += check(context)

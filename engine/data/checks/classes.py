@@ -160,7 +160,7 @@ class RowsSetAside(Finding, code="set-aside"):
 
 def find_rows_set_aside(context: CheckContext) -> Iterator[Finding]:
     for rows in context.problem.set_aside:
-        if rows.reason != "synthetic":  # Those have a finding of their own.
+        if rows.reason not in ("synthetic", "not-at-risk"):  # Those have a finding of their own.
             yield RowsSetAside(rows.reason, rows.count, rows.columns, severity=Severity.NOTE)
 
 

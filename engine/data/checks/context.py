@@ -1,7 +1,7 @@
 """What a check may look at, with the figures that several checks ask of every column."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -53,6 +53,10 @@ class CheckContext:
     @cached_property
     def outlines(self) -> dict[Column, Outline]:
         return outlines_of(self.problem)
+
+    def without_censored(self) -> "CheckContext":
+        groups = None if self.groups is None else self.groups[self.problem.y_known >= 0]
+        return replace(self, problem=self.problem.without_censored(), groups=groups)
 
     def insisted(self, column: str) -> bool:
         return column in self.problem.selection.insisted

@@ -8,10 +8,11 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import draw_rows
 from engine.data.checks.context import CheckContext
-from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
-from engine.data.dataset import Column
+from engine.data.checks.finding import Finding, Severity, add_steps, leave_out, use_anyway
+from engine.data.dataset import Column, Dataset
 from engine.data.names import name_words
 from engine.data.problem import Problem
+from engine.data.steps.event_within import EventWithin
 from engine.stats.metrics import AUC
 
 _DEATH_WORDS = {"death", "dead", "died", "deceased", "mortality", "alive", "survived", "vital"}
@@ -32,6 +33,13 @@ _FILLERS = {
 _JOINED_STARTS = {"d", "r", "f", "s", *_FOLLOWED_WORDS, *_EVENT_WORDS, *_DEATH_WORDS}
 _KNOWN_WORDS = _TIME_WORDS | _FILLERS | _JOINED_STARTS
 _FEWEST_VALUES = 15  # A loan's term has fewer.
+_START_WORDS = {
+    *("start", "entry", "enrol", "enroll", "enrolled", "enrolment", "enrollment", "baseline"),
+    *("diagnosis", "diagnosed", "dx", "surgery", "randomised", "randomized", "randomisation"),
+    *("randomization", "inclusion", "index", "begin", "accept", "joined", "signup", "hired"),
+}
+_END_WORDS = {"end", "ended", "exit", "last", "stop", *_FOLLOWED_WORDS, *_STATUS_WORDS}
+_MOST_ENDINGS = 6
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,75 @@ class FollowUpTime(Finding, code="leak", variant="follow-up"):
     @property
     def why(self) -> str:
         return "Follow-up ends when the outcome comes, so its length is not known for a new case."
+
+
+@dataclass(frozen=True)
+class LooksLikeFollowUp(Finding, code="follow-up"):
+    """Its column is the time, or the date on which follow-up ended."""
+
+    status: str
+
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} and {words.quoted(self.status)} look like follow-up."
+
+    @property
+    def why(self) -> str:
+        return (
+            "Whoever left early might still have had the event. To allow for them, predict it "
+            "within a set time (on the command line, --follow-up TIME STATUS LIMIT)."
+        )
+
+
+def follow_up_pair(dataset: Dataset, target: str = "") -> EventWithin | None:
+    """Find a time, or two dates, and a status by their names. The step has no limit yet."""
+    named = _STATUS_WORDS | _FOLLOWED_WORDS
+    statuses = [
+        column
+        for column in dataset.columns
+        if column.kind in ("number", "category")
+        and (column.name == target or not named.isdisjoint(name_words(column.name)))
+        and 2 <= len(np.unique(column.values[~column.blank])) <= _MOST_ENDINGS
+    ]
+    dates = [column for column in dataset.columns if column.kind == "date"]
+    for status in sorted(statuses, key=lambda column: column.name != target):
+        told = {word for name in (status.name, *status.levels) for word in name_words(name)}
+        is_status = not told.isdisjoint(named)
+        is_event = not told.isdisjoint(_EVENT_WORDS | _DEATH_WORDS | _FOLLOWED_WORDS)
+        outcomes = _EVENT_WORDS | _DEATH_WORDS | set(name_words(status.name))
+        for column in dataset.columns:
+            is_duration = is_event and column.name.casefold() == "duration"
+            is_time = is_duration or _is_named_so(column.name, outcomes, is_status)
+            if is_time and column.kind == "number" and _has_many_values(column):
+                return EventWithin(column.name, status.name, 0)
+        starts = (c for c in dates if _START_WORDS.intersection(name_words(c.name)))
+        ends = [c for c in dates if _END_WORDS.intersection(name_words(c.name))]
+        for start in starts if is_status else ():
+            for end in ends:
+                if np.mean(end.values > start.values) > 0.9:
+                    return EventWithin(end.name, status.name, 0, start=start.name)
+    return None
+
+
+def _has_many_values(column: Column) -> bool:
+    return len(np.unique(column.values[~column.blank])) >= _FEWEST_VALUES
+
+
+def find_follow_up(context: CheckContext) -> Iterator[Finding]:
+    """Offer the step where the target is the status or the time. An end date is left out."""
+    problem = context.problem
+    target = problem.selection.target
+    step = None if problem.follow_up else follow_up_pair(problem.dataset, target)
+    if step is None or target not in step.reads:
+        return
+    is_input = any(column.name == step.time for column in problem.inputs)
+    yield LooksLikeFollowUp(
+        step.status,
+        columns=(step.time,),
+        remedies=(add_steps("Predict the event within a time", step),),
+        severity=Severity.WARNING,
+        leaves_out=bool(step.start) and is_input and not context.insisted(step.time),
+    )
 
 
 def find_follow_up_times(context: CheckContext) -> Iterator[Finding]:

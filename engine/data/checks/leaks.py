@@ -14,6 +14,7 @@ from engine.data.checks.finding import Finding, Severity, leave_out, use_anyway
 from engine.data.dataset import Column
 from engine.data.dependence.copies import find_copies
 from engine.data.dependence.subjects import find_subjects
+from engine.data.following import columns_read
 from engine.data.problem import Problem
 from engine.data.steps.base import OnNewData
 from engine.data.steps.lineage import ancestors
@@ -309,6 +310,7 @@ def find_derived_leaks(context: CheckContext) -> Iterator[Finding]:
     behind = worked_from.get(target, set())
     # Of several columns behind a target, such as a weight before and after, some may be fair.
     has_one_source = len(behind - set(worked_from)) == 1
+    behind = behind.difference(columns_read(problem.outcomes, target)[2:])  # Known from the start.
     scores = {score.column for score in problem.selection.scores}
     for name in dict.fromkeys([*(column.name for column in problem.inputs), *sorted(scores)]):
         sources = made_from.get(name, set())

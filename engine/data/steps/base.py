@@ -42,11 +42,13 @@ class OnNewData(IntEnum):
 
 @dataclass(frozen=True)
 class LogOptions:
-    """The flags that qualify a step on a log."""
+    """The flags that qualify a step on a log, or on follow-up."""
 
     as_of: tuple[str, ...] = ()
     ahead: int = 0
     counting: str = ""
+    events: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

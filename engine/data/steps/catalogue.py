@@ -5,6 +5,7 @@ from engine.data.steps.base import Step
 from engine.data.steps.blank import Blank
 from engine.data.steps.cases import Cases
 from engine.data.steps.cut import Cut
+from engine.data.steps.event_within import EventWithin
 from engine.data.steps.formula import Formula
 from engine.data.steps.history import History
 from engine.data.steps.join import Join
@@ -21,7 +22,7 @@ STEP_TYPES: dict[str, type[Step]] = {
     step_type.tag: step_type
     for step_type in (
         *(Rename, Blank, Recode, Cut, Formula, Keep, Append, Join),
-        *(Cases, History, Summarise, Widen, RepeatRows, Transpose),
+        *(EventWithin, Cases, History, Summarise, Widen, RepeatRows, Transpose),
     )
 }
 

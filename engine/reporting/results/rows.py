@@ -73,7 +73,7 @@ def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: in
     """Say what a row was given when held out, since a model of all rows has seen it."""
     problem = analysis.run.problem
     place = np.flatnonzero(problem.rows == row)
-    if not len(place):
+    if not len(place) or problem.y_known[place[0]] < 0:
         return "The model did not learn from this row."
     actual_class = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
     test, predictions = first_test(analysis.run, row), evaluation.scored.probabilities
@@ -86,7 +86,7 @@ def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: in
 def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: Array) -> Table:
     """List each row once, the most confident mistakes first, with IDs ahead of other columns."""
     run, problem = analysis.run, analysis.run.problem
-    positions = np.flatnonzero(chosen)
+    positions = np.flatnonzero(chosen & (problem.y_known[run.folds.rows] >= 0))
     positions = positions[np.unique(run.folds.rows[positions], return_index=True)[1]]
     probabilities = evaluation.scored.probabilities
     if probabilities is not None:
@@ -99,7 +99,7 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
             "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."
         ),
         *(column_field(column, rows) for column in problem.columns if column.name in ids),
-        Field("Actual", Coded(run.y_true[positions], problem.classes)),
+        Field("Actual", problem.actual(run.folds.rows[positions])),
         Field("Predicted", Coded(evaluation.predicted[positions], problem.classes)),
         *probability_fields(analysis, evaluation, positions),
         *(column_field(column, rows) for column in problem.columns if column.name not in ids),

@@ -14,6 +14,7 @@ from engine.data.problem import Problem, SetAside, retyped_columns
 from engine.data.selection import ScoreColumn
 from engine.data.steps.sequence import apply_step, apply_steps, kinds_by_step
 from engine.data.steps.stage import Stage
+from engine.stats.censoring import FollowUp
 from engine.stats.metrics import METRICS
 from engine.storage.archive import Archive, ArrowColumns, checked_codes, require, to_parquet
 from engine.storage.schemas.findings import StoredFinding
@@ -191,6 +192,7 @@ class StoredRun(Struct, frozen=True):
             set_aside=self.set_aside,
             outcomes=stage.outcomes,
             before_steps=source,
+            given_follow_up=_follow_up_in(rows),
         )
 
     def _folds(self, problem: Problem, rows: ArrowColumns, held_out: ArrowColumns) -> Folds:
@@ -214,6 +216,9 @@ def run_parts(run: Run, prefix: str = "") -> dict[str, bytes]:
     rows = {"class": np.full(len(problem.dataset), NOT_USED)}
     rows["class"][problem.unlabelled] = UNLABELLED
     rows["class"][problem.rows] = problem.y_true
+    if given := problem.given_follow_up:
+        limits = np.full(len(given.times), float(given.limit))
+        rows |= {"followed": given.times, "ending": given.endings, "limit": limits}
     present = [keys for keys in (folds.times, folds.groups) if keys is not None]
     for name, keys in zip(_KEYS, present, strict=False):
         rows[name] = np.zeros(len(problem.dataset), keys.dtype)
@@ -239,3 +244,11 @@ def require_known_plan(plan: Plan) -> None:
 def require_positive_class(plan: Plan, classes: tuple[str, ...]) -> None:
     """Of two classes one must be the positive class, and of more, none."""
     require(plan.positive in classes if len(classes) == 2 else not plan.positive)
+
+
+def _follow_up_in(rows: ArrowColumns) -> FollowUp | None:
+    if "limit" not in rows:
+        return None
+    require("followed" in rows and "ending" in rows)
+    times, endings, limits = (rows[name].to_numpy() for name in ("followed", "ending", "limit"))
+    return FollowUp(times, endings, float(limits[0]))

@@ -7,6 +7,7 @@ from engine.data.steps.base import Step
 from engine.data.steps.blank import Blank
 from engine.data.steps.cases import Cases
 from engine.data.steps.cut import Cut
+from engine.data.steps.event_within import EventWithin
 from engine.data.steps.formula import Formula
 from engine.data.steps.history import History
 from engine.data.steps.join import Join
@@ -19,6 +20,7 @@ from engine.data.steps.transpose import Transpose
 from engine.data.steps.widen import Widen
 from gui.dialogs.steps.cases_form import CasesForm
 from gui.dialogs.steps.column_forms import BlankForm, CutForm, RecodeForm, RenameForm
+from gui.dialogs.steps.event_form import EventForm
 from gui.dialogs.steps.file_forms import AppendForm, JoinForm, TransposeForm
 from gui.dialogs.steps.filter_form import FilterForm
 from gui.dialogs.steps.form import StepForm
@@ -35,6 +37,7 @@ FORMS: dict[type[Step], type[StepForm[Any]]] = {
     Keep: FilterForm,
     Append: AppendForm,
     Join: JoinForm,
+    EventWithin: EventForm,
     Cases: CasesForm,
     History: HistoryForm,
     Summarise: SummariseForm,

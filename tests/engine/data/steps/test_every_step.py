@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from engine.cli.arguments import parse
+from engine.cli.flags import log_options
 from engine.data.reading.files import read_file
 from engine.data.steps.attachments import make_attachment
 from engine.data.steps.base import FlagContext, RowEffect
@@ -30,6 +31,7 @@ EXAMPLES = {
     "where": ("[age] < 100",),
     "append": ("more.csv",),
     "join": ("regions.csv", "region"),
+    "follow-up": ("age", "region", "50", "--event", "North", "--censored", "South"),
     "cases": ("region", "age"),
     "history": ("visits.csv", "name", "day"),
     "summarise": ("region",),
@@ -64,8 +66,9 @@ def source(read):
 @pytest.fixture(params=STEP_TYPES)
 def step(request, source, read):
     tag = request.param
-    (flag,) = parse(["inspect", "people.csv", f"--{tag}", *EXAMPLES[tag]]).steps
-    context = FlagContext((), lambda: apply_steps(source, []), read)
+    arguments = parse(["inspect", "people.csv", f"--{tag}", *EXAMPLES[tag]])
+    (flag,) = arguments.steps
+    context = FlagContext((), lambda: apply_steps(source, []), read, log_options(arguments))
     return STEP_TYPES[flag.name].from_flag(flag.values, context)
 
 
