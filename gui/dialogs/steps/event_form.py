@@ -109,7 +109,9 @@ class EventForm(StepForm[EventWithin]):
         names = statuses.names
         asked = (given.events, given.censored) if given else likely_statuses(statuses)
         events, censored = ([names[code] for code in statuses.among(each)] for each in asked)
-        options = {(n,): n if n[:1].isalpha() else f"{column.name} = {n}" for n in names}
+        options: dict[tuple[str, ...], str] = {
+            (n,): n if n[:1].isalpha() else f"{column.name} = {n}" for n in names
+        }
         if len(events) > 1:
             options[tuple(events)] = " or ".join(events)
         self.ending.offer(options, tuple(events))
