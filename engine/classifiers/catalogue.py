@@ -118,7 +118,7 @@ _ENTRIES = (
     ),
     Classifier(
         "nearest-neighbours", "Nearest neighbours",
-        "Lets the most similar training rows vote.",
+        "Lets the most similar training rows vote, each by its weight if it has one.",
         distances.fit_neighbours,
         lambda v, s: 0.01 + 1e-10 * s.rows * (s.rows / 9 + 2000) * (s.columns + 40),
         "scaled", "#8c6d31", "distance",

@@ -1,5 +1,7 @@
 """The classifiers that keep training rows: nearest neighbours and support vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.classifiers.calibration import fit_calibration
@@ -20,7 +22,10 @@ def fit_neighbours(task: FitTask, values: SettingValues) -> Compiled:
         algorithm="brute",
     )
     estimator.fit(task.X, task.y_true)
-    return Compiled(estimator.predict_proba, lambda: from_neighbours(estimator))
+    if not task.sample.is_weighted:
+        return Compiled(estimator.predict_proba, lambda: from_neighbours(estimator))
+    voters = replace(from_neighbours(estimator), row_weights=task.sample.weights)
+    return Compiled(lambda X: voters.vote(*estimator.kneighbors(X)), lambda: voters)
 
 
 def fit_support_vectors(task: FitTask, values: SettingValues) -> Kernel:

@@ -34,14 +34,15 @@ def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
 def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
     """Give each tree a copy of just its own rows, which it then finds in the processor's cache.
 
-    Rows are drawn by weight, and no more of them than they are worth. Weights within a tree
-    would do little, since its leaves are nearly pure.
+    Weights within a tree would do little, since its leaves are nearly pure, so rows are drawn by
+    weight. The less equal the weights, the fewer are drawn, lest light rows own many leaves.
     """
     from sklearn.tree import DecisionTreeClassifier
 
     random = np.random.default_rng(task.seed)
     firsts = np.unique(task.y_true, return_index=True)[1]
-    count = min(values["tree_rows"], round(task.sample.one_vs_rest(0).kish_size))
+    worth = task.sample.one_vs_rest(0).kish_size
+    count = min(values["tree_rows"], round(worth * max(worth / task.shape.rows, 0.5)))
     trees = []
     for _ in range(values["trees"]):
         draws = draw_by_weight(task.sample, count, random)

@@ -14,6 +14,7 @@ from engine.common.arrays import Array
 from engine.stats.sample import Sample
 
 _MOST_ADJUSTED = 200  # Groups. The others have too little leverage for it to matter.
+_MOST_ADJUSTED_ROWS = 30  # Likewise, where each row is a group.
 _MOST_CELLS = 20_000_000
 _WHOLE = 1 - 1e-6  # A leverage with which a group alone settles some weights.
 
@@ -33,7 +34,9 @@ def cluster_covariance(fit: Maximum, sample: Sample) -> tuple[Array, Array]:
     to_weights = likelihood.basis @ whitening
     contrasts = to_weights.T / np.maximum(np.linalg.norm(to_weights, axis=1), 1e-300)
     leverages = sample.sum_by(sample.unit_ids, likelihood.leverages()[0])
-    most = min(_MOST_ADJUSTED, _MOST_CELLS // contrasts.size)
+    most = min(
+        _MOST_ADJUSTED if sample.is_grouped else _MOST_ADJUSTED_ROWS, _MOST_CELLS // contrasts.size
+    )
     adjusted = np.argsort(-leverages, kind="stable")[:most]
     # What the groups cannot speak of keeps the variance that it has among independent rows.
     unseen = [np.linalg.qr(np.linalg.pinv(to_weights) @ fit.separated)[0]]

@@ -76,6 +76,7 @@ class Equation:
     means: dict[str, float]  # Of each number that had blanks. A blank counts as that,
     fills: dict[str, tuple[FillTerm, ...]]  # unless it is estimated from the other columns.
     bounds: dict[str, tuple[float, float]]  # What extreme values are held to.
+    is_weighted: bool = False
 
     @property
     def ratios(self) -> list[Term]:
@@ -152,6 +153,7 @@ def equation_of(
             numbers[each.number]: _fill(each, preprocessor, inputs) for each in preprocessor.fills
         },
         bounds={numbers[at]: (low, high) for at, (low, high) in bounds},
+        is_weighted=explainer.training_summary.is_weighted,
     )
 
 

@@ -112,6 +112,7 @@ class Tree:
             explainer.summaries[at].blank > 0 for at in explainer.model.encoding.owners
         ]
         self.rows = trees.rows
+        self.is_weighted = explainer.training_summary.is_weighted  # The shares, but not the rows.
         self.shares = np.zeros((len(trees.rows), len(explainer.model.classes)))
         self.shares[:, member.learned] = trees.values
         # The shares are the training rows'. The chances are what the model makes of them.

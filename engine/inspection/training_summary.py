@@ -49,6 +49,7 @@ class TrainingSummary:
     average: Array | None  # The chance of each class, over the training rows.
     inference: Inference | None = None  # Only of a logistic regression with no penalty.
     importance: Importance | None = None
+    is_weighted: bool = False  # Whether the model was fitted under weights.
 
     @property
     def is_estimated(self) -> bool:
@@ -78,12 +79,18 @@ def summarise_training(
     is_unpenalised: bool,
     settings: SettingValues | None = None,
 ) -> TrainingSummary:
-    """Summarise the rows that the model was fitted on, which are all those of `columns`."""
+    """Summarise the rows that the model was fitted on, which are all those of `columns`.
+
+    A censored row's inputs are known, so it counts in their spreads, by its sampling weight alone.
+    """
+    spread = sample.weighted_by(sample.follow_up.sampling_weights) if sample.follow_up else sample
     pairs = zip(columns, model.encoding.encoders, strict=True)
-    summaries = tuple(ColumnSummary.of(column, encoder) for column, encoder in pairs)
+    summaries = tuple(ColumnSummary.of(column, encoder, spread) for column, encoder in pairs)
     imputes = (settings or {}).get(BLANKS.key, BLANKS.default) == BLANKS.default
     inference = infer(model, columns, sample, imputes) if is_unpenalised else None
-    return TrainingSummary(summaries, _average(model, columns, sample), inference)
+    return TrainingSummary(
+        summaries, _average(model, columns, sample), inference, is_weighted=sample.is_weighted
+    )
 
 
 def _average(model: Model, columns: Sequence[Column], sample: Sample) -> Array:
@@ -91,7 +98,8 @@ def _average(model: Model, columns: Sequence[Column], sample: Sample) -> Array:
     y_true, counts = sample.y_true, sample.class_counts
     average = np.zeros(len(counts))
     for code in np.flatnonzero(counts):
-        rows = np.flatnonzero(y_true == code)
+        rows = np.flatnonzero(sample.weighed(y_true == code))
         rows = rows[draw_rows(len(rows), max(200, 12_000 // len(counts)))]
-        average += model.predict_proba(columns, rows).mean(axis=0) * counts[code] / len(y_true)
+        chances, weights = model.predict_proba(columns, rows), sample.take(rows).weights
+        average += np.average(chances, axis=0, weights=weights) * sample.class_shares[code]
     return average

@@ -198,6 +198,7 @@ class Neighbours(Predictor):
     y_true: Array
     count: int
     is_weighted: bool  # Nearer rows count more.
+    row_weights: Array | None = None  # What each row's vote counts, unless all count alike.
 
     @cached_property
     def _exact(self) -> tuple[Array, Array]:
@@ -216,14 +217,19 @@ class Neighbours(Predictor):
         edge = np.take_along_axis(squares, nearest[:, -1:], axis=1)
         for row in np.flatnonzero((squares <= edge).sum(axis=1) > self.count):
             nearest[row] = _nearest_of_tied(squares[row], self.count)
+        return self.vote(np.sqrt(np.take_along_axis(squares, nearest, axis=1)), nearest)
+
+    def vote(self, distances: Array, nearest: Array) -> Array:
+        """Return each class's share of the votes of each case's nearest rows."""
         weights = np.ones(nearest.shape)
         if self.is_weighted:
-            distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
             is_equal = distances == 0
             inverse = 1 / np.where(is_equal, 1, distances)
             weights = np.where(is_equal.any(axis=1, keepdims=True), is_equal, inverse)
-        owner = np.repeat(np.arange(len(X)), self.count)
-        shape = (len(X), int(self.y_true.max()) + 1)
+        if self.row_weights is not None:
+            weights = weights * self.row_weights[nearest]
+        owner = np.repeat(np.arange(len(nearest)), self.count)
+        shape = (len(nearest), int(self.y_true.max()) + 1)
         votes = cross_count(owner, self.y_true[nearest].ravel(), shape, weights.ravel())
         return votes / votes.sum(axis=1, keepdims=True)
 

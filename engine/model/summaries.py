@@ -1,4 +1,7 @@
-"""How each input column's training values were spread. A summary holds no row."""
+"""How each input column's training values were spread. A summary holds no row.
+
+Shares and quantiles are weighted. What may be kept of a value goes by its rows.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +12,7 @@ from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.data.privacy import blurred, fewest_rows
 from engine.model.parts import Encoder
+from engine.stats.sample import Sample
 
 QUANTILES = 100
 _MOST_TEXTS = 5000
@@ -26,30 +30,38 @@ class ColumnSummary:
     inputs: Array  # Of a text: a row of quantiles for each of its encoder's inputs.
 
     @classmethod
-    def of(cls, column: Column, encoder: Encoder) -> "ColumnSummary":
+    def of(cls, column: Column, encoder: Encoder, sample: Sample) -> "ColumnSummary":
         """Summarise all the rows of this column."""
         filled = np.flatnonzero(~column.blank)
-        blank = 1 - len(filled) / len(column.values)
-        if not len(filled):
+        blank, own = sample.mean(column.blank), sample.take(filled)
+        if not own.total:
             return cls(blank, _NONE, _NONE, _NONE, _NONE)
         if column.kind == "category":
-            return cls(blank, _NONE, _NONE, np.bincount(column.values[filled]) / len(filled), _NONE)
+            return cls(blank, _NONE, _NONE, own.sum_by(column.values[filled]) / own.total, _NONE)
         if column.kind == "text":
-            inputs = encoder.transform(column, filled[draw_rows(len(filled), _MOST_TEXTS)])
+            drawn = draw_rows(len(filled), _MOST_TEXTS)
+            if own.is_weighted:
+                drawn = _places(np.cumsum(own.weighed(np.ones(len(own)))), len(drawn))
+            inputs = encoder.transform(column, filled[drawn])
             return cls(blank, _NONE, _NONE, _NONE, _quantiles(np.sort(inputs)).round(4))
-        return cls.of_numbers(
-            np.sort(column.values[filled]), blank, fewest_rows(len(column.values))
-        )
+        values, fewest = column.values[filled], fewest_rows(len(column.values))
+        if own.weights is None:
+            return cls.of_numbers(np.sort(values), blank, fewest)
+        order = np.argsort(values, kind="stable")
+        return cls.of_numbers(values[order], blank, fewest, own.weights[order])
 
     @classmethod
-    def of_numbers(cls, ascending: Array, blank: float, fewest: int) -> "ColumnSummary":
+    def of_numbers(
+        cls, ascending: Array, blank: float, fewest: int, weights: Array | None = None
+    ) -> "ColumnSummary":
         """Summarise values, of which none is kept unless the `fewest` rows share it."""
         if len(ascending) < fewest:
             return cls(blank, _NONE, _NONE, _NONE, _NONE)
-        quantiles = _rounded(blurred(ascending, _quantiles(np.arange(len(ascending))), fewest))
+        reached = np.cumsum(np.ones(len(ascending)) if weights is None else weights)
+        quantiles = _rounded(blurred(ascending, _places(reached, QUANTILES), fewest))
         if not (ascending % 1).any():
             quantiles = quantiles.round()
-        at_most = np.searchsorted(ascending, quantiles, "right") / len(ascending)
+        at_most = np.r_[0, reached][np.searchsorted(ascending, quantiles, "right")] / reached[-1]
         return cls(blank, quantiles, at_most, _NONE, _NONE)
 
     @classmethod
@@ -69,6 +81,11 @@ class ColumnSummary:
         if len(self.shares):
             return float(self.shares.argmax())
         return float(self.quantiles[QUANTILES // 2]) if len(self.quantiles) else math.nan
+
+
+def _places(reached: Array, count: int) -> Array:
+    """Return so many rows, at even steps along the running total of their weights."""
+    return np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1], "right")
 
 
 def _quantiles(ordered: Array) -> Array:

@@ -83,5 +83,7 @@ def _with_calibrations(model: Model, calibrations: Sequence[Sequence[float]]) ->
 def _rows_of_each_class(sample: Sample) -> Array:
     """Draw rows so that a rare class is seen in full."""
     most = _ROWS_OF_ALL_CLASSES // sample.n_classes
-    by_class = (np.flatnonzero(sample.y_true == code) for code in range(sample.n_classes))
+    by_class = (
+        np.flatnonzero(sample.weighed(sample.y_true == code)) for code in range(sample.n_classes)
+    )
     return np.concatenate([rows[draw_rows(len(rows), most)] for rows in by_class])

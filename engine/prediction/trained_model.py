@@ -147,5 +147,5 @@ def fit_with_summary(
     # The odds ratios are those of the rows. All else speaks of cases as they come in real use.
     model = replace(model, class_factors=class_factors)
     real = work.sample.with_class_shares(work.sample.class_shares * class_factors)
-    in_use = summarise_training(model, work.columns, real, False, settings)
-    return model, replace(in_use, inference=summary.inference)
+    in_use = summarise_training(model, work.columns, replace(real, follow_up=None), False, settings)
+    return model, replace(in_use, inference=summary.inference, is_weighted=summary.is_weighted)

@@ -61,6 +61,8 @@ def score_finding(found: NearPerfect) -> Finding:
 
 def columns_finding(work: Workload, auc: float) -> Finding:
     """In a worker, let two quick, unlike classifiers each try the columns that they use most."""
+    # A draw by class says nothing of censoring, so the rows keep the weights that they have.
+    work = replace(work, sample=replace(work.sample, follow_up=None))
     rows = _probe_rows(work)
     split = Split(rows, rows)  # Only where the rows cannot be parted.
     if inner := work.sample.take(rows).split(3, work.seed):
@@ -82,7 +84,8 @@ def columns_finding(work: Workload, auc: float) -> Finding:
 
 def _probe_rows(work: Workload) -> Array:
     """Draw equally many rows of each class, and so all of a rare one."""
-    members = [np.flatnonzero(work.sample.y_true == code) for code in range(len(work.classes))]
+    sample = work.sample
+    members = [np.flatnonzero(sample.weighed(sample.y_true == c)) for c in range(sample.n_classes)]
     most = max(30, _ROWS // len(members))
     return np.sort(np.concatenate([each[draw_rows(len(each), most)] for each in members]))
 

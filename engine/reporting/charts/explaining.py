@@ -175,9 +175,10 @@ def tree_diagram(selection: ResultSelection, tree: Tree) -> Diagram:
             goes_on=bool(children) and not is_drawn,
         )
 
+    note = "A darker box has more of the class. Dots mark a branch that goes on."
     return Diagram(
         f"The tree's first questions, for {_outcome(selection)}",
-        _caption(selection, "A darker box has more of the class. Dots mark a branch that goes on."),
+        _caption(selection, f"{note} Shares are weighted." if tree.is_weighted else note),
         selection.analysis.run.problem.classes[selection.code],
         branch(tree.root),
     )

@@ -102,7 +102,7 @@ def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
 
 
 def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
-    """Say what was done about blanks, separation, groups and extreme cells."""
+    """Say what was done about blanks, separation, weights, groups and extreme cells."""
     inference = equation.inference
     if inference and inference.blanks == "imputed":
         yield (
@@ -124,6 +124,9 @@ def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
             "Some rows' class follows with certainty (separation), so these are Firth's "
             f"estimates, which stay finite.{where}"
         )
+    if equation.is_weighted:
+        errors = "" if equation.no_intervals else ", with design-based (sandwich) errors"
+        yield f"The fit is weighted{errors}."
     if inference and inference.groups and not equation.no_intervals:
         how = "" if inference.freedom is None else ", and allow for few or unequal ones (CR2)"
         yield (
@@ -227,6 +230,8 @@ def rules_table(tree: Tree, classes: tuple[str, ...], code: int, threshold: floa
         Field("Share", shares[:, code], words.percent),
     ]
     note = "Counts are of the training rows, so the shares flatter a rule that covers few."
+    if tree.is_weighted:  # A weighted share of the rows is no count of them.
+        fields[3:] = [Field(f"Weighted share, {classes[code]}", shares[:, code], words.percent)]
     if len(rows) > _MANY_RULES:
         note += " For fewer rules, set a depth of 3 or 4 in the tree's settings."
     return Table(f"The tree's {words.counted(len(rows), 'rule')}", fields, note)

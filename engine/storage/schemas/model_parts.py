@@ -46,8 +46,8 @@ PARTS: dict[str, tuple[type, str]] = {
     "naive-bayes": (NaiveBayes, "log_priors means variances log_shares"),
     "trees": (Trees, "roots features thresholds children rows values base"),
     "kernel": (Kernel, "vectors counts weights intercepts gamma calibration"),
-    "neighbours": (Neighbours, "rows truth count is_weighted"),
-    "insight": (TrainingSummary, "summaries average inference importance"),
+    "neighbours": (Neighbours, "rows truth count is_weighted row_weights?"),
+    "insight": (TrainingSummary, "summaries average inference importance is_weighted?"),
     "summary": (ColumnSummary, "blank quantiles at_most shares inputs"),
     "inference": (
         Inference,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.classifiers.entry import Choice
-from engine.classifiers.inner_sample import draw_inner_sample
+from engine.classifiers.inner_sample import draw_by_weight, draw_inner_sample
 from engine.common.arrays import Array, draw_rows, ratio
 from engine.common.errors import InputError
 from engine.data.dataset import Column
@@ -76,6 +76,10 @@ def _falls(
     training, test = work.fold(fold)
     model = fit_choice(work, choice, work.folds.train(fold), training, seed).model
     rows = work.folds.test(fold)
+    counted = np.flatnonzero(work.sample.take(rows).weighed(np.ones(len(rows))))
+    if not len(counted):
+        return _FoldFalls(np.full(len(shuffled), np.nan), np.zeros(0), counted)
+    test, rows = test.take(counted), rows[counted]
     chosen = draw_rows(len(rows), MOST_TEST_ROWS, seed)
     if metric == "auc":  # Which the classes' shares do not change.
         chosen = draw_inner_sample(work.sample.take(rows), MOST_TEST_ROWS, seed).rows
@@ -84,7 +88,7 @@ def _falls(
     donors, pool = test, sample
     if sample.is_grouped:  # A fold holds few values of a column that is one for a whole group.
         donors = Features(test.preprocessor, np.vstack([test.raw, training.features.raw]))
-        pool = work.sample.take(np.r_[rows[chosen], work.folds.train(fold)])
+        pool = work.sample.take(np.r_[rows[chosen], training.rows])
     random = np.random.default_rng(seed)
     count = _SHUFFLED_ROWS // (len(test) * len(shuffled))
     count = min(max(count, _FEWEST_SHUFFLES), _MOST_SHUFFLES)
@@ -106,19 +110,24 @@ def _donor_rows(sample: Sample, pool: Sample, random: np.random.Generator) -> Ar
     """Return the row of the pool whose cell each row takes. A group takes all from one group.
 
     Otherwise a column that is steady within groups would be made noisy, and even a useless one
-    would lower the score.
+    would lower the score. Under weights, donors are drawn by weight.
     """
     if not sample.is_grouped:
+        if sample.is_weighted:
+            return draw_by_weight(sample, len(sample), random)
         return random.permutation(len(sample))
     sizes, in_order = pool.sum_by(pool.unit_ids), np.argsort(pool.unit_ids, kind="stable")
-    donor = random.choice(pool.unit_ids, sample.n_units)[sample.unit_ids]
+    donor = pool.unit_ids[draw_by_weight(pool, sample.n_units, random)][sample.unit_ids]
+    if pool.weights is not None:
+        along = (np.cumsum(sizes) - sizes)[donor] + random.uniform(0, sizes[donor])
+        return in_order[np.cumsum(pool.weights[in_order])[:-1].searchsorted(along, "right")]
     return in_order[(np.cumsum(sizes) - sizes)[donor] + random.integers(sizes[donor])]
 
 
 def _accuracy(sample: Sample, probabilities: Array) -> tuple[float, Array]:
     """Return the mean accuracy of several sets of probabilities, and each row's influence on it."""
     hits = (probabilities.argmax(axis=2) == sample.y_true).mean(axis=0)
-    return sample.mean(hits), _influence(hits, sample.n_units)
+    return sample.mean(hits), _influence(hits, sample, sample.n_units)
 
 
 def _auc(sample: Sample, probabilities: Array) -> tuple[float, Array]:
@@ -135,24 +144,29 @@ def _auc(sample: Sample, probabilities: Array) -> tuple[float, Array]:
     for code in codes:
         is_case = sample.y_true == code
         cases, others = probabilities[:, is_case, code], probabilities[:, ~is_case, code]
-        of_cases, of_others = _placements(cases, others), 1 - _placements(others, cases)
-        auc += of_cases.mean()
-        influence[is_case] += _influence(of_cases, sample.units_per_class[code])
-        influence[~is_case] += _influence(of_others, sample.take(~is_case).n_units)
+        inside, outside = sample.take(is_case), sample.take(~is_case)
+        of_cases = _placements(cases, others, outside)
+        of_others = 1 - _placements(others, cases, inside)
+        auc += inside.mean(of_cases)
+        influence[is_case] += _influence(of_cases, inside, sample.units_per_class[code])
+        influence[~is_case] += _influence(of_others, outside, outside.n_units)
     return auc / len(codes), influence / len(codes)
 
 
-def _placements(own: Array, others: Array) -> Array:
+def _placements(own: Array, others: Array, of_others: Sample) -> Array:
     """Return the share of the others that each lies above, with ties as half, over all the sets."""
     total = np.zeros(own.shape[1])
-    for values, rest in zip(own, np.sort(others), strict=True):
-        total += rest.searchsorted(values, "left") + rest.searchsorted(values, "right")
-    return total / (2 * others.size)
+    weights = of_others.weighed(np.ones(len(of_others)))
+    for values, rest, order in zip(own, others, np.argsort(others), strict=True):
+        below = np.r_[0, np.cumsum(weights[order])]
+        total += below[rest[order].searchsorted(values, "left")]
+        total += below[rest[order].searchsorted(values, "right")]
+    return total / (2 * len(others) * of_others.total)
 
 
-def _influence(values: Array, n_units: int) -> Array:
+def _influence(values: Array, sample: Sample, n_units: int) -> Array:
     """Return each value's influence on their mean, with Bessel's correction for few units."""
-    return (values - values.mean()) / len(values) * np.sqrt(n_units / max(n_units - 1, 1))
+    return (values - sample.mean(values)) / sample.total * np.sqrt(n_units / max(n_units - 1, 1))
 
 
 def _pseudo_values(by_fold: list[_FoldFalls], is_grouped: bool) -> Array:
