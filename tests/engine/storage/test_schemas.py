@@ -130,7 +130,7 @@ def test_the_figures_of_every_kind_of_finding_can_be_stored(kind):
     shared = {each.name for each in fields(Finding)}
     own = [each for each in msgspec.inspect.type_info(kind).fields if each.name not in shared]
     counter = iter(range(100, 1000))
-    finding = kind(**{each.name: example(each.type, counter) for each in own}, columns=("a",))
+    finding = kind(**{each.name: example(each.type, counter) for each in own}, columns=("a", "b"))
     assert through_json(StoredFinding.of(finding)).restore() == finding
 
 
