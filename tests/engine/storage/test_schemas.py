@@ -76,7 +76,7 @@ def example(kind, counter):
         case inspect.UnionType():
             return example(kind.types[0], counter)
         case inspect.VarTupleType():
-            return (example(kind.item_type, counter),)
+            return example(kind.item_type, counter), example(kind.item_type, counter)
         case inspect.TupleType():
             return tuple(example(each, counter) for each in kind.item_types)
         case inspect.LiteralType():
