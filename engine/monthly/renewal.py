@@ -24,6 +24,8 @@ from engine.prediction.miscalibration import miscalibrations
 from engine.prediction.predictions import predict
 from engine.prediction.separate_test import Validated, falls
 from engine.prediction.trained_model import Tables, TrainedModel
+from engine.prediction.weighting import at_prevalence
+from engine.stats.calibration import with_prior
 from engine.stats.metrics import AUC, METRICS
 from engine.storage.set_up import with_cut_offs
 from engine.validation.checked_plan import CheckedPlan
@@ -149,6 +151,11 @@ def _compare(
         _OLD: old_chances[:, [card.classes.index(name) for name in problem.classes]],
         _REFITTED: pool.call(refitted_chances, *refit, control=control),
     }
+    if card.class_factors:  # The refit is corrected to the prevalence too, from its own rows.
+        real = replace(old, plan=card.plan, problem=problem).real_shares
+        assert real is not None
+        learned = problem.sample.take(newest.is_training).class_shares
+        chances[_REFITTED] = with_prior(chances[_REFITTED], real / learned)
     tested = replace(problem, rows=problem.rows[is_test], y_true=problem.y_true[is_test])
     if groups is not None:
         groups = groups[is_test]
@@ -157,7 +164,9 @@ def _compare(
     results = [Result(key, "model", card.choice, predictions=each) for key, each in chances.items()]
     plan = Plan(tested.selection, (card.choice,), Scheme(), positive=card.plan.positive)
     run = Run(plan, tested, Scheme("all"), folds, (), (baseline_result(tested, folds), *results))
-    analysis = Analysis(run)
+    factors = dict(zip(card.classes, card.class_factors, strict=False))
+    in_order = tuple(factors[name] for name in problem.classes if name in factors)
+    analysis = Analysis(at_prevalence(run, card.plan, in_order)[0])
     pair = analysis.evaluations[_OLD], analysis.evaluations[_REFITTED]
     scores = (each.value(metric) for metric in (AUC, _LOG_LOSS) for each in pair)
     trial = Trial(len(tested), pair[0].sample.n_units, cut_off, *scores)

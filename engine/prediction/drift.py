@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,11 +12,13 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
+from engine.common.errors import InputError
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.checks.results import Drift
 from engine.data.dataset import Column, date_text
 from engine.data.logs.summaries import moves_with_time
 from engine.data.steps.cases import cases_in
+from engine.data.weights import sampling_weights
 from engine.model.parts import Encoder
 from engine.model.summaries import QUANTILES, ColumnSummary
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
@@ -109,6 +112,7 @@ class Changes:
     chances: Change
     means: tuple[str, float, float]  # The class of those, and its mean chance before and now.
     rows: int
+    is_weighted: bool = False
 
     @classmethod
     def judged(
@@ -166,7 +170,7 @@ class Changes:
         return Profile(
             change.name,
             f"{words.counted(self.rows, 'new row')}, against the model's {before.lower()}. "
-            "Counts are of the new rows.",
+            f"Counts are of the new rows{', weighted' if self.is_weighted else ''}.",
             change.bins,
             (change.new_shares * self.rows).round().astype(int),
             [Panel("Share of the rows", bars)],
@@ -293,17 +297,30 @@ def _number_bins(
     return names, old, new
 
 
+def _weights(predictions: Predictions, rows: Array) -> Array | None:
+    """Return the new rows' own sampling weights, if the model had some and these are usable."""
+    name = predictions.card.plan.selection.weights
+    with suppress(InputError):
+        if name and (column := predictions.own_column(name)):
+            return sampling_weights(predictions.dataset, column.name, rows)
+    return None
+
+
 def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
     """Judge the rows inside the model's filters. A model with no track record gives None."""
     card, record = saved.card, saved.card.record
     rows = np.flatnonzero(~predictions.outside)
     if record is None or saved.training_summary.is_estimated or not len(rows):
         return None
-    new_rows = Sample.unlabelled(len(rows), predictions.groups(rows)).kish_size
+    sample = Sample.unlabelled(len(rows), predictions.groups(rows))
+    sample = sample.weighted_by(_weights(predictions, rows))
+    new_rows = sample.kish_size
+    if sample.weights is not None:  # A systematic draw by weight stands for their population.
+        rows = rows[np.searchsorted(sample.weights.cumsum(), np.arange(len(rows)) + 0.5)]
     if predictions.is_grouped and predictions.group_column is None:
         new_rows = min(new_rows, max(1, len(rows) / record.group_size))
     inputs = predictions.inputs
-    if len(rows) < len(predictions.rows):
+    if sample.is_weighted or len(rows) < len(predictions.rows):
         inputs = tuple(column.take(rows) for column in inputs)
     sizes = EffectiveSizes(card.rows / record.group_size, new_rows)
     every = zip(
@@ -319,4 +336,5 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
             old, new = record.chances[code], predictions.probabilities[rows, code]
             chances[name] = chance_change(name, old, new, sizes)
             means[name] = old.mean, float(new.mean())
-    return Changes.judged(columns, chances, means, len(rows))
+    changes = Changes.judged(columns, chances, means, len(rows))
+    return replace(changes, is_weighted=sample.is_weighted)

@@ -11,6 +11,7 @@ from engine.data.checks import repeats
 from engine.data.checks.finding import Finding, Remedy, Severity, use_anyway
 from engine.data.checks.identifiers import is_named_as_id
 from engine.data.checks.logs import MixedCutOffs, OrderedByCutOff
+from engine.data.checks.weights import GroupedClusters, survey_clusters
 from engine.data.dependence.copies import Copies, find_copies
 from engine.data.dependence.drift import Drift, find_drift
 from engine.data.dependence.subjects import Subjects, find_subjects
@@ -46,10 +47,14 @@ def choose(problem: Problem, asked: Scheme, is_fitted: bool, control: Control) -
         findings.append(repeats.SyntheticRowsSetAside(*figures, severity=Severity.NOTE))
         problem = problem.setting_aside(synthetic, "synthetic")
     by, members = None, None
-    subjects = find_subjects(problem)
-    if subjects and subjects.matter:
+    if clusters := survey_clusters(problem):
+        by, members = clusters
+        count = len(np.unique(members))
+        findings.append(GroupedClusters(count, columns=(by,), severity=Severity.NOTE))
+    elif (subjects := find_subjects(problem)) and subjects.matter:
         by, members = subjects.column.name, subjects.members
         findings.append(_about_subjects(repeats.GroupedSubjects, subjects, Severity.NOTE))
+    if by:
         problem, left_out = without_column(problem, repeats.GroupColumn, by)
         findings += left_out
     if not is_fitted:

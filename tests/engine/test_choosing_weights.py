@@ -18,6 +18,8 @@ from engine.prediction.result import following
 from engine.prediction.weighting import PrevalenceInTest, UnweightedTest
 from engine.stats.metrics import AUC
 from engine.validation import edits
+from engine.validation.plan import AUTOMATIC
+from tests.monthly_support import first_month, members, next_month, table_plan
 from tests.support import InProcess, analysed, rethought, reviewed, separate_test_on
 
 
@@ -121,3 +123,29 @@ def test_only_another_case_control_sample_is_weighted_to_the_prevalence(tmp_path
     later = following(on_other_rows(plain, frame, tmp_path), analysis).run
     assert later.results[1].predictions == approx(test.run.results[1].predictions)
     assert later.plan.prevalence == 0.05
+
+
+def test_a_surveys_clusters_are_groups():
+    frame = survey().assign(psu=np.arange(300) % 20)
+    checked = reviewed(frame, target="y", selection={"weights": "w"}, scheme=AUTOMATIC)
+    assert (checked.scheme.key, checked.scheme.by) == ("grouped", "psu")
+    assert [each.name for each in checked.problem.inputs] == ["x"]
+
+
+def test_another_wave_of_a_survey_has_not_shifted(tmp_path):
+    first, second = (survey(1500, seed) for seed in (0, 1))
+    first, second = (each.assign(w=np.where(each.x > 0, 5, 1)) for each in (first, second))
+    analysis = analysed(InProcess(), first, selection={"weights": "w"})
+    assert "drift" not in [
+        each.code for each in on_other_rows(analysis, second, tmp_path).run.findings
+    ]
+
+
+def test_refresh_keeps_a_sound_model_that_is_weighted_and_corrected(tmp_path):
+    old, new = (members(800, seed, month=seed + 1).assign(w=survey(800, seed).w) for seed in (0, 1))
+    plan = table_plan()
+    plan = replace(plan, selection=edits.with_weights(plan.selection, "w"))
+    project = first_month(old, tmp_path / "members.csv", plan)
+    project = replace(project, plan=project.plan.with_prevalence(0.02))
+    advice = next_month(project, pd.concat([old, new])).advice
+    assert advice.ground == "as-good" and advice.trial.old_loss < 0.2

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding, Remedy, Severity, leave_out
+from engine.data.checks.repeats import Heeded
 from engine.data.dataset import Column
+from engine.data.groups import by_value
 from engine.data.names import name_words
+from engine.data.problem import Problem
 
 # These are matched against a name's letters alone, in lower case.
 _WEIGHT = r"(weights?|wts?|wgts?|wghts?|gewicht|poids|peso|gewichten)"
@@ -37,6 +41,8 @@ _OF_THINGS = {
     *("height", "hgt", "ht", "bmi", "length", "width", "volume", "waist", "initial", "baseline"),
     *("größe", "groesse", "taille", "altura", "kg", "lb", "lbs", "grams"),
 }
+_OF_CLUSTERS = {"cluster", "psu", "sdmvpsu", "upm", "grappe", "conglomerado", "klumpen"}
+_FEWEST_CLUSTERS = 16  # Fewer may be numbered within strata, or be segments.
 _MOST_OFFERED = 2
 _UNEVEN = 0.5  # The effective size's share of the rows, under which a few weights dominate.
 
@@ -92,6 +98,37 @@ class ZeroWeights(Finding, code="weights", variant="zero"):
     @property
     def why(self) -> str:
         return "Such a row counts for nothing in fitting or in any score."
+
+
+@dataclass(frozen=True)
+class GroupedClusters(Heeded, code="weights", variant="clusters"):
+    clusters: int
+
+    @property
+    def reason(self) -> str:
+        return f"the survey's rows come from {self.clusters:,} clusters"
+
+    @property
+    def seen(self) -> str:
+        return f"{words.named(self.columns)} names the survey's {self.clusters:,} clusters."
+
+    @property
+    def why(self) -> str:
+        return "Each is kept in one fold, and counts as one unit in the intervals."
+
+
+def survey_clusters(problem: Problem) -> tuple[str, Array] | None:
+    """Return the column that is named as a weighted survey's clusters, and each row's cluster."""
+    weights = problem.sampling_weights
+    if weights is None or not np.ptp(weights):
+        return None
+    for column in problem.columns:
+        is_named = _letters(column).removesuffix("id") in _OF_CLUSTERS
+        if is_named and column.name not in problem.selection.insisted:
+            members = by_value(column, problem.rows)
+            if _FEWEST_CLUSTERS <= len(np.unique(members)) <= len(problem) / 2:
+                return column.name, members
+    return None
 
 
 def _letters(column: Column) -> str:

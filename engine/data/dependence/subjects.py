@@ -31,7 +31,7 @@ def find_subjects(problem: Problem) -> Subjects | None:
     """Return only the likeliest column, since others would mostly tell the same subjects."""
     candidates = []
     for column in problem.columns:
-        found = _members(column, problem)
+        found = column.name != problem.selection.weights and _members(column, problem)
         if found and column.blank[problem.rows].mean() <= 0.2:
             rank = is_named_as_id(column.name), groups.repeated_share(found[0])
             candidates.append((rank, column, *found))
