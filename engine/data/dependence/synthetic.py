@@ -27,7 +27,12 @@ _PAIRS_A_ROUND, _MOST_ROUNDS = 30_000_000, 12
 def find_synthetic(problem: Problem, control: Control) -> Array | None:
     """Return whether each row is a blend of two others, or None if no class has such rows."""
     selection = problem.selection
-    unfit = {selection.weights, *selection.left_out, *selection.excluded, *parents(problem.outcomes)}
+    unfit = {
+        selection.weights,
+        *selection.left_out,
+        *selection.excluded,
+        *parents(problem.outcomes),
+    }
     columns = measures([c for c in problem.columns if c.name not in unfit], problem.rows)
     codes = np.flatnonzero(problem.counts >= _FEWEST_REAL + _FEWEST_FOUND)
     if len(columns) < 2 or len(codes) < 2:

@@ -17,6 +17,7 @@ from engine import workflows
 from engine.common.table import Table
 from engine.data.selection import ColumnSet
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.studies import rank_drivers
 from engine.jobs.control import Control
 from engine.profiling.summary_table import summary_table
 from engine.reporting import exports
@@ -142,3 +143,13 @@ def test_counts_and_methods_say_how_they_are_weighted():
     text = " ".join(methods(analysis))
     assert "sampling weights in “w”" in text and "prevalence of 2%" in text
     assert "neither weighted" not in text
+
+
+def test_drivers_are_found_under_weights_and_groups_together():
+    frame = survey().assign(site=np.arange(300) % 30)
+    plan = {"selection": {"weights": "w"}, "scheme": Scheme("grouped", 3, by="site")}
+    analysis = analysed(InProcess(), frame, target="y", **plan)
+    study = workflows.study(
+        "importance", ResultSelection(analysis, "logistic"), InProcess(), Control()
+    )
+    assert rank_drivers(study)[0].columns == ("x",)
