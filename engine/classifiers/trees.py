@@ -88,10 +88,11 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
         tol=2e-4 * (shape.classes - 1) * rarity(task.sample.class_totals),
         random_state=task.seed,
     )
+    X = _binned(task, boosting.max_bins) if task.sample.is_weighted else task.X
     if split:
         train, test = map(task.sample.take, split)
         boosting.fit(
-            task.X[split.train],
+            X[split.train],
             train.y_true,
             train.weights,
             X_val=task.X[split.test],
@@ -99,8 +100,22 @@ def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
             sample_weight_val=test.weights,
         )
     else:
-        boosting.fit(task.X, task.y_true, task.sample.weights)
+        boosting.fit(X, task.y_true, task.sample.weights)
     return Compiled(boosting.predict_proba, lambda: from_boosting(boosting))
+
+
+def _binned(task: FitTask, count: int) -> Array:
+    """Move each cell to the nearest of so many weighted quantiles of its column.
+
+    scikit-learn then cuts midway between those. Its own weighted binning takes several times as
+    long as the whole fit.
+    """
+    X = task.X.copy()
+    for values in X.T:
+        if len(np.unique(values)) > count:
+            kept = np.unique(task.sample.quantiles(values, (np.arange(count) + 0.5) / count))
+            values[:] = kept[np.searchsorted((kept[1:] + kept[:-1]) / 2, values)]
+    return X
 
 
 def _stopping_split(task: FitTask) -> Split | None:

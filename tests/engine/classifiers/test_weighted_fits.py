@@ -110,3 +110,11 @@ def test_censoring_is_estimated_from_the_training_rows_alone():
     training = work.training(np.arange(4))
     assert training.rows.tolist() == [0, 2, 3]
     assert training.sample.weights == pytest.approx([0.75, 1.125, 1.125])
+
+
+def test_boosting_that_stops_early_follows_the_weighted_share():
+    columns, y_true, weights = survey(4000)
+    sample = Sample(y_true, 2).weighted_by(weights)
+    found = chances("boosting", columns, sample, columns)
+    assert sample.mean(found) == pytest.approx(sample.class_shares[1], abs=0.01)
+    assert np.corrcoef(found, expit(columns[0].values - np.log(3)))[0, 1] > 0.9
