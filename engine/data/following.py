@@ -123,3 +123,16 @@ def too_few_followed(follow_up: FollowUp, step: Step) -> TooFewFollowed | None:
     times, limit = follow_up.times, follow_up.limit
     followed = int(np.count_nonzero(times >= limit))
     return TooFewFollowed(followed, len(times), limit, follow_up.longest_limit, step.time_unit)
+
+
+@dataclass(frozen=True)
+class CutOffNeeded(Finding, code="short-follow-up", variant="cut-off"):
+    @property
+    def seen(self) -> str:
+        return "The history runs to the end of the new log, so no follow-up is left to score."
+
+    @property
+    def why(self) -> str:
+        return (
+            "To score these rows, predict with an earlier cut-off (on the command line, --as-of)."
+        )

@@ -10,7 +10,7 @@ from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding, Severity
 from engine.data.dataset import Column, Dataset, Notation
-from engine.data.following import event_position
+from engine.data.following import CutOffNeeded, event_position
 from engine.data.reading.conform.table import ConformedTable, conform_table
 from engine.data.schema import ColumnSchema
 from engine.data.steps.categories import as_trained_kind
@@ -72,8 +72,18 @@ def apply_recipe(required: RequiredColumns) -> PreparedRows:
     explaining = (OutdatedStep, OutsideFilter)  # These account for the others.
     findings.sort(key=lambda each: [not isinstance(each, kind) for kind in explaining])
     target = stage.column(required.recipe.target) if required.has_target else None
+    if event and _lacks_cut_off(required, event):
+        target, event = None, None
+        findings.append(CutOffNeeded())
     used = tuple(column.name for column in map(required.find, required.of_inputs.sources) if column)
     return PreparedRows(dataset, inputs, target, outside, used, tuple(findings), event)
+
+
+def _lacks_cut_off(required: RequiredColumns, event: EventOutcome) -> bool:
+    """Whether follow-up began on a day that a history does not stop at in a new log."""
+    assert isinstance(event.step, EventWithin)
+    days = {each.as_of for each in required.recipe.joins.values() if isinstance(each, History)}
+    return not required.as_of and any(each.day not in days for each in event.step.landmarks)
 
 
 def _require_columns(required: RequiredColumns) -> None:

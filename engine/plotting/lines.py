@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from engine.common.arrays import Array
+from engine.plotting.at_risk import draw_at_risk, make_room
 from engine.plotting.page import DASHED, ChartPage, Range, Rect, add_grid, ticks
 from engine.plotting.shapes import Lines, Series, Style
 from engine.plotting.text_metrics import height_of, shortened, width_of, wrapped
@@ -118,6 +119,9 @@ class Legend:
 def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
     """Return the axes, and the marker if the chart has one."""
     style, area = page.style, replace(page.area)
+    if chart.at_risk_times:
+        make_room(area, chart, style.size)
+    whole_right = area.right
     x_range = chart.x_range or _span([each.x for each in chart.series], 0.02)
     y_range = chart.y_range or _span(
         [y for s in chart.series for y in (s.y, *(s.band or ()))], 0.08
@@ -125,7 +129,7 @@ def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
     _, y_names = ticks(y_range, area.height / (3.5 * style.size))
     beside = max(width_of(name, style.size) for name in y_names) + 0.9 * style.size
     place = _legend_place(chart, area, beside, style, (x_range, y_range))
-    reach = page.area.right - area.right
+    reach = whole_right - area.right
     plot, x_label, y_label = _plot_area(area, chart, beside, style.size, reach)
     if reach and place and place[0].height > plot.height + 1.5 * style.size:  # It is in the way.
         plot, x_label, y_label = _plot_area(area, chart, beside, style.size)
@@ -140,6 +144,8 @@ def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
     # A hair beyond the range, so that a curve along the edge is drawn whole.
     pad = 0.008 * np.array([-1, 1])
     axes.set(xlim=x_range + pad * np.ptp(x_range), ylim=y_range + pad * np.ptp(y_range))
+    if chart.at_risk_times:
+        draw_at_risk(page, axes, plot, chart)
     if not chart.square:
         add_grid(axes, "y", style)
     _draw_zones(axes, chart, plot.width / np.ptp(x_range), style)

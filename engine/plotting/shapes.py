@@ -116,6 +116,7 @@ class Series:
     in_legend: bool = True
     pattern: int | None = None  # Which line style it has in greyscale. None goes by its place.
     interval: str = ""  # Of the score in the note, for a legend that is to show it.
+    at_risk: tuple[int, ...] = ()  # The rows at each of the chart's `at_risk_times`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +136,7 @@ class Lines:
     points: bool = False
     reading: str = ""
     marker_caption: str = ""  # The part of the caption that goes if the marker does.
+    at_risk_times: tuple[float, ...] = ()
 
     def table(self) -> Table:
         def joined(parts: list[Array]) -> Array:

@@ -13,7 +13,7 @@ from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.new_data import ClassMapping, TrainingRows, UnknownClass
 from engine.data.checks.results import SomeTrainingRows, UncountedGroups, WorseThanValidated
 from engine.data.dataset import Column
-from engine.data.following import TooFewFollowed
+from engine.data.following import CutOffNeeded, TooFewFollowed
 from engine.data.groups import row_digests
 from engine.data.logs.timeline import LATEST_KNOWN
 from engine.data.names import match_label
@@ -290,7 +290,7 @@ def _judge(
 
 def _require_outcomes(predictions: Predictions, classes: ClassMap) -> None:
     card = predictions.card
-    for short in (each for each in predictions.findings if isinstance(each, TooFewFollowed)):
+    for short in (e for e in predictions.findings if isinstance(e, TooFewFollowed | CutOffNeeded)):
         raise InputError(f"{words.quoted(predictions.dataset.name)} is no test. {short.message}")
     if not any(_classes(predictions, classes).values()):
         raise InputError(

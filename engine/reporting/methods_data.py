@@ -34,8 +34,25 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         count = words.counted(len(texts), "step")
         yield f"The table was first prepared in {count}: {steps}."
     yield from _log_sentences(problem, analysis)
+    yield from _follow_up_sentences(problem)
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."
+
+
+def _follow_up_sentences(problem: Problem) -> Iterator[str]:
+    if (follow_up := problem.follow_up) is None:
+        return
+    yield (
+        f"By the limit, {words.counted(int(follow_up.has_event.sum()), 'row')} had the event and "
+        f"{int(follow_up.is_censored.sum()):,} had been censored. The others were weighted by the "
+        "inverse of their Kaplan–Meier probability of remaining uncensored, which assumes "
+        "independent censoring. For fitting, it was estimated from the training rows alone."
+    )
+    if competing := int(follow_up.has_competing_event.sum()):
+        yield (
+            f"A competing event came first in {words.counted(competing, 'row')}, which counted as "
+            "not having the event, so risks are cumulative incidences (Aalen–Johansen)."
+        )
 
 
 def _log_sentences(problem: Problem, analysis: Analysis) -> Iterator[str]:

@@ -49,6 +49,10 @@ class FollowUp:
         return (self.endings == Ending.EVENT) & (self.times <= self.limit)
 
     @property
+    def has_competing_event(self) -> Array:
+        return (self.endings == Ending.COMPETING) & (self.times <= self.limit)
+
+    @property
     def is_censored(self) -> Array:
         """Whether a row left before the limit, so that its outcome is not known."""
         is_early = self.times < self.limit if self.ends_at_limit else self.times <= self.limit

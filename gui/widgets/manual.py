@@ -18,6 +18,7 @@ PAGES = (
         "comparing",
         "explain",
         "weights",
+        "follow-up",
         "predicting",
         "monthly",
         "publishing",

@@ -13,6 +13,7 @@ from engine.evaluation.added_value import main_comparison
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts import comparing, curves, roc, studies
+from engine.reporting.charts.risk_over_time import has_follow_up, risk_over_time
 from engine.reporting.results import (
     added_value,
     diagnosis,
@@ -142,6 +143,9 @@ _ENTRIES = (
             "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
             "show where the rows lie.",
             curves.calibration, _any_probability, option=ONE_CLASS),
+    ChartSpec("risk-over-time", "Risk over time", "more",
+            "The further apart the curves, the better the predictions sort high risk from low.",
+            risk_over_time, has_follow_up),
     ChartSpec("against-threshold", "Scores against threshold", "more",
             "A stricter threshold trades rows found for fewer false alarms.",
             curves.against_threshold, option=ONE_CLASS),

@@ -16,7 +16,10 @@ from engine.data.steps.history import make_history
 from engine.data.steps.rename import Rename
 from engine.data.steps.stage import Stage
 from engine.evaluation.analysis import Analysis
+from engine.reporting.charts.catalogue import chart_of
+from engine.reporting.methods import methods
 from engine.reporting.results.rows import cell_rows
+from engine.reporting.selection import ResultSelection
 from engine.storage.project_file import open_project, save_project
 from engine.validation.edits import add_step
 from engine.validation.plan import Plan
@@ -145,3 +148,12 @@ def test_a_test_that_ends_too_soon_is_refused(analysis, pool, tmp_path):
     cohort(seed=1, longest=600).to_csv(tmp_path / "other.csv", index=False)
     with pytest.raises(InputError, match="too few"):
         separate_test_on(analysis, tmp_path / "other.csv", pool)
+
+
+def test_the_chart_has_each_thirds_own_risk_and_numbers_at_risk(analysis):
+    chart = chart_of("risk-over-time", ResultSelection(analysis))
+    frame = cohort().iloc[analysis.run.folds.rows].assign(score=analysis.leader.scored.scores(1))
+    high = frame.nlargest(133, "score")
+    assert chart.series[0].y[-1] == pytest.approx(aalen_johansen(high, 1000))
+    assert chart.series[0].at_risk == tuple((high.days >= t).sum() for t in range(0, 1001, 200))
+    assert "Aalen–Johansen" in " ".join(methods(analysis))
