@@ -105,8 +105,8 @@ class TooFewFollowed(Finding, code="short-follow-up"):
     @property
     def seen(self) -> str:
         return (
-            f"{self.followed:,} of {words.counted(self.rows, 'row')} were followed as far as "
-            f"{duration_text(self.limit, self.unit)}, which is too few to tell the risk by then."
+            f"Follow-up reaches {duration_text(self.limit, self.unit)} in {self.followed:,} of "
+            f"{words.counted(self.rows, 'row')}, which is too few to tell the risk by then."
         )
 
     @property

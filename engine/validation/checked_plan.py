@@ -11,6 +11,7 @@ from engine.common.errors import InputError
 from engine.data.checks.catalogue import check_columns, check_rest
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding
+from engine.data.checks.follow_up import LooksLikeFollowUp, follow_up_pair
 from engine.data.checks.repeats import Drifting, GroupColumn
 from engine.data.checks.transposed import cases_in_columns
 from engine.data.dataset import Column, Dataset
@@ -51,9 +52,12 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
         unchecked = build_problem(dataset, with_first_target(dataset, plan.selection))
     except NoTarget:
         raise
-    except ContinuousTarget:
+    except ContinuousTarget as continuous:
         if not plan.selection.steps and (turned := cases_in_columns(dataset)):
             return _needing_transposition(dataset, plan, turned)
+        if (pair := follow_up_pair(dataset)) and pair.time == plan.selection.target:
+            offer = LooksLikeFollowUp(pair.status, columns=(pair.time,))
+            raise ContinuousTarget(f"{continuous} {offer.message}") from None
         raise
     unchecked.sample  # noqa: B018  (bad weights are refused before any check)
     unchecked = replace(unchecked, counts_rows_alike=True)

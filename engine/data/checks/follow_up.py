@@ -88,7 +88,8 @@ def follow_up_pair(dataset: Dataset, target: str = "") -> EventWithin | None:
         and 2 <= len(np.unique(column.values[~column.blank])) <= _MOST_ENDINGS
     ]
     dates = [column for column in dataset.columns if column.kind == "date"]
-    for status in sorted(statuses, key=lambda column: column.name != target):
+    statuses.sort(key=lambda c: (named.isdisjoint(name_words(c.name)), c.name != target))
+    for status in statuses:
         told = {word for name in (status.name, *status.levels) for word in name_words(name)}
         is_status = not told.isdisjoint(named)
         is_event = not told.isdisjoint(_EVENT_WORDS | _DEATH_WORDS | _FOLLOWED_WORDS)
@@ -112,18 +113,19 @@ def _has_many_values(column: Column) -> bool:
 
 
 def find_follow_up(context: CheckContext) -> Iterator[Finding]:
-    """Offer the step where the target is the status or the time. An end date is left out."""
+    """Offer the step. Where the target is the status, an end date is left out."""
     problem = context.problem
     target = problem.selection.target
-    step = None if problem.follow_up else follow_up_pair(problem.dataset, target)
-    if step is None or target not in step.reads:
+    has_step = any(isinstance(each, EventWithin) for each in problem.selection.steps)
+    step = None if has_step else follow_up_pair(problem.dataset, target)
+    if step is None:
         return
-    is_input = any(column.name == step.time for column in problem.inputs)
+    is_input = target == step.status and any(column.name == step.time for column in problem.inputs)
     yield LooksLikeFollowUp(
         step.status,
         columns=(step.time,),
         remedies=(add_steps("Predict the event within a time", step),),
-        severity=Severity.WARNING,
+        severity=Severity.WARNING if target in step.reads else Severity.ADVICE,
         leaves_out=bool(step.start) and is_input and not context.insisted(step.time),
     )
 

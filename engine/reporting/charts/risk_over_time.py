@@ -50,7 +50,7 @@ def risk_over_time(selection: ResultSelection) -> Lines:
         x_label,
         "Cumulative risk of the event",
         series[::-1],
-        "Predicted risk",
+        "Observed, by predicted risk",
         x_range=(0, limit),
         y_range=(0, min(1.0, 1.15 * max(each.y.max() for each in series)) or 1),
         at_risk_times=tuple(marks.tolist()),

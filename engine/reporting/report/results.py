@@ -24,7 +24,7 @@ from engine.stats.metrics import METRICS, Metric
 from engine.validation.schemes import describe
 
 _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
-_OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve")
+_OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve", "risk-over-time")
 _PLACED = ("intervals", "pairwise", "clinical", "sample-size", *_OF_TWO_CLASSES)
 _MOST_PAIRS = 10
 _MOST_FIELDS = 16

@@ -51,6 +51,7 @@ def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
     """Offer to cut a plan's target, which is a continuous measure, into classes."""
 
     def show(context: "FormContext") -> None:
+        from engine.data.checks.follow_up import follow_up_pair
         from gui.dialogs.steps.column_forms import CutForm
         from gui.dialogs.steps.dialog import StepDialog, StepPosition
 
@@ -58,11 +59,19 @@ def ask_cuts(parent: QWidget, session: Session, plan: Plan, why: str) -> None:
             chosen = plan.selection
             dialog.finish(replace(plan, selection=with_kind(chosen, [chosen.target], "category")))
 
+        def follow(step: Step) -> None:
+            dialog.reject()
+            _open(parent, session, plan, place.position, type(step), step.reads, None)
+
         as_they_are = parts.button(
             "These numbers are classes", keep, "Take each number as a class of its own."
         )
         form, place = CutForm(context, why=why), StepPosition(plan, len(plan.selection.steps))
-        dialog = StepDialog(parent, "Cut into classes", form, place, (as_they_are,))
+        others = [as_they_are]
+        pair = follow_up_pair(context.stage.dataset)
+        if pair and pair.time == plan.selection.target:
+            others.append(parts.button("It is follow-up…", lambda: follow(pair), pair.tooltip))
+        dialog = StepDialog(parent, "Cut into classes", form, place, tuple(others))
         dialog.open()
         form.start()
 

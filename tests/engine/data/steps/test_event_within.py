@@ -112,9 +112,9 @@ def test_follow_up_starts_at_a_historys_cut_off(order):
     assert risk(problem) == aalen_johansen(at_risk, 1200)
 
 
-@pytest.mark.parametrize("target", ["status", "days"])
-def test_the_step_is_offered_whichever_of_the_pair_is_the_target(target):
-    frame = cohort().assign(days=lambda rows: rows.days // 200 + 1)
+@pytest.mark.parametrize("target", ["status", "days", "sex"])
+def test_the_step_is_offered_whatever_the_target(target):
+    frame = cohort().assign(days=lambda rows: rows.days // 200 + 1, sex=[0, 1] * 200)
     frame.loc[:30, "days"] = np.arange(31) % 15 + 1
     (remedy,) = codes(reviewed(frame, target=target))["follow-up"].remedies
     assert remedy.steps[0].reads == ("days", "status")
