@@ -62,6 +62,10 @@ class FollowUp:
     def _given(self) -> Array:
         return np.ones(len(self.times)) if self.sampling_weights is None else self.sampling_weights
 
+    def mean(self, values: Array) -> float:
+        """Average what is known of every row, censored or not, by the sampling weights alone."""
+        return float(np.average(values, weights=self.sampling_weights))
+
     def _censoring(self) -> tuple[Array, Array, Array]:
         """Return the distinct times, each row's among them, and the chance of outlasting each."""
         times, step = np.unique(self.times, return_inverse=True)

@@ -66,7 +66,7 @@ class Sample:
     def with_class_shares(self, shares: Array) -> "Sample":
         """Weight each class so that it has this share."""
         factors = np.nan_to_num(ratio(shares, self.class_shares))
-        return self.weighted_by(self.weighed(factors[self.y_true]))
+        return replace(self, follow_up=None).weighted_by(self.weighed(factors[self.y_true]))
 
     @classmethod
     def unlabelled(cls, n_rows: int, groups: Array | None = None) -> "Sample":

@@ -326,6 +326,8 @@ def observed_expected(scored: ScoredSample) -> Score:
     if risks is None:
         return UNDEFINED
     observed, expected = sample.sum(risks.hits), sample.sum(risks.y_prob)
+    if sample.follow_up and expected:  # A censored row's predicted risk is known, so it counts.
+        expected = sample.total * sample.follow_up.mean(risks.y_prob)
     if not expected:
         return UNDEFINED
     value = observed / expected

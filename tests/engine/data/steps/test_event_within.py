@@ -20,6 +20,7 @@ from engine.reporting.charts.catalogue import chart_of
 from engine.reporting.methods import methods
 from engine.reporting.results.rows import cell_rows
 from engine.reporting.selection import ResultSelection
+from engine.stats.metrics import METRICS
 from engine.storage.project_file import open_project, save_project
 from engine.validation.edits import add_step
 from engine.validation.plan import Plan
@@ -123,6 +124,12 @@ def test_the_step_is_offered_whatever_the_target(target):
 @pytest.fixture(scope="module")
 def analysis(pool):
     return analysed(pool, cohort(), target="event", selection={"steps": (STEP,)})
+
+
+def test_observed_over_expected_counts_the_predictions_of_censored_rows(analysis):
+    leader = analysis.leader
+    expected = aalen_johansen(cohort(), 1000) / leader.scored.probabilities[:, 1].mean()
+    assert leader.value(METRICS["observed_expected"]) == pytest.approx(expected)
 
 
 def test_a_censored_row_is_no_mistake(analysis):
