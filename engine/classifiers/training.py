@@ -93,7 +93,7 @@ def rarity(class_totals: Array) -> float:
 def relevance(X: Array, sample: Sample) -> Array:
     """Return η² for each column: the share of its variance that lies between the classes."""
     members = sample.weighed(np.eye(sample.y_true.max() + 1, dtype=X.dtype)[:, sample.y_true])
-    centred = X - np.average(X, axis=0, weights=sample.weights)
+    centred = X - sample.weighed(X.T).sum(axis=1) / sample.total
     sizes = np.maximum(members.sum(axis=1), 1e-12)
     between = ((members @ centred) ** 2 / sizes[:, None]).sum(axis=0)
     return between / np.maximum(np.einsum("ji,ij->j", sample.weighed(centred.T), centred), 1e-12)
