@@ -1,3 +1,5 @@
+from engine.validation.edits import with_target
+from gui.dialogs.steps.asking import ask_cuts
 from tests.follow_up_support import aalen_johansen, cohort
 
 
@@ -17,3 +19,14 @@ def test_the_offer_opens_a_form_that_shows_the_risk_and_makes_the_target(user):
     user.only("logistic")
     user.click("Run")
     assert user.names[0].startswith("Logistic")
+
+
+def test_a_time_that_is_chosen_as_the_target_leads_to_the_form(user):
+    user.open(cohort())
+    plan = with_target(user.session.plan, "days")
+    ask_cuts(user.window, user.session, plan, "")
+    user.settle()
+    user.click("It is follow-up…")
+    user.click("Add the step")
+    user.wait(lambda: user.session.plan.selection.target == "event")
+    assert user.session.plan.selection.steps[0].reads == ("days", "status")
