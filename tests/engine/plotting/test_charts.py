@@ -12,6 +12,7 @@ from PIL import Image
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice
+from engine.data.steps.event_within import EventWithin
 from engine.jobs.control import Control
 from engine.plotting.drawing import draw
 from engine.plotting.export import export_chart, figure_of, image_of
@@ -26,6 +27,7 @@ from engine.stats.metrics import AUC
 from engine.validation.plan import Scheme
 from engine.validation.studies.curves import complexity_curve, learning_curve
 from engine.validation.studies.importance import importance
+from tests.follow_up_support import cohort
 from tests.support import AWKWARD, analysed, blobs, people, reviewed, skip_without
 
 COLUMN = PRESETS["Journal column"]
@@ -87,10 +89,18 @@ def test_every_chart_of_twelve_classifiers_is_tidy_and_has_numbers(crowded, pres
     charts = list(all_charts(crowded))
     assert {exhibit.key for _, exhibit, _ in charts} == {
         k for k, e in CHART_SPECS.items() if not e.is_table and e.tab != "sets"
-    }
+    } - {"risk-over-time"}
     for _, _, chart in charts:
         assert_tidy(chart, PRESETS[preset])
         assert len(chart.table().texts()) > 2
+
+
+def test_the_risk_over_time_is_tidy_with_its_numbers_at_risk(pool):
+    steps = (EventWithin("days", "status", 1000),)
+    analysis = analysed(pool, cohort(), target="event", selection={"steps": steps})
+    chart = CHART_SPECS["risk-over-time"].build(ResultSelection(analysis))
+    for preset in PRESETS.values():
+        assert_tidy(chart, preset)
 
 
 @pytest.mark.parametrize("name", ["age", "plan", "spend", "day", "kind", "left"])

@@ -16,6 +16,7 @@ from pytest import approx
 from engine import workflows
 from engine.common.table import Table
 from engine.data.selection import ColumnSet
+from engine.data.steps.event_within import EventWithin
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.studies import rank_drivers
 from engine.jobs.control import Control
@@ -31,6 +32,7 @@ from engine.reporting.selection import ResultSelection
 from engine.reporting.slides import slides_of
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Scheme
+from tests.follow_up_support import cohort
 from tests.support import InProcess, analysed, project_of, rethought, reviewed
 
 CHARTS_ALIKE = {"column-sets", "settings", "mistakes", "always-wrong"}  # Of choices, or of rows.
@@ -90,7 +92,18 @@ def test_every_score():
     assert not [k for k, m in METRICS.items() if weighted.value(m) == approx(plain.value(m))]
 
 
-@pytest.mark.parametrize("key", CHART_SPECS)
+def test_the_risk_over_time():
+    frame = cohort().assign(w=lambda rows: 1 + 3 * (rows.status == 1))
+    steps, risks = (EventWithin("days", "status", 1000),), []
+    for weights in ("w", ""):
+        selection = {"steps": steps, "weights": weights, "excluded": ("w",)}
+        analysis = analysed(InProcess(), frame, target="event", selection=selection)
+        chart = CHART_SPECS["risk-over-time"].build(ResultSelection(analysis))
+        risks.append(np.array([each.y[-1] for each in chart.series]))
+    assert (risks[0] > risks[1] + 0.05).all()
+
+
+@pytest.mark.parametrize("key", sorted(CHART_SPECS.keys() - {"risk-over-time"}))
 def test_every_chart_and_table(key):
     spec = CHART_SPECS[key]
     pair = both(2) if spec.applies(both(2)[0].selection) else both(3)
