@@ -9,13 +9,22 @@ In the lambdas, `v` is the settings' values and `s` the DataShape.
 
 from dataclasses import replace
 
-from engine.classifiers import distances, least_squares, logistic, naive_bayes, network, trees
+from engine.classifiers import (
+    distances,
+    lasso,
+    least_squares,
+    logistic,
+    naive_bayes,
+    network,
+    points,
+    trees,
+)
 from engine.classifiers.entry import Choice, Classifier, Setting
 from engine.common import words
 from engine.common.errors import InputError
 
 BASELINE = "baseline"
-PLAIN_LOGISTIC = "plain-logistic"
+POINTS, SHORT, PLAIN_LOGISTIC = "points", "lasso", "plain-logistic"
 _NEW_COLUMNS = "Steps that cut or combine columns may help it."
 
 # fmt: off
@@ -49,6 +58,36 @@ _ENTRIES = (
         BASELINE, "Baseline",
         "Always answers the most frequent class: the score to beat.",
         logistic.fit_baseline, lambda v, s: 0.0, "coded", "#98a2ad",
+    ),
+    Classifier(
+        POINTS, "Points score",
+        "A few conditions with whole points, which a person can add up by hand. For two classes.",
+        points.fit_points,
+        lambda v, s: 0.1 + 2e-6 * min(s.rows, 10_000) * (s.columns + 20),
+        "unfilled", "#b8860b", "points",
+        (
+            Setting("conditions", "Most conditions", "The most lines that the card may have.",
+                    8, 1, 30),
+            Setting("points", "Most points", "The most that one condition may be worth.", 5, 1, 20),
+        ),
+        "conditions", (1, 2, 3, 4, 5, 6, 8, 10, 12),
+        too_flexible="Try fewer conditions.", too_stiff="Try more conditions.",
+    ),
+    Classifier(
+        SHORT, "Short model",
+        "Logistic regression on the fewest columns that do nearly as well, chosen by a lasso.",
+        lasso.fit_short,
+        lambda v, s: 0.15 + 1e-6 * min(s.rows, 3000) * (s.columns + 80) * (s.classes - 1),
+        "unfilled", "#5f9e00", "linear",
+        (
+            Setting("columns", "Columns", "How many columns to use. Automatic takes the fewest "
+                    "that do nearly as well as any number.", 0, 1, 1000, AUTOMATIC),
+            Setting("most", "Limit", "The most columns that it may use.", 0, 1, 1000, "none"),
+            Setting("always", "Always use", "Columns that are in it whatever they add.", "",
+                    names_columns=True),
+        ),
+        "columns", (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30),
+        too_flexible="Try a lower limit.", too_stiff="Try more columns.",
     ),
     Classifier(
         PLAIN_LOGISTIC, "Plain logistic regression",

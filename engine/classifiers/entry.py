@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.model.encoding import Encoding
 from engine.model.parts import Predictor
 from engine.model.preprocessor import MatrixFormat
 from engine.stats.sample import Sample
@@ -34,6 +37,17 @@ class FitTask:
     sample: Sample
     shape: DataShape
     seed: int
+    encoding: Encoding
+    names: tuple[str, ...]  # Of the columns that were encoded.
+
+    @property
+    def owners(self) -> Array:
+        """For each column of an X of 0/1 categories, the position of the one that it came from."""
+        return self.encoding.owners[self.encoding.preprocessor.sources("scaled")]
+
+    def positions_of(self, names: str) -> Array:
+        """Return the positions of the columns that a setting names, one on each line."""
+        return np.flatnonzero(np.isin(self.names, names.split("\n")))
 
     @property
     def y_true(self) -> Array:
@@ -57,17 +71,20 @@ class Setting:
     auto: Callable[[DataShape], SettingValue] | None = None
     options: tuple[str, ...] = ()
     search: tuple[SettingValue, ...] = ()  # What tuning tries.
+    names_columns: bool = False  # Its value is then their names, one on each line.
 
     def show(self, value: SettingValue) -> str:
         if isinstance(value, bool):
             return "on" if value else "off"
         if isinstance(value, str):
-            return value
+            return (
+                words.named(value.split("\n")) if value and self.names_columns else value or "none"
+            )
         return self.zero if self.zero and not value else words.brief(value)
 
     def allows(self, value: SettingValue) -> bool:
         if isinstance(self.default, str):
-            return value in self.options
+            return isinstance(value, str) if self.names_columns else value in self.options
         if isinstance(self.default, bool) or isinstance(value, str):
             return type(value) is type(self.default)
         if not (isinstance(self.default, float) or isinstance(value, int)):

@@ -27,13 +27,15 @@ class Training:
     sample: Sample
     encoding: Encoding
     features: Features
-    rows: Array  # Of the columns that it was made from.
+    rows: Array  # Of the columns that it was made from,
+    names: tuple[str, ...]  # and their names.
 
     @classmethod
     def of(
         cls, columns: Sequence[Column], rows: Array, sample: Sample, classes: tuple[str, ...]
     ) -> "Training":
-        return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample), rows)
+        names = tuple(column.name for column in columns)
+        return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample), rows, names)
 
 
 def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
@@ -58,7 +60,8 @@ def fit_model(entry: Classifier, changed: SettingValues, training: Training, see
     )
     predictor: Predictor = Constant(np.ones(1))
     if len(learned) > 1:
-        predictor = _fit(entry, entry.values(changed, shape), FitTask(X, sample, shape, seed))
+        task = FitTask(X, sample, shape, seed, training.encoding, training.names)
+        predictor = _fit(entry, entry.values(changed, shape), task)
     member = FittedEstimator(entry.form, predictor, learned, calibration)
     return Model(training.classes, training.encoding, (member,))
 

@@ -14,7 +14,9 @@ from engine.stats.sample import Sample
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
 # their class mix, which trees split well and fast. coded: category numbers, blanks left as NaN.
-MatrixFormat = Literal["scaled", "ranked", "coded"]
+# unfilled: as scaled, but a blank number is the mean, so that no column depends on another.
+MatrixFormat = Literal["scaled", "ranked", "coded", "unfilled"]
+_ONE_HOT = ("scaled", "unfilled")
 
 # A category's codes are shifted up, to make room for one that training never saw and for a blank.
 UNKNOWN, MISSING, N_RESERVED = 0, 1, 2
@@ -127,7 +129,7 @@ class Preprocessor:
         return None
 
     def _widths(self, form: MatrixFormat) -> list[int]:
-        return [len(ranks) - 1 if form == "scaled" else 1 for ranks in self.ranks]
+        return [len(ranks) - 1 if form in _ONE_HOT else 1 for ranks in self.ranks]
 
     def sources(self, form: MatrixFormat) -> Array:
         """Return, for each prepared column, the position of the raw input that it comes from."""
@@ -154,12 +156,12 @@ class Preprocessor:
             values[blank] = 0
             out[:, count : count + flags] = blank[:, self.flagged]
         out[:, :count] = values
-        for fill in self.fills if form != "coded" else ():
+        for fill in self.fills if form in ("scaled", "ranked") else ():
             rows = np.flatnonzero(blank[:, fill.number])
             out[rows, fill.number] = fill.estimate(values, slots, rows)
         start = count + flags
         for index, slot in enumerate(slots):
-            if form == "scaled":
+            if form in _ONE_HOT:
                 known = np.flatnonzero(slot)
                 out[known, start + slot[known] - 1] = 1
                 if (shares := self.blank_row(index)) is not None:

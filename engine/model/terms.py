@@ -56,6 +56,30 @@ class Ramps(BasisExpansion):
 
 
 @dataclass(frozen=True, eq=False)
+class PointTotal(BasisExpansion):
+    """One term: the points, added up, of the conditions that a column is at least its cut-off."""
+
+    columns: Array
+    thresholds: Array  # The cut-offs as the prepared columns have them,
+    cuts: Array  # and in the user's units. For a 0/1 column both are 0.5.
+    points: Array  # Whole numbers, for the second class. Some may be negative.
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def only(self, kept: Array) -> "PointTotal":
+        fields = self.columns, self.thresholds, self.cuts, self.points
+        return PointTotal(*(each[kept] for each in fields))
+
+    def are_met(self, X: Array) -> Array:
+        return X[:, self.columns] >= self.thresholds
+
+    def transform(self, X: Array) -> Array:
+        return self.are_met(X) @ self.points[:, None].astype(float)
+
+
+@dataclass(frozen=True, eq=False)
 class Powers(BasisExpansion):
     """Some columns, and then products of them."""
 

@@ -37,6 +37,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "expanded": (Expanded, "terms predictor"),
     "chosen": (terms.Chosen, "columns"),
     "ramps": (terms.Ramps, "plain columns knots"),
+    "point-total": (terms.PointTotal, "columns thresholds cuts points"),
     "powers": (terms.Powers, "columns centres scales factors"),
     "radial-units": (terms.RadialUnits, "columns means weights centres gamma"),
     "rotations": (terms.Rotations, "groups angles"),
