@@ -200,6 +200,7 @@ def run(project: Project, checked: CheckedPlan, pool: Pool, control: Control) ->
 def study(kind: StudyKind, selection: ResultSelection, pool: Pool, control: Control) -> Study:
     from engine.validation.studies.curves import complexity_curve, learning_curve
     from engine.validation.studies.importance import importance
+    from engine.validation.studies.optimism import optimism
 
     narrowed = selection.analysis.narrowed(selection.chosen.key).run
     choice = selection.chosen.result.choice
@@ -209,6 +210,8 @@ def study(kind: StudyKind, selection: ResultSelection, pool: Pool, control: Cont
         return complexity_curve(narrowed, choice, selection.setting, pool, control)
     if kind == "learning":
         return learning_curve(narrowed, choice, pool, control)
+    if kind == "optimism":
+        return optimism(narrowed, choice, pool, control)
     return importance(narrowed, choice, pool, control)
 
 

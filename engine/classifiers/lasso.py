@@ -116,7 +116,7 @@ def _descend(
     targets = _targets(sample)[:, :, None]
     shares = (sample.weighed(np.ones(len(X))) / sample.total).astype(np.float32)
     weighted = np.ascontiguousarray(X.T * shares)
-    axis, largest = np.linspace(1, 2, X.shape[1], dtype=np.float32), 1.0
+    axis: Array = np.linspace(1, 2, X.shape[1], dtype=np.float32)
     for _ in range(10):
         axis = weighted @ (X @ axis)
         largest = float(np.linalg.norm(axis)) + 1e-12
@@ -124,8 +124,9 @@ def _descend(
     step = (3.5 if sample.n_classes == 2 else 2) / max(largest, 1)
     logs = np.log(sample.class_shares + 1e-6)
     base = (np.diff(logs) if sample.n_classes == 2 else logs).astype(np.float32)
-    weights = ahead = np.zeros((X.shape[1], len(base), n_models), np.float32)
-    intercepts = np.repeat(base[:, None], n_models, axis=1)
+    weights: Array = np.zeros((X.shape[1], len(base), n_models), np.float32)
+    ahead = weights
+    intercepts: Array = np.repeat(base[:, None], n_models, axis=1)
     for count in range(_STEPS):
         errors = (_chances(X, ahead, intercepts) - targets).reshape(len(X), -1)
         moved = shrink(ahead - step * (weighted @ errors).reshape(ahead.shape), step)

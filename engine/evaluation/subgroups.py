@@ -55,19 +55,23 @@ def leading_metric(analysis: Analysis) -> Metric:
     return ACCURACY if analysis.positive is None else AUC
 
 
-def subgroups_of(analysis: Analysis, evaluation: Evaluation, name: str) -> list[Subgroup]:
+def subgroups_of(
+    analysis: Analysis, evaluation: Evaluation, name: str, each_value: bool = False
+) -> list[Subgroup]:
     """Divide by a column. Each row counts as first held out, and at the threshold of all rows."""
     run, once = analysis.run, evaluation.sample.once
     threshold = Threshold("fixed", evaluation.cut) if evaluation.threshold else None
     rows = run.problem.rows[run.folds.rows[once]]
-    edges = dict(run.plan.bands).get(name, ())
+    edges = () if each_value else dict(run.plan.bands).get(name, ())
     return [
         Subgroup(label, once[inside], Evaluation(evaluation.scored.within(once[inside]), threshold))
-        for label, inside in _members(run.problem.column(name), rows, edges)
+        for label, inside in _members(run.problem.column(name), rows, edges, each_value)
     ]
 
 
-def _members(column: Column, rows: Array, edges: tuple[float, ...]) -> list[tuple[str, Array]]:
+def _members(
+    column: Column, rows: Array, edges: tuple[float, ...], each_value: bool
+) -> list[tuple[str, Array]]:
     values = column.floats(rows)
     blank = np.isnan(values)
     distinct, counts = np.unique(values[~blank], return_counts=True)
@@ -75,7 +79,7 @@ def _members(column: Column, rows: Array, edges: tuple[float, ...]) -> list[tupl
         band = np.searchsorted(np.unique(edges), values, side="right")
         names = Cut(column.name, edges).levels
         groups = [(name, (band == index) & ~blank) for index, name in enumerate(names)]
-    elif column.is_coded or len(distinct) <= _MOST_DISTINCT_NUMBERS:
+    elif each_value or column.is_coded or len(distinct) <= _MOST_DISTINCT_NUMBERS:
         kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_SUBGROUPS]])
         groups = [(column.label(value), values == value) for value in kept]
         groups.append(("(all others)", ~blank & ~np.isin(values, kept)))

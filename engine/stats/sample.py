@@ -18,6 +18,8 @@ from engine.stats.intervals import Estimate, Interval, Z, wilson
 from engine.stats.splits import Split
 
 FEWEST_GROUPS = 8  # That hold a class, before anything is recommended.
+FEWEST_CENTRES, _MOST_CENTRES = 3, 60
+_CENTRE_ROWS = 10  # Of each of two classes.
 _MOST_BLOCKS = 1000
 _ALIKE = 1e-9  # Weights that differ by less than this share are equal.
 _WEIGHT_PLACES = 12  # So that weights in other units give the very same fits.
@@ -275,11 +277,25 @@ class Sample:
         return np.bincount(self._cells[1], minlength=self.n_classes)
 
     @cached_property
+    def has_centres(self) -> bool:
+        """Whether most rows are in groups that are each large and mixed enough to be a test."""
+        if not self.is_grouped or not FEWEST_CENTRES <= self.n_units <= _MOST_CENTRES:
+            return False
+        rows = replace(self, weights=None).take(self.once)
+        counts = rows.counts_by(self.unit_ids[self.once], self.n_units)
+        is_centre = (counts >= _CENTRE_ROWS).sum(axis=1) > 1
+        is_spread = (np.count_nonzero(counts, axis=0) >= FEWEST_CENTRES) | ~counts.any(axis=0)
+        is_most = 2 * counts[is_centre].sum() > self.n_rows
+        return bool(is_centre.sum() >= FEWEST_CENTRES and is_most and is_spread.all())
+
+    @cached_property
     def class_with_too_few_groups(self) -> int | None:
         """The class with the fewest groups, among those whose rows crowd into too few.
 
-        A class that simply has few rows is not among them.
+        A class that simply has few rows is not among them. Centres each hold a whole test.
         """
+        if self.has_centres:
+            return None
         n_units = self.units_per_class
         is_crowded = self.class_counts >= 2 * n_units
         scarce = np.flatnonzero(is_crowded & (n_units > 0) & (n_units < FEWEST_GROUPS))

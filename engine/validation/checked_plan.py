@@ -74,7 +74,10 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
             problem, left_out = automatic.without_column(problem, GroupColumn, scheme.by)
             findings += left_out
         _require_inputs(problem, scheme)
-        folds = make_folds(scheme, sample or _named_sample(problem, scheme, control), plan.seed)
+        sample = sample or _named_sample(problem, scheme, control)
+        if scheme.key == "grouped" and sample.has_centres and sample.n_units <= scheme.folds:
+            scheme = replace(scheme, folds=sample.n_units, repeats=1)  # One centre at a time.
+        folds = make_folds(scheme, sample, plan.seed)
     except InputError as refusal:
         error = str(refusal)
     groups = folds.groups if folds else None

@@ -103,6 +103,8 @@ class TestDesign:
         """Return some of the predictions, each of a different row, as one test."""
         sample = self.sample.one_test(entries)
         groups = None if self.folds.groups is None else sample.groups  # Periods are not kept.
+        if self.sample.has_centres and sample.n_units == 1:
+            groups = None  # Within one centre, its rows are what varies.
         return TestDesign.of(one_test(len(sample), groups), sample)
 
     @property

@@ -10,18 +10,22 @@ import numpy as np
 
 from engine.common.table import Table
 from engine.evaluation.added_value import main_comparison
+from engine.evaluation.centres import RATIO, SLOPE, has_centres
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart, marked_out_of_date
 from engine.reporting.charts import comparing, curves, roc, studies
 from engine.reporting.charts.risk_over_time import has_follow_up, risk_over_time
 from engine.reporting.results import (
     added_value,
+    centres,
     diagnosis,
+    optimism,
     rows,
     subgroups,
     tables,
 )
 from engine.reporting.selection import ResultSelection
+from engine.validation.studies.optimism import can_be_corrected
 from engine.validation.studies.study import StudyKind
 
 Tab = Literal["first", "sets", "classes", "more", "fit", "importance", "rows", "subgroups"]
@@ -95,6 +99,10 @@ def _has_sets(selection: ResultSelection) -> bool:
 
 def _any_probability(selection: ResultSelection) -> bool:
     return any(each.scored.is_probability for each in selection.analysis.ranked)
+
+
+def _has_centre_risks(selection: ResultSelection) -> bool:
+    return has_centres(selection.analysis) and bool(selection.chosen.scored.risks)
 
 
 def _has_fold_curves(selection: ResultSelection) -> bool:
@@ -177,6 +185,11 @@ _ENTRIES = (
     ChartSpec("learning", "Learning curve", "fit",
             "If the held-out score is still rising at the right, more rows should help.",
             studies.learning, _any_fitted, study="learning"),
+    ChartSpec("optimism", "Bootstrap optimism", "fit",
+            "The AUC and calibration slope on its own rows, less what the bootstrap shows to be "
+            "optimism. Reviewers often ask for it.",
+            optimism.optimism_table, lambda f: can_be_corrected(f.chosen.result.classifier),
+            is_table=True, study="optimism"),
     ChartSpec("settings", "Settings used", "fit",
             "What each classifier ran with, and what tuning chose inside the folds.",
             lambda f: tables.settings_table(f.analysis), _any_fitted, is_table=True),
@@ -192,6 +205,18 @@ _ENTRIES = (
             "No classifier gets these rows right. Most are just hard to foresee; any class that "
             "was entered wrongly is likeliest to be near the top.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
+    ChartSpec("centres", "Each centre", "subgroups",
+            "Each centre was left out in turn. The grey line is what to expect in a new one.",
+            centres.forest, lambda f: has_centres(f.analysis)),
+    ChartSpec("centre-ratios", "Each centre's O/E", "subgroups",
+            "Observed over expected cases. Above 1, the model gave that centre too low a risk.",
+            lambda f: centres.forest(f, RATIO), _has_centre_risks),
+    ChartSpec("centre-slopes", "Each centre's slope", "subgroups",
+            "Below 1, the model's risks were too extreme in that centre.",
+            lambda f: centres.forest(f, SLOPE), _has_centre_risks),
+    ChartSpec("centre-table", "Centres, as a table", "subgroups",
+            "Each centre was left out in turn. The last line is what to expect in a new one.",
+            centres.centre_table, lambda f: has_centres(f.analysis), is_table=True),
     ChartSpec("subgroups", "Subgroups", "subgroups",
             "Scores within each value of a column. A small group has a wide interval.",
             lambda f: subgroups.subgroup_table(f.analysis, f.chosen, f.column),

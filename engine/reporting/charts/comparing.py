@@ -9,7 +9,7 @@ from engine.evaluation.subgroups import leading_metric, subgroup_columns, subgro
 from engine.plotting.shapes import COLOURS, GREY, Dot, Whiskers
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.results.added_value import classifier_name
-from engine.reporting.results.subgroups import differences_text
+from engine.reporting.results.subgroups import differences_text, fairness_text
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import METRICS
 
@@ -60,7 +60,7 @@ def subgroup_chart(selection: ResultSelection) -> Whiskers:
         f"{metric.name} with 95% interval",
         dots,
         selection.chosen.value(metric),
-        reading=test,
+        reading=f"{test} {fairness_text(analysis, parts, column)}".strip(),
     )
 
 

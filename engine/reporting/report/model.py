@@ -155,7 +155,7 @@ def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
     table = diagnosis.diagnosis_table(inputs.analysis)
     yield replace(table, fields=table.fields[:-1])  # The last is the user's next step.
-    yield from catalogue_items(selection, "learning", "complexity")
+    yield from catalogue_items(selection, "learning", "complexity", "optimism")
     if study := selection.study("learning"):
         yield diagnosis.learning_reading(study)
 

@@ -11,7 +11,13 @@ from engine.prediction import months
 from engine.prediction.separate_test import comparison_table
 from engine.reporting import statements
 from engine.reporting.charts import roc
-from engine.reporting.charts.catalogue import CHART_SPECS, ONE_CLASS, chart_names, chart_of
+from engine.reporting.charts.catalogue import (
+    BY_COLUMN,
+    CHART_SPECS,
+    ONE_CLASS,
+    chart_names,
+    chart_of,
+)
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.methods import methods as method_paragraphs
 from engine.reporting.report.data import flow_table
@@ -62,7 +68,7 @@ def results(inputs: ReportInputs) -> Iterator[SectionItem]:
         lead = f"{selection.name}, at threshold {thresholds.threshold_text(selection.chosen)}. "
         yield Paragraph(" ".join(statements.at_threshold(analysis, selection.chosen)), lead)
     yield _all_scores(selection)
-    yield from catalogue_items(selection, "per-class")
+    yield from catalogue_items(selection, "per-class", "centre-table", "centres", "centre-ratios")
     if analysis.positive is None:
         pairs = tables.confused_pairs(analysis, selection.chosen)
         yield pairs.taking(range(min(len(pairs), _MOST_PAIRS)))
@@ -146,7 +152,7 @@ def further_charts(inputs: ReportInputs) -> Iterator[SectionItem]:
 def subgroups(inputs: ReportInputs) -> Iterator[SectionItem]:
     offered = subgroup_columns(inputs.analysis.run.problem)
     names = [name for name in inputs.report_settings.subgroups if name in offered]
-    keys = [key for key, each in CHART_SPECS.items() if each.tab == "subgroups"]
+    keys = [key for key, each in CHART_SPECS.items() if each.option is BY_COLUMN]
     for name in names or offered[:_USUAL_SUBGROUPS]:
         yield from catalogue_items(replace(inputs.selection, column=name), *keys)
 

@@ -1,11 +1,13 @@
 """Tables of the scores within subgroups of the rows."""
 
 import math
+from dataclasses import replace
 
 from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, Table, table_of
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.fairness import disparities
 from engine.evaluation.subgroups import Subgroup, homogeneity, leading_metric, subgroups_of
 from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import interval_span, p_equals
@@ -28,7 +30,8 @@ def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Tab
         tested += [_INTERCEPT, _SLOPE]
     subgroups = subgroups_of(analysis, evaluation, name)
     tests = differences_text(analysis, subgroups, tested)
-    return _table(analysis, analysis.name(evaluation), name, subgroups, metrics, tests)
+    table = _table(analysis, analysis.name(evaluation), name, subgroups, metrics, tests)
+    return _ending_in_fairness(table, analysis, subgroups, name)
 
 
 def threshold_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Table:
@@ -36,7 +39,37 @@ def threshold_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Ta
     subject = analysis.name(evaluation)
     if evaluation.threshold:
         subject += f" at threshold {threshold_text(evaluation)},"
-    return _table(analysis, subject, name, subgroups_of(analysis, evaluation, name), metrics)
+    subgroups = subgroups_of(analysis, evaluation, name)
+    table = _table(analysis, subject, name, subgroups, metrics)
+    return _ending_in_fairness(table, analysis, subgroups, name)
+
+
+def _ending_in_fairness(
+    table: Table, analysis: Analysis, subgroups: list[Subgroup], name: str
+) -> Table:
+    return replace(table, note=f"{table.note} {fairness_text(analysis, subgroups, name)}".strip())
+
+
+def fairness_text(analysis: Analysis, subgroups: list[Subgroup], name: str) -> str:
+    """Say where the shares found or falsely flagged clearly differ, or else say nothing."""
+    run, positive = analysis.run, analysis.positive
+    if positive is None:
+        return ""
+    title = words.quoted(column_title(run.problem.dataset, name, run.plan.use_labels))
+    sentences = []
+    for is_of_cases, most, least in disparities(subgroups, positive):
+        verb, code = ("finds", positive) if is_of_cases else ("falsely flags", 1 - positive)
+        sentences.append(
+            f"It {verb} {words.share(most.share)} of the {words.quoted(run.problem.classes[code])} "
+            f"rows where {title} is {words.quoted(most.subgroup)}, but {words.share(least.share)} "
+            f"where it is {words.quoted(least.subgroup)}."
+        )
+    if not sentences:
+        return ""
+    return (
+        f"Fairness: the subgroups are not treated alike at this threshold. {' '.join(sentences)} "
+        "Different risks can cause that, so judge whether it is fair before you act on it."
+    )
 
 
 def differences_text(analysis: Analysis, subgroups: list[Subgroup], metrics: list[Metric]) -> str:

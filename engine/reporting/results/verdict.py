@@ -7,12 +7,15 @@ from engine.classifiers.catalogue import BASELINE
 from engine.common import words
 from engine.data.checks.finding import Remedy
 from engine.evaluation.analysis import Analysis
+from engine.evaluation.centres import has_centres
 from engine.evaluation.costs import saving_of
 from engine.evaluation.decision import Conclusion, conclusion, fall_of_leader, score_to_expect
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.intervals import FEWEST_IN_SEPARATE_TEST, FEWEST_TEST_ROWS
+from engine.evaluation.subgroups import leading_metric
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
+from engine.reporting.results.centres import new_centre_sentence
 from engine.reporting.results.thresholds import cost_words
 from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, SENSITIVITY, SPECIFICITY
@@ -63,7 +66,10 @@ def verdict(analysis: Analysis) -> Verdict:
         headline, rest = _recommendation(analysis, pick, is_grave)
         stands_alone = bool(comparison) or _is_chosen_among_rivals(analysis, pick)
         rivals = "" if comparison else _rivals(analysis, pick)
-        rest = " ".join(filter(None, [rest, rivals, _expectation(analysis, pick)]))
+        elsewhere = has_centres(analysis) and new_centre_sentence(
+            analysis, pick, leading_metric(analysis)
+        )
+        rest = " ".join(filter(None, [rest, rivals, elsewhere or _expectation(analysis, pick)]))
         if comparison:
             headline, rest = comparison, f"{figures} {headline}{rest}"
     else:

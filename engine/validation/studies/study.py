@@ -18,13 +18,16 @@ from engine.validation.runner import make_workload
 
 MOST_FOLDS = 5
 _GROUPS_IN_FOLD = 3
-StudyKind = Literal["complexity", "learning", "importance"]
+StudyKind = Literal["complexity", "learning", "importance", "optimism"]
 StudyScores = tuple[tuple[float | None, ...], ...]
 
 
 @dataclass(frozen=True)
 class Study:
-    """Scores by point (a setting's value, a number of rows, or a column) and then by fold."""
+    """Scores by point (a setting's value, a number of rows, or a column) and then by fold.
+
+    For optimism, the points are the scores, and the draws stand for the folds.
+    """
 
     kind: StudyKind
     choice: Choice
@@ -73,9 +76,13 @@ def gather(
     pool: Pool,
     control: Control,
     most_folds: int = MOST_FOLDS,
+    on_folds: bool = True,
 ) -> list[list[Any]]:
-    """Call `function(work, choice, fold, point)` in the workers, for each point and fold."""
-    folds, chosen = study_folds(run, most_folds)
+    """Call `function(work, choice, fold, point)` in the workers, for each point and fold.
+
+    A function that draws its own rows is not `on_folds`, and is called once for each point.
+    """
+    folds, chosen = study_folds(run, most_folds) if on_folds else (run.folds, [0])
     jobs = [[Job(function, (choice, fold, point)) for fold in chosen] for point in points]
     cost = fold_seconds(run.problem, replace(run.plan, tune=False), folds, choice)
     answers: dict[Job, Any] = {}
