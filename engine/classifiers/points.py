@@ -43,8 +43,8 @@ def round_cuts(values: Array, shares: Array) -> Iterator[float]:
         at = np.searchsorted(distinct, least)
         if at > 0:
             yield _roundest(distinct[at - 1], most)
-        if least == most and at + 1 < len(distinct):
-            yield _roundest(least, distinct[at + 1])
+        if (least == most or at == 0) and at + 1 < len(distinct):
+            yield _roundest(least, max(most, distinct[at + 1]))
 
 
 def _roundest(above: float, most: float) -> float:

@@ -6,6 +6,7 @@ from pytest import approx
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.points import round_cuts
 from engine.classifiers.training import Training, fit_model
+from engine.common.errors import InputError
 from engine.stats.metrics import AUC
 from engine.validation.plan import Scheme
 from tests.support import InProcess, analysed, noise, reviewed
@@ -113,6 +114,5 @@ def test_fifty_rows_of_two_thousand_noise_columns_show_nothing(key):
 
 
 def test_a_points_score_of_many_classes_says_what_to_do():
-    run = analysed(InProcess(), clinic(200, 0, 3), ["points", "lasso"], scheme=Scheme(folds=2)).run
-    errors = {each.key: each.error for each in run.results}
-    assert "for two classes" in errors["points"] and not errors["lasso"]
+    with pytest.raises(InputError, match="for two classes"):
+        fitted(clinic(200, 0, 3), "points")
