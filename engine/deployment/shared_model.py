@@ -13,7 +13,7 @@ from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Trees
 from engine.model.recipe import FittedStep, Recipe, Trace
 from engine.model.required_columns import source_schemas
-from engine.model.terms import Chosen, Powers, RadialUnits
+from engine.model.terms import Chosen, PointTotal, Powers, RadialUnits
 from engine.prediction.model_card import ModelCard
 
 _MOST_LISTED = 200
@@ -123,7 +123,7 @@ def _columns_used(predictor: Predictor, width: int) -> np.ndarray:
     match predictor:
         case Expanded(Chosen(columns), inner):
             return columns[_columns_used(inner, len(columns))]
-        case Expanded(Powers() | RadialUnits() as terms):
+        case Expanded(Powers() | RadialUnits() | PointTotal() as terms):
             return terms.columns
         case Trees():
             return np.unique(predictor.features[~predictor.is_leaf])

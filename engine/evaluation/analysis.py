@@ -1,10 +1,12 @@
 """An Analysis: a Run read with a positive class, thresholds and a score that ranks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
+from engine.data.selection import ColumnSet
 from engine.evaluation import comparison
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
@@ -56,9 +58,12 @@ class Analysis:
     def name(self, each: Evaluation | Result) -> str:
         return self.run.name(each.result if isinstance(each, Evaluation) else each)
 
-    def narrowed(self, key: str) -> "Analysis":
-        """Return it with the problem's inputs narrowed to that result's column set, if any."""
+    def narrowed(self, key: str, columns: Sequence[str] = ()) -> "Analysis":
+        """Return it with the inputs narrowed to that result's column set, or to these columns."""
         problem = self.run.problem_of(self.evaluations[key].result.choice)
+        if 0 < len(columns) < len(problem.inputs):
+            sets = (ColumnSet("", tuple(columns)),)
+            problem = replace(problem, selection=replace(problem.selection, column_sets=sets))
         if problem is self.run.problem:
             return self
         return Analysis(replace(self.run, problem=problem), self)

@@ -39,7 +39,8 @@ class Importance:
         if np.isnan(falls).any():
             return None
         ranked = under_verdict(rank_drivers(study, together=True), analysis)
-        named = [columns.index(each.columns[0]) for each in ranked if each.is_clear]
+        clear = (each.columns[0] for each in ranked if each.is_clear)
+        named = [columns.index(name) for name in clear if name in columns]
         return cls(study.metric, falls, np.array(named, np.int64))
 
 

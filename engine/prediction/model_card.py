@@ -98,8 +98,9 @@ class ModelCard:
         )
 
 
-def card_for(analysis: Analysis, key: str) -> ModelCard:
-    analysis = analysis.narrowed(key)
+def card_for(analysis: Analysis, key: str, columns: Sequence[str] = ()) -> ModelCard:
+    """`columns` are those that the fitted model uses, where that is known."""
+    analysis = analysis.narrowed(key, columns)
     card = brief_card_for(analysis, key)
     return replace(card, record=TrackRecord.of(analysis, analysis.evaluations[key]))
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.classifiers.entry import Choice
 from engine.common.arrays import Array
-from engine.data.dataset import Dataset, ImportOptions
+from engine.data.dataset import Column, Dataset, ImportOptions
 from engine.data.steps.base import OnNewData
 from engine.data.steps.join import Join, joins_in
 from engine.evaluation.analysis import Analysis
@@ -21,10 +21,11 @@ from engine.inspection.training_summary import Importance, TrainingSummary, summ
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.model.model import Model
+from engine.model.narrowing import chooses_columns, narrowed
 from engine.model.raw_tables import missing_columns, missing_joins
 from engine.model.required_columns import file_columns
 from engine.prediction.final_model import FoldModels, fit_final_model
-from engine.prediction.model_card import ModelCard, card_for, class_factors_of
+from engine.prediction.model_card import ModelCard, card_for, class_factors_of, require_fitted
 from engine.prediction.ranking import RankedList
 from engine.validation.fitting import Workload
 from engine.validation.runner import make_workload
@@ -66,7 +67,7 @@ class TrainedModel:
 
     def read_as(self, analysis: Analysis, key: str) -> "TrainedModel":
         """Return the same fit, with the threshold, positive class and scores of this analysis."""
-        card = card_for(analysis, key)
+        card = card_for(analysis, key, [each.name for each in self.card.columns])
         return replace(self, card=card, model=card.applied_to(self.model))
 
     def with_importance(self, study: Study, analysis: Analysis) -> "TrainedModel":
@@ -76,6 +77,13 @@ class TrainedModel:
             return self
         summary = replace(self.training_summary, importance=found)
         return replace(self, training_summary=summary)
+
+    def own_inputs(self, inputs: Sequence[Column]) -> tuple[Column, ...]:
+        """Return those of a run's inputs that this model takes. A short one takes only some."""
+        names = {each.name for each in self.card.columns}
+        return tuple(
+            inputs if len(inputs) == len(names) else (c for c in inputs if c.name in names)
+        )
 
     def reasons(
         self,
@@ -91,7 +99,8 @@ class TrainedModel:
         A column goes by its label where the plan uses labels, unless it is asked for `by_name`.
         """
         rows = ranked.rows[np.asarray(positions)]
-        found = top_reasons(self.explainer, ranked.inputs, rows, count, pool, control, ranked.code)
+        inputs = self.own_inputs(ranked.inputs)
+        found = top_reasons(self.explainer, inputs, rows, count, pool, control, ranked.code)
         found = replace(found, use_labels=self.card.plan.use_labels and not by_name)
         return [found.texts(rank) for rank in range(count)]  # type: ignore[misc]
 
@@ -117,17 +126,18 @@ class TrainedModel:
 
 def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedModel:
     """Fit the classifier of the result `key` on all of the run's rows."""
-    card, run, evaluation = card_for(analysis, key), analysis.run, analysis.evaluations[key]
-    work = make_workload(run.problem_of(card.choice), card.plan, run.folds)
+    choice, run, evaluation = require_fitted(analysis, key), analysis.run, analysis.evaluations[key]
+    work = make_workload(run.problem_of(choice), run.settled_plan, run.folds)
     uncorrected = evaluation
-    if card.class_factors:
+    if class_factors := class_factors_of(run):
         uncorrected = Evaluation(
             ScoreMetrics(run.test_design, evaluation.result, analysis.positive), None
         )
-    arguments = work, card.choice, evaluation.result.calibrations, FoldModels.of(uncorrected)
-    model, training_summary = pool.call(
-        fit_with_summary, *arguments, card.class_factors, control=control
+    arguments = work, choice, evaluation.result.calibrations, FoldModels.of(uncorrected)
+    model, training_summary, names = pool.call(
+        fit_with_summary, *arguments, class_factors, control=control
     )
+    card = card_for(analysis, key, names)
     return TrainedModel(card, card.applied_to(model), training_summary)
 
 
@@ -137,15 +147,24 @@ def fit_with_summary(
     calibrations: Sequence[Sequence[float]] = (),
     fold_models: FoldModels | None = None,
     class_factors: tuple[float, ...] = (),
-) -> tuple[Model, TrainingSummary]:
+) -> tuple[Model, TrainingSummary, list[str]]:
+    """Return also the names of the model's columns, which a short one has chosen itself."""
     model = fit_final_model(work, choice, calibrations, fold_models)
+    if chooses_columns(model):
+        model, kept = narrowed(model)
+        work = replace(work, columns=tuple(work.columns[each] for each in kept))
+    names = [column.name for column in work.columns]
     is_unpenalised = choice.classifier == PLAIN_LOGISTIC
     settings = dict(choice.settings)
     summary = summarise_training(model, work.columns, work.sample, is_unpenalised, settings)
     if not class_factors:
-        return model, summary
+        return model, summary, names
     # The odds ratios are those of the rows. All else speaks of cases as they come in real use.
     model = replace(model, class_factors=class_factors)
     real = work.sample.with_class_shares(work.sample.class_shares * class_factors)
     in_use = summarise_training(model, work.columns, replace(real, follow_up=None), False, settings)
-    return model, replace(in_use, inference=summary.inference, is_weighted=summary.is_weighted)
+    return (
+        model,
+        replace(in_use, inference=summary.inference, is_weighted=summary.is_weighted),
+        names,
+    )

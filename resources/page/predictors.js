@@ -30,6 +30,10 @@ const TERMS = {
 
   Ramps: ({ columns, knots }, x) => x.concat(each(columns, (at, j) => ramp(x[at], knots[j]))),
 
+  PointTotal: ({ columns, thresholds, points }, x) => [
+    total(each(columns, (at, j) => (x[at] >= thresholds[j] ? points[j] : 0))),
+  ],
+
   Powers({ columns, centres, scales, factors }, x) {
     const base = each(columns, (column, j) => softened((x[column] - centres[j]) / scales[j]));
     const factor = (place, j) => (base[place] ?? 1) / (j ? 2 : 1);

@@ -17,7 +17,7 @@ from engine.deployment.shared_model import core_of
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Constant, Linear
-from engine.model.terms import Ramps
+from engine.model.terms import PointTotal, Ramps
 
 _NEVER = 1e-300
 _WITHHOLDS = "␞"
@@ -39,7 +39,7 @@ def columns_of(member: FittedEstimator, columns: PreparedColumns) -> list[Prepar
 
 def is_sum(predictor: Predictor) -> bool:
     match predictor:
-        case Constant() | Linear() | Expanded(Ramps(), Linear()):
+        case Constant() | Linear() | Expanded(Ramps() | PointTotal(), Linear()):
             return True
     return False
 
@@ -48,6 +48,9 @@ def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[Sc
     """Return the start, and each column's terms. The first class scores 0, as only leads matter."""
     if isinstance(predictor, Constant):
         predictor = Linear(np.zeros((0, len(predictor.shares))), np.log(predictor.shares + _NEVER))
+    if isinstance(predictor, Expanded) and isinstance(predictor.terms, PointTotal):
+        assert isinstance(predictor.predictor, Linear)
+        return _points(predictor.terms, predictor.predictor, columns)
     ramps = None
     if isinstance(predictor, Expanded) and isinstance(predictor.terms, Ramps):
         ramps = predictor.terms
@@ -62,6 +65,21 @@ def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[Sc
     terms = [term for term in terms if term.weights.any() and term.value.value != 0]
     start = ScoreTerm("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
     return [start, *sorted(terms, key=lambda term: order[term.column])]
+
+
+def _points(card: PointTotal, line: Linear, columns: Sequence[PreparedColumn]) -> list[ScoreTerm]:
+    terms = [ScoreTerm("", "The start", node_of(1), line.intercepts - line.intercepts[0])]
+    weights = line.weights[0] - line.weights[0, 0]
+    for place, cut, points in zip(
+        card.columns, card.cuts.tolist(), card.points.tolist(), strict=True
+    ):
+        column = columns[place]
+        test = f"at least {words.number(cut)}" if column.level is None else level_text(column.level)
+        meaning = f"{words.counted(points, 'point')} if it is {test}"
+        terms.append(
+            ScoreTerm(column.name, meaning, choose(column.value >= cut, points, 0), weights)
+        )
+    return terms
 
 
 def _amount(column: PreparedColumn, value: float) -> str:

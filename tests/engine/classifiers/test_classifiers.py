@@ -121,7 +121,8 @@ FIT_EVERY_ENTRY = """
 import sys
 import numpy as np
 from engine.classifiers.catalogue import BLANKS, CLASSIFIERS
-from engine.classifiers.entry import DataShape, FitTask
+from engine.classifiers.training import Training, fit_model
+from engine.data.dataset import Column
 from engine.stats.sample import Sample
 
 def libraries():
@@ -130,10 +131,12 @@ def libraries():
 assert not libraries(), "The catalogue loads them."
 import engine.classifiers.warm
 warmed = libraries()
-X, shape = np.random.default_rng(0).normal(size=(40, 3)).astype("f4"), DataShape(40, 3, 2, 3, 20)
+X, rows = np.random.default_rng(0).normal(size=(3, 40)), np.arange(40)
+columns = [Column(name, "number", values) for name, values in zip("abc", X)]
+training = Training.of(columns, rows, Sample(rows % 2, 2), ("no", "yes"))
 for entry in CLASSIFIERS.values():
     if entry.fitter:
-        entry.fit(FitTask(X, Sample(np.arange(40) % 2, 2), shape, 0), entry.values({}, shape))
+        fit_model(entry, {}, training, 0)
 assert libraries() == warmed, f"Add to warm.py: {sorted(libraries() - warmed)}"
 """
 

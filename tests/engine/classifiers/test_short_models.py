@@ -3,13 +3,16 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from engine import workflows
 from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.entry import Choice
 from engine.classifiers.points import round_cuts
 from engine.classifiers.training import Training, fit_model
 from engine.common.errors import InputError
+from engine.jobs.control import Control
 from engine.stats.metrics import AUC
 from engine.validation.plan import Scheme
-from tests.support import InProcess, analysed, noise, reviewed
+from tests.support import InProcess, analysed, dataset_of, final_model, noise, reviewed, saved_model
 
 
 def clinic(rows=1500, seed=0, classes=2):
@@ -116,3 +119,19 @@ def test_fifty_rows_of_two_thousand_noise_columns_show_nothing(key):
 def test_a_points_score_of_many_classes_says_what_to_do():
     with pytest.raises(InputError, match="for two classes"):
         fitted(clinic(200, 0, 3), "points")
+
+
+@pytest.mark.parametrize("key", ["lasso", "points"])
+def test_the_saved_model_needs_only_its_own_columns_and_answers_as_the_whole_did(key, tmp_path):
+    frame, pool = clinic(900), InProcess()
+    frame.loc[::7, "age"] = frame.loc[::5, "noise 1"] = np.nan
+    frame.loc[:3, "ward"] = None
+    choice = Choice(key, (("conditions", 4),) if key == "points" else ())
+    analysis = analysed(pool, frame, [choice], target="y", scheme=Scheme(folds=2))
+    saved = workflows.open_model(saved_model(pool, analysis, key, tmp_path))
+    assert [each.name for each in saved.card.columns] == ["age", "ward", "smokes"]
+    new = dataset_of(frame[["smokes", "ward", "age"]])
+    found = workflows.predict(saved, new, pool, Control()).predictions.probabilities
+    problem = analysis.run.problem
+    whole = final_model(analysis.run, choice).predict_proba(problem.inputs, problem.rows)
+    assert found == approx(whole, abs=1e-5)

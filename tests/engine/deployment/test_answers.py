@@ -5,7 +5,7 @@ import pytest
 from engine import workflows
 from tests import sharing_support as support
 
-SUMS = {"baseline", "logistic", "plain-logistic", "additive"}
+SUMS = {"baseline", "logistic", "plain-logistic", "additive", "lasso", "points"}
 TREES = {"tree", "random-forest", "rotation-forest", "boosting", "blend"}
 
 

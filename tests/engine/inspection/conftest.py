@@ -19,7 +19,7 @@ def explained():
         checked = reviewed(table, [choice], **plan)
         problem = checked.problem
         work = make_workload(problem, checked.plan, checked.folds)
-        model, training_summary = fit_with_summary(work, choice)
+        model, training_summary, _ = fit_with_summary(work, choice)
         model = replace(model, positive=1 if len(problem.classes) == 2 else None)
         known = tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
         explainer = Explainer(model, known, training_summary)

@@ -142,7 +142,7 @@ def test_explanations_under_a_prevalence_are_of_the_corrected_chances(explained,
     checked = reviewed(table, [choice])
     work = make_workload(checked.problem, checked.plan, checked.folds)
     factors = tuple(np.array([0.95, 0.05]) / work.sample.class_shares)
-    model, summary = fit_with_summary(work, choice, class_factors=factors)
+    model, summary, _ = fit_with_summary(work, choice, class_factors=factors)
     uncorrected, raw = explained(table, choice)
     explainer = Explainer(model, uncorrected.columns, summary)
     odds = uncorrected.predict_proba(raw[:20]) * factors

@@ -72,7 +72,7 @@ def fitted(key, X, y_true, numbers=None, **settings):
     shape = DataShape(*X.shape, y_true.max() + 1, X.shape[1] if numbers is None else numbers)
     entry = CLASSIFIERS[key]
     return entry.fit(
-        FitTask(X, Sample(y_true, shape.classes), shape, 0), entry.values(settings, shape)
+        FitTask(X, Sample(y_true, shape.classes), shape, 0, None, ()), entry.values(settings, shape)
     )
 
 

@@ -48,8 +48,9 @@ def test_words_are_found_in_any_script():
 
 
 def test_every_classifier_learns_from_text_alone(pool):
-    analysis = analysed(pool, tickets(), list(CLASSIFIERS)[1:], scheme=THREE)
-    assert len(analysis.ranked) == len(CLASSIFIERS) - 1
+    keys = [key for key in CLASSIFIERS if key not in ("baseline", "points")]  # That is by hand.
+    analysis = analysed(pool, tickets(), keys, scheme=THREE)
+    assert len(analysis.ranked) == len(keys)
     assert min(each.value(AUC) for each in analysis.ranked) > 0.95
     assert "word pairs" in " ".join(methods(analysis))
 

@@ -38,7 +38,8 @@ def test_every_classifier_survives_saving_and_holds_rows_only_if_it_says_so(
 ):
     frame = blobs(["a", "b", "c"])
     frame = pd.concat([frame, frame[:20], frame[:20]], ignore_index=True)
-    analysis = analysed(pool, frame, list(CLASSIFIERS)[1:], scheme=Scheme(folds=2))
+    keys = [key for key, entry in CLASSIFIERS.items() if entry.form != "unfilled"][1:]
+    analysis = analysed(pool, frame, keys, scheme=Scheme(folds=2))
     run, rows = analysis.run, np.arange(len(frame))
     features = make_workload(run.problem, run.plan, run.folds).training(rows).features
     for key, each in analysis.evaluations.items():
