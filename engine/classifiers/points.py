@@ -1,7 +1,7 @@
 """The points score: a few conditions, each worth a small whole number of points.
 
 Conditions are added and exchanged one at a time by the score test of a logistic regression. They
-are fitted mostly to the chances of a smooth model, which are steadier than the outcomes, so that
+are fitted partly to the chances of a smooth model, which are steadier than the outcomes, so that
 luck in a few rows moves no cut-off.
 """
 
@@ -28,7 +28,7 @@ _ROUND = (10, 5, 2, 1)
 _MOST_ROWS = 10_000
 _MOST_CELLS = 20_000_000
 _RIDGE = 0.5
-_SMOOTHED = 0.8  # The share of the smooth model in what is fitted.
+_FEW_CASES = 120  # The fewer the rows of the rarer class, the more the smooth model counts.
 _LEAST_GAIN = 0.2  # In deviance.
 _PASSES = 3
 
@@ -191,7 +191,8 @@ def fit_points(task: FitTask, values: SettingValues) -> Expanded:
     if met.shape[1] and _stands_out(seen, met):
         drawn = replace(task, X=X, sample=sample, shape=replace(task.shape, rows=len(rows)))
         smooth = fit_additive(drawn, {"knots": 5, "regularisation": 0}).predict_proba(X)[:, 1]
-        steadier = replace(seen, outcomes=_SMOOTHED * smooth + (1 - _SMOOTHED) * seen.outcomes)
+        share = 0.3 + 0.65 / (1 + sample.effective_class_sizes.min() / _FEW_CASES)
+        steadier = replace(seen, outcomes=share * smooth + (1 - share) * seen.outcomes)
         if chosen := sorted(_choose(steadier, met, values["conditions"])):
             points = _whole_points(steadier, met[:, chosen], values["points"])
             card = replace(candidates.only(np.array(chosen)), points=points).only(points != 0)

@@ -11,6 +11,7 @@ from engine.common import words
 from engine.common.arrays import Array
 from engine.data.checks import (
     appended,
+    censoring,
     class_leaks,
     classes,
     columns,
@@ -58,6 +59,7 @@ COLUMN_CHECKS: tuple[Check, ...] = (
     leaks.find_parts_of_target,
     identifiers.find_identifiers,
     columns.find_constant_columns,
+    censoring.find_what_tells_censoring,
     leaks.find_leaks,
     follow_up.find_follow_up_times,
     follow_up.find_follow_up,
@@ -99,7 +101,9 @@ def check_columns(
     for check in COLUMN_CHECKS:
         control.check()
         named = frozenset(name for each in findings if each.code == "leak" for name in each.columns)
-        found = check(CheckContext(problem, groups=groups, named=named).without_censored())
+        context = CheckContext(problem, groups=groups, named=named)
+        is_of_all_rows = check is censoring.find_what_tells_censoring
+        found = check(context if is_of_all_rows else context.without_censored())
         findings += (
             e for e in found if e.code != "leak" or not sound.issuperset(e.columns or [""])
         )

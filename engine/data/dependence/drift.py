@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.common.arrays import Array, draw_rows
+from engine.data.checks.censoring import tells_censoring
 from engine.data.dataset import Column
 from engine.data.dependence.neighbours import spread_over, standardised
 from engine.data.names import name_words
@@ -62,7 +63,8 @@ def _is_clock(column: Column, rows: Array) -> bool:
 
 def find_drift(problem: Problem, groups: Array | None) -> Drift | None:
     """Return the clock by which shuffling flatters most, if by any it flatters at all."""
-    if not (columns := clocks(problem)):
+    # Later rows would seem to differ only because they were followed for less long.
+    if not (columns := [each for each in clocks(problem) if not tells_censoring(each, problem)]):
         return None
     tried = (_trial(problem, column, groups, _CHANCE / len(columns)) for column in columns)
     return max(filter(None, tried), key=lambda d: d.shuffled_auc - d.ordered_auc, default=None)
