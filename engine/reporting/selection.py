@@ -84,19 +84,23 @@ class ResultSelection:
     def colour(self, evaluation: Evaluation | None = None) -> str:
         return self.analysis.run.colour((evaluation or self.chosen).result)
 
+    def about_classes(self, one_class: bool = False) -> str:
+        if self.analysis.positive is not None:
+            return f"Positive class: {self.class_name}."
+        if one_class:
+            return f"Positive class: {self.class_name}, against the rest."
+        return f"{len(self.analysis.run.problem.classes)} classes of {self.target}."
+
+    @property
+    def about_rows(self) -> str:
+        run = self.analysis.run
+        rows = filter(None, [words.counted(len(run.problem), "row"), weighted_how(self.analysis)])
+        return f"{describe(run.scheme)}; {', '.join(rows)}"
+
     def caption(self, extra: str = "", one_class: bool = False) -> str:
         """Return what lets an exported chart stand alone: positive class, scheme and rows."""
-        run = self.analysis.run
-        about = f"{len(run.problem.classes)} classes of {self.target}."
-        if self.analysis.positive is not None:
-            about = f"Positive class: {self.class_name}."
-        elif one_class:
-            about = f"Positive class: {self.class_name}, against the rest."
-        scheme = describe(run.scheme)
-        rows = ", ".join(
-            filter(None, [words.counted(len(run.problem), "row"), weighted_how(self.analysis)])
-        )
-        return (f"{about} {scheme[0].upper()}{scheme[1:]}; {rows}. {extra}").strip()
+        rows = self.about_rows
+        return f"{self.about_classes(one_class)} {rows[0].upper()}{rows[1:]}. {extra}".strip()
 
     def study(self, kind: StudyKind) -> Study | None:
         """Return the latest study of this kind about the classifier."""

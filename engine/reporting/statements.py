@@ -187,7 +187,9 @@ def tested_key(inputs: ReportInputs) -> str | None:
     key = inputs.selection.chosen.key
     if inputs.test and key in inputs.test.validated:
         return key
-    return inputs.tested.leader.key
+    return (
+        inputs.tested.ranked[0] if inputs.tested.leader.is_baseline else inputs.tested.leader
+    ).key
 
 
 def about_test(inputs: ReportInputs) -> str:

@@ -14,9 +14,10 @@ from engine.evaluation.added_value import main_comparison
 from engine.plotting.export import FORMATS, FigureSize, image_of, preview_of
 from engine.plotting.figures import LETTERS, Layout, MultiPanel, curves_of
 from engine.plotting.shapes import Chart, marked_out_of_date
-from engine.reporting.charts.catalogue import CHART_SPECS, bystanders, chart_names, chart_of
+from engine.reporting.charts.catalogue import bystanders
 from gui.dialogs.figure_controls import FigureSizeForm, FigureTextForm
 from gui.dialogs.saving import export_in_worker, export_table
+from gui.session.panels import Panels
 from gui.session.results import Results
 from gui.session.state import Session
 from gui.widgets import parts
@@ -50,10 +51,10 @@ class ExportDialog(Dialog):
         self._session = session
         self._results = results or session.results
         self._selection = self._results.selection if self._results.verdict else None
-        keys = {each.name: key for key, each in CHART_SPECS.items()}
-        self._charts = {keys.get(name, name): chart for name, chart in charts.items()}
-        self._of_results = chart_names(self._selection) if self._selection else {}
-        self._names = {keys.get(name, name): name for name in charts} | self._of_results
+        self._offered = offered = Panels.of(self._results)
+        self._charts = {offered.key_of(name): chart for name, chart in charts.items()}
+        self._of_results = offered.names
+        self._names = {offered.key_of(name): name for name in charts} | self._of_results
         self._is_stale = results is not None and results.is_stale
         self._panels = list(self._charts)[:1]
         self._soon = QTimer(self, singleShot=True, interval=120)
@@ -122,7 +123,7 @@ class ExportDialog(Dialog):
         self._set_panels(self._panels[:place] + self._panels[place + 1 :], max(place - 1, 0))
 
     def _set_panels(self, panels: list[str], current: int, is_added: bool = False) -> None:
-        selection = self._selection
+        offered = self._offered
         lacking = [key for key in panels if key not in self._charts]
 
         def built(charts: dict[str, Chart]) -> None:
@@ -132,8 +133,10 @@ class ExportDialog(Dialog):
             self.paper.make_room_for(len(panels))
             self._show_panels(panels, current)
 
-        if lacking and selection:
-            task = Task(lambda _: {key: chart_of(key, selection) for key in lacking}, built)
+        if lacking:
+            task = Task(
+                lambda control: {key: offered.build(key, control) for key in lacking}, built
+            )
             self._session.tasks.start(_BUILD, task)
         else:
             self._session.tasks.drop(_BUILD)

@@ -127,6 +127,8 @@ class Pane(Display):
         if self._next:
             self._start()
         else:
+            if not isinstance(shown, str | Table):
+                self._results.note_explained(shown)
             self._show(shown)
             self.arrived.emit()
 

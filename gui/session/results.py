@@ -17,6 +17,7 @@ from engine.data.selection import Selection
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import findings_of
 from engine.jobs.control import Control
+from engine.plotting.shapes import Chart
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.inputs import ViewState
 from engine.reporting.results.verdict import Verdict, verdict
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from gui.session.state import Session
 
 NO_PROJECT = Project(Dataset("", (), np.zeros(0, int)), Plan(Selection("")))
+_MOST_EXPLAINED = 12
 _WHY_STALE: dict[Staleness, str] = {
     "data": "The data has been read again since they were made.",
     "plan": "The set-up has changed since they were made.",
@@ -63,6 +65,7 @@ class Results(QObject):
         self.verdict: Verdict | None = None  # None while classifiers are still arriving.
         self.findings: tuple[Finding, ...] = ()  # The run's, with those that its scores reveal.
         self.view_state = ViewState()
+        self._explained: dict[str, tuple[object, Chart]] = {}
         self._is_final = True
         self._asked: tuple[Run, Plan, bool] | None = None
 
@@ -117,6 +120,29 @@ class Results(QObject):
             key = (self.analysis.ranked or [self.analysis.baseline])[0].key
         return ResultSelection(self.analysis, key, self.project.studies)
 
+    @property
+    def _model_on_show(self) -> object:
+        if (selection := self.selection) is None:
+            return None
+        plan = selection.analysis.run.plan
+        return selection.chosen.result, plan.positive, plan.prevalence, plan.references
+
+    def note_explained(self, chart: Chart) -> None:
+        """Keep a chart that Explain has drawn, so that a figure can have it as a panel."""
+        model = self._model_on_show
+        others = [
+            (title, kept)
+            for title, kept in self._explained.items()
+            if kept[0] == model and title != chart.title
+        ]
+        self._explained = dict([*others, (chart.title, (model, chart))][-_MOST_EXPLAINED:])
+
+    @property
+    def explained(self) -> dict[str, Chart]:
+        """Those of Explain's latest charts that are of the selected classifier, by title."""
+        model = self._model_on_show
+        return {title: chart for title, (own, chart) in self._explained.items() if own == model}
+
     def names(self) -> dict[str, str]:
         """Return the name of everything that can be selected, by key, in the table's order."""
         analysis = self.analysis
@@ -129,6 +155,7 @@ class Results(QObject):
         self._tasks.drop(self._lane)
         self.analysis = self.verdict = self._asked = None
         self.view_state = ViewState()
+        self._explained = {}
         self._is_final = True
         self.changed.emit()
         self.analyse()
@@ -245,6 +272,11 @@ class SeparateTestResults(Results):
         keys = [each.key for each in self.analysis.ranked]
         own = self.session.results.selection
         return own.chosen.key if own and own.chosen.key in keys else keys[0]
+
+    @property
+    def is_of_project(self) -> bool:
+        """Whether it tests the session's own run, and not a saved model."""
+        return self._followed is not None
 
     @property
     def is_coming(self) -> bool:

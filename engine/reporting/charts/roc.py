@@ -42,7 +42,7 @@ def rival_series(
     )
 
 
-def _axis_labels(selection: ResultSelection, macro: bool) -> tuple[str, str]:
+def axis_labels(selection: ResultSelection, macro: bool) -> tuple[str, str]:
     if macro:
         return "False alarms (1 − specificity)", "Rows found (sensitivity)"
     positive, classes = selection.analysis.positive, selection.analysis.run.problem.classes
@@ -58,7 +58,7 @@ def _area(scored: ScoreMetrics, code: int | None) -> float:
     return scored.auc if code is None or scored.positive is not None else scored.class_aucs[code]
 
 
-def _curve(selection: ResultSelection, each: Evaluation, macro: bool) -> Series:
+def curve_of(selection: ResultSelection, each: Evaluation, macro: bool) -> Series:
     scored = each.scored
     thresholds = None
     if macro:
@@ -130,7 +130,7 @@ def roc(selection: ResultSelection) -> Lines:
     analysis = selection.analysis
     macro = analysis.positive is None and selection.one_class is None
     marker = roc_marker(selection)
-    curves = [_curve(selection, each, macro) for each in analysis.ranked]
+    curves = [curve_of(selection, each, macro) for each in analysis.ranked]
     differing = _why_curves_differ(selection, curves, macro)
     notes = [differing]
     if macro:
@@ -142,7 +142,7 @@ def roc(selection: ResultSelection) -> Lines:
     return Lines(
         title,
         selection.caption(" ".join(filter(None, [ring, *notes])), not macro),
-        *_axis_labels(selection, macro),
+        *axis_labels(selection, macro),
         [*curves, chance("0.500")],
         _legend_title(analysis),
         square=True,
@@ -167,8 +167,8 @@ def roc_by_fold(selection: ResultSelection) -> Lines:
     return Lines(
         f"{selection.name}, fold by fold: {selection.detecting}",
         selection.caption(f"{len(curves)} of {len(folds)} folds are drawn.", True),
-        *_axis_labels(selection, False),
-        [_curve(selection, selection.chosen, False), *curves, chance("0.500")],
+        *axis_labels(selection, False),
+        [curve_of(selection, selection.chosen, False), *curves, chance("0.500")],
         "AUC",
         square=True,
     )

@@ -1,16 +1,19 @@
 """The report's sections on how well the classifiers did."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from engine.common import words
+from engine.common.errors import InputError
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, table_of
 from engine.evaluation.subgroups import subgroup_columns
+from engine.plotting.shapes import Chart
 from engine.prediction import months
 from engine.prediction.separate_test import comparison_table
 from engine.reporting import statements
-from engine.reporting.charts import roc
+from engine.reporting.charts import cohorts
 from engine.reporting.charts.catalogue import (
     BY_COLUMN,
     CHART_SPECS,
@@ -178,9 +181,31 @@ def separate_test(inputs: ReportInputs) -> Iterator[SectionItem]:
     if len(tested.ranked) > 1:
         yield replace(tables.results_table(tested, _SCORES), title="Scores in the separate test")
     selection = ResultSelection(tested, key)
-    second = "calibration" if tested.positive is not None else "confusion"
-    charts = {"tested-roc": roc.roc(selection), f"tested-{second}": chart_of(second, selection)}
-    yield Illustration(charts)
+    keys = [cohorts.TESTED + "roc", cohorts.TESTED + "confusion"]
+    if tested.positive is not None and selection.chosen.scored.is_probability:
+        keys[1] = cohorts.TESTED + "calibration"
+    figures = [keys]
+    if cohorts.counterpart(selection.chosen, inputs.analysis):
+        figures.insert(0, cohorts.usual_keys(selection))
+    layouts = reversed(inputs.report_settings.figures.layouts)
+    known = {*chart_names(inputs.selection), *cohorts.BOTH, *cohorts.names_in_test(selection)}
+
+    def charts(keys: Iterable[str]) -> dict[str, Chart]:
+        return {
+            key: chart_of(key, inputs.selection)
+            if key in CHART_SPECS
+            else cohorts.chart_with_test(key, inputs.analysis, selection)
+            for key in keys
+        }
+
+    placed: set[str] = set()
+    for layout in layouts:  # The user's own figures take the place of the usual ones.
+        panels = set(layout.panels)
+        if len(panels) > 1 and panels <= known and not panels <= set(CHART_SPECS):
+            with suppress(InputError):  # It was made for another classifier or score.
+                yield Illustration(charts(layout.panels), layout.figure_size)
+                placed |= panels
+    yield from (Illustration(charts(keys)) for keys in figures if not placed.issuperset(keys))
     if dated := months.date_columns(test):
         yield months.by_month(tested, test, key, dated[0]).table()
 
