@@ -13,9 +13,11 @@ from engine.evaluation.studies import RankedDriver, untested_driver
 from engine.inspection.drivers import Driver, drivers_of
 from engine.inspection.explainer import Explainer, Shapley
 from engine.inspection.odds import Equation, Term, equation_of, is_logistic
+from engine.inspection.points_card import Condition, points_card
 from engine.inspection.reasons import cell_text, column_equals
 from engine.inspection.rules import Tree, is_tree
 from engine.prediction.trained_model import TrainedModel
+from engine.reporting.charts.by_hand import card_tables
 from engine.reporting.results import model_tables
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.model_tables import rules_table
@@ -39,6 +41,8 @@ class Explanation:
         self._target = saved.card.plan.selection.target
         self._is_plain = saved.card.choice.classifier == PLAIN_LOGISTIC
         self._cases = cases
+        self._card = points_card(saved.model)
+        self._card_tables = card_tables(saved) if self._card else []
         intervals = saved.card.record.intervals if saved.card.record else {}
         self._may_have_signal = "auc" not in intervals or intervals["auc"][0] > 0.5
         model = self._explainer.model
@@ -88,6 +92,10 @@ class Explanation:
             if self._has_many:
                 answer["intercept"] = {self._classes[e.code]: e.intercept for e in self._equations}
             answer["terms"] = [self._term_json(t, e.code) for e in self._equations for t in e.terms]
+        if card := self._card:
+            answer["points"] = list(map(_condition_json, card.conditions))
+            risks = zip(card.totals, card.risks.tolist(), strict=True)
+            answer["risks"] = [{"total": total, "probability": risk} for total, risk in risks]
         if self._cases:
             answer["cases"] = self._cases_json(self._cases.values)
         return answer
@@ -127,7 +135,7 @@ class Explanation:
         code = len(self._classes) - 1 if model.positive is None else model.positive
         ranked = self._nameable_drivers()
         sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
-        tables = [_cut(self._drivers_table())]
+        tables = [_cut(self._drivers_table()), *self._card_tables]
         for equation in self._equations:
             outcome = model_tables.sides(equation, self._classes, self._target)
             tables += [
@@ -190,6 +198,21 @@ class Explanation:
             ],
             rows,
         )
+
+
+def _condition_json(condition: Condition) -> Json:
+    """Give the condition in words, and again as values for a program to test."""
+    others = condition.other_than
+    return {
+        "column": condition.schema.name,
+        "condition": condition.text,
+        "points": condition.points,
+        "at_least": condition.at_least,
+        "below": condition.below,
+        "levels": list(condition.levels),
+        "other_than": None if others is None else list(others),
+        "blank": condition.blank,
+    }
 
 
 def _cut(table: Table) -> Table:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from engine.plotting.by_hand import draw_card, draw_nomogram
 from engine.plotting.dependence import draw_dependence
 from engine.plotting.diagram import draw_diagram
 from engine.plotting.heatmap import HeatmapDrawing
@@ -20,7 +21,9 @@ from engine.plotting.shapes import (
     Diagram,
     Heatmap,
     Lines,
+    Nomogram,
     Profile,
+    ScoreCard,
     Style,
     Waterfall,
 )
@@ -67,4 +70,8 @@ def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:
         return Drawing(draw_waterfall(page, chart))
     if isinstance(chart, Diagram):
         return Drawing(draw_diagram(page, chart))
+    if isinstance(chart, ScoreCard):
+        return Drawing(draw_card(page, chart))
+    if isinstance(chart, Nomogram):
+        return Drawing(draw_nomogram(page, chart))
     return Drawing(draw_whiskers(page, chart))

@@ -249,7 +249,59 @@ class Profile:
         return Table(self.title, fields, self.caption)
 
 
-Chart = Lines | Heatmap | Whiskers | Profile | Dependence | Waterfall | Diagram
+@dataclass(frozen=True, eq=False)
+class ScoreCard:
+    """Conditions with their points, over the risk at each total."""
+
+    title: str
+    caption: str
+    lines: tuple[tuple[str, str, int], ...]  # A column, a condition and its points.
+    totals: tuple[int, ...]
+    risks: tuple[float, ...]
+    reading: str = ""
+
+    def table(self) -> Table:
+        rows = [(*line, np.nan) for line in self.lines]
+        rows += [("Total", "", *pair) for pair in zip(self.totals, self.risks, strict=True)]
+        headings: list[FieldHeading] = ["Column", "Condition", ("Points", str)]
+        return table_of(self.title, [*headings, ("Risk", words.percent)], rows, self.caption)
+
+
+@dataclass(frozen=True)
+class Scale:
+    name: str
+    labels: tuple[str, ...]
+    points: tuple[float, ...]  # At each label.
+    span: float  # The points that the chart's whole width stands for.
+    is_numeric: bool = True  # A label may then be left out where there is no room for it.
+
+    @property
+    def places(self) -> list[float]:
+        return [each / self.span for each in self.points]
+
+
+@dataclass(frozen=True, eq=False)
+class Nomogram:
+    """A scale of points, one for each column, one of the total, and one of risk."""
+
+    title: str
+    caption: str
+    scales: tuple[Scale, ...]
+    reading: str = ""
+
+    def table(self) -> Table:
+        rows = [
+            (scale.name, label, points)
+            for scale in (*self.scales[1:-2], self.scales[-1])
+            for label, points in zip(scale.labels, scale.points, strict=True)
+        ]
+        headings: list[FieldHeading] = ["Scale", "Value", ("Points", lambda at: f"{at:.1f}")]
+        return table_of(self.title, headings, rows, self.caption)
+
+
+Chart = (
+    Lines | Heatmap | Whiskers | Profile | Dependence | Waterfall | Diagram | ScoreCard | Nomogram
+)
 
 
 def marked_out_of_date(chart: Chart) -> Chart:

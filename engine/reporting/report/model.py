@@ -1,15 +1,18 @@
 """The report's sections on the selected classifier: what it learned, and its predictions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.common import words
+from engine.common.errors import InputError
 from engine.inspection.explainer import Explainer
 from engine.inspection.odds import Equation, NoIntervals, equation_of, is_logistic
+from engine.inspection.points_card import point_total
 from engine.inspection.rules import Tree, is_tree
 from engine.reporting import statements
-from engine.reporting.charts import explaining
+from engine.reporting.charts import by_hand, explaining
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import diagnosis
@@ -53,6 +56,12 @@ def model(inputs: ReportInputs) -> Iterator[SectionItem]:
         yield fitted
         write = _multinomial if selection.analysis.positive is None else _logistic
         yield from write(selection, explainer, classifier != PLAIN_LOGISTIC)
+        with suppress(InputError):  # Not every logistic model can be drawn so.
+            about = inputs.model, selection.code, selection.title
+            yield Illustration({"Nomogram": by_hand.nomogram(*about)})
+    elif point_total(explainer.model):
+        yield fitted
+        yield from by_hand.card_tables(inputs.model, selection.code, selection.title)
     elif classifier == "additive" and selection.analysis.positive is not None:
         yield fitted
         yield from _additive(selection, explainer)

@@ -7,14 +7,14 @@ from typing import Literal
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget
 
-from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
+from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC, POINTS, SHORT
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.inspection.explainer import Explainer
 from engine.inspection.inputs import BLANK, inputs_of
 from engine.inspection.odds import equation_of
 from engine.inspection.rules import Tree
-from engine.reporting.charts import explaining
+from engine.reporting.charts import by_hand, explaining
 from engine.reporting.results import model_tables
 from engine.reporting.results.model_tables import rules_table
 from engine.reporting.selection import ResultSelection
@@ -23,15 +23,15 @@ from gui.pages.explain.context import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
-ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules"]
+ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules", "card", "nomogram"]
 OF_LOGISTIC: dict[ViewKey, str] = {
     "odds": "Odds ratios",
     "forest": "Forest plot",
     "equation": "Equation",
 }
 VIEWS: dict[str, dict[ViewKey, str]] = {
-    PLAIN_LOGISTIC: OF_LOGISTIC,
-    "logistic": OF_LOGISTIC,
+    **dict.fromkeys((PLAIN_LOGISTIC, "logistic", SHORT), OF_LOGISTIC | {"nomogram": "Nomogram"}),
+    POINTS: {"card": "Card"},
     "additive": {"curves": "Curves"},
     "tree": {"drawing": "Drawing", "rules": "Rules"},
 }
@@ -154,7 +154,13 @@ class ModelTab(View):
             return
         view = list(self._views)[self.list.currentRow()]
         self._offer_columns(selection, explainer, view)
-        name = self.column.value
+        name, model = self.column.value, self._context.model
+        if model and view in ("card", "nomogram"):
+            draw = by_hand.card_chart if view == "card" else by_hand.nomogram
+            self.pane.ask(
+                (selection, explainer, view), lambda _: draw(model, selection.code, selection.title)
+            )
+            return
         self.pane.ask(
             (selection, explainer, view, name if view == "curves" else None),
             lambda _: view_of_model(selection, explainer, view, name),
@@ -162,7 +168,7 @@ class ModelTab(View):
 
     def _offer_odds_ratios(self, key: str) -> None:
         text = self._offer(PLAIN_LOGISTIC)[0]
-        if key != "logistic":
+        if key not in ("logistic", SHORT):
             text = f"For odds ratios, {words.mid_sentence(text)}"
         self.plain.setText(text)
         is_shown = bool(self._views) and self._context.explainer is not None

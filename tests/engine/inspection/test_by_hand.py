@@ -1,0 +1,153 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from engine import workflows
+from engine.classifiers.entry import Choice
+from engine.cli.explaining import Explanation
+from engine.common.errors import InputError
+from engine.inspection.points_card import total_of
+from engine.jobs.control import Control
+from engine.plotting.export import figure_of, image_of
+from engine.plotting.figures import FigureSize
+from engine.prediction import trained_model
+from engine.prediction.screening import screened
+from engine.reporting.charts import by_hand
+from engine.validation.plan import Scheme
+from tests.support import InProcess, analysed, dataset_of, noise
+
+
+def patients(seed=0, rows=900):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"age": random.integers(30, 90, rows).astype(float)})
+    frame["dose"] = random.normal(size=rows).round(2)
+    frame["ward"] = random.choice(list("ABCD"), rows)
+    frame["smokes"] = random.choice(["no", "yes"], rows)
+    frame["treated"] = random.integers(0, 2, rows)
+    risk = (frame.age - 60) / 15 - 1.5 * (frame.ward == "B") + 1.2 * (frame.smokes == "yes")
+    risk += random.logistic(size=rows) - frame.treated - frame.dose / 2
+    frame["y"] = np.where(risk > 0, "ill", "well")
+    return frame
+
+
+def with_blanks(frame):
+    frame.loc[frame.index[frame.y == "ill"][::4], "dose"] = np.nan
+    frame.loc[:4, "age"] = np.nan
+    frame.loc[5:8, "smokes"] = None
+    frame.loc[9, "ward"] = "Mrs Smith's room"
+    return frame
+
+
+def fitted(frame, key, **plan):
+    analysis = analysed(InProcess(), frame, [key], target="y", scheme=Scheme(folds=2), **plan)
+    return trained_model.fit(analysis, getattr(key, "key", key), InProcess(), Control())
+
+
+def chances(model, frame):
+    found = workflows.predict(model, dataset_of(frame), InProcess(), Control())
+    return found.predictions.probabilities[:, model.model.positive]
+
+
+def holds(condition, value):
+    """Read a condition's words as a person would."""
+    if pd.isna(value):
+        return condition == "blank" or condition.endswith(", or blank")
+    condition = condition.removesuffix(", or blank").removeprefix("is ")
+    if found := re.search(r"anything but ([^)]+)", condition):
+        return value not in found[1].split(" or ")
+    if found := re.fullmatch(r"(?:at least (\S+))|(?:(\S+) to )?under (\S+)", condition):
+        return float(found[1] or found[2] or "-inf") <= value < float(found[3] or "inf")
+    return condition == "not blank" or str(value) in condition.split(" or ")
+
+
+@pytest.mark.parametrize(
+    ("seed", "plan"),
+    [
+        (0, {"positive": "ill"}),
+        (1, {"positive": "well", "calibrate": True}),
+        (2, {"positive": "ill", "prevalence": 0.05}),
+    ],
+)
+def test_a_person_who_adds_up_the_card_gets_the_models_chance(seed, plan):
+    frame = with_blanks(patients(seed))
+    model = screened(fitted(frame, "points", **plan))
+    answer = Explanation(model, None).json()
+    lines, risks = (
+        answer["points"],
+        {each["total"]: each["probability"] for each in answer["risks"]},
+    )
+    assert 3 <= len(lines) <= 8 and "Smith" not in str(lines)
+    assert all(type(each["points"]) is int and each["points"] > 0 for each in lines)
+    assert min(risks) == 0 and (np.diff(list(risks.values())) > 0).all()
+    frame.loc[20:25, "ward"] = "New"
+    frame.loc[26:30, "ward"] = None
+    totals = [
+        sum(each["points"] for each in lines if holds(each["condition"], row[each["column"]]))
+        for row in frame.to_dict("records")
+    ]
+    assert [risks[each] for each in totals] == approx(chances(model, frame), abs=1e-9)
+    inputs = model.model.read(dataset_of(frame), {}, {}).inputs
+    raw = model.explainer.raw(inputs)
+    assert total_of(by_hand.card_of(model), model.model, raw).tolist() == totals
+
+
+def test_the_card_prints_on_one_page_with_every_condition():
+    model = fitted(patients(), Choice("points", (("conditions", 20), ("points", 9))))
+    chart = by_hand.card_chart(model)
+    shown = [each.get_text() for each in figure_of(chart, FigureSize()).texts]
+    assert {condition for _, condition, _ in chart.lines} <= set(shown)
+    assert b"/Count 1" in image_of(chart, FigureSize(), "pdf")
+
+
+def test_a_score_that_found_nothing_says_so():
+    analysis = analysed(InProcess(), noise(50, 400), ["points"], scheme=Scheme(folds=2))
+    model = trained_model.fit(analysis, "points", InProcess(), Control())
+    chart = by_hand.card_chart(model)
+    assert (chart.lines, chart.totals) == ((), (0,)) and by_hand.NOTHING_FOUND in chart.caption
+    assert image_of(chart, FigureSize(dpi=50))
+    assert by_hand.NOTHING_FOUND in by_hand.card_tables(model)[0].note
+
+
+@pytest.mark.parametrize(
+    ("key", "plan"),
+    [
+        ("plain-logistic", {"positive": "ill"}),
+        ("logistic", {"positive": "well", "prevalence": 0.2}),
+        ("lasso", {"positive": "ill", "calibrate": True}),
+    ],
+)
+def test_a_person_who_reads_the_nomogram_gets_the_models_chance(key, plan):
+    model = fitted(with_blanks(patients()), key, **plan)
+    chart = by_hand.nomogram(model, model.model.positive)
+    ruler, *columns, total, risk = chart.scales
+
+    def along(scale, value):
+        if not scale.is_numeric:
+            return scale.places[scale.labels.index(value)]
+        return np.interp(value, list(map(float, scale.labels)), scale.places)
+
+    def reading(scale, place):
+        return place * float(scale.labels[-1]) / scale.places[-1]
+
+    cases = patients(7, 40).assign(dose=lambda each: each.dose.clip(-2, 2))
+    totals = [
+        sum(reading(ruler, along(each, row[each.name])) for each in columns)
+        for row in cases.to_dict("records")
+    ]
+    marked = np.array([float(each[:-1]) / 100 for each in risk.labels])
+    under = [reading(total, each) for each in risk.places]
+    line = np.polyfit(under, np.log(marked / (1 - marked)), 1)
+    assert 1 / (1 + np.exp(-np.polyval(line, totals))) == approx(chances(model, cases), abs=1e-4)
+    shown = {each.get_text() for each in figure_of(chart, FigureSize()).texts}
+    named = {label for each in columns if not each.is_numeric for label in each.labels}
+    assert {"no", "yes"} <= named <= shown and "Smith" not in str(shown)
+
+
+def test_a_model_with_dates_says_why_it_has_no_nomogram():
+    frame = patients()
+    frame["seen"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(frame.pop("age") * 9, "D")
+    with pytest.raises(InputError, match="no scale for “seen”"):
+        by_hand.nomogram(fitted(frame, "logistic"), 0)
