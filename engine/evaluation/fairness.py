@@ -1,8 +1,10 @@
 """Whether one threshold finds, or falsely flags, clearly more in one subgroup than in another."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import ALPHA
 from engine.evaluation.subgroups import Subgroup
 from engine.stats.intervals import wilson
@@ -22,21 +24,24 @@ class Disparity(NamedTuple):
     least: Rate
 
 
-def _rates(subgroups: Sequence[Subgroup], positive: int, is_of_cases: bool) -> Iterator[Rate]:
+def _rates(analysis: Analysis, subgroups: Sequence[Subgroup], is_of_cases: bool) -> Iterator[Rate]:
+    positive = analysis.positive
     for each in subgroups:
         sample = each.evaluation.sample
+        if analysis.test_design.sample.has_centres:  # The question is of the people in these.
+            sample = replace(sample, groups=None)
         is_own = (sample.y_true == positive) == is_of_cases
         if (own := sample.take(is_own.nonzero()[0])).total:
             flagged = each.evaluation.predicted[is_own] == positive
             yield Rate(each.name, own.mean(flagged), own.effective_size_of_rate(flagged))
 
 
-def disparities(subgroups: Sequence[Subgroup], positive: int) -> Iterator[Disparity]:
+def disparities(analysis: Analysis, subgroups: Sequence[Subgroup]) -> Iterator[Disparity]:
     """Take the two that are most surely apart, by Fisher's test, adjusted for every pair."""
     from scipy.stats import fisher_exact
 
-    for is_of_cases in (True, False):
-        rates = list(_rates(subgroups, positive, is_of_cases))
+    for is_of_cases in () if analysis.positive is None else (True, False):
+        rates = list(_rates(analysis, subgroups, is_of_cases))
         if len(rates) < 2:
             continue
         most = max(rates, key=lambda each: wilson(each.share, each.size)[0])

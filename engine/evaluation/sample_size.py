@@ -84,7 +84,7 @@ def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> Sam
     problem, tested = analysis.run.problem_of(each.result.choice), each.sample
     parameters = sum(_parameters(column, problem) for column in problem.inputs)
     rows = len(problem)
-    if analysis.run.folds.groups is not None:
+    if analysis.run.folds.groups is not None and not tested.has_centres:
         rows = round(rows * tested.effective_size / tested.n_rows)
     elif problem.sample.is_weighted:
         rows = round(problem.sample.kish_size)

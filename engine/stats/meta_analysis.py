@@ -19,7 +19,7 @@ def pooled(values: Array, errors: Array) -> Pooled:
     """Pool three or more, by Paule and Mandel's variance and Hartung and Knapp's t.
 
     A few centres may agree by luck, and τ² is then 0. So a new centre's range takes τ² as at least
-    the typical variance within a centre, over the root of the degrees of freedom.
+    a third of the typical variance within a centre.
     """
     from scipy.optimize import brentq
 
@@ -32,7 +32,7 @@ def pooled(values: Array, errors: Array) -> Pooled:
     between = brentq(excess, 0, 2 * values.var(ddof=1)) if excess(0) > 0 else 0.0
     weights = 1 / (within + between)
     mean, variance = float(np.average(values, weights=weights)), 1 / weights.sum()
-    spread = max(between, float(np.median(within)) / math.sqrt(freedom))
+    spread = max(between, float(np.median(within)) / 3)
     return Pooled(
         Estimate(mean, math.sqrt(variance), freedom),
         Estimate(mean, math.sqrt(variance + spread), freedom),

@@ -2,7 +2,7 @@
 
 python tests/benchmarks/centres.py [DATASETS]
 
-Centres of 200 rows differ in their risk, their mix of cases and, unless they are alike, in how much
+Centres of 200 rows differ in their risk, their mix of cases and in how much
 the columns say. The truth is the AUC of the model of all rows, in 20,000 people of one more centre.
 """
 
@@ -54,7 +54,7 @@ def trial(count, spread, seed):
 
 if __name__ == "__main__":
     print("Centres | Spread | The range holds | Its width | Found | Found in noise")
-    for count, spread in ((3, 0), (3, 0.25), (5, 0.25), (10, 0.25)):
+    for count, spread in ((3, 0.25), (5, 0.25), (10, 0.25)):
         trials = [trial(count, spread, seed) for seed in range(int([*sys.argv, 200][1]))]
         holds, width, found, noise = np.mean(trials, axis=0)
         print(

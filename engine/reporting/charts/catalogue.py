@@ -186,8 +186,7 @@ _ENTRIES = (
             "If the held-out score is still rising at the right, more rows should help.",
             studies.learning, _any_fitted, study="learning"),
     ChartSpec("optimism", "Bootstrap optimism", "fit",
-            "The AUC and calibration slope on its own rows, less what the bootstrap shows to be "
-            "optimism. Reviewers often ask for it.",
+            "The AUC and calibration slope on its own rows, less their optimism by the bootstrap.",
             optimism.optimism_table, lambda f: can_be_corrected(f.chosen.result.classifier),
             is_table=True, study="optimism"),
     ChartSpec("settings", "Settings used", "fit",

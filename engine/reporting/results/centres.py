@@ -10,6 +10,7 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.subgroups import leading_metric
 from engine.plotting.shapes import GREY, Dot, Whiskers
 from engine.reporting.results.comparisons import interval_span
+from engine.reporting.results.subgroups import SHORT_NAMES
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import Metric
 
@@ -66,9 +67,9 @@ def centre_table(selection: ResultSelection) -> Table:
     headings: list[FieldHeading] = [title, ("Rows", words.tally)]
     rows: list[list[object]] = [[each.name, len(each.tests)] for each in centres]
     average: list[object] = ["Average", math.nan]
-    new: list[object] = ["Range for a new centre", math.nan]
+    new: list[object] = ["A new centre", math.nan]
     for metric in centre_metrics(analysis, selection.chosen):
-        headings += [(metric.name, metric.show), INTERVALS]
+        headings += [(SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]
         for row, each in zip(rows, centres, strict=True):
             interval = each.evaluation.interval(metric)
             ends = interval_span(interval, metric) if interval else "too few rows"

@@ -18,7 +18,7 @@ from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY, SPECIFICIT
 _INTERCEPT = METRICS["calibration_intercept"]
 _SLOPE = METRICS["calibration_slope"]
 _RATIO = METRICS["observed_expected"]
-_SHORT_NAMES = {_RATIO: "O/E", _SLOPE: "Slope"}
+SHORT_NAMES = {_RATIO: "O/E", _SLOPE: "Slope"}
 
 
 def subgroup_table(analysis: Analysis, evaluation: Evaluation, name: str) -> Table:
@@ -57,7 +57,7 @@ def fairness_text(analysis: Analysis, subgroups: list[Subgroup], name: str) -> s
         return ""
     title = words.quoted(column_title(run.problem.dataset, name, run.plan.use_labels))
     sentences = []
-    for is_of_cases, most, least in disparities(subgroups, positive):
+    for is_of_cases, most, least in disparities(analysis, subgroups):
         verb, code = ("finds", positive) if is_of_cases else ("falsely flags", 1 - positive)
         sentences.append(
             f"It {verb} {words.share(most.share)} of the {words.quoted(run.problem.classes[code])} "
@@ -100,7 +100,7 @@ def _table(
     title = column_title(run.problem.dataset, column, run.plan.use_labels)
     headings: list[FieldHeading] = [title, ("Rows", words.tally)]
     for metric in metrics:
-        headings += [(_SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]
+        headings += [(SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]
     has_share = positive is not None and AUC in metrics
     if has_share:
         headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))

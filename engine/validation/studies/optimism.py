@@ -37,6 +37,8 @@ def optimism(run: Run, choice: Choice, pool: Pool, control: Control, draws: int 
 def _of_draws(work: Workload, choice: Choice, _: int, draws: range) -> list[Array]:
     every, found = np.arange(len(work.sample)), []
     sample = replace(work.sample, groups=work.folds.groups)
+    if sample.has_centres:  # They are too few to draw from, and have a test of their own.
+        sample = replace(sample, groups=None)
     # A row's copies are one group, so that no inner fold is tested on a row that it learned from.
     copies = replace(work, sample=replace(work.sample, groups=sample.unit_ids))
     for draw in draws:

@@ -39,6 +39,13 @@ def test_three_centres_are_each_tested_by_a_model_of_the_others(numbered):
     assert len(shown("centre-table", analysis)) == 5
 
 
+def test_a_few_centres_hide_no_unfairness_and_are_not_too_few_rows():
+    frame = hospitals(3)
+    analysis = by_centre(frame.assign(sex=np.where(frame.a > 0, "M", "F")))
+    assert "Fairness" in shown("subgroup-errors", analysis, column="sex").note
+    assert "Riley" not in verdict(analysis).caveat
+
+
 def test_a_few_groups_of_one_class_each_are_still_too_few():
     frame = hospitals(6, rows=60)
     frame["y"] = np.where(frame.site < "H3", "yes", "no")
@@ -69,4 +76,4 @@ def test_subgroups_end_in_a_sentence_on_fairness_where_the_rates_differ():
         assert "rows where “sex” is “M”, but" in note and note.endswith("before you act on it.")
         assert "It finds" in note and "It falsely flags" in note
     alike = (screened(seed, 0) for seed in range(8))
-    assert not any(any(disparities(subgroups_of(e, e.best, "sex"), e.positive)) for e in alike)
+    assert not any(any(disparities(e, subgroups_of(e, e.best, "sex"))) for e in alike)
