@@ -58,7 +58,9 @@ class Explanation:
         self._equations: list[Equation] = []
         if is_logistic(self._explainer):
             self._equations = [
-                equation_of(self._explainer, code, not self._is_plain, references, against)
+                equation_of(
+                    self._explainer, code, not self._is_plain, references, against, dict(plan.units)
+                )
                 for code in codes
             ]
 
@@ -119,6 +121,8 @@ class Explanation:
         if self._is_plain:
             interval = list(map(json_number, term.interval())) if term.estimate else None
             answer |= {"interval": interval, "p": json_number(term.p)}
+            alone = term.unadjusted
+            answer["unadjusted_odds_ratio"] = json_number(alone.odds_ratio()) if alone else None
         return answer | self._class_json(code)
 
     def _cases_json(self, values: Shapley) -> list[Json]:

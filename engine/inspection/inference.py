@@ -1,7 +1,7 @@
 """A plain logistic regression's weights for odds ratios, and how sure each of them is."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,6 +19,7 @@ from engine.stats.sample import Sample
 
 _INVOLVED = 1e-3
 _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 5, 100
+_MOST_ROBUST_IMPUTATIONS = 20  # Of one input alone, where each needs a slow sandwich.
 _USUAL_SECONDS, _MOST_SECONDS = 2.0, 120.0  # For all the imputations, by a rough forecast.
 
 Trouble = Literal["separated", "redundant"]
@@ -44,6 +45,8 @@ class Inference:
     markers: Array | None = None  # The prepared columns that mark blanks, and have no weight here.
     imputations: int = 0
     between: Array | None = None  # The part of the covariance that lies between imputations.
+    unadjusted: tuple["Inference", ...] = ()  # The same fit, of each input alone.
+    columns: Array | None = None  # Of one of those: the prepared columns that it has weights for.
 
     def trouble(self, contrast: Array) -> Trouble | None:
         """Say why this combination of the weights has no estimate, if it has none."""
@@ -95,26 +98,51 @@ def infer(
     features = model.encoding.transform(columns, rows)
     imputer = Imputer(features, sample)
     incomplete = int(np.count_nonzero(imputer.has_blank))
+    sources = features.preprocessor.sources("scaled")
+    inputs = [np.flatnonzero(sources == position) for position in np.unique(sources)]
     blanks: Blanks = ""
     if incomplete and imputes:
         seconds = imputer.seconds + 0.005 + 2e-9 * size**2 * (len(sample) + 10 * size)
         if _FEWEST_IMPUTATIONS * seconds < _MOST_SECONDS:
             count = int(np.clip(_USUAL_SECONDS / seconds, _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS))
-            pooled = _pooled(imputer.imputations(count), sample)
+            has_blank = np.isin(np.unique(sources), np.flatnonzero(np.isnan(features.raw).any(0)))
+            pooled = _imputed(imputer, count, sample, inputs, has_blank)
             return replace(pooled, blanks="imputed", incomplete=incomplete, markers=imputer.markers)
         blanks = "too-many-blanks"
     elif incomplete:
         complete = sample.take(~imputer.has_blank)
         complete = complete.weighted_by(complete.weights)
         if complete.class_counts.all():
-            fit = maximise(imputer.complete_cases, complete)
-            own = _inference_of(fit, complete)
+            own = _fitted(imputer.complete_cases, complete, inputs)
             return replace(
                 own, blanks="complete-cases", incomplete=incomplete, markers=imputer.markers
             )
         blanks = "too-few-complete"
-    fit = maximise(features.matrix("scaled"), sample)
-    return replace(_inference_of(fit, sample), blanks=blanks, incomplete=incomplete)
+    own = _fitted(features.matrix("scaled"), sample, inputs)
+    return replace(own, blanks=blanks, incomplete=incomplete)
+
+
+def _fitted(X: Array, sample: Sample, inputs: Sequence[Array]) -> Inference:
+    """Fit all the columns together, and then those of each input alone."""
+    alone = (
+        replace(_inference_of(maximise(X[:, own], sample), sample), columns=own) for own in inputs
+    )
+    return replace(_inference_of(maximise(X, sample), sample), unadjusted=tuple(alone))
+
+
+def _imputed(
+    imputer: Imputer, count: int, sample: Sample, inputs: Sequence[Array], has_blank: Array
+) -> Inference:
+    """Fit the same on each imputation. An input with no blank is alike in all, so needs one fit."""
+    most = _MOST_ROBUST_IMPUTATIONS if sample.is_grouped or sample.is_weighted else count
+    together, alone = _Pool(sample), [_Pool(sample) for _ in inputs]
+    for done, X in enumerate(imputer.imputations(count)):
+        together.add(X)
+        for pool, own, varies in zip(alone, inputs, has_blank, strict=True):
+            if done < (most if varies else 1):
+                pool.add(X[:, own])
+    each = (replace(pool.pooled(), columns=own) for pool, own in zip(alone, inputs, strict=True))
+    return replace(together.pooled(), unadjusted=tuple(each))
 
 
 def _inference_of(fit: Maximum, sample: Sample) -> Inference:
@@ -137,26 +165,37 @@ def _inference_of(fit: Maximum, sample: Sample) -> Inference:
     )
 
 
-def _pooled(imputations: Iterable[Array], sample: Sample) -> Inference:
-    """Pool by Rubin's rules (1987).
+class _Pool:
+    """Pools fits by Rubin's rules (1987).
 
     The weights are the mean of m fits. Their covariance is the mean of the fits' own, plus
     (1 + 1/m) times that between the fits.
     """
-    fit, weights, freedoms, within = None, [], [], np.zeros(1)
-    for X in imputations:
-        fit = maximise(X, sample, fit)
-        last = _inference_of(fit, sample)
-        weights.append(last.weights)
-        freedoms.append(last.freedom)
-        within = within + last.covariance
-    count, every = len(weights), np.array(weights)
-    between = (1 + 1 / count) * np.cov(every.T)
-    return replace(
-        last,
-        covariance=within / count + between,
-        weights=every.mean(axis=0),
-        freedom=np.array(freedoms).mean(axis=0) if last.freedom is not None else None,
-        imputations=count,
-        between=between,
-    )
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._fit: Maximum | None = None
+        self._weights: list[Array | None] = []
+        self._freedoms: list[Array | None] = []
+        self._within = np.zeros(1)
+
+    def add(self, X: Array) -> None:
+        self._fit = maximise(X, self._sample, self._fit)
+        self._last = _inference_of(self._fit, self._sample)
+        self._weights.append(self._last.weights)
+        self._freedoms.append(self._last.freedom)
+        self._within = self._within + self._last.covariance
+
+    def pooled(self) -> Inference:
+        last, count, every = self._last, len(self._weights), np.array(self._weights)
+        if count == 1:
+            return last
+        between = (1 + 1 / count) * np.cov(every.T)
+        return replace(
+            last,
+            covariance=self._within / count + between,
+            weights=every.mean(axis=0),
+            freedom=np.array(self._freedoms).mean(axis=0) if last.freedom is not None else None,
+            imputations=count,
+            between=between,
+        )

@@ -35,6 +35,7 @@ class Term:
     # For one unit. It is None for a mark of blanks that were imputed or left out.
     log_odds_ratio: float | None
     is_separated: bool = False  # Only Firth's method keeps it finite.
+    unadjusted: "Term | None" = None  # The same term, in a fit of its input alone.
 
     def odds_ratio(self, units: float = 1) -> float:
         if self.trouble or self.log_odds_ratio is None:
@@ -116,10 +117,11 @@ def equation_of(
     is_penalised: bool,
     references: Mapping[str, str] | None = None,
     against: int = 0,
+    units: Mapping[str, float] | None = None,
 ) -> Equation:
     """Return the equation of one class against another; for the first class, against the second.
 
-    `references` are by Input.name.
+    `references`, and the `units` that numbers' odds ratios are for, are by Input.name.
     """
     member, preprocessor = explainer.model.members[0], explainer.model.encoding.preprocessor
     linear = member.predictor
@@ -133,6 +135,11 @@ def equation_of(
     to_prevalence = np.log(explainer.model.class_factors or np.ones(len(sides))) @ sides
     inputs = inputs_of(explainer)
     rows, at_zero = _rows(preprocessor, inputs, references or {})
+    units = units or {}
+    rows = [
+        row._replace(unit=units.get(row.input.name, row.unit)) if row.level is None else row
+        for row in rows
+    ]
     inference = explainer.training_summary.inference
     why_not = _no_intervals(inference, is_penalised, member.calibration is not None)
     numbers = [inputs[place].name for place in preprocessor.numbers]
@@ -198,8 +205,16 @@ def _term(
         return replace(term, log_odds_ratio=None)
     own = np.zeros(len(weights) + 1)
     own[1 + np.array(list(row.weights))] = list(row.weights.values())
-    contrast = np.kron(sides[1:], own)
-    value = coefficient if inference.weights is None else float(contrast @ inference.weights)
+    adjusted = _estimated(term, np.kron(sides[1:], own), inference, has_interval)
+    for alone in inference.unadjusted:
+        if alone.columns is not None and next(iter(row.weights)) in alone.columns:
+            contrast = np.kron(sides[1:], np.r_[0, own[1 + alone.columns]])
+            return replace(adjusted, unadjusted=_estimated(term, contrast, alone, has_interval))
+    return adjusted
+
+
+def _estimated(term: Term, contrast: Array, inference: Inference, has_interval: bool) -> Term:
+    value = term.coefficient if inference.weights is None else float(contrast @ inference.weights)
     trouble = inference.trouble(contrast)
     return replace(
         term,

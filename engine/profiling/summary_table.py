@@ -1,218 +1,281 @@
-"""A paper's "Table 1": each column described overall and by class."""
+"""A paper's "Table 1": each raw column described by class, or in two cohorts."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
-from typing import Literal, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.table import NumericHeading, Table, table_of
-from engine.data.dataset import Column, date_text
+from engine.data.dataset import Column
+from engine.data.privacy import are_common, fewest_rows, is_answer
 from engine.data.problem import Problem
+from engine.data.steps.event_within import EventWithin
 from engine.jobs.control import Control
-from engine.profiling.bins import commonest_levels
 from engine.profiling.columns import column_title
+from engine.profiling.raw_columns import in_other_rows, raw_columns
+from engine.profiling.summary_lines import INDENT, Average, Line, Part, column_lines, count_cells
+from engine.stats.censoring import Ending, FollowUp
 from engine.stats.sample import Sample
 
-T = TypeVar("T")
-Average = Literal["automatic", "mean", "median"]
-Row = list[str]
-INDENT = "\N{EM SPACE}"
 _MOST_CLASSES = 12
 _MOST_COLUMNS = 500
-_MOST_LEVELS = 20
+_MOST_GRADES = 5  # Whole numbers with no more values than this are counted like categories,
+_ROWS_PER_GRADE = 10  # given this many rows for each.
+_RARE = "(rare categories)"
 
 
-def summary_table(problem: Problem, use_labels: bool, average: Average, control: Control) -> Table:
-    """Summarise the inputs, but for free text, and any existing scores, over the rows in use."""
-    counted = np.flatnonzero(problem.sample.weighed(np.ones(len(problem))))
-    sample, used = problem.sample.take(counted), problem.rows[counted]
-    shown = np.sort(np.argsort(-sample.class_counts, kind="stable")[:_MOST_CLASSES])
-    members = [np.arange(len(sample)), *(np.flatnonzero(sample.y_true == code) for code in shown)]
-    wanted = {*problem.inputs, *(problem.column(s.column) for s in problem.selection.scores)}
-    columns = [column for column in problem.columns if column in wanted and column.kind != "text"]
-    sizes = [len(sample), *sample.class_counts[shown]]
-    rows = [["Rows, n", *(f"{size:,}" for size in sizes), ""]]
-    if sample.is_weighted:
-        rows.append(["Weighted share", *map(words.percent, [1, *sample.class_shares[shown]]), ""])
-    for column in columns[:_MOST_COLUMNS]:
-        control.check()
-        title = column_title(problem.dataset, column.name, use_labels)
-        values = column.floats(used)
-        is_blank = np.isnan(values)
-        is_flag = column.kind == "number" and np.isin(values[~is_blank], (0, 1)).all()
-        if is_flag and average == "automatic":
-            column = Column(column.name, "category", column.values, ("0", "1"))
-        if column.is_coded:
-            codes = values[~is_blank].astype(int)
-            rows += _category_rows(column, title, codes, sample.take(~is_blank), shown)
-        else:
-            filled = (each[~is_blank[each]] for each in members)
-            parts = [_Numbers(values[each], sample.take(each)) for each in filled]
-            rows.append(_number_row(column, title, parts, average))
-        if is_blank.any():
-            blanks = _count_cells(sample, is_blank.astype(int), 2, shown)[1]
-            rows.append([_counts_title(f"{INDENT}Blank", sample), *blanks, ""])
-    target = column_title(problem.dataset, problem.selection.target, use_labels)
-    names = ["Overall", *(problem.classes[code] for code in shown), "SMD"]
-    note = _note(len(problem.classes), len(columns))
-    if sample.is_weighted:
-        note += " Each n is rows, and all other figures are weighted."
-    if len(sample) < len(problem):
-        note += f" Left out, with no weight: {words.counted(len(problem) - len(sample), 'row')}."
-    return table_of(f"Summary by {target}", [target, *map(NumericHeading, names)], rows, note)
+class Cohort(NamedTuple):
+    problem: Problem
+    groups: Array | None = None  # Of its rows, where they are not independent.
+
+    @property
+    def whole(self) -> Part:
+        """All the rows that have a sampling weight. Censored rows are as well known as any."""
+        problem = self.problem
+        sample = problem.sample
+        if problem.follow_up:
+            sample = Sample(problem.y_true, sample.n_classes).weighted_by(problem.sampling_weights)
+        return _counted(Part("Overall", problem.rows, sample, is_compared=False))
+
+    @property
+    def is_grouped(self) -> bool:
+        cut_offs = self.problem.cut_offs
+        repeats = self.groups is not None and len(np.unique(self.groups)) < len(self.groups)
+        return repeats or bool(cut_offs and cut_offs.count > 1)
 
 
-def _note(classes: int, columns: int) -> str:
-    smd = "SMD is the absolute standardised difference between the classes"
-    if classes > 2:
-        smd += ", averaged over their pairs"
-    notes = [f"{smd}. A category's percentage is of the rows that are not blank."]
-    if classes > _MOST_CLASSES:
-        notes.append(f"Only the {_MOST_CLASSES} largest of {classes} classes are shown.")
-    if columns > _MOST_COLUMNS:
-        notes.append(f"Only the first {_MOST_COLUMNS} of {columns:,} columns are shown.")
-    return " ".join(notes)
+@dataclass(frozen=True)
+class SummaryStyle:
+    use_labels: bool = False
+    average: Average = "automatic"
+    p_values: bool = False
+    pools_rare: bool = False  # As a file for others must.
 
 
-def _overall_and_by_class(sample: Sample, codes: Array, n_codes: int, shown: Array) -> Array:
-    """Count each code (columns) in all rows, and then in each class that is shown (rows)."""
-    counts = sample.counts_by(codes, n_codes).T
-    return np.vstack([counts.sum(axis=0), counts[shown]])
-
-
-def _count_cells(sample: Sample, codes: Array, n_codes: int, shown: Array) -> list[Row]:
-    """Write each code's rows, and its share by any weights, overall and then by class."""
-    rows = _overall_and_by_class(sample.weighted_by(None), codes, n_codes, shown)
-    totals = _overall_and_by_class(sample, codes, n_codes, shown)
-    return [
-        [
-            f"{count[code]:,} ({words.percent(total[code] / total.sum())})"
-            if total.any()
-            else words.DASH
-            for count, total in zip(rows, totals, strict=True)
-        ]
-        for code in range(n_codes)
+def summary_table(cohort: Cohort, style: SummaryStyle, control: Control) -> Table:
+    """Summarise the rows in use, overall and by class."""
+    problem, whole = cohort.problem, cohort.whole
+    known = _counted(Part("", problem.rows, problem.sample))
+    shown = np.sort(np.argsort(-known.sample.class_counts, kind="stable")[:_MOST_CLASSES])
+    parts = [whole] + [
+        known.take(known.sample.y_true == code)._replace(name=name, is_shown=code in shown)
+        for code, name in enumerate(problem.classes)
     ]
+    lines = [Line("Rows, n", [f"{len(part.rows):,}" for part in parts if part.is_shown])]
+    notes = ["SMD is the absolute standardised difference between the classes."]
+    if len(problem.classes) > 2:
+        notes = [f"{notes[0][:-1]}, averaged over their pairs."]
+    if len(problem.classes) > _MOST_CLASSES:
+        notes.append(f"Only the {_MOST_CLASSES} largest of {len(parts) - 1} classes are shown.")
+    if known.sample.is_weighted:
+        shares = [1, *known.sample.class_shares[shown]]
+        lines.append(Line("Weighted share", list(map(words.percent, shares))))
+    if whole.sample.is_weighted:
+        notes.append("Each n is rows, and all other figures are weighted.")
+    if weightless := len(problem) - len(whole.rows):
+        notes.append(f"Left out, with no weight: {words.counted(weightless, 'row')}.")
+    if censored := len(whole.rows) - len(known.rows):
+        notes.append(
+            f"Overall includes {words.counted(censored, 'censored row')}. Within a class, the "
+            "other rows are weighted to stand in for them."
+        )
+    lines += (
+        line._replace(cells=[*line.cells, *[""] * len(shown)])
+        for line in _follow_up_lines([cohort], notes)
+    )
+    is_tested = _is_tested(style, [cohort], parts, notes)
+    columns = _prepared(raw_columns(problem), problem.rows, cohort.groups, style, notes)
+    lines += _lines(problem, columns, parts, style, is_tested, control)
+    target = column_title(problem.dataset, problem.selection.target, style.use_labels)
+    return _table(f"Summary by {target}", target, parts, lines, is_tested, notes)
 
 
-def _counts_title(title: str, sample: Sample) -> str:
-    return f"{title}, n ({'weighted %' if sample.is_weighted else '%'})"
+def cohorts_table(own: Cohort, other: Cohort, style: SummaryStyle, control: Control) -> Table:
+    """Summarise the rows of a separate test beside those that the model was developed on."""
+    problem, start = own.problem, len(own.problem.dataset)
+    first, second = own.whole, other.whole
+    parts = [
+        Part("Development", first.rows, first.sample),
+        Part("Separate test", second.rows + start, second.sample),
+    ]
+    names = [words.quoted(each.problem.dataset.name) for each in (own, other)]
+    notes = ["SMD is the absolute standardised difference between the cohorts."]
+    if any(part.sample.is_weighted for part in parts):
+        notes.append("Each n is rows, and all other figures follow a cohort's weights.")
+    is_tested = _is_tested(style, [own, other], parts, notes)
+    raw = raw_columns(problem)
+    found = in_other_rows(problem, raw, other.problem.dataset)
+    if absent := [each.name for each in raw if each.name not in found]:
+        notes.append(f"{names[1]} has no {words.named(absent)}.")
+    size = len(other.problem.dataset)
+    stacked = [_stacked(each, found.get(each.name), size) for each in raw]
+    rows = np.r_[problem.rows, other.problem.rows + start]
+    groups = None
+    if own.groups is not None:
+        later = np.arange(len(other.problem)) if other.groups is None else other.groups
+        groups = np.r_[own.groups, later + own.groups.max() + 1]
+    columns = _prepared(stacked, rows, groups, style, notes)
+    if problem.follow_up is None:
+        codes = np.full(start + size, -1, np.int32)
+        codes[rows] = np.r_[problem.y_true, other.problem.y_true]
+        columns.append(Column(problem.selection.target, "category", codes, problem.classes))
+    lines = [Line("Rows, n", [f"{len(part.rows):,}" for part in parts])]
+    lines += _lines(problem, columns, parts, style, is_tested, control)
+    lines += _follow_up_lines([own, other], notes)
+    title = f"The development cohort, {names[0]}, and that of the separate test, {names[1]}"
+    return _table(title, "Characteristic", parts, lines, is_tested, notes)
 
 
-def _category_rows(
-    column: Column, title: str, codes: Array, sample: Sample, shown: Array
-) -> Iterator[Row]:
-    bins = commonest_levels(column, codes, _MOST_LEVELS)
-    counts = _overall_and_by_class(sample, bins.codes, len(bins.names), shown)
-    shares = [each / each.sum() for each in counts[1:] if each.any()]
-    difference = _mean_of_pairs(shares, category_difference)
-    yield [_counts_title(title, sample), *[""] * len(counts), difference]
-    cells = _count_cells(sample, bins.codes, len(bins.names), shown)
-    for name, own in zip(bins.names, cells, strict=True):
-        yield [INDENT + name, *own, ""]
+def _counted(part: Part) -> Part:
+    return part.take(np.flatnonzero(part.sample.weighed(np.ones(len(part.rows)))))
 
 
-class _Numbers(NamedTuple):
-    """Some rows' values, none of which is blank."""
-
-    values: Array
-    sample: Sample
-
-    @property
-    def mean(self) -> float:
-        return self.sample.mean(self.values)
-
-    @property
-    def variance(self) -> float:
-        """The mean squared deviation, times n / (n − 1)."""
-        n = len(self.values)
-        return self.sample.mean((self.values - self.mean) ** 2) * n / (n - 1) if n > 1 else math.nan
-
-    @property
-    def is_skewed(self) -> bool:
-        """Whether the third standardised moment is beyond ±1."""
-        if len(self.values) < 3:
-            return False
-        gaps = self.values - self.mean
-        if not (deviation := math.sqrt(self.sample.mean(gaps * gaps))):
-            return False
-        scaled = gaps / deviation
-        return abs(self.sample.mean(scaled * scaled * scaled)) > 1
+def _stacked(own: Column, other: Column | None, size: int) -> Column:
+    """Return the column with the other cohort's cells below its own."""
+    levels, below = own.levels, np.full(size, -1 if own.is_coded else np.nan)
+    if other and own.is_coded:
+        levels = tuple(dict.fromkeys((*own.levels, *other.levels)))
+        places = {name: at for at, name in enumerate(levels)}
+        below = np.array([*(places[name] for name in other.levels), -1])[other.values]
+    elif other:
+        below = other.values
+    return Column(own.name, own.kind, np.r_[own.values, below], levels, notation=own.notation)
 
 
-def _number_row(column: Column, title: str, parts: list[_Numbers], average: Average) -> Row:
-    """Summarise the values of all rows, and then of each class."""
-    moments = [(each.mean, each.variance) for each in parts[1:] if len(each.values) > 1]
-    difference = _mean_of_pairs(moments, number_difference)
-    show = _date if column.kind == "date" else _format_for(parts[0].values)
-    if column.kind == "date" or average == "median" or (average != "mean" and parts[0].is_skewed):
-        cells = [_median_text(each, show) for each in parts]
-        return [f"{title}, median (quartiles)", *cells, difference]
-    return [f"{title}, mean (SD)", *(_mean_text(each, show) for each in parts), difference]
+def _prepared(
+    columns: list[Column], rows: Array, groups: Array | None, style: SummaryStyle, notes: list[str]
+) -> list[Column]:
+    if len(columns) > _MOST_COLUMNS:
+        notes.append(f"Only the first {_MOST_COLUMNS} of {len(columns):,} columns are shown.")
+    columns = columns[:_MOST_COLUMNS]
+    if style.average == "automatic":
+        columns = [_as_grades(each, rows) for each in columns]
+    return [with_rare_pooled(c, rows, groups) for c in columns] if style.pools_rare else columns
 
 
-def _format_for(values: Array) -> Callable[[float], str]:
-    """Return a formatter with the decimals that give the column's spread three digits."""
-    spread = 0.0
-    if len(values):
-        spread = np.ptp(np.quantile(values, [0.25, 0.75])) or values.std() or abs(values[0])
-    places = max(0, 2 - math.floor(math.log10(spread or 1)))
-
-    def show(value: float) -> str:
-        if math.isnan(value):
-            return words.DASH
-        is_plain = places <= 8 and abs(value) < 1e15
-        text = f"{round(value, places) + 0.0:,.{places}f}" if is_plain else f"{value:.3g}"
-        return text.replace("-", "\N{MINUS SIGN}")
-
-    return show
+def _as_grades(column: Column, rows: Array) -> Column:
+    """Return a flag, or a few whole numbers such as a tumour's grades, as a category."""
+    if column.kind != "number" or len(np.unique(column.values[rows[:200]])) > _MOST_GRADES + 1:
+        return column
+    values = column.values[rows][~column.blank[rows]]
+    grades = np.unique(values)
+    is_few = len(grades) <= min(_MOST_GRADES, len(values) / _ROWS_PER_GRADE)
+    if not (np.isin(grades, (0, 1)).all() or (is_few and (grades == grades.round()).all())):
+        return column
+    codes = np.where(np.isin(column.values, grades), np.searchsorted(grades, column.values), -1)
+    labels = dict(column.notation.labels)
+    levels = tuple(labels.get(each) or words.number(each) for each in grades.tolist())
+    return replace(column, kind="category", values=codes, levels=levels)
 
 
-def _date(days: float) -> str:
-    return date_text(math.floor(days))
+def with_rare_pooled(column: Column, rows: Array, groups: Array | None) -> Column:
+    """Gather the categories that so few of these rows have that they might name someone."""
+    if column.kind != "category" or len(column.levels) < 2:
+        return column
+    codes, size = column.values[rows] + 1, len(column.levels)
+    is_named = are_common(codes, size + 1, fewest_rows(len(rows)), groups)[1:]
+    is_named |= list(map(is_answer, column.levels))
+    places = np.r_[np.where(is_named, np.arange(size), size), -1].astype(np.int32)
+    return replace(column, values=places[column.values], levels=(*column.levels, _RARE))
 
 
-def _mean_text(part: _Numbers, show: Callable[[float], str]) -> str:
-    if not len(part.values):
-        return words.DASH
-    return f"{show(part.mean)} ({show(math.sqrt(part.variance))})"
+def _is_tested(
+    style: SummaryStyle, cohorts: Sequence[Cohort], parts: Sequence[Part], notes: list[str]
+) -> bool:
+    """Say whether there are p-values, and add the reason to the notes where they are withheld."""
+    is_weighted = any(part.sample.is_weighted for part in parts)
+    if style.p_values and (is_weighted or any(each.is_grouped for each in cohorts)):
+        why = "are weighted" if is_weighted else "come in groups"
+        notes.append(
+            f"There are no p-values, because the rows {why}, and the usual tests would be wrong. "
+            "The unadjusted odds ratios of plain logistic regression allow for that."
+        )
+        return False
+    return style.p_values
 
 
-def _median_text(part: _Numbers, show: Callable[[float], str]) -> str:
-    if not len(part.values):
-        return words.DASH
-    low, median, high = map(show, part.sample.quantiles(part.values, np.array([0.25, 0.5, 0.75])))
-    return f"{median} ({low}, {high})"
+def _lines(
+    problem: Problem,
+    columns: Iterable[Column],
+    parts: Sequence[Part],
+    style: SummaryStyle,
+    is_tested: bool,
+    control: Control,
+) -> Iterator[Line]:
+    for column in columns:
+        control.check()
+        title = column_title(problem.dataset, column.name, style.use_labels)
+        yield from column_lines(column, title, parts, style.average, is_tested)
 
 
-def _mean_of_pairs(classes: Sequence[T], difference: Callable[[T, T], float]) -> str:
-    values = [difference(*pair) for pair in combinations(classes, 2)]
-    if not values:
-        return words.DASH
-    mean = sum(values) / len(values)
-    return "∞" if math.isinf(mean) else f"{mean:.2f}"
+def _follow_up_lines(cohorts: Sequence[Cohort], notes: list[str]) -> list[Line]:
+    outcome = cohorts[0].problem.event_outcome
+    if outcome is None or not isinstance(step := outcome.step, EventWithin):
+        return []
+    followed = [each.problem.follow_up for each in cohorts]
+    unit = "days" if step.start else step.time_unit
+    limit = f"{words.number(step.limit)} {step.limit_unit or unit}".strip()
+    lines = [Line(f"Outcome by {limit}, n (%)", [""] * len(cohorts))]
+    cells = [_ending_cells(each) if each else [words.DASH] * 6 for each in followed]
+    titles = [
+        INDENT + each for each in ("Event", "Competing event", "Censored earlier", "No event")
+    ]
+    titles += [f"Risk by {limit}", f"Median follow-up{f', {unit}' if unit else ''}"]
+    lines += (Line(title, list(own)) for title, *own in zip(titles, *cells, strict=True))
+    competes = any(each and each.has_competing_event.any() for each in followed)
+    if not competes:
+        del lines[2]
+    notes.append(
+        f"Risk is by {'Aalen–Johansen' if competes else 'Kaplan–Meier'}, and median follow-up by "
+        "reverse Kaplan–Meier."
+    )
+    return lines
 
 
-def number_difference(first: tuple[float, float], second: tuple[float, float]) -> float:
-    """Return |m₁ − m₂| / √((v₁ + v₂) / 2), from each class's mean and variance."""
-    (mean, variance), (other_mean, other_variance) = first, second
-    deviation = math.sqrt((variance + other_variance) / 2)
-    if math.isclose(mean, other_mean, rel_tol=1e-14):
-        return 0.0
-    return abs(mean - other_mean) / deviation if deviation else math.inf
+def _ending_cells(follow_up: FollowUp) -> list[str]:
+    if follow_up.sampling_weights is not None:
+        follow_up = follow_up.take(np.flatnonzero(follow_up.sampling_weights))
+    endings = [follow_up.has_event, follow_up.has_competing_event, follow_up.is_censored]
+    codes = np.select(endings, [0, 1, 2], 3)
+    sample = Sample.unlabelled(len(codes)).weighted_by(follow_up.sampling_weights)
+    risk, median = follow_up.risk_curve()[1].max(initial=0), median_follow_up(follow_up)
+    length = "not reached" if math.isnan(median) else f"{median:,.1f}".removesuffix(".0")
+    return [*count_cells(sample, codes, 4), words.percent(risk), length]
 
 
-def category_difference(first: Array, second: Array) -> float:
-    """Return Yang and Dalton's (2012) standardised difference, from each class's shares.
+def median_follow_up(follow_up: FollowUp) -> float:
+    """Return the time by which half would have been censored, had none had an event."""
+    times, step = np.unique(follow_up.times, return_inverse=True)
+    given = follow_up.sampling_weights
+    weights = np.ones(len(step)) if given is None else given
+    at_risk = np.cumsum(np.bincount(step, weights)[::-1])[::-1]
+    censored = np.bincount(step, weights * (follow_up.endings == Ending.CENSORED))
+    reached = times[np.cumprod(1 - censored / at_risk) <= 0.5 + 1e-12]
+    return float(reached[0]) if len(reached) else math.nan
 
-    It is infinite if the classes share no category.
-    """
-    if not (first * second).any():
-        return math.inf
-    covariance = (np.diag(first + second) - np.outer(first, first) - np.outer(second, second)) / 2
-    gap = first - second
-    return math.sqrt(max(0.0, gap @ np.linalg.pinv(covariance, 1e-12, hermitian=True) @ gap))
+
+def _table(
+    title: str,
+    corner: str,
+    parts: Sequence[Part],
+    lines: Sequence[Line],
+    is_tested: bool,
+    notes: Sequence[str],
+) -> Table:
+    names = [*(part.name for part in parts if part.is_shown), "SMD"]
+    rows = [[line.title, *line.cells, line.smd] for line in lines]
+    notes = [notes[0], "A category's percentage is of the rows that are not blank.", *notes[1:]]
+    if is_tested:
+        names.append("p")
+        tests: dict[str, list[str]] = {}
+        for row, line in zip(rows, lines, strict=True):
+            row.append(words.p_value(line.difference.p) if line.difference else "")
+            if line.difference and line.difference.test:
+                tests.setdefault(line.difference.test, []).append(line.title.rpartition(", ")[0])
+        used = [f"{test} for {words.named(own, 8)}" for test, own in tests.items()]
+        notes += [f"The p-values are unadjusted, by {'; '.join(used)}."] if used else []
+    return table_of(title, [corner, *map(NumericHeading, names)], rows, " ".join(notes))

@@ -60,6 +60,10 @@ class ResultSelection:
         return dict(self.analysis.run.plan.references)
 
     @property
+    def units(self) -> dict[str, float]:
+        return dict(self.analysis.run.plan.units)
+
+    @property
     def reference_class(self) -> int:
         """Of many classes, the one that odds are set against: the picked, or the commonest."""
         problem = self.analysis.run.problem

@@ -33,7 +33,7 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     FittedStep: {"inputs", "sources"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
-    Plan: {"use_labels", "primary", "bands", "references"},
+    Plan: {"use_labels", "primary", "bands", "references", "units", "p_values"},
     Remedy: {"steps"},
     ScoreColumn: {"is_probability"},
     Selection: {"column_sets", "weights"},

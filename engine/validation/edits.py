@@ -266,6 +266,7 @@ def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
         plan = replace(plan, primary=(first, second))
     bands = tuple((name(column), edges) for column, edges in plan.bands)
     plan = replace(plan, references=tuple((name(each), level) for each, level in plan.references))
+    plan = replace(plan, units=tuple((name(each), unit) for each, unit in plan.units))
     return replace(plan, selection=selection, scheme=scheme, thresholds=thresholds, bands=bands)
 
 

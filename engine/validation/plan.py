@@ -45,6 +45,8 @@ class Plan:
     primary: tuple[str, str] | None = None  # The keys of the one comparison that is not adjusted.
     bands: tuple[tuple[str, tuple[float, ...]], ...] = ()  # Where to cut a column into subgroups.
     references: tuple[tuple[str, str], ...] = ()  # Each column's level for odds ratios.
+    units: tuple[tuple[str, float], ...] = ()  # Each number's step for them, as in “per 10”.
+    p_values: bool = False  # Whether the summary table has them.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
@@ -75,6 +77,8 @@ class Plan:
             primary=other.primary,
             bands=other.bands,
             references=other.references,
+            units=other.units,
+            p_values=other.p_values,
         )
 
     def fits_like(self, other: "Plan") -> bool:
@@ -94,6 +98,9 @@ class Plan:
 
     def with_reference(self, column: str, level: str) -> "Plan":
         return replace(self, references=tuple((dict(self.references) | {column: level}).items()))
+
+    def with_unit(self, column: str, unit: float) -> "Plan":
+        return replace(self, units=tuple((dict(self.units) | {column: unit}).items()))
 
     def with_positive(self, positive: str | None) -> "Plan":
         """Change the positive class, dropping the thresholds and prevalence of the former one."""

@@ -9,12 +9,19 @@ from engine.common import words
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
 from engine.data.checks.personal import steps_without_people
 from engine.data.dataset import CREDIT, Column, date_text
-from engine.data.privacy import are_common, fewest_rows, is_answer, rough_range
+from engine.data.privacy import are_common, fewest_rows, rough_range
 from engine.data.problem import Problem
 from engine.data.steps.base import RowEffect
 from engine.jobs.control import Control
 from engine.profiling import overview
-from engine.profiling.summary_table import summary_table
+from engine.profiling.level_order import level_order
+from engine.profiling.summary_table import (
+    Cohort,
+    SummaryStyle,
+    cohorts_table,
+    summary_table,
+    with_rare_pooled,
+)
 from engine.reporting import statements
 from engine.reporting.charts.columns import column_profile
 from engine.reporting.inputs import ReportInputs
@@ -24,7 +31,6 @@ from engine.validation.checked_plan import CheckedPlan
 from engine.validation.run import Run
 
 _MOST_CHARTS = 20
-_RARE = "(rare categories)"
 _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Free text"}
 
 
@@ -93,7 +99,8 @@ def _values(column: Column, run: Run) -> str:
     values, fewest = column.values[run.problem.rows], fewest_rows(len(run.problem))
     if column.kind == "category":
         is_common = are_common(values + 1, len(column.levels) + 1, fewest, run.folds.groups)[1:]
-        names = [words.clipped(column.levels[code], 30) for code in np.flatnonzero(is_common)]
+        order = level_order(column.levels, column.notation.labels)
+        names = [words.clipped(column.levels[code], 30) for code in order if is_common[code]]
         if rare := len(np.unique(values[values >= 0])) - len(names):
             names.append(words.counted(rare, "rare category", "rare categories"))
         return words.listed(names)
@@ -107,24 +114,20 @@ def _values(column: Column, run: Run) -> str:
 
 
 def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
-    run = inputs.analysis.run
-    yield summary_table(_with_rare_levels_pooled(run), run.plan.use_labels, "automatic", Control())
+    """Beside another cohort, one with follow-up is not described again by its uncertain classes."""
+    run, test = inputs.analysis.run, inputs.test
+    own = Cohort(run.problem, run.folds.groups)
+    style = SummaryStyle(run.plan.use_labels, p_values=run.plan.p_values, pools_rare=True)
+    if test:
+        yield cohorts_table(own, Cohort(test.run.problem, test.run.folds.groups), style, Control())
+    if not (test and run.problem.follow_up):
+        yield summary_table(own, style, Control())
 
 
 def _with_rare_levels_pooled(run: Run) -> Problem:
     problem = run.problem
-    fewest = fewest_rows(len(problem))
-
-    def pooled(column: Column) -> Column:
-        if column.kind != "category" or len(column.levels) < 2:
-            return column
-        codes, size = column.values[problem.rows] + 1, len(column.levels)
-        is_named = are_common(codes, size + 1, fewest, run.folds.groups)[1:]
-        is_named |= list(map(is_answer, column.levels))
-        places = np.r_[np.where(is_named, np.arange(size), size), -1].astype(np.int32)
-        return replace(column, values=places[column.values], levels=(*column.levels, _RARE))
-
-    return replace(problem, columns=tuple(map(pooled, problem.columns)))
+    pooled = (with_rare_pooled(each, problem.rows, run.folds.groups) for each in problem.columns)
+    return replace(problem, columns=tuple(pooled))
 
 
 def columns(inputs: ReportInputs) -> Iterator[SectionItem]:

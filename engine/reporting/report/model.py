@@ -75,7 +75,9 @@ def model(inputs: ReportInputs) -> Iterator[SectionItem]:
 def _logistic(
     selection: ResultSelection, explainer: Explainer, is_penalised: bool
 ) -> Iterator[SectionItem]:
-    equation = equation_of(explainer, selection.code, is_penalised, selection.references)
+    equation = equation_of(
+        explainer, selection.code, is_penalised, selection.references, units=selection.units
+    )
     outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
     note = _odds_note(equation, selection.title)
     yield replace(odds_table(equation, outcome, selection.title), note=note)
@@ -96,7 +98,9 @@ def _multinomial(
     weights = []
     against = selection.reference_class
     for code in (code for code in range(len(classes)) if code != against):
-        equation = equation_of(explainer, code, is_penalised, selection.references, against)
+        equation = equation_of(
+            explainer, code, is_penalised, selection.references, against, selection.units
+        )
         if equation.no_intervals is None:
             outcome = sides(equation, classes, selection.target)
             note = _odds_note(equation, selection.title)
@@ -122,6 +126,10 @@ def _additive(selection: ResultSelection, explainer: Explainer) -> Iterator[Sect
 
 def _odds_note(equation: Equation, title: Title) -> str:
     notes = ["Each odds ratio holds the other columns fixed."]
+    if any(term.unadjusted for term in equation.terms):
+        notes = ["Unadjusted is for a column alone; adjusted holds the other columns fixed."]
+        if equation.no_intervals is None:
+            notes.append("The p-values are Wald's, of the adjusted ones.")
     if equation.no_intervals:
         notes.append(f"There are no intervals, because {_NO_INTERVALS[equation.no_intervals]}.")
     notes += method_notes(equation, title)

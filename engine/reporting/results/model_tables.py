@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from engine.inspection.inputs import BLANK
 from engine.inspection.odds import Equation, FillTerm, NoIntervals, Term
 from engine.inspection.rules import Tree
 from engine.model.fills import FARTHEST_FILL
+from engine.profiling.level_order import level_order
 from engine.stats.sample import FEWEST_GROUPS
 
 Title = Callable[[str], str]
@@ -41,7 +43,7 @@ def comparison(term: Term) -> str:
         return f"{term.level} against {term.reference or 'filled in'}"
     if term.input.is_day:
         return f"per {words.counted(int(term.unit), 'day')}"
-    step = f"{term.unit:,.0f}" if term.unit >= 1 else words.number(term.unit)
+    step = f"{term.unit:,.0f}" if term.unit % 1 == 0 else words.number(term.unit)
     return f"per {step} {term.input.schema.notation.unit}".strip()
 
 
@@ -55,24 +57,55 @@ def sides(equation: Equation, classes: tuple[str, ...], target: str) -> str:
 
 
 def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
-    headings: list[FieldHeading] = ["Column", "Comparison", ("Odds ratio", words.ratio)]
-    if equation.no_intervals is None:
-        headings += [INTERVALS, ("p", words.p_value)]
-    rows = []
-    for term in equation.ratios:
-        interval: str = span(term.interval(term.unit), words.ratio)
-        if term.trouble:
-            interval = f"none: {term.trouble}"
-        row = (
-            term.input.titled(title),
-            comparison(term) + _marks(term, equation),
-            term.odds_ratio(term.unit),
-            interval,
-            term.p,
-        )
-        rows.append(row[: len(headings)])
+    """A paper's "Table 2". Without a penalty, it has unadjusted beside adjusted odds ratios."""
+    has_both = any(term.unadjusted for term in equation.ratios)
+    has_intervals = equation.no_intervals is None
+    headings: list[FieldHeading] = ["Column", "Comparison"]
+    for name in ("Unadjusted odds ratio", "Adjusted odds ratio") if has_both else ("Odds ratio",):
+        headings += [(name, _ratio), INTERVALS] if has_intervals else [(name, _ratio)]
+    if has_intervals:
+        headings.append(("p", _p_value))
+
+    def figures(term: Term) -> list[object]:
+        interval = span(term.interval(term.unit), words.ratio)
+        ends = f"none: {term.trouble}" if term.trouble else interval
+        return [term.odds_ratio(term.unit), ends][: 1 + has_intervals]
+
+    rows: list[list[object]] = []
+    for _, own in groupby(equation.ratios, lambda term: term.input.name):
+        terms = in_own_order(list(own))
+        name = terms[0].input.titled(title)
+        if reference := terms[0].reference:
+            ones = [_Reference(1), ""][: 1 + has_intervals] * (1 + has_both)
+            rows.append([name, f"{reference} (reference)", *ones, _Reference("nan")])
+        for term in terms:
+            alone = figures(term.unadjusted) if term.unadjusted else []
+            label = comparison(term) + _marks(term, equation)
+            rows.append([name, label, *alone, *figures(term), term.p])
     note = " ".join(odds_notes(equation, title))
-    return table_of(f"Odds ratios for {outcome}", headings, rows, note)
+    cut = (row[: len(headings)] for row in rows)
+    return table_of(f"Odds ratios for {outcome}", headings, cut, note)
+
+
+class _Reference(float):
+    """A figure on a reference level's line, which is so by definition and no estimate."""
+
+
+def _ratio(value: float) -> str:
+    return "1" if isinstance(value, _Reference) else words.ratio(value)
+
+
+def _p_value(value: float) -> str:
+    return "" if isinstance(value, _Reference) else words.p_value(value)
+
+
+def in_own_order(terms: list[Term]) -> list[Term]:
+    """Put the terms of one input in the order of its categories."""
+    if terms[0].reference is None:
+        return terms
+    levels = [terms[0].reference, *(term.level or "" for term in terms)]
+    order = level_order(levels, terms[0].input.schema.notation.labels)
+    return [terms[at - 1] for at in order if at]
 
 
 def _marks(term: Term, equation: Equation) -> str:
@@ -124,6 +157,11 @@ def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
             "Some rows' class follows with certainty (separation), so these are Firth's "
             f"estimates, which stay finite.{where}"
         )
+    if inference and inference.is_firth and inference.unadjusted:
+        yield "An unadjusted odds ratio is Firth's only where its column alone separates them."
+    pooled = {each.imputations for each in inference.unadjusted} if inference else set()
+    if inference and (fewer := pooled - {0, inference.imputations}):
+        yield f"The unadjusted odds ratios pool the first {max(fewer)} imputations."
     if equation.is_weighted:
         errors = "" if equation.no_intervals else ", with design-based (sandwich) errors"
         yield f"The fit is weighted{errors}."

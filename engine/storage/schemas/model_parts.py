@@ -53,7 +53,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "inference": (
         Inference,
         "covariance redundant separated groups weights? is_firth? freedom? blanks? rows? "
-        "incomplete? markers? imputations? between?",
+        "incomplete? markers? imputations? between? unadjusted? columns?",
     ),
     "importance": (Importance, "metric falls named?"),
 }

@@ -1,13 +1,14 @@
 """The Summary table tab: a paper's "Table 1"."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from engine.common.pasting import clipboard_html, clipboard_text
 from engine.common.table import Table
-from engine.profiling.summary_table import summary_table
+from engine.profiling.summary_table import Cohort, SummaryStyle, cohorts_table, summary_table
 from gui.dialogs.saving import export_table
 from gui.session.state import Session
 from gui.widgets import parts
@@ -16,6 +17,7 @@ from gui.widgets.tabs import View
 from gui.worker import Task
 
 _LANE = "summary-table"
+_LAYOUTS = {"cohort": "By cohort", "class": "By class"}
 _AVERAGES = {
     "automatic": "Mean, or median if skewed",
     "mean": "Mean (SD)",
@@ -45,22 +47,47 @@ class SummaryTab(View):
             "Numbers as", "How a number is summed up.", lambda _: self.refresh(), 20
         )
         self.average.offer(_AVERAGES, "automatic")
+        self.by = parts.Picker(
+            "Set side by side",
+            "The separate test's rows, or the classes.",
+            lambda _: self.refresh(),
+        )
+        self.by.offer(_LAYOUTS, "cohort")
+        self.p_values = QCheckBox("p-values")
+        self.p_values.setToolTip("Test each column's difference, here and in the report.")
+        self.p_values.clicked.connect(lambda on: session.edit(replace(session.plan, p_values=on)))
         self._buttons = (
             parts.button("Copy", self._copy, "It pastes into Word as a table."),
             parts.button("Export tab&le…", self.export),
         )
-        foot = parts.row(parts.label("Numbers as"), self.average, parts.STRETCH, *self._buttons)
+        foot = parts.row(
+            self.by,
+            parts.label("Numbers as"),
+            self.average,
+            self.p_values,
+            parts.STRETCH,
+            *self._buttons,
+        )
         self.setLayout(parts.column(self.table, self.note, foot, margin=8))
 
     def refresh(self) -> None:
         reviewed, average = self._session.checked, self.average.value
         if reviewed is None:
             return
-        asked = reviewed.problem, reviewed.plan.use_labels, average
+        plan, project = reviewed.plan, self._session.project
+        test = None if project.is_stale else project.current_test
+        self.by.setVisible(test is not None)
+        parts.show_value(self.p_values, plan.p_values)
+        other = test.run if test and self.by.value == "cohort" else None
+        style = SummaryStyle(plan.use_labels, average, plan.p_values)
+        asked = reviewed.problem, reviewed.folds, other and other.problem, style
         if asked != self._asked:
             self._asked = asked
             self._show(Table("", (), "Working it out…"))
-            work = partial(summary_table, *asked)
+            own = Cohort(reviewed.problem, reviewed.folds.groups if reviewed.folds else None)
+            work = partial(summary_table, own, style)
+            if other:
+                work = partial(cohorts_table, own, Cohort(other.problem, other.folds.groups), style)
             self._session.tasks.start(_LANE, Task(work, self._show))
 
     def _show(self, table: Table) -> None:

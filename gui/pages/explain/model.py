@@ -1,5 +1,6 @@
 """The tab on the model itself: odds ratios and an equation, curves, or a tree and its rules."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
@@ -12,7 +13,7 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.inspection.explainer import Explainer
 from engine.inspection.inputs import BLANK, inputs_of
-from engine.inspection.odds import equation_of
+from engine.inspection.odds import Term, equation_of
 from engine.inspection.rules import Tree
 from engine.reporting.charts import by_hand, explaining
 from engine.reporting.results import model_tables
@@ -53,6 +54,22 @@ def reference_levels(
     return found
 
 
+def number_steps(selection: ResultSelection, explainer: Explainer) -> dict[str, Term]:
+    """Return the term of each number, which has the step that its odds ratio is for."""
+    equation = equation_of(explainer, selection.code, True, units=selection.units)
+    return {term.input.name: term for term in equation.terms if term.level is None}
+
+
+def _steps_offered(term: Term) -> dict[float, str]:
+    """Return round steps on either side of the one in use, in words."""
+    power = math.floor(math.log10(term.unit))
+    steps = {float(f"{m}e{e}") for e in range(power - 2, power + 3) for m in (1, 2, 5)}
+    if term.input.is_day:
+        steps = {1.0, 7.0, 30.0, 365.0, 3650.0}
+    every = sorted({1.0, term.unit, *steps})
+    return {step: model_tables.comparison(replace(term, unit=step)) for step in every}
+
+
 def _against(selection: ResultSelection) -> int:
     """The reference class itself is set against the commonest of the others."""
     if selection.reference_class != selection.code:
@@ -80,7 +97,12 @@ def view_of_model(
     choice = selection.chosen.result.choice
     is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
     equation = equation_of(
-        explainer, selection.code, not is_plain, selection.references, _against(selection)
+        explainer,
+        selection.code,
+        not is_plain,
+        selection.references,
+        _against(selection),
+        selection.units,
     )
     if view == "forest":
         return explaining.forest_plot(selection, equation)
@@ -103,9 +125,14 @@ class ModelTab(View):
         self.reference = parts.Picker(
             "Reference level", "The value that the others are set against.", self._pick_level, 14
         )
+        self.step = parts.Picker(
+            "Step", "The rise in the number that its odds ratio is for.", self._pick_step, 14
+        )
         about = "It has odds ratios, with intervals and p-values."
         self.plain = parts.button("", lambda: self._offer(PLAIN_LOGISTIC)[1](), about, "link")
-        self.pane = Pane("The model", context.session, self._lead, self.column, self.reference)
+        self.pane = Pane(
+            "The model", context.session, self._lead, self.column, self.reference, self.step
+        )
         self.pane.body.insertLayout(3, parts.row(self.plain, parts.STRETCH))
         self.rule = parts.label(wrap=True)
         self.pane.body.insertWidget(2, self.rule)
@@ -131,6 +158,10 @@ class ModelTab(View):
         session = self._context.session
         session.edit(session.plan.with_reference(self.column.value, level))
 
+    def _pick_step(self, step: float) -> None:
+        session = self._context.session
+        session.edit(session.plan.with_unit(self.column.value, step))
+
     def _list(self, views: dict[ViewKey, str]) -> None:
         if views != self._views:
             self._views = views
@@ -148,7 +179,7 @@ class ModelTab(View):
         self._list(VIEWS.get(key, {}))
         self._offer_odds_ratios(key)
         if selection is None or explainer is None or not self._views:
-            for widget in (self._lead, self.column, self.reference, self.rule):
+            for widget in (self._lead, self.column, self.reference, self.step, self.rule):
                 widget.hide()
             self._say_why_not(selection)
             return
@@ -189,16 +220,21 @@ class ModelTab(View):
         self, selection: ResultSelection, explainer: Explainer, view: ViewKey
     ) -> None:
         levels = reference_levels(selection, explainer) if view in OF_LOGISTIC else {}
-        names = list(levels)
+        steps = number_steps(selection, explainer) if view in OF_LOGISTIC else {}
+        names = [*levels, *steps]
         if view == "curves":
             names = [each.columns[0] for each in self._context.ranked]
             names = names or [known.name for known in explainer.columns]
         name = self._picked if self._picked in names else next(iter(names), "")
-        self._lead.setText("Column" if view == "curves" else "Reference for")
+        lead = "Step for" if name in steps else "Reference for"
+        self._lead.setText("Column" if view == "curves" else lead)
         self.column.offer({each: selection.title(each) for each in names}, name)
         self._lead.setVisible(bool(names))
         self.column.setVisible(bool(names))
         self.reference.setVisible(name in levels)
+        self.step.setVisible(name in steps)
+        if name in steps:
+            self.step.offer(_steps_offered(steps[name]), steps[name].unit)
         if name in levels:
             offered, current = levels[name]
             self.reference.offer({level: level for level in offered}, current)

@@ -27,7 +27,15 @@ def test_the_keys_and_their_agreement_with_predict(foldwise):
     top = [(each["column"], each["direction"]) for each in answer["drivers"][:2]]
     assert top == [("age", "up"), ("plan", None)]
     age = answer["terms"][0]
-    assert list(age) == ["column", "level", "coefficient", "odds_ratio", "interval", "p"]
+    assert list(age) == [
+        "column",
+        "level",
+        "coefficient",
+        "odds_ratio",
+        "interval",
+        "p",
+        "unadjusted_odds_ratio",
+    ]
     # The odds ratio has its blanks imputed, and the coefficient is the one that predicts.
     assert age["level"] is None and age["odds_ratio"] == approx(np.exp(age["coefficient"]), 0.01)
     foldwise("predict m.foldwise-model a.csv --out p.csv")

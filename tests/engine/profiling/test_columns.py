@@ -15,7 +15,8 @@ from engine.jobs.control import Control
 from engine.profiling.bins import bins_of
 from engine.profiling.columns import column_facts, cramers_v, data_sentence
 from engine.profiling.overview import rows_with
-from engine.profiling.summary_table import INDENT, summary_table
+from engine.profiling.summary_lines import INDENT
+from engine.profiling.summary_table import Cohort, SummaryStyle, summary_table
 from engine.reporting.charts.columns import column_profile
 from engine.stats.sample import Sample
 from engine.validation.plan import Scheme
@@ -24,7 +25,7 @@ from tests.support import dataset_of, noise, people, reviewed
 
 def summary(frame, average="automatic", **plan):
     checked = reviewed(frame, **plan)
-    table = summary_table(checked.problem, checked.plan.use_labels, average, Control())
+    table = summary_table(Cohort(checked.problem), SummaryStyle(average=average), Control())
     return {name: cells for name, *cells in table.texts()}
 
 
@@ -86,7 +87,7 @@ def test_a_summary_of_awkward_columns():
 
 def test_the_summary_is_pasted_as_a_table_of_plain_text():
     checked = reviewed(people().replace({"pro": "<b>=1&µ"}))
-    table = summary_table(checked.problem, checked.plan.use_labels, "automatic", Control())
+    table = summary_table(Cohort(checked.problem), SummaryStyle(), Control())
     pasted = ElementTree.fromstring(re.search("<table.*</table>", clipboard_html(table))[0])
     assert [[cell.text or "" for cell in row] for row in pasted.iter("tr")] == table.texts()
 

@@ -20,7 +20,7 @@ from engine.data.steps.event_within import EventWithin
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.studies import rank_drivers
 from engine.jobs.control import Control
-from engine.profiling.summary_table import summary_table
+from engine.profiling.summary_table import Cohort, SummaryStyle, summary_table
 from engine.reporting import exports
 from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.contents import SECTIONS
@@ -144,7 +144,8 @@ def test_every_export_is_made_of_what_is_tested_here():
 def test_the_summary_table_counts_rows_and_weights_the_rest():
     frame = survey()
     problem = reviewed(frame, selection={"weights": "w"}).problem
-    rows = {r[0].strip(): r[1] for r in summary_table(problem, False, "mean", Control()).texts()}
+    table = summary_table(Cohort(problem), SummaryStyle(average="mean"), Control())
+    rows = {r[0].strip(): r[1] for r in table.texts()}
     is_female = frame.sex == "f"
     assert rows["f"] == f"{is_female.sum()} ({np.average(is_female, weights=frame.w):.1%})"
     assert rows["x, mean (SD)"].startswith(f"{np.average(frame.x, weights=frame.w):.2f} ")
