@@ -387,7 +387,9 @@ def gather(
         runs = history_table([*project.history, analysis.run])
     test = attempt("separate test", partial(separate_test, models=cache), project, selection)
     settings = project.report_settings, test, project.cost_benefit
-    return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case, profit)
+    keys = selection.companions if "model" in sections else []
+    others = {key: own for key in keys if (own := attempt("model", cache.get, analysis, key))}
+    return ReportInputs(selection, *settings, model, runs, tuple(gaps), top, case, profit, others)
 
 
 def light(selection: ResultSelection) -> ResultSelection:

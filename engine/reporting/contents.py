@@ -30,6 +30,7 @@ SECTIONS = {
     "drivers": Section("Drivers", "The columns that it goes by, and in which direction."),
     "case": Section("One case", "The one last shown on Explain, or else a typical one.", False),
     "fit": Section("Over- and under-fitting", "With learning and complexity curves.", False),
+    "bootstrap": Section("Bootstrap", "The AUC and slope, corrected for optimism.", False),
     "mistakes": Section("Mistakes", "The most confident ones. This prints rows of data.", False),
     "list": Section("Top of the list", "With reasons. This prints rows of data.", False),
     "acting": Section("Acting on the predictions", "What the top of the list holds.", False),

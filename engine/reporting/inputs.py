@@ -63,6 +63,7 @@ class ReportInputs:
     listed: TopRows | None = None
     case: CaseExplanation | None = None
     new_profit: ExpectedProfit | None = None  # Of the new rows on the Predict page.
+    companions: dict[str, TrainedModel] = field(default_factory=dict)  # By their results' keys.
 
     @property
     def analysis(self) -> Analysis:

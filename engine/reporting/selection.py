@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.profiling.columns import column_title
 from engine.reporting.weighting import weighted_how
 from engine.validation.schemes import describe
+from engine.validation.studies.optimism import can_be_corrected
 from engine.validation.studies.study import Study, StudyKind
 
 
@@ -114,6 +116,16 @@ class ResultSelection:
             found = [each for each in found if each.setting == self.setting]
         return found[-1] if found else None
 
+    @property
+    def companions(self) -> list[str]:
+        """The keys of the other results that a paper prints: its odds ratios, and its card."""
+        best: dict[str, str] = {}
+        for each in (self.chosen, *self.analysis.fitted):
+            if choice := each.result.choice:
+                best.setdefault(choice.classifier, each.key)
+        keys = (best[each] for each in (PLAIN_LOGISTIC, "points") if each in best)
+        return [key for key in keys if key != self.chosen.key]
+
     def lacking_studies(
         self, sections: Collection[str]
     ) -> list[tuple[StudyKind, "ResultSelection"]]:
@@ -124,6 +136,8 @@ class ResultSelection:
         needed: list[tuple[StudyKind, ResultSelection]] = []
         if "drivers" in sections and self.can_test_drivers:
             needed.append(("importance", self))
+        if "bootstrap" in sections and can_be_corrected(entry):
+            needed.append(("optimism", self))
         if "fit" in sections:
             needed.append(("learning", self))
             if entry.ladders:

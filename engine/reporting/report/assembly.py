@@ -44,6 +44,7 @@ _WRITERS: dict[str, Callable[[ReportInputs], Iterator[SectionItem]]] = {
     "drivers": model.drivers,
     "case": model.one_case,
     "fit": model.over_and_under_fitting,
+    "bootstrap": model.bootstrap,
     "mistakes": results.mistakes,
     "list": model.ranked_list,
     "acting": model.acting,

@@ -46,11 +46,19 @@ _MOST_CHANGES_DRAWN = 4
 def model(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
     yield from catalogue_items(selection, "settings")
-    if inputs.model is None:
-        return
-    explainer = inputs.model.explainer
     rows = words.counted(len(selection.analysis.run.problem), "row")
-    fitted = f"The final model is {words.mid_sentence(selection.name)}, fitted on all {rows}."
+    if inputs.model:
+        fitted = f"The final model is {words.mid_sentence(selection.name)}, fitted on all {rows}."
+        yield from _described(inputs, fitted)
+    for key, other in inputs.companions.items():
+        own = replace(inputs, selection=replace(selection, key=key), model=other)
+        name = words.mid_sentence(own.selection.name)
+        yield from _described(own, f"For comparison, {name} was also fitted on all {rows}.")
+
+
+def _described(inputs: ReportInputs, fitted: str) -> Iterator[SectionItem]:
+    assert inputs.model is not None
+    selection, explainer = inputs.selection, inputs.model.explainer
     classifier = inputs.model.card.choice.classifier
     if is_logistic(explainer):
         yield fitted
@@ -172,9 +180,15 @@ def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
     table = diagnosis.diagnosis_table(inputs.analysis)
     yield replace(table, fields=table.fields[:-1])  # The last is the user's next step.
-    yield from catalogue_items(selection, "learning", "complexity", "optimism")
+    yield from catalogue_items(selection, "learning", "complexity")
+    if "bootstrap" not in inputs.report_settings.sections:
+        yield from bootstrap(inputs)
     if study := selection.study("learning"):
         yield diagnosis.learning_reading(study)
+
+
+def bootstrap(inputs: ReportInputs) -> Iterator[SectionItem]:
+    yield from catalogue_items(inputs.selection, "optimism")
 
 
 def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
