@@ -330,3 +330,11 @@ def members_of(choice: Choice) -> tuple[Choice, ...]:
     """Return what is fitted for a choice: itself or, for a blend, its members at their defaults."""
     members = CLASSIFIERS[choice.classifier].members
     return tuple(Choice(key, column_set=choice.column_set) for key in members) or (choice.bare,)
+
+
+def named_columns(choice: Choice) -> dict[str, list[str]]:
+    """Return the columns that the choice's settings name, by the key of each setting."""
+    naming = {each.key for each in CLASSIFIERS[choice.classifier].settings if each.names_columns}
+    return {
+        key: str(names).split("\n") for key, names in choice.settings if key in naming and names
+    }

@@ -6,7 +6,9 @@ from engine.common import words
 from engine.data.schema import ColumnSchema
 from engine.data.steps.base import OnNewData, Step
 from engine.deployment.program.inputs import day_text
+from engine.deployment.program.points import column_text
 from engine.deployment.shared_model import SharedModel
+from engine.reporting.charts.by_hand import HOW_TO_ADD, NOTHING_FOUND
 from engine.stats.metrics import METRICS
 
 
@@ -17,6 +19,7 @@ class Description:
     steps: tuple[str, ...]
     training_data: str  # This and the next are also among the facts.
     performance: str
+    points: dict[str, str]  # The card of a points score, as further facts.
 
 
 def describe(shared: SharedModel) -> Description:
@@ -44,7 +47,17 @@ def describe(shared: SharedModel) -> Description:
     }
     # The steps that mended a raw table are not repeated here, and may name a person.
     steps = tuple(map(_describe_step, shared.recipe.steps[max(shared.recipe.start - 1, 0) :]))
-    return Description(title, facts, steps, training_data, performance)
+    return Description(title, facts, steps, training_data, performance, _points(shared))
+
+
+def _points(shared: SharedModel) -> dict[str, str]:
+    if (card := shared.points) is None:
+        return {}
+    facts = {"The card": HOW_TO_ADD if card.conditions else NOTHING_FOUND}
+    for name in dict.fromkeys(each.schema.name for each in card.conditions):
+        facts[f"Points of {words.quoted(name)}"] = f"{column_text(card, name)}."
+    risks = zip(card.totals, map(words.percent, card.risks), strict=True)
+    return facts | {"Risk by total": "; ".join(f"{total}: {risk}" for total, risk in risks) + "."}
 
 
 def hint(schema: ColumnSchema) -> str:

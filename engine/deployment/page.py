@@ -5,6 +5,7 @@ import hashlib
 import html
 import json
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from string import Template
 
@@ -19,6 +20,7 @@ from engine.deployment.program.inputs import Program, day_text
 from engine.deployment.program.nodes import in_order, look_up, node_of
 from engine.deployment.shared_model import SharedModel
 from engine.model.words import WordEncoder
+from engine.reporting.charts.by_hand import HOW_TO_ADD, NOTHING_FOUND
 
 _FOLDER = RESOURCES / "page"
 _SCRIPTS = ("operations.js", "predictors.js", "model.js", "form.js")
@@ -35,6 +37,7 @@ def page(shared: SharedModel) -> bytes:
     steps = "".join(f"<li>{_escaped(each)}</li>" for each in about.steps)
     filled = Template((_FOLDER / "page.html").read_text("utf-8")).substitute(
         title=_escaped(about.title),
+        points=_card(shared),
         facts="\n".join(facts),
         steps=f"<dt>Steps</dt><dd><ol>{steps}</ol></dd>" if steps else "",
         style=(_FOLDER / "page.css").read_text("utf-8"),
@@ -45,12 +48,33 @@ def page(shared: SharedModel) -> bytes:
     return filled.encode()
 
 
+def _card(shared: SharedModel) -> str:
+    if (card := shared.points) is None:
+        return ""
+    lines = [(each.schema.name, each.text, str(each.points)) for each in card.conditions]
+    risks = zip(map(str, card.totals), map(words.percent, card.risks), strict=True)
+    parts = [f"<h2>The card</h2><p>{HOW_TO_ADD if lines else NOTHING_FOUND}</p>"]
+    if lines:
+        parts += [
+            _table(("Column", "Condition", "Points"), lines),
+            _table(("Total", "Risk"), risks),
+        ]
+    return f'<section id="points" class="card">{"".join(parts)}</section>'
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{_escaped(each)}</{tag}>" for each in cells) + "</tr>"
+
+    return f"<table>{line('th', headings)}{''.join(line('td', each) for each in rows)}</table>"
+
+
 def _escaped(text: str) -> str:
     return html.escape(words.printable(text))
 
 
 def _data(shared: SharedModel) -> Json:
-    model = shared.model
+    model, card = shared.model, shared.points
     program = Program(shared)
     trials.require_same_inputs(program, picks_dates=True)
     raw = [each.node for each in program.raw]
@@ -80,6 +104,7 @@ def _data(shared: SharedModel) -> Json:
         "remarks": [[place[each.applies], each.text, each.withholds_answer] for each in remarks],
         "preparation": _part_to_json(model.encoding.preprocessor),
         "factors": [*(model.class_factors or [1.0] * len(model.classes))],
+        "points": {"sign": card.sign, "offset": card.offset} if card else None,
         "members": _part_to_json(model.members),
         **_words(shared),
     }

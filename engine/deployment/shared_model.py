@@ -8,6 +8,7 @@ import numpy as np
 from engine.common import words
 from engine.common.errors import InputError
 from engine.data.schema import ColumnSchema
+from engine.inspection.points_card import PointsCard, points_card
 from engine.model.model import FittedEstimator, Model
 from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Trees
@@ -52,6 +53,10 @@ class SharedModel:
     def trace(self, names: list[str], end: int | None = None) -> Trace:
         """Trace columns back. No other table is at hand, so a case brings what a join would."""
         return self.recipe.trace(names, end, self.recipe.joins)
+
+    @cached_property
+    def points(self) -> PointsCard | None:
+        return points_card(self.model)
 
     @cached_property
     def schemas(self) -> dict[str, ColumnSchema]:

@@ -73,7 +73,11 @@ class PointsCard:
     totals: tuple[int, ...]  # Every total that a case can have, from 0 up,
     risks: Array  # and the model's chance at each.
     sign: int  # A total is this times the model's own sum of points,
-    offset: int  # plus this.
+    shifts: dict[int, int]  # plus these: for each raw input, what makes its fewest points 0.
+
+    @property
+    def offset(self) -> int:
+        return sum(self.shifts.values())
 
 
 def point_total(model: Model) -> PointTotal | None:
@@ -102,11 +106,11 @@ def points_card(model: Model, code: int | None = None) -> PointsCard | None:
     preprocessor = model.encoding.preprocessor
     sources = preprocessor.sources("scaled")[terms.columns]
     conditions: list[Condition] = []
-    cases, offset = {0: np.full(len(model.encoding.owners), np.nan)}, 0
+    cases, shifts = {0: np.full(len(model.encoding.owners), np.nan)}, {}
     for place in np.unique(sources).tolist():
         options = list(_options(model, terms.only(sources == place), place))
         least = min(each.points for each, _ in options)
-        offset -= least
+        shifts[place] = -least
         conditions += [replace(c, points=c.points - least) for c, _ in options if c.points > least]
         is_own = np.arange(len(model.encoding.owners)) == place
         cases = {
@@ -116,7 +120,7 @@ def points_card(model: Model, code: int | None = None) -> PointsCard | None:
         }
     totals = tuple(sorted(cases))
     risks = model.of_features(Features(preprocessor, np.array([cases[each] for each in totals])))
-    return PointsCard(code, tuple(conditions), totals, risks[:, code], sign, offset)
+    return PointsCard(code, tuple(conditions), totals, risks[:, code], sign, shifts)
 
 
 def _rises(model: Model) -> bool:

@@ -11,6 +11,7 @@ from engine.jobs.pool import Pool
 from engine.prediction.ranking import REASON_NAMES, validated_list
 from engine.prediction.result import PredictionResult
 from engine.prediction.trained_model import TrainedModel
+from engine.reporting.charts.by_hand import case_note
 from engine.reporting.charts.explaining import waterfall
 from engine.reporting.inputs import TYPICAL_CASE, CaseExplanation, TopRows, ViewState
 from engine.reporting.selection import ResultSelection
@@ -72,8 +73,9 @@ def explain_case(
     if not any(remark for *_, remark in rows):
         table = replace(table, fields=table.fields[:-1])
     caption = f"{name}. {model.card.name}, fitted on {model.card.rows:,} rows."
+    chance = f"{name}: the model gives a {words.percent(chances[code])} chance of {outcome}."
     return CaseExplanation(
-        f"{name}: the model gives a {words.percent(chances[code])} chance of {outcome}.",
+        f"{chance} {case_note(explainer, raw, code)}".strip(),
         table,
         waterfall(explainer, case, values, outcome, caption),
     )

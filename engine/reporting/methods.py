@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import CLASSIFIERS, POINTS, SHORT
 from engine.common import words
 from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import MARGIN, Analysis
@@ -33,6 +33,17 @@ _INTERVALS: dict[Method, str] = {
     "log ratio": "the log method for likelihood ratios",
     "Wald": "Wald's method for calibration",
     "sandwich": "a sandwich variance over the independent units",
+}
+
+_HOW_CHOSEN = {
+    SHORT: "For the short model, a group lasso ordered the columns, with each category's terms as "
+    "one group. Unless their number was fixed, inner cross-validation chose the fewest with nearly "
+    "the best log loss, and a ridge logistic regression was refitted on those. All of this was "
+    "repeated within each fold's training rows.",
+    POINTS: "For the points score, conditions at round cut-offs were chosen by forward selection "
+    "with exchanges, in a logistic regression on a blend of the outcomes and an additive model's "
+    "chances. Their weights were rounded to whole points, and a logistic curve turned the total "
+    "into a risk. All of this was repeated within each fold's training rows.",
 }
 
 
@@ -111,6 +122,8 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
     if described:
         opening = "classifier was" if len(described) == 1 else "classifiers were"
         yield f"The {opening} {words.listed(described, len(described))}."
+    keys = {each.classifier.key for each in _fitted_results(analysis) if each.classifier}
+    yield from (text for key, text in _HOW_CHOSEN.items() if key in keys)
     is_chosen = (
         dict(each.settings).get("regularisation") == 0
         and "regularisation" not in {key for fold in each.facts for key, _ in fold.tuned}

@@ -21,6 +21,7 @@ from engine.model.recipe import FittedStep
 from engine.storage.archive import Json, require
 from engine.storage.schemas.steps import NO_TABLES, Attachments, step_from_json, step_to_json
 from engine.validation.plan import Plan
+from engine.validation.run import FoldFacts
 from engine.validation.studies.study import Study
 
 T = TypeVar("T")
@@ -31,9 +32,10 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     Choice: {"column_set"},
     ColumnSchema: {"smallest", "places", "description", "common", "specimens"},
     FittedStep: {"inputs", "sources"},
+    FoldFacts: {"chosen"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
-    Plan: {"use_labels", "primary", "bands", "references", "units", "p_values"},
+    Plan: {"use_labels", "primary", "bands", "references", "units", "p_values", "credit_scale"},
     Remedy: {"steps"},
     ScoreColumn: {"is_probability"},
     Selection: {"column_sets", "weights"},

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.classifiers.catalogue import CLASSIFIERS, named_columns
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
@@ -74,6 +75,7 @@ def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> 
             problem, left_out = automatic.without_column(problem, GroupColumn, scheme.by)
             findings += left_out
         _require_inputs(problem, scheme)
+        _require_named_columns(problem, plan)
         sample = sample or _named_sample(problem, scheme, control)
         if scheme.key == "grouped" and sample.has_centres and sample.n_units <= scheme.folds:
             scheme = replace(scheme, folds=sample.n_units, repeats=1)  # One centre at a time.
@@ -147,6 +149,20 @@ def _require_inputs(problem: Problem, scheme: Scheme) -> None:
             "No column is left to learn from: all are IDs, text, constant or left out. "
             "Tick at least one on the Data page."
         )
+
+
+def _require_named_columns(problem: Problem, plan: Plan) -> None:
+    inputs = {each.name for each in problem.inputs}
+    for choice in plan.classifiers:
+        entry = CLASSIFIERS[choice.classifier]
+        for key, names in named_columns(choice).items():
+            if lacking := [name for name in names if name not in inputs]:
+                raise InputError(
+                    f"The setting {words.quoted(entry.setting(key).name)} of the "
+                    f"{words.mid_sentence(entry.name)} names {words.named(lacking)}, but only a "
+                    "column that is learned from can be used. Tick it on the Data page, or untick "
+                    "it under Settings."
+                )
 
 
 def _named_sample(problem: Problem, scheme: Scheme, control: Control) -> Sample:

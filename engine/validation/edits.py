@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import CLASSIFIERS, named_columns
 from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
@@ -264,6 +264,9 @@ def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:
     if plan.primary:
         first, second = (name(key) if key in scores else key for key in plan.primary)
         plan = replace(plan, primary=(first, second))
+    for choice in plan.classifiers:
+        for key, names in named_columns(choice).items():
+            plan = plan.with_setting(choice.key, key, "\n".join(map(name, names)))
     bands = tuple((name(column), edges) for column, edges in plan.bands)
     plan = replace(plan, references=tuple((name(each), level) for each, level in plan.references))
     plan = replace(plan, units=tuple((name(each), unit) for each, unit in plan.units))

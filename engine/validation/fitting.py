@@ -17,6 +17,7 @@ from engine.data.dataset import Column
 from engine.data.selection import ColumnSet
 from engine.model.encoding import Features
 from engine.model.model import Model
+from engine.model.narrowing import chooses_columns, chosen_columns
 from engine.model.parts import log_scores
 from engine.stats.metrics import AUC
 from engine.stats.sample import Sample
@@ -101,6 +102,7 @@ class FoldResult(NamedTuple):
     training_sample: Sample  # and those rows' classes.
     seconds: float
     tuned: Tuned = ()
+    chosen: tuple[str, ...] | None = None
 
 
 def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
@@ -115,7 +117,10 @@ def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
         held_out = model.of_features(test)
         seconds = time.perf_counter() - start
         drawn, probabilities = on_training_rows(model, training, len(work.folds))
-        results.append(FoldResult(held_out, probabilities, drawn, seconds, tuned))
+        chosen = None
+        if chooses_columns(model):
+            chosen = tuple(work.columns[each].name for each in chosen_columns(model))
+        results.append(FoldResult(held_out, probabilities, drawn, seconds, tuned, chosen))
     return results
 
 

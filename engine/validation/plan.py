@@ -6,6 +6,7 @@ from typing import Literal
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice
 from engine.data.selection import Selection
+from engine.stats.credit_scale import CreditScale
 from engine.stats.thresholds import Threshold
 
 # "auto" is only ever asked for: the checks settle it as one of the others.
@@ -47,6 +48,7 @@ class Plan:
     references: tuple[tuple[str, str], ...] = ()  # Each column's level for odds ratios.
     units: tuple[tuple[str, float], ...] = ()  # Each number's step for them, as in “per 10”.
     p_values: bool = False  # Whether the summary table has them.
+    credit_scale: CreditScale | None = None  # With one, the report has a credit scorecard.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
@@ -79,6 +81,7 @@ class Plan:
             references=other.references,
             units=other.units,
             p_values=other.p_values,
+            credit_scale=other.credit_scale,
         )
 
     def fits_like(self, other: "Plan") -> bool:

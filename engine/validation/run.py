@@ -3,6 +3,7 @@
 from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from statistics import median_low
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class FoldFacts:
     train_accuracy: float | None
     train_auc: float | None
     tuned: tuple[tuple[str, SettingValue], ...] = ()
+    chosen: tuple[str, ...] | None = None  # The columns that it used, if it chose its own.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,16 @@ class Result:
     @property
     def is_recalibrated(self) -> bool:
         return any(self.calibrations)
+
+    @property
+    def chosen_columns(self) -> list[tuple[str, ...]]:
+        """Each fold's columns, where the classifier chooses its own."""
+        return [fold.chosen for fold in self.facts if fold.chosen is not None]
+
+    @property
+    def usual_column_count(self) -> int | None:
+        """How many columns the median fold chose."""
+        return median_low(map(len, self.chosen_columns)) if self.chosen_columns else None
 
     @property
     def classifier(self) -> Classifier | None:

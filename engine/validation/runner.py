@@ -299,6 +299,7 @@ def _facts(members: list[FoldResult]) -> FoldFacts:
         train_accuracy=ACCURACY.of_probabilities(sample, on_training),
         train_auc=None if np.isnan(auc) else auc,
         tuned=members[0].tuned if len(members) == 1 else (),
+        chosen=members[0].chosen if len(members) == 1 else None,
     )
 
 

@@ -1,10 +1,12 @@
 """Each classifier's settings, in forms made from the catalogue."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Choice, Setting, SettingValue
@@ -15,9 +17,10 @@ from gui.widgets.asking import Dialog
 
 
 class SettingsDialog(Dialog):
-    def __init__(self, parent: QWidget, plan: Plan) -> None:
+    def __init__(self, parent: QWidget, plan: Plan, inputs: Sequence[str]) -> None:
         super().__init__(parent, "Settings", "classifiers", (980, 500))
         self._plan = plan
+        self._inputs = inputs
         self.editors: dict[str, QWidget] = {}
         self.list = QListWidget()
         self.list.setAccessibleName("Classifiers")
@@ -89,7 +92,7 @@ class SettingsDialog(Dialog):
         values = entry.values(dict(self._choice.settings))
         self.editors = {each.key: self._editor(each, values[each.key]) for each in entry.settings}
         for setting in entry.settings:
-            self.editors[setting.key].setFixedWidth(110)
+            self.editors[setting.key].setFixedWidth(260 if setting.names_columns else 110)
             meaning = parts.label(setting.meaning, "muted", wrap=True)
             line = parts.row(self.editors[setting.key], meaning, spacing=10)
             self._form.addRow(parts.label(setting.name), line)
@@ -102,6 +105,8 @@ class SettingsDialog(Dialog):
             parts.describe(box, setting.name, setting.meaning)
             box.toggled.connect(changed)
             return box
+        if setting.names_columns:
+            return self._column_list(setting, str(value).split("\n") if value else [])
         if isinstance(value, str):
             picker = parts.Picker(setting.name, setting.meaning, changed)
             picker.offer({option: option for option in setting.options}, value)
@@ -117,6 +122,22 @@ class SettingsDialog(Dialog):
         spin.setStepType(spin.StepType.AdaptiveDecimalStepType)
         parts.show_value(spin, value)
         return spin
+
+    def _column_list(self, setting: Setting, ticked: Sequence[str]) -> QListWidget:
+        """A ticked column that is no longer an input is listed too, so that it can be unticked."""
+        listed = QListWidget()
+        parts.describe(listed, setting.name, setting.meaning)
+        names = [*(name for name in ticked if name not in self._inputs), *self._inputs]
+        items = [QListWidgetItem(name, listed) for name in names]
+        for name, item in zip(names, items, strict=True):
+            item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+
+        def take_ticks() -> None:
+            are_ticked = (each.checkState() == Qt.CheckState.Checked for each in items)
+            self._set(setting, "\n".join(compress(names, are_ticked)))
+
+        listed.itemChanged.connect(take_ticks)
+        return listed
 
     def _set(self, setting: Setting, value: SettingValue) -> None:
         if not setting.allows(value):  # Between 0, which has its own meaning, and the least.

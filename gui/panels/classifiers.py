@@ -90,7 +90,9 @@ class ClassifierPanel(parts.Card):
     def _choose_settings(self) -> None:
         from gui.dialogs.settings import SettingsDialog
 
-        dialog = SettingsDialog(self, self._session.plan)
+        checked = self._session.checked
+        inputs = [each.name for each in checked.problem.inputs] if checked else []
+        dialog = SettingsDialog(self, self._session.plan, inputs)
         dialog.ask(lambda: self._session.edit(dialog.applied_to(self._session.plan)))
 
     def _choose_sets(self) -> None:

@@ -17,6 +17,7 @@ PAGES = (
         "results",
         "comparing",
         "explain",
+        "short-models",
         "weights",
         "follow-up",
         "predicting",

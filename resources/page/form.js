@@ -109,10 +109,10 @@ function decisionText(chosen) {
   return `${prediction}: ${chance} ${side} the threshold of ${threshold}%.`;
 }
 
-function showAnswer({ chances, chosen, remarks, isWithheld }) {
+function showAnswer({ chances, chosen, remarks, isWithheld, points }) {
   byId("remarks").replaceChildren(...remarks.map((t) => element("p", { className: "remark" }, t)));
   if (isWithheld) {
-    ["caption", "chances", "decision"].forEach((id) => byId(id).replaceChildren());
+    ["caption", "total", "chances", "decision"].forEach((id) => byId(id).replaceChildren());
     byId("headline").textContent = "–";
     return;
   }
@@ -129,6 +129,7 @@ function showAnswer({ chances, chosen, remarks, isWithheld }) {
     byId("caption").textContent = `is the chance of ${quoted(classes[positive])}`;
   }
   byId("chances").replaceChildren(...order.map((code) => chanceRow(chances[code], code, chosen)));
+  byId("total").textContent = points === null ? "" : `Total points: ${points}`;
   byId("decision").textContent = decisionText(chosen);
 }
 

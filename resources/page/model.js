@@ -92,6 +92,13 @@ function ofMember({ form, predictor, learned, calibration }, raw) {
   return softmax(shares.map((p, k) => calibration[0] * Math.log(p + 1e-6) + calibration[k + 1]));
 }
 
+// The total on the card of a points score, or null.
+function totalPoints(raw) {
+  if (!MODEL.points) return null;
+  const [own] = TERMS.PointTotal(MODEL.members[0].predictor.terms, prepared(raw, "scaled"));
+  return MODEL.points.sign * own + MODEL.points.offset;
+}
+
 function answerFor(cells) {
   const results = evaluate(MODEL.nodes, cells);
   const raw = MODEL.raw.map((place) => results[place]);
@@ -108,5 +115,6 @@ function answerFor(cells) {
   }
   const applying = MODEL.remarks.filter(([place]) => results[place]);
   const remarks = applying.map(([, text]) => text);
-  return { chances, chosen, remarks, isWithheld: applying.some(([, , withholds]) => withholds) };
+  const isWithheld = applying.some(([, , withholds]) => withholds);
+  return { chances, chosen, remarks, isWithheld, points: totalPoints(raw) };
 }

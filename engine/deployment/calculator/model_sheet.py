@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engine.common import words
 from engine.deployment.program import scores
 from engine.deployment.program.nodes import Node, call, node_of
+from engine.deployment.program.points import CardTerms
 from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
 from engine.deployment.shared_model import UnsupportedModel, core_of
 from engine.model.model import FittedEstimator
@@ -38,7 +39,10 @@ def suits(predictor: Predictor) -> bool:
 
 
 def model_sheet(
-    member: FittedEstimator, columns: PreparedColumns, classes: Sequence[str]
+    member: FittedEstimator,
+    columns: PreparedColumns,
+    classes: Sequence[str],
+    card: CardTerms | None,
 ) -> ModelSheet:
     predictor = core_of(member)[0]
     prepared = scores.columns_of(member, columns)
@@ -46,7 +50,7 @@ def model_sheet(
     if isinstance(predictor, Trees):
         _require_cells(predictor.values.size)
         return _tree(predictor, prepared, names)
-    return _terms(scores.terms_of(predictor, prepared), names)
+    return _terms(card.terms if card else scores.terms_of(predictor, prepared), names)
 
 
 def _require_cells(cells: int) -> None:

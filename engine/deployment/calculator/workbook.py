@@ -22,6 +22,7 @@ from engine.deployment.description import Description, describe, hint
 from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, choose, evaluate, node_of
+from engine.deployment.program.points import CardTerms
 from engine.deployment.program.prepared import PreparedColumns
 from engine.deployment.shared_model import SharedModel
 from engine.deployment.trials import TrialCase
@@ -50,6 +51,7 @@ class FormSheet:
     fields: Sequence[ColumnSchema]
     probabilities: Sequence[Node]
     remarks: scores.Remarks
+    total: Node | None  # Of a points score.
 
     @property
     def cells(self) -> dict[str, Address]:
@@ -75,6 +77,9 @@ class FormSheet:
         book.write(label.down(3), caption, "caption")
         placed = {_for_cell(headline): (label.down(1), "chance")}
         lines = [("Prediction", prediction, "prediction")]
+        if self.total is not None:
+            total = _for_cell(self.remarks.answer([self.total])[0])
+            lines.append(("Total points", total, "count"))
         if model.threshold is not None:
             lines.append(("Threshold", threshold, "entry share"))
         pairs = zip(model.classes, chances, strict=True)
@@ -147,11 +152,14 @@ def calculator(shared: SharedModel) -> bytes:
     model = shared.model
     program = Program(shared, is_spreadsheet=True)
     trials.require_same_inputs(program)
-    table = model_sheet(model.members[0], PreparedColumns(program), model.classes)
+    columns = PreparedColumns(program)
+    card = CardTerms.of(shared, columns)
+    table = model_sheet(model.members[0], columns, model.classes, card)
     probabilities = scores.for_all_classes(model.members[0], table.shares, len(model.classes))
     probabilities = scores.at_prevalence(model, probabilities)
     remarks = scores.Remarks.of(program.remarks(probabilities))
-    form = FormSheet(shared, program.fields(probabilities), probabilities, remarks)
+    total = card.total if card else None
+    form = FormSheet(shared, program.fields(probabilities), probabilities, remarks, total)
     about = describe(shared)
     book = Book((_FORM, _ABOUT, _MODEL, WORKING, LISTS), about.title)
     placed = _lay_out_model(book, table) | form.lay_out(book)
@@ -206,10 +214,10 @@ def _write_about(book: Book, about: Description) -> None:
     sheet.set_column(1, 1, 18)
     sheet.set_column(2, 2, _ABOUT_WIDTH)
     steps = {f"Step {place}": text for place, text in enumerate(about.steps, 1)}
-    for row, (heading, text) in enumerate((about.facts | steps).items(), FIRST_ROW):
+    for row, (heading, text) in enumerate((about.facts | about.points | steps).items(), FIRST_ROW):
         book.write(Address(_ABOUT, row, 1), heading, "topic")
         book.write(Address(_ABOUT, row, 2), text, "label")
-        sheet.set_row(row, height_for(text, _ABOUT_WIDTH) + 6)
+        sheet.set_row(row, max(height_for(text, _ABOUT_WIDTH), height_for(heading, 18)) + 6)
 
 
 def _write_working(book: Book, nodes: list[Node]) -> None:

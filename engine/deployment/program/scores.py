@@ -48,9 +48,6 @@ def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[Sc
     """Return the start, and each column's terms. The first class scores 0, as only leads matter."""
     if isinstance(predictor, Constant):
         predictor = Linear(np.zeros((0, len(predictor.shares))), np.log(predictor.shares + _NEVER))
-    if isinstance(predictor, Expanded) and isinstance(predictor.terms, PointTotal):
-        assert isinstance(predictor.predictor, Linear)
-        return _points(predictor.terms, predictor.predictor, columns)
     ramps = None
     if isinstance(predictor, Expanded) and isinstance(predictor.terms, Ramps):
         ramps = predictor.terms
@@ -65,21 +62,6 @@ def terms_of(predictor: Predictor, columns: Sequence[PreparedColumn]) -> list[Sc
     terms = [term for term in terms if term.weights.any() and term.value.value != 0]
     start = ScoreTerm("", "The start", node_of(1), predictor.intercepts - predictor.intercepts[0])
     return [start, *sorted(terms, key=lambda term: order[term.column])]
-
-
-def _points(card: PointTotal, line: Linear, columns: Sequence[PreparedColumn]) -> list[ScoreTerm]:
-    terms = [ScoreTerm("", "The start", node_of(1), line.intercepts - line.intercepts[0])]
-    weights = line.weights[0] - line.weights[0, 0]
-    for place, cut, points in zip(
-        card.columns, card.cuts.tolist(), card.points.tolist(), strict=True
-    ):
-        column = columns[place]
-        test = f"at least {words.number(cut)}" if column.level is None else level_text(column.level)
-        meaning = f"{words.counted(points, 'point')} if it is {test}"
-        terms.append(
-            ScoreTerm(column.name, meaning, choose(column.value >= cut, points, 0), weights)
-        )
-    return terms
 
 
 def _amount(column: PreparedColumn, value: float) -> str:

@@ -13,6 +13,7 @@ from engine.deployment.description import describe
 from engine.deployment.program import scores
 from engine.deployment.program.inputs import Program
 from engine.deployment.program.nodes import Node, call, in_order, named, node_of
+from engine.deployment.program.points import CardTerms
 from engine.deployment.program.prepared import PreparedColumn, PreparedColumns
 from engine.deployment.shared_model import SharedModel, UnsupportedModel, core_of
 from engine.deployment.sql.expressions import MATH_FUNCTIONS, SqlWriter, identifier
@@ -39,6 +40,8 @@ def query(shared: SharedModel) -> bytes:
     inputs = [program.raw[position].node for position in sorted(shared.used)]
     fields = [each.name for each in program.fields(inputs)]
     names = ["prediction", *(f"probability_{each}" for each in shared.model.classes), "remark"]
+    if shared.points:
+        names.append("total_points")
     require_columns(len(fields) + len(names))
     outputs = ",\n  ".join(
         f"json_extract(answer.value, '$[{place}]') AS {identifier(name)}"
@@ -61,8 +64,10 @@ def _answer(program: Program, inputs: Sequence[Node]) -> str:
     writer = SqlWriter([remarks.text, *inputs])
     writer.define(remarks.withholds_answer, "unread")
     remark_name = writer.define(remarks.text, "remark")
+    card = CardTerms.of(program.shared, columns)
     members = [
-        _member_probabilities(each, columns, len(model.classes), writer) for each in model.members
+        _member_probabilities(each, columns, len(model.classes), writer, card)
+        for each in model.members
     ]
     probabilities = members[0]
     if len(members) > 1:
@@ -71,11 +76,17 @@ def _answer(program: Program, inputs: Sequence[Node]) -> str:
     names = [writer.define(each, "probability") for each in probabilities]
     prediction = scores.prediction(model, probabilities, node_of(model.threshold))
     values = [writer.define(prediction, "prediction"), *names, f"nullif({remark_name}, '')"]
+    if card:
+        values.append(writer.define(remarks.answer([card.total])[0], "total"))
     return writer.layers.select(f"json_array(json_array({', '.join(values)}))")
 
 
 def _member_probabilities(
-    member: FittedEstimator, columns: PreparedColumns, classes: int, writer: SqlWriter
+    member: FittedEstimator,
+    columns: PreparedColumns,
+    classes: int,
+    writer: SqlWriter,
+    card: CardTerms | None,
 ) -> list[Node]:
     predictor = core_of(member)[0]
     prepared = scores.columns_of(member, columns)
@@ -85,7 +96,7 @@ def _member_probabilities(
     if isinstance(predictor, Trees):
         shares = _tree_shares(predictor, prepared, writer)
     else:
-        terms = scores.terms_of(predictor, prepared)
+        terms = card.terms if card else scores.terms_of(predictor, prepared)
         sums = [
             call("sum", *(term.value * term.weights[code] for term in terms))
             for code in range(1, len(member.learned))
@@ -112,7 +123,8 @@ def _functions_needed(inputs: Sequence[Node]) -> list[str]:
 def _heading(shared: SharedModel, fields: Sequence[str], inputs: Sequence[Node]) -> str:
     description = describe(shared)
     paragraphs = [description.title]
-    paragraphs += [f"{heading}: {text}" for heading, text in description.facts.items()]
+    facts = description.facts | description.points
+    paragraphs += [f"{heading}: {text}" for heading, text in facts.items()]
     paragraphs += [f"Step {place}: {text}" for place, text in enumerate(description.steps, 1)]
     paragraphs.append(
         "How to use it: Run it in SQLite 3.38 or later, on a table or view named cases, with the "
@@ -141,7 +153,8 @@ def _require_same_answers(
             database.executemany(
                 f"INSERT INTO cases VALUES ({', '.join('?' * len(rows[0]))})", rows
             )
-            answers = [row[len(rows[0]) + 1 : -1] for row in database.execute(text)]
+            first, count = len(rows[0]) + 1, len(shared.model.classes)
+            answers = [row[first : first + count] for row in database.execute(text)]
     except sqlite3.Error as error:
         raise UnsupportedModel(f"SQLite cannot run it ({error})") from error
     gaps = np.abs(np.array(answers, float) - trials.foldwise_answers(shared, cases))

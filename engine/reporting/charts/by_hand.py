@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from engine.common import words
+from engine.common.arrays import Array
 from engine.common.table import Table, table_of
+from engine.inspection.case_interval import chance_interval
+from engine.inspection.explainer import Explainer
 from engine.inspection.nomogram import point_scales, round_values
-from engine.inspection.points_card import PointsCard, points_card
+from engine.inspection.points_card import PointsCard, points_card, total_of
 from engine.plotting.shapes import Nomogram, Scale, ScoreCard
 from engine.prediction.trained_model import TrainedModel
 
@@ -62,6 +65,17 @@ def card_tables(trained: TrainedModel, code: int | None = None, title: Title = s
         _origin(trained) if chart.lines else chart.caption,
     )
     return [points, risks] if chart.lines else [risks]
+
+
+def case_note(explainer: Explainer, raw: Array, code: int) -> str:
+    """Return a sentence on one case's total of points or its interval, if it has either."""
+    if card := points_card(explainer.model, code):
+        total = int(total_of(card, explainer.model, raw)[0])
+        return f"Its total on the card is {words.counted(total, 'point')}."
+    if interval := chance_interval(explainer, raw, code):
+        low, high = map(words.percent, interval)
+        return f"The 95% interval is {low} to {high}."
+    return ""
 
 
 def nomogram(trained: TrainedModel, code: int, title: Title = str) -> Nomogram:

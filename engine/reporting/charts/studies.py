@@ -1,8 +1,10 @@
 """Charts of Studies, and of the demonstration in Help."""
 
+from collections import Counter
+
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS
+from engine.classifiers.catalogue import CLASSIFIERS, SHORT
 from engine.common import words
 from engine.common.arrays import Array
 from engine.evaluation.studies import fold_deviations, fold_means, plateau, rank_drivers
@@ -41,6 +43,11 @@ def complexity(selection: ResultSelection) -> Lines | None:
     values = np.concatenate([series[0].y, *(series[1].band or ())])
     values = values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([0.0, 1])
     room = np.ptp(values) or 0.01
+    usual = selection.chosen.result.usual_column_count
+    if study.choice.classifier == SHORT and usual in study.points:
+        at = np.array([study.points.index(usual)] * 2)
+        ends = np.array([values.min() - room, values.max() + room])
+        series.append(Series(f"Chosen in the median fold: {usual}", at, ends, GREY, "reference"))
     return Lines(
         f"{selection.name}: score against {words.mid_sentence(setting.name)}",
         _caption(selection, study),
@@ -86,6 +93,29 @@ def importance(selection: ResultSelection, together: bool = False) -> Whiskers |
         dots,
         0.0,
         bars=True,
+    )
+
+
+def chosen_columns(selection: ResultSelection) -> Whiskers:
+    by_fold = selection.chosen.result.chosen_columns
+    counts = Counter(name for names in by_fold for name in names)
+    dots = [
+        Dot(selection.title(name), 100 * count / len(by_fold), np.nan, np.nan, selection.colour())
+        for name, count in counts.most_common()
+    ]
+    inputs = len(selection.analysis.run.problem_of(selection.chosen.result.choice).inputs)
+    reading = (
+        f"The median fold chose {selection.chosen.result.usual_column_count} of "
+        f"{words.counted(inputs, 'column')}, and {inputs - len(counts):,} were never chosen."
+    )
+    return Whiskers(
+        f"{selection.name}: how often each column was chosen",
+        selection.caption(reading),
+        f"Percentage of {words.counted(len(by_fold), 'fold')}",
+        dots,
+        0.0,
+        bars=True,
+        reading=reading,
     )
 
 

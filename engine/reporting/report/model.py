@@ -15,7 +15,7 @@ from engine.reporting import statements
 from engine.reporting.charts import by_hand, explaining
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
-from engine.reporting.results import diagnosis
+from engine.reporting.results import diagnosis, scorecard
 from engine.reporting.results.drivers import related_note
 from engine.reporting.results.model_tables import (
     Title,
@@ -45,7 +45,7 @@ _MOST_CHANGES_DRAWN = 4
 
 def model(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
-    yield from catalogue_items(selection, "settings")
+    yield from catalogue_items(selection, "settings", "chosen-columns")
     rows = words.counted(len(selection.analysis.run.problem), "row")
     if inputs.model:
         fitted = f"The final model is {words.mid_sentence(selection.name)}, fitted on all {rows}."
@@ -70,6 +70,9 @@ def _described(inputs: ReportInputs, fitted: str) -> Iterator[SectionItem]:
     elif point_total(explainer.model):
         yield fitted
         yield from by_hand.card_tables(inputs.model, selection.code, selection.title)
+        if selection.analysis.run.plan.credit_scale:
+            yield scorecard.scorecard_table(selection, inputs.model)
+            yield scorecard.bands_table(selection)
     elif classifier == "additive" and selection.analysis.positive is not None:
         yield fitted
         yield from _additive(selection, explainer)
@@ -170,7 +173,8 @@ def drivers(inputs: ReportInputs) -> Iterator[SectionItem]:
         return
     explainer = inputs.model.explainer
     places = {schema.name: place for place, schema in enumerate(explainer.columns)}
-    strongest = [each.columns[0] for each in ranked if each.is_clear][:_MOST_CURVES]
+    strongest = [each.columns[0] for each in ranked if each.is_clear]
+    strongest = [name for name in strongest if name in places][:_MOST_CURVES]
     curves = (explaining.along_column(selection, explainer, places[name]) for name in strongest)
     if charts := {chart.title: chart for chart in curves if chart}:
         yield Illustration(dict(charts))

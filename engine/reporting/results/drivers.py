@@ -29,8 +29,10 @@ def drivers_sentence(
 ) -> tuple[str, str]:
     """Return the sentence and a note on it. A set of related columns goes by its strongest."""
     places = {schema.name: place for place, schema in enumerate(explainer.columns)}
-    clear = [each for each in ranked if each.is_clear][:_NAMED]
-    names = [each.columns[0] for each in clear if each.value > _MINOR * clear[0].value]
+    # The folds of a short model may have chosen columns that the final one lacks.
+    clear = [each for each in ranked if each.is_clear and places.keys() & each.columns][:_NAMED]
+    major = (each for each in clear if each.value > _MINOR * clear[0].value)
+    names = [next(name for name in each.columns if name in places) for each in major]
     if not names:
         return (
             "No single column stands out as a driver.",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifiers.catalogue import CLASSIFIERS, members_of
+from engine.classifiers.catalogue import CLASSIFIERS, SHORT, members_of
 from engine.classifiers.entry import Choice, SettingValue
 from engine.classifiers.training import blended, fit_model
 from engine.common.arrays import Array
@@ -38,10 +38,22 @@ def complexity_curve(run: Run, choice: Choice, setting: str, pool: Pool, control
     entry = CLASSIFIERS[choice.classifier]
     if not entry.ladders:
         raise InputError(f"{entry.name} has no setting to vary. Select another classifier.")
-    ladder = entry.ladders[setting]
+    ladder = _column_counts(run, choice) if entry.key == SHORT else entry.ladders[setting]
     points = [(study_metric(run), setting, value) for value in ladder]
     answers = gather(run, choice, _at_setting, points, "The complexity curve", pool, control)
     return _study("complexity", run, choice, ladder, answers, setting)
+
+
+def _column_counts(run: Run, choice: Choice) -> tuple[SettingValue, ...]:
+    """Return the numbers of columns that a short model can have, with the one that it chose."""
+    entry = CLASSIFIERS[choice.classifier]
+    values = entry.values(dict(choice.settings))
+    names = [each.name for each in run.problem_of(choice).inputs]
+    least = max(sum(name in values["always"].split("\n") for name in names), 1)
+    most = max(min(len(names), values["most"] or len(names)), least)
+    usual = [each.usual_column_count for each in run.results if each.choice == choice]
+    counts = (int(each) for each in (*entry.ladder, *usual) if each)
+    return tuple(sorted({min(max(each, least), most) for each in counts}))
 
 
 def learning_curve(run: Run, choice: Choice, pool: Pool, control: Control) -> Study:

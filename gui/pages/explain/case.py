@@ -15,7 +15,7 @@ from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
 from engine.plotting.shapes import Waterfall
 from engine.prediction.trained_model import TrainedModel
-from engine.reporting.charts import explaining
+from engine.reporting.charts import by_hand, explaining
 from engine.reporting.inputs import TYPICAL_CASE, ViewState
 from engine.reporting.results.rows import find_row, held_out_note
 from gui.pages.compare.verdict import Links
@@ -249,11 +249,12 @@ class CaseTab(View):
         self.name.setText(f"{name}, with your changes" if self._edits else name)
         session = self._context.session
         session.results.view_state = ViewState(case, self.name.text())
-        more = ""
+        note = by_hand.case_note(explainer, explainer.raw(case.cells), code)
+        more = f" {note}" if note else ""
         if self._edits:
-            more = f" Before your changes it was {words.percent(before[code])}."
+            more += f" Before your changes it was {words.percent(before[code])}."
         elif selection and self._row is not None and not self.visitor:
-            more = f" {held_out_note(selection.analysis, selection.chosen, self._row, code)}"
+            more += f" {held_out_note(selection.analysis, selection.chosen, self._row, code)}"
         if len(now) > 2 and now.argmax() != code:
             likeliest = words.quoted(explainer.model.classes[now.argmax()])
             more += f" The likeliest class is {likeliest}, at {words.percent(now.max())}."

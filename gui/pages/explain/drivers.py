@@ -74,6 +74,9 @@ class DriversTab(View):
         for widget in (self.related, self.together):
             widget.setVisible(bool(study and study.sets))
         self._show_importance(selection, name)
+        if explainer and name and name not in places:
+            self.effect.say("The final model does not use this column.")
+            return
         if explainer is None or name not in places:
             self.effect.say(*(context.waiting() if study else ("", None)))
             return

@@ -15,16 +15,30 @@ from engine.inspection.explainer import Explainer
 from engine.inspection.inputs import BLANK, inputs_of
 from engine.inspection.odds import Term, equation_of
 from engine.inspection.rules import Tree
+from engine.plotting.shapes import ScoreCard
+from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import by_hand, explaining
-from engine.reporting.results import model_tables
+from engine.reporting.results import model_tables, scorecard
 from engine.reporting.results.model_tables import rules_table
 from engine.reporting.selection import ResultSelection
 from gui.pages.display import Offer, Pane, Shown
+from gui.pages.explain.card import ScaleForm, save_for_printing
 from gui.pages.explain.context import ExplainContext
 from gui.widgets import parts
 from gui.widgets.tabs import View
 
-ViewKey = Literal["odds", "forest", "equation", "curves", "drawing", "rules", "card", "nomogram"]
+ViewKey = Literal[
+    "odds",
+    "forest",
+    "equation",
+    "curves",
+    "drawing",
+    "rules",
+    "card",
+    "scorecard",
+    "bands",
+    "nomogram",
+]
 OF_LOGISTIC: dict[ViewKey, str] = {
     "odds": "Odds ratios",
     "forest": "Forest plot",
@@ -32,9 +46,15 @@ OF_LOGISTIC: dict[ViewKey, str] = {
 }
 VIEWS: dict[str, dict[ViewKey, str]] = {
     **dict.fromkeys((PLAIN_LOGISTIC, "logistic", SHORT), OF_LOGISTIC | {"nomogram": "Nomogram"}),
-    POINTS: {"card": "Card"},
+    POINTS: {"card": "Card", "scorecard": "Credit scorecard", "bands": "Score bands"},
     "additive": {"curves": "Curves"},
     "tree": {"drawing": "Drawing", "rules": "Rules"},
+}
+_BY_HAND: dict[ViewKey, Callable[[ResultSelection, TrainedModel], Shown]] = {
+    "card": lambda selection, model: by_hand.card_chart(model, selection.code, selection.title),
+    "scorecard": scorecard.scorecard_table,
+    "bands": lambda selection, _: scorecard.bands_table(selection),
+    "nomogram": lambda selection, model: by_hand.nomogram(model, selection.code, selection.title),
 }
 
 
@@ -130,12 +150,21 @@ class ModelTab(View):
         )
         about = "It has odds ratios, with intervals and p-values."
         self.plain = parts.button("", lambda: self._offer(PLAIN_LOGISTIC)[1](), about, "link")
+        self.print = parts.button("Save as PDF to print…", self._print)
+        self.scale = ScaleForm(context.session)
         self.pane = Pane(
-            "The model", context.session, self._lead, self.column, self.reference, self.step
+            "The model",
+            context.session,
+            self.print,
+            self._lead,
+            self.column,
+            self.reference,
+            self.step,
         )
         self.pane.body.insertLayout(3, parts.row(self.plain, parts.STRETCH))
         self.rule = parts.label(wrap=True)
         self.pane.body.insertWidget(2, self.rule)
+        self.pane.body.insertWidget(0, self.scale)
         self.pane.table.selectionModel().currentRowChanged.connect(lambda *_: self._spell_out())
         self.pane.arrived.connect(self._spell_out)
         self.setLayout(parts.row(self.list, self.pane, margin=8, spacing=12))
@@ -149,6 +178,10 @@ class ModelTab(View):
             row = table.rows.source_row(max(table.currentIndex().row(), 0))
             rule, answer = (field.text(row) for field in table.rows.table.fields[:2])
             self.rule.setText(f"If {words.clipped(rule, 600)}: then {answer}.")
+
+    def _print(self) -> None:
+        if isinstance(self.pane.shown, ScoreCard):
+            save_for_printing(self, self._context.session, self.pane.shown)
 
     def _pick_column(self, name: str) -> None:
         self._picked = name
@@ -179,18 +212,20 @@ class ModelTab(View):
         self._list(VIEWS.get(key, {}))
         self._offer_odds_ratios(key)
         if selection is None or explainer is None or not self._views:
+            self.print.hide()
+            self.scale.hide()
             for widget in (self._lead, self.column, self.reference, self.step, self.rule):
                 widget.hide()
             self._say_why_not(selection)
             return
         view = list(self._views)[self.list.currentRow()]
         self._offer_columns(selection, explainer, view)
+        self.print.setVisible(view == "card")
+        self.scale.setVisible(view in ("scorecard", "bands"))
+        self.scale.refresh()
         name, model = self.column.value, self._context.model
-        if model and view in ("card", "nomogram"):
-            draw = by_hand.card_chart if view == "card" else by_hand.nomogram
-            self.pane.ask(
-                (selection, explainer, view), lambda _: draw(model, selection.code, selection.title)
-            )
+        if model and view in _BY_HAND:
+            self.pane.ask((selection, explainer, view), lambda _: _BY_HAND[view](selection, model))
             return
         self.pane.ask(
             (selection, explainer, view, name if view == "curves" else None),

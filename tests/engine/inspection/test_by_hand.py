@@ -1,14 +1,19 @@
 import re
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.stats import ks_2samp
 
 from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.cli.explaining import Explanation
 from engine.common.errors import InputError
+from engine.evaluation.scorecard import kolmogorov_smirnov, score_bands
+from engine.inspection.case_interval import chance_interval
 from engine.inspection.points_card import total_of
 from engine.jobs.control import Control
 from engine.plotting.export import figure_of, image_of
@@ -16,7 +21,11 @@ from engine.plotting.figures import FigureSize
 from engine.prediction import trained_model
 from engine.prediction.screening import screened
 from engine.reporting.charts import by_hand
+from engine.reporting.results.scorecard import scorecard_table
+from engine.reporting.selection import ResultSelection
+from engine.stats.credit_scale import CreditScale
 from engine.validation.plan import Scheme
+from tests.sharing_support import Trial, answer_panel, sheet_rows
 from tests.support import InProcess, analysed, dataset_of, noise
 
 
@@ -144,6 +153,64 @@ def test_a_person_who_reads_the_nomogram_gets_the_models_chance(key, plan):
     shown = {each.get_text() for each in figure_of(chart, FigureSize()).texts}
     named = {label for each in columns if not each.is_numeric for label in each.labels}
     assert {"no", "yes"} <= named <= shown and "Smith" not in str(shown)
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_the_query_the_calculator_and_the_page_hold_the_card_and_its_total(positive, tmp_path):
+    frame = with_blanks(patients())
+    model = fitted(frame, "points", positive=positive)
+    card, cases = by_hand.card_of(model), frame[:40].drop(columns="y")
+    trial = Trial(model, cases)
+    with closing(sqlite3.connect(":memory:")) as database:
+        cases.to_sql("cases", database)
+        answers = pd.read_sql(trial.shared(tmp_path / "m.sql").read_text("utf-8"), database)
+    risks = [card.risks[card.totals.index(each)] for each in answers.total_points]
+    assert risks == approx(chances(model, cases))
+    assert risks == approx(answers[f"probability_{positive}"].tolist(), abs=1e-6)
+    rows = sheet_rows(trial.shared(tmp_path / "m.xlsx"))
+    shown = {label: rows[place][6] for label, place in answer_panel(rows).items()}
+    risk = card.risks[card.totals.index(shown["Total points"])]
+    assert risk == approx(shown[f"Chance of “{positive}”"], abs=1e-6)
+    page = trial.shared(tmp_path / "m.html").read_text("utf-8")
+    assert all(f"<td>{each.text}</td><td>{each.points}</td>" in page for each in card.conditions)
+
+
+def test_one_cases_interval_is_the_textbook_one():
+    frame = patients()
+    model = screened(fitted(frame, "plain-logistic", positive="ill"))
+    X = pd.get_dummies(frame.drop(columns="y"), drop_first=True).assign(one=1).to_numpy(float)
+    p = chances(model, frame)
+    errors = np.sqrt(((X @ np.linalg.inv((X.T * p * (1 - p)) @ X)) * X).sum(axis=1))
+    ends = np.log(p / (1 - p))[:, None] + 1.959964 * errors[:, None] * [-1, 1]
+    explainer = model.explainer
+    raw = explainer.raw(model.model.read(dataset_of(frame), {}, {}).inputs)
+    found = [chance_interval(explainer, raw[[row]], model.model.positive) for row in range(20)]
+    assert np.array(found) == approx(1 / (1 + np.exp(-ends[:20])), abs=1e-4)
+    raw[0, 0] = np.nan
+    assert chance_interval(explainer, raw[:1], 0) is None
+
+
+def test_the_credit_scorecard_adds_up_to_the_scaled_odds_and_its_bands_to_the_rows():
+    frame, scale = patients(), CreditScale(500, 10.0, 40)
+    plan = {"scheme": Scheme(folds=2), "positive": "ill", "credit_scale": scale}
+    analysis = analysed(InProcess(), frame, ["points"], target="y", **plan)
+    model = trained_model.fit(analysis, "points", InProcess(), Control())
+    table = scorecard_table(ResultSelection(analysis, "points"), model)
+    (*_, start), *lines = zip(*(each.values for each in table.fields), strict=True)
+    scores = [
+        start + sum(score for column, condition, score in lines if holds(condition, row[column]))
+        for row in frame.to_dict("records")
+    ]
+    p = chances(model, frame)
+    assert scores == approx(500 + 40 * np.log2((1 - p) / p / 10), abs=0.05)
+    evaluation = analysis.evaluations["points"]
+    held_out, is_ill = evaluation.scored.scores(), analysis.run.y_true == analysis.positive
+    scores, bands = scale.scores(held_out).round(), score_bands(evaluation, scale)
+    assert len(bands) > 3 and sum(each.share for each in bands) == approx(1)
+    for each in bands:
+        assert each.rate == approx(is_ill[(scores >= each.at_least) & (scores < each.below)].mean())
+    expected = ks_2samp(held_out[is_ill], held_out[~is_ill], method="asymp").statistic
+    assert kolmogorov_smirnov(evaluation) == approx(expected)
 
 
 def test_a_model_with_dates_says_why_it_has_no_nomogram():
