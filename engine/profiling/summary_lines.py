@@ -169,8 +169,9 @@ def _format_for(values: Array) -> Callable[[float], str]:
 
 
 def _whole(value: float) -> str:
-    """Write a quartile of whole numbers, which is whole itself or lies between two."""
-    return f"{value + 0.0:,.2f}".rstrip("0").removesuffix(".").replace("-", "\N{MINUS SIGN}")
+    """Write a quartile of whole numbers, with a decimal only where it is small and between two."""
+    rounded = round(value, 1 if abs(value) < 10 else 0) + 0.0
+    return f"{rounded:,.1f}".removesuffix(".0").replace("-", "\N{MINUS SIGN}")
 
 
 def _date(days: float) -> str:

@@ -218,13 +218,12 @@ def _follow_up_lines(cohorts: Sequence[Cohort], notes: list[str]) -> list[Line]:
         return []
     followed = [each.problem.follow_up for each in cohorts]
     unit = "days" if step.start else step.time_unit
-    limit = f"{words.number(step.limit)} {step.limit_unit or unit}".strip()
-    lines = [Line(f"Outcome by {limit}, n (%)", [""] * len(cohorts))]
+    lines = [Line(f"Outcome {step.within}, n (%)", [""] * len(cohorts))]
     cells = [_ending_cells(each) if each else [words.DASH] * 6 for each in followed]
     titles = [
         INDENT + each for each in ("Event", "Competing event", "Censored earlier", "No event")
     ]
-    titles += [f"Risk by {limit}", f"Median follow-up{f', {unit}' if unit else ''}"]
+    titles += [f"Risk {step.within}", f"Median follow-up{f', {unit}' if unit else ''}"]
     lines += (Line(title, list(own)) for title, *own in zip(titles, *cells, strict=True))
     competes = any(each and each.has_competing_event.any() for each in followed)
     if not competes:

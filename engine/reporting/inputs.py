@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from engine.common import words
 from engine.common.table import Table
 from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
     from engine.prediction.trained_model import TrainedModel
 
 TYPICAL_CASE = "A typical case"
+
+
+def usual_title(selection: ResultSelection) -> str:
+    """Name the target or, where it was made from follow-up, the question that it answers."""
+    problem = selection.analysis.run.problem
+    label = problem.dataset.column(problem.selection.target).description
+    if problem.event_outcome and label:
+        return f"Predicting {words.mid_sentence(label)}"
+    return f"Predicting {selection.target}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +81,7 @@ class ReportInputs:
 
     @property
     def title(self) -> str:
-        return self.report_settings.title.strip() or f"Predicting {self.selection.target}"
+        return self.report_settings.title.strip() or usual_title(self.selection)
 
     @cached_property
     def profit(self) -> ExpectedProfit:

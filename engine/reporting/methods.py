@@ -188,7 +188,10 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     if not used:
         yield "The rows tested were too few for intervals."
         return
-    named = words.listed((text for method, text in _INTERVALS.items() if method in used), 9)
+    texts = dict(_INTERVALS)
+    if not analysis.test_design.sample.is_grouped and not analysis.run.folds.in_time_order:
+        texts["jackknife"] = "a jackknife over rows"
+    named = words.listed((text for method, text in texts.items() if method in used), 9)
     widest = ", taking the wider where two apply" if len(used) > 1 and analysis.is_fitted else ""
     yield f"95% intervals use {named}{widest}."
     sample = analysis.test_design.sample

@@ -44,8 +44,8 @@ def _follow_up_sentences(problem: Problem) -> Iterator[str]:
         return
     yield (
         f"By the limit, {words.counted(int(follow_up.has_event.sum()), 'row')} had the event and "
-        f"{int(follow_up.is_censored.sum()):,} had been censored. The others were weighted by the "
-        "inverse of their Kaplan–Meier probability of remaining uncensored, which assumes "
+        f"{int(follow_up.is_censored.sum()):,} had been censored. Uncensored rows were weighted "
+        "by the inverse of their Kaplan–Meier probability of remaining uncensored, which assumes "
         "independent censoring. For fitting, it was estimated from the training rows alone."
     )
     if competing := int(follow_up.has_competing_event.sum()):
@@ -167,7 +167,8 @@ def _odds_sentences(analysis: Analysis, imputes: bool, drops: bool) -> Iterator[
     yield (
         "Plain logistic regression was fitted by maximum likelihood or, where the classes were "
         "separated, by Firth's (1993) penalised likelihood. Its odds ratios are from all rows "
-        "together, with Wald intervals and tests."
+        "together, with Wald intervals and tests. Unadjusted ones are from the same fit of each "
+        "column alone."
     )
     if any(column.blank[problem.rows].any() for column in problem.inputs):
         if imputes:

@@ -138,6 +138,8 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
 
 def inclusion_rule(problem: Problem, target: str) -> str:
     rules = [f"{words.quoted(target)} was known"]
+    if problem.follow_up:
+        rules = ["follow-up (censored or not) was recorded"]
     start = first_case_step(problem.selection.steps)  # Any earlier filter is on a raw table.
     rules += (rule for at, rule in conditions_without_people(problem).items() if at >= start)
     rules += [f"{words.quoted(each.column)} had a score" for each in problem.selection.scores]

@@ -13,6 +13,7 @@ from engine.evaluation.subgroups import subgroup_columns
 from engine.jobs.control import Control
 from engine.reporting.contents import SECTIONS
 from engine.reporting.exports import charts_in
+from engine.reporting.inputs import usual_title
 from engine.reporting.selection import ResultSelection
 from engine.storage.outputs import Output, OutputKind
 from gui.dialogs.saving import export_in_worker, recording, save_in_background
@@ -21,7 +22,7 @@ from gui.widgets import parts, preferences
 from gui.widgets.asking import Dialog, ask_folder, ask_save, tell
 
 _FORMATS = {".docx": "Word document", ".pdf": "PDF"}
-_ROWS = 8
+_ROWS = 9
 _MOST_COLUMNS = 40
 
 
@@ -143,7 +144,7 @@ class ReportDialog(Dialog):
         self._write = write
         self._stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} report"
         self.title = QLineEdit(results.project.report_settings.title)
-        self.title.setPlaceholderText(words.clipped(f"Predicting {selection.target}", 80))
+        self.title.setPlaceholderText(words.clipped(usual_title(selection), 80))
         parts.describe(self.title, "Title", "The slides take it too.")
         self.format = parts.Picker("Format", "A Word document can be edited.", lambda _: None, 14)
         self.format.offer(_FORMATS, suffix or preferences.recall("report-format", ".docx"))

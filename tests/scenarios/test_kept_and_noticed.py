@@ -137,7 +137,7 @@ def test_a_reference_level_is_saved_and_reported(user):
     user.menu("Export report…")
     user.click("Save…")
     rows = [[cell.text for cell in row.cells] for t in docx.Document(path).tables for row in t.rows]
-    assert shown[1] == "basic against pro" and shown[:3] in [row[:3] for row in rows]
+    assert shown[1] == "pro (reference)" and shown[:3] in [row[:3] for row in rows]
 
 
 def test_a_listed_case_follows_the_next_run(user):

@@ -70,6 +70,8 @@ def flow_table(run: Run) -> Table:
     note = ""
     if run.folds.groups is not None:
         note = f"The rows analysed form {words.counted(len(np.unique(run.folds.groups)), 'group')}."
+    if problem.follow_up and (censored := int(problem.follow_up.is_censored.sum())):
+        note = f"{note} Of the rows analysed, {censored:,} were censored before the limit.".strip()
     headings: list[FieldHeading] = ["Stage", NumericHeading("Change"), ("Rows", words.tally)]
     return table_of("Flow of rows from the file to the analysis", headings, flow, note)
 
@@ -110,6 +112,8 @@ def _values(column: Column, run: Run) -> str:
     least, most = (
         date_text(np.floor(e)) if column.kind == "date" else words.brief(e) for e in ends
     )
+    if np.array_equal(np.unique(values[~np.isnan(values)]), ends) and least != most:
+        return f"{least} or {most} {column.notation.unit}".strip()
     return f"About {least} to {most} {column.notation.unit}".strip()
 
 

@@ -94,7 +94,8 @@ def _logistic(
     yield replace(odds_table(equation, outcome, selection.title), note=note)
     if equation.no_intervals is None:
         forest = explaining.forest_plot(selection, equation)
-        yield Illustration({"Forest plot": replace(forest, caption=note)})
+        caption = "Each is adjusted for the other columns, and has its 95% interval."
+        yield Illustration({"Forest plot": replace(forest, caption=caption)})
     yield equation_table(equation, outcome, selection.title)
 
 
@@ -143,6 +144,11 @@ def _odds_note(equation: Equation, title: Title) -> str:
             notes.append("The p-values are Wald's, of the adjusted ones.")
     if equation.no_intervals:
         notes.append(f"There are no intervals, because {_NO_INTERVALS[equation.no_intervals]}.")
+    if equation.inference and equation.inference.rows:
+        kept = " with a weight above 0" if equation.is_weighted else ""
+        notes.append(
+            f"The odds ratios are of {words.counted(equation.inference.rows, 'row')}{kept}."
+        )
     notes += method_notes(equation, title)
     if any(term.trouble for term in equation.terms):
         notes.append("A term that separates the classes, or repeats other terms, has no estimate.")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, table_of
+from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart
 from engine.prediction import months
@@ -35,6 +36,7 @@ from engine.validation.schemes import describe
 _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
 _OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve", "risk-over-time")
 _PLACED = ("intervals", "pairwise", "clinical", "sample-size", *_OF_TWO_CLASSES)
+_CALIBRATION = ("calibration_slope", "calibration_intercept", "observed_expected")
 _MOST_PAIRS = 10
 _MOST_FIELDS = 16
 _USUAL_SUBGROUPS = 3
@@ -55,7 +57,17 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
 
 
 def methods(inputs: ReportInputs) -> Iterator[SectionItem]:
-    yield from method_paragraphs(inputs.analysis)
+    *paragraphs, software = method_paragraphs(inputs.analysis)
+    yield from paragraphs
+    if inputs.test:
+        problem = inputs.test.run.problem
+        censoring = " Censoring was estimated within those rows." if problem.follow_up else ""
+        yield (
+            f"For the separate test, each model was fitted on all the development rows, and "
+            f"applied unchanged to {words.counted(len(problem), 'row')} of "
+            f"{words.quoted(problem.dataset.name)}, after the same steps.{censoring}"
+        )
+    yield software
 
 
 def sample_size(inputs: ReportInputs) -> Iterator[SectionItem]:
@@ -185,7 +197,10 @@ def separate_test(inputs: ReportInputs) -> Iterator[SectionItem]:
     if tested.positive is not None and selection.chosen.scored.is_probability:
         keys[1] = cohorts.TESTED + "calibration"
     figures = [keys]
-    if cohorts.counterpart(selection.chosen, inputs.analysis):
+    if developed := cohorts.counterpart(selection.chosen, inputs.analysis):
+        if tested.positive is not None and selection.chosen.scored.is_probability:
+            yield _calibration_in_both(developed, selection)
+            figures = [keys[:1]] if len(tested.ranked) > 1 else []  # The rest would be repeats.
         figures.insert(0, cohorts.usual_keys(selection))
     layouts = reversed(inputs.report_settings.figures.layouts)
     known = {*chart_names(inputs.selection), *cohorts.BOTH, *cohorts.names_in_test(selection)}
@@ -208,6 +223,18 @@ def separate_test(inputs: ReportInputs) -> Iterator[SectionItem]:
     yield from (Illustration(charts(keys)) for keys in figures if not placed.issuperset(keys))
     if dated := months.date_columns(test):
         yield months.by_month(tested, test, key, dated[0]).table()
+
+
+def _calibration_in_both(developed: Evaluation, tested: ResultSelection) -> Table:
+    rows = []
+    for metric in (METRICS[key] for key in _CALIBRATION):
+        row = [metric.name]
+        for each in (developed, tested.chosen):
+            row += [metric.show(each.value(metric)), tables.interval_text(each, metric)]
+        rows.append(row)
+    headings: list[FieldHeading] = ["Score", NumericHeading("Development"), INTERVALS]
+    headings += [NumericHeading("Separate test"), INTERVALS]
+    return table_of(f"{tested.name}: calibration in both cohorts", headings, rows)
 
 
 def limitations(inputs: ReportInputs) -> Iterator[SectionItem]:

@@ -43,6 +43,9 @@ def comparison(term: Term) -> str:
         return f"{term.level} against {term.reference or 'filled in'}"
     if term.input.is_day:
         return f"per {words.counted(int(term.unit), 'day')}"
+    schema = term.input.schema
+    if term.unit == 1 and schema.places == 0 and (schema.least, schema.most) == (0, 1):
+        return "1 against 0"
     step = f"{term.unit:,.0f}" if term.unit % 1 == 0 else words.number(term.unit)
     return f"per {step} {term.input.schema.notation.unit}".strip()
 

@@ -68,11 +68,13 @@ def _add_table(document: Any, grid: TextTable) -> None:
         _add_caption(document, grid.caption)
     table = document.add_table(len(grid.rows), len(grid.shares))
     table._tbl.tblPr.insert_element_before(_table_borders(), "w:tblLayout", "w:tblLook")
-    table.autofit, widths = False, [Mm(share * _TEXT_WIDTH) for share in grid.shares]
+    is_look_up = grid.is_number == [True, True]  # Its figures are read across, so stay close.
+    whole = _TEXT_WIDTH / 3 if is_look_up else _TEXT_WIDTH
+    table.autofit, widths = False, [Mm(share * whole) for share in grid.shares]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-    rows_kept_together = len(grid.rows) - 1 if len(grid.rows) < 20 else 3
+    rows_kept_together = len(grid.rows) - 1 if len(grid.rows) < 35 else 3
     for index, (row, texts) in enumerate(zip(table.rows, grid.rows, strict=True)):
         row._tr.get_or_add_trPr().insert(0, _element("cantSplit"))
         for cell, text, number, width in zip(row.cells, texts, grid.is_number, widths, strict=True):

@@ -79,7 +79,7 @@ def test_both_cohorts_are_mended_but_not_banded_or_logged():
     assert found["age, mean (SD)"][:2] == [f"{e.mean():.1f} ({e.std():.1f})" for e in ages]
     assert found["age, mean (SD)"][-1] == f"{stats.ttest_ind(*ages, equal_var=False).pvalue:.3f}"
     median, low, high = own.nodes.quantile([0.5, 0.25, 0.75])
-    assert found["nodes, median (quartiles)"][0] == f"{median:g} ({low:g}, {high:g})"
+    assert found["nodes, median (quartiles)"][0] == f"{median:.0f} ({low:.0f}, {high:.0f})"
     assert found[">50"][1].startswith(f"{sum(other['size'] == '>50')} (")
     assert found["yes"][1].startswith(f"{sum(other.y == 'yes')} (")
     assert "|<=20|20-50|>50|" in "|".join(found) and "log" not in "|".join(found)
@@ -115,7 +115,7 @@ def test_follow_up_is_of_every_row():
     event, leaving = random.exponential(1500, 300).round() + 1, random.integers(200, 3000, 300)
     frame = patients().drop(columns="y")
     frame = frame.assign(days=np.minimum(event, leaving), status=(event <= leaving) * 1)
-    step = EventWithin("days", "status", 1000, time_unit="days")
+    step = EventWithin("days", "status", 1000, time_unit="days", limit_unit="days")
     table = summary_table(cohort_of(frame, "event", steps=(step,)), SummaryStyle(), Control())
     found = {name: own[0] for name, own in cells(table).items()}
     assert found["Rows, n"] == "300"
@@ -127,6 +127,6 @@ def test_follow_up_is_of_every_row():
         stats.ecdf(stats.CensoredData.right_censored(frame.days, frame.status == code)).cdf
         for code in (0, 1)
     )
-    assert found["Risk by 1000 days"] == f"{risk.evaluate(1000):.1%}"
+    assert found[f"Risk {step.within}"] == f"{risk.evaluate(1000):.1%}"
     median = reverse.quantiles[reverse.probabilities >= 0.5][0]
     assert found["Median follow-up, days"] == f"{median:,.0f}"

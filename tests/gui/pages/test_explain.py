@@ -57,9 +57,10 @@ def test_the_model_offers_intervals_a_reference_curves_and_rules(user):
     tab = user.turn_to("explain", "model")
     assert "penalty" in tab.pane.note.text()
     user.click("Run plain logistic regression too")
-    assert user.window.stage.key == "explain" and len(user.cells(tab.pane.table)[0]) == 5
+    assert user.window.stage.key == "explain" and len(user.cells(tab.pane.table)[0]) == 7
     user.choose(tab.reference, "pro")
-    assert [row[1] for row in user.cells(tab.pane.table)[1:3]] == [
+    assert [row[1] for row in user.cells(tab.pane.table)[1:4]] == [
+        "pro (reference)",
         "basic against pro",
         "plus against pro",
     ]
