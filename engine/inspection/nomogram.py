@@ -16,6 +16,7 @@ from engine.inspection.odds import equation_of
 MOST_SCALES = 20
 _MOST_LEVELS = 15
 _LONGEST = 100  # Points, on the scale of the strongest column.
+_SLIGHTEST = 1e-6  # In log-odds.
 _RISKS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 
 
@@ -38,9 +39,9 @@ class PointScales:
 
     def risk_marks(self) -> list[tuple[float, float]]:
         """Return round risks, each with the total that gives it."""
-        low, high = 1 / (1 + np.exp(-self.start - np.array([0, self.slope * self.most])))
+        low, high = np.exp(-np.logaddexp(0, -self.start - np.array([0, self.slope * self.most])))
         risks = sorted({*_RISKS, *(round(1 - each, 3) for each in _RISKS)})
-        if sum(low <= each <= high for each in risks) < 5:
+        if sum(low <= each <= high for each in risks) < 5 and high > low:
             risks = round_values(low, high)
         totals = [(math.log(p / (1 - p)) - self.start) / self.slope for p in risks if 0 < p < 1]
         pairs = zip((p for p in risks if 0 < p < 1), totals, strict=True)
@@ -79,7 +80,7 @@ def point_scales(explainer: Explainer, code: int) -> PointScales:
             values = _marked_values(schema, equation.bounds.get(own.name))
             effects.append((schema, {words.number(each): slope * each for each in values}))
     longest = max((max(e.values()) - min(e.values()) for _, e in effects), default=0)
-    if not longest:
+    if longest < _SLIGHTEST:
         raise InputError("This model gives every case the same chance, so it has no nomogram.")
     if len(effects) > MOST_SCALES:
         raise InputError(
@@ -96,10 +97,11 @@ def point_scales(explainer: Explainer, code: int) -> PointScales:
 
 
 def _marked_values(schema: ColumnSchema, bounds: tuple[float, float] | None) -> list[float]:
-    """Return round values and both ends of the range, within which the model is a straight line."""
+    """Return round values over the range within which the model is a straight line."""
     least, most = bounds or (-math.inf, math.inf)
     low, high = max(schema.least or 0, least), min(schema.most or 0, most)
     if high <= low:
         return [low]
     inner = round_values(low, high, 1 if schema.places == 0 else 0)
-    return sorted({float(f"{each:.12g}") for each in (low, *inner, high)})
+    ends = [each for each in (low, high) if each not in (least, most) or len(inner) < 2]
+    return sorted({float(f"{each:.12g}") for each in (*inner, *ends)})

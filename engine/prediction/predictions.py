@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.classifiers.catalogue import POINTS, SHORT
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
@@ -86,11 +87,20 @@ class Predictions:
             return None
         return self.own_column(by) or next((c for c in self.inputs if c.name == by), None)
 
+    def _unchosen_columns(self) -> list[Column]:
+        """Return what a short model could have used. Rows alike in its own few are no copies."""
+        if self.card.choice.classifier not in (POINTS, SHORT):
+            return []
+        selection = self.card.plan.selection
+        apart = {selection.target, *selection.excluded, *selection.left_out, *self.used}
+        return [c.take(self.rows) for c in self.dataset.columns if c.name not in apart]
+
     def groups(self, rows: Array) -> Array | None:
         """Group these rows as in validation. Return None where each stands alone."""
         if self.is_grouped and self.card.plan.scheme.by is None:
-            undated = [column for column in self.inputs if column.kind != "date"]
-            groups = by_copies(undated if len(undated) > 1 else self.inputs, rows)
+            columns = [*self.inputs, *self._unchosen_columns()]
+            undated = [column for column in columns if column.kind != "date"]
+            groups = by_copies(undated if len(undated) > 1 else columns, rows)
         elif column := self.group_column:
             groups = by_value(column, rows)
             if repeated_share(groups) < 0.05 and (prefixed := by_prefix(column, rows)) is not None:

@@ -7,9 +7,10 @@ from datetime import date
 from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
 from engine.evaluation.added_value import main_comparison
+from engine.inspection.points_card import point_total
 from engine.plotting.shapes import Chart
 from engine.reporting import statements
-from engine.reporting.charts import roc
+from engine.reporting.charts import by_hand, roc
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
 from engine.reporting.statements import as_published
@@ -164,6 +165,9 @@ def _drivers_slide(inputs: ReportInputs) -> Slide | None:
     if not ranked:
         return None
     answer, caveat = statements.about_drivers(inputs, ranked)
+    if inputs.model and point_total(inputs.model.model):
+        card = by_hand.card_chart(inputs.model, selection.code, selection.title)
+        return Slide(answer.removesuffix("."), (card.reading, caveat), chart=card)
     measure = "Mean change in the chance"
     meaning = "A longer bar is a column that moves the predictions more."
     if study := selection.study("importance"):

@@ -13,6 +13,7 @@ from engine.classifiers.entry import Choice
 from engine.cli.explaining import Explanation
 from engine.common.errors import InputError
 from engine.evaluation.scorecard import kolmogorov_smirnov, score_bands
+from engine.evaluation.studies import RankedDriver
 from engine.inspection.case_interval import chance_interval
 from engine.inspection.points_card import total_of
 from engine.jobs.control import Control
@@ -21,6 +22,7 @@ from engine.plotting.figures import FigureSize
 from engine.prediction import trained_model
 from engine.prediction.screening import screened
 from engine.reporting.charts import by_hand
+from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.scorecard import scorecard_table
 from engine.reporting.selection import ResultSelection
 from engine.stats.credit_scale import CreditScale
@@ -211,6 +213,21 @@ def test_the_credit_scorecard_adds_up_to_the_scaled_odds_and_its_bands_to_the_ro
         assert each.rate == approx(is_ill[(scores >= each.at_least) & (scores < each.below)].mean())
     expected = ks_2samp(held_out[is_ill], held_out[~is_ill], method="asymp").statistic
     assert kolmogorov_smirnov(evaluation) == approx(expected)
+
+
+def test_a_driver_of_the_folds_that_the_final_model_lacks_is_not_described():
+    explainer = fitted(patients(), Choice("lasso", (("most", 1),))).explainer
+    ranked = [RankedDriver(("ward",), 0.2), RankedDriver(("dose", "age"), 0.1)]
+    assert drivers_sentence(explainer, ranked, 0, "y")[0].endswith("highest with high “age”.")
+
+
+def test_new_rows_that_are_alike_only_in_a_short_models_columns_are_no_copies():
+    frame, choice = patients(rows=200), Choice("lasso", (("most", 1),))
+    twice = pd.concat([frame, frame], ignore_index=True)
+    analysis = analysed(InProcess(), twice, [choice], target="y", scheme=Scheme("grouped", 2))
+    model = trained_model.fit(analysis, "lasso", InProcess(), Control())
+    found = workflows.predict(model, dataset_of(twice), InProcess(), Control()).predictions
+    assert len(set(found.groups(np.arange(400)))) == len(frame.drop_duplicates())
 
 
 def test_a_model_with_dates_says_why_it_has_no_nomogram():
