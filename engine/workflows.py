@@ -48,6 +48,7 @@ from engine.validation.studies.study import Study, StudyKind
 
 if TYPE_CHECKING:
     from engine.deployment.formats import ExportOption
+    from engine.prediction.recalibration import Recalibrated
     from engine.prediction.result import PredictionResult
     from engine.prediction.trained_model import TrainedModel
 
@@ -289,16 +290,18 @@ def with_test_on(
     models: ModelCache | None = None,
 ) -> Project:
     """Test every classifier of a run, fitted on all of its rows, on the rows of this file."""
-    from engine.prediction.result import score_models
+    from engine.prediction.result import score_run
 
     if not analysis.fitted:
         raise InputError("No classifier was fitted, so there is none to test on other rows.")
     cache = models or ModelCache()
-    first = cache.get(analysis, analysis.fitted[0].key, pool, control)
-    table = attach(path, first.import_options, pool, control)
-    rows = with_own_sheets(first, NewRows(table), pool, control)
-    fitted = (cache.get(analysis, each.key, pool, control) for each in analysis.fitted)
-    test = score_models(fitted, rows, analysis.run.problem, pool, control)
+    model_of = partial(cache.get, analysis, pool=pool, control=control)
+    widest = max(
+        (model_of(each.key) for each in analysis.fitted), key=lambda m: len(m.card.columns)
+    )
+    table = attach(path, widest.import_options, pool, control)
+    rows = with_own_sheets(widest, NewRows(table), pool, control)
+    test = score_run(analysis, model_of, rows, pool, control)
     return replace(project, new_rows=rows, test_rows=rows, test=test)
 
 
@@ -311,17 +314,34 @@ def separate_test(
 ) -> SeparateTest | None:
     """Return the project's test, as it stands with today's thresholds.
 
-    If another run was tested, or other classifiers, the selected one is tested on the same rows.
+    If another run was tested, or only some of this one, all of it is tested on the same rows.
     """
-    from engine.prediction.result import following, score_models
+    from engine.prediction.result import following, score_run
 
     analysis, test, rows = selection.analysis, project.current_test, project.test_rows
-    if test and (rows is None or not selection.is_fitted or test.holds(selection.chosen.result)):
+    if test and (rows is None or test.covers(analysis)):
         return following(test, analysis)
-    if rows is None or not selection.is_fitted:
+    if rows is None or not analysis.fitted:
         return None
-    model = (models or ModelCache()).get(analysis, selection.chosen.key, pool, control)
-    return score_models([model], rows, analysis.run.problem, pool, control)
+    model_of = partial((models or ModelCache()).get, analysis, pool=pool, control=control)
+    return score_run(analysis, model_of, rows, pool, control)
+
+
+def recalibrate(
+    model: TrainedModel,
+    rows: NewRows | Dataset,
+    has_slope: bool,
+    pool: Pool,
+    control: Control,
+    problem: Problem | None = None,
+) -> Recalibrated:
+    """Return a new model whose intercept, or slope too, is fitted to these rows' outcomes."""
+    from engine.prediction import recalibration
+    from engine.prediction.result import as_test
+
+    rows = as_test(rows, problem) if isinstance(rows, NewRows) else rows
+    result = predict(model, rows, pool, control, problem)
+    return recalibration.recalibrate(model, result, has_slope)
 
 
 # Export. Each function passes the guard first, and returns what to tell the user.

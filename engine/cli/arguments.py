@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from engine.common.errors import InputError
 
-COMMANDS = ("inspect", "run", "predict", "explain", "export")
+COMMANDS = ("inspect", "run", "predict", "explain", "export", "recalibrate")
 _SCHEMES = ("auto", "k-fold", "holdout", "subsampling", "leave-one-out", "grouped", "time-ordered")
 _DASHED_VALUE = re.compile(r" *-(?!-|h$)")
 
@@ -77,9 +77,14 @@ def _parser() -> argparse.ArgumentParser:
     explain = command("explain", "Show what a saved model goes by, and its reasons for each row.")
     explain.add_argument("model", type=Path, metavar="MODEL")
     explain.add_argument("file", type=Path, metavar="FILE", nargs="?")
-    for each in (inspect, run, predict):
+    recalibrate = command("recalibrate", "Fit a saved model's intercept to a file's outcomes.")
+    add = recalibrate.add_argument
+    add("model", type=Path, metavar="MODEL")
+    add("--out", type=Path, required=True, metavar="MODEL", help="the new model")
+    add("--slope", action="store_true", help="fit the slope too")
+    for each in (inspect, run, predict, recalibrate):
         each.add_argument("file", type=Path, metavar="FILE")
-    for each in (inspect, run, predict, explain):
+    for each in (inspect, run, predict, explain, recalibrate):
         each.add_argument(
             "--sheet", metavar="NAME", help="a workbook's sheet, or a database's table"
         )
@@ -91,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_run_flags(run)
     _add_list_flags(run, predict)
     predict.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
-    for each in (predict, explain):
+    for each in (predict, explain, recalibrate):
         each.add_argument(
             "--join",
             nargs=2,
@@ -109,13 +114,14 @@ def _parser() -> argparse.ArgumentParser:
             help="the log of these cases, as in training",
         )
         each.add_argument("--as-of", default="", metavar="WHEN", help="the cut-off in a log")
-    predict.add_argument(
-        "--map-class",
-        nargs=2,
-        action="append",
-        metavar=("LABEL", "CLASS"),
-        help="score this label of the file as that class of the model",
-    )
+    for each in (predict, recalibrate):
+        each.add_argument(
+            "--map-class",
+            nargs=2,
+            action="append",
+            metavar=("LABEL", "CLASS"),
+            help="score this label of the file as that class of the model",
+        )
     _add_export_flags(command("export", "Write a saved model for use without Foldwise."))
     return top
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine import workflows
-from engine.cli import flags, output
+from engine.cli import flags, output, recalibrating
 from engine.cli.flags import files_of, with_report_flags
 from engine.cli.output import Json
 from engine.common import words
@@ -249,6 +249,19 @@ def predict(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     return {}, output.predict_text(result, ranked_list, findings)
 
 
+def recalibrate(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
+    others = (*arguments.join, *arguments.history)
+    guard = Guard((arguments.model, arguments.file, *(Path(each[0]) for each in others)))
+    guard.require_safe(arguments.out)
+    model = workflows.open_model(arguments.model)
+    new = _read_new_data(model, arguments, pool)
+    rows = replace(new.rows, classes=dict(arguments.map_class or ()))
+    found = workflows.recalibrate(model, rows, arguments.slope, pool, Control())
+    guard = Guard(guard.adding(*new.files).inputs, (model.card.dataset,))
+    workflows.save_model(found.model, arguments.out, guard)
+    return recalibrating.answer(found, (*new.findings, *found.findings), arguments.out)
+
+
 def explain(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     from engine.cli.explaining import ExplainedRows, Explanation
     from engine.inspection.reasons import all_values
@@ -342,4 +355,6 @@ def export(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
     return {"out": str(arguments.out), "classifier": model.card.choice.classifier}, text
 
 
-COMMANDS = {command.__name__: command for command in (inspect, run, predict, explain, export)}
+COMMANDS = {
+    command.__name__: command for command in (inspect, run, predict, explain, export, recalibrate)
+}

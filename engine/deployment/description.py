@@ -31,7 +31,8 @@ def describe(shared: SharedModel) -> Description:
         title = f"The chance that {target} is {words.quoted(model.classes[model.positive])}"
     training_data = (
         f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
-        f"{words.quoted(card.dataset)}. It suits cases that are like those rows."
+        f"{words.quoted(card.dataset)}{card.recalibrated}. It suits cases that are like "
+        f"{'the latter' if card.recalibrations else 'those rows'}."
     )
     if card.class_factors and card.plan.prevalence:
         training_data += (

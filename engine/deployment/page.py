@@ -105,6 +105,7 @@ def _data(shared: SharedModel) -> Json:
         "preparation": _part_to_json(model.encoding.preprocessor),
         "factors": [*(model.class_factors or [1.0] * len(model.classes))],
         "points": {"sign": card.sign, "offset": card.offset} if card else None,
+        "calibration": None if model.calibration is None else model.calibration.tolist(),
         "members": _part_to_json(model.members),
         **_words(shared),
     }

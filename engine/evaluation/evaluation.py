@@ -49,12 +49,15 @@ class Evaluation(ConfusionMetrics):
     def starts_at_class_share(self) -> bool:
         """Whether its threshold is the positive class's share, since one half finds too few."""
         is_untouched = self.threshold == self.starting_threshold(self.scored)
+        is_untouched = is_untouched and not self.result.score
         return is_untouched and not self.is_by_rule and self.threshold != Threshold()
 
     @property
     def is_exploratory(self) -> bool:
         """Whether its threshold was set by hand while looking at these very rows."""
-        is_saved = self.result.source == "model"
+        # On a separate test, an existing score starts at the threshold that it was validated with.
+        is_carried = self.result.score and self.cut in self.result.starting_thresholds
+        is_saved = self.result.source == "model" or bool(is_carried)
         is_default = self.threshold in (None, Threshold()) or self.starts_at_class_share
         return not (is_saved or is_default or self.is_by_rule)
 

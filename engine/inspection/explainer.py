@@ -85,6 +85,8 @@ class Explainer:
         For a blend that is only near the truth, and `shapley` shares out what is left.
         """
         classes, members = len(self.model.classes), self.model.members
+        if (calibration := self.model.calibration) is not None:
+            members = tuple(each.calibrated(calibration) for each in members)
         if factors := self.model.class_factors:
             members = tuple(each.calibrated(np.r_[1, np.log(factors)]) for each in members)
         return [

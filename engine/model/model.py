@@ -60,6 +60,7 @@ class Model:
     inputs: tuple[ColumnSchema, ...] = ()
     # How many times as common each class is in real use as it was in training, if that is known.
     class_factors: tuple[float, ...] = ()
+    calibration: Array | None = None  # Of a blend's mean, once it is recalibrated to new rows.
 
     def read(
         self,
@@ -84,6 +85,8 @@ class Model:
     def of_features(self, features: Features) -> Array:
         each = [member.predict_proba(features, len(self.classes)) for member in self.members]
         mean: Array = np.mean(each, axis=0)
+        if self.calibration is not None:
+            mean = calibrated(log_scores(mean), self.calibration)
         return with_prior(mean, np.array(self.class_factors)) if self.class_factors else mean
 
     def predict(self, probabilities: Array) -> Array:

@@ -29,7 +29,7 @@ class Miscalibrated(Finding):
 
     @property
     def why(self) -> str:
-        return "It may still rank the rows well, but its chances cannot be taken at their word."
+        return "It may still rank the rows well, but its chances need recalibrating to such rows."
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class WrongSpread(Miscalibrated, code="miscalibrated", variant="spread"):
 def miscalibrations(analysis: Analysis) -> Iterator[Miscalibrated]:
     """Yield a finding for each model whose chances are off, by much and by more than luck."""
     for each in analysis.ranked:
+        if not each.scored.is_probability:
+            continue
         if finding := _wrong_count(analysis, each) or _wrong_spread(analysis, each):
             yield finding
 

@@ -18,11 +18,27 @@ from engine.data.schema import ColumnSchema
 from engine.evaluation.analysis import Analysis
 from engine.model.model import Model
 from engine.model.recipe import Recipe
-from engine.prediction.track_record import TrackRecord
+from engine.prediction.track_record import SeenRows, TrackRecord
 from engine.stats.metrics import METRICS
 from engine.validation.plan import Plan
 from engine.validation.run import Run
 from engine.validation.schemes import describe
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """What a model's chances were fitted to, after it had been trained."""
+
+    dataset: str
+    rows: int
+    has_slope: bool
+    slope: float
+    intercepts: tuple[float, ...]  # By class. That of the negative, or else the first, is 0.
+    seen: SeenRows
+
+    @property
+    def source(self) -> str:
+        return f"{words.counted(self.rows, 'row')} of {words.quoted(self.dataset)}"
 
 
 @dataclass(frozen=True)
@@ -48,6 +64,14 @@ class ModelCard:
     # whose columns may hold rare values too.
     personal_filters: tuple[int, ...] | None = None
     class_factors: tuple[float, ...] = ()  # They correct its chances to the plan's prevalence.
+    recalibrations: tuple[Recalibration, ...] = ()  # In order. Its scores are the last one's.
+    blend_calibration: tuple[float, ...] = ()  # What they come to, where no one member holds it.
+
+    @property
+    def recalibrated(self) -> str:
+        """A clause to follow its training rows, if it was recalibrated."""
+        sources = [each.source for each in self.recalibrations]
+        return f", recalibrated on {', then on '.join(sources)}" if sources else ""
 
     @property
     def summary(self) -> str:
@@ -62,7 +86,7 @@ class ModelCard:
         validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
         return (
             f"{self.name} for {words.quoted(self.plan.selection.target)}, from {self.rows:,} "
-            f"rows{cut}{validated}"
+            f"rows{self.recalibrated}{cut}{validated}"
         )
 
     @property
@@ -92,7 +116,8 @@ class ModelCard:
         """Give a fitted model its steps, inputs, positive class and threshold."""
         positive = self.plan.positive
         code = None if positive is None else self.classes.index(positive)
-        model = replace(model, recipe=self.recipe, inputs=self.columns)
+        calibration = np.array(self.blend_calibration) if self.blend_calibration else None
+        model = replace(model, recipe=self.recipe, inputs=self.columns, calibration=calibration)
         return replace(
             model, positive=code, threshold=self.threshold, class_factors=self.class_factors
         )

@@ -1,6 +1,6 @@
 """A model applied to rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +27,7 @@ from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Job, Outcome, Pool
 from engine.model.apply_recipe import PreparedRows
 from engine.model.model import Model
+from engine.model.recipe import Recipe
 from engine.prediction.model_card import ModelCard
 from engine.prediction.profit import case_values
 from engine.prediction.ranking import RankedList, Worth, ranking_scores
@@ -176,12 +177,10 @@ def predict(
 ) -> Predictions:
     """`dataset` is raw. `tables` serve the model's joins, by the digest of the table each had."""
     chosen = dataset if rows is None else dataset.take(rows)
-    steps, start = saved.card.recipe.steps, saved.card.recipe.start
-    if counts := counts_in(chosen, steps[:start]):  # Of a raw table, whose rows are summed up.
-        chosen = chosen.take(repeated_rows(chosen, counts, np.ones(len(chosen), bool)))
-    made = saved.model.read(chosen, renamed or {}, tables or {}, as_of)
-    if made.target and (counts := counts_in(made.dataset, steps[start:])):
-        made = _repeated(made, made.target, counts)
+    recipe = saved.card.recipe
+    made = read_rows(
+        recipe, chosen, lambda raw: saved.model.read(raw, renamed or {}, tables or {}, as_of)
+    )
     probabilities = _probabilities(saved.model, made.inputs, pool, control)
     labels, of_labels = _followed_labels(new_labels(saved.card, made.target, made.dataset), made)
     return Predictions(
@@ -196,8 +195,21 @@ def predict(
         follow_up=made.event.follow_up if made.event else None,
         outside=made.outside,
         used=made.used,
-        is_from_log=cases_in(steps) is not None and chosen.find(AS_OF) is None,
+        is_from_log=cases_in(recipe.steps) is not None and chosen.find(AS_OF) is None,
     )
+
+
+def read_rows(
+    recipe: Recipe, dataset: Dataset, prepare: Callable[[Dataset], PreparedRows]
+) -> PreparedRows:
+    """Prepare a table's rows, with any that stand for several cases written out."""
+    steps, start = recipe.steps, recipe.start
+    if counts := counts_in(dataset, steps[:start]):  # Of a raw table, whose rows are summed up.
+        dataset = dataset.take(repeated_rows(dataset, counts, np.ones(len(dataset), bool)))
+    made = prepare(dataset)
+    if made.target and (counts := counts_in(made.dataset, steps[start:])):
+        made = _repeated(made, made.target, counts)
+    return made
 
 
 def _followed_labels(

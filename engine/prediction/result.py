@@ -1,7 +1,7 @@
 """Applies a model to rows, and judges the answers: for drift and, with outcomes, as a test."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,13 +23,20 @@ from engine.evaluation.analysis import Analysis
 from engine.jobs.control import Control
 from engine.jobs.pool import Pool
 from engine.prediction.drift import Changes, changes_in
+from engine.prediction.existing_scores import (
+    ScoreOnRows,
+    at_cut,
+    score_on_rows,
+    validated_score,
+    with_scores,
+)
 from engine.prediction.miscalibration import Miscalibrated, miscalibrations
 from engine.prediction.model_card import ModelCard, card_for
 from engine.prediction.new_rows import NewRows
 from engine.prediction.predictions import Predictions, guess_classes, predict
 from engine.prediction.profit import CostBenefit, ExpectedProfit, case_values
 from engine.prediction.ranking import RankedList
-from engine.prediction.separate_test import SeparateTest, Validated, falls
+from engine.prediction.separate_test import NotTested, SeparateTest, Validated, falls, lacking
 from engine.prediction.track_record import digests_of, total_of
 from engine.prediction.trained_model import TrainedModel
 from engine.prediction.weighting import at_prevalence, corrected_as, with_own_weights
@@ -48,9 +55,12 @@ NO_RECORD = (
 
 
 def separate_test(
-    models: Sequence[Predictions], mapped: ClassMap | None = None, known: Sequence[Finding] = ()
+    models: Sequence[Predictions],
+    mapped: ClassMap | None = None,
+    known: Sequence[Finding] = (),
+    scores: Sequence[ScoreOnRows] = (),
 ) -> tuple[SeparateTest | None, list[Finding]]:
-    """Score one run's models on the same rows. Also return the findings beyond `known`."""
+    """Test a run's models and scores on the same rows. Return also the findings beyond `known`."""
     first = models[0]
     if first.labels is None:
         return None, []
@@ -60,6 +70,8 @@ def separate_test(
     if not (y_true >= 0).any():
         return None, findings
     problem = _scored_problem(first, first.labels, y_true)
+    problem, unscored = with_scores(problem, scores)
+    findings += unscored
     weights = first.card.plan.selection.weights
     problem, unweighted = with_own_weights(problem, weights, first.own_column(weights))
     findings += unweighted
@@ -69,13 +81,13 @@ def separate_test(
     if first.is_grouped and by and first.group_column is None:
         findings.append(UncountedGroups(columns=(by,)))
     run, said = at_prevalence(
-        _run(models, problem, groups), first.card.plan, first.card.class_factors
+        _run(models, scores, problem, groups), first.card.plan, first.card.class_factors
     )
     findings += said
     validated = {
         result.key: _validated(each.card)
-        for result, each in zip(run.results[1:], models, strict=True)
-    }
+        for result, each in zip(run.results[1:], models, strict=False)
+    } | {each.key: each.validated for each in scores}
     findings = [*_shortfalls(run, validated, findings), *findings]
     run = replace(run, findings=(*known, *findings))
     return SeparateTest(run, validated, first.card.plan), findings
@@ -100,7 +112,12 @@ def following(test: SeparateTest, analysis: Analysis) -> SeparateTest:
     }
     chosen = analysis.run.plan
     plan = replace(test.run.plan, positive=chosen.positive, ranking=chosen.ranking)
-    for key, each in evaluations.items():
+    scores = {
+        each.key: analysis.evaluations[each.key]
+        for each in test.run.results
+        if each.score and each.key in analysis.evaluations
+    }
+    for key, each in (evaluations | scores).items():
         if not math.isnan(each.cut):
             plan = plan.with_threshold(key, Threshold("fixed", each.cut))
     run = corrected_as(replace(test.run, plan=plan), analysis.run)
@@ -108,6 +125,9 @@ def following(test: SeparateTest, analysis: Analysis) -> SeparateTest:
         return test
     validated = dict(test.validated)
     validated |= {key: _validated(card_for(analysis, e.key)) for key, e in evaluations.items()}
+    validated |= {key: validated_score(analysis, each) for key, each in scores.items()}
+    results = (at_cut(e, scores[e.key].cut) if e.key in scores else e for e in run.results)
+    run = replace(run, results=tuple(results))
     others = [e for e in run.findings if not isinstance(e, WorseThanValidated | Miscalibrated)]
     run = replace(run, findings=(*_shortfalls(run, validated, others), *others))
     return SeparateTest(run, validated, analysis.run.settled_plan)
@@ -145,6 +165,10 @@ def _label_findings(card: ModelCard, classes: ClassMap) -> Iterator[Finding]:
 def _training_rows(predictions: Predictions, rows: Array) -> Iterator[Finding]:
     card = predictions.card
     inputs = card.in_training_codes(predictions.inputs)
+    for each in card.recalibrations:
+        if learned := each.seen.learned_among(digests_of(inputs, rows)):
+            yield SomeTrainingRows(learned, len(rows), severity=Severity.WARNING)
+            return
     if card.record is None:  # Then only all of its rows together can be recognised.
         digests = row_digests((column.floats(rows) for column in inputs), len(rows))
         if total_of(digests) == card.fingerprint:
@@ -165,7 +189,12 @@ def _validated(card: ModelCard) -> Validated:
     return Validated(card.scores, {}, round(share * card.rows))
 
 
-def _run(models: Sequence[Predictions], problem: Problem, groups: Array | None) -> Run:
+def _run(
+    models: Sequence[Predictions],
+    scores: Sequence[ScoreOnRows],
+    problem: Problem,
+    groups: Array | None,
+) -> Run:
     card = models[0].card
     choices = tuple(each.card.choice for each in models)
     if len(choices) == 1:
@@ -180,6 +209,10 @@ def _run(models: Sequence[Predictions], problem: Problem, groups: Array | None) 
         if each.card.threshold is not None:
             plan = plan.with_threshold(key, Threshold("fixed", each.card.threshold))
         results.append(Result(key, "model", choice, predictions=each.probabilities[problem.rows]))
+    for own in scores:
+        plan = plan.with_threshold(own.key, Threshold("fixed", own.cut))
+        values = own.column.values[problem.rows]
+        results.append(at_cut(Result(own.key, "score", None, own.score, values), own.cut))
     column = models[0].group_column
     scheme = Scheme("all", by=column.name if column and groups is not None else None)
     return Run(plan, problem, scheme, folds, (), tuple(results), card.versions)
@@ -221,6 +254,9 @@ class PredictionResult:
     # Each label of the new data that is no class of the model, and the class that it is taken for.
     labels: dict[str, str | None] = field(default_factory=dict)
 
+    def require_outcomes(self) -> None:
+        _require_outcomes(self.predictions, {})
+
     def gains(self, ranked: RankedList, value_column: str | None) -> GainsCurve:
         """Return what the top of the list should hold, by held-out rows that had such chances."""
         record = self.predictions.card.record
@@ -251,19 +287,45 @@ def apply_model(
     return replace(_judge(model, [predictions], classes), labels=labels)
 
 
-def score_models(
-    models: Iterable[TrainedModel], rows: NewRows, problem: Problem, pool: Pool, control: Control
+def as_test(rows: NewRows, problem: Problem | None) -> NewRows:
+    """In a log, a test is taken at the latest cut-off whose outcomes are known."""
+    is_open = problem and problem.cut_offs and not rows.as_of
+    return replace(rows, as_of=LATEST_KNOWN) if is_open else rows
+
+
+def score_run(
+    analysis: Analysis,
+    model_of: Callable[[str], TrainedModel],
+    rows: NewRows,
+    pool: Pool,
+    control: Control,
 ) -> SeparateTest:
-    """Test several models of one run on the same rows. The first is the one judged for drift."""
-    first, predictions = None, []
-    if problem.cut_offs and not rows.as_of:
-        rows = replace(rows, as_of=LATEST_KNOWN)
-    for model in models:
-        first = first or model
-        predictions.append(_predictions(model, rows, problem, pool, control))
-        _require_outcomes(predictions[-1], rows.classes)
-    assert first is not None
-    test = _judge(first, predictions, rows.classes).test
+    """Test each classifier and existing score that the rows can serve, and name the others."""
+    problem = analysis.run.problem
+    rows = as_test(rows, problem)
+    dataset, tables = rows.dataset(problem), rows.tables(problem)
+    models, scores, untested = [], [], []
+    for each in analysis.ranked:
+        try:
+            if each.result.score:
+                scores.append(score_on_rows(analysis, each, rows))
+                continue
+            model = model_of(each.key)
+            if not model.missing_tables(dataset, tables) and (
+                missing := model.missing_columns(dataset, rows.renamed, tables)
+            ):
+                raise InputError(lacking(missing))
+            models.append((model, _predictions(model, rows, problem, pool, control)))
+        except InputError as error:
+            name = analysis.name(each)
+            untested.append(NotTested(each.key, name, str(error), severity=Severity.WARNING))
+    if not models:  # The best one says why, in full.
+        _predictions(model_of(analysis.fitted[0].key), rows, problem, pool, control)
+    # The one with the most columns is judged for drift, and best tells its training rows.
+    models.sort(key=lambda pair: -len(pair[0].card.columns))
+    predictions = [own for _, own in models]
+    _require_outcomes(predictions[0], rows.classes)
+    test = _judge(models[0][0], predictions, rows.classes, scores, untested).test
     assert test is not None
     return test
 
@@ -278,13 +340,17 @@ def _predictions(
 
 
 def _judge(
-    first: TrainedModel, predictions: Sequence[Predictions], classes: ClassMap
+    first: TrainedModel,
+    predictions: Sequence[Predictions],
+    classes: ClassMap,
+    scores: Sequence[ScoreOnRows] = (),
+    untested: Sequence[Finding] = (),
 ) -> PredictionResult:
     changes = changes_in(first, predictions[0])
-    findings = predictions[0].findings
+    findings = (*untested, *predictions[0].findings)
     if changes and changes.finding:
         findings = (*findings, changes.finding)
-    test, of_test = separate_test(predictions, classes, findings)
+    test, of_test = separate_test(predictions, classes, findings, scores)
     return PredictionResult(predictions[0], (*findings, *of_test), changes, test)
 
 

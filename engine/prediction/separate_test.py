@@ -1,13 +1,13 @@
 """Models' results on separate rows, beside the figures that they were validated with."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, span, table_of
-from engine.data.checks.finding import Severity
+from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.results import WorseThanValidated
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
@@ -29,6 +29,21 @@ class Validated:
     rows: int  # That were tested.
 
 
+@dataclass(frozen=True)
+class NotTested(Finding, code="not-tested"):
+    key: str  # In the run that was tested.
+    name: str
+    fault: str
+
+    @property
+    def seen(self) -> str:
+        return f"{words.quoted(self.name)} is not tested. {self.fault}"
+
+
+def lacking(columns: Sequence[str]) -> str:
+    return f"These rows lack {words.named(columns)}."
+
+
 @dataclass(frozen=True, eq=False)
 class SeparateTest:
     run: Run
@@ -46,6 +61,21 @@ class SeparateTest:
         """Whether the classifier of this result is among those tested."""
         tested = (each.bare for each in self.run.plan.classifiers)
         return result.choice is not None and result.choice.bare in tested
+
+    def covers(self, analysis: Analysis) -> bool:
+        """Whether it has tried every classifier and existing score of that run, and no others."""
+        untested = {each.key for each in self.run.findings if isinstance(each, NotTested)}
+        tested = {each.key: each.score for each in self.run.results if each.score}
+        scores = {
+            each.key: replace(score, is_probability=each.scored.is_probability)
+            for each in analysis.ranked
+            if (score := each.result.score) and each.key not in untested
+        }
+        return (
+            all(self.holds(each.result) or each.key in untested for each in analysis.fitted)
+            and tested == scores
+            and untested <= set(analysis.evaluations)
+        )
 
     @property
     def has_training_rows(self) -> bool:
@@ -96,9 +126,9 @@ def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
             (
                 metric.name,
                 metric.show(old),
-                _ends(metric, before.intervals.get(metric.key)),
+                ends_text(metric, before.intervals.get(metric.key)),
                 metric.show(new),
-                _ends(metric, tested.interval(metric)),
+                ends_text(metric, tested.interval(metric)),
                 _difference(metric, new - old),
             )
         )
@@ -111,7 +141,7 @@ def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
     return table_of(title, headings, rows, note)
 
 
-def _ends(metric: Metric, interval: Interval | None) -> str:
+def ends_text(metric: Metric, interval: Interval | None) -> str:
     return span(interval, metric.show) if interval else words.DASH
 
 

@@ -72,6 +72,9 @@ class SeenRows:
     def are_all(self, digests: Array) -> bool:
         return total_of(digests) == self.total
 
+    def learned_among(self, digests: Array) -> int:
+        return len(digests) if self.are_all(digests) else self.count_among(digests)
+
     def count_among(self, digests: Array) -> int:
         """About how many of these rows it learned from. 0 where chance explains the matches."""
         bits = np.unpackbits(np.frombuffer(self.bits, np.uint8)).view(bool)
@@ -125,11 +128,15 @@ class TrackRecord:
         intervals = {key: evaluation.interval(metric) for key, metric in METRICS.items()}
         return cls(
             intervals={key: (float(e[0]), float(e[1])) for key, e in intervals.items() if e},
-            chances=tuple(_chances(evaluation, code) for code in range(len(problem.classes))),
+            chances=cls.chances_of(evaluation),
             tested=len(analysis.run.folds.once),
             group_size=len(problem) / _kish_size(analysis),
             seen=SeenRows.of(digests_of(problem.inputs, problem.rows), groups),
         )
+
+    @staticmethod
+    def chances_of(evaluation: Evaluation) -> tuple[Chances, ...]:
+        return tuple(_chances(evaluation, code) for code in range(evaluation.sample.n_classes))
 
 
 def _kish_size(analysis: Analysis) -> float:

@@ -91,6 +91,9 @@ def corrected_as(run: Run, validated: Run) -> Run:
     results = [run.results[0]]
     for result in run.results[1:]:
         assert result.predictions is not None
+        if result.score:
+            results.append(result)
+            continue
         scaled = result.predictions * change
         results.append(replace(result, predictions=scaled / scaled.sum(axis=1, keepdims=True)))
     run, findings = at_prevalence(run, validated.plan, factors)

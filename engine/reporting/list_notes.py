@@ -24,7 +24,7 @@ def about_predictions(predictions: Predictions, findings: Iterable[Finding]) -> 
     return [
         ("Model", card.name),
         ("Predicts", card.plan.selection.target),
-        ("Training data", f"{card.dataset}, {words.counted(card.rows, 'row')}"),
+        ("Training data", f"{card.dataset}, {words.counted(card.rows, 'row')}{card.recalibrated}"),
         ("Validation", _validation(card.scheme, scores)),
         ("Threshold", _threshold(card.threshold, card.plan.positive)),
         ("Rows", f"{predictions.dataset.name}, {words.counted(len(predictions.rows), 'row')}"),

@@ -42,6 +42,7 @@ class ExportDialog(Dialog):
         session: Session,
         charts: dict[str, Chart],
         results: Results | None = None,
+        is_one_figure: bool = False,
     ) -> None:
         """Open on the first of `charts`, which are out of date if they are of stale `results`.
 
@@ -56,7 +57,7 @@ class ExportDialog(Dialog):
         self._of_results = offered.names
         self._names = {offered.key_of(name): name for name in charts} | self._of_results
         self._is_stale = results is not None and results.is_stale
-        self._panels = list(self._charts)[:1]
+        self._panels = list(self._charts)[: None if is_one_figure else 1]
         self._soon = QTimer(self, singleShot=True, interval=120)
         self._soon.timeout.connect(self._draw)
         self.words = FigureTextForm(session.project.report_settings.figures, self._soon.start)
@@ -108,7 +109,9 @@ class ExportDialog(Dialog):
             self._set_panels([key for key in layout.panels if key in self._names], 0)
         elif figures.layouts:
             self.paper.show_sheet(figures.layouts[0].figure_size, len(figures.layouts[0].panels))
-            self.paper.make_room_for(1)
+            self.paper.make_room_for(len(self._panels))
+        elif len(self._panels) > 1:
+            self.paper.make_room_for(len(self._panels))
 
     def add_panel(self, key: str) -> None:
         self._set_panels([*self._panels, key], len(self._panels), is_added=True)
@@ -253,10 +256,12 @@ def copy_chart(session: Session, chart: Chart | None, is_stale: bool) -> None:
         session.tasks.start("copy", task)
 
 
-def export_charts(parent: QWidget, results: Results, charts: dict[str, Chart | None]) -> None:
+def export_charts(
+    parent: QWidget, results: Results, charts: dict[str, Chart | None], is_one_figure: bool = False
+) -> None:
     """Open the export dialog on these charts, each under the name that it is offered by."""
     if offered := {name: chart for name, chart in charts.items() if chart}:
-        ExportDialog(parent, results.session, offered, results).open()
+        ExportDialog(parent, results.session, offered, results, is_one_figure).open()
 
 
 def export_numbers(parent: QWidget, results: Results, shown: Chart | Table | None) -> None:

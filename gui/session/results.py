@@ -267,11 +267,10 @@ class SeparateTestResults(Results):
 
     @property
     def key(self) -> str:
-        """The key of the session's selected classifier if it was tested, or else of the best."""
-        assert self.analysis is not None
-        keys = [each.key for each in self.analysis.ranked]
-        own = self.session.results.selection
-        return own.chosen.key if own and own.chosen.key in keys else keys[0]
+        """The key of what is selected among those tested, or else of the best."""
+        assert self.selection is not None
+        chosen = self.selection.chosen
+        return self.selection.analysis.ranked[0].key if chosen.is_baseline else chosen.key
 
     @property
     def is_of_project(self) -> bool:
@@ -300,7 +299,14 @@ class SeparateTestResults(Results):
 
         def done(test: SeparateTest | None, error: str = "") -> None:
             self.error = error
-            self._take_test(test)
+            kept = project.current_test
+            is_new = test and not (kept and kept.covers(selection.analysis))
+            is_same = session.project.run is project.run and session.project.test is project.test
+            if is_new and is_same and session.project.test_rows == project.test_rows:
+                # It is kept, since it took a fit of every classifier.
+                session.update(replace(session.project, test=test), notify=False)
+                self._followed = test, *followed[1:]
+            self._take_test(test, selection.chosen.key)
             self.changed.emit()
 
         self._followed, self.test, self.error = followed, None, ""
@@ -313,10 +319,11 @@ class SeparateTestResults(Results):
         self._tasks.forget(self.lane("follow"))
         self._take_test(test)
 
-    def _take_test(self, test: SeparateTest | None) -> None:
+    def _take_test(self, test: SeparateTest | None, key: str = "") -> None:
         former, self.test = self.test, test
         if test and (former is None or test.run is not former.run):
-            self._project = Project(test.run.problem.dataset, test.run.plan, test.run)
+            project = Project(test.run.problem.dataset, test.run.plan, test.run)
+            self._project = replace(project, selected=key if key in test.validated else None)
             self.start_afresh()
 
 

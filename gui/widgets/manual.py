@@ -21,6 +21,7 @@ PAGES = (
         "weights",
         "follow-up",
         "predicting",
+        "testing",
         "monthly",
         "publishing",
         "sharing",

@@ -88,6 +88,10 @@ function prepared(raw, form) {
 function ofMember({ form, predictor, learned, calibration }, raw) {
   const shares = MODEL.classes.map(() => 0);
   predict(predictor, prepared(raw, form)).forEach((share, at) => (shares[learned[at]] = share));
+  return recalibrated(shares, calibration);
+}
+
+function recalibrated(shares, calibration) {
   if (calibration === null) return shares;
   return softmax(shares.map((p, k) => calibration[0] * Math.log(p + 1e-6) + calibration[k + 1]));
 }
@@ -107,7 +111,8 @@ function answerFor(cells) {
     raw.splice(first, count, ...ofWords(encoder, text, count - 1));
   }
   const members = MODEL.members.map((member) => ofMember(member, raw));
-  const shares = MODEL.factors.map((factor, k) => factor * total(members.map((m) => m[k])));
+  const mean = MODEL.classes.map((_, k) => total(members.map((m) => m[k])) / members.length);
+  const shares = recalibrated(mean, MODEL.calibration).map((p, k) => MODEL.factors[k] * p);
   const chances = shares.map((share) => share / total(shares));
   let chosen = chances.indexOf(Math.max(...chances));
   if (MODEL.threshold !== null && MODEL.positive !== null) {

@@ -26,6 +26,7 @@ from engine.storage.project_file import open_project, save_project
 from engine.validation.edits import add_step, with_columns_used, with_target
 from gui.pages.explain.model import view_of_model
 from gui.session.predicting import ChosenFile
+from tests.gui.pages.test_pages import validated_tab
 from tests.scenarios.test_any_order import Analyst
 from tests.scenarios.test_nothing_lost import crash_and_recover
 from tests.support import InProcess, dataset_of, people
@@ -209,7 +210,7 @@ class Reader(Analyst):
 
     def read_predict(self):
         page = self.user.turn_to("predict")
-        tested = self.user.turn_to("predict", "tested")
+        tested = validated_tab(self.user)
         fresh = self.fresh()
         assert page.staleness.isVisible() == fresh.project.is_stale
         assert (page.tested.test is not None) == self.was_tested

@@ -16,7 +16,7 @@ from engine.data.steps.keep import Keep
 from engine.jobs.control import Control
 from engine.stats.thresholds import Threshold
 from engine.validation.edits import add_step, with_columns_used
-from tests.gui.pages.test_pages import predict_file
+from tests.gui.pages.test_pages import predict_file, validated_tab
 from tests.scenarios.test_always_current import texts_in
 from tests.scenarios.test_nothing_lost import crash_and_recover
 from tests.support import people
@@ -70,7 +70,7 @@ def test_reading_the_data_again_changes_only_the_data(user):
     (march,) = project.history
     assert (march.label, len(march.problem), len(project.run.problem)) == ("March", 240, 150)
     assert (march.results[1].predictions == before).all() and project.run.tries == 1
-    tested = user.turn_to("predict", "tested")
+    tested = validated_tab(user)
     assert user.cells(tested.table)[0][1] == f"{session.results.selection.chosen.scored.auc:.3f}"
     user.window.runner.earlier.go_back(1)
     user.turn_to("compare")
@@ -162,7 +162,7 @@ def test_a_stored_test_follows_the_threshold_and_gives_its_flow_of_rows(user):
     user.reopen(user.save())
     user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.01)))
     user.settle()
-    tested = user.turn_to("predict", "tested")
+    tested = validated_tab(user)
     found = next(row for row in user.cells(tested.table) if row[0] == "Sensitivity")
     assert found[1] == found[3] == "100.0%"
     path = user.pick("r.docx")
@@ -177,7 +177,7 @@ def test_a_few_labelled_rows_are_too_few_to_judge(user, rows):
     page = predict_file(user, people(rows, 4))
     user.turn_to("predict", "tested")
     assert "too few rows" in page.sentence.lead
-    assert "too few rows" in user.turn_to("predict", "full").view.verdict.lead
+    assert "too few rows" in user.turn_to("predict", "tested").view.verdict.lead
 
 
 def test_closing_the_export_dialog_ends_its_preview(user):

@@ -99,14 +99,19 @@ def for_all_classes(member: FittedEstimator, shares: Sequence[Node], classes: in
     """Spread the learned classes' shares over all classes, and calibrate, as the estimator does."""
     learned = dict(zip(member.learned.tolist(), shares, strict=True))
     every = [learned.get(code, node_of(0)) for code in range(classes)]
-    if member.calibration is None:
-        return every
-    sharpness, *offsets = member.calibration.tolist()
+    return _calibrated(every, member.calibration)
+
+
+def _calibrated(every: Sequence[Node], calibration: Array | None) -> list[Node]:
+    if calibration is None:
+        return list(every)
+    sharpness, *offsets = calibration.tolist()
     logs = [call("ln share", share + 1e-6) for share in every]
     return softmax([log * sharpness + offset for log, offset in zip(logs, offsets, strict=True)])
 
 
 def at_prevalence(model: Model, probabilities: Sequence[Node]) -> list[Node]:
+    probabilities = _calibrated(probabilities, model.calibration)
     if not model.class_factors:
         return list(probabilities)
     pairs = zip(probabilities, model.class_factors, strict=True)

@@ -9,7 +9,7 @@ from engine.evaluation.calibration import one_class_score, smooth_curve
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, Chart, Lines, Series
 from engine.reporting.charts import roc
-from engine.reporting.charts.catalogue import chart_names, chart_of
+from engine.reporting.charts.catalogue import CHART_SPECS, chart_names, chart_of
 from engine.reporting.selection import ResultSelection
 from engine.stats.metrics import METRICS
 
@@ -118,6 +118,17 @@ def usual_keys(tested: ResultSelection) -> list[str]:
     """Return the panels of the usual figure of both cohorts."""
     has_risks = tested.analysis.positive is not None and tested.chosen.scored.is_probability
     return list(BOTH) if has_risks else [BOTH_ROC]
+
+
+def leading_charts(analysis: Analysis | None, tested: ResultSelection) -> dict[str, Chart]:
+    """Return the two charts that a test opens on, by name. A saved model has no `analysis`."""
+    second = "calibration" if tested.chosen.scored.is_probability else "score-distribution"
+    if analysis is None or counterpart(tested.chosen, analysis) is None:
+        return {CHART_SPECS[key].name: chart_of(key, tested) for key in ("roc", second)}
+    both = cohorts_of(analysis, tested)
+    if all(each.chosen.scored.is_probability for each in both):
+        return {BOTH[BOTH_ROC]: both_roc(both), BOTH[BOTH_CALIBRATION]: both_calibration(both)}
+    return {BOTH[BOTH_ROC]: both_roc(both), CHART_SPECS[second].name: chart_of(second, tested)}
 
 
 def names_in_test(selection: ResultSelection) -> dict[str, str]:

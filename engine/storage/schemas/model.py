@@ -10,7 +10,7 @@ from engine.classifiers.entry import Choice
 from engine.data.dataset import ImportOptions
 from engine.data.schema import ColumnSchema
 from engine.model.recipe import Recipe
-from engine.prediction.model_card import ModelCard
+from engine.prediction.model_card import ModelCard, Recalibration
 from engine.prediction.track_record import CHANCE_BINS, Chances, SeenRows, TrackRecord
 from engine.stats.gains import Bands
 from engine.stats.metrics import METRICS
@@ -114,6 +114,8 @@ class StoredCard(Struct, frozen=True, kw_only=True):
     record: StoredRecord | None = None
     personal_filters: tuple[int, ...] | None = None
     class_factors: tuple[float, ...] = ()
+    recalibrations: tuple[Recalibration, ...] = ()
+    blend_calibration: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
@@ -127,6 +129,9 @@ class StoredCard(Struct, frozen=True, kw_only=True):
         require(not self.personal_filters)
         require(len(self.class_factors) in (0, len(self.classes)))
         require(all(factor > 0 for factor in self.class_factors))
+        require(len(self.blend_calibration) in (0, len(self.classes) + 1))
+        for each in self.recalibrations:
+            require(each.seen.bits and 0 <= each.seen.coinciding <= each.seen.rows > 0)
         require_positive_class(self.plan, self.classes)
         values = asdict(self)
         values["record"] = self.record.restore(len(self.classes)) if self.record else None

@@ -1,5 +1,7 @@
 """The Compare page: verdict, table and tabs. A model's results on separate rows use it too."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
@@ -12,14 +14,17 @@ from gui.pages.compare.verdict import VerdictView
 from gui.session.results import Results
 from gui.session.running import Runner
 from gui.widgets import parts, preferences
-from gui.widgets.tabs import Page
+from gui.widgets.tabs import Page, View
 
 _LEAST_CHART = 300  # Pixels, which the table leaves if it can still show a few rows.
 _FEWEST_ROWS = 4
 
 
 class ComparePage(Page):
-    def __init__(self, results: Results, runner: Runner) -> None:
+    def __init__(
+        self, results: Results, runner: Runner, *leading: tuple[str, str, Callable[[], View]]
+    ) -> None:
+        """`leading` are tabs to go before its own: each a key, a name and a maker."""
         super().__init__("Views of the results", "results")
         self._results = results
         self._shown: object = None
@@ -29,6 +34,8 @@ class ComparePage(Page):
         self.table = ResultsTable(results)
         self.notes = parts.label(look="muted", wrap=True)
         self.notes.setContentsMargins(8, 2, 8, 2)
+        for tab in leading:
+            self.tabs.add(*tab)
         self.tabs.add("first", "ROC and confusion", lambda: self.first)
         add_chart_tabs(self.tabs, results, runner, "sets", "classes", "more")
         self.tabs.offer("sets", False)
@@ -50,7 +57,8 @@ class ComparePage(Page):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         results.threshold_moved.connect(self._follow_threshold)
-        results.restarted.connect(lambda: self.tabs.turn_to("first"))
+        if not leading:  # A test starts afresh with each new threshold, and keeps its tab.
+            results.restarted.connect(lambda: self.tabs.turn_to("first"))
 
     def refresh(self) -> None:
         self.verdict.refresh()

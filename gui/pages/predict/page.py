@@ -16,8 +16,9 @@ from gui.pages.compare.verdict import Links, ResultsNotice
 from gui.pages.predict.changes import ChangesTab
 from gui.pages.predict.choices import Choices
 from gui.pages.predict.ranking import ListTab
-from gui.pages.predict.separate_test import FullResultsTab, TestedTab, add_and_run, can_add
-from gui.session.predicting import PredictionController, SelectedResult
+from gui.pages.predict.recalibrate import RecalibrateDialog
+from gui.pages.predict.separate_test import SeparateTestTab, add_and_run, can_add
+from gui.session.predicting import ChosenFile, PredictionController, RowSource, SelectedResult
 from gui.session.ranking import RankingController, RankingState
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
@@ -27,6 +28,7 @@ from gui.widgets.asking import tell
 from gui.widgets.tabs import Page
 
 _MOST_FINDINGS = 2
+_DOUBTS = ("training-rows", "uncounted-groups", "not-tested")
 
 
 class PredictPage(Page):
@@ -36,6 +38,7 @@ class PredictPage(Page):
         self._runner = runner
         self._predictor = predictor
         self._was_busy = False
+        self._opened_rows: RowSource | None = None
         self.ranking = RankingController(session, predictor)
         self.tested = SeparateTestResults(session)
         self.staleness = ResultsNotice("Out of date", session.results, runner)
@@ -45,8 +48,7 @@ class PredictPage(Page):
         self.list = ListTab(session, predictor, self.ranking, choices.start, choices.ask_rows)
         self.tabs.add("list", "List", lambda: self.list)
         self.tabs.add("changes", "Changes", partial(ChangesTab, session, predictor))
-        self.tabs.add("tested", "How well it did", partial(TestedTab, self.tested))
-        self.tabs.add("full", "The test in full", partial(FullResultsTab, self.tested, runner))
+        self.tabs.add("tested", "Separate test", partial(SeparateTestTab, self.tested, runner))
         self.tabs.set_corner(choices.rows, choices.model)
         self.tabs.view("list")
         self.setLayout(parts.column(self.staleness, self.sentence, self.tabs, spacing=5))
@@ -81,15 +83,22 @@ class PredictPage(Page):
             self.tested.follow_project()
         self.staleness.setVisible(predictor.saved is None and self.staleness.warn_if_stale())
         self.choices.refresh()
-        self.tabs.offer("full", self.tested.test is not None or self.tested.is_coming)
+        self._open_on_test()
         self._say()
         self.tabs.current.refresh()
 
+    def _open_on_test(self) -> None:
+        """Rows that are chosen with their outcomes are a test first, and a list second."""
+        answer = self._predictor.answer
+        rows = answer.request.rows
+        if answer.prediction and rows != self._opened_rows:
+            self._opened_rows, test = rows, answer.prediction.test
+            if test and isinstance(rows, ChosenFile | str) and not test.has_training_rows:
+                self.tabs.turn_to("tested")
+
     def _say(self) -> None:
         tab, ranked = self.tabs.key, self.ranking.ranked
-        if tab == "full":
-            self.sentence.hide()  # It opens with a verdict of its own.
-        elif tab == "tested" and self.tested.error:
+        if tab == "tested" and self.tested.error:
             self.sentence.say(f" {self.tested.error}", "caution", lead="It cannot be tested.")
         elif tab == "tested" and (self.tested.test or self.tested.is_coming):
             self._say_tested()
@@ -163,7 +172,7 @@ class PredictPage(Page):
         if findings and isinstance(findings[0], WorseThanValidated):
             sentences = [lead]  # What acting is worth rests on figures that no longer hold.
             lead = findings.pop(0).seen
-            links["How well it did"] = partial(self.tabs.turn_to, "tested")
+            links["See the test"] = partial(self.tabs.turn_to, "tested")
         shown = findings[: _MOST_FINDINGS - len(links)]
         sentences += [words.clipped(each.seen, 170) for each in shown]
         if any(isinstance(each, Drift) for each in findings):
@@ -195,16 +204,32 @@ class PredictPage(Page):
             self.sentence.say("Scoring the test…")
             return
         key, findings = self.tested.key, test.run.findings
-        doubts = [each for each in findings if each.code in ("training-rows", "uncounted-groups")]
-        doubts += [each for each in findings if isinstance(each, Miscalibrated) and each.key == key]
+        doubts = [each for each in findings if each.code in _DOUBTS]
+        doubts.sort(key=lambda each: _DOUBTS.index(each.code))
+        off = [each for each in findings if isinstance(each, Miscalibrated) and each.key == key]
+        doubts[1:1] = off
         fell = any(isinstance(each, WorseThanValidated) and each.key == key for each in findings)
         links: Links = {}
+        has_rows = not self.tested.is_of_project or self._session.project.test_rows is not None
+        if analysis.evaluations[key].result.choice and has_rows and not test.has_training_rows:
+            links["Recalibrate…"] = self._recalibrate
+        if any(isinstance(each, Drift) for each in findings) and self._predictor.prediction:
+            links["See the changes"] = partial(self.tabs.turn_to, "changes")
         if can_add(self._session, self._predictor, test):
             add = partial(add_and_run, self._session, self._runner, self._predictor)
             links["Add these rows and run again"] = add
-        text = " ".join(each.message for each in doubts)
+        text = " ".join(each.message for each in doubts[:_MOST_FINDINGS])
+        if len(doubts) > _MOST_FINDINGS:
+            details = "\n\n".join(each.message for each in doubts)
+            links[f"{len(doubts) - _MOST_FINDINGS} more"] = lambda: tell(self, details)
+        lead = standing(analysis, test, key)
+        if len(analysis.ranked) > 1 and not fell:
+            lead = f"{analysis.name(analysis.evaluations[key])}: {words.mid_sentence(lead)}"
         look = "caution" if fell or doubts else "good"
-        self.sentence.say(f" {text}", look, links, standing(analysis, test, key))
+        self.sentence.say(f" {text}", look, links, lead)
+
+    def _recalibrate(self) -> None:
+        RecalibrateDialog(self, self.tested, self._predictor).open()
 
 
 def _weight(finding: Finding) -> tuple[bool, int, bool]:

@@ -1,7 +1,8 @@
-"""A separate test: beside the validated figures, by month, in full, and added to the data."""
+"""A separate test: a page of results, beside the validated figures, and added to the data."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
@@ -14,6 +15,7 @@ from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from engine.prediction.months import by_month, date_columns
 from engine.prediction.separate_test import SeparateTest, comparison_table
+from engine.reporting.charts import cohorts
 from engine.reporting.charts.comparing import comparison_chart
 from engine.validation.edits import add_step
 from gui.dialogs.documents import ExportActions
@@ -31,7 +33,44 @@ from gui.widgets.tabs import View
 from gui.worker import Task
 
 
-class TestedTab(View):
+class CohortsTab(View):
+    """Discrimination and calibration, beside those of the development rows where they are open."""
+
+    def __init__(self, tested: SeparateTestResults) -> None:
+        super().__init__()
+        self._tested = tested
+        self._asked: object = None
+        self._charts: dict[str, Chart | None] = {}
+        self.canvases = Canvas("Discrimination"), Canvas("Calibration")
+        self.note = parts.label(look="muted", wrap=True)
+        foot = parts.row(self.note, parts.button("Export ch&art…", self.export))
+        foot.setStretch(0, 1)
+        body = parts.column(parts.row(*self.canvases, spacing=12), foot, margin=6, spacing=3)
+        body.setStretch(0, 1)
+        self.setLayout(body)
+
+    def refresh(self) -> None:
+        tested = self._tested
+        if tested.selection is None or tested.test is None:
+            return
+        selection = replace(tested.selection, key=tested.key)
+        own = tested.session.results.analysis if tested.is_of_project else None
+        if self._asked != (selection, own):
+            self._asked = selection, own
+            task = Task(lambda _: cohorts.leading_charts(own, selection), self._show)
+            tested.session.tasks.start(tested.lane("cohorts"), task)
+
+    def _show(self, charts: dict[str, Chart]) -> None:
+        self._charts = dict(charts)
+        for canvas, chart in zip(self.canvases, charts.values(), strict=True):
+            canvas.show_chart(chart)
+        self.note.setText(" ".join(chart.reading for chart in charts.values()).strip())
+
+    def export(self) -> None:
+        export_charts(self, self._tested, self._charts, is_one_figure=True)
+
+
+class ValidatedTab(View):
     def __init__(self, tested: SeparateTestResults) -> None:
         super().__init__()
         self._tested = tested
@@ -109,11 +148,16 @@ class TestedTab(View):
         export_charts(self, self._tested, {"Separate test": self.canvas.chart})
 
 
-class FullResultsTab(View):
+class SeparateTestTab(View):
     def __init__(self, tested: SeparateTestResults, runner: Runner) -> None:
         super().__init__()
         self._tested = tested
-        self.view = ComparePage(tested, runner)
+        self.view = ComparePage(
+            tested,
+            runner,
+            ("cohorts", "Discrimination and calibration", partial(CohortsTab, tested)),
+            ("validated", "Against validation", partial(ValidatedTab, tested)),
+        )
         add_chart_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
         self.view.first.cell_clicked.connect(lambda cell: show_cell(self.view.tabs, cell))
         exports, self.reports = ExportActions(self, tested), QMenu(self)
@@ -128,6 +172,9 @@ class FullResultsTab(View):
     def refresh(self) -> None:
         self.view.setVisible(self._tested.test is not None and self._tested.analysis is not None)
         self.view.refresh()
+        # Of one model, the page's own sentence has said it all.
+        analysis = self._tested.analysis
+        self.view.verdict.setVisible(analysis is not None and len(analysis.ranked) > 1)
 
     def export(self) -> None:
         self.view.export()

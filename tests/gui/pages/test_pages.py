@@ -10,7 +10,16 @@ def predict_file(user, frame, name="new.csv"):
     page = user.turn_to("predict")
     page.choices.ask_rows()
     user.settle()
+    if page.tabs.key == "tested":  # Rows with outcomes open on their test.
+        user.turn_to("predict", "list")
     return page
+
+
+def validated_tab(user):
+    tabs = user.turn_to("predict", "tested").view.tabs
+    tabs.turn_to("validated")
+    user.settle()
+    return tabs.current
 
 
 def test_pages_that_need_results_offer_the_run(user):

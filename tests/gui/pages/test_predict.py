@@ -11,7 +11,7 @@ from engine.data.steps.history import make_history
 from engine.data.steps.join import make_join
 from engine.data.steps.stage import Stage
 from engine.validation.edits import add_step
-from tests.gui.pages.test_pages import predict_file
+from tests.gui.pages.test_pages import predict_file, validated_tab
 from tests.log_support import orders
 from tests.support import FIXTURES, blobs, dataset_of, people
 
@@ -94,7 +94,7 @@ def test_a_fall_is_the_headline_is_kept_and_leads_to_another_run(user):
     assert user.cells(changes.table)[0][:2] == ["spend", "Shifted"]
     assert changes.canvas.chart.title == "spend"
     user.reopen(user.save())
-    tested = user.turn_to("predict", "tested")
+    tested = validated_tab(user)
     user.wait(lambda: len(user.cells(tested.months)) == 10)
     assert "does worse here" in page.sentence.lead and user.cells(tested.table)[0][0] == "AUC"
     user.follow(page.sentence, "Add these rows and run again")
@@ -151,7 +151,8 @@ def test_a_model_is_saved_matched_applied_and_tested(user):
     path = user.pick("out.csv")
     user.click("Export the list…")
     assert len(pd.read_csv(path)) == 80 and "prediction" not in pd.read_csv(user.folder / "new.csv")
-    tested = user.turn_to("predict", "full")
+    tested = user.turn_to("predict", "tested")
+    tested.view.tabs.turn_to("first")
     user.wait(lambda: tested.view.first.heatmap.chart)
     assert tested.view.first.heatmap.chart.counts.sum() == 80
     results = user.pick("r.xlsx")
