@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.prediction.recalibration import Recalibrated
 
 _LANE = "recalibrate"
+_OF_WEIGHING = ("weights", "prevalence", "uncounted-groups")
 _KINDS = {False: "The intercept: risks too high or low", True: "The slope too: risks too extreme"}
 
 
@@ -33,7 +34,7 @@ class RecalibrateDialog(Dialog):
     def __init__(
         self, parent: QWidget, tested: SeparateTestResults, predictor: PredictionController
     ) -> None:
-        super().__init__(parent, "Recalibrate", "testing", (760, 560))
+        super().__init__(parent, "Recalibrate", "testing", (760, 480))
         self._session = session = tested.session
         self._project, self._own, self._key = session.project, session.results.analysis, tested.key
         self._answer = None if tested.is_of_project else predictor.answer
@@ -77,7 +78,8 @@ class RecalibrateDialog(Dialog):
         table = found.table() if found else Table("", ())
         self.sentence.say(found.summary if found else message, look)
         self.table.show_table(table)
-        self.note.setText(table.note)
+        weighing = (e.seen for e in (found.findings if found else ()) if e.code in _OF_WEIGHING)
+        self.note.setText(" ".join([*weighing, table.note]))
         self.accept_button.setEnabled(found is not None)
 
     def accept(self) -> None:

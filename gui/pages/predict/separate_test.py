@@ -155,7 +155,7 @@ class SeparateTestTab(View):
         self.view = ComparePage(
             tested,
             runner,
-            ("cohorts", "Discrimination and calibration", partial(CohortsTab, tested)),
+            ("cohorts", "Overview", partial(CohortsTab, tested)),
             ("validated", "Against validation", partial(ValidatedTab, tested)),
         )
         add_chart_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
@@ -165,7 +165,7 @@ class SeparateTestTab(View):
         self.reports.addAction("Excel workbook…", exports.workbook)
         self.view.tabs.set_corner(
             parts.menu_button("Table scores", self.view.table.menu),
-            parts.menu_button("Report on these rows", self.reports),
+            parts.menu_button("Export", self.reports, "A report or a workbook on these rows."),
         )
         self.setLayout(parts.column(self.view, margin=5))
 
