@@ -93,7 +93,9 @@ class PredictPage(Page):
         rows = answer.request.rows
         if answer.prediction and rows != self._opened_rows:
             self._opened_rows, test = rows, answer.prediction.test
-            if test and isinstance(rows, ChosenFile | str) and not test.has_training_rows:
+            # Labels that are no class of the model are matched beside the list.
+            is_ready = test and not (test.has_training_rows or answer.prediction.labels)
+            if is_ready and isinstance(rows, ChosenFile | str):
                 self.tabs.turn_to("tested")
 
     def _say(self) -> None:
