@@ -14,6 +14,7 @@ import pytest
 from pytest import approx
 
 from engine import workflows
+from engine.classifiers.entry import Choice
 from engine.common.table import Table
 from engine.data.selection import ColumnSet
 from engine.data.steps.event_within import EventWithin
@@ -103,7 +104,17 @@ def test_the_risk_over_time():
     assert (risks[0] > risks[1] + 0.05).all()
 
 
-@pytest.mark.parametrize("key", sorted(CHART_SPECS.keys() - {"risk-over-time"}))
+def test_the_columns_chosen():
+    frame, choice = survey(), Choice("lasso", (("most", 1),))
+    frame["w"] = np.where((frame.z > 0) == (frame.y == "yes"), 20, 1)
+    for weights, strongest in (("w", "z"), ("", "x")):
+        plan = {"selection": {"weights": weights, "excluded": ("w",)}, "scheme": Scheme(folds=3)}
+        selection = ResultSelection(analysed(InProcess(), frame, [choice], **plan), "lasso")
+        first = CHART_SPECS["chosen-columns"].build(selection).dots[0]
+        assert (first.label, first.value) == (strongest, 100)
+
+
+@pytest.mark.parametrize("key", sorted(CHART_SPECS.keys() - {"risk-over-time", "chosen-columns"}))
 def test_every_chart_and_table(key):
     spec = CHART_SPECS[key]
     pair = both(2) if spec.applies(both(2)[0].selection) else both(3)
