@@ -18,15 +18,17 @@ from engine.inspection.case_interval import chance_interval
 from engine.inspection.points_card import total_of
 from engine.jobs.control import Control
 from engine.plotting.export import figure_of, image_of
-from engine.plotting.figures import FigureSize
+from engine.plotting.figures import PRESETS, FigureSize
 from engine.prediction import trained_model
 from engine.prediction.screening import screened
 from engine.reporting.charts import by_hand
+from engine.reporting.charts.studies import chosen_columns
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.scorecard import scorecard_table
 from engine.reporting.selection import ResultSelection
 from engine.stats.credit_scale import CreditScale
 from engine.validation.plan import Scheme
+from tests.engine.plotting.test_charts import assert_tidy
 from tests.sharing_support import Trial, answer_panel, sheet_rows
 from tests.support import InProcess, analysed, dataset_of, noise
 
@@ -235,3 +237,15 @@ def test_a_model_with_dates_says_why_it_has_no_nomogram():
     frame["seen"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(frame.pop("age") * 9, "D")
     with pytest.raises(InputError, match="no scale for “seen”"):
         by_hand.nomogram(fitted(frame, "logistic"), 0)
+
+
+def test_the_card_the_nomogram_and_the_columns_chosen_are_tidy_at_every_size():
+    frame = patients().rename(columns={"dose": "the dose that was given on the first day, in mg"})
+    analysis = analysed(InProcess(), frame, ["points", "lasso"], scheme=Scheme(folds=2))
+    card, short = (
+        trained_model.fit(analysis, key, InProcess(), Control()) for key in ("points", "lasso")
+    )
+    chosen = chosen_columns(ResultSelection(analysis, "points"))
+    for chart in (by_hand.card_chart(card), by_hand.nomogram(short, 0), chosen):
+        for preset in PRESETS.values():
+            assert_tidy(chart, preset)
