@@ -11,6 +11,7 @@ from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.inspection.odds import equation_of
+from engine.inspection.points_card import points_card
 from engine.jobs.control import Control
 from engine.stats.thresholds import Threshold
 from engine.validation.plan import Scheme
@@ -155,3 +156,11 @@ def test_it_refuses_what_would_mislead(logistic):
     ):
         with pytest.raises(InputError, match=fault):
             recalibrated(model, frame, True)
+
+
+def test_a_points_card_keeps_its_points_and_takes_the_new_risks():
+    old, new = trained("points"), cohort(400, 1, -1, 0.6)
+    found = recalibrated(old, new, True)
+    before, after = (points_card(each.model) for each in (old, found.model))
+    expected = expit(found.fit.intercepts[1] + found.fit.slope * logit(np.array(before.risks)))
+    np.testing.assert_allclose(after.risks, expected, atol=1e-4)
