@@ -142,6 +142,7 @@ def test_every_view_shows_something(user, frame):
     unseen = {key for key, each in CHART_SPECS.items() if each.tab != "sets"} - seen
     unseen.remove("risk-over-time")  # It needs follow-up.
     unseen.remove("chosen-columns")  # It needs a classifier that chooses them.
+    unseen -= {"centres", "centre-ratios", "centre-slopes", "centre-table"}  # They need groups.
     assert unseen <= {"roc", "confusion", "confused-pairs", "importance", "subgroup-errors"}
 
 

@@ -72,7 +72,7 @@ def crowded(pool):
     analysis = analysed(
         pool,
         frame,
-        [*list(CLASSIFIERS)[2:-2], Choice("tree", (("depth", 2),), 2)],
+        [*list(CLASSIFIERS)[4:-2], Choice("tree", (("depth", 2),), 2)],
         scheme=Scheme(folds=3),
     )
     tree, rest = (analysis.run, Choice("tree")), (pool, Control())
@@ -89,7 +89,7 @@ def test_every_chart_of_twelve_classifiers_is_tidy_and_has_numbers(crowded, pres
     charts = list(all_charts(crowded))
     assert {exhibit.key for _, exhibit, _ in charts} == {
         k for k, e in CHART_SPECS.items() if not e.is_table and e.tab != "sets"
-    } - {"risk-over-time", "chosen-columns"}
+    } - {"risk-over-time", "chosen-columns", "centres", "centre-ratios", "centre-slopes"}
     for _, _, chart in charts:
         assert_tidy(chart, PRESETS[preset])
         assert len(chart.table().texts()) > 2

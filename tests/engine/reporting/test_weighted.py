@@ -38,6 +38,7 @@ from tests.support import InProcess, analysed, project_of, rethought, reviewed
 
 CHARTS_ALIKE = {"column-sets", "settings", "mistakes", "always-wrong"}  # Of choices, or of rows.
 SECTIONS_ALIKE = {"predictors", "mistakes", "list", "scores"}  # The same, and definitions.
+OF_CENTRES = ("centres", "centre-ratios", "centre-slopes", "centre-table")
 SECTIONS_OF_OTHER_DATA = {"runs", "changes", "test"}
 
 
@@ -114,7 +115,19 @@ def test_the_columns_chosen():
         assert (first.label, first.value) == (strongest, 100)
 
 
-@pytest.mark.parametrize("key", sorted(CHART_SPECS.keys() - {"risk-over-time", "chosen-columns"}))
+def test_the_centres():
+    frame = survey(rows=450).assign(site=np.tile(["A", "B", "C"], 150))
+    shown = []
+    for weights in ("w", ""):
+        plan = {"selection": {"weights": weights, "excluded": ("w",)}, "target": "y"}
+        analysis = analysed(InProcess(), frame, scheme=Scheme("grouped", by="site"), **plan)
+        shown.append([CHART_SPECS[key].build(ResultSelection(analysis)) for key in OF_CENTRES])
+    assert all(numbers(one) != numbers(other) for one, other in zip(*shown, strict=True))
+
+
+@pytest.mark.parametrize(
+    "key", sorted(CHART_SPECS.keys() - {"risk-over-time", "chosen-columns", *OF_CENTRES})
+)
 def test_every_chart_and_table(key):
     spec = CHART_SPECS[key]
     pair = both(2) if spec.applies(both(2)[0].selection) else both(3)

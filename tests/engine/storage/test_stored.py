@@ -30,8 +30,9 @@ def test_every_classifier_has_a_stored_model():
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_stored_project(folder):
     work = open_project(folder / "project.foldwise")
-    # A prevalence now corrects the chances and weights the counts, which it once left alone.
-    results = results_json(Analysis(work.run, plan=work.plan.with_prevalence(None)))["results"]
+    # Before version 3, a prevalence left the chances and the counts alone.
+    plan = work.plan.with_prevalence(None) if folder.name < "version-3" else work.plan
+    results = results_json(Analysis(work.run, plan=plan))["results"]
     for found, stored in zip(results, answers(folder)["project"], strict=True):
         # Version 1 gave the cross-checked counts as those of a goal's threshold.
         counts = (found["cross_checked"] if "cross_checked" not in stored else None) or found
