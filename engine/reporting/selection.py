@@ -136,7 +136,7 @@ class ResultSelection:
         needed: list[tuple[StudyKind, ResultSelection]] = []
         if "drivers" in sections and self.can_test_drivers:
             needed.append(("importance", self))
-        if "bootstrap" in sections and can_be_corrected(entry):
+        if "bootstrap" in sections and can_be_corrected(self.analysis.run, entry):
             needed.append(("optimism", self))
         if "fit" in sections:
             needed.append(("learning", self))

@@ -21,9 +21,9 @@ _AT_ONCE = 5
 _REGRESSIONS = ("linear", "additive", "points")
 
 
-def can_be_corrected(entry: Classifier | None) -> bool:
+def can_be_corrected(run: Run, entry: Classifier | None) -> bool:
     """The bootstrap flatters what can learn rows by heart, since it tests on rows it drew."""
-    return entry is not None and entry.family in _REGRESSIONS
+    return len(run.problem.classes) == 2 and entry is not None and entry.family in _REGRESSIONS
 
 
 def optimism(run: Run, choice: Choice, pool: Pool, control: Control, draws: int = DRAWS) -> Study:
@@ -55,8 +55,6 @@ def _of_draws(work: Workload, choice: Choice, _: int, draws: range) -> list[Arra
 
 
 def _scores(sample: Sample, chances: Array) -> tuple[float, float]:
-    slope = math.nan
-    if sample.n_classes == 2:
-        line = Risks(sample.one_vs_rest(1), chances[:, 1]).line
-        slope = line.weights[1] if line.has_converged else math.nan
+    line = Risks(sample.one_vs_rest(1), chances[:, 1]).line
+    slope = line.weights[1] if line.has_converged else math.nan
     return AUC.of_probabilities(sample, chances), slope

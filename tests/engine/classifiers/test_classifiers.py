@@ -43,7 +43,7 @@ def test_classes_of_one_and_two_rows_leave_the_others_sound(pool, raw_chances):
     frame.loc[[0, 1, 2], "y"] = ["a", "c", "c"]
     analysis = analysed(pool, frame, FITTED, scheme=Scheme(folds=3))
     lone = analysis.run.y_true == 0
-    assert len(analysis.ranked) == len(FITTED)
+    assert [each.key for each in analysis.run.results if each.error] == ["points"]
     for each in analysis.ranked:
         assert each.value(ACCURACY) > 0.8, each.key
         assert each.result.predictions[lone, 0] == 0

@@ -12,7 +12,16 @@ from tests.support import ROOT, blobs, noise, people
 
 def test_inspect(foldwise):
     answer, frame = foldwise("inspect a.csv --json"), people()
-    assert list(answer) == ["rows", "target", "classes", "columns", "findings", "scheme"]
+    assert set(answer) == {
+        "rows",
+        "target",
+        "classes",
+        "class_shares",
+        "weights",
+        "columns",
+        "findings",
+        "scheme",
+    }
     assert (answer["rows"], answer["target"], answer["classes"]) == (
         240,
         "left",

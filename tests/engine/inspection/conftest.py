@@ -19,10 +19,10 @@ def explained():
         checked = reviewed(table, [choice], **plan)
         problem = checked.problem
         work = make_workload(problem, checked.plan, checked.folds)
-        model, training_summary, _ = fit_with_summary(work, choice)
+        model, training_summary, names = fit_with_summary(work, choice)
         model = replace(model, positive=1 if len(problem.classes) == 2 else None)
-        known = tuple(ColumnSchema.of(column, problem.rows) for column in problem.inputs)
+        known = tuple(ColumnSchema.of(problem.column(name), problem.rows) for name in names)
         explainer = Explainer(model, known, training_summary)
-        return explainer, explainer.raw(work.columns)
+        return explainer, explainer.raw([each for each in work.columns if each.name in names])
 
     return explain

@@ -51,6 +51,8 @@ def with_strangers(column):
 @pytest.mark.parametrize("choice", CHOICES, ids=str)
 @pytest.mark.parametrize("frame", [table(2), table(6), table(3, True)], ids=["2", "6", "ties"])
 def test_the_plain_model_answers_as_the_one_that_was_validated(choice, frame):
+    if choice.classifier == "points":  # It is for two classes.
+        frame = frame.assign(y=frame.y == "a")
     checked = reviewed(frame)
     work = make_workload(checked.problem, checked.plan, checked.folds)
     rows = np.arange(len(frame))

@@ -18,6 +18,7 @@ from engine.data.reading.files import read_file, read_pasted
 from engine.data.selection import Selection
 from engine.data.steps.append import Append
 from engine.data.steps.attachments import make_attachment
+from engine.data.steps.base import LogOptions
 from engine.data.steps.keep import Keep
 from engine.data.steps.rename import Rename
 from engine.data.steps.sequence import apply_steps
@@ -202,7 +203,7 @@ def test_a_plan_s_own_steps_cover_the_rows_that_a_flag_appends():
     plan = Plan(Selection("y", steps=(Rename("x", "size"), Keep("[size] < 10"))))
     arguments = parse(["inspect", "p.foldwise", "--append", "more.csv"])
     more = make_attachment(dataset_of("size,y\n30,a\n2,b\n"))
-    plan = with_steps(plan, arguments.steps, source, lambda _: more)
+    plan = with_steps(plan, arguments.steps, source, lambda _: more, LogOptions())
     assert apply_steps(source, plan.selection.steps).kept.tolist() == [True, False, False, True]
 
 
