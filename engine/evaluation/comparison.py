@@ -141,7 +141,10 @@ def _validated_test(
         # An existing score's AUC is over all rows, and a ratio of summed counts is no fold mean.
         # What that adds to the gap is luck which the pairing has not cancelled.
         error = math.hypot(error, gap - float(defined_mean(contrast.by_fold())))
-    return _Test(_TEST_NAMES[method], Estimate(gap, error, estimate.degrees_of_freedom))
+    name = _TEST_NAMES[method]
+    if method == "jackknife" and not first.sample.is_grouped:  # As under weights.
+        name = "jackknife by row"
+    return _Test(name, Estimate(gap, error, estimate.degrees_of_freedom))
 
 
 def _gaps(first: float | Array, second: float | Array, metric: Metric) -> Array:

@@ -76,7 +76,7 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
         f"assessed by {describe(run.scheme)} (random seed {run.plan.seed}), with the same folds "
         "for all."
     )
-    if reason := why(run.plan, run.scheme, run.findings):
+    if reason := why(run.plan, run.scheme, run.findings, "that method"):
         yield reason
     if sets := run.plan.selection.column_sets:
         named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
@@ -109,7 +109,8 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
     for result in _fitted_results(analysis):
         assert result.classifier
         tuned = {key for fold in result.facts for key, _ in fold.tuned}
-        parts = [result.classifier.describe({k: v for k, v in result.settings if k not in tuned})]
+        fixed = {key: value for key, value in result.settings if key not in tuned and value != ""}
+        parts = [result.classifier.describe(fixed)]
         if members := result.classifier.members:
             names = words.listed(words.mid_sentence(CLASSIFIERS[key].name) for key in members)
             parts.append(f"the unweighted mean of {names}, each with its default settings")

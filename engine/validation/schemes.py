@@ -82,7 +82,7 @@ def describe(scheme: Scheme) -> str:
     }[scheme.key]
 
 
-def why(plan: Plan, scheme: Scheme, findings: Sequence[Finding]) -> str:
+def why(plan: Plan, scheme: Scheme, findings: Sequence[Finding], called: str = "") -> str:
     """Say in a line what Automatic chose and why. It is empty where the user named the method."""
     if plan.scheme.key != "auto":
         return ""
@@ -96,7 +96,7 @@ def why(plan: Plan, scheme: Scheme, findings: Sequence[Finding]) -> str:
     elif not reasons:
         reasons = ["it found no copies, repeated subjects or drift in time to allow for"]
     aside = "".join(f" It set aside {each.rows:,} synthetic rows." for each in synthetic)
-    return f"Automatic chose {describe(scheme)}, since {words.listed(reasons)}.{aside}"
+    return f"Automatic chose {called or describe(scheme)}, since {words.listed(reasons)}.{aside}"
 
 
 def explain(scheme: Scheme, folds: Folds | None) -> str:

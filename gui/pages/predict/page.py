@@ -18,7 +18,7 @@ from gui.pages.predict.choices import Choices
 from gui.pages.predict.ranking import ListTab
 from gui.pages.predict.recalibrate import RecalibrateDialog
 from gui.pages.predict.separate_test import SeparateTestTab, add_and_run, can_add
-from gui.session.predicting import ChosenFile, PredictionController, RowSource, SelectedResult
+from gui.session.predicting import OwnRows, PredictionController, RowSource, SelectedResult
 from gui.session.ranking import RankingController, RankingState
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
@@ -95,7 +95,7 @@ class PredictPage(Page):
             self._opened_rows, test = rows, answer.prediction.test
             # Labels that are no class of the model are matched beside the list.
             is_ready = test and not (test.has_training_rows or answer.prediction.labels)
-            if is_ready and isinstance(rows, ChosenFile | str):
+            if is_ready and not isinstance(rows, OwnRows):
                 self.tabs.turn_to("tested")
 
     def _say(self) -> None:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -221,3 +222,16 @@ def test_a_value_may_start_with_a_dash(value):
     arguments = parse(["run", "-a.csv", "--recode", "x", value, value, "--seed", "-3"])
     assert arguments.steps[0].values == ("x", value, value)
     assert (arguments.file.name, arguments.seed) == ("-a.csv", -3)
+
+
+def test_recalibrate_brings_the_chances_to_the_new_rows(foldwise):
+    foldwise("run a.csv --classifiers logistic --folds 3 --repeats 1 --save-model m")
+    new = people(900, seed=7)
+    new = new[(new.left == "No") | (np.arange(len(new)) % 3 == 0)]
+    new.to_csv("new.csv", index=False)
+    assert "would replace" in foldwise("recalibrate m new.csv --out m", 2)
+    assert foldwise("recalibrate m new.csv --out n --json")["intercept"] == pytest.approx(
+        -1.1, abs=0.4
+    )
+    expected = foldwise("predict n new.csv --out b.csv --json")["expected"]["Yes"]
+    assert expected == pytest.approx((new.left == "Yes").sum(), abs=0.5)
