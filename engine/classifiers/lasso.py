@@ -22,7 +22,7 @@ _MOST_ROWS = 3000
 _MOST_CELLS = 600_000
 _RIDGES = np.array([4, 40], np.float32)
 _FARTHEST = 5  # Standard deviations. One wild cell must not choose its column.
-_NEARLY = 0.92  # Of what the best number of columns gains over none.
+_NEARLY = 0.91  # Of what the best number of columns gains over none.
 
 
 def fit_short(task: FitTask, values: SettingValues) -> Linear:

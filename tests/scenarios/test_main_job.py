@@ -143,6 +143,8 @@ def test_every_view_shows_something(user, frame):
     unseen.remove("risk-over-time")  # It needs follow-up.
     unseen.remove("chosen-columns")  # It needs a classifier that chooses them.
     unseen -= {"centres", "centre-ratios", "centre-slopes", "centre-table"}  # They need groups.
+    if user.session.project.run.plan.positive is None:
+        unseen.remove("optimism")
     assert unseen <= {"roc", "confusion", "confused-pairs", "importance", "subgroup-errors"}
 
 
