@@ -69,3 +69,14 @@ def test_a_stored_model(io_pool, path):
     probabilities, predicted = answers(path.parent)["models"][path.stem]
     assert scored.probabilities[:, 1] == approx(probabilities, abs=1e-4)
     assert scored.predicted.tolist() == predicted
+
+
+@pytest.mark.parametrize("name", ["log", "cohort"])
+def test_a_stored_log_and_a_weighted_cohort_with_its_recalibrated_model(io_pool, name):
+    folder = FIXTURES / "designs-3"
+    stored, work = answers(folder)[name], open_project(folder / f"{name}.foldwise")
+    assert results_json(Analysis(work.run))["results"][1]["auc"] == approx(stored["auc"])
+    assert not work.is_stale and (name == "log" or work.current_test.run.problem.follow_up)
+    model = open_model(folder / f"{name}.foldwise-model")
+    scored = predict(model, read_file(folder / f"{name}.csv"), io_pool, Control())
+    assert scored.probabilities.sum(axis=0) == approx(list(stored["expected"].values()), abs=0.01)
