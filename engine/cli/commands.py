@@ -89,7 +89,7 @@ def _checked(
         return workflows.attach(path, ImportOptions(), pool, Control())
 
     plan = flags.with_flags(project.plan, arguments, project.dataset, read)
-    checked = workflows.check_plan(project.dataset, plan)
+    checked = (stored.check if stored else workflows.check_plan)(project.dataset, plan, Control())
     if stored:
         checked = replace(checked, findings=(*stored.differences(checked), *checked.findings))
     plan = flags.with_positive(checked, plan.positive, arguments)

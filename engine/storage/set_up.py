@@ -100,9 +100,9 @@ class SetUp:
     def check(self, source: Dataset, plan: Plan, control: Control) -> CheckedPlan:
         """Keep out what the checks left out before: a leak is one still, even if less plain."""
         checked, then = check_plan(source, plan, control), self.plan.selection
-        left_out = set(then.left_out).difference(then.included)
+        left_out = set(then.left_out).difference(then.included, plan.selection.included)
         back = [column.name for column in checked.problem.inputs if column.name in left_out]
-        if not back or then.column_sets:
+        if not back or plan.selection.column_sets or plan.selection.target != then.target:
             return checked
         selection = with_columns_used(checked.plan.selection, back, False)
         return check_plan(source, replace(checked.plan, selection=selection), control)

@@ -21,7 +21,7 @@ _LANE = "threshold-preview"
 
 class ThresholdDialog(Dialog):
     def __init__(self, parent: QWidget, selection: ResultSelection, tasks: Tasks) -> None:
-        super().__init__(parent, f"Choose a threshold for {selection.name}", "results", (600, 400))
+        super().__init__(parent, f"Choose a threshold for {selection.name}", "results", (600, 440))
         self._selection, self._tasks = selection, tasks
         now, prevalence = (
             selection.chosen.requested or Threshold("youden"),
@@ -84,9 +84,8 @@ class ThresholdDialog(Dialog):
             *rows,
             parts.row(self.uses_prevalence, self.prevalence, parts.STRETCH),
             parts.label(
-                "This share, the prevalence, corrects the chances too: in the scores, the list, "
-                "One case and saved models.",
-                wrap=True,
+                "This prevalence also corrects the chances, in saved models too.",
+                look="muted",
             ),
             self.for_all,
             self.outcome,

@@ -235,3 +235,15 @@ def test_recalibrate_brings_the_chances_to_the_new_rows(foldwise):
     )
     expected = foldwise("predict n new.csv --out b.csv --json")["expected"]["Yes"]
     assert expected == pytest.approx((new.left == "Yes").sum(), abs=0.5)
+
+
+def test_a_plan_keeps_out_a_leak_that_the_next_file_hides(foldwise):
+    def used(flags):
+        columns = foldwise(f"run new.csv --plan p {flags} --json")["columns"]
+        return {each["name"] for each in columns if each["used"]}
+
+    old = people()
+    old.assign(state=old.left.map({"Yes": "gone", "No": "here"})).to_csv("old.csv", index=False)
+    people(seed=1).assign(state=["gone", "here"] * 120).to_csv("new.csv", index=False)
+    foldwise("run old.csv --target left --classifiers logistic --folds 2 --repeats 1 --save p")
+    assert used("--include state") - used("") == {"state"}

@@ -14,6 +14,8 @@ from engine.common.errors import InputError
 from engine.data.selection import ScoreColumn
 from engine.evaluation.comparison import compare
 from engine.prediction.profit import validated_gains
+from engine.reporting.charts.catalogue import CHART_SPECS
+from engine.reporting.selection import ResultSelection
 from engine.stats.censoring import Ending, FollowUp
 from engine.stats.likelihood_ratio import likelihood_ratio
 from engine.stats.metrics import AUC, METRICS
@@ -197,3 +199,14 @@ def test_a_prevalence_corrects_the_chances_and_leaves_the_ranking():
     )
     moved = replace(plain.run.plan, thresholds=(("logistic", Threshold("fixed", 0.3)),))
     assert not moved.with_prevalence(0.02).thresholds
+
+
+def test_the_decision_curve_is_that_of_the_prevalence():
+    frame = survey(1500).drop(columns=["w", "other"])
+    rare = rethought(analysed(InProcess(), frame), prevalence=0.05)
+    chart = CHART_SPECS["decision-curve"].build(ResultSelection(rare))
+    chances, is_case = rare.best.scored.scores(), rare.best.sample.y_true == 1
+    own = next(each for each in chart.series if each.label == rare.name(rare.best))
+    for cut, benefit in list(zip(own.x, own.y, strict=True))[2:20:4]:
+        found, falsely = (chances[is_case] >= cut).mean(), (chances[~is_case] >= cut).mean()
+        assert benefit == approx(0.05 * found - 0.95 * falsely * cut / (1 - cut), abs=1e-4)
