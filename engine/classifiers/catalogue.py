@@ -10,6 +10,7 @@ In the lambdas, `v` is the settings' values and `s` the DataShape.
 from dataclasses import replace
 
 from engine.classifiers import (
+    boosting,
     distances,
     lasso,
     least_squares,
@@ -19,7 +20,7 @@ from engine.classifiers import (
     points,
     trees,
 )
-from engine.classifiers.entry import Choice, Classifier, Setting
+from engine.classifiers.entry import AUTOMATIC, Choice, Classifier, Setting
 from engine.common import words
 from engine.common.errors import InputError
 
@@ -29,7 +30,6 @@ _NEW_COLUMNS = "Steps that cut or combine columns may help it."
 
 # fmt: off
 # Settings that several classifiers share.
-AUTOMATIC = "automatic"
 DEPTH = Setting("depth", "Depth", "The most questions that a tree asks of a row. Deeper trees fit "
                 "more detail, and more noise.", 0, 1, 100, zero="unlimited")
 DEPTHS = (1, 2, 3, 4, 6, 8, 10, 14, 20, 0)
@@ -139,7 +139,7 @@ _ENTRIES = (
         ),
         "regularisation", (1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01), (("knots", (2, 3, 5, 9, 15)),),
         too_flexible="Try fewer bends or more regularisation.",
-        too_stiff=_NEW_COLUMNS, ticked=True,
+        too_stiff=_NEW_COLUMNS, tests_itself=True, ticked=True,
     ),
     Classifier(
         "tree", "Decision tree",
@@ -238,11 +238,14 @@ _ENTRIES = (
             replace(LEAF, auto=trees.forest_leaf),
             Setting("tree_rows", "Rows per tree", "How many training rows are drawn for each tree.",
                     0, 10, 5_000_000, AUTOMATIC, lambda s: min(s.rows, max(5000, s.rows // 8))),
+            Setting("splits", "Split points", "Random ones are several times quicker to find than "
+                    "the best, and as accurate with many rows, classes and numbers.", AUTOMATIC,
+                    auto=trees.forest_splits, options=(AUTOMATIC, "best", "random")),
             MOST_COLUMNS,
         ),
         "depth", DEPTHS, (("trees", TREE_COUNTS),),
         too_flexible="Try less depth or more trees.", too_stiff="Try more depth.",
-        ticked=True, memorises=True,
+        tests_itself=True, ticked=True, memorises=True,
     ),
     Classifier(
         "rotation-forest", "Rotation forest",
@@ -267,25 +270,23 @@ _ENTRIES = (
     Classifier(
         "boosting", "Gradient boosting",
         "Adds small trees one by one, each mending the mistakes left so far.",
-        trees.fit_boosting,
+        boosting.fit_boosting,
         lambda v, s: (0.1 + (1.2e-6 * s.rows + 5e-4) * s.columns) * (s.classes - 1) ** 0.9,
         "ranked", "#e69f00", "boosting",
         (
-            Setting("leaves", "Leaves per tree", "Larger trees fit more detail.", 0, 2, 1024,
-                    AUTOMATIC, lambda s: min(48, max(6, round(s.rows**0.5 / 8))),
-                    search=(3, 8, 31)),
+            Setting("leaves", "Most leaves", "How many a tree may have. Larger trees fit more "
+                    "detail.", 0, 2, 1024, AUTOMATIC, boosting.leaves, search=(4, 16, 32)),
             Setting("rounds", "Most rounds", "The most trees to add, for each class.", 0, 1, 5000,
-                    AUTOMATIC, trees.boosting_rounds),
+                    AUTOMATIC, lambda s: 300),
             Setting("rate", "Learning rate", "How much of each tree's mending is taken.",
-                    0.0, 0.001, 1, AUTOMATIC, trees.boosting_rate),
-            Setting("stop_early", "Stop early", "From 2,000 training rows up, keep a tenth of them "
-                    "aside (more if a class is rare), and stop when their score stops "
-                    "improving.", True),
+                    0.0, 0.001, 1, AUTOMATIC, boosting.rate),
+            Setting("stop_early", "Stop early", "Stop when the score no longer improves on "
+                    "training rows that are kept aside.", True),
             MOST_COLUMNS,
         ),
         "leaves", (2, 4, 8, 16, 32, 64, 128),
         too_flexible="Try fewer leaves or rounds.", too_stiff="Try more leaves or rounds.",
-        ticked=True, memorises=True,
+        tests_itself=True, ticked=True, memorises=True,
     ),
     Classifier(
         "mlp", "Neural net (MLP)",
@@ -308,8 +309,8 @@ _ENTRIES = (
     ),
     Classifier(
         "blend", "Blend",
-        "The mean of the additive model, the random forest and gradient boosting, whose mistakes "
-        "differ.",
+        "Mixes the additive model, the random forest and gradient boosting, giving most weight to "
+        "whichever does best.",
         None, lambda v, s: 0.0, "ranked", "#d55e00", "blend",
         too_flexible="Take the best of its members.", too_stiff="Take the best of its members.",
         members=("additive", "random-forest", "boosting"), ticked=True, memorises=True,

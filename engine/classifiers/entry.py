@@ -1,11 +1,12 @@
 """How a classifier describes itself, and a user's choice of one with settings."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from engine.classifiers.inner_folds import InnerFolds
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
@@ -14,6 +15,7 @@ from engine.model.parts import Predictor
 from engine.model.preprocessor import MatrixFormat
 from engine.stats.sample import Sample
 
+AUTOMATIC = "automatic"
 SettingValue = bool | int | float | str
 SettingValues = Mapping[str, Any]
 
@@ -39,6 +41,8 @@ class FitTask:
     seed: int
     encoding: Encoding
     names: tuple[str, ...]  # Of the columns that were encoded.
+    inner: InnerFolds = field(default_factory=InnerFolds)  # For a classifier that tests itself,
+    X_tested: Array = field(default_factory=lambda: np.zeros(0))  # with their tested rows.
 
     @property
     def owners(self) -> Array:
@@ -110,6 +114,7 @@ class Classifier:
     too_flexible: str = ""  # What to change in it when it over-fits,
     too_stiff: str = ""  # and when it under-fits.
     members: tuple[str, ...] = ()  # A blend has these in place of a fitter.
+    tests_itself: bool = False  # On inner folds, as a blend's member must.
     ticked: bool = False
     keeps_rows: bool = False  # Its model holds training rows.
     memorises: bool = False  # A perfect training score is its nature, and no alarm.
@@ -137,7 +142,7 @@ class Classifier:
                 raise InputError(f"{self.name} cannot have {key} = {value}.")
             values[key] = value
         for setting in self.settings:
-            if shape and setting.auto and not values[setting.key]:
+            if shape and setting.auto and values[setting.key] in (0, AUTOMATIC):
                 values[setting.key] = setting.auto(shape)
         return values
 

@@ -5,13 +5,16 @@ The additive model is a penalised logistic regression on a smooth curve of each 
 
 import numpy as np
 
+from engine.classifiers.class_scores import as_probabilities
 from engine.classifiers.entry import FitTask, SettingValues
+from engine.classifiers.inner_folds import InnerFolds, SelfTesting
 from engine.classifiers.inner_sample import draw_inner_sample
 from engine.classifiers.likelihood import MOST_WEIGHTS, maximise, n_weights
-from engine.classifiers.training import rarity, relevance
+from engine.classifiers.ridge import RidgePath
+from engine.classifiers.training import relevance
 from engine.common.arrays import Array
 from engine.model.conversion import from_logistic
-from engine.model.parts import Expanded
+from engine.model.parts import Expanded, Predictor
 from engine.model.predictors import Constant, Linear
 from engine.model.terms import Ramps
 from engine.stats.sample import Sample
@@ -19,6 +22,9 @@ from engine.stats.splits import Split
 
 _PENALTIES = 10.0 ** np.arange(4, -2.1, -0.5)
 _FIRST = 6  # Where the search starts.
+# The tolerances of a fit on few rows, of one on many, and of one that is only tested.
+_EXACT, _CLOSE, _ROUGH = 1e-7, 1e-4, 1e-3
+_LEAST_GAIN = 0.03  # Of log likelihood, for another penalty.
 _SAMPLE_ROWS = 3000
 _FEW_CASES = 200  # Rows outside the commonest class.
 _MANY_OF_CLASS = 500
@@ -51,19 +57,33 @@ def fit_plain_logistic(task: FitTask, values: SettingValues) -> Linear:
 
 def fit_penalised(X: Array, sample: Sample, penalty: float, seed: int) -> Linear:
     """Fit with this penalty or, if it is 0, with the one of least log loss on inner folds."""
-    from sklearn.linear_model import LogisticRegression
+    return _Penalised(X, sample, penalty, seed).linear
 
-    if X.shape[1] > 2 * len(X):
-        # The weights lie in the span of the rows, where there are far fewer of them to find.
-        axes = _row_axes(X)
-        narrow = fit_penalised(X @ axes, sample, penalty, seed)
-        return Linear(axes @ narrow.weights, narrow.intercepts)
-    penalty = penalty or _best_penalty(X, sample, seed)
-    # From zero: started at an inner fit's weights, it would stop there on well-parted classes.
-    estimator = LogisticRegression(
-        C=1 / penalty, tol=3e-4 * rarity(sample.class_totals), max_iter=300
-    )
-    return from_logistic(estimator.fit(X, sample.y_true, sample.weights))
+
+class _Penalised:
+    def __init__(self, X: Array, sample: Sample, penalty: float, seed: int) -> None:
+        # The weights lie in the span of the rows, where there may be far fewer of them to find.
+        axes = _row_axes(X) if X.shape[1] > 2 * len(X) else None
+        X = X if axes is None else X @ axes
+        self._sample, weights = sample, InnerFolds().row_weights(sample)
+        search = None if penalty else _Search(X, sample, seed)
+        self._penalty = search.best_penalty() if search else penalty
+        if search and search.has_all_rows:
+            self._path = search.path
+            self._path.reweigh(weights)
+        else:
+            self._path = RidgePath(X, sample.y_true, sample.n_classes, weights)
+            if search:
+                self._path.start_from(search.path.coefficients[-1:])
+        self._path.solve(self._penalty, _EXACT if len(X) <= _SAMPLE_ROWS else _CLOSE)
+        self.linear = self._path.linear()
+        if axes is not None:
+            self.linear = Linear(axes @ self.linear.weights, self.linear.intercepts)
+
+    def predict_tested(self, inner: InnerFolds) -> Array:
+        self._path.reweigh(inner.row_weights(self._sample)[:-1])
+        self._path.solve(self._penalty, _ROUGH)
+        return as_probabilities(self._path.scores[inner.fold_of, :, inner.tested].T)
 
 
 def _row_axes(X: Array) -> Array:
@@ -72,59 +92,57 @@ def _row_axes(X: Array) -> Array:
     return X.T @ (mixes[:, kept] / np.sqrt(np.maximum(sizes[kept], 1e-12))).astype(X.dtype)
 
 
-class _InnerFit:
-    """One inner fold, each of whose fits starts from the one before."""
-
-    def __init__(self, X: Array, sample: Sample, split: Split) -> None:
-        from sklearn.linear_model import LogisticRegression
-
-        y_true = sample.y_true
-        learned = np.unique(y_true[split.train])
-        test = split.test[np.isin(y_true[split.test], learned)]
-        self.is_usable = len(learned) > 1 and len(test) > 0
-        self._training = X[split.train], y_true[split.train], sample.take(split.train).weights
-        self._test, self._tested = X[test], sample.take(test)
-        self._own = np.arange(len(test)), np.searchsorted(learned, y_true[test])
-        self._estimator = LogisticRegression(
-            tol=1e-3 * rarity(sample.class_totals), max_iter=60, warm_start=True
-        )
-
-    def loss(self, penalty: float) -> float:
-        self._estimator.C = 1 / penalty
-        linear = from_logistic(self._estimator.fit(*self._training))
-        return self._tested.sum(-np.log(linear.predict_proba(self._test)[self._own] + 1e-6))
-
-
-def _best_penalty(X: Array, sample: Sample, seed: int) -> float:
-    """Search downhill from a middling penalty.
+class _Search:
+    """Looks for the penalty on some of the rows.
 
     The best hardly depends on the number of rows or on the classes' shares, since it stands for
     how large the true weights are.
     """
-    drawn = draw_inner_sample(sample, _SAMPLE_ROWS, seed).rows
-    is_large = len(X) > 2 * _SAMPLE_ROWS and sample.class_counts.min() >= _MANY_OF_CLASS
-    has_few = len(X) < 1000 or len(X) - sample.class_counts.max() < _FEW_CASES
-    sample, X = sample.take(drawn), X[drawn]
-    splits = sample.split(5 if has_few else 3, seed)
-    if is_large and splits and sample.take(splits[-1].test).class_counts.min() >= _TESTED_ROWS:
-        splits = splits[-1:]  # With many rows the penalty matters little, and one fold is enough.
-    fits = [_InnerFit(X, sample, split) for split in splits]
-    fits = [fit for fit in fits if fit.is_usable]
-    if not fits:
-        return 1.0
-    best, least = _FIRST, sum(fit.loss(_PENALTIES[_FIRST]) for fit in fits)
-    for step in (1, -1):
-        while 0 <= best + step < len(_PENALTIES):
-            loss = sum(fit.loss(_PENALTIES[best + step]) for fit in fits)
-            if not loss < least:
+
+    def __init__(self, X: Array, sample: Sample, seed: int) -> None:
+        drawn = draw_inner_sample(sample, _SAMPLE_ROWS, seed).rows
+        self.has_all_rows = len(drawn) == len(X)
+        is_large = len(X) > 2 * _SAMPLE_ROWS and sample.class_counts.min() >= _MANY_OF_CLASS
+        has_few = len(X) < 1000 or len(X) - sample.class_counts.max() < _FEW_CASES
+        sample = sample.take(drawn)
+        splits = sample.split(5 if has_few else 3, seed)
+        if is_large and splits and sample.take(splits[-1].test).class_counts.min() >= _TESTED_ROWS:
+            splits = splits[-1:]  # With many rows the penalty matters little, and one fold will do.
+        self._inner = InnerFolds(tuple(filter(None, (_learnable(sample, s) for s in splits))))
+        self._tested = sample.take(self._inner.tested)
+        weights = self._inner.row_weights(sample)[: len(self._inner) or 1]
+        self.path = RidgePath(X[drawn], sample.y_true, sample.n_classes, weights)
+
+    def best_penalty(self) -> float:
+        """Search downhill from a middling penalty, and leave the path at the best."""
+        if not self._inner:
+            return 1.0
+        best, least, solution = _FIRST, self._loss(_PENALTIES[_FIRST]), self.path.coefficients
+        for step in (1, -1):
+            while 0 <= best + step < len(_PENALTIES):
+                loss = self._loss(_PENALTIES[best + step])
+                if not loss < least - _LEAST_GAIN:
+                    break
+                best, least, solution = best + step, loss, self.path.coefficients
+            self.path.start_from(solution)
+            if best != _FIRST:
                 break
-            best, least = best + step, loss
-        if best != _FIRST:
-            break
-    return float(_PENALTIES[best])
+        return float(_PENALTIES[best])
+
+    def _loss(self, penalty: float) -> float:
+        self.path.solve(penalty, _ROUGH)
+        shares = as_probabilities(self.path.scores[self._inner.fold_of, :, self._inner.tested].T)
+        return self._tested.sum(-np.log(shares[np.arange(len(shares)), self._tested.y_true] + 1e-6))
 
 
-def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
+def _learnable(sample: Sample, split: Split) -> Split | None:
+    """Return the split without the test rows of classes that its training rows lack."""
+    learned = np.unique(sample.y_true[split.train])
+    test = split.test[np.isin(sample.y_true[split.test], learned)]
+    return Split(split.train, test) if len(learned) > 1 and len(test) else None
+
+
+def fit_additive(task: FitTask, values: SettingValues) -> Predictor:
     ramps = _ramps(task, values["knots"])
     terms = ramps.transform(task.X)
     scales = np.ones(ramps.width, np.float32)
@@ -133,9 +151,12 @@ def fit_additive(task: FitTask, values: SettingValues) -> Expanded:
     means = terms.mean(axis=0, dtype=float)
     terms -= means.astype(np.float32)
     terms *= scales
-    linear = fit_penalised(terms, task.sample, values["regularisation"], task.seed)
-    weights = linear.weights * scales[:, None]
-    return Expanded(ramps, Linear(weights, linear.intercepts - means @ weights))
+    fitted = _Penalised(terms, task.sample, values["regularisation"], task.seed)
+    weights = fitted.linear.weights * scales[:, None]
+    predictor = Expanded(ramps, Linear(weights, fitted.linear.intercepts - means @ weights))
+    if not task.inner:
+        return predictor
+    return SelfTesting(predictor, lambda: fitted.predict_tested(task.inner))
 
 
 def _ramps(task: FitTask, count: int) -> Ramps:

@@ -1,22 +1,27 @@
 """Fits one classifier on training rows, whose encoding every classifier shares."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from engine.classifiers.blend import InnerAnswers, learn_mix
 from engine.classifiers.entry import Classifier, DataShape, FitTask, SettingValues
+from engine.classifiers.inner_folds import FEW_ROWS, InnerFolds, SelfTesting
 from engine.classifiers.inner_sample import draw_inner_sample
-from engine.common.arrays import Array
+from engine.common.arrays import Array, draw_rows
 from engine.data.dataset import Column
 from engine.model.encoding import Encoding, Features
 from engine.model.model import FittedEstimator, Model
-from engine.model.parts import Expanded, Predictor
+from engine.model.parts import Expanded, Predictor, calibrated, log_scores
 from engine.model.predictors import Constant
+from engine.model.preprocessor import MatrixFormat
 from engine.model.terms import Chosen
 from engine.stats.sample import Sample
 
 _RELEVANCE_ROWS = 5000
+_MOST_TESTED = 10_000  # Rows that a blend is weighed on.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,7 @@ class Training:
     features: Features
     rows: Array  # Of the columns that it was made from,
     names: tuple[str, ...]  # and their names.
+    _inner_folds: dict[int, InnerFolds] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -37,8 +43,44 @@ class Training:
         names = tuple(column.name for column in columns)
         return cls(classes, sample, *Encoding.fit_transform(columns, rows, sample), rows, names)
 
+    def inner_folds(self, seed: int) -> InnerFolds:
+        if seed not in self._inner_folds:
+            self._inner_folds[seed] = InnerFolds.of(self.sample, seed)
+        return self._inner_folds[seed]
+
+    def tested_matrix(self, form: MatrixFormat, inner: InnerFolds) -> Array:
+        if form != "ranked":
+            return self.features.matrix(form)[inner.tested]
+        preprocessor = self.encoding.preprocessor
+        return preprocessor.ranked_unseen(self.features.raw, self.sample, inner.splits)
+
+
+class Member(NamedTuple):
+    """A model as a blend needs it."""
+
+    model: Model
+    tested: Callable[[], InnerAnswers | None]
+
+    def calibrated(self, calibration: Array) -> "Member":
+        def tested() -> InnerAnswers | None:
+            if (own := self.tested()) is None:
+                return None
+            return InnerAnswers(calibrated(log_scores(own.probabilities), calibration), own.sample)
+
+        return Member(self.model.calibrated(calibration), tested)
+
+
+def blended(members: Sequence[Member]) -> Model:
+    if len(members) == 1:
+        return members[0].model
+    return learn_mix([each.tested() for each in members]).of_models([e.model for e in members])
+
 
 def fit_model(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Model:
+    return fit_member(entry, changed, training, seed).model
+
+
+def fit_member(entry: Classifier, changed: SettingValues, training: Training, seed: int) -> Member:
     X, sample = training.features.matrix(entry.form), training.sample
     most = changed.get("most_rows", 0)
     calibration = None
@@ -59,30 +101,46 @@ def fit_model(entry: Classifier, changed: SettingValues, training: Training, see
         rarest=int(counts[learned].min()),
     )
     predictor: Predictor = Constant(np.ones(1))
+    predict_tested = None
     if len(learned) > 1:
         task = FitTask(X, sample, shape, seed, training.encoding, training.names)
-        predictor = _fit(entry, entry.values(changed, shape), task)
+        if entry.tests_itself and (inner := training.inner_folds(seed)):
+            task = replace(task, inner=inner, X_tested=training.tested_matrix(entry.form, inner))
+        predictor, predict_tested = _fit(entry, entry.values(changed, shape), task)
+
+    def tested() -> InnerAnswers | None:
+        if predict_tested is None:
+            return None
+        rows = training.inner_folds(seed).tested
+        drawn = draw_rows(len(rows), _MOST_TESTED)
+        probabilities = np.zeros((len(drawn), len(counts)))
+        probabilities[:, learned] = predict_tested()[drawn]
+        return InnerAnswers(probabilities, training.sample.take(rows[drawn]))
+
     member = FittedEstimator(entry.form, predictor, learned, calibration)
-    return Model(training.classes, training.encoding, (member,))
+    return Member(Model(training.classes, training.encoding, (member,)), tested)
 
 
-def _fit(entry: Classifier, values: SettingValues, task: FitTask) -> Predictor:
+def _fit(
+    entry: Classifier, values: SettingValues, task: FitTask
+) -> tuple[Predictor, Callable[[], Array] | None]:
     """Fit, on a very wide table with only the columns that say most of the class."""
-    most = values.get("most_columns", 0)
-    if not 0 < most < task.shape.columns:
-        return entry.fit(task, values)
-    drawn = draw_inner_sample(task.sample, _RELEVANCE_ROWS, task.seed).rows
-    related = relevance(task.X[drawn], task.sample.take(drawn))
-    chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
-    numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
-    shape = replace(task.shape, columns=most, numbers=numbers)
-    narrowed = replace(task, X=chosen.transform(task.X), shape=shape)
-    return Expanded(chosen, entry.fit(narrowed, values))
-
-
-def blended(models: Sequence[Model]) -> Model:
-    """Return the mean of models that share their encoding."""
-    return replace(models[0], members=tuple(each for model in models for each in model.members))
+    most, chosen = values.get("most_columns", 0), None
+    if 0 < most < task.shape.columns:
+        drawn = draw_inner_sample(task.sample, _RELEVANCE_ROWS, task.seed).rows
+        related = relevance(task.X[drawn], task.sample.take(drawn))
+        chosen = Chosen(np.sort(np.argsort(-related, kind="stable")[:most]))
+        numbers = int(np.count_nonzero(chosen.columns < task.shape.numbers))
+        shape = replace(task.shape, columns=most, numbers=numbers)
+        task = replace(task, X=chosen.transform(task.X), shape=shape)
+        if task.inner and shape.rows > FEW_ROWS:
+            task = replace(task, X_tested=chosen.transform(task.X_tested))
+        else:  # The tested rows helped to choose the columns, and would flatter them.
+            task = replace(task, inner=InnerFolds())
+    predictor, predict_tested = entry.fit(task, values), None
+    if isinstance(predictor, SelfTesting):
+        predict_tested, predictor = predictor.predict_tested, predictor.predictor
+    return Expanded(chosen, predictor) if chosen else predictor, predict_tested
 
 
 def rarity(class_totals: Array) -> float:

@@ -1,4 +1,4 @@
-"""A decision tree, a random forest, gradient boosting, and a rotation forest."""
+"""A decision tree, a random forest and a rotation forest."""
 
 from functools import reduce
 from operator import add
@@ -6,18 +6,16 @@ from operator import add
 import numpy as np
 
 from engine.classifiers.entry import DataShape, FitTask, SettingValues
+from engine.classifiers.inner_folds import SelfTesting
 from engine.classifiers.inner_sample import draw_by_weight
-from engine.classifiers.training import rarity
+from engine.classifiers.tree_grower import TreeGrower
 from engine.common.arrays import Array
-from engine.model.conversion import Compiled, from_boosting, from_rotated_trees, from_trees
+from engine.model.conversion import Compiled, from_grown, from_rotated_trees, from_trees
+from engine.model.parts import Predictor
 from engine.model.terms import padded_columns
-from engine.stats.splits import Split
 
-_FEWEST_PARTS, _MOST_PARTS = 4, 10
-# Rows that are kept aside to stop by, and are not of the commonest class.
-_FEWEST_ASIDE, _ENOUGH_ASIDE = 5, 50
-_MANY_CLASSES = 6
-_ROUNDS_WITHOUT_STOPPING = 50
+_ONE_IN = 3  # Of the trees are kept from a group, or from the latest rows.
+_PRIOR_VOTES = 0.1
 _GROUP_SIZE = 3
 
 
@@ -31,107 +29,58 @@ def fit_tree(task: FitTask, values: SettingValues) -> Compiled:
     return Compiled(tree.predict_proba, lambda: from_trees([tree]))
 
 
-def fit_forest(task: FitTask, values: SettingValues) -> Compiled:
+def fit_forest(task: FitTask, values: SettingValues) -> Predictor:
     """Give each tree a copy of just its own rows, which it then finds in the processor's cache.
 
     Weights within a tree would do little, since its leaves are nearly pure, so rows are drawn by
     weight. The less equal the weights, the fewer are drawn, lest light rows own many leaves.
     """
-    from sklearn.tree import DecisionTreeClassifier
-
     random = np.random.default_rng(task.seed)
-    firsts = np.unique(task.y_true, return_index=True)[1]
     worth = task.sample.one_vs_rest(0).kish_size
-    count = min(values["tree_rows"], round(worth * max(worth / task.shape.rows, 0.5)))
-    trees = []
-    for _ in range(values["trees"]):
-        draws = draw_by_weight(task.sample, count, random)
-        # A row of each class that is missed, with no weight, keeps the trees' classes aligned.
-        rows, weights = np.unique(np.r_[draws, firsts], return_counts=True)
-        weights[np.searchsorted(rows, firsts)] -= 1
-        tree = DecisionTreeClassifier(
-            criterion="entropy",
-            max_depth=values["depth"] or None,
-            min_samples_leaf=values["leaf"],
-            max_features="sqrt",
-            random_state=int(random.integers(2**31)),
-        )
-        X = np.asfortranarray(task.X[rows])
-        trees.append(tree.fit(X, task.y_true[rows], weights.astype(float), check_input=False))
+    count = min(values["tree_rows"], round(worth * max(worth / task.shape.rows, 0.5) ** 2))
+    is_random = values["splits"] == "random"
+    grower = TreeGrower(task.shape.classes, values["depth"], values["leaf"], is_random, task.seed)
+    tested = task.inner.tested
+    trees, unseen = [], []
+    for number in range(values["trees"]):
+        allowed, is_unseen = _rows_of_tree(task, number, random)
+        if allowed is None:
+            draws = draw_by_weight(task.sample, count, random)
+        else:
+            draws = allowed[draw_by_weight(task.sample.take(allowed), count, random)]
+        counts = np.bincount(draws, minlength=task.shape.rows)
+        rows = np.flatnonzero(counts)
+        trees.append(grower.grow(task.X[rows], task.y_true[rows], counts[rows]))
+        unseen.append(counts[tested] == 0 if is_unseen is None else is_unseen)
 
     def predict(X: Array) -> Array:
-        total = reduce(add, (tree.predict_proba(X, check_input=False) for tree in trees))
-        return total / len(trees)
+        return reduce(add, (tree.predict(X) for tree in trees)) / len(trees)
 
-    return Compiled(predict, lambda: from_trees(trees))
+    def predict_tested() -> Array:
+        votes = np.tile(_PRIOR_VOTES * task.sample.class_shares, (len(tested), 1))
+        for tree, rows in zip(trees, map(np.flatnonzero, unseen), strict=True):
+            votes[rows] += tree.predict(task.X_tested[rows])
+        return votes / votes.sum(axis=1, keepdims=True)
 
-
-def fit_boosting(task: FitTask, values: SettingValues) -> Compiled:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    shape, rounds, split = task.shape, values["rounds"], None
-    if values["stop_early"] and _stops_early(shape):
-        split = _stopping_split(task)
-        rounds = rounds if split else min(rounds, _ROUNDS_WITHOUT_STOPPING)
-    is_many = shape.classes >= _MANY_CLASSES
-    boosting = HistGradientBoostingClassifier(
-        learning_rate=values["rate"],
-        max_iter=rounds,
-        max_leaf_nodes=values["leaves"],
-        min_samples_leaf=min(20, max(2, shape.rows // 30)),
-        l2_regularization=1.0,
-        max_features=0.5 if shape.columns > 4 else 1.0,
-        early_stopping=split is not None,
-        # Each round grows a tree for every class, so many classes are worth coarser steps.
-        max_bins=63 if is_many else 255,
-        n_iter_no_change=3 if is_many else 5,
-        tol=2e-4 * (shape.classes - 1) * rarity(task.sample.class_totals),
-        random_state=task.seed,
-    )
-    X = _binned(task, boosting.max_bins) if task.sample.is_weighted else task.X
-    if split:
-        train, test = map(task.sample.take, split)
-        boosting.fit(
-            X[split.train],
-            train.y_true,
-            train.weights,
-            X_val=task.X[split.test],
-            y_val=test.y_true,
-            sample_weight_val=test.weights,
-        )
-    else:
-        boosting.fit(X, task.y_true, task.sample.weights)
-    return Compiled(boosting.predict_proba, lambda: from_boosting(boosting))
+    predictor = Compiled(predict, lambda: from_grown(trees))
+    return SelfTesting(predictor, predict_tested) if task.inner else predictor
 
 
-def _binned(task: FitTask, count: int) -> Array:
-    """Move each cell to the nearest of so many weighted quantiles of its column.
+def _rows_of_tree(
+    task: FitTask, number: int, random: np.random.Generator
+) -> tuple[Array | None, Array | None]:
+    """Return the rows that a tree may draw, and which of the tested rows it may then answer for.
 
-    scikit-learn then cuts midway between those. Its own weighted binning takes several times as
-    long as the whole fit.
+    Where rows are independent, those are all rows, and any that it did not draw.
     """
-    X = task.X.copy()
-    for values in X.T:
-        if len(np.unique(values)) > count:
-            kept = np.unique(task.sample.quantiles(values, (np.arange(count) + 0.5) / count))
-            values[:] = kept[np.searchsorted((kept[1:] + kept[:-1]) / 2, values)]
-    return X
-
-
-def _stopping_split(task: FitTask) -> Split | None:
-    """Set aside a tenth of the rows to stop by or, if a tenth has few rare rows, up to a quarter.
-
-    Return None if those would still be too few to tell by, or the rest would lack a class.
-    """
-    is_rare = task.y_true != task.sample.class_counts.argmax()
-    parts = np.clip(np.count_nonzero(is_rare) // _ENOUGH_ASIDE, _FEWEST_PARTS, _MOST_PARTS)
-    part = task.sample.fold_ids(int(parts), task.seed)
-    is_kept_aside = part == part.max()
-    if np.count_nonzero(is_rare & is_kept_aside) < _FEWEST_ASIDE:
-        return None
-    if len(np.unique(task.y_true[~is_kept_aside])) < task.shape.classes:
-        return None
-    return Split(np.flatnonzero(~is_kept_aside), np.flatnonzero(is_kept_aside))
+    sample, inner = task.sample, task.inner
+    if inner and sample.in_time_order:
+        is_earlier = number % _ONE_IN == 0
+        return inner.splits[0].train if is_earlier else None, np.full(len(inner.tested), is_earlier)
+    if inner and sample.is_grouped:
+        is_kept_out = (random.permutation(sample.n_units) % _ONE_IN == 0)[sample.unit_ids]
+        return np.flatnonzero(~is_kept_out), is_kept_out[inner.tested]
+    return None, None
 
 
 def rotation_leaf(shape: DataShape) -> int:
@@ -142,25 +91,16 @@ def rotation_leaf(shape: DataShape) -> int:
     return max(least, 2 + min(shape.rows // 10_000, 18))
 
 
-def _stops_early(shape: DataShape) -> bool:
-    """Whether a tenth of the rows is enough to tell when boosting has stopped improving."""
-    return shape.rows >= 2000 and shape.rarest >= 20
+def forest_splits(shape: DataShape) -> str:
+    """The best split point takes longer with each class. Of numbers, a random one does as well."""
+    is_slow = shape.rows >= 5000 and shape.classes >= 6
+    return "random" if is_slow and 4 * shape.numbers >= 3 * shape.columns else "best"
 
 
 def forest_leaf(shape: DataShape) -> int:
     """Choose the smallest leaf, which is larger for two classes, as in the rotation forest."""
     least = 3 if shape.classes == 2 and shape.rows >= 100 else 1
     return max(least, 1 + min(shape.rows // 10_000, 4))
-
-
-def boosting_rounds(shape: DataShape) -> int:
-    return 300 if _stops_early(shape) else _ROUNDS_WITHOUT_STOPPING
-
-
-def boosting_rate(shape: DataShape) -> float:
-    if shape.rows < 2000:
-        return 0.1
-    return 0.2 if shape.classes == 2 else 0.35
 
 
 def fit_rotation_forest(task: FitTask, values: SettingValues) -> Compiled:

@@ -166,7 +166,7 @@ def _save_model(
     fitted = [each for each in analysis.ranked if each.result.source == "fitted"]
     if not fitted and analysis.run.results[1:]:
         raise InputError("No classifier was fitted, so there is no model to save.")
-    key = (fitted or [analysis.baseline])[0].key
+    key = (analysis.leader if analysis.leader in fitted else [*fitted, analysis.baseline][0]).key
     model = models.get(analysis, key, pool, Control())
     model = workflows.with_drivers(model, replace(selection, key=key), pool, Control())
     workflows.save_model(model, path, guard)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from engine.cli.arguments import parse
 from engine.common.errors import InputError
 from engine.common.files import PROJECT_SUFFIX
+from engine.common.libraries import preload
 from engine.jobs.pool import Pool, core_count
 from engine.jobs.serve import OUT_OF_MEMORY
 from engine.validation import WARM_MODULES
@@ -29,6 +30,7 @@ def run_command(argv: Sequence[str]) -> int:
         with Pool(size, WARM_MODULES if arguments.command == "run" else ()) as pool:
             if arguments.command == "run" and arguments.file.suffix != PROJECT_SUFFIX:
                 pool.warm_up()  # They load their libraries while this process reads the file.
+            preload(["engine.cli.commands"])
             from engine.cli.commands import COMMANDS
 
             answer, text = COMMANDS[arguments.command](arguments, pool)

@@ -164,6 +164,7 @@ def results_json(analysis: Analysis) -> Json:
         "verdict": {
             "best": judged.best,
             "recommended": judged.recommended,
+            "simpler": analysis.simpler and analysis.simpler.key,
             "beats_baseline": judged.beats_baseline,
             "tied": list(judged.tied),
             "expected": json_number(judged.expected),

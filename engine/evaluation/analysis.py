@@ -11,7 +11,7 @@ from engine.evaluation import comparison
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.score_metrics import ScoreMetrics
-from engine.stats.metrics import ACCURACY, AUC, METRICS, Metric
+from engine.stats.metrics import ACCURACY, AUC, LOG_LOSS, METRICS, Metric
 from engine.stats.thresholds import Threshold
 from engine.validation.folds import TestDesign
 from engine.validation.plan import Plan
@@ -19,6 +19,9 @@ from engine.validation.run import Result, Run
 
 # How far behind the best a simpler classifier may be, and still be recommended.
 MARGIN = 0.005
+# How far behind the blend, whose score is the steadier: on the ranking score, and in log loss.
+_BLEND_MARGIN, _CHANCES_MARGIN = 0.002, 0.003
+NEAR = 0.01  # How far behind the recommended one a simpler model is still worth naming.
 
 
 class Analysis:
@@ -171,9 +174,10 @@ class Analysis:
 
     @cached_property
     def recommended(self) -> Evaluation | None:
-        """The simplest that is within the margin of the best, and otherwise the best.
+        """Of those that cannot be told apart from the best, the simplest that is near it.
 
-        One whose chances are far off gives way to any that cannot be told apart from the best.
+        One whose chances are far off gives way. So does any that is behind the blend at all, since
+        a pick among single classifiers mostly follows the luck of the folds.
         """
         if not self.is_testable or not self.beat_baseline:
             return None
@@ -183,10 +187,40 @@ class Analysis:
             return best
         believable = [each for each in candidates if not each.result.is_miscalibrated]
         candidates = believable or candidates
-        within_margin = [each for each in candidates if self.is_within_margin(each)]
-        if within_margin:
-            return min(within_margin, key=self.complexity)
-        return candidates[0]
+        if blends := [each for each in candidates if is_blend(each)]:
+            blend = self._simplest_within_margin(blends)
+            candidates = [each for each in candidates if self._is_as_good(each, blend)]
+        return self._simplest_within_margin(candidates)
+
+    def _simplest_within_margin(self, ranked: list[Evaluation]) -> Evaluation:
+        near = (each for each in ranked if self.shortfall(each, ranked[0]) <= MARGIN)
+        return min(near, key=self.complexity, default=ranked[0])
+
+    def shortfall(self, each: Evaluation, other: Evaluation) -> float:
+        """Return how far the first is behind the other, on the score that ranks."""
+        return self.metric.sign * (other.value(self.metric) - each.value(self.metric))
+
+    def _is_as_good(self, each: Evaluation, blend: Evaluation) -> bool:
+        """Its log loss must be so with a standard error to spare, unless it gives no chances."""
+        if each is blend or self.shortfall(each, blend) > _BLEND_MARGIN:
+            return each is blend
+        gap = comparison.compare(each, blend, LOG_LOSS)
+        most = (gap.value + gap.interval[1]) / 2 if gap.interval else gap.value
+        return not most > _CHANCES_MARGIN
+
+    @cached_property
+    def simpler(self) -> Evaluation | None:
+        """The simplest that comes near the recommended one, and is not that one."""
+        if (pick := self.recommended) is None:
+            return None
+        near = [
+            each
+            for each in self.beat_baseline
+            if self.complexity(each) < self.complexity(pick)
+            and self.shortfall(each, pick) <= NEAR
+            and not each.result.is_miscalibrated
+        ]
+        return min(near, key=self.complexity, default=None)
 
     @cached_property
     def expected(self) -> float:
@@ -204,6 +238,10 @@ class Analysis:
     def leader(self) -> Evaluation:
         """The one to show first."""
         return self.recommended or self.best
+
+
+def is_blend(evaluation: Evaluation) -> bool:
+    return bool(evaluation.result.classifier and evaluation.result.classifier.members)
 
 
 def classifier_complexity(evaluation: Evaluation) -> int:

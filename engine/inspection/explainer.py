@@ -122,9 +122,9 @@ class Explainer:
         values = np.zeros((len(raw), len(self.columns)))
         for each in np.unique(codes).tolist():
             cases = np.flatnonzero(codes == each)
-            for evaluator in self.evaluators:
-                values[np.ix_(cases, evaluator.columns)] += evaluator.values(raw[cases], each)
-        values /= len(self.evaluators)
+            for evaluator, share in zip(self.evaluators, self.model.member_shares, strict=True):
+                own = evaluator.values(raw[cases], each)
+                values[np.ix_(cases, evaluator.columns)] += share * own
         values[np.abs(values) < 1e-12] = 0
         own, bases = probabilities[np.arange(len(raw)), codes], self.base[codes]
         # Paths are in single precision. What that loses is shared out by size.

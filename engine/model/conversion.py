@@ -28,8 +28,8 @@ class _Nodes(NamedTuple):
     values: Array
 
 
-def _output(weights: Array, intercepts: Array) -> Linear:
-    """With two classes scikit-learn keeps one score, which is the second's."""
+def as_linear(weights: Array, intercepts: Array) -> Linear:
+    """With two classes a fit has one score, which is the second's."""
     weights, intercepts = weights.astype(float), intercepts.astype(float)
     if len(intercepts) == 1:
         return Linear(np.c_[np.zeros(len(weights)), weights], np.r_[0, intercepts])
@@ -37,13 +37,13 @@ def _output(weights: Array, intercepts: Array) -> Linear:
 
 
 def from_logistic(estimator: Estimator) -> Linear:
-    return _output(estimator.coef_.T, estimator.intercept_)
+    return as_linear(estimator.coef_.T, estimator.intercept_)
 
 
 def from_network(estimator: Estimator) -> Network:
     weights = tuple(each.astype(float) for each in estimator.coefs_[:-1])
     intercepts = tuple(each.astype(float) for each in estimator.intercepts_[:-1])
-    return Network(weights, intercepts, _output(estimator.coefs_[-1], estimator.intercepts_[-1]))
+    return Network(weights, intercepts, as_linear(estimator.coefs_[-1], estimator.intercepts_[-1]))
 
 
 def from_neighbours(estimator: Estimator) -> Neighbours:
@@ -63,14 +63,18 @@ def from_machine(machine: Estimator, calibration: Array) -> Kernel:
 
 
 def from_trees(estimators: Sequence[Estimator]) -> Trees:
-    return _joined([_grown(each) for each in estimators])
+    return from_grown([each.tree_ for each in estimators])
+
+
+def from_grown(trees: Sequence[Estimator]) -> Trees:
+    return _joined([_grown(each) for each in trees])
 
 
 def from_rotated_trees(
     estimators: Sequence[Estimator], groups: Sequence[Array], angles: Sequence[Array]
 ) -> Expanded:
     """Convert a rotation forest, laying every tree's rotated columns side by side."""
-    trees = [_grown(each) for each in estimators]
+    trees = [_grown(each.tree_) for each in estimators]
     width = groups[0].size
     moved = [tree._replace(features=tree.features + at * width) for at, tree in enumerate(trees)]
     return Expanded(Rotations(np.vstack(groups), np.vstack(angles)), _joined(moved))
@@ -82,8 +86,7 @@ def from_boosting(estimator: Estimator) -> Trees:
     return _joined(trees, np.r_[0, base] if len(base) == 1 else base)
 
 
-def _grown(estimator: Estimator) -> _Nodes:
-    tree = estimator.tree_
+def _grown(tree: Estimator) -> _Nodes:
     state = vars(tree) if hasattr(tree, "nodes") else tree.__getstate__()
     nodes, values = state["nodes"], state["values"][:, 0]
     return _Nodes(

@@ -30,6 +30,7 @@ class FittedEstimator:
     predictor: Predictor
     learned: Array  # The classes that its training rows held.
     calibration: Array | None = None
+    weight: float = 1.0  # In a blend, against the other members'.
 
     def predict_proba(self, features: Features, classes: int) -> Array:
         """Return a column for every class, with zero for one that the training rows lacked."""
@@ -43,16 +44,19 @@ class FittedEstimator:
 
     def calibrated(self, calibration: Array) -> "FittedEstimator":
         """Return it with this calibration applied after any that it has."""
-        if self.calibration is not None:
-            calibration = calibration[0] * self.calibration + np.r_[0, calibration[1:]]
-        return replace(self, calibration=calibration)
+        return replace(self, calibration=_after(self.calibration, calibration))
+
+
+def _after(first: Array | None, second: Array) -> Array:
+    """Return the one calibration that does what these do in turn."""
+    return second if first is None else second[0] * first + np.r_[0, second[1:]]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     classes: tuple[str, ...]
     encoding: Encoding
-    members: tuple[FittedEstimator, ...]  # One or, in a blend, several whose mean is taken.
+    members: tuple[FittedEstimator, ...]  # One or, in a blend, several.
     positive: int | None = None
     threshold: float | None = None  # None takes the likeliest class.
     # A fold's model is given columns that are already made, and has neither of these.
@@ -60,7 +64,18 @@ class Model:
     inputs: tuple[ColumnSchema, ...] = ()
     # How many times as common each class is in real use as it was in training, if that is known.
     class_factors: tuple[float, ...] = ()
-    calibration: Array | None = None  # Of a blend's mean, once it is recalibrated to new rows.
+    calibration: Array | None = None  # Of a blend's mean, if that has been recalibrated.
+
+    @property
+    def member_shares(self) -> Array:
+        weights = np.array([member.weight for member in self.members])
+        return weights / weights.sum()
+
+    def calibrated(self, calibration: Array) -> "Model":
+        """Return it with this calibration applied after any that it has."""
+        if len(self.members) == 1:
+            return replace(self, members=(self.members[0].calibrated(calibration),))
+        return replace(self, calibration=_after(self.calibration, calibration))
 
     def read(
         self,
@@ -84,7 +99,7 @@ class Model:
 
     def of_features(self, features: Features) -> Array:
         each = [member.predict_proba(features, len(self.classes)) for member in self.members]
-        mean: Array = np.mean(each, axis=0)
+        mean: Array = np.tensordot(self.member_shares, each, 1)
         if self.calibration is not None:
             mean = calibrated(log_scores(mean), self.calibration)
         return with_prior(mean, np.array(self.class_factors)) if self.class_factors else mean

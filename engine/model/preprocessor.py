@@ -1,6 +1,6 @@
 """Turns raw inputs into what an estimator takes. All of it is learned from training rows only."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -11,6 +11,7 @@ from engine.data.extremes import ordinary_bounds
 from engine.data.privacy import FEWEST_PEOPLE, are_common, fewest_rows
 from engine.model.fills import MOST_FILLS, Fill, regress
 from engine.stats.sample import Sample
+from engine.stats.splits import Split
 
 # scaled: a 0/1 column for each category. ranked: one column, with categories in the order of
 # their class mix, which trees split well and fast. coded: category numbers, blanks left as NaN.
@@ -23,6 +24,7 @@ UNKNOWN, MISSING, N_RESERVED = 0, 1, 2
 MOST_LEVELS = 100
 _MOST_CELLS = 100_000_000  # Of 0/1 columns in one fold: 400 MB.
 _PRIOR_ROWS = 10  # With the overall class shares, so that a small category counts for little.
+_FEW_LEVELS, _LARGE_LEVEL = 4, 200  # The second is the mean number of rows.
 # Blanks are learned from only where there are so many, with so many outside the commonest class.
 FEWEST_BLANKS, _FEWEST_RARE_BLANKS = 10, 5
 _FILL_ROWS = 5000
@@ -171,6 +173,28 @@ class Preprocessor:
             start += widths[index]
         return out
 
+    def ranked_unseen(self, raw: Array, sample: Sample, splits: Sequence[Split]) -> Array:
+        """Return the ranked form of the splits' test rows, among the rows that this learned from.
+
+        A small category's place gives its rows' classes away. So where categories are small, a row
+        gets the place that its split's training rows would give it.
+        """
+        tested = np.concatenate([split.test for split in splits])
+        out = self.transform(raw[tested], "ranked")
+        first = len(self.numbers) + len(self.flagged)
+        for index, ranks in enumerate(self.ranks):
+            if len(ranks) <= max(_FEW_LEVELS, len(raw) // _LARGE_LEVEL):
+                continue
+            slot = _slot_of(raw[:, self.categories[index]], self.slots[index])
+            shift = _shifts(slot, sample, len(ranks))[0]
+            direction = np.linalg.lstsq(shift, ranks, rcond=1e-6)[0]
+            places = (
+                _shifts(slot[train], sample.take(train), len(ranks))[0][slot[test]] @ direction
+                for train, test in splits
+            )
+            out[:, first + index] = np.concatenate(list(places))
+        return out
+
 
 def level_limit(rows: int, categories: int) -> int:
     """Return how many of a column's commonest categories are kept apart from "other"."""
@@ -222,11 +246,16 @@ def _slot_of(codes: Array, slots: Array) -> Array:
     return slots[np.where(shifted < len(slots), shifted, UNKNOWN)]
 
 
+def _shifts(slot: Array, sample: Sample, size: int) -> tuple[Array, Array]:
+    """Return how far each category's class shares are from those of all rows, and its size."""
+    counts = sample.counts_by(slot, size).astype(float)
+    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
+    return (counts + _PRIOR_ROWS * overall) / (sizes + _PRIOR_ROWS) - overall, sizes
+
+
 def _learn_ranks(slot: Array, sample: Sample, size: int) -> Array:
     """Place categories along the main direction in which their class shares differ."""
-    counts = sample.counts_by(slot, size)[:, : sample.y_true.max() + 1].astype(float)
-    sizes, overall = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
-    shift = (counts + _PRIOR_ROWS * overall) / (sizes + _PRIOR_ROWS) - overall
+    shift, sizes = _shifts(slot, sample, size)
     direction = np.linalg.svd(shift * np.sqrt(sizes), full_matrices=False)[2][0]
     place = shift @ direction
     # Categories with the same shares must stay apart: they may still matter in combination.

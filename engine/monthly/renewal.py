@@ -146,7 +146,7 @@ def _compare(
     folds = replace(one_test(len(problem), groups), times=times)
     work = make_workload(problem.within(card.choice.column_set), old.plan, folds)
     result = next(each for each in old.results if each.choice == card.choice)
-    refit = work, card.choice, result.calibrations, newest
+    refit = work, card.choice, result.calibration, newest
     chances = {
         _OLD: old_chances[:, [card.classes.index(name) for name in problem.classes]],
         _REFITTED: pool.call(refitted_chances, *refit, control=control),
@@ -197,11 +197,11 @@ def _ground(analysis: Analysis, model: TrainedModel) -> Ground:
 
 
 def refitted_chances(
-    work: Workload, choice: Choice, calibrations: tuple[tuple[float, ...], ...], newest: NewestRows
+    work: Workload, choice: Choice, calibration: tuple[float, ...], newest: NewestRows
 ) -> Array:
     """Fit as the old model was, with its recalibration, which owes nothing to the test rows."""
     rows = np.flatnonzero(newest.is_training)
     columns = tuple(column.bare(rows) for column in work.columns)
     training = replace(work, columns=columns, sample=work.sample.take(rows))
-    model = fit_final_model(training, choice, calibrations, None)
+    model = fit_final_model(training, choice, calibration, None)
     return model.predict_proba(work.columns, np.flatnonzero(newest.is_test))

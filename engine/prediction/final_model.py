@@ -54,13 +54,14 @@ def _spread(probabilities: Array) -> float:
 def fit_final_model(
     work: Workload,
     choice: Choice,
-    calibrations: Sequence[Sequence[float]],
+    calibration: Sequence[float],
     fold_models: FoldModels | None,
 ) -> Model:
     """Fit with the run's seed and, if that gives a model unlike the folds', with others."""
     for attempt in range(_ATTEMPTS):
         model = fit_all_rows(replace(work, seed=work.seed_of(attempt)), choice)
-        model = _with_calibrations(model, calibrations)
+        if calibration:
+            model = model.calibrated(np.array(calibration))
         rows = _rows_of_each_class(work.sample)
         if fold_models is None or fold_models.are_like(
             model.predict_proba(work.columns, rows), work.sample.take(rows)
@@ -70,14 +71,6 @@ def fit_final_model(
         "Fitted on all rows, this classifier tells the classes apart far less than it did in "
         "validation, so it is not used. Select another classifier."
     )
-
-
-def _with_calibrations(model: Model, calibrations: Sequence[Sequence[float]]) -> Model:
-    members = list(model.members)
-    for position, calibration in enumerate(calibrations):
-        if calibration:
-            members[position] = members[position].calibrated(np.array(calibration))
-    return replace(model, members=tuple(members))
 
 
 def _rows_of_each_class(sample: Sample) -> Array:

@@ -65,7 +65,7 @@ class ModelCard:
     personal_filters: tuple[int, ...] | None = None
     class_factors: tuple[float, ...] = ()  # They correct its chances to the plan's prevalence.
     recalibrations: tuple[Recalibration, ...] = ()  # In order. Its scores are the last one's.
-    blend_calibration: tuple[float, ...] = ()  # What they come to, where no one member holds it.
+    blend_calibration: tuple[float, ...] = ()  # Of a blend's mean, which no one member holds.
 
     @property
     def recalibrated(self) -> str:
@@ -111,6 +111,10 @@ class ModelCard:
         """Return new rows' inputs with the codes by which the training rows are recognised."""
         pairs = zip(self.columns, inputs, strict=True)
         return [schema.in_training_codes(column) for schema, column in pairs]
+
+    def with_calibration_of(self, model: Model) -> "ModelCard":
+        own = () if model.calibration is None else tuple(model.calibration.tolist())
+        return replace(self, blend_calibration=own)
 
     def applied_to(self, model: Model) -> Model:
         """Give a fitted model its steps, inputs, positive class and threshold."""

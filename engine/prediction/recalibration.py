@@ -253,13 +253,8 @@ def _with_calibration(trained: TrainedModel, card: ModelCard, calibration: Array
     """Fold the calibration in before any correction to a prevalence that the new card keeps."""
     model, slope = trained.model, calibration[0]
     old, new = (np.log(each.class_factors or 1.0) for each in (model, card))
-    calibration = np.r_[slope, calibration[1:] + slope * old - new]
-    if len(model.members) == 1:
-        model = replace(model, members=(model.members[0].calibrated(calibration),))
-    else:
-        if model.calibration is not None:
-            calibration = slope * model.calibration + np.r_[0, calibration[1:]]
-        card = replace(card, blend_calibration=tuple(calibration.tolist()))
+    model = model.calibrated(np.r_[slope, calibration[1:] + slope * old - new])
+    card = card.with_calibration_of(model)
     recalibrated = TrainedModel(card, card.applied_to(model), trained.training_summary)
     if trained.training_summary.is_estimated:
         return recalibrated

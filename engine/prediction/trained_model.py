@@ -133,23 +133,23 @@ def fit(analysis: Analysis, key: str, pool: Pool, control: Control) -> TrainedMo
         uncorrected = Evaluation(
             ScoreMetrics(run.test_design, evaluation.result, analysis.positive), None
         )
-    arguments = work, choice, evaluation.result.calibrations, FoldModels.of(uncorrected)
+    arguments = work, choice, evaluation.result.calibration, FoldModels.of(uncorrected)
     model, training_summary, names = pool.call(
         fit_with_summary, *arguments, class_factors, control=control
     )
-    card = card_for(analysis, key, names)
+    card = card_for(analysis, key, names).with_calibration_of(model)
     return TrainedModel(card, card.applied_to(model), training_summary)
 
 
 def fit_with_summary(
     work: Workload,
     choice: Choice,
-    calibrations: Sequence[Sequence[float]] = (),
+    calibration: Sequence[float] = (),
     fold_models: FoldModels | None = None,
     class_factors: tuple[float, ...] = (),
 ) -> tuple[Model, TrainingSummary, list[str]]:
     """Return also the names of the model's columns, which a short one has chosen itself."""
-    model = fit_final_model(work, choice, calibrations, fold_models)
+    model = fit_final_model(work, choice, calibration, fold_models)
     if chooses_columns(model):
         model, kept = narrowed(model)
         work = replace(work, columns=tuple(work.columns[each] for each in kept))

@@ -111,9 +111,8 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
         tuned = {key for fold in result.facts for key, _ in fold.tuned}
         fixed = {key: value for key, value in result.settings if key not in tuned and value != ""}
         parts = [result.classifier.describe(fixed)]
-        if members := result.classifier.members:
-            names = words.listed(words.mid_sentence(CLASSIFIERS[key].name) for key in members)
-            parts.append(f"the unweighted mean of {names}, each with its default settings")
+        if result.classifier.members:
+            parts.append(_blend_text(result))
         if tuned:
             parts.append(f"tuned: {tuned_text(result)}")
         name = words.mid_sentence(result.classifier.name)
@@ -134,6 +133,20 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
         yield "An automatic regularisation was chosen by cross-validation within the training rows."
     among = " among the rows tested" if analysis.run.folds.in_time_order else ""
     yield f"The baseline always answers the most frequent class{among}."
+
+
+def _blend_text(result: Result) -> str:
+    assert result.classifier
+    members = (CLASSIFIERS[key].name for key in result.classifier.members)
+    names = words.listed(map(words.mid_sentence, members))
+    if not result.member_weights:
+        return f"the unweighted mean of {names}, each with its default settings"
+    weights = words.listed(f"{weight:.2f}" for weight in result.member_weights)
+    return (
+        f"a weighted mean of {names}, each with its default settings; each member's weight and "
+        "temperature were fitted by log loss to out-of-sample predictions within the training "
+        f"rows, and the mean weights were {weights}"
+    )
 
 
 def _threshold_sentences(analysis: Analysis) -> Iterator[str]:

@@ -342,5 +342,5 @@ _ENTRIES = (
     ),
 )
 METRICS = {metric.key: metric for metric in _ENTRIES}
-AUC, ACCURACY = METRICS["auc"], METRICS["accuracy"]
+AUC, ACCURACY, LOG_LOSS = METRICS["auc"], METRICS["accuracy"], METRICS["log_loss"]
 SENSITIVITY, SPECIFICITY = METRICS["sensitivity"], METRICS["specificity"]

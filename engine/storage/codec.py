@@ -32,7 +32,7 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     Choice: {"column_set"},
     ColumnSchema: {"smallest", "places", "description", "common", "specimens"},
     FittedStep: {"inputs", "sources"},
-    FoldFacts: {"chosen"},
+    FoldFacts: {"chosen", "weights"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
     Plan: {"use_labels", "primary", "bands", "references", "units", "p_values", "credit_scale"},

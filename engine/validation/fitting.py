@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.classifiers.blend import InnerAnswers
 from engine.classifiers.calibration import fit_calibration
 from engine.classifiers.catalogue import CLASSIFIERS, members_of
 from engine.classifiers.entry import Choice, Classifier, SettingValue
-from engine.classifiers.training import Training, blended, fit_model
+from engine.classifiers.training import Member, Training, blended, fit_member, fit_model
 from engine.common.arrays import Array, defined_mean, draw_rows
 from engine.common.errors import InputError
 from engine.data.dataset import Column
@@ -103,24 +104,35 @@ class FoldResult(NamedTuple):
     seconds: float
     tuned: Tuned = ()
     chosen: tuple[str, ...] | None = None
+    # What a blend needs of a member, and the seconds that those took.
+    inner: InnerAnswers | None = None
+    inner_seconds: float = 0.0
+    weights: tuple[float, ...] = ()  # Of a blend's members.
 
 
-def fit_folds(work: Workload, choice: Choice, folds: range) -> list[FoldResult]:
+def fit_folds(work: Workload, choice: Choice, folds: range, is_member: bool) -> list[FoldResult]:
+    """Fit a classifier that is no blend. Seconds are the processor's, which others do not slow."""
     work = work.within(choice.column_set)
     results = []
     for index in folds:
         training, test = work.fold(index)
         training.features.matrix(CLASSIFIERS[choice.classifier].form)
-        start = time.perf_counter()
+        start = time.process_time()
         rows = work.folds.train(index)
-        model, tuned = fit_choice(work, choice, rows, training, work.seed_of(index))
+        (model, tested), tuned = _fit_tuned(work, choice, rows, training, work.seed_of(index))
         held_out = model.of_features(test)
-        seconds = time.perf_counter() - start
+        fitted = time.process_time()
+        inner = tested() if is_member else None
+        inner_seconds = time.process_time() - fitted
         drawn, probabilities = on_training_rows(model, training, len(work.folds))
         chosen = None
         if chooses_columns(model):
             chosen = tuple(work.columns[each].name for each in chosen_columns(model))
-        results.append(FoldResult(held_out, probabilities, drawn, seconds, tuned, chosen))
+        results.append(
+            FoldResult(
+                held_out, probabilities, drawn, fitted - start, tuned, chosen, inner, inner_seconds
+            )
+        )
     return results
 
 
@@ -140,15 +152,19 @@ def fit_choice(
     work: Workload, choice: Choice, rows: Array, training: Training, seed: int
 ) -> Fitted:
     """Fit on these training rows, tuning and calibrating on inner folds where the plan asks."""
+    each = [_fit_tuned(work, member, rows, training, seed) for member in members_of(choice)]
+    return Fitted(blended([member for member, _ in each]), each[0][1] if len(each) == 1 else ())
+
+
+def _fit_tuned(
+    work: Workload, choice: Choice, rows: Array, training: Training, seed: int
+) -> tuple[Member, Tuned]:
     entry, settings = CLASSIFIERS[choice.classifier], dict(choice.settings)
-    if entry.members:
-        each = (fit_choice(work, member, rows, training, seed) for member in members_of(choice))
-        return Fitted(blended([fitted.model for fitted in each]))
     candidates = candidates_for(entry, settings) if work.tune else [()]
     needs_splits = len(candidates) > 1 or work.calibrate
     sample, splits = _inner_folds(work, rows, seed) if needs_splits else (training.sample, [])
     if not splits:
-        return Fitted(fit_model(entry, settings, training, seed))
+        return fit_member(entry, settings, training, seed), ()
     held_out: list[list[Array]] = [[] for _ in candidates]
     for train, test in splits:
         inner = work.encode(rows[train], rows[test])
@@ -156,12 +172,12 @@ def fit_choice(
             model = fit_model(entry, settings | dict(tuned), inner.training, seed)
             own.append(model.of_features(inner.test))
     best = int(np.argmax([_inner_auc(sample, splits, each) for each in held_out]))
-    model = fit_model(entry, settings | dict(candidates[best]), training, seed)
+    member = fit_member(entry, settings | dict(candidates[best]), training, seed)
     if work.calibrate:
         tested = sample.take(np.concatenate([split.test for split in splits]))
         calibration = fit_calibration(log_scores(np.vstack(held_out[best])), tested)
-        model = replace(model, members=(model.members[0].calibrated(calibration),))
-    return Fitted(model, candidates[best])
+        member = member.calibrated(calibration)
+    return member, candidates[best]
 
 
 def _inner_folds(work: Workload, rows: Array, seed: int) -> tuple[Sample, list[Split]]:

@@ -31,7 +31,8 @@ def shape_of(problem: Problem, choice: Choice, rows: int) -> DataShape:
     width = prepared_width(problem, CLASSIFIERS[choice.classifier].form == "scaled")
     rarest = int(problem.counts.min() * rows / len(problem))
     rows = min(rows, int(dict(choice.settings).get("most_rows") or rows))
-    return DataShape(rows, width, len(problem.classes), rarest=rarest)
+    numbers = sum(column.kind == "number" for column in problem.inputs)
+    return DataShape(rows, width, len(problem.classes), numbers, rarest)
 
 
 def fold_seconds(problem: Problem, plan: Plan, folds: Folds, choice: Choice) -> float:

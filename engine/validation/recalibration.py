@@ -50,7 +50,8 @@ def recalibrate(probabilities: Array, design: TestDesign) -> Recalibrated:
             others = np.flatnonzero(in_repeat & (parts != part))
             if len(others):
                 others = others[draw_rows(len(others), _MOST_ROWS)]
-                calibration = fit_calibration(scores[others], design.sample.one_test(others))
+                sample = design.sample.one_test(others)
+                calibration = fit_calibration(scores[others], sample, near=overall)
                 own = in_repeat & (parts == part)
                 mended[own] = calibrated(scores[own], calibration)
     return Recalibrated(mended, tuple(overall.tolist()))

@@ -34,6 +34,7 @@ class FoldFacts:
     train_auc: float | None
     tuned: tuple[tuple[str, SettingValue], ...] = ()
     chosen: tuple[str, ...] | None = None  # The columns that it used, if it chose its own.
+    weights: tuple[float, ...] = ()  # Of a blend's members, if it learned them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +49,19 @@ class Result:
     facts: tuple[FoldFacts, ...] = ()
     settings: tuple[tuple[str, SettingValue], ...] = ()  # With the automatic ones worked out.
     error: str | None = None
-    # For each member, what its chances were recalibrated by, if they were far off.
-    calibrations: tuple[tuple[float, ...], ...] = ()
+    calibration: tuple[float, ...] = ()  # What its chances were mended by, if they were far off.
     is_miscalibrated: bool = False  # Its chances are far off all the same.
     starting_thresholds: tuple[float, ...] = ()  # By positive class. With none, it is one half.
 
     @property
     def is_recalibrated(self) -> bool:
-        return any(self.calibrations)
+        return bool(self.calibration)
+
+    @property
+    def member_weights(self) -> list[float]:
+        """A blend's mean weights over the folds."""
+        each = [fold.weights for fold in self.facts if fold.weights]
+        return np.mean(each, axis=0).tolist() if each else []
 
     @property
     def chosen_columns(self) -> list[tuple[str, ...]]:

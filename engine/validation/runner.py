@@ -1,40 +1,31 @@
 """Runs a CheckedPlan: the baseline, existing scores, results that still hold, and new fits.
 
-What several classifiers need, as a blend needs its members, is fitted once. Under automatic
-repeats, every classifier's first pass comes before any repeat, so that a verdict can come early.
+Under automatic repeats, every classifier's first pass comes before any repeat, so that a verdict
+can come early.
 """
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from engine.classifiers.catalogue import BASELINE, CLASSIFIERS, PLAIN_LOGISTIC, members_of
+from engine.classifiers.catalogue import BASELINE
 from engine.classifiers.entry import Choice
-from engine.common import words
 from engine.common.errors import Cancelled, InputError
 from engine.common.libraries import library_versions
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.jobs.pool import Job, Outcome, Pool
-from engine.stats.metrics import ACCURACY, AUC
 from engine.validation.checked_plan import CheckedPlan
-from engine.validation.fitting import FoldResult, Workload, fit_folds
+from engine.validation.fitting import Workload
+from engine.validation.fold_jobs import FoldJobs
 from engine.validation.folds import Folds
-from engine.validation.forecast import fold_seconds, run_batch, shape_of, worker_count
+from engine.validation.forecast import run_batch, worker_count
+from engine.validation.gathering import Gathering
 from engine.validation.leak_probe import columns_finding, near_perfect, score_finding
 from engine.validation.plan import Plan
-from engine.validation.recalibration import (
-    Recalibrated,
-    are_far_off,
-    recalibrate,
-    starting_thresholds,
-)
-from engine.validation.run import FirstPass, FoldFacts, Result, Run, choice_name
-
-_LEAST_JOB_SECONDS = 0.03  # Tiny fits travel together.
-_MOST_JOBS_EACH = 200
+from engine.validation.run import FirstPass, Result, Run, choice_name
 
 
 def make_workload(problem: Problem, plan: Plan, folds: Folds) -> Workload:
@@ -175,19 +166,19 @@ def _unchanged(run: Run, earlier: Run | None) -> list[Result]:
 def fit_unfinished(run: Run, work: Workload, pool: Pool, control: Control) -> Run:
     """Report the growing Run after each classifier. If cancelled, return what has finished."""
     first = _first_pass(run)
-    passes = [_Gathering(each) for each in (first, run) if each]
+    passes = [Gathering(each) for each in (first, run) if each]
     workers = worker_count(run.problem, pool.size)
     names = {choice.key: choice_name(choice, run.plan.classifiers) for choice in run.unfinished}
+    fits = FoldJobs(run)
     jobs: dict[Job, float] = {}
-    start = 0
-    for gathering in passes:
-        jobs |= gathering.jobs(start, workers)
-        start = len(gathering.run.folds)
+    for start, end in pairwise([0, *(len(each.run.folds) for each in passes)]):
+        jobs |= fits.jobs(range(start, end), workers)
 
     def take(outcome: Outcome) -> None:
         shown = passes[0].run
-        for gathering in passes:
-            gathering.take(outcome)
+        for arrival in fits.arrivals(outcome):
+            for gathering in passes:
+                gathering.take(arrival)
         grown = passes[0].run
         if grown is shown:
             return
@@ -199,113 +190,3 @@ def fit_unfinished(run: Run, work: Workload, pool: Pool, control: Control) -> Ru
         run_batch(pool, work, jobs, names, take, control, workers)
     whole = passes[-1].run
     return passes[0].run if whole.unfinished else whole
-
-
-class _Gathering:
-    """Puts the folds of a run together as they arrive, and passes over those of other repeats."""
-
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self._waiting = list(run.unfinished)
-        self._folds: dict[Choice, dict[int, FoldResult]] = defaultdict(dict)
-        self._recalibrated: dict[Choice, Recalibrated] = {}
-        # Each fit goes by the name of a classifier that needs it: its own, if it is in the run.
-        self._owners: dict[Choice, Choice] = {}
-        for choice in sorted(self._waiting, key=lambda each: len(members_of(each))):
-            for member in members_of(choice):
-                self._owners.setdefault(member, choice)
-
-    def jobs(self, first_fold: int, workers: int) -> dict[Job, float]:
-        """Return each job from that fold on, with its cost.
-
-        Quick classifiers come first, so rows appear early. Jobs are small, so cores end together.
-        """
-        run, count = self.run, len(self.run.folds)
-        each = {fit: fold_seconds(run.problem, run.plan, run.folds, fit) for fit in self._owners}
-        jobs = {}
-        for fit in sorted(each, key=lambda fit: each[fit]):
-            size = max(int(_LEAST_JOB_SECONDS / each[fit]), count // _MOST_JOBS_EACH)
-            size = max(1, min(size, (count - first_fold) // workers))
-            for start in range(first_fold, count, size):
-                folds = range(start, min(start + size, count))
-                jobs[Job(fit_folds, (fit, folds), self._owners[fit].key)] = each[fit] * len(folds)
-        return jobs
-
-    def take(self, outcome: Outcome) -> None:
-        fit, folds = outcome.job.arguments
-        if outcome.error is None:
-            if folds.start >= len(self.run.folds):
-                return
-            self._folds[fit].update(zip(folds, outcome.value, strict=True))
-        for choice in [each for each in self._waiting if fit in members_of(each)]:
-            if outcome.error is not None:
-                self._finish(choice, _failure(choice, self._owners[fit], outcome.error))
-            elif all(len(self._folds[m]) == len(self.run.folds) for m in members_of(choice)):
-                self._finish(choice, self._result(choice))
-
-    def _finish(self, choice: Choice, result: Result) -> None:
-        self._waiting.remove(choice)
-        needed = {member for each in self._waiting for member in members_of(each)}
-        for fit in set(self._folds) - needed:
-            del self._folds[fit]
-            self._recalibrated.pop(fit, None)
-        self.run = self.run.adding(result)
-
-    def _result(self, choice: Choice) -> Result:
-        run = self.run
-        by_fold = [
-            [self._folds[member][fold] for member in members_of(choice)]
-            for fold in range(len(run.folds))
-        ]
-        members = [self._held_out(member) for member in members_of(choice)]
-        held_out = np.mean([each.predictions for each in members], axis=0)
-        shape = shape_of(run.problem_of(choice), choice, int(np.median(run.folds.train_sizes)))
-        settings = CLASSIFIERS[choice.classifier].values(dict(choice.settings), shape)
-        if settings.get("most_columns", 0) >= shape.columns:
-            del settings["most_columns"]  # It had no effect.
-        sample = run.test_design.sample
-        # Any other has been looked at, and mended if need be.
-        is_unchecked = len(members) > 1 or choice.classifier == PLAIN_LOGISTIC
-        return Result(
-            choice.key,
-            "fitted",
-            choice,
-            predictions=held_out,
-            facts=tuple(map(_facts, by_fold)),
-            settings=tuple(settings.items()),
-            calibrations=tuple(each.calibration for each in members),
-            is_miscalibrated=is_unchecked and are_far_off(held_out, sample),
-            starting_thresholds=starting_thresholds(held_out, sample),
-        )
-
-    def _held_out(self, fit: Choice) -> Recalibrated:
-        """Plain logistic regression is left as it is, since its odds ratios must stay its own."""
-        if fit not in self._recalibrated:
-            run, folds = self.run, self._folds[fit]
-            raw = np.vstack([folds[fold].held_out for fold in range(len(run.folds))])
-            if run.plan.calibrate or fit.classifier == PLAIN_LOGISTIC:
-                self._recalibrated[fit] = Recalibrated(raw, ())
-            else:
-                self._recalibrated[fit] = recalibrate(raw, run.test_design)
-        return self._recalibrated[fit]
-
-
-def _facts(members: list[FoldResult]) -> FoldFacts:
-    on_training = np.mean([each.on_training for each in members], axis=0)
-    sample = members[0].training_sample
-    auc = AUC.of_probabilities(sample, on_training)
-    return FoldFacts(
-        seconds=sum(each.seconds for each in members),
-        train_accuracy=ACCURACY.of_probabilities(sample, on_training),
-        train_auc=None if np.isnan(auc) else auc,
-        tuned=members[0].tuned if len(members) == 1 else (),
-        chosen=members[0].chosen if len(members) == 1 else None,
-    )
-
-
-def _failure(choice: Choice, owner: Choice, error: str) -> Result:
-    if owner.classifier != choice.classifier:
-        error = (
-            f"It needs {words.mid_sentence(CLASSIFIERS[owner.classifier].name)}, which has none."
-        )
-    return Result(choice.key, "fitted", choice, error=error)

@@ -111,7 +111,8 @@ function answerFor(cells) {
     raw.splice(first, count, ...ofWords(encoder, text, count - 1));
   }
   const members = MODEL.members.map((member) => ofMember(member, raw));
-  const mean = MODEL.classes.map((_, k) => total(members.map((m) => m[k])) / members.length);
+  const weights = MODEL.members.map((member) => member.weight);
+  const mean = MODEL.classes.map((_, k) => total(members.map((m, at) => weights[at] * m[k])) / total(weights));
   const shares = recalibrated(mean, MODEL.calibration).map((p, k) => MODEL.factors[k] * p);
   const chances = shares.map((share) => share / total(shares));
   let chosen = chances.indexOf(Math.max(...chances));

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from engine.classifiers.catalogue import members_of
 from engine.classifiers.entry import Choice
 from engine.data.dataset import Column, Dataset
 from engine.data.problem import build_problem
@@ -82,11 +81,9 @@ def default_fits(values, y_true, trial, final_rows, choices=DEFAULT_CHOICES):
 
     def predict(result, rows):
         inputs = problem_with(rows, np.arange(len(rows)) % 2).inputs
-        by_member = []
-        for member, scaling in zip(members_of(result.choice), result.calibrations, strict=True):
-            raw = fitted_on(run, member, final_rows, inputs)
-            by_member.append(calibrated(log_scores(raw), np.array(scaling)) if scaling else raw)
-        return np.mean(by_member, axis=0)
+        raw = fitted_on(run, result.choice, final_rows, inputs)
+        scaling = np.array(result.calibration)
+        return calibrated(log_scores(raw), scaling) if len(scaling) else raw
 
     problem = problem_with(values, y_true)
     plan = Plan(problem.selection, choices, trial.scheme)

@@ -71,7 +71,11 @@ def _answer(program: Program, inputs: Sequence[Node]) -> str:
     ]
     probabilities = members[0]
     if len(members) > 1:
-        probabilities = [call("sum", *each) / len(members) for each in zip(*members, strict=True)]
+        shares = model.member_shares.tolist()
+        probabilities = [
+            call("sum", *(own * share for own, share in zip(each, shares, strict=True)))
+            for each in zip(*members, strict=True)
+        ]
     probabilities = remarks.answer(scores.at_prevalence(model, probabilities))
     names = [writer.define(each, "probability") for each in probabilities]
     prediction = scores.prediction(model, probabilities, node_of(model.threshold))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.classifiers.catalogue import BASELINE
 from engine.common import words
 from engine.data.checks.finding import Remedy
-from engine.evaluation.analysis import Analysis
+from engine.evaluation.analysis import Analysis, is_blend
 from engine.evaluation.centres import has_centres
 from engine.evaluation.costs import saving_of
 from engine.evaluation.decision import Conclusion, conclusion, fall_of_leader, score_to_expect
@@ -18,7 +18,7 @@ from engine.reporting.results.caveats import caveats
 from engine.reporting.results.centres import new_centre_sentence
 from engine.reporting.results.thresholds import cost_words
 from engine.reporting.weighting import weighted_note
-from engine.stats.metrics import ACCURACY, SENSITIVITY, SPECIFICITY
+from engine.stats.metrics import ACCURACY, LOG_LOSS, SENSITIVITY, SPECIFICITY
 from engine.stats.sample import FEWEST_GROUPS
 
 _LEAST_LEAD = 0.01  # Of accuracy over the baseline's, for it to count in a classifier's favour.
@@ -69,7 +69,8 @@ def verdict(analysis: Analysis) -> Verdict:
         elsewhere = has_centres(analysis) and new_centre_sentence(
             analysis, pick, leading_metric(analysis)
         )
-        rest = " ".join(filter(None, [rest, rivals, elsewhere or _expectation(analysis, pick)]))
+        expectation = elsewhere or _expectation(analysis, pick)
+        rest = " ".join(filter(None, [rest, rivals, expectation, simpler_sentence(analysis)]))
         if comparison:
             headline, rest = comparison, f"{figures} {headline}{rest}"
     else:
@@ -237,9 +238,29 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     top = f"{_name(analysis, best, True)} has the best score ({metric.show(best.value(metric))})"
     if best.result.is_miscalibrated:
         return f"{top}, but its chances are far off."
+    if best.value(LOG_LOSS) > pick.value(LOG_LOSS) and is_blend(pick):
+        return f"{top}, but the blend's chances are nearer the truth."
     if not analysis.is_within_margin(pick):
         return f"{top}, but varies too much between folds to be relied on."
     return f"{top}, but {_name(analysis, pick)} is simpler and nearly as good."
+
+
+def simpler_sentence(analysis: Analysis) -> str:
+    """Name the simplest model that comes near the recommended one, and say what it gives up."""
+    pick, simpler, metric = analysis.recommended, analysis.simpler, analysis.metric
+    if pick is None or (simpler is None and not is_blend(pick)) or len(analysis.ranked) < 2:
+        return ""
+    if simpler is None:
+        return "Nothing simpler comes near it."
+    losses = []
+    for each in dict.fromkeys((metric, LOG_LOSS)):
+        own, other = (each.show(e.value(each)) for e in (simpler, pick))
+        if each.sign * (pick.value(each) - simpler.value(each)) > 0 and own != other:
+            losses.append(f"{words.mid_sentence(each.name)} {own} against {other}")
+    name = _name(analysis, simpler)
+    if not losses:
+        return f"The simplest that comes near is {name}."
+    return f"The simplest that comes near is {name}, with {words.listed(losses)}."
 
 
 def _expectation(analysis: Analysis, pick: Evaluation) -> str:

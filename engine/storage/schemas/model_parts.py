@@ -33,7 +33,7 @@ PARTS: dict[str, tuple[type, str]] = {
         "numbers centres scales flagged categories slots ranks bounded bounds fills? blank_rows?",
     ),
     "fill": (Fill, "number intercept numbers number_weights categories slots slot_weights"),
-    "member": (FittedEstimator, "form predictor learned calibration"),
+    "member": (FittedEstimator, "form predictor learned calibration weight?"),
     "expanded": (Expanded, "terms predictor"),
     "chosen": (terms.Chosen, "columns"),
     "ramps": (terms.Ramps, "plain columns knots"),

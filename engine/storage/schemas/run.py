@@ -43,7 +43,7 @@ class StoredResult(Struct, frozen=True):
     facts: tuple[FoldFacts, ...]
     settings: tuple[tuple[str, SettingValue], ...]
     error: str | None
-    calibrations: tuple[tuple[float, ...], ...] = ()
+    calibration: tuple[float, ...] = ()
     is_miscalibrated: bool = False
     starting_thresholds: tuple[float, ...] = ()
 
@@ -57,7 +57,7 @@ class StoredResult(Struct, frozen=True):
             facts=result.facts,
             settings=result.settings,
             error=result.error,
-            calibrations=result.calibrations,
+            calibration=result.calibration,
             is_miscalibrated=result.is_miscalibrated,
             starting_thresholds=result.starting_thresholds,
         )
@@ -68,7 +68,7 @@ class StoredResult(Struct, frozen=True):
         else:
             require(self.choice)
         require(not self.choice or self.choice.classifier in CLASSIFIERS)
-        require(all(len(each) in (0, n_classes + 1) for each in self.calibrations))
+        require(len(self.calibration) in (0, n_classes + 1))
         require(len(self.starting_thresholds) in (0, n_classes))
         predictions = None
         if self.error is None:
@@ -83,7 +83,7 @@ class StoredResult(Struct, frozen=True):
             facts=self.facts,
             settings=self.settings,
             error=self.error,
-            calibrations=self.calibrations,
+            calibration=self.calibration,
             is_miscalibrated=self.is_miscalibrated,
             starting_thresholds=self.starting_thresholds,
         )

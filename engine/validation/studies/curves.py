@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.classifiers.catalogue import CLASSIFIERS, SHORT, members_of
 from engine.classifiers.entry import Choice, SettingValue
-from engine.classifiers.training import blended, fit_model
+from engine.classifiers.training import blended, fit_member
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.jobs.control import Control
@@ -111,7 +111,7 @@ def _fit_and_score(
     """Fit untuned and uncalibrated, so that a curve shows one thing varying."""
     training, seed = encoded.training, work.seed_of(fold)
     fitted = [
-        fit_model(CLASSIFIERS[each.classifier], dict(each.settings), training, seed)
+        fit_member(CLASSIFIERS[each.classifier], dict(each.settings), training, seed)
         for each in members_of(choice)
     ]
     model = blended(fitted)

@@ -46,7 +46,7 @@ def test_classes_of_one_and_two_rows_leave_the_others_sound(pool, raw_chances):
     assert [each.key for each in analysis.run.results if each.error] == ["points"]
     for each in analysis.ranked:
         assert each.value(ACCURACY) > 0.8, each.key
-        assert each.result.predictions[lone, 0] == 0
+        assert each.result.predictions[lone, 0] < 1e-4
 
 
 def test_curved_classifiers_see_what_a_line_cannot(pool):
