@@ -121,6 +121,23 @@ def duration(seconds: float) -> str:
     return counted(max(1, round(seconds)), "second")
 
 
+def of_hundred(value: float) -> str:
+    """Write a share as “46 of 100”."""
+    return DASH if math.isnan(value) else f"{share(value).removesuffix('%')} of 100"
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut prose after a word."""
+    if len(text) <= most:
+        return text
+    return text[:most].rsplit(" ", 1)[0].rstrip(",;:.")[: most - 1] + "…"
+
+
+def opening(text: str) -> str:
+    """Raise the first letter, to open a sentence or a label."""
+    return text[:1].upper() + text[1:]
+
+
 def mid_sentence(name: str) -> str:
     """Lower the first letter of one of our own names, unless it is an abbreviation."""
     return name if name[:2].isupper() else name[:1].lower() + name[1:]

@@ -201,12 +201,16 @@ class Analysis:
         return self.metric.sign * (other.value(self.metric) - each.value(self.metric))
 
     def _is_as_good(self, each: Evaluation, blend: Evaluation) -> bool:
-        """Its log loss must be so with a standard error to spare, unless it gives no chances."""
+        """Unless it leads on both, its log loss must be near with a standard error to spare.
+
+        An existing score that gives no chances is judged by its ranking alone.
+        """
         if each is blend or self.shortfall(each, blend) > _BLEND_MARGIN:
             return each is blend
         gap = comparison.compare(each, blend, LOG_LOSS)
         most = (gap.value + gap.interval[1]) / 2 if gap.interval else gap.value
-        return not most > _CHANCES_MARGIN
+        leads = gap.value <= 0 and self.shortfall(each, blend) <= 0
+        return leads or not most > _CHANCES_MARGIN
 
     @cached_property
     def simpler(self) -> Evaluation | None:

@@ -35,7 +35,10 @@ OPTIONAL_FIELDS: dict[type, set[str]] = {
     FoldFacts: {"chosen", "weights"},
     ImportOptions: {"model_columns"},
     Notation: {field.name for field in fields(Notation)},
-    Plan: {"use_labels", "primary", "bands", "references", "units", "p_values", "credit_scale"},
+    Plan: {
+        *("use_labels", "primary", "bands", "references", "units", "p_values", "credit_scale"),
+        *("wording", "answered"),
+    },
     Remedy: {"steps"},
     ScoreColumn: {"is_probability"},
     Selection: {"column_sets", "weights"},

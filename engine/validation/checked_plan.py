@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from engine.classifiers.catalogue import CLASSIFIERS, named_columns
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.common.wording import Wording
 from engine.data.checks.catalogue import check_columns, check_rest
 from engine.data.checks.context import CheckContext
 from engine.data.checks.finding import Finding
@@ -44,6 +46,10 @@ class CheckedPlan:
     def scheme(self) -> Scheme:
         """The scheme that its folds were made by."""
         return self.chosen or scheme_used(self.plan)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return self.plan.wording_for(self.problem)
 
 
 def check_plan(dataset: Dataset, plan: Plan, control: Control | None = None) -> CheckedPlan:

@@ -83,7 +83,8 @@ def with_target(plan: Plan, target: str) -> Plan:
         weights="" if _same(old.weights, target) else old.weights,
     )
     scheme = AUTOMATIC if plan.scheme.by == target or _needs_a_log(plan) else plan.scheme
-    return replace(plan.with_positive(None), selection=selection, scheme=scheme, primary=None)
+    plan = replace(plan.with_positive(None), wording=replace(plan.wording, classes=(), target=""))
+    return replace(plan, selection=selection, scheme=scheme, primary=None)
 
 
 def _needs_a_log(plan: Plan) -> bool:

@@ -5,7 +5,11 @@ from typing import Literal
 
 from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice
+from engine.common.wording import Wording
+from engine.data.naming import wording_of
+from engine.data.problem import Problem
 from engine.data.selection import Selection
+from engine.profiling.columns import column_title
 from engine.stats.credit_scale import CreditScale
 from engine.stats.thresholds import Threshold
 
@@ -49,6 +53,8 @@ class Plan:
     units: tuple[tuple[str, float], ...] = ()  # Each number's step for them, as in “per 10”.
     p_values: bool = False  # Whether the summary table has them.
     credit_scale: CreditScale | None = None  # With one, the report has a credit scorecard.
+    wording: Wording = Wording()  # noqa: RUF009  (it is frozen)
+    answered: tuple[str, ...] = ()  # The keys of the checks' questions that were to be left be.
 
     @property
     def fitted_choices(self) -> tuple[Choice, ...]:
@@ -56,6 +62,11 @@ class Plan:
         choices = tuple(choice for choice in self.classifiers if choice.classifier != BASELINE)
         sets = self.selection.column_sets
         return tuple(replace(c, column_set=each.name) for c in choices for each in sets) or choices
+
+    def wording_for(self, problem: Problem) -> Wording:
+        """Return the user's words for the rows and classes, with the rest guessed."""
+        title = column_title(problem.dataset, problem.selection.target, self.use_labels)
+        return wording_of(problem, self.wording, title)
 
     def score_key(self, column: str) -> str:
         taken = {BASELINE, *(choice.key for choice in self.fitted_choices)}
@@ -82,6 +93,8 @@ class Plan:
             units=other.units,
             p_values=other.p_values,
             credit_scale=other.credit_scale,
+            wording=other.wording,
+            answered=other.answered,
         )
 
     def fits_like(self, other: "Plan") -> bool:

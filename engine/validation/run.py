@@ -12,6 +12,7 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.common import words
 from engine.common.arrays import Array, ratio
+from engine.common.wording import Wording
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
@@ -124,6 +125,10 @@ class Run:
     def settled_plan(self) -> Plan:
         """The plan, with the scheme that was used in the place of an automatic one."""
         return replace(self.plan, scheme=self.scheme)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return self.plan.wording_for(self.problem)
 
     @cached_property
     def y_true(self) -> Array:

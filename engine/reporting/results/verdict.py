@@ -171,7 +171,7 @@ def _no_recommendation(analysis: Analysis, outcome: Conclusion) -> tuple[str, st
 
 
 def _is_chosen_among_rivals(analysis: Analysis, pick: Evaluation) -> bool:
-    return len(analysis.ranked) > 1 and analysis.is_within_margin(pick)
+    return len(analysis.ranked) > 1 and (analysis.is_within_margin(pick) or is_blend(pick))
 
 
 def _recommendation(analysis: Analysis, pick: Evaluation, has_doubt: bool) -> tuple[str, str]:

@@ -103,7 +103,7 @@ def test_a_fold_s_weights_owe_nothing_to_its_test_rows(raw_chances):
 
 def trap(kind):
     """Return noise whose classes a member could tell only by cheating in this way."""
-    random, rows = np.random.default_rng(0), 900
+    random, rows = np.random.default_rng(0), 900 if "small" in kind else 2400
     owner = np.arange(rows) // 6
     sample = Sample(random.integers(2, size=rows), 2)
     columns = [Column("x", "number", random.normal(size=rows))]
@@ -114,9 +114,9 @@ def trap(kind):
             Column(f"c{at}", "category", own, levels=levels) for at, own in enumerate(codes)
         ]
     else:
-        columns = [Column(name, "number", random.normal(size=150)[owner]) for name in "abc"]
+        columns = [Column(name, "number", random.normal(size=400)[owner]) for name in "abc"]
         ties = {"groups": owner} if kind == "groups" else {"times": owner.astype(float)}
-        sample = Sample(random.integers(2, size=150)[owner], 2, **ties)
+        sample = Sample(random.integers(2, size=400)[owner], 2, **ties)
     return Training.of(columns, np.arange(rows), sample, ("a", "b"))
 
 

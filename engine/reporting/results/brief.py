@@ -1,0 +1,101 @@
+"""The verdict at a glance: a sentence, a line under it, and a few large figures."""
+
+import math
+
+from engine.common import words
+from engine.common.wording import KeyFigure
+from engine.evaluation.analysis import Analysis
+from engine.evaluation.decision import fall_of_leader
+from engine.evaluation.evaluation import Evaluation
+from engine.reporting.results.added_value import comparison_sentence
+from engine.reporting.results.caveats import caveats
+from engine.reporting.results.thresholds import threshold_text
+from engine.reporting.results.verdict import Verdict
+from engine.stats.metrics import ACCURACY, AUC, SENSITIVITY, SPECIFICITY
+
+# How well a model tells the classes apart, from each AUC up. Hosmer and Lemeshow's grades begin
+# at 0.7, 0.8 and 0.9.
+_GRADES = (
+    (0.9, "{name} picks out {whom} very well."),
+    (0.8, "{name} picks out {whom} well."),
+    (0.7, "{name} picks out {whom} fairly well."),
+    (0.0, "{name} picks out {whom}, but only weakly."),
+)
+_WITHOUT_ARTICLE = (
+    *("logistic", "plain-logistic", "naive-bayes", "boosting", "nearest-neighbours", "svm"),
+)
+
+
+def spoken_name(analysis: Analysis, each: Evaluation) -> str:
+    """Return a result's name as it reads within a sentence: “the blend”."""
+    name, entry = analysis.name(each), each.result.classifier
+    if each.result.source == "score" or entry is None:
+        return words.quoted(name)
+    article = "" if entry.key in _WITHOUT_ARTICLE else "the "
+    return article + words.mid_sentence(name)
+
+
+def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:
+    """Return the headline and the line under it, which is the worst doubt if there is one."""
+    pick = analysis.recommended
+    grave = [each.text for each in caveats(analysis) if each.is_grave]
+    if pick is None or fall_of_leader(analysis):
+        if judged.rest_stands_alone or not analysis.ranked:
+            rest = judged.rest.removeprefix(": ").removeprefix(", ").strip()
+            return judged.headline.removesuffix(".") + ".", words.opening(rest)
+        first, _, rest = (judged.headline + judged.rest).partition(". ")
+        return first.removesuffix(".") + ".", " ".join([*grave, rest])
+    comparison, figures = comparison_sentence(analysis)
+    if comparison:
+        return f"{comparison}.", " ".join([*grave, words.opening(figures.removeprefix(": "))])
+    name, run = words.opening(spoken_name(analysis, pick)), analysis.run
+    if grave:
+        return f"{name} looks good, but there is a doubt.", " ".join(grave)
+    whom = f"the {len(run.problem.classes)} classes of {words.clipped(run.wording.target, 30)}"
+    if analysis.positive is not None:
+        whom = run.wording.members(run.problem.classes[analysis.positive])
+    area = 0.0 if math.isnan(pick.value(AUC)) else pick.value(AUC)
+    grade = next(text for least, text in _GRADES if area >= least)
+    return grade.format(name=name, whom=whom), _beside_the_others(analysis, pick)
+
+
+def _beside_the_others(analysis: Analysis, pick: Evaluation) -> str:
+    count = len(analysis.ranked)
+    if count == 1:
+        return "It clearly beats guessing."
+    if simpler := analysis.simpler:
+        name = spoken_name(analysis, simpler)
+        if analysis.shortfall(simpler, pick) <= 0:
+            return f"{words.opening(name)} is simpler and ranks as well, with less exact chances."
+        return f"It is a little ahead of {name}, which is simpler."
+    if any(analysis.complexity(each) < analysis.complexity(pick) for each in analysis.ranked):
+        return f"Of the {count} that were tried, nothing simpler comes near it."
+    return f"It is the simplest of the {count} that were tried, and about as good as any."
+
+
+def key_figures(analysis: Analysis, each: Evaluation) -> tuple[KeyFigure, ...]:
+    """Return the score that ranks, and then what happens to a hundred rows."""
+    wording, metric = analysis.run.wording, analysis.metric
+    ends = each.interval(metric) if metric.has_interval else None
+    where = "in this test" if each.result.source == "model" else f"on {wording.new_rows}"
+    score = KeyFigure(
+        metric.show(each.value(metric)),
+        f"{metric.name} {where}",
+        " to ".join(map(metric.show, ends or ())),
+    )
+    if analysis.positive is None:
+        guessed = words.of_hundred(analysis.baseline.value(ACCURACY))
+        right = words.of_hundred(each.value(ACCURACY))
+        return score, KeyFigure(
+            right, f"{wording.rows} are classed right", f"{guessed} by guessing"
+        )
+    members = wording.members(analysis.run.problem.classes[analysis.positive])
+    cut = f"at {threshold_text(each)}"
+    if each.scored.is_probability:
+        cut = f"from a chance of {100 * each.cut:.3g}%"
+    found, flagged = each.value(SENSITIVITY), 1 - each.value(SPECIFICITY)
+    return (
+        score,
+        KeyFigure(words.of_hundred(found), f"{members} are found", cut),
+        KeyFigure(words.of_hundred(flagged), "others are flagged by mistake"),
+    )
