@@ -23,7 +23,7 @@ def fit_network(task: FitTask, values: SettingValues) -> Network:
     batch = min(shape.rows, max(32, min(shape.rows // 4, 256 if shape.rows < 20_000 else 512)))
     # With a rare class the loss is small from the start, and so are its real improvements.
     tolerance = 3e-3 * min(1.0, max(0.1, 5 * shape.classes * task.sample.class_shares.min()))
-    patience = 2 if shape.rows >= 2000 else 4
+    patience = 4 if shape.rows < 2000 else 2 if shape.rows < 20_000 else 1
     indicators = class_indicators(task.y_true, shape.classes)
     row_weights = task.sample.weighed(np.ones(shape.rows)).astype(np.float32)
     sizes = [shape.columns, *[values["units"]] * values["layers"], len(indicators)]

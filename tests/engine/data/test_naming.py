@@ -68,7 +68,7 @@ def test_a_question_is_open_until_it_is_answered_either_way():
     checked = reviewed(frame, target="y")
 
     def standings(plan):
-        own = reviewed(frame, selection=plan.selection)
+        own = reviewed(frame, selection={"steps": plan.selection.steps}, target="y")
         found = by_standing(own.findings, own.plan.selection, plan.answered)
         return {each.code: standing for standing, some in found.items() for each in some}
 
