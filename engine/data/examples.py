@@ -1,4 +1,4 @@
-"""Example datasets: three that come with scikit-learn, and four that are downloaded on request."""
+"""Example datasets: three invented, three from scikit-learn, and four to download on request."""
 
 import hashlib
 import json
@@ -21,25 +21,84 @@ _TIMEOUT = 15
 @dataclass(frozen=True)
 class Example:
     name: str
+    about: str  # One line, of at most 60 characters.
     credit: str
+    invented: str = ""  # Its key in engine.data.invented.TABLES.
     loader: str = ""  # Of a bundled example, in sklearn.datasets.
     target: str = ""
     openml_id: int = 0
 
+    @property
+    def is_offline(self) -> bool:
+        return not self.openml_id
+
 
 EXAMPLES = (
     Example(
-        "Breast cancer",
-        "Wisconsin Diagnostic Breast Cancer, by Wolberg, Street and Mangasarian (UCI)",
-        "load_breast_cancer",
-        "diagnosis",
+        "Customers (invented)",
+        "Who will leave? One row for each customer",
+        "Invented data, made by Foldwise as an example. These are not real customers",
+        invented="customers",
+        target="Left",
     ),
-    Example("Wine", "Wine cultivars, by Forina and others (UCI)", "load_wine", "cultivar"),
-    Example("Digits", "Handwritten digits, by Alpaydin and Kaynak (UCI)", "load_digits", "digit"),
-    Example("Congressional votes", "1984 voting records, by Schlimmer (UCI)", openml_id=56),
-    Example("Breast cancer (original)", "Breast Cancer Wisconsin, by Wolberg (UCI)", openml_id=15),
-    Example("Adult income", "Adult census income, by Becker and Kohavi (UCI)", openml_id=1590),
-    Example("Pen digits", "Pen-based digits, by Alpaydin and Alimoglu (UCI)", openml_id=32),
+    Example(
+        "Orders (invented)",
+        "Who will order again? A log of two years' orders",
+        "Invented data, made by Foldwise as an example. These are not real orders",
+        invented="orders",
+    ),
+    Example(
+        "Patients (invented)",
+        "Who relapses within five years? A clinical cohort",
+        "Invented data, made by Foldwise as an example. These are not real patients",
+        invented="patients",
+        target="Relapse",
+    ),
+    Example(
+        "Breast cancer",
+        "Benign or malignant? Measurements of 569 tumours",
+        "Wisconsin Diagnostic Breast Cancer, by Wolberg, Street and Mangasarian (UCI)",
+        loader="load_breast_cancer",
+        target="diagnosis",
+    ),
+    Example(
+        "Wine",
+        "Which of three grapes? The chemistry of 178 wines",
+        "Wine cultivars, by Forina and others (UCI)",
+        loader="load_wine",
+        target="cultivar",
+    ),
+    Example(
+        "Digits",
+        "Which digit is it? Small pictures of handwriting",
+        "Handwritten digits, by Alpaydin and Kaynak (UCI)",
+        loader="load_digits",
+        target="digit",
+    ),
+    Example(
+        "Congressional votes",
+        "Which party? Sixteen votes of each member",
+        "1984 voting records, by Schlimmer (UCI)",
+        openml_id=56,
+    ),
+    Example(
+        "Breast cancer (original)",
+        "Benign or malignant? Nine grades for each sample",
+        "Breast Cancer Wisconsin, by Wolberg (UCI)",
+        openml_id=15,
+    ),
+    Example(
+        "Adult income",
+        "Who earns over $50,000? Rows from a census",
+        "Adult census income, by Becker and Kohavi (UCI)",
+        openml_id=1590,
+    ),
+    Example(
+        "Pen digits",
+        "Which digit is it? The path of a pen",
+        "Pen-based digits, by Alpaydin and Alimoglu (UCI)",
+        openml_id=32,
+    ),
 )
 
 
@@ -47,12 +106,16 @@ def load_example(example: Example, downloaded: Path | None = None) -> "Dataset":
     import pyarrow as pa
 
     from engine.data.dataset import CREDIT, ImportOptions, Note
-    from engine.data.reading.files import read_file
+    from engine.data.invented import TABLES
+    from engine.data.reading.files import read_file, read_pasted
     from engine.data.reading.readers.declared import DeclaredColumn
     from engine.data.reading.tables import from_declared
 
     if downloaded:
         dataset = read_file(downloaded)
+    elif example.invented:
+        cells = "\n".join("\t".join(row) for row in TABLES[example.invented]())
+        dataset = read_pasted(cells, ImportOptions())
     else:
         from sklearn import datasets
 

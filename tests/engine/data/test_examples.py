@@ -6,9 +6,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from engine.common.errors import InputError
+from engine.data.checks.standing import by_standing
+from engine.data.dataset import CREDIT
 from engine.data.examples import EXAMPLES, download, load_example
+from engine.data.invented import TABLES
+from engine.data.selection import Selection
 from engine.data.target import guess_target
 from engine.jobs.control import Control
+from engine.validation.checked_plan import check_plan
+from engine.validation.first_target import NoTarget
+from engine.validation.plan import Plan
 
 ARFF = b"@relation r\n@attribute x real\n@attribute Class {a,b}\n@data\n" + b"1,a\n2,b\n" * 9
 VOTES = next(example for example in EXAMPLES if example.openml_id == 56)
@@ -41,7 +48,42 @@ def server(monkeypatch):
         thread.join()
 
 
-@pytest.mark.parametrize(("index", "rows"), [(0, 569), (1, 178), (2, 1797)])
+def test_every_example_says_in_a_line_what_it_is_about():
+    assert all(0 < len(example.about) <= 60 for example in EXAMPLES)
+    assert [example.is_offline for example in EXAMPLES] == [True] * 6 + [False] * 4
+
+
+@pytest.mark.parametrize("example", EXAMPLES[:3], ids=list(TABLES))
+def test_an_invented_example_says_so_and_is_the_same_everywhere(example):
+    digests = {"customers": "537ee2214eca", "orders": "8bc48d057bb7", "patients": "0b2a7a2f5e2d"}
+    table = repr(TABLES[example.invented]()).encode()
+    assert hashlib.sha256(table).hexdigest().startswith(digests[example.invented])
+    dataset = load_example(example)
+    assert "invented" in dataset.name
+    assert dataset.notes[0].topic == CREDIT and dataset.notes[0].message.startswith("Invented")
+
+
+@pytest.mark.parametrize(
+    ("index", "members"), [(0, "customers who left"), (2, "patients who relapsed")]
+)
+def test_an_invented_table_is_ready_to_run_in_its_own_words(index, members):
+    checked = check_plan(load_example(EXAMPLES[index]), Plan(Selection("")), Control())
+    assert checked.wording.members("Yes") == members
+    assert [finding.code for finding in checked.findings] == ["identifier"]
+    assert by_standing(checked.findings, checked.plan.selection, ())["question"] == []
+
+
+def test_the_orders_are_taken_for_a_log_of_customers():
+    dataset = load_example(EXAMPLES[1])
+    with pytest.raises(NoTarget) as raised:
+        check_plan(dataset, Plan(Selection(guess_target(dataset))), Control())
+    (offer,) = raised.value.findings
+    checked = check_plan(dataset, Plan(Selection("", steps=offer.remedies[0].steps)), Control())
+    assert checked.wording.members("yes") == "customers with any order in 90 days"
+    assert by_standing(checked.findings, checked.plan.selection, ())["question"] == []
+
+
+@pytest.mark.parametrize(("index", "rows"), [(0, 2000), (2, 900), (3, 569), (4, 178), (5, 1797)])
 def test_bundled_examples(index, rows):
     dataset = load_example(EXAMPLES[index])
     assert (len(dataset), guess_target(dataset)) == (rows, EXAMPLES[index].target)
