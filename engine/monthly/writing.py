@@ -143,13 +143,22 @@ class _Writer:
             doubts = [each.seen for each in result.findings if each.severity >= Severity.WARNING]
             if code is not None:
                 gains, name = result.gains(ranked, column), problem.classes[code]
-                profit = ExpectedProfit(gains, amounts, name, is_new=True, findings=result.findings)
+                profit = ExpectedProfit(
+                    gains,
+                    amounts,
+                    name,
+                    is_new=True,
+                    findings=result.findings,
+                    wording=ranked.wording,
+                )
         else:
             ranked = validated_list(analysis, chosen, code, column)
             notes = list_notes.about_validated(analysis, chosen)
             if code is not None:
                 gains = validated_gains(analysis, chosen, code, column)
-                profit = ExpectedProfit(gains, amounts, problem.classes[code])
+                profit = ExpectedProfit(
+                    gains, amounts, problem.classes[code], wording=ranked.wording
+                )
         top = amounts.acted(len(ranked)) if output.is_top_only else None
         listed = exported_list(ranked, model, pool, control, top)
         notes = [("Made by", self.about), *notes]

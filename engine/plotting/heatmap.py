@@ -14,7 +14,7 @@ from engine.plotting.page import ChartPage, Rect
 from engine.plotting.shapes import Heatmap
 from engine.plotting.text_metrics import LINE, height_of, width_of, wrapped
 
-_CELL_NAMES = (("Rightly cleared", "False alarms"), ("Missed", "Found"))
+_CELL_NAMES = (("Found", "Missed"), ("False alarms", "Rightly cleared"))
 _ON_DARK = LinearSegmentedColormap.from_list("on-dark", ["#2a3038", "#1f5fa8", "#9ccbff"])
 SMALLEST = 0.42  # Of the ordinary text size.
 _FEW = 4  # With so few classes, the cells are kept near to square.
@@ -29,7 +29,7 @@ class HeatmapDrawing:
         on_light = colormaps["Greys" if style.greyscale else "Blues"]
         self._colours = _ON_DARK if style.is_dark else on_light
         count = len(chart.classes)
-        plot = place_labels(page, chart.classes)
+        plot = place_labels(page, chart.row_names, chart.column_names)
         self._cell = plot.width / count, plot.height / count
         self.axes = page.axes(plot)
         self.axes.set_axis_off()
@@ -48,7 +48,7 @@ class HeatmapDrawing:
         return [self._mesh, *self._texts, self._page.title]
 
     def show(self, chart: Heatmap) -> None:
-        shares = ratio(chart.counts, chart.counts.sum(axis=1, keepdims=True))
+        shares = ratio(chart.cells, chart.cells.sum(axis=1, keepdims=True))
         # Among many classes, mistakes are small shares; a root keeps them visible.
         shade = 0.9 * np.nan_to_num(shares) ** (1 if len(shares) == 2 else 0.5)
         self._mesh.set_array(shade + 0.05 * (len(shares) == 2))
@@ -69,17 +69,17 @@ class HeatmapDrawing:
 
     def _write_two(self, chart: Heatmap, shares: Array, shade: Array) -> None:
         size, (width, height) = self._page.style.size, self._cell
-        longest = _CELL_NAMES[0][0]
+        longest = _CELL_NAMES[1][1]
         small = min(0.95 * size, height / 6, 0.92 * width / width_of(longest, 1))
-        widest = words.tally(chart.counts.max()) if chart.percentages else "00.0%"
+        widest = _whole(chart.counts.max()) if chart.percentages else "00.0%"
         joint = " · " if width_of(f"{longest} · {widest}", small) < 0.94 * width else "\n"
         for actual, predicted in ((0, 0), (0, 1), (1, 0), (1, 1)):
-            count = chart.counts[actual, predicted]
+            count = chart.cells[actual, predicted]
             share = shares[actual, predicted]
-            first, second = words.tally(count), words.share(share)
+            first, second = _whole(count), words.share(share)
             if chart.percentages:
                 first, second = words.percent(share), first
-            name = _CELL_NAMES[actual == chart.positive][predicted == chart.positive]
+            name = _CELL_NAMES[actual][predicted]
             large = min(2 * size, height / 3.5, 0.85 * width / width_of(first, 1))
             tone = shade[actual, predicted] + 0.05
             self._write(predicted, actual, first, large, tone, va="bottom")
@@ -94,13 +94,18 @@ class HeatmapDrawing:
             if chart.percentages:
                 text = words.percent(shares[cell], 0 if crowded else 1)
             else:
-                text = words.tally(chart.counts[cell])
+                text = _whole(chart.counts[cell])
             fitting = min(1.1 * size, height / 1.35, 0.9 * width / width_of(text.zfill(2), 1))
             if fitting >= SMALLEST * size:
                 self._write(cell[1], cell[0], text, fitting, shade[cell])
 
 
-def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
+def _whole(count: float) -> str:
+    """Round a mean over repeats or a weighted count, but never make some look like none."""
+    return "<1" if 0 < count <= 0.5 else f"{count:,.0f}"
+
+
+def place_labels(page: ChartPage, classes: Sequence[str], columns: Sequence[str]) -> Rect:
     """Draw the classes' names, and return the area that is left for the cells.
 
     Names go beside the rows. Below the columns they go upright if they fit, else on their side, and
@@ -124,17 +129,17 @@ def place_labels(page: ChartPage, classes: Sequence[str]) -> Rect:
         return texts, left, min(area.right, left + 1.7 * height) if count <= _FEW else area.right
 
     beside, left, right = rows_named(classes)
-    upright = _upright(classes, small, every * (right - left) / count)
-    if not upright and _widest(classes, small) > 0.22 * area.height:
+    upright = _upright(columns, small, every * (right - left) / count)
+    if not upright and columns == classes and _widest(classes, small) > 0.22 * area.height:
         beside, left, right = rows_named([f"{n}: {name}" for n, name in enumerate(classes, 1)])
-        classes = [str(number) for number in range(1, count + 1)]
-        upright = _upright(classes, small, every * (right - left) / count)
+        columns = [str(number) for number in range(1, count + 1)]
+        upright = _upright(columns, small, every * (right - left) / count)
     if upright:
         below, narrow = upright
         depth = max(height_of(text, narrow) for text in below)
     else:
         narrow = min(small, every * (right - left) / count / LINE)
-        below = list(classes)
+        below = list(columns)
         depth = _widest(below, narrow)
 
     plot = Rect(left, area.bottom + heading + depth + gap, right, area.top)

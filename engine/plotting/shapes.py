@@ -160,22 +160,46 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Heatmap:
-    """Rows are actual classes, and columns predicted ones."""
+    """Rows are actual classes, and columns predicted ones. A positive class is shown first."""
 
     title: str
     caption: str
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # Their labels. These and the counts go by the classes' codes.
     counts: Array
     positive: int | None
     percentages: bool = False
     reading: str = ""
 
+    @property
+    def order(self) -> list[int]:
+        """The codes of the classes, from the top and from the left."""
+        if self.positive is None:
+            return list(range(len(self.classes)))
+        return [self.positive, 1 - self.positive]
+
+    @property
+    def row_names(self) -> list[str]:
+        return [self.classes[code] for code in self.order]
+
+    @property
+    def column_names(self) -> list[str]:
+        return self.row_names if self.positive is None else ["Flagged", "Not flagged"]
+
+    @property
+    def cells(self) -> Array:
+        """The counts as they are laid out."""
+        return self.counts[np.ix_(self.order, self.order)]
+
+    def cell_at(self, row: int, column: int) -> tuple[int, int]:
+        """Return the codes of the actual and the predicted class of a cell as it is drawn."""
+        return self.order[row], self.order[column]
+
     def table(self) -> Table:
         counts = [
-            Field(f"Predicted {name}", self.counts[:, code], words.tally)
-            for code, name in enumerate(self.classes)
+            Field(f"Predicted {name}" if self.positive is None else name, column, words.tally)
+            for name, column in zip(self.column_names, self.cells.T, strict=True)
         ]
-        return Table(self.title, [Field("Actual", self.classes), *counts], self.caption)
+        return Table(self.title, [Field("Actual", self.row_names), *counts], self.caption)
 
 
 @dataclass(frozen=True)

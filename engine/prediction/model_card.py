@@ -11,6 +11,7 @@ from engine.classifiers.entry import Choice
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.libraries import library_versions
+from engine.common.wording import Wording
 from engine.data.checks.personal import personal_filters
 from engine.data.dataset import Column, ImportOptions
 from engine.data.privacy import FEWEST_PEOPLE
@@ -68,6 +69,12 @@ class ModelCard:
     blend_calibration: tuple[float, ...] = ()  # Of a blend's mean, which no one member holds.
 
     @property
+    def wording(self) -> Wording:
+        """The words that it was made with. A model from an earlier release has only its target."""
+        settled = self.plan.wording
+        return replace(settled, target=settled.target or self.plan.selection.target)
+
+    @property
     def recalibrated(self) -> str:
         """A clause to follow its training rows, if it was recalibrated."""
         sources = [each.source for each in self.recalibrations]
@@ -85,8 +92,8 @@ class ModelCard:
             cut = f", corrected to a prevalence of {100 * self.plan.prevalence:g}%{cut}"
         validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
         return (
-            f"{self.name} for {words.quoted(self.plan.selection.target)}, from {self.rows:,} "
-            f"rows{self.recalibrated}{cut}{validated}"
+            f"{self.name} for {words.quoted(self.wording.target)}, from "
+            f"{self.wording.counted(self.rows)}{self.recalibrated}{cut}{validated}"
         )
 
     @property
@@ -155,7 +162,7 @@ def brief_card_for(analysis: Analysis, key: str) -> ModelCard:
     return ModelCard(
         analysis.name(evaluation),
         choice,
-        run.settled_plan,
+        replace(run.settled_plan, wording=run.wording),
         dataset.asked,
         dataset.name,
         len(problem),

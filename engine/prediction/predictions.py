@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.classifiers.catalogue import POINTS, SHORT
-from engine.common import words
+from engine.common import class_words, words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
 from engine.data.checks.finding import Finding
@@ -67,7 +67,12 @@ class Predictions:
         return [self.labels.levels[code] for code in present]
 
     def summary(self) -> str:
-        counts = (f"{count:,} {words.quoted(name)}" for name, count in self.counts.items())
+        named = zip(
+            class_words.labels(self.card.wording, self.card.classes),
+            self.counts.values(),
+            strict=True,
+        )
+        counts = (f"{count:,} {words.quoted(label)}" for label, count in named)
         return f"{self.card.name} predicts {words.listed(counts, 12)}."
 
     def own_column(self, name: str) -> Column | None:
@@ -134,6 +139,7 @@ class Predictions:
             identifiers=self._identifiers(),
             worth=worth,
             as_of=self.as_of,
+            wording=self.card.wording,
         )
 
     @property

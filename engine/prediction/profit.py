@@ -9,8 +9,10 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED, some_members
 from engine.common.errors import InputError
 from engine.common.table import FieldHeading, Table, table_of
+from engine.common.wording import KeyFigure, Wording
 from engine.data.checks.finding import Finding
 from engine.data.dataset import Column, Dataset
 from engine.evaluation.analysis import Analysis
@@ -22,10 +24,10 @@ from engine.stats.intervals import Interval
 _USUAL_SHARE = 0.1
 _DRAWN_POINTS = 300
 _DOUBTS = {
-    "worse-than-validated": "The model does worse on these rows, so expect less.",
-    "miscalibrated": "The model's chances are off on these rows, so this figure may be too.",
-    "training-rows": "The model has seen some of these rows, which flatters the gain.",
-    "drift": "The rows have shifted, so it is less sure than it looks.",
+    "worse-than-validated": "The model does worse on these {rows}, so expect less.",
+    "miscalibrated": "The model's chances are off on these {rows}, so this figure may be too.",
+    "training-rows": "The model has seen some of these {rows}, which flatters the gain.",
+    "drift": "The {rows} have shifted, so it is less sure than it looks.",
 }
 
 
@@ -52,6 +54,15 @@ class Money:
     def rough(self, amount: float) -> str:
         """Write an amount to three digits, since an estimate has no more."""
         return self.exact(float(f"{amount:.3g}"))
+
+    def compact(self, amount: float) -> str:
+        """Write a rough amount in little room, as “1.25M”."""
+        rough = float(f"{amount:.3g}")
+        for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+            if abs(rough) >= size:
+                digits = f"{abs(rough) / size:g}".replace(".", self.decimal)
+                return f"{'−' if rough < 0 else ''}{self.before}{digits}{letter}{self.after}"
+        return self.exact(rough)
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def case_values(
     if not np.isfinite(values).any():
         raise InputError(
             f"{words.quoted(dataset.name)} has no column of numbers called {words.quoted(name)}, "
-            "to say what a case is worth. Choose another, or give one amount."
+            "to say what a success is worth. Choose another, or give one amount."
         )
     return np.where(np.isfinite(values), values, np.median(values[np.isfinite(values)]))
 
@@ -148,6 +159,12 @@ class ExpectedProfit:
     findings: tuple[Finding, ...] = ()  # About the new list.
     as_of: str = ""  # The cut-off, where the list is of everyone in a log.
     is_weighted: bool = False  # Whether the validated rows are.
+    wording: Wording = UNNAMED
+
+    @property
+    def members(self) -> str:
+        """Those whom the list is meant to reach: “customers who left”."""
+        return self.wording.members(self.class_name)
 
     def _gains(self, worth: Array, acted: Array) -> Array:
         cost_benefit = self.cost_benefit
@@ -191,25 +208,53 @@ class ExpectedProfit:
     @property
     def headline(self) -> str:
         chosen = self.chosen
-        holds = "should hold about" if self.is_new else "held"
+        template = "The first {acted:,} on the list include {found}"
+        if self.is_new:
+            template = "The first {acted:,} on the list should include about {found}"
         if self.is_weighted:
-            holds = "of a list like the population would hold"
-        text = f"The top {chosen.acted:,} {holds} {cases_text(chosen.caught)}"
+            template = "The first {acted:,} on a list like the population would include {found}"
+        found = some_members(self.wording, self.class_name, cases_text(chosen.caught))
+        text = template.format(acted=chosen.acted, found=found)
         if not self.cost_benefit.is_priced:
             return f"{text}."
         if chosen.gain < 0:
-            return f"{text}, at a loss of about {self.amount(-chosen.gain)}."
-        return f"{text}, worth about {self.amount(chosen.gain)}."
+            return f"{text}. Acting on them loses about {self.amount(-chosen.gain)}."
+        return f"{text}. Acting on them is worth about {self.amount(chosen.gain)}."
+
+    @property
+    def figures(self) -> tuple[KeyFigure, ...]:
+        """How many to act on, how many of them are wanted and, if it is priced, the gain."""
+        chosen, gains, wording = self.chosen, self.gains, self.wording
+        noun = wording.row if chosen.acted == 1 else wording.rows
+        blind = gains.cases[-1] * chosen.acted / gains.rows
+        counts = (
+            KeyFigure(f"{chosen.acted:,}", f"{noun} to act on", f"of {gains.rows:,} on the list"),
+            KeyFigure(
+                cases_text(chosen.caught),
+                f"{self.members} among them",
+                f"{cases_text(blind)} at random",
+            ),
+        )
+        if not self.cost_benefit.is_priced:
+            return counts
+        money = self.cost_benefit.money
+        ends = " to ".join(map(money.compact, chosen.gain_interval))
+        meaning = "expected loss" if chosen.gain < 0 else "expected gain"
+        return *counts, KeyFigure(money.compact(chosen.gain), meaning, ends)
 
     @property
     def reading(self) -> str:
         chosen = self.chosen
         low, high = map(self.amount, chosen.gain_interval)
-        unit = "" if self.cost_benefit.is_priced else " cases"
+        gain = f"a gain of {self.amount(chosen.gain)}"
+        if not self.cost_benefit.is_priced:
+            verb = "reach" if self.cost_benefit.success == 1 else "succeed with"
+            found = some_members(self.wording, self.class_name, self.amount(chosen.gain))
+            gain = f"to {verb} {found}"
         return (
-            f"Expect a gain of {self.amount(chosen.gain)}{unit} (95% interval {low} to {high}), "
-            f"against {self.amount(chosen.at_random)} from {words.counted(chosen.acted, 'row')} "
-            f"picked at random. {self._stopping()}"
+            f"Expect {gain} (95% interval {low} to {high}), against "
+            f"{self.amount(chosen.at_random)} from {self.wording.counted(chosen.acted)} picked at "
+            f"random. {self._stopping()}"
         ).strip()
 
     def _stopping(self) -> str:
@@ -217,31 +262,32 @@ class ExpectedProfit:
         if not self.cost_benefit.action_cost:
             return ""
         if not best.acted:
-            return "At these figures, no number of rows clearly pays."
+            return f"At these figures, no number of {self.wording.rows} clearly pays."
         if best.acted == self.gains.rows:
-            return f"Acting on every row gains most: {self.amount(best.gain)}."
+            return f"Acting on every {self.wording.row} gains most: {self.amount(best.gain)}."
         return (
-            f"The best place to stop is row {best.acted:,}, where you can expect "
-            f"{self.amount(best.gain)}."
+            f"The best place to stop is after {self.wording.counted(best.acted)}, where you can "
+            f"expect {self.amount(best.gain)}."
         )
 
     @property
     def basis(self) -> str:
-        rests = "scaled to this list" if self.is_new else "on the validated rows"
+        rests = "scaled to this list" if self.is_new else f"on the validated {self.wording.rows}"
         if self.is_weighted:
             rests += ", as weighted counts"
         if self.as_of:
             rests = f"scaled to everyone in the log as of {self.as_of}"
         return (
-            f"From held-out predictions, {rests}. That acting works in "
-            f"{100 * self.cost_benefit.success:g}% of cases is an assumption, and is not in the "
+            f"From held-out predictions, {rests}. That acting works "
+            f"{100 * self.cost_benefit.success:g}% of the time is an assumption, and is not in the "
             f"data. {self._doubt}"
         ).strip()
 
     @property
     def _doubt(self) -> str:
         codes = {each.code for each in self.findings}
-        return next((text for code, text in _DOUBTS.items() if code in codes), "")
+        doubt = next((text for code, text in _DOUBTS.items() if code in codes), "")
+        return doubt.format(rows=self.wording.rows)
 
     def table(self, every: bool = False) -> Table:
         """List the plan and the best stop and, with `every`, each point of the curve too."""
@@ -256,8 +302,8 @@ class ExpectedProfit:
         ]
         headings: list[FieldHeading] = [
             "Plan",
-            ("Rows acted on", words.tally),
-            ("Cases", cases_text),
+            (f"{words.opening(self.wording.rows)} acted on", words.tally),
+            (words.opening(self.members), cases_text),
         ]
         amount = self.cost_benefit.money.rough if self.cost_benefit.is_priced else cases_text
         headings += [(name, amount) for name in ("Gain", "95% from", "95% to", "At random")]
@@ -280,12 +326,12 @@ class ExpectedProfit:
         if cost_benefit.action_cost:
             line = np.full(2, self.best.acted), np.array([0, self.best.gain])
             series.append(Series("Best place to stop", *line, COLOURS[1]))
-        unit = cost_benefit.money.symbol if cost_benefit.is_priced else "cases"
+        unit = cost_benefit.money.symbol if cost_benefit.is_priced else self.members
         return Lines(
-            "Expected gain, by how many rows are acted on",
-            f"A case is {words.quoted(self.class_name)}. {self._terms()}The band is a 95% "
-            f"interval. {self.basis}",
-            "Rows acted on",
+            f"Expected gain, by how many {self.wording.rows} are acted on",
+            f"The aim is to reach {self.members}. {self._terms()}The band is a 95% interval. "
+            f"{self.basis}",
+            f"{words.opening(self.wording.rows)} acted on",
             f"Gain ({unit})" if unit else "Gain",
             series,
             x_range=(0, gains.rows),
@@ -300,9 +346,9 @@ class ExpectedProfit:
             return ""
         worth = cost_benefit.money.exact(cost_benefit.case_value)
         if cost_benefit.value_column:
-            worth = f"its {words.quoted(cost_benefit.value_column)}"
+            worth = f"their {words.quoted(cost_benefit.value_column)}"
         cost = cost_benefit.money.exact(cost_benefit.action_cost)
-        return f"It is worth {worth}, and an action costs {cost}. "
+        return f"Each success is worth {worth}, and an action costs {cost}. "
 
 
 def cases_text(count: float) -> str:
@@ -314,4 +360,5 @@ def validated_profit(
 ) -> ExpectedProfit:
     gains = validated_gains(analysis, evaluation, code, cost_benefit.value_column)
     name = analysis.run.problem.classes[code]
-    return ExpectedProfit(gains, cost_benefit, name, is_weighted=evaluation.sample.is_weighted)
+    is_weighted, wording = evaluation.sample.is_weighted, analysis.run.wording
+    return ExpectedProfit(gains, cost_benefit, name, is_weighted=is_weighted, wording=wording)

@@ -12,7 +12,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED, labels, outcome, some_members
 from engine.common.table import Coded, Field, Table
+from engine.common.wording import Wording
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.names import unique_names
@@ -56,6 +58,7 @@ class RankedList:
     direction: int = 1  # Turns an existing score back to how the user knows it.
     worth: Worth | None = None  # It ranks the rows, in place of their scores.
     as_of: str = ""  # The cut-off, where the rows are everyone in a log.
+    wording: Wording = UNNAMED
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -99,27 +102,32 @@ class RankedList:
 
     def _cases_sentence(self, gains: GainsCurve | None) -> str:
         """`gains` tell what held-out rows with such chances held."""
-        rows = words.counted(len(self), "row")
+        wording = self.wording
+        rows = wording.counted(len(self))
         if self.actual is not None:
             if self.code is None:
                 return f"These are the {rows} that were validated, the surest first."
-            cases = np.count_nonzero(self.actual == self.code)
-            return f"{cases:,} of the {rows} validated are {words.quoted(self.classes[self.code])}."
+            cases = f"{np.count_nonzero(self.actual == self.code):,}"
+            found = some_members(wording, self.classes[self.code], cases)
+            return f"The {rows} that were validated include {found}."
         if self.code is None:
-            likeliest = sorted(self.expected.items(), key=lambda pair: -pair[1])
+            named = zip(labels(wording, self.classes), self.expected.values(), strict=True)
+            likeliest = sorted(named, key=lambda pair: -pair[1])
             counts = (f"{cases_text(count)} {words.quoted(name)}" for name, count in likeliest)
             return f"Of {rows}, expect about {words.listed(counts, 5)}."
         name = self.classes[self.code]
         count = self.expected[name]
         if len(self) == 1:
-            return f"This row has a {words.share(count)} chance of {words.quoted(name)}."
-        ending = f"of these {rows} should be {words.quoted(name)}"
+            chance = words.share(count)
+            return f"For this {wording.row}, the chance of {outcome(wording, name)} is {chance}."
         if gains and abs(gains.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
+            found = some_members(wording, name, cases_text(gains.cases[-1]))
             return (
-                f"About {cases_text(gains.cases[-1])} {ending}, going by held-out rows; the "
-                f"chances themselves add up to {cases_text(count)}."
+                f"These {rows} should include about {found}, going by held-out {wording.rows}; "
+                f"the chances themselves add up to {cases_text(count)}."
             )
-        return f"About {cases_text(count)} {ending}."
+        found = some_members(wording, name, cases_text(count))
+        return f"These {rows} should include about {found}."
 
     def shown(self, chosen: Array, reasons: Sequence[Field]) -> Table:
         """These positions, with only what tells whom to act on and why."""
@@ -133,14 +141,17 @@ class RankedList:
         if self.probabilities is None:
             fields.append(Field("Score", self.direction * self.scores[chosen], words.brief))
         else:
-            about = "the prediction" if self.code is None else words.quoted(self.classes[self.code])
+            about = "the prediction"
+            if self.code is not None:
+                about = outcome(self.wording, self.classes[self.code])
             fields.append(Field("Chance", self.scores[chosen], words.share, f"Of {about}."))
         if self.worth:
             tip = f"The chance × {words.quoted(self.worth.column)}."
             fields.append(Field("Expected value", self.worth.expected[chosen], _amount, tip))
-        fields.append(Field("Prediction", Coded(self.predicted[chosen], self.classes)))
+        names = labels(self.wording, self.classes)
+        fields.append(Field("Prediction", Coded(self.predicted[chosen], names)))
         if self.actual is not None:
-            fields.append(Field("Actual", named_classes(self.actual[chosen], self.classes)))
+            fields.append(Field("Actual", named_classes(self.actual[chosen], names)))
         return Table("Predictions", [*fields, *reasons])
 
     def table(
@@ -235,4 +246,5 @@ def validated_list(
         actual=run.problem.y_known[run.folds.rows[once]],
         direction=scored.direction,
         worth=worth,
+        wording=run.wording,
     )

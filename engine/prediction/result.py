@@ -112,6 +112,7 @@ def following(test: SeparateTest, analysis: Analysis) -> SeparateTest:
     }
     chosen = analysis.run.plan
     plan = replace(test.run.plan, positive=chosen.positive, ranking=chosen.ranking)
+    plan = replace(plan, wording=analysis.run.wording, use_labels=chosen.use_labels)
     scores = {
         each.key: analysis.evaluations[each.key]
         for each in test.run.results
@@ -202,6 +203,7 @@ def _run(
     plan = Plan(
         problem.selection, choices, Scheme(), positive=card.plan.positive, ranking=card.plan.ranking
     )
+    plan = replace(plan, wording=card.wording, use_labels=card.plan.use_labels)
     folds = one_test(len(problem), groups)
     results = [baseline_result(problem, folds)]
     for choice, each in zip(choices, models, strict=True):
@@ -272,7 +274,13 @@ class PredictionResult:
         assert ranked.code is not None
         gains, name = self.gains(ranked, cost_benefit.value_column), ranked.classes[ranked.code]
         return ExpectedProfit(
-            gains, cost_benefit, name, is_new=True, findings=self.findings, as_of=ranked.as_of
+            gains,
+            cost_benefit,
+            name,
+            is_new=True,
+            findings=self.findings,
+            as_of=ranked.as_of,
+            wording=ranked.wording,
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.common import words
 from engine.common.arrays import Array
 from engine.common.errors import InputError
+from engine.common.wording import Wording
 from engine.data.logs.timeline import Timeline
 from engine.data.problem import Problem
 from engine.data.steps.cases import AGAIN, AS_OF, Cases, CasesOutcome, cases_in
@@ -98,7 +99,7 @@ def class_names(problem: Problem) -> list[str]:
     return [answer_name(step, name) if step else name for name in problem.classes]
 
 
-def cases_sentence(problem: Problem, positive: str | None) -> str:
+def cases_sentence(problem: Problem, positive: str | None, wording: Wording) -> str:
     """Say what the cases are, or nothing if the target is not whether they came again."""
     step, design = _question(problem), problem.cut_offs
     if step is None or design is None or positive not in ("yes", "no"):
@@ -106,8 +107,9 @@ def cases_sentence(problem: Problem, positive: str | None) -> str:
     if positive not in problem.classes:
         return ""
     share = problem.sample.class_shares[problem.classes.index(positive)]
+    each = wording.singular or words.quoted(design.key)
     return (
-        f"{words.counted(len(problem), 'case')}: each {words.quoted(design.key)} at "
+        f"{words.counted(len(problem), 'case')}: each {each} at "
         f"{words.counted(design.count, 'cut-off')}. {words.percent(share)} have "
         f"{answer_name(step, positive)} in the next {words.counted(step.ahead, 'day')}."
     )

@@ -11,8 +11,11 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
+from engine.common.class_words import UNNAMED
 from engine.common.table import Field, Table
+from engine.common.wording import KeyFigure, Wording
 from engine.data.dataset import Column, Dataset
+from engine.data.naming import wording_of
 from engine.data.problem import Problem
 from engine.jobs.control import Control
 from engine.profiling.bins import commonest_levels
@@ -110,21 +113,48 @@ def columns_table(facts: Sequence[ColumnFacts]) -> Table:
     )
 
 
+def data_figures(problem: Problem, positive: str | None, wording: Wording) -> tuple[KeyFigure, ...]:
+    """Return how many rows there are, how the classes divide them, and the columns used."""
+    classes = KeyFigure(f"{len(problem.classes):,}", f"classes of {_short(wording.target)}")
+    if positive in problem.classes:
+        code = problem.classes.index(positive)
+        note = f"{int(problem.counts[code]):,} of {len(problem):,}"
+        classes = KeyFigure(
+            words.share(problem.sample.class_shares[code]),
+            f"are {wording.members(positive)}",
+            "weighted" if problem.sample.is_weighted else note,
+        )
+    rows = KeyFigure(f"{len(problem):,}", wording.rows)
+    if design := problem.cut_offs:  # One customer is counted again at each.
+        rows = replace(rows, note=f"over {words.counted(design.count, 'cut-off')}")
+    used = f"{len(problem.inputs):,} of {len(problem.columns):,}"
+    return rows, classes, KeyFigure(used, "columns are used to predict")
+
+
+def _short(title: str) -> str:
+    return words.clipped(title, 40)
+
+
 def data_sentence(
-    problem: Problem, facts: Sequence[ColumnFacts], positive: str | None, use_labels: bool
+    problem: Problem,
+    facts: Sequence[ColumnFacts],
+    positive: str | None,
+    use_labels: bool,
+    wording: Wording = UNNAMED,
 ) -> tuple[str, str]:
     """Return a sentence on what the rows are, and one on which columns tell the classes apart."""
 
     def title(name: str) -> str:
-        return words.clipped(column_title(problem.dataset, name, use_labels), 40)
+        return _short(column_title(problem.dataset, name, use_labels))
 
-    rows, target = words.counted(len(problem), "row"), title(problem.selection.target)
-    first = f"{rows}, in {len(problem.classes)} classes of {target}."
+    wording = wording_of(problem, wording, title(problem.selection.target))
+    rows = wording.counted(len(problem))
+    first = f"{rows}, in {len(problem.classes)} classes of {wording.target}."
     if positive in problem.classes:
-        share = problem.sample.class_shares[problem.classes.index(positive)]
-        whose = "(weighted)" if problem.sample.is_weighted else "of them"
-        first = f"{rows}, {words.percent(share)} {whose} {target} = {words.clipped(positive, 40)}."
-    first = cases_sentence(problem, positive) or first
+        share = words.percent(problem.sample.class_shares[problem.classes.index(positive)])
+        weighted = " (weighted)" if problem.sample.is_weighted else ""
+        first = f"Of {rows}, {share}{weighted} are {wording.members(positive)}."
+    first = cases_sentence(problem, positive, wording) or first
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]
     if not names:

@@ -12,6 +12,7 @@ from engine.classifiers.catalogue import BASELINE, CLASSIFIERS
 from engine.classifiers.entry import Choice, Classifier, SettingValue
 from engine.common import words
 from engine.common.arrays import Array, ratio
+from engine.common.class_words import labels
 from engine.common.wording import Wording
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
@@ -128,7 +129,15 @@ class Run:
 
     @cached_property
     def wording(self) -> Wording:
+        """A separate test speaks in its models' words, and guesses nothing from its own file."""
+        if any(result.source == "model" for result in self.results):
+            settled = self.plan.wording
+            return replace(settled, target=settled.target or self.problem.selection.target)
         return self.plan.wording_for(self.problem)
+
+    @cached_property
+    def class_labels(self) -> tuple[str, ...]:
+        return labels(self.wording, self.problem.classes)
 
     @cached_property
     def y_true(self) -> Array:
@@ -190,7 +199,7 @@ class Run:
 
     def name(self, result: Result) -> str:
         if result.key == BASELINE and result.source == "baseline":
-            return f"Baseline: always {words.quoted(self.commonest_class)}"
+            return f"Baseline: always {words.quoted(self.wording.label(self.commonest_class))}"
         if result.choice is None:
             return result.score.column if result.score else result.key
         return choice_name(result.choice, self.plan.classifiers)

@@ -176,7 +176,7 @@ def roc_by_fold(selection: ResultSelection) -> Lines:
 
 def confusion(selection: ResultSelection) -> Heatmap:
     chosen, run = selection.chosen, selection.analysis.run
-    title = f"{selection.name}: actual and predicted {run.problem.selection.target}"
+    title = f"{selection.name}: actual and predicted {run.wording.target}"
     if chosen.threshold:
         title = selection.name + _at_threshold(chosen)
     if chosen.sample.is_weighted:
@@ -184,7 +184,8 @@ def confusion(selection: ResultSelection) -> Heatmap:
     repeats = run.folds.repeats
     notes = [
         f"Counts are the mean of {repeats} repeats." if repeats > 1 else "",
-        f"{words.percent(chosen.value(ACCURACY))} of rows are right.",
+        "The picture shows counts rounded." if (chosen.confusion % 1).any() else "",
+        f"{words.percent(chosen.value(ACCURACY))} of {run.wording.rows} are classed right.",
         "Shaded by share of the actual class.",
         provenance(chosen),
         cross_check(chosen),
@@ -192,7 +193,7 @@ def confusion(selection: ResultSelection) -> Heatmap:
     return Heatmap(
         f"{title}, mean per repeat" if repeats > 1 else title,
         selection.caption(" ".join(filter(None, notes))),
-        run.problem.classes,
+        run.class_labels,
         chosen.confusion,
         selection.analysis.positive,
         selection.percentages,

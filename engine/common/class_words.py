@@ -1,0 +1,46 @@
+"""Fits the user's words for a class to the places where a sentence, an axis or a cell needs it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from engine.common import words
+from engine.common.wording import Wording
+
+UNNAMED = Wording()
+_LONGEST = 40
+# English has no rule that leads from a past tense to its noun, so other verbs are quoted.
+_DOING = {
+    "left": "leaving", "stayed": "staying", "churned": "churning", "defaulted": "defaulting",
+    "died": "dying", "survived": "surviving", "relapsed": "relapsing", "bought": "buying",
+    "responded": "responding", "subscribed": "subscribing", "renewed": "renewing",
+    "cancelled": "cancelling", "dropped out": "dropping out", "were readmitted": "readmission",
+}  # fmt: skip
+
+
+def outcome(wording: Wording, name: str) -> str:
+    """Return what follows “the chance of”: “leaving”, “diabetes”, or else “status = 1”."""
+    if not wording.is_named(name):
+        value = words.clipped(name, _LONGEST)
+        target = words.clipped(wording.target, _LONGEST)
+        return f"{target} = {value}" if target else words.quoted(value)
+    label = wording.label(name)
+    first, _, rest = label.partition(" ")
+    if rest and first in ("With", "Without"):
+        return rest if first == "With" else f"no {rest}"
+    return _DOING.get(label.lower()) or words.quoted(label)
+
+
+def labels(wording: Wording, classes: Sequence[str]) -> tuple[str, ...]:
+    """Return each class's label. One that two would share is followed by the class itself."""
+    own = [wording.label(name) for name in classes]
+    counts = Counter(own)
+    return tuple(
+        label if counts[label] == 1 or label == name else f"{label} ({name})"
+        for label, name in zip(own, classes, strict=True)
+    )
+
+
+def some_members(wording: Wording, name: str, count: str) -> str:
+    """Return “12 customers who left” or, since the words are plural, “1 of the customers …”."""
+    members = wording.members(name)
+    return f"1 of the {members}" if count == "1" else f"{count} {members}"
