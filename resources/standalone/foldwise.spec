@@ -64,6 +64,7 @@ unused = [
     r"lib(readline|history)",  # Under the GPL, and only an interactive Python uses them.
     rf"babel/locale-data/(?!(root|{'|'.join(LANGUAGES)})\.dat|LICENSE)",
     r"libavif|mpl-data/sample_data",
+    r"resources/docs/development/",  # Help does not show these.
 ]
 is_unused = re.compile("|".join(unused)).search
 binaries, datas = (

@@ -27,7 +27,8 @@ ADVICE = """\
 The stored format has changed, so files that users have saved may no longer open.
 
 - If a field was renamed, removed or given another type or default, keep it as it was: users' files
-  hold it. Or else raise the version and add a migration, as resources/docs/formats.md says.
+  hold it. Or else raise the version and add a migration, as
+  resources/docs/development/formats.md says.
 - If you added a finding, a step, a part or an optional field, or have raised the version, write
   the snapshot again: python -m tests.engine.storage.test_format
 """

@@ -197,5 +197,5 @@ def test_any_function_on_any_values_gives_an_answer_or_a_message(name, data):
 
 
 def test_the_manual_lists_every_function():
-    page = (ROOT / "resources" / "docs" / "steps.md").read_text(encoding="utf-8")
+    page = (ROOT / "resources" / "docs" / "reference" / "steps.md").read_text(encoding="utf-8")
     assert [name for name in FUNCTIONS if f"`{name}" not in page] == []
