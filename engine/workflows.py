@@ -71,6 +71,12 @@ def is_project(source: Source) -> bool:
     return isinstance(source, Path) and project_file.is_project(source)
 
 
+def first_plan(dataset: Dataset) -> Plan:
+    """Guess what to predict, and call columns by their labels if the file has any."""
+    has_labels = any(column.description for column in dataset.columns)
+    return Plan(Selection(guess_target(dataset)), use_labels=has_labels)
+
+
 def open_source(source: Source, options: ImportOptions, pool: Pool, control: Control) -> Project:
     """Return a project as it was saved, or else the data with a guess at what to predict."""
     from engine.storage.project_file import open_project
@@ -81,7 +87,7 @@ def open_source(source: Source, options: ImportOptions, pool: Pool, control: Con
         return open_project(source)
     dataset = read(source, options, pool, control)
     path = str(source.resolve()) if isinstance(source, Path) else None
-    return Project(dataset, Plan(Selection(guess_target(dataset))), source=path)
+    return Project(dataset, first_plan(dataset), source=path)
 
 
 def open_example(
@@ -89,7 +95,7 @@ def open_example(
 ) -> Project:
     path = examples.download(example, cache, control, server) if example.openml_id else None
     dataset = pool.call(examples.load_example, example, path, control=control)
-    return Project(dataset, Plan(Selection(guess_target(dataset))))
+    return Project(dataset, first_plan(dataset))
 
 
 def open_set_up(path: Path) -> SetUp:

@@ -103,7 +103,7 @@ _ENTRIES = (
         "Weighs each column and adds up, with a penalty against noise that it chooses itself.",
         logistic.fit_logistic,
         lambda v, s: 0.05 + 3e-8 * s.rows * s.columns * s.classes,
-        "scaled", "#0072b2", "linear",
+        "scaled", "#0b63ce", "linear",
         (replace(AUTO_REGULARISATION, search=(0.1, 1.0, 10.0, 100.0, 1000.0)),),
         "regularisation", (1e5, 1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01),
         too_flexible="Try more regularisation or fewer columns.",
@@ -114,7 +114,7 @@ _ENTRIES = (
         "Takes each column as separate evidence: bell curves for numbers, counts for categories.",
         naive_bayes.fit_naive_bayes,
         lambda v, s: 0.003 + 4e-8 * s.rows * s.columns,
-        "coded", "#cc79a7", "independent",
+        "coded", "#ee88bb", "independent",
         (
             Setting("smoothing", "Smoothing", "Made-up rows added to every category's count.",
                     1.0, 0.001, 1_000_000),
@@ -130,7 +130,7 @@ _ENTRIES = (
         "Fits a smooth curve to each column and adds them up: flexible, yet easy to read.",
         logistic.fit_additive,
         lambda v, s: 0.08 + 6e-8 * s.rows * s.columns * s.classes,
-        "scaled", "#7b52ab", "additive",
+        "scaled", "#8a1c7c", "additive",
         (
             Setting("knots", "Bends", "At how many points along a column its curve may bend.",
                     5, 2, 50, search=(3, 5, 9)),
@@ -146,7 +146,7 @@ _ENTRIES = (
         "Asks a chain of yes-or-no questions about the columns.",
         trees.fit_tree,
         lambda v, s: 0.003 + 4e-7 * s.rows * s.columns,
-        "ranked", "#009e73", "trees",
+        "ranked", "#44403c", "trees",
         (
             replace(DEPTH, search=(2, 4, 6, 10, 0)),
             replace(LEAF, default=1, zero="", search=(1, 10, 50)),
@@ -231,7 +231,7 @@ _ENTRIES = (
         "Averages many decision trees, each grown on its own random draw of rows.",
         trees.fit_forest,
         lambda v, s: v["trees"] * (0.0007 + 5e-7 * v["tree_rows"] * s.columns**0.5),
-        "ranked", "#117733", "trees",
+        "ranked", "#009e73", "trees",
         (
             replace(TREES, default=0, zero=AUTOMATIC, auto=lambda s: 100 if s.rows < 5000 else 40),
             DEPTH,
@@ -272,7 +272,7 @@ _ENTRIES = (
         "Adds small trees one by one, each mending the mistakes left so far.",
         boosting.fit_boosting,
         lambda v, s: (0.1 + (1.2e-6 * s.rows + 5e-4) * s.columns) * (s.classes - 1) ** 0.9,
-        "ranked", "#e69f00", "boosting",
+        "ranked", "#e6ab02", "boosting",
         (
             Setting("leaves", "Most leaves", "How many a tree may have. Larger trees fit more "
                     "detail.", 0, 2, 1024, AUTOMATIC, boosting.leaves, search=(4, 16, 32)),
@@ -293,7 +293,7 @@ _ENTRIES = (
         "A multilayer perceptron: learns its own combinations of the columns.",
         network.fit_network,
         lambda v, s: 0.08 + 4e-9 * (s.rows + 2000) * (s.columns + 80) * v["units"] * v["layers"],
-        "scaled", "#44aa99", "network",
+        "scaled", "#4fc3f7", "network",
         (
             Setting("units", "Units per layer", "More units can learn more intricate patterns.",
                     64, 1, 2000),

@@ -137,7 +137,7 @@ def _add_list_flags(run: argparse.ArgumentParser, predict: argparse.ArgumentPars
     run.add_argument("--test", type=Path, metavar="FILE", help="test each classifier on this file")
     add = run.add_argument_group("acting", "What acting on the top rows is worth.").add_argument
     add("--budget", type=int, metavar="ROWS", help="how many rows can be acted on")
-    add("--case-value", type=float, metavar="X", help="what a case caught is worth (1)")
+    add("--case-value", type=float, metavar="X", help="what each success is worth (1)")
     add("--action-cost", type=float, metavar="X", help="what each action costs (0)")
     add("--success", type=float, metavar="SHARE", help="how often acting works (1)")
     predict.add_argument("--top", type=int, metavar="N", help="keep the N first-ranked rows")
@@ -176,6 +176,15 @@ def _add_run_flags(run: argparse.ArgumentParser) -> None:
     add = run.add_argument
     add("--prevalence", type=float, metavar="SHARE", help="the positive class's share in real use")
     add("--positive", metavar="CLASS", help="the class to detect")
+    add("--row-name", metavar="SINGULAR[,PLURAL]", help="what a row is, such as customer")
+    add(
+        "--class-name",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("CLASS", "WORDS"),
+        help="what the rows of a class are called, such as “customers who left”",
+    )
     for flag, purpose in (
         ("--include", "use this column whatever the checks say"),
         ("--exclude", "leave this column out"),

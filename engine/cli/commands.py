@@ -12,6 +12,7 @@ from typing import NamedTuple
 from engine import workflows
 from engine.cli import flags, output, recalibrating
 from engine.cli.flags import files_of, with_report_flags
+from engine.cli.naming import with_names
 from engine.cli.output import Json
 from engine.common import words
 from engine.common.errors import InputError
@@ -93,6 +94,7 @@ def _checked(
     if stored:
         checked = replace(checked, findings=(*stored.differences(checked), *checked.findings))
     plan = flags.with_positive(checked, plan.positive, arguments)
+    plan = with_names(plan, checked.problem.classes, arguments)
     return replace(checked, plan=flags.with_prevalence(plan, arguments))
 
 
@@ -209,6 +211,9 @@ def run(arguments: Namespace, pool: Pool) -> tuple[Json, str]:
         project = _fitted(project, stored, arguments, pool)
     else:
         project = workflows.review_stored(project, Control()).project
+        assert project.run is not None
+        classes = project.run.problem.classes
+        project = replace(project, plan=with_names(project.plan, classes, arguments))
     assert project.run is not None
     analysis = Analysis(project.run, plan=project.plan)
     warning = ""

@@ -39,6 +39,7 @@ class Explanation:
         self._explainer: Explainer = saved.explainer
         self._summary = saved.card.summary
         self._target = saved.card.plan.selection.target
+        self._wording = saved.card.wording
         self._is_plain = saved.card.choice.classifier == PLAIN_LOGISTIC
         self._cases = cases
         self._card = points_card(saved.model)
@@ -138,16 +139,18 @@ class Explanation:
         model = self._explainer.model
         code = len(self._classes) - 1 if model.positive is None else model.positive
         ranked = self._nameable_drivers()
-        sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._target))
+        sentence = " ".join(drivers_sentence(self._explainer, ranked, code, self._wording))
         tables = [_cut(self._drivers_table()), *self._card_tables]
         for equation in self._equations:
-            outcome = model_tables.sides(equation, self._classes, self._target)
+            outcome = model_tables.sides(equation, self._classes, self._wording)
             tables += [
-                model_tables.odds_table(equation, outcome),
+                model_tables.odds_table(equation, outcome, wording=self._wording),
                 model_tables.equation_table(equation, outcome),
             ]
         if is_tree(self._explainer):
-            rules = rules_table(Tree(self._explainer), self._classes, code, model.threshold)
+            rules = rules_table(
+                Tree(self._explainer), self._classes, code, model.threshold, self._wording
+            )
             tables.append(_cut(rules))
         if self._cases:
             tables.append(self._cases_table(self._cases))

@@ -358,7 +358,7 @@ def _actions_text(analysis: Analysis, by_key: dict[str, ExpectedProfit]) -> str:
         for key, each in by_key.items()
     ]
     table = table_of("", ["Classifier", ("Caught", cases_text), *amounts], rows, first.basis)
-    acted = words.counted(first.chosen.acted, "row")
+    acted = first.wording.counted(first.chosen.acted)
     return f"Acting on the top {acted} of {first.gains.rows:,}:\n{table_text(table)}"
 
 

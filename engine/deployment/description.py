@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.common import words
+from engine.common.class_words import outcome
 from engine.data.schema import ColumnSchema
 from engine.data.steps.base import OnNewData, Step
 from engine.deployment.program.inputs import day_text
@@ -25,22 +26,30 @@ class Description:
 def describe(shared: SharedModel) -> Description:
     card = shared.card
     model = shared.model
-    target = words.quoted(shared.target)
+    wording = card.wording
+    target = words.quoted(wording.target)
     title = f"Which class of {target}?"
     if model.positive is not None:
-        title = f"The chance that {target} is {words.quoted(model.classes[model.positive])}"
+        positive = model.classes[model.positive]
+        title = f"The chance that {target} is {words.quoted(positive)}"
+        if wording.is_named(positive):
+            title = f"The chance of {outcome(wording, positive)}"
     training_data = (
-        f"{card.name}, fitted in Foldwise on {words.counted(card.rows, 'row')} of "
-        f"{words.quoted(card.dataset)}{card.recalibrated}. It suits cases that are like "
-        f"{'the latter' if card.recalibrations else 'those rows'}."
+        f"{card.name}, fitted in Foldwise on {wording.counted(card.rows)} of "
+        f"{words.quoted(card.dataset)}{card.recalibrated}. It suits {wording.new_rows} that are "
+        f"like {'the latter' if card.recalibrations else 'those'}."
     )
     if card.class_factors and card.plan.prevalence:
         training_data += (
             f" Its chances are corrected to a prevalence of {100 * card.plan.prevalence:g}%."
         )
     performance = _how_well(shared)
+    classes = (
+        words.quoted(name) + (f" ({wording.members(name)})" if wording.is_named(name) else "")
+        for name in model.classes
+    )
     facts = {
-        "What it predicts": f"{target}, which is one of {words.named(model.classes, 12)}.",
+        "What it predicts": f"{target}, which is one of {words.listed(classes, 12)}.",
         "From what data": training_data,
         "How well": performance,
         "Threshold": _decision(shared),

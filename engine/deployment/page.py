@@ -12,6 +12,7 @@ from string import Template
 import numpy as np
 
 from engine.common import words
+from engine.common.class_words import outcome
 from engine.common.files import RESOURCES
 from engine.data.schema import ColumnSchema
 from engine.deployment import trials
@@ -89,6 +90,7 @@ def _data(shared: SharedModel) -> Json:
     case = trials.example(shared, schemas)
     return {
         "classes": list(model.classes),
+        "outcomes": [outcome(shared.card.wording, name) for name in model.classes],
         "positive": model.positive,
         "threshold": model.threshold,
         "fields": [_field(shared, each, case) for each in schemas],

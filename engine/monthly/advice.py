@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.common import words
+from engine.common.class_words import UNNAMED
+from engine.common.wording import Wording
 
 Ground = Literal[
     "as-good",
@@ -25,18 +27,18 @@ _TO_KEEP: dict[Ground, str] = {
     "did not have. Ask again when there are about {needed:,}.",
     "too-soon": "It is too soon to tell whether a refitted model would do better: no outcome has "
     "yet begun and ended since it was fitted. Ask again when the log reaches {when}.",
-    "same-data": "The rows that it learned from have not changed.",
+    "same-data": "The {rows} that it learned from have not changed.",
 }
 _TO_RENEW: dict[Ground, str] = {
-    "ranks-better": "A refitted model ranks the newest rows clearly better.",
+    "ranks-better": "A refitted model ranks the newest {rows} clearly better.",
     "better-chances": "A refitted model's chances come clearly closer to what happened.",
     "chances-off": "The old model's chances no longer come true.",
     "fallen": "The old model does clearly worse than when it was validated.",
     "corrected": "{corrected} that the old model learned from have other values now, and too few "
     "are new to test it on.",
-    "unusable": "The old model does not fit these rows. {why}",
+    "unusable": "The old model does not fit these {rows}. {why}",
     "no-model": "There was no up-to-date model to test, so the set-up was run afresh.",
-    "validated-list": "The list is of the validated rows, which only a fresh run can rank.",
+    "validated-list": "The list is of the validated {rows}, which only a fresh run can rank.",
 }
 
 
@@ -52,10 +54,11 @@ class Trial:
     old_loss: float
     refitted_loss: float
 
-    def describe(self) -> str:
-        rows = f"the newest {words.counted(self.n_rows, 'row')}"
+    def describe(self, wording: Wording = UNNAMED) -> str:
+        rows = f"the newest {wording.counted(self.n_rows)}"
         if self.cut_off:
-            rows = f"the {words.counted(self.n_rows, 'case')} as of {self.cut_off}"
+            cases = wording if wording.singular else Wording("case")
+            rows = f"the {cases.counted(self.n_rows)} as of {self.cut_off}"
         elif self.n_units < self.n_rows:
             rows += f" ({words.counted(self.n_units, 'group')})"
         return (
@@ -74,6 +77,7 @@ class Advice:
     n_corrected: int = 0
     ask_again_on: str = ""
     refusal: str = ""  # Why the old model cannot be used.
+    wording: Wording = UNNAMED
 
     @property
     def is_to_renew(self) -> bool:
@@ -92,10 +96,11 @@ class Advice:
     @property
     def explanation(self) -> str:
         reason = (_TO_KEEP | _TO_RENEW)[self.ground].format(
-            new=words.counted(self.n_new, "row"),
+            new=self.wording.counted(self.n_new),
             needed=self.n_needed,
             when=self.ask_again_on,
-            corrected=words.counted(self.n_corrected, "row"),
+            corrected=self.wording.counted(self.n_corrected),
             why=self.refusal,
+            rows=self.wording.rows,
         )
-        return f"{reason} {self.trial.describe()}" if self.trial else reason
+        return f"{reason} {self.trial.describe(self.wording)}" if self.trial else reason

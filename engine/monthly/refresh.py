@@ -112,7 +112,7 @@ def prepare(
     else:
         control.report(Progress(0, "Testing the model on the newest rows"))
         advice = _advice(before, selection, changes, checked, pool, control, models)
-    newer = replace(newer, plan=checked.plan)
+    newer, advice = replace(newer, plan=checked.plan), replace(advice, wording=checked.wording)
     return Refresh(before, changes, newer, checked, advice, tuple(notes))
 
 

@@ -9,6 +9,7 @@ from engine import workflows
 from engine.common import words
 from engine.common.errors import InputError
 from engine.common.files import Guard
+from engine.common.wording import Wording
 from engine.data.checks.finding import Severity
 from engine.jobs.control import Control, Progress
 from engine.jobs.pool import Pool
@@ -85,7 +86,9 @@ class _Writer:
     @property
     def about(self) -> str:
         problem = self.selection.analysis.run.problem
-        count = words.counted(len(problem), "case" if problem.cut_offs else "row")
+        count = (Wording("case") if problem.cut_offs else self.selection.wording).counted(
+            len(problem)
+        )
         rows = f"{count} of {words.quoted(problem.source.name)}"
         return f"The {self.which}: {words.mid_sentence(self.selection.name)}, from {rows}."
 

@@ -21,9 +21,7 @@ def draw_diagram(page: ChartPage, chart: Diagram) -> Axes:
     # The root holds no question, so it takes half a column.
     width = min(area.width / (_depth(chart.root) + 0.55), 26 * page.style.size)
     size = min(page.style.size, pitch / (2.9 * LINE), width / 15)
-    _TreeDrawer(page, axes, chart.class_name, pitch, width, size).draw_branch(
-        chart.root, 0, area.top
-    )
+    _TreeDrawer(page, axes, chart, pitch, width, size).draw_branch(chart.root, 0, area.top)
     return axes
 
 
@@ -39,7 +37,7 @@ def _depth(branch: Branch) -> int:
 class _TreeDrawer:
     page: ChartPage
     axes: Axes
-    class_name: str
+    chart: Diagram
     pitch: float  # The height for each end of a branch.
     width: float  # Of each level.
     size: float
@@ -74,8 +72,8 @@ class _TreeDrawer:
         condition = f"{branch.question}: {branch.answer}" if branch.question else "All"
         heading = wrapped(condition, size, inner, most_lines)
         counts = [
-            words.counted(branch.rows, "row"),
-            f"{words.share(branch.share)} {self.class_name}",
+            self.chart.wording.counted(branch.rows),
+            f"{words.share(branch.share)} {self.chart.class_name}",
         ]
         figures = [", ".join(counts)] if depth else counts
         lines = heading.count("\n") + 1

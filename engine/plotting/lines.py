@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from engine.common.arrays import Array
 from engine.plotting.at_risk import draw_at_risk, make_room
+from engine.plotting.distinct import patterns_for
 from engine.plotting.page import DASHED, ChartPage, Range, Rect, add_grid, ticks
 from engine.plotting.shapes import Lines, Series, Style
 from engine.plotting.text_metrics import height_of, shortened, width_of, wrapped
@@ -136,9 +137,8 @@ def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
     axes = page.axes(plot)
     page.label_below(plot, plot.bottom - 2 * style.size - height_of(x_label, style.size), x_label)
     page.label_beside(plot, plot.left - beside - height_of(y_label, style.size), y_label)
-    handles = [
-        _draw_curve(axes, each, index, chart, style) for index, each in enumerate(chart.series)
-    ]
+    patterns = line_patterns(chart, style)
+    handles = [_draw_curve(axes, each, patterns.get(each), chart, style) for each in chart.series]
     axes.set_yticks(*ticks(y_range, plot.height / (3.2 * style.size)))
     _set_x_ticks(axes, chart, x_range, plot.width, style.size)
     # A hair beyond the range, so that a curve along the edge is drawn whole.
@@ -153,6 +153,19 @@ def draw_lines(page: ChartPage, chart: Lines) -> tuple[Axes, Line2D | None]:
         shown = [line for line, each in zip(handles, chart.series, strict=True) if each.in_legend]
         place[0].draw(page, shown, place[1], place[2])
     return axes, _draw_marker(axes, chart, style)
+
+
+def line_patterns(chart: Lines, style: Style) -> dict[Series, int]:
+    """Number the line styles. In colour, only curves that look alike differ from the first."""
+    if style.greyscale:
+        return {
+            each: index if each.pattern is None else each.pattern
+            for index, each in enumerate(chart.series)
+            if each.role != "faint"
+        }
+    curves = [each for each in chart.series if each.role in ("plain", "chosen")]
+    colours = [style.tint(each.colour) for each in curves]
+    return dict(zip(curves, patterns_for(colours, len(_DASHES) * len(_SIGNS)), strict=True))
 
 
 def _legend_place(
@@ -184,7 +197,7 @@ def _legend_place(
         area.right -= at_side.width + size
         plot = _plot_area(area, chart, beside, size, at_side.width + size)[0]
         return at_side, plot.right + 1.5 * size, plot.top
-    if style.keyed:
+    if style.keyed and not any(line_patterns(chart, style).values()):  # A key shows no dashes.
         return None
     top = area.bottom + under.height
     area.bottom = top + 0.6 * size
@@ -247,7 +260,9 @@ def _unit_points(series: Series, x_range: Range, y_range: Range) -> Array:
     return np.c_[x, y]
 
 
-def _draw_curve(axes: Axes, series: Series, index: int, chart: Lines, style: Style) -> Line2D:
+def _draw_curve(
+    axes: Axes, series: Series, pattern: int | None, chart: Lines, style: Style
+) -> Line2D:
     unit = style.size / 9.5
     look: dict[str, Any] = {
         "color": style.tint(series.colour),
@@ -256,13 +271,11 @@ def _draw_curve(axes: Axes, series: Series, index: int, chart: Lines, style: Sty
     }
     if chart.points:
         look |= {"marker": "o", "markersize": 4 * unit}
-    if style.greyscale and series.role != "faint":
-        index = index if series.pattern is None else series.pattern
-        look |= {
-            "color": ("#000000", "#555555", "#808080")[index % 3],
-            "linestyle": _DASHES[index % 4],
-        }
-        if sign := _SIGNS[index // 4 % 5]:
+    if pattern is not None:
+        look["linestyle"] = _DASHES[pattern % 4]
+        if style.greyscale:
+            look["color"] = ("#000000", "#555555", "#808080")[pattern % 3]
+        if sign := _SIGNS[pattern // 4 % 5]:
             look |= {
                 "marker": sign,
                 "markersize": 3 * unit,

@@ -7,7 +7,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED
 from engine.common.table import Field, FieldHeading, Table, table_of
+from engine.common.wording import Wording
 from engine.data.dataset import date_text
 
 GREY = "#8a939e"
@@ -32,6 +34,7 @@ class Dependence:
     is_date: bool = False
     is_chance: bool = True
     reading: str = ""
+    rows: str = "rows"  # What they are called.
 
     def table(self) -> Table:
         values = Field(self.x_label, self.x, words.brief)
@@ -42,7 +45,7 @@ class Dependence:
             Field(self.y_label, self.y, words.percent if self.is_chance else words.brief),
         ]
         if self.names:
-            fields.append(Field("Share of rows", self.spread, words.percent))
+            fields.append(Field(f"Share of {self.rows}", self.spread, words.percent))
         return Table(self.title, fields, self.caption)
 
 
@@ -57,6 +60,7 @@ class Waterfall:
     labels: tuple[str, ...]
     steps: Array
     reading: str = ""
+    end_label: str = "This case"
 
     @property
     def end(self) -> float:
@@ -65,7 +69,7 @@ class Waterfall:
     def table(self) -> Table:
         rows = [("Average", self.start), *zip(self.labels, self.steps.tolist(), strict=True)]
         headings: list[FieldHeading] = ["Reason", (self.x_label, lambda share: f"{share:.4%}")]
-        return table_of(self.title, headings, [*rows, ("This case", self.end)], self.caption)
+        return table_of(self.title, headings, [*rows, (self.end_label, self.end)], self.caption)
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class Diagram:
     class_name: str
     root: Branch
     reading: str = ""
+    wording: Wording = UNNAMED
 
     def table(self) -> Table:
         def listed(branch: Branch, depth: int) -> list[tuple[int, str, str, int, float]]:
@@ -97,7 +102,7 @@ class Diagram:
             ("Depth", str),
             "Column",
             "Is",
-            ("Rows", words.tally),
+            (words.opening(self.wording.rows), words.tally),
             (f"Share of {self.class_name}", words.percent),
         ]
         return table_of(self.title, headings, listed(self.root, 0), self.caption)
@@ -261,9 +266,13 @@ class Profile:
     ticks: tuple[tuple[float, str], ...] = ()  # Of a scale. Without them, each bin is named.
     last_is_apart: bool = False  # The blanks, which have no place on a scale.
     reading: str = ""
+    rows: str = "rows"  # What they are called.
 
     def table(self) -> Table:
-        fields = [Field("Value", self.names), Field("Rows", self.counts, words.tally)]
+        fields = [
+            Field("Value", self.names),
+            Field(words.opening(self.rows), self.counts, words.tally),
+        ]
         for panel in self.panels:
             for bars in panel.bars:
                 name = ": ".join(filter(None, (panel.heading, bars.label)))

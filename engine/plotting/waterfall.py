@@ -21,7 +21,7 @@ def draw_waterfall(page: ChartPage, chart: Waterfall) -> Axes:
         labels[most - 1 :] = [f"{len(steps) - most + 1:,} other columns"]
         steps = np.r_[steps[: most - 1], steps[most - 1 :].sum()]
     labels = [
-        shortened(each, size, 0.42 * area.width) for each in ("Average", *labels, "This case")
+        shortened(each, size, 0.42 * area.width) for each in ("Average", *labels, chart.end_label)
     ]
     texts = step_texts(chart.start, steps)
     left = area.left + max(width_of(label, size, True) for label in labels) + size

@@ -12,8 +12,10 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
+from engine.common.class_words import UNNAMED, outcome
 from engine.common.errors import InputError
 from engine.common.table import FieldHeading, NumericHeading, Table, table_of
+from engine.common.wording import Wording
 from engine.data.checks.results import Drift
 from engine.data.dataset import Column, date_text
 from engine.data.logs.summaries import moves_with_time
@@ -65,6 +67,11 @@ class Change:
     new_shares: Array
     least: float = LARGE
     level: float = LEVEL
+    label: str = ""  # The column's, where the model goes by labels.
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def size(self) -> float:
@@ -88,7 +95,7 @@ class Change:
         return "Could be chance" if self.could_be_chance else "Alike"
 
 
-def chance_change(name: str, old: Chances, chances: Array, sizes: EffectiveSizes) -> Change:
+def chance_change(of_class: str, old: Chances, chances: Array, sizes: EffectiveSizes) -> Change:
     """Compare the mean chance alone, since the folds' models spread theirs otherwise."""
     mean = float(chances.mean())
     # The final model's own luck is that of a class share, once for it and once for the folds.
@@ -96,7 +103,7 @@ def chance_change(name: str, old: Chances, chances: Array, sizes: EffectiveSizes
     variance += max(old.deviation**2, chances.var()) / sizes.new
     difference = Estimate(mean - old.mean, math.sqrt(variance), max(sizes.new - 1, 1))
     return Change(
-        f"Chance of {words.quoted(name)}",
+        f"Chance of {of_class}",
         KeyFigure("Mean", words.share(old.mean), words.share(mean)),
         (Shift(abs(mean - old.mean), difference.p_two_sided),),
         tuple(f"{10 * tenth}–{10 * tenth + 10}%" for tenth in range(CHANCE_BINS)),
@@ -113,6 +120,7 @@ class Changes:
     means: tuple[str, float, float]  # The class of those, and its mean chance before and now.
     rows: int
     is_weighted: bool = False
+    wording: Wording = UNNAMED
 
     @classmethod
     def judged(
@@ -149,14 +157,15 @@ class Changes:
         if finding := self.finding:
             return finding.seen, finding.why
         if any(each.could_be_chance for each in self.listed):
-            rows = words.counted(self.rows, "row")
+            rows = self.wording.counted(self.rows)
             return "Nothing has clearly shifted.", f"With {rows}, the differences could be chance."
-        return "These rows are like the training data.", "Nothing differs by much."
+        return f"These {self.wording.rows} are like the training data.", "Nothing differs by much."
 
     def table(self) -> Table:
-        rows = [(each.name, each.judgement, each.size, *each.key_figure) for each in self.listed]
+        rows = [(each.title, each.judgement, each.size, *each.key_figure) for each in self.listed]
         note = (
-            "The change is the share of rows that would have to move to match training. "
+            f"The change is the share of {self.wording.rows} that would have to move to match "
+            "training. "
             f"Shifted means that it is at least {LARGE:.0%}, and more than chance explains. "
             "Dates, and a log's counts, totals and days, move on by nature and are not judged."
         )
@@ -168,12 +177,13 @@ class Changes:
         before = "Validation" if change is self.chances else "Training"
         bars = [Bars(before, change.old_shares, GREY), Bars("Now", change.new_shares, COLOURS[0])]
         return Profile(
-            change.name,
-            f"{words.counted(self.rows, 'new row')}, against the model's {before.lower()}. "
-            f"Counts are of the new rows{', weighted' if self.is_weighted else ''}.",
+            change.title,
+            f"{self.wording.counted(self.rows)}, against the model's {before.lower()}. "
+            f"Counts are of the new {self.wording.rows}{', weighted' if self.is_weighted else ''}.",
             change.bins,
             (change.new_shares * self.rows).round().astype(int),
-            [Panel("Share of the rows", bars)],
+            [Panel(f"Share of the {self.wording.rows}", bars)],
+            rows=self.wording.rows,
         )
 
 
@@ -327,6 +337,7 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
         saved.training_summary.summaries, saved.model.encoding.encoders, inputs, strict=True
     )
     columns = [column_change(*each, sizes) for each in every]
+    columns = [replace(each, label=card.title(each.name)) for each in columns]
     if cases_in(card.recipe.steps):
         columns = [replace(c, shifts=()) if moves_with_time(c.name) else c for c in columns]
     sizes = EffectiveSizes(record.tested / record.group_size, new_rows)
@@ -334,7 +345,7 @@ def changes_in(saved: TrainedModel, predictions: Predictions) -> Changes | None:
     for code, name in enumerate(predictions.card.classes):
         if card.plan.positive in (None, name):
             old, new = record.chances[code], predictions.probabilities[rows, code]
-            chances[name] = chance_change(name, old, new, sizes)
+            chances[name] = chance_change(outcome(card.wording, name), old, new, sizes)
             means[name] = old.mean, float(new.mean())
     changes = Changes.judged(columns, chances, means, len(rows))
-    return replace(changes, is_weighted=sample.is_weighted)
+    return replace(changes, is_weighted=sample.is_weighted, wording=card.wording)

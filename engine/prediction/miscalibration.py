@@ -92,7 +92,8 @@ def _wrong_count(analysis: Analysis, each: Evaluation) -> WrongCount | None:
         gap = abs(float(np.diff(logit(shares))[0]))
         excess = gap - z / math.sqrt(information) - _TOLERATED_GAP
         if gap >= _LARGE_GAP and excess > worst_excess:
-            figures = classes[code], round(observed), mean_chance * rows, sample.is_weighted
+            label = analysis.run.class_labels[code]
+            figures = label, round(observed), mean_chance * rows, sample.is_weighted
             worst = WrongCount(each.key, analysis.name(each), *figures, severity=Severity.WARNING)
             worst_excess = excess
     return worst

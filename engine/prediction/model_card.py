@@ -74,6 +74,12 @@ class ModelCard:
         settled = self.plan.wording
         return replace(settled, target=settled.target or self.plan.selection.target)
 
+    def title(self, column: str) -> str:
+        """Return what results call one of its columns. A label that several share tells nothing."""
+        labels = [each.description for each in self.columns]
+        own = next((each.description for each in self.columns if each.name == column), "")
+        return own if own and self.plan.use_labels and labels.count(own) == 1 else column
+
     @property
     def recalibrated(self) -> str:
         """A clause to follow its training rows, if it was recalibrated."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.table import INTERVALS, FieldHeading, Table, span, table_of
+from engine.common.wording import Wording
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.plotting.shapes import COLOURS, GREY, Lines, Series
@@ -46,13 +47,19 @@ class Months:
     positive: str | None
     periods: tuple[Period, ...]
     undated: int
+    wording: Wording
 
     def table(self) -> Table:
         metric = self.metric
-        headings: list[FieldHeading] = [self.unit.capitalize(), ("Rows", words.tally)]
+        headings: list[FieldHeading] = [
+            self.unit.capitalize(),
+            (words.opening(self.wording.rows), words.tally),
+        ]
         rows: list[list[object]] = [[each.name, each.rows] for each in self.periods]
         if self.positive is not None:
-            headings.append((f"Share {words.quoted(self.positive)}", words.percent))
+            headings.append(
+                (f"Share {words.quoted(self.wording.label(self.positive))}", words.percent)
+            )
             for row, each in zip(rows, self.periods, strict=True):
                 row.append(each.share)
         headings += [(metric.name, metric.show), INTERVALS]
@@ -66,13 +73,15 @@ class Months:
     def _note(self) -> str:
         note = f"By {words.quoted(self.column)}."
         if self.undated:
-            note += f" Not counted: {words.counted(self.undated, 'row')} with no date."
+            note += f" Not counted: {self.wording.counted(self.undated)} with no date."
         return note
 
     def chart(self) -> Lines:
         places = np.arange(len(self.periods))
         value, low, high = np.array([(p.value, p.low, p.high) for p in self.periods]).T
-        series = [Series("These rows", places, value, COLOURS[0], "chosen", (low, high))]
+        series = [
+            Series(f"These {self.wording.rows}", places, value, COLOURS[0], "chosen", (low, high))
+        ]
         if self.validated is not None:
             level = np.full(2, self.validated)
             series.append(Series("Validated", places[[0, -1]], level, GREY, "reference"))
@@ -108,13 +117,14 @@ def by_month(analysis: Analysis, test: SeparateTest, key: str, column: str) -> M
         found.append(_period(str(period), own, metric))
     return Months(
         model=analysis.name(evaluation),
-        column=column,
+        column=run.title(column),
         unit=unit,
         metric=metric,
         validated=test.validated[key].scores.get(metric.key),
         positive=run.plan.positive,
         periods=tuple(found),
         undated=len(days) - len(dated),
+        wording=run.wording,
     )
 
 

@@ -62,11 +62,13 @@ class Recalibrated:
         text = f"{start}: new log-odds = {intercept} + {slope and f'{slope} × '}old log-odds."
         if card.threshold is None or self.old_threshold is None:
             return text
-        now = words.percent(card.threshold)
+        now, rows = words.percent(card.threshold), card.wording.rows
         if card.threshold == self.old_threshold:
-            return f"{text} Its threshold stays at a chance of {now}, so other rows may be flagged."
+            return (
+                f"{text} Its threshold stays at a chance of {now}, so other {rows} may be flagged."
+            )
         before = words.percent(self.old_threshold)
-        return f"{text} Its threshold moves from {before} to {now}, and flags the same rows."
+        return f"{text} Its threshold moves from {before} to {now}, and flags the same {rows}."
 
     def table(self) -> Table:
         rows = []

@@ -133,7 +133,11 @@ def comparison_table(analysis: Analysis, test: SeparateTest, key: str) -> Table:
             )
         )
     headings: list[FieldHeading] = ["Score", NumericHeading("Validated"), INTERVALS]
-    headings += [NumericHeading("These rows"), INTERVALS, NumericHeading("Change")]
+    headings += [
+        NumericHeading(f"These {analysis.run.wording.rows}"),
+        INTERVALS,
+        NumericHeading("Change"),
+    ]
     note = ""
     if not before.intervals:
         note = "The model holds no intervals for its validated scores."
@@ -157,17 +161,17 @@ def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
     for each in test.run.findings:
         if isinstance(each, WorseThanValidated) and each.key == key:
             return each.seen
-    tested = analysis.evaluations[key]
+    tested, wording = analysis.evaluations[key], analysis.run.wording
     if tested.has_too_few_rows:
         right = int((tested.predicted == tested.sample.y_true).sum())
         return (
-            f"There are too few rows of each class to judge it by: it got {right:,} of "
-            f"{words.counted(len(test.run.problem), 'row')} right."
+            f"There are too few {wording.rows} of each class to judge it by: it got {right:,} of "
+            f"{wording.counted(len(test.run.problem))} right."
         )
     metric = ACCURACY if math.isnan(tested.value(AUC)) else AUC
     now, before = tested.value(metric), test.validated[key].scores.get(metric.key)
     text = (
-        f"On {words.counted(len(test.run.problem), 'row')} with outcomes, "
+        f"On {wording.counted(len(test.run.problem))} with outcomes, "
         f"{words.mid_sentence(metric.name)} is {metric.show(now)}"
     )
     if before is None:

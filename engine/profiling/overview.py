@@ -7,7 +7,9 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED
 from engine.common.table import Field, Table, table_of
+from engine.common.wording import Wording
 from engine.data.dataset import Column, Dataset
 from engine.data.fields import column_field
 from engine.data.names import unique_names
@@ -69,11 +71,11 @@ def _spans(rows: tuple[int, ...]) -> str:
     return ", ".join(str(start) if start == end else f"{start}–{end}" for start, end in pairs)
 
 
-def summary(problem: Problem) -> str:
-    noun = "case" if problem.cut_offs else "row"
-    rows = words.counted(len(problem), noun)
+def summary(problem: Problem, wording: Wording = UNNAMED) -> str:
+    wording = Wording("case") if problem.cut_offs else wording  # One customer is several cases.
+    rows = wording.counted(len(problem))
     if any(each.step.is_filter and each.changed for each in problem.outcomes):
-        rows = f"{len(problem):,} of {words.counted(len(problem.dataset), noun)} (filtered)"
+        rows = f"{len(problem):,} of {wording.counted(len(problem.dataset))} (filtered)"
     columns = words.counted(len(problem.columns), "column")
     return f"{rows} · {len(problem.inputs):,} of {columns} used"
 

@@ -9,8 +9,11 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED, labels
 from engine.common.table import NumericHeading, Table, table_of
+from engine.common.wording import Wording
 from engine.data.dataset import Column
+from engine.data.naming import wording_of
 from engine.data.privacy import are_common, fewest_rows, is_answer
 from engine.data.problem import Problem
 from engine.data.steps.event_within import EventWithin
@@ -54,18 +57,25 @@ class SummaryStyle:
     average: Average = "automatic"
     p_values: bool = False
     pools_rare: bool = False  # As a file for others must.
+    wording: Wording = UNNAMED  # What the user has said. The rest is guessed.
 
 
 def summary_table(cohort: Cohort, style: SummaryStyle, control: Control) -> Table:
     """Summarise the rows in use, overall and by class."""
     problem, whole = cohort.problem, cohort.whole
+    wording = wording_of(problem, style.wording)
     known = _counted(Part("", problem.rows, problem.sample))
     shown = np.sort(np.argsort(-known.sample.class_counts, kind="stable")[:_MOST_CLASSES])
     parts = [whole] + [
         known.take(known.sample.y_true == code)._replace(name=name, is_shown=code in shown)
-        for code, name in enumerate(problem.classes)
+        for code, name in enumerate(labels(wording, problem.classes))
     ]
-    lines = [Line("Rows, n", [f"{len(part.rows):,}" for part in parts if part.is_shown])]
+    lines = [
+        Line(
+            f"{words.opening(wording.rows)}, n",
+            [f"{len(part.rows):,}" for part in parts if part.is_shown],
+        )
+    ]
     notes = ["SMD is the absolute standardised difference between the classes."]
     if len(problem.classes) > 2:
         notes = [f"{notes[0][:-1]}, averaged over their pairs."]
@@ -75,13 +85,13 @@ def summary_table(cohort: Cohort, style: SummaryStyle, control: Control) -> Tabl
         shares = [1, *known.sample.class_shares[shown]]
         lines.append(Line("Weighted share", list(map(words.percent, shares))))
     if whole.sample.is_weighted:
-        notes.append("Each n is rows, and all other figures are weighted.")
+        notes.append(f"Each n is {wording.rows}, and all other figures are weighted.")
     if weightless := len(problem) - len(whole.rows):
-        notes.append(f"Left out, with no weight: {words.counted(weightless, 'row')}.")
+        notes.append(f"Left out, with no weight: {wording.counted(weightless)}.")
     if censored := len(whole.rows) - len(known.rows):
         notes.append(
-            f"Overall includes {words.counted(censored, 'censored row')}. Within a class, the "
-            "other rows are weighted to stand in for them."
+            f"Overall includes {wording.counted(censored)} with censored follow-up. Within a "
+            "class, the others are weighted to stand in for them."
         )
     lines += (
         line._replace(cells=[*line.cells, *[""] * len(shown)])
@@ -97,7 +107,7 @@ def summary_table(cohort: Cohort, style: SummaryStyle, control: Control) -> Tabl
 def cohorts_table(own: Cohort, other: Cohort, style: SummaryStyle, control: Control) -> Table:
     """Summarise the rows of a separate test beside those that the model was developed on."""
     problem, start = own.problem, len(own.problem.dataset)
-    first, second = own.whole, other.whole
+    first, second, wording = own.whole, other.whole, wording_of(problem, style.wording)
     parts = [
         Part("Development", first.rows, first.sample),
         Part("Separate test", second.rows + start, second.sample),
@@ -105,7 +115,7 @@ def cohorts_table(own: Cohort, other: Cohort, style: SummaryStyle, control: Cont
     names = [words.quoted(each.problem.dataset.name) for each in (own, other)]
     notes = ["SMD is the absolute standardised difference between the cohorts."]
     if any(part.sample.is_weighted for part in parts):
-        notes.append("Each n is rows, and all other figures follow a cohort's weights.")
+        notes.append(f"Each n is {wording.rows}, and all other figures follow a cohort's weights.")
     is_tested = _is_tested(style, [own, other], parts, notes)
     raw = raw_columns(problem)
     found = in_other_rows(problem, raw, other.problem.dataset)
@@ -122,8 +132,9 @@ def cohorts_table(own: Cohort, other: Cohort, style: SummaryStyle, control: Cont
     if problem.follow_up is None:
         codes = np.full(start + size, -1, np.int32)
         codes[rows] = np.r_[problem.y_true, other.problem.y_true]
-        columns.append(Column(problem.selection.target, "category", codes, problem.classes))
-    lines = [Line("Rows, n", [f"{len(part.rows):,}" for part in parts])]
+        classes = labels(wording, problem.classes)
+        columns.append(Column(problem.selection.target, "category", codes, classes))
+    lines = [Line(f"{words.opening(wording.rows)}, n", [f"{len(part.rows):,}" for part in parts])]
     lines += _lines(problem, columns, parts, style, is_tested, control)
     lines += _follow_up_lines([own, other], notes)
     title = f"The development cohort, {names[0]}, and that of the separate test, {names[1]}"
@@ -267,7 +278,7 @@ def _table(
 ) -> Table:
     names = [*(part.name for part in parts if part.is_shown), "SMD"]
     rows = [[line.title, *line.cells, line.smd] for line in lines]
-    notes = [notes[0], "A category's percentage is of the rows that are not blank.", *notes[1:]]
+    notes = [notes[0], "A category's percentage is of the cells that are not blank.", *notes[1:]]
     if is_tested:
         names.append("p")
         tests: dict[str, list[str]] = {}

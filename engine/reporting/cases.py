@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.common import words
+from engine.common import class_words, words
 from engine.common.table import Field, table_of
 from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
@@ -43,7 +43,7 @@ def top_rows(
         for name, texts in zip(REASON_NAMES, reasons, strict=True):
             fields.append(Field(name, [texts[row] for row in range(len(top))]))
     source = ranked.dataset.name
-    title = f"The top {len(top):,} of {words.counted(len(ranked), 'row')} of {source}"
+    title = f"The top {len(top):,} of {ranked.wording.counted(len(ranked))} of {source}"
     table = replace(ranked.shown(top, fields), title=title)
     if result is None:
         note = "Each is ranked by a model that did not learn from it." if model else ""
@@ -63,19 +63,20 @@ def explain_case(
     raw = explainer.raw(case.cells)
     chances = explainer.predict_proba(raw)[0]
     code = int(chances.argmax()) if selection.analysis.positive is None else selection.code
-    outcome = f"{selection.target} = {model.card.classes[code]}"
+    wording = selection.wording
+    outcome = class_words.outcome(wording, model.card.classes[code])
     values = pool.call(Explainer.shapley, explainer, raw, code, control=control)
     rows = [
         (selection.title(field.name), case.text(place), case.remark(place))
         for place, field in enumerate(case.fields)
     ]
-    table = table_of("The case", ["Column", "Value", "Remark"], rows)
+    table = table_of(f"The {wording.singular or 'case'}", ["Column", "Value", "Remark"], rows)
     if not any(remark for *_, remark in rows):
         table = replace(table, fields=table.fields[:-1])
-    caption = f"{name}. {model.card.name}, fitted on {model.card.rows:,} rows."
+    caption = f"{name}. {model.card.name}, fitted on {wording.counted(model.card.rows)}."
     chance = f"{name}: the model gives a {words.percent(chances[code])} chance of {outcome}."
     return CaseExplanation(
         f"{chance} {case_note(explainer, raw, code)}".strip(),
         table,
-        waterfall(explainer, case, values, outcome, caption),
+        waterfall(explainer, case, values, outcome, caption, wording, selection.title),
     )

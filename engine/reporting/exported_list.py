@@ -34,5 +34,5 @@ def exported_list(
         blanks = [""] * (len(kept) - len(first))
         reasons = [[*(texts[row] for row in range(len(first))), *blanks] for texts in found]
         if blanks:
-            notices.append(f"Only the top {len(first):,} rows were given reasons.")
+            notices.append(f"Only the top {ranked.wording.counted(len(first))} were given reasons.")
     return ExportedList(ranked.call_list(kept, reasons), notices)

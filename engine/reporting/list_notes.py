@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import engine
 from engine.common import words
 from engine.common.table import Table, table_of
+from engine.common.wording import Wording
 from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
@@ -23,11 +24,11 @@ def about_predictions(predictions: Predictions, findings: Iterable[Finding]) -> 
     scores = {key: math.nan if value is None else value for key, value in card.scores.items()}
     return [
         ("Model", card.name),
-        ("Predicts", card.plan.selection.target),
-        ("Training data", f"{card.dataset}, {words.counted(card.rows, 'row')}{card.recalibrated}"),
+        ("Predicts", card.wording.target),
+        ("Training data", f"{card.dataset}, {card.wording.counted(card.rows)}{card.recalibrated}"),
         ("Validation", _validation(card.scheme, scores)),
-        ("Threshold", _threshold(card.threshold, card.plan.positive)),
-        ("Rows", f"{predictions.dataset.name}, {words.counted(len(predictions.rows), 'row')}"),
+        ("Threshold", _threshold(card.threshold, card.plan.positive, card.wording)),
+        ("Rows", f"{predictions.dataset.name}, {card.wording.counted(len(predictions.rows))}"),
         *([("As of", predictions.as_of)] if predictions.as_of else []),
         *(("Finding", each.message) for each in findings),
     ]
@@ -38,17 +39,17 @@ def about_validated(analysis: Analysis, evaluation: Evaluation) -> Notes:
     scores = {metric.key: evaluation.value(metric) for metric in (AUC, ACCURACY)}
     cut = evaluation.scored.direction * evaluation.cut
     rows = (
-        "The validated rows. Each chance comes from a model that did not learn from its row; "
-        "the reasons come from the one fitted on all rows."
+        f"The validated {run.wording.rows}. Each chance comes from a model that did not learn "
+        f"from that {run.wording.row}; the reasons come from the one fitted on all of them."
     )
     if evaluation.result.source == "score":
-        rows = "The validated rows, ranked by their existing score."
+        rows = f"The validated {run.wording.rows}, ranked by their existing score."
     return [
         ("Model", analysis.name(evaluation)),
-        ("Predicts", run.problem.selection.target),
-        ("Training data", f"{run.problem.dataset.name}, {words.counted(len(run.problem), 'row')}"),
+        ("Predicts", run.wording.target),
+        ("Training data", f"{run.problem.dataset.name}, {run.wording.counted(len(run.problem))}"),
         ("Validation", _validation(describe(run.scheme), scores)),
-        ("Threshold", _threshold(None if math.isnan(cut) else cut, run.plan.positive)),
+        ("Threshold", _threshold(None if math.isnan(cut) else cut, run.plan.positive, run.wording)),
         ("Rows", rows),
     ]
 
@@ -57,7 +58,7 @@ def about_sheet(notes: Notes, kept: int, rows: int, profit: ExpectedProfit | Non
     """Return the sheet, for an export of `kept` of the list's `rows`."""
     notes = [*notes, ("Date", datetime.date.today().isoformat())]
     if kept < rows:
-        notes.append(("Kept", f"The top {kept:,} of {rows:,} rows"))
+        notes.append(("Kept", f"The top {kept:,} of {rows:,}"))
     if profit and (column := profit.cost_benefit.value_column):
         notes.append(("Ranked by", f"Expected value: the chance × {words.quoted(column)}"))
     if profit:
@@ -74,7 +75,10 @@ def _validation(scheme: str, scores: dict[str, float]) -> str:
     return f"By {scheme}: {words.listed(shown)}"
 
 
-def _threshold(threshold: float | None, positive: str | None) -> str:
+def _threshold(threshold: float | None, positive: str | None, wording: Wording) -> str:
     if threshold is None:
-        return "None: each row is given its likeliest class"
-    return f"{threshold:.6g}, for {words.quoted(positive)}"
+        return f"None: each {wording.row} is given the likeliest class"
+    text = f"{threshold:.6g}, for {words.quoted(positive)}"  # As the list's cells have it.
+    return (
+        f"{text} ({wording.members(positive)})" if positive and wording.is_named(positive) else text
+    )

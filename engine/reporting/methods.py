@@ -69,7 +69,10 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
     if not fitted:
         yield "Scores were evaluated as given; nothing was fitted in this analysis."
         if any(each.code == "training-rows" for each in run.findings):
-            yield "The model had learned from some or all of these rows, which flatters it."
+            yield (
+                f"The model had learned from some or all of these {run.wording.rows}, which "
+                "flatters it."
+            )
         return
     yield (
         f"Classifiers learned from {words.counted(len(run.problem.inputs), 'column')} and were "
@@ -79,7 +82,10 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
     if reason := why(run.plan, run.scheme, run.findings, "that method"):
         yield reason
     if sets := run.plan.selection.column_sets:
-        named = (f"{words.quoted(each.name)} ({words.listed(each.columns, 30)})" for each in sets)
+        named = (
+            f"{words.quoted(each.name)} ({words.listed(map(run.title, each.columns), 30)})"
+            for each in sets
+        )
         yield f"Each was fitted on each set of columns: {words.listed(named, len(sets))}."
     yield from preparation_sentences(run.problem, fitted)
     if weighted_how(analysis):
@@ -131,7 +137,9 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
     )
     if any(is_chosen):
         yield "An automatic regularisation was chosen by cross-validation within the training rows."
-    among = " among the rows tested" if analysis.run.folds.in_time_order else ""
+    among = (
+        f" among the {analysis.run.wording.rows} tested" if analysis.run.folds.in_time_order else ""
+    )
     yield f"The baseline always answers the most frequent class{among}."
 
 
@@ -151,28 +159,30 @@ def _blend_text(result: Result) -> str:
 
 def _threshold_sentences(analysis: Analysis) -> Iterator[str]:
     if analysis.positive is None:
-        yield "Each row was given its most probable class."
+        yield f"Each {analysis.run.wording.row} was given the most probable class."
         return
     own = [each for each in analysis.ranked if each.is_by_rule or each.cut != 0.5]
     if len(own) < len(analysis.ranked):
         exception = ", except as follows" if own else ""
-        yield f"A row was called positive at a probability of 0.5 or more{exception}."
+        rows = words.opening(analysis.run.wording.rows)
+        yield f"{rows} were called positive at a probability of 0.5 or more{exception}."
     for each in own:
-        origin = _threshold_origin(each)
+        origin = _threshold_origin(each, analysis.run.wording.rows)
         yield f"For {analysis.name(each)}, the threshold was {threshold_text(each)} ({origin})."
     if any(each.is_by_rule for each in own):
         yield (
             "Counts are those at the stated threshold. A cross-checked estimate classes each part "
-            "of the rows by a threshold chosen on the other parts, and intervals span both."
+            f"of the {analysis.run.wording.rows} by a threshold chosen on the other parts, and "
+            "intervals span both."
         )
 
 
-def _threshold_origin(each: Evaluation) -> str:
+def _threshold_origin(each: Evaluation, rows: str) -> str:
     if each.threshold and each.is_by_rule:
-        return f"chosen on these rows for {each.threshold.describe()}"
+        return f"chosen on these {rows} for {each.threshold.describe()}"
     if each.starts_at_class_share:
         return "the positive class's share, since 0.5 found under a tenth of that class"
-    return "set by hand on these rows, so exploratory" if each.is_exploratory else "as saved"
+    return f"set by hand on these {rows}, so exploratory" if each.is_exploratory else "as saved"
 
 
 def _score_sentences(analysis: Analysis) -> Iterator[str]:
@@ -200,7 +210,7 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
     bounds = (each.bounds(metric) for each in analysis.ranked for metric in METRICS.values())
     used = {method for each in bounds if each for method in each.methods}
     if not used:
-        yield "The rows tested were too few for intervals."
+        yield f"The {analysis.run.wording.rows} tested were too few for intervals."
         return
     texts = dict(_INTERVALS)
     if not analysis.test_design.sample.is_grouped and not analysis.run.folds.in_time_order:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.classifiers.catalogue import BLANKS, PLAIN_LOGISTIC
 from engine.common import words
+from engine.common.wording import Wording
 from engine.data.checks.personal import steps_without_people
 from engine.data.extremes import ordinary_bounds
 from engine.data.privacy import FEWEST_PEOPLE, fewest_rows
@@ -21,10 +22,10 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
     run, problem = analysis.run, analysis.run.problem
     classes = f"{len(problem.classes)} classes"
     if analysis.positive is not None:
-        classes += f", with {words.quoted(run.plan.positive)} as the positive class"
+        classes += f", with {run.wording.members(run.plan.positive or '')} as the positive class"
     yield (
-        f"We predicted {words.quoted(problem.selection.target)} ({classes}) in "
-        f"{words.counted(len(problem), 'row')}."
+        f"We predicted {words.quoted(run.wording.target)} ({classes}) in "
+        f"{run.wording.counted(len(problem))}."
     )
     described = zip(problem.outcomes, steps_without_people(problem), strict=True)
     if texts := [text for outcome, text in described if not outcome.renames]:
@@ -34,23 +35,24 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         count = words.counted(len(texts), "step")
         yield f"The table was first prepared in {count}: {steps}."
     yield from _log_sentences(problem, analysis)
-    yield from _follow_up_sentences(problem)
+    yield from _follow_up_sentences(problem, run.wording)
     for rows in problem.set_aside:
         yield f"We set aside {rows.describe()}."
 
 
-def _follow_up_sentences(problem: Problem) -> Iterator[str]:
+def _follow_up_sentences(problem: Problem, wording: Wording) -> Iterator[str]:
     if (follow_up := problem.follow_up) is None:
         return
     yield (
-        f"By the limit, {words.counted(int(follow_up.has_event.sum()), 'row')} had the event and "
-        f"{int(follow_up.is_censored.sum()):,} had been censored. Uncensored rows were weighted "
-        "by the inverse of their Kaplan–Meier probability of remaining uncensored, which assumes "
-        "independent censoring. For fitting, it was estimated from the training rows alone."
+        f"By the limit, {wording.counted(int(follow_up.has_event.sum()))} had the event and "
+        f"{int(follow_up.is_censored.sum()):,} had been censored. Uncensored {wording.rows} were "
+        "weighted by the inverse of their Kaplan–Meier probability of remaining uncensored, "
+        "which assumes independent censoring. For fitting, it was estimated from the training "
+        f"{wording.rows} alone."
     )
     if competing := int(follow_up.has_competing_event.sum()):
         yield (
-            f"A competing event came first in {words.counted(competing, 'row')}, which counted as "
+            f"A competing event came first in {wording.counted(competing)}, which counted as "
             "not having the event, so risks are cumulative incidences (Aalen–Johansen)."
         )
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from engine.classifiers.catalogue import PLAIN_LOGISTIC
 from engine.common import words
+from engine.common.class_words import outcome
+from engine.common.wording import Wording
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
-from engine.profiling.columns import column_title
 from engine.reporting.weighting import weighted_how
 from engine.validation.schemes import describe
 from engine.validation.studies.optimism import can_be_corrected
@@ -55,7 +56,29 @@ class ResultSelection:
 
     @property
     def class_name(self) -> str:
-        return words.quoted(self.analysis.run.problem.classes[self.code])
+        return words.quoted(self.analysis.run.class_labels[self.code])
+
+    @property
+    def wording(self) -> Wording:
+        return self.analysis.run.wording
+
+    @property
+    def members(self) -> str:
+        """The rows of that class: “customers who left”."""
+        return self.wording.members(self.analysis.run.problem.classes[self.code])
+
+    @property
+    def others(self) -> str:
+        """The rows of the other class, or of all the others."""
+        classes = self.analysis.run.problem.classes
+        if len(classes) > 2:
+            return f"other {self.wording.rows}"
+        return self.wording.members(classes[1 - self.code])
+
+    @property
+    def outcome(self) -> str:
+        """What follows “the chance of”."""
+        return outcome(self.wording, self.analysis.run.problem.classes[self.code])
 
     @property
     def references(self) -> dict[str, str]:
@@ -75,32 +98,30 @@ class ResultSelection:
         return int(problem.counts.argmax())
 
     def title(self, column: str) -> str:
-        run = self.analysis.run
-        return column_title(run.problem.dataset, column, run.plan.use_labels)
+        return self.analysis.run.title(column)
 
     @property
     def target(self) -> str:
-        return self.title(self.analysis.run.problem.selection.target)
+        return self.wording.target
 
     @property
     def detecting(self) -> str:
-        problem = self.analysis.run.problem
-        return f"detecting {self.target} = {problem.classes[self.code]}"
+        return f"finding {self.members}"
 
     def colour(self, evaluation: Evaluation | None = None) -> str:
         return self.analysis.run.colour((evaluation or self.chosen).result)
 
     def about_classes(self, one_class: bool = False) -> str:
         if self.analysis.positive is not None:
-            return f"Positive class: {self.class_name}."
+            return f"Positive class: {self.members}."
         if one_class:
-            return f"Positive class: {self.class_name}, against the rest."
+            return f"Positive class: {self.members}, against the rest."
         return f"{len(self.analysis.run.problem.classes)} classes of {self.target}."
 
     @property
     def about_rows(self) -> str:
         run = self.analysis.run
-        rows = filter(None, [words.counted(len(run.problem), "row"), weighted_how(self.analysis)])
+        rows = filter(None, [run.wording.counted(len(run.problem)), weighted_how(self.analysis)])
         return f"{describe(run.scheme)}; {', '.join(rows)}"
 
     def caption(self, extra: str = "", one_class: bool = False) -> str:

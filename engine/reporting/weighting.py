@@ -17,7 +17,7 @@ def weighted_how(analysis: Analysis) -> str:
     """Return a phrase such as 'weighted by “w” and for censoring', or nothing."""
     run, ways = analysis.run, []
     if run.problem.selection.weights:
-        ways.append(f"by {words.quoted(run.problem.selection.weights)}")
+        ways.append(f"by {words.quoted(run.title(run.problem.selection.weights))}")
     if run.problem.sample.follow_up:
         ways.append("for censoring")
     if run.plan.prevalence and run.real_shares is not None:
@@ -37,13 +37,13 @@ def weighting_sentences(analysis: Analysis) -> Iterator[str]:
         size = Sample.unlabelled(len(problem)).weighted_by(weights).kish_size
         uses = "fitting and in all" if analysis.fitted else "all"
         yield (
-            f"Rows were weighted by the sampling weights in "
+            f"{words.opening(run.wording.rows)} were weighted by the sampling weights in "
             f"{words.quoted(problem.selection.weights)}, in {uses} estimates, intervals and tests "
             f"(Kish's effective size {size:,.0f}). Weighted counts are scaled to add up to the "
-            "number of rows. Strata were not allowed for."
+            f"number of {run.wording.rows}. Strata were not allowed for."
         )
         if zeros := len(weights) - int(np.count_nonzero(weights)):
-            yield f"The weight was 0 in {words.counted(zeros, 'row')}."
+            yield f"The weight was 0 for {run.wording.counted(zeros)}."
     if run.plan.prevalence and run.real_shares is not None and analysis.positive is not None:
         share = words.percent(problem.sample.class_shares[analysis.positive])
         yield (

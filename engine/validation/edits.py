@@ -225,11 +225,22 @@ def _without_column_choices(plan: Plan) -> Plan:
 
 
 def _with_classes_renamed(plan: Plan, column: str, names: dict[str, str]) -> Plan:
-    """Keep the same positive class under its new name, if the column is the target."""
-    if not plan.positive or not _same(column, plan.selection.target):
+    """Keep the same positive class under its new name, if the column is the target.
+
+    A class keeps its words too, unless it is merged with another.
+    """
+    if not _same(column, plan.selection.target):
         return plan
-    old = match_label(plan.positive, names)
-    return replace(plan, positive=names[old]) if old and names[old] else plan
+
+    def renamed(name: str) -> str:
+        old = match_label(name, names)
+        return (old and names[old]) or name
+
+    named = [(renamed(name), members) for name, members in plan.wording.classes]
+    counts, sources = Counter(name for name, _ in named), Counter(names.values())
+    kept = tuple(pair for pair in named if counts[pair[0]] == 1 and sources[pair[0]] < 2)
+    wording = replace(plan.wording, classes=kept)
+    return replace(plan, positive=plan.positive and renamed(plan.positive), wording=wording)
 
 
 def _with_column_renamed(plan: Plan, start: int, old: str, new: str) -> Plan:

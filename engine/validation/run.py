@@ -17,6 +17,7 @@ from engine.common.wording import Wording
 from engine.data.checks.finding import Finding
 from engine.data.problem import Problem
 from engine.data.selection import ScoreColumn
+from engine.profiling.columns import column_title
 from engine.validation.folds import Folds, TestDesign
 from engine.validation.plan import Plan, Scheme
 
@@ -138,6 +139,10 @@ class Run:
     @cached_property
     def class_labels(self) -> tuple[str, ...]:
         return labels(self.wording, self.problem.classes)
+
+    def title(self, column: str) -> str:
+        """Return what results call a column."""
+        return column_title(self.problem.dataset, column, self.plan.use_labels)
 
     @cached_property
     def y_true(self) -> Array:

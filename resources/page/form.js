@@ -105,7 +105,7 @@ function decisionText(chosen) {
   if (MODEL.threshold === null) return `${prediction}, the likeliest class.`;
   const side = chosen === MODEL.positive ? "reaches" : "is below";
   const threshold = Number((100 * MODEL.threshold).toPrecision(4));
-  const chance = `the chance of ${quoted(MODEL.classes[MODEL.positive])}`;
+  const chance = `the chance of ${MODEL.outcomes[MODEL.positive]}`;
   return `${prediction}: ${chance} ${side} the threshold of ${threshold}%.`;
 }
 
@@ -126,7 +126,7 @@ function showAnswer({ chances, chosen, remarks, isWithheld, points }) {
   } else {
     order.sort((a, b) => (b === positive) - (a === positive));
     byId("headline").textContent = percent(chances[positive]);
-    byId("caption").textContent = `is the chance of ${quoted(classes[positive])}`;
+    byId("caption").textContent = `is the chance of ${MODEL.outcomes[positive]}`;
   }
   byId("chances").replaceChildren(...order.map((code) => chanceRow(chances[code], code, chosen)));
   byId("total").textContent = points === null ? "" : `Total points: ${points}`;

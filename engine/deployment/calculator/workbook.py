@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.common import words
+from engine.common.class_words import outcome
 from engine.data.schema import ColumnSchema
 from engine.deployment import trials
 from engine.deployment.calculator.book import TINT, Book, height_for
@@ -73,7 +74,8 @@ class FormSheet:
         caption = "is the chance of the likeliest class"
         if model.positive is not None:
             headline = chances[model.positive]
-            caption = f"is the chance of {words.quoted(model.classes[model.positive])}"
+            of_class = outcome(self.shared.card.wording, model.classes[model.positive])
+            caption = f"is the chance of {of_class}"
         book.write(label.down(3), caption, "caption")
         placed = {_for_cell(headline): (label.down(1), "chance")}
         lines = [("Prediction", prediction, "prediction")]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import outcome
 from engine.common.table import Table, table_of
 from engine.inspection.case_interval import chance_interval
 from engine.inspection.explainer import Explainer
@@ -17,16 +18,16 @@ HOW_TO_ADD = (
     "Add the points of every condition that holds, and look up the total. Any other value scores "
     "0, and so does a blank unless a condition names it."
 )
-NOTHING_FOUND = "No condition told the classes apart, so every case has the same risk."
+NOTHING_FOUND = "No condition told the classes apart, so the risk is the same for all."
 
 
-def _outcome(trained: TrainedModel, code: int, title: Title) -> str:
-    return f"{title(trained.card.plan.selection.target)} = {trained.card.classes[code]}"
+def _outcome(trained: TrainedModel, code: int) -> str:
+    return outcome(trained.card.wording, trained.card.classes[code])
 
 
 def _origin(trained: TrainedModel) -> str:
     card = trained.card
-    text = f"{card.name}, fitted on {words.counted(card.rows, 'row')}."
+    text = f"{card.name}, fitted on {card.wording.counted(card.rows)}."
     if card.class_factors and card.plan.prevalence:
         text += f" Risks are corrected to a prevalence of {100 * card.plan.prevalence:g}%."
     return text
@@ -43,7 +44,7 @@ def card_chart(trained: TrainedModel, code: int | None = None, title: Title = st
     card = card_of(trained, code)
     how = HOW_TO_ADD if card.conditions else NOTHING_FOUND
     return ScoreCard(
-        f"Points score for {_outcome(trained, card.code, title)}",
+        f"Points score for {_outcome(trained, card.code)}",
         f"{how} {_origin(trained)}",
         tuple((title(each.schema.name), each.text, each.points) for each in card.conditions),
         card.totals,
@@ -97,10 +98,10 @@ def nomogram(trained: TrainedModel, code: int, title: Title = str) -> Nomogram:
     risks = Scale("Risk", labels, tuple(total for _, total in marks), scales.most)
     how = (
         "Read each column's points on the top scale, add them up, and read the risk under the "
-        "total. It is for cases with no blanks."
+        f"total. It is for {trained.card.wording.rows} with no blanks."
     )
     return Nomogram(
-        f"Nomogram for {_outcome(trained, code, title)}",
+        f"Nomogram for {_outcome(trained, code)}",
         f"{how} {_origin(trained)}",
         (ruler("Points", 100), *columns, ruler("Total points", scales.most), risks),
         how,

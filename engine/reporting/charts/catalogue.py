@@ -42,7 +42,7 @@ class Option:
 
 
 def _classes(selection: ResultSelection) -> dict[Any, str]:
-    classes = selection.analysis.run.problem.classes if selection.analysis.positive is None else ()
+    classes = selection.analysis.run.class_labels if selection.analysis.positive is None else ()
     return {code: f"{name} against the rest" for code, name in enumerate(classes)}
 
 
@@ -58,7 +58,7 @@ def _columns(selection: ResultSelection) -> dict[Any, str]:
 
 
 def _cells(selection: ResultSelection) -> dict[Any, str]:
-    classes = selection.analysis.run.problem.classes
+    classes = selection.analysis.run.class_labels
     filled = np.argwhere(
         (selection.chosen.confusion > 0) | (len(classes) <= _MOST_CLASSES_IN_FULL)
     ).tolist()
@@ -77,12 +77,21 @@ class ChartSpec:
     key: str
     name: str
     tab: Tab
-    how_to_read: str
+    advice: str  # On how to read it. It may have the fields {rows} and {members}.
     build: Callable[[ResultSelection], Chart | Table | None]  # None until its study has been run.
     applies: Callable[[ResultSelection], bool] = lambda selection: True
     is_table: bool = False
     option: Option | None = None
     study: StudyKind | None = None
+
+    def hint(self, selection: ResultSelection) -> str:
+        """Say how to read it, in the user's words for the rows."""
+        return self.advice.format(rows=selection.wording.rows, members=selection.members)
+
+    @property
+    def how_to_read(self) -> str:
+        """The same, for where no results are at hand."""
+        return self.advice.format(rows="rows", members="positive rows")
 
 
 def _many_classes(selection: ResultSelection) -> bool:
@@ -118,7 +127,7 @@ _ENTRIES = (
             "The nearer a curve comes to the top left, the more it finds for few false alarms.",
             roc.roc),
     ChartSpec("confusion", "Confusion matrix", "first",
-            "Each row is an actual class, split by what was predicted. The diagonal is right.",
+            "Each line is an actual class, split by what was predicted. The diagonal is right.",
             roc.confusion),
     ChartSpec("added-value", "Differences", "sets",
             "An adjusted p below 0.05 means that the gain is unlikely to be luck.",
@@ -130,7 +139,7 @@ _ENTRIES = (
             "Every classifier learned from each of these in turn.",
             lambda f: added_value.column_sets_table(f.analysis), _has_sets, is_table=True),
     ChartSpec("per-class", "Scores per class", "classes",
-            "Each class against all the others. Support is how many rows it has.",
+            "Each class against all the others. Support is how many {rows} it has.",
             lambda f: tables.class_table(f.analysis, f.chosen), is_table=True),
     ChartSpec("confused-pairs", "Most confused pairs", "classes",
             "The commonest mistakes, first to last.",
@@ -145,23 +154,23 @@ _ENTRIES = (
             "Predictive values and likelihood ratios follow the threshold; the rest need none.",
             lambda f: tables.clinical_table(f.analysis, f.chosen), is_table=True),
     ChartSpec("precision-recall", "Precision and recall", "more",
-            "Higher is better: how many flags are right, as more of the positive rows are found.",
+            "Higher is better: how many flags are right, as more of the {members} are found.",
             curves.precision_recall, option=ONE_CLASS),
     ChartSpec("calibration", "Calibration", "more",
             "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
-            "show where the rows lie.",
+            "show where the {rows} lie.",
             curves.calibration, _any_probability, option=ONE_CLASS),
     ChartSpec("risk-over-time", "Risk over time", "more",
             "The further apart the curves, the better the predictions sort high risk from low.",
             risk_over_time, has_follow_up),
     ChartSpec("against-threshold", "Scores against threshold", "more",
-            "A stricter threshold trades rows found for fewer false alarms.",
+            "A stricter threshold trades {members} found for fewer false alarms.",
             curves.against_threshold, option=ONE_CLASS),
     ChartSpec("score-distribution", "Scores by actual class", "more",
             "The less the two shapes overlap, the better the classes are told apart.",
             curves.score_distribution, option=ONE_CLASS),
     ChartSpec("gains", "Cumulative gains", "more",
-            "Working down from the highest score, how soon the positive rows are found.",
+            "Working down from the highest score, how soon the {members} are found.",
             curves.gains, option=ONE_CLASS),
     ChartSpec("decision-curve", "Decision curve", "more",
             "A classifier is worth using where its line is above both “all” and “none”.",
@@ -170,11 +179,11 @@ _ENTRIES = (
             "The wider the thin curves spread, the more the score owes to luck.",
             roc.roc_by_fold, _has_fold_curves, option=ONE_CLASS),
     ChartSpec("sample-size", "Enough cases?", "more",
-            "The criteria are for a regression. A more flexible classifier needs more rows.",
+            "The criteria are for a regression. A more flexible classifier needs more {rows}.",
             lambda f: diagnosis.sample_size_table(f.analysis, f.chosen), _any_fitted,
             is_table=True),
     ChartSpec("diagnosis", "Fit diagnosis", "fit",
-            "Far better on training rows is over-fitting; poor on both is under-fitting. "
+            "Far better on training {rows} is over-fitting; poor on both is under-fitting. "
             "A forest's perfect training score alone is no alarm.",
             lambda f: diagnosis.diagnosis_table(f.analysis), _any_fitted, is_table=True),
     ChartSpec("complexity", "Complexity curve", "fit",
@@ -186,10 +195,10 @@ _ENTRIES = (
             "A column that only some folds chose is weak, or another can stand in for it.",
             studies.chosen_columns, lambda f: any(f.chosen.result.chosen_columns)),
     ChartSpec("learning", "Learning curve", "fit",
-            "If the held-out score is still rising at the right, more rows should help.",
+            "If the held-out score is still rising at the right, more {rows} should help.",
             studies.learning, _any_fitted, study="learning"),
     ChartSpec("optimism", "Bootstrap optimism", "fit",
-            "The AUC and calibration slope on its own rows, less their optimism by the bootstrap.",
+            "The AUC and calibration slope on its own {rows}, less the bootstrap's optimism.",
             optimism.optimism_table,
             lambda f: can_be_corrected(f.analysis.run, f.chosen.result.classifier),
             is_table=True, study="optimism"),
@@ -201,12 +210,12 @@ _ENTRIES = (
             "and columns that say the same share the credit.",
             studies.importance, _any_fitted, study="importance"),
     ChartSpec("mistakes", "Mistakes", "rows",
-            "The most confident mistakes come first. Click a confusion cell to list its rows.",
+            "The most confident mistakes come first. Click a confusion cell to list its {rows}.",
             lambda f: rows.cell_rows(f.analysis, f.chosen, f.cell), is_table=True,
             option=Option("cell", "Show", _cells)),
-    ChartSpec("always-wrong", "Hardest rows", "rows",
-            "No classifier gets these rows right. Most are just hard to foresee; any class that "
-            "was entered wrongly is likeliest to be near the top.",
+    ChartSpec("always-wrong", "Hardest to predict", "rows",
+            "No classifier gets these {rows} right. Most are just hard to foresee; any class "
+            "that was entered wrongly is likeliest to be near the top.",
             lambda f: rows.always_wrong(f.analysis, f.chosen), is_table=True),
     ChartSpec("centres", "Each centre", "subgroups",
             "Each centre was left out in turn. The grey line is what to expect in a new one.",

@@ -104,9 +104,10 @@ def both_calibration(cohorts: Cohorts) -> Lines:
     reading = f"Observed/expected: {', '.join(ratios)}."
     return Lines(
         f"{first.name}: calibration in both cohorts",
-        f"{_caption(cohorts, True)} Dots are equal groups of rows, and bands are 95%. {reading}",
-        f"Predicted probability of {first.class_name}",
-        f"Share that really are {first.class_name}",
+        f"{_caption(cohorts, True)} Dots are equal groups of {first.wording.rows}, and bands "
+        f"are 95%. {reading}",
+        f"Predicted chance of {first.outcome}",
+        f"Actual share of {first.members}",
         [*series, replace(roc.chance(), label="Perfect")],
         "Slope (95% interval)",
         square=True,

@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import labels
 from engine.data.dataset import Column
-from engine.data.problem import Problem
 from engine.plotting.shapes import COLOURS, GREY, Bars, Panel, Profile
 from engine.profiling.bins import Bins, bins_of, commonest_levels
-from engine.profiling.cases import class_names
 from engine.profiling.columns import column_title
 from engine.stats.sample import Sample
 from engine.validation.checked_plan import CheckedPlan
@@ -20,23 +18,23 @@ _MOST_CLASSES_LISTED = 20
 
 def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
     """Chart a column by class. `code` is the class whose rate is drawn."""
-    problem = checked.problem
+    problem, wording = checked.problem, checked.wording
     title = column_title(problem.dataset, name, checked.plan.use_labels)
     if name == problem.selection.target:
         return _classes(checked, title)
     bins = bins_of(problem.column(name), problem.rows)
     sample = replace(problem.sample, groups=checked.folds.groups if checked.folds else None)
     table = sample.counts_by(bins.codes, len(bins.names))
-    target = column_title(problem.dataset, problem.selection.target, checked.plan.use_labels)
+    names = labels(wording, problem.classes)
     rate = Panel(
-        f"Rate of {target} = {problem.classes[code]}, with 95% intervals",
+        f"Share of {wording.members(problem.classes[code])}, with 95% intervals",
         [_rates(bins, sample, code)],
         sample.class_shares[code],
     )
-    caption = f"{_rows_text(problem)} Whiskers are 95% intervals"
+    caption = f"{_rows_text(checked)} Whiskers are 95% intervals"
     if sample.is_grouped:
         caption += " by group"
-    caption += "; the dashed line is the overall rate."
+    caption += "; the dashed line is the overall share."
     if bins.is_open_ended:
         caption += " An end bar also holds the few values beyond it."
     return Profile(
@@ -45,27 +43,30 @@ def column_profile(checked: CheckedPlan, name: str, code: int) -> Profile:
         bins.names,
         np.bincount(bins.codes, minlength=len(bins.names)),
         [
-            Panel("Share of each class's rows", _shares(table, tuple(class_names(problem)), code)),
+            Panel(f"Share of each class's {wording.rows}", _shares(table, names, code)),
             rate,
         ],
         bins.ticks,
         last_is_apart=bins.has_blank,
+        rows=wording.rows,
     )
 
 
 def _classes(checked: CheckedPlan, title: str) -> Profile:
-    problem = checked.problem
-    column = Column(title, "category", problem.y_true, problem.classes)
+    problem, rows = checked.problem, checked.wording.rows
+    column = Column(title, "category", problem.y_true, labels(checked.wording, problem.classes))
     bins = commonest_levels(column, problem.y_true, _MOST_CLASSES_LISTED)
     shares = problem.sample.sum_by(bins.codes) / problem.sample.total
-    panel = Panel("Share of the rows", [Bars("", shares, COLOURS[0])])
-    return Profile(title, _rows_text(problem), bins.names, np.bincount(bins.codes), [panel])
+    panel = Panel(f"Share of the {rows}", [Bars("", shares, COLOURS[0])])
+    return Profile(
+        title, _rows_text(checked), bins.names, np.bincount(bins.codes), [panel], rows=rows
+    )
 
 
-def _rows_text(problem: Problem) -> str:
-    rows = words.counted(len(problem), "row")
-    if problem.sample.is_weighted:
-        return f"{rows}. Counts are rows, and the bars are weighted."
+def _rows_text(checked: CheckedPlan) -> str:
+    rows = checked.wording.counted(len(checked.problem))
+    if checked.problem.sample.is_weighted:
+        return f"{rows}. Counts are {checked.wording.rows}, and the bars are weighted."
     return f"{rows}."
 
 

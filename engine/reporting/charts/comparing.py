@@ -46,7 +46,7 @@ def subgroup_chart(selection: ResultSelection) -> Whiskers:
     parts = subgroups_of(analysis, selection.chosen, column)
     dots = [
         Dot(
-            f"{each.name} ({words.counted(len(each.tests), 'row')})",
+            f"{each.name} ({selection.wording.counted(len(each.tests))})",
             each.evaluation.value(metric),
             *(each.interval(metric) or _NONE),
             selection.colour(),
@@ -56,7 +56,7 @@ def subgroup_chart(selection: ResultSelection) -> Whiskers:
     test = differences_text(analysis, parts, [metric])
     return Whiskers(
         f"{selection.name} by {selection.title(column)}",
-        selection.caption(f"Dashed line: all rows. {test}"),
+        selection.caption(f"Dashed line: all {selection.wording.rows}. {test}"),
         f"{metric.name} with 95% interval",
         dots,
         selection.chosen.value(metric),
@@ -67,18 +67,18 @@ def subgroup_chart(selection: ResultSelection) -> Whiskers:
 def comparison_chart(analysis: Analysis, test: SeparateTest, key: str) -> Whiskers:
     """`analysis` is that of the test's run."""
     tested, before = analysis.evaluations[key], test.validated[key]
-    dots = []
+    wording, dots = analysis.run.wording, []
     for metric in (METRICS[each] for each in ("auc", "accuracy", "sensitivity", "specificity")):
         if (old := before.scores.get(metric.key)) is not None:
             ends = before.intervals.get(metric.key, _UNKNOWN)
             dots.append(Dot(f"{metric.name}, validated", old, *ends, GREY))
         if not math.isnan(new := tested.value(metric)):
             ends = tested.interval(metric) or _UNKNOWN
-            dots.append(Dot(f"{metric.name}, these rows", new, *ends, COLOURS[0]))
+            dots.append(Dot(f"{metric.name}, these {wording.rows}", new, *ends, COLOURS[0]))
     problem = test.run.problem
     return Whiskers(
-        "Validated, and on these rows",
-        f"{analysis.name(tested)} on {words.counted(len(problem), 'row')} of "
+        f"Validated, and on these {wording.rows}",
+        f"{analysis.name(tested)} on {wording.counted(len(problem))} of "
         f"{words.quoted(problem.dataset.name)}.",
         "Score, with its 95% interval",
         dots,

@@ -37,7 +37,7 @@ def _level(label: str, y: float, note: str = "") -> Series:
 def _score_name(selection: ResultSelection) -> str:
     if selection.chosen.result.source == "score":
         return selection.name
-    return f"Predicted probability of {selection.class_name}"
+    return f"Predicted chance of {selection.outcome}"
 
 
 def intervals(selection: ResultSelection) -> Whiskers:
@@ -74,8 +74,8 @@ def precision_recall(selection: ResultSelection) -> Lines:
     return Lines(
         f"Precision and recall: {selection.detecting}",
         selection.caption(one_class=True),
-        f"{selection.class_name} rows found (recall)",
-        "Flagged rows that are right (precision)",
+        f"{words.opening(selection.members)}: share found (recall)",
+        f"Flagged {selection.wording.rows}: share right (precision)",
         [*series, _level("Chance", _share(selection), words.decimal(_share(selection)))],
         "Average precision",
     )
@@ -110,24 +110,22 @@ def score_distribution(selection: ResultSelection) -> Lines:
         scored.y_true == selection.code,
     )
     edges = np.linspace(*span, 26)
-    classes = selection.analysis.run.problem.classes
-    other = words.quoted(classes[1 - selection.code]) if len(classes) == 2 else "Other"
     series = []
     for name, rows, colour in (
-        (other, ~positive, _BLUE),
-        (selection.class_name, positive, _ORANGE),
+        (selection.others, ~positive, _BLUE),
+        (selection.members, positive, _ORANGE),
     ):
         weights = scored.sample.weighed(rows.astype(float))
         shares = np.repeat(
             np.histogram(values, edges, weights=weights)[0] / (weights.sum() or 1), 2
         )
         x = np.repeat(edges, 2)[1:-1]
-        series.append(Series(f"{name} rows", x, shares, colour, band=(0 * shares, shares)))
+        series.append(Series(words.opening(name), x, shares, colour, band=(0 * shares, shares)))
     return Lines(
         f"{selection.name}: scores by actual class",
         selection.caption(one_class=True),
         _score_name(selection),
-        "Share of the class's rows",
+        f"Share of the class's {selection.wording.rows}",
         series,
         x_range=span,
         y_range=(0, min(1.0, 1.1 * max(each.y.max() for each in series))),
@@ -145,8 +143,8 @@ def gains(selection: ResultSelection) -> Lines:
     return Lines(
         f"Cumulative gains: {selection.detecting}",
         selection.caption(one_class=True),
-        "Share of all rows, highest scores first",
-        f"Share of {selection.class_name} rows found",
+        f"Share of all {selection.wording.rows}, highest scores first",
+        f"{words.opening(selection.members)}: share found",
         [*series, chance("20%")],
         "Found in the top 20%",
         square=True,
@@ -159,11 +157,12 @@ def _with_risks(selection: ResultSelection) -> Evaluation:
     return next(each for each in candidates if each.scored.is_probability)
 
 
-def _histogram(risks: Risks) -> Series:
+def _histogram(risks: Risks, rows: str) -> Series:
     counts, edges = np.histogram(risks.y_prob, _BINS, (0, 1))
     heights = np.repeat(counts / counts.max() * _HISTOGRAM_HEIGHT, 2)
     x = np.repeat(edges, 2)[1:-1]
-    return Series("Rows at each risk (scaled)", x, heights, GREY, "faint", (0 * heights, heights))
+    label = f"{words.opening(rows)} at each risk (scaled)"
+    return Series(label, x, heights, GREY, "faint", (0 * heights, heights))
 
 
 def _figures(each: Evaluation, code: int) -> str:
@@ -183,7 +182,8 @@ def calibration(selection: ResultSelection) -> Lines:
     risks = scored.risks or scored.against_rest(selection.code).risks
     assert risks is not None
     notes = [_figures(each, selection.code)]
-    series = [Series("Equal groups of rows", *risks.binned(), colour, "dots")]
+    rows = selection.wording.rows
+    series = [Series(f"Equal groups of {rows}", *risks.binned(), colour, "dots")]
     if curve := smooth_curve(scored, risks):
         band = curve.low, curve.high
         label = "Smooth curve, 95% band"
@@ -203,9 +203,13 @@ def calibration(selection: ResultSelection) -> Lines:
     return Lines(
         f"Calibration of {name}",
         selection.caption(" ".join(notes), True),
-        f"Predicted probability of {selection.class_name}",
-        f"Share that really are {selection.class_name}",
-        [*series, Series("Perfect", diagonal.x, diagonal.y, GREY, "reference"), _histogram(risks)],
+        f"Predicted chance of {selection.outcome}",
+        f"Actual share of {selection.members}",
+        [
+            *series,
+            Series("Perfect", diagonal.x, diagonal.y, GREY, "reference"),
+            _histogram(risks, rows),
+        ],
         square=True,
         reading=reading,
     )
@@ -233,14 +237,15 @@ def decision_curve(selection: ResultSelection) -> Lines:
         )
     if left_out:
         notes.append(
-            f"Left out, with too few cases to be turned into risks: {words.named(left_out)}."
+            f"Left out, with too few {selection.wording.rows} to be turned into risks: "
+            f"{words.named(left_out)}."
         )
     everyone = Series("Act on all", cuts, share - (1 - share) * cuts / (1 - cuts), GREY)
     nobody = Series("Act on none", np.array([0.0, 1]), np.zeros(2), GREY, "reference")
     return Lines(
         f"Decision curve: {selection.detecting}",
         selection.caption(" ".join(notes), True),
-        "Probability at which you would act",
+        f"Chance of {selection.outcome} at which you would act",
         "Net benefit",
         [*series, everyone, nobody],
         y_range=(-0.15 * share - 1e-3, 1.05 * share + 1e-3),

@@ -7,6 +7,8 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED
+from engine.common.wording import Wording
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.evaluation.studies import RankedDriver
@@ -22,7 +24,7 @@ from engine.inspection.odds import Equation
 from engine.inspection.reasons import column_equals
 from engine.inspection.rules import Tree, TreeNode
 from engine.plotting.shapes import COLOURS, Branch, Dependence, Diagram, Dot, Waterfall, Whiskers
-from engine.reporting.results.model_tables import odds_notes, sides, term_label
+from engine.reporting.results.model_tables import Title, odds_notes, sides, term_label
 from engine.reporting.selection import ResultSelection
 
 _BINS = 30
@@ -32,12 +34,8 @@ _MANY_TERMS = 30
 
 
 def _caption(selection: ResultSelection, extra: str) -> str:
-    rows = words.counted(len(selection.analysis.run.problem), "row")
+    rows = selection.wording.counted(len(selection.analysis.run.problem))
     return f"{selection.name}, fitted on all {rows}. {extra}".strip()
-
-
-def _outcome(selection: ResultSelection) -> str:
-    return f"{selection.target} = {selection.analysis.run.problem.classes[selection.code]}"
 
 
 def own_drivers(selection: ResultSelection, ranked: Sequence[RankedDriver]) -> Whiskers:
@@ -45,8 +43,11 @@ def own_drivers(selection: ResultSelection, ranked: Sequence[RankedDriver]) -> W
         Dot(selection.title(r.columns[0]), r.value, r.low, r.high, selection.colour())
         for r in ranked
     ]
-    note = "There are too many columns to test each on held-out rows, so these may be over-fitted."
-    x_label = "Mean change in the chance"
+    note = (
+        f"There are too many columns to test each on held-out {selection.wording.rows}, so these "
+        "may be over-fitted."
+    )
+    x_label = f"Mean change in the chance of {selection.outcome}"
     return Whiskers(
         f"{selection.name}: drivers", _caption(selection, note), x_label, dots, 0.0, True, note
     )
@@ -70,7 +71,7 @@ def along_column(
         title=f"The chance by {name}",
         caption=_caption(selection, "The dashed line is the average. It shows use, not cause."),
         x_label=f"{name} ({schema.notation.unit})" if schema.notation.unit else name,
-        y_label=f"Chance of {_outcome(selection)}",
+        y_label=f"Chance of {selection.outcome}",
         x=effect.values,
         y=effect.chances[:, code],
         colour=selection.colour(),
@@ -79,15 +80,16 @@ def along_column(
         edges=edges,
         names=tuple(levels[int(at)] for at in effect.values) if levels else (),
         is_date=schema.kind == "date",
+        rows=selection.wording.rows,
     )
     if len(levels) > MOST_LEVELS:
         chart = replace(chart, title=f"{chart.title} (its {len(chart.names)} commonest values)")
     if not as_score:
-        return replace(chart, reading=_blank_note(explainer, place, effect, code))
-    classes, against = explainer.model.classes, 0 if code else 1
+        return replace(chart, reading=_blank_note(selection, explainer, place, effect))
+    classes, against = selection.analysis.run.class_labels, 0 if code else 1
     scores = effect.scores[:, code] - effect.scores[:, against]
     usual = spread if levels else np.interp(effect.values, edges[:-1], spread) + 1e-9
-    y_label = f"Added to the log-odds of {_outcome(selection)}"
+    y_label = f"Added to the log-odds of {selection.outcome}"
     return replace(
         chart,
         title=f"The curve of {name}",
@@ -99,11 +101,16 @@ def along_column(
     )
 
 
-def _blank_note(explainer: Explainer, place: int, effect: PartialDependence, code: int) -> str:
+def _blank_note(
+    selection: ResultSelection, explainer: Explainer, place: int, effect: PartialDependence
+) -> str:
     if effect.when_blank is None:
         return ""
-    share, chance = explainer.summaries[place].blank, effect.when_blank[code]
-    return f"With a blank, as in {words.share(share)} of rows, the chance is {words.share(chance)}."
+    share, chance = explainer.summaries[place].blank, effect.when_blank[selection.code]
+    return (
+        f"With a blank, as for {words.share(share)} of {selection.wording.rows}, the chance is "
+        f"{words.share(chance)}."
+    )
 
 
 def _spread(column: Column, problem: Problem, shown: Array) -> tuple[Array, Array]:
@@ -132,7 +139,7 @@ def _words(selection: ResultSelection, explainer: Explainer, place: int) -> Whis
     return Whiskers(
         f"Telling words in {selection.title(explainer.columns[place].name)}",
         _caption(selection, "Each word's weight in the score that the classifier is given."),
-        f"Speaks against (left) or for {_outcome(selection)}",
+        f"Speaks against (left) or for {selection.outcome}",
         dots,
         0.0,
         bars=True,
@@ -153,8 +160,8 @@ def forest_plot(selection: ResultSelection, equation: Equation) -> Whiskers:
         )
         for term in terms
     ]
-    outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
-    notes = " ".join(odds_notes(equation, selection.title))
+    outcome = sides(equation, selection.analysis.run.problem.classes, selection.wording)
+    notes = " ".join(odds_notes(equation, selection.title, selection.wording))
     x_label = "Odds ratio" if equation.no_intervals else "Odds ratio, with its 95% interval"
     title = f"Odds ratios for {outcome}"
     return Whiskers(
@@ -167,7 +174,7 @@ def tree_diagram(selection: ResultSelection, tree: Tree) -> Diagram:
         children = list(tree.children(node))
         is_drawn = node.depth < _DRAWN_DEPTH
         return Branch(
-            question=node.last.input.name if node.last else "",
+            question=node.last.input.titled(selection.title) if node.last else "",
             answer=node.last.answer if node.last else "",
             rows=int(tree.rows[node.place]),
             share=float(tree.shares[node.place, selection.code]),
@@ -177,15 +184,22 @@ def tree_diagram(selection: ResultSelection, tree: Tree) -> Diagram:
 
     note = "A darker box has more of the class. Dots mark a branch that goes on."
     return Diagram(
-        f"The tree's first questions, for {_outcome(selection)}",
+        f"The tree's first questions, for {selection.outcome}",
         _caption(selection, f"{note} Shares are weighted." if tree.is_weighted else note),
-        selection.analysis.run.problem.classes[selection.code],
+        selection.analysis.run.class_labels[selection.code],
         branch(tree.root),
+        wording=selection.wording,
     )
 
 
 def waterfall(
-    explainer: Explainer, case: Case, values: Shapley, outcome: str, caption: str
+    explainer: Explainer,
+    case: Case,
+    values: Shapley,
+    outcome: str,
+    caption: str,
+    wording: Wording = UNNAMED,
+    title: Title = str,
 ) -> Waterfall:
     steps, base = values.contributions[0], float(values.bases[0])
     order = [at for at in np.argsort(-np.abs(steps), kind="stable").tolist() if steps[at]]
@@ -195,13 +209,14 @@ def waterfall(
         f"{caption} Shapley values, {method}.",
         f"Chance of {outcome}",
         base,
-        tuple(column_equals(case.form.inputs[at].name, case.input_text(at)) for at in order),
+        tuple(column_equals(title(case.form.inputs[at].name), case.input_text(at)) for at in order),
         steps[order],
-        " ".join(_words_of_case(explainer, case, int(values.codes[0]))),
+        " ".join(_words_of_case(explainer, case, int(values.codes[0]), title)),
+        f"This {wording.singular or 'case'}",
     )
 
 
-def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]:
+def _words_of_case(explainer: Explainer, case: Case, code: int, title: Title) -> Iterator[str]:
     for place, schema in enumerate(case.form.inputs):
         if schema.kind != "text":
             continue
@@ -210,4 +225,5 @@ def _words_of_case(explainer: Explainer, case: Case, code: int) -> Iterator[str]
         lowering = [word for word, weight in reversed(terms) if weight < 0]
         for side, found in (("raise", raising), ("lower", lowering)):
             if found:
-                yield f"Words of {words.quoted(schema.name)} that {side} it: {words.named(found)}."
+                name = words.quoted(title(schema.name))
+                yield f"Words of {name} that {side} it: {words.named(found)}."

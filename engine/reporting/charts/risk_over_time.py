@@ -14,7 +14,7 @@ from engine.stats.censoring import FollowUp
 from engine.stats.sample import Sample
 
 _LOW, _MIDDLE, _HIGH = ("Low", "#0072b2"), ("Middle", "#009e73"), ("High", "#d55e00")
-_GROUPS = {1: [("All rows", "#0072b2")], 2: [_LOW, _HIGH], 3: [_LOW, _MIDDLE, _HIGH]}
+_GROUPS = {1: [("All", "#0072b2")], 2: [_LOW, _HIGH], 3: [_LOW, _MIDDLE, _HIGH]}
 _MOST_STEPS = 1000
 _MOST_INTERVALS = 6
 
@@ -43,7 +43,7 @@ def risk_over_time(selection: ResultSelection) -> Lines:
     method = "Aalen–Johansen" if whole.has_competing_event.any() else "Kaplan–Meier"
     note = f"{method} estimates, in thirds of the predicted risk as far as ties allow."
     if whole.sampling_weights is not None:
-        note += " Risks are weighted; the numbers at risk are rows."
+        note += f" Risks are weighted; the numbers at risk are {selection.wording.rows}."
     return Lines(
         f"{selection.name}: risk over time",
         selection.caption(note),

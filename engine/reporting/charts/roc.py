@@ -44,12 +44,11 @@ def rival_series(
 
 def axis_labels(selection: ResultSelection, macro: bool) -> tuple[str, str]:
     if macro:
-        return "False alarms (1 − specificity)", "Rows found (sensitivity)"
-    positive, classes = selection.analysis.positive, selection.analysis.run.problem.classes
-    others = "other classes" if positive is None else words.quoted(classes[1 - positive])
+        found = f"{words.opening(selection.wording.rows)} found (sensitivity)"
+        return "False alarms (1 − specificity)", found
     return (
-        f"False alarms among {others} (1 − specificity)",
-        f"{selection.class_name} rows found (sensitivity)",
+        f"{words.opening(selection.others)}: share flagged (1 − specificity)",
+        f"{words.opening(selection.members)}: share found (sensitivity)",
     )
 
 
@@ -187,8 +186,8 @@ def confusion(selection: ResultSelection) -> Heatmap:
         "The picture shows counts rounded." if (chosen.confusion % 1).any() else "",
         f"{words.percent(chosen.value(ACCURACY))} of {run.wording.rows} are classed right.",
         "Shaded by share of the actual class.",
-        provenance(chosen),
-        cross_check(chosen),
+        provenance(chosen, run.wording),
+        cross_check(chosen, run.wording),
     ]
     return Heatmap(
         f"{title}, mean per repeat" if repeats > 1 else title,

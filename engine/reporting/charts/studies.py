@@ -20,8 +20,8 @@ def _both_curves(selection: ResultSelection, study: Study, x: Array) -> list[Ser
     mean, deviation = fold_means(study.held_out), fold_deviations(study.held_out)
     band = mean - deviation, np.minimum(mean + deviation, 1)
     return [
-        Series("Training rows", x, fold_means(study.training), GREY),
-        Series("Held-out rows", x, mean, selection.colour(), "chosen", band),
+        Series(f"Training {selection.wording.rows}", x, fold_means(study.training), GREY),
+        Series(f"Held-out {selection.wording.rows}", x, mean, selection.colour(), "chosen", band),
     ]
 
 
@@ -69,13 +69,13 @@ def learning(selection: ResultSelection) -> Lines | None:
     return Lines(
         f"{selection.name}: learning curve",
         _caption(selection, study),
-        "Training rows",
+        f"Training {selection.wording.rows}",
         METRICS[study.metric].name,
         _both_curves(selection, study, np.array(study.points, float)),
         x_range=None,
         y_range=None,
         points=True,
-        reading=diagnosis.learning_reading(study),
+        reading=diagnosis.learning_reading(study, selection.wording),
     )
 
 

@@ -16,7 +16,6 @@ from engine.evaluation.added_value import (
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.comparison import Difference
 from engine.evaluation.evaluation import Evaluation
-from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import (
     difference_reading,
     gap_interval_text,
@@ -86,10 +85,7 @@ def column_sets_table(analysis: Analysis) -> Table:
 
 
 def _columns(analysis: Analysis, names: tuple[str, ...], most: int) -> str:
-    run = analysis.run
-    return words.named(
-        (column_title(run.problem.dataset, name, run.plan.use_labels) for name in names), most
-    )
+    return words.named(map(analysis.run.title, names), most)
 
 
 def comparison_sentence(analysis: Analysis) -> tuple[str, str]:
@@ -128,7 +124,7 @@ def _sides(analysis: Analysis, difference: Difference) -> tuple[str, str]:
 def _headline(analysis: Analysis, difference: Difference) -> str:
     first, second = _sides(analysis, difference)
     if not difference.is_tested:
-        return f"{first} cannot be tested against {second} on so few cases"
+        return f"{first} cannot be tested against {second} on so few {analysis.run.wording.rows}"
     if not difference.is_clear:
         return f"{first} does not clearly improve on {second}"
     if analysis.metric.sign * difference.value > 0:

@@ -9,6 +9,7 @@ from engine.evaluation.decision import fall_of_leader
 from engine.evaluation.evaluation import Evaluation
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
+from engine.reporting.results.names import spoken_name
 from engine.reporting.results.thresholds import threshold_text
 from engine.reporting.results.verdict import Verdict
 from engine.stats.metrics import ACCURACY, AUC, SENSITIVITY, SPECIFICITY
@@ -21,18 +22,6 @@ _GRADES = (
     (0.7, "{name} picks out {whom} fairly well."),
     (0.0, "{name} picks out {whom}, but only weakly."),
 )
-_WITHOUT_ARTICLE = (
-    *("logistic", "plain-logistic", "naive-bayes", "boosting", "nearest-neighbours", "svm"),
-)
-
-
-def spoken_name(analysis: Analysis, each: Evaluation) -> str:
-    """Return a result's name as it reads within a sentence: “the blend”."""
-    name, entry = analysis.name(each), each.result.classifier
-    if each.result.source == "score" or entry is None:
-        return words.quoted(name)
-    article = "" if entry.key in _WITHOUT_ARTICLE else "the "
-    return article + words.mid_sentence(name)
 
 
 def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common import words
+from engine.common.class_words import some_members
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.data.checks.results import WorseThanValidated
 from engine.evaluation.analysis import Analysis
@@ -18,6 +19,7 @@ from engine.evaluation.intervals import FEWEST_TEST_ROWS
 from engine.evaluation.sample_size import sample_size
 from engine.prediction.miscalibration import Miscalibrated
 from engine.reporting.results.diagnosis import sample_size_text
+from engine.reporting.results.names import spoken_name
 from engine.reporting.results.thresholds import useless_goal
 from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, SENSITIVITY
@@ -32,18 +34,20 @@ POOLED = (
     "accuracy; repeated k-fold gives a sound AUC."
 )
 _DOUBTS = {
-    "leak": "{} is a possible leak: unless new cases will have it, these scores are too good.",
-    "identifier": "{} looks like an ID and was used, so these scores may be too good.",
-    "existing-score": "Learning from earlier predictions ({}) may make these scores too good.",
-    "repeated-subjects": "Rows share a subject or group in {}, so these scores may be too good; "
-    "group the folds by it.",
+    "leak": "{columns} is a possible leak: unless {new_rows} will have it, these scores are too "
+    "good.",
+    "identifier": "{columns} looks like an ID and was used, so these scores may be too good.",
+    "existing-score": "Learning from earlier predictions ({columns}) may make these scores too "
+    "good.",
+    "repeated-subjects": "Rows share a subject or group in {columns}, so these scores may be too "
+    "good; group the folds by it.",
     "duplicates": "Some rows are copies, so these scores may be too good; keep copies in one fold.",
     "synthetic-rows": "Many rows look synthetic (SMOTE), so these scores may be too good; use "
     "Automatic validation.",
-    "date": "The classes change over time by {}, so these shuffled scores may be too good; "
+    "date": "The classes change over time by {columns}, so these shuffled scores may be too good; "
     "validate in time order.",
-    "too-good": "So near-perfect a result is suspect: it comes from {}, so make sure that new "
-    "cases will have that before their class is known.",
+    "too-good": "So near-perfect a result is suspect: it comes from {columns}, so make sure that "
+    "{new_rows} will have that before their class is known.",
 }
 
 
@@ -67,7 +71,7 @@ def caveats(analysis: Analysis) -> list[Caveat]:
         found.append(Caveat(f"{words.counted(len(run.unfinished), 'classifier')} did not finish."))
     few_rows = _few_rows(analysis)
     if pick := analysis.recommended:
-        useless = useless_goal(pick)
+        useless = useless_goal(pick, run.wording)
         found += [
             Caveat(_chances_are_off(pick), is_grave=True),
             Caveat(useless, is_about_threshold=True),
@@ -87,9 +91,9 @@ def _few_rows(analysis: Analysis) -> str:
     rarest = int(problem.counts.argmin())
     if not (0 < problem.counts[rarest] < _FEW_ROWS and analysis.is_testable):
         return ""
-    rows = words.counted(int(problem.counts[rarest]), "row")
-    name = words.quoted(problem.classes[rarest])
-    return f"With only {rows} of {name}, these are too few rows for firm figures."
+    count = f"{int(problem.counts[rarest]):,}"
+    members = some_members(analysis.run.wording, problem.classes[rarest], count)
+    return f"With only {members}, there are too few for firm figures."
 
 
 def _chances_are_off(pick: Evaluation) -> str:
@@ -122,7 +126,9 @@ def _doubts(analysis: Analysis) -> list[str]:
     for code, findings in by_code.items():
         if code in _DOUBTS and (analysis.is_fitted or code == "too-good"):
             columns = dict.fromkeys(name for each in findings for name in each.columns)
-            doubts.append(_DOUBTS[code].format(words.named(columns, 4)))
+            named = words.named(map(analysis.run.title, columns), 4)
+            new_rows = analysis.run.wording.new_rows
+            doubts.append(_DOUBTS[code].format(columns=named, new_rows=new_rows))
         elif code not in _DOUBTS and (analysis.is_fitted or is_of_models or code == "plan-columns"):
             doubts.append(findings[0].seen_without_cells)
     return doubts
@@ -146,21 +152,24 @@ def _reversed(findings: list[Finding]) -> Caveat:
 
 
 def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
+    if analysis.positive is None:
+        return ""
+    wording = analysis.run.wording
+    members = wording.members(analysis.run.problem.classes[analysis.positive])
     if leader.is_exploratory:
-        return "Its threshold was set by hand on these rows, so those scores are exploratory."
+        return (
+            f"Its threshold was set by hand on these {wording.rows}, so those scores are "
+            "exploratory."
+        )
     if leader.starts_at_class_share:
         return (
-            f"A threshold of 0.5 would find under a tenth of the "
-            f"{words.quoted(analysis.run.plan.positive)} rows, so it starts at their share, "
-            f"{leader.cut:g}."
+            f"A threshold of 0.5 would find under a tenth of the {members}, so it starts at their "
+            f"share, {leader.cut:g}."
         )
     missed = 1 - leader.value(SENSITIVITY)
-    if analysis.positive is None or not missed >= _MANY_MISSED:
+    if not missed >= _MANY_MISSED:
         return ""
-    return (
-        f"At the current threshold it misses {words.percent(missed, 0)} of the "
-        f"{words.quoted(analysis.run.plan.positive)} rows."
-    )
+    return f"At the current threshold it misses {words.percent(missed, 0)} of the {members}."
 
 
 def _too_few_cases(analysis: Analysis) -> str:
@@ -173,7 +182,8 @@ def _more_accurate(analysis: Analysis) -> str:
     if top is None:
         return ""
     return (
-        f"{analysis.name(top)} gets clearly more rows right "
+        f"{words.opening(spoken_name(analysis, top))} gets clearly more "
+        f"{analysis.run.wording.rows} right "
         f"({words.percent(top.value(ACCURACY))}); if that is what counts, rank by accuracy."
     )
 
@@ -210,7 +220,7 @@ def table_notes(analysis: Analysis) -> list[str]:
     notes += [
         f"{analysis.name(each)}: {words.mid_sentence(useless)}"
         for each in by_rule
-        if (useless := useless_goal(each))
+        if (useless := useless_goal(each, analysis.run.wording))
     ]
     if analysis.run.plan.selection.scores:
         set_aside = analysis.run.problem.set_aside
@@ -228,8 +238,9 @@ def _cross_check_note(analysis: Analysis, by_rule: list[Evaluation]) -> str:
     if len(by_rule) > _MOST_LISTED:
         gaps = (abs(each.value(ACCURACY) - each.cross_checked.value(ACCURACY)) for each in by_rule)
         checked = f"up to {100 * max(gaps):.1f} points from the table's"
+    rows = analysis.run.wording.rows
     return (
-        "A threshold chosen on these rows flatters its counts. Cross-checked on rows that did "
+        f"A threshold chosen on these {rows} flatters its counts. Cross-checked on {rows} that did "
         f"not choose it, accuracy is {checked}."
     )
 

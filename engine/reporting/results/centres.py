@@ -27,8 +27,9 @@ def new_centre_sentence(analysis: Analysis, evaluation: Evaluation, metric: Metr
         return ""
     low, high = map(metric.show, across.new_centre)
     return (
-        f"Going by {across.n_centres} values of {words.quoted(analysis.run.scheme.by)}, expect "
-        f"{words.mid_sentence(metric.name)} between {low} and {high} in a new one."
+        f"Going by {across.n_centres} values of "
+        f"{words.quoted(analysis.run.title(analysis.run.scheme.by or ''))}, "
+        f"expect {words.mid_sentence(metric.name)} between {low} and {high} in a new one."
     )
 
 
@@ -39,7 +40,7 @@ def forest(selection: ResultSelection, metric: Metric | None = None) -> Whiskers
     centres = centres_of(analysis, selection.chosen)
     dots = [
         Dot(
-            f"{each.name} ({words.counted(len(each.tests), 'row')})",
+            f"{each.name} ({selection.wording.counted(len(each.tests))})",
             each.evaluation.value(metric),
             *(each.evaluation.interval(metric) or _NONE),
             selection.colour(),
@@ -64,7 +65,7 @@ def centre_table(selection: ResultSelection) -> Table:
     analysis = selection.analysis
     centres = centres_of(analysis, selection.chosen)
     title = selection.title(analysis.run.scheme.by or "")
-    headings: list[FieldHeading] = [title, ("Rows", words.tally)]
+    headings: list[FieldHeading] = [title, (words.opening(selection.wording.rows), words.tally)]
     rows: list[list[object]] = [[each.name, len(each.tests)] for each in centres]
     average: list[object] = ["Average", math.nan]
     new: list[object] = ["A new centre", math.nan]
@@ -72,7 +73,9 @@ def centre_table(selection: ResultSelection) -> Table:
         headings += [(SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]
         for row, each in zip(rows, centres, strict=True):
             interval = each.evaluation.interval(metric)
-            ends = interval_span(interval, metric) if interval else "too few rows"
+            ends = (
+                interval_span(interval, metric) if interval else f"too few {selection.wording.rows}"
+            )
             row += [each.evaluation.value(metric), ends]
         across = across_centres(centres, metric)
         average += (

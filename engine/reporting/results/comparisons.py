@@ -32,9 +32,14 @@ def gap_text(metric: Metric, value: float) -> str:
 
 
 def gap_interval_text(metric: Metric, difference: Difference) -> str:
+    """Write it for a narrow cell. The difference beside it has the plus sign and the unit."""
     if difference.interval is None:
         return words.DASH
-    return span(difference.interval, lambda end: gap_text(metric, end), " to ")
+
+    def bare(end: float) -> str:
+        return gap_text(metric, end).removeprefix("+").removesuffix(" points")
+
+    return span(difference.interval, bare, " to ")
 
 
 def difference_reading(metric: Metric, difference: Difference) -> str:

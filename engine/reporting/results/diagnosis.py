@@ -3,7 +3,9 @@
 from engine.classifiers.catalogue import CLASSIFIERS
 from engine.classifiers.entry import Classifier
 from engine.common import words
+from engine.common.class_words import UNNAMED
 from engine.common.table import Table, table_of
+from engine.common.wording import Wording
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.diagnosis import Fit, diagnose, diagnosis_metric
 from engine.evaluation.evaluation import Evaluation
@@ -15,17 +17,17 @@ from engine.validation.studies.study import Study
 OVER, UNDER = "Over-fitting", "Under-fitting"
 
 
-def _advice(fit: Fit, entry: Classifier) -> tuple[str, str]:
+def _advice(fit: Fit, entry: Classifier, rows: str) -> tuple[str, str]:
     """Return a reading, and the next step."""
     if_behind = "Tuning may help a little." if entry.ladders else entry.too_stiff
     return {
         "fits-noise": (
             OVER,
-            "It learns noise by heart. Only better columns or more rows can help.",
+            f"It learns noise by heart. Only better columns or more {rows} can help.",
         ),
         "no-pattern": (
             "Nothing to fit",
-            "No classifier finds a pattern. Try other columns, or more rows.",
+            f"No classifier finds a pattern. Try other columns, or more {rows}.",
         ),
         "over-fits": (OVER, entry.too_flexible),
         "a-little-behind": ("A little behind", if_behind),
@@ -38,7 +40,7 @@ def _advice(fit: Fit, entry: Classifier) -> tuple[str, str]:
             "No sign of over-fitting",
             "Run other classifiers too, to see whether more can be had.",
         ),
-        "fits-well": ("Fits well", "See the learning curve: more rows may help."),
+        "fits-well": ("Fits well", f"See the learning curve: more {rows} may help."),
     }[fit]
 
 
@@ -47,7 +49,7 @@ def diagnosis_table(analysis: Analysis) -> Table:
     for each in analysis.fitted:
         assert each.result.classifier
         diagnosis = diagnose(analysis, each)
-        reading, step = _advice(diagnosis.fit, each.result.classifier)
+        reading, step = _advice(diagnosis.fit, each.result.classifier, analysis.run.wording.rows)
         if diagnosis.better:
             step += f" Or take {analysis.name(diagnosis.better)}, which did better."
         rows.append((analysis.name(each), diagnosis.training, diagnosis.held_out, reading, step))
@@ -73,25 +75,27 @@ def complexity_reading(study: Study) -> str:
     )
 
 
-def learning_reading(study: Study) -> str:
-    learning = learning_gain(study)
+def learning_reading(study: Study, wording: Wording = UNNAMED) -> str:
+    learning, rows = learning_gain(study), wording.rows
     if learning is None:
-        return "The folds are too small to tell whether more rows would help."
+        return f"The folds are too small to tell whether more {rows} would help."
     change = (
-        f"going from {learning.from_rows:,.0f} to {learning.to_rows:,.0f} rows changed the "
+        f"going from {learning.from_rows:,.0f} to {learning.to_rows:,.0f} {rows} changed the "
         f"held-out {words.mid_sentence(METRICS[study.metric].name)} by {learning.gain:+.3f}"
     )
     return {
-        "flat": f"More rows are unlikely to help much: {change}.",
-        "unsure": f"More rows may help, but the folds disagree: {change}.",
-        "rising": f"More rows would be likely to help: {change}, and it is still rising.",
+        "flat": f"More {rows} are unlikely to help much: {change}.",
+        "unsure": f"More {rows} may help, but the folds disagree: {change}.",
+        "rising": f"More {rows} would be likely to help: {change}, and it is still rising.",
     }[learning.trend]
 
 
 def sample_size_text(analysis: Analysis, size: SampleSize) -> str:
-    rows = words.counted(size.rows, "row")
+    wording = analysis.run.wording
+    rows = wording.counted(size.rows)
     if analysis.run.folds.groups is not None or analysis.run.problem.sample.is_weighted:
-        rows = f"the equal of {words.counted(size.rows, 'independent row')}"
+        independent = f"independent {wording.row}", f"independent {wording.rows}"
+        rows = f"the equal of {words.counted(size.rows, *independent)}"
     if not (size.is_enough or size.may_overfit):
         return (
             "By Riley's criteria the study has enough cases for its columns, but too few to know "
@@ -128,7 +132,12 @@ def sample_size_table(analysis: Analysis, evaluation: Evaluation | None = None) 
         note += " Each pair of classes must have enough, and this is the neediest."
     return table_of(
         "Enough cases?",
-        ["Criterion", ("Needed", words.tally), ("Rows", words.tally), "Met"],
+        [
+            "Criterion",
+            ("Needed", words.tally),
+            (words.opening(analysis.run.wording.rows), words.tally),
+            "Met",
+        ],
         rows,
         note,
     )

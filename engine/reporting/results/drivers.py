@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from engine.common import words
+from engine.common.class_words import outcome
+from engine.common.wording import Wording
 from engine.evaluation.studies import RankedDriver, rank_drivers
 from engine.inspection.drivers import Trend, partial_dependence, top_terms
 from engine.inspection.explainer import Explainer
@@ -24,10 +26,13 @@ def drivers_sentence(
     explainer: Explainer,
     ranked: Sequence[RankedDriver],
     code: int,
-    target: str,
+    wording: Wording | str,
     title: Callable[[str], str] = str,
 ) -> tuple[str, str]:
-    """Return the sentence and a note on it. A set of related columns goes by its strongest."""
+    """Return the sentence and a note on it. A set of related columns goes by its strongest.
+
+    Where nothing is named, the target's title is enough for `wording`.
+    """
     places = {schema.name: place for place, schema in enumerate(explainer.columns)}
     # The folds of a short model may have chosen columns that the final one lacks.
     clear = [each for each in ranked if each.is_clear and places.keys() & each.columns][:_NAMED]
@@ -39,10 +44,10 @@ def drivers_sentence(
             "Shuffling any one lowers the score by no more than luck could.",
         )
     phrases = [_raising(explainer, places[name], code, _short(title(name))) for name in names]
-    sides = target, explainer.model.classes[code]
-    outcome = " = ".join(words.clipped(each, _LONGEST_NAME) for each in sides)
+    wording = Wording(target=wording) if isinstance(wording, str) else wording
+    of_class = outcome(wording, explainer.model.classes[code])
     return (
-        f"The chance of {outcome} is highest with {words.listed(phrases)}.",
+        f"The chance of {of_class} is highest with {words.listed(phrases)}.",
         "This shows what the model goes by, not what causes the outcome.",
     )
 

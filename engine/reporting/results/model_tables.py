@@ -7,9 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from engine.classifiers.likelihood import MOST_WEIGHTS
-from engine.common import words
+from engine.common import class_words, words
 from engine.common.arrays import Array
+from engine.common.class_words import UNNAMED
 from engine.common.table import INTERVALS, Coded, Field, FieldHeading, Table, span, table_of
+from engine.common.wording import Wording
 from engine.data.dataset import date_text
 from engine.inspection.inputs import BLANK
 from engine.inspection.odds import Equation, FillTerm, NoIntervals, Term
@@ -54,12 +56,16 @@ def term_label(term: Term, title: Title) -> str:
     return f"{term.input.titled(title)}: {comparison(term)}"
 
 
-def sides(equation: Equation, classes: tuple[str, ...], target: str) -> str:
-    outcome = f"{target} = {classes[equation.code]}"
-    return outcome if len(classes) == 2 else f"{outcome} against {classes[equation.against]}"
+def sides(equation: Equation, classes: tuple[str, ...], wording: Wording | str) -> str:
+    """Say what the odds are of. Where nothing is named, the target's title is enough."""
+    wording = Wording(target=wording) if isinstance(wording, str) else wording
+    own = class_words.outcome(wording, classes[equation.code])
+    return own if len(classes) == 2 else f"{own} against {wording.label(classes[equation.against])}"
 
 
-def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
+def odds_table(
+    equation: Equation, outcome: str, title: Title = str, wording: Wording = UNNAMED
+) -> Table:
     """A paper's "Table 2". Without a penalty, it has unadjusted beside adjusted odds ratios."""
     has_both = any(term.unadjusted for term in equation.ratios)
     has_intervals = equation.no_intervals is None
@@ -85,7 +91,7 @@ def odds_table(equation: Equation, outcome: str, title: Title = str) -> Table:
             alone = figures(term.unadjusted) if term.unadjusted else []
             label = comparison(term) + _marks(term, equation)
             rows.append([name, label, *alone, *figures(term), term.p])
-    note = " ".join(odds_notes(equation, title))
+    note = " ".join(odds_notes(equation, title, wording))
     cut = (row[: len(headings)] for row in rows)
     return table_of(f"Odds ratios for {outcome}", headings, cut, note)
 
@@ -118,13 +124,13 @@ def _marks(term: Term, equation: Equation) -> str:
     return "".join(f" ({mark})" for mark, applies in marks.items() if applies)
 
 
-def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
+def odds_notes(equation: Equation, title: Title = str, wording: Wording = UNNAMED) -> Iterator[str]:
     if separated := [term for term in equation.terms if term.trouble == "separated"]:
         named = words.named((term_label(term, title) for term in separated), 3)
         yield (
-            f"There is no odds ratio for {named}, because some rows' class follows with certainty "
-            "(separation). Merge rare values, leave out a column that gives the class away, or "
-            "use logistic regression."
+            f"There is no odds ratio for {named}, because the class of some {wording.rows} follows "
+            "with certainty (separation). Merge rare values, leave out a column that gives the "
+            "class away, or use logistic regression."
         )
     redundant = [term.input.schema.name for term in equation.terms if term.trouble == "redundant"]
     if redundant:
@@ -134,22 +140,24 @@ def odds_notes(equation: Equation, title: Title = str) -> Iterator[str]:
         )
     if equation.no_intervals:
         yield _NO_INTERVALS[equation.no_intervals]
-    yield from method_notes(equation, title)
+    yield from method_notes(equation, title, wording)
 
 
-def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
+def method_notes(
+    equation: Equation, title: Title = str, wording: Wording = UNNAMED
+) -> Iterator[str]:
     """Say what was done about blanks, separation, weights, groups and extreme cells."""
     inference = equation.inference
     if inference and inference.blanks == "imputed":
         yield (
-            f"Blanks in {words.counted(inference.incomplete, 'row')} were imputed "
+            f"Blanks in {wording.counted(inference.incomplete)} were imputed "
             f"{inference.imputations} times from the other columns and the class, and the fits "
             "pooled by Rubin's rules."
         )
     elif inference and inference.blanks == "complete-cases":
         yield (
             f"These are of the {words.counted(inference.rows, 'complete case')}, without the "
-            f"{words.counted(inference.incomplete, 'row')} with a blank."
+            f"{wording.counted(inference.incomplete)} with a blank."
         )
     elif equation.means:
         yield "Blank numbers were filled in once, as for prediction, which can bias odds ratios."
@@ -157,8 +165,8 @@ def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
         named = words.named((term_label(t, title) for t in equation.terms if t.is_separated), 3)
         where = f" The size of {named} is rough." if named else ""
         yield (
-            "Some rows' class follows with certainty (separation), so these are Firth's "
-            f"estimates, which stay finite.{where}"
+            f"The class of some {wording.rows} follows with certainty (separation), so these are "
+            f"Firth's estimates, which stay finite.{where}"
         )
     if inference and inference.is_firth and inference.unadjusted:
         yield "An unadjusted odds ratio is Firth's only where its column alone separates them."
@@ -172,7 +180,7 @@ def method_notes(equation: Equation, title: Title = str) -> Iterator[str]:
         how = "" if inference.freedom is None else ", and allow for few or unequal ones (CR2)"
         yield (
             f"Intervals and p-values are robust: they count {inference.groups:,} groups, not "
-            f"rows{how}."
+            f"{wording.rows}{how}."
         )
     if equation.bounds:
         held = (
@@ -256,23 +264,30 @@ class _Rules:
         return self.tree.leaves.astype(float)  # Neighbours in the tree start alike.
 
 
-def rules_table(tree: Tree, classes: tuple[str, ...], code: int, threshold: float | None) -> Table:
+def rules_table(
+    tree: Tree,
+    classes: tuple[str, ...],
+    code: int,
+    threshold: float | None,
+    wording: Wording = UNNAMED,
+) -> Table:
     """List the leaves. `threshold` is for the class `code`, where there are two."""
     rows, shares = tree.rows[tree.leaves], tree.shares[tree.leaves]
     chances = tree.chances[tree.leaves]
     answers = chances.argmax(axis=1)
     if threshold is not None:
         answers = np.where(chances[:, code] >= threshold, code, 1 - code)
+    names, noun = class_words.labels(wording, classes), wording.rows
     fields = [
         Field("If", _Rules(tree)),
-        Field("Then", Coded(answers, classes)),
-        Field("Rows", rows, words.tally, "How many training rows the rule covers."),
-        Field(f"Of them, {classes[code]}", (rows * shares[:, code]).round(), words.tally),
+        Field("Then", Coded(answers, names)),
+        Field(words.opening(noun), rows, words.tally, f"How many training {noun} the rule covers."),
+        Field(f"Of them, {names[code]}", (rows * shares[:, code]).round(), words.tally),
         Field("Share", shares[:, code], words.percent),
     ]
-    note = "Counts are of the training rows, so the shares flatter a rule that covers few."
+    note = f"Counts are of the training {noun}, so the shares flatter a rule that covers few."
     if tree.is_weighted:  # A weighted share of the rows is no count of them.
-        fields[3:] = [Field(f"Weighted share, {classes[code]}", shares[:, code], words.percent)]
+        fields[3:] = [Field(f"Weighted share, {names[code]}", shares[:, code], words.percent)]
     if len(rows) > _MANY_RULES:
         note += " For fewer rules, set a depth of 3 or 4 in the tree's settings."
     return Table(f"The tree's {words.counted(len(rows), 'rule')}", fields, note)

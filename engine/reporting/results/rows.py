@@ -1,5 +1,7 @@
 """Individual rows with their predictions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.common import words
@@ -7,14 +9,16 @@ from engine.common.arrays import Array
 from engine.common.table import Coded, Field, Table
 from engine.data.dataset import Column
 from engine.data.fields import column_field
+from engine.data.target import named_classes
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.validation.run import Run
 
 
 def probability_fields(
-    analysis: Analysis, evaluation: Evaluation, chosen: Array | slice
+    analysis: Analysis, evaluation: Evaluation, chosen: Array | slice, labels: Sequence[str] = ()
 ) -> list[Field]:
+    """Without `labels`, each class goes by its own name, as in files that programs read."""
     predictions = evaluation.result.predictions
     assert predictions is not None
     if predictions.ndim == 1:
@@ -22,7 +26,7 @@ def probability_fields(
     predictions = predictions[chosen]
     return [
         Field(f"Probability of {name}", predictions[:, code], words.decimal)
-        for code, name in enumerate(analysis.run.problem.classes)
+        for code, name in enumerate(labels or analysis.run.problem.classes)
     ]
 
 
@@ -74,13 +78,14 @@ def held_out_note(analysis: Analysis, evaluation: Evaluation, row: int, code: in
     problem = analysis.run.problem
     place = np.flatnonzero(problem.rows == row)
     if not len(place) or problem.y_known[place[0]] < 0:
-        return "The model did not learn from this row."
-    actual_class = f"Its actual class is {words.quoted(problem.classes[problem.y_true[place[0]]])}"
+        return f"The model did not learn from this {analysis.run.wording.row}."
+    label = analysis.run.class_labels[problem.y_true[place[0]]]
+    actual_class = f"The actual class is {words.quoted(label)}"
     test, predictions = first_test(analysis.run, row), evaluation.scored.probabilities
     if test is None or predictions is None:
         return f"{actual_class}, which this model has seen."
     chance = words.percent(predictions[test, code])
-    return f"{actual_class}, which this model has seen; held out, it was given {chance}."
+    return f"{actual_class}, which this model has seen; held out, the chance was {chance}."
 
 
 def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: Array) -> Table:
@@ -99,15 +104,17 @@ def _rows_table(analysis: Analysis, evaluation: Evaluation, title: str, chosen: 
             "Row", problem.dataset.row_numbers[rows], str, "The row's number in the spreadsheet."
         ),
         *(column_field(column, rows) for column in problem.columns if column.name in ids),
-        Field("Actual", problem.actual(run.folds.rows[positions])),
-        Field("Predicted", Coded(evaluation.predicted[positions], problem.classes)),
-        *probability_fields(analysis, evaluation, positions),
+        Field(
+            "Actual", named_classes(problem.y_known[run.folds.rows[positions]], run.class_labels)
+        ),
+        Field("Predicted", Coded(evaluation.predicted[positions], run.class_labels)),
+        *probability_fields(analysis, evaluation, positions, run.class_labels),
         *(column_field(column, rows) for column in problem.columns if column.name not in ids),
     ]
     note = ""
     if run.folds.repeats > 1:
-        note = "Rows are tested more than once; each is listed with the first such test."
-    return Table(f"{title} ({words.counted(len(rows), 'row')})", fields, note)
+        note = f"Each {run.wording.row} is tested repeatedly, and listed with the first such test."
+    return Table(f"{title} ({run.wording.counted(len(rows))})", fields, note)
 
 
 def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] | None) -> Table:
@@ -117,7 +124,7 @@ def cell_rows(analysis: Analysis, evaluation: Evaluation, cell: tuple[int, int] 
         return _rows_table(
             analysis, evaluation, f"{name}: mistakes", y_true != evaluation.predicted
         )
-    actual, predicted = (words.quoted(analysis.run.problem.classes[code]) for code in cell)
+    actual, predicted = (words.quoted(analysis.run.class_labels[code]) for code in cell)
     chosen = (y_true == cell[0]) & (evaluation.predicted == cell[1])
     return _rows_table(
         analysis, evaluation, f"{name}: actual {actual}, predicted {predicted}", chosen
@@ -129,5 +136,5 @@ def always_wrong(analysis: Analysis, evaluation: Evaluation) -> Table:
     ever_right = np.zeros(run.folds.count, bool)
     for each in analysis.ranked or [analysis.baseline]:
         ever_right[run.folds.rows[each.predicted == run.y_true]] = True
-    title = "Rows that every classifier gets wrong"
+    title = f"{words.opening(run.wording.rows)} that every classifier gets wrong"
     return _rows_table(analysis, evaluation, title, ~ever_right[run.folds.rows])

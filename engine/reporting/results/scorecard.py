@@ -19,7 +19,7 @@ def _scale_text(selection: ResultSelection) -> str:
     scale = scale_of(selection)
     return (
         f"A score of {scale.score} stands for odds of {words.number(scale.odds)} to 1 against "
-        f"{selection.class_name}, and each {words.counted(scale.doubling, 'point')} more doubles "
+        f"{selection.outcome}, and each {words.counted(scale.doubling, 'point')} more doubles "
         "them."
     )
 
@@ -35,7 +35,7 @@ def scorecard_table(selection: ResultSelection, trained: TrainedModel) -> Table:
     return table_of(
         "Credit scorecard",
         ["Column", "Condition", ("Score", lambda score: f"{score:.1f}")],
-        [("Every case", "starts at", scores[0]), *rows],
+        [(f"Every {selection.wording.singular or 'case'}", "starts at", scores[0]), *rows],
         f"Add the score of every condition that holds, and round. {_scale_text(selection)}",
     )
 
@@ -55,15 +55,16 @@ def bands_table(selection: ResultSelection) -> Table:
         for b in score_bands(chosen, scale_of(selection))
     ]
     return table_of(
-        "Score bands on held-out rows",
+        f"Score bands on held-out {selection.wording.rows}",
         [
             "Score",
-            ("Share of cases", words.percent),
+            (f"Share of {selection.wording.rows}", words.percent),
             ("Predicted", words.percent),
-            (f"Rate of {selection.class_name}", words.percent),
+            (f"Rate of {selection.outcome}", words.percent),
             INTERVALS,
         ],
         rows,
         f"Gini {words.decimal(gini(chosen))}; KS {words.decimal(kolmogorov_smirnov(chosen))}. "
-        f"Each row was scored by a card that was made without it. {_scale_text(selection)}",
+        f"Each {selection.wording.row} was scored by a card from the other folds. "
+        f"{_scale_text(selection)}",
     )

@@ -9,7 +9,6 @@ from engine.evaluation.analysis import Analysis
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.fairness import disparities
 from engine.evaluation.subgroups import Subgroup, homogeneity, leading_metric, subgroups_of
-from engine.profiling.columns import column_title
 from engine.reporting.results.comparisons import interval_span, p_equals
 from engine.reporting.results.thresholds import threshold_text
 from engine.reporting.weighting import weighted_note
@@ -55,13 +54,14 @@ def fairness_text(analysis: Analysis, subgroups: list[Subgroup], name: str) -> s
     run, positive = analysis.run, analysis.positive
     if positive is None:
         return ""
-    title = words.quoted(column_title(run.problem.dataset, name, run.plan.use_labels))
+    title = words.quoted(run.title(name))
     sentences = []
     for is_of_cases, most, least in disparities(analysis, subgroups):
         verb, code = ("finds", positive) if is_of_cases else ("falsely flags", 1 - positive)
+        members = run.wording.members(run.problem.classes[code])
         sentences.append(
-            f"It {verb} {words.share(most.share)} of the {words.quoted(run.problem.classes[code])} "
-            f"rows where {title} is {words.quoted(most.subgroup)}, but {words.share(least.share)} "
+            f"It {verb} {words.share(most.share)} of the {members} where {title} is "
+            f"{words.quoted(most.subgroup)}, but {words.share(least.share)} "
             f"where it is {words.quoted(least.subgroup)}."
         )
     if not sentences:
@@ -97,13 +97,15 @@ def _table(
     tests: str = "",
 ) -> Table:
     run, positive = analysis.run, analysis.positive
-    title = column_title(run.problem.dataset, column, run.plan.use_labels)
-    headings: list[FieldHeading] = [title, ("Rows", words.tally)]
+    title = run.title(column)
+    headings: list[FieldHeading] = [title, (words.opening(run.wording.rows), words.tally)]
     for metric in metrics:
         headings += [(SHORT_NAMES.get(metric, metric.name), metric.show), INTERVALS]
     has_share = positive is not None and AUC in metrics
     if has_share:
-        headings.append((f"Share {words.quoted(run.plan.positive)}", words.percent))
+        headings.append(
+            (f"Share {words.quoted(run.wording.label(run.plan.positive or ''))}", words.percent)
+        )
     rows = []
     for subgroup in subgroups:
         own = subgroup.evaluation
@@ -112,11 +114,11 @@ def _table(
             own.sample.n_rows if own.sample.is_weighted else own.counts.total,
         ]
         for metric in metrics:
-            row += [own.value(metric), _interval_text(subgroup, metric)]
+            row += [own.value(metric), _interval_text(subgroup, metric, run.wording.rows)]
         if has_share:
             row.append(own.sample.class_shares[positive])
         rows.append(row)
-    unit = "rows" if run.folds.groups is None else "groups"
+    unit = run.wording.rows if run.folds.groups is None else "groups"
     notes = [
         tests,
         weighted_note(analysis),
@@ -127,11 +129,11 @@ def _table(
     return table_of(f"{subject} by {title}", headings, rows, " ".join(filter(None, notes)))
 
 
-def _interval_text(subgroup: Subgroup, metric: Metric) -> str:
+def _interval_text(subgroup: Subgroup, metric: Metric, rows: str) -> str:
     if interval := subgroup.interval(metric):
         return interval_span(interval, metric)
     if subgroup.is_too_small(metric):
-        return "too few rows"
+        return f"too few {rows}"
     if math.isnan(subgroup.evaluation.value(metric)) or not subgroup.evaluation.sample.is_grouped:
         return words.DASH
     return "too few groups"

@@ -29,7 +29,7 @@ from engine.validation.run import Result
 
 RUNTIME = "runtime"
 THRESHOLD = "threshold"
-THRESHOLD_MEANING = "A row is flagged as positive from this score on."
+THRESHOLD_MEANING = "The score from which the prediction is the positive class."
 INTERVAL = "_interval"
 RUNTIME_MEANING = "Time spent fitting and predicting, added up over the folds."
 DEFAULT_SCORES = ("accuracy", "auc", "auc" + INTERVAL, RUNTIME, "sensitivity", "specificity", "f1")
@@ -107,7 +107,8 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     note = "These are means over the classes, each against the rest."
     if analysis.positive is not None:
         share = words.percent(evaluation.sample.one_vs_rest(analysis.positive).class_shares[1])
-        note = f"Predictive values hold where {share} of cases are positive, as here."
+        members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
+        note = f"Predictive values hold where {share} are {members}, as here."
         if how := weighted_how(analysis):
             note = f"{note.removesuffix('.')} ({how})."
         if evaluation.result.source == "fitted" and len(analysis.run.folds) > 1:
@@ -118,16 +119,21 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
 
 
 def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
-    classes, counts = analysis.run.problem.classes, evaluation.counts
+    classes, counts = analysis.run.class_labels, evaluation.counts
     scores, macro, weighted = scores_by_class(evaluation)
     rows = [
         (name, size, *own) for name, size, own in zip(classes, counts.actual, scores, strict=True)
     ]
     rows.append(("Average (macro)", counts.total, *macro))
-    rows.append(("Average (weighted by rows)", counts.total, *weighted))
+    rows.append((f"Average (weighted by {analysis.run.wording.rows})", counts.total, *weighted))
     headings: list[FieldHeading] = [
         "Class",
-        (count_heading(evaluation.sample, "Rows (support)"), words.tally),
+        (
+            count_heading(
+                evaluation.sample, f"{words.opening(analysis.run.wording.rows)} (support)"
+            ),
+            words.tally,
+        ),
     ]
     headings += [(metric.name, metric.show) for metric in CLASS_METRICS]
     note = (
@@ -139,7 +145,7 @@ def class_table(analysis: Analysis, evaluation: Evaluation) -> Table:
 
 
 def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
-    classes, matrix = analysis.run.problem.classes, evaluation.confusion
+    classes, matrix = analysis.run.class_labels, evaluation.confusion
     cells = [(a, p) for a, p in np.argwhere(matrix > 0).tolist() if a != p]
     cells.sort(key=lambda cell: -matrix[cell])
     return table_of(
@@ -147,7 +153,10 @@ def confused_pairs(analysis: Analysis, evaluation: Evaluation) -> Table:
         [
             "Actual",
             "Predicted",
-            (count_heading(evaluation.sample), words.tally),
+            (
+                count_heading(evaluation.sample, words.opening(analysis.run.wording.rows)),
+                words.tally,
+            ),
             ("Share of the actual class", words.percent),
         ],
         [(classes[a], classes[p], matrix[a, p], matrix[a, p] / matrix[a].sum()) for a, p in cells],
@@ -158,18 +167,22 @@ def pairwise_table(analysis: Analysis) -> Table:
     metric = analysis.metric
 
     def gap(value: float) -> str:
-        return words.DASH if math.isnan(value) else f"{value:+.4f}".replace("-", "−")
+        places = 4 if abs(value) < 0.001 else 3
+        return words.DASH if math.isnan(value) else f"{value:+.{places}f}".replace("-", "−")
 
     def row(each: Difference, yes: str) -> tuple[object, ...]:
         reading = yes if each.is_clear else "cannot be told apart"
         if not each.is_tested:
-            reading = "too few groups" if analysis.test_design.has_few_groups else "too few rows"
+            units = "groups" if analysis.test_design.has_few_groups else analysis.run.wording.rows
+            reading = f"too few {units}"
         elif each.second.is_baseline and not each.is_clear:
             reading = "does not beat it"
         if each.is_primary:
             reading += " (primary)"
         names = analysis.name(each.first), analysis.name(each.second)
-        interval = span(each.interval, gap, " to ") if each.interval else words.DASH
+        interval = words.DASH
+        if each.interval:
+            interval = span(each.interval, lambda end: gap(end).removeprefix("+"), " to ")
         return *names, each.value, interval, each.p_adjusted, reading
 
     rows = [row(each, "better") for each in analysis.pairwise]

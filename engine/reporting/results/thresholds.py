@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from engine.common import words
+from engine.common.class_words import UNNAMED
+from engine.common.wording import Wording
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.costs import Saving
 from engine.evaluation.evaluation import Evaluation
@@ -47,44 +49,42 @@ def _of_hundred(share: float) -> str:
 def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
     if analysis.positive is None:
         return ""
-    classes = analysis.run.problem.classes
-    positive = words.quoted(classes[analysis.positive])
-    negative = words.quoted(classes[1 - analysis.positive])
+    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
     sensitivity, specificity = _rates(evaluation)
     return (
-        f"Of 100 {positive} rows, finds {_of_hundred(sensitivity)}; "
-        f"of 100 {negative} rows, falsely flags {_of_hundred(1 - specificity)}."
+        f"Of 100 {members}, it finds {_of_hundred(sensitivity)}; "
+        f"of 100 others, it flags {_of_hundred(1 - specificity)} by mistake."
     )
 
 
-def provenance(evaluation: Evaluation) -> str:
+def provenance(evaluation: Evaluation, wording: Wording = UNNAMED) -> str:
     if evaluation.is_exploratory:
         return "Set by hand: exploratory."
     if evaluation.starts_at_class_share:
         return "It starts at the class's share, since 0.5 would find under a tenth."
     if evaluation.threshold and evaluation.is_by_rule:
-        return f"Chosen on these rows for {evaluation.threshold.describe()}."
+        return f"Chosen on these {wording.rows} for {evaluation.threshold.describe()}."
     return ""
 
 
-def cross_check(evaluation: Evaluation) -> str:
+def cross_check(evaluation: Evaluation, wording: Wording = UNNAMED) -> str:
     """Give the estimate that allows for the threshold having been chosen on the rows tested."""
     if not evaluation.is_by_rule:
         return ""
     sensitivity, specificity = _rates(evaluation.cross_checked)
     return (
-        f"Cross-checked on rows that did not choose it: finds {_of_hundred(sensitivity)}, "
-        f"falsely flags {_of_hundred(1 - specificity)}."
+        f"Cross-checked on {wording.rows} that did not choose it: it finds "
+        f"{_of_hundred(sensitivity)}, and flags {_of_hundred(1 - specificity)} by mistake."
     )
 
 
-def useless_goal(evaluation: Evaluation) -> str:
+def useless_goal(evaluation: Evaluation, wording: Wording = UNNAMED) -> str:
     if evaluation.threshold is None or not (evaluation.is_by_rule or evaluation.is_exploratory):
         return ""
     if evaluation.flagged_share == 1:
-        return "This threshold flags every row, so it tells nothing apart."
+        return f"This threshold flags every {wording.row}, so it tells nothing apart."
     if evaluation.flagged_share == 0:
-        return "This threshold flags no row, so it tells nothing apart."
+        return f"This threshold flags no {wording.row}, so it tells nothing apart."
     return ""
 
 
@@ -95,8 +95,9 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
     flagged, cleared = (
         evaluation.cross_checked.value(METRICS[key]) for key in ("precision", "npv")
     )
+    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
     return (
-        f"Where {100 * prevalence:g}% of cases are {words.quoted(analysis.run.plan.positive)}, "
+        f"Where {100 * prevalence:g}% are {members}, "
         f"{words.percent(flagged)} of flags are right (positive predictive value), and "
         f"{words.percent(cleared)} of all-clears (negative predictive value)."
     )
@@ -113,18 +114,21 @@ def _shortfall(evaluation: Evaluation) -> str:
 
 
 def consequences(analysis: Analysis, evaluation: Evaluation, in_full: bool = False) -> str:
-    sentences = [in_counts(analysis, evaluation), provenance(evaluation)]
-    if useless := useless_goal(evaluation):
+    wording = analysis.run.wording
+    sentences = [in_counts(analysis, evaluation), provenance(evaluation, wording)]
+    if useless := useless_goal(evaluation, wording):
         sentences.append(useless)
     else:
-        sentences += [cross_check(evaluation), _shortfall(evaluation)]
+        sentences += [cross_check(evaluation, wording), _shortfall(evaluation)]
     positive = analysis.positive
     if in_full and positive is not None:
         missed, alarms = (evaluation.confusion[c, 1 - c] for c in (positive, 1 - positive))
-        where = "As weighted counts" if evaluation.sample.is_weighted else "In the rows tested"
+        where = f"Among the {wording.rows} tested"
+        if evaluation.sample.is_weighted:
+            where = "As weighted counts"
         sentences[0] = (
             f"Threshold {threshold_text(evaluation)}. {sentences[0]} {where}: "
-            f"{words.tally(missed)} missed and {words.tally(alarms)} falsely flagged."
+            f"{words.tally(missed)} missed and {words.tally(alarms)} flagged by mistake."
         )
     return " ".join(filter(None, [*sentences, at_prevalence(analysis, evaluation)]))
 
@@ -134,17 +138,17 @@ def _amount(value: float, scale: float) -> str:
     return f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
 
 
-def cost_words(saving: Saving) -> str:
+def cost_words(saving: Saving, wording: Wording) -> str:
     """Return a phrase such as “a cost of 12 per 100 rows, against 20 for flagging no row”."""
     scale = saving.plain_cost
-    plain = "flagging every row" if saving.flags_all else "flagging no row"
-    cost = f"a cost of {_amount(saving.cost, scale)} per 100 rows"
+    plain = f"flagging every {wording.row}" if saving.flags_all else f"flagging no {wording.row}"
+    cost = f"a cost of {_amount(saving.cost, scale)} per 100 {wording.rows}"
     against = f"{cost}, against {_amount(scale, scale)} for {plain}"
     if saving.saved <= 0:
         return f"{against}, so it saves nothing"
     text = f"{against}, which saves {words.percent(saving.saved / scale, 0)}"
     if saving.interval is None:
-        return f"{text}, though on too few cases to be sure"
+        return f"{text}, though on too few {wording.rows} to be sure"
     low, high = (_amount(end, scale) for end in saving.interval)
     luck = ", which could be luck" if saving.interval[0] <= 0 else ""
     return f"{text} ({_amount(saving.saved, scale)}; 95% interval {low} to {high}{luck})"

@@ -16,6 +16,7 @@ from engine.evaluation.subgroups import leading_metric
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
 from engine.reporting.results.centres import new_centre_sentence
+from engine.reporting.results.names import spoken_name
 from engine.reporting.results.thresholds import cost_words
 from engine.reporting.weighting import weighted_note
 from engine.stats.metrics import ACCURACY, LOG_LOSS, SENSITIVITY, SPECIFICITY
@@ -55,7 +56,8 @@ def verdict(analysis: Analysis) -> Verdict:
         return Verdict(
             "No classifier has a result",
             ", so there is nothing to compare. "
-            f"The baseline, {_always(analysis)}, is right for {score} of rows.",
+            f"The baseline, {_always(analysis)}, is right for {score} of "
+            f"{analysis.run.wording.rows}.",
         )
     pick, doubts = analysis.recommended, caveats(analysis)
     is_grave = any(each.is_grave for each in doubts)
@@ -106,14 +108,13 @@ def verdict(analysis: Analysis) -> Verdict:
 
 
 def _always(analysis: Analysis) -> str:
-    return f"always answering {words.quoted(analysis.run.commonest_class)}"
+    run = analysis.run
+    return f"always answering {words.quoted(run.wording.label(run.commonest_class))}"
 
 
 def _name(analysis: Analysis, each: Evaluation, opening: bool = False) -> str:
-    name = analysis.name(each)
-    if each.result.source == "score":
-        return words.quoted(name)
-    return name if opening else words.mid_sentence(name)
+    name = spoken_name(analysis, each)
+    return words.opening(name) if opening else name
 
 
 def _score(analysis: Analysis, value: float) -> str:
@@ -122,28 +123,28 @@ def _score(analysis: Analysis, value: float) -> str:
 
 def _no_recommendation(analysis: Analysis, outcome: Conclusion) -> tuple[str, str]:
     """Return the headline and the rest."""
-    metric, sample = analysis.metric, analysis.test_design.sample
+    metric, sample, wording = analysis.metric, analysis.test_design.sample, analysis.run.wording
     best = f"{_name(analysis, analysis.best)} ({_score(analysis, analysis.best.value(metric))})"
     if outcome == "too-few-groups":
         code = sample.class_with_too_few_groups
         assert code is not None
-        name = words.quoted(analysis.run.problem.classes[code])
+        members = wording.members(analysis.run.problem.classes[code])
         groups = words.counted(int(sample.units_per_class[code]), "group")
         return (
             "There are too few groups to tell",
-            f" whether anything beats the baseline: {name} comes from {groups}, and each class "
-            f"needs {FEWEST_GROUPS}. The best score, that of {best}, could well be luck. More "
-            "rows of the same groups would not help.",
+            f" whether anything beats the baseline: the {members} come from {groups}, and each "
+            f"class needs {FEWEST_GROUPS}. The best score, that of {best}, could well be luck. "
+            f"More {wording.rows} of the same groups would not help.",
         )
     if outcome == "too-few-rows":
-        fewest = words.counted(int(sample.class_counts.min()), "row")
+        fewest = wording.counted(int(sample.class_counts.min()))
         need = f"one hold-out needs {FEWEST_TEST_ROWS} of each class, so use k-fold"
         if analysis.best.result.source == "model":
             need = f"a test needs {FEWEST_IN_SEPARATE_TEST} or more of each"
         elif len(analysis.run.folds) > 1:
             need = "too few folds hold it, so collect more"
         return (
-            "There are too few rows to tell",
+            f"There are too few {wording.rows} to tell",
             f" whether anything beats the baseline. The best score is that of {best}, but the "
             f"smallest class has {fewest} tested; {need}.",
         )
@@ -184,32 +185,27 @@ def _recommendation(analysis: Analysis, pick: Evaluation, has_doubt: bool) -> tu
 
 
 def _facts(analysis: Analysis, pick: Evaluation) -> str:
-    metric = analysis.metric
+    metric, rows = analysis.metric, analysis.run.wording.rows
     score = _score(analysis, pick.value(metric))
     lead = "" if metric is ACCURACY else f"{score} and "
     if saving := saving_of(pick):
-        return f"{lead}{cost_words(saving)}."
+        return f"{lead}{cost_words(saving, analysis.run.wording)}."
     has_own_threshold = pick.threshold and pick.key in dict(analysis.run.plan.thresholds)
     lacks_lead = pick.value(ACCURACY) - analysis.baseline.value(ACCURACY) < _LEAST_LEAD
     if metric is not ACCURACY and (has_own_threshold or lacks_lead or pick.starts_at_class_share):
         if analysis.positive is None:
-            return f"{score}, though it gets no more rows right than {_always(analysis)}."
+            return f"{score}, though it gets no more {rows} right than {_always(analysis)}."
         return f"{score}; {_at_threshold(analysis, pick)}"
     right, null = (words.percent(each.value(ACCURACY)) for each in (pick, analysis.baseline))
-    runtime = words.runtime(pick.result.seconds).replace(" ", "\N{NO-BREAK SPACE}")
-    took = "" if math.isnan(pick.result.seconds) else f", in {runtime}"
-    return f"{lead}{right} of rows right (against {null} for {_always(analysis)}){took}."
+    return f"{lead}{right} of {rows} classed right (against {null} for {_always(analysis)})."
 
 
 def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
     """Give both rates, where accuracy would hide which mistakes are made."""
     assert analysis.positive is not None
-    classes = analysis.run.problem.classes
+    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
     found, cleared = (words.percent(pick.value(rate)) for rate in (SENSITIVITY, SPECIFICITY))
-    return (
-        f"at its threshold it finds {found} of {words.quoted(classes[analysis.positive])} and "
-        f"clears {cleared} of {words.quoted(classes[1 - analysis.positive])}."
-    )
+    return f"at its threshold it finds {found} of the {members} and clears {cleared} of the others."
 
 
 def _costs_of_another(analysis: Analysis) -> str:
@@ -218,7 +214,7 @@ def _costs_of_another(analysis: Analysis) -> str:
         return ""
     for each in analysis.ranked:
         if saving := saving_of(each):
-            return f"{_name(analysis, each, True)} has {cost_words(saving)}."
+            return f"{_name(analysis, each, True)} has {cost_words(saving, analysis.run.wording)}."
     return ""
 
 
@@ -229,7 +225,8 @@ def _rivals(analysis: Analysis, pick: Evaluation) -> str:
     if pick is best:
         others = [_name(analysis, each) for each in analysis.tied_with_best]
         if not all(each.is_tested for each in analysis.pairwise if each.first is best):
-            return "It has the best score, but the rows are too few to test it against all others."
+            rows = analysis.run.wording.rows
+            return f"It has the best score, but the {rows} are too few to test it against the rest."
         if not others:
             return "It has the best score, clearly ahead of the others."
         return (
@@ -264,22 +261,30 @@ def simpler_sentence(analysis: Analysis) -> str:
 
 
 def _expectation(analysis: Analysis, pick: Evaluation) -> str:
-    best, metric = analysis.best, analysis.metric
-    if len(analysis.ranked) > 1:
+    metric, wording, count = analysis.metric, analysis.run.wording, len(analysis.ranked)
+    is_test = analysis.best.result.source == "model" or pick.result.source == "model"
+    if count > 1 and not is_test:
         expected = score_to_expect(analysis, pick)
         if expected >= 1 and (ends := pick.interval(metric)):
             return (
-                "These rows cannot show that it is perfect: on new cases, expect "
-                f"{_score(analysis, ends[0])} or more."
+                f"These {wording.rows} cannot show that it is perfect: on {wording.new_rows}, "
+                f"expect {_score(analysis, ends[0])} or more."
             )
         return (
-            f"Allowing for picking the best of {len(analysis.ranked)}, expect about "
-            f"{_score(analysis, expected)} on new cases."
+            f"Allowing for picking the best of {count}, expect about "
+            f"{_score(analysis, expected)} on {wording.new_rows}."
         )
-    if interval := best.interval(metric):
+    if interval := pick.interval(metric):
         low, high = map(metric.show, interval)
         between = f"{words.mid_sentence(metric.name)} between {low} and {high}"
-        if best.result.source == "model":
-            return f"If it did not learn from these rows, expect {between} on others like them."
-        return f"On new cases, expect {between}."
-    return f"On new cases, expect about {_score(analysis, best.value(metric))}."
+        if not is_test:
+            return f"On {wording.new_rows}, expect {between}."
+        if count > 1:  # The interval does not allow for a choice that is made by this test.
+            return (
+                f"If it was neither fitted nor chosen on these {wording.rows}, expect {between} "
+                "on others like them."
+            )
+        return (
+            f"If it did not learn from these {wording.rows}, expect {between} on others like them."
+        )
+    return f"On {wording.new_rows}, expect about {_score(analysis, pick.value(metric))}."
