@@ -56,7 +56,10 @@ class Drawing:
 
 
 def draw(chart: Chart, figure: Figure, style: Style) -> Drawing:
-    page = ChartPage(figure, chart.title, chart.caption, style)
+    return draw_on(ChartPage(figure, chart.title, chart.caption, style), chart)
+
+
+def draw_on(page: ChartPage, chart: Chart) -> Drawing:
     if isinstance(chart, Heatmap):
         heatmap = HeatmapDrawing(page, chart)
         return Drawing(heatmap.axes, heatmap=heatmap)

@@ -14,6 +14,7 @@ from matplotlib.text import Text
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.plotting.alignment import DrawnPanel, line_up
 from engine.plotting.drawing import draw
 from engine.plotting.figures import LETTERS, MM_PER_INCH, FigureSize, MultiPanel, grid_of
 from engine.plotting.shapes import Chart, Lines, Style, Whiskers
@@ -24,12 +25,13 @@ _MOST_PIXELS = 100_000_000
 _MOST_FOOTER_LINES = 12
 
 
-def figure_of(chart: Chart | MultiPanel, figure_size: FigureSize) -> Figure:
+def figure_of(chart: Chart | MultiPanel, figure_size: FigureSize, text_size: float = 0) -> Figure:
+    """Without a `text_size`, in points, the text is sized to suit the figure."""
     width, height = ((side + 1e-6) / figure_size.dpi for side in figure_size.pixels)
     figure = Figure((width, height), figure_size.dpi)
     FigureCanvasAgg(figure)
     panels = chart if isinstance(chart, MultiPanel) else MultiPanel((chart,))
-    _draw_panels(panels, figure, figure_size)
+    _draw_panels(panels, figure, figure_size, text_size)
     return figure
 
 
@@ -41,9 +43,11 @@ def preview_of(
     return png_of(chart, replace(figure_size, dpi=dpi))
 
 
-def png_of(chart: Chart | MultiPanel, figure_size: FigureSize) -> tuple[bytes, str]:
+def png_of(
+    chart: Chart | MultiPanel, figure_size: FigureSize, text_size: float = 0
+) -> tuple[bytes, str]:
     """Return a PNG, and any characters that no font here can draw."""
-    figure = figure_of(chart, figure_size)
+    figure = figure_of(chart, figure_size, text_size)
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=figure_size.dpi)
     return file.getvalue(), undrawable("".join(text.get_text() for text in figure.findobj(Text)))
@@ -67,14 +71,16 @@ def export_chart(chart: Chart | MultiPanel, figure_size: FigureSize, path: Path)
         draft.write_bytes(image_of(chart, figure_size, kind))
 
 
-def _draw_panels(panels: MultiPanel, figure: Figure, figure_size: FigureSize) -> None:
+def _draw_panels(
+    panels: MultiPanel, figure: Figure, figure_size: FigureSize, text_size: float
+) -> None:
     rows, columns = grid_of(len(panels.charts), figure_size.width)
     tall = figure_size.height / rows
     if all(
         isinstance(each, Whiskers) and tall >= 20 + 8 * len(each.dots) for each in panels.charts
     ):
         tall = max(tall, 0.58 * figure_size.width / columns)  # A few dots need little height.
-    size = min(max(0.083 * min(figure_size.width / columns, 1.05 * tall), 5), 24)
+    size = text_size or min(max(0.083 * min(figure_size.width / columns, 1.05 * tall), 5), 24)
     style = Style(size, greyscale=figure_size.greyscale)
     if figure_size.greyscale:
         style = replace(style, ink="#000000", muted="#555555", grid="#e6e6e6")
@@ -94,14 +100,16 @@ def _draw_panels(panels: MultiPanel, figure: Figure, figure_size: FigureSize) ->
         width_ratios=[gutter, width / columns - gutter] * columns,
         height_ratios=[*[cell_height] * rows, foot],
     )
+    drawn = []
     for place, chart in enumerate(_with_shared_patterns(panels.charts)):
         row, column = divmod(place, columns)
         panel = figure.add_subfigure(grid[row, 2 * column + 1])
-        draw(replace(chart, caption=""), panel, style)  # type: ignore[arg-type]
+        drawn.append(DrawnPanel(replace(chart, caption=""), panel, style))  # type: ignore[arg-type]
         x = column / columns + 0.4 * size / width
         y = 1 - (row * cell_height + 0.55 * size) / height
         look = {"fontsize": 1.5 * size, "weight": "bold", "va": "top", "color": style.ink}
         figure.text(x, y, LETTERS[place], look)
+    line_up(drawn, columns)
 
 
 def _with_shared_patterns(charts: tuple[Chart, ...]) -> Iterator[Chart]:

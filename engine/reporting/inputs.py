@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.common import words
 from engine.common.table import Table
+from engine.common.wording import Wording
 from engine.data.checks.finding import Finding
 from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Waterfall
@@ -78,6 +79,10 @@ class ReportInputs:
     @property
     def analysis(self) -> Analysis:
         return self.selection.analysis
+
+    @property
+    def wording(self) -> Wording:
+        return self.analysis.run.wording
 
     @property
     def title(self) -> str:

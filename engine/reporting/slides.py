@@ -1,222 +1,348 @@
-"""Six to eight slides, each titled with its finding."""
+"""A deck for a manager. Each title is a finding, and statistics wait for the appendix."""
 
-import re
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 
 from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
+from engine.common.wording import KeyFigure
 from engine.evaluation.added_value import main_comparison
 from engine.inspection.points_card import point_total
 from engine.plotting.shapes import Chart
-from engine.reporting import statements
+from engine.prediction.profit import cases_text
+from engine.reporting import advice, statements
+from engine.reporting.advice import Note, short_name
 from engine.reporting.charts import by_hand, roc
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import tables, thresholds
-from engine.reporting.statements import as_published
-from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY
+from engine.reporting.results.added_value import comparison_sentence
+from engine.reporting.results.brief import spoken_name
+from engine.stats.metrics import ACCURACY, AUC, METRICS, SENSITIVITY, SPECIFICITY
 from engine.validation.schemes import describe
 
-_MOST_ROWS = 8
+_MOST_BARS = 8
+_MOST_PAIRS = 5
 _MOST_LEADERS = 4
-_MOST_CAVEATS = 5
-_LONGEST_NAME = 40
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])(?![^“]*”)")  # Outside any quoted name.
+_MOST_NOTES = 5
+_AT_RANDOM = "It learned from some of the {rows} and was tested on the others."
+_HOW_TESTED = {
+    "k-fold": "It learned from most of the {rows} and was tested on the rest, each part in turn.",
+    "leave-one-out": "Each {row} in turn was kept back, and predicted from all the others.",
+    "grouped": "It learned from some groups of {rows} and was tested on other groups, in turn.",
+    "time-ordered": "It learned from earlier {rows} and was tested on later ones.",
+}
+
+
+@dataclass(frozen=True)
+class Hundred:
+    """A hundred dots, of which a share is coloured."""
+
+    share: float
+    meaning: str  # Follows “46 of 100”.
+    is_good: bool = True
 
 
 @dataclass(frozen=True)
 class Slide:
     title: str
     points: tuple[str, ...] = ()
+    figures: tuple[KeyFigure, ...] = ()  # In a row of tiles under the title.
+    notes: tuple[Note, ...] = ()  # Across the whole slide.
+    hundreds: tuple[Hundred, ...] = ()
     table: Table | None = None
     chart: Chart | None = None
     bars: Table | None = None  # Names and numbers, for a chart that PowerPoint can edit.
-    is_wide: bool = False  # Its table goes under its points, and not beside them.
+    footnote: str = ""
+    is_warning: bool = False
 
 
 def slides_of(inputs: ReportInputs) -> list[Slide]:
     """Return the slides, of which the first is the cover."""
-    name = inputs.analysis.run.problem.dataset.name
-    cover = Slide(inputs.title, (_headline(inputs), f"{name}, {date.today()}"))
-    writers = (
-        _data_slide,
-        _choice_slide,
-        _quality_slide,
-        _mistakes_slide,
-        _drivers_slide,
-        _action_slide,
-        _caveats_slide,
+    if not advice.beats_guessing(inputs):
+        body = [_no_signal_slide(inputs)]
+    else:
+        has_many = inputs.analysis.positive is None
+        lead = _sureness_slide(inputs) if has_many else _worth_slide(inputs)
+        if doubts := advice.grave_doubts(inputs):
+            lead = _in_doubt(lead, doubts[0])
+        mistakes = _confusions_slide(inputs) if has_many else _mistakes_slide(inputs)
+        body = [lead, *filter(None, [_drivers_slide(inputs)]), mistakes]
+    source = f"From {inputs.analysis.run.problem.dataset.name}, {date.today()}"
+    cover = Slide(
+        inputs.title, (f"{advice.recommendation(inputs)}.", source), is_warning=body[0].is_warning
     )
-    return [cover, *filter(None, (write(inputs) for write in writers))]
+    return [cover, *body, _data_slide(inputs), _cautions_slide(inputs), _appendix_slide(inputs)]
 
 
-def _headline(inputs: ReportInputs) -> str:
-    headline = statements.conclusion(inputs.analysis).headline
-    return f"{headline} (the scores are in doubt)" if statements.doubts(inputs) else headline
-
-
-def _short(name: str) -> str:
-    return words.quoted(words.clipped(name, _LONGEST_NAME))
-
-
-def _data_slide(inputs: ReportInputs) -> Slide:
-    selection, run = inputs.selection, inputs.analysis.run
-    problem = run.problem
-    rows = words.counted(len(problem), "row")
-    title = f"{rows} fall into {len(problem.classes)} classes of {_short(selection.target)}"
-    if inputs.analysis.positive is not None:
-        share = words.share(problem.sample.class_shares[selection.code])
-        positive = _short(problem.classes[selection.code])
-        title = f"{share} of {rows} have {_short(selection.target)} = {positive}"
-        if problem.sample.is_weighted:
-            title += " (weighted)"
-    names = [each.name for each in problem.inputs]
-    if not inputs.analysis.is_fitted and problem.selection.scores:
-        names = [each.column for each in problem.selection.scores]
-    named = words.listed((_short(selection.title(name)) for name in names), 4)
-    points = (
-        f"The question: can {_short(selection.target)} be told from {named}?",
-        statements.inclusion_rule(problem, selection.target),
-        f"Assessed by {describe(run.scheme)}.",
+def _in_doubt(slide: Slide, doubt: str) -> Slide:
+    return replace(
+        slide,
+        title="These figures may be too good: settle the doubt before acting on them",
+        points=(doubt, *slide.points),
+        figures=tuple(replace(each, note="only if the doubt is cleared") for each in slide.figures),
+        is_warning=True,
     )
-    order = sorted(range(len(problem.classes)), key=lambda code: -problem.counts[code])
-    shown = order if len(order) <= _MOST_ROWS + 2 else order[: _MOST_ROWS + 1]
-    shares = problem.sample.class_shares
-    counts = [(problem.classes[code], problem.counts[code], shares[code]) for code in shown]
-    if rest := order[len(shown) :]:
-        counts.append(
-            (f"{len(rest)} other classes", problem.counts[rest].sum(), shares[rest].sum())
-        )
-    heading = "Weighted share" if problem.sample.is_weighted else "Share"
-    headings: list[FieldHeading] = ["Class", ("Rows", words.tally), (heading, words.percent)]
-    table = table_of("", headings, counts)
-    return Slide(title, points, table)
 
 
-def _choice_slide(inputs: ReportInputs) -> Slide:
-    analysis = inputs.analysis
-    conclusion = statements.conclusion(analysis)
-    keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
-    if analysis.metric.has_interval:
-        keys.insert(1, analysis.metric.key + tables.INTERVAL)
-    best = range(min(len(analysis.ranked), _MOST_LEADERS))
-    listed = [each.key for each in tables.listed_results(analysis)]
-    wanted = [inputs.selection.chosen, analysis.baseline]
-    if comparison := main_comparison(analysis):
-        wanted += [comparison.first, comparison.second]
-    rows = sorted({*best, *(listed.index(each.key) for each in wanted)})
-    text = conclusion.headline + conclusion.rest
-    if conclusion.rest_stands_alone:  # The title already has the headline.
-        clause = conclusion.rest.removeprefix(": ")
-        text = clause[0].upper() + clause[1:]
-    points = tuple(_SENTENCE_END.split(text))
-    table = tables.results_table(analysis, keys).taking(rows)
-    return Slide(_headline(inputs), points, table, is_wide=True)
-
-
-def _quality_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.selection, inputs.analysis
-    right, null = (words.percent(e.value(ACCURACY)) for e in (selection.chosen, analysis.baseline))
-    name = words.clipped(selection.name, 60)
-    title = f"{name} gets {right} of rows right"
-    if selection.chosen.starts_at_class_share:  # It gives up accuracy to find the rare class.
-        found = words.percent(selection.chosen.value(SENSITIVITY))
-        title = f"{name} finds {found} of the {words.quoted(analysis.run.plan.positive)} rows"
-    elif not selection.chosen.is_baseline:
-        title += f", against {null} for the commonest answer"
-    auc = statements.score_text(selection.chosen, AUC)
+def _no_signal_slide(inputs: ReportInputs) -> Slide:
+    analysis, rows = inputs.analysis, inputs.wording.rows
+    chosen = inputs.selection.chosen
+    answer = short_name(inputs.wording.label(analysis.run.commonest_class))
+    hundreds = [Hundred(analysis.baseline.value(ACCURACY), f"are right by always saying {answer}")]
+    if not chosen.is_baseline:
+        hundreds.insert(0, Hundred(chosen.value(ACCURACY), "are right by these predictions"))
     points = [
-        f"It has {auc}. Guessing gives 0.5, and perfection 1.",
-        f"It has {statements.score_text(selection.chosen, ACCURACY)}.",
-        statements.about_test(inputs),
+        "Any lead over guessing could be luck, so no gain is claimed.",
+        f"More {rows}, or other facts about them, are needed before a model can guide a decision.",
     ]
-    chart = as_published(inputs, "roc", roc.roc(selection), selection.name)
-    return Slide(title, tuple(filter(None, points)), chart=chart)
+    if analysis.recommended:
+        better = spoken_name(analysis, analysis.recommended)
+        points[1] = f"Use {better} instead, which does beat guessing."
+    title = advice.recommendation(inputs)
+    return Slide(title, tuple(points), hundreds=tuple(hundreds), is_warning=True)
 
 
-def _mistakes_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.selection, inputs.analysis
-    chosen, classes = selection.chosen, analysis.run.problem.classes
-    if analysis.positive is None:
-        pairs = tables.confused_pairs(analysis, chosen)
-        if not len(pairs):
-            return Slide("It made no mistake on the rows tested", chart=roc.confusion(selection))
-        actual, predicted = (_short(field.text(0)) for field in pairs.fields[:2])
-        table = pairs.taking(range(min(len(pairs), _MOST_ROWS)))
-        title = f"Its commonest mistake is to take {actual} for {predicted}"
-        return Slide(title, table=table, chart=roc.confusion(selection))
-    found, cleared = (chosen.value(METRICS[key]) for key in ("sensitivity", "specificity"))
-    title = (
-        f"It finds {words.share(found)} of the {_short(classes[selection.code])} rows, and falsely "
-        f"flags {words.share(1 - cleared)} of the others"
+def _worth_slide(inputs: ReportInputs) -> Slide:
+    profit, wording = inputs.profit, inputs.wording
+    footnote = f"Estimated from {wording.rows} that were kept back to test it."
+    if profit.as_of:
+        footnote = f"For everyone in the log on {profit.as_of}, going by how it did in the past."
+    elif profit.is_new:
+        footnote = f"For the list of {wording.new_rows}, going by how it did when it was tested."
+    elif profit.is_weighted:
+        footnote = "For a list like the population that the weighted data stands for."
+    return Slide(
+        advice.recommendation(inputs),
+        (*advice.about_the_list(inputs)[:1], *_assumptions(inputs)),
+        tuple(_worth_figures(inputs)),
+        chart=profit.chart(),
+        footnote=f"{footnote} The shaded band is the likely range.",
+        is_warning=profit.cost_benefit.is_priced and profit.chosen.gain_interval[0] <= 0,
     )
-    points = statements.at_threshold(analysis, chosen)
-    if chosen.threshold:
-        points.insert(0, f"The threshold is {thresholds.threshold_text(chosen)}.")
-        points.append("Another threshold would trade missed rows against false alarms.")
-    if chosen.sample.is_weighted:
-        points.append("The counts are weighted.")
-    return Slide(title, tuple(points), roc.confusion(selection).table())
+
+
+def _worth_figures(inputs: ReportInputs) -> Iterator[KeyFigure]:
+    profit, wording = inputs.profit, inputs.wording
+    plan, gains, members = profit.chosen, profit.gains, advice.members(inputs)
+    at_random = gains.cases[-1] * plan.acted / gains.rows
+    caught = KeyFigure(
+        cases_text(plan.caught),
+        f"{members} in the top {plan.acted:,}",
+        f"against {cases_text(at_random)} if picked at random",
+    )
+    if not profit.cost_benefit.is_priced:
+        yield caught
+        if at_random:
+            yield KeyFigure(f"{plan.caught / at_random:.1f} times", "as many as picking at random")
+            yield KeyFigure(
+                words.share(plan.caught / gains.cases[-1]),
+                f"of all {members} are reached",
+                f"by acting on {words.share(plan.acted / gains.rows)} of {wording.rows}",
+            )
+        return
+    low, high = map(profit.amount, plan.gain_interval)
+    yield KeyFigure(profit.amount(plan.gain), "expected gain", f"likely from {low} to {high}")
+    yield caught
+    blind = f"from {wording.counted(plan.acted)} picked at random"
+    yield KeyFigure(profit.amount(plan.at_random), "gain without the list", blind)
+
+
+def _assumptions(inputs: ReportInputs) -> Iterator[str]:
+    profit, wording = inputs.profit, inputs.wording
+    amounts, best = profit.cost_benefit, profit.best
+    yield f"The budget covers {profit.chosen.acted:,} of {wording.counted(profit.gains.rows)}."
+    if not amounts.is_priced:
+        yield f"No amounts were given, so this counts {wording.rows}."
+        yield "The cost of an action and the value of a success would turn it into money."
+    else:
+        cost, value = map(amounts.money.exact, (amounts.action_cost, amounts.case_value))
+        if amounts.value_column:
+            value = f"its {short_name(amounts.value_column)}"
+        yield f"An action costs {cost}, and a success is worth {value}."
+    if amounts.is_priced or amounts.success != 1:
+        rate = f"{100 * amounts.success:g}%"
+        yield f"Acting works {rate} of the time. That is an assumption, not a finding."
+    if amounts.action_cost and not best.acted:
+        yield "At these amounts, no budget clearly pays."
+    elif amounts.action_cost and best.gain > profit.chosen.gain:
+        yield f"A budget of {best.acted:,} would gain most: about {profit.amount(best.gain)}."
+
+
+def _sureness_slide(inputs: ReportInputs) -> Slide:
+    selection, rows = inputs.selection, inputs.wording.rows
+    share, right = statements.when_sure(selection, statements.SURE)
+    guessed = words.of_hundred(inputs.analysis.baseline.value(ACCURACY))
+    figures = [KeyFigure(words.of_hundred(share), f"{rows} get a sure answer")]
+    if share:
+        figures.append(KeyFigure(words.of_hundred(right), "sure answers are right"))
+    overall = words.of_hundred(selection.chosen.value(ACCURACY))
+    figures.append(KeyFigure(overall, "of all its answers are right", f"{guessed} by guessing"))
+    points = (
+        f"“Sure” means that it gives one answer a chance of {statements.SURE:.0%} or more.",
+        f"Where a mistake is costly, have a person check the other {rows}.",
+    )
+    table = statements.sureness_table(selection)
+    return Slide(advice.recommendation(inputs), points, tuple(figures), table=table)
 
 
 def _drivers_slide(inputs: ReportInputs) -> Slide | None:
     selection = inputs.selection
     ranked = statements.ranked_drivers(inputs)
-    if not ranked:
+    if not ranked or not ranked[0].value > 0:
         return None
     answer, caveat = statements.about_drivers(inputs, ranked)
+    title = answer.removesuffix(".")
     if inputs.model and point_total(inputs.model.model):
         card = by_hand.card_chart(inputs.model, selection.code, selection.title)
-        return Slide(answer.removesuffix("."), (card.reading, caveat), chart=card)
-    measure = "Mean change in the chance"
-    meaning = "A longer bar is a column that moves the predictions more."
-    if study := selection.study("importance"):
-        measure = f"Fall in {words.mid_sentence(METRICS[study.metric].name)} when shuffled"
-        meaning = "A longer bar is a column without which the predictions get worse."
-    rows = [(selection.title(each.columns[0]), each.value) for each in ranked[:_MOST_ROWS]]
-    bars = table_of("", ["Column", (measure, words.decimal)], rows)
-    return Slide(answer.removesuffix("."), (meaning, caveat), bars=bars)
+        how = "Add up the points that apply, and read the risk under the total."
+        return Slide(title, (how, "It needs no computer.", caveat), chart=card)
+    rows = [
+        (selection.title(each.columns[0]), 100 * each.value / ranked[0].value)
+        for each in ranked[:_MOST_BARS]
+        if each.value > 0
+    ]
+    heading = "How much it relies on each (the strongest is 100)"
+    bars = table_of(heading, ["Column", (heading, lambda size: f"{size:.0f}")], rows)
+    points = ["The longer the bar, the more the predictions depend on that column.", caveat]
+    if len(rows) < len(ranked):
+        points.insert(1, f"These are the strongest {len(rows)} of {len(ranked):,} columns.")
+    return Slide(title, tuple(points), bars=bars)
 
 
-def _action_slide(inputs: ReportInputs) -> Slide:
-    selection, analysis = inputs.selection, inputs.analysis
-    if selection.chosen.is_baseline or not analysis.has_signal:
-        points = (
-            "Nothing has been shown to do better than the commonest answer.",
-            "More rows, or other columns, are needed before a model can guide a decision.",
-        )
-        return Slide("Do not act on these predictions yet", points)
-    first = ("Settle the doubts on the next slide first.",) if statements.doubts(inputs) else ()
-    if analysis.positive is None:
-        share, right = statements.when_sure(selection, statements.SURE)
-        title = f"No prediction is {statements.SURE:.0%} sure, so each needs checking"
-        if share:
-            title = (
-                f"It is sure of {words.share(share)} of rows, and right in "
-                f"{words.share(right)} of those"
-            )
-        points = (
-            f"“Sure” means a chance of {statements.SURE:.0%} or more for one class.",
-            "Where a mistake is costly, have a person check the rows that it is less sure of.",
-        )
-        return Slide(title, (*first, *points), statements.sureness_table(selection))
-    profit = inputs.profit
-    chosen = profit.chosen
+def _mistakes_slide(inputs: ReportInputs) -> Slide:
+    chosen, members = inputs.selection.chosen, advice.members(inputs)
+    rows = inputs.wording.rows
+    fair = chosen.cross_checked if chosen.is_by_rule else chosen
+    found, flagged = fair.value(SENSITIVITY), 1 - fair.value(SPECIFICITY)
     title = (
-        f"Start at the top of the list: the first {chosen.acted:,} rows held {chosen.caught:,.0f} "
-        f"of the {profit.gains.cases[-1]:,.0f} cases"
+        f"It finds {words.of_hundred(found)} {members}, and flags "
+        f"{words.of_hundred(flagged)} others by mistake"
     )
-    if profit.is_new or profit.cost_benefit.is_priced:
-        title = profit.headline.removesuffix(".")
-    points = (f"A case is {_short(profit.class_name)}. {profit.reading}", profit.basis)
-    return Slide(title, (*first, *points), chart=profit.chart())
+    points = [f"It flags {rows} with a score {thresholds.threshold_text(chosen)}."]
+    if chosen.scored.is_probability:
+        points = [f"It flags {rows} whose chance is {100 * chosen.cut:.3g}% or more."]
+    if not math.isnan(right := fair.value(METRICS["precision"])):
+        points.append(f"When it flags one, it is right {words.share(right)} of the time.")
+    points.append("Flagging more would find more, and raise more false alarms.")
+    footnote = "These flags are separate from the budget, which takes the top of the list."
+    if chosen.is_exploratory:
+        footnote = "Where to flag was set by hand on this same data, so expect a little less."
+    hundreds = (
+        Hundred(found, f"{members} are found"),
+        Hundred(flagged, "others are flagged by mistake", is_good=False),
+    )
+    return Slide(title, tuple(points), hundreds=hundreds, footnote=footnote)
 
 
-def _caveats_slide(inputs: ReportInputs) -> Slide:
-    points = list(statements.limitations(inputs))
-    if len(points) > _MOST_CAVEATS:
-        points[_MOST_CAVEATS:] = [f"The report lists {len(points) - _MOST_CAVEATS} more."]
-    title = "These figures hold only for cases like those in this data"
-    if doubts := statements.doubts(inputs):
-        title = f"The checks put these scores in doubt, for {words.counted(len(doubts), 'reason')}"
-    return Slide(title, tuple(points) or ("The checks found nothing to report.",))
+def _confusions_slide(inputs: ReportInputs) -> Slide:
+    chosen, wording = inputs.selection.chosen, inputs.wording
+    right = chosen.value(ACCURACY)
+    hundreds = (Hundred(right, f"{wording.rows} get the right answer"),)
+    pairs = tables.confused_pairs(inputs.analysis, chosen)
+    if not len(pairs):
+        points = (f"A test cannot show that it is perfect: expect some on {wording.new_rows}.",)
+        return Slide("It made no mistake when it was tested", points, hundreds=hundreds)
+    actual, predicted, _, shares = (field.values[:_MOST_PAIRS] for field in pairs.fields)
+    rows = list(zip(map(wording.label, actual), map(wording.label, predicted), shares, strict=True))
+    headings: list[FieldHeading] = ["When it is really", "It says", ("How often", words.of_hundred)]
+    title = (
+        f"It gets {words.of_hundred(right)} right, and its commonest mistake is to take "
+        f"{short_name(rows[0][0])} for {short_name(rows[0][1])}"
+    )
+    return Slide(title, hundreds=hundreds, table=table_of("Its commonest mistakes", headings, rows))
+
+
+def _data_slide(inputs: ReportInputs) -> Slide:
+    selection, wording, run = inputs.selection, inputs.wording, inputs.analysis.run
+    problem, tested = run.problem, wording.counted(len(run.folds.once))
+    title = f"It was tested on {tested} whose outcomes it had not been shown"
+    how = _HOW_TESTED.get(run.scheme.key, _AT_RANDOM).format(row=wording.row, rows=wording.rows)
+    names = [each.name for each in run.problem_of(selection.chosen.result.choice).inputs]
+    if score := selection.chosen.result.score:
+        title = f"The score was checked against what happened to {tested}"
+        how, names = "The score existed already, so nothing was learned here.", [score.column]
+    classes = KeyFigure(f"{len(problem.classes):,}", "possible answers")
+    if inputs.analysis.positive is not None:
+        share = words.of_hundred(problem.sample.class_shares[selection.code])
+        weighted = "as weighted" if problem.sample.is_weighted else ""
+        classes = KeyFigure(share, f"are {advice.members(inputs)}", weighted)
+    figures = (
+        KeyFigure(f"{len(problem):,}", f"{wording.rows} in the data"),
+        classes,
+        KeyFigure(f"{len(names):,}", "column to go by" if len(names) == 1 else "columns to go by"),
+    )
+    named = words.listed((short_name(selection.title(name)) for name in names), 3)
+    notes = [
+        Note("The question", f"Can {short_name(selection.target)} be told from {named}?"),
+        Note("The data", statements.inclusion_rule(problem, selection.target, wording)),
+        Note("The test", how),
+    ]
+    if separate := _separate_test(inputs):
+        notes.append(Note("Separate test", separate))
+    return Slide(title, figures=figures, notes=tuple(notes))
+
+
+def _separate_test(inputs: ReportInputs) -> str:
+    test, key = inputs.test, inputs.selection.chosen.key
+    if not (test and inputs.tested):
+        return ""
+    file = short_name(test.run.problem.dataset.name)
+    if key not in test.validated:
+        return f"Other models were tested on {file}, but not this one."
+    tested = inputs.tested.evaluations[key]
+    metric = ACCURACY if inputs.analysis.positive is None else AUC
+    if tested.has_too_few_rows or math.isnan(tested.value(metric)):
+        return f"{file} has too few {inputs.wording.rows} of each kind to judge it by."
+    if test.has_training_rows:
+        return f"{file} holds {inputs.wording.rows} that it learned from, so is no fair test."
+    text = "On {rows} in {file}, it got {now} right, against {before} here."
+    if metric is AUC:
+        text = (
+            "On {rows} in {file}, it put {now} pairs with different outcomes in the right order, "
+            "against {before} here. Guessing gets 50."
+        )
+    return text.format(
+        rows=inputs.wording.counted(len(test.run.problem)),
+        file=file,
+        now=words.of_hundred(tested.value(metric)),
+        before=words.of_hundred(inputs.selection.chosen.value(metric)),
+    )
+
+
+def _cautions_slide(inputs: ReportInputs) -> Slide:
+    title = f"These figures hold only for {inputs.wording.rows} like those in this data"
+    if doubts := advice.grave_doubts(inputs):
+        title = f"The checks put these figures in doubt, for {words.counted(len(doubts), 'reason')}"
+    notes = tuple(advice.cautions(inputs))[:_MOST_NOTES]
+    footnote = "The report lists every limitation."
+    return Slide(title, notes=notes, footnote=footnote, is_warning=bool(doubts))
+
+
+def _appendix_slide(inputs: ReportInputs) -> Slide:
+    selection, analysis = inputs.selection, inputs.analysis
+    name, area = spoken_name(analysis, selection.chosen), AUC.show(selection.chosen.value(AUC))
+    keys = list(dict.fromkeys([analysis.metric.key, "auc", "accuracy"]))
+    if analysis.metric.has_interval:
+        keys.insert(1, analysis.metric.key + tables.INTERVAL)
+    wanted = [*analysis.ranked[:_MOST_LEADERS], selection.chosen, analysis.baseline]
+    if comparison := main_comparison(analysis):
+        wanted += [comparison.first, comparison.second]
+    listed = [each.key for each in tables.listed_results(analysis)]
+    rows = sorted({listed.index(each.key) for each in wanted})
+    points = (
+        "".join(comparison_sentence(analysis)),
+        statements.why_not_recommended(inputs),
+        statements.about_test(inputs),
+    )
+    footnote = f"By {describe(analysis.run.scheme)}."
+    if len(rows) < len(listed):
+        footnote += f" The report has all {len(analysis.ranked)} classifiers."
+    return Slide(
+        f"Appendix: {name} has an AUC of {area}, where guessing has 0.5 and perfection 1",
+        tuple(filter(None, points)),
+        table=tables.results_table(analysis, keys).taking(rows),
+        chart=statements.as_published(inputs, "roc", roc.roc(selection), selection.name),
+        footnote=footnote,
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.table import FieldHeading, Table, table_of
+from engine.common.wording import Wording
 from engine.data.checks.finding import Severity
 from engine.data.checks.personal import conditions_without_people
 from engine.data.problem import Problem
@@ -24,6 +25,7 @@ from engine.reporting.charts.catalogue import bystanders
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.results import thresholds
 from engine.reporting.results.added_value import comparison_sentence
+from engine.reporting.results.brief import spoken_name
 from engine.reporting.results.caveats import MANY_TRIES
 from engine.reporting.results.diagnosis import sample_size_text
 from engine.reporting.results.drivers import drivers_sentence
@@ -34,7 +36,7 @@ from engine.stats.metrics import Metric
 SURE = 0.9
 _FLOORS = (0.0, 0.5, 0.7, SURE, 0.99)
 _MOST_CURVES = 6
-_FEW_ROWS = 30
+FEW_ROWS = 30
 
 
 def when_sure(selection: ResultSelection, floor: float) -> tuple[float, float]:
@@ -53,8 +55,11 @@ def sureness_table(selection: ResultSelection) -> Table:
         (f"{floor:.0%} or more" if floor else "Any", *when_sure(selection, floor))
         for floor in _FLOORS
     ]
-    headings: list[FieldHeading] = ["Chance of the likeliest class"]
-    headings += [("Share of the rows", words.percent), ("Of those, right", words.percent)]
+    headings: list[FieldHeading] = ["How sure it is"]
+    headings += [
+        (f"Share of {selection.analysis.run.wording.rows}", words.percent),
+        ("Of those, right", words.percent),
+    ]
     title = f"{selection.name}: how often it is right, by how sure it is"
     return table_of(title, headings, rows, "From held-out predictions.")
 
@@ -106,12 +111,13 @@ def doubts(inputs: ReportInputs) -> list[str]:
 def limitations(inputs: ReportInputs) -> Iterator[str]:
     """Yield a sentence for each limitation, the weightiest first."""
     analysis, run = inputs.analysis, inputs.analysis.run
+    rows = inputs.wording.rows
     yield from doubts(inputs)
     if inputs.test:
         found = inputs.test.run.findings
         serious = (each for each in found if each.severity == Severity.WARNING)
         yield from (f"In the separate test: {each.seen_without_cells}" for each in serious)
-        yield "The separate test speaks only for the place and time that its rows came from."
+        yield f"The separate test speaks only for the place and time that its {rows} came from."
     elif analysis.is_fitted:
         yield "The scores come from one dataset. No model was tested on data from elsewhere."
     if analysis.is_pooled:
@@ -124,29 +130,31 @@ def limitations(inputs: ReportInputs) -> Iterator[str]:
     if size and not size.is_enough:
         yield sample_size_text(analysis, size)
     rarest = int(run.problem.counts.argmin())
-    if 0 < run.problem.counts[rarest] < _FEW_ROWS:
-        rows = words.counted(int(run.problem.counts[rarest]), "row")
-        name = words.quoted(run.problem.classes[rarest])
-        yield f"There are only {rows} of {name}, which is too few for firm figures."
+    if 0 < run.problem.counts[rarest] < FEW_ROWS:
+        members, count = (
+            run.wording.members(run.problem.classes[rarest]),
+            run.problem.counts[rarest],
+        )
+        yield f"The {members} number only {count}, which is too few for firm figures."
     if inputs.selection.chosen.is_exploratory:
-        yield "The threshold was set by hand on these rows, so the scores at it are exploratory."
+        yield f"The threshold was set by hand on these {rows}, so scores at it are exploratory."
     if len(analysis.ranked) > 1:
-        yield f"The best of {len(analysis.ranked)} was picked on these rows, which flatters it."
+        yield f"The best of {len(analysis.ranked)} was picked on these {rows}, so may score high."
     lesser = [each for each in findings_of(analysis) if each.severity < Severity.WARNING]
     yield from (each.seen_without_cells for each in sorted(lesser, key=lambda each: -each.severity))
 
 
-def inclusion_rule(problem: Problem, target: str) -> str:
+def inclusion_rule(problem: Problem, target: str, wording: Wording) -> str:
     rules = [f"{words.quoted(target)} was known"]
     if problem.follow_up:
-        rules = ["follow-up (censored or not) was recorded"]
+        rules = ["follow-up (complete or not) was recorded"]
     start = first_case_step(problem.selection.steps)  # Any earlier filter is on a raw table.
     rules += (rule for at, rule in conditions_without_people(problem).items() if at >= start)
     rules += [f"{words.quoted(each.column)} had a score" for each in problem.selection.scores]
     if len(rules) == 1:
-        return f"Every row in which {rules[0]} was included."
+        return f"Every {wording.row} for which {rules[0]} was included."
     numbered = "; ".join(f"({number}) {rule}" for number, rule in enumerate(rules, 1))
-    return f"A row was included if all of these held: {numbered}."
+    return f"{words.opening(wording.rows)} were included if all of these held: {numbered}."
 
 
 def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
@@ -157,6 +165,33 @@ def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
         thresholds.at_prevalence(analysis, chosen),
     )
     return list(filter(None, sentences))
+
+
+def final_model(inputs: ReportInputs) -> str:
+    """Name the one result that the document is about."""
+    analysis, chosen = inputs.analysis, inputs.selection.chosen
+    name = spoken_name(analysis, chosen)
+    if chosen.is_baseline:
+        return "There is no final model: the sections that follow describe the baseline."
+    if analysis.recommended is None:
+        return f"No model is recommended. The sections that follow describe {name}."
+    if not inputs.selection.is_fitted:
+        return f"The sections that follow describe the existing score {name}."
+    return f"The final model is {name}."
+
+
+def why_not_recommended(inputs: ReportInputs) -> str:
+    """Say so if the user has selected another result than the recommended one."""
+    analysis, chosen = inputs.analysis, inputs.selection.chosen
+    pick, metric = analysis.recommended, analysis.metric
+    if pick is None or pick is chosen:
+        return ""
+    own, other = (metric.show(each.value(metric)) for each in (chosen, pick))
+    return (
+        f"The author selected {spoken_name(analysis, chosen)} in place of "
+        f"{spoken_name(analysis, pick)}, which the comparison recommends: "
+        f"{words.mid_sentence(metric.name)} {own} against {other}."
+    )
 
 
 def ranked_drivers(inputs: ReportInputs) -> list[RankedDriver]:
@@ -179,7 +214,7 @@ def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str
         )
     named = words.named(words.clipped(each, 40) for each in strongest) or "no single column"
     caveat = "This shows what the model goes by, not what causes the outcome."
-    return f"{selection.name} relies most on {named}.", caveat
+    return f"The predictions rely most on {named}.", caveat
 
 
 def tested_key(inputs: ReportInputs) -> str | None:
@@ -201,6 +236,8 @@ def about_test(inputs: ReportInputs) -> str:
     name = inputs.tested.name(inputs.tested.evaluations[key])
     file = words.quoted(inputs.test.run.problem.dataset.name)
     text = f"{name} was also tested on {file}. {standing(inputs.tested, inputs.test, key)}"
+    if key != inputs.selection.chosen.key:
+        text = f"{inputs.selection.name} was not in the separate test. {text}"
     reused = (
         each.seen_without_cells for each in inputs.test.run.findings if each.code == "training-rows"
     )

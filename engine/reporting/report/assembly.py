@@ -9,6 +9,7 @@ from typing import Literal
 
 from engine.common import words
 from engine.common.table import Table
+from engine.plotting.description import description_of
 from engine.plotting.export import png_of
 from engine.plotting.figures import LETTERS, FigureSize, MultiPanel, curves_of, grid_of
 from engine.plotting.shapes import Heatmap, Whiskers
@@ -66,7 +67,7 @@ def report_blocks(inputs: ReportInputs) -> list[Block]:
     places: dict[str, str] = {}
     for key, write in _WRITERS.items():
         items = list(write(inputs)) if key in inputs.report_settings.sections else []
-        items = [each for each in items if not isinstance(each, Table) or len(each)]
+        items = [each for each in items if not _is_empty(each)]
         if items:
             number = len(places) + 1
             places[key] = f"§{number} {SECTIONS[key].name}"
@@ -75,6 +76,15 @@ def report_blocks(inputs: ReportInputs) -> list[Block]:
     if "tripod" in inputs.report_settings.sections:
         draft.add(SECTIONS["tripod"].name, tripod.appendix(places), _MOST_ROWS)
     return list(map(printable, draft.blocks))
+
+
+def _is_empty(item: SectionItem) -> bool:
+    """Whether it is a table with no rows, or with nothing beside the names of its rows."""
+    if not isinstance(item, Table):
+        return False
+    fields = item.fields[1:] or item.fields
+    cells = (field.text(row).strip() for field in fields for row in range(len(item)))
+    return all(cell in ("", words.DASH) for cell in cells)
 
 
 def _sentence(text: str) -> str:
@@ -134,11 +144,14 @@ class _Draft:
         shrink = min(1.0, _WIDEST / figure_size.width, _TALLEST / figure_size.height)
         png, undrawn = png_of(panels, replace(figure_size, dpi=round(_DPI * shrink)))
         caption = self._caption(
-            "Figure", " ".join([*titles, panels.caption, *self._renamed_curves(item)]).strip()
+            "Figure",
+            " ".join(
+                [_sentence(item.label), *titles, panels.caption, *self._renamed_curves(item)]
+            ).strip(),
         )
-        return FigureImage(
-            png, shrink * figure_size.width, shrink * figure_size.height, caption, undrawn
-        )
+        width, height = shrink * figure_size.width, shrink * figure_size.height
+        description = " ".join(map(description_of, charts))
+        return FigureImage(png, width, height, caption, description, undrawn)
 
     def _renamed_curves(self, item: Illustration) -> Iterator[str]:
         """Say which curves the user has renamed, since the tables still use the old names."""

@@ -37,8 +37,8 @@ _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "F
 def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, problem = inputs.selection, inputs.analysis.run.problem
     yield (
-        f"{statements.inclusion_rule(problem, selection.target)} The classes of the "
-        f"{words.counted(len(problem), 'row')} analysed are "
+        f"{statements.inclusion_rule(problem, selection.target, inputs.wording)} The classes of the "
+        f"{inputs.wording.counted(len(problem))} analysed are "
         f"{words.listed(overview.class_shares(problem), 30)}."
     )
     yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == CREDIT)
@@ -67,11 +67,12 @@ def flow_table(run: Run) -> Table:
     if tested < len(problem):
         flow.append(("Used only for training", f"−{len(problem) - tested:,}", tested))
     flow.append(("Tested", "", tested))
-    note = ""
+    note, rows = "", run.wording.rows
     if run.folds.groups is not None:
-        note = f"The rows analysed form {words.counted(len(np.unique(run.folds.groups)), 'group')}."
+        groups = words.counted(len(np.unique(run.folds.groups)), "group")
+        note = f"The {rows} analysed form {groups}."
     if problem.follow_up and (censored := int(problem.follow_up.is_censored.sum())):
-        note = f"{note} Of the rows analysed, {censored:,} were censored before the limit.".strip()
+        note = f"{note} Of those analysed, {censored:,} were censored before the limit.".strip()
     headings: list[FieldHeading] = ["Stage", NumericHeading("Change"), ("Rows", words.tally)]
     return table_of("Flow of rows from the file to the analysis", headings, flow, note)
 

@@ -15,6 +15,7 @@ from engine.reporting.writers.outline import Paragraph
 class Illustration:
     charts: dict[str, Chart]  # By the keys that the export dialog knows them by.
     figure_size: FigureSize | None = None  # None for a size that suits the chart.
+    label: str = ""  # Opens the caption.
 
 
 SectionItem = str | Paragraph | Table | Illustration

@@ -1,12 +1,13 @@
 """The report's sections on the selected classifier: what it learned, and its predictions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from engine.classifiers.catalogue import PLAIN_LOGISTIC
+from engine.classifiers.catalogue import CLASSIFIERS, PLAIN_LOGISTIC
 from engine.common import words
 from engine.common.errors import InputError
+from engine.common.table import FieldHeading, Table, table_of
 from engine.inspection.explainer import Explainer
 from engine.inspection.odds import Equation, NoIntervals, equation_of, is_logistic
 from engine.inspection.points_card import point_total
@@ -16,6 +17,7 @@ from engine.reporting.charts import by_hand, explaining
 from engine.reporting.inputs import ReportInputs
 from engine.reporting.report.items import Illustration, SectionItem, catalogue_items
 from engine.reporting.results import diagnosis, scorecard
+from engine.reporting.results.brief import spoken_name
 from engine.reporting.results.drivers import related_note
 from engine.reporting.results.model_tables import (
     Title,
@@ -45,15 +47,47 @@ _MOST_CHANGES_DRAWN = 4
 
 def model(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
-    yield from catalogue_items(selection, "settings", "chosen-columns")
-    rows = words.counted(len(selection.analysis.run.problem), "row")
+    analysis, rows = inputs.analysis, inputs.wording.counted(len(inputs.analysis.run.problem))
     if inputs.model:
-        fitted = f"The final model is {words.mid_sentence(selection.name)}, fitted on all {rows}."
+        fitted = f"{statements.final_model(inputs)} It was fitted on all {rows}."
         yield from _described(inputs, fitted)
+    yield from catalogue_items(selection, "chosen-columns")
+    for settings in catalogue_items(selection, "settings"):
+        assert isinstance(settings, Table)
+        yield settings.taking([at for at, row in enumerate(settings.texts()[1:]) if any(row[1:])])
     for key, other in inputs.companions.items():
         own = replace(inputs, selection=replace(selection, key=key), model=other)
-        name = words.mid_sentence(own.selection.name)
-        yield from _described(own, f"For comparison, {name} was also fitted on all {rows}.")
+        name = spoken_name(analysis, own.selection.chosen)
+        fitted = f"For comparison only, {name} was also fitted on all {rows}."
+        label = f"{own.selection.name}, for comparison (not the final model)"
+        yield from (_labelled(item, label) for item in _described(own, fitted))
+
+
+def _labelled(item: SectionItem, label: str) -> SectionItem:
+    """A table or figure may be copied out alone, so its caption says whose it is."""
+    if isinstance(item, Table):
+        return replace(item, title=f"{label}. {item.title}")
+    return replace(item, label=label) if isinstance(item, Illustration) else item
+
+
+def _blend(inputs: ReportInputs, members: Sequence[str]) -> Iterator[SectionItem]:
+    analysis, chosen = inputs.analysis, inputs.selection.chosen
+    weights = chosen.result.member_weights or [1 / len(members)] * len(members)
+    rows = zip((CLASSIFIERS[key].name for key in members), weights, strict=True)
+    headings: list[FieldHeading] = ["Member", ("Weight", words.percent)]
+    note = "Its chance is a weighted mean of its members' chances."
+    if chosen.result.member_weights:
+        note += " These are the mean weights over the folds; the model file holds the final ones."
+    title = f"{inputs.selection.name}: its members and their weights"
+    yield table_of(title, headings, sorted(rows, key=lambda row: -row[1]), note)
+    if chosen is not analysis.recommended or len(analysis.ranked) == 1:
+        return
+    if simpler := analysis.simpler:
+        own, other = (statements.score_text(each, analysis.metric) for each in (simpler, chosen))
+        name = spoken_name(analysis, simpler)
+        yield f"The simplest model that comes near it is {name}, with {own} against {other}."
+    else:
+        yield "No simpler model that was tried comes near it."
 
 
 def _described(inputs: ReportInputs, fitted: str) -> Iterator[SectionItem]:
@@ -81,6 +115,8 @@ def _described(inputs: ReportInputs, fitted: str) -> Iterator[SectionItem]:
         yield from _tree(selection, Tree(explainer))
     else:
         yield f"{fitted} It has no equation short enough to print; its model file holds it whole."
+        if members := CLASSIFIERS[classifier].members:
+            yield from _blend(inputs, members)
 
 
 def _logistic(
@@ -160,7 +196,9 @@ def _tree(selection: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
     yield Illustration({"Drawing": explaining.tree_diagram(selection, tree)})
     threshold = chosen.cut if chosen.threshold else None
     table = rules_table(tree, selection.analysis.run.problem.classes, selection.code, threshold)
-    yield replace(table, note="Counts are of the training rows.")
+    yield replace(
+        table, note=f"Counts are of the {selection.analysis.run.wording.rows} it learned from."
+    )
 
 
 def drivers(inputs: ReportInputs) -> Iterator[SectionItem]:
@@ -208,7 +246,7 @@ def acting(inputs: ReportInputs) -> Iterator[SectionItem]:
         yield sureness_table(inputs.selection)
         return
     profit = inputs.profit
-    yield f"A case is {inputs.selection.class_name}. {profit.headline}"
+    yield profit.headline
     yield profit.table()
     yield Illustration({"gain": profit.chart()})
 
@@ -227,7 +265,7 @@ def new_row_changes(inputs: ReportInputs) -> Iterator[SectionItem]:
     if top_rows is None or top_rows.changes is None:
         return
     changes = top_rows.changes
-    rows = f"{words.counted(changes.rows, 'row')} of {words.quoted(top_rows.source)}"
+    rows = f"{inputs.wording.counted(changes.rows)} of {words.quoted(top_rows.source)}"
     yield f"We compared {rows} with the training data. {changes.sentences[0]}"
     yield changes.table()
     shifted = [each for each in changes.listed if each.has_shifted][:_MOST_CHANGES_DRAWN]

@@ -46,10 +46,13 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
     yield (
         f"We predicted {words.quoted(inputs.selection.target)} in "
-        f"{words.counted(len(run.problem), 'row')}, assessed by {describe(run.scheme)}."
+        f"{run.wording.counted(len(run.problem))}, assessed by {describe(run.scheme)}."
     )
     conclusion = statements.conclusion(inputs.analysis)
     yield Paragraph(conclusion.rest, conclusion.headline)
+    yield Paragraph(
+        f" {statements.why_not_recommended(inputs)}".rstrip(), statements.final_model(inputs)
+    )
     if doubts := statements.doubts(inputs):
         yield Paragraph(" ".join(doubts[:3]), "These scores are in doubt. ")
     if about := statements.about_test(inputs):
@@ -63,8 +66,8 @@ def methods(inputs: ReportInputs) -> Iterator[SectionItem]:
         problem = inputs.test.run.problem
         censoring = " Censoring was estimated within those rows." if problem.follow_up else ""
         yield (
-            f"For the separate test, each model was fitted on all the development rows, and "
-            f"applied unchanged to {words.counted(len(problem), 'row')} of "
+            f"For the separate test, each model was fitted on all the development data, and "
+            f"applied unchanged to {inputs.wording.counted(len(problem))} of "
             f"{words.quoted(problem.dataset.name)}, after the same steps.{censoring}"
         )
     yield software

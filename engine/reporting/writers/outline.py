@@ -47,6 +47,7 @@ class FigureImage:
     width: float  # Millimetres.
     height: float
     caption: Caption
+    description: str  # For a reader who cannot see it.
     undrawn: str = ""  # Its characters that no font here has.
 
 
@@ -73,11 +74,12 @@ def printable(block: Block) -> Block:
                 block, text=words.printable(block.text), lead=words.printable(block.lead)
             )
         case FigureImage():
-            return replace(block, caption=_printable_caption(block.caption))
+            caption, description = _printable_caption(block.caption), block.description
+            return replace(block, caption=caption, description=words.printable(description))
         case TextTable():
             rows = [list(map(words.printable, row)) for row in block.rows]
-            caption = _printable_caption(block.caption) if block.caption else None
-            return replace(block, rows=rows, caption=caption)
+            title = _printable_caption(block.caption) if block.caption else None
+            return replace(block, rows=rows, caption=title)
 
 
 def _printable_caption(caption: Caption) -> Caption:

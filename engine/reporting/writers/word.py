@@ -86,8 +86,17 @@ def _add_table(document: Any, grid: TextTable) -> None:
             paragraph.paragraph_format.keep_with_next = index < rows_kept_together
 
 
+def _leave_compatibility_mode(document: Any) -> None:
+    """The library's template is of Word 2010, and 15 stands for every version since."""
+    (compatibility,) = document.settings.element.xpath("w:compat")
+    for setting in compatibility.findall(qn("w:compatSetting")):
+        if setting.get(qn("w:name")) == "compatibilityMode":
+            setting.set(qn("w:val"), "15")
+
+
 def _blank_document() -> Any:
     document: Any = docx.Document()
+    _leave_compatibility_mode(document)
     about = document.core_properties
     about.author = about.comments = ""
     about.created = about.modified = datetime.datetime.now(datetime.UTC)
@@ -119,7 +128,9 @@ def word_of(blocks: Sequence[Block]) -> bytes:
                 paragraph.add_run(block.lead).bold = True
                 paragraph.add_run(block.text)
             case FigureImage():
-                document.add_picture(io.BytesIO(block.png), Mm(block.width))
+                picture = document.add_picture(io.BytesIO(block.png), Mm(block.width))
+                picture._inline.docPr.set("name", block.caption.label)
+                picture._inline.docPr.set("descr", block.description)
                 holder = document.paragraphs[-1]
                 holder.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 holder.paragraph_format.keep_with_next = True
