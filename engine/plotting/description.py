@@ -31,6 +31,7 @@ def _content(chart: Chart) -> str:
     rows = chart.table().texts()[1:]
     if isinstance(chart, Dependence) and rows:
         low, high = rows[chart.y.argmin()], rows[chart.y.argmax()]
-        return f"{chart.y_label} is lowest at {low[0]} ({low[1]}), and highest at {high[0]} ({high[1]})"
+        ends = f"lowest at {low[0]} ({low[1]}), and highest at {high[0]} ({high[1]})"
+        return f"{chart.y_label} is {ends}"
     cells = (" ".join(cell for cell in row if cell not in ("", words.DASH)) for row in rows)
     return f"It shows {words.listed(cells, _MOST_NAMED)}" if rows else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from engine.common import words
+from engine.common.class_words import some_members
 from engine.data.checks.finding import Finding, Severity
 from engine.data.checks.results import WorseThanValidated
 from engine.evaluation.comparison import against_baseline
@@ -45,11 +46,6 @@ _ABOUT_THE_LIST = {
 
 def short_name(name: str) -> str:
     return words.quoted(words.clipped(name, _LONGEST_NAME))
-
-
-def members(inputs: ReportInputs) -> str:
-    """Return the rows that are looked for: “customers who left”."""
-    return inputs.wording.members(inputs.analysis.run.problem.classes[inputs.selection.code])
 
 
 def beats_guessing(inputs: ReportInputs) -> bool:
@@ -107,23 +103,23 @@ def recommendation(inputs: ReportInputs) -> str:
     if not beats_guessing(inputs):
         return "Do not act on these predictions: they do not clearly beat guessing"
     if grave_doubts(inputs):
-        return "Check before acting: the results may be too good to be true"
+        return "Check before acting: there is a doubt about these results"
     if analysis.positive is not None:
         return _about_acting(inputs)
     share, right = statements.when_sure(inputs.selection, statements.SURE)
     if not share:
-        return f"Use it only to suggest an answer: it is sure of none of the {rows}"
+        return f"Use the model only to suggest an answer: it is sure of none of the {rows}"
     if right < statements.SURE - 0.05:
-        return f"Have its answers checked: even when sure, it gets {words.of_hundred(right)} right"
-    return f"Use its answer for the {words.share(share)} of {rows} that it is sure of"
+        return f"Check each answer: even when sure, it gets {words.of_hundred(right)} right"
+    return f"Use the model for the {words.share(share)} of {rows} that it is sure of"
 
 
 def _about_acting(inputs: ReportInputs) -> str:
     profit = inputs.profit
     plan, top = profit.chosen, inputs.wording.counted(profit.chosen.acted)
     if not profit.cost_benefit.is_priced:
-        caught = cases_text(plan.caught)
-        return f"Start with the top {top}: expect about {caught} {members(inputs)} among them"
+        found = some_members(inputs.wording, profit.class_name, cases_text(plan.caught))
+        return f"Start with the top {top}: they should include about {found}"
     amount = profit.amount(abs(plan.gain))
     if plan.gain <= 0:
         return f"Do not act on the top {top} at these amounts: it would lose about {amount}"
@@ -146,7 +142,7 @@ def cautions(inputs: ReportInputs) -> Iterator[Note]:
         count = run.problem.counts[rarest]
         yield Note("Little data", f"The {few} number only {count}: too few for firm figures.")
     elif size and not size.is_enough:
-        yield Note("Little data", f"So many columns call for more {wording.rows} than there are.")
+        yield Note("Little data", f"There are few {wording.rows} for so many columns.")
     if run.tries >= MANY_TRIES:
         text = f"{run.tries} set-ups were tried on this data, so the best may owe some to luck."
         yield Note("Many tries", text)
@@ -164,7 +160,7 @@ def cautions(inputs: ReportInputs) -> Iterator[Note]:
         yield Note("Luck", "Trying more methods on the same data will in the end find a lucky one.")
         return
     if analysis.positive is not None:
-        text = "It shows whom to look at, not whether acting helps. A small trial would show that."
+        text = "It shows where to look, not whether acting helps. A small trial would show that."
         yield Note("Effect unknown", text)
     yield Note("Not causes", "It goes by patterns. Changing a column need not change the outcome.")
     text = f"As the {wording.rows} change it may do worse, so test it again on new outcomes."

@@ -10,8 +10,8 @@ from engine.common.table import FieldHeading, Table, table_of
 from engine.common.wording import KeyFigure
 from engine.evaluation.added_value import main_comparison
 from engine.inspection.points_card import point_total
+from engine.plotting.figures import FigureSettings
 from engine.plotting.shapes import Chart
-from engine.prediction.profit import cases_text
 from engine.reporting import advice, statements
 from engine.reporting.advice import Note, short_name
 from engine.reporting.charts import by_hand, roc
@@ -76,12 +76,16 @@ def slides_of(inputs: ReportInputs) -> list[Slide]:
     return [cover, *body, _data_slide(inputs), _cautions_slide(inputs), _appendix_slide(inputs)]
 
 
+def _noun(inputs: ReportInputs) -> str:
+    return "score" if inputs.selection.chosen.result.score else "model"
+
+
 def _in_doubt(slide: Slide, doubt: str) -> Slide:
     return replace(
         slide,
-        title="These figures may be too good: settle the doubt before acting on them",
+        title="These figures are in doubt: settle that before acting on them",
         points=(doubt, *slide.points),
-        figures=tuple(replace(each, note="only if the doubt is cleared") for each in slide.figures),
+        footnote=f"They hold only if the doubt is cleared. {slide.footnote}",
         is_warning=True,
     )
 
@@ -116,37 +120,23 @@ def _worth_slide(inputs: ReportInputs) -> Slide:
     return Slide(
         advice.recommendation(inputs),
         (*advice.about_the_list(inputs)[:1], *_assumptions(inputs)),
-        tuple(_worth_figures(inputs)),
+        _worth_figures(inputs),
         chart=profit.chart(),
         footnote=f"{footnote} The shaded band is the likely range.",
         is_warning=profit.cost_benefit.is_priced and profit.chosen.gain_interval[0] <= 0,
     )
 
 
-def _worth_figures(inputs: ReportInputs) -> Iterator[KeyFigure]:
-    profit, wording = inputs.profit, inputs.wording
-    plan, gains, members = profit.chosen, profit.gains, advice.members(inputs)
-    at_random = gains.cases[-1] * plan.acted / gains.rows
-    caught = KeyFigure(
-        cases_text(plan.caught),
-        f"{members} in the top {plan.acted:,}",
-        f"against {cases_text(at_random)} if picked at random",
-    )
-    if not profit.cost_benefit.is_priced:
-        yield caught
-        if at_random:
-            yield KeyFigure(f"{plan.caught / at_random:.1f} times", "as many as picking at random")
-            yield KeyFigure(
-                words.share(plan.caught / gains.cases[-1]),
-                f"of all {members} are reached",
-                f"by acting on {words.share(plan.acted / gains.rows)} of {wording.rows}",
-            )
-        return
-    low, high = map(profit.amount, plan.gain_interval)
-    yield KeyFigure(profit.amount(plan.gain), "expected gain", f"likely from {low} to {high}")
-    yield caught
-    blind = f"from {wording.counted(plan.acted)} picked at random"
-    yield KeyFigure(profit.amount(plan.at_random), "gain without the list", blind)
+def _worth_figures(inputs: ReportInputs) -> tuple[KeyFigure, ...]:
+    profit = inputs.profit
+    if profit.cost_benefit.is_priced:
+        *counts, gain = profit.figures
+        return replace(gain, note=f"likely range: {gain.note}"), *counts
+    if not (everyone := profit.gains.cases[-1]):
+        return profit.figures
+    share = words.share(profit.chosen.caught / everyone)
+    effort = f"by acting on {words.share(profit.chosen.acted / profit.gains.rows)} of the list"
+    return *profit.figures, KeyFigure(share, f"of all {profit.members}", effort)
 
 
 def _assumptions(inputs: ReportInputs) -> Iterator[str]:
@@ -201,7 +191,7 @@ def _drivers_slide(inputs: ReportInputs) -> Slide | None:
     rows = [
         (selection.title(each.columns[0]), 100 * each.value / ranked[0].value)
         for each in ranked[:_MOST_BARS]
-        if each.value > 0
+        if each.value >= 0.005 * ranked[0].value
     ]
     heading = "How much it relies on each (the strongest is 100)"
     bars = table_of(heading, ["Column", (heading, lambda size: f"{size:.0f}")], rows)
@@ -212,12 +202,12 @@ def _drivers_slide(inputs: ReportInputs) -> Slide | None:
 
 
 def _mistakes_slide(inputs: ReportInputs) -> Slide:
-    chosen, members = inputs.selection.chosen, advice.members(inputs)
+    chosen, members = inputs.selection.chosen, inputs.members
     rows = inputs.wording.rows
     fair = chosen.cross_checked if chosen.is_by_rule else chosen
     found, flagged = fair.value(SENSITIVITY), 1 - fair.value(SPECIFICITY)
     title = (
-        f"It finds {words.of_hundred(found)} {members}, and flags "
+        f"The {_noun(inputs)} finds {words.of_hundred(found)} {members}, and flags "
         f"{words.of_hundred(flagged)} others by mistake"
     )
     points = [f"It flags {rows} with a score {thresholds.threshold_text(chosen)}."]
@@ -243,12 +233,13 @@ def _confusions_slide(inputs: ReportInputs) -> Slide:
     pairs = tables.confused_pairs(inputs.analysis, chosen)
     if not len(pairs):
         points = (f"A test cannot show that it is perfect: expect some on {wording.new_rows}.",)
-        return Slide("It made no mistake when it was tested", points, hundreds=hundreds)
-    actual, predicted, _, shares = (field.values[:_MOST_PAIRS] for field in pairs.fields)
+        return Slide("The model made no mistake when it was tested", points, hundreds=hundreds)
+    actual, predicted, counts = (field.values[:_MOST_PAIRS] for field in pairs.fields[:3])
+    shares = [count / sum(pairs.fields[2].values) for count in counts]
     rows = list(zip(map(wording.label, actual), map(wording.label, predicted), shares, strict=True))
-    headings: list[FieldHeading] = ["When it is really", "It says", ("How often", words.of_hundred)]
+    headings: list[FieldHeading] = ["Really", "Taken for", ("Of all mistakes", words.share)]
     title = (
-        f"It gets {words.of_hundred(right)} right, and its commonest mistake is to take "
+        f"The model gets {words.of_hundred(right)} right, and its commonest mistake is to take "
         f"{short_name(rows[0][0])} for {short_name(rows[0][1])}"
     )
     return Slide(title, hundreds=hundreds, table=table_of("Its commonest mistakes", headings, rows))
@@ -257,7 +248,7 @@ def _confusions_slide(inputs: ReportInputs) -> Slide:
 def _data_slide(inputs: ReportInputs) -> Slide:
     selection, wording, run = inputs.selection, inputs.wording, inputs.analysis.run
     problem, tested = run.problem, wording.counted(len(run.folds.once))
-    title = f"It was tested on {tested} whose outcomes it had not been shown"
+    title = f"The model was tested on {tested} that it had not learned from"
     how = _HOW_TESTED.get(run.scheme.key, _AT_RANDOM).format(row=wording.row, rows=wording.rows)
     names = [each.name for each in run.problem_of(selection.chosen.result.choice).inputs]
     if score := selection.chosen.result.score:
@@ -267,7 +258,7 @@ def _data_slide(inputs: ReportInputs) -> Slide:
     if inputs.analysis.positive is not None:
         share = words.of_hundred(problem.sample.class_shares[selection.code])
         weighted = "as weighted" if problem.sample.is_weighted else ""
-        classes = KeyFigure(share, f"are {advice.members(inputs)}", weighted)
+        classes = KeyFigure(share, f"are {inputs.members}", weighted)
     figures = (
         KeyFigure(f"{len(problem):,}", f"{wording.rows} in the data"),
         classes,
@@ -336,6 +327,9 @@ def _appendix_slide(inputs: ReportInputs) -> Slide:
         statements.why_not_recommended(inputs),
         statements.about_test(inputs),
     )
+    chart = statements.as_published(inputs, "roc", roc.roc(selection), selection.name)
+    others = (analysis.name(each) for each in analysis.ranked if each not in wanted)
+    reworded = map(inputs.report_settings.figures.worded, others)
     footnote = f"By {describe(analysis.run.scheme)}."
     if len(rows) < len(listed):
         footnote += f" The report has all {len(analysis.ranked)} classifiers."
@@ -343,6 +337,6 @@ def _appendix_slide(inputs: ReportInputs) -> Slide:
         f"Appendix: {name} has an AUC of {area}, where guessing has 0.5 and perfection 1",
         tuple(filter(None, points)),
         table=tables.results_table(analysis, keys).taking(rows),
-        chart=statements.as_published(inputs, "roc", roc.roc(selection), selection.name),
+        chart=FigureSettings().hiding("roc", reworded).edited("roc", chart),
         footnote=footnote,
     )

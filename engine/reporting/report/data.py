@@ -36,9 +36,9 @@ _KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "F
 
 def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, problem = inputs.selection, inputs.analysis.run.problem
+    rule = statements.inclusion_rule(problem, selection.target, inputs.wording)
     yield (
-        f"{statements.inclusion_rule(problem, selection.target, inputs.wording)} The classes of the "
-        f"{inputs.wording.counted(len(problem))} analysed are "
+        f"{rule} The classes of the {inputs.wording.counted(len(problem))} analysed are "
         f"{words.listed(overview.class_shares(problem), 30)}."
     )
     yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == CREDIT)

@@ -48,7 +48,7 @@ _COVER, _WITH_TEXT, _TITLE_ONLY = 0, 1, 5  # Layouts of the library's template.
 _INK, _MUTED, _BLUE, _RUST = map(RGBColor.from_string, ("1C2128", "5D6672", "0B4F9E", "A8430A"))
 _PALE, _GREY, _WHITE = map(RGBColor.from_string, ("EEF3F9", "D5DAE0", "FFFFFF"))
 _FONT = "Arial"  # That in which text is measured.
-_CHART_TEXT = 15  # Points.
+_CHART_TEXT = 14  # Points.
 _LONGEST_CELL = 48
 
 
@@ -135,7 +135,7 @@ def _places(slide: Slide, body: Box) -> tuple[Box, Box, Box]:
             table, points = table.cut(0.58 * table.height, _GAP / 2)
         return points, picture, table
     if slide.figures:
-        points, shown = body.columns([4, 5], _GAP)
+        points, shown = body.columns([2, 3], _GAP)
     else:
         shown, points = body.columns([2, 1], 1.5 * _GAP)
     return points, shown, shown
@@ -219,9 +219,10 @@ def _add_tiles(page: Any, figures: Sequence[KeyFigure], row: Box, accent: RGBCol
         ([each.meaning for each in figures], inner.height - 17.5 - note_height, 20, _INK),
         ([each.note for each in figures], note_height, 16, _MUTED),
     )
+    anchor = MSO_ANCHOR.TOP if note_height else MSO_ANCHOR.MIDDLE
     tiles = [_add_shape(page.shapes, MSO_SHAPE.RECTANGLE, box, _PALE) for box in boxes]
     for tile, box, figure in zip(tiles, boxes, figures, strict=True):
-        _frame_of(tile, box, 5, 1.5).vertical_anchor = MSO_ANCHOR.TOP
+        _frame_of(tile, box, 5, 1.5).vertical_anchor = anchor
         _describe(tile, "Key figure", f"{figure.value} {figure.meaning} {figure.note}")
     for place, (texts, height, most, colour) in enumerate(lines):
         fits = [fitted([text], inner._replace(height=height), most, not place) for text in texts]
@@ -298,7 +299,7 @@ def _column_widths(table: Table, rows: list[list[str]], size: int, whole: float)
 
 def _add_table(page: Any, table: Table, box: Box) -> None:
     rows = [[clean(words.clipped(cell, _LONGEST_CELL)) for cell in row] for row in table.texts()]
-    for size in range(22, SMALLEST - 1, -1):
+    for size in range(20, SMALLEST - 1, -1):
         widths = _column_widths(table, rows, size, box.width)
         rooms = [width - 2 * _PADDING[0] for width in widths]
         heights = [

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -14,9 +15,10 @@ from engine.plotting.figures import (
     FigureSize,
     Layout,
     MultiPanel,
+    grid_of,
     preset_for,
 )
-from engine.plotting.shapes import Lines, Series
+from engine.plotting.shapes import Dot, Lines, Series, Whiskers
 from engine.reporting.charts import roc
 from engine.reporting.contents import ReportSettings
 from engine.reporting.results.tables import pairwise_table
@@ -25,6 +27,7 @@ from engine.reporting.writers.sheets import write_table
 from engine.stats.metrics import AUC
 from engine.storage.project import Project
 from engine.storage.project_file import open_project, save_project
+from tests.engine.plotting.test_charts import assert_tidy
 from tests.support import analysed, people
 
 
@@ -108,3 +111,32 @@ def test_in_greyscale_a_curve_keeps_its_style_from_panel_to_panel():
         for axes in figure_of(plate, FigureSize(greyscale=True)).axes
     )
     assert first[0] != first[1] == second[0]
+
+
+def unlike_panels(selection):
+    x = np.linspace(0, 1, 20)
+    fan = [Series(f"A curve called {n}", x, 1e6 * np.sin(n * x), "#0072b2") for n in range(6)]
+    dots = [Dot(f"A rather long name {n}", n / 4, 0, 1, "#0072b2") for n in range(3)]
+    return (
+        roc.roc(selection),
+        roc.confusion(selection),
+        Lines("A title that runs on and on " * 4, "", "x", "y", fan, y_range=None),
+        Whiskers("", "", "A long label " * 6, dots, bars=True),
+    )
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+@pytest.mark.parametrize("preset", ["Page", "Journal column", "Journal, two columns", "Slide"])
+def test_the_plots_of_panels_line_up(selection, preset, count):
+    charts, size = unlike_panels(selection)[-count:], replace(preset_for(preset, count), dpi=72)
+    figure = figure_of(MultiPanel(charts), size)
+    figure.canvas.draw()
+    plots = [panel.axes[0].get_window_extent() for panel in figure.subfigs]
+    _, columns = grid_of(count, size.width)
+    for (a, one), (b, other) in combinations(enumerate(plots), 2):
+        if a // columns == b // columns:
+            assert one.intervaly == pytest.approx(other.intervaly, abs=0.01)
+        if a % columns == b % columns:
+            assert one.intervalx == pytest.approx(other.intervalx, abs=0.01)
+    assert min(min(each.size) for each in plots) > 40
+    assert_tidy(MultiPanel(charts), size)

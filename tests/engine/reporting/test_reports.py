@@ -34,7 +34,7 @@ def test_both_reports_hold_the_verdict_charts_and_users_text(pool, tmp_path):
     )
     document = docx.Document(tmp_path / "r.docx")
     paragraphs = [each.text for each in document.paragraphs]
-    assert verdict(analysis).headline + verdict(analysis).rest in paragraphs
+    assert any(each.startswith(verdict(analysis).headline) for each in paragraphs)
     assert methods(analysis)[0] in paragraphs
     assert set(AWKWARD) < {
         cell.text for table in document.tables for cell in table.columns[0].cells

@@ -145,7 +145,7 @@ def test_every_section_of_the_report(key):
 
 def test_every_slide():
     weighted, plain = (
-        [numbers([each.title, each.table, each.chart]) for each in slides_of(inputs)]
+        [numbers([s.title, s.table, s.chart, *map(repr, s.figures)]) for s in slides_of(inputs)]
         for inputs in both(2)
     )
     assert not [one for one, other in zip(weighted, plain, strict=True) if one and one == other]
