@@ -85,8 +85,6 @@ class Manual(QDialog):
         self.pages.setFixedWidth(210)
         self.page = ""
         self._items: dict[str, QListWidgetItem] = {}
-        self._list("Guide", GUIDE)
-        self._list("Reference", REFERENCE)
         self.pages.currentItemChanged.connect(self._load)
         self.text = QTextBrowser()
         self.text.setAccessibleName("Page")
@@ -101,6 +99,8 @@ class Manual(QDialog):
         card = parts.holder(parts.row(side, self.text, margin=8), "card")
         self.setLayout(parts.column(card, margin=14))
         self.ensurePolished()  # Or the list would keep the heights that its rows have unstyled.
+        self._list("Guide", GUIDE)
+        self._list("Reference", REFERENCE)
         self.turn_to(GUIDE[0])
 
     def _list(self, title: str, pages: tuple[str, ...]) -> None:
