@@ -26,6 +26,7 @@ _MOST_BARS = 8
 _MOST_PAIRS = 5
 _MOST_LEADERS = 4
 _MOST_NOTES = 5
+_LONGEST_TARGET = 40
 _AT_RANDOM = "It learned from some of the {rows} and was tested on the others."
 _HOW_TESTED = {
     "k-fold": "It learned from most of the {rows} and was tested on the rest, each part in turn.",
@@ -265,9 +266,10 @@ def _data_slide(inputs: ReportInputs) -> Slide:
         KeyFigure(f"{len(names):,}", "column to go by" if len(names) == 1 else "columns to go by"),
     )
     named = words.listed((short_name(selection.title(name)) for name in names), 3)
+    target = words.clipped(selection.target, _LONGEST_TARGET)
     notes = [
         Note("The question", f"Can {short_name(selection.target)} be told from {named}?"),
-        Note("The data", statements.inclusion_rule(problem, selection.target, wording)),
+        Note("The data", statements.inclusion_rule(problem, target, wording)),
         Note("The test", how),
     ]
     if separate := _separate_test(inputs):

@@ -81,7 +81,7 @@ def as_published(inputs: ReportInputs, key: str, chart: Chart, kept_label: str =
 
 def conclusion(analysis: Analysis) -> Verdict:
     """Return the verdict, with a `rest` that lacks whatever it tells the user to do."""
-    judged = verdict(_untimed(analysis))
+    judged = verdict(analysis)
     is_plain = analysis.is_testable and not analysis.has_signal
     if judged.beats_baseline or is_plain or not analysis.ranked:
         return judged
@@ -93,14 +93,6 @@ def conclusion(analysis: Analysis) -> Verdict:
     else:
         rest = f" whether anything beats the baseline. {score}"
     return replace(judged, rest=rest, rest_stands_alone=False)
-
-
-def _untimed(analysis: Analysis) -> Analysis:
-    """Return it without the leader's runtime, which says nothing to a reader of the findings."""
-    timed = analysis.leader.result
-    untimed = replace(timed, facts=tuple(replace(each, seconds=np.nan) for each in timed.facts))
-    results = tuple(untimed if each is timed else each for each in analysis.run.results)
-    return Analysis(replace(analysis.run, results=results), analysis)
 
 
 def score_text(each: Evaluation, metric: Metric) -> str:

@@ -171,7 +171,7 @@ def _figure_size_for(panels: MultiPanel) -> FigureSize:
     chart = panels.charts[0]
     if len(panels.charts) > 1:
         rows, _ = grid_of(len(panels.charts), _WIDEST)
-        return FigureSize(_WIDEST, 80 * rows)
+        return FigureSize(_WIDEST, 80 if rows == 1 else 62 * rows)
     if isinstance(chart, Heatmap) and len(chart.classes) > 12:
         return FigureSize(150, 150)
     if isinstance(chart, Whiskers):

@@ -74,7 +74,9 @@ def flow_table(run: Run) -> Table:
     if problem.follow_up and (censored := int(problem.follow_up.is_censored.sum())):
         note = f"{note} Of those analysed, {censored:,} were censored before the limit.".strip()
     headings: list[FieldHeading] = ["Stage", NumericHeading("Change"), ("Rows", words.tally)]
-    return table_of("Flow of rows from the file to the analysis", headings, flow, note)
+    table = table_of("Flow of rows from the file to the analysis", headings, flow, note)
+    has_changes = any(change for _, change, _ in flow)
+    return table if has_changes else replace(table, fields=table.fields[::2])
 
 
 def predictors(inputs: ReportInputs) -> Iterator[SectionItem]:
