@@ -59,6 +59,7 @@ _MOST_MISTAKES = 20
 _WIDEST = 165  # Millimetres.
 _TALLEST = 190
 _DPI = 220
+_PANEL_TEXT = 7  # Points.
 
 
 def report_blocks(inputs: ReportInputs) -> list[Block]:
@@ -142,7 +143,8 @@ class _Draft:
         panels = MultiPanel(tuple(replace(chart, title="") for chart in charts), self._warning)
         figure_size = replace(item.figure_size or _figure_size_for(panels), footer=False)
         shrink = min(1.0, _WIDEST / figure_size.width, _TALLEST / figure_size.height)
-        png, undrawn = png_of(panels, replace(figure_size, dpi=round(_DPI * shrink)))
+        text_size = _PANEL_TEXT if len(charts) > 1 and not item.figure_size else 0
+        png, undrawn = png_of(panels, replace(figure_size, dpi=round(_DPI * shrink)), text_size)
         caption = self._caption(
             "Figure",
             " ".join(

@@ -30,7 +30,7 @@ def test_the_report_sets_each_cohort_s_auc_and_interval_in_one_legend(tmp_path):
         each = own.evaluations["logistic"]
         value, low, high = map(words.decimal, (each.value(AUC), *each.interval(AUC)))
         assert curve.note == f"{value} ({low}–{high})"
-    assert "240 rows" in roc.caption and "300 rows" in roc.caption
+    assert "240 people" in roc.caption and "300 people" in roc.caption
 
 
 @pytest.mark.parametrize("frame", [people(), blobs(["a", "b", "c"], 40)])
