@@ -1,7 +1,7 @@
 """A decision tree as questions and rules about the user's own columns."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -69,8 +69,11 @@ class RuleCondition:
             return words.number(math.floor(threshold * scale + 1e-3) / scale)
         return words.number(float(f"{threshold:.6g}"))
 
+    def titled(self, title: Callable[[str], str]) -> str:
+        return f"{self.input.titled(title)} is {self.answer}"
+
     def __str__(self) -> str:
-        return f"{self.input.name} is {self.answer}"
+        return self.titled(str)
 
 
 def _either(names: list[str]) -> str:
@@ -86,7 +89,11 @@ class TreeNode:
 
     @property
     def rule(self) -> str:
-        return "; ".join(map(str, self.conditions.values())) or "it is any row"
+        return self.titled(str)
+
+    def titled(self, title: Callable[[str], str]) -> str:
+        """Return the rule, with each column called by `title`."""
+        return "; ".join(each.titled(title) for each in self.conditions.values()) or "it is any row"
 
 
 def is_tree(explainer: Explainer) -> bool:

@@ -197,7 +197,7 @@ def _legend_place(
         area.right -= at_side.width + size
         plot = _plot_area(area, chart, beside, size, at_side.width + size)[0]
         return at_side, plot.right + 1.5 * size, plot.top
-    if style.keyed and not any(line_patterns(chart, style).values()):  # A key shows no dashes.
+    if style.keyed:
         return None
     top = area.bottom + under.height
     area.bottom = top + 0.6 * size

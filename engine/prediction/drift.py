@@ -149,7 +149,8 @@ class Changes:
         names = tuple(each.name for each in self.columns if each.has_shifted)
         if not (names or self.chances.has_shifted):
             return None
-        return Drift(self.means if self.chances.has_shifted else None, columns=names)
+        means = self.wording.label(self.means[0]), *self.means[1:]
+        return Drift(means if self.chances.has_shifted else None, columns=names)
 
     @property
     def sentences(self) -> tuple[str, str]:

@@ -213,6 +213,8 @@ class ExpectedProfit:
             template = "The first {acted:,} on the list should include about {found}"
         if self.is_weighted:
             template = "The first {acted:,} on a list like the population would include {found}"
+        if chosen.acted == 1:
+            template = "Taking only the first on the list reaches about {found}"
         found = some_members(self.wording, self.class_name, cases_text(chosen.caught))
         text = template.format(acted=chosen.acted, found=found)
         if not self.cost_benefit.is_priced:

@@ -39,11 +39,11 @@ _HOW_CHOSEN = {
     SHORT: "For the short model, a group lasso ordered the columns, with each category's terms as "
     "one group. Unless their number was fixed, inner cross-validation chose the fewest with nearly "
     "the best log loss, and a ridge logistic regression was refitted on those. All of this was "
-    "repeated within each fold's training rows.",
+    "repeated within each fold's training data.",
     POINTS: "For the points score, conditions at round cut-offs were chosen by forward selection "
     "with exchanges, in a logistic regression on a blend of the outcomes and an additive model's "
     "chances. Their weights were rounded to whole points, and a logistic curve turned the total "
-    "into a risk. All of this was repeated within each fold's training rows.",
+    "into a risk. All of this was repeated within each fold's training data.",
 }
 
 
@@ -92,7 +92,7 @@ def _design_sentences(analysis: Analysis) -> Iterator[str]:
         yield "Classes were not rebalanced for fitting."
     else:
         yield "Classes were neither weighted nor resampled."
-    inner = f"{INNER_FOLDS} inner folds of the training rows"
+    inner = f"{INNER_FOLDS} inner folds of the training data"
     if run.folds.groups is not None and not run.folds.horizon:
         inner += " that kept groups whole"
     elif run.folds.in_time_order:
@@ -136,7 +136,7 @@ def _classifier_sentences(analysis: Analysis) -> Iterator[str]:
         for each in _fitted_results(analysis)
     )
     if any(is_chosen):
-        yield "An automatic regularisation was chosen by cross-validation within the training rows."
+        yield "An automatic regularisation was chosen by cross-validation within the training data."
     among = (
         f" among the {analysis.run.wording.rows} tested" if analysis.run.folds.in_time_order else ""
     )
@@ -153,7 +153,7 @@ def _blend_text(result: Result) -> str:
     return (
         f"a weighted mean of {names}, each with its default settings; each member's weight and "
         "temperature were fitted by log loss to out-of-sample predictions within the training "
-        f"rows, and the mean weights were {weights}"
+        f"data, and the mean weights were {weights}"
     )
 
 
@@ -231,7 +231,7 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
             )
         else:
             yield (
-                "Since folds share training rows, a classifier's variance was multiplied by 1.4 to "
+                "Since folds share training data, a classifier's variance was multiplied by 1.4 to "
                 "2, the more the weaker its signal, and that of a difference by 2."
             )
     if analysis.is_fitted and analysis.positive is not None and len(analysis.run.folds) > 1:
@@ -240,7 +240,7 @@ def _interval_sentences(analysis: Analysis) -> Iterator[str]:
             "the folds' models and not from the final one."
         )
         if not analysis.run.folds.in_time_order:
-            yield "The slope's variance was doubled, since folds share training rows."
+            yield "The slope's variance was doubled, since folds share training data."
 
 
 def _likelihood_ratio_sentences(analysis: Analysis) -> Iterator[str]:

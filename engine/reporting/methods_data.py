@@ -85,7 +85,7 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
     forms = {result.classifier.form for result in fitted if result.classifier}
     numbers = [column for column in problem.inputs if not column.is_coded]
     categories = [column for column in problem.inputs if column.kind == "category"]
-    yield "All preparation was learned from the training rows of each fold."
+    yield "All preparation was learned from the training data of each fold."
     if numbers:
         yield "Numbers were standardised."
     yield from _clipping_sentences(problem)
@@ -123,7 +123,7 @@ def preparation_sentences(problem: Problem, fitted: list[Result]) -> Iterator[st
         yield (
             f"Free text ({words.named(texts)}) became its length and a score for each class: ridge "
             f"regression on the TF-IDF of the words and word pairs in {FEWEST_PEOPLE} or more "
-            "rows, cross-fitted within the training rows."
+            "rows, cross-fitted within the training data."
         )
 
 

@@ -202,9 +202,10 @@ def equation_table(equation: Equation, outcome: str, title: Title = str) -> Tabl
     rows = [(equation.intercept, "(the intercept)")]
     rows += [(term.coefficient, f"× {_factor(term, title)}") for term in equation.terms]
     notes = [f"Add these up to get z. The odds of {outcome} are exp(z)."]
-    notes += _blank_notes(equation)
+    notes += _blank_notes(equation, title)
     for name, (low, high) in equation.bounds.items():
-        notes.append(f"{words.quoted(name)} is held to {_limits(low, high, '{:.8g}'.format)}.")
+        limits = _limits(low, high, "{:.8g}".format)
+        notes.append(f"{words.quoted(title(name))} is held to {limits}.")
     if equation.differs_from_ratios:
         why = "is calibrated" if equation.is_calibrated else "fills each blank without the class"
         notes.append(
@@ -217,24 +218,27 @@ def equation_table(equation: Equation, outcome: str, title: Title = str) -> Tabl
     return table_of(f"The equation for {outcome}", headings, rows, " ".join(notes))
 
 
-def _blank_notes(equation: Equation) -> Iterator[str]:
+def _blank_notes(equation: Equation, title: Title) -> Iterator[str]:
     for name, terms in equation.fills.items():
-        yield f"A blank {words.quoted(name)} counts as {' '.join(map(_fill_text, terms))}."
+        estimate = " ".join(_fill_text(term, title) for term in terms)
+        yield f"A blank {words.quoted(title(name))} counts as {estimate}."
     if equation.fills:
         yield f"Such an estimate is held within {FARTHEST_FILL:g} standard deviations of the mean."
     if equation.means:
-        means = (f"{words.quoted(name)} as {mean:.8g}" for name, mean in equation.means.items())
+        means = (
+            f"{words.quoted(title(name))} as {mean:.8g}" for name, mean in equation.means.items()
+        )
         opening = (
             "Inside an estimate, or where there is none, a blank" if equation.fills else "A blank"
         )
         yield f"{opening} counts in {words.listed(means, 30)}."
 
 
-def _fill_text(term: FillTerm) -> str:
+def _fill_text(term: FillTerm, title: Title) -> str:
     if term.input is None:
         return f"{term.weight:.8g}"
     weight = f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.8g}"
-    name = words.quoted(term.input.name)
+    name = words.quoted(term.input.titled(title))
     if term.level is None:
         return f"{weight} × {name}"
     return f"{weight} if {name} is {'blank' if term.level == BLANK else term.level}"
@@ -253,12 +257,13 @@ class _Rules:
     """The rules, each worded only when asked for, since a deep tree has many thousands."""
 
     tree: Tree
+    title: Title
 
     def __len__(self) -> int:
         return len(self.tree.leaves)
 
     def __getitem__(self, row: int) -> str:
-        return self.tree.node(int(self.tree.leaves[row])).rule
+        return self.tree.node(int(self.tree.leaves[row])).titled(self.title)
 
     def sort_keys(self) -> Array:
         return self.tree.leaves.astype(float)  # Neighbours in the tree start alike.
@@ -270,6 +275,7 @@ def rules_table(
     code: int,
     threshold: float | None,
     wording: Wording = UNNAMED,
+    title: Title = str,
 ) -> Table:
     """List the leaves. `threshold` is for the class `code`, where there are two."""
     rows, shares = tree.rows[tree.leaves], tree.shares[tree.leaves]
@@ -279,7 +285,7 @@ def rules_table(
         answers = np.where(chances[:, code] >= threshold, code, 1 - code)
     names, noun = class_words.labels(wording, classes), wording.rows
     fields = [
-        Field("If", _Rules(tree)),
+        Field("If", _Rules(tree, title)),
         Field("Then", Coded(answers, names)),
         Field(words.opening(noun), rows, words.tally, f"How many training {noun} the rule covers."),
         Field(f"Of them, {names[code]}", (rows * shares[:, code]).round(), words.tally),

@@ -22,14 +22,14 @@ def optimism_table(selection: ResultSelection) -> Table | None:
         )
         if not np.isnan(own)
     ]
-    names = ("On its own rows", "Optimism", "Corrected", "Cross-validated")
+    names = (f"On its own {selection.wording.rows}", "Optimism", "Corrected", "Cross-validated")
     headings: list[FieldHeading] = ["Score", *((name, words.decimal) for name in names)]
     run = selection.analysis.run
     is_by_row = run.folds.groups is None or run.test_design.sample.has_centres
     note = (
         f"Harrell's bootstrap, with {on_all.shape[1] - 1} draws of "
-        f"{'rows' if is_by_row else 'whole groups'}. Every step of fitting was repeated "
-        "in each draw, the choice of columns and cut-offs too."
+        f"{run.wording.rows if is_by_row else 'whole groups'}. Every step of fitting was "
+        "repeated in each draw, the choice of columns and cut-offs too."
     )
     if run.folds.in_time_order:
         note += " It ignores the order in time, so go by the cross-validated scores."

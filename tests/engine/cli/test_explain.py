@@ -44,7 +44,7 @@ def test_the_keys_and_their_agreement_with_predict(foldwise):
     assert list(answer["cases"][0]) == ["probability", "base", "contributions"]
     assert_adds_up(answer["cases"])
     text = foldwise("explain m.foldwise-model a.csv")
-    assert "Fall in held-out AUC" in text and "Odds ratios for left = Yes" in text
+    assert "Fall in held-out AUC" in text and "Odds ratios for leaving" in text
     assert "Give their FILE" in foldwise("explain m.foldwise-model --sheet x", 2)
 
 

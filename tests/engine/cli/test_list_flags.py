@@ -52,8 +52,8 @@ def test_a_workbook_says_where_its_list_came_from(foldwise, model):
     sheets = pd.read_excel("top.xlsx", sheet_name=None, engine="calamine")
     assert list(sheets) == ["Predictions", "About"] and len(sheets["Predictions"]) == 5
     about = dict(sheets["About"].to_numpy())
-    assert (about["Model"], about["Training data"]) == ("Logistic regression", "a.csv, 240 rows")
-    assert about["Threshold"] == "0.5, for “Yes”"
+    assert (about["Model"], about["Training data"]) == ("Logistic regression", "a.csv, 240 people")
+    assert about["Threshold"] == "0.5, for “Yes” (people who left)"
     assert about["Date"] == datetime.date.today().isoformat()
 
 
@@ -68,7 +68,7 @@ def test_the_gain_is_that_of_the_top_held_out_rows(foldwise):
     assert action["gain_interval"][0] < action["gain"] < action["gain_interval"][1]
     assert baseline["caught"] == pytest.approx(40 * work.run.y_true.mean())
     assert work.cost_benefit.case_value == 300
-    assert "Acting on the top 240 rows of 240" in foldwise("run p.foldwise --budget 999")
+    assert "Acting on the top 240 people of 240" in foldwise("run p.foldwise --budget 999")
 
 
 @pytest.mark.parametrize(

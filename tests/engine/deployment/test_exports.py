@@ -40,7 +40,7 @@ def test_the_command_writes_each_format_with_its_description(foldwise, tmp_path)
     about = " ".join(map(str, support.sheet_rows(tmp_path / "m.xlsx", "About")))
     query = (tmp_path / "m.sql").read_text("utf-8").replace("\n-- ", " ")
     for text in (about, query, (tmp_path / "m.HTML").read_text("utf-8")):
-        for fact in ("“left”", "rows of “a.csv”", "AUC 0.", "at least 50%", "“age” is above 30"):
+        for fact in ("“left”", "people of “a.csv”", "AUC 0.", "at least 50%", "“age” is above 30"):
             assert fact in text
     assert "must end in .html" in foldwise("export m --out m.pdf", 2)
     (tmp_path / "link.sql").hardlink_to(tmp_path / "m")

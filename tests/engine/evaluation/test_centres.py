@@ -73,7 +73,7 @@ def test_subgroups_end_in_a_sentence_on_fairness_where_the_rates_differ():
     analysis = screened(0, 2)
     for key in ("subgroups", "subgroup-errors"):
         note = shown(key, analysis, column="sex").note
-        assert "rows where “sex” is “M”, but" in note and note.endswith("before you act on it.")
+        assert " where “sex” is “M”, but" in note and note.endswith("before you act on it.")
         assert "It finds" in note and "It falsely flags" in note
     alike = (screened(seed, 0) for seed in range(8))
     assert not any(any(disparities(e, subgroups_of(e, e.best, "sex"))) for e in alike)

@@ -110,12 +110,13 @@ def test_many_classes_have_means_and_no_ratios(pool):
 
 def test_with_a_moved_threshold_the_verdict_gives_both_rates(pool):
     usual = analysed(pool, people())
-    assert "rows right" in verdict(usual).text
+    assert "classed right" in verdict(usual).text
     moved = rethought(usual, thresholds=(("logistic", Threshold("fixed", 0.1)),))
     flagged, cases = moved.leader.scored.scores() >= 0.1, moved.run.y_true == 1
     text = verdict(moved).text
-    assert f"finds {flagged[cases].mean():.1%} of “Yes”" in text and "rows right" not in text
-    assert f"clears {1 - flagged[~cases].mean():.1%} of “No”" in text
+    assert f"finds {flagged[cases].mean():.1%} of the people who left" in text
+    assert "classed right" not in text
+    assert f"clears {1 - flagged[~cases].mean():.1%} of the others" in text
 
 
 def test_a_perfect_score_is_not_promised(pool):
@@ -134,4 +135,4 @@ def test_with_a_cost_goal_the_verdict_speaks_of_cost(pool):
     assert saving.cost == approx(max(costs) / 4)
     assert saving.plain_cost == approx(own.confusion[0].sum() / 4)
     text = verdict(analysis).text
-    assert "for flagging every row, which saves" in text and "of rows right" not in text
+    assert "for flagging every person, which saves" in text and "classed right" not in text

@@ -75,7 +75,7 @@ def test_a_perfect_score_still_has_an_interval(scheme):
 def test_a_small_hold_out_says_too_few_rows(pool):
     analysis = analysed(pool, people(100), scheme=Scheme("holdout"))
     assert "too few rows" in tables.results_table(analysis).texts()[1]
-    assert verdict(analysis).headline == "There are too few rows to tell"
+    assert verdict(analysis).headline == "There are too few people to tell"
 
 
 def test_hanley_mcneil_reference(pool):

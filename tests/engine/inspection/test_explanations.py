@@ -102,7 +102,7 @@ def test_rows_of_a_cell_carry_their_ids_values_and_probabilities(pool):
     source = frame.iloc[[int(number) - 2 for number in missed["Row"]]]
     assert len(source) == own.confusion[1, 0] and set(source.left) == {"Yes"}
     assert (missed["id"], missed["plan"]) == (list(source.id), list(source.plan))
-    assert max(map(float, missed["Probability of Yes"])) <= 0.5
+    assert max(map(float, missed["Probability of Left"])) <= 0.5
     wrong = [set(columns(rows.cell_rows(analysis, each, None))["Row"]) for each in analysis.ranked]
     assert set(columns(rows.always_wrong(analysis, own))["Row"]) == wrong[0] & wrong[1]
 

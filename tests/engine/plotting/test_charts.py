@@ -118,7 +118,8 @@ def test_an_exported_roc_explains_itself(crowded):
     for each in crowded.analysis.ranked:
         name, area = crowded.analysis.name(each), f"{each.value(AUC):.3f}"
         assert f"{name} {area}" in texts
-    assert any(f"Positive class: “{LONG[0]}”. Stratified 3-fold" in text for text in texts)
+    members = crowded.wording.members(LONG[0])
+    assert any(f"Positive class: {members}. Stratified 3-fold" in text for text in texts)
 
 
 def test_the_ring_lies_on_the_curve(crowded):

@@ -1,6 +1,5 @@
 """No two curves of a chart look alike."""
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -56,7 +55,7 @@ def test_the_usual_classifiers_need_no_dashes(style):
 def test_curves_of_close_colours_are_drawn_differently(name, style):
     chart = chart_of(PLANS[name])
     figure = Figure((9, 6))
-    draw(chart, figure, replace(style, keyed=True))
+    draw(chart, figure, style)
     lines = figure.axes[0].lines
     assert len(lines) == len(chart.series) and figure.legends
     for one, other in combinations(lines, 2):

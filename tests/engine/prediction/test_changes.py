@@ -37,9 +37,9 @@ def test_like_groups_are_not_taken_for_drift():
 
 def test_a_large_shift_is_named_with_its_chances(trials):
     changes = trials[0].applied(1000, shift=0.8).changes
-    assert changes.finding.columns == ("age",) and "mean chance of “Yes”" in changes.finding.seen
+    assert changes.finding.columns == ("age",) and "mean chance of “Left”" in changes.finding.seen
     assert [row[:2] for row in changes.table().texts()[1:3]] == [
-        ["Chance of “Yes”", "Shifted"],
+        ["Chance of leaving", "Shifted"],
         ["age", "Shifted"],
     ]
     for change in changes.listed:

@@ -64,6 +64,6 @@ def test_dates_move_on_but_longer_texts_have_shifted(pool):
     lone = applied_to(diary(1, 1), model, pool)
     ranked_list = lone.predictions.ranked_list()
     assert lone.changes.finding is None
-    assert ranked_list.summary(lone.gains(ranked_list, None)).startswith("This row has a")
+    assert ranked_list.summary(lone.gains(ranked_list, None)).startswith("For this person, the")
     again = applied_to(diary(240, 0)[::-1][:100], model, pool)
     assert again.findings[-1].seen.startswith("All of these 100 rows")

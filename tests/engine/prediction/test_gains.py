@@ -32,7 +32,7 @@ def test_the_gain_is_caught_by_value_by_success_less_the_actions():
         catch, CostBenefit(2, action_cost=10, case_value=100, success=0.5), "Yes"
     )
     assert outlook.chosen[:3] == (2, 1, 30) and outlook.chosen.at_random == pytest.approx(20)
-    assert "50% of cases is an assumption" in outlook.basis
+    assert "50% of the time is an assumption" in outlook.basis
 
 
 def test_a_column_gives_each_case_its_own_worth():
@@ -65,8 +65,7 @@ def test_when_nothing_pays_it_says_so():
         catch_of([0.9, 0.1], [1, 0]), CostBenefit(1, action_cost=50, case_value=20), "Yes"
     )
     assert (
-        "at a loss of about 30" in outlook.headline
-        and "no number of rows clearly pays" in outlook.reading
+        "loses about 30" in outlook.headline and "no number of rows clearly pays" in outlook.reading
     )
 
 

@@ -43,9 +43,9 @@ def facts_of(checked):
 def test_the_summary_table_agrees_with_pandas():
     frame = people()
     table = summary(frame)
-    assert table["left"] == ["Overall", "No", "Yes", "SMD"] and "id" not in " ".join(table)
+    assert table["left"] == ["Overall", "Stayed", "Left", "SMD"] and "id" not in " ".join(table)
     for place, part in enumerate([frame, *(rows for _, rows in frame.groupby("left"))]):
-        assert table["Rows, n"][place] == str(len(part))
+        assert table["People, n"][place] == str(len(part))
         assert table["age, mean (SD)"][place] == f"{part.age.mean():.1f} ({part.age.std():.1f})"
         quartiles = part.spend.quantile([0.5, 0.25, 0.75])
         assert figures(table["spend, median (quartiles)"][place]) == pytest.approx(

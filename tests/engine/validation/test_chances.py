@@ -124,7 +124,7 @@ def test_the_threshold_of_a_rare_class_starts_at_its_share(rare, pool):
 
 def test_no_slide_is_headed_by_the_accuracy_that_was_given_up(rare):
     titles = " ".join(each.title for each in slides_of(ReportInputs(ResultSelection(rare))))
-    assert "of the “yes” rows" in titles and "rows right" not in titles
+    assert "of 100 rows with y = yes" in titles and " right" not in titles
 
 
 def test_one_half_can_still_be_asked_for(rare):
@@ -139,5 +139,5 @@ def test_the_common_class_keeps_one_half(rare):
 
 def test_the_verdict_has_every_doubt_and_leans_on_no_accuracy(rare):
     said = verdict(rare)
-    assert "too few rows" in said.caveat and "starts at their share" in said.caveat
-    assert "rows right" not in said.text
+    assert "too few for firm figures" in said.caveat and "starts at their share" in said.caveat
+    assert "classed right" not in said.text
