@@ -29,6 +29,7 @@ _LOADED_LATER = (
     "gui.pages.data.page",
     "gui.pages.explain",
     "gui.pages.predict.page",
+    "gui.pages.separate.page",
 )
 
 

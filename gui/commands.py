@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from engine.data.examples import EXAMPLES
 from gui.dialogs.documents import ExportActions
 from gui.dialogs.files import FileActions
-from gui.dialogs.findings import FindingsDialog
+from gui.dialogs.findings import ChecksDialog, ReceiptDialog
 from gui.dialogs.refresh import RefreshActions
 from gui.dialogs.reuse import ReuseActions
 from gui.pages.stack import QUESTIONS, PageStack
+from gui.panels.side import Side
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
@@ -32,11 +33,12 @@ class Menus(QObject):
         stage: PageStack,
         refresh: RefreshActions,
         reuse: ReuseActions,
+        side: Side,
     ):
         super().__init__(window)
         self._window, self._session, self._runner = window, session, runner
         self._files, self._stage = files, stage
-        self._refresh, self._reuse = refresh, reuse
+        self._refresh, self._reuse, self._side = refresh, reuse, side
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self.exports = ExportActions(window, session.results)
         files.model_chosen.connect(self._use_model)
@@ -109,10 +111,23 @@ class Menus(QObject):
         add("Export sli&des…", exports.slides, when=self._has_results)
         add("Export &Excel workbook…", exports.workbook, when=self._has_results)
         add("Export a&ll charts…", exports.all_charts, when=self._has_results)
-        self._stage.reports.addActions(menu.actions()[first_export:])
         add("Export this &chart or table…", self._export_view, "Ctrl+E", lambda: self._stage.page)
+        of_test = (
+            add("Export a report of the &test alone…", lambda: self._test_exports().report()),
+            add("Export a &workbook of the test…", lambda: self._test_exports().workbook()),
+        )
+        self._stage.exports.addActions(menu.actions()[first_export:])
+        for own in (menu, self._stage.exports):
+            own.aboutToShow.connect(partial(self._offer_of_test, of_test))
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _test_exports(self) -> ExportActions:
+        return ExportActions(self._window, self._stage.tested)
+
+    def _offer_of_test(self, actions: tuple[QAction, ...]) -> None:
+        for action in actions:
+            action.setVisible(self._stage.key == "test" and self._stage.tested.verdict is not None)
 
     def _export_view(self) -> None:
         if page := self._stage.page:
@@ -163,18 +178,17 @@ class Menus(QObject):
             add(f"&{key.capitalize()}", partial(self._stage.turn_to, key), f"Ctrl+{number}")
         add("&Next tab", self._next_tab, Key.NextChild)
         menu.addSeparator()
-        add("&Findings…", lambda: FindingsDialog(window, session).open(), when=self._has_data)
-        add(
-            "Import &receipt…",
-            lambda: FindingsDialog(window, session, True).open(),
-            when=self._has_data,
-        )
+        add("Chec&ks…", lambda: ChecksDialog(window, session).open(), "Ctrl+K", self._has_data)
+        add("Import &receipt…", lambda: ReceiptDialog(window, session).open(), when=self._has_data)
         menu.addSeparator()
-        enlarge = add("En&large the charts", lambda: None, "Ctrl+L", lambda: session.results.run)
+        add("&Hide or show the panels", lambda: self._side.fold(not self._side.is_folded), "Ctrl+B")
+        enlarge = add(
+            "En&large the confusion matrix", lambda: None, "Ctrl+L", lambda: session.results.run
+        )
         enlarge.setCheckable(True)
-        enlarge.toggled.connect(lambda on: self._stage.compare.enlarge_charts(on))
+        enlarge.toggled.connect(lambda on: self._stage.compare.first.enlarge(on))
         session.opened.connect(lambda: enlarge.setChecked(False))
-        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        themes, group = menu.addMenu("The&me"), QActionGroup(self)
         for name, text in theme.THEMES.items():
             action = self._add(themes, text, partial(theme.choose, name))
             action.setCheckable(True)
@@ -188,7 +202,6 @@ class Menus(QObject):
         window, add = self._window, partial(self._add, menu)
         add("&Manual", partial(show_manual, window), "F1")
         add("&Tutorial", partial(show_manual, window, "tutorial"))
-        add("&Worked examples", partial(show_manual, window, "examples"))
         add("&Glossary", partial(show_manual, window, "glossary"))
         add("&Over- and under-fitting", self._demonstrate)
         menu.addSeparator()

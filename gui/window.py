@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from gui.commands import Menus
 from gui.dialogs.files import FileActions, source_in
@@ -10,16 +10,17 @@ from gui.dialogs.refresh import RefreshActions
 from gui.dialogs.reuse import ReuseActions
 from gui.pages.stack import PageStack
 from gui.pages.welcome import Welcome
+from gui.panels.checks import ChecksPanel
 from gui.panels.classifiers import ClassifierPanel
 from gui.panels.dataset import DatasetPanel
 from gui.panels.run import RunPanel
 from gui.panels.scheme import SchemePanel
+from gui.panels.side import Side
 from gui.panels.status import StatusBar
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts, preferences, theme
 from gui.widgets.asking import tell
-from gui.widgets.parts import Scroller
 
 
 class MainWindow(QMainWindow):
@@ -35,18 +36,20 @@ class MainWindow(QMainWindow):
         self.files.opener.project_opened.connect(self.refresh.offer_if_changed)
         self.recovery = parts.Notice("Recovery")
         self._may_close = False
-        self.dataset = DatasetPanel(session, self.files.ask_open)
+        self.dataset = DatasetPanel(session, self.files.ask_open, self.refresh.start)
         self.classifiers, self.scheme = ClassifierPanel(session), SchemePanel(session)
-        self.run = RunPanel(session, self.runner)
+        self.checks, self.run = ChecksPanel(session), RunPanel(session, self.runner)
+        self.side = Side([self.dataset, self.classifiers, self.scheme], self.checks, self.run)
         welcome = Welcome(self.files.ask_open, self.files.open, self.files.open_example)
         self.stage = PageStack(session, self.runner, welcome, self.files.import_options)
         self.menus = Menus(
-            self, session, self.runner, self.files, self.stage, self.refresh, self.reuse
+            self, session, self.runner, self.files, self.stage, self.refresh, self.reuse, self.side
         )
         self.setStatusBar(StatusBar(session))
         self.setAcceptDrops(True)
         self._restyle()
         self._arrange()
+        self.stage.turned.connect(lambda: self.side.follow_page(self.stage.is_about_set_up))
         session.changed.connect(self._retitle)
         session.tasks.refused.connect(lambda message: tell(self._front(), message))
         session.needs_classes.connect(lambda plan, why: ask_cuts(self._front(), session, plan, why))
@@ -54,22 +57,20 @@ class MainWindow(QMainWindow):
         self._retitle()
 
     def _arrange(self) -> None:
-        panels = parts.column(self.dataset, self.classifiers, self.scheme, parts.STRETCH)
-        scroll = Scroller(parts.holder(panels, "ground"))
-        scroll.setMinimumWidth(self.classifiers.minimumSizeHint().width() + 16)
-        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        self._splitter.addWidget(parts.holder(parts.column(scroll, self.run)))
+        """The pages' buttons are above both columns, so that folding one does not move them."""
+        corner = parts.holder(parts.row(self.side.toggle, parts.STRETCH))
+        corner.setFixedWidth(self.side.full_width)
         notices = self.recovery, self.refresh.notice, self.reuse.notice
-        self._splitter.addWidget(parts.holder(parts.column(*notices, self.stage)))
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes([scroll.minimumWidth(), 1000])
-        body = parts.column(self._splitter)
-        body.setContentsMargins(8, 8, 8, 0)
+        pages = parts.column(self.stage, *notices)
+        pages.setStretch(0, 1)
+        columns = parts.row(self.side, pages, spacing=8)
+        body = parts.column(parts.row(corner, self.stage.bar, spacing=8), columns)
+        body.setStretch(1, 1)
+        body.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(parts.holder(body))
         self.resize(QSize(1366, 840).boundedTo(self.screen().availableSize() - QSize(4, 32)))
         if geometry := preferences.recall("geometry"):
             self.restoreGeometry(geometry)
-            self._splitter.restoreState(preferences.recall("splitter", b""))
 
     def _front(self) -> QWidget:
         return QApplication.activeModalWidget() or self
@@ -114,7 +115,6 @@ class MainWindow(QMainWindow):
             self.files.unless_unsaved(self.close_now)
             return
         preferences.remember("geometry", self.saveGeometry())
-        preferences.remember("splitter", self._splitter.saveState())
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.session.close()

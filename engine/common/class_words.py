@@ -14,7 +14,16 @@ _DOING = {
     "died": "dying", "survived": "surviving", "relapsed": "relapsing", "bought": "buying",
     "responded": "responding", "subscribed": "subscribing", "renewed": "renewing",
     "cancelled": "cancelling", "dropped out": "dropping out", "were readmitted": "readmission",
+    "come back": "coming back", "do not come back": "not coming back",
 }  # fmt: skip
+# The word that follows the rows' noun in a class's name, and what stands for it in a statement.
+_VERBS = {
+    "who": "",
+    "that": "",
+    "with": "have ",
+    "without": "do not have ",
+    "marked": "are marked ",
+}
 
 
 def outcome(wording: Wording, name: str) -> str:
@@ -40,7 +49,24 @@ def labels(wording: Wording, classes: Sequence[str]) -> tuple[str, ...]:
     )
 
 
-def some_members(wording: Wording, name: str, count: str) -> str:
-    """Return “12 customers who left” or, since the words are plural, “1 of the customers …”."""
+def some_members(wording: Wording, name: str, count: str, follows_noun: bool = False) -> str:
+    """Return “12 customers who left” or, since the words are plural, “1 of the customers …”.
+
+    Where the sentence has just named the rows, it is “12 who left”.
+    """
     members = wording.members(name)
-    return f"1 of the {members}" if count == "1" else f"{count} {members}"
+    if count == "1":
+        return f"1 of the {members}"
+    return f"{count} {_qualifier(wording, name) if follows_noun else members}"
+
+
+def _qualifier(wording: Wording, name: str) -> str:
+    members = wording.members(name)
+    rest = members.removeprefix(f"{wording.rows} ")
+    return rest if rest.partition(" ")[0] in _VERBS else members
+
+
+def predicate(wording: Wording, name: str) -> str:
+    """Return what follows “27% of the customers”: “left”, “have diabetes”, “are leavers”."""
+    first, _, rest = (qualifier := _qualifier(wording, name)).partition(" ")
+    return f"{_VERBS[first]}{rest}" if first in _VERBS else f"are {qualifier}"

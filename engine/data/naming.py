@@ -7,7 +7,6 @@ import re
 
 import numpy as np
 
-from engine.common import words
 from engine.common.wording import Wording
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -97,9 +96,9 @@ def _outcome(problem: Problem) -> tuple[str, str, str] | None:
     """Return the rows' likely noun, if any, and what follows it for yes and for no."""
     design, step = problem.cut_offs, cases_in(problem.selection.steps)
     if design and design.horizon and step:
-        noun = f"such {step.noun}" if step.counting else step.noun
-        days = words.counted(step.ahead, "day")
-        return "", f"with any {noun} in {days}", f"with no {noun} in {days}"
+        if step.counting:
+            return "", f"with any such {step.noun}", f"with no such {step.noun}"
+        return "", "who come back", "who do not come back"
     if problem.event_outcome and isinstance(event := problem.event_outcome.step, EventWithin):
         name = "the event" if event.name.startswith(EVENT) else event.name
         return "", f"with {name}", f"without {name}"

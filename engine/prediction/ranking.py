@@ -108,7 +108,7 @@ class RankedList:
             if self.code is None:
                 return f"These are the {rows} that were validated, the surest first."
             cases = f"{np.count_nonzero(self.actual == self.code):,}"
-            found = some_members(wording, self.classes[self.code], cases)
+            found = some_members(wording, self.classes[self.code], cases, follows_noun=True)
             return f"The {rows} that were validated include {found}."
         if self.code is None:
             named = zip(labels(wording, self.classes), self.expected.values(), strict=True)
@@ -121,12 +121,12 @@ class RankedList:
             chance = words.share(count)
             return f"For this {wording.row}, the chance of {outcome(wording, name)} is {chance}."
         if gains and abs(gains.cases[-1] - count) > _DISAGREEMENT * count + 2 * math.sqrt(count):
-            found = some_members(wording, name, cases_text(gains.cases[-1]))
+            found = some_members(wording, name, cases_text(gains.cases[-1]), follows_noun=True)
             return (
                 f"These {rows} should include about {found}, going by held-out {wording.rows}; "
                 f"the chances themselves add up to {cases_text(count)}."
             )
-        found = some_members(wording, name, cases_text(count))
+        found = some_members(wording, name, cases_text(count), follows_noun=True)
         return f"These {rows} should include about {found}."
 
     def shown(self, chosen: Array, reasons: Sequence[Field]) -> Table:

@@ -94,11 +94,6 @@ def _question(problem: Problem) -> Cases | None:
     return cases_in(problem.selection.steps) if design and design.horizon else None
 
 
-def class_names(problem: Problem) -> list[str]:
-    step = _question(problem)
-    return [answer_name(step, name) if step else name for name in problem.classes]
-
-
 def cases_sentence(problem: Problem, positive: str | None, wording: Wording) -> str:
     """Say what the cases are, or nothing if the target is not whether they came again."""
     step, design = _question(problem), problem.cut_offs

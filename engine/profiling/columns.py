@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.common import words
 from engine.common.arrays import Array, draw_rows
-from engine.common.class_words import UNNAMED
+from engine.common.class_words import UNNAMED, predicate
 from engine.common.table import Field, Table
 from engine.common.wording import KeyFigure, Wording
 from engine.data.dataset import Column, Dataset
@@ -121,12 +121,16 @@ def data_figures(problem: Problem, positive: str | None, wording: Wording) -> tu
         note = f"{int(problem.counts[code]):,} of {len(problem):,}"
         classes = KeyFigure(
             words.share(problem.sample.class_shares[code]),
-            f"are {wording.members(positive)}",
+            predicate(wording, positive),
             "weighted" if problem.sample.is_weighted else note,
         )
     rows = KeyFigure(f"{len(problem):,}", wording.rows)
-    if design := problem.cut_offs:  # One customer is counted again at each.
-        rows = replace(rows, note=f"over {words.counted(design.count, 'cut-off')}")
+    if design := problem.cut_offs:  # One customer is a case at each.
+        keys = len(np.unique(problem.column(design.key).values[problem.rows]))
+        note = f"{words.counted(len(problem), 'case')} to learn from"
+        rows = KeyFigure(
+            f"{keys:,}", wording.rows if wording.singular else f"of {_short(design.key)}", note
+        )
     used = f"{len(problem.inputs):,} of {len(problem.columns):,}"
     return rows, classes, KeyFigure(used, "columns are used to predict")
 
@@ -153,7 +157,7 @@ def data_sentence(
     if positive in problem.classes:
         share = words.percent(problem.sample.class_shares[problem.classes.index(positive)])
         weighted = " (weighted)" if problem.sample.is_weighted else ""
-        first = f"Of {rows}, {share}{weighted} are {wording.members(positive)}."
+        first = f"Of {rows}, {share}{weighted} {predicate(wording, positive)}."
     first = cases_sentence(problem, positive, wording) or first
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]

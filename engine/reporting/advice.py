@@ -118,7 +118,9 @@ def _about_acting(inputs: ReportInputs) -> str:
     profit = inputs.profit
     plan, top = profit.chosen, inputs.wording.counted(profit.chosen.acted)
     if not profit.cost_benefit.is_priced:
-        found = some_members(inputs.wording, profit.class_name, cases_text(plan.caught))
+        found = some_members(
+            inputs.wording, profit.class_name, cases_text(plan.caught), follows_noun=True
+        )
         return f"Start with the top {top}: they should include about {found}"
     amount = profit.amount(abs(plan.gain))
     if plan.gain <= 0:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from engine.common import words
+from engine.common.class_words import predicate
 from engine.common.table import FieldHeading, Table, table_of
 from engine.common.wording import KeyFigure
 from engine.evaluation.added_value import main_comparison
@@ -259,7 +260,11 @@ def _data_slide(inputs: ReportInputs) -> Slide:
     if inputs.analysis.positive is not None:
         share = words.of_hundred(problem.sample.class_shares[selection.code])
         weighted = "as weighted" if problem.sample.is_weighted else ""
-        classes = KeyFigure(share, f"are {inputs.members}", weighted)
+        classes = KeyFigure(
+            share,
+            predicate(inputs.wording, inputs.analysis.run.problem.classes[inputs.selection.code]),
+            weighted,
+        )
     figures = (
         KeyFigure(f"{len(problem):,}", f"{wording.rows} in the data"),
         classes,

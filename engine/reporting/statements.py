@@ -158,10 +158,11 @@ def inclusion_rule(problem: Problem, target: str, wording: Wording) -> str:
 
 
 def at_threshold(analysis: Analysis, chosen: Evaluation) -> list[str]:
+    wording = analysis.run.wording
     sentences = (
         thresholds.in_counts(analysis, chosen),
-        thresholds.provenance(chosen),
-        thresholds.useless_goal(chosen) or thresholds.cross_check(chosen),
+        thresholds.provenance(chosen, wording),
+        thresholds.useless_goal(chosen, wording) or thresholds.cross_check(chosen, wording),
         thresholds.at_prevalence(analysis, chosen),
     )
     return list(filter(None, sentences))
@@ -210,7 +211,7 @@ def about_drivers(inputs: ReportInputs, ranked: list[RankedDriver]) -> tuple[str
     if inputs.model and (selection.analysis.positive is not None or not strongest):
         explainer = inputs.model.explainer
         return drivers_sentence(
-            explainer, ranked, selection.code, selection.target, selection.title
+            explainer, ranked, selection.code, selection.wording, selection.title
         )
     named = words.named(words.clipped(each, 40) for each in strongest) or "no single column"
     caveat = "This shows what the model goes by, not what causes the outcome."

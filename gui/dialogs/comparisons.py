@@ -75,7 +75,7 @@ class SetCard(QFrame):
 
 class ColumnSetsDialog(Dialog):
     def __init__(self, parent: QWidget, plan: Plan, problem: Problem) -> None:
-        super().__init__(parent, "Column sets", "comparing", (700, 540))
+        super().__init__(parent, "Column sets", "reference/scores#added-value", (700, 540))
         self._plan = plan
         self._names = [column.name for column in problem.columns if not column.is_list]
         self._usual = {column.name for column in problem.inputs}
@@ -179,7 +179,7 @@ class ColumnSetsDialog(Dialog):
 
 class PrimaryDialog(Dialog):
     def __init__(self, parent: QWidget, plan: Plan) -> None:
-        super().__init__(parent, "Primary comparison", "comparing", (520, 200))
+        super().__init__(parent, "Primary comparison", "reference/scores#added-value", (520, 200))
         names = {each.key: choice_name(each, plan.classifiers) for each in plan.fitted_choices}
         names |= {plan.score_key(each.column): each.column for each in plan.selection.scores}
         self.first = parts.Picker("The new one", "", lambda _: self._enable(), 30)

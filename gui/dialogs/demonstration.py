@@ -12,7 +12,7 @@ from gui.widgets.canvas import Canvas
 
 class DemonstrationDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Over- and under-fitting", "explain", (940, 540))
+        super().__init__(parent, "Over- and under-fitting", "reference/explaining", (940, 540))
         self._demo = demonstration()
         self.canvases = Canvas("The fitted curve"), Canvas("Error against degree")
         self.slider = QSlider(Qt.Orientation.Horizontal)

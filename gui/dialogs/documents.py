@@ -30,7 +30,7 @@ def with_results(
     window: QWidget, results: Results, act: Callable[[ResultSelection], object]
 ) -> None:
     """Act on the results on show, after a word of warning if they are out of date."""
-    selection = results.selection
+    selection = results.in_use
     if selection and results.is_stale:
         message = f"These results are out of date. {results.why_stale} Use them as they are?"
         marked = replace(selection, out_of_date=True)
@@ -139,7 +139,7 @@ class ReportDialog(Dialog):
         write: Callable[[Path], object],
         suffix: str,
     ) -> None:
-        super().__init__(parent, "Export report", "publishing")
+        super().__init__(parent, "Export report", "reference/exports")
         self._results = results
         self._write = write
         self._stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} report"

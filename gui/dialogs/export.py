@@ -48,7 +48,7 @@ class ExportDialog(Dialog):
 
         Any chart of those results, or else of the session's, can be set beside it.
         """
-        super().__init__(parent, "Export chart", "publishing")
+        super().__init__(parent, "Export chart", "reference/exports")
         self._session = session
         self._results = results or session.results
         self._selection = self._results.selection if self._results.verdict else None

@@ -1,17 +1,17 @@
-"""Every Finding with its remedies, and the import receipt."""
+"""The checks as one list, each Finding with its remedies, and the import receipt."""
 
-import textwrap
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.common import words
 from engine.data.checks.finding import Finding, Remedy, Severity
 from engine.data.checks.follow_up import FollowUpTime, LooksLikeFollowUp
 from engine.data.checks.log_offer import LooksLikeLog
 from engine.data.checks.logs import KnownAtTheTime
-from engine.data.checks.weights import LooksLikeWeights
+from engine.data.checks.standing import HEADINGS, can_be_left, key_of
 from engine.profiling.overview import receipt_table
 from engine.validation.edits import apply_remedy
 from gui.dialogs.saving import export_table
@@ -19,6 +19,7 @@ from gui.dialogs.steps.asking import offer_step
 from gui.session.state import Session
 from gui.widgets import parts
 from gui.widgets.asking import Dialog
+from gui.widgets.band import Links
 from gui.widgets.tables import TableView
 
 NO_OUTCOME = (
@@ -37,21 +38,7 @@ _ABOUT_COLUMNS = (
 )
 
 
-def is_question(finding: Finding) -> bool:
-    """Whether its remedies are the answers to choose from, so that all must be on show."""
-    return isinstance(finding, LooksLikeWeights | KnownAtTheTime | LooksLikeLog)
-
-
-def in_brief(finding: Finding) -> str:
-    """Cut after a word, to the few lines that a panel has."""
-    if is_question(finding):
-        return parts.readable(finding.seen)
-    return textwrap.shorten(parts.readable(finding.seen), 150, placeholder="…")
-
-
-def remedy_links(
-    parent: QWidget, session: Session, finding: Finding
-) -> dict[str, Callable[[], object]]:
+def remedy_links(parent: QWidget, session: Session, finding: Finding) -> Links:
     if isinstance(finding, FollowUpTime):  # The form is a better remedy than to use a leak.
         offers = (each for each in session.findings if isinstance(each, LooksLikeFollowUp))
         finding = next((each for each in offers if each.columns == finding.columns), finding)
@@ -76,42 +63,64 @@ def remedy_links(
     }
 
 
-class FindingsDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, receipt_first: bool = False) -> None:
-        super().__init__(parent, "Findings and import receipt", "data", (980, 520))
+def answer_links(parent: QWidget, session: Session, finding: Finding) -> Links:
+    """Return a question's remedies, and the answer that nothing is to be done."""
+    links = remedy_links(parent, session, finding)
+    if can_be_left(finding):
+        answered = (*session.plan.answered, key_of(finding))
+        links["No, keep it as it is"] = lambda: session.edit(
+            replace(session.plan, answered=answered), "kept as it is"
+        )
+    return links
+
+
+class ChecksDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Checks", "checks", (760, 520))
         self._session = session
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.receipt = TableView("Import receipt", session.tasks)
-        if session.dataset:
-            self.receipt.show_table(receipt_table(session.dataset))
-
-        export = parts.button(
-            "Export the receipt…", lambda: export_table(self, session, self.receipt.rows.table)
-        )
-        receipt = parts.column(self.receipt, parts.row(parts.STRETCH, export), margin=8)
-        tabs = QTabWidget()
-        tabs.addTab(parts.holder(parts.column(self._scroll, margin=6)), "Findings")
-        tabs.addTab(parts.holder(receipt), "Import receipt")
-        tabs.setCurrentIndex(int(receipt_first))
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.notices: list[parts.Notice] = []
         self.undo = parts.button("Undo the last change", session.undo)
-        self.arrange(tabs, extra=(self.undo,))
+        receipt = parts.button(
+            "Import receipt…",
+            lambda: ReceiptDialog(self, session).open(),
+            "Everything that was assumed or skipped as the file was read.",
+        )
+        self.arrange(self._scroll, extra=(self.undo, receipt))
         session.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         session = self._session
-        findings = session.findings
-        notices = [parts.Notice("Finding") for _ in findings[:_MOST_SHOWN]]
-        empty = [parts.label("The checks found nothing to report.", "muted")] * (not notices)
-        page = parts.holder(parts.column(*notices, *empty, parts.STRETCH, margin=4))
-        for notice, finding in zip(notices, findings, strict=False):
-            look = "caution" if finding.severity == Severity.WARNING else "good"
-            lead, rest = (finding.seen, f" {finding.why}") if finding.why else ("", finding.seen)
-            notice.say(rest, look, remedy_links(self, session, finding), lead)
+        self.notices, widgets = [], []
+        for standing, findings in session.standings.items():
+            if findings:
+                widgets.append(parts.label(HEADINGS[standing], "heading"))
+            for finding in findings if standing == "question" else findings[:_MOST_SHOWN]:
+                links = answer_links if standing == "question" else remedy_links
+                is_grave = standing == "question" or finding.severity == Severity.WARNING
+                notice = parts.Notice(HEADINGS[standing])
+                self.notices.append(notice)
+                widgets.append(notice)
+                notice.setParent(self)  # Or it would show as a window of its own.
+                look = "caution" if is_grave else "good"
+                notice.say(f" {finding.why}", look, links(self, session, finding), finding.seen)
+        widgets = widgets or [parts.label("The checks found nothing to report.", "muted")]
         if old := self._scroll.takeWidget():
             old.deleteLater()  # Later: one of its links may be what called this.
-        self._scroll.setWidget(page)
-        page.setAutoFillBackground(False)
-        self._scroll.viewport().setAutoFillBackground(False)
+        self._scroll.setWidget(parts.holder(parts.column(*widgets, parts.STRETCH), "ground"))
         self.undo.setEnabled(session.can_undo)
+
+
+class ReceiptDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Import receipt", "reference/files", (980, 520))
+        self.receipt = TableView("Import receipt", session.tasks)
+        if session.dataset:
+            self.receipt.show_table(receipt_table(session.dataset))
+        export = parts.button(
+            "Export the receipt…", lambda: export_table(self, session, self.receipt.rows.table)
+        )
+        self.arrange(self.receipt, extra=(export,))

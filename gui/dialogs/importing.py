@@ -67,7 +67,7 @@ class ImportDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, source: workflows.Source, options: ImportOptions
     ):
-        super().__init__(parent, "Import options", "data", (900, 580))
+        super().__init__(parent, "Import options", "reference/files", (900, 580))
         self._session, self._source, self.options = session, source, options
         self._sheets: list[str] = []
         self.pickers: dict[str, parts.Picker] = {}

@@ -139,7 +139,7 @@ class RefreshDialog(Dialog):
         files: list[Path],
         unchanged: Callable[[Project, list[Path]], object] | None,
     ) -> None:
-        super().__init__(parent, "Refresh", "monthly", (620, 400))
+        super().__init__(parent, "Refresh", "reference/logs#refresh", (620, 400))
         self._session, self._project, self._files = session, project, files
         self._unchanged = unchanged
         self._stamps: Stamps = stamps_of(files)

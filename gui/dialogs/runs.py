@@ -21,7 +21,7 @@ _LIST, _PAIR = "runs-list", "runs-pair"
 
 class RunsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, earlier: EarlierRuns) -> None:
-        super().__init__(parent, "Earlier runs", "comparing", (980, 620))
+        super().__init__(parent, "Earlier runs", "reference/scores#earlier-runs", (980, 620))
         self._earlier = earlier
         self._session = session
         self._runs: list[Run] = []

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
+from engine.common import words
 from engine.evaluation.analysis import Analysis
 from engine.reporting.results import thresholds
 from engine.reporting.selection import ResultSelection
@@ -21,7 +22,9 @@ _LANE = "threshold-preview"
 
 class ThresholdDialog(Dialog):
     def __init__(self, parent: QWidget, selection: ResultSelection, tasks: Tasks) -> None:
-        super().__init__(parent, f"Choose a threshold for {selection.name}", "results", (600, 440))
+        super().__init__(
+            parent, f"Choose a threshold for {selection.name}", "reference/scores", (600, 440)
+        )
         self._selection, self._tasks = selection, tasks
         now, prevalence = (
             selection.chosen.requested or Threshold("youden"),
@@ -35,7 +38,7 @@ class ThresholdDialog(Dialog):
         self.prevalence = self._spin(
             "Real-world prevalence", 100 * (prevalence or 0.01), 99.99, "%"
         )
-        name = parts.literal(selection.class_name)
+        members = words.shortened(selection.members, 44)
         lines: dict[Rule, tuple[str, tuple[QWidget, ...]]] = {
             "youden": ("The best balance of misses and false alarms (Youden)", ()),
             "f1": ("The best F1", ()),
@@ -43,12 +46,12 @@ class ThresholdDialog(Dialog):
                 "Find at least",
                 (
                     self.sensitivity,
-                    parts.label(f"of the {selection.class_name} rows (sensitivity)"),
+                    parts.label(f"of the {members} (sensitivity)"),
                 ),
             ),
             "specificity": (
                 "Clear at least",
-                (self.specificity, parts.label("of the other rows (specificity)")),
+                (self.specificity, parts.label("of the others (specificity)")),
             ),
             "cost": (
                 "The lowest cost, if a miss costs",
@@ -64,7 +67,7 @@ class ThresholdDialog(Dialog):
         )
         self.rules["f1"].setToolTip(parts.tip(METRICS["f1"].meaning))
         self._rule_of = {widget: rule for rule, (_, rest) in lines.items() for widget in rest}
-        self.uses_prevalence = QCheckBox(f"In real use, the share of {name} cases is")
+        self.uses_prevalence = QCheckBox(f"In real use, the share of {parts.literal(members)} is")
         self.uses_prevalence.setChecked(prevalence is not None)
         self.uses_prevalence.setToolTip(
             "The prevalence. Chances, scores and saved models are corrected to it."

@@ -9,6 +9,7 @@ from engine.common.table import Table
 from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from gui.dialogs.export import copy_chart, export_charts, export_numbers
+from gui.pages.chart_frame import Heading
 from gui.session.results import Results
 from gui.session.state import Session
 from gui.widgets import parts
@@ -25,49 +26,40 @@ Offer = tuple[str, Callable[[], object]]  # A button's words, and what it does.
 class Display(View):
     """A subclass sets `body` in its layout."""
 
-    def __init__(
-        self, name: str, results: Results, prompt: QWidget, *beside_buttons: parts.Item
-    ) -> None:
+    def __init__(self, name: str, results: Results, prompt: QWidget, *controls: parts.Item) -> None:
         super().__init__()
         self._name = name  # What the export dialog calls the chart.
         self._results = results
         self._prompt = prompt
         self.shown: Shown | None = None
-        self.canvas = Canvas(name)
+        self.canvas = Canvas(name, is_titled=False)
         self.table = TableView(name, results.session.tasks)
         self.table.warning = lambda: results.warning
         self._stack = QStackedWidget()
         for widget in (prompt, self.canvas, self.table):
             self._stack.addWidget(widget)
-        self.heading = parts.label(look="heading", wrap=True)
+        self.heading = Heading(self._copy, self.export)
         self.note = parts.label(look="muted", wrap=True)
-        self._copy_button = parts.button("Copy", self._copy)
-        self._export_button = parts.button("", self.export)
-        buttons = self._copy_button, self._export_button
-        self._foot = parts.row(*beside_buttons, parts.STRETCH, *buttons)
+        self._foot = parts.row(*controls, parts.STRETCH)
         self.body = parts.column(self.heading, self._stack, self.note, self._foot, spacing=4)
         self.body.setStretch(1, 1)
 
     def display(self, shown: Shown | None) -> None:
         self.shown = shown
-        heading = note = ""
+        note = ""
         if shown is None:
             self._stack.setCurrentWidget(self._prompt)
         elif isinstance(shown, Table):
-            heading, note = shown.title, shown.note
+            note = shown.note
             self.table.show_table(shown)
             self._stack.setCurrentWidget(self.table)
-            self._export_button.setText("Export tab&le…")
         else:
             note = shown.reading
             self.canvas.show_chart(shown)
             self._stack.setCurrentWidget(self.canvas)
-            self._export_button.setText("Export ch&art…")
-        for label, text in ((self.heading, heading), (self.note, note)):
-            label.setText(text)
-            label.setVisible(bool(text))
-        for button in (self._copy_button, self._export_button):
-            button.setVisible(shown is not None)
+        self.heading.head(None if shown is None else shown.title, self._name)
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
 
     def export(self) -> None:
         if isinstance(self.shown, Table):
@@ -85,9 +77,9 @@ class Display(View):
 class Pane(Display):
     arrived = Signal()
 
-    def __init__(self, name: str, session: Session, *beside_buttons: parts.Item) -> None:
+    def __init__(self, name: str, session: Session, *controls: parts.Item) -> None:
         prompt = parts.column(margin=24)
-        super().__init__(name, session.results, parts.holder(prompt), *beside_buttons)
+        super().__init__(name, session.results, parts.holder(prompt), *controls)
         self._session = session
         self._lane = f"pane-{name}"
         self._asked: object = None

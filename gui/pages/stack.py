@@ -1,4 +1,4 @@
-"""The right side of the window: a button for each page, and the page on show."""
+"""The page on show, and the bar that has a button for each."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
 from gui.pages.welcome import Invitation, Welcome
 from gui.session.predicting import PredictionController
+from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
@@ -21,14 +22,16 @@ if TYPE_CHECKING:
     from gui.pages.data.page import DataPage
     from gui.pages.explain.page import ExplainPage
     from gui.pages.predict.page import PredictPage
+    from gui.pages.separate.page import SeparateTestPage
     from gui.session.ranking import ListedCase
 
-PageKey = Literal["data", "compare", "explain", "predict"]
+PageKey = Literal["data", "compare", "explain", "predict", "test"]
 QUESTIONS: dict[PageKey, str] = {
     "data": "What is in my file, and is it right?",
     "compare": "Which classifier, and how good is it?",
     "explain": "What does it go by?",
     "predict": "What do I do with it?",
+    "test": "Does it hold on data from another place or time?",
 }
 
 
@@ -49,22 +52,23 @@ class PageStack(QWidget):
         self._runner = runner
         self._import_options = import_options
         self.predictor = PredictionController(session)
+        self.tested = SeparateTestResults(session)
         self.key: PageKey = "data"
         self._is_explaining_row = False
         self.welcome = welcome
         self.invitation = Invitation(runner.run)
         self.shown: QWidget = welcome
-        self.reports = QMenu(self)  # The menu bar lends it its actions.
+        self.exports = QMenu(self)  # The menu bar lends it its actions.
         self._earlier = parts.button(
             "Earlier runs…", self._show_runs, "See what changed, compare two, or go back to one."
         )
-        self._report = parts.menu_button("Report", self.reports, "Export all of the results.")
+        self._export = parts.menu_button("Export", self.exports, "A report, slides or a workbook.")
         self.buttons = {key: self._page_button(key) for key in QUESTIONS}
         group = QButtonGroup(self)
         for button in self.buttons.values():
             group.addButton(button)
-        bar = parts.row(*self.buttons.values(), parts.STRETCH, self._earlier, self._report)
-        self._body = parts.column(bar, spacing=5)
+        self.bar = parts.row(*self.buttons.values(), parts.STRETCH, self._earlier, self._export)
+        self._body = parts.column()
         self._body.addWidget(welcome, 1)
         self._added(self.invitation)
         self.setLayout(self._body)
@@ -96,6 +100,7 @@ class PageStack(QWidget):
 
         self._added(page := ComparePage(self._session.results, self._runner))
         page.first.cell_clicked.connect(self._show_cell)
+        page.verdict.page_wanted.connect(self.turn_to)
         return page
 
     @cached_property
@@ -112,7 +117,21 @@ class PageStack(QWidget):
 
         self._added(page := PredictPage(self._session, self._runner, self.predictor))
         page.list.case_chosen.connect(self.open_case)
+        page.test_wanted.connect(lambda: self.turn_to("test"))
         return page
+
+    @cached_property
+    def test(self) -> SeparateTestPage:
+        from gui.pages.separate.page import SeparateTestPage
+
+        self._added(page := SeparateTestPage(self.tested, self._runner, self.predictor))
+        page.changes_wanted.connect(self._show_changes)
+        return page
+
+    @property
+    def is_about_set_up(self) -> bool:
+        """Whether the page has use for the panels."""
+        return self.key in ("data", "compare") or self.page is None
 
     @property
     def page(self) -> Page | None:
@@ -121,12 +140,16 @@ class PageStack(QWidget):
     def turn_to(self, key: PageKey) -> None:
         self.key = key
         self._is_explaining_row &= key == "explain"
+        if key != "explain":  # What it looks at is its own affair.
+            self._session.results.looked_at = None
         self._refresh()
         self.turned.emit()
 
     def _wanted(self) -> QWidget:
         if self.key == "predict":
             return self.predict
+        if self.key == "test":
+            return self.test
         if self.key == "explain" and self._is_explaining_row:  # A saved model needs no results.
             return self.explain
         if self._session.dataset is None:
@@ -155,7 +178,7 @@ class PageStack(QWidget):
     def _follow_tasks(self) -> None:
         session = self._session
         self._earlier.setVisible(bool(self._runner.earlier) and not self._runner.is_busy)
-        self._report.setEnabled(session.results.verdict is not None)
+        self._export.setEnabled(session.dataset is not None or self.predictor.saved is not None)
         self.invitation.offer(QUESTIONS[self.key], self._runner.is_busy)
 
     def open_case(self, case: ListedCase | int) -> None:
@@ -168,6 +191,11 @@ class PageStack(QWidget):
         if self.key == "compare":
             self.turn_to("explain")
 
+    def _show_changes(self) -> None:
+        self.predict.tabs.turn_to("changes")
+        self.turn_to("predict")
+
     def _show_cell(self, cell: tuple[int, int]) -> None:
+        self.explain.look_at(None)
         self.turn_to("explain")
         self.explain.show_cell(cell)

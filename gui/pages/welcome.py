@@ -1,12 +1,12 @@
 """What the right side shows before a file is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from engine.common.files import RESOURCES
 from engine.data.examples import EXAMPLES, Example
@@ -24,21 +24,21 @@ class Welcome(QFrame):
         self.setObjectName("card")
         icon = QLabel()
         icon.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(72, 72))
+        examples = [each for each in EXAMPLES if each.is_offline]
         lists = [
             self._list(
-                "Try an example",
-                [(e.name, e.credit, partial(open_example, e)) for e in EXAMPLES if e.loader],
+                "Or try an example",
+                [(e.name, e.about, e.credit, partial(open_example, e)) for e in examples],
             )
         ]
         if recent := preferences.recent_files()[:5]:
-            lists.insert(
-                0, self._list("Recent", [(p.name, str(p), partial(open_file, p)) for p in recent])
-            )
+            files = [(path.name, "", str(path), partial(open_file, path)) for path in recent]
+            lists.insert(0, self._list("Recent", files))
         centred: list[QWidget] = [
             icon,
             parts.label("Drop a spreadsheet here", "title"),
             parts.label(
-                "A row for each case with the class to predict, or a log of orders or visits.",
+                "One row for each customer or patient, or a log of orders or visits.",
                 "muted",
             ),
             parts.button(
@@ -52,13 +52,18 @@ class Welcome(QFrame):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
 
-    def _list(self, title: str, items: list[tuple[str, str, Callable[[], object]]]) -> QWidget:
+    def _list(
+        self, title: str, items: Sequence[tuple[str, str, str, Callable[[], object]]]
+    ) -> QWidget:
+        """Each item is a name, a line beside it, a tooltip, and what it does."""
         heading = parts.label(title, "heading")
         heading.setIndent(7)
-        links = [
-            parts.button(parts.literal(name[:50]), act, tip, "link") for name, tip, act in items
-        ]
-        return parts.holder(parts.column(heading, *links, parts.STRETCH, spacing=2))
+        grid = QGridLayout()
+        grid.setVerticalSpacing(2)
+        for place, (name, about, tip, act) in enumerate(items):
+            grid.addWidget(parts.button(parts.literal(name[:50]), act, tip, "link"), place, 0)
+            grid.addWidget(parts.label(about, "muted"), place, 1)
+        return parts.holder(parts.column(heading, grid, parts.STRETCH, spacing=2))
 
 
 class Invitation(QFrame):

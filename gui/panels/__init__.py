@@ -1,1 +1,1 @@
-"""The left column: dataset, classifiers, cross-validation and Run."""
+"""The left column: dataset, classifiers, cross-validation, checks and Run."""

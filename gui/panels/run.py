@@ -1,6 +1,6 @@
 """The Run button, which becomes Cancel, with progress and the time left."""
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.common import words
 from engine.jobs.control import Progress
@@ -10,17 +10,18 @@ from gui.session.running import Runner
 from gui.session.state import FIT, Session
 from gui.widgets import parts
 from gui.widgets.asking import tell
+from gui.widgets.fitted import FittedText
 
 
 class RunPanel(QWidget):
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__()
         self._session, self._runner, self._group = session, runner, ""
+        self._is_narrow = False
         self.button = parts.button("Run", self.toggle, look="primary")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")
-        self.status = parts.label(look="muted")
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status = FittedText(2, "muted")
         self.skip = parts.button(
             "Skip it",
             lambda: runner.skip(self._group),
@@ -38,6 +39,13 @@ class RunPanel(QWidget):
         runner.needs_target.connect(self._ask_target)
         self._refresh()
 
+    def narrow(self, is_narrow: bool) -> None:
+        """On the rail there is room for the button alone."""
+        self._is_narrow = is_narrow
+        self.button.setProperty("narrow", is_narrow)
+        self.button.setStyleSheet("/**/" if is_narrow else "")  # Any change restyles it.
+        self._refresh()
+
     def toggle(self) -> None:
         if self._runner.is_busy:
             self._runner.cancel()
@@ -46,12 +54,12 @@ class RunPanel(QWidget):
 
     def _refresh(self) -> None:
         busy = self._runner.is_busy
-        self.button.setText("Cancel" if busy else "Run")
+        self.button.setText(("Stop" if self._is_narrow else "Cancel") if busy else "Run")
         self.button.setToolTip(
             "Stop, and keep what has finished (Esc)" if busy else "Compare the classifiers (Ctrl+R)"
         )
         self.button.setEnabled(self._session.dataset is not None)
-        self._progress.setVisible(busy)
+        self._progress.setVisible(busy and not self._is_narrow)
         if not busy:
             self.bar.setValue(0)
             self.status.setText("Starting…")
@@ -63,7 +71,7 @@ class RunPanel(QWidget):
             self.skip.setVisible(bool(progress.group))
             self.bar.setValue(max(self.bar.value(), round(1000 * progress.share)))
             left = words.duration(progress.seconds_left or 0)
-            self.status.setText(f"About {left} left · {progress.label}")
+            self.status.setText(f"About {left} left\n{progress.label}")
 
     def _ask_target(self) -> None:
         session = self._session

@@ -4,15 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
+from engine.common import words
 from engine.common.arrays import Array
 from engine.profiling.cases import describe_tests
 from engine.validation import schemes
 from engine.validation.folds import MOST_FOLDS, MOST_REPEATS, Folds
 from engine.validation.plan import Scheme, SchemeKey
+from gui.panels.panel import Panel
 from gui.session.state import CHECK, Session
 from gui.widgets import parts, theme
 
@@ -54,9 +56,24 @@ def _strips_by_cut_off(folds: Folds) -> list[Array]:
     return list(np.c_[ends[:-1], ends[1:], folds.train_sizes][-_MOST_STRIPS:] / folds.count)
 
 
-class SchemePanel(parts.Card):
+def _in_a_line(asked: Scheme, used: Scheme | None, folds: Folds | None) -> str:
+    name = schemes.SCHEMES[asked.key].name
+    if used is None or folds is None or used.key == "all":
+        return name
+    if folds.in_time_order:
+        how = "in time order"
+    else:
+        how = words.counted(len(folds) // folds.repeats, "fold")
+    if folds.repeats > 1:
+        how += f", {folds.repeats} times"
+    if used.key == "grouped":
+        how += f", {words.clipped(used.by or 'copies', 20)} kept together"
+    return f"{name}: {how}"
+
+
+class SchemePanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__("3  Cross-validation", "validation")
+        super().__init__("3  Cross-validation", "validation", is_open=False)
         self._session = session
         self.method = parts.Picker(
             "Method", "How rows are divided for learning and testing.", self._choose
@@ -78,16 +95,13 @@ class SchemePanel(parts.Card):
             "Test rows", "The share of the rows that is kept for testing.", (1, 90),
             lambda value: self._change(test_share=value / 100), suffix="%",
         )  # fmt: skip
-        self._size_label, self._repeats_label = parts.label("Folds"), parts.label("Repeats")
-        sizes = parts.row(self.folds, self.share, self._repeats_label, self.repeats)
-        self._repeats_label.setAlignment(
-            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        self._form = parts.form(
+            ("&By", self.by),
+            ("Folds", self.folds),
+            ("Test rows", self.share),
+            ("Repeats", self.repeats),
         )
-        self._form, self._sizes = QFormLayout(), parts.holder(sizes)
-        self._form.setVerticalSpacing(5)
-        self._form.addRow("&Method", self.method)
-        self._form.addRow("&By", self.by)
-        self._form.addRow(self._size_label, self._sizes)
+        self.body.addWidget(self.method)
         self.picture, self.sentence = SchemePicture(), parts.label(look="muted", wrap=True)
         self.body.addLayout(self._form)
         self.body.addWidget(self.picture)
@@ -111,30 +125,27 @@ class SchemePanel(parts.Card):
         kind = schemes.SCHEMES[scheme.key]
         self.method.offer({key: each.name for key, each in schemes.SCHEMES.items()}, scheme.key)
         self._form.setRowVisible(self.by, "by" in kind.fields)
-        self._form.setRowVisible(self._sizes, bool(kind.fields))
         if "by" in kind.fields:
             self.by.offer(
                 schemes.columns_for(scheme.key, checked.problem) if checked else {}, scheme.by
             )
-        self._size_label.setText("Folds" if "folds" in kind.fields else "Test rows")
         used = checked.scheme if checked else Scheme()
         folds = checked.folds if checked else None
         is_by_cut_off = bool(folds and folds.horizon)
-        if is_by_cut_off:
-            self._size_label.setText("Cut-offs tested")
+        name = "Cut-offs tested" if is_by_cut_off else "Folds"
+        self._form.labelForField(self.folds).setProperty("text", name)
         with QSignalBlocker(self.folds):
             self.folds.setMinimum(1 if is_by_cut_off else 2)
         is_in_time = scheme.key == "auto" and used.key == "time-ordered"
         fields = ("folds",) if is_in_time else kind.fields
         is_settled = is_by_cut_off and not self._session.tasks.busy(CHECK)
         n_folds = used.folds if is_settled else scheme.folds or used.folds  # A log may have fewer.
-        self._repeats_label.setVisible("repeats" in fields)
         for box, field, value in (
             (self.folds, "folds", n_folds),
             (self.repeats, "repeats", scheme.repeats or used.repeats),
             (self.share, "test_share", round(100 * scheme.test_share)),
         ):
-            box.setVisible(field in fields)
+            self._form.setRowVisible(box, field in fields)
             parts.show_value(box, value)
         if self._session.tasks.busy(CHECK):
             return
@@ -148,6 +159,9 @@ class SchemePanel(parts.Card):
         self.sentence.setText(error or parts.readable(why) or meaning)
         self.sentence.setToolTip(f"{meaning} To choose yourself, name a method." if why else "")
         parts.set_look(self.sentence, "caution" if error else "muted")
+        self.line.setText(_in_a_line(scheme, used if checked else None, folds))
+        if error:
+            self.unfold()
         self.picture.strips = strips
         self.picture.setVisible(bool(self.picture.strips))
         self.picture.update()

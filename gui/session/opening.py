@@ -16,8 +16,6 @@ from engine.common.errors import InputError
 from engine.common.files import stamp_of
 from engine.data import examples
 from engine.data.dataset import CREDIT, ImportOptions
-from engine.data.selection import Selection
-from engine.data.target import guess_target
 from engine.jobs.control import Control
 from engine.storage.project import Project
 from engine.storage.sources import ChangedFiles, with_changes
@@ -128,7 +126,7 @@ class Opener(QObject):
             try:
                 return workflows.review(changed, control), ""
             except InputError as error:
-                fresh = Plan(Selection(guess_target(changed.dataset)))
+                fresh = workflows.first_plan(changed.dataset)
                 plan = changed.plan
                 method = replace(plan, scheme=fresh.scheme) if plan.scheme.by else plan
                 afresh = replace(changed, plan=_with_method(fresh, method))

@@ -190,7 +190,7 @@ class PredictionController(QObject):
         results, checked = self._session.results, self._session.checked
         model: ChosenFile | SelectedResult | None = self.saved
         problem = checked.problem if checked else None
-        if model is None and (selection := results.selection) and results.verdict:
+        if model is None and (selection := results.in_use) and results.verdict:
             model = SelectedResult(
                 selection.chosen.result, selection.analysis.run.plan, selection.analysis
             )

@@ -119,12 +119,15 @@ class RankingController(QObject):
         name = ranked_list.classes[ranked_list.code]
         source, cost_benefit = ranked.asked.source, self._session.project.cost_benefit
         if isinstance(source, SelectedResult):
-            return ExpectedProfit(ranked.gains, cost_benefit, name)
+            return ExpectedProfit(
+                ranked.gains, cost_benefit, name, wording=ranked.ranked_list.wording
+            )
         return ExpectedProfit(
             ranked.gains,
             cost_benefit,
             name,
             is_new=True,
+            wording=ranked.ranked_list.wording,
             findings=source.findings,
             as_of=ranked_list.as_of,
         )

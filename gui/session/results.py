@@ -20,6 +20,7 @@ from engine.jobs.control import Control
 from engine.plotting.shapes import Chart
 from engine.prediction.separate_test import SeparateTest
 from engine.reporting.inputs import ViewState
+from engine.reporting.results.brief import verdict_brief
 from engine.reporting.results.verdict import Verdict, verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
@@ -46,6 +47,7 @@ class _Analysed(NamedTuple):
     analysis: Analysis | None = None
     verdict: Verdict | None = None
     findings: tuple[Finding, ...] = ()
+    brief: tuple[str, str] = ("", "")
 
 
 class Results(QObject):
@@ -64,6 +66,8 @@ class Results(QObject):
         self.analysis: Analysis | None = None
         self.verdict: Verdict | None = None  # None while classifiers are still arriving.
         self.findings: tuple[Finding, ...] = ()  # The run's, with those that its scores reveal.
+        self.brief = "", ""  # The verdict's headline, and the line under it.
+        self.looked_at: str | None = None
         self.view_state = ViewState()
         self._explained: dict[str, tuple[object, Chart]] = {}
         self._is_final = True
@@ -112,6 +116,15 @@ class Results(QObject):
 
     @property
     def selection(self) -> ResultSelection | None:
+        """The classifier on show, which is the one in use unless another is being looked at."""
+        in_use = self.in_use
+        if in_use and self.looked_at in in_use.analysis.evaluations:
+            return replace(in_use, key=self.looked_at)
+        return in_use
+
+    @property
+    def in_use(self) -> ResultSelection | None:
+        """The classifier that makes the list, and that the report and a saved model are of."""
         if self.analysis is None:
             return None
         key = self.project.selected
@@ -198,11 +211,11 @@ class Results(QObject):
         self._take(_Analysed())
 
     def _take(self, analysed: _Analysed) -> None:
-        self.analysis, self.verdict, self.findings = analysed
+        self.analysis, self.verdict, self.findings, self.brief = analysed
         self.changed.emit()
 
     def select(self, key: str) -> None:
-        if self.selection and key != self.selection.chosen.key:
+        if self.in_use and key != self.in_use.chosen.key:
             self.preselect(key)
             self.changed.emit()
 
@@ -284,7 +297,7 @@ class SeparateTestResults(Results):
     def follow_project(self) -> None:
         """Show the session's own test, by the run, the selection and the thresholds on show."""
         session = self.session
-        project, selection = session.project, session.results.selection
+        project, selection = session.project, session.results.in_use
         if not (selection and session.results.verdict and (project.test or project.test_rows)):
             self.show_test(None)
             return
@@ -340,4 +353,5 @@ def _analyse(
             evaluation.scored.threshold_counts()
     if not is_final:
         return _Analysed(analysis)
-    return _Analysed(analysis, verdict(analysis), findings_of(analysis))
+    judged = verdict(analysis)
+    return _Analysed(analysis, judged, findings_of(analysis), verdict_brief(analysis, judged))

@@ -1,6 +1,6 @@
 """Starts and stops whatever validates: the run, and studies of it."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine import workflows
 from engine.common.errors import InputError
@@ -18,6 +18,7 @@ from gui.session.state import CHECK, FIT, Session
 from gui.worker import Task
 
 _FILES = "files"
+_BETWEEN_NEWS = 1500  # Milliseconds.
 
 
 class Runner(QObject):
@@ -119,15 +120,26 @@ class Runner(QObject):
         session.count_change()
         before = self.earlier.set_aside_current()
         latest = project
+        # Drawing each classifier as it arrives would take half of a short run's time.
+        pause = QTimer(self, singleShot=True, interval=_BETWEEN_NEWS)
+
+        def show_latest() -> None:
+            if latest.run is not session.results.run and session.dataset is project.dataset:
+                session.results.show(latest.run, latest.studies, is_final=self.is_firming_up)
+                pause.start()
 
         def show_progress(news: Run | FirstPass) -> None:
             nonlocal latest
-            run = news.run if isinstance(news, FirstPass) else news
             self.is_firming_up = isinstance(news, FirstPass)
-            latest = project.with_run(run)
-            session.results.show(run, latest.studies, is_final=self.is_firming_up)
+            latest = project.with_run(news.run if isinstance(news, FirstPass) else news)
+            if self.is_firming_up or not pause.isActive():
+                show_latest()
+
+        pause.timeout.connect(lambda: show_latest() if session.tasks.busy(FIT) else None)
 
         def end(made: Project) -> None:
+            pause.stop()
+            pause.deleteLater()
             self.is_firming_up = False
             shown = self.earlier.settle(made, before)
             session.results.show(shown.run, shown.studies)
@@ -156,5 +168,9 @@ class Runner(QObject):
 
         session.count_change()
         pool = session.compute_pool
-        task = Task(lambda control: workflows.study(kind, selection, pool, control), done)
+        task = Task(
+            lambda control: workflows.study(kind, selection, pool, control),
+            done,
+            label="Working it out…",
+        )
         session.tasks.start(FIT, task)

@@ -9,6 +9,7 @@ from engine import workflows
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.checks.finding import Finding
+from engine.data.checks.standing import Standing, by_standing
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.data.target import ContinuousTarget
@@ -115,6 +116,10 @@ class Session(QObject):
         listed = {(each.code, each.columns) for each in found}
         added = [each for each in self.results.findings if (each.code, each.columns) not in listed]
         return tuple(sorted((*added, *found), key=lambda each: -each.severity))
+
+    @property
+    def standings(self) -> dict[Standing, list[Finding]]:
+        return by_standing(self.findings, self.plan.selection, self.plan.answered)
 
     def guard(self, but: Path | None = None) -> Guard:
         """Protect every file in use. A project or model may be saved over itself, as `but`."""

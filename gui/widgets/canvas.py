@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
@@ -12,6 +13,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from engine.plotting.description import description_of
 from engine.plotting.drawing import Drawing, draw
 from engine.plotting.shapes import Chart, Style
 from gui.widgets import theme
@@ -33,7 +35,8 @@ class Canvas(FigureCanvasQTAgg):
 
     _last_worked = 0.0  # Shared, so that two canvases never work in the same turn.
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, is_titled: bool = True) -> None:
+        self._is_titled = is_titled
         self.chart: Chart | None = None
         self.drawing: Drawing | None = None
         self.keyed = False  # As in Style.
@@ -64,7 +67,7 @@ class Canvas(FigureCanvasQTAgg):
         return QSize(420, 320)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(240, 190)
+        return QSize(240, 150)
 
     @property
     def is_settled(self) -> bool:
@@ -72,7 +75,7 @@ class Canvas(FigureCanvasQTAgg):
 
     def show_chart(self, chart: Chart | None) -> None:
         self.chart = chart
-        self.setAccessibleDescription(chart.title if chart else "")
+        self.setAccessibleDescription(description_of(chart) if chart else "")
         self.draw_idle()
 
     def draw_idle(self) -> None:
@@ -90,8 +93,11 @@ class Canvas(FigureCanvasQTAgg):
             if self.isVisible() and not self._lay_out_soon.isActive():
                 self._lay_out_soon.start()
             return
-        self.drawing.follow(chart)
+        self.drawing.follow(self._as_drawn(chart))
         self._paint_changing()
+
+    def _as_drawn(self, chart: Chart) -> Chart:
+        return chart if self._is_titled else replace(chart, title="")
 
     def _lay_out(self) -> None:
         colours, self._due = theme.colours(), False
@@ -103,7 +109,7 @@ class Canvas(FigureCanvasQTAgg):
             size = max(self.font().pointSizeF(), 9) * (1.08 if self.height() > 300 else 0.98)
             inks = colours.ink, colours.muted, colours.card, colours.line
             style = Style(size, *inks, captioned=False, keyed=self.keyed)
-            self.drawing = draw(self.chart, self.figure, style)
+            self.drawing = draw(self._as_drawn(self.chart), self.figure, style)
         self._paint_soon.start()
 
     def _paint(self) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -28,6 +29,7 @@ from engine.common import words
 from gui.widgets import theme
 
 _LONGEST_UNBROKEN_LINK = 26
+_MOST_MEASURED, _WIDEST_LIST = 200, 520
 STRETCH = None
 Item = QWidget | QLayout | None
 _Policy = Qt.ScrollBarPolicy
@@ -123,6 +125,15 @@ def column(*items: Item, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, margin, spacing)
 
 
+def form(*fields: tuple[str, QWidget]) -> QFormLayout:
+    made = QFormLayout()
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setVerticalSpacing(4)
+    for name, field in fields:
+        made.addRow(name, field)
+    return made
+
+
 def holder(layout: QLayout, name: str = "") -> QFrame:
     made = QFrame()
     made.setObjectName(name)
@@ -155,8 +166,9 @@ class Notice(Label):
         self.setWordWrap(True)
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
-        self.linkActivated.connect(lambda name: self.links[name]())
+        self.linkActivated.connect(self.follow)
         self.lead, self.message = "", ""
+        self.stacks_links = False  # Whether each is on a line of its own.
         self.links: dict[str, Callable[[], object]] = {}
 
     def say(
@@ -171,8 +183,13 @@ class Notice(Label):
         self._write()
         self.setVisible(bool(lead or message or links))
 
+    def follow(self, link: str) -> None:
+        self.links[link]()
+
     def _write(self) -> None:
         links = " · ".join(map(_link, self.links))
+        if self.stacks_links:
+            links = "".join(f'<div style="margin-top:4px">{_link(n)}</div>' for n in self.links)
         lead, message = (escape(readable(text)) for text in (self.lead, self.message))
         self.setText(f"<b>{lead}</b>{message} {links}")
 
@@ -207,6 +224,13 @@ class Picker(QComboBox):
                 self.clear()
                 self.addItems(list(options.values()))
             self.setCurrentIndex(list(options).index(current) if current in options else -1)
+
+    def showPopup(self) -> None:
+        """The list is as wide as its texts, however narrow the box."""
+        texts = list(self._options.values())[:_MOST_MEASURED]
+        widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
+        self.view().setMinimumWidth(min(widest + 40, _WIDEST_LIST))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling the panel must not change the column to predict.

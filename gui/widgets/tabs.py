@@ -70,12 +70,17 @@ class Tabs(QTabWidget):
 
 
 class Page(View):
-    """Opens with a sentence, and keeps its depth behind tabs."""
+    """Opens with a band, and keeps its depth behind tabs."""
 
     def __init__(self, name: str, help_page: str) -> None:
         super().__init__()
         self.setProperty("help", help_page)
         self.tabs = Tabs(name)
+
+    def arrange(self, band: QWidget, body: QWidget | None = None) -> None:
+        layout = parts.column(band, body or self.tabs, spacing=3)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def export(self) -> None:
         self.tabs.current.export()

@@ -68,7 +68,7 @@ def _palette(c: Colours) -> QPalette:
 
 
 def style_sheet() -> str:
-    c = colours()
+    c, size = colours(), QApplication.font().pointSizeF()
     # Fusion draws an empty box darker than its ground, which in the dark is invisible.
     boxes = f"""
     QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked,
@@ -89,20 +89,36 @@ def style_sheet() -> str:
     #step {{ background: {c.button}; border: 1px solid {c.line}; border-radius: 6px; }}
     #step:hover, #step:focus {{ border-color: {c.accent}; }}
     QLabel[look="heading"] {{ font-weight: 600; }}
+    #band {{ background: {c.good}; border-radius: 8px; }}
+    #band[look="caution"] {{ background: {c.caution}; }}
+    QLabel[look="headline"] {{ font-size: {1.4 * size:.1f}pt; font-weight: 600; }}
+    QLabel[look="figure"] {{ font-size: {1.8 * size:.1f}pt; font-weight: 600; color: {c.link}; }}
+    QLabel[look="small"], QLabel[look="small muted"] {{ font-size: {0.94 * size:.1f}pt; }}
     QLabel[look="title"] {{ font-size: 20pt; font-weight: 600; }}
-    QLabel[look="muted"] {{ color: {c.muted}; }}
+    QLabel[look="muted"], QLabel[look="small muted"] {{ color: {c.muted}; }}
     QLabel[look="good"], QLabel[look="caution"] {{ border-radius: 6px; padding: 7px 9px; }}
     QLabel[look="good"] {{ background: {c.good}; }}
     QLabel[look="caution"] {{ background: {c.caution}; }}
     QPushButton[look="primary"] {{ background: {c.accent}; color: white; font-weight: 600;
         border: 2px solid {c.accent}; border-radius: 6px; padding: 7px 22px; }}
+    QPushButton[look="primary"][narrow="true"] {{ padding: 7px 0; }}
     QPushButton[look="primary"]:hover {{ background: #2272d6; }}
     QPushButton[look="primary"]:focus {{ border-color: {c.ink}; }}
     QPushButton[look="primary"]:disabled {{ background: {c.line}; border-color: {c.line};
         color: {c.muted}; }}
     QPushButton[look="link"] {{ color: {c.link}; border: 1px solid transparent; padding: 3px 6px;
         text-align: left; border-radius: 4px; }}
+    QPushButton[look="link"]:disabled {{ color: {c.muted}; }}
     QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ background: {c.selected}; }}
+    QPushButton[look="urged"] {{ background: {c.accent}; color: white; font-weight: 600;
+        border: 1px solid {c.accent}; border-radius: 5px; padding: 3px 12px; margin: 0 6px; }}
+    QPushButton[look="urged"]:focus {{ border-color: {c.ink}; }}
+    QPushButton[look="fold"] {{ border: none; border-radius: 4px; padding: 3px 4px;
+        text-align: left; font-weight: 600; }}
+    QPushButton[look="rail"] {{ background: {c.card}; border: 1px solid {c.line};
+        border-radius: 8px; }}
+    QPushButton[look="fold"]:hover, QPushButton[look="fold"]:focus,
+    QPushButton[look="rail"]:hover, QPushButton[look="rail"]:focus {{ background: {c.selected}; }}
     QPushButton[look="page"] {{ background: {c.card}; border: 1px solid {c.line};
         border-radius: 6px; padding: 4px 0; min-width: 96px; font-weight: 600; }}
     QPushButton[look="page"]:hover {{ background: {c.selected}; }}

@@ -67,6 +67,7 @@ def main(path, keys="", folds="10"):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    from engine.classifiers.entry import Choice
     from gui.session.predicting import ChosenFile
 
     print(f"first paint after {sorted(start_up() for _ in range(5))[2]:.2f} s (median of 5)")
@@ -88,8 +89,8 @@ def main(path, keys="", folds="10"):
 
         step("open", lambda: window.files.open(Path(path)))
         time_the_data_page(window, step)
-        for key, box in window.classifiers.boxes.items() if keys else ():
-            box.setChecked(key in keys.split(","))
+        if keys:
+            session.edit(replace(session.plan, classifiers=tuple(map(Choice, keys.split(",")))))
         session.edit(replace(session.plan, scheme=replace(session.plan.scheme, folds=int(folds))))
         wait()
         step("run: first row", lambda: window.runner.run(anyway=True), has_row)
@@ -111,7 +112,7 @@ def main(path, keys="", folds="10"):
         step(
             "predict the file", partial(window.stage.predictor.use_rows, ChosenFile.at(Path(path)))
         )
-        step("how well it did", partial(window.stage.predict.tabs.turn_to, "tested"))
+        step("how well it did", partial(window.stage.turn_to, "test"))
         session.edit(replace(session.plan, seed=1, tune=True))
         window.runner.run(anyway=True)
         wait(lambda: any(worker.job for worker in session.compute_pool._workers))

@@ -1,5 +1,6 @@
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -38,12 +39,13 @@ class Driver:
         self.settle()
 
     def start_slow_run(self):
-        """Naive Bayes finishes; the forest would take minutes."""
+        """Naive Bayes finishes; the forest would take far longer."""
         self.only("naive-bayes", "random-forest")
-        self.session.edit(self.session.plan.with_setting("random-forest", "trees", 2000))
+        plan = self.session.plan.with_setting("random-forest", "trees", 2000)
+        self.session.edit(replace(plan, scheme=replace(plan.scheme, folds=90)))
         self.click("Run", settle=False)
         self.wait(lambda: "forest" in self.window.run.status.text())
-        self.wait(lambda: self.names == ["Naive Bayes", "Baseline: always “No”"])
+        self.wait(lambda: len(self.names) == 2 and self.names[0] == "Naive Bayes")
 
     @contextmanager
     def held(self, module, name):
@@ -83,8 +85,10 @@ class Driver:
         self.click("Open…")
 
     def only(self, *keys):
-        for key, box in self.window.classifiers.boxes.items():
+        self.window.classifiers.show_all()
+        for key, box in self.dialog.boxes.items():
             box.setChecked(key in keys)
+        self.dialog.reject()
 
     def run(self, frame=None, keys=("logistic", "naive-bayes")):
         self.open(frame)
@@ -115,10 +119,19 @@ class Driver:
         return self.dialog.text()
 
     def click(self, text, settle=True):
-        buttons = self.window.findChildren(QAbstractButton)
-        button = [
-            b for b in buttons if b.isVisible() and b.text().replace("&", "").startswith(text)
-        ][-1]
+        """Press the last button on show that starts so, or is called so for a screen reader."""
+
+        def found():
+            return [
+                each
+                for each in self.window.findChildren(QAbstractButton)
+                if each.isVisible()
+                and (each.text().replace("&", "").startswith(text) or each.accessibleName() == text)
+            ]
+
+        if not found() and self.window.side.is_folded:
+            self.window.side.toggle.click()
+        button = found()[-1]
         assert button.isEnabled()
         self.qtbot.mouseClick(
             button, Qt.MouseButton.LeftButton, pos=QPoint(8, button.height() // 2)
@@ -139,7 +152,7 @@ class Driver:
         self.settle()
 
     def follow(self, notice, link):
-        notice.linkActivated.emit(link)
+        notice.follow(link)
         self.settle()
 
     def cells(self, view):

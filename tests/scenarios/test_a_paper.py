@@ -11,7 +11,7 @@ def test_two_cohorts_become_a_paper(user):
         cohort(rows, seed).replace({"status": {2: 0}}) for rows, seed in ((400, 0), (250, 1))
     )
     user.open(own)
-    user.follow(user.window.dataset.finding, "Predict the event within a time…")
+    user.follow(user.window.checks.notices[0], "Predict the event within a time…")
     user.wait(lambda: user.dialog.is_settled)
     user.click("Add the step")
     user.only("points", "plain-logistic")

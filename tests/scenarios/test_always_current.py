@@ -19,11 +19,13 @@ from engine.jobs.control import Control
 from engine.prediction.separate_test import comparison_table
 from engine.profiling.columns import column_facts, data_sentence
 from engine.reporting.inputs import ViewState
+from engine.reporting.results.brief import key_figures, verdict_brief
 from engine.reporting.results.verdict import verdict
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
 from engine.storage.project_file import open_project, save_project
 from engine.validation.edits import add_step, with_columns_used, with_target
+from gui.pages.compare.verdict import OUT_OF_DATE
 from gui.pages.explain.model import view_of_model
 from gui.session.predicting import ChosenFile
 from tests.gui.pages.test_pages import validated_tab
@@ -186,8 +188,10 @@ class Reader(Analyst):
         if fresh.project.is_stale:
             assert "out of date" in view.lead
             return
-        assert view.lead == verdict(fresh.analysis).headline
-        assert verdict(fresh.analysis).rest in view.message
+        judged = verdict(fresh.analysis)
+        assert view.lead == verdict_brief(fresh.analysis, judged)[0]
+        assert view.text().startswith(judged.headline + judged.rest)
+        assert view.figures in ((), key_figures(fresh.analysis, fresh.analysis.leader))
         project = replace(fresh.project, run=None, dataset=dataset_of(self.data.read_text()))
         again = workflows.run(*workflows.review(project, Control()), *ALONE).run
         expected = {each.key: each.predictions for each in again.results}
@@ -212,8 +216,9 @@ class Reader(Analyst):
         page = self.user.turn_to("predict")
         tested = validated_tab(self.user)
         fresh = self.fresh()
-        assert page.staleness.isVisible() == fresh.project.is_stale
-        assert (page.tested.test is not None) == self.was_tested
+        for band in (page.sentence, self.user.window.stage.test.sentence):
+            assert (band.lead == OUT_OF_DATE) == fresh.project.is_stale
+        assert (self.user.window.stage.tested.test is not None) == self.was_tested
         if self.was_tested:
             untested = replace(fresh.project, test=None)
             test = workflows.separate_test(untested, fresh.selection, *ALONE)
@@ -243,7 +248,7 @@ class Reader(Analyst):
         assert (words.OUT_OF_DATE in texts) == fresh.project.is_stale
         if fresh.project.new_rows:
             self.user.turn_to("predict", "list")
-            assert self.stage.predict.ranking.profit.headline.removesuffix(".") in texts
+            assert {each.value for each in self.stage.predict.ranking.profit.figures} <= set(texts)
 
     def export_report(self):
         path, fresh = self.export("a.docx", lambda: self.user.menu("Export report…"))

@@ -48,7 +48,8 @@ class Analyst:
         self.session.edit(choice(edits))
 
     def tick(self):
-        self.user.window.classifiers.boxes[self.random.choice(["tree", "naive-bayes"])].toggle()
+        keys = {each.classifier for each in self.user.session.plan.classifiers}
+        self.user.only(*keys ^ {self.random.choice(["tree", "naive-bayes"])})
 
     def undo(self):
         self.random.choice([self.session.undo, self.session.undo, self.session.redo])()

@@ -54,7 +54,7 @@ def test_cancel_keeps_what_finished_and_a_changed_plan_is_never_current(user):
     user.click("Cancel")
     assert [row[0] for row in user.cells(user.results.table)] == [
         "Naive Bayes",
-        "Baseline: always “No”",
+        "Baseline: always “Stayed”",
     ]
     assert user.results.verdict.lead == "These results are out of date."
 
@@ -77,9 +77,9 @@ def test_the_first_pass_is_read_while_repeats_run_and_outlives_a_cancel(
     notices = []
     user.session.noticed.connect(notices.append)
     user.click("Run", settle=False)
-    user.wait(lambda: user.results.verdict.lead.startswith("So far: Logistic regression"))
+    user.wait(lambda: user.results.verdict.message.startswith("So far"))
     user.click("Cancel")
-    assert user.results.verdict.lead.startswith("Logistic regression")
+    assert "So far" not in user.results.verdict.message
     assert user.session.project.run.folds.repeats == 1 and "first pass alone" in notices[-1]
 
 
@@ -95,7 +95,7 @@ def test_skipping_or_losing_a_worker_costs_one_row(user, pool):
     next(worker for worker in pool._workers if worker.job).process.kill()
     user.settle()
     assert user.cells(user.results.table)[-1][1] == f"No result. {CRASHED}"
-    assert user.results.verdict.lead == "Naive Bayes beats the baseline"
+    assert user.results.verdict.text().startswith("Naive Bayes beats the baseline")
 
 
 def test_opening_another_file_in_mid_run_shows_no_old_results(user):

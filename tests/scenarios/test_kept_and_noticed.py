@@ -174,10 +174,8 @@ def test_a_stored_test_follows_the_threshold_and_gives_its_flow_of_rows(user):
 @pytest.mark.parametrize("rows", [1, 6])
 def test_a_few_labelled_rows_are_too_few_to_judge(user, rows):
     user.run(keys=["logistic"])
-    page = predict_file(user, people(rows, 4))
-    user.turn_to("predict", "tested")
-    assert "too few rows" in page.sentence.lead
-    assert "too few rows" in user.turn_to("predict", "tested").view.verdict.lead
+    predict_file(user, people(rows, 4))
+    assert "too few" in user.turn_to("test").sentence.lead
 
 
 def test_closing_the_export_dialog_ends_its_preview(user):

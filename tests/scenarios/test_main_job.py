@@ -30,18 +30,21 @@ def test_open_and_run_give_table_curves_and_heatmap(user):
     )
     user.click("Run")
     rows = user.cells(user.results.table)
-    assert len(rows) == 8 and rows[-1][0] == "Baseline: always “No”"
+    assert len(rows) == 8 and rows[-1][0] == "Baseline: always “Stayed”"
     assert sum(int(text) for text in heatmap_texts(user.results)[::2]) == 240
-    assert user.results.verdict.lead == "Logistic regression is a sound choice"
+    assert user.results.verdict.lead.endswith("is very good at finding people who left.")
     assert user.window.minimumSizeHint().width() <= 1280 and user.window.height() == 736
     assert user.window.stage.key == "compare" and user.results.first.roc.height() >= 300
-    user.menu("Enlarge the charts")  # With some fonts, the table is the small chart's only key.
+    user.menu(
+        "Enlarge the confusion matrix"
+    )  # With some fonts, the table is the small chart's only key.
     named = [f"{row[0]}  {row[2]}" for row in rows[:-1]]
     assert legend(user.results.first.roc) == [*named, "Chance  0.500"]
 
 
 def test_the_table_sorts_by_number_selects_and_copies(user):
     table = user.run().table
+    table.toggle_score("sensitivity")
     table.horizontalHeader().sectionClicked.emit(5)
     table.horizontalHeader().sectionClicked.emit(5)
     shares = [float(row[5][:-1]) for row in user.cells(table)]
@@ -62,7 +65,7 @@ def test_the_table_sorts_by_number_selects_and_copies(user):
 
 def test_export_through_the_dialog(user):
     user.run()
-    user.click("Export chart…")
+    user.click("Export ROC curves")
     dialog = user.dialog
     user.choose(dialog.paper.preset, "Journal column")
     user.wait(lambda: dialog.note.text().startswith("1,004"))
@@ -70,8 +73,7 @@ def test_export_through_the_dialog(user):
     user.click("Save…")
     with Image.open(path) as image:
         assert image.width == 1004
-    user.results.first.copy.menu().actions()[1].trigger()
-    user.settle()
+    user.click("Copy Confusion matrix")
     assert QApplication.clipboard().image().width() == 1890
 
 
@@ -83,11 +85,11 @@ def test_dragging_sliding_and_typing_the_threshold(user):
         first.roc, Qt.MouseButton.LeftButton, pos=spot(first.roc, *first.roc.chart.marker[:2])
     )
     user.qtbot.mouseMove(first.roc, spot(first.roc, 0.95, 0.999))
-    assert "finds 100;" in first.threshold.sentence.text() and heatmap_texts(view)[4] == "0"
+    assert "finds 100;" in first.threshold.sentence.text() and heatmap_texts(view)[2] == "0"
     assert user.cells(view.table) != before
     user.qtbot.mouseRelease(first.roc, Qt.MouseButton.LeftButton)
     user.settle()
-    assert "Exploratory" in view.notes.text() and len(user.session.plan.thresholds) == 1
+    assert "Exploratory" in first.notes.text() and len(user.session.plan.thresholds) == 1
     first.threshold.slider.setValue(1000)
     user.settle()
     assert "finds 0;" in first.threshold.sentence.text()
@@ -103,16 +105,16 @@ def test_choose_for_me_in_three_clicks_with_prevalence(user):
     user.qtbot.keyClicks(user.dialog.sensitivity, "99")
     user.dialog.prevalence.setValue(2)
     user.settle()
-    assert "falsely flagged" in user.dialog.outcome.text()
+    assert "by mistake" in user.dialog.outcome.text()
     user.click("Use this threshold")
     sentence = view.first.threshold.sentence.text()
-    assert "at least 99% sensitivity" in sentence and "Where 2% of cases are “Yes”" in sentence
+    assert "at least 99% sensitivity" in sentence and "Where 2%" in sentence
 
 
 def test_a_changed_plan_marks_results_out_of_date(user):
     view = user.run()
-    user.choose(user.window.dataset.positive, "No")
-    assert view.first.roc.chart.title.endswith("left = No") and not user.session.is_stale
+    user.choose(user.window.dataset.positive, "Stayed")
+    assert view.first.roc.chart.title.endswith("people who stayed") and not user.session.is_stale
     user.window.scheme.folds.setValue(5)
     user.settle()
     assert view.verdict.lead == "These results are out of date."
@@ -127,7 +129,7 @@ def test_every_view_shows_something(user, frame):
     user.run(frame, ["logistic"])
     seen = set()
     for page, key in [
-        *(("compare", key) for key in ("classes", "more")),
+        *(("compare", key) for key in ("calibration", "differences", "classes", "more")),
         *(("explain", key) for key in ("rows", "subgroups", "fit")),
     ]:
         tab = user.turn_to(page, key)
@@ -139,7 +141,7 @@ def test_every_view_shows_something(user, frame):
             assert isinstance(tab.shown, Table) == tab.spec.is_table and tab.hint.text()
             assert tab.table.model().columnCount() if tab.spec.is_table else tab.canvas.drawing
             seen.add(tab.spec.key)
-    unseen = {key for key, each in CHART_SPECS.items() if each.tab != "sets"} - seen
+    unseen = set(CHART_SPECS) - seen - {"added-value", "added-value-chart", "column-sets"}
     unseen.remove("risk-over-time")  # It needs follow-up.
     unseen.remove("chosen-columns")  # It needs a classifier that chooses them.
     unseen -= {"centres", "centre-ratios", "centre-slopes", "centre-table"}  # They need groups.
@@ -152,21 +154,21 @@ def test_many_classes_choose_their_curve_and_percentages(user):
     first = user.run(blobs(AWKWARD)).first
     assert "mean over 6 classes" in first.roc.chart.title and not first.threshold.isVisible()
     user.choose(first.one_class, "<b>x</b>")
-    assert first.roc.chart.title.endswith("y = <b>x</b>")
+    assert first.roc.chart.title.endswith("“<b>x</b>”")
     user.click("Percentages")
     assert all(text.endswith("%") for text in heatmap_texts(user.results))
 
 
 def test_a_click_on_a_cell_lists_its_rows(user):
     view = user.run()
-    missed = int(heatmap_texts(view)[4])
+    missed = int(heatmap_texts(view)[2])
     user.qtbot.mouseClick(
-        view.first.heatmap, Qt.MouseButton.LeftButton, pos=spot(view.first.heatmap, 0, 1)
+        view.first.heatmap, Qt.MouseButton.LeftButton, pos=spot(view.first.heatmap, 1, 0)
     )
     user.settle()
     assert user.window.stage.key == "explain"
     table = user.window.stage.page.tabs.current.table
-    assert [row[2:4] for row in user.cells(table)] == [["Yes", "No"]] * missed
+    assert [row[2:4] for row in user.cells(table)] == [["Left", "Stayed"]] * missed
 
 
 def test_a_click_on_the_complexity_curve_adopts_its_value(user):
@@ -200,7 +202,7 @@ def test_drop_paste_and_example(user):
     user.menu("Paste cells as a dataset")
     assert user.window.dataset.summary.text().startswith("30 rows")
     user.menu("Wine")
-    assert user.window.dataset.summary.text() == "178 rows · 13 of 13 columns used · 3 classes"
+    assert user.window.dataset.summary.text() == "178 wines"
 
 
 def test_many_classes_after_two_leave_the_window_as_wide_as_it_was(user):

@@ -229,12 +229,12 @@ def test_charts_into_a_used_folder_are_asked_about(user):
 
 def test_old_results_are_marked_wherever_they_go(user):
     view = user.run(leaky().drop(columns="copy")[["age", "other", "left"]])
-    user.menu("Enlarge the charts")
+    user.menu("Enlarge the confusion matrix")
     user.choose(user.window.dataset.target, "other")
     assert view.verdict.isVisible() and view.verdict.lead == STALE
     user.menu("Copy the results table")
     assert QApplication.clipboard().text().splitlines()[-1] == OUT_OF_DATE
-    user.click("Export chart…")
+    user.click("Export ROC curves")
     numbers = user.pick("numbers.csv")
     user.click("Export numbers…")
     chart = user.pick("chart.svg")

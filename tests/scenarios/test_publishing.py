@@ -10,7 +10,7 @@ from tests.support import people
 
 def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     user.run()
-    user.click("Export chart…")
+    user.click("Export ROC curves")
     dialog = user.dialog
     dialog.words.curves.item(0).setText("Ours")
     dialog.words.curves.item(1).setCheckState(Qt.CheckState.Unchecked)
@@ -23,7 +23,7 @@ def test_a_figure_of_two_panels_is_kept_and_reaches_the_report(user):
     svg = figure.read_text("utf-8")
     assert ">Ours" in svg and ">B<" in svg and hidden not in svg
 
-    user.click("Export chart…")
+    user.click("Export ROC curves")
     assert user.dialog.letters.count() == 2 and user.dialog.paper.width_mm.value() == 175
     user.click("Cancel")
 
@@ -65,7 +65,7 @@ def test_the_report_holds_the_list_the_changes_and_the_case_on_show(user):
 def test_a_chart_exported_at_once_has_the_new_threshold(user):
     user.run(keys=["logistic"])
     user.session.edit(user.session.plan.with_threshold("logistic", Threshold("fixed", 0.2)))
-    user.click("Export chart…")
+    user.click("Export ROC curves")
     assert "threshold 0.20" in user.dialog.figure.caption
     user.click("Cancel")
 

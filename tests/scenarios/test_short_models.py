@@ -63,6 +63,7 @@ def test_the_card_is_printed_scaled_kept_and_reported(user):
 
 def test_a_ticked_column_is_always_chosen_even_after_a_rename(user):
     start(user, "lasso")
+    user.click("All classifiers…")
     user.click("Settings")
     user.dialog.editors["always"].findItems("town", Qt.MatchFlag.MatchExactly)[0].setCheckState(
         Qt.CheckState.Checked

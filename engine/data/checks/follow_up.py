@@ -73,7 +73,7 @@ class LooksLikeFollowUp(Finding, code="follow-up"):
     def why(self) -> str:
         return (
             "Whoever left early might still have had the event. To allow for them, predict it "
-            "within a set time (on the command line, --follow-up TIME STATUS LIMIT)."
+            "within a set time."
         )
 
 

@@ -28,7 +28,17 @@ from engine.reporting.selection import ResultSelection
 from engine.validation.studies.optimism import can_be_corrected
 from engine.validation.studies.study import StudyKind
 
-Tab = Literal["first", "sets", "classes", "more", "fit", "importance", "rows", "subgroups"]
+Tab = Literal[
+    "first",
+    "calibration",
+    "differences",
+    "classes",
+    "more",
+    "fit",
+    "importance",
+    "rows",
+    "subgroups",
+]
 _MOST_CLASSES_IN_FULL = 30  # With more, only the confusion cells that hold rows are offered.
 
 
@@ -129,13 +139,13 @@ _ENTRIES = (
     ChartSpec("confusion", "Confusion matrix", "first",
             "Each line is an actual class, split by what was predicted. The diagonal is right.",
             roc.confusion),
-    ChartSpec("added-value", "Differences", "sets",
+    ChartSpec("added-value", "Differences", "differences",
             "An adjusted p below 0.05 means that the gain is unlikely to be luck.",
             lambda f: added_value.added_value_table(f.analysis), _has_sets, is_table=True),
-    ChartSpec("added-value-chart", "Added value", "sets",
+    ChartSpec("added-value-chart", "Added value", "differences",
             "A whisker that is clear of the dashed line shows a real difference.",
             comparing.added_value, _has_sets),
-    ChartSpec("column-sets", "Column sets", "sets",
+    ChartSpec("column-sets", "Column sets", "differences",
             "Every classifier learned from each of these in turn.",
             lambda f: added_value.column_sets_table(f.analysis), _has_sets, is_table=True),
     ChartSpec("per-class", "Scores per class", "classes",
@@ -144,10 +154,10 @@ _ENTRIES = (
     ChartSpec("confused-pairs", "Most confused pairs", "classes",
             "The commonest mistakes, first to last.",
             lambda f: tables.confused_pairs(f.analysis, f.chosen), _many_classes, is_table=True),
-    ChartSpec("intervals", "Scores with intervals", "more",
+    ChartSpec("intervals", "Scores with intervals", "differences",
             "The true score is likely to lie along the whisker. Overlap alone does not mean a tie.",
             curves.intervals),
-    ChartSpec("pairwise", "Pairwise comparison", "more",
+    ChartSpec("pairwise", "Pairwise comparison", "differences",
             "An adjusted p below 0.05 means that the gap is unlikely to be luck.",
             lambda f: tables.pairwise_table(f.analysis), is_table=True),
     ChartSpec("clinical", "Clinical scores", "more",
@@ -156,7 +166,7 @@ _ENTRIES = (
     ChartSpec("precision-recall", "Precision and recall", "more",
             "Higher is better: how many flags are right, as more of the {members} are found.",
             curves.precision_recall, option=ONE_CLASS),
-    ChartSpec("calibration", "Calibration", "more",
+    ChartSpec("calibration", "Calibration", "calibration",
             "On the diagonal, a predicted 70% comes true 70% of the time. The grey bars "
             "show where the {rows} lie.",
             curves.calibration, _any_probability, option=ONE_CLASS),

@@ -124,7 +124,9 @@ def table_one(inputs: ReportInputs) -> Iterator[SectionItem]:
     """Beside another cohort, one with follow-up is not described again by its uncertain classes."""
     run, test = inputs.analysis.run, inputs.test
     own = Cohort(run.problem, run.folds.groups)
-    style = SummaryStyle(run.plan.use_labels, p_values=run.plan.p_values, pools_rare=True)
+    style = SummaryStyle(
+        run.plan.use_labels, p_values=run.plan.p_values, pools_rare=True, wording=run.plan.wording
+    )
     if test:
         yield cohorts_table(own, Cohort(test.run.problem, test.run.folds.groups), style, Control())
     if not (test and run.problem.follow_up):

@@ -125,9 +125,9 @@ def _logistic(
     equation = equation_of(
         explainer, selection.code, is_penalised, selection.references, units=selection.units
     )
-    outcome = sides(equation, selection.analysis.run.problem.classes, selection.target)
+    outcome = sides(equation, selection.analysis.run.problem.classes, selection.wording)
     note = _odds_note(equation, selection.title)
-    yield replace(odds_table(equation, outcome, selection.title), note=note)
+    yield replace(odds_table(equation, outcome, selection.title, selection.wording), note=note)
     if equation.no_intervals is None:
         forest = explaining.forest_plot(selection, equation)
         caption = "Each is adjusted for the other columns, and has its 95% interval."
@@ -150,9 +150,11 @@ def _multinomial(
             explainer, code, is_penalised, selection.references, against, selection.units
         )
         if equation.no_intervals is None:
-            outcome = sides(equation, classes, selection.target)
+            outcome = sides(equation, classes, selection.wording)
             note = _odds_note(equation, selection.title)
-            yield replace(odds_table(equation, outcome, selection.title), note=note)
+            yield replace(
+                odds_table(equation, outcome, selection.title, selection.wording), note=note
+            )
         outcome = f"a column's class against {words.quoted(classes[against])}"
         table = equation_table(equation, outcome, selection.title)
         weight, terms = table.fields
@@ -195,7 +197,14 @@ def _tree(selection: ResultSelection, tree: Tree) -> Iterator[SectionItem]:
     chosen = selection.chosen
     yield Illustration({"Drawing": explaining.tree_diagram(selection, tree)})
     threshold = chosen.cut if chosen.threshold else None
-    table = rules_table(tree, selection.analysis.run.problem.classes, selection.code, threshold)
+    table = rules_table(
+        tree,
+        selection.analysis.run.problem.classes,
+        selection.code,
+        threshold,
+        selection.wording,
+        selection.title,
+    )
     yield replace(
         table, note=f"Counts are of the {selection.analysis.run.wording.rows} it learned from."
     )
@@ -232,7 +241,7 @@ def over_and_under_fitting(inputs: ReportInputs) -> Iterator[SectionItem]:
     if "bootstrap" not in inputs.report_settings.sections:
         yield from bootstrap(inputs)
     if study := selection.study("learning"):
-        yield diagnosis.learning_reading(study)
+        yield diagnosis.learning_reading(study, inputs.selection.wording)
 
 
 def bootstrap(inputs: ReportInputs) -> Iterator[SectionItem]:

@@ -35,6 +35,7 @@ from engine.validation.schemes import describe
 
 _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
 _OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve", "risk-over-time")
+_TABS = ("calibration", "differences", "more")
 _PLACED = ("intervals", "pairwise", "clinical", "sample-size", *_OF_TWO_CLASSES)
 _CALIBRATION = ("calibration_slope", "calibration_intercept", "observed_expected")
 _MOST_PAIRS = 10
@@ -162,7 +163,7 @@ def further_charts(inputs: ReportInputs) -> Iterator[SectionItem]:
     keys = [
         key
         for key, each in CHART_SPECS.items()
-        if each.tab == "more" and (key not in _PLACED or (has_many and each.option is ONE_CLASS))
+        if each.tab in _TABS and (key not in _PLACED or (has_many and each.option is ONE_CLASS))
     ]
     yield from catalogue_items(inputs.selection, *keys)
 

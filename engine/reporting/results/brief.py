@@ -1,12 +1,16 @@
 """The verdict at a glance: a sentence, a line under it, and a few large figures."""
 
 import math
+from collections.abc import Callable, Sequence
 
 from engine.common import words
 from engine.common.wording import KeyFigure
 from engine.evaluation.analysis import Analysis
 from engine.evaluation.decision import fall_of_leader
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.studies import RankedDriver
+from engine.inspection.drivers import partial_dependence
+from engine.inspection.explainer import Explainer
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.results.caveats import caveats
 from engine.reporting.results.names import spoken_name
@@ -14,13 +18,14 @@ from engine.reporting.results.thresholds import threshold_text
 from engine.reporting.results.verdict import Verdict
 from engine.stats.metrics import ACCURACY, AUC, SENSITIVITY, SPECIFICITY
 
+_MOST_DRIVERS = 3
 # How well a model tells the classes apart, from each AUC up. Hosmer and Lemeshow's grades begin
 # at 0.7, 0.8 and 0.9.
 _GRADES = (
-    (0.9, "{name} picks out {whom} very well."),
-    (0.8, "{name} picks out {whom} well."),
-    (0.7, "{name} picks out {whom} fairly well."),
-    (0.0, "{name} picks out {whom}, but only weakly."),
+    (0.9, "{name} is very good at {task}."),
+    (0.8, "{name} is good at {task}."),
+    (0.7, "{name} is fairly good at {task}."),
+    (0.0, "{name} is only a weak help in {task}."),
 )
 
 
@@ -40,12 +45,12 @@ def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:
     name, run = words.opening(spoken_name(analysis, pick)), analysis.run
     if grave:
         return f"{name} looks good, but there is a doubt.", " ".join(grave)
-    whom = f"the {len(run.problem.classes)} classes of {words.clipped(run.wording.target, 30)}"
+    task = f"telling the {len(run.problem.classes)} classes apart"
     if analysis.positive is not None:
-        whom = run.wording.members(run.problem.classes[analysis.positive])
+        task = f"finding {run.wording.members(run.problem.classes[analysis.positive])}"
     area = 0.0 if math.isnan(pick.value(AUC)) else pick.value(AUC)
     grade = next(text for least, text in _GRADES if area >= least)
-    return grade.format(name=name, whom=whom), _beside_the_others(analysis, pick)
+    return grade.format(name=name, task=task), _beside_the_others(analysis, pick)
 
 
 def _beside_the_others(analysis: Analysis, pick: Evaluation) -> str:
@@ -59,6 +64,8 @@ def _beside_the_others(analysis: Analysis, pick: Evaluation) -> str:
         return f"It is a little ahead of {name}, which is simpler."
     if any(analysis.complexity(each) < analysis.complexity(pick) for each in analysis.ranked):
         return f"Of the {count} that were tried, nothing simpler comes near it."
+    if count == 2:
+        return "It is the simpler of the two that were tried, and about as good."
     return f"It is the simplest of the {count} that were tried, and about as good as any."
 
 
@@ -88,3 +95,21 @@ def key_figures(analysis: Analysis, each: Evaluation) -> tuple[KeyFigure, ...]:
         KeyFigure(words.of_hundred(found), f"{members} are found", cut),
         KeyFigure(words.of_hundred(flagged), "others are flagged by mistake"),
     )
+
+
+def driver_figures(
+    explainer: Explainer, ranked: Sequence[RankedDriver], code: int, title: Callable[[str], str]
+) -> tuple[KeyFigure, ...]:
+    """Return the range of the chance along each of the strongest columns."""
+    places = {schema.name: place for place, schema in enumerate(explainer.columns)}
+    figures = []
+    for each in [each for each in ranked if each.is_clear][:_MOST_DRIVERS]:
+        name = next((name for name in each.columns if name in places), None)
+        effect = None if name is None else partial_dependence(explainer, places[name])
+        if name and effect:
+            chances = effect.chances[:, code]
+            low, high = (words.percent(end, 0) for end in (chances.min(), chances.max()))
+            if low != high:
+                meaning = f"chance, depending on {words.shortened(title(name), 32)}"
+                figures.append(KeyFigure(f"{low} to {high}", meaning))
+    return tuple(figures)

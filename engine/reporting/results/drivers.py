@@ -26,13 +26,10 @@ def drivers_sentence(
     explainer: Explainer,
     ranked: Sequence[RankedDriver],
     code: int,
-    wording: Wording | str,
+    wording: Wording,
     title: Callable[[str], str] = str,
 ) -> tuple[str, str]:
-    """Return the sentence and a note on it. A set of related columns goes by its strongest.
-
-    Where nothing is named, the target's title is enough for `wording`.
-    """
+    """Return the sentence and a note on it. A set of related columns goes by its strongest."""
     places = {schema.name: place for place, schema in enumerate(explainer.columns)}
     # The folds of a short model may have chosen columns that the final one lacks.
     clear = [each for each in ranked if each.is_clear and places.keys() & each.columns][:_NAMED]
@@ -44,7 +41,6 @@ def drivers_sentence(
             "Shuffling any one lowers the score by no more than luck could.",
         )
     phrases = [_raising(explainer, places[name], code, _short(title(name))) for name in names]
-    wording = Wording(target=wording) if isinstance(wording, str) else wording
     of_class = outcome(wording, explainer.model.classes[code])
     return (
         f"The chance of {of_class} is highest with {words.listed(phrases)}.",

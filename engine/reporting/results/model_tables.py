@@ -56,9 +56,8 @@ def term_label(term: Term, title: Title) -> str:
     return f"{term.input.titled(title)}: {comparison(term)}"
 
 
-def sides(equation: Equation, classes: tuple[str, ...], wording: Wording | str) -> str:
+def sides(equation: Equation, classes: tuple[str, ...], wording: Wording) -> str:
     """Say what the odds are of. Where nothing is named, the target's title is enough."""
-    wording = Wording(target=wording) if isinstance(wording, str) else wording
     own = class_words.outcome(wording, classes[equation.code])
     return own if len(classes) == 2 else f"{own} against {wording.label(classes[equation.against])}"
 

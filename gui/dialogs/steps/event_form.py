@@ -19,7 +19,7 @@ _BOXES_IN_A_ROW = 4
 
 class EventForm(StepForm[EventWithin]):
     dialog_size = (820, 600)
-    help_page = "follow-up"
+    help_page = "reference/weights#follow-up"
 
     def __init__(self, context: FormContext, editing: EventWithin | None = None) -> None:
         super().__init__(context, editing)

@@ -21,7 +21,8 @@ from gui.widgets.tabs import Tabs
 from gui.worker import Task
 
 _NAMES: dict[Tab, str] = {
-    "sets": "Added value",
+    "calibration": "Calibration",
+    "differences": "Differences",
     "classes": "Per class",
     "more": "More charts",
     "rows": "Mistakes",
@@ -108,11 +109,11 @@ class StudyPrompt(QWidget):
         if spec is None or selection is None:
             self.text.setText("This needs a classifier that was fitted here.")
         elif not selection.is_fitted:
-            self.text.setText("This needs a classifier that was fitted here. Select one above.")
+            self.text.setText("This needs a classifier that was fitted here. Choose one above.")
         else:
             self._wanted = spec, selection
             self.text.setText(
-                f"{spec.how_to_read}\n\nThis takes more fitting, so it is done on request."
+                f"{spec.hint(selection)}\n\nThis takes more fitting, so it is done on request."
             )
             self.button.setText(
                 parts.literal(
@@ -221,10 +222,10 @@ class ChartTab(Display):
         self._stack.show()
         if shown is None:
             self.prompt.offer(spec, selection)
-        self.display(shown)
         hint = ""
-        if spec and shown is not None:
-            self._name, hint = spec.name, spec.how_to_read
+        if spec and selection and shown is not None:
+            self._name, hint = spec.name, spec.hint(selection)
+        self.display(shown)
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
         if self._extra:

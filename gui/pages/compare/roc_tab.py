@@ -1,10 +1,12 @@
 """The ROC curves and the confusion matrix, joined by the threshold."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QSlider, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from engine.plotting.shapes import Heatmap, Lines
 from engine.reporting.charts import roc
@@ -12,15 +14,18 @@ from engine.reporting.charts.catalogue import CHART_SPECS
 from engine.reporting.results import thresholds
 from engine.reporting.selection import ResultSelection
 from engine.stats.thresholds import Threshold
-from gui.dialogs.export import copy_chart, export_charts
+from gui.dialogs.export import export_charts
 from gui.dialogs.threshold import ThresholdDialog
+from gui.pages.chart_frame import ChartFrame
+from gui.pages.compare.table import ResultsTable
 from gui.session.results import Results
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
+from gui.widgets.fitted import FittedText
 from gui.widgets.tabs import View
 from gui.worker import Task
 
 _STEPS = 1000
+_ROC_LETTERS, _MATRIX_LINES = 62, 17  # The least room for each chart, with its controls.
 
 
 class ThresholdBar(QWidget):
@@ -30,8 +35,8 @@ class ThresholdBar(QWidget):
         self._span = 0.0, 1.0
         self._direction = 1
         meaning = (
-            "A row is flagged as positive from this score on. Lower finds more, with more "
-            "false alarms."
+            "A case is flagged from this chance or score on. Lower finds more, with more false "
+            "alarms."
         )
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_STEPS)
@@ -45,7 +50,7 @@ class ThresholdBar(QWidget):
         self.choose = parts.button(
             "Choose fo&r me…", self.ask, "Find the threshold that meets a goal, or costs least."
         )
-        self.sentence = parts.label(wrap=True)
+        self.sentence = FittedText(2, "muted")
         layout = parts.row(parts.label("Threshold"), self.slider, self.value, self.choose)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -54,7 +59,6 @@ class ThresholdBar(QWidget):
         chosen, analysis = selection.chosen, selection.analysis
         self.setEnabled(chosen.threshold is not None and analysis.run.is_about(self._results.plan))
         self.sentence.setText(thresholds.consequences(analysis, chosen))
-        self.sentence.setVisible(analysis.positive is not None)
         if chosen.threshold is None:
             return
         self._span, self._direction = chosen.scored.score_range, chosen.scored.direction
@@ -116,14 +120,23 @@ class RocTab(View):
         self._dragging = False
         self._moved = False
         self._asked: ResultSelection | None = None
-        self.roc, self.heatmap = Canvas("ROC curves"), Canvas("Confusion matrix")
+        self.percentages = QCheckBox("Percenta&ges")
+        self.percentages.setToolTip("Show the confusion matrix as shares of each actual class.")
+        self.percentages.toggled.connect(self.refresh)
+        self.curves = ChartFrame("ROC curves", results, export=self.export)
+        self.matrix = ChartFrame(
+            "Confusion matrix", results, self.percentages, export=partial(self.export, False)
+        )
+        self.roc, self.heatmap = self.curves.canvas, self.matrix.canvas
+        self.roc.keyed = True
+        self.table = ResultsTable(results)
+        self.notes = FittedText(2, "small muted")
+        self.notes.hugs_text = True
         self.roc.setToolTip(parts.tip(CHART_SPECS["roc"].how_to_read))
         self.heatmap.setToolTip(
             parts.tip(f"{CHART_SPECS['confusion'].how_to_read} Click a cell to see its rows.")
         )
         self.heatmap.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.reading = parts.label(look="muted", wrap=True)
-        self.reading.hide()
         self.threshold = ThresholdBar(results)
         self.one_class = parts.Picker(
             "ROC curves for",
@@ -135,49 +148,50 @@ class RocTab(View):
             parts.row(parts.label("ROC curves for"), self.one_class, parts.STRETCH)
         )
         self._class_row.hide()
-        self.percentages = QCheckBox("Percenta&ges")
-        self.percentages.setToolTip("Show the confusion matrix as shares of each actual class.")
-        self.percentages.toggled.connect(self.refresh)
-        menu = QMenu(self)
-        self.copy = parts.menu_button("Copy chart", menu)
-        menu.addAction(
-            "ROC curves",
-            lambda: copy_chart(results.session, self.roc.chart, results.is_stale),
-        )
-        menu.addAction(
-            "Confusion matrix",
-            lambda: copy_chart(results.session, self.heatmap.chart, results.is_stale),
-        )
-        foot = parts.row(
-            self.threshold,
-            self._class_row,
-            self.percentages,
-            self.copy,
-            parts.button("Export ch&art…", self.export),
-            spacing=8,
-        )
-        self._foot = foot
-        foot.setStretch(0, 1)
-        foot.setStretch(1, 1)
-        layout = parts.column(
-            parts.row(self.roc, self.heatmap),
-            self.reading,
-            self.threshold.sentence,
-            foot,
-            margin=6,
-            spacing=3,
-        )
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self._arrange()
+        results.threshold_moved.connect(self._follow_threshold)
         self.roc.mpl_connect("button_press_event", self._pressed)
         self.roc.mpl_connect("motion_notify_event", self._dragged)
         self.roc.mpl_connect("button_release_event", self._released)
         self.heatmap.mpl_connect("button_press_event", self._clicked)
 
-    def height_around_charts(self, width: int) -> int:
-        lines = [each for each in (self.reading, self.threshold.sentence) if not each.isHidden()]
-        texts = sum(each.heightForWidth(width - 16) + 3 for each in lines)
-        return texts + self._foot.sizeHint().height() + 15
+    def _arrange(self) -> None:
+        about = "Choose the table's scores and the one that ranks."
+        scores = parts.menu_button("More scores", self.table.menu, about)
+        parts.set_look(scores, "link")
+        foot = parts.row(self.notes, scores)
+        foot.setStretch(0, 1)
+        self.notes.setContentsMargins(8, 0, 0, 0)
+        self._scores = parts.holder(parts.column(self.table, foot, spacing=0))
+        left = parts.column(self._scores, self.matrix, spacing=4)
+        left.setStretch(1, 1)
+        right = parts.column(
+            self.curves, self.threshold, self._class_row, self.threshold.sentence, spacing=3
+        )
+        right.setStretch(0, 1)
+        self._columns = parts.row(left, right, margin=8, spacing=14)
+        self.setLayout(self._columns)
+        self.table.resized.connect(self._fit_table)
+
+    def enlarge(self, is_enlarged: bool) -> None:
+        """Give the table's room to the confusion matrix, which many classes need."""
+        self._scores.setVisible(not is_enlarged)
+        self.roc.keyed = not is_enlarged
+        self.roc.draw_idle()
+
+    def _fit_table(self) -> None:
+        """The table is as wide and as tall as it needs, up to what the charts leave it."""
+        letter, line = self.fontMetrics().horizontalAdvance("n"), self.fontMetrics().height()
+        most = self.width() - _ROC_LETTERS * letter
+        width = max(self.width() // 2, min(self.table.full_width, most))
+        self._columns.setStretch(0, width)
+        self._columns.setStretch(1, max(1, self.width() - width))
+        room = self.height() - _MATRIX_LINES * line
+        self.table.setFixedHeight(self.table.height_within(room, 4))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_table()
 
     def _chosen(self) -> ResultSelection | None:
         selection = self._results.selection
@@ -191,6 +205,7 @@ class RocTab(View):
             # Hide one before showing the other, or the window would widen to hold both.
             (self.threshold if many else self._class_row).hide()
             (self._class_row if many else self.threshold).show()
+            self.threshold.sentence.setVisible(not many)
             options = {None: "All classes (macro average)"} | {
                 code: f"{name} against the rest"
                 for code, name in enumerate(analysis.run.problem.classes)
@@ -204,6 +219,11 @@ class RocTab(View):
             former, self._asked = self._asked, selection
             if former == selection:
                 return
+            self.table.refresh()
+            self.notes.setText(self.table.rows.table.note)
+            if not (selection.analysis.ranked or self._results.verdict):
+                self._clear()  # The run has only just begun.
+                return
             if former and former.analysis.run.problem is not selection.analysis.run.problem:
                 self._clear()  # Another run's, which must not pass for this one's meanwhile.
             self._results.session.tasks.start(
@@ -212,34 +232,37 @@ class RocTab(View):
             )
         else:
             self._asked = None
-            self._results.session.tasks.drop(self._lane)
             self._clear()
 
     def _clear(self) -> None:
-        self.roc.show_chart(None)
-        self.heatmap.show_chart(None)
+        self._results.session.tasks.drop(self._lane)
+        self.curves.show_chart(None)
+        self.matrix.show_chart(None)
 
     def _show(self, charts: tuple[Lines, Heatmap]) -> None:
-        self.reading.setText(charts[0].reading)
-        self.reading.setVisible(bool(charts[0].reading))
-        self.roc.show_chart(charts[0])
-        self.heatmap.show_chart(charts[1])
+        self.notes.setText(f"{charts[0].reading} {self.table.rows.table.note}".strip())
+        self.curves.show_chart(charts[0])
+        self.matrix.show_chart(charts[1])
 
-    def follow_threshold(self) -> None:
+    def _follow_threshold(self) -> None:
+        self.table.refresh(measure=False)
         if (selection := self._chosen()) and isinstance(self.roc.chart, Lines):
             self._results.session.tasks.drop(self._lane)
             self.threshold.show_selection(selection)
             self.roc.follow(replace(self.roc.chart, marker=roc.roc_marker(selection)))
-            self.heatmap.follow(roc.confusion(selection))
+            self.matrix.follow(roc.confusion(selection))
 
-    def export(self) -> None:
+    def export(self, curves_first: bool = True) -> None:
         """Export, once the charts have caught up with any new threshold."""
         tasks = self._results.session.tasks
-        tasks.when(lambda: not (self._results.is_analysing or tasks.busy(self._lane)), self._export)
+        tasks.when(
+            lambda: not (self._results.is_analysing or tasks.busy(self._lane)),
+            partial(self._export, curves_first),
+        )
 
-    def _export(self) -> None:
-        charts = {"ROC curves": self.roc.chart, "Confusion matrix": self.heatmap.chart}
-        export_charts(self, self._results, charts)
+    def _export(self, curves_first: bool) -> None:
+        charts = [("ROC curves", self.roc.chart), ("Confusion matrix", self.heatmap.chart)]
+        export_charts(self, self._results, dict(charts if curves_first else charts[::-1]))
 
     def _pressed(self, event: Any) -> None:
         movable = self.threshold.isVisible() and self.threshold.isEnabled()
@@ -274,6 +297,5 @@ class RocTab(View):
         chart = self.heatmap.chart
         if event.inaxes and event.button == 1 and isinstance(chart, Heatmap):
             last = len(chart.classes) - 1
-            self.cell_clicked.emit(
-                tuple(min(max(round(at), 0), last) for at in (event.ydata, event.xdata))
-            )
+            place = (min(max(round(at), 0), last) for at in (event.ydata, event.xdata))
+            self.cell_clicked.emit(chart.cell_at(*place))

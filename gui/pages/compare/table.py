@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QActionGroup, QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QAbstractItemView, QMenu
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QSizePolicy
 
 from engine.evaluation.analysis import Analysis
 from engine.plotting.shapes import Style
@@ -20,6 +20,8 @@ from gui.session.results import Results
 from gui.widgets import parts, preferences, theme
 from gui.widgets.tables import Index, Role, TableModel, TableView
 from gui.worker import Task
+
+_FIRST_SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, tables.RUNTIME)
 
 
 def _swatch(colour: str) -> QIcon:
@@ -73,11 +75,13 @@ class ResultsTable(TableView):
         self._results = results
         self.warning = lambda: results.warning
         saved = [key for key in preferences.recall_list("scores") if key in tables.score_names()]
-        self._keys = saved or list(tables.DEFAULT_SCORES)
+        self._keys = saved or list(_FIRST_SCORES)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Column sets differ at the end.
+        self._fits_each_row = True
         self.selectionModel().currentRowChanged.connect(self._picked)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self._row_height -= 2
+        self.measure()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.rearranged.connect(self._mark_rows)
         self.menu = QMenu(self)
         self.menu.setToolTipsVisible(True)
@@ -105,18 +109,19 @@ class ResultsTable(TableView):
             self.measure()
 
     @property
-    def full_height(self) -> int:
-        scrolls = sum(self._widths) > self.viewport().width() + 60
-        bar = self.horizontalScrollBar().sizeHint().height() * scrolls
-        return (
-            self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + bar + 1
-        )
+    def _height_of_frame(self) -> int:
+        scrolls = self.horizontalHeader().length() > self.width()
+        bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
+        return self.horizontalHeader().maximumHeight() + bar + 1
 
     def height_within(self, room: int, fewest: int) -> int:
         """Return the height of as many whole rows as fit in `room`, but at least `fewest`."""
-        row = self.verticalHeader().defaultSectionSize()
-        rest = self.full_height - self.verticalHeader().length()
-        return rest + row * max(fewest, (room - rest) // row)
+        height = self._height_of_frame
+        for row in range(self._model.rowCount()):
+            if row >= fewest and height + self.rowHeight(row) > room:
+                break
+            height += self.rowHeight(row)
+        return height
 
     def _mark_rows(self) -> None:
         selection = self._results.selection

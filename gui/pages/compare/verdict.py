@@ -1,70 +1,92 @@
-"""The sentences above the results, or why they cannot be relied on just now."""
+"""The band above some results: the verdict, or why they cannot be relied on just now."""
 
 from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
 
 from engine.common import words
 from engine.data.checks.finding import Remedy
+from engine.reporting.results.brief import key_figures
+from engine.reporting.results.verdict import Verdict
 from engine.validation.edits import apply_remedy, with_score_comparison
-from gui.session.results import ProjectResults, Results
+from gui.dialogs.findings import ChecksDialog
+from gui.session.results import Results
 from gui.session.running import Runner
-from gui.widgets import parts
+from gui.widgets.band import Band, Links
 
-Links = dict[str, Callable[[], object]]
+OUT_OF_DATE = "These results are out of date."
 
 
-class ResultsNotice(parts.Notice):
+class ResultsBand(Band):
     def __init__(self, name: str, results: Results, runner: Runner) -> None:
         super().__init__(name)
         self._results = results
         self._runner = runner
 
     def _way_back(self) -> Links:
-        """Offer the results that an unfinished run of the session's own project replaced."""
+        """Offer the results that an unfinished run replaced."""
         earlier = self._runner.earlier
         fuller = earlier.fuller_project
-        if fuller is None or self._runner.is_busy or not isinstance(self._results, ProjectResults):
+        if fuller is None or self._runner.is_busy:
             return {}
         return {"Bring back the earlier results": lambda: earlier.bring_back(fuller)}
 
-    def warn_if_stale(self) -> bool:
+    def warn_if_stale(self, keeps_words: bool = False) -> bool:
+        """With `keeps_words`, what was just said follows the warning."""
         if self._results.is_stale:
             links: Links = {"Run again": self._runner.run, **self._way_back()}
-            text = f" {self._results.why_stale}"
-            self.say(text, "caution", links, "These results are out of date.")
+            text = self._results.why_stale
+            if keeps_words:
+                text, links = f"{text} {self.lead} {self.message}", links | self.links
+            self.say(OUT_OF_DATE, text, "caution", links, urges=True)
         return self._results.is_stale
 
 
-class VerdictView(ResultsNotice):
+class VerdictView(ResultsBand):
+    page_wanted = Signal(object)
+
     def __init__(self, results: Results, runner: Runner, adjust: Callable[[], object]) -> None:
         super().__init__("Verdict", results, runner)
         self._adjust = adjust
 
     def refresh(self) -> None:
         results = self._results
-        if results.analysis is None or self.warn_if_stale():
+        analysis, verdict = results.analysis, results.verdict
+        if analysis is None or self.warn_if_stale():
             return
-        verdict = results.verdict
         # The verdict of the run before stays until this one has been analysed.
-        if verdict is None or not results.analysis.run.plan.fits_like(self._results.plan):
-            text = " Each classifier appears as it finishes, the quick ones first."
-            self.say(text, lead="Running.")
+        if verdict is None or not analysis.run.plan.fits_like(results.plan):
+            self.say("Running…", "The classifiers appear as they finish.")
             return
-        if self._runner.is_firming_up and isinstance(results, ProjectResults):
-            text = f"{verdict.after_headline} Repeats are now firming these figures up."
-            look = "caution" if verdict.is_doubtful else "good"
-            self.say(text, look, lead=f"So far: {verdict.headline}")
-            return
+        headline, detail = results.brief
+        links, questions = self._links(verdict), results.session.standings["question"]
+        is_doubtful = verdict.is_doubtful or bool(self._way_back())
+        if self._runner.is_firming_up:
+            detail, links = f"So far: repeats are now firming the figures up. {detail}", {}
+        elif questions:
+            what = "a question" if len(questions) == 1 else f"{len(questions)} questions"
+            detail = f"This is provisional until you answer {what} under Checks. {detail}"
+            links = {"Answer now": lambda: ChecksDialog(self, results.session).open(), **links}
+        figures = key_figures(analysis, analysis.leader) if analysis.recommended else ()
+        full = "\n\n".join(filter(None, [verdict.headline + verdict.rest, verdict.caveat]))
+        look = "caution" if is_doubtful or questions else "good"
+        self.say(headline, detail, look, links, figures, full)
+
+    def _links(self, verdict: Verdict) -> Links:
+        """Offer what is to be done about the verdict or, where nothing is, the way on."""
         links = self._way_back()
-        look = "caution" if verdict.is_doubtful or links else "good"
-        remedy = verdict.remedy
-        if remedy and isinstance(results, ProjectResults):
-            links[remedy.label] = lambda: self._mend(remedy)
-        if verdict.suggests_threshold:
-            links["Adjust the threshold"] = self._adjust
+        if remedy := verdict.remedy:
+            links[remedy.label] = partial(self._mend, remedy)
         if column := self._unchallenged_score():
-            question = f"Does a model improve on {words.quoted(words.clipped(column, 30))}?"
-            links[question] = lambda: self._challenge(column)
-        self.say(verdict.after_headline, look, links, verdict.headline)
+            question = f"Does a model improve on {words.quoted(words.clipped(column, 20))}?"
+            links[question] = partial(self._challenge, column)
+        if verdict.suggests_threshold and not verdict.beats_baseline:
+            links["Adjust the threshold"] = self._adjust
+        if verdict.beats_baseline and not (links or self._results.session.standings["question"]):
+            links["Make a list"] = partial(self.page_wanted.emit, "predict")
+            links["What does it go by?"] = partial(self.page_wanted.emit, "explain")
+        return links
 
     def _unchallenged_score(self) -> str:
         """Return the selected existing score or else the best, unless it is in question already."""

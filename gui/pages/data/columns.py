@@ -5,7 +5,16 @@ from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QLayout, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLayout,
+    QMenu,
+    QSplitter,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from engine.data.checks.finding import Severity
 from engine.data.dataset import KINDS, Kind
@@ -14,12 +23,13 @@ from engine.plotting.shapes import Profile
 from engine.profiling.columns import ColumnFacts, columns_table
 from engine.reporting.charts.columns import column_profile
 from engine.validation.edits import with_columns_used, with_kind
-from gui.dialogs.export import ExportDialog, copy_chart
-from gui.dialogs.findings import in_brief, remedy_links
+from gui.dialogs.export import ExportDialog
+from gui.dialogs.findings import remedy_links
 from gui.dialogs.steps.asking import ask_step
+from gui.pages.chart_frame import ChartFrame
 from gui.session.state import Session
 from gui.widgets import parts, theme
-from gui.widgets.canvas import Canvas
+from gui.widgets.fitted import cut_after_word
 from gui.widgets.tables import Index, Role, TableView, TickModel
 from gui.widgets.tabs import View
 from gui.worker import Task
@@ -56,10 +66,24 @@ class _ColumnsModel(TickModel):
             return facts.column.description
         if role == Role.ToolTipRole:
             return parts.tip(": ".join(filter(None, (facts.column.name, facts.column.description))))
-        if role == Role.TextAlignmentRole and self.has_labels:
-            side = self._alignment(index.column()) & Qt.AlignmentFlag.AlignHorizontal_Mask
-            return side | Qt.AlignmentFlag.AlignTop
         return super().data(index, role)
+
+
+class _OnFirstLine(QStyledItemDelegate):
+    """Keeps a cell, and so its tick, level with the name, where a label lies under that."""
+
+    def _first_line(self, option: Any) -> QStyleOptionViewItem:
+        line: Any = QStyleOptionViewItem(option)
+        line.rect.setHeight(min(option.rect.height(), option.fontMetrics.height() + 7))
+        return line
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.colours().selected))
+        super().paint(painter, self._first_line(option), index)
+
+    def editorEvent(self, event: Any, model: Any, option: Any, index: Index) -> bool:
+        return super().editorEvent(event, model, self._first_line(option), index)
 
 
 class _ColumnsTable(TableView):
@@ -89,7 +113,9 @@ class _ColumnsTable(TableView):
             painter.setPen(QColor(theme.colours().muted))
             for row in range(max(0, self.rowAt(0)), last + 1 or self.rows.rowCount()):
                 label = " ".join(self.rows.facts_at(row).column.description.split())
-                text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, view.width() - 36)
+                text = cut_after_word(
+                    label, lambda part: metrics.horizontalAdvance(part) <= view.width() - 36
+                )
                 bottom = self.rowViewportPosition(row) + self.rowHeight(row)
                 painter.drawText(30, bottom - 4 - metrics.descent(), text)
 
@@ -105,6 +131,7 @@ class ColumnList(QWidget):
         self._model = _ColumnsModel(self._tick)
         self._model.listed = []
         self.table = _ColumnsTable("Columns", session.tasks, self._model, wraps=False)
+        self.table.setItemDelegate(_OnFirstLine(self.table))
         self.table.selectionModel().selectionChanged.connect(self._note_selection)
         self.table.rearranged.connect(self._select_again)
         self.selected: list[ColumnFacts] = []  # The current one first.
@@ -168,14 +195,17 @@ class ColumnsTab(View):
         self.facts: list[ColumnFacts] = []
         self._drawn: object = None
         self.list = ColumnList(session)
-        self.canvas = Canvas("The selected column")
+        self.chart = ChartFrame(
+            "The selected column", session.results, export=self.export, is_of_results=False
+        )
+        self.canvas = self.chart.canvas
         self.finding = parts.Notice("Finding about this column")
         self.one_class = parts.Picker("Class", "Whose rate is drawn.", lambda _: self.refresh())
         self._class_row = parts.holder(
             parts.row(parts.label("Rate of the class"), self.one_class, parts.STRETCH)
         )
         self._class_row.hide()
-        side = parts.column(self.finding, self._class_row, self.canvas, spacing=4)
+        side = parts.column(self.finding, self._class_row, self.chart, spacing=4)
         side.setStretch(2, 1)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(self.list)
@@ -192,7 +222,7 @@ class ColumnsTab(View):
             for key, (text, meaning) in _STEPS.items()
         }
         self.use = parts.button("Leave out", self._toggle_use, "All the selected columns.")
-        kinds, chart = QMenu(self), QMenu(self)
+        kinds = QMenu(self)
         self._kinds = {
             kind: kinds.addAction(kind.capitalize(), partial(self._set_kind, kind))
             for kind in KINDS
@@ -200,16 +230,13 @@ class ColumnsTab(View):
         self.kind = parts.menu_button(
             "Kind", kinds, "Numbers have sizes, categories are names, and text is made of words."
         )
-        chart.addAction("Copy", lambda: copy_chart(self._session, self.canvas.chart, False))
-        chart.addAction("Export…", self.export)
-        self.chart_menu = parts.menu_button("Chart", chart, "Copy or export this chart.")
         buttons = (*self.steps.values(), self.kind, self.use)
-        return parts.row(*buttons, parts.STRETCH, self.chart_menu, spacing=4)
+        return parts.row(*buttons, parts.STRETCH, spacing=4)
 
     def clear(self) -> None:
         self.list.search.clear()
         self.show_facts(None, [])
-        self.canvas.show_chart(None)
+        self.chart.show_chart(None)
 
     def show_facts(self, problem: Problem | None, facts: list[ColumnFacts]) -> None:
         self.problem = problem
@@ -226,7 +253,7 @@ class ColumnsTab(View):
 
     def refresh(self) -> None:
         selected, inputs = self.list.selected, self._inputs
-        for button in (*self.steps.values(), self.chart_menu):
+        for button in self.steps.values():
             button.setEnabled(bool(selected))
         self.kind.setEnabled(bool(inputs))
         self.use.setVisible(len(inputs) > 1)  # One column has its tick.
@@ -239,14 +266,14 @@ class ColumnsTab(View):
             self._draw(selected[0])
 
     def _show_finding(self, name: str) -> None:
-        # The Dataset panel shows the first, unless it is saying what was just done.
-        findings = self._session.findings[0 if self._session.last_remedy else 1 :]
+        standings = self._session.standings  # The Checks panel has the questions.
+        findings = (*standings["mended"], *standings["information"])
         finding = next((each for each in findings if name in each.columns), None)
         if finding is None:
             self.finding.say("")
             return
         look = "caution" if finding.severity == Severity.WARNING else "good"
-        self.finding.say(in_brief(finding), look, remedy_links(self, self._session, finding))
+        self.finding.say(finding.seen, look, remedy_links(self, self._session, finding))
         self.finding.setToolTip(parts.tip(finding.message))
 
     def _draw(self, facts: ColumnFacts) -> None:
@@ -258,7 +285,7 @@ class ColumnsTab(View):
         chosen = chosen if chosen in classes else classes[0]
         self.one_class.offer({name: name for name in classes}, chosen)
         self._class_row.setVisible(len(classes) > 2 and not facts.is_target)
-        drawn = facts, chosen, plan.use_labels
+        drawn = facts, chosen, plan.use_labels, plan.wording
         if drawn != self._drawn:
             self._drawn = drawn
             name, code = facts.column.name, classes.index(chosen)
@@ -266,7 +293,7 @@ class ColumnsTab(View):
             self._session.tasks.start(_LANE, task)
 
     def _show_chart(self, chart: Profile) -> None:
-        self.canvas.show_chart(chart)
+        self.chart.show_chart(chart)
         self.canvas.setToolTip(parts.tip(chart.caption))
 
     def _ask_step(self, key: str) -> None:

@@ -17,7 +17,7 @@ from gui.session.state import Session
 from gui.widgets import parts
 
 _FROM_FILES = ("append", "join", "history")
-_WIDTH = 230
+_WIDTH = 200
 _LONGEST_TEXT = 110
 _LONGEST_WORD = 20
 
@@ -42,7 +42,7 @@ class StepRow(QFrame):
         parts.describe(
             self, description, f"{words.clipped(description, 1500)}. Click to change it."
         )
-        self.text = parts.label(_breakable(words.clipped(description, _LONGEST_TEXT)), wrap=True)
+        self.text = parts.label(_breakable(words.shortened(description, _LONGEST_TEXT)), wrap=True)
         self.effect = parts.label(look="muted", wrap=True)
         self.effect.hide()
         for label in (self.text, self.effect):

@@ -58,7 +58,7 @@ class SummaryTab(View):
         self.p_values.clicked.connect(lambda on: session.edit(replace(session.plan, p_values=on)))
         self._buttons = (
             parts.button("Copy", self._copy, "It pastes into Word as a table."),
-            parts.button("Export tab&le…", self.export),
+            parts.button("Export…", self.export),
         )
         foot = parts.row(
             self.by,
@@ -79,7 +79,7 @@ class SummaryTab(View):
         self.by.setVisible(test is not None)
         parts.show_value(self.p_values, plan.p_values)
         other = test.run if test and self.by.value == "cohort" else None
-        style = SummaryStyle(plan.use_labels, average, plan.p_values)
+        style = SummaryStyle(plan.use_labels, average, plan.p_values, wording=plan.wording)
         asked = reviewed.problem, reviewed.folds, other and other.problem, style
         if asked != self._asked:
             self._asked = asked

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
-from engine.common import words
+from engine.common import class_words, words
 from engine.common.errors import InputError
+from engine.common.wording import Wording
 from engine.inspection.case import Case
 from engine.inspection.explainer import Explainer
 from engine.jobs.control import Control
@@ -18,11 +19,11 @@ from engine.prediction.trained_model import TrainedModel
 from engine.reporting.charts import by_hand, explaining
 from engine.reporting.inputs import TYPICAL_CASE, ViewState
 from engine.reporting.results.rows import find_row, held_out_note
-from gui.pages.compare.verdict import Links
 from gui.pages.display import Pane
 from gui.pages.explain.context import ExplainContext
 from gui.session.ranking import ListedCase
 from gui.widgets import parts
+from gui.widgets.band import Links
 from gui.widgets.parts import Scroller
 from gui.widgets.tabs import View
 
@@ -241,10 +242,10 @@ class CaseTab(View):
         if (self.visitor and self.visitor.saved) or selection is None:
             positive = explainer.model.positive
             code = int(before.argmax()) if positive is None else positive
-            target = saved.card.plan.selection.target
+            wording, title = saved.card.wording, saved.card.title
         else:
-            code, target = selection.code, selection.target
-        outcome = f"{target} = {explainer.model.classes[code]}"
+            code, wording, title = selection.code, selection.wording, selection.title
+        outcome = class_words.outcome(wording, explainer.model.classes[code])
         name = self._case_name()
         self.name.setText(f"{name}, with your changes" if self._edits else name)
         session = self._context.session
@@ -256,14 +257,16 @@ class CaseTab(View):
         elif selection and self._row is not None and not self.visitor:
             more += f" {held_out_note(selection.analysis, selection.chosen, self._row, code)}"
         if len(now) > 2 and now.argmax() != code:
-            likeliest = words.quoted(explainer.model.classes[now.argmax()])
+            likeliest = words.quoted(wording.label(explainer.model.classes[now.argmax()]))
             more += f" The likeliest class is {likeliest}, at {words.percent(now.max())}."
         links: Links = {"Undo them": self._undo_edits} if self._edits else {}
         lead = f"{words.percent(now[code])} chance of {words.clipped(outcome, 70)}."
         self.chance.say(more, links=links, lead=lead)
-        caption = f"{self.name.text()}. {saved.card.name}, fitted on {saved.card.rows:,} rows."
-        build = partial(self._waterfall, explainer, case, code, outcome, caption)
-        self.pane.ask((explainer, case, code, outcome), build)
+        caption = (
+            f"{self.name.text()}. {saved.card.name}, fitted on {wording.counted(saved.card.rows)}."
+        )
+        build = partial(self._waterfall, explainer, case, code, outcome, caption, wording, title)
+        self.pane.ask((explainer, case, code, wording), build)
 
     def _waterfall(
         self,
@@ -272,6 +275,8 @@ class CaseTab(View):
         code: int,
         outcome: str,
         caption: str,
+        wording: Wording,
+        title: Callable[[str], str],
         control: Control,
     ) -> Waterfall:
         raw = explainer.raw(case.cells)
@@ -280,7 +285,7 @@ class CaseTab(View):
         else:
             io_pool = self._context.session.io_pool
             values = io_pool.call(Explainer.shapley, explainer, raw, code, control=control)
-        return explaining.waterfall(explainer, case, values, outcome, caption)
+        return explaining.waterfall(explainer, case, values, outcome, caption, wording, title)
 
     def export(self) -> None:
         self.pane.export()

@@ -47,7 +47,7 @@ class ExplainContext:
         """Return what to show in the place of anything that is not ready."""
         selection, stop = self.selection, self.explaining.stop
         if selection is None or not selection.is_fitted:
-            return "This needs a classifier that was fitted here. Select one above.", None
+            return "This needs a classifier that was fitted here. Choose one above.", None
         if stop:
             again = "Try again" if stop.error else "Work it out"
             return stop.error or "Cancelled.", (again, self.explaining.try_again)

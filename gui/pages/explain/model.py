@@ -113,7 +113,9 @@ def view_of_model(
         return explaining.tree_diagram(selection, Tree(explainer))
     if view == "rules":
         threshold = None if selection.analysis.positive is None else selection.chosen.cut
-        return rules_table(Tree(explainer), classes, selection.code, threshold)
+        return rules_table(
+            Tree(explainer), classes, selection.code, threshold, selection.wording, selection.title
+        )
     choice = selection.chosen.result.choice
     is_plain = choice is not None and choice.classifier == PLAIN_LOGISTIC
     equation = equation_of(
@@ -126,15 +128,19 @@ def view_of_model(
     )
     if view == "forest":
         return explaining.forest_plot(selection, equation)
-    table = model_tables.odds_table if view == "odds" else model_tables.equation_table
-    return table(equation, model_tables.sides(equation, classes, selection.target), selection.title)
+    outcome = model_tables.sides(equation, classes, selection.wording)
+    if view == "odds":
+        return model_tables.odds_table(equation, outcome, selection.title, selection.wording)
+    return model_tables.equation_table(equation, outcome, selection.title)
 
 
 class ModelTab(View):
-    def __init__(self, context: ExplainContext, run: Callable[[], object]) -> None:
+    def __init__(
+        self, context: ExplainContext, look_at: Callable[[str], object], run: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._context = context
-        self._start_run = run
+        self._look_at, self._start_run = look_at, run
         self._views: dict[ViewKey, str] = {}
         self._picked: str | None = None
         self.list = QListWidget()
@@ -177,7 +183,7 @@ class ModelTab(View):
         if is_rules:
             row = table.rows.source_row(max(table.currentIndex().row(), 0))
             rule, answer = (field.text(row) for field in table.rows.table.fields[:2])
-            self.rule.setText(f"If {words.clipped(rule, 600)}: then {answer}.")
+            self.rule.setText(f"If {words.shortened(rule, 600)}: then {answer}.")
 
     def _print(self) -> None:
         if isinstance(self.pane.shown, ScoreCard):
@@ -244,11 +250,17 @@ class ModelTab(View):
         if selection is None or self._views or not selection.is_fitted:
             self.pane.say(*self._context.waiting())
             return
+        result, made_of = selection.chosen.result, ""
+        if result.classifier and result.member_weights:
+            members = zip(result.classifier.members, result.member_weights, strict=True)
+            shares = (f"{weight:.0%} {CLASSIFIERS[key].name.lower()}" for key, weight in members)
+            made_of = f"It is about {words.listed(shares)}. "
+        text, act = self._offer(PLAIN_LOGISTIC)
         self.pane.say(
-            f"{selection.name} has no equation or rules short enough to read: Drivers and One case "
+            f"{selection.name} has no equation short enough to read. {made_of}Drivers and One case "
             "show what it does.\n\nLogistic regression has odds ratios, the additive model a curve "
             "for each column, and a decision tree its rules.",
-            self._offer(PLAIN_LOGISTIC),
+            (f"For odds ratios, {words.mid_sentence(text)}", act),
         )
 
     def _offer_columns(
@@ -275,10 +287,10 @@ class ModelTab(View):
             self.reference.offer({level: level for level in offered}, current)
 
     def _offer(self, key: str) -> Offer:
-        """Offer to select that classifier, after running it if need be."""
+        """Offer to show that classifier, after running it if need be."""
         session, name = self._context.session, words.mid_sentence(CLASSIFIERS[key].name)
         if key in session.results.names():
-            return f"Show {name}", lambda: session.results.select(key)
+            return f"Show {name}", lambda: self._look_at(key)
         return f"Run {name} too", lambda: self._run(key)
 
     def _run(self, key: str) -> None:
@@ -286,7 +298,7 @@ class ModelTab(View):
         if not any(choice.key == key for choice in session.plan.classifiers):
             classifiers = (Choice(key), *session.plan.classifiers)
             session.edit(replace(session.plan, classifiers=classifiers))
-        session.results.preselect(key)
+        self._look_at(key)
         self._start_run()
 
     def export(self) -> None:

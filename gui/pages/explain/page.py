@@ -5,13 +5,16 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from engine.common import words
+from engine.common.wording import KeyFigure
 from engine.evaluation.decision import conclusion
-from engine.evaluation.studies import rank_drivers, under_verdict
+from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
+from engine.inspection.explainer import Explainer
+from engine.reporting.results.brief import driver_figures, spoken_name
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.rows import find_row, first_test
 from engine.reporting.selection import ResultSelection
 from gui.pages.compare.chart_tab import ChartTab, add_chart_tabs, show_cell
-from gui.pages.compare.verdict import ResultsNotice
+from gui.pages.compare.verdict import ResultsBand
 from gui.pages.explain.case import CaseTab
 from gui.pages.explain.context import ExplainContext
 from gui.pages.explain.drivers import DriversTab
@@ -21,10 +24,12 @@ from gui.session.ranking import ListedCase
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
+from gui.widgets.band import Links
 from gui.widgets.tabs import Page
 from gui.worker import Task
 
 _SENTENCE = "explain-sentence"
+_Account = tuple[str, str, tuple[KeyFigure, ...]]  # A headline, a line under it, and figures.
 _OF_THE_MODEL = ("importance", "model", "case")
 
 
@@ -32,26 +37,32 @@ class ExplainPage(Page):
     wanted = Signal()  # A run that it asked for has ended.
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__("Explanations", "explain")
+        super().__init__("Explanations", "reference/explaining")
         self._session = session
         self._asked: object = None
-        self._sentence: tuple[str, str] | None = None
+        self._looked_at: str | None = None
+        self._sentence: _Account | None = None
         self.explaining = ExplanationController(session, runner)
         self._context = context = ExplainContext(session, runner, self.explaining)
-        self.sentence = ResultsNotice("Explanation", session.results, runner)
+        self.sentence = ResultsBand("Explanation", session.results, runner)
         self.classifier = parts.Picker(
-            "Classifier", "The one that is selected on every page.", self._select, 20
+            "Classifier",
+            "The one to look at. The list and the report keep theirs.",
+            self._select,
+            20,
         )
         self.one_class = parts.Picker(
             "Class", "The class whose chance is explained.", self._pick_class, 8
         )
         self.tabs.add("importance", "Drivers", partial(DriversTab, context))
-        self.tabs.add("model", "The model", partial(ModelTab, context, self._run_and_return))
+        self.tabs.add(
+            "model", "The model", partial(ModelTab, context, self.look_at, self._run_and_return)
+        )
         self.tabs.add("case", "One case", partial(CaseTab, context))
         self.tabs.add("rows", "Mistakes", self._mistakes)
         add_chart_tabs(self.tabs, session.results, runner, "subgroups", "fit")
         self.tabs.set_corner(self.one_class, self.classifier)
-        self.setLayout(parts.column(self.sentence, self.tabs, spacing=5))
+        self.arrange(self.sentence)
         self.explaining.changed.connect(self._refresh_if_shown)
         self.tabs.currentChanged.connect(lambda _: self._refresh_if_shown())
         session.opened.connect(self._forget)
@@ -63,7 +74,7 @@ class ExplainPage(Page):
         return tab
 
     def _forget(self) -> None:
-        self._context.one_class = None
+        self._context.one_class = self._looked_at = self._session.results.looked_at = None
         self.case.open_row(None)
 
     def _mistakes(self) -> ChartTab:
@@ -92,6 +103,7 @@ class ExplainPage(Page):
         self.tabs.turn_to("case")
 
     def open_case(self, case: ListedCase | int) -> None:
+        self.look_at(None)
         if isinstance(case, ListedCase):
             self.case.open_row(None, case)
         else:
@@ -105,6 +117,16 @@ class ExplainPage(Page):
     def _select(self, key: str) -> None:
         if self.case.visitor and self.case.visitor.saved:
             self.case.open_row(None)
+        self.look_at(key)
+
+    def look_at(self, key: str | None) -> None:
+        """Show a classifier here alone. None goes back to the one in use."""
+        in_use = self._session.results.in_use
+        self._looked_at = None if in_use and key == in_use.chosen.key else key
+        self._refresh_if_shown()
+
+    def _use(self, key: str) -> None:
+        self._looked_at = None
         self._session.results.select(key)
 
     def _pick_class(self, code: int) -> None:
@@ -121,6 +143,7 @@ class ExplainPage(Page):
             self.refresh()
 
     def refresh(self) -> None:
+        self._session.results.looked_at = self._looked_at
         selection = self._context.selection
         visitor = self.case.visitor if self.tabs.key == "case" else None
         is_fitted = selection is not None and selection.analysis.run.scheme.key != "all"
@@ -131,7 +154,7 @@ class ExplainPage(Page):
             self.tabs.offer(key, selection is not None)
         self._offer_choices(None if visitor and visitor.saved else selection)
         if visitor and visitor.saved:
-            self.sentence.say(f" {visitor.saved.card.summary}.", lead=f"{visitor.name}.")
+            self.sentence.say(f"{visitor.name}.", f"{visitor.saved.card.summary}.")
         elif selection:
             self.explaining.update()
             self._write_sentence(selection)
@@ -143,9 +166,12 @@ class ExplainPage(Page):
         self.one_class.setVisible(has_many and self.tabs.key in _OF_THE_MODEL)
         if selection:
             self.classifier.offer(self._session.results.names(), selection.chosen.key)
-            classes = selection.analysis.run.problem.classes
+            classes, wording = (
+                selection.analysis.run.problem.classes,
+                selection.analysis.run.wording,
+            )
             self.one_class.offer(
-                {code: f"Class {name}" for code, name in enumerate(classes)}, selection.code
+                {code: wording.label(name) for code, name in enumerate(classes)}, selection.code
             )
 
     def _write_sentence(self, selection: ResultSelection) -> None:
@@ -164,24 +190,36 @@ class ExplainPage(Page):
             self._sentence = None
             self._session.tasks.drop(_SENTENCE)
             if explainer and ranked:
-                about = explainer, ranked, selection.code, selection.target, selection.title
-                task = Task(lambda _: drivers_sentence(*about), self._take_sentence)
+                task = Task(lambda _: _account(selection, explainer, ranked), self._take_sentence)
                 self._session.tasks.start(_SENTENCE, task)
         if not self.sentence.warn_if_stale():
-            answer, more = self._sentence or _meanwhile(selection)
-            self.sentence.say(f" {more}", lead=answer)
+            answer, more, figures = self._sentence or (*_meanwhile(selection), ())
+            links: Links = {}
+            in_use = self._session.results.in_use
+            if in_use and in_use.chosen is not selection.chosen:
+                name = spoken_name(selection.analysis, in_use.chosen)
+                more = f"The list and the report still use {name}. {more}"
+                links["Use this one for them"] = partial(self._use, selection.chosen.key)
+            self.sentence.say(answer, more, links=links, figures=figures)
 
-    def _take_sentence(self, sentence: tuple[str, str]) -> None:
+    def _take_sentence(self, sentence: _Account) -> None:
         self._sentence = sentence
         self.explaining.changed.emit()
+
+
+def _account(
+    selection: ResultSelection, explainer: Explainer, ranked: list[RankedDriver]
+) -> _Account:
+    code, wording, title = selection.code, selection.analysis.run.wording, selection.title
+    answer, more = drivers_sentence(explainer, ranked, code, wording, title)
+    return answer, more, driver_figures(explainer, ranked, code, title)
 
 
 def _meanwhile(selection: ResultSelection) -> tuple[str, str]:
     """Return what can be said while there are no drivers."""
     confusion = selection.chosen.confusion
-    wrong = (
-        f"gets {words.percent(1 - confusion.trace() / confusion.sum())} of the tested rows wrong."
-    )
+    share, rows = 1 - confusion.trace() / confusion.sum(), selection.analysis.run.wording.rows
+    wrong = f"gets {words.percent(share)} of the {rows} wrong."
     if selection.chosen.is_baseline:
         return "The baseline goes by no column.", f"It {wrong}"
     if not selection.is_fitted:

@@ -2,11 +2,11 @@
 
 from engine.common.table import Table
 from engine.prediction.drift import Changes
-from gui.dialogs.export import export_charts, export_numbers
+from gui.dialogs.export import export_numbers
+from gui.pages.chart_frame import ChartFrame, Heading
 from gui.session.predicting import PredictionController
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
 from gui.widgets.tabs import View
 
@@ -17,19 +17,15 @@ class ChangesTab(View):
         self._session = session
         self._predictor = predictor
         self._changes: Changes | None = None
-        self.table = TableView("Changes", session.tasks, wraps=False)
-        self.canvas = Canvas("Training and new rows")
+        self.table = TableView("Changes", session.tasks)
+        self.heading = Heading(self.table.copy, self._export_table)
+        self.chart = ChartFrame("Training and new rows", session.results)
+        self.canvas = self.chart.canvas
         self.note = parts.label(look="muted", wrap=True)
-        foot = parts.row(
-            self.note,
-            parts.button("Export tab&le…", self._export_table),
-            parts.button("Export ch&art…", self.export),
-        )
-        foot.setStretch(0, 1)
-        both = parts.row(self.table, self.canvas, spacing=12)
-        both.setStretch(0, 3)
-        both.setStretch(1, 2)
-        body = parts.column(both, foot)
+        both = parts.row(parts.column(self.heading, self.table, spacing=0), self.chart, spacing=14)
+        both.setStretch(0, 2)
+        both.setStretch(1, 1)
+        body = parts.column(both, self.note)
         body.setStretch(0, 1)
         self._body = parts.holder(body)
         self.setLayout(parts.column(self._body, margin=8))
@@ -45,6 +41,7 @@ class ChangesTab(View):
         self._changes = changes
         table = changes.table() if changes else Table("", ())
         self.table.show_table(table)
+        self.heading.head(table.title, "table")
         self.note.setText(table.note)
         self.table.selectRow(0)
 
@@ -53,10 +50,10 @@ class ChangesTab(View):
         if self._changes and len(self.table.rows.table):
             row = self.table.rows.source_row(max(0, self.table.currentIndex().row()))
             chart = self._changes.chart(self._changes.listed[row])
-        self.canvas.show_chart(chart)
+        self.chart.show_chart(chart)
 
     def _export_table(self) -> None:
         export_numbers(self, self._session.results, self.table.rows.table)
 
     def export(self) -> None:
-        export_charts(self, self._session.results, {"Changes": self.canvas.chart})
+        self.chart.export()

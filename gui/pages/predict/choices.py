@@ -17,11 +17,13 @@ from gui.session.predicting import (
     PredictionController,
     PredictionRequest,
     PredictionState,
+    RowSource,
     SelectedResult,
 )
 from gui.session.state import Session
 from gui.widgets import parts, preferences
 from gui.widgets.asking import DATA_FILES, ask_folder, ask_open, file_filter, tell
+from gui.widgets.band import Band, Links
 
 _MOST_SHEETS = 30
 _MOST_MATCHES = 50
@@ -30,20 +32,69 @@ _EVERYONE = "everyone in the log"
 
 
 class Choices:
-    def __init__(self, page: QWidget, session: Session, predictor: PredictionController) -> None:
-        self._page = page
+    def __init__(
+        self,
+        page: QWidget,
+        session: Session,
+        predictor: PredictionController,
+        purpose: str = "to predict",
+    ) -> None:
+        self._page, self._purpose = page, purpose
         self._session = session
         self._predictor = predictor
         self.model = parts.Picker(
-            "Model", "The selected classifier, or a saved model.", self._choose_model, 20
+            "Model",
+            "The classifier that makes the list and the report, or a saved model.",
+            self._choose_model,
+            20,
         )
         self.menu = QMenu(page)
         self.menu.aboutToShow.connect(self._list_rows)
         self.rows = parts.menu_button("", self.menu, "The rows to predict.")
         self._ask_model = parts.button("Open a saved model…", self.ask_model, look="primary")
-        self._ask_rows = parts.button("Choose a file to predict…", self.ask_rows, look="primary")
+        self._ask_rows = parts.button(f"Choose a file {purpose}…", self.ask_rows, look="primary")
         self._paste = parts.button("Or paste rows, with their headings", self.paste, look="link")
         self.start = parts.column(self._ask_model, self._ask_rows, self._paste)
+        self.controls = parts.label("For"), self.rows, parts.label("by"), self.model
+        self.has_chosen_rows = False  # Here, since its page last looked.
+
+    def _use_rows(self, rows: RowSource) -> None:
+        self._predictor.use_rows(rows)
+        self.has_chosen_rows = True
+
+    def say_obstacle(self, band: Band) -> bool:
+        """Say what keeps the model from its answer, if anything does."""
+        predictor, say = self._predictor, band.say
+        answer, request = predictor.answer, predictor.request
+        sheets: Links = (
+            {"Choose another sheet": self.rows.showMenu} if self.has_other_sheets else {}
+        )
+        if request.model is None:
+            text = "Run to compare classifiers, or open a model that was saved."
+            say("A model is needed.", text)
+        elif predictor.prediction or (request.rows is None and predictor.saved is None):
+            return False
+        elif predictor.is_busy:
+            say("Fitting on all rows…" if predictor.is_fitting else "Predicting…")
+        elif not predictor.is_answered:
+            say("Stopped.", "", "caution", {"Try again": predictor.try_again})
+        elif answer.error:
+            say("That did not work.", answer.error, "caution", sheets)
+        elif answer.unjoined:
+            join = answer.unjoined[0]
+            name, noun = words.quoted(join.table.name), table_noun(join)
+            text = f"The model looks columns up in a table like {name}."
+            if isinstance(join, History):
+                text = f"The model sums up each row's history from a log like {name}."
+            links: Links = {f"Choose that {noun}…": partial(self.ask_table, join)}
+            say(f"A {noun} is needed too.", text, "caution", links, urges=True)
+        elif answer.missing:
+            names = words.named(words.clipped(name, 50) for name in answer.missing)
+            text = f"The model needs {names}, which these rows lack. Say below where to find it."
+            say("A column is missing.", text, "caution", sheets)
+        else:
+            return False
+        return True
 
     def refresh(self) -> None:
         request = self._predictor.request
@@ -82,17 +133,17 @@ class Choices:
         self.refresh()
 
     def ask_rows(self) -> None:
-        if path := ask_open(self._page, "Choose the rows to predict", DATA_FILES):
-            self._predictor.use_rows(ChosenFile.at(path))
+        if path := ask_open(self._page, f"Choose the rows {self._purpose}", DATA_FILES):
+            self._use_rows(ChosenFile.at(path))
 
     def ask_folder(self) -> None:
         if path := ask_folder(self._page, "Choose a folder of rows to predict"):
-            self._predictor.use_rows(ChosenFile.at(path))
+            self._use_rows(ChosenFile.at(path))
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
         if "\n" in text.strip():
-            self._predictor.use_rows(text)
+            self._use_rows(text)
         else:
             tell(self._page, "Copy the rows in your spreadsheet first, with their headings.")
 
@@ -122,11 +173,11 @@ class Choices:
         if self.unlabelled:
             menu.addAction(self.unlabelled.capitalize(), self.use_unlabelled)
         if isinstance(predictor.request.model, SelectedResult) and not _has_log(predictor.request):
-            menu.addAction("The validated rows", lambda: predictor.use_rows(None))
+            menu.addAction("The rows that were learned from", lambda: predictor.use_rows(None))
         menu.addSeparator()
         for file in self._other_sheets()[:_MOST_SHEETS]:
             name = f"Sheet {words.quoted(file.sheet)} of {words.clipped(file.path.name, 40)}"
-            menu.addAction(parts.literal(name), partial(predictor.use_rows, file))
+            menu.addAction(parts.literal(name), partial(self._use_rows, file))
         model = predictor.answer.model
         for join in model.joins if model else ():
             name = parts.literal(f"Another {table_noun(join)} for {words.quoted(join.table.name)}…")
@@ -171,7 +222,9 @@ def _rows_name(request: PredictionRequest) -> str:
         return _EVERYONE.capitalize() if _has_log(request) else "Rows with no outcome"
     if rows is not None:
         return "Pasted rows"
-    return "Validated rows" if isinstance(request.model, SelectedResult) else "Rows to predict"
+    return (
+        "The rows learned from" if isinstance(request.model, SelectedResult) else "Rows to predict"
+    )
 
 
 class Matches(QScrollArea):

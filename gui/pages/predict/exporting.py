@@ -72,7 +72,9 @@ def _contents_view(held: Contents) -> QPlainTextEdit:
 
 class SaveModelDialog(Dialog):
     def __init__(self, parent: QWidget, card: ModelCard, held: Contents) -> None:
-        super().__init__(parent, _SAVE_TITLE, "sharing", (560, 420))
+        super().__init__(
+            parent, _SAVE_TITLE, "reference/exports#what-a-shared-file-holds", (560, 420)
+        )
         self.privacy_note = parts.label(card.privacy_note, wrap=True)
         self.contents = _contents_view(held)
         self.arrange(
@@ -130,7 +132,7 @@ class ShareDialog(Dialog):
         ways: list[ExportOption],
         held: Contents,
     ) -> None:
-        super().__init__(parent, _TITLE, "exporting")
+        super().__init__(parent, _TITLE, "reference/exports#a-model-without-foldwise")
         self._session = session
         self._model = model
         self._is_of_results = is_of_results

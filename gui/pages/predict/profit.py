@@ -4,18 +4,17 @@ import math
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QStackedWidget, QWidget
 
-from engine.plotting.shapes import Chart
 from engine.prediction.ranking import RankedList
-from gui.dialogs.export import copy_chart, export_charts, export_numbers
+from gui.dialogs.export import export_numbers
+from gui.pages.chart_frame import ChartFrame
 from gui.session.ranking import RankingController
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
 
 _FORM_WIDTH = 404
-_HEIGHT = 304
+_HEIGHT = 250
 _LARGEST = 1e9
 
 
@@ -31,22 +30,15 @@ class ProfitPanel(QWidget):
         self._make_fields()
         self.reading = parts.label(wrap=True)
         self.basis = parts.label(look="muted", wrap=True)
-        self.canvas = Canvas("Expected gain")
+        numbers = parts.button("Numbers…", self._export_numbers, "Export them as a table.", "link")
+        self.chart = ChartFrame("Expected gain", session.results, numbers)
+        self.canvas = self.chart.canvas
         self.error = parts.label(look="muted", wrap=True)
         self.error.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.error)
-        self._stack.addWidget(self.canvas)
-        menu = QMenu(self)
-        menu.addAction(
-            "Copy the chart", lambda: copy_chart(session, self._chart(), session.is_stale)
-        )
-        menu.addAction("Export the chart…", self.export)
-        menu.addAction("Export its numbers…", self._export_numbers)
-        self._chart_menu = parts.menu_button("Chart", menu)
-        head = parts.row(
-            parts.label("Acting on the list", "heading"), parts.STRETCH, self._chart_menu
-        )
+        self._stack.addWidget(self.chart)
+        head = parts.label("Acting on the list", "heading")
         side = parts.holder(
             parts.column(head, self._form(), self.reading, self.basis, parts.STRETCH, spacing=5)
         )
@@ -62,7 +54,7 @@ class ProfitPanel(QWidget):
 
     def _make_fields(self) -> None:
         self.case_class = parts.Picker(
-            "A case is", "The class that the list is ranked by.", self._ranking.rank_by
+            "We look for", "The class that the list is ranked by.", self._ranking.rank_by
         )
         self.budget = parts.spin(
             "We can act on", "From the top of the list.", (1, _LARGEST), self._set_budget
@@ -70,7 +62,7 @@ class ProfitPanel(QWidget):
         self.unit = parts.Picker("Counted in", "", self._set_unit, 6)
         self.cost = self._amount("Each action costs", "Whether or not it works.", "action_cost")
         self.value = self._amount(
-            "A case caught is worth", "What is saved or earned when acting works.", "case_value"
+            "Each one won is worth", "What is saved or earned when acting works.", "case_value"
         )
         self.value_column = parts.Picker(
             "Worth taken from",
@@ -80,7 +72,7 @@ class ProfitPanel(QWidget):
             width=6,
         )
         self.success = parts.spin(
-            "Acting works in",
+            "Acting works",
             "Your own estimate: the data cannot tell it.",
             (0, 100),
             lambda percent: self._change(success=percent / 100),
@@ -101,14 +93,14 @@ class ProfitPanel(QWidget):
     def _form(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(5)
-        self._class_label = parts.label("A case is")
+        self._class_label = parts.label("We look for")
         grid.addWidget(self._class_label, 0, 0)
         grid.addWidget(self.case_class, 0, 1, 1, 2)
         lines = (
             (self.budget, self.unit),
             (self.cost, None),
             (self.value, self.value_column),
-            (self.success, parts.label("of cases")),
+            (self.success, parts.label("of the time")),
         )
         for row, (box, after) in enumerate(lines, 1):
             grid.addWidget(label := parts.label(box.accessibleName()), row, 0)
@@ -143,20 +135,20 @@ class ProfitPanel(QWidget):
         if ranked is None:
             return
         self._show_amounts(ranked.ranked_list)
-        self._chart_menu.setEnabled(profit is not None)
         self.reading.setText(profit.reading if profit else "")
         self.basis.setText(profit.basis if profit else "")
         self.error.setText(ranked.error)
-        self._stack.setCurrentWidget(self.canvas if profit else self.error)
-        if profit and self._drawn != (profit.gains, profit.cost_benefit):
-            self._drawn = profit.gains, profit.cost_benefit
-            self.canvas.show_chart(profit.chart())
+        self._stack.setCurrentWidget(self.chart if profit else self.error)
+        if profit and self._drawn != profit:
+            self._drawn = profit
+            self.chart.show_chart(profit.chart())
 
     def _show_amounts(self, ranked_list: RankedList) -> None:
         cost_benefit = self._session.project.cost_benefit
         self._rows = max(1, len(ranked_list))
         classes: dict[str | None, str] = {None: "(rank by any class)"}
-        classes.update((name, name) for name in ranked_list.classes)
+        wording = ranked_list.wording
+        classes.update((name, wording.label(name)) for name in ranked_list.classes)
         self.case_class.offer(
             classes, None if ranked_list.code is None else ranked_list.classes[ranked_list.code]
         )
@@ -166,7 +158,8 @@ class ProfitPanel(QWidget):
         by_share = cost_benefit.budget is None and (
             self.unit.value == "share" or cost_benefit.has_own_share
         )
-        self.unit.offer({"rows": "rows", "share": "% of the rows"}, "share" if by_share else "rows")
+        units = {"rows": wording.rows, "share": "% of the list"}
+        self.unit.offer(units, "share" if by_share else "rows")
         most = 100 if by_share else int(_LARGEST)
         if self.budget.maximum() != most:
             with QSignalBlocker(self.budget):
@@ -191,13 +184,6 @@ class ProfitPanel(QWidget):
             if not math.isclose(box.value(), value):
                 parts.show_value(box, value)
 
-    def _chart(self) -> Chart | None:
-        profit = self._ranking.profit
-        return profit.chart() if profit else None
-
     def _export_numbers(self) -> None:
         if profit := self._ranking.profit:
             export_numbers(self, self._session.results, profit.table(every=True))
-
-    def export(self) -> None:
-        export_charts(self, self._session.results, {"Expected gain": self._chart()})

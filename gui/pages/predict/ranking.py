@@ -44,7 +44,7 @@ class ListTab(View):
         self._shown: object = None
         self._kept: Array = np.zeros(0, int)  # The position in the list of each row of the table.
         self.matches = Matches(predictor)
-        self.table = TableView("Predictions", session.tasks, wraps=False)
+        self.table = TableView("Predictions", session.tasks)
         self.table.warning = lambda: "" if predictor.saved else session.results.warning
         self.acting = ProfitPanel(session, ranking)
         self.only_top = QCheckBox()
@@ -95,7 +95,7 @@ class ListTab(View):
         is_coming = predictor.is_busy or bool(answer and (answer.prediction or answer.missing))
         self._stack.setCurrentIndex(1 if ranked or is_coming else 0)
         summary = answer.model.card.summary if answer and answer.model and predictor.saved else ""
-        self.about.setText(words.clipped(summary, 170))
+        self.about.setText(words.shortened(summary, 170))
         self.only_top.setVisible(ranked is not None)
         self.acting.setVisible(ranked is not None)
         self.acting.refresh()

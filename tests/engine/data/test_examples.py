@@ -79,7 +79,7 @@ def test_the_orders_are_taken_for_a_log_of_customers():
         check_plan(dataset, Plan(Selection(guess_target(dataset))), Control())
     (offer,) = raised.value.findings
     checked = check_plan(dataset, Plan(Selection("", steps=offer.remedies[0].steps)), Control())
-    assert checked.wording.members("yes") == "customers with any order in 90 days"
+    assert checked.wording.members("yes") == "customers who come back"
     assert by_standing(checked.findings, checked.plan.selection, ())["question"] == []
 
 

@@ -12,6 +12,7 @@ from engine import workflows
 from engine.classifiers.entry import Choice
 from engine.cli.explaining import Explanation
 from engine.common.errors import InputError
+from engine.common.wording import Wording
 from engine.evaluation.scorecard import kolmogorov_smirnov, score_bands
 from engine.evaluation.studies import RankedDriver
 from engine.inspection.case_interval import chance_interval
@@ -220,7 +221,9 @@ def test_the_credit_scorecard_adds_up_to_the_scaled_odds_and_its_bands_to_the_ro
 def test_a_driver_of_the_folds_that_the_final_model_lacks_is_not_described():
     explainer = fitted(patients(), Choice("lasso", (("most", 1),))).explainer
     ranked = [RankedDriver(("ward",), 0.2), RankedDriver(("dose", "age"), 0.1)]
-    assert drivers_sentence(explainer, ranked, 0, "y")[0].endswith("highest with high “age”.")
+    assert drivers_sentence(explainer, ranked, 0, Wording(target="y"))[0].endswith(
+        "highest with high “age”."
+    )
 
 
 def test_new_rows_that_are_alike_only_in_a_short_models_columns_are_no_copies():

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from engine.classifiers.entry import Choice
+from engine.common.wording import Wording
 from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
@@ -51,7 +52,9 @@ def test_only_the_useless_columns_interval_holds_zero(pool, explained, scheme):
     run = analysed(pool, four_shapes(), ["additive"], scheme=scheme).run
     ranked = rank_drivers(importance(run, Choice("additive"), pool, Control()))
     assert [each.low > 0 for each in ranked] == [True, True, True, False] and ranked[3].high > 0
-    said, caveat = drivers_sentence(explained(four_shapes(), "additive")[0], ranked, 1, "y")
+    said, caveat = drivers_sentence(
+        explained(four_shapes(), "additive")[0], ranked, 1, Wording(target="y")
+    )
     assert all(each in said for each in ("high “rising”", "low “falling”", "at either extreme"))
     assert "useless" not in said and "not what causes" in caveat
 
@@ -116,7 +119,8 @@ def test_a_column_that_tells_by_being_blank_is_said_to(explained):
     frame.loc[(frame.y == "b") & (frame.x1 > -0.5), "x0"] = np.nan
     explainer, _ = explained(frame, "logistic", selection={"included": ("x0",)})
     said = [
-        drivers_sentence(explainer, [RankedDriver(("x0",), 0.3)], code, "y")[0] for code in (0, 1)
+        drivers_sentence(explainer, [RankedDriver(("x0",), 0.3)], code, Wording(target="y"))[0]
+        for code in (0, 1)
     ]
     assert said[0].endswith("“x0” filled in.") and said[1].endswith("“x0” left blank.")
 
@@ -132,7 +136,10 @@ def test_a_text_has_telling_words_and_reasons(explained):
     frame = pd.DataFrame({"note": notes, "x": noise(200).x0, "y": y})
     explainer, _ = explained(frame, "logistic", selection={"included": ("note",)})
     assert [word for word, _ in top_terms(explainer, 0, 1, 1)] == ["refund", "thanks"]
-    assert "“refund”" in drivers_sentence(explainer, [RankedDriver(("note",), 0.4)], 1, "y")[0]
+    assert (
+        "“refund”"
+        in drivers_sentence(explainer, [RankedDriver(("note",), 0.4)], 1, Wording(target="y"))[0]
+    )
     case = Case.typical(explainer).with_text(0, "a b c d e f REFUND")
     assert explainer.shapley(explainer.raw(case.cells)).contributions[0, 0] > 0.3
     assert top_terms(explainer, 0, 1, 1, "Thanks!")[-1][0] == "thanks"

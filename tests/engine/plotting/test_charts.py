@@ -88,7 +88,7 @@ def crowded(pool):
 def test_every_chart_of_twelve_classifiers_is_tidy_and_has_numbers(crowded, preset):
     charts = list(all_charts(crowded))
     assert {exhibit.key for _, exhibit, _ in charts} == {
-        k for k, e in CHART_SPECS.items() if not e.is_table and e.tab != "sets"
+        k for k, e in CHART_SPECS.items() if not e.is_table and k != "added-value-chart"
     } - {"risk-over-time", "chosen-columns", "centres", "centre-ratios", "centre-slopes"}
     for _, _, chart in charts:
         assert_tidy(chart, PRESETS[preset])

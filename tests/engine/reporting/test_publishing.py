@@ -70,7 +70,7 @@ def test_what_was_missing_is_worked_out_and_numbered(dossier, tmp_path):
     for kind, count in (("Table", len(document.tables)), ("Figure", len(document.inline_shapes))):
         labels = [text.split(".")[0] for text in captions if text.startswith(kind)]
         assert labels == [f"{kind} {number}" for number in range(1, count + 1)]
-    assert "Odds ratios for left" in " ".join(captions) and "drivers" in " ".join(captions)
+    assert "Odds ratios for leaving" in " ".join(captions) and "drivers" in " ".join(captions)
 
 
 def test_advice_stays_out(pool):

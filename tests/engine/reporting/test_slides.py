@@ -62,7 +62,7 @@ def test_the_money_and_its_assumptions_come_first(guests):
 
 def test_without_amounts_it_counts_people(guests):
     worth = slides_of(guests)[1]
-    assert f"about {guests.profit.chosen.caught:.0f} guests who quit" in worth.title
+    assert f"about {guests.profit.chosen.caught:.0f} who quit" in worth.title
     assert "into money" in " ".join(worth.points)
 
 

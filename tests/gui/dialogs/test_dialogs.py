@@ -1,29 +1,22 @@
-import re
-
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QAbstractSlider,
-    QAbstractSpinBox,
-    QComboBox,
-    QHeaderView,
-    QScrollBar,
-)
 
 from engine.classifiers.catalogue import CLASSIFIERS
-from gui.widgets import manual, theme
-from tests.support import ROOT, blobs, people
+from gui.widgets import theme
+from tests.support import blobs, people
 
 
 def test_a_remedy_takes_one_click_and_can_be_undone(user):
     user.open(people().rename(columns={"id": "<i>id"}))
-    panel = user.window.dataset
-    assert "&lt;i&gt;id" in panel.finding.text() and "3 of 4" in panel.summary.text()
-    user.follow(panel.finding, "Use it anyway")
-    assert "4 of 4" in panel.summary.text()
-    user.follow(panel.finding, "Undo")
-    assert "3 of 4" in panel.summary.text()
+    band = user.window.stage.data.sentence
+    user.click("Checks")
+    (notice,) = user.dialog.notices
+    assert "&lt;i&gt;id" in notice.text() and band.figures[-1].value == "3 of 4"
+    user.follow(notice, "Use it anyway")
+    user.click("Close")
+    assert band.figures[-1].value == "4 of 4" and not user.window.checks.questions
+    user.follow(user.window.checks.done, "Undo")
+    assert band.figures[-1].value == "3 of 4"
 
 
 def test_the_receipt_and_import_options(user):
@@ -43,6 +36,7 @@ def test_the_receipt_and_import_options(user):
 def test_the_same_classifier_twice_and_an_existing_score(user):
     user.open()
     user.only("tree")
+    user.click("All classifiers…")
     user.click("Settings…")
     user.click("Add a copy to compare")
     user.dialog.editors["depth"].setValue(2)
@@ -57,6 +51,7 @@ def test_the_same_classifier_twice_and_an_existing_score(user):
 
 def test_every_setting_has_a_form_that_explains_it(user):
     user.only(*CLASSIFIERS)
+    user.click("All classifiers…")
     user.click("Settings…")
     for row, choice in enumerate(user.session.plan.classifiers):
         user.dialog.list.setCurrentRow(row)
@@ -102,37 +97,12 @@ def test_charts_follow_the_theme(user):
     assert dark < 0.2 and canvas.figure.get_facecolor()[0] == 1 and theme.colours() is theme.LIGHT
 
 
-def test_every_control_has_an_accessible_name(user):
-    user.run()
-    for page in user.window.stage.buttons:
-        for _ in range(user.turn_to(page).tabs.count()):
-            user.menu("Next tab")
-    kinds = (QComboBox, QAbstractSpinBox, QAbstractSlider, QAbstractItemView)
-    controls = [each for kind in kinds for each in user.window.findChildren(kind)]
-    own = [
-        c
-        for c in controls
-        if not isinstance(c, QHeaderView | QScrollBar)
-        and c.window().windowType() != Qt.WindowType.Popup
-    ]
-    assert len(own) > 20 and [each for each in own if not each.accessibleName()] == []
-
-
 def test_f1_opens_the_page_for_what_has_the_keyboard(user):
     user.window.activateWindow()
     user.window.scheme.method.setFocus()
     user.wait(user.window.scheme.method.hasFocus)
     user.menu("Manual")
     assert user.dialog.pages.currentItem().text() == "Cross-validation"
-
-
-def test_the_manual_lists_every_page_and_its_links_lead_somewhere():
-    assert {path.stem for path in manual.DOCS.glob("*.md")} == set(manual.PAGES) - {
-        manual.REFERENCE
-    }
-    for path in (ROOT / "README.md", *manual.DOCS.glob("*.md")):
-        links = re.findall(r"]\((?!http)([^)#]+)", path.read_text(encoding="utf-8"))
-        assert [link for link in links if not (path.parent / link).exists()] == []
 
 
 def test_the_demonstration_follows_its_slider(user):

@@ -40,12 +40,12 @@ def test_the_sentence_counts_as_it_is_changed_and_keeps_its_choices(mender):
     step = Cases("customer", "date", ("2023-06-30", "2023-09-30"), 60, "[amount] >= 30", "sale")
     assert mender.accept() == (step,)
     window = mender.user.window
-    assert window.dataset.positive.currentText().startswith("no such sale")
+    assert window.dataset.positive.currentText().startswith("With no such sale")
     assert "have no such sale in the next 60 days" in window.stage.data.sentence.lead
 
-    assert "“region”" in window.stage.data.question.lead
-    mender.user.click("No")
-    assert not window.stage.data.question.isVisible()
+    assert "“region”" in window.checks.notices[0].message
+    mender.user.follow(window.checks.notices[0], "No")
+    assert not window.checks.questions
     before = mender.session.plan
     mender.edit(0)
     mender.accept()
@@ -110,7 +110,7 @@ def test_a_log_is_offered_again_when_reopened_or_when_its_step_is_removed(mender
     for page in ("compare", "explain", "predict", "data"):
         user.turn_to(page)
     assert mender.session.is_stale and not user.is_asked
-    assert "looks like a log" in user.window.stage.data.question.lead
+    assert "looks like a log" in user.window.stage.data.sentence.lead
 
 
 def test_the_scheme_panel_tells_which_cut_offs_are_tested(mender):
@@ -145,7 +145,9 @@ def test_a_join_that_would_multiply_rows_gives_way_to_a_history(mender):
     known = log.merge(cases).query("date <= asked")
     assert mender.session.table.column("count").values.sum() == len(known)
 
-    user.window.stage.data.labels.click()
+    user.click("Name the rows and classes…")
+    user.dialog.labels.click()
+    user.click("OK")
     form = mender.edit(0)
     user.choose(form.until, "one day")
     assert "Give the day" in mender.said

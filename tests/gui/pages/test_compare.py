@@ -11,7 +11,7 @@ def tick(card, *names):
 
 def test_what_a_column_adds_is_asked_kept_and_gone_back_from(user):
     user.run(keys=("logistic",))
-    user.click("Column sets…")
+    user.click("What a column adds…")
     known, more = user.dialog.cards
     assert not user.dialog.accept_button.isEnabled()
     tick(known, "plan", "spend")
@@ -19,9 +19,9 @@ def test_what_a_column_adds_is_asked_kept_and_gone_back_from(user):
     user.settle()
     user.click("OK")
     user.click("Run")
-    assert user.results.verdict.lead == "Adding “age” improves on “plan + spend”"
+    assert user.results.verdict.lead == "Adding “age” improves on “plan + spend”."
     assert "the primary comparison" in user.results.verdict.message
-    assert user.cells(user.turn_to("compare", "sets").table)[0][-1] == "better (primary)"
+    assert user.cells(user.turn_to("compare", "differences").table)[0][-1] == "better (primary)"
     user.reopen(user.save())
     user.click("Earlier runs…")
     dialog = user.dialog
@@ -43,13 +43,13 @@ def test_a_score_is_challenged_in_one_click_and_one_rule_serves_all(user):
     user.click("OK")
     user.click("Run")
     user.follow(user.results.verdict, "Does a model improve on “age”?")
-    assert user.results.verdict.lead.endswith(" on “age”")
+    assert user.results.verdict.lead.endswith(" on “age”.")
     user.click("Choose for me…")
     user.dialog.rules["cost"].setChecked(True)
     user.dialog.for_all.setChecked(True)
     user.click("Use this threshold")
     assert [each.rule for _, each in user.session.plan.thresholds] == ["cost", "cost"]
-    assert "per 100 rows" in user.results.verdict.message
+    assert "per 100 people" in user.results.verdict.text()
     for key in ("threshold", "npv"):
         user.results.table.toggle_score(key)
     user.settle()

@@ -29,8 +29,8 @@ def give_step(user, step):
 def test_it_opens_on_the_column_that_separates_best(user):
     user.open()
     page = user.window.stage.page
-    assert page.sentence.lead == "240 rows, 41.7% of them left = Yes."
-    assert page.sentence.message == " “age” and “plan” differ most between the classes."
+    assert page.sentence.lead == "Of 240 people, 41.7% left."
+    assert page.sentence.message == "“age” and “plan” differ most between the classes."
     assert [row[:3] for row in user.cells(page.columns.list.table)] == [
         ["left", "target", "0%"],
         ["id", "text", "0%"],
@@ -61,7 +61,7 @@ def test_columns_are_found_ticked_and_changed_together(user):
     user.settle()
     assert [c.name for c in user.session.checked.problem.inputs] == ["x0"] and model.rowCount() == 1
     user.choose(tab.one_class, "c")
-    assert tab.canvas.chart.panels[1].heading == "Rate of y = c, with 95% intervals"
+    assert tab.canvas.chart.panels[1].heading == "Share of rows marked “c”, with 95% intervals"
 
 
 def test_a_sorted_list_keeps_its_selection_and_a_button_opens_its_step(user):
@@ -86,7 +86,7 @@ def test_rows_follow_the_steps_and_are_searched_sorted_and_exported(user):
     assert user.cells(tab.table)[0][:3] == ["2", "No", frame.id[0]]
     give_step(user, Keep("[age] >= 50"))
     kept = frame[frame.age >= 50]
-    assert user.window.dataset.summary.text().startswith(f"{len(kept)} of 240 rows (filtered)")
+    assert user.window.dataset.summary.text().startswith(f"{len(kept)} people (filtered)")
     user.qtbot.keyClicks(tab.search, "pro")
     user.settle()
     tab.table.sort_by(3)
@@ -124,10 +124,9 @@ def test_variable_labels_show_and_can_stand_for_names(user):
     user.only("logistic")
     user.click("Run")
     user.turn_to("data")
-    user.click("Use labels")
     assert tab.canvas.chart.title == "Age in years" and not user.session.is_stale
     user.reopen(user.save())
-    assert user.results.first.roc.chart.title.endswith("Left us = Yes")
+    assert user.results.first.roc.chart.title.endswith("people who left")
     drivers = user.turn_to("explain", "importance")
     assert drivers.importance.shown.dots[0].label == "Age in years"
     path = user.pick("r.docx")

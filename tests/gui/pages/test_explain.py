@@ -34,7 +34,7 @@ def test_drivers_start_by_themselves_can_be_cancelled_and_are_kept(user):
         user.click("Cancel", settle=False)
     assert tab.importance.message.text() == "Cancelled." and not user.session.project.studies
     user.click("Work it out")
-    said = "The chance of left = Yes is highest with high “age” and “plan” = basic."
+    said = "The chance of leaving is highest with high “age” and “plan” = basic."
     assert page.sentence.lead == said and "not what causes" in page.sentence.message
     assert_exports(user, tab.effect)
     canvas = tab.importance.canvas
@@ -70,7 +70,7 @@ def test_the_model_offers_intervals_a_reference_curves_and_rules(user):
     user.choose(user.window.stage.explain.classifier, "Additive")
     assert tab.pane.shown.title == "The curve of age" and tab.pane.shown.y[-1] > 1
     user.click("For odds ratios, show plain logistic regression")
-    assert user.session.project.selected == "plain-logistic" and not tab.plain.isVisible()
+    assert user.session.results.looked_at == "plain-logistic" and not tab.plain.isVisible()
     user.choose(user.window.stage.explain.classifier, "Decision")
     assert_exports(user, tab.pane)
     tab.list.setCurrentRow(1)
@@ -86,7 +86,7 @@ def test_a_mistake_opens_as_a_case_whose_chance_follows_the_typing(user):
     user.click("Explain this row")
     tab, row = user.window.stage.explain.case, people().iloc[int(number) - 2]
     assert tab.name.text() == f"Row {number}" and float(tab.form.fields[0].text()) == row.age
-    assert f"actual class is “{row.left}”" in tab.chance.message
+    assert f"actual class is “{'Left' if row.left == 'Yes' else 'Stayed'}”" in tab.chance.message
     before = tab.chance.lead
     user.qtbot.keyClicks(tab.form.fields[0], "9")
     assert tab.chance.lead.startswith("100.0%") and tab.form.remarks[0].text().startswith(

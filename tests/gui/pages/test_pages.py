@@ -10,13 +10,13 @@ def predict_file(user, frame, name="new.csv"):
     page = user.turn_to("predict")
     page.choices.ask_rows()
     user.settle()
-    if page.tabs.key == "tested":  # Rows with outcomes open on their test.
+    if user.window.stage.key == "test":  # Rows with outcomes open on their test.
         user.turn_to("predict", "list")
     return page
 
 
 def validated_tab(user):
-    tabs = user.turn_to("predict", "tested").view.tabs
+    tabs = user.turn_to("test").tabs
     tabs.turn_to("validated")
     user.settle()
     return tabs.current
@@ -51,7 +51,7 @@ def test_every_page_says_when_its_results_are_old(user):
     explain = user.window.stage.explain
     user.choose(user.window.dataset.target, "plan")
     assert explain.sentence.lead == "These results are out of date."
-    assert user.turn_to("predict").staleness.isVisible()
+    assert user.turn_to("predict").sentence.lead == explain.sentence.lead
     assert user.turn_to("compare").verdict.lead == explain.sentence.lead
     user.turn_to("explain")
     user.follow(explain.sentence, "Run again")
@@ -61,15 +61,15 @@ def test_every_page_says_when_its_results_are_old(user):
 
 def test_a_class_named_threshold_changes_no_link(user):
     view = user.run(people().replace({"No": "under threshold"}), ["logistic"])
-    assert "threshold" in view.verdict.message and not view.verdict.links
+    assert "threshold" in view.verdict.text() and "Adjust the threshold" not in view.verdict.links
 
 
-@pytest.mark.parametrize("page", ["data", "compare", "explain", "predict"])
+@pytest.mark.parametrize("page", ["data", "compare", "explain", "predict", "test"])
 def test_no_name_widens_the_window(user, page):
     long = "A" * 300
     frame = people().rename(columns={"age": long, "left": f"y{long}"}).replace({"No": f"n{long}"})
     user.run(frame, ["logistic"])
-    if page == "predict":
+    if page in ("predict", "test"):
         predict_file(user, frame.drop(columns=long), f"{long[:200]}.csv")
     tabs = user.turn_to(page).tabs
     for _ in range(tabs.count()):

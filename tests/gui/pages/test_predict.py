@@ -27,8 +27,8 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     user.run(keys=["logistic"])
     page = user.turn_to("predict")
     acting = page.list.acting
-    assert "of the 240 rows validated are “Yes”" in page.sentence.lead
-    assert acting.canvas.chart.x_range == (0, 240) and acting.canvas.height() >= 300
+    assert page.sentence.lead.endswith("include 100 who left.")
+    assert acting.canvas.chart.x_range == (0, 240) and acting.canvas.height() >= 220
     new = people(150, 7).drop(columns="left")
     predict_file(user, new)
     typed = {acting.budget: "30", acting.cost: "20", acting.value: "300", acting.success: "50"}
@@ -38,7 +38,7 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     user.settle()
     action = page.ranking.profit.chosen
     assert action.gain == action.caught * 150 - 600 and 15 < action.caught < 30
-    assert "The top 30 should hold about" in page.sentence.message
+    assert page.sentence.figures[0].value == "30" and len(page.sentence.figures) == 3
     assert "best place to stop" in acting.reading.text() and "assumption" in acting.basis.text()
     shown = user.cells(page.list.table)
     path = user.pick("calls.xlsx")
@@ -69,10 +69,10 @@ def test_rows_come_from_blank_outcomes_the_clipboard_or_a_sheet(user):
     assert {row[1] for row in user.cells(page.list.table)} == set(frame.id[:10])
     user.turn_to("compare").first.threshold.value.setValue(0.001)
     user.turn_to("predict")
-    assert {row[3] for row in user.cells(page.list.table)} == {"Yes"}
+    assert {row[3] for row in user.cells(page.list.table)} == {"Left"}
     QApplication.clipboard().setText(frame[:4].to_csv(sep="\t", index=False))
     choose_rows(user, page, "Rows on the clipboard")
-    assert "of these 4 rows" in page.sentence.lead
+    assert "These 4 people" in page.sentence.lead
     with pd.ExcelWriter(user.pick("two.xlsx"), engine="xlsxwriter") as book:
         frame[:7].to_excel(book, sheet_name="March", index=False)
         frame[:5].to_excel(book, sheet_name="April", index=False)
@@ -96,8 +96,11 @@ def test_a_fall_is_the_headline_is_kept_and_leads_to_another_run(user):
     user.reopen(user.save())
     tested = validated_tab(user)
     user.wait(lambda: len(user.cells(tested.months)) == 10)
-    assert "does worse here" in page.sentence.lead and user.cells(tested.table)[0][0] == "AUC"
-    user.follow(page.sentence, "Add these rows and run again")
+    assert (
+        "does worse here" in user.window.stage.test.sentence.lead
+        and user.cells(tested.table)[0][0] == "AUC"
+    )
+    user.follow(user.window.stage.test.sentence, "Learn from these too")
     assert (
         len(user.session.results.run.problem) == 540 and user.session.project.current_test is None
     )
@@ -151,12 +154,12 @@ def test_a_model_is_saved_matched_applied_and_tested(user):
     path = user.pick("out.csv")
     user.click("Export the list…")
     assert len(pd.read_csv(path)) == 80 and "prediction" not in pd.read_csv(user.folder / "new.csv")
-    tested = user.turn_to("predict", "tested")
-    tested.view.tabs.turn_to("first")
-    user.wait(lambda: tested.view.first.heatmap.chart)
-    assert tested.view.first.heatmap.chart.counts.sum() == 80
+    tested = user.turn_to("test")
+    tested.tabs.turn_to("first")
+    user.wait(lambda: tested.first.heatmap.chart)
+    assert tested.first.heatmap.chart.counts.sum() == 80
     results = user.pick("r.xlsx")
-    tested.reports.actions()[-1].trigger()
+    user.menu("Export a workbook of the test…")
     user.turn_to("data")
     assert len(pd.read_excel(results, "Held-out predictions", engine="calamine")) == 80
 

@@ -12,9 +12,10 @@ def test_rows_with_outcomes_open_on_both_cohorts_and_can_recalibrate(user):
     page = user.turn_to("predict")
     page.choices.ask_rows()
     user.settle()
-    assert page.tabs.key == "tested" and "too high here" in page.sentence.message
-    tab = page.tabs.current.view.tabs.current
-    user.wait(lambda: all(canvas.chart for canvas in tab.canvases))
+    page = user.window.stage.page
+    assert page is user.window.stage.test and "too high here" in page.sentence.message
+    tab = page.tabs.current
+    user.wait(lambda: all(frame.canvas.chart for frame in tab.frames))
     assert set(user.session.project.test.validated) == {"logistic", "naive-bayes"}
     tab.export()
     user.dialog.add_panel("tested-decision-curve")

@@ -9,7 +9,7 @@ def test_the_selected_classifier_is_shared_in_a_way_that_suits_it(user):
     assert offered == {".html": True, ".xlsx": False, ".sql": False}
     path = user.pick("form")
     user.click("Save…")
-    assert "Naive Bayes, fitted in Foldwise on 240 rows" in path.with_suffix(".html").read_text(
+    assert "Naive Bayes, fitted in Foldwise on 240 people" in path.with_suffix(".html").read_text(
         "utf-8"
     )
 

@@ -1,10 +1,7 @@
-"""A separate test: a page of results, beside the validated figures, and added to the data."""
+"""A separate test beside the validated figures, and added to the data."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-
-from PySide6.QtWidgets import QMenu
 
 from engine.common.table import Table
 from engine.data.dataset import Dataset
@@ -18,16 +15,13 @@ from engine.prediction.separate_test import SeparateTest, comparison_table
 from engine.reporting.charts import cohorts
 from engine.reporting.charts.comparing import comparison_chart
 from engine.validation.edits import add_step
-from gui.dialogs.documents import ExportActions
 from gui.dialogs.export import export_charts, export_numbers
-from gui.pages.compare.chart_tab import add_chart_tabs, show_cell
-from gui.pages.compare.page import ComparePage
+from gui.pages.chart_frame import ChartFrame, Heading
 from gui.session.predicting import PredictionController
 from gui.session.results import SeparateTestResults
 from gui.session.running import Runner
 from gui.session.state import Session
 from gui.widgets import parts
-from gui.widgets.canvas import Canvas
 from gui.widgets.tables import TableView
 from gui.widgets.tabs import View
 from gui.worker import Task
@@ -41,11 +35,12 @@ class CohortsTab(View):
         self._tested = tested
         self._asked: object = None
         self._charts: dict[str, Chart | None] = {}
-        self.canvases = Canvas("Discrimination"), Canvas("Calibration")
+        self.frames = [
+            ChartFrame(name, tested, export=self.export)
+            for name in ("Discrimination", "Calibration")
+        ]
         self.note = parts.label(look="muted", wrap=True)
-        foot = parts.row(self.note, parts.button("Export ch&art…", self.export))
-        foot.setStretch(0, 1)
-        body = parts.column(parts.row(*self.canvases, spacing=12), foot, margin=6, spacing=3)
+        body = parts.column(parts.row(*self.frames, spacing=14), self.note, margin=8, spacing=3)
         body.setStretch(0, 1)
         self.setLayout(body)
 
@@ -62,8 +57,8 @@ class CohortsTab(View):
 
     def _show(self, charts: dict[str, Chart]) -> None:
         self._charts = dict(charts)
-        for canvas, chart in zip(self.canvases, charts.values(), strict=True):
-            canvas.show_chart(chart)
+        for frame, chart in zip(self.frames, charts.values(), strict=True):
+            frame.show_chart(chart)
         self.note.setText(" ".join(chart.reading for chart in charts.values()).strip())
 
     def export(self) -> None:
@@ -76,27 +71,20 @@ class ValidatedTab(View):
         self._tested = tested
         self._asked: object = None
         self._session = session = tested.session
-        self.heading = parts.label(look="heading", wrap=True)
         self.table = TableView("Validated and tested", session.tasks, wraps=False)
+        self.heading = Heading(self.table.copy, lambda: self._export_table(self.table))
         self.months = TableView("By month", session.tasks, wraps=False)
-        self.canvas = Canvas("The test")
+        self.chart = ChartFrame("The test", tested)
+        self.canvas = self.chart.canvas
         self.note = parts.label(look="muted", wrap=True)
         self.date = parts.Picker("Date", "The column that gives the month.", self._redraw, 16)
-        self._date_label = parts.label("By the month of")
-        self._export_months = parts.button(
-            "Export &months…", lambda: self._export_table(self.months)
-        )
-        foot = parts.row(
-            *(self._date_label, self.date, self.note),
-            parts.button("Export tab&le…", lambda: self._export_table(self.table)),
-            self._export_months,
-            parts.button("Export ch&art…", self.export),
-        )
-        foot.setStretch(2, 1)
-        lower = parts.row(self.months, self.canvas, spacing=12)
+        heading = Heading(self.months.copy, lambda: self._export_table(self.months), self.date)
+        heading.head("By the month of", "months")
+        self._by_month = parts.holder(parts.column(heading, self.months, spacing=0))
+        lower = parts.row(self._by_month, self.chart, spacing=14)
         lower.setStretch(0, 1)
         lower.setStretch(1, 1)
-        body = parts.column(self.heading, self.table, lower, foot, spacing=5)
+        body = parts.column(self.heading, self.table, lower, self.note, spacing=5)
         body.setStretch(2, 1)
         self._body = parts.holder(body)
         self.setLayout(parts.column(self._body, margin=8))
@@ -131,53 +119,20 @@ class ValidatedTab(View):
 
     def _show(self, table: Table, months: Table | None, chart: Chart) -> None:
         self._body.show()
-        self.heading.setText(table.title)
+        self.heading.head(table.title, "table")
         self.note.setText(table.note)
         self.table.show_table(table)
         rows = len(table) * self.table.verticalHeader().defaultSectionSize()
-        self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 6)
+        self.table.setFixedHeight(rows + self.table.horizontalHeader().maximumHeight() + 6)
         self.months.show_table(months or Table("", ()))
-        for widget in (self.months, self.date, self._date_label, self._export_months):
-            widget.setVisible(months is not None)
-        self.canvas.show_chart(chart)
+        self._by_month.setVisible(months is not None)
+        self.chart.show_chart(chart)
 
     def _export_table(self, view: TableView) -> None:
         export_numbers(self, self._tested, view.rows.table)
 
     def export(self) -> None:
-        export_charts(self, self._tested, {"Separate test": self.canvas.chart})
-
-
-class SeparateTestTab(View):
-    def __init__(self, tested: SeparateTestResults, runner: Runner) -> None:
-        super().__init__()
-        self._tested = tested
-        self.view = ComparePage(
-            tested,
-            runner,
-            ("cohorts", "Overview", partial(CohortsTab, tested)),
-            ("validated", "Against validation", partial(ValidatedTab, tested)),
-        )
-        add_chart_tabs(self.view.tabs, tested, runner, "rows", "subgroups")
-        self.view.first.cell_clicked.connect(lambda cell: show_cell(self.view.tabs, cell))
-        exports, self.reports = ExportActions(self, tested), QMenu(self)
-        self.reports.addAction("Report…", lambda: exports.report())
-        self.reports.addAction("Excel workbook…", exports.workbook)
-        self.view.tabs.set_corner(
-            parts.menu_button("Table scores", self.view.table.menu),
-            parts.menu_button("Export", self.reports, "A report or a workbook on these rows."),
-        )
-        self.setLayout(parts.column(self.view, margin=5))
-
-    def refresh(self) -> None:
-        self.view.setVisible(self._tested.test is not None and self._tested.analysis is not None)
-        self.view.refresh()
-        # Of one model, the page's own sentence has said it all.
-        analysis = self._tested.analysis
-        self.view.verdict.setVisible(analysis is not None and len(analysis.ranked) > 1)
-
-    def export(self) -> None:
-        self.view.export()
+        self.chart.export()
 
 
 def can_add(session: Session, predictor: PredictionController, test: SeparateTest) -> bool:

@@ -34,7 +34,7 @@ class RecalibrateDialog(Dialog):
     def __init__(
         self, parent: QWidget, tested: SeparateTestResults, predictor: PredictionController
     ) -> None:
-        super().__init__(parent, "Recalibrate", "testing", (760, 480))
+        super().__init__(parent, "Recalibrate", "reference/predicting#separate-test", (760, 480))
         self._session = session = tested.session
         self._project, self._own, self._key = session.project, session.results.analysis, tested.key
         self._answer = None if tested.is_of_project else predictor.answer

@@ -1,0 +1,1 @@
+"""The Test page: a model on rows from another place or time."""
