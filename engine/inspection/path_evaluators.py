@@ -6,7 +6,7 @@ set of columns is passed, which gives it exactly, or orders are drawn at random.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from engine.model.terms import Chosen, Ramps
 
 _BLOCK_CELLS = 2_000_000
 _MOST_EXACT_COLUMNS = 7
+_TREES_PER_PATH = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,13 +165,34 @@ class PathEvaluator:
             for at in range(0, len(point), size):
                 part = slice(at, at + size)
                 mixed = np.where(steps < point[part, None], X[case[part]], other)
-                found[point[part], case[part]] = self._probability(mixed, code)
+                found[point[part], case[part]] = self._probability(mixed, code, path)
             result[:, path] = found[np.maximum.accumulate(is_new * points[:, None]), cases]
         return result
 
-    def _probability(self, X: Array, code: int) -> Array:
+    @cached_property
+    def _forest_parts(self) -> list[tuple[Trees, Array]]:
+        """Deal out a large forest, since sampled paths lose little by each asking a part of it.
+
+        With each part is what it falls short of the whole by, on each background row.
+        """
+        forest = self.predictor
+        if not isinstance(forest, Trees) or forest.base is not None:
+            return []
+        count = len(forest.roots) // _TREES_PER_PATH
+        if count < 2 or self.paths.weights is not None:
+            return []
+        whole = forest.predict_proba(self.background)
+        parts = (replace(forest, roots=forest.roots[at::count]) for at in range(count))
+        return [(part, whole - part.predict_proba(self.background)) for part in parts]
+
+    def _probability(self, X: Array, code: int, path: int | None = None) -> Array:
         probabilities = np.zeros((len(X), self.classes))
-        probabilities[:, self.member.learned] = self.predictor.predict_proba(X)
+        if path is None or not self._forest_parts:
+            probabilities[:, self.member.learned] = self.predictor.predict_proba(X)
+        else:
+            part, shortfalls = self._forest_parts[path % len(self._forest_parts)]
+            own = part.predict_proba(X) + shortfalls[self.paths.starts[path]]
+            probabilities[:, self.member.learned] = np.clip(own, 0, 1)
         if self.member.calibration is not None:
             probabilities = calibrated(log_scores(probabilities), self.member.calibration)
         return probabilities[:, code]

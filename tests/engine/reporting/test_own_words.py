@@ -134,7 +134,7 @@ def test_a_model_keeps_its_words_and_takes_new_ones_without_a_refit(plain, pool,
         (replace(named, card=unnamed), "rows with left = Yes"),  # As an earlier release saved it.
     ):
         predictions = predict(model, other, pool, Control())
-        assert members.removeprefix("people ") in predictions.ranked_list().summary()
+        assert members.partition(" ")[2] in predictions.ranked_list().summary()
         assert separate_test([predictions])[0].run.wording.members("Yes") == members
 
 
