@@ -1,5 +1,6 @@
 """The docs hold together, and Help shows the part of them that is for users."""
 
+import ast
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
+from gui.pages.stack import QUESTIONS
 from gui.widgets import manual
 from tests.support import ROOT
 
@@ -47,6 +49,37 @@ def test_help_lists_every_page_for_users_and_links_to_no_other():
     assert {DOCS / f"{page}.md" for page in manual.PAGES if page != manual.SETTINGS} == set(SHOWN)
     linked = {target for path in SHOWN for target, _ in links(path) if target.suffix != ".png"}
     assert linked - set(SHOWN) == set()
+
+
+def test_every_picture_is_used():
+    used = {target for path in (README, *FILES) for target, _ in links(path)}
+    assert set((DOCS / "images").iterdir()) - used == set()
+
+
+def test_no_page_of_the_guide_hides_one_of_the_reference():
+    assert not {f"reference/{page}" for page in manual.GUIDE} & set(manual.REFERENCE)
+
+
+def test_what_the_guide_sets_in_bold_is_the_program_s_wording():
+    def bare(text):
+        return text.replace("&", "").strip(" 123…›")
+
+    texts = {
+        bare(node.value)
+        for package in ("gui", "engine")
+        for path in (ROOT / package).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    }
+    texts |= {key.capitalize() for key in QUESTIONS}
+    texts |= {f"Choose a file {purpose}" for purpose in texts if purpose.startswith("to ")}
+    named = {
+        bare(name)
+        for page in manual.GUIDE
+        for bold in re.findall(r"\*\*(.+?)\*\*", manual.page_text(page))
+        for name in bold.split(" > ")
+    }
+    assert named and named - texts == set()
 
 
 @pytest.fixture

@@ -32,7 +32,10 @@ from engine.stats.metrics import METRICS
 from gui.widgets import parts, theme
 
 DOCS = RESOURCES / "docs"
-GUIDE = ("tutorial",)
+GUIDE = (
+    *("tutorial", "your-file", "mending", "results", "drivers", "call-list", "order-log"),
+    *("every-month", "paper", "surveys", "sharing"),
+)
 REFERENCE = tuple(
     f"reference/{name}"
     for name in (
