@@ -46,10 +46,13 @@ class MainWindow(QMainWindow):
             self, session, self.runner, self.files, self.stage, self.refresh, self.reuse, self.side
         )
         self.setStatusBar(StatusBar(session))
+        about = "Keep everything, to come back to or to refresh next month (Ctrl+S)."
+        self._save = parts.button("Save project", self.files.projects.save, about)
         self.setAcceptDrops(True)
         self._restyle()
         self._arrange()
         self.stage.turned.connect(lambda: self.side.follow_page(self.stage.is_about_set_up))
+        self.refresh.listed.connect(lambda: self.stage.turn_to("predict"))
         session.changed.connect(self._retitle)
         session.tasks.refused.connect(lambda message: tell(self._front(), message))
         session.needs_classes.connect(lambda plan, why: ask_cuts(self._front(), session, plan, why))
@@ -64,7 +67,8 @@ class MainWindow(QMainWindow):
         pages = parts.column(self.stage, *notices)
         pages.setStretch(0, 1)
         columns = parts.row(self.side, pages, spacing=8)
-        body = parts.column(parts.row(corner, self.stage.bar, spacing=8), columns)
+        top = parts.row(corner, self.stage.bar, self._save, spacing=8)
+        body = parts.column(top, columns)
         body.setStretch(1, 1)
         body.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(parts.holder(body))
@@ -81,6 +85,7 @@ class MainWindow(QMainWindow):
         name = project.name if project else session.dataset and session.dataset.name
         self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
         self.setWindowModified(session.is_unsaved)
+        self._save.setEnabled(session.is_unsaved)
 
     def _restyle(self) -> None:
         if (sheet := theme.style_sheet()) != self.styleSheet():

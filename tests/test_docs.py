@@ -56,8 +56,10 @@ def test_every_picture_is_used():
     assert set((DOCS / "images").iterdir()) - used == set()
 
 
-def test_no_page_of_the_guide_hides_one_of_the_reference():
-    assert not {f"reference/{page}" for page in manual.GUIDE} & set(manual.REFERENCE)
+def test_every_heading_that_the_window_asks_for_is_there():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "gui").rglob("*.py"))
+    keys = re.findall(r'"([a-z/-]+)#([a-z0-9-]+)"', source)
+    assert keys and [key for key in keys if key[1] not in anchors(DOCS / f"{key[0]}.md")] == []
 
 
 def test_what_the_guide_sets_in_bold_is_the_program_s_wording():

@@ -1,7 +1,7 @@
 """What the user calls the rows and the classes, for every sentence, axis and slide to use."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.common import words
 
@@ -33,7 +33,7 @@ class KeyFigure:
 
     value: str  # “46 of 100”
     meaning: str  # “customers who left are found”
-    note: str = ""  # “from a chance of 50%”
+    note: str = ""  # “flagging from 50% up”
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Wording:
     plural: str = ""
     classes: tuple[tuple[str, str], ...] = ()  # A class, and its rows: “customers who left”.
     target: str = ""  # The title of the column to predict.
+    cut_offs: int = 0  # Of a log, at each of which one customer is a case.
 
     @property
     def row(self) -> str:
@@ -59,10 +60,18 @@ class Wording:
     @property
     def new_rows(self) -> str:
         """Those that a model has yet to meet: “new customers”."""
+        if self.cut_offs:
+            return "later outcomes"
         return f"new {self.rows}" if self.singular else "new cases"
 
     def counted(self, count: int) -> str:
         return words.counted(count, self.row, self.rows)
+
+    def counted_cases(self, count: int) -> str:
+        """Count what was learned from, which in a log is more than the customers."""
+        if self.cut_offs < 2:
+            return self.counted(count)
+        return f"{words.counted(count, 'case')} ({self.rows} at {self.cut_offs} cut-offs)"
 
     def is_named(self, name: str) -> bool:
         return name in dict(self.classes)
@@ -86,4 +95,4 @@ class Wording:
     def with_class(self, name: str, members: str) -> "Wording":
         others = tuple(pair for pair in self.classes if pair[0] != name)
         named = (*others, (name, tidied(members))) if tidied(members) else others
-        return Wording(self.singular, self.plural, named, self.target)
+        return replace(self, classes=named)

@@ -53,7 +53,8 @@ def wording_of(problem: Problem, said: Wording, target: str = "") -> Wording:
     named = {name: f"{rows.rows} {end}" for name, end in zip(answers, endings, strict=False)}
     named |= dict(said.classes)
     classes = tuple((name, named[name]) for name in problem.classes if name in named)
-    return Wording(rows.singular, rows.plural, classes, target)
+    cut_offs = problem.cut_offs.count if problem.cut_offs else said.cut_offs
+    return Wording(rows.singular, rows.plural, classes, target, cut_offs)
 
 
 def _words_in(name: str) -> list[str]:

@@ -35,7 +35,7 @@ def describe(shared: SharedModel) -> Description:
         if wording.is_named(positive):
             title = f"The chance of {outcome(wording, positive)}"
     training_data = (
-        f"{card.name}, fitted in Foldwise on {wording.counted(card.rows)} of "
+        f"{card.name}, fitted in Foldwise on {wording.counted_cases(card.rows)} of "
         f"{words.quoted(card.dataset)}{card.recalibrated}. It suits {wording.new_rows} that are "
         f"like {'the latter' if card.recalibrations else 'those'}."
     )

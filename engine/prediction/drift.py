@@ -160,6 +160,9 @@ class Changes:
         if any(each.could_be_chance for each in self.listed):
             rows = self.wording.counted(self.rows)
             return "Nothing has clearly shifted.", f"With {rows}, the differences could be chance."
+        if self.wording.cut_offs:
+            note = "A log's counts, totals and days grow as time passes, so they are not judged."
+            return "Nothing that can be judged has shifted.", note
         return f"These {self.wording.rows} are like the training data.", "Nothing differs by much."
 
     def table(self) -> Table:

@@ -99,7 +99,7 @@ class ModelCard:
         validated = f"; validated {words.listed(scores)}" if scores else "; not validated"
         return (
             f"{self.name} for {words.quoted(self.wording.target)}, from "
-            f"{self.wording.counted(self.rows)}{self.recalibrated}{cut}{validated}"
+            f"{self.wording.counted_cases(self.rows)}{self.recalibrated}{cut}{validated}"
         )
 
     @property

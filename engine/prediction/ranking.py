@@ -106,10 +106,10 @@ class RankedList:
         rows = wording.counted(len(self))
         if self.actual is not None:
             if self.code is None:
-                return f"These are the {rows} that were validated, the surest first."
+                return f"This is a trial list of your own {rows}, the surest first."
             cases = f"{np.count_nonzero(self.actual == self.code):,}"
             found = some_members(wording, self.classes[self.code], cases, follows_noun=True)
-            return f"The {rows} that were validated include {found}."
+            return f"This is a trial list of your own {rows}, with {found} among them."
         if self.code is None:
             named = zip(labels(wording, self.classes), self.expected.values(), strict=True)
             likeliest = sorted(named, key=lambda pair: -pair[1])

@@ -124,15 +124,17 @@ def data_figures(problem: Problem, positive: str | None, wording: Wording) -> tu
             predicate(wording, positive),
             "weighted" if problem.sample.is_weighted else note,
         )
-    rows = KeyFigure(f"{len(problem):,}", wording.rows)
-    if design := problem.cut_offs:  # One customer is a case at each.
-        keys = len(np.unique(problem.column(design.key).values[problem.rows]))
-        note = f"{words.counted(len(problem), 'case')} to learn from"
-        rows = KeyFigure(
-            f"{keys:,}", wording.rows if wording.singular else f"of {_short(design.key)}", note
-        )
     used = f"{len(problem.inputs):,} of {len(problem.columns):,}"
-    return rows, classes, KeyFigure(used, "columns are used to predict")
+    return rows_figure(problem, wording), classes, KeyFigure(used, "columns are used to predict")
+
+
+def rows_figure(problem: Problem, wording: Wording) -> KeyFigure:
+    """Count the rows or, of a log, the keys, each of which is a case at several cut-offs."""
+    if (design := problem.cut_offs) is None:
+        return KeyFigure(f"{len(problem):,}", wording.rows)
+    keys = len(np.unique(problem.column(design.key).values[problem.rows]))
+    noun = wording.rows if wording.singular else f"values of {_short(design.key)}"
+    return KeyFigure(f"{keys:,}", noun, f"at {words.counted(design.count, 'date')} in the past")
 
 
 def _short(title: str) -> str:

@@ -154,6 +154,8 @@ def cautions(inputs: ReportInputs) -> Iterator[Note]:
     if inputs.test:
         text = "The separate test speaks only for the place and time that its data came from."
         yield Note("One test", text)
+    elif run.folds.in_time_order:
+        yield Note("One source", "It has not been tested on data from another place.")
     else:
         yield Note("One source", "It has not been tested on data from another place or time.")
     if not beats_guessing(inputs):

@@ -25,7 +25,10 @@ def about_predictions(predictions: Predictions, findings: Iterable[Finding]) -> 
     return [
         ("Model", card.name),
         ("Predicts", card.wording.target),
-        ("Training data", f"{card.dataset}, {card.wording.counted(card.rows)}{card.recalibrated}"),
+        (
+            "Training data",
+            f"{card.dataset}, {card.wording.counted_cases(card.rows)}{card.recalibrated}",
+        ),
         ("Validation", _validation(card.scheme, scores)),
         ("Threshold", _threshold(card.threshold, card.plan.positive, card.wording)),
         ("Rows", f"{predictions.dataset.name}, {card.wording.counted(len(predictions.rows))}"),
@@ -47,7 +50,10 @@ def about_validated(analysis: Analysis, evaluation: Evaluation) -> Notes:
     return [
         ("Model", analysis.name(evaluation)),
         ("Predicts", run.wording.target),
-        ("Training data", f"{run.problem.dataset.name}, {run.wording.counted(len(run.problem))}"),
+        (
+            "Training data",
+            f"{run.problem.dataset.name}, {run.wording.counted_cases(len(run.problem))}",
+        ),
         ("Validation", _validation(describe(run.scheme), scores)),
         ("Threshold", _threshold(None if math.isnan(cut) else cut, run.plan.positive, run.wording)),
         ("Rows", rows),

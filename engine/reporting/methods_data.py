@@ -25,7 +25,7 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
         classes += f", with {run.wording.members(run.plan.positive or '')} as the positive class"
     yield (
         f"We predicted {words.quoted(run.wording.target)} ({classes}) in "
-        f"{run.wording.counted(len(problem))}."
+        f"{run.wording.counted_cases(len(problem))}."
     )
     described = zip(problem.outcomes, steps_without_people(problem), strict=True)
     if texts := [text for outcome, text in described if not outcome.renames]:

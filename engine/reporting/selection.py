@@ -121,7 +121,9 @@ class ResultSelection:
     @property
     def about_rows(self) -> str:
         run = self.analysis.run
-        rows = filter(None, [run.wording.counted(len(run.problem)), weighted_how(self.analysis)])
+        rows = filter(
+            None, [run.wording.counted_cases(len(run.problem)), weighted_how(self.analysis)]
+        )
         return f"{describe(run.scheme)}; {', '.join(rows)}"
 
     def caption(self, extra: str = "", one_class: bool = False) -> str:

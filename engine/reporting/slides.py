@@ -13,6 +13,7 @@ from engine.evaluation.added_value import main_comparison
 from engine.inspection.points_card import point_total
 from engine.plotting.figures import FigureSettings
 from engine.plotting.shapes import Chart
+from engine.profiling.columns import rows_figure
 from engine.reporting import advice, statements
 from engine.reporting.advice import Note, short_name
 from engine.reporting.charts import by_hand, roc
@@ -72,10 +73,17 @@ def slides_of(inputs: ReportInputs) -> list[Slide]:
         mistakes = _confusions_slide(inputs) if has_many else _mistakes_slide(inputs)
         body = [lead, *filter(None, [_drivers_slide(inputs)]), mistakes]
     source = f"From {inputs.analysis.run.problem.dataset.name}, {date.today()}"
-    cover = Slide(
-        inputs.title, (f"{advice.recommendation(inputs)}.", source), is_warning=body[0].is_warning
-    )
+    lines = f"{advice.recommendation(inputs)}{_proviso(inputs, body[0])}.", source
+    cover = Slide(inputs.title, lines, is_warning=body[0].is_warning)
     return [cover, *body, _data_slide(inputs), _cautions_slide(inputs), _appendix_slide(inputs)]
+
+
+def _proviso(inputs: ReportInputs, lead: Slide) -> str:
+    """A gain never stands alone on the cover without the assumption that it rests on."""
+    if lead.is_warning or inputs.analysis.positive is None:
+        return ""
+    amounts = inputs.profit.cost_benefit
+    return f", if acting works {100 * amounts.success:g}% of the time" if amounts.is_priced else ""
 
 
 def _noun(inputs: ReportInputs) -> str:
@@ -159,7 +167,8 @@ def _assumptions(inputs: ReportInputs) -> Iterator[str]:
     if amounts.action_cost and not best.acted:
         yield "At these amounts, no budget clearly pays."
     elif amounts.action_cost and best.gain > profit.chosen.gain:
-        yield f"A budget of {best.acted:,} would gain most: about {profit.amount(best.gain)}."
+        top, gain = wording.counted(best.acted), profit.amount(best.gain)
+        yield f"The top {top} would gain most: about {gain}."
 
 
 def _sureness_slide(inputs: ReportInputs) -> Slide:
@@ -265,8 +274,11 @@ def _data_slide(inputs: ReportInputs) -> Slide:
             predicate(inputs.wording, inputs.analysis.run.problem.classes[inputs.selection.code]),
             weighted,
         )
+    if problem.cut_offs and problem.cut_offs.horizon:
+        title = f"The model was tested on what {tested} did later"
+        how = "It learned from what was known on an earlier day, and was checked on what followed."
     figures = (
-        KeyFigure(f"{len(problem):,}", f"{wording.rows} in the data"),
+        rows_figure(problem, wording),
         classes,
         KeyFigure(f"{len(names):,}", "column to go by" if len(names) == 1 else "columns to go by"),
     )
@@ -314,7 +326,7 @@ def _cautions_slide(inputs: ReportInputs) -> Slide:
     if doubts := advice.grave_doubts(inputs):
         title = f"The checks put these figures in doubt, for {words.counted(len(doubts), 'reason')}"
     notes = tuple(advice.cautions(inputs))[:_MOST_NOTES]
-    footnote = "The report lists every limitation."
+    footnote = "Foldwise's full report lists every limitation."
     return Slide(title, notes=notes, footnote=footnote, is_warning=bool(doubts))
 
 

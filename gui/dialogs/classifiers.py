@@ -15,7 +15,7 @@ from gui.widgets.asking import Dialog
 class ClassifiersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, unticked: dict[str, list[Choice]]):
         """`unticked` keeps the settings of classifiers that are taken out."""
-        super().__init__(parent, "All classifiers", "classifiers")
+        super().__init__(parent, "All classifiers", "reference/classifiers")
         self._session, self._unticked = session, unticked
         self.boxes: dict[str, QCheckBox] = {}
         grid = QGridLayout()

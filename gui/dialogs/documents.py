@@ -139,7 +139,7 @@ class ReportDialog(Dialog):
         write: Callable[[Path], object],
         suffix: str,
     ) -> None:
-        super().__init__(parent, "Export report", "reference/exports")
+        super().__init__(parent, "Export report", "sharing#a-report")
         self._results = results
         self._write = write
         self._stem = f"{Path(selection.analysis.run.problem.dataset.name).stem} report"

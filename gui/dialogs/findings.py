@@ -76,7 +76,7 @@ def answer_links(parent: QWidget, session: Session, finding: Finding) -> Links:
 
 class ChecksDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Checks", "checks", (760, 520))
+        super().__init__(parent, "Checks", "reference/checks", (760, 520))
         self._session = session
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)

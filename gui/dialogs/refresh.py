@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QUrl
+from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QWidget
 
@@ -36,6 +36,8 @@ _KEPT = "Predict has the new rows. The other pages show those that the kept mode
 
 
 class RefreshActions(QObject):
+    listed = Signal()  # A refresh has made a new list.
+
     def __init__(self, window: QWidget, session: Session, runner: Runner) -> None:
         super().__init__(window)
         self._window, self._session, self._runner = window, session, runner
@@ -68,7 +70,7 @@ class RefreshActions(QObject):
         def offer(names: list[str]) -> None:
             if names:
                 lead = f"There is new data in {words.named(names)}."
-                text = " Refresh tests the model on it, and writes this project's files again."
+                text = " Refresh checks the model, and makes new copies of your exported files."
                 links: dict[str, Callable[[], object]] = {
                     "Refresh": self.start,
                     "Not now": self._withdraw,
@@ -89,7 +91,9 @@ class RefreshActions(QObject):
         files = [path for path in all_files(project) if path not in skipped]
         gone = next((path for path in files if not path.exists()), None)
         if gone is None:
-            RefreshDialog(self._window, self._session, project, files, self._unchanged).begin()
+            dialog = RefreshDialog(self._window, self._session, project, files, self._unchanged)
+            dialog.listed.connect(self.listed)
+            dialog.begin()
             return
         answers: dict[str, Callable[[], object]] = {}
         answers["Find it…"] = lambda: self._move(project, gone, skipped)
@@ -129,6 +133,8 @@ class RefreshActions(QObject):
 
 
 class RefreshDialog(Dialog):
+    listed = Signal()
+
     """It keeps the window waiting, and the project is replaced only when all is written."""
 
     def __init__(
@@ -139,7 +145,7 @@ class RefreshDialog(Dialog):
         files: list[Path],
         unchanged: Callable[[Project, list[Path]], object] | None,
     ) -> None:
-        super().__init__(parent, "Refresh", "reference/logs#refresh", (620, 400))
+        super().__init__(parent, "Refresh", "every-month", (620, 400))
         self._session, self._project, self._files = session, project, files
         self._unchanged = unchanged
         self._stamps: Stamps = stamps_of(files)
@@ -154,8 +160,11 @@ class RefreshDialog(Dialog):
         self.notes = parts.label("", "muted", wrap=True)
         self.overrule = parts.button("", self._overrule, "Write the files with the other model.")
         self.overrule.setAutoDefault(False)
+        self.open_file = parts.button(
+            "Open the file", lambda: self._open_file(self.files.currentItem())
+        )
         content = self.advice, self.status, self.bar, self.files, self.notes, parts.STRETCH
-        self.arrange(*content, extra=(self.overrule,))
+        self.arrange(*content, extra=(self.open_file, self.overrule))
         self.advice.say("")
         session.tasks.progressed.connect(self._show_progress)
 
@@ -233,6 +242,8 @@ class RefreshDialog(Dialog):
         self._session.adopt(made.opened, origin, is_unsaved=True)
         self._shown = made
         self._show(made)
+        if project.kept or project.rows_to_predict is not None:
+            self.listed.emit()
 
     def _show(self, made: Refreshed) -> None:
         assert self._refresh is not None
@@ -247,9 +258,12 @@ class RefreshDialog(Dialog):
         self.status.setText(status)
         self.files.clear()
         for path in made.written:
-            item = QListWidgetItem(f"{path.name}   (in {path.parent.name})", self.files)
+            item = QListWidgetItem(
+                f"{path.name}, in the folder {words.quoted(path.parent.name)}", self.files
+            )
             item.setData(Qt.ItemDataRole.UserRole, str(path))
             item.setToolTip(parts.tip(str(path)))
+        self.files.setCurrentRow(0)
         project, notes = made.opened.project, [*self._refresh.notes, *made.messages]
         if not project.outputs:
             notes.append(_NO_OUTPUTS)
@@ -257,7 +271,7 @@ class RefreshDialog(Dialog):
             notes.append(_KEPT)
         self.notes.setText("\n".join([*notes, "Save the project to remember this for next time."]))
         self.overrule.setText(
-            "Keep the old model instead" if made.is_renewed else "Renew it anyway"
+            "Keep the old model instead" if made.is_renewed else "Fit a new model anyway"
         )
         self._show_waiting(False)
 
@@ -266,6 +280,7 @@ class RefreshDialog(Dialog):
         self.bar.setRange(0, 0)
         self.bar.setVisible(is_waiting)
         self.files.setVisible(not is_waiting and bool(made and made.written))
+        self.open_file.setVisible(not self.files.isHidden())
         self.notes.setVisible(not is_waiting)
         self.overrule.setVisible(
             not is_waiting and bool(refresh and refresh.advice.can_be_overruled)

@@ -29,7 +29,7 @@ def _lies_between_0_and_1(problem: Problem, name: str) -> bool:
 
 class ScoresDialog(Dialog):
     def __init__(self, parent: QWidget, problem: Problem) -> None:
-        super().__init__(parent, "Existing scores", "classifiers", (800, 460))
+        super().__init__(parent, "Existing scores", "reference/classifiers", (800, 460))
         self._problem = problem
         self._names = [column.name for column in problem.columns if column.kind == "number"]
         selection = problem.selection

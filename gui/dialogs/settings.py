@@ -18,7 +18,7 @@ from gui.widgets.asking import Dialog
 
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, plan: Plan, inputs: Sequence[str]) -> None:
-        super().__init__(parent, "Settings", "classifiers", (980, 500))
+        super().__init__(parent, "Settings", "reference/classifiers", (980, 500))
         self._plan = plan
         self._inputs = inputs
         self.editors: dict[str, QWidget] = {}

@@ -23,7 +23,10 @@ _LANE = "threshold-preview"
 class ThresholdDialog(Dialog):
     def __init__(self, parent: QWidget, selection: ResultSelection, tasks: Tasks) -> None:
         super().__init__(
-            parent, f"Choose a threshold for {selection.name}", "reference/scores", (600, 440)
+            parent,
+            f"Choose a threshold for {selection.name}",
+            "results#choose-where-to-draw-the-line",
+            (600, 440),
         )
         self._selection, self._tasks = selection, tasks
         now, prevalence = (

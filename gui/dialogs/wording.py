@@ -17,7 +17,7 @@ class WordingDialog(Dialog):
     """An empty field shows Foldwise's guess, which then follows the other fields."""
 
     def __init__(self, parent: QWidget, checked: CheckedPlan) -> None:
-        super().__init__(parent, "Your own words", "checks")
+        super().__init__(parent, "Your own words", "your-file#use-your-own-words")
         self._checked = checked
         said, problem = checked.plan.wording, checked.problem
         self._form = QFormLayout()
@@ -68,6 +68,6 @@ class WordingDialog(Dialog):
         name = plan.positive if plan.positive in problem.classes else problem.classes[0]
         count = problem.counts[problem.classes.index(name)]
         self.example.setText(
-            f"For example: “Among {wording.counted(len(problem))} there are {count:,} "
+            f"For example: “Among {wording.counted_cases(len(problem))} there are {count:,} "
             f"{wording.members(name)}.” On a chart they are “{wording.label(name)}”."
         )

@@ -14,7 +14,7 @@ class ChecksPanel(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setProperty("help", "checks")
+        self.setProperty("help", "your-file#answer-the-checks")
         self._session = session
         self.questions: list[Finding] = []
         self.notices: list[parts.Notice] = []

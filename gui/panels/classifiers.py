@@ -15,7 +15,7 @@ _OWN = "My own choice"
 
 class ClassifierPanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__("2  Classifiers", "classifiers")
+        super().__init__("2  Classifiers", "reference/classifiers")
         self._session = session
         self._unticked: dict[str, list[Choice]] = {}  # Settings survive being unticked.
         self.line_up = parts.Picker("Classifiers", "The methods to compare.", self._choose)

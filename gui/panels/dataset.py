@@ -16,7 +16,7 @@ class DatasetPanel(Panel):
     def __init__(
         self, session: Session, open_file: Callable[[], object], refresh: Callable[[], object]
     ) -> None:
-        super().__init__("1  Dataset", "reference/files")
+        super().__init__("1  Dataset", "your-file")
         self._session = session
         self.name = FittedText(1)
         self.summary = FittedText(1, "muted")
@@ -94,7 +94,10 @@ class DatasetPanel(Panel):
         self._form.setRowVisible(self.positive, bool(checked and len(checked.problem.classes) == 2))
         if checked and len(checked.problem.classes) == 2:
             classes = checked.problem.classes
-            names = dict(zip(classes, labels(checked.wording, classes), strict=True))
+            names = {  # The file's own value stays in sight, so that a wrong guess shows.
+                name: label if label.casefold() == name.casefold() else f"{label} ({name})"
+                for name, label in zip(classes, labels(checked.wording, classes), strict=True)
+            }
             self.positive.offer(names, session.plan.positive)
         predicting = f"Predicting {words.clipped(target, 18)}" if target else ""
         self.line.setText("\n".join(filter(None, [name, self.summary.text(), predicting])))

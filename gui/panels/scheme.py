@@ -73,7 +73,7 @@ def _in_a_line(asked: Scheme, used: Scheme | None, folds: Folds | None) -> str:
 
 class SchemePanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__("3  Cross-validation", "validation", is_open=False)
+        super().__init__("3  Cross-validation", "reference/validation", is_open=False)
         self._session = session
         self.method = parts.Picker(
             "Method", "How rows are divided for learning and testing.", self._choose

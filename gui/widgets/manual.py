@@ -130,12 +130,9 @@ class Manual(QDialog):
                     return
 
     def turn_to(self, key: str) -> None:
-        """Show a page, or a heading on it: "reference/steps#formulas".
-
-        A name with no folder is the guide's page, or else the reference's.
-        """
+        """Show a page, or a heading on it: "reference/steps#formulas"."""
         page, _, anchor = key.partition("#")
-        item = self._items.get(page) or self._items.get(f"reference/{page}")
+        item = self._items.get(page)
         if item is None:
             return
         self.pages.setCurrentItem(item)

@@ -112,6 +112,8 @@ def style_sheet() -> str:
     QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ background: {c.selected}; }}
     QPushButton[look="urged"] {{ background: {c.accent}; color: white; font-weight: 600;
         border: 1px solid {c.accent}; border-radius: 5px; padding: 3px 12px; margin: 0 6px; }}
+    QPushButton[look="urged"]:disabled {{ background: {c.line}; border-color: {c.line};
+        color: {c.muted}; }}
     QPushButton[look="urged"]:focus {{ border-color: {c.ink}; }}
     QPushButton[look="fold"] {{ border: none; border-radius: 4px; padding: 3px 4px;
         text-align: left; font-weight: 600; }}

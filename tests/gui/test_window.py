@@ -175,7 +175,7 @@ def test_looking_at_odds_ratios_leaves_the_list_s_model_alone(user):
     looked_at = explain.classifier.currentText()
     assert "still use" in explain.sentence.message
     assert user.turn_to("predict").model.currentText() != looked_at
-    user.follow(user.turn_to("explain").sentence, "Use this one for them")
+    user.follow(user.turn_to("explain").sentence, "Use this classifier instead")
     page = user.turn_to("predict")
     assert page.model.currentText() == looked_at and "is recommended" in page.sentence.message
 

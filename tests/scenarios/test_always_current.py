@@ -133,7 +133,7 @@ class Reader(Analyst):
         self.session.update(replace(self.session.project, outputs=quick))
         self.user.menu("Refresh")
         if self.session.project.kept:
-            self.user.click("Renew it anyway")
+            self.user.click("Fit a new model anyway")
         assert self.user.dialog.files.count() == len(quick), self.user.dialog.notes.text()
         self.user.click("Close")
         self.finished = None

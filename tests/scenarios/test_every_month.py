@@ -45,7 +45,7 @@ def test_next_month_s_list_takes_two_steps_and_the_advice_can_be_overruled(user)
     user.menu("Refresh")
     assert user.message.startswith("Nothing has changed")
     user.click("Write the files again")
-    user.click("Renew it anyway")
+    user.click("Fit a new model anyway")
     assert len(list(user.folder.glob("shown * renewed model.csv"))) == 1
     assert len(user.session.dataset) == len(until(LOG, 390)) and not user.session.is_stale
     assert last.read_bytes() == content

@@ -78,7 +78,8 @@ class Histories:
         recent, earlier = self._ends(recent_days), self._ends(2 * recent_days)
         days = f"{recent_days:,} days"
         yield self._count("count_recent", self.ends - recent, f"{noun}s in the last {days}")
-        yield self._count("count_earlier", recent - earlier, f"{noun}s in the {days} before that")
+        before = f"{noun}s {recent_days:,} to {2 * recent_days:,} days ago"
+        yield self._count("count_earlier", recent - earlier, before)
 
     def cut_off_column(self) -> Column:
         kind: Kind = "date" if self.log.timeline.has_dates else "number"

@@ -27,7 +27,7 @@ def _outcome(trained: TrainedModel, code: int) -> str:
 
 def _origin(trained: TrainedModel) -> str:
     card = trained.card
-    text = f"{card.name}, fitted on {card.wording.counted(card.rows)}."
+    text = f"{card.name}, fitted on {card.wording.counted_cases(card.rows)}."
     if card.class_factors and card.plan.prevalence:
         text += f" Risks are corrected to a prevalence of {100 * card.plan.prevalence:g}%."
     return text

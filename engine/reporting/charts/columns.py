@@ -64,7 +64,7 @@ def _classes(checked: CheckedPlan, title: str) -> Profile:
 
 
 def _rows_text(checked: CheckedPlan) -> str:
-    rows = checked.wording.counted(len(checked.problem))
+    rows = checked.wording.counted_cases(len(checked.problem))
     if checked.problem.sample.is_weighted:
         return f"{rows}. Counts are {checked.wording.rows}, and the bars are weighted."
     return f"{rows}."

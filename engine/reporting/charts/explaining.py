@@ -34,7 +34,7 @@ _MANY_TERMS = 30
 
 
 def _caption(selection: ResultSelection, extra: str) -> str:
-    rows = selection.wording.counted(len(selection.analysis.run.problem))
+    rows = selection.wording.counted_cases(len(selection.analysis.run.problem))
     return f"{selection.name}, fitted on all {rows}. {extra}".strip()
 
 

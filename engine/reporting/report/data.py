@@ -38,7 +38,7 @@ def rows(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, problem = inputs.selection, inputs.analysis.run.problem
     rule = statements.inclusion_rule(problem, selection.target, inputs.wording)
     yield (
-        f"{rule} The classes of the {inputs.wording.counted(len(problem))} analysed are "
+        f"{rule} The classes of the {inputs.wording.counted_cases(len(problem))} analysed are "
         f"{words.listed(overview.class_shares(problem), 30)}."
     )
     yield from (f"Source: {n.message}" for n in problem.dataset.notes if n.topic == CREDIT)

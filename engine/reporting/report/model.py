@@ -47,7 +47,7 @@ _MOST_CHANGES_DRAWN = 4
 
 def model(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection = inputs.selection
-    analysis, rows = inputs.analysis, inputs.wording.counted(len(inputs.analysis.run.problem))
+    analysis, rows = inputs.analysis, inputs.wording.counted_cases(len(inputs.analysis.run.problem))
     if inputs.model:
         fitted = f"{statements.final_model(inputs)} It was fitted on all {rows}."
         yield from _described(inputs, fitted)

@@ -47,7 +47,7 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
     yield (
         f"We predicted {words.quoted(inputs.selection.target)} in "
-        f"{run.wording.counted(len(run.problem))}, assessed by {describe(run.scheme)}."
+        f"{run.wording.counted_cases(len(run.problem))}, assessed by {describe(run.scheme)}."
     )
     conclusion = statements.conclusion(inputs.analysis)
     yield Paragraph(conclusion.rest, conclusion.headline)

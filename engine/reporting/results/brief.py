@@ -88,7 +88,7 @@ def key_figures(analysis: Analysis, each: Evaluation) -> tuple[KeyFigure, ...]:
     members = wording.members(analysis.run.problem.classes[analysis.positive])
     cut = f"at {threshold_text(each)}"
     if each.scored.is_probability:
-        cut = f"from a chance of {100 * each.cut:.3g}%"
+        cut = f"flagging from {100 * each.cut:.3g}% up"
     found, flagged = each.value(SENSITIVITY), 1 - each.value(SPECIFICITY)
     return (
         score,

@@ -333,7 +333,7 @@ def _add_bars(page: Any, table: Table, box: Box) -> None:
     names, sizes = table.fields
     data: Any = CategoryChartData(number_format="0")
     # The chart's own workbook would run a name that starts like a formula.
-    data.categories = [clean(words.clipped(name, 30)).replace("=", "＝") for name in names.values]
+    data.categories = [clean(words.shortened(name, 44)).replace("=", "＝") for name in names.values]
     data.add_series(sizes.name, sizes.values)
     shape = page.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *_place(box), data)
     bars = "; ".join(f"{name}, {size}" for name, size in table.texts()[1:])

@@ -1,6 +1,7 @@
 """Permutation importance: how far the held-out score falls when a column is shuffled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +85,7 @@ def _falls(
     if metric == "auc":  # Which the classes' shares do not change.
         chosen = draw_inner_sample(work.sample.take(rows), MOST_TEST_ROWS, seed).rows
     test, sample = test.take(chosen), work.sample.take(rows[chosen])
-    block_ids = work.sample.fold_ids(_BLOCKS, work.seed + 1)[rows[chosen]]
+    block_ids = _block_ids(work.sample, work.seed + 1)[rows[chosen]]
     donors, pool = test, sample
     if sample.is_grouped:  # A fold holds few values of a column that is one for a whole group.
         donors = Features(test.preprocessor, np.vstack([test.raw, training.features.raw]))
@@ -104,6 +105,13 @@ def _falls(
         falls.append(intact - value)
         influences.append(sample.sum_by(block_ids, intact_influence - influence, _BLOCKS))
     return _FoldFalls(np.array(falls), np.array(influences), np.unique(block_ids))
+
+
+def _block_ids(sample: Sample, seed: int) -> Array:
+    """Go by periods only where there are dates enough. A log's cut-offs would make one block."""
+    if sample.times is not None and len(np.unique(sample.times)) < _BLOCKS:
+        sample = replace(sample, times=None)
+    return sample.fold_ids(_BLOCKS, seed)
 
 
 def _donor_rows(sample: Sample, pool: Sample, random: np.random.Generator) -> Array:

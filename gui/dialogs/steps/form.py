@@ -54,7 +54,7 @@ class StepForm(QWidget, Generic[S]):
 
     changed = Signal()
     dialog_size: tuple[int, int]
-    help_page = "steps"
+    help_page = "reference/steps"
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
     def __init__(self, context: FormContext, editing: S | None = None) -> None:

@@ -25,7 +25,7 @@ _OWN_ROWS = (2, 3, 4)
 
 class HistoryForm(FileForm[History]):
     dialog_size = (720, 560)
-    help_page = "logs"
+    help_page = "reference/logs"
 
     def __init__(self, context: FormContext, editing: History | None = None) -> None:
         super().__init__(context, editing)

@@ -16,7 +16,7 @@ _COUNT_WORDS = {"count", "counts", "n", "freq", "frequency", "cases", "number"}
 
 class ReshapingForm(StepForm[S]):
     dialog_size = (760, 500)
-    help_page = "logs"
+    help_page = "reference/logs"
 
     def arrange(self, meaning: str, fields: dict[str, str]) -> None:
         """`fields` has each question, and the column that it starts with."""

@@ -17,7 +17,7 @@ class ResultsPage(Page):
         self, results: Results, runner: Runner, *leading: tuple[str, str, Callable[[], View]]
     ) -> None:
         """`leading` are tabs to go before its own: each a key, a name and a maker."""
-        super().__init__("Views of the results", "reference/scores")
+        super().__init__("Views of the results", "results")
         self._results = results
         self.first = RocTab(results)
         self.table = self.first.table

@@ -71,7 +71,7 @@ class VerdictView(ResultsBand):
         figures = key_figures(analysis, analysis.leader) if analysis.recommended else ()
         full = "\n\n".join(filter(None, [verdict.headline + verdict.rest, verdict.caveat]))
         look = "caution" if is_doubtful or questions else "good"
-        self.say(headline, detail, look, links, figures, full)
+        self.say(headline, detail, look, links, figures, full, urges=bool(links))
 
     def _links(self, verdict: Verdict) -> Links:
         """Offer what is to be done about the verdict or, where nothing is, the way on."""

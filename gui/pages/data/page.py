@@ -22,7 +22,7 @@ _LANE = "column-facts"
 
 class DataPage(Page):
     def __init__(self, session: Session, import_options: Callable[[], object]) -> None:
-        super().__init__("Views of the data", "reference/checks")
+        super().__init__("Views of the data", "your-file")
         self._session = session
         self._import_options = import_options
         self._asked: Problem | None = None

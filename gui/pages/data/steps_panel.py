@@ -77,7 +77,7 @@ class StepsPanel(parts.Card):
 
         The panel shows once there is a step, so its owner must give `add` a place.
         """
-        super().__init__("Steps", "steps")
+        super().__init__("Steps", "mending")
         self._session = session
         self._selected = selected
         self._steps: tuple[Step, ...] = ()

@@ -262,9 +262,8 @@ class CaseTab(View):
         links: Links = {"Undo them": self._undo_edits} if self._edits else {}
         lead = f"{words.percent(now[code])} chance of {words.clipped(outcome, 70)}."
         self.chance.say(more, links=links, lead=lead)
-        caption = (
-            f"{self.name.text()}. {saved.card.name}, fitted on {wording.counted(saved.card.rows)}."
-        )
+        cases = wording.counted_cases(saved.card.rows)
+        caption = f"{self.name.text()}. {saved.card.name}, fitted on {cases}."
         build = partial(self._waterfall, explainer, case, code, outcome, caption, wording, title)
         self.pane.ask((explainer, case, code, wording), build)
 

@@ -37,7 +37,7 @@ class ExplainPage(Page):
     wanted = Signal()  # A run that it asked for has ended.
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__("Explanations", "reference/explaining")
+        super().__init__("Explanations", "drivers")
         self._session = session
         self._asked: object = None
         self._looked_at: str | None = None
@@ -199,7 +199,7 @@ class ExplainPage(Page):
             if in_use and in_use.chosen is not selection.chosen:
                 name = spoken_name(selection.analysis, in_use.chosen)
                 more = f"The list and the report still use {name}. {more}"
-                links["Use this one for them"] = partial(self._use, selection.chosen.key)
+                links["Use this classifier instead"] = partial(self._use, selection.chosen.key)
             self.sentence.say(answer, more, links=links, figures=figures)
 
     def _take_sentence(self, sentence: _Account) -> None:

@@ -28,7 +28,7 @@ class PredictPage(Page):
     test_wanted = Signal()
 
     def __init__(self, session: Session, runner: Runner, predictor: PredictionController) -> None:
-        super().__init__("Views of the predictions", "predicting")
+        super().__init__("Views of the predictions", "call-list")
         self._session = session
         self._predictor = predictor
         self._was_busy = False
@@ -108,12 +108,14 @@ class PredictPage(Page):
 
     def _say_list(self, ranked: RankingState) -> None:
         profit, prediction = self.ranking.profit, self._predictor.prediction
-        lead, rest = ranked.ranked_list.summary(ranked.gains), []
+        sentences = [profit.headline] if profit else []
+        lead, *rest = [*sentences, ranked.ranked_list.summary(ranked.gains)]
         figures = profit.figures if profit else ()
         links = {} if prediction else self._own_rows()
         findings = sorted(prediction.findings if prediction else (), key=_weight)
         if findings and isinstance(findings[0], WorseThanValidated):
-            rest, figures = [lead], ()  # What acting is worth rests on figures that no longer hold.
+            # What acting is worth rests on figures that no longer hold.
+            rest, figures = rest[-1:] or [lead], ()
             lead = findings.pop(0).seen
         if prediction and prediction.test and not isinstance(self._predictor.request.rows, OwnRows):
             links["See the test"] = self.test_wanted.emit

@@ -62,7 +62,7 @@ class ProfitPanel(QWidget):
         self.unit = parts.Picker("Counted in", "", self._set_unit, 6)
         self.cost = self._amount("Each action costs", "Whether or not it works.", "action_cost")
         self.value = self._amount(
-            "Each one won is worth", "What is saved or earned when acting works.", "case_value"
+            "A success is worth", "What is saved or earned when acting works.", "case_value"
         )
         self.value_column = parts.Picker(
             "Worth taken from",
@@ -73,7 +73,8 @@ class ProfitPanel(QWidget):
         )
         self.success = parts.spin(
             "Acting works",
-            "Your own estimate: the data cannot tell it.",
+            "Of those who are reached, how many does acting win over? Leave out any who would have "
+            "done so anyway. It is your own estimate: the data cannot tell it.",
             (0, 100),
             lambda percent: self._change(success=percent / 100),
             decimals=1,
@@ -170,7 +171,7 @@ class ProfitPanel(QWidget):
             for each in (*ranked_list.dataset.columns, *ranked_list.inputs)
             if each.kind == "number"
         ]
-        columns: dict[str | None, str] = {None: "each"}
+        columns: dict[str | None, str] = {None: "for all"}
         columns.update((name, name) for name in (*names, cost_benefit.value_column) if name)
         self.value_column.offer(columns, cost_benefit.value_column)
         self.value.setEnabled(cost_benefit.value_column is None)

@@ -50,12 +50,12 @@ class ListTab(View):
         self.only_top = QCheckBox()
         parts.describe(self.only_top, "Only the top", "Show and export only the rows acted on.")
         self.about = parts.label(look="muted", wrap=True)
-        self.choose = parts.button("Predict a file…", ask_rows, look="primary")
+        self.choose = parts.button("Predict a file…", ask_rows)
         self.save = parts.button(
             "Save the model…", lambda: save_model(self, session), "To use it another day."
         )
         self.share = parts.button("Share the model…", self._share, "With people who lack Foldwise.")
-        self.export_list = parts.button("Export the &list…", self.export)
+        self.export_list = parts.button("Export the &list…", self.export, look="urged")
         self._arrange(start)
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self._find_reasons)
@@ -64,7 +64,14 @@ class ListTab(View):
         self.table.activated.connect(self._open_case)
         self.only_top.toggled.connect(lambda _: self.refresh())
         self.acting.budget_set.connect(lambda: self.only_top.setChecked(True))
+        session.opened.connect(self._follow_budget)
         ranking.reasons_arrived.connect(self._show_reasons)
+        self._follow_budget()
+
+    def _follow_budget(self) -> None:
+        """Where the project has a budget, the list starts cut to it."""
+        amounts = self._session.project.cost_benefit
+        parts.show_value(self.only_top, amounts.budget is not None or amounts.has_own_share)
 
     def _arrange(self, start: parts.Item) -> None:
         self._stack = QStackedWidget()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine.common import words
 from engine.data.checks.results import Drift, WorseThanValidated
+from engine.data.steps.cases import cases_in
 from engine.prediction.miscalibration import Miscalibrated
 from engine.prediction.separate_test import standing
 from engine.reporting.results.brief import key_figures
@@ -37,7 +38,7 @@ class SeparateTestPage(ResultsPage):
             ("cohorts", "Overview", partial(CohortsTab, tested)),
             ("validated", "Before and now", partial(ValidatedTab, tested)),
         )
-        self.setProperty("help", "reference/predicting#separate-test")
+        self.setProperty("help", "paper#7-test-on-an-outside-cohort")
         self.tested, self._runner, self._predictor = tested, runner, predictor
         self._session = session = tested.session
         self._was_busy = False
@@ -113,7 +114,10 @@ class SeparateTestPage(ResultsPage):
         elif tested.test or tested.is_coming:
             say("Scoring the test…")
         elif self._has_rows:
-            say("These rows have no outcomes to test on.", "Their predictions are under Predict.")
+            text = "Their predictions are under Predict."
+            if (model := predictor.answer.model) and cases_in(model.card.recipe.steps):
+                text = "A log is listed as of its last day. Refresh tests the model as it grows."
+            say("These rows have no outcomes to test on.", text)
         else:
             text = (
                 "Choose a file with the same columns and known outcomes, such as another "

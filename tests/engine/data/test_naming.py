@@ -7,7 +7,10 @@ import pytest
 
 from engine.common.wording import Wording, plural
 from engine.data.checks.standing import by_standing, key_of
+from engine.data.steps.cases import Cases
 from engine.validation.edits import apply_remedy, with_target
+from engine.validation.plan import AUTOMATIC
+from tests.log_support import orders
 from tests.support import noise, reviewed
 
 
@@ -27,6 +30,15 @@ def wording(target, classes=("No", "Yes"), said=None, **columns):
 )
 def test_an_id_says_what_a_row_is(column, rows):
     assert wording("y", **{column: [f"k{n}" for n in range(120)]}).rows == rows
+
+
+def test_a_log_counts_cases_since_a_customer_is_one_at_each_cut_off():
+    steps = (Cases("customer", "date", ("2023-06-01", "2023-09-01"), 60),)
+    said = reviewed(
+        orders(80), target="again", selection={"steps": steps}, scheme=AUTOMATIC
+    ).wording
+    assert said.counted_cases(150) == "150 cases (customers at 2 cut-offs)"
+    assert said.counted(80) == "80 customers" and said.new_rows == "later outcomes"
 
 
 def test_a_visit_is_not_called_a_patient():

@@ -9,6 +9,7 @@ from pytest import approx
 
 from engine.classifiers.entry import Choice
 from engine.common.wording import Wording
+from engine.data.steps.cases import Cases
 from engine.evaluation.studies import RankedDriver, rank_drivers, under_verdict
 from engine.inspection.case import Case
 from engine.inspection.drivers import drivers_of, partial_dependence, top_terms
@@ -16,8 +17,9 @@ from engine.inspection.rules import Tree
 from engine.jobs.control import Control
 from engine.reporting.results.drivers import drivers_sentence
 from engine.reporting.results.model_tables import rules_table
-from engine.validation.plan import Scheme
+from engine.validation.plan import AUTOMATIC, Scheme
 from engine.validation.studies.importance import importance, related_sets
+from tests.log_support import orders
 from tests.support import InProcess, analysed, noise, people, reviewed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -76,6 +78,11 @@ def test_noise_is_seldom_named_and_real_columns_mostly_are():
         found += len(named & {"x0", "x1"})
         false_alarms += bool(named - {"x0", "x1"})
     assert found >= 17 and false_alarms <= 1
+
+
+def test_a_log_has_drivers_although_each_test_is_of_one_date():
+    steps = (Cases("customer", "date", ("2023-04-01", "2023-06-01", "2023-08-01"), 60),)
+    assert named_drivers(orders(600), target="again", selection={"steps": steps}, scheme=AUTOMATIC)
 
 
 def test_no_column_is_named_where_the_verdict_finds_no_signal(pool):
