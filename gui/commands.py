@@ -175,7 +175,7 @@ class Menus(QObject):
     def _view_menu(self, menu: QMenu) -> None:
         window, session, add = self._window, self._session, partial(self._add, menu)
         for number, key in enumerate(QUESTIONS, 1):
-            add(f"&{key.capitalize()}", partial(self._stage.turn_to, key), f"Ctrl+{number}")
+            add(f"&{key.capitalize()}", partial(self._stage.go_to, key), f"Ctrl+{number}")
         add("&Next tab", self._next_tab, Key.NextChild)
         menu.addSeparator()
         add("Chec&ks…", lambda: ChecksDialog(window, session).open(), "Ctrl+K", self._has_data)

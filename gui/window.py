@@ -1,8 +1,8 @@
 """The main window. It wires panels to views, and no more."""
 
-from PySide6.QtCore import QEvent, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QPushButton, QWidget
 
 from gui.commands import Menus
 from gui.dialogs.files import FileActions, source_in
@@ -86,6 +86,15 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
         self.setWindowModified(session.is_unsaved)
         self._save.setEnabled(session.is_unsaved)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Return presses the button that has the focus, as it does in a dialog."""
+        button = self.focusWidget()
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_return and isinstance(button, QPushButton):
+            button.click()
+        else:
+            super().keyPressEvent(event)
 
     def _restyle(self) -> None:
         if (sheet := theme.style_sheet()) != self.styleSheet():

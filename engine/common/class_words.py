@@ -28,6 +28,10 @@ _VERBS = {
 
 def outcome(wording: Wording, name: str) -> str:
     """Return what follows “the chance of”: “leaving”, “diabetes”, or else “status = 1”."""
+    return wording.timed(_untimed_outcome(wording, name))
+
+
+def _untimed_outcome(wording: Wording, name: str) -> str:
     if not wording.is_named(name):
         value = words.clipped(name, _LONGEST)
         target = words.clipped(wording.target, _LONGEST)
@@ -37,6 +41,13 @@ def outcome(wording: Wording, name: str) -> str:
     if rest and first in ("With", "Without"):
         return rest if first == "With" else f"no {rest}"
     return _DOING.get(label.lower()) or words.quoted(label)
+
+
+def predicted(wording: Wording, positive: str | None) -> str:
+    """Return what follows “We predicted”: the outcome where it has words, or else its column."""
+    if positive is not None and wording.is_named(positive):
+        return outcome(wording, positive)
+    return words.quoted(wording.target)
 
 
 def labels(wording: Wording, classes: Sequence[str]) -> tuple[str, ...]:

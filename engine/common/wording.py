@@ -48,6 +48,7 @@ class Wording:
     classes: tuple[tuple[str, str], ...] = ()  # A class, and its rows: “customers who left”.
     target: str = ""  # The title of the column to predict.
     cut_offs: int = 0  # Of a log, at each of which one customer is a case.
+    within: str = ""  # The time that the outcome is limited to: “within 5 years”.
 
     @property
     def row(self) -> str:
@@ -84,6 +85,11 @@ class Wording:
         if self.target and _BARE.fullmatch(name):
             return f"{self.rows} with {words.clipped(self.target, _LONGEST_VALUE)} = {value}"
         return f"{self.rows} marked {words.quoted(value)}"
+
+    def timed(self, text: str) -> str:
+        """Follow words for the outcome by its time limit, unless they have one of their own."""
+        has_limit = re.search(r"(?i)\bwithin\b|\d[ -]?(day|week|month|year)", text)
+        return text if has_limit or not self.within else f"{text} {self.within}"
 
     def label(self, name: str) -> str:
         """Return a class's name to stand alone, as on an axis: “Left”."""

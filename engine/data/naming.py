@@ -7,6 +7,7 @@ import re
 
 import numpy as np
 
+from engine.common import words
 from engine.common.wording import Wording
 from engine.data.dataset import Column
 from engine.data.problem import Problem
@@ -54,7 +55,15 @@ def wording_of(problem: Problem, said: Wording, target: str = "") -> Wording:
     named |= dict(said.classes)
     classes = tuple((name, named[name]) for name in problem.classes if name in named)
     cut_offs = problem.cut_offs.count if problem.cut_offs else said.cut_offs
-    return Wording(rows.singular, rows.plural, classes, target, cut_offs)
+    within = _time_limit(problem) or said.within
+    return Wording(rows.singular, rows.plural, classes, target, cut_offs, within)
+
+
+def _time_limit(problem: Problem) -> str:
+    if problem.event_outcome and isinstance(event := problem.event_outcome.step, EventWithin):
+        return event.within
+    design = problem.cut_offs
+    return f"within {words.counted(design.horizon, 'day')}" if design and design.horizon else ""
 
 
 def _words_in(name: str) -> list[str]:

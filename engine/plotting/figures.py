@@ -1,6 +1,7 @@
 """What the user has chosen about exported figures, and a chart as those choices leave it."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,6 +11,7 @@ from engine.plotting.shapes import Chart, Lines, Series, Whiskers
 LETTERS = "ABCDEF"
 MM_PER_INCH = 25.4
 RING = "Ring at the threshold"  # It can be hidden as a curve can.
+_QUOTED = "“[^”]*”"  # The user's own text, which is passed over.
 _TEXTS = ("title", "x_label", "y_label", "legend_title")
 _TALLEST = 240  # Millimetres: what a journal's page has room for.
 _NARROWEST_PANEL = 78
@@ -127,6 +129,9 @@ class FigureSettings:
         if chart.marker_caption:
             caption = chart.caption.replace(chart.marker_caption, ring)
             chart = replace(chart, caption=" ".join(caption.split()))
+        if names := "|".join(map(re.escape, chart.in_caption)):
+            caption = re.sub(f"{_QUOTED}|{names}", lambda m: self.worded(m[0]), chart.caption)
+            chart = replace(chart, caption=caption)
         if self.intervals and chart.legend_title and any(each.interval for each in shown):
             chart = replace(chart, legend_title=f"{chart.legend_title} (95% interval)")
         return replace(chart, series=[self._edited_series(each) for each in shown])

@@ -141,6 +141,7 @@ class Lines:
     points: bool = False
     reading: str = ""
     marker_caption: str = ""  # The part of the caption that goes if the marker does.
+    in_caption: tuple[str, ...] = ()  # Curves that the caption names, to be renamed there too.
     at_risk_times: tuple[float, ...] = ()
 
     def table(self) -> Table:

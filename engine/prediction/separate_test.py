@@ -170,13 +170,13 @@ def standing(analysis: Analysis, test: SeparateTest, key: str) -> str:
         )
     metric = ACCURACY if math.isnan(tested.value(AUC)) else AUC
     now, before = tested.value(metric), test.validated[key].scores.get(metric.key)
-    text = (
-        f"On {wording.counted(len(test.run.problem))} with outcomes, "
-        f"{words.mid_sentence(metric.name)} is {metric.show(now)}"
-    )
+    rows, follow_up = wording.counted(len(test.run.problem)), test.run.problem.sample.follow_up
+    censored = int(follow_up.is_censored.sum()) if follow_up else 0
+    rows += f" ({censored:,} censored)" if censored else " with outcomes"
+    text = f"On {rows}, {words.mid_sentence(metric.name)} is {metric.show(now)}"
     if before is None:
         return f"{text}."
-    text += f", against {metric.show(before)} when validated"
+    text += f", against {metric.show(before)} in development"
     if metric is AUC and before - now >= LEAST_FALL:
         return f"{text}; a fall that could be chance."
     return f"{text}."

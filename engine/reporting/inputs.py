@@ -29,6 +29,9 @@ def usual_title(selection: ResultSelection) -> str:
     """Name the target or, where it was made from follow-up, the question that it answers."""
     problem = selection.analysis.run.problem
     label = problem.dataset.column(problem.selection.target).description
+    positive = selection.analysis.run.plan.positive or ""
+    if selection.wording.within and selection.analysis.run.plan.wording.is_named(positive):
+        return f"Predicting {selection.outcome}"
     if problem.event_outcome and label:
         return f"Predicting {words.mid_sentence(label)}"
     return f"Predicting {selection.target}"

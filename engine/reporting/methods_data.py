@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.classifiers.catalogue import BLANKS, PLAIN_LOGISTIC
 from engine.common import words
+from engine.common.class_words import predicted
 from engine.common.wording import Wording
 from engine.data.checks.personal import steps_without_people
 from engine.data.extremes import ordinary_bounds
@@ -24,7 +25,7 @@ def data_sentences(analysis: Analysis) -> Iterator[str]:
     if analysis.positive is not None:
         classes += f", with {run.wording.members(run.plan.positive or '')} as the positive class"
     yield (
-        f"We predicted {words.quoted(run.wording.target)} ({classes}) in "
+        f"We predicted {predicted(run.wording, run.plan.positive)} ({classes}) in "
         f"{run.wording.counted_cases(len(problem))}."
     )
     described = zip(problem.outcomes, steps_without_people(problem), strict=True)

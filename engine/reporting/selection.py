@@ -113,7 +113,7 @@ class ResultSelection:
 
     def about_classes(self, one_class: bool = False) -> str:
         if self.analysis.positive is not None:
-            return f"Positive class: {self.members}."
+            return f"Positive class: {self.wording.timed(self.members)}."
         if one_class:
             return f"Positive class: {self.members}, against the rest."
         return f"{len(self.analysis.run.problem.classes)} classes of {self.target}."

@@ -187,11 +187,11 @@ def why_not_recommended(inputs: ReportInputs) -> str:
     pick, metric = analysis.recommended, analysis.metric
     if pick is None or pick is chosen:
         return ""
-    own, other = (metric.show(each.value(metric)) for each in (chosen, pick))
+    name = words.opening(spoken_name(analysis, chosen))
     return (
-        f"The author selected {spoken_name(analysis, chosen)} in place of "
-        f"{spoken_name(analysis, pick)}, which the comparison recommends: "
-        f"{words.mid_sentence(metric.name)} {own} against {other}."
+        f"{name} has {score_text(chosen, metric)}, and was selected in place of "
+        f"{spoken_name(analysis, pick)} ({metric.show(pick.value(metric))}), which the comparison "
+        "recommends."
     )
 
 

@@ -145,6 +145,12 @@ class PageStack(QWidget):
         self._refresh()
         self.turned.emit()
 
+    def go_to(self, key: PageKey) -> None:
+        """Turn to a page for the keyboard, which goes on from its tabs."""
+        self.turn_to(key)
+        bar = self.page.tabs.tabBar() if self.page else None
+        (bar if bar and bar.isVisible() else self.buttons[key]).setFocus()
+
     def _wanted(self) -> QWidget:
         if self.key == "predict":
             return self.predict

@@ -180,6 +180,29 @@ def test_looking_at_odds_ratios_leaves_the_list_s_model_alone(user):
     assert page.model.currentText() == looked_at and "is recommended" in page.sentence.message
 
 
+def test_the_verdict_s_figures_are_of_the_classifier_that_was_chosen(user):
+    user.run(keys=["logistic", "tree"])
+    results, verdict = user.session.results, user.window.stage.compare.verdict
+    analysis = results.analysis
+    other = next(each for each in analysis.ranked if each is not analysis.recommended)
+    results.select(other.key)
+    user.settle()
+    assert verdict.message.startswith("You chose")
+    assert verdict.figures[0].value == f"{other.value(analysis.metric):.3f}"
+    user.follow(verdict, "Use the recommended one")
+    assert results.in_use.chosen.key == analysis.recommended.key
+
+
+def test_a_page_s_key_takes_the_focus_along_and_return_presses_a_button(user, qtbot):
+    user.run(keys=["logistic"])
+    stage = user.window.stage
+    stage.go_to("explain")
+    assert user.window.focusWidget() is stage.explain.tabs.tabBar()
+    stage.buttons["data"].setFocus()
+    qtbot.keyClick(stage.buttons["data"], Qt.Key.Key_Return)
+    assert stage.key == "data"
+
+
 def test_long_names_wrap_in_the_results_table(user):
     user.open()
     sets = (

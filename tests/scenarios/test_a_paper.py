@@ -42,4 +42,6 @@ def test_two_cohorts_become_a_paper(user):
     assert ["Column", "Condition", "Points"] in rows
     said = [each.text for each in document.paragraphs]
     assert "within" in said[0]
-    assert any(text.startswith("Figure") and "in both cohorts" in text for text in said)
+    figure = next(text for text in said if text.startswith("Figure") and "in both cohorts" in text)
+    assert "with the event within" in figure
+    assert not any("mean chance of" in text for text in said if "in validation" in text)

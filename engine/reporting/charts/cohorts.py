@@ -73,6 +73,7 @@ def both_roc(cohorts: Cohorts) -> Lines:
         [*series, roc.chance()],
         "AUC (95% interval)",
         square=True,
+        in_caption=_LABELS,
     )
 
 
@@ -100,17 +101,18 @@ def both_calibration(cohorts: Cohorts) -> Lines:
             )
             dots = replace(dots, label=f"{label}, equal groups", note="", in_legend=False)
         series.append(dots)
-        ratios.append(f"{label.lower()} {_calibration_figure(each, 'observed_expected')}")
+        ratios.append(f"{label} {_calibration_figure(each, 'observed_expected')}")
     reading = f"Observed/expected: {', '.join(ratios)}."
     return Lines(
         f"{first.name}: calibration in both cohorts",
         f"{_caption(cohorts, True)} Dots are equal groups of {first.wording.rows}, and bands "
-        f"are 95%. {reading}",
+        f"are 95% intervals. {reading}",
         f"Predicted chance of {first.outcome}",
         f"Actual share of {first.members}",
         [*series, replace(roc.chance(), label="Perfect")],
         "Slope (95% interval)",
         square=True,
+        in_caption=_LABELS,
         reading=reading,
     )
 

@@ -58,9 +58,12 @@ def _classes(checked: CheckedPlan, title: str) -> Profile:
     bins = commonest_levels(column, problem.y_true, _MOST_CLASSES_LISTED)
     shares = problem.sample.sum_by(bins.codes) / problem.sample.total
     panel = Panel(f"Share of the {rows}", [Bars("", shares, COLOURS[0])])
-    return Profile(
-        title, _rows_text(checked), bins.names, np.bincount(bins.codes), [panel], rows=rows
-    )
+    text, follow_up = _rows_text(checked), problem.sample.follow_up
+    is_known = ~follow_up.is_censored if follow_up else np.ones(len(problem), bool)
+    if censored := np.count_nonzero(~is_known):
+        text += f" The {censored:,} who are censored are in neither count."
+    counts = np.bincount(bins.codes[is_known], minlength=len(bins.names))
+    return Profile(title, text, bins.names, counts, [panel], rows=rows)
 
 
 def _rows_text(checked: CheckedPlan) -> str:

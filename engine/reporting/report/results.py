@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.common import words
+from engine.common.class_words import predicted
 from engine.common.errors import InputError
 from engine.common.table import INTERVALS, FieldHeading, NumericHeading, Table, table_of
+from engine.data.checks.results import Drift
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.subgroups import subgroup_columns
 from engine.plotting.shapes import Chart
@@ -46,14 +48,16 @@ _USUAL_SUBGROUPS = 3
 def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
     run = inputs.analysis.run
     yield (
-        f"We predicted {words.quoted(inputs.selection.target)} in "
+        f"We predicted {predicted(run.wording, run.plan.positive)} in "
         f"{run.wording.counted_cases(len(run.problem))}, assessed by {describe(run.scheme)}."
     )
     conclusion = statements.conclusion(inputs.analysis)
-    yield Paragraph(conclusion.rest, conclusion.headline)
-    yield Paragraph(
-        f" {statements.why_not_recommended(inputs)}".rstrip(), statements.final_model(inputs)
-    )
+    if why := statements.why_not_recommended(inputs):
+        yield Paragraph(f" {why}", statements.final_model(inputs))
+        yield f"In the comparison, {words.mid_sentence(conclusion.headline)}{conclusion.rest}"
+    else:
+        yield Paragraph(conclusion.rest, conclusion.headline)
+        yield Paragraph("", statements.final_model(inputs))
     if doubts := statements.doubts(inputs):
         yield Paragraph(" ".join(doubts[:3]), "These scores are in doubt. ")
     if about := statements.about_test(inputs):
@@ -191,7 +195,11 @@ def separate_test(inputs: ReportInputs) -> Iterator[SectionItem]:
         return
     yield statements.about_test(inputs)
     yield replace(flow_table(test.run), title="Flow of rows in the separate test")
-    others = (each for each in test.run.findings if each.code != "training-rows")
+    others = (  # A drift's mean chance is of the model in use at the time, which may be another.
+        replace(each, chances=None) if isinstance(each, Drift) else each
+        for each in test.run.findings
+        if each.code != "training-rows" and (each.columns or not isinstance(each, Drift))
+    )
     yield from (Paragraph(each.seen_without_cells, is_bullet=True) for each in others)
     yield comparison_table(tested, test, key)
     if len(tested.ranked) > 1:

@@ -47,7 +47,8 @@ def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:
         return f"{name} looks good, but there is a doubt.", " ".join(grave)
     task = f"telling the {len(run.problem.classes)} classes apart"
     if analysis.positive is not None:
-        task = f"finding {run.wording.members(run.problem.classes[analysis.positive])}"
+        members = run.wording.members(run.problem.classes[analysis.positive])
+        task = f"finding {run.wording.timed(members)}"
     area = 0.0 if math.isnan(pick.value(AUC)) else pick.value(AUC)
     grade = next(text for least, text in _GRADES if area >= least)
     return grade.format(name=name, task=task), _beside_the_others(analysis, pick)

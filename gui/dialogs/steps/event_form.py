@@ -69,7 +69,10 @@ class EventForm(StepForm[EventWithin]):
             ("How it ended", parts.row(self.status, parts.STRETCH)),
             ("Censored (no event when last seen)", self._boxes),
         )
-        note = parts.label("Any other ending competes: after it, the event cannot come.", "muted")
+        text = (
+            "An ending that is not ticked, such as death from another cause, rules the event out."
+        )
+        note = parts.label(text, "muted")
         self.setLayout(parts.column(sentence, details, note))
 
     @property
@@ -116,7 +119,7 @@ class EventForm(StepForm[EventWithin]):
             options[tuple(events)] = " or ".join(events)
         self.ending.offer(options, tuple(events))
         for place, name in enumerate(names):
-            box = self.censored[name] = QCheckBox(name.replace("&", "&&"))
+            box = self.censored[name] = QCheckBox(options[name,].replace("&", "&&"))
             box.setChecked(name in censored)
             box.toggled.connect(self.changed)
             self._boxes.addWidget(box, *divmod(place, _BOXES_IN_A_ROW))

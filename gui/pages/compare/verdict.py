@@ -7,7 +7,9 @@ from PySide6.QtCore import Signal
 
 from engine.common import words
 from engine.data.checks.finding import Remedy
+from engine.evaluation.evaluation import Evaluation
 from engine.reporting.results.brief import key_figures
+from engine.reporting.results.names import spoken_name
 from engine.reporting.results.verdict import Verdict
 from engine.validation.edits import apply_remedy, with_score_comparison
 from gui.dialogs.findings import ChecksDialog
@@ -16,6 +18,7 @@ from gui.session.running import Runner
 from gui.widgets.band import Band, Links
 
 OUT_OF_DATE = "These results are out of date."
+_ON_TO_EXPLAIN = "What does it go by?"
 
 
 class ResultsBand(Band):
@@ -62,16 +65,31 @@ class VerdictView(ResultsBand):
         headline, detail = results.brief
         links, questions = self._links(verdict), results.session.standings["question"]
         is_doubtful = verdict.is_doubtful or bool(self._way_back())
+        shown = self._chosen_instead() or analysis.leader
+        if shown is not analysis.leader:
+            detail = (
+                f"You chose {spoken_name(analysis, shown)}: these figures, the list, the test "
+                f"and the report are of that. {detail if verdict.is_doubtful else ''}"
+            ).strip()
+            links["Use the recommended one"] = partial(results.select, analysis.leader.key)
+            links.pop(_ON_TO_EXPLAIN, None)
         if self._runner.is_firming_up:
             detail, links = f"So far: repeats are now firming the figures up. {detail}", {}
         elif questions:
             what = "a question" if len(questions) == 1 else f"{len(questions)} questions"
             detail = f"This is provisional until you answer {what} under Checks. {detail}"
             links = {"Answer now": lambda: ChecksDialog(self, results.session).open(), **links}
-        figures = key_figures(analysis, analysis.leader) if analysis.recommended else ()
+        figures = key_figures(analysis, shown) if analysis.recommended else ()
         full = "\n\n".join(filter(None, [verdict.headline + verdict.rest, verdict.caveat]))
         look = "caution" if is_doubtful or questions else "good"
-        self.say(headline, detail, look, links, figures, full, urges=bool(links))
+        urges = bool(links) and (shown is analysis.leader or bool(questions))
+        self.say(headline, detail, look, links, figures, full, urges=urges)
+
+    def _chosen_instead(self) -> Evaluation | None:
+        in_use = self._results.in_use
+        if in_use is None or not in_use.analysis.recommended or in_use.chosen.is_baseline:
+            return None
+        return in_use.chosen
 
     def _links(self, verdict: Verdict) -> Links:
         """Offer what is to be done about the verdict or, where nothing is, the way on."""
@@ -85,7 +103,7 @@ class VerdictView(ResultsBand):
             links["Adjust the threshold"] = self._adjust
         if verdict.beats_baseline and not (links or self._results.session.standings["question"]):
             links["Make a list"] = partial(self.page_wanted.emit, "predict")
-            links["What does it go by?"] = partial(self.page_wanted.emit, "explain")
+            links[_ON_TO_EXPLAIN] = partial(self.page_wanted.emit, "explain")
         return links
 
     def _unchallenged_score(self) -> str:

@@ -53,7 +53,7 @@ def test_the_money_and_its_assumptions_come_first(guests):
     inputs = replace(guests, cost_benefit=PRICED)
     gain = PRICED.money.rough(inputs.profit.chosen.caught * 200 * 0.3 - 40 * 15)
     cover, worth, *_ = pages_of(inputs)
-    assert f"Act on the top 40 guests, for a gain of about {gain}." in text_of(cover)
+    assert f"Act on the top 40 guests, for a gain of about {gain}, if acting" in text_of(cover)
     for part in ("40 of 240 guests", "costs 15", "worth 200", "30% of the time", "an assumption"):
         assert part in text_of(worth)
     tiles = [each for each in worth.shapes if each.shape_type == MSO_SHAPE_TYPE.AUTO_SHAPE]

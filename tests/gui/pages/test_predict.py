@@ -27,7 +27,7 @@ def test_a_file_becomes_a_call_list_with_reasons_and_its_worth(user):
     user.run(keys=["logistic"])
     page = user.turn_to("predict")
     acting = page.list.acting
-    assert page.sentence.lead.endswith("include 100 who left.")
+    assert "with 100 who left among them." in page.sentence.message
     assert acting.canvas.chart.x_range == (0, 240) and acting.canvas.height() >= 220
     new = people(150, 7).drop(columns="left")
     predict_file(user, new)
@@ -72,7 +72,7 @@ def test_rows_come_from_blank_outcomes_the_clipboard_or_a_sheet(user):
     assert {row[3] for row in user.cells(page.list.table)} == {"Left"}
     QApplication.clipboard().setText(frame[:4].to_csv(sep="\t", index=False))
     choose_rows(user, page, "Rows on the clipboard")
-    assert "These 4 people" in page.sentence.lead
+    assert "These 4 people" in page.sentence.message
     with pd.ExcelWriter(user.pick("two.xlsx"), engine="xlsxwriter") as book:
         frame[:7].to_excel(book, sheet_name="March", index=False)
         frame[:5].to_excel(book, sheet_name="April", index=False)
@@ -203,7 +203,7 @@ def test_a_log_lists_everyone_as_of_its_last_day_and_its_model_takes_a_newer_one
     user.only("logistic")
     user.click("Run")
     page = user.turn_to("predict")
-    assert f"everyone in the log, as of {old.date.max()}" in page.sentence.lead
+    assert f"everyone in the log, as of {old.date.max()}" in page.sentence.message
     assert user.session.project.new_rows is None
     user.choose(page.list.acting.value_column, "amount_mean")
     path = user.pick("calls.csv")
@@ -224,7 +224,7 @@ def test_a_log_lists_everyone_as_of_its_last_day_and_its_model_takes_a_newer_one
     user.reopen(model)
     assert page.sentence.lead == "Choose a newer log."
     predict_file(user, log)
-    assert f"as of {log.date.max()}" in page.sentence.lead
+    assert f"as of {log.date.max()}" in page.sentence.message
 
 
 def test_a_saved_model_asks_for_the_log_of_its_history(user):
