@@ -40,6 +40,7 @@ _OUTCOMES = {
     r"drop(ped)?out": ("person", "who dropped out", "who did not drop out"),
 }
 _CONDITIONS = r"diabetes|cancer|stroke|sepsis|dementia|recurrence|fraud|(\w+ )?disease"
+_CLINICAL_EVENTS = r"relapse|recurrence|progression|readmission|stroke|metastasis"
 _THINGS = {"row", "account", "loan", "claim", "order", "transaction", "message", "email", "ticket"}
 
 
@@ -111,7 +112,8 @@ def _outcome(problem: Problem) -> tuple[str, str, str] | None:
         return "", "who come back", "who do not come back"
     if problem.event_outcome and isinstance(event := problem.event_outcome.step, EventWithin):
         name = "the event" if event.name.startswith(EVENT) else event.name
-        return "", f"with {name}", f"without {name}"
+        likely = "patient" if re.fullmatch(_CLINICAL_EVENTS, name.lower()) else ""
+        return likely, f"with {name}", f"without {name}"
     name = re.sub(
         r"^(is|has|had|did) | (flag|yn)$", "", " ".join(_words_in(problem.selection.target))
     )

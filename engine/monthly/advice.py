@@ -24,9 +24,10 @@ Ground = Literal[
 _TO_KEEP: dict[Ground, str] = {
     "as-good": "A refitted model did not do clearly better.",
     "too-few": "Too little is new to tell whether a refitted model would do better: {new} that it "
-    "did not have. Ask again when there are about {needed:,}.",
+    "did not have. That can be judged with about {needed:,}.",
     "too-soon": "It is too soon to tell whether a refitted model would do better: since it was "
-    "fitted, no whole period that it predicts has gone by. Ask again when the log reaches {when}.",
+    "fitted, no whole period that it predicts has gone by. That can be judged once the log "
+    "reaches {when}.",
     "same-data": "The {rows} that it learned from have not changed.",
 }
 _TO_RENEW: dict[Ground, str] = {

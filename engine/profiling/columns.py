@@ -122,10 +122,16 @@ def data_figures(problem: Problem, positive: str | None, wording: Wording) -> tu
         classes = KeyFigure(
             words.share(problem.sample.class_shares[code]),
             predicate(wording, positive),
-            "weighted" if problem.sample.is_weighted else note,
+            _allowance(problem) or note,
         )
     used = f"{len(problem.inputs):,} of {len(problem.columns):,}"
     return rows_figure(problem, wording), classes, KeyFigure(used, "columns are used to predict")
+
+
+def _allowance(problem: Problem) -> str:
+    if not problem.sample.is_weighted:
+        return ""
+    return "weighted" if problem.selection.weights else "allowing for censoring"
 
 
 def rows_figure(problem: Problem, wording: Wording) -> KeyFigure:
@@ -158,8 +164,8 @@ def data_sentence(
     first = f"{rows}, in {len(problem.classes)} classes of {wording.target}."
     if positive in problem.classes:
         share = words.percent(problem.sample.class_shares[problem.classes.index(positive)])
-        weighted = " (weighted)" if problem.sample.is_weighted else ""
-        first = f"Of {rows}, {share}{weighted} {predicate(wording, positive)}."
+        weighted = f" ({how})" if (how := _allowance(problem)) else ""
+        first = f"Of {rows}, {share} {wording.timed(predicate(wording, positive))}{weighted}."
     first = cases_sentence(problem, positive, wording) or first
     clear = [each for each in facts if each.is_used and each.clearly_differs]
     names = [title(f.column.name) for f in sorted(clear, key=lambda each: -each.separation)[:3]]

@@ -78,7 +78,7 @@ def describe(scheme: Scheme) -> str:
         "leave-one-out": "leave-one-out cross-validation",
         "grouped": f"{folds} grouped by {by}{again}",
         "time-ordered": f"time-ordered validation by {by} in {words.counted(scheme.folds, 'step')}",
-        "all": f"one test of each row{grouped}",
+        "all": f"a single test, with no refitting{grouped}",
     }[scheme.key]
 
 

@@ -155,7 +155,7 @@ class ReportDialog(Dialog):
         grid = self._section_grid()
         self._make_subgroup_menu(selection)
         name = words.clipped(selection.name, 60)
-        note = f"{name} is described in detail. What is missing is worked out first."
+        note = f"{name} is described in detail. Some sections take a while to work out."
         self.arrange(
             form,
             parts.label("Sections", "heading"),

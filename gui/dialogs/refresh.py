@@ -163,8 +163,9 @@ class RefreshDialog(Dialog):
         self.open_file = parts.button(
             "Open the file", lambda: self._open_file(self.files.currentItem())
         )
-        content = self.advice, self.status, self.bar, self.files, self.notes, parts.STRETCH
-        self.arrange(*content, extra=(self.open_file, self.overrule))
+        self.ready = parts.label("", "heading")
+        outcome = self.ready, self.files, self.advice, self.status, self.bar, self.notes
+        self.arrange(*outcome, parts.STRETCH, extra=(self.open_file, self.overrule))
         self.advice.say("")
         session.tasks.progressed.connect(self._show_progress)
 
@@ -253,8 +254,8 @@ class RefreshDialog(Dialog):
         status = made.model
         if made.is_renewed != advice.is_to_renew:
             status = f"You chose otherwise. {status}"
-        if made.written:
-            status += f" It made {words.counted(len(made.written), 'new file')}:"
+        files = "file is" if len(made.written) == 1 else f"{len(made.written)} files are"
+        self.ready.setText(f"Your new {files} ready.")
         self.status.setText(status)
         self.files.clear()
         for path in made.written:
@@ -280,7 +281,8 @@ class RefreshDialog(Dialog):
         self.bar.setRange(0, 0)
         self.bar.setVisible(is_waiting)
         self.files.setVisible(not is_waiting and bool(made and made.written))
-        self.open_file.setVisible(not self.files.isHidden())
+        for each in (self.ready, self.open_file):
+            each.setVisible(not self.files.isHidden())
         self.notes.setVisible(not is_waiting)
         self.overrule.setVisible(
             not is_waiting and bool(refresh and refresh.advice.can_be_overruled)

@@ -187,7 +187,7 @@ def test_the_verdict_s_figures_are_of_the_classifier_that_was_chosen(user):
     other = next(each for each in analysis.ranked if each is not analysis.recommended)
     results.select(other.key)
     user.settle()
-    assert verdict.message.startswith("You chose")
+    assert "You chose" in f"{verdict.lead} {verdict.message}"
     assert verdict.figures[0].value == f"{other.value(analysis.metric):.3f}"
     user.follow(verdict, "Use the recommended one")
     assert results.in_use.chosen.key == analysis.recommended.key

@@ -13,7 +13,7 @@ def test_two_cohorts_become_a_paper(user):
     user.open(own)
     user.follow(user.window.checks.notices[0], "Predict the event within a time…")
     user.wait(lambda: user.dialog.is_settled)
-    user.click("Add the step")
+    user.click("Continue")
     user.only("points", "plain-logistic")
     user.click("Run")
     user.session.results.select("plain-logistic")

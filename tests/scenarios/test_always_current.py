@@ -189,9 +189,12 @@ class Reader(Analyst):
             assert "out of date" in view.lead
             return
         judged = verdict(fresh.analysis)
-        assert view.lead == verdict_brief(fresh.analysis, judged)[0]
+        analysis = fresh.analysis
+        chosen = ResultSelection(analysis, fresh.project.selected).chosen
+        is_own = analysis.recommended not in (None, chosen) and not chosen.is_baseline
+        assert view.lead == verdict_brief(analysis, judged, chosen if is_own else None)[0]
         assert view.text().startswith(judged.headline + judged.rest)
-        assert view.figures in ((), key_figures(fresh.analysis, fresh.analysis.leader))
+        assert view.figures in ((), key_figures(analysis, chosen if is_own else analysis.leader))
         project = replace(fresh.project, run=None, dataset=dataset_of(self.data.read_text()))
         again = workflows.run(*workflows.review(project, Control()), *ALONE).run
         expected = {each.key: each.predictions for each in again.results}

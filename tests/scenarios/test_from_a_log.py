@@ -13,7 +13,7 @@ def test_a_log_goes_from_open_to_an_exported_list_in_seven_steps(user):
     user.click("Predict who comes again")  # 2
     user.choose(user.dialog.form.answer, "no order")  # 3
     Mender(user).settle()
-    user.click("Add the step")  # 4
+    user.click("Continue")  # 4
     user.click("Run")  # 5
     user.turn_to("predict")  # 6
     path = user.pick("list.csv")

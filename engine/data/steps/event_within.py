@@ -204,6 +204,7 @@ class EventWithin(Step):
     def label(self) -> str:
         said = self.events[0] if self.events and self.events[0][:1].isalpha() else "event"
         said = "event" if said.casefold() in ("yes", "true") else said
+        said = said if self.name.startswith(EVENT) else self.name
         return f"{said[0].upper()}{said[1:]} {self.within}"
 
     def describe(self) -> str:

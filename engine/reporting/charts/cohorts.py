@@ -54,7 +54,7 @@ def _caption(cohorts: Cohorts, one_class: bool) -> str:
     return " ".join([about, *parts])
 
 
-def _with_ends(value: str, ends: str) -> str:
+def with_ends(value: str, ends: str) -> str:
     return f"{value} ({ends})" if ends else value
 
 
@@ -64,7 +64,7 @@ def both_roc(cohorts: Cohorts) -> Lines:
     series = []
     for label, colour, each in zip(_LABELS, COLOURS, cohorts, strict=False):
         curve = roc.curve_of(each, each.chosen, macro)
-        note = _with_ends(curve.note, curve.interval)
+        note = with_ends(curve.note, curve.interval)
         series.append(replace(curve, label=label, colour=colour, note=note, interval=""))
     return Lines(
         f"{first.name}: ROC curves in both cohorts",
@@ -77,10 +77,10 @@ def both_roc(cohorts: Cohorts) -> Lines:
     )
 
 
-def _calibration_figure(each: ResultSelection, key: str) -> str:
+def calibration_figure(each: ResultSelection, key: str) -> str:
     value, bounds = one_class_score(each.chosen, METRICS[key], each.code)
     ends = f"{words.decimal(bounds.low)} to {words.decimal(bounds.high)}" if bounds else ""
-    return _with_ends(words.decimal(value), ends)
+    return with_ends(words.decimal(value), ends)
 
 
 def both_calibration(cohorts: Cohorts) -> Lines:
@@ -92,7 +92,7 @@ def both_calibration(cohorts: Cohorts) -> Lines:
         scored = each.chosen.scored
         risks = scored.risks or scored.against_rest(each.code).risks
         assert risks is not None
-        note = _calibration_figure(each, "calibration_slope").replace(" to ", "–")
+        note = calibration_figure(each, "calibration_slope").replace(" to ", "–")
         dots = Series(label, *risks.binned(), colour, "dots", note=note)
         if curve := smooth_curve(scored, risks):
             band = curve.low, curve.high
@@ -101,7 +101,7 @@ def both_calibration(cohorts: Cohorts) -> Lines:
             )
             dots = replace(dots, label=f"{label}, equal groups", note="", in_legend=False)
         series.append(dots)
-        ratios.append(f"{label} {_calibration_figure(each, 'observed_expected')}")
+        ratios.append(f"{label} {calibration_figure(each, 'observed_expected')}")
     reading = f"Observed/expected: {', '.join(ratios)}."
     return Lines(
         f"{first.name}: calibration in both cohorts",

@@ -66,7 +66,7 @@ def flow_table(run: Run) -> Table:
     tested = len(run.folds.once)
     if tested < len(problem):
         flow.append(("Used only for training", f"−{len(problem) - tested:,}", tested))
-    flow.append(("Tested", "", tested))
+    flow.append(("Scored", "", tested))
     note, rows = "", run.wording.rows
     if run.folds.groups is not None:
         groups = words.counted(len(np.unique(run.folds.groups)), "group")

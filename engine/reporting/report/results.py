@@ -32,9 +32,10 @@ from engine.reporting.results import tables, thresholds
 from engine.reporting.results.added_value import comparison_sentence
 from engine.reporting.selection import ResultSelection
 from engine.reporting.writers.outline import Paragraph
-from engine.stats.metrics import METRICS, Metric
+from engine.stats.metrics import AUC, METRICS, Metric
 from engine.validation.schemes import describe
 
+_OF_CALIBRATION = ("calibration_slope", "observed_expected")
 _SCORES = ("accuracy", "auc", "auc" + tables.INTERVAL, "sensitivity", "specificity", "f1")
 _OF_TWO_CLASSES = ("precision-recall", "calibration", "decision-curve", "risk-over-time")
 _TABS = ("calibration", "differences", "more")
@@ -54,7 +55,6 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
     conclusion = statements.conclusion(inputs.analysis)
     if why := statements.why_not_recommended(inputs):
         yield Paragraph(f" {why}", statements.final_model(inputs))
-        yield f"In the comparison, {words.mid_sentence(conclusion.headline)}{conclusion.rest}"
     else:
         yield Paragraph(conclusion.rest, conclusion.headline)
         yield Paragraph("", statements.final_model(inputs))
@@ -62,6 +62,24 @@ def summary(inputs: ReportInputs) -> Iterator[SectionItem]:
         yield Paragraph(" ".join(doubts[:3]), "These scores are in doubt. ")
     if about := statements.about_test(inputs):
         yield about
+    if figures := " ".join(_cohort_figures(inputs)):
+        yield Paragraph(f"{figures} In brackets are 95% intervals.", "Calibration. ")
+
+
+def _cohort_figures(inputs: ReportInputs) -> Iterator[str]:
+    """Give the figures that an abstract needs, for each cohort that the final model met."""
+    met = {"In development": inputs.selection}
+    if inputs.tested and (other := cohorts.counterpart(inputs.selection.chosen, inputs.tested)):
+        met["In the separate test"] = ResultSelection(inputs.tested, other.key)
+    for where, each in met.items():
+        chosen = each.chosen
+        if each.analysis.positive is None or chosen.is_baseline or chosen.has_too_few_rows:
+            continue
+        if chosen.scored.is_probability:
+            slope, ratio = (cohorts.calibration_figure(each, key) for key in _OF_CALIBRATION)
+            ends = " to ".join(map(AUC.show, chosen.interval(AUC) or ()))
+            area = cohorts.with_ends(AUC.show(chosen.value(AUC)), ends)
+            yield f"{where}: slope {slope} and observed/expected {ratio}, with AUC {area}."
 
 
 def methods(inputs: ReportInputs) -> Iterator[SectionItem]:
@@ -86,6 +104,9 @@ def results(inputs: ReportInputs) -> Iterator[SectionItem]:
     selection, analysis = inputs.selection, inputs.analysis
     table = tables.results_table(analysis, _SCORES)
     yield replace(table, title=f"Scores by {describe(analysis.run.scheme)}")
+    if statements.why_not_recommended(inputs):  # Otherwise the summary has it.
+        conclusion = statements.conclusion(analysis)
+        yield conclusion.headline + conclusion.rest
     yield from _figures(inputs)
     if selection.chosen.threshold:
         lead = f"{selection.name}, at threshold {thresholds.threshold_text(selection.chosen)}. "

@@ -19,6 +19,7 @@ from engine.reporting.results.verdict import Verdict
 from engine.stats.metrics import ACCURACY, AUC, SENSITIVITY, SPECIFICITY
 
 _MOST_DRIVERS = 3
+_LEAST_GRADED = 0.7  # Below it, only the recommended one is known to beat guessing.
 # How well a model tells the classes apart, from each AUC up. Hosmer and Lemeshow's grades begin
 # at 0.7, 0.8 and 0.9.
 _GRADES = (
@@ -29,8 +30,13 @@ _GRADES = (
 )
 
 
-def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:
-    """Return the headline and the line under it, which is the worst doubt if there is one."""
+def verdict_brief(
+    analysis: Analysis, judged: Verdict, chosen: Evaluation | None = None
+) -> tuple[str, str]:
+    """Return the headline and the line under it, which is the worst doubt if there is one.
+
+    `chosen` is what the user has picked in place of the recommended one.
+    """
     pick = analysis.recommended
     grave = [each.text for each in caveats(analysis) if each.is_grave]
     if pick is None or fall_of_leader(analysis):
@@ -41,17 +47,27 @@ def verdict_brief(analysis: Analysis, judged: Verdict) -> tuple[str, str]:
         return first.removesuffix(".") + ".", " ".join([*grave, rest])
     comparison, figures = comparison_sentence(analysis)
     if comparison:
-        return f"{comparison}.", " ".join([*grave, words.opening(figures.removeprefix(": "))])
-    name, run = words.opening(spoken_name(analysis, pick)), analysis.run
+        whose = [f"The figures are of {spoken_name(analysis, chosen)}."] if chosen else []
+        detail = [*grave, *whose, words.opening(figures.removeprefix(": "))]
+        return f"{comparison}.", " ".join(detail)
+    shown, run = chosen or pick, analysis.run
+    name = words.opening(spoken_name(analysis, shown))
+    detail_line = _beside_the_others(analysis, pick)
+    if chosen:
+        score = analysis.metric.show(pick.value(analysis.metric))
+        detail_line = f"{words.opening(spoken_name(analysis, pick))} is recommended ({score})."
+        if grave or not shown.value(AUC) >= _LEAST_GRADED:
+            return f"You chose {spoken_name(analysis, chosen)}.", " ".join([*grave, detail_line])
+        detail_line = f"You chose it. {detail_line}"
     if grave:
         return f"{name} looks good, but there is a doubt.", " ".join(grave)
     task = f"telling the {len(run.problem.classes)} classes apart"
     if analysis.positive is not None:
         members = run.wording.members(run.problem.classes[analysis.positive])
         task = f"finding {run.wording.timed(members)}"
-    area = 0.0 if math.isnan(pick.value(AUC)) else pick.value(AUC)
+    area = 0.0 if math.isnan(shown.value(AUC)) else shown.value(AUC)
     grade = next(text for least, text in _GRADES if area >= least)
-    return grade.format(name=name, task=task), _beside_the_others(analysis, pick)
+    return grade.format(name=name, task=task), detail_line
 
 
 def _beside_the_others(analysis: Analysis, pick: Evaluation) -> str:

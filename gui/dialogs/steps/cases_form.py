@@ -33,6 +33,7 @@ class CountingForm(FilterForm):
 class CasesForm(StepForm[Cases]):
     dialog_size = (860, 660)
     help_page = "order-log"
+    adding = "Continue"
 
     def __init__(self, context: FormContext, editing: Cases | None = None) -> None:
         super().__init__(context, editing)

@@ -74,7 +74,7 @@ class StepDialog(Dialog):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
         table = card(self.table)
-        accept = "Change the step" if place.replaces else "Add the step"
+        accept = "Change the step" if place.replaces else form.adding
         self.arrange(
             form, self.outcome, self.question, self.remarks, table, accept=accept, extra=extra
         )

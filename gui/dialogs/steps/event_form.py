@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit
 
+from engine.common.wording import tidied
 from engine.data.checks.follow_up import follow_up_pair
 from engine.data.durations import DAYS_IN
 from engine.data.steps.base import Step
@@ -15,11 +16,13 @@ from gui.dialogs.steps.form import FormContext, StepForm, Unfinished, labelled
 from gui.widgets import parts
 
 _BOXES_IN_A_ROW = 4
+_LONGEST_NAME = 40
 
 
 class EventForm(StepForm[EventWithin]):
     dialog_size = (820, 600)
     help_page = "reference/weights#follow-up"
+    adding = "Continue"
 
     def __init__(self, context: FormContext, editing: EventWithin | None = None) -> None:
         super().__init__(context, editing)
@@ -37,12 +40,17 @@ class EventForm(StepForm[EventWithin]):
         self.time_unit = self._picker("Unit of the time", units, None)
         self.start_date = self._picker("When follow-up began", dates, first.start)
         self.status = self._picker("How follow-up ended", columns, first.status)
+        self.called = QLineEdit(placeholderText="such as relapse", maxLength=_LONGEST_NAME)
+        self.called.setAccessibleName("Name of the event")
+        self.called.setFixedWidth(200)
+        self._is_new = editing is None  # Later, other things may go by its name.
         self.censored: dict[str, QCheckBox] = {}
         self._boxes = QGridLayout()
         self._joint = parts.label()
         self._arrange()
         self._show_time(editing)
         self._show_statuses(editing)
+        self.called.textChanged.connect(self.changed)
         self.limit.valueChanged.connect(self.changed)
         self.time.currentIndexChanged.connect(lambda _: self._show_time())
         self.status.currentIndexChanged.connect(lambda _: self._show_statuses())
@@ -68,6 +76,7 @@ class EventForm(StepForm[EventWithin]):
             ("Followed for, or until", time),
             ("How it ended", parts.row(self.status, parts.STRETCH)),
             ("Censored (no event when last seen)", self._boxes),
+            *[("Call the event", parts.row(self.called, parts.STRETCH))] * self._is_new,
         )
         text = (
             "An ending that is not ticked, such as death from another cause, rules the event out."
@@ -137,6 +146,7 @@ class EventForm(StepForm[EventWithin]):
         ticked = (name for name, box in self.censored.items() if box.isChecked())
         step = replace(
             self._first,
+            name=tidied(self.called.text()) or self._first.name,
             time=self.time.value,
             status=self.status.value,
             limit=self.limit.value(),

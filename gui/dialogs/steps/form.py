@@ -55,6 +55,7 @@ class StepForm(QWidget, Generic[S]):
     changed = Signal()
     dialog_size: tuple[int, int]
     help_page = "reference/steps"
+    adding = "Add the step"  # On the button.
     stretch = 0  # Its share of spare height, where the preview's is 2.
 
     def __init__(self, context: FormContext, editing: S | None = None) -> None:

@@ -8,8 +8,7 @@ from PySide6.QtCore import Signal
 from engine.common import words
 from engine.data.checks.finding import Remedy
 from engine.evaluation.evaluation import Evaluation
-from engine.reporting.results.brief import key_figures
-from engine.reporting.results.names import spoken_name
+from engine.reporting.results.brief import key_figures, verdict_brief
 from engine.reporting.results.verdict import Verdict
 from engine.validation.edits import apply_remedy, with_score_comparison
 from gui.dialogs.findings import ChecksDialog
@@ -67,10 +66,7 @@ class VerdictView(ResultsBand):
         is_doubtful = verdict.is_doubtful or bool(self._way_back())
         shown = self._chosen_instead() or analysis.leader
         if shown is not analysis.leader:
-            detail = (
-                f"You chose {spoken_name(analysis, shown)}: these figures, the list, the test "
-                f"and the report are of that. {detail if verdict.is_doubtful else ''}"
-            ).strip()
+            headline, detail = verdict_brief(analysis, verdict, shown)
             links["Use the recommended one"] = partial(results.select, analysis.leader.key)
             links.pop(_ON_TO_EXPLAIN, None)
         if self._runner.is_firming_up:

@@ -6,7 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
 from engine.data.checks.finding import Finding, Severity
+from engine.data.checks.new_data import OutOfRange
 from engine.data.checks.results import Drift, WorseThanValidated
+from engine.data.logs.summaries import moves_with_time
 from engine.data.steps.cases import cases_in
 from engine.prediction.result import NO_RECORD
 from engine.reporting.results.brief import spoken_name
@@ -130,6 +132,8 @@ class PredictPage(Page):
         if prediction is None:
             rest.append("Their outcomes are known, so this shows how well a list would do.")
         full = "\n\n".join([lead, *rest, *(each.message for each in findings[:_MOST_FINDINGS])])
+        if ranked.ranked_list.wording.cut_offs:  # A log's counts and totals are bound to grow.
+            findings = [each for each in findings if not _is_of_growth(each)]
         text = " ".join([*rest, *(each.seen for each in findings)])
         is_grave = prediction and any(e.severity == Severity.WARNING for e in prediction.findings)
         look = "caution" if is_grave else "good"
@@ -147,6 +151,10 @@ class PredictPage(Page):
             say("Every row is outside the model's filter, so none is compared.")
         else:
             say("Changes cannot be shown.", NO_RECORD)
+
+
+def _is_of_growth(finding: Finding) -> bool:
+    return isinstance(finding, OutOfRange) and moves_with_time(finding.name)
 
 
 def _weight(finding: Finding) -> tuple[bool, int, bool]:

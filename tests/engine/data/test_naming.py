@@ -5,11 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.common.class_words import outcome
 from engine.common.wording import Wording, plural
 from engine.data.checks.standing import by_standing, key_of
 from engine.data.steps.cases import Cases
+from engine.data.steps.event_within import EventWithin
+from engine.reporting.charts.columns import column_profile
 from engine.validation.edits import apply_remedy, with_target
 from engine.validation.plan import AUTOMATIC
+from tests.follow_up_support import cohort
 from tests.log_support import orders
 from tests.support import noise, reviewed
 
@@ -39,6 +43,16 @@ def test_a_log_counts_cases_since_a_customer_is_one_at_each_cut_off():
     ).wording
     assert said.counted_cases(150) == "150 cases (customers at 2 cut-offs)"
     assert said.counted(80) == "80 customers" and said.new_rows == "later outcomes"
+
+
+def test_follow_up_has_its_limit_in_the_outcome_and_no_censored_row_in_a_class():
+    frame, step = cohort(), EventWithin("days", "status", 1000, time_unit="days", limit_unit="days")
+    checked = reviewed(frame, target="event", selection={"steps": (step,)})
+    named = checked.wording.with_class("yes", "rows with relapse")
+    assert outcome(named, "yes") == "relapse within 1000 days"
+    assert outcome(named.with_class("yes", "rows with 3-year relapse"), "yes") == "3-year relapse"
+    censored = ((frame.status == 0) & (frame.days < 1000)).sum()
+    assert censored and column_profile(checked, "event", 0).counts.sum() == len(frame) - censored
 
 
 def test_a_visit_is_not_called_a_patient():

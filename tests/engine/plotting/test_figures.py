@@ -20,6 +20,7 @@ from engine.plotting.figures import (
 )
 from engine.plotting.shapes import Dot, Lines, Series, Whiskers
 from engine.reporting.charts import roc
+from engine.reporting.charts.cohorts import both_roc
 from engine.reporting.contents import ReportSettings
 from engine.reporting.results.tables import pairwise_table
 from engine.reporting.selection import ResultSelection
@@ -51,6 +52,13 @@ def test_curves_are_chosen_renamed_and_given_intervals(selection):
     assert f"Ours {selection.chosen.value(AUC):.3f} ({low:.3f}–{high:.3f})" in drawn
     assert "1 − sp" in drawn and "Ring: Ours at" in " ".join(drawn)
     assert not [text for text in drawn if "tree" in text or "Logistic" in text]
+
+
+def test_a_curve_that_the_caption_names_is_renamed_there_too(selection):
+    chart = both_roc((selection, selection))
+    caption = FigureSettings().rewording("Separate test", "Trial").edited("both", chart).caption
+    assert "Separate test" in chart.caption and "Separate test" not in caption
+    assert "Trial, “" in caption and "Development, “" in caption
 
 
 def test_the_ring_goes_with_its_curve(selection):

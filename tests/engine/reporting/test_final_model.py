@@ -10,7 +10,7 @@ import pytest
 from engine import workflows
 from engine.common import words
 from engine.jobs.control import Control
-from engine.reporting import exports
+from engine.reporting import exports, statements
 from engine.reporting.contents import ReportSettings
 from engine.reporting.report.assembly import report_blocks
 from engine.reporting.selection import ResultSelection
@@ -40,6 +40,8 @@ def test_another_than_the_recommended_is_explained_once_and_companions_are_label
     text = " ".join(map(text_of, blocks))
     assert re.findall(r"The final model is (.*?)\.", text) == ["the decision tree"] * 2
     assert text.count("in place of") == 1
+    comparison = statements.conclusion(analysis).headline
+    assert text.index("The final model is") < text.index("slope") < text.index(comparison)
     captions = [each.caption.text for each in blocks if isinstance(each, TextTable | FigureImage)]
     odds = [each for each in captions if "odds ratios" in each.lower()]
     assert odds and all("not the final model" in each for each in odds)

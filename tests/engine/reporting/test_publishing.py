@@ -120,7 +120,7 @@ def test_a_separate_test_is_reported_beside_the_validated_scores(dossier, pool, 
 def test_the_summary_says_when_a_test_reused_training_rows(dossier, frame, pool, tmp_path):
     frame.to_csv(tmp_path / "b.csv", index=False)
     test = separate_test_on(dossier.analysis, tmp_path / "b.csv", pool)
-    assert "learned from" in text_of(blocks_of(replace(dossier, test=test), "summary")[-1])
+    assert "learned from" in text_of(blocks_of(replace(dossier, test=test), "summary")[-2])
 
 
 def test_a_pdf_names_what_it_has_no_font_for(dossier, tmp_path):

@@ -14,8 +14,11 @@ def test_the_offer_opens_a_form_that_shows_the_risk_and_makes_the_target(user):
     form.limit.setValue(2)
     user.wait(lambda: dialog.is_settled)
     assert f"{aalen_johansen(frame, 730):.1%}" in dialog.outcome.text()
-    user.click("Add the step")
-    assert user.session.plan.selection.target == "event"
+    form.called.setText("relapse")
+    user.wait(lambda: dialog.is_settled)
+    user.click("Continue")
+    assert user.session.plan.selection.target == "relapse"
+    assert user.session.checked.wording.members("yes") == "patients with relapse"
     user.only("logistic")
     user.click("Run")
     assert user.names[0].startswith("Logistic")
@@ -27,6 +30,6 @@ def test_a_time_that_is_chosen_as_the_target_leads_to_the_form(user):
     ask_cuts(user.window, user.session, plan, "")
     user.settle()
     user.click("It is follow-up…")
-    user.click("Add the step")
+    user.click("Continue")
     user.wait(lambda: user.session.plan.selection.target == "event")
     assert user.session.plan.selection.steps[0].reads == ("days", "status")
