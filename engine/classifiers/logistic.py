@@ -29,6 +29,8 @@ _SAMPLE_ROWS = 3000
 _FEW_CASES = 200  # Rows outside the commonest class.
 _MANY_OF_CLASS = 500
 _TESTED_ROWS = 30  # Of each class, in a lone inner fold.
+# Many classes are mostly separated, and Firth's method then takes seconds for each fold.
+_MOST_WEIGHTS_OF_MANY_CLASSES = 200
 _NEGLIGIBLE = 1e-6
 _KNOT_ROWS = 10_000
 _MOST_CELLS = 100_000_000
@@ -49,7 +51,8 @@ def fit_plain_logistic(task: FitTask, values: SettingValues) -> Linear:
     """Maximise the likelihood. Of very many weights, do so with a penalty too small to show."""
     from sklearn.linear_model import LogisticRegression
 
-    if n_weights(task.shape.columns, task.shape.classes) <= MOST_WEIGHTS:
+    most = MOST_WEIGHTS if task.shape.classes == 2 else _MOST_WEIGHTS_OF_MANY_CLASSES
+    if n_weights(task.shape.columns, task.shape.classes) <= most:
         return maximise(task.X, task.sample).likelihood.linear
     estimator = LogisticRegression(C=1 / _NEGLIGIBLE, tol=1e-8, max_iter=200)
     return from_logistic(estimator.fit(task.X.astype(float), task.y_true, task.sample.weights))

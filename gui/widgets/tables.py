@@ -27,7 +27,7 @@ Role = Qt.ItemDataRole
 TOP = QModelIndex()
 _SORTED_AT_ONCE = 20_000
 _MOST_COPIED = 100_000
-_SPARE_PADDING = 4
+_SPARE_PADDING, _SPARE_BY_A_HEADING = 4, 12
 _PADDED_WIDTH = 70  # A narrower column needs all of its width for the mark of sorting.
 _MEASURED_COLUMNS = 120
 _WRAPPED_ROWS, _MOST_LINES = 80, 4
@@ -168,6 +168,7 @@ class TableView(QTableView):
         self.rows, self._tasks, self._lane = model or TableModel(), tasks, f"sort-{id(self)}"
         self._widths: list[int] = []
         self._least: list[int] = []
+        self._spare: list[int] = []  # The padding that each column can give up.
         self.warning: Callable[[], str] = lambda: ""  # A last line for whatever is copied.
         self.setModel(self.rows)
         self.setAccessibleName(name)
@@ -229,7 +230,7 @@ class TableView(QTableView):
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         few = len(table) if len(table) * len(table.fields) <= _MEASURED_CELLS else 14
         sample = sorted({*range(min(len(table), few)), *range(max(0, len(table) - 2), len(table))})
-        self._widths, self._least, has_long_heading = [], [], False
+        self._widths, self._least, self._spare, has_long_heading = [], [], [], False
         for field in table.fields[:_MEASURED_COLUMNS]:
             texts = [_text_of(field, row)[:90] for row in sample]
             cells = max(map(advance, texts), default=0)
@@ -238,6 +239,7 @@ class TableView(QTableView):
                 heading = _half_of(field.name, advance)
             has_long_heading |= max(heading, cells) < whole
             self._widths.append(min(max(heading, cells) + _PADDING, _WIDEST))
+            self._spare.append(min(_SPARE_PADDING + max(0, heading - cells), _SPARE_BY_A_HEADING))
             is_prose = max(map(len, texts), default=0) > _SHORT_TEXT and not field.is_numeric
             least = max(_NARROWEST, heading + _PADDING) if is_prose else self._widths[-1]
             self._least.append(min(least, self._widths[-1]))
@@ -263,9 +265,11 @@ class TableView(QTableView):
         widths = [width + max(0, spare) // max(1, len(self._widths)) for width in self._widths]
         padded = [at for at, width in enumerate(widths) if at and width >= _PADDED_WIDTH]
         if spare < 0 and padded:  # Padding goes before any letter.
-            each = min(_SPARE_PADDING, math.ceil(-spare / len(padded)))
-            widths = [width - each * (at in padded) for at, width in enumerate(widths)]
-            spare += each * len(padded)
+            most = math.ceil(-spare / len(padded))
+            for at in padded:
+                taken = min(most, self._spare[at])
+                widths[at] -= taken
+                spare += taken
         slack = [max(0, width - least) for width, least in zip(widths, self._least, strict=True)]
         gives_way = spare < 0 < sum(slack) and (-spare <= sum(slack) or self._fits_each_row)
         if gives_way:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -94,6 +95,11 @@ class ResultsTable(TableView):
         if analysis is None:
             return
         table = tables.results_table(analysis, self._keys)
+        fields = list(table.fields)
+        for place, (before, key) in enumerate(pairwise(self._keys), 2):
+            if key == before + tables.INTERVAL:  # Beside its score, it need not name it.
+                fields[place] = replace(fields[place], name="95% interval")
+        table = replace(table, fields=fields)
         model.analysis = analysis
         model.results = tables.listed_results(analysis)
         model.keys = self._keys

@@ -36,7 +36,7 @@ def inputs_of(analysis, key, sections=SECTIONS):
 
 def test_another_than_the_recommended_is_explained_once_and_companions_are_labelled(analysis):
     assert analysis.recommended.key != "tree"
-    blocks = report_blocks(inputs_of(analysis, "tree"))
+    blocks = report_blocks(inputs_of(analysis, "tree", (*SECTIONS, "results")))
     text = " ".join(map(text_of, blocks))
     assert re.findall(r"The final model is (.*?)\.", text) == ["the decision tree"] * 2
     assert text.count("in place of") == 1
