@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from engine.common import words
-from engine.common.wording import Wording
+from engine.common.wording import Wording, plural
 from engine.data.dataset import Column
 from engine.data.problem import Problem
 from engine.data.steps.cases import cases_in
@@ -21,6 +21,8 @@ _NOUNS = (
     *("ticket", "lead", "visitor", "machine", "company", "tumour", "wine", "person"),
 )
 _SHORT_FOR = {"cust": "customer", "pat": "patient", "pt": "patient", "emp": "employee"}
+_NOUN_FOR = {word: noun for noun in _NOUNS for word in (noun, plural(noun))}
+_MAY_HAVE_A_NOUN = re.compile("|".join([*_NOUN_FOR, *_SHORT_FOR]))  # Quick on 50,000 columns.
 _OF_KEYS = r"(id|no|nr|num|number|key|code|ref|name)"
 _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
 # By the name of a column of yes and no: whom it is mostly said of, and the words for each answer.
@@ -71,17 +73,13 @@ def _words_in(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _noun_for(word: str) -> str:
-    return next((noun for noun in _NOUNS if word in (noun, Wording(noun).rows)), "")
-
-
 def _row_noun(problem: Problem) -> str:
     """Go by a log's key, else by an ID that names each row once, else by the file's name."""
     keys = [problem.cut_offs.key] if problem.cut_offs else []
     repeated = set()
-    for column in problem.columns:
+    for column in (each for each in problem.columns if _MAY_HAVE_A_NOUN.search(each.name.lower())):
         if match := re.fullmatch(rf"(\w+?){_OF_KEYS}?", "".join(_words_in(column.name))):
-            noun = _noun_for(match[1]) or (_SHORT_FOR.get(match[1], "") if match[2] else "")
+            noun = _NOUN_FOR.get(match[1]) or (_SHORT_FOR.get(match[1], "") if match[2] else "")
             if not noun:
                 continue
             if keys == [column.name] or (not keys and _names_each_row(column, problem)):
@@ -89,7 +87,7 @@ def _row_noun(problem: Problem) -> str:
             repeated.add(noun)
     if keys or len(problem.dataset) < len(problem.source):  # The file is named for other rows.
         return ""
-    nouns = (_noun_for(word) for word in _words_in(problem.source.name.rsplit(".", 1)[0]))
+    nouns = (_NOUN_FOR.get(word) for word in _words_in(problem.source.name.rsplit(".", 1)[0]))
     return next((noun for noun in nouns if noun and noun not in repeated), "")
 
 
