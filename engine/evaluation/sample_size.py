@@ -1,7 +1,7 @@
 """Whether the study has enough cases for its columns, by the criteria of Riley and others."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -85,7 +85,8 @@ def sample_size(analysis: Analysis, evaluation: Evaluation | None = None) -> Sam
     parameters = sum(_parameters(column, problem) for column in problem.inputs)
     rows = len(problem)
     if analysis.run.folds.groups is not None and not tested.has_centres:
-        rows = round(rows * tested.effective_size / tested.n_rows)
+        # Of all the rows, since a test of the latest may hold each group only once.
+        rows = round(replace(problem.sample, groups=analysis.run.folds.groups).effective_size)
     elif problem.sample.is_weighted:
         rows = round(problem.sample.kish_size)
     shares = problem.sample.class_shares

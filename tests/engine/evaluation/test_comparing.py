@@ -19,6 +19,7 @@ from engine.cli.output import comparisons_json
 from engine.common.errors import InputError
 from engine.common.files import Guard
 from engine.data.selection import ColumnSet, ScoreColumn
+from engine.data.steps.cases import Cases
 from engine.data.steps.rename import Rename
 from engine.evaluation.added_value import added_values
 from engine.evaluation.analysis import Analysis
@@ -37,11 +38,12 @@ from engine.stats.metrics import AUC
 from engine.stats.sample_size import riley
 from engine.storage.project_file import open_project
 from engine.validation.edits import add_step, with_column_sets, with_score_comparison
-from engine.validation.plan import Scheme
+from engine.validation.plan import AUTOMATIC, Scheme
 from engine.validation.run import Run
 from engine.validation.runner import run_plan
 from tests.engine.evaluation.test_clinical import of_score, risky
 from tests.engine.plotting.test_charts import assert_tidy
+from tests.log_support import orders
 from tests.support import InProcess, analysed, blobs, dataset_of, people, reviewed
 
 SETS = (ColumnSet("known", ("plan", "spend")), ColumnSet("more", ("age", "plan", "spend")))
@@ -130,6 +132,15 @@ def test_the_sample_size_rests_on_the_held_out_likelihood(on_sets, pool):
     assert size.r_squared == approx(1 - np.exp(-fit.llr / 240))
     assert (size.parameters, size.rows) == (1 + 2 + 2, 240)
     assert not sample_size(analysed(pool, blobs(list("abc")), ("naive-bayes",))).is_enough
+
+
+def test_a_customer_at_several_cut_offs_is_not_several_independent_ones(pool):
+    steps = (Cases("customer", "date", ("2023-06-01", "2023-08-01", "2023-10-01"), 60),)
+    analysis = analysed(
+        pool, orders(400), target="again", selection={"steps": steps}, scheme=AUTOMATIC
+    )
+    assert analysis.run.folds.groups.max() < sample_size(analysis).rows
+    assert sample_size(analysis).rows < 0.9 * len(analysis.run.problem)
 
 
 def test_of_many_classes_the_neediest_pair_sets_the_sample_size(pool):
