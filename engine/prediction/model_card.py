@@ -1,8 +1,10 @@
 """A model's card: what it is, what it needs, and how well it did in validation."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -75,10 +77,15 @@ class ModelCard:
         return replace(settled, target=settled.target or self.plan.selection.target)
 
     def title(self, column: str) -> str:
-        """Return what results call one of its columns. A label that several share tells nothing."""
-        labels = [each.description for each in self.columns]
-        own = next((each.description for each in self.columns if each.name == column), "")
-        return own if own and self.plan.use_labels and labels.count(own) == 1 else column
+        """Return what results call one of its columns."""
+        return self._labels.get(column, column)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """By the columns' names. A label that several share tells nothing."""
+        labelled = [each for each in self.columns if each.description and self.plan.use_labels]
+        counts = Counter(each.description for each in labelled)
+        return {each.name: each.description for each in labelled if counts[each.description] == 1}
 
     @property
     def recalibrated(self) -> str:
