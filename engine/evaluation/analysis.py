@@ -196,6 +196,12 @@ class Analysis:
         near = (each for each in ranked if self.shortfall(each, ranked[0]) <= MARGIN)
         return min(near, key=self.complexity, default=ranked[0])
 
+    @property
+    def positive_members(self) -> str:
+        """The rows of the positive class, where there is one: “customers who left”."""
+        assert self.positive is not None
+        return self.run.wording.members(self.run.problem.classes[self.positive])
+
     def shortfall(self, each: Evaluation, other: Evaluation) -> float:
         """Return how far the first is behind the other, on the score that ranks."""
         return self.metric.sign * (other.value(self.metric) - each.value(self.metric))

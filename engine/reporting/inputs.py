@@ -88,11 +88,6 @@ class ReportInputs:
         return self.analysis.run.wording
 
     @property
-    def members(self) -> str:
-        """The rows that are looked for: “customers who left”."""
-        return self.wording.members(self.analysis.run.problem.classes[self.selection.code])
-
-    @property
     def title(self) -> str:
         return self.report_settings.title.strip() or usual_title(self.selection)
 

@@ -213,7 +213,7 @@ def _drivers_slide(inputs: ReportInputs) -> Slide | None:
 
 
 def _mistakes_slide(inputs: ReportInputs) -> Slide:
-    chosen, members = inputs.selection.chosen, inputs.members
+    chosen, members = inputs.selection.chosen, inputs.selection.members
     rows = inputs.wording.rows
     fair = chosen.cross_checked if chosen.is_by_rule else chosen
     found, flagged = fair.value(SENSITIVITY), 1 - fair.value(SPECIFICITY)

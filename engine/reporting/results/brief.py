@@ -63,7 +63,7 @@ def verdict_brief(
         return f"{name} looks good, but there is a doubt.", " ".join(grave)
     task = f"telling the {len(run.problem.classes)} classes apart"
     if analysis.positive is not None:
-        members = run.wording.members(run.problem.classes[analysis.positive])
+        members = analysis.positive_members
         task = f"finding {run.wording.timed(members)}"
     area = 0.0 if math.isnan(shown.value(AUC)) else shown.value(AUC)
     grade = next(text for least, text in _GRADES if area >= least)
@@ -102,7 +102,7 @@ def key_figures(analysis: Analysis, each: Evaluation) -> tuple[KeyFigure, ...]:
         return score, KeyFigure(
             right, f"{wording.rows} are classed right", f"{guessed} by guessing"
         )
-    members = wording.members(analysis.run.problem.classes[analysis.positive])
+    members = analysis.positive_members
     cut = f"at {threshold_text(each)}"
     if each.scored.is_probability:
         cut = f"flagging from {100 * each.cut:.3g}% up"

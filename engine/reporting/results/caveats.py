@@ -155,7 +155,7 @@ def _threshold_caveat(analysis: Analysis, leader: Evaluation) -> str:
     if analysis.positive is None:
         return ""
     wording = analysis.run.wording
-    members = wording.members(analysis.run.problem.classes[analysis.positive])
+    members = analysis.positive_members
     if leader.is_exploratory:
         return (
             f"Its threshold was set by hand on these {wording.rows}, so those scores are "

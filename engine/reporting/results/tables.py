@@ -107,7 +107,7 @@ def clinical_table(analysis: Analysis, evaluation: Evaluation) -> Table:
     note = "These are means over the classes, each against the rest."
     if analysis.positive is not None:
         share = words.percent(evaluation.sample.one_vs_rest(analysis.positive).class_shares[1])
-        members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
+        members = analysis.positive_members
         note = f"Predictive values hold where {share} are {members}, as here."
         if how := weighted_how(analysis):
             note = f"{note.removesuffix('.')} ({how})."

@@ -49,7 +49,7 @@ def _of_hundred(share: float) -> str:
 def in_counts(analysis: Analysis, evaluation: Evaluation) -> str:
     if analysis.positive is None:
         return ""
-    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
+    members = analysis.positive_members
     sensitivity, specificity = _rates(evaluation)
     return (
         f"Of 100 {members}, it finds {_of_hundred(sensitivity)}; "
@@ -95,7 +95,7 @@ def at_prevalence(analysis: Analysis, evaluation: Evaluation) -> str:
     flagged, cleared = (
         evaluation.cross_checked.value(METRICS[key]) for key in ("precision", "npv")
     )
-    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
+    members = analysis.positive_members
     return (
         f"Where {100 * prevalence:g}% are {members}, "
         f"{words.percent(flagged)} of flags are right (positive predictive value), and "

@@ -203,7 +203,7 @@ def _facts(analysis: Analysis, pick: Evaluation) -> str:
 def _at_threshold(analysis: Analysis, pick: Evaluation) -> str:
     """Give both rates, where accuracy would hide which mistakes are made."""
     assert analysis.positive is not None
-    members = analysis.run.wording.members(analysis.run.problem.classes[analysis.positive])
+    members = analysis.positive_members
     found, cleared = (words.percent(pick.value(rate)) for rate in (SENSITIVITY, SPECIFICITY))
     return f"at its threshold it finds {found} of the {members} and clears {cleared} of the others."
 

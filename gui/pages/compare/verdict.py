@@ -64,7 +64,7 @@ class VerdictView(ResultsBand):
         headline, detail = results.brief
         links, questions = self._links(verdict), results.session.standings["question"]
         is_doubtful = verdict.is_doubtful or bool(self._way_back())
-        shown = self._chosen_instead() or analysis.leader
+        shown = self._in_use() or analysis.leader
         if shown is not analysis.leader:
             headline, detail = verdict_brief(analysis, verdict, shown)
             links["Use the recommended one"] = partial(results.select, analysis.leader.key)
@@ -81,7 +81,8 @@ class VerdictView(ResultsBand):
         urges = bool(links) and (shown is analysis.leader or bool(questions))
         self.say(headline, detail, look, links, figures, full, urges=urges)
 
-    def _chosen_instead(self) -> Evaluation | None:
+    def _in_use(self) -> Evaluation | None:
+        """Return the result in use, unless nothing is recommended or it is the baseline."""
         in_use = self._results.in_use
         if in_use is None or not in_use.analysis.recommended or in_use.chosen.is_baseline:
             return None
